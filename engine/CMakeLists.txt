@@ -1,0 +1,16 @@
+set(EVENARM_DEFAULT_LAYOUT sparse CACHE STRING "The graph layout used when none is asked for")
+set(layouts retained dense sparse)
+set_property(CACHE EVENARM_DEFAULT_LAYOUT PROPERTY STRINGS ${layouts})
+if(NOT EVENARM_DEFAULT_LAYOUT IN_LIST layouts)
+  message(FATAL_ERROR "EVENARM_DEFAULT_LAYOUT must be one of: ${layouts}")
+endif()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/engine/(cli|api|examples)/[^/]*$")
+add_library(evenarm-engine-core STATIC ${sources} ${CMAKE_BINARY_DIR}/empty.c)
+target_compile_definitions(evenarm-engine-core
+                           PRIVATE EVENARM_DEFAULT_LAYOUT="${EVENARM_DEFAULT_LAYOUT}")
+# A fused multiply-add on one machine and not on another could move a term across min_coeff.
+target_compile_options(evenarm-engine-core PRIVATE -ffp-contract=off)
+target_link_libraries(evenarm-engine-core PUBLIC evenarm-base MPI::MPI_C OpenMP::OpenMP_C
+                      $<TARGET_NAME_IF_EXISTS:PkgConfig::PAPI>)

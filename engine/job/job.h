@@ -1,0 +1,69 @@
+/* The engine's core: one problem on one world of ranks x partitions.
+ *
+ * Every function that takes a job and an error is collective: all ranks call it, with equal
+ * arguments, and all get the same result or the same error. After an error the job can only be
+ * destroyed. */
+#ifndef EVENARM_ENGINE_JOB_JOB_H
+#define EVENARM_ENGINE_JOB_JOB_H
+
+#include "engine/problem/problem.h"
+
+#include <jansson.h>
+#include <mpi.h>
+
+enum {
+    JOB_MAX_WORLD = 65536,
+    JOB_MAX_THREADS = 1024,
+};
+
+struct job_progress {
+    const char *operation;
+    size_t gates_done;
+    size_t gate_count;
+    uint64_t terms; /* on this rank */
+};
+
+struct job_options {
+    uint32_t partitions;  /* on each rank; 0 gives one for each thread */
+    uint32_t threads;     /* 0 takes OMP_NUM_THREADS, else the CPUs that this rank may use */
+    const char *layout;   /* "retained", "dense" or "sparse"; NULL gives the build's default */
+    const char *routing;  /* "scatter" or "linear"; NULL gives "linear" */
+    bool no_prune;        /* keep the steps that cannot reach the value */
+    bool check_symmetry;  /* exchange the counts before each replayed layer, and compare */
+    bool track_dropped;   /* make propagate sum what the limits drop: metric dropped_norm */
+    bool counters;        /* add PAPI's counts to each operation's metrics */
+    int64_t memory_limit; /* bytes that one rank may allocate; 0 for no limit */
+    /* Called after each gate, on the calling thread of each rank. May be NULL. */
+    void (*progress)(const struct job_progress *progress, void *context);
+    void *context;
+};
+
+struct job;
+
+/* `problem` must outlive the job. With MPI_COMM_NULL the job is this process alone and makes no MPI
+ * call; any other communicator is duplicated, and needs MPI_THREAD_FUNNELED. */
+struct job *job_create(const struct problem *problem, const struct job_options *options,
+                       MPI_Comm communicator, struct error *error);
+void job_destroy(struct job *job);
+
+/* These two start afresh from the observable, with the problem's parameters and truncation as they
+ * are at the call. The evolved operator stays in the job until the next of them. */
+bool job_propagate(struct job *job, double *expectation, struct error *error);
+bool job_build_graph(struct job *job, struct error *error);
+
+/* These replay the graph. `parameters` and `gradient` hold problem.parameter_count values. */
+bool job_energy(struct job *job, const double *parameters, double *energy, struct error *error);
+bool job_gradient(struct job *job, const double *parameters, double *energy, double *gradient,
+                  struct error *error);
+
+/* Gives rank 0's `visit` each term of the evolved operator, in no set order, with its bits as in
+ * struct term. If `visit` returns false it must have filled `error`, and the walk ends. */
+typedef bool job_visitor(const uint16_t *bits, uint32_t count, double coeff, void *context,
+                         struct error *error);
+bool job_visit_terms(struct job *job, job_visitor *visit, void *context, struct error *error);
+
+/* Adds, to the objects of an evenarm.result/1, the settings in force and the metrics of the
+ * operations run so far. An operation that ran more than once shows its last run. */
+bool job_describe(struct job *job, json_t *config, json_t *metrics, struct error *error);
+
+#endif

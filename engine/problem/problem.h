@@ -1,0 +1,69 @@
+/* A problem in memory: a basis state, a circuit, an observable and the truncation. */
+#ifndef EVENARM_ENGINE_PROBLEM_PROBLEM_H
+#define EVENARM_ENGINE_PROBLEM_PROBLEM_H
+
+#include "schemas/base/error.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    PROBLEM_MAX_SITES = 16384,
+    NO_PARAMETER = -1,
+    NO_MAX_WEIGHT = -1,
+};
+
+#define NO_MIN_COEFF (-1.0)
+
+enum basis {
+    BASIS_PAULI,
+    BASIS_MAJORANA,
+};
+
+/* A term is a set of bits, two for each site, listed in ascending order in `problem.bits`.
+ * Pauli: X on site j is bit 2j, Z is bit 2j + 1, and Y is both. Majorana: factor m is bit m.
+ * The identity has none. */
+struct term {
+    size_t first; /* index into problem.bits */
+    uint32_t count;
+};
+
+/* exp(-i * angle * term / 2) */
+struct gate {
+    struct term term;
+    int32_t parameter; /* or NO_PARAMETER */
+    bool exact;        /* no limit applies at this gate */
+    double factor;     /* the angle itself, or what the parameter is multiplied by */
+};
+
+struct observable_term {
+    struct term term;
+    double coeff;
+};
+
+struct truncation {
+    int max_weight;   /* or NO_MAX_WEIGHT */
+    double min_coeff; /* or NO_MIN_COEFF */
+};
+
+struct problem {
+    enum basis basis;
+    uint32_t sites;
+    bool *occupied; /* for each site */
+    uint16_t *bits;
+    size_t bit_count;
+    struct gate *gates; /* in the order in which they act on the state */
+    size_t gate_count;
+    struct observable_term *observable; /* a term may come more than once; the parts add */
+    size_t observable_count;
+    double *parameters;
+    size_t parameter_count;
+    struct truncation truncation;
+};
+
+/* Returns NULL and fills `error` with file, place and cause. Free with problem_destroy(). */
+struct problem *problem_load(const char *path, struct error *error);
+
+void problem_destroy(struct problem *problem);
+
+#endif
