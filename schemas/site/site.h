@@ -1,0 +1,93 @@
+/* A site file, "evenarm.site/1": all that differs between one cluster and the next, so that a
+ * campaign need not. docs/clusters.md describes the keys. */
+#ifndef EVENARM_SCHEMAS_SITE_SITE_H
+#define EVENARM_SCHEMAS_SITE_SITE_H
+
+#include "schemas/base/arena.h"
+#include "schemas/base/error.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define SITE_SCHEMA "evenarm.site/1"
+
+struct site_words {
+    const char **items;
+    size_t count;
+};
+
+struct site_variable {
+    const char *name; /* a valid shell identifier */
+    const char *value;
+};
+
+/* A launch with ranks is: outside... program <the cell's shape> arguments... inside... command.
+ * A launch without ranks has no launcher, but keeps both wrappers. */
+struct site_launcher {
+    const char *kind;    /* "srun", "openmpi", "intelmpi" or "mpich" */
+    const char *program; /* NULL for the kind's usual one */
+    struct site_words arguments;
+    struct site_words outside;
+    struct site_words inside;
+};
+
+/* The jobs of a campaign, in the order in which they wait for each other. */
+enum stage {
+    STAGE_BUILD,
+    STAGE_GATES,
+    STAGE_CELL,
+    STAGE_REPORT,
+    STAGE_COUNT,
+};
+
+/* What the jobs of one stage ask for, with the site's defaults filled in. NULL and 0 stand for
+ * what the file does not say. */
+struct site_stage {
+    const char *account;
+    const char *partition;
+    const char *qos;
+    int64_t seconds;
+    int64_t max_seconds;
+    int max_nodes;
+    int cores;                     /* not for cells, which have a shape of their own */
+    int64_t memory_bytes;          /* per node; SITE_ALL_MEMORY for all that it has */
+    int64_t memory_per_core_bytes; /* at most one of the two is set */
+    struct site_words sbatch;      /* raw options, one #SBATCH line each, the site's first */
+};
+
+#define SITE_ALL_MEMORY (-1)
+
+struct site {
+    const char *name;
+    const char *path;
+    const char *text; /* the file, decoded */
+
+    int node_cores;            /* 0 if not given */
+    int64_t node_memory_bytes; /* 0 if not given */
+    struct site_stage stages[STAGE_COUNT];
+    int max_queued_jobs; /* of the user's, pending or running; 0 for no cap */
+    const char *scratch; /* a folder on each node's own disk; NULL for $TMPDIR or /tmp */
+
+    struct site_words setup; /* lines of shell, run before the modules are loaded */
+    struct site_words modules;
+    struct site_variable *exports;
+    size_t export_count;
+    struct site_launcher launcher;
+
+    struct arena arena;
+};
+
+/* "build", "gates", "cell" or "report". */
+const char *stage_name(enum stage stage);
+
+/* `name` is the path of a site file or, if it has no "/" and no such file exists, the name of one
+ * in $XDG_CONFIG_HOME/evenarm/sites or among those that ship with evenarm. Returns NULL and fills
+ * `error` with file, line and cause. Free with site_destroy(). */
+struct site *site_load(const char *name, struct error *error);
+
+/* The same for decoded text. `path` stands for the file in messages. */
+struct site *site_parse(const char *text, size_t length, const char *path, struct error *error);
+
+void site_destroy(struct site *site);
+
+#endif
