@@ -1,0 +1,63 @@
+/* The expressions of assertions and tables. docs/assertions.md gives the grammar and the names.
+ * There are no loops, so evaluation takes time in proportion to the text. */
+#ifndef EVENARM_COLLATOR_EXPR_EXPR_H
+#define EVENARM_COLLATOR_EXPR_EXPR_H
+
+#include "collator/data/dataset.h"
+
+#define EXPR_MAX_LENGTH 8192
+#define EXPR_MAX_DEPTH 64
+
+struct expr;
+
+/* The expression lives in `arena`. NULL (bad input, at `place`) if it is malformed. */
+const struct expr *expr_parse(struct arena *arena, const char *text, struct place place,
+                              struct error *error);
+
+/* Checks what is known before anything is measured: that each arm it names is one of `data`, which
+ * may hold no launches. False (bad input) otherwise. */
+bool expr_check_names(const struct expr *expr, const struct dataset *data, struct error *error);
+
+/* Its text, on one line. */
+const char *expr_text(const struct expr *expr);
+
+/* By dimension: bytes / count is bytes, and bytes / bytes has no unit. */
+enum unit expr_unit(const struct expr *expr);
+
+/* Whether it reads the scope's arm: a bare `metric`, `arm.metric` or `baseline.metric`. */
+bool expr_needs_arm(const struct expr *expr, const struct dataset *data);
+
+/* The name of the `index`th metric that it reads, repeats included, or NULL past the last. */
+const char *expr_metric(const struct expr *expr, size_t index);
+
+/* What names stand for. */
+struct expr_scope {
+    const struct dataset *data;
+    size_t cell;
+    const struct dataset_rep *rep;   /* of that cell; NULL leaves only `cell.NAME` */
+    size_t arm;                      /* for names without one, or DATASET_NONE */
+    const struct dataset *reference; /* for `reference.ARM.METRIC`, or NULL */
+};
+
+/* False (failed) for a missing metric, overflow, division by zero or a clash of kinds. The message
+ * gives the cause but not the cell or rep. Text in `value` lives as long as its source. */
+bool expr_evaluate(const struct expr *expr, const struct expr_scope *scope, struct value *value,
+                   struct error *error);
+
+/* An expression over the counted reps of a cell. */
+struct expr_summary {
+    size_t count;
+    struct value least;
+    struct value median;
+    struct value most;
+};
+
+/* Ignores `scope->rep`. Fails if any rep does, or if there is none. */
+bool expr_summarize(const struct expr *expr, const struct expr_scope *scope,
+                    struct expr_summary *summary, struct error *error);
+
+/* Appends lines that say why a condition is false in `scope`: both sides of the comparison at
+ * fault, and the value of each name in it. */
+void expr_explain(const struct expr *expr, const struct expr_scope *scope, struct buffer *lines);
+
+#endif
