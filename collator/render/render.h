@@ -1,0 +1,31 @@
+/* A report, shown to a person. Each function is false when memory is short (incomplete), or for a
+ * fault in what was asked for (bad input). */
+#ifndef EVENARM_COLLATOR_RENDER_RENDER_H
+#define EVENARM_COLLATOR_RENDER_RENDER_H
+
+#include "collator/render/format.h"
+#include "collator/report.h"
+
+/* Checks the campaign's `tables` and `plots` against `data`, which may hold no launches. */
+bool render_check_campaign(const struct campaign *campaign, const struct dataset *data,
+                           struct error *error);
+
+/* Start from `{0}`: the whole report as plain text. */
+struct render_options {
+    const char *format;       /* one of FORMAT_NAMES */
+    const char *table;        /* only the table of this name */
+    struct terminal terminal; /* from terminal_of() */
+};
+
+/* These append to `out`. */
+bool render_report(const struct report *report, const struct render_options *options,
+                   struct buffer *out, struct error *error);
+bool render_junit(const struct report *report, struct buffer *out, struct error *error);
+
+/* Markdown for $GITHUB_STEP_SUMMARY, within GitHub's limit on its size. */
+bool render_summary(const struct report *report, struct buffer *out, struct error *error);
+
+/* Writes each plot as an SVG file in `folder`, which is made if it is missing. */
+bool render_plots(const struct report *report, const char *folder, struct error *error);
+
+#endif

@@ -1,0 +1,79 @@
+/* A table that knows no format. Declare its columns, add cells row by row, then hand it to
+ * table_print() in collator/render/format.h.
+ *
+ * Start from `{0}`. All text is copied and may hold anything: each format escapes it. A failed
+ * allocation sticks, and printing reports it. */
+#ifndef EVENARM_COLLATOR_TABLE_TABLE_H
+#define EVENARM_COLLATOR_TABLE_TABLE_H
+
+#include "collator/data/value.h"
+#include "schemas/base/arena.h"
+
+enum align {
+    ALIGN_LEFT,
+    ALIGN_RIGHT,
+};
+
+/* Colour only ever repeats what the text says. */
+enum tone {
+    TONE_PLAIN,
+    TONE_MUTED,
+    TONE_GOOD,
+    TONE_BAD,
+    TONE_WARN,
+};
+
+struct table_column {
+    const char *title;
+    enum align align;
+    enum unit unit; /* of its numbers, noted as they are added; CSV names it */
+};
+
+struct table_cell {
+    const char *text;   /* for reading */
+    const char *number; /* for CSV: unscaled, with every digit; "" if undefined; NULL for text */
+    enum tone tone;
+};
+
+struct table {
+    const char *title; /* or NULL */
+    struct table_column *columns;
+    size_t column_count;
+    size_t column_capacity;
+    struct table_cell *cells; /* row by row */
+    size_t cell_count;
+    size_t cell_capacity;
+    const char **notes; /* lines shown under the table */
+    size_t note_count;
+    size_t note_capacity;
+    bool failed;
+    struct arena arena;
+};
+
+void table_set_title(struct table *table, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Every column comes before the first cell. */
+void table_add_column(struct table *table, const char *title, enum align align);
+
+/* Each of these adds the next cell; a row ends when it is full. */
+void table_add_text(struct table *table, const char *text); /* NULL gives an empty cell */
+void table_add_format(struct table *table, const char *format, ...) PRINTF_LIKE(2, 3);
+void table_add_missing(struct table *table);
+void table_add_value(struct table *table, struct value value, enum unit unit);
+void table_add_real(struct table *table, double real, enum unit unit); /* NaN is missing */
+void table_add_ratio(struct table *table, double ratio);               /* "0.950×" */
+void table_add_percent(struct table *table, double fraction);          /* "27.8%" */
+
+/* Colours the cell that was added last. */
+void table_set_tone(struct table *table, enum tone tone);
+
+/* A note that is already there is not repeated. */
+void table_add_note(struct table *table, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Full rows. */
+size_t table_row_count(const struct table *table);
+const struct table_cell *table_cell_at(const struct table *table, size_t row, size_t column);
+
+void table_release(struct table *table);
+
+#endif
