@@ -1,0 +1,39 @@
+/* The variables that a program is started with, and where its name leads. */
+#ifndef EVENARM_HARNESS_PROCESS_ENVIRONMENT_H
+#define EVENARM_HARNESS_PROCESS_ENVIRONMENT_H
+
+#include "schemas/base/error.h"
+
+#include <stddef.h>
+
+/* Start from `{0}`. As with a buffer, a failed allocation sticks. */
+struct environment {
+    char **items; /* "NAME=value", ending in NULL once anything was set */
+    size_t count;
+    size_t capacity;
+    bool failed;
+};
+
+/* Applies each of `changes`, which ends in NULL or is NULL: "NAME=value" sets, "NAME" removes. */
+void environment_apply(struct environment *environment, const char *const *changes);
+
+/* Applies this process's own variables. */
+void environment_inherit(struct environment *environment);
+
+void environment_set(struct environment *environment, const char *name, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+
+/* NULL if it is not set. */
+const char *environment_get(const struct environment *environment, const char *name);
+
+/* The bytes of all its strings, each with its NUL. */
+size_t environment_size(const struct environment *environment);
+
+void environment_release(struct environment *environment);
+
+/* The absolute path of the executable that `name` stands for in a process that works in `folder`
+ * (NULL for ours) and has this PATH. The caller frees it. NULL is bad input. */
+char *environment_find_program(const struct environment *environment, const char *name,
+                               const char *folder, struct error *error);
+
+#endif

@@ -1,0 +1,306 @@
+#include "harness/process/process.h"
+
+#include "harness/process/environment.h"
+#include "harness/process/interrupt.h"
+#include "harness/process/tree.h"
+#include "schemas/base/array.h"
+#include "schemas/base/number.h"
+#include "schemas/base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Every descriptor of one run; -1 where there is none. The first four are polled. */
+enum end {
+    READ_OUT,
+    READ_ERR,
+    INTERRUPTS,
+    CHILD_ENDED,
+    CHILD_IN,
+    CHILD_OUT,
+    CHILD_ERR,
+    READ_FAILURE, /* the child's errno, if it could not become the program */
+    WRITE_FAILURE,
+    END_COUNT,
+    POLLED_COUNT = CHILD_IN,
+};
+
+static void close_end(int *ends, enum end which)
+{
+    if (ends[which] >= 0)
+        close(ends[which]);
+    ends[which] = -1;
+}
+
+static bool open_pipe(int *ends, enum end reading, enum end writing)
+{
+    int pair[2];
+    if (pipe2(pair, O_CLOEXEC) != 0)
+        return false;
+    ends[reading] = pair[0];
+    ends[writing] = pair[1];
+    return true;
+}
+
+static bool open_ends(const struct process_request *request, const sigset_t *child_signal,
+                      int *ends, struct error *error)
+{
+    const char *input = request->input ? request->input : "/dev/null";
+    ends[CHILD_IN] = open(input, O_RDONLY | O_CLOEXEC);
+    if (ends[CHILD_IN] < 0)
+        return error_errno(error, STATUS_BAD_INPUT, "%s: cannot open", input);
+    if (request->log) {
+        ends[CHILD_OUT] = open(request->log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+        if (ends[CHILD_OUT] < 0)
+            return error_errno(error, STATUS_INCOMPLETE, "%s: cannot write", request->log);
+    }
+    bool opened = request->log ||
+                  (open_pipe(ends, READ_OUT, CHILD_OUT) && open_pipe(ends, READ_ERR, CHILD_ERR) &&
+                   fcntl(ends[READ_OUT], F_SETFL, O_NONBLOCK) == 0 &&
+                   fcntl(ends[READ_ERR], F_SETFL, O_NONBLOCK) == 0);
+    ends[INTERRUPTS] = interrupt_watch();
+    ends[CHILD_ENDED] = signalfd(-1, child_signal, SFD_CLOEXEC | SFD_NONBLOCK);
+    return (opened && ends[INTERRUPTS] >= 0 && ends[CHILD_ENDED] >= 0 &&
+            open_pipe(ends, READ_FAILURE, WRITE_FAILURE)) ||
+           error_errno(error, STATUS_INCOMPLETE, "cannot start %s", request->argv[0]);
+}
+
+static _Noreturn void become_program(const struct process_request *request, const char *program,
+                                     char **env, const int *ends)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    if (dup2(ends[CHILD_IN], STDIN_FILENO) >= 0 && dup2(ends[CHILD_OUT], STDOUT_FILENO) >= 0 &&
+        dup2(ends[request->log ? CHILD_OUT : CHILD_ERR], STDERR_FILENO) >= 0 &&
+        (!request->folder || chdir(request->folder) == 0))
+        execvpe(program, (char *const *)request->argv, env);
+    int cause = errno;
+    _exit(write(ends[WRITE_FAILURE], &cause, sizeof cause) < 0 ? 126 : 127);
+}
+
+static bool start(const struct process_request *request, int *ends, pid_t *child,
+                  struct error *error)
+{
+    struct environment environment = {0};
+    environment_inherit(&environment);
+    environment_apply(&environment, request->env);
+    char *program =
+        environment_find_program(&environment, request->argv[0], request->folder, error);
+    bool found = program && (!environment.failed || error_no_memory(error));
+    *child = found ? fork() : -1;
+    if (*child == 0)
+        become_program(request, program, environment.items, ends);
+    int cause = errno;
+    free(program);
+    environment_release(&environment);
+    close_end(ends, CHILD_OUT);
+    close_end(ends, CHILD_ERR);
+    close_end(ends, WRITE_FAILURE);
+    if (*child > 0 && read(ends[READ_FAILURE], &cause, sizeof cause) <= 0)
+        return true;
+    if (*child > 0)
+        waitpid(*child, NULL, 0);
+    errno = cause;
+    return found && error_errno(error, *child > 0 ? STATUS_BAD_INPUT : STATUS_INCOMPLETE,
+                                "cannot start %s", request->argv[0]);
+}
+
+/* Takes what is there now. A descendant that was left behind may hold the pipe open for ever. */
+static bool capture(int *ends, enum end which, struct buffer *text)
+{
+    char bytes[65536];
+    while (ends[which] >= 0 && text->length <= PROCESS_CAPTURE_LIMIT && !text->failed) {
+        ssize_t got = read(ends[which], bytes, sizeof bytes);
+        if (got < 0)
+            break;
+        if (got == 0)
+            close_end(ends, which);
+        buffer_add(text, bytes, (size_t)got);
+    }
+    return text->length <= PROCESS_CAPTURE_LIMIT && !text->failed;
+}
+
+static void kill_tree(pid_t child)
+{
+    /* Stopped first, so that no process can slip away while the tree is read. */
+    kill(-child, SIGSTOP);
+    tree_signal_descendants(child, SIGSTOP);
+    tree_signal_descendants(child, SIGKILL);
+    kill(-child, SIGKILL);
+    kill(child, SIGKILL);
+    waitpid(child, NULL, 0);
+}
+
+static void wait_for_news(const int *ends, double seconds_left)
+{
+    struct pollfd polled[POLLED_COUNT];
+    for (size_t i = 0; i < POLLED_COUNT; i++)
+        polled[i] = (struct pollfd){.fd = ends[i], .events = POLLIN};
+    /* Bounded, since another thread of the caller's may take the SIGCHLD. */
+    poll(polled, POLLED_COUNT, seconds_left < 0.1 ? (int)(seconds_left * 1000) + 1 : 100);
+    struct signalfd_siginfo taken;
+    while (read(ends[CHILD_ENDED], &taken, sizeof taken) > 0)
+        continue;
+}
+
+static bool await(const struct process_request *request, pid_t child, int *ends,
+                  struct process_result *result, struct error *error)
+{
+    double started = clock_seconds();
+    for (;;) {
+        int status = 0;
+        pid_t ended = waitpid(child, &status, WNOHANG);
+        if (ended < 0)
+            return error_errno(error, STATUS_INCOMPLETE, "cannot wait for %s", request->argv[0]);
+        bool fits = capture(ends, READ_OUT, &result->out) && capture(ends, READ_ERR, &result->err);
+        result->seconds = clock_seconds() - started;
+        double left = request->timeout_seconds > 0 ? request->timeout_seconds - result->seconds : 1;
+        if (ended) {
+            result->end = WIFEXITED(status) ? PROCESS_EXITED : PROCESS_SIGNALLED;
+            result->code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
+        } else if (!fits || left <= 0 || interrupt_pending()) {
+            result->end = interrupt_pending() ? PROCESS_INTERRUPTED : PROCESS_TIMED_OUT;
+            kill_tree(child);
+        } else {
+            wait_for_news(ends, left);
+            continue;
+        }
+        return fits || error_set(error, STATUS_INCOMPLETE, "%s printed more than %zu MiB",
+                                 request->argv[0], PROCESS_CAPTURE_LIMIT >> 20U);
+    }
+}
+
+bool process_run(const struct process_request *request, struct process_result *result,
+                 struct error *error)
+{
+    *result = (struct process_result){.end = PROCESS_EXITED, .code = 127};
+    int ends[END_COUNT];
+    for (size_t i = 0; i < END_COUNT; i++)
+        ends[i] = -1;
+    sigset_t previous;
+    sigset_t child_signal;
+    sigemptyset(&child_signal);
+    sigaddset(&child_signal, SIGCHLD);
+    /* Were it inherited as ignored, the kernel would discard the exit status. */
+    signal(SIGCHLD, SIG_DFL);
+    interrupt_hold(&previous);
+    sigprocmask(SIG_BLOCK, &child_signal, NULL);
+    pid_t child = -1;
+    bool ran = open_ends(request, &child_signal, ends, error) &&
+               start(request, ends, &child, error) && await(request, child, ends, result, error);
+    for (enum end which = 0; which < END_COUNT; which++)
+        close_end(ends, which);
+    interrupt_release(&previous);
+    return ran;
+}
+
+void process_result_release(struct process_result *result)
+{
+    buffer_release(&result->out);
+    buffer_release(&result->err);
+}
+
+bool process_succeeded(const struct process_result *result)
+{
+    return result->end == PROCESS_EXITED && result->code == 0;
+}
+
+struct process_text process_describe(enum process_end end, int code, double seconds)
+{
+    struct process_text how = {"was interrupted"};
+    if (end == PROCESS_EXITED)
+        snprintf(how.text, sizeof how.text, "exited with code %d", code);
+    else if (end == PROCESS_SIGNALLED)
+        snprintf(how.text, sizeof how.text, "was killed by signal %d (%s)", code, strsignal(code));
+    else if (end == PROCESS_TIMED_OUT)
+        snprintf(how.text, sizeof how.text, "timed out after %s",
+                 number_format_seconds(seconds).text);
+    return how;
+}
+
+enum {
+    QUOTED_LINES = 8,
+    QUOTED_BYTES = 800,
+};
+
+void process_quote_text(struct buffer *message, const char *text)
+{
+    const char *end = text + strlen(text);
+    while (end > text && (end[-1] == '\n' || end[-1] == '\r' || end[-1] == ' '))
+        end--;
+    const char *first = end;
+    for (int lines = 0; first > text && end - first < QUOTED_BYTES; first--)
+        if (first[-1] == '\n' && ++lines == QUOTED_LINES)
+            break;
+    size_t from = message->length;
+    for (const char *next = first; next < end; next++) {
+        if (next == first || next[-1] == '\n')
+            buffer_puts(message, "\n    ");
+        /* No control character gets to steer the user's terminal. */
+        if (*next != '\n')
+            buffer_add(message, (unsigned char)*next < ' ' ? " " : next, 1);
+    }
+    if (message->data && !message->failed)
+        text_make_valid(message->data + from);
+}
+
+void process_quote_file(struct buffer *message, const char *path)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return;
+    char tail[QUOTED_BYTES + 1];
+    off_t size = lseek(descriptor, 0, SEEK_END);
+    ssize_t got =
+        pread(descriptor, tail, QUOTED_BYTES, size > QUOTED_BYTES ? size - QUOTED_BYTES : 0);
+    close(descriptor);
+    tail[got > 0 ? got : 0] = '\0';
+    process_quote_text(message, tail);
+}
+
+static bool explain(const struct process_request *request, const struct process_result *result,
+                    enum status status, struct error *error)
+{
+    struct buffer message = {0};
+    for (size_t i = 0; request->argv[i] && message.length < QUOTED_BYTES; i++) {
+        buffer_put_shell_word(&message, request->argv[i]);
+        buffer_putc(&message, ' ');
+    }
+    buffer_puts(&message, process_describe(result->end, result->code, result->seconds).text);
+    if (request->log) {
+        buffer_printf(&message, "; its output is in %s", request->log);
+        process_quote_file(&message, request->log);
+    } else {
+        process_quote_text(&message, buffer_text(result->err.length ? &result->err : &result->out));
+    }
+    error_format(error, result->end == PROCESS_INTERRUPTED ? STATUS_INCOMPLETE : status, "%s",
+                 buffer_text(&message));
+    buffer_release(&message);
+    return false;
+}
+
+bool process_check(const struct process_request *request, enum status status, char **output,
+                   struct error *error)
+{
+    struct process_result result;
+    bool passed = process_run(request, &result, error) &&
+                  (process_succeeded(&result) || explain(request, &result, status, error));
+    if (passed && output) {
+        buffer_puts(&result.out, "");
+        *output = buffer_take(&result.out);
+        passed = *output || error_no_memory(error);
+    }
+    process_result_release(&result);
+    return passed;
+}

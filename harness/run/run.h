@@ -1,0 +1,47 @@
+/* Measures a campaign into a run folder, or whatever of it is still missing there. Collating is
+ * the caller's next step. */
+#ifndef EVENARM_HARNESS_RUN_RUN_H
+#define EVENARM_HARNESS_RUN_RUN_H
+
+#include "schemas/base/error.h"
+
+#include <stdio.h>
+
+struct campaign;
+struct site;
+
+/* Only `campaign`, `folder` and `messages` are required. */
+struct run_options {
+    const struct campaign *campaign;
+    const char *folder;      /* made if need be; refused if it holds another campaign */
+    const struct site *site; /* its launcher and exports; by default, mpirun from PATH */
+    /* Only this cell, under a lock of its own, so that jobs can fill one folder side by side. */
+    const char *cell;
+    bool prebuilt; /* an earlier job built the arms and ran their gates: only look them up */
+    /* On clock_seconds(); 0 for none. No rep is begun that would not end before it. */
+    double deadline;
+    FILE *messages; /* progress and warnings */
+};
+
+enum run_end {
+    RUN_FINISHED,    /* everything was tried; the collator says what came of it */
+    RUN_OUT_OF_TIME, /* stopped between reps, before the deadline */
+    RUN_INTERRUPTED, /* by Ctrl-C, SIGTERM or SIGHUP */
+};
+
+struct run_outcome {
+    enum run_end end;
+    size_t launches; /* recorded by this call */
+    size_t failed;   /* of those, how many crashed, timed out or were refused */
+};
+
+/* False if the run could not begin or go on: bad input, a folder in use, a red gate, a full disk.
+ * Finished records stay either way. */
+bool run_campaign(const struct run_options *options, struct run_outcome *outcome,
+                  struct error *error);
+
+/* Prints the commands that run_campaign() would start in an empty folder, as lines of shell, and
+ * starts and writes nothing. */
+bool run_print_commands(const struct run_options *options, FILE *stream, struct error *error);
+
+#endif
