@@ -1,0 +1,258 @@
+/* A campaign: what to launch, how often, and what to conclude. docs/campaigns.md has the syntax.
+ *
+ * Loading checks everything that needs no other file, applies every default and writes out the
+ * matrix and the sweep, so readers see plain arms and cells. Texts marked "template" still hold
+ * their {variables}: see scope.h. A count, time or size of 0 means "not given". */
+#ifndef EVENARM_SCHEMAS_CAMPAIGN_CAMPAIGN_H
+#define EVENARM_SCHEMAS_CAMPAIGN_CAMPAIGN_H
+
+#include "schemas/campaign/command_line.h"
+#include "schemas/record/metric.h"
+#include "schemas/yaml/yaml.h"
+
+#define CAMPAIGN_SCHEMA "evenarm.campaign/1"
+#define CAMPAIGN_DEFAULT_CELL "default"
+
+enum {
+    CAMPAIGN_MAX_ARMS = 256,
+    CAMPAIGN_MAX_CELLS = 10000, /* before exclusions */
+    CAMPAIGN_MAX_REPS = 1000000,
+    CAMPAIGN_MAX_LAUNCHES = 10000000,
+    CAMPAIGN_MAX_ENTRIES = 1000, /* of variables, metrics, exclusions and the like, in one place */
+    CAMPAIGN_MAX_NAME_BYTES = 256,
+    CAMPAIGN_DEFAULT_REPS = 10,
+    CAMPAIGN_DEFAULT_MAX_REPS = 200,
+};
+
+enum pin_policy {
+    PIN_DEFAULT, /* on an arm: the cell decides. campaign_shape() never returns it. */
+    PIN_COMPACT,
+    PIN_SPREAD,
+    PIN_NUMA,
+    PIN_OBSERVE,
+};
+
+/* How a launch is laid over the machine. */
+struct shape {
+    int nodes;          /* the least, for a range */
+    int nodes_max;      /* equal to `nodes` unless a range was given */
+    int ranks;          /* the job's total, on `nodes` nodes; 0 starts no MPI launcher */
+    int ranks_per_node; /* only if given */
+    int threads;        /* in each rank */
+    enum pin_policy pin;
+};
+
+/* Commands around an arm's launches, none of them measured. Any may be empty. */
+struct steps {
+    struct command_line setup;    /* before the arm's first launch in a cell and allocation */
+    struct command_line prepare;  /* before each launch, warm-up included */
+    struct command_line conclude; /* after each */
+    struct command_line cleanup;  /* after the last, even if a launch failed */
+};
+
+enum arm_source {
+    SOURCE_NONE,         /* the command is run as it stands, with `binary` if there is one */
+    SOURCE_REF,          /* a git ref, and perhaps patches */
+    SOURCE_WORKING_TREE, /* the checkout as it is, uncommitted and untracked files included */
+};
+
+/* Keys given at the top of the campaign are already filled in here. */
+struct campaign_arm {
+    const char *name;
+    struct place place;
+    struct settings vars;        /* its own; scope.h adds the cell's and the campaign's */
+    struct settings env;         /* its own, likewise; templates */
+    struct command_line command; /* with `binary` and `args` worked in; see scope_command() */
+    const char *directory;       /* template, or NULL; see scope_directory() */
+    struct steps steps;
+    int ranks; /* these three override the cell's; see campaign_shape() */
+    int threads;
+    enum pin_policy pin;
+
+    size_t *baselines; /* indices of the arms that it is compared with; the first arm has none */
+    size_t baseline_count;
+    bool null_control; /* declared to be the same program as baselines[0] */
+
+    enum arm_source source;
+    const char *repository;   /* a folder in a git checkout, as written; "." by default */
+    const char *ref;          /* for SOURCE_REF */
+    struct text_list patches; /* paths as written */
+    struct command_line build;
+    struct settings build_env; /* for `build` and `test`; templates */
+    struct command_line test;  /* the gate */
+    const char *binary;        /* a prebuilt program's path as written, or NULL */
+
+    struct text_list identity; /* globs over the loaded files, besides the program itself */
+    const char *sha256;        /* the pinned hash in lower case, or NULL */
+};
+
+struct campaign_cell {
+    const char *name;
+    struct place place;
+    struct settings vars; /* its own */
+    struct settings env;  /* its own; templates */
+    struct shape shape;
+    double timeout_seconds; /* for one launch */
+    /* What to ask of the scheduler for the cell's whole allocation. */
+    double time_seconds;
+    int64_t memory_bytes; /* on each node */
+    int64_t memory_per_cpu_bytes;
+};
+
+/* A cell that `exclude` took out. */
+struct campaign_exclusion {
+    const char *cell;
+    const char *reason;
+};
+
+enum metric_source {
+    METRIC_FROM_RESULT,  /* the program writes it to EVENARM_RESULT; the entry only describes it */
+    METRIC_FROM_POINTER, /* `file` and `pointer` */
+    METRIC_FROM_PYTEST_BENCHMARK, /* `file`, `benchmark` and `field` */
+    METRIC_FROM_GOOGLE_BENCHMARK, /* the same */
+    METRIC_FROM_STDOUT,           /* `pattern` */
+    METRIC_FROM_STDERR,           /* `pattern` */
+    METRIC_FROM_TEXT_FILE,        /* `file` and `pattern` */
+};
+
+/* Which value to keep when a pattern matches more than once. */
+enum metric_take {
+    TAKE_ONLY, /* the default: a second match is an error */
+    TAKE_FIRST,
+    TAKE_LAST,
+    TAKE_MIN,
+    TAKE_MAX,
+    TAKE_SUM,
+    TAKE_MEAN,
+};
+
+struct campaign_metric {
+    const char *name;
+    struct place place;
+    enum metric_source source;
+    const char *file;      /* template; relative to the launch's working directory */
+    const char *pointer;   /* template; RFC 6901 */
+    const char *benchmark; /* template */
+    const char *field;     /* NULL for the format's usual one */
+    const char *pattern;   /* POSIX extended, known to compile; group 1, or all of it, is read */
+    enum metric_take take;
+    double scale; /* 1 unless given */
+    bool optional;
+    enum reduction over_ranks;
+};
+
+/* A value that shows a result to be this launch's own. */
+struct campaign_expectation {
+    struct place place;
+    const char *file;    /* template; NULL for EVENARM_RESULT */
+    const char *pointer; /* template */
+    const char *equals;  /* template */
+};
+
+/* Arms agree if |a - b| <= absolute + relative * max(|a|, |b|). Both are 0 by default. */
+struct campaign_same_work {
+    const char *metric;
+    struct place place;
+    double relative;
+    double absolute;
+};
+
+enum correction {
+    CORRECTION_HOLM,
+    CORRECTION_NONE,
+};
+
+enum pairing_unit {
+    PAIRING_REP,
+    PAIRING_BLOCK, /* reps 2k and 2k + 1 */
+};
+
+struct campaign {
+    const char *path;   /* as given, for messages */
+    const char *folder; /* absolute; what the campaign's paths are relative to */
+    const char *text;   /* the whole file, decoded */
+    size_t text_length;
+    const char *name;
+    const char *description; /* or NULL */
+
+    struct settings vars;
+    struct settings env; /* templates */
+    struct campaign_arm *arms;
+    size_t arm_count; /* at least 1 */
+    struct campaign_cell *cells;
+    size_t cell_count; /* at least 1 */
+    struct campaign_exclusion *exclusions;
+    size_t exclusion_count;
+
+    int reps;           /* under `auto_reps`, the cap. Even under PAIRING_BLOCK. */
+    bool auto_reps;     /* implies PAIRING_BLOCK */
+    double max_seconds; /* `max_time`: under `auto_reps`, a cell starts no block after this */
+    int warmup;         /* unrecorded launches of each arm, in each cell and allocation */
+    int64_t max_output_bytes;
+
+    bool md5;
+    bool count_events;         /* `counters` is true, or names some */
+    struct text_list counters; /* PAPI event names; none means the usual set */
+
+    struct campaign_metric *metrics;
+    size_t metric_count;
+    struct text_list expected_metrics;
+    struct campaign_expectation *expectations;
+    size_t expectation_count;
+    struct campaign_same_work *same_work;
+    size_t same_work_count;
+
+    struct text_list compare;
+    bool compare_given; /* false if `compare` is the default */
+    struct text_list exact;
+    enum correction correction;
+    enum pairing_unit pairing;
+    double margin; /* a fraction */
+
+    struct command_line predictor;      /* may be empty */
+    struct text_list predictor_sources; /* files behind its fingerprint, as written */
+
+    /* Sections that the collator reads for itself; NULL if absent. */
+    const struct yaml_node *assertions; /* `assert` */
+    const struct yaml_node *preconditions;
+    const struct yaml_node *references;
+    const struct yaml_node *waivers;
+    const struct yaml_node *tables;
+    const struct yaml_node *plots;
+
+    const struct yaml_node *root;
+    const size_t *cells_by_name; /* indices of the cells, in strcmp() order of their names */
+    struct arena arena;          /* holds all of the above */
+};
+
+/* Returns NULL and fills `error` with file, line and cause. Free with campaign_destroy(). */
+struct campaign *campaign_load(const char *path, struct error *error);
+
+/* The same for bytes in memory; touches no file. `name` stands for the file in messages. */
+struct campaign *campaign_parse(const char *bytes, size_t size, const char *name,
+                                const char *folder, struct error *error);
+
+void campaign_destroy(struct campaign *campaign);
+
+/* NULL if there is none of that name. Subtract `campaign->arms` or `->cells` for the index. */
+const struct campaign_arm *campaign_find_arm(const struct campaign *campaign, const char *name);
+const struct campaign_cell *campaign_find_cell(const struct campaign *campaign, const char *name);
+const struct campaign_metric *campaign_find_metric(const struct campaign *campaign,
+                                                   const char *name);
+
+/* The cell's shape with the arm's overrides. */
+struct shape campaign_shape(const struct campaign_arm *arm, const struct campaign_cell *cell);
+
+/* A copy of a cell that asks for a range of nodes, on the `nodes` that it was granted. Its ranks
+ * follow if they were given per node. */
+struct campaign_cell campaign_cell_on(const struct campaign_cell *cell, int nodes);
+
+const char *pin_policy_name(enum pin_policy policy);
+
+/* Checks that records of `frozen` are records of `edited` too: the two differ at most in what is
+ * concluded (assertions, tables, margin...) and in limits (timeout, time, memory). Otherwise bad
+ * input, at the first difference. */
+bool campaign_check_same_launches(const struct campaign *frozen, const struct campaign *edited,
+                                  struct error *error);
+
+#endif
