@@ -6,6 +6,7 @@
 #ifndef EVENARM_COLLATOR_DATA_DATASET_H
 #define EVENARM_COLLATOR_DATA_DATASET_H
 
+#include "collator/data/names.h"
 #include "collator/data/value.h"
 #include "schemas/base/arena.h"
 
@@ -134,6 +135,8 @@ struct dataset {
     size_t metric_count;
     struct dataset_allocation *allocations;
     size_t allocation_count;
+    struct names metric_names; /* numbered as `metrics` */
+    struct names texts;        /* the strings that launches share */
     struct arena arena;
 };
 

@@ -5,8 +5,9 @@
 
 #include "collator/data/dataset.h"
 
-#define EXPR_MAX_LENGTH 8192
+#define EXPR_MAX_LENGTH 4096
 #define EXPR_MAX_DEPTH 64
+#define EXPR_MAX_MEDIANS 16 /* of `median(...)` and `reference.` together */
 
 struct expr;
 
@@ -27,8 +28,20 @@ enum unit expr_unit(const struct expr *expr);
 /* Whether it reads the scope's arm: a bare `metric`, `arm.metric` or `baseline.metric`. */
 bool expr_needs_arm(const struct expr *expr, const struct dataset *data);
 
+/* Whether it reads `baseline.metric`. For an arm without a baseline, that is its own metric. */
+bool expr_needs_baseline(const struct expr *expr, const struct dataset *data);
+
 /* The name of the `index`th metric that it reads, repeats included, or NULL past the last. */
 const char *expr_metric(const struct expr *expr, size_t index);
+
+/* Whether it reads `reference.ARM.METRIC`. */
+bool expr_needs_reference(const struct expr *expr);
+
+/* Keeps the medians of one expression, cell and arm from rep to rep. Start from `{0}`. */
+struct expr_memo {
+    bool known[EXPR_MAX_MEDIANS];
+    struct value values[EXPR_MAX_MEDIANS];
+};
 
 /* What names stand for. */
 struct expr_scope {
@@ -37,12 +50,17 @@ struct expr_scope {
     const struct dataset_rep *rep;   /* of that cell; NULL leaves only `cell.NAME` */
     size_t arm;                      /* for names without one, or DATASET_NONE */
     const struct dataset *reference; /* for `reference.ARM.METRIC`, or NULL */
+    struct expr_memo *memo;          /* or NULL */
 };
 
 /* False (failed) for a missing metric, overflow, division by zero or a clash of kinds. The message
  * gives the cause but not the cell or rep. Text in `value` lives as long as its source. */
 bool expr_evaluate(const struct expr *expr, const struct expr_scope *scope, struct value *value,
                    struct error *error);
+
+/* The same for an expression that must be true or false. */
+bool expr_test(const struct expr *expr, const struct expr_scope *scope, bool *truth,
+               struct error *error);
 
 /* An expression over the counted reps of a cell. */
 struct expr_summary {
@@ -56,8 +74,8 @@ struct expr_summary {
 bool expr_summarize(const struct expr *expr, const struct expr_scope *scope,
                     struct expr_summary *summary, struct error *error);
 
-/* Appends lines that say why a condition is false in `scope`: both sides of the comparison at
- * fault, and the value of each name in it. */
+/* Appends why a condition is false in `scope`: both sides of the comparison at fault, then a line
+ * for each name in it, with no "\n" at the end. */
 void expr_explain(const struct expr *expr, const struct expr_scope *scope, struct buffer *lines);
 
 #endif

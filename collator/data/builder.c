@@ -1,0 +1,269 @@
+#include "collator/data/builder.h"
+
+#include "schemas/base/array.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct entry {
+    const struct dataset_launch *launch;
+    bool counted;
+};
+
+struct dataset_builder {
+    struct dataset *data;
+    size_t arm_capacity;
+    size_t cell_capacity;
+    size_t metric_capacity;
+    size_t allocation_capacity;
+    struct entry *entries;
+    size_t entry_count;
+    size_t entry_capacity;
+    bool failed;
+};
+
+static bool usable(const struct dataset_builder *builder)
+{
+    return builder && !builder->failed;
+}
+
+/* Passes `ok` through, and remembers a failure. */
+static bool check(struct dataset_builder *builder, bool ok)
+{
+    builder->failed |= !ok;
+    return ok;
+}
+
+static void *allocate(struct dataset_builder *builder, size_t count, size_t size)
+{
+    void *memory = arena_alloc(&builder->data->arena, count, size);
+    builder->failed |= !memory;
+    return memory;
+}
+
+static const char *intern(struct dataset_builder *builder, const char *text)
+{
+    if (!text)
+        return NULL;
+    size_t index = names_add(&builder->data->texts, text);
+    return check(builder, index != NAMES_NONE) ? builder->data->texts.texts[index] : NULL;
+}
+
+static const struct dataset_setting *
+copy_settings(struct dataset_builder *builder, const struct dataset_setting *settings, size_t count)
+{
+    struct dataset_setting *copy = count ? allocate(builder, count, sizeof *copy) : NULL;
+    for (size_t i = 0; copy && i < count; i++) {
+        copy[i].name = intern(builder, settings[i].name);
+        copy[i].text = intern(builder, settings[i].text);
+    }
+    return copy;
+}
+
+struct dataset_builder *dataset_builder_create(const char *run, const char *name,
+                                               const char *started, bool paired)
+{
+    struct dataset_builder *builder = calloc(1, sizeof *builder);
+    struct dataset *data = calloc(1, sizeof *data);
+    if (!builder || !data) {
+        free(builder);
+        free(data);
+        return NULL;
+    }
+    builder->data = data;
+    data->run = intern(builder, run);
+    data->name = intern(builder, name);
+    data->started = intern(builder, started ? started : "");
+    data->paired = paired;
+    return builder;
+}
+
+size_t dataset_builder_arm(struct dataset_builder *builder, const char *name, size_t baseline,
+                           bool is_null)
+{
+    if (!usable(builder))
+        return DATASET_NONE;
+    struct dataset *data = builder->data;
+    if (!check(builder, ARRAY_RESERVE(data->arms, builder->arm_capacity, data->arm_count + 1)))
+        return DATASET_NONE;
+    data->arms[data->arm_count] = (struct dataset_arm){
+        .name = intern(builder, name), .baseline = baseline, .is_null = is_null};
+    return data->arm_count++;
+}
+
+size_t dataset_builder_cell(struct dataset_builder *builder, const char *name, size_t planned,
+                            const struct dataset_setting *variables, size_t count)
+{
+    if (!usable(builder))
+        return DATASET_NONE;
+    struct dataset *data = builder->data;
+    if (!check(builder, ARRAY_RESERVE(data->cells, builder->cell_capacity, data->cell_count + 1)))
+        return DATASET_NONE;
+    data->cells[data->cell_count] =
+        (struct dataset_cell){.name = intern(builder, name),
+                              .variables = copy_settings(builder, variables, count),
+                              .variable_count = count,
+                              .planned = planned};
+    return data->cell_count++;
+}
+
+size_t dataset_builder_metric(struct dataset_builder *builder, const char *name,
+                              const char *reduction)
+{
+    if (!usable(builder))
+        return DATASET_NONE;
+    struct dataset *data = builder->data;
+    size_t index = names_add(&data->metric_names, name);
+    if (index < data->metric_count)
+        return index;
+    if (!check(builder, index != NAMES_NONE &&
+                            ARRAY_RESERVE(data->metrics, builder->metric_capacity, index + 1)))
+        return DATASET_NONE;
+    data->metrics[index] = (struct dataset_metric){.name = data->metric_names.texts[index],
+                                                   .unit = unit_of_name(name),
+                                                   .reduction = intern(builder, reduction)};
+    return data->metric_count++;
+}
+
+void dataset_builder_allocation(struct dataset_builder *builder, const char *id,
+                                const char *document)
+{
+    if (!usable(builder))
+        return;
+    struct dataset *data = builder->data;
+    if (check(builder, ARRAY_RESERVE(data->allocations, builder->allocation_capacity,
+                                     data->allocation_count + 1)))
+        data->allocations[data->allocation_count++] =
+            (struct dataset_allocation){intern(builder, id), intern(builder, document)};
+}
+
+static int compare_metrics(const void *first, const void *second)
+{
+    const struct dataset_value *left = first;
+    const struct dataset_value *right = second;
+    return (left->metric > right->metric) - (left->metric < right->metric);
+}
+
+static const struct dataset_value *copy_values(struct dataset_builder *builder,
+                                               const struct dataset_value *values, size_t count)
+{
+    struct dataset_value *copy = allocate(builder, count, sizeof *copy);
+    bool sorted = true;
+    for (size_t i = 0; copy && i < count; i++) {
+        copy[i] = values[i];
+        sorted &= i == 0 || values[i - 1].metric < values[i].metric;
+    }
+    if (!sorted)
+        qsort(copy, count, sizeof *copy, compare_metrics);
+    return copy;
+}
+
+void dataset_builder_launch(struct dataset_builder *builder, const struct dataset_launch *launch,
+                            bool counted)
+{
+    if (!usable(builder))
+        return;
+    struct dataset_launch *copy = allocate(builder, 1, sizeof *copy);
+    if (!copy || !check(builder, ARRAY_RESERVE(builder->entries, builder->entry_capacity,
+                                               builder->entry_count + 1)))
+        return;
+    *copy = *launch;
+    copy->source = intern(builder, launch->source ? launch->source : "");
+    copy->allocation = intern(builder, launch->allocation ? launch->allocation : "");
+    copy->cause = intern(builder, launch->cause);
+    copy->identity = intern(builder, launch->identity);
+    copy->commit = intern(builder, launch->commit);
+    copy->invocation = intern(builder, launch->invocation);
+    copy->values = copy_values(builder, launch->values, launch->value_count);
+    copy->config = copy_settings(builder, launch->config, launch->config_count);
+    builder->entries[builder->entry_count++] = (struct entry){copy, counted};
+}
+
+static int compare_entries(const void *first, const void *second)
+{
+    const struct dataset_launch *left = ((const struct entry *)first)->launch;
+    const struct dataset_launch *right = ((const struct entry *)second)->launch;
+    if (left->cell != right->cell)
+        return left->cell < right->cell ? -1 : 1;
+    return (left->rep > right->rep) - (left->rep < right->rep);
+}
+
+static void tally_rep(struct dataset *data, struct dataset_cell *cell, struct dataset_rep *rep)
+{
+    for (size_t arm = 0; data->paired && arm < data->arm_count; arm++)
+        rep->counted &= rep->launches[arm] != NULL;
+    if (!rep->counted)
+        return;
+    cell->obtained++;
+    for (size_t arm = 0; arm < data->arm_count; arm++) {
+        const struct dataset_launch *launch = rep->launches[arm];
+        if (!launch)
+            continue;
+        cell->series[arm].obtained++;
+        if (!data->arms[arm].identity)
+            data->arms[arm].identity = launch->identity;
+        if (!data->arms[arm].commit)
+            data->arms[arm].commit = launch->commit;
+    }
+}
+
+/* `entries` are the cell's own, ascending by rep. */
+static void fill_cell(struct dataset_builder *builder, struct dataset_cell *cell,
+                      const struct entry *entries, size_t count)
+{
+    struct dataset *data = builder->data;
+    size_t rep_count = 0;
+    for (size_t i = 0; i < count; i++)
+        rep_count += i == 0 || entries[i].launch->rep != entries[i - 1].launch->rep;
+    cell->series = allocate(builder, data->arm_count, sizeof *cell->series);
+    cell->reps = allocate(builder, rep_count, sizeof *cell->reps);
+    for (size_t i = 0; i < count && !builder->failed;) {
+        struct dataset_rep *rep = &cell->reps[cell->rep_count++];
+        *rep = (struct dataset_rep){.number = entries[i].launch->rep, .counted = true};
+        rep->launches = allocate(builder, data->arm_count, sizeof *rep->launches);
+        if (!rep->launches)
+            return;
+        for (; i < count && entries[i].launch->rep == rep->number; i++) {
+            rep->launches[entries[i].launch->arm] = entries[i].launch;
+            rep->counted &= entries[i].counted;
+        }
+        tally_rep(data, cell, rep);
+    }
+}
+
+static void fill_cells(struct dataset_builder *builder)
+{
+    if (builder->entry_count)
+        qsort(builder->entries, builder->entry_count, sizeof *builder->entries, compare_entries);
+    size_t first = 0;
+    for (size_t cell = 0; cell < builder->data->cell_count; cell++) {
+        size_t end = first;
+        while (end < builder->entry_count && builder->entries[end].launch->cell == cell)
+            end++;
+        fill_cell(builder, &builder->data->cells[cell],
+                  end > first ? builder->entries + first : NULL, end - first);
+        first = end;
+    }
+}
+
+struct dataset *dataset_builder_finish(struct dataset_builder *builder, struct error *error)
+{
+    if (usable(builder))
+        fill_cells(builder);
+    struct dataset *data = usable(builder) ? builder->data : NULL;
+    if (data)
+        builder->data = NULL;
+    else
+        (void)error_no_memory(error);
+    dataset_builder_destroy(builder);
+    return data;
+}
+
+void dataset_builder_destroy(struct dataset_builder *builder)
+{
+    if (!builder)
+        return;
+    dataset_destroy(builder->data);
+    free(builder->entries);
+    free(builder);
+}

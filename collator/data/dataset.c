@@ -1,0 +1,67 @@
+#include "collator/data/dataset.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void dataset_destroy(struct dataset *data)
+{
+    if (!data)
+        return;
+    free(data->arms);
+    free(data->cells);
+    free(data->metrics);
+    free(data->allocations);
+    names_release(&data->metric_names);
+    names_release(&data->texts);
+    arena_release(&data->arena);
+    free(data);
+}
+
+size_t dataset_find_arm(const struct dataset *data, const char *name)
+{
+    for (size_t i = 0; i < data->arm_count; i++)
+        if (strcmp(data->arms[i].name, name) == 0)
+            return i;
+    return DATASET_NONE;
+}
+
+size_t dataset_find_cell(const struct dataset *data, const char *name)
+{
+    for (size_t i = 0; i < data->cell_count; i++)
+        if (strcmp(data->cells[i].name, name) == 0)
+            return i;
+    return DATASET_NONE;
+}
+
+size_t dataset_find_metric(const struct dataset *data, const char *name)
+{
+    return names_find(&data->metric_names, name);
+}
+
+const char *dataset_find_setting(const struct dataset_setting *settings, size_t count,
+                                 const char *name)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(settings[i].name, name) == 0)
+            return settings[i].text;
+    return NULL;
+}
+
+bool dataset_launch_value(const struct dataset_launch *launch, size_t metric, struct value *value)
+{
+    size_t low = 0;
+    size_t high = launch ? launch->value_count : 0;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        const struct dataset_value *found = &launch->values[middle];
+        if (found->metric == metric) {
+            *value = found->is_integer ? value_integer(found->integer) : value_real(found->real);
+            return true;
+        }
+        if (found->metric < metric)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return false;
+}

@@ -1,0 +1,255 @@
+/* What the names in an expression stand for. The user's own arms and metrics hide our words. */
+#include "collator/expr/tree.h"
+
+#include "schemas/base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum owner {
+    OWNER_NAMED_ARM,
+    OWNER_SCOPE_ARM,
+    OWNER_BASELINE,
+    OWNER_CELL,
+    OWNER_REP,
+    OWNER_UNKNOWN,
+};
+
+struct meaning {
+    enum owner owner;
+    size_t arm; /* of OWNER_NAMED_ARM */
+    bool is_config;
+    const char *field;
+};
+
+static bool same(const char *left, const char *right)
+{
+    return strcmp(left, right) == 0;
+}
+
+static const char *cell_variable(const struct dataset_cell *cell, const char *name)
+{
+    return dataset_find_setting(cell->variables, cell->variable_count, name);
+}
+
+static enum owner owner_of_word(const char *word)
+{
+    if (same(word, "cell"))
+        return OWNER_CELL;
+    if (same(word, "baseline"))
+        return OWNER_BASELINE;
+    return same(word, "arm") || same(word, "config") ? OWNER_SCOPE_ARM : OWNER_UNKNOWN;
+}
+
+static struct meaning meaning_of(const struct node *name, const struct dataset *data, size_t cell)
+{
+    struct meaning meaning = {.field = name->parts[name->part_count - 1]};
+    if (name->part_count == 1) {
+        if (cell < data->cell_count && cell_variable(&data->cells[cell], meaning.field))
+            meaning.owner = OWNER_CELL;
+        else
+            meaning.owner = same(meaning.field, "rep") ? OWNER_REP : OWNER_SCOPE_ARM;
+        return meaning;
+    }
+    meaning.arm = dataset_find_arm(data, name->parts[0]);
+    meaning.owner = meaning.arm != DATASET_NONE ? OWNER_NAMED_ARM : owner_of_word(name->parts[0]);
+    meaning.is_config = same(name->parts[name->part_count - 2], "config") &&
+                        (name->part_count == 3 || meaning.owner == OWNER_SCOPE_ARM);
+    if (name->part_count > 2 && (!meaning.is_config || meaning.owner == OWNER_CELL))
+        meaning.owner = OWNER_UNKNOWN;
+    return meaning;
+}
+
+static bool fail_unknown(const struct node *name, const struct dataset *data, struct error *error)
+{
+    const char *first = name->parts[0];
+    if (dataset_find_arm(data, first) != DATASET_NONE || owner_of_word(first) != OWNER_UNKNOWN)
+        return error_set(error, STATUS_FAILED,
+                         "%.*s has too many dots; a name that holds one needs quotes", name->length,
+                         name->start);
+    struct buffer arms = {0};
+    const char *near = NULL;
+    for (size_t i = 0; i < data->arm_count; i++) {
+        buffer_printf(&arms, "%s\"%s\"", i ? ", " : "", data->arms[i].name);
+        near = near ? near : text_suggest(first, &data->arms[i].name, 1);
+    }
+    if (near)
+        error_format(error, STATUS_FAILED, "unknown arm \"%s\" in %.*s; did you mean \"%s\"?",
+                     first, name->length, name->start, near);
+    else
+        error_format(error, STATUS_FAILED, "unknown arm \"%s\" in %.*s; the arms are %s", first,
+                     name->length, name->start, buffer_text(&arms));
+    buffer_release(&arms);
+    return false;
+}
+
+static struct value value_of_setting(const char *text)
+{
+    if (same(text, "true") || same(text, "false"))
+        return value_truth(same(text, "true"));
+    return value_from_text(text);
+}
+
+static bool cell_value(const struct dataset_cell *cell, const char *field, struct value *value,
+                       struct error *error)
+{
+    const char *text = cell_variable(cell, field);
+    if (text)
+        *value = value_of_setting(text);
+    else if (same(field, "name"))
+        *value = value_text(cell->name);
+    else if (same(field, "reps"))
+        *value = value_integer((int64_t)cell->obtained);
+    else
+        return error_set(error, STATUS_FAILED, "the cell has no variable \"%s\"", field);
+    return true;
+}
+
+/* What the harness observed, as against what the program reported. */
+static bool launch_fact(const struct dataset_launch *launch, const char *field, struct value *value)
+{
+    if (same(field, "identity") && launch->identity)
+        *value = value_text(launch->identity);
+    else if (same(field, "commit") && launch->commit)
+        *value = value_text(launch->commit);
+    else if (same(field, "pinned"))
+        *value = value_truth(launch->pinned);
+    else if (same(field, "overlap"))
+        *value = value_truth(launch->overlap);
+    else if (same(field, "oversubscribed"))
+        *value = value_truth(launch->oversubscribed);
+    else if (same(field, "ranks"))
+        *value = value_integer(launch->ranks);
+    else if (same(field, "hosts"))
+        *value = value_integer(launch->hosts);
+    else if (same(field, "position"))
+        *value = value_integer(launch->position);
+    else
+        return false;
+    return true;
+}
+
+static bool launch_value(const struct dataset *data, const struct dataset_launch *launch,
+                         struct meaning meaning, struct value *value, struct error *error)
+{
+    const char *arm = data->arms[launch->arm].name;
+    const char *field = meaning.field;
+    if (meaning.is_config) {
+        const char *text = dataset_find_setting(launch->config, launch->config_count, field);
+        if (!text)
+            return error_set(error, STATUS_FAILED, "arm \"%s\" has no config \"%s\"", arm, field);
+        *value = value_of_setting(text);
+        return true;
+    }
+    /* A program must not be able to vouch for its own identity or pinning. */
+    bool reserved = same(field, "identity") || same(field, "pinned");
+    size_t metric = dataset_find_metric(data, field);
+    if ((!reserved && dataset_launch_value(launch, metric, value)) ||
+        launch_fact(launch, field, value))
+        return true;
+    const char *near = metric != DATASET_NONE
+                           ? NULL
+                           : text_suggest(field, data->metric_names.texts, data->metric_count);
+    return error_set(error, STATUS_FAILED, "arm \"%s\" has no metric \"%s\"%s%s%s", arm, field,
+                     near ? "; did you mean \"" : "", near ? near : "", near ? "\"?" : "");
+}
+
+bool name_evaluate(const struct node *name, const struct expr_scope *scope, struct value *value,
+                   struct error *error)
+{
+    const struct dataset *data = scope->data;
+    struct meaning meaning = meaning_of(name, data, scope->cell);
+    if (meaning.owner == OWNER_UNKNOWN)
+        return fail_unknown(name, data, error);
+    if (meaning.owner == OWNER_CELL)
+        return cell_value(&data->cells[scope->cell], meaning.field, value, error);
+    if (!scope->rep)
+        return error_set(error, STATUS_FAILED, "%.*s needs a rep", name->length, name->start);
+    if (meaning.owner == OWNER_REP) {
+        *value = value_integer(scope->rep->number);
+        return true;
+    }
+    size_t arm = meaning.owner == OWNER_NAMED_ARM ? meaning.arm : scope->arm;
+    if (arm == DATASET_NONE)
+        return error_set(error, STATUS_FAILED, "%.*s names no arm; write ARM.%s", name->length,
+                         name->start, meaning.field);
+    if (meaning.owner == OWNER_BASELINE && data->arms[arm].baseline != DATASET_NONE)
+        arm = data->arms[arm].baseline;
+    if (!scope->rep->launches[arm])
+        return error_set(error, STATUS_FAILED, "arm \"%s\" has no record", data->arms[arm].name);
+    return launch_value(data, scope->rep->launches[arm], meaning, value, error);
+}
+
+/* The arms of a reference run are its own affair. */
+static bool check_node(const struct node *node, const struct dataset *data, struct error *error)
+{
+    if (!node || node->kind == NODE_REFERENCE)
+        return true;
+    if (node->kind == NODE_NAME && meaning_of(node, data, 0).owner == OWNER_UNKNOWN)
+        return fail_unknown(node, data, error);
+    return check_node(node->left, data, error) && check_node(node->right, data, error);
+}
+
+/* An arm such as new-arm, written bare, would read as a subtraction. */
+static const char *find_unquoted_arm(const struct expr *expr, const struct dataset *data)
+{
+    for (size_t i = 0; i < data->arm_count; i++) {
+        const char *arm = data->arms[i].name;
+        const char *found = strpbrk(arm, "-+*/ ") ? strstr(expr->text, arm) : NULL;
+        if (found && found[strlen(arm)] == '.' && (found == expr->text || strchr(" (", found[-1])))
+            return arm;
+    }
+    return NULL;
+}
+
+bool expr_check_names(const struct expr *expr, const struct dataset *data, struct error *error)
+{
+    const char *arm = find_unquoted_arm(expr, data);
+    if (arm)
+        return error_at(error, expr->place, "the arm's name needs quotes: write \"%s\".METRIC",
+                        arm);
+    struct error cause;
+    return check_node(expr->root, data, &cause) ||
+           error_at(error, expr->place, "%s", cause.message);
+}
+
+static bool node_reads(const struct node *node, const struct dataset *data, enum owner owner)
+{
+    if (!node)
+        return false;
+    if (node->kind != NODE_NAME)
+        return node_reads(node->left, data, owner) || node_reads(node->right, data, owner);
+    /* A bare name may be a variable of one cell and not of the next. */
+    size_t cells = node->part_count == 1 && data->cell_count ? data->cell_count : 1;
+    for (size_t cell = 0; cell < cells; cell++)
+        if (meaning_of(node, data, cell).owner == owner)
+            return true;
+    return false;
+}
+
+bool expr_needs_baseline(const struct expr *expr, const struct dataset *data)
+{
+    return node_reads(expr->root, data, OWNER_BASELINE);
+}
+
+bool expr_needs_arm(const struct expr *expr, const struct dataset *data)
+{
+    return node_reads(expr->root, data, OWNER_SCOPE_ARM) || expr_needs_baseline(expr, data);
+}
+
+static const char *find_metric(const struct node *node, size_t *skipped)
+{
+    if (!node)
+        return NULL;
+    if (node->kind == NODE_NAME) {
+        bool of_cell = node->part_count == 2 && same(node->parts[0], "cell");
+        return !of_cell && (*skipped)-- == 0 ? node->parts[node->part_count - 1] : NULL;
+    }
+    const char *metric = find_metric(node->left, skipped);
+    return metric ? metric : find_metric(node->right, skipped);
+}
+
+const char *expr_metric(const struct expr *expr, size_t index)
+{
+    return find_metric(expr->root, &index);
+}
