@@ -50,16 +50,16 @@ struct comparison {
     bool is_null; /* the arm is the null control */
 
     enum comparison_test test;
-    size_t pairs;  /* what was tested: reps, or blocks; 0 when unpaired */
-    size_t lower;  /* of those, how often the arm was below the baseline */
-    size_t higher; /* the rest are ties */
+    size_t pairs;            /* what was tested: reps, or blocks; 0 when unpaired */
+    size_t lower;            /* of those, how often the arm was below the baseline */
+    size_t higher;           /* the rest are ties */
     size_t baseline_samples; /* launches behind the two medians */
     size_t arm_samples;
     struct value baseline_median; /* valid if its count is not 0 */
     struct value arm_median;
 
-    double ratio;    /* NaN unless the baseline's values are of one sign and none is 0 */
-    double low;      /* the interval of the ratio */
+    double ratio; /* NaN unless the baseline's values are of one sign and none is 0 */
+    double low;   /* the interval of the ratio */
     double high;
     double coverage; /* of the interval: 0.95 or just above */
     double p;

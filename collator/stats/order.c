@@ -1,0 +1,25 @@
+#include "collator/stats/order.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static int compare_reals(const void *first, const void *second)
+{
+    double left = *(const double *)first;
+    double right = *(const double *)second;
+    return (left > right) - (left < right);
+}
+
+void order_sort(double *values, size_t count)
+{
+    if (count > 1)
+        qsort(values, count, sizeof *values, compare_reals);
+}
+
+double order_median(double *values, size_t count)
+{
+    if (count == 0)
+        return NAN;
+    order_sort(values, count);
+    return count % 2 ? values[count / 2] : values[count / 2 - 1] / 2 + values[count / 2] / 2;
+}

@@ -1,0 +1,12 @@
+/* Sorted reals. None of them may be NaN. */
+#ifndef EVENARM_COLLATOR_STATS_ORDER_H
+#define EVENARM_COLLATOR_STATS_ORDER_H
+
+#include <stddef.h>
+
+void order_sort(double *values, size_t count);
+
+/* Sorts `values` and gives the middle one, or the mean of the middle two; NaN if there are none. */
+double order_median(double *values, size_t count);
+
+#endif

@@ -1,0 +1,86 @@
+/* The result files of other benchmark tools, reduced to named samples in seconds and bytes. */
+#ifndef EVENARM_SCHEMAS_FOREIGN_FOREIGN_H
+#define EVENARM_SCHEMAS_FOREIGN_FOREIGN_H
+
+#include "schemas/base/arena.h"
+#include "schemas/base/file.h"
+
+#include <jansson.h>
+
+#define FOREIGN_FILE_LIMIT (64 * MEBIBYTE)
+#define FOREIGN_METRIC_LIMIT 256 /* in one benchmark */
+
+/* One metric of one benchmark. It has at least one value, and all are finite. */
+struct foreign_series {
+    const char *metric; /* an identifier: "wall_seconds", "cpu_seconds", a counter, ... */
+    double *values;
+    size_t count;
+    size_t capacity;
+    bool is_summary; /* the file holds no samples; the one value is its median, or its mean */
+};
+
+struct foreign_benchmark {
+    const char *name; /* unique in its file */
+    struct foreign_series *series;
+    size_t series_count;
+    size_t series_capacity;
+    size_t failed;     /* runs of a command that did not exit with 0 */
+    size_t skipped;    /* rows that the tool skipped, or whose time is no number */
+    const char *cause; /* of the first that failed or was skipped, or NULL */
+};
+
+struct foreign_file {
+    const struct foreign_format *format;
+    const char *name;    /* for messages */
+    const char *started; /* these are as the tool wrote them, or NULL */
+    const char *host;
+    const char *commit;
+    const char *caveat; /* something in the file that was passed over, or NULL */
+    struct foreign_benchmark *benchmarks;
+    size_t benchmark_count;
+    size_t benchmark_capacity;
+    json_t *index; /* a benchmark's place by its name */
+    struct arena arena;
+};
+
+struct foreign_options {
+    const struct foreign_format *format; /* NULL: tell from the content */
+    bool keep_failed;                    /* failed runs are samples like any other */
+};
+
+/* One tool. To add one, write its file and list it in foreign.c. */
+struct foreign_format {
+    const char *name;
+    bool lists_arms; /* the benchmarks of one file are rivals, not different workloads */
+    bool (*matches)(const json_t *document);
+    bool (*read)(const json_t *document, const struct foreign_options *options,
+                 struct foreign_file *file, struct error *error);
+};
+
+extern const struct foreign_format foreign_hyperfine;
+extern const struct foreign_format foreign_google_benchmark;
+extern const struct foreign_format foreign_pytest_benchmark;
+
+/* Reads JSON as json_read_file() does, but takes the bare NaN and Infinity that C++ and Python
+ * write. Each becomes an empty array, which no reader takes for a number. */
+json_t *foreign_json_read(const char *path, struct error *error);
+
+/* The same for decoded text, which it overwrites. */
+json_t *foreign_json_parse(char *text, size_t length, const char *name, struct error *error);
+
+/* A JSON number, or a string that holds a finite one. */
+bool foreign_json_number(const json_t *value, double *number);
+
+/* NULL (bad input) for a document of no known tool, or a broken one. */
+struct foreign_file *foreign_file_create(const json_t *document, const char *name,
+                                         const struct foreign_options *options,
+                                         struct error *error);
+void foreign_file_destroy(struct foreign_file *file);
+
+/* NULL if there is none. */
+const struct foreign_benchmark *foreign_file_find(const struct foreign_file *file,
+                                                  const char *name);
+const struct foreign_series *foreign_benchmark_find(const struct foreign_benchmark *benchmark,
+                                                    const char *metric);
+
+#endif

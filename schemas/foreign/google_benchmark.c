@@ -1,0 +1,186 @@
+/* Google Benchmark's JSON: one row for each repetition, mixed with rows that aggregate them and
+ * rows that were skipped. Each row has its own time unit. */
+#include "schemas/foreign/reader.h"
+
+#include "schemas/base/array.h"
+
+#include <string.h>
+
+static const struct {
+    const char *name;
+    double per_second;
+} time_units[] = {{"ns", 1e9}, {"us", 1e6}, {"ms", 1e3}, {"s", 1}};
+
+/* Any other number in a row is a counter. */
+static const char *const bookkeeping[] = {
+    "family_index", "per_family_instance_index",
+    "repetitions",  "repetition_index",
+    "threads",      "iterations",
+    "real_time",    "cpu_time",
+    "wall_seconds", "cpu_seconds",
+};
+
+static const char *const aggregates[] = {"mean", "median", "stddev", "cv", "BigO", "RMS"};
+
+struct row {
+    const json_t *fields;
+    const char *name;      /* of its benchmark */
+    const char *aggregate; /* NULL for a repetition; "" if the row does not say which */
+};
+
+static bool matches(const json_t *document)
+{
+    const json_t *rows = json_object_get(document, "benchmarks");
+    return json_is_array(rows) && (json_object_get(document, "context") ||
+                                   json_object_get(json_array_get(rows, 0), "real_time"));
+}
+
+/* Before rows had a "run_type", only the end of a name marked an aggregate. */
+static bool split_name(struct foreign_file *file, struct row *row, bool is_aggregate,
+                       struct error *error)
+{
+    const char *mark = strrchr(row->name, '_');
+    for (size_t i = 0; mark && i < ARRAY_COUNT(aggregates); i++) {
+        if (strcmp(mark + 1, aggregates[i]) != 0)
+            continue;
+        const char *stem = arena_strndup(&file->arena, row->name, (size_t)(mark - row->name));
+        if (!stem)
+            return error_no_memory(error);
+        if (is_aggregate || foreign_file_find(file, stem)) {
+            row->name = stem;
+            row->aggregate = aggregates[i];
+        }
+        break;
+    }
+    return true;
+}
+
+static bool classify_row(struct foreign_file *file, struct row *row, struct error *error)
+{
+    row->name = reader_text(row->fields, "name");
+    if (!row->name)
+        return error_set(error, STATUS_BAD_INPUT, "it has no \"name\"");
+    const char *type = reader_text(row->fields, "run_type");
+    bool fits_a_curve =
+        json_object_get(row->fields, "big_o") || json_object_get(row->fields, "rms");
+    bool is_aggregate = fits_a_curve || (type && strcmp(type, "aggregate") == 0);
+    if (is_aggregate)
+        row->aggregate = fits_a_curve ? "BigO" : "";
+    if ((!type || is_aggregate) && !split_name(file, row, is_aggregate, error))
+        return false;
+    if (is_aggregate && reader_text(row->fields, "aggregate_name"))
+        row->aggregate = reader_text(row->fields, "aggregate_name");
+    if (reader_text(row->fields, "run_name"))
+        row->name = reader_text(row->fields, "run_name");
+    return true;
+}
+
+/* False for an aggregate that is no typical value, such as a standard deviation. */
+static bool role_of(const struct row *row, enum reader_role *role)
+{
+    if (!row->aggregate)
+        *role = READER_SAMPLE;
+    else if (strcmp(row->aggregate, "median") == 0)
+        *role = READER_MEDIAN;
+    else if (strcmp(row->aggregate, "mean") == 0 || !*row->aggregate)
+        *role = READER_FALLBACK;
+    else
+        return false;
+    return true;
+}
+
+/* Why the row holds no measurement, or NULL. */
+static const char *skip_cause(const json_t *fields)
+{
+    const char *message = reader_text(fields, "error_message");
+    message = message ? message : reader_text(fields, "skip_message");
+    if (json_is_true(json_object_get(fields, "error_occurred")) ||
+        json_is_true(json_object_get(fields, "skipped")))
+        return message && *message ? message : "it was skipped";
+    double time = 0;
+    if (!foreign_json_number(json_object_get(fields, "real_time"), &time) || time < 0)
+        return "its real_time is not a finite, positive number";
+    return NULL;
+}
+
+static bool read_unit(const json_t *fields, double *per_second, struct error *error)
+{
+    const char *unit = reader_text(fields, "time_unit");
+    for (size_t i = 0; i < ARRAY_COUNT(time_units); i++) {
+        if (strcmp(unit ? unit : "ns", time_units[i].name) == 0) {
+            *per_second = time_units[i].per_second;
+            return true;
+        }
+    }
+    return error_set(error, STATUS_BAD_INPUT, "time_unit \"%s\" is not ns, us, ms or s", unit);
+}
+
+static bool is_bookkeeping(const char *key)
+{
+    for (size_t i = 0; i < ARRAY_COUNT(bookkeeping); i++)
+        if (strcmp(key, bookkeeping[i]) == 0)
+            return true;
+    return false;
+}
+
+static bool read_values(json_t *fields, enum reader_role role, struct foreign_file *file,
+                        struct foreign_benchmark *benchmark, struct error *error)
+{
+    double per_second = 1;
+    double time = 0;
+    if (!read_unit(fields, &per_second, error))
+        return false;
+    if (foreign_json_number(json_object_get(fields, "real_time"), &time) &&
+        !reader_add(file, benchmark, "wall_seconds", time / per_second, role, error))
+        return false;
+    if (foreign_json_number(json_object_get(fields, "cpu_time"), &time) &&
+        !reader_add(file, benchmark, "cpu_seconds", time / per_second, role, error))
+        return false;
+
+    const char *key = NULL;
+    const json_t *value = NULL;
+    json_object_foreach (fields, key, value)
+        if (json_is_number(value) && !is_bookkeeping(key) &&
+            !reader_add(file, benchmark, key, json_number_value(value), role, error))
+            return false;
+    return true;
+}
+
+static bool read_row(json_t *fields, struct foreign_file *file, struct error *error)
+{
+    struct row row = {.fields = fields};
+    enum reader_role role = READER_SAMPLE;
+    if (!classify_row(file, &row, error))
+        return false;
+    if (!role_of(&row, &role))
+        return true;
+    struct foreign_benchmark *benchmark = reader_benchmark(file, row.name, error);
+    if (!benchmark)
+        return false;
+    const char *cause = skip_cause(fields);
+    if (!cause)
+        return read_values(fields, role, file, benchmark, error);
+    if (role != READER_SAMPLE && benchmark->series_count + benchmark->skipped > 0)
+        return true;
+    benchmark->skipped++;
+    return reader_keep(file, &benchmark->cause, cause, error);
+}
+
+static bool read_document(const json_t *document, const struct foreign_options *options,
+                          struct foreign_file *file, struct error *error)
+{
+    (void)options;
+    const json_t *rows = json_object_get(document, "benchmarks");
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        if (!read_row(json_array_get(rows, i), file, error))
+            return error_prefix(error, "benchmarks[%zu]", i);
+    const json_t *context = json_object_get(document, "context");
+    return reader_keep(file, &file->started, reader_text(context, "date"), error) &&
+           reader_keep(file, &file->host, reader_text(context, "host_name"), error);
+}
+
+const struct foreign_format foreign_google_benchmark = {
+    .name = "google-benchmark",
+    .matches = matches,
+    .read = read_document,
+};

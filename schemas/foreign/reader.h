@@ -1,0 +1,40 @@
+/* What the reader of a tool's format fills a file with. False or NULL sets `error`. */
+#ifndef EVENARM_SCHEMAS_FOREIGN_READER_H
+#define EVENARM_SCHEMAS_FOREIGN_READER_H
+
+#include "schemas/foreign/foreign.h"
+
+/* The text of a member, or NULL if it is absent or no string. */
+const char *reader_text(const json_t *object, const char *key);
+
+/* Copies `text`, which may be NULL, to `*field` unless that is set already. */
+bool reader_keep(struct foreign_file *file, const char **field, const char *text,
+                 struct error *error);
+
+/* The benchmark of this name, added if it is new. The pointer holds until the next is added. */
+struct foreign_benchmark *reader_benchmark(struct foreign_file *file, const char *name,
+                                           struct error *error);
+
+/* Always adds one: a name that is taken gets its place in the file, as in "make #2". */
+struct foreign_benchmark *reader_new_benchmark(struct foreign_file *file, const char *name,
+                                               struct error *error);
+
+enum reader_role {
+    READER_SAMPLE,   /* replaces a summary */
+    READER_MEDIAN,   /* replaces a summary, and yields to samples */
+    READER_FALLBACK, /* a summary that yields to anything */
+};
+
+/* Adds a finite value. Characters of `metric` that no identifier holds become '_'. */
+bool reader_add(struct foreign_file *file, struct foreign_benchmark *benchmark, const char *metric,
+                double value, enum reader_role role, struct error *error);
+
+/* Adds the "median" of a tool's summary object, or else its "mean", if it has either. */
+bool reader_add_summary(struct foreign_file *file, struct foreign_benchmark *benchmark,
+                        const char *metric, const json_t *summary, struct error *error);
+
+/* Reads a time or a size. `key` and `index` say where it stands, for the message. */
+bool reader_amount(const json_t *value, const char *key, size_t index, double *amount,
+                   struct error *error);
+
+#endif
