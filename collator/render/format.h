@@ -29,6 +29,12 @@ struct format {
                          struct terminal terminal);
 };
 
+extern const struct format format_text;
+extern const struct format format_markdown;
+extern const struct format format_csv;
+extern const struct format format_latex;
+extern const struct format format_html;
+
 /* NULL names text. Returns NULL (bad input) for an unknown name. */
 const struct format *format_find(const char *name, struct error *error);
 

@@ -61,8 +61,11 @@ void table_add_format(struct table *table, const char *format, ...) PRINTF_LIKE(
 void table_add_missing(struct table *table);
 void table_add_value(struct table *table, struct value value, enum unit unit);
 void table_add_real(struct table *table, double real, enum unit unit); /* NaN is missing */
-void table_add_ratio(struct table *table, double ratio);               /* "0.950×" */
+void table_add_ratio(struct table *table, double ratio);               /* "0.95×" */
 void table_add_percent(struct table *table, double fraction);          /* "27.8%" */
+
+/* A number that is read as `text`. */
+void table_add_number(struct table *table, struct value value, enum unit unit, const char *text);
 
 /* Colours the cell that was added last. */
 void table_set_tone(struct table *table, enum tone tone);

@@ -1,0 +1,198 @@
+/* Aligned columns for a terminal. Rows are never wrapped or cut, so that they can be searched. */
+#include "collator/render/document.h"
+#include "collator/render/format.h"
+#include "collator/render/plain.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    GAP = 2,
+    LABEL_WIDTH = 4,
+};
+
+static const char *const bold = "1";
+static const char *const colors[] = {[TONE_PLAIN] = NULL,
+                                     [TONE_MUTED] = "2",
+                                     [TONE_GOOD] = "32",
+                                     [TONE_BAD] = "31",
+                                     [TONE_WARN] = "33"};
+
+static void put_spaces(struct buffer *out, size_t count)
+{
+    while (count-- > 0)
+        buffer_putc(out, ' ');
+}
+
+static void start_color(struct buffer *out, const char *color, struct terminal terminal)
+{
+    if (terminal.color && color)
+        buffer_printf(out, "\033[%sm", color);
+}
+
+static void end_color(struct buffer *out, const char *color, struct terminal terminal)
+{
+    if (terminal.color && color)
+        buffer_puts(out, "\033[0m");
+}
+
+static void put_colored(struct buffer *out, const char *text, const char *color,
+                        struct terminal terminal)
+{
+    start_color(out, color, terminal);
+    plain_put(out, text);
+    end_color(out, color, terminal);
+}
+
+/* Continues a line that is `column` wide so far. Further lines start at `indent`. */
+static void put_wrapped(struct buffer *out, const char *text, size_t column, size_t indent,
+                        struct terminal terminal)
+{
+    struct buffer word = {0};
+    for (bool first = true; *text; first = false) {
+        size_t spaces = strspn(text, " ");
+        size_t length = strcspn(text + spaces, " ");
+        buffer_clear(&word);
+        buffer_add(&word, text + spaces, length);
+        text += spaces + length;
+        size_t width = plain_width(buffer_text(&word));
+        if (!first && terminal.width > 0 && column + spaces + width > terminal.width) {
+            buffer_putc(out, '\n');
+            column = 0;
+            spaces = indent;
+        }
+        put_spaces(out, spaces);
+        plain_put(out, buffer_text(&word));
+        column += spaces + width;
+    }
+    out->failed |= word.failed;
+    buffer_release(&word);
+}
+
+static void put_lines(struct buffer *out, const char *lines, size_t indent, const char *color,
+                      struct terminal terminal)
+{
+    struct buffer line = {0};
+    while (plain_next_line(&lines, &line)) {
+        put_spaces(out, indent);
+        start_color(out, color, terminal);
+        put_wrapped(out, buffer_text(&line), indent, indent, terminal);
+        end_color(out, color, terminal);
+        buffer_putc(out, '\n');
+    }
+    out->failed |= line.failed;
+    buffer_release(&line);
+}
+
+/* Row 0 is the header. Blanks are held back until text follows, so no line ends in one. */
+static void put_row(struct buffer *out, const struct table *table, size_t row, const size_t *widths,
+                    struct terminal terminal)
+{
+    size_t blanks = 0;
+    for (size_t column = 0; column < table->column_count; column++) {
+        struct table_cell cell = {.text = table->columns[column].title, .tone = TONE_MUTED};
+        if (row > 0)
+            cell = *table_cell_at(table, row - 1, column);
+        size_t spare = widths[column] - plain_width(cell.text);
+        size_t before = table->columns[column].align == ALIGN_RIGHT ? spare : 0;
+        blanks += before;
+        if (*cell.text) {
+            put_spaces(out, blanks);
+            put_colored(out, cell.text, colors[cell.tone], terminal);
+            blanks = 0;
+        }
+        blanks += spare - before + GAP;
+    }
+    buffer_putc(out, '\n');
+}
+
+static size_t column_width(const struct table *table, size_t column)
+{
+    size_t widest = plain_width(table->columns[column].title);
+    for (size_t row = 0; row < table_row_count(table); row++) {
+        size_t width = plain_width(table_cell_at(table, row, column)->text);
+        widest = width > widest ? width : widest;
+    }
+    return widest;
+}
+
+static void put_table(struct buffer *out, const struct table *table, struct terminal terminal)
+{
+    size_t *widths = calloc(table->column_count + 1, sizeof *widths);
+    if (!widths) {
+        out->failed = true;
+        return;
+    }
+    if (table->title)
+        put_lines(out, table->title, 0, bold, terminal);
+    for (size_t column = 0; column < table->column_count; column++)
+        widths[column] = column_width(table, column);
+    for (size_t row = 0; row <= table_row_count(table); row++)
+        put_row(out, table, row, widths, terminal);
+    for (size_t i = 0; i < table->note_count; i++)
+        put_lines(out, table->notes[i], GAP, colors[TONE_MUTED], terminal);
+    free(widths);
+}
+
+/* Returns the column after it. */
+static size_t put_label(struct buffer *out, const struct block *block, size_t least,
+                        struct terminal terminal)
+{
+    size_t width = plain_width(block->label);
+    size_t end = (width > least ? width : least) + GAP;
+    put_colored(out, block->label, colors[block->tone], terminal);
+    put_spaces(out, end - width);
+    return end;
+}
+
+static void put_verdict(struct buffer *out, const struct block *block, struct terminal terminal)
+{
+    start_color(out, bold, terminal);
+    size_t column = *block->label ? put_label(out, block, 0, terminal) : 0;
+    start_color(out, bold, terminal);
+    start_color(out, column == 0 ? colors[block->tone] : NULL, terminal);
+    put_wrapped(out, block->text, column, 0, terminal);
+    end_color(out, bold, terminal);
+    buffer_putc(out, '\n');
+    put_lines(out, block->detail, 0, NULL, terminal);
+}
+
+static void put_entry(struct buffer *out, const struct block *block, struct terminal terminal)
+{
+    size_t indent = put_label(out, block, LABEL_WIDTH, terminal);
+    put_wrapped(out, block->text, indent, indent, terminal);
+    if (*block->code) {
+        put_spaces(out, *block->text ? 2 * GAP : 0);
+        put_colored(out, block->code, *block->text ? colors[TONE_MUTED] : NULL, terminal);
+    }
+    buffer_putc(out, '\n');
+    put_lines(out, block->detail, indent, NULL, terminal);
+}
+
+static void put_document(struct buffer *out, const struct document *document,
+                         struct terminal terminal)
+{
+    for (size_t i = 0; i < document->count; i++) {
+        const struct block *block = &document->blocks[i];
+        if (block->kind == BLOCK_HEADING || block->kind == BLOCK_PLOT)
+            continue;
+        bool continues =
+            block->kind == BLOCK_ENTRY && document_has_at(document, i - 1, BLOCK_ENTRY);
+        if (i > 0 && !continues)
+            buffer_putc(out, '\n');
+        if (block->kind == BLOCK_VERDICT)
+            put_verdict(out, block, terminal);
+        else if (block->kind == BLOCK_ENTRY)
+            put_entry(out, block, terminal);
+        else if (block->kind == BLOCK_TABLE)
+            put_table(out, &block->table, terminal);
+        else
+            put_lines(out, block->text, 0, colors[block->tone], terminal);
+    }
+}
+
+const struct format format_text = {
+    .name = "text",
+    .put_table = put_table,
+    .put_document = put_document,
+};

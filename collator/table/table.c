@@ -1,0 +1,167 @@
+#include "collator/table/table.h"
+
+#include "collator/table/figure.h"
+#include "schemas/base/array.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *keep_text(struct table *table, const char *text)
+{
+    const char *copy = arena_strdup(&table->arena, text);
+    if (!copy)
+        table->failed = true;
+    return copy ? copy : "";
+}
+
+static const char *keep_buffer(struct table *table, struct buffer *buffer)
+{
+    const char *copy = keep_text(table, buffer_text(buffer));
+    table->failed |= buffer->failed;
+    buffer_release(buffer);
+    return copy;
+}
+
+PRINTF_LIKE(2, 0)
+static const char *keep_format(struct table *table, const char *format, va_list arguments)
+{
+    struct buffer text = {0};
+    buffer_vprintf(&text, format, arguments);
+    return keep_buffer(table, &text);
+}
+
+void table_set_title(struct table *table, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    table->title = keep_format(table, format, arguments);
+    va_end(arguments);
+}
+
+void table_add_column(struct table *table, const char *title, enum align align)
+{
+    if (!ARRAY_RESERVE(table->columns, table->column_capacity, table->column_count + 1)) {
+        table->failed = true;
+        return;
+    }
+    table->columns[table->column_count++] =
+        (struct table_column){.title = keep_text(table, title), .align = align};
+}
+
+static void add_cell(struct table *table, const char *text, const char *number)
+{
+    if (!ARRAY_RESERVE(table->cells, table->cell_capacity, table->cell_count + 1)) {
+        table->failed = true;
+        return;
+    }
+    table->cells[table->cell_count++] = (struct table_cell){.text = text, .number = number};
+}
+
+void table_add_text(struct table *table, const char *text)
+{
+    add_cell(table, text ? keep_text(table, text) : "", NULL);
+}
+
+void table_add_format(struct table *table, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    add_cell(table, keep_format(table, format, arguments), NULL);
+    va_end(arguments);
+}
+
+void table_add_missing(struct table *table)
+{
+    add_cell(table, "-", "");
+    table_set_tone(table, TONE_MUTED);
+}
+
+void table_add_number(struct table *table, struct value value, enum unit unit, const char *text)
+{
+    if (unit != UNIT_NONE && table->column_count > 0)
+        table->columns[table->cell_count % table->column_count].unit = unit;
+    /* A spreadsheet would take the fraction 7/2 for a date. */
+    if (!value_is_integer(value))
+        value = value_real(value_to_double(value));
+    struct buffer digits = {0};
+    value_put_exact(&digits, value);
+    add_cell(table, keep_text(table, text), keep_buffer(table, &digits));
+}
+
+void table_add_value(struct table *table, struct value value, enum unit unit)
+{
+    struct buffer text = {0};
+    if (value_is_number(value)) {
+        figure_put_value(&text, value, unit);
+        table_add_number(table, value, unit, buffer_text(&text));
+    } else {
+        value_put_exact(&text, value);
+        table_add_text(table, buffer_text(&text));
+    }
+    table->failed |= text.failed;
+    buffer_release(&text);
+}
+
+static void add_finite(struct table *table, double real, enum unit unit, struct number_text shown)
+{
+    if (isfinite(real))
+        table_add_number(table, value_real(real), unit, shown.text);
+    else
+        table_add_missing(table);
+}
+
+void table_add_real(struct table *table, double real, enum unit unit)
+{
+    add_finite(table, real, unit, figure_scaled(real, unit));
+}
+
+void table_add_ratio(struct table *table, double ratio)
+{
+    add_finite(table, ratio, UNIT_NONE, figure_times(ratio));
+}
+
+void table_add_percent(struct table *table, double fraction)
+{
+    add_finite(table, fraction, UNIT_NONE, figure_percent(fraction));
+}
+
+void table_set_tone(struct table *table, enum tone tone)
+{
+    if (table->cell_count > 0)
+        table->cells[table->cell_count - 1].tone = tone;
+}
+
+void table_add_note(struct table *table, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *note = keep_format(table, format, arguments);
+    va_end(arguments);
+    for (size_t i = 0; i < table->note_count; i++)
+        if (strcmp(table->notes[i], note) == 0)
+            return;
+    if (ARRAY_RESERVE(table->notes, table->note_capacity, table->note_count + 1))
+        table->notes[table->note_count++] = note;
+    else
+        table->failed = true;
+}
+
+size_t table_row_count(const struct table *table)
+{
+    return table->column_count > 0 ? table->cell_count / table->column_count : 0;
+}
+
+const struct table_cell *table_cell_at(const struct table *table, size_t row, size_t column)
+{
+    return &table->cells[row * table->column_count + column];
+}
+
+void table_release(struct table *table)
+{
+    free(table->columns);
+    free(table->cells);
+    free(table->notes);
+    arena_release(&table->arena);
+    *table = (struct table){0};
+}
