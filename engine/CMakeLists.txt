@@ -7,10 +7,20 @@ endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/engine/(cli|api|examples)/[^/]*$")
-add_library(evenarm-engine-core STATIC ${sources} ${CMAKE_BINARY_DIR}/empty.c)
+add_library(evenarm-engine-core STATIC ${sources})
 target_compile_definitions(evenarm-engine-core
                            PRIVATE EVENARM_DEFAULT_LAYOUT="${EVENARM_DEFAULT_LAYOUT}")
 # A fused multiply-add on one machine and not on another could move a term across min_coeff.
 target_compile_options(evenarm-engine-core PRIVATE -ffp-contract=off)
 target_link_libraries(evenarm-engine-core PUBLIC evenarm-base MPI::MPI_C OpenMP::OpenMP_C
                       $<TARGET_NAME_IF_EXISTS:PkgConfig::PAPI>)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
+# Until the core exists, the command line is compiled but not linked.
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/job/job.c)
+  add_executable(evenarm-engine ${cli_sources})
+  install(TARGETS evenarm-engine)
+else()
+  add_library(evenarm-engine OBJECT ${cli_sources})
+endif()
+target_link_libraries(evenarm-engine PRIVATE evenarm-engine-core)

@@ -9,6 +9,10 @@
 
 enum {
     PROBLEM_MAX_SITES = 16384,
+    PROBLEM_MAX_GATES = 20000000,
+    PROBLEM_MAX_PARAMETERS = 20000000,
+    PROBLEM_MAX_BITS = 500000000, /* over all terms */
+    PROBLEM_MAX_FILE_BYTES = 512 << 20,
     NO_PARAMETER = -1,
     NO_MAX_WEIGHT = -1,
 };
@@ -56,14 +60,37 @@ struct problem {
     size_t gate_count;
     struct observable_term *observable; /* a term may come more than once; the parts add */
     size_t observable_count;
+    /* The inputs, which users set, and then one value for each formula: see parameters.h. */
     double *parameters;
     size_t parameter_count;
+    struct formula *formulas;
+    size_t formula_count;
+    char **input_names; /* NULL when the inputs have only positions */
     struct truncation truncation;
+    struct {
+        size_t bits, gates, observable, parameters, formulas, input_names;
+    } capacity;
 };
 
-/* Returns NULL and fills `error` with file, place and cause. Free with problem_destroy(). */
+/* An empty, untruncated problem on the all-zero state. Free with problem_destroy(). */
+struct problem *problem_create(enum basis basis, int64_t sites, struct error *error);
+struct problem *problem_copy(const struct problem *problem, struct error *error);
+void problem_destroy(struct problem *problem);
+
+/* Reads a file of either format, evenarm.problem/1 or OpenQASM. Returns NULL and fills `error` with
+ * file, place and cause. */
 struct problem *problem_load(const char *path, struct error *error);
 
-void problem_destroy(struct problem *problem);
+/* Stores ascending `bits` and makes `term` name them. */
+bool problem_add_term(struct problem *problem, const uint16_t *bits, uint32_t count,
+                      struct term *term, struct error *error);
+bool problem_add_gate(struct problem *problem, struct gate gate, struct error *error);
+bool problem_add_observable(struct problem *problem, struct term term, double coeff,
+                            struct error *error);
+
+/* Makes room for `count` more bits after `bit_count`. */
+bool problem_reserve_bits(struct problem *problem, size_t count, struct error *error);
+
+const char *basis_name(enum basis basis);
 
 #endif

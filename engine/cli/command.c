@@ -1,0 +1,91 @@
+#include "engine/cli/command.h"
+
+#include "schemas/base/buffer.h"
+#include "schemas/base/number.h"
+#include "schemas/base/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+struct parse {
+    void *input;
+    bool help;
+};
+
+static error_t parse_help(int key, char *text, struct argp_state *state)
+{
+    struct parse *parse = state->input;
+    (void)text;
+    if (key == ARGP_KEY_INIT) {
+        state->child_inputs[0] = parse->input;
+        state->err_stream = NULL; /* its advice names --usage, which is not offered */
+        return 0;
+    }
+    if (key != 'h')
+        return ARGP_ERR_UNKNOWN;
+    parse->help = true;
+    return ECANCELED;
+}
+
+bool command_parse(const struct ranks *ranks, const struct argp *argp, int argc, char **argv,
+                   void *input, struct error *error)
+{
+    static const struct argp_option options[] = {{"help", 'h', 0, 0, "Show this help", -1}, {0}};
+    const struct argp_child children[] = {{.argp = argp}, {0}};
+    const struct argp whole = {.options = options, .parser = parse_help, .children = children};
+    struct parse parse = {.input = input};
+    error_format(error, STATUS_BAD_INPUT, "see '%s --help'", argv[0]);
+    unsigned flags = ranks->rank == 0 ? ARGP_NO_EXIT | ARGP_NO_HELP : ARGP_SILENT;
+    if (argp_parse(&whole, argc, argv, flags, NULL, &parse) == 0)
+        return true;
+    if (parse.help) {
+        if (ranks->rank == 0)
+            argp_help(&whole, stdout, ARGP_HELP_STD_HELP, argv[0]);
+        *error = (struct error){STATUS_OK, ""};
+    }
+    return false;
+}
+
+bool option_whole(const char *option, const char *text, int64_t least, int64_t most, int64_t *value,
+                  struct error *error)
+{
+    return (number_parse_integer(text, value) && *value >= least && *value <= most) ||
+           error_set(error, STATUS_BAD_INPUT,
+                     "%s takes a whole number from %" PRId64 " to %" PRId64 ", not \"%s\"", option,
+                     least, most, text);
+}
+
+bool option_choice(const char *option, const char *text, const char *const *choices, size_t count,
+                   size_t *chosen, struct error *error)
+{
+    for (*chosen = 0; *chosen < count; ++*chosen)
+        if (strcmp(text, choices[*chosen]) == 0)
+            return true;
+    struct buffer list = {0};
+    for (size_t i = 0; i < count; i++)
+        buffer_printf(&list, "%s%s", i == 0 ? "" : i + 1 < count ? ", " : " or ", choices[i]);
+    error_format(error, STATUS_BAD_INPUT, "%s takes %s, not \"%s\"", option, buffer_text(&list),
+                 text);
+    buffer_release(&list);
+    return false;
+}
+
+bool option_max_weight(const char *text, int *max_weight, struct error *error)
+{
+    int64_t value = NO_MAX_WEIGHT;
+    if (strcmp(text, "none") != 0 &&
+        (!number_parse_integer(text, &value) || value < 0 || value > INT32_MAX))
+        return error_set(error, STATUS_BAD_INPUT,
+                         "--max-weight takes a whole number from 0 up, or none, not \"%s\"", text);
+    *max_weight = (int)value;
+    return true;
+}
+
+bool option_min_coeff(const char *text, double *min_coeff, struct error *error)
+{
+    *min_coeff = NO_MIN_COEFF;
+    return strcmp(text, "none") == 0 || (number_parse_real(text, min_coeff) && *min_coeff >= 0) ||
+           error_set(error, STATUS_BAD_INPUT,
+                     "--min-coeff takes a number from 0 up, such as 5e-5, or none, not \"%s\"",
+                     text);
+}

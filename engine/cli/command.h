@@ -1,0 +1,37 @@
+/* One command of `evenarm-engine`: a file that defines it, and a line in main.c's table. */
+#ifndef EVENARM_ENGINE_CLI_COMMAND_H
+#define EVENARM_ENGINE_CLI_COMMAND_H
+
+#include "engine/cli/ranks.h"
+
+#include <argp.h>
+
+struct command {
+    const char *name;
+    const char *summary; /* one line */
+    bool collective;     /* under a launcher, MPI is started for it */
+    /* argv[0] is "evenarm-engine NAME". On failure all ranks return the same status, and the first
+     * rank's message, unless it is empty, is printed. */
+    bool (*run)(const struct ranks *ranks, int argc, char **argv, struct error *error);
+};
+
+extern const struct command command_generate;
+extern const struct command command_run;
+
+/* argp_parse() for a program that must not exit on its own, and whose first rank alone speaks. A
+ * parser reports by filling `error` and returning EINVAL. False also after --help, with STATUS_OK.
+ */
+bool command_parse(const struct ranks *ranks, const struct argp *argp, int argc, char **argv,
+                   void *input, struct error *error);
+
+/* Options' values. A message names `option`. */
+bool option_whole(const char *option, const char *text, int64_t least, int64_t most, int64_t *value,
+                  struct error *error);
+bool option_choice(const char *option, const char *text, const char *const *choices, size_t count,
+                   size_t *chosen, struct error *error);
+
+/* These take "none" too. */
+bool option_max_weight(const char *text, int *max_weight, struct error *error);
+bool option_min_coeff(const char *text, double *min_coeff, struct error *error);
+
+#endif

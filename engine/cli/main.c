@@ -1,0 +1,89 @@
+/* `evenarm-engine`: finds the command, starts MPI if it is wanted, and reports a failure once. */
+#include "engine/cli/command.h"
+#include "schemas/base/array.h"
+#include "schemas/base/text.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const struct command *const commands[] = {&command_run};
+
+static void print_help(FILE *stream)
+{
+    fputs("Usage: evenarm-engine COMMAND [OPTION...]\n"
+          "Computes expectation values of quantum circuits by Pauli or Majorana propagation,\n"
+          "alone or under mpirun and srun.\n\nCommands:\n",
+          stream);
+    for (size_t i = 0; i < ARRAY_COUNT(commands); i++)
+        fprintf(stream, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
+    fputs("\nExamples:\n"
+          "  evenarm-engine run circuit.qasm --observable 'Z0 Z1'\n"
+          "  evenarm-engine generate kicked-ising --steps 5 > ising.json\n"
+          "  mpirun -n 4 evenarm-engine run ising.json --ops gradient --json -\n"
+          "\n'evenarm-engine COMMAND --help' lists a command's options; --version the version.\n"
+          "Exit status: 0 done, 2 bad usage or input, 3 memory or disk is short.\n",
+          stream);
+}
+
+static const struct command *find_command(const char *word)
+{
+    for (size_t i = 0; i < ARRAY_COUNT(commands); i++)
+        if (strcmp(word, commands[i]->name) == 0)
+            return commands[i];
+    return NULL;
+}
+
+static bool refuse_command(const char *word, struct error *error)
+{
+    const char *names[ARRAY_COUNT(commands)];
+    for (size_t i = 0; i < ARRAY_COUNT(commands); i++)
+        names[i] = commands[i]->name;
+    const char *near = text_suggest(word, names, ARRAY_COUNT(names));
+    if (near)
+        return error_set(error, STATUS_BAD_INPUT, "unknown command \"%s\"; did you mean \"%s\"?",
+                         word, near);
+    return error_set(error, STATUS_BAD_INPUT, "unknown command \"%s\"; see 'evenarm-engine --help'",
+                     word);
+}
+
+static bool dispatch(struct ranks *ranks, int argc, char **argv, struct error *error)
+{
+    if (argc < 2) {
+        print_help(stderr);
+        *error = (struct error){STATUS_BAD_INPUT, ""};
+        return false;
+    }
+    char *word = argv[1];
+    if (!strcmp(word, "--help") || !strcmp(word, "-h") || !strcmp(word, "help")) {
+        print_help(stdout);
+        return true;
+    }
+    if (!strcmp(word, "--version") || !strcmp(word, "-V")) {
+        puts("evenarm-engine " EVENARM_VERSION);
+        return true;
+    }
+    const struct command *command = find_command(word);
+    if ((!command || command->collective) && !ranks_start(ranks, error))
+        return false;
+    if (!command)
+        return refuse_command(word, error);
+    char name[64];
+    snprintf(name, sizeof name, "evenarm-engine %s", command->name);
+    argv[1] = name;
+    bool ok = command->run(ranks, argc - 1, argv + 1, error);
+    argv[1] = word;
+    return ok;
+}
+
+int main(int argc, char **argv)
+{
+    struct ranks ranks = RANKS_ALONE;
+    struct error error = {0};
+    bool ok = dispatch(&ranks, argc, argv, &error);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && ok)
+        ok = error_set(&error, STATUS_INCOMPLETE, "cannot write to standard output");
+    if (!ok && ranks.rank == 0 && error.message[0])
+        fprintf(stderr, "evenarm-engine: %s\n", error.message);
+    ranks_stop(&ranks);
+    return ok ? STATUS_OK : (int)error.status;
+}

@@ -1,0 +1,58 @@
+#include "engine/cli/progress.h"
+
+#include "schemas/base/number.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+struct progress progress_start(bool shown, double interval, int ranks)
+{
+    struct progress progress = {.shown = shown, .ranks = ranks, .start = clock_seconds()};
+    progress.terminal = isatty(STDERR_FILENO);
+    progress.interval = interval >= 0 ? interval : progress.terminal ? 0.5 : 5;
+    progress.due = progress.start + progress.interval;
+    return progress;
+}
+
+static bool is_due(const struct progress *progress)
+{
+    return progress->shown && clock_seconds() >= progress->due;
+}
+
+static void show(struct progress *progress, const char *text)
+{
+    double now = clock_seconds();
+    progress->due = now + progress->interval;
+    progress->drawn = progress->terminal;
+    fprintf(stderr, progress->terminal ? "\r%s, %s\033[K" : "%s, %s\n", text,
+            number_format_seconds(now - progress->start).text);
+}
+
+void progress_of_job(const struct job_progress *state, void *context)
+{
+    struct progress *progress = context;
+    if (!is_due(progress))
+        return;
+    /* Terms are spread by hash, so one rank's count stands for all without asking them. */
+    char text[128];
+    snprintf(text, sizeof text, "%s: gate %zu of %zu, %s%.0f terms", state->operation,
+             state->gates_done, state->gate_count, progress->ranks > 1 ? "about " : "",
+             (double)state->terms * progress->ranks);
+    show(progress, text);
+}
+
+void progress_of_sweep(struct progress *progress, size_t rows_done, size_t row_count)
+{
+    if (!is_due(progress))
+        return;
+    char text[128];
+    snprintf(text, sizeof text, "sweep: row %zu of %zu", rows_done, row_count);
+    show(progress, text);
+}
+
+void progress_clear(struct progress *progress)
+{
+    if (progress->drawn)
+        fputs("\r\033[K", stderr);
+    progress->drawn = false;
+}

@@ -1,0 +1,28 @@
+/* Shows on standard error how far a long run has come: one line that is redrawn on a terminal, and
+ * a line now and then in a log. A short run shows nothing. */
+#ifndef EVENARM_ENGINE_CLI_PROGRESS_H
+#define EVENARM_ENGINE_CLI_PROGRESS_H
+
+#include "engine/job/job.h"
+
+struct progress {
+    bool shown; /* at all */
+    bool terminal;
+    bool drawn; /* a line stands on the terminal */
+    int ranks;
+    double start;
+    double interval;
+    double due;
+};
+
+/* An `interval` below 0 is the default for the kind of stream. */
+struct progress progress_start(bool shown, double interval, int ranks);
+
+/* For job_options.progress, with the struct progress as its context. */
+void progress_of_job(const struct job_progress *state, void *context);
+void progress_of_sweep(struct progress *progress, size_t rows_done, size_t row_count);
+
+/* Call before printing anything else. */
+void progress_clear(struct progress *progress);
+
+#endif

@@ -1,0 +1,111 @@
+#include "engine/cli/ranks.h"
+
+#include "engine/problem/parameters.h"
+#include "schemas/base/array.h"
+#include "schemas/base/number.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static int64_t environment_number(const char *name)
+{
+    const char *text = getenv(name);
+    int64_t value = 0;
+    return text && number_parse_integer(text, &value) ? value : 0;
+}
+
+bool ranks_start(struct ranks *ranks, struct error *error)
+{
+    *ranks = RANKS_ALONE;
+    /* Without a launcher MPI_Init starts a daemon, which takes longer than many whole runs. */
+    bool launched = getenv("OMPI_COMM_WORLD_SIZE") || getenv("PMIX_RANK") || getenv("PMI_RANK");
+    if (getenv("EVENARM_MPI")) {
+        launched = environment_number("EVENARM_MPI") != 0;
+    } else if (!launched && environment_number("SLURM_STEP_NUM_TASKS") > 1) {
+        ranks->rank = (int)environment_number("SLURM_PROCID");
+        return error_set(error, STATUS_BAD_INPUT,
+                         "srun started several tasks without MPI, and each would do all the work; "
+                         "add --mpi=pmix, or set EVENARM_MPI=0 if they are separate runs");
+    }
+    if (!launched)
+        return true;
+    int provided = 0;
+    if (MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided) != MPI_SUCCESS)
+        return error_set(error, STATUS_INCOMPLETE, "MPI did not start");
+    ranks->communicator = MPI_COMM_WORLD;
+    MPI_Comm_rank(MPI_COMM_WORLD, &ranks->rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks->count);
+    return provided >= MPI_THREAD_FUNNELED ||
+           error_set(error, STATUS_INCOMPLETE, "this MPI lacks MPI_THREAD_FUNNELED");
+}
+
+void ranks_stop(struct ranks *ranks)
+{
+    if (ranks->communicator == MPI_COMM_NULL)
+        return;
+    /* A launcher kills all ranks once one exits with an error, so none leaves before the message.
+     */
+    MPI_Barrier(ranks->communicator);
+    MPI_Finalize();
+    ranks->communicator = MPI_COMM_NULL;
+}
+
+bool ranks_agree(const struct ranks *ranks, bool ok, struct error *error)
+{
+    if (ranks->count == 1)
+        return ok;
+    int failed = ok ? ranks->count : ranks->rank;
+    MPI_Allreduce(MPI_IN_PLACE, &failed, 1, MPI_INT, MPI_MIN, ranks->communicator);
+    if (failed < ranks->count)
+        MPI_Bcast(error, sizeof *error, MPI_BYTE, failed, ranks->communicator);
+    return ok && failed == ranks->count;
+}
+
+void ranks_share(const struct ranks *ranks, void *bytes, size_t size)
+{
+    const size_t piece = (size_t)1 << 30U; /* MPI counts in int */
+    for (size_t done = 0; ranks->count > 1 && done < size; done += piece)
+        MPI_Bcast((char *)bytes + done, (int)(size - done < piece ? size - done : piece), MPI_BYTE,
+                  0, ranks->communicator);
+}
+
+/* A problem with room for the contents of `shape`, whose pointers mean nothing here. */
+static bool make_room(struct problem **made, const struct problem *shape, struct error *error)
+{
+    struct problem *problem = *made = problem_create(shape->basis, shape->sites, error);
+    if (!problem)
+        return false;
+    if (!ARRAY_RESERVE(problem->bits, problem->capacity.bits, shape->bit_count) ||
+        !ARRAY_RESERVE(problem->gates, problem->capacity.gates, shape->gate_count) ||
+        !ARRAY_RESERVE(problem->observable, problem->capacity.observable,
+                       shape->observable_count) ||
+        !ARRAY_RESERVE(problem->parameters, problem->capacity.parameters, shape->parameter_count) ||
+        !ARRAY_RESERVE(problem->formulas, problem->capacity.formulas, shape->formula_count))
+        return error_no_memory(error);
+    problem->bit_count = shape->bit_count;
+    problem->gate_count = shape->gate_count;
+    problem->observable_count = shape->observable_count;
+    problem->parameter_count = shape->parameter_count;
+    problem->formula_count = shape->formula_count;
+    problem->truncation = shape->truncation;
+    return true;
+}
+
+bool ranks_share_problem(const struct ranks *ranks, struct problem **shared, struct error *error)
+{
+    struct problem shape = {0};
+    if (ranks->rank == 0)
+        shape = **shared;
+    ranks_share(ranks, &shape, sizeof shape);
+    if (!ranks_agree(ranks, ranks->rank == 0 || make_room(shared, &shape, error), error))
+        return false;
+    struct problem *problem = *shared;
+    ranks_share(ranks, problem->occupied, problem->sites * sizeof *problem->occupied);
+    ranks_share(ranks, problem->bits, problem->bit_count * sizeof *problem->bits);
+    ranks_share(ranks, problem->gates, problem->gate_count * sizeof *problem->gates);
+    ranks_share(ranks, problem->observable,
+                problem->observable_count * sizeof *problem->observable);
+    ranks_share(ranks, problem->parameters, problem->parameter_count * sizeof *problem->parameters);
+    ranks_share(ranks, problem->formulas, problem->formula_count * sizeof *problem->formulas);
+    return true;
+}

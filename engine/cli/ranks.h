@@ -1,0 +1,31 @@
+/* The processes that run this command together: those of a launcher, or this one alone.
+ * Only the first rank reads and writes files, so no other needs to see them. */
+#ifndef EVENARM_ENGINE_CLI_RANKS_H
+#define EVENARM_ENGINE_CLI_RANKS_H
+
+#include "engine/problem/problem.h"
+
+#include <mpi.h>
+
+struct ranks {
+    MPI_Comm communicator; /* MPI_COMM_NULL when alone */
+    int rank;
+    int count;
+};
+
+#define RANKS_ALONE ((struct ranks){MPI_COMM_NULL, 0, 1})
+
+/* Starts MPI if a launcher started this process, or as EVENARM_MPI=0 or 1 says. */
+bool ranks_start(struct ranks *ranks, struct error *error);
+void ranks_stop(struct ranks *ranks);
+
+/* The rest are collective. */
+
+/* True if every rank is `ok`. Otherwise all get the error of the first that is not. */
+bool ranks_agree(const struct ranks *ranks, bool ok, struct error *error);
+
+/* These copy from the first rank. The others' problem is made here, without the inputs' names. */
+void ranks_share(const struct ranks *ranks, void *bytes, size_t size);
+bool ranks_share_problem(const struct ranks *ranks, struct problem **shared, struct error *error);
+
+#endif

@@ -1,0 +1,208 @@
+#include "engine/cli/request.h"
+
+#include "engine/input/observable.h"
+#include "engine/input/values.h"
+#include "schemas/base/array.h"
+#include "schemas/base/file.h"
+#include "schemas/base/number.h"
+
+#include <string.h>
+
+const char *const operation_names[OPERATION_COUNT] = {"propagate", "build_graph", "energy",
+                                                      "gradient"};
+
+enum {
+    KEY_OBSERVABLE = 0x100,
+    KEY_OBSERVABLE_FILE,
+    KEY_PARAMETERS,
+    KEY_MAX_WEIGHT,
+    KEY_MIN_COEFF,
+    KEY_OPS,
+    KEY_PARTITIONS,
+    KEY_THREADS,
+    KEY_LAYOUT,
+    KEY_ROUTING,
+    KEY_NO_PRUNE,
+    KEY_CHECK_SYMMETRY,
+    KEY_COUNTERS,
+    KEY_MEMORY_LIMIT,
+    KEY_JSON,
+};
+
+static const struct argp_option options[] = {
+    {0, 0, 0, 0, "The problem:", 1},
+    {"observable", KEY_OBSERVABLE, "SUM", 0, "Measure this sum, such as '0.5 Z0 Z1 - X2'", 0},
+    {"observable-file", KEY_OBSERVABLE_FILE, "FILE", 0, "Measure the sum in this file", 0},
+    {"parameters", KEY_PARAMETERS, "LIST", 0, "Values in order (0.1,pi/4) or by name (theta=0.1)",
+     0},
+    {"max-weight", KEY_MAX_WEIGHT, "W", 0, "Make no term of more than W factors; or none", 0},
+    {"min-coeff", KEY_MIN_COEFF, "C", 0, "Make no term of size C or less; or none", 0},
+    {"ops", KEY_OPS, "LIST", 0, "Any of propagate (the default), build_graph, energy, gradient", 0},
+    {"json", KEY_JSON, "FILE", 0, "Write an evenarm.result/1; - is standard output", 0},
+    {0, 0, 0, 0, "How it is computed:", 3},
+    {"partitions", KEY_PARTITIONS, "N", 0, "Partitions on each rank (default: one a thread)", 0},
+    {"threads", KEY_THREADS, "N", 0, "Threads on each rank (default: OMP_NUM_THREADS, or its CPUs)",
+     0},
+    {"layout", KEY_LAYOUT, "NAME", 0, "The graph's layout: retained, dense or sparse", 0},
+    {"routing", KEY_ROUTING, "NAME", 0, "Who owns a term: scatter or linear (the default)", 0},
+    {"no-prune", KEY_NO_PRUNE, 0, 0, "Keep the graph's steps that cannot reach the value", 0},
+    {"check-symmetry", KEY_CHECK_SYMMETRY, 0, 0, "Compare the counts of every replayed exchange",
+     0},
+    {"counters", KEY_COUNTERS, 0, 0, "Add PAPI's counts to each operation's metrics", 0},
+    {"memory-limit", KEY_MEMORY_LIMIT, "SIZE", 0, "Stop if a rank needs more, such as 4GiB", 0},
+    {0},
+};
+
+static bool read_operations(struct request *request, const char *list)
+{
+    do {
+        char word[32];
+        list += strspn(list, " ");
+        size_t length = strcspn(list, ", ");
+        snprintf(word, sizeof word, "%.*s", (int)length, list);
+        size_t chosen = 0;
+        if (!option_choice("--ops", word, operation_names, OPERATION_COUNT, &chosen,
+                           request->error))
+            return false;
+        request->operations[chosen] = true;
+        list += length + strspn(list + length, ", ");
+    } while (*list);
+    return true;
+}
+
+static bool read_count(const char *option, const char *text, int64_t most, uint32_t *count,
+                       struct error *error)
+{
+    int64_t value = 0;
+    bool ok = option_whole(option, text, 1, most, &value, error);
+    *count = (uint32_t)value;
+    return ok;
+}
+
+static error_t parse_setting(int key, const char *text, struct job_options *job,
+                             struct error *error)
+{
+    bool ok = true;
+    switch (key) {
+    case KEY_PARTITIONS:
+        ok = read_count("--partitions", text, JOB_MAX_WORLD, &job->partitions, error);
+        break;
+    case KEY_THREADS:
+        ok = read_count("--threads", text, JOB_MAX_THREADS, &job->threads, error);
+        break;
+    case KEY_LAYOUT:
+        job->layout = text;
+        break;
+    case KEY_ROUTING:
+        job->routing = text;
+        break;
+    case KEY_NO_PRUNE:
+        job->no_prune = true;
+        break;
+    case KEY_CHECK_SYMMETRY:
+        job->check_symmetry = true;
+        break;
+    case KEY_COUNTERS:
+        job->counters = true;
+        break;
+    case KEY_MEMORY_LIMIT:
+        ok = (number_parse_bytes(text, &job->memory_limit) && job->memory_limit > 0) ||
+             error_set(error, STATUS_BAD_INPUT,
+                       "--memory-limit takes a size such as 512M or 4GiB, not \"%s\"", text);
+        break;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+    return ok ? 0 : EINVAL;
+}
+
+/* For an option whose second use would silently throw the first away. */
+static error_t set_once(const char **field, const char *text, const char *what, struct error *error)
+{
+    if (*field) {
+        error_format(error, STATUS_BAD_INPUT, "expected one %s, but \"%s\" follows \"%s\"", what,
+                     text, *field);
+        return EINVAL;
+    }
+    *field = text;
+    return 0;
+}
+
+static error_t parse_option(int key, char *text, struct argp_state *state)
+{
+    struct request *request = state->input;
+    switch (key) {
+    case ARGP_KEY_ARG:
+        return set_once(&request->path, text, "problem", request->error);
+    case ARGP_KEY_NO_ARGS:
+        error_format(request->error, STATUS_BAD_INPUT,
+                     "name a problem or an OpenQASM file; see '%s --help'", state->argv[0]);
+        return EINVAL;
+    case KEY_OBSERVABLE:
+        return set_once(&request->observable, text, "--observable", request->error);
+    case KEY_OBSERVABLE_FILE:
+        return set_once(&request->observable_path, text, "--observable-file", request->error);
+    case KEY_PARAMETERS:
+        return set_once(&request->parameters, text, "--parameters", request->error);
+    case KEY_MAX_WEIGHT:
+        request->max_weight = text;
+        return 0;
+    case KEY_MIN_COEFF:
+        request->min_coeff = text;
+        return 0;
+    case KEY_JSON:
+        request->json_path = text;
+        return 0;
+    case KEY_OPS:
+        return read_operations(request, text) ? 0 : EINVAL;
+    default:
+        return parse_setting(key, text, &request->job, request->error);
+    }
+}
+
+const struct argp request_argp = {.options = options, .parser = parse_option};
+
+void request_complete(struct request *request)
+{
+    bool *wanted = request->operations;
+    if (wanted[OPERATION_ENERGY] || wanted[OPERATION_GRADIENT])
+        wanted[OPERATION_BUILD_GRAPH] = true;
+    if (!wanted[OPERATION_BUILD_GRAPH])
+        wanted[OPERATION_PROPAGATE] = true;
+}
+
+static bool apply_observable(const struct request *request, struct problem *problem,
+                             struct error *error)
+{
+    if (request->observable || request->observable_path)
+        problem->observable_count = 0;
+    if (request->observable &&
+        !observable_parse(problem, request->observable, "--observable", error))
+        return file_exists(request->observable)
+                   ? error_set(error, STATUS_BAD_INPUT,
+                               "\"%s\" is a file; name it with --observable-file",
+                               request->observable)
+                   : false;
+    if (request->observable_path && !observable_load(problem, request->observable_path, error))
+        return false;
+    return problem->observable_count > 0 ||
+           error_at(error, (struct place){.file = request->path},
+                    "nothing to measure; add --observable '%s' or --observable-file FILE",
+                    problem->basis == BASIS_PAULI ? "Z0" : "m0 m1");
+}
+
+struct problem *request_load(const struct request *request, struct error *error)
+{
+    const char *path = strcmp(request->path, "-") == 0 ? "/dev/stdin" : request->path;
+    struct problem *problem = problem_load(path, error);
+    if (problem && apply_observable(request, problem, error) &&
+        (!request->parameters ||
+         values_assign(problem, request->parameters, "--parameters", error)) &&
+        (!request->max_weight ||
+         option_max_weight(request->max_weight, &problem->truncation.max_weight, error)) &&
+        (!request->min_coeff ||
+         option_min_coeff(request->min_coeff, &problem->truncation.min_coeff, error)))
+        return problem;
+    problem_destroy(problem);
+    return NULL;
+}

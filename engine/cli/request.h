@@ -1,0 +1,42 @@
+/* What the command line asks of the engine: a problem, changes to it, operations and settings.
+ * Any command that takes the options of `run` makes `request_argp` a child of its own parser. */
+#ifndef EVENARM_ENGINE_CLI_REQUEST_H
+#define EVENARM_ENGINE_CLI_REQUEST_H
+
+#include "engine/cli/command.h"
+#include "engine/job/job.h"
+
+/* In the order in which they run. */
+enum operation {
+    OPERATION_PROPAGATE,
+    OPERATION_BUILD_GRAPH,
+    OPERATION_ENERGY,
+    OPERATION_GRADIENT,
+    OPERATION_COUNT,
+};
+
+extern const char *const operation_names[OPERATION_COUNT];
+
+/* Start from {.error = ...}. The strings are argv's, and NULL when not given. */
+struct request {
+    const char *path;
+    const char *observable;
+    const char *observable_path;
+    const char *parameters;
+    const char *max_weight;
+    const char *min_coeff;
+    const char *json_path;
+    bool operations[OPERATION_COUNT]; /* as named by --ops; see request_complete() */
+    struct job_options job;
+    struct error *error;
+};
+
+extern const struct argp request_argp;
+
+/* Adds the operations that the named ones need, or propagate if none was named. */
+void request_complete(struct request *request);
+
+/* Reads the problem and applies the options to it. Inputs may still lack values. */
+struct problem *request_load(const struct request *request, struct error *error);
+
+#endif

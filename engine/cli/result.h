@@ -1,0 +1,30 @@
+/* The outcome of a command: an evenarm.result/1 for programs, and a summary for people. */
+#ifndef EVENARM_ENGINE_CLI_RESULT_H
+#define EVENARM_ENGINE_CLI_RESULT_H
+
+#include "engine/cli/request.h"
+
+/* A result whose config describes the request and the problem, and whose metrics are empty.
+ * Release it with json_decref(). */
+json_t *result_create(const struct request *request, const struct problem *problem,
+                      struct error *error);
+
+/* Sets a member and takes over `value`, which may be NULL from a failed allocation. */
+bool result_set(json_t *object, const char *key, json_t *value, struct error *error);
+
+json_t *result_reals(const double *values, size_t count);
+
+/* Adds "max_weight" and "min_coeff" to `object`, null where there is no limit. */
+bool result_set_limits(json_t *object, struct truncation limits, struct error *error);
+
+/* Refuses, before any work is done, a path that the result could not be written to. */
+bool result_check_paths(const struct request *request, struct error *error);
+bool output_check_path(const char *path, struct error *error);
+
+/* Writes to --json and to EVENARM_RESULT, whichever are set. */
+bool result_write(const struct request *request, const json_t *result, struct error *error);
+
+/* Prints the values, then the other metrics, on standard output. */
+void result_print(const json_t *result, const struct problem *problem);
+
+#endif

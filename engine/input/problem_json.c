@@ -1,0 +1,271 @@
+#include "engine/input/problem_json.h"
+
+#include "engine/input/json_walk.h"
+#include "engine/input/place.h"
+#include "engine/problem/parameters.h"
+#include "engine/problem/term.h"
+#include "schemas/base/array.h"
+#include "schemas/base/json.h"
+#include "schemas/base/number.h"
+
+#include <math.h>
+#include <string.h>
+
+enum member {
+    SCHEMA,
+    BASIS,
+    SITES,
+    GATES, /* the last that is required */
+    STATE,
+    OBSERVABLE,
+    PARAMETERS,
+    TRUNCATION,
+    DESCRIPTION,
+    EDITOR_SCHEMA,
+    MEMBER_COUNT,
+};
+
+static const char *const member_keys[MEMBER_COUNT] = {
+    "schema",     "basis",      "sites",      "gates",       "state",
+    "observable", "parameters", "truncation", "description", "$schema",
+};
+
+static bool refuse_key(const char *key, const char *const *keys, size_t count, struct error *error)
+{
+    const char *near = text_suggest(key, keys, count);
+    if (near)
+        return error_set(error, STATUS_BAD_INPUT, "unknown key \"%.60s\"; did you mean \"%s\"?",
+                         key, near);
+    return error_set(error, STATUS_BAD_INPUT, "unknown key \"%.60s\"", key);
+}
+
+/* Finds the members of `object`; one that is absent or null is left NULL. */
+static bool read_fields(json_t *object, const char *const *keys, size_t count, json_t **fields,
+                        struct error *error)
+{
+    if (!json_is_object(object))
+        return error_set(error, STATUS_BAD_INPUT, "expected an object with \"%s\"", keys[0]);
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (object, key, value) {
+        size_t i = 0;
+        while (i < count && strcmp(keys[i], key) != 0)
+            i++;
+        if (i == count)
+            return refuse_key(key, keys, count, error);
+        fields[i] = json_is_null(value) ? NULL : value;
+    }
+    return true;
+}
+
+static bool read_real(const json_t *value, const char *what, double *real, struct error *error)
+{
+    *real = json_number_value(value);
+    return json_is_number(value) ||
+           (json_is_string(value) && number_parse_real(json_string_value(value), real)) ||
+           error_set(error, STATUS_BAD_INPUT, "%s must be a number, such as 0.5", what);
+}
+
+static bool read_whole(const json_t *value, const char *what, int least, int most, int *whole,
+                       struct error *error)
+{
+    double real = 0;
+    if (!read_real(value, what, &real, error) || real != floor(real) || real < least || real > most)
+        return error_set(error, STATUS_BAD_INPUT, "%s must be a whole number from %d to %d", what,
+                         least, most);
+    *whole = (int)real;
+    return true;
+}
+
+static bool read_term(struct problem *problem, const json_t *value, struct term *term,
+                      struct error *error)
+{
+    if (!json_is_string(value))
+        return error_set(error, STATUS_BAD_INPUT, "needs a \"term\", such as \"%s\"",
+                         problem->basis == BASIS_PAULI ? "Z0 Z1" : "m0 m1");
+    return term_parse(problem, json_string_value(value), term, error);
+}
+
+static bool read_site(json_t *item, void *context, struct error *error)
+{
+    struct problem *problem = context;
+    int site = 0;
+    if (!read_whole(item, "an occupied site", 0, (int)problem->sites - 1, &site, error))
+        return false;
+    if (problem->occupied[site])
+        return error_set(error, STATUS_BAD_INPUT,
+                         "site %d comes twice; \"state\" lists the sites that are 1, not the bits",
+                         site);
+    problem->occupied[site] = true;
+    return true;
+}
+
+static bool read_parameter(json_t *item, void *problem, struct error *error)
+{
+    double value = 0;
+    return read_real(item, "a parameter", &value, error) &&
+           problem_add_input(problem, NULL, value, error);
+}
+
+static bool read_observable_term(json_t *item, void *problem, struct error *error)
+{
+    static const char *const keys[] = {"term", "coeff"};
+    json_t *fields[ARRAY_COUNT(keys)] = {0};
+    struct term term;
+    double coeff = 1;
+    return read_fields(item, keys, ARRAY_COUNT(keys), fields, error) &&
+           read_term(problem, fields[0], &term, error) &&
+           (!json_object_get(item, "coeff") || read_real(fields[1], "\"coeff\"", &coeff, error)) &&
+           problem_add_observable(problem, term, coeff, error);
+}
+
+static bool read_gate(json_t *item, void *context, struct error *error)
+{
+    enum {
+        TERM,
+        ANGLE,
+        PARAMETER,
+        SCALE,
+        EXACT
+    };
+    static const char *const keys[] = {"term", "angle", "parameter", "scale", "exact"};
+    struct problem *problem = context;
+    json_t *fields[ARRAY_COUNT(keys)] = {0};
+    struct gate gate = {.parameter = NO_PARAMETER, .factor = 1};
+    if (!read_fields(item, keys, ARRAY_COUNT(keys), fields, error) ||
+        !read_term(problem, fields[TERM], &gate.term, error))
+        return false;
+    if (!fields[ANGLE] == !fields[PARAMETER])
+        return error_set(error, STATUS_BAD_INPUT, "a gate has either \"angle\" or \"parameter\"");
+    if (fields[ANGLE] && fields[SCALE])
+        return error_set(error, STATUS_BAD_INPUT, "\"scale\" goes with \"parameter\" only");
+    if (fields[PARAMETER] && problem->parameter_count == 0)
+        return error_set(error, STATUS_BAD_INPUT, "uses a parameter, but \"parameters\" has none");
+    if (fields[EXACT] && !json_is_boolean(fields[EXACT]))
+        return error_set(error, STATUS_BAD_INPUT, "\"exact\" must be true or false");
+    gate.exact = json_is_true(fields[EXACT]);
+    return (!fields[ANGLE] || read_real(fields[ANGLE], "\"angle\"", &gate.factor, error)) &&
+           (!fields[SCALE] || read_real(fields[SCALE], "\"scale\"", &gate.factor, error)) &&
+           (!fields[PARAMETER] ||
+            read_whole(fields[PARAMETER], "\"parameter\"", 0, (int)problem->parameter_count - 1,
+                       &gate.parameter, error)) &&
+           problem_add_gate(problem, gate, error);
+}
+
+static bool read_truncation(json_t *value, void *context, struct error *error)
+{
+    static const char *const keys[] = {"max_weight", "min_coeff"};
+    struct truncation *limits = context;
+    json_t *fields[ARRAY_COUNT(keys)] = {0};
+    if (json_is_null(value))
+        return true;
+    if (!read_fields(value, keys, ARRAY_COUNT(keys), fields, error) ||
+        (fields[0] &&
+         !read_whole(fields[0], "\"max_weight\"", 0, INT32_MAX, &limits->max_weight, error)) ||
+        (fields[1] && !read_real(fields[1], "\"min_coeff\"", &limits->min_coeff, error)))
+        return false;
+    return !fields[1] || limits->min_coeff >= 0 ||
+           error_set(error, STATUS_BAD_INPUT, "\"min_coeff\" cannot be negative");
+}
+
+static bool read_basis(json_t *value, void *context, struct error *error)
+{
+    enum basis *basis = context;
+    for (*basis = BASIS_PAULI; *basis <= BASIS_MAJORANA; ++*basis)
+        if (json_is_string(value) && strcmp(json_string_value(value), basis_name(*basis)) == 0)
+            return true;
+    return error_set(error, STATUS_BAD_INPUT, "\"basis\" must be \"pauli\" or \"majorana\"");
+}
+
+static bool read_sites(json_t *value, void *sites, struct error *error)
+{
+    return read_whole(value, "\"sites\"", 1, PROBLEM_MAX_SITES, sites, error);
+}
+
+static bool read_unknown_key(json_t *key, void *context, struct error *error)
+{
+    (void)context;
+    return refuse_key(json_string_value(key), member_keys, MEMBER_COUNT, error);
+}
+
+static bool read_nothing(json_t *value, void *context, struct error *error)
+{
+    (void)context;
+    return json_is_string(value) || error_set(error, STATUS_BAD_INPUT, "expected a string");
+}
+
+/* An offset of 0 is an absent member, and leaves the default. */
+static bool read_member(const struct json_walk *walk, size_t offset, json_item_visitor *read,
+                        void *context)
+{
+    if (!offset)
+        return true;
+    json_t *value = json_walk_value(walk, offset);
+    if (!value)
+        return false;
+    bool ok = read(value, context, walk->error);
+    json_decref(value);
+    return ok || error_locate(walk->error, walk->name, walk->text, offset);
+}
+
+static bool read_list(const struct json_walk *walk, const size_t *offsets, enum member member,
+                      json_item_visitor *read, struct problem *problem)
+{
+    return !offsets[member] ||
+           json_walk_list(walk, offsets[member], member_keys[member], read, problem);
+}
+
+/* The schema comes first, so that another kind of file is named as such and not by its keys. */
+static bool find_members(const struct json_walk *walk, size_t *offsets)
+{
+    size_t unknown = 0;
+    if (!json_walk_members(walk, member_keys, MEMBER_COUNT, offsets, &unknown))
+        return false;
+    json_t *schema = offsets[SCHEMA] ? json_walk_value(walk, offsets[SCHEMA]) : NULL;
+    bool known = schema_check(json_string_value(schema), PROBLEM_SCHEMA,
+                              text_place(walk->name, walk->text, offsets[SCHEMA]), walk->error);
+    json_decref(schema);
+    if (!known || !read_member(walk, unknown, read_unknown_key, NULL))
+        return false;
+    for (enum member member = BASIS; member <= GATES; member++)
+        if (!offsets[member])
+            return error_at(walk->error, (struct place){.file = walk->name},
+                            "the key \"%s\" is missing", member_keys[member]);
+    return read_member(walk, offsets[DESCRIPTION], read_nothing, NULL) &&
+           read_member(walk, offsets[EDITOR_SCHEMA], read_nothing, NULL);
+}
+
+struct problem *problem_json_parse(const char *text, const char *name, struct error *error)
+{
+    const struct json_walk walk = {name, text, strlen(text), error};
+    size_t offsets[MEMBER_COUNT];
+    enum basis basis = BASIS_PAULI;
+    int sites = 0;
+    if (!find_members(&walk, offsets) || !read_member(&walk, offsets[BASIS], read_basis, &basis) ||
+        !read_member(&walk, offsets[SITES], read_sites, &sites))
+        return NULL;
+    struct problem *problem = problem_create(basis, sites, error);
+    if (problem && read_list(&walk, offsets, STATE, read_site, problem) &&
+        read_list(&walk, offsets, OBSERVABLE, read_observable_term, problem) &&
+        read_list(&walk, offsets, PARAMETERS, read_parameter, problem) &&
+        read_member(&walk, offsets[TRUNCATION], read_truncation, &problem->truncation) &&
+        read_list(&walk, offsets, GATES, read_gate, problem))
+        return problem;
+    problem_destroy(problem);
+    return NULL;
+}
+
+bool problem_json_parse_observable(struct problem *problem, const char *text, const char *name,
+                                   struct error *error)
+{
+    const struct json_walk walk = {name, text, strlen(text), error};
+    size_t offset = strspn(text, " \t\n");
+    size_t unknown = 0;
+    if (text[offset] == '{') {
+        if (!json_walk_members(&walk, &member_keys[OBSERVABLE], 1, &offset, &unknown))
+            return false;
+        if (!offset)
+            return error_at(error, (struct place){.file = name}, "has no key \"observable\"");
+    }
+    return json_walk_list(&walk, offset, "observable", read_observable_term, problem);
+}

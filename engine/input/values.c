@@ -1,0 +1,105 @@
+#include "engine/input/values.h"
+
+#include "engine/problem/parameters.h"
+#include "schemas/base/buffer.h"
+#include "schemas/base/number.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool value_parse(const char *text, double *value, struct error *error)
+{
+    return number_parse_real(text, value) ||
+           error_set(error, STATUS_BAD_INPUT, "\"%.60s\" is not a finite number", text);
+}
+
+json_t *input_index_create(const struct problem *problem, struct error *error)
+{
+    json_t *index = json_object();
+    bool ok = index != NULL;
+    for (size_t i = 0; ok && i < problem_input_count(problem); i++) {
+        struct input_label spare;
+        ok = json_object_set_new_nocheck(index, problem_input_name(problem, i, &spare),
+                                         json_integer((json_int_t)i)) == 0;
+    }
+    if (ok)
+        return index;
+    json_decref(index);
+    (void)error_no_memory(error);
+    return NULL;
+}
+
+bool input_index_find(const json_t *index, const char *name, size_t *input)
+{
+    const json_t *found = json_object_get(index, name);
+    char escaped[256];
+    if (!found && strchr(name, '[') &&
+        snprintf(escaped, sizeof escaped, "_%s", name) < (int)sizeof escaped) {
+        for (char *bracket = escaped; (bracket = strpbrk(bracket, "[]"));)
+            *bracket = '_';
+        found = json_object_get(index, escaped);
+    }
+    *input = (size_t)json_integer_value(found);
+    return found != NULL;
+}
+
+bool input_refuse_name(const struct problem *problem, const char *name, struct error *error)
+{
+    const size_t most_shown = 8;
+    size_t count = problem_input_count(problem);
+    struct buffer names = {0};
+    for (size_t i = 0; i < count && i < most_shown; i++) {
+        struct input_label spare;
+        buffer_printf(&names, "%s%s", i ? ", " : "", problem_input_name(problem, i, &spare));
+    }
+    error_format(error, STATUS_BAD_INPUT, "no parameter is named \"%.60s\"; the problem has %s%s",
+                 name, count ? buffer_text(&names) : "none", count > most_shown ? ", ..." : "");
+    buffer_release(&names);
+    return false;
+}
+
+static bool assign_in_order(struct problem *problem, char *list, struct error *error)
+{
+    size_t given = 1;
+    for (const char *character = list; *character; character++)
+        given += *character == ',';
+    if (given != problem_input_count(problem))
+        return error_set(error, STATUS_BAD_INPUT, "%zu given, but the problem has %zu", given,
+                         problem_input_count(problem));
+    for (size_t i = 0; i < given; i++)
+        if (!value_parse(strsep(&list, ","), &problem->parameters[i], error))
+            return false;
+    return true;
+}
+
+static bool assign_by_name(struct problem *problem, char *list, struct error *error)
+{
+    json_t *index = input_index_create(problem, error);
+    bool ok = index != NULL;
+    while (ok && list) {
+        char *value = strsep(&list, ",");
+        char *name = strsep(&value, "=");
+        name += strspn(name, " \t");
+        name[strcspn(name, " \t")] = '\0';
+        size_t input = 0;
+        if (!value)
+            ok = error_set(error, STATUS_BAD_INPUT, "expected NAME=VALUE, not \"%.60s\"", name);
+        else if (!input_index_find(index, name, &input))
+            ok = input_refuse_name(problem, name, error);
+        else
+            ok = value_parse(value, &problem->parameters[input], error);
+    }
+    json_decref(index);
+    return ok;
+}
+
+bool values_assign(struct problem *problem, const char *text, const char *name, struct error *error)
+{
+    char *list = strdup(text);
+    if (!list)
+        return error_no_memory(error);
+    bool ok = strchr(list, '=') ? assign_by_name(problem, list, error)
+                                : assign_in_order(problem, list, error);
+    free(list);
+    return ok || error_prefix(error, "%s", name);
+}

@@ -1,0 +1,27 @@
+/* Values for a problem's inputs, as users type them. */
+#ifndef EVENARM_ENGINE_INPUT_VALUES_H
+#define EVENARM_ENGINE_INPUT_VALUES_H
+
+#include "engine/problem/problem.h"
+
+#include <jansson.h>
+
+/* Sets inputs from "0.1, pi/4", which gives all of them in order, or from "theta=0.1, phi=pi/4",
+ * which gives some. Formulas wait for problem_set_inputs(). `name` stands for the text in messages.
+ */
+bool values_assign(struct problem *problem, const char *text, const char *name,
+                   struct error *error);
+
+/* A number, or an expression of OpenQASM over numbers, such as "3*pi/8". */
+bool value_parse(const char *text, double *value, struct error *error);
+
+/* Finds inputs by name in constant time. Release it with json_decref(). */
+json_t *input_index_create(const struct problem *problem, struct error *error);
+
+/* Qiskit writes the parameter "x[0]" as "_x_0_", so either name finds it. */
+bool input_index_find(const json_t *index, const char *name, size_t *input);
+
+/* Says that no input is called `name`, and which are. */
+bool input_refuse_name(const struct problem *problem, const char *name, struct error *error);
+
+#endif
