@@ -53,6 +53,8 @@ struct comparison {
     size_t pairs;            /* what was tested: reps, or blocks; 0 when unpaired */
     size_t lower;            /* of those, how often the arm was below the baseline */
     size_t higher;           /* the rest are ties */
+    int direction;           /* -1, 0 or 1: which way the data lean, resolved or not */
+    size_t lacking;          /* counted reps in which either arm lacks the metric */
     size_t baseline_samples; /* launches behind the two medians */
     size_t arm_samples;
     struct value baseline_median; /* valid if its count is not 0 */
@@ -80,13 +82,13 @@ struct comparison {
 
 /* Something that a reader of the comparisons should know, as a plain sentence. */
 struct comparison_note {
-    const char *topic; /* "reps", "position", "noise", "null", "unpaired" or "anytime" */
+    const char *topic; /* "reps", "position", "noise", "null" or "unpaired" */
     bool is_warning;
     const char *text;
 };
 
 struct comparison_set {
-    struct comparison *items; /* by cell, then arm, then metric */
+    struct comparison *items; /* by cell, then arm, baseline and metric */
     size_t count;
     double margin;
     bool corrected; /* by Holm's method */
@@ -102,7 +104,7 @@ struct comparison_set *comparison_set_create(const struct dataset *data,
                                              const struct campaign *campaign, struct error *error);
 void comparison_set_destroy(struct comparison_set *set);
 
-/* NULL if there is none. A `baseline` of DATASET_NONE means the arm's own. */
+/* NULL if there is none. A `baseline` of DATASET_NONE means the arm's first. */
 const struct comparison *comparison_set_find(const struct comparison_set *set, size_t cell,
                                              size_t baseline, size_t arm, const char *metric);
 

@@ -7,8 +7,8 @@
 struct campaign;
 struct record;
 
-/* Appends one line, with its "\n", for each family of comparisons that the campaign's reps (or its
- * cap) can never resolve, and says how many would. Appends nothing if all is well. */
+/* Appends one line, with its "\n", if the campaign's reps (or its cap) are too few for some family
+ * of comparisons ever to show a direction. It says how many would do for all. */
 void stopping_warn_too_few(const struct campaign *campaign, struct buffer *warnings);
 
 /* Follows one cell under `reps: auto`. */

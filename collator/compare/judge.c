@@ -1,0 +1,104 @@
+#include "collator/compare/judge.h"
+
+#include "collator/compare/pair.h"
+#include "collator/compare/plan.h"
+#include "collator/stats/holm.h"
+#include "collator/stats/unpaired.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static bool is_in_family(const struct comparison *comparison, enum unit unit)
+{
+    return comparison->test != TEST_EXACT && unit_of_name(comparison->metric_name) == unit;
+}
+
+/* A comparison that was planned and has no p still counts, so that losing a cell never makes the
+ * claims of the others easier. */
+static bool correct_family(struct comparison_set *set, enum unit unit, double *p)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < set->count; i++)
+        if (is_in_family(&set->items[i], unit))
+            p[size++] = set->items[i].p;
+    if (set->corrected && !holm_adjust(p, size))
+        return false;
+    for (size_t i = 0, next = 0; i < set->count; i++) {
+        if (is_in_family(&set->items[i], unit)) {
+            set->items[i].p_adjusted = p[next++];
+            set->items[i].family = set->corrected ? size : 1;
+        }
+    }
+    return true;
+}
+
+static enum verdict verdict_of(const struct comparison *comparison, double margin)
+{
+    if (comparison->obstacle != OBSTACLE_NONE)
+        return VERDICT_UNRESOLVED;
+    enum verdict direction = comparison->direction < 0 ? VERDICT_LOWER : VERDICT_HIGHER;
+    if (comparison->test == TEST_EXACT)
+        return comparison->direction == 0 ? VERDICT_EQUIVALENT : direction;
+    if (!isnan(comparison->low) && ratio_against_margin(comparison->low, margin) == 0 &&
+        ratio_against_margin(comparison->high, margin) == 0)
+        return VERDICT_EQUIVALENT;
+    return comparison->p_adjusted < COMPARE_ALPHA ? direction : VERDICT_UNRESOLVED;
+}
+
+static void check_enough(struct comparison *comparison)
+{
+    double alpha = COMPARE_ALPHA / (double)comparison->family;
+    size_t needed = 2;
+    if (comparison->test == TEST_UNPAIRED) {
+        while (unpaired_least_p(needed, needed) >= alpha)
+            needed++;
+        if (unpaired_least_p(comparison->baseline_samples, comparison->arm_samples) >= alpha)
+            comparison->obstacle = OBSTACLE_TOO_FEW;
+    } else {
+        needed = test_reps_needed(comparison->test, alpha);
+        if (comparison->pairs * test_reps_per_pair(comparison->test) < needed)
+            comparison->obstacle = OBSTACLE_TOO_FEW;
+    }
+    comparison->reps_needed = comparison->obstacle == OBSTACLE_TOO_FEW ? needed : 0;
+}
+
+static const char *reason_of(const struct comparison *comparison, struct arena *arena)
+{
+    switch (comparison->obstacle) {
+    case OBSTACLE_TOO_FEW:
+        return arena_printf(arena, "needs %zu %s", comparison->reps_needed,
+                            comparison->test == TEST_UNPAIRED ? "samples of each" : "reps");
+    case OBSTACLE_REFUSED:
+        return "not comparable";
+    case OBSTACLE_TIMEOUT:
+        return comparison->bound == BOUND_BELOW ? "baseline timed out" : "timed out";
+    case OBSTACLE_VARIES:
+        return "does not repeat exactly";
+    default:
+        return "no data";
+    }
+}
+
+bool judge_verdicts(struct comparison_set *set)
+{
+    double *p = calloc(set->count + 1, sizeof *p);
+    bool ok = p != NULL;
+    for (int unit = 0; ok && unit < FAMILY_COUNT; unit++)
+        ok = correct_family(set, (enum unit)unit, p);
+    free(p);
+
+    for (size_t i = 0; ok && i < set->count; i++) {
+        struct comparison *comparison = &set->items[i];
+        comparison->verdict = verdict_of(comparison, set->margin);
+        bool was_tested =
+            comparison->obstacle == OBSTACLE_NONE || comparison->obstacle == OBSTACLE_TOO_FEW;
+        if (comparison->verdict == VERDICT_UNRESOLVED && was_tested &&
+            comparison->test != TEST_EXACT)
+            check_enough(comparison);
+        if (comparison->obstacle != OBSTACLE_NONE) {
+            comparison->reason = reason_of(comparison, &set->arena);
+            ok = comparison->reason != NULL;
+        }
+    }
+    return ok;
+}

@@ -1,0 +1,93 @@
+#include "collator/compare/measure.h"
+
+#include "collator/stats/unpaired.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+bool workspace_allocate(struct workspace *space, const struct dataset *data)
+{
+    size_t most = 1;
+    for (size_t i = 0; i < data->cell_count; i++)
+        most = data->cells[i].rep_count > most ? data->cells[i].rep_count : most;
+    *space = (struct workspace){
+        .baseline = calloc(most, sizeof *space->baseline),
+        .arm = calloc(most, sizeof *space->arm),
+        .reps = calloc(most, sizeof *space->reps),
+        .reals = calloc(most, sizeof *space->reals),
+        .more_reals = calloc(most, sizeof *space->more_reals),
+    };
+    return space->baseline && space->arm && space->reps && space->reals && space->more_reals;
+}
+
+void workspace_release(struct workspace *space)
+{
+    free(space->baseline);
+    free(space->arm);
+    free(space->reps);
+    free(space->reals);
+    free(space->more_reals);
+}
+
+void measure_medians(struct comparison *comparison, struct workspace *space)
+{
+    if (comparison->baseline_samples > 0)
+        comparison->baseline_median = value_median(space->baseline, comparison->baseline_samples);
+    if (comparison->arm_samples > 0)
+        comparison->arm_median = value_median(space->arm, comparison->arm_samples);
+}
+
+static size_t gather_samples(const struct dataset_cell *cell, size_t arm, size_t metric,
+                             struct value *values)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < cell->rep_count; i++)
+        count += dataset_launch_value(cell->reps[i].launches[arm], metric, &values[count]);
+    return count;
+}
+
+static struct sample sample_of(const struct value *sorted, size_t count, double *reals)
+{
+    for (size_t i = 0; i < count; i++)
+        reals[i] = value_to_double(sorted[i]);
+    return (struct sample){reals, count};
+}
+
+bool measure_unpaired(struct comparison *comparison, const struct dataset *data,
+                      struct workspace *space)
+{
+    const struct dataset_cell *cell = &data->cells[comparison->cell];
+    comparison->baseline_samples =
+        gather_samples(cell, comparison->baseline, comparison->metric, space->baseline);
+    comparison->arm_samples = gather_samples(cell, comparison->arm, comparison->metric, space->arm);
+    if (comparison->baseline_samples == 0 || comparison->arm_samples == 0) {
+        comparison->obstacle = OBSTACLE_NO_DATA;
+        return true;
+    }
+    measure_medians(comparison, space);
+    struct sample baseline = sample_of(space->baseline, comparison->baseline_samples, space->reals);
+    struct sample arm = sample_of(space->arm, comparison->arm_samples, space->more_reals);
+
+    struct interval interval = {NAN, NAN, NAN, NAN};
+    if (baseline.values[0] > 0 && arm.values[0] >= 0 &&
+        !unpaired_ratio(baseline, arm, COMPARE_ALPHA, &interval))
+        return false;
+    comparison->ratio = isfinite(interval.estimate) ? interval.estimate : NAN;
+
+    /* A lone value may be a tool's summary, and says nothing of its spread. */
+    if (baseline.count == 1 || arm.count == 1) {
+        comparison->obstacle = OBSTACLE_TOO_FEW;
+        return true;
+    }
+    if (isfinite(interval.high)) {
+        comparison->low = interval.low;
+        comparison->high = interval.high;
+        comparison->coverage = interval.coverage;
+    }
+    struct rank_test test = {0};
+    if (!unpaired_test(baseline, arm, &test))
+        return false;
+    comparison->p = test.p;
+    comparison->direction = test.direction;
+    return true;
+}

@@ -1,0 +1,196 @@
+/* What the numbers alone do not tell a reader. Each kind of note is written once, for its clearest
+ * case and with a count of the others, so that a campaign of many cells stays readable. */
+#include "collator/compare/judge.h"
+
+#include "collator/compare/plan.h"
+#include "schemas/base/array.h"
+
+#include <math.h>
+
+static double change_of(const struct comparison *comparison)
+{
+    return fabs(comparison->ratio - 1);
+}
+
+static bool has_direction(const struct comparison *comparison)
+{
+    return comparison->verdict == VERDICT_LOWER || comparison->verdict == VERDICT_HIGHER;
+}
+
+/* Each of these scores how clear a case of its note a comparison is: NaN if it is none. */
+
+static double score_too_few(const struct comparison *comparison)
+{
+    return comparison->obstacle == OBSTACLE_TOO_FEW ? (double)comparison->reps_needed : NAN;
+}
+
+static double score_position(const struct comparison *comparison)
+{
+    double effect = fabs(log(comparison->position_effect));
+    bool blinds = comparison->test == TEST_SIGN && comparison->verdict == VERDICT_UNRESOLVED &&
+                  comparison->position_p < COMPARE_ALPHA && effect > fabs(log(comparison->ratio));
+    return blinds ? effect : NAN;
+}
+
+static double score_false_null(const struct comparison *comparison)
+{
+    return comparison->is_null && has_direction(comparison) ? fmax(0, change_of(comparison)) : NAN;
+}
+
+static double score_within_noise(const struct comparison *comparison)
+{
+    bool within = !comparison->is_null && has_direction(comparison) &&
+                  change_of(comparison) <= comparison->noise_floor;
+    return within ? comparison->noise_floor - change_of(comparison) : NAN;
+}
+
+static double score_noise(const struct comparison *comparison)
+{
+    return comparison->is_null ? comparison->noise_floor : NAN;
+}
+
+static double score_unpaired(const struct comparison *comparison)
+{
+    return comparison->test == TEST_UNPAIRED ? 0 : NAN;
+}
+
+static void put_subject(struct buffer *text, const struct comparison *comparison,
+                        const struct dataset *data, size_t cases)
+{
+    buffer_printf(text, "%s of %s", comparison->metric_name, data->arms[comparison->arm].name);
+    if (data->cell_count > 1)
+        buffer_printf(text, " in cell %s", data->cells[comparison->cell].name);
+    if (cases > 1)
+        buffer_printf(text, " (the largest of %zu cases)", cases);
+}
+
+static void write_too_few(struct buffer *text, const struct comparison *comparison,
+                          const struct dataset *data, size_t cases)
+{
+    buffer_printf(text, "%zu comparison%s too few %s to show a direction", cases,
+                  cases == 1 ? " has" : "s have", data->paired ? "reps" : "samples");
+    if (comparison->family > 1)
+        buffer_printf(text, " after Holm's correction for %zu", comparison->family);
+    buffer_printf(text, "; it takes at least %zu%s.", comparison->reps_needed,
+                  data->paired ? "" : " of each arm");
+}
+
+static void write_position(struct buffer *text, const struct comparison *comparison,
+                           const struct dataset *data, size_t cases)
+{
+    buffer_printf(text, "Running later in a rep multiplies ");
+    put_subject(text, comparison, data, cases);
+    buffer_printf(text,
+                  " by %.3f, which hides any smaller change. `pairing: block` cancels this, and "
+                  "needs at least %zu reps.",
+                  comparison->position_effect,
+                  test_reps_needed(TEST_BLOCK_SIGN, COMPARE_ALPHA / (double)comparison->family));
+}
+
+static void write_false_null(struct buffer *text, const struct comparison *comparison,
+                             const struct dataset *data, size_t cases)
+{
+    buffer_puts(text, "The null control differs from its baseline: ");
+    put_subject(text, comparison, data, cases);
+    buffer_printf(text,
+                  " is %s. Unless that is chance, something other than the program differs "
+                  "between the arms.",
+                  verdict_name(comparison->verdict));
+}
+
+static void write_within_noise(struct buffer *text, const struct comparison *comparison,
+                               const struct dataset *data, size_t cases)
+{
+    buffer_printf(text, "The change of %.2g%% in ", 100 * change_of(comparison));
+    put_subject(text, comparison, data, cases);
+    buffer_printf(text, " lies within the null control's noise floor of %.1f%%.",
+                  100 * comparison->noise_floor);
+}
+
+static void write_noise(struct buffer *text, const struct comparison *comparison,
+                        const struct dataset *data, size_t cases)
+{
+    buffer_printf(text, "The null control's noise floor is %.1f%%, for ",
+                  100 * comparison->noise_floor);
+    put_subject(text, comparison, data, cases);
+    buffer_putc(text, '.');
+}
+
+static void write_unpaired(struct buffer *text, const struct comparison *comparison,
+                           const struct dataset *data, size_t cases)
+{
+    (void)comparison;
+    (void)data;
+    (void)cases;
+    buffer_puts(text,
+                "Imported samples are unpaired: the Mann-Whitney test cannot tell a change in "
+                "the program from a change in the machine between the two series.");
+}
+
+static const struct note_kind {
+    const char *topic;
+    bool is_warning;
+    bool by_family; /* one note for time, one for memory and one for the rest */
+    double (*score)(const struct comparison *comparison);
+    void (*write)(struct buffer *text, const struct comparison *comparison,
+                  const struct dataset *data, size_t cases);
+} note_kinds[] = {
+    {"unpaired", false, false, score_unpaired, write_unpaired},
+    {"reps", true, false, score_too_few, write_too_few},
+    {"position", true, true, score_position, write_position},
+    {"null", true, true, score_false_null, write_false_null},
+    {"noise", false, true, score_noise, write_noise},
+    {"noise", true, true, score_within_noise, write_within_noise},
+};
+
+static bool add_note(struct comparison_set *set, const struct dataset *data,
+                     const struct note_kind *kind, enum unit unit)
+{
+    const struct comparison *clearest = NULL;
+    size_t cases = 0;
+    for (size_t i = 0; i < set->count; i++) {
+        const struct comparison *comparison = &set->items[i];
+        double score = kind->score(comparison);
+        if (isnan(score) || (kind->by_family && unit_of_name(comparison->metric_name) != unit))
+            continue;
+        cases++;
+        if (!clearest || score > kind->score(clearest))
+            clearest = comparison;
+    }
+    if (!clearest)
+        return true;
+
+    struct buffer text = {0};
+    kind->write(&text, clearest, data, cases);
+    const char *copy = text.failed ? NULL : arena_strdup(&set->arena, buffer_text(&text));
+    buffer_release(&text);
+    if (!copy || !ARRAY_RESERVE(set->notes, set->note_capacity, set->note_count + 1))
+        return false;
+    set->notes[set->note_count++] = (struct comparison_note){kind->topic, kind->is_warning, copy};
+    return true;
+}
+
+/* Gives the null control's reach to every comparison of its cell and metric. */
+static void spread_noise_floor(struct comparison_set *set, size_t null)
+{
+    const struct comparison *control = &set->items[null];
+    double reach = fmax(fabs(control->low - 1), fabs(control->high - 1));
+    size_t first = null;
+    while (first > 0 && set->items[first - 1].cell == control->cell)
+        first--;
+    for (size_t i = first; i < set->count && set->items[i].cell == control->cell; i++)
+        if (set->items[i].metric == control->metric)
+            set->items[i].noise_floor = fmax(set->items[i].noise_floor, reach);
+}
+
+bool judge_notes(struct comparison_set *set, const struct dataset *data)
+{
+    for (size_t i = 0; i < set->count; i++)
+        if (set->items[i].is_null)
+            spread_noise_floor(set, i);
+    for (size_t i = 0; i < ARRAY_COUNT(note_kinds); i++)
+        for (int unit = 0; unit < (note_kinds[i].by_family ? FAMILY_COUNT : 1); unit++)
+            if (!add_note(set, data, &note_kinds[i], (enum unit)unit))
+                return false;
+    return true;
+}

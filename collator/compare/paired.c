@@ -1,0 +1,191 @@
+#include "collator/compare/measure.h"
+
+#include "collator/compare/pair.h"
+#include "collator/compare/plan.h"
+#include "collator/stats/order.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Collects the counted reps in which both arms have the metric, and returns how many. */
+static size_t gather_reps(struct comparison *comparison, const struct dataset_cell *cell,
+                          struct workspace *space)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < cell->rep_count; i++) {
+        const struct dataset_rep *rep = &cell->reps[i];
+        if (!rep->counted)
+            continue;
+        if (dataset_launch_value(rep->launches[comparison->baseline], comparison->metric,
+                                 &space->baseline[count]) &&
+            dataset_launch_value(rep->launches[comparison->arm], comparison->metric,
+                                 &space->arm[count]))
+            space->reps[count++] = rep;
+        else
+            comparison->lacking++;
+    }
+    return count;
+}
+
+/* Whether the gathered reps `first` and `first + 1` are an order and its mirror. */
+static bool starts_block(const struct workspace *space, size_t first, size_t count)
+{
+    if (first + 1 >= count)
+        return false;
+    const struct dataset_rep *rep = space->reps[first];
+    const struct dataset_rep *mirror = space->reps[first + 1];
+    return rep->number % 2 == 0 && mirror->number == rep->number + 1 &&
+           strcmp(rep->launches[0]->allocation, mirror->launches[0]->allocation) == 0;
+}
+
+/* Counts the directions, and leaves the ratios in `reals`. False if they cannot be used. */
+static bool tally_pairs(struct comparison *comparison, struct workspace *space, size_t count)
+{
+    bool blocks = test_reps_per_pair(comparison->test) == 2;
+    bool has_ratios = true;
+    int sign = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (blocks && !starts_block(space, i, count))
+            continue;
+        struct pair pair = blocks ? pair_of_block(&space->baseline[i], &space->arm[i])
+                                  : pair_of_rep(space->baseline[i], space->arm[i]);
+        sign = comparison->pairs == 0 ? pair.sign : sign;
+        has_ratios &= pair_ratio_fits(pair, sign);
+        comparison->lower += pair.direction < 0;
+        comparison->higher += pair.direction > 0;
+        space->reals[comparison->pairs++] = pair.ratio;
+    }
+    comparison->direction =
+        (comparison->higher > comparison->lower) - (comparison->higher < comparison->lower);
+    return has_ratios;
+}
+
+static bool arm_ran_later(const struct comparison *comparison, const struct dataset_rep *rep)
+{
+    return rep->launches[comparison->arm]->position > rep->launches[comparison->baseline]->position;
+}
+
+/* The same comparison with the later launch for arm and the earlier for baseline. Within a block
+ * each arm takes each part once, so the arms cancel and the effect of position is left. */
+static void measure_position(struct comparison *comparison, struct workspace *space, size_t count)
+{
+    size_t blocks = 0;
+    size_t lower = 0;
+    size_t higher = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!starts_block(space, i, count) || arm_ran_later(comparison, space->reps[i]) ==
+                                                  arm_ran_later(comparison, space->reps[i + 1]))
+            continue;
+        struct value earlier[2];
+        struct value later[2];
+        for (size_t j = 0; j < 2; j++) {
+            bool flipped = !arm_ran_later(comparison, space->reps[i + j]);
+            earlier[j] = (flipped ? space->arm : space->baseline)[i + j];
+            later[j] = (flipped ? space->baseline : space->arm)[i + j];
+            int direction = value_compare(later[j], earlier[j]);
+            lower += direction < 0;
+            higher += direction > 0;
+        }
+        struct pair block = pair_of_block(earlier, later);
+        if (!pair_ratio_fits(block, 1))
+            return;
+        space->more_reals[blocks++] = block.ratio;
+    }
+    comparison->position_effect = order_median(space->more_reals, blocks);
+    comparison->position_p = blocks > 0 ? sign_p(SIGN_FIXED, lower, higher) : NAN;
+}
+
+static void measure_tested(struct comparison *comparison, struct workspace *space, size_t count)
+{
+    bool has_ratios = tally_pairs(comparison, space, count);
+    if (comparison->pairs == 0) {
+        comparison->obstacle = OBSTACLE_NO_DATA;
+        return;
+    }
+    enum sign_rule rule = test_rule(comparison->test);
+    comparison->p = sign_p(rule, comparison->lower, comparison->higher);
+    if (has_ratios) {
+        struct interval interval =
+            sign_interval(rule, space->reals, comparison->pairs, COMPARE_ALPHA);
+        comparison->ratio = interval.estimate;
+        comparison->low = interval.low;
+        comparison->high = interval.high;
+        comparison->coverage = interval.coverage;
+    }
+    measure_position(comparison, space, count);
+}
+
+static void measure_exact(struct comparison *comparison, struct workspace *space, size_t count)
+{
+    if (tally_pairs(comparison, space, count))
+        comparison->ratio = order_median(space->reals, count);
+    for (size_t i = 1; i < count; i++)
+        if (value_compare(space->baseline[i], space->baseline[0]) != 0 ||
+            value_compare(space->arm[i], space->arm[0]) != 0)
+            comparison->obstacle = OBSTACLE_VARIES;
+    if (count < 2) {
+        comparison->obstacle = count == 0 ? OBSTACLE_NO_DATA : OBSTACLE_TOO_FEW;
+        comparison->reps_needed = count == 0 ? 0 : 2;
+    }
+}
+
+static bool timed_out(const struct dataset_cell *cell, size_t arm)
+{
+    for (size_t i = 0; i < cell->rep_count; i++) {
+        const struct dataset_launch *launch = cell->reps[i].launches[arm];
+        if (launch && launch->outcome == OUTCOME_TIMEOUT)
+            return true;
+    }
+    return false;
+}
+
+/* A launch that was cut off would have taken at least the time recorded. While only one of the two
+ * arms is ever cut off, every rep's ratio errs the same way, and so does their median. */
+static void measure_bound(struct comparison *comparison, const struct dataset_cell *cell,
+                          enum comparison_bound bound, double *ratios)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < cell->rep_count; i++) {
+        const struct dataset_launch *baseline = cell->reps[i].launches[comparison->baseline];
+        const struct dataset_launch *arm = cell->reps[i].launches[comparison->arm];
+        struct value baseline_time;
+        struct value arm_time;
+        if (!dataset_launch_value(baseline, comparison->metric, &baseline_time) ||
+            !dataset_launch_value(arm, comparison->metric, &arm_time) ||
+            baseline->outcome == OUTCOME_FAILED || arm->outcome == OUTCOME_FAILED)
+            continue;
+        struct pair pair = pair_of_rep(baseline_time, arm_time);
+        if (pair_ratio_fits(pair, 1))
+            ratios[count++] = pair.ratio;
+    }
+    comparison->bound = count > 0 ? bound : BOUND_NONE;
+    comparison->bound_ratio = order_median(ratios, count);
+}
+
+void measure_paired(struct comparison *comparison, const struct dataset *data,
+                    struct workspace *space)
+{
+    const struct dataset_cell *cell = &data->cells[comparison->cell];
+    size_t count = gather_reps(comparison, cell, space);
+    bool arm_timed_out = timed_out(cell, comparison->arm);
+    bool baseline_timed_out = timed_out(cell, comparison->baseline);
+
+    if (cell->series[comparison->arm].refusal) {
+        comparison->obstacle = OBSTACLE_REFUSED;
+    } else if (arm_timed_out || baseline_timed_out) {
+        /* The reps that did finish are the lucky ones, so they support no claim on any metric. */
+        comparison->obstacle = OBSTACLE_TIMEOUT;
+        if (arm_timed_out != baseline_timed_out &&
+            strcmp(comparison->metric_name, "wall_seconds") == 0)
+            measure_bound(comparison, cell, arm_timed_out ? BOUND_ABOVE : BOUND_BELOW,
+                          space->reals);
+        count = 0;
+    } else if (comparison->test == TEST_EXACT) {
+        measure_exact(comparison, space, count);
+    } else {
+        measure_tested(comparison, space, count);
+    }
+    comparison->baseline_samples = count;
+    comparison->arm_samples = count;
+    measure_medians(comparison, space);
+}
