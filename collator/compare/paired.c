@@ -2,7 +2,7 @@
 
 #include "collator/compare/pair.h"
 #include "collator/compare/plan.h"
-#include "collator/stats/order.h"
+#include "schemas/base/order.h"
 
 #include <math.h>
 #include <string.h>

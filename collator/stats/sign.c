@@ -1,6 +1,6 @@
 #include "collator/stats/sign.h"
 
-#include "collator/stats/order.h"
+#include "schemas/base/order.h"
 
 #include <float.h>
 #include <math.h>

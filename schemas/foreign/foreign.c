@@ -11,48 +11,46 @@ static const struct foreign_format *const formats[] = {
     &foreign_google_benchmark,
 };
 
-static const struct foreign_format *
-choose_format(const json_t *document, const struct foreign_format *wanted, struct error *error)
+static const struct foreign_format *format_of(const json_t *document)
 {
-    const struct foreign_format *found = NULL;
-    for (size_t i = 0; !found && i < ARRAY_COUNT(formats); i++)
+    for (size_t i = 0; i < ARRAY_COUNT(formats); i++)
         if (formats[i]->matches(document))
-            found = formats[i];
-
-    if (wanted && found && found != wanted)
-        error_format(error, STATUS_BAD_INPUT, "written by %s, not by %s", found->name,
-                     wanted->name);
-    else if (wanted && !found)
-        error_format(error, STATUS_BAD_INPUT, "not written by %s", wanted->name);
-    else if (!found)
-        error_format(error, STATUS_BAD_INPUT,
-                     "not the JSON of hyperfine (--export-json), Google Benchmark "
-                     "(--benchmark_out) or pytest-benchmark (--benchmark-json)");
-    else
-        return found;
+            return formats[i];
     return NULL;
 }
 
-static bool fill_file(struct foreign_file *file, const json_t *document, const char *name,
+bool foreign_format_check(const struct foreign_format *format, const json_t *document,
+                          struct error *error)
+{
+    const struct foreign_format *found = format_of(document);
+    if (!found)
+        return error_set(error, STATUS_BAD_INPUT, "it was not written by %s", format->name);
+    return found == format || error_set(error, STATUS_BAD_INPUT, "it was written by %s, not by %s",
+                                        found->name, format->name);
+}
+
+static bool fill_file(struct foreign_file *file, const json_t *document,
                       const struct foreign_options *options, struct error *error)
 {
-    file->name = arena_strdup(&file->arena, name);
     file->index = json_object();
-    if (!file->name || !file->index)
+    if (!file->index)
         return error_no_memory(error);
-    file->format = choose_format(document, options->format, error);
-    if (!file->format || !file->format->read(document, options, file, error))
+    file->format = format_of(document);
+    if (!file->format)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "not the JSON of hyperfine (--export-json), Google Benchmark "
+                         "(--benchmark_out) or pytest-benchmark (--benchmark-json)");
+    if (!file->format->read(document, options, file, error))
         return false;
     return file->benchmark_count > 0 || error_set(error, STATUS_BAD_INPUT, "it holds no benchmark");
 }
 
-struct foreign_file *foreign_file_create(const json_t *document, const char *name,
+struct foreign_file *foreign_file_create(const json_t *document,
                                          const struct foreign_options *options, struct error *error)
 {
     struct foreign_file *file = calloc(1, sizeof *file);
-    if (file ? fill_file(file, document, name, options, error) : error_no_memory(error))
+    if (file ? fill_file(file, document, options, error) : error_no_memory(error))
         return file;
-    error_format_prefix(error, "%s", name);
     foreign_file_destroy(file);
     return NULL;
 }

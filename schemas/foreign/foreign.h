@@ -31,7 +31,6 @@ struct foreign_benchmark {
 
 struct foreign_file {
     const struct foreign_format *format;
-    const char *name;    /* for messages */
     const char *started; /* these are as the tool wrote them, or NULL */
     const char *host;
     const char *commit;
@@ -44,8 +43,20 @@ struct foreign_file {
 };
 
 struct foreign_options {
-    const struct foreign_format *format; /* NULL: tell from the content */
-    bool keep_failed;                    /* failed runs are samples like any other */
+    bool keep_failed; /* failed runs are samples like any other */
+};
+
+/* Asks a file for one figure. A NULL benchmark means the only one; a NULL field, its typical time.
+ */
+struct foreign_query {
+    const char *benchmark;
+    const char *field;
+};
+
+enum foreign_answer {
+    FOREIGN_FOUND,
+    FOREIGN_ABSENT, /* this and the next set `error` */
+    FOREIGN_BROKEN,
 };
 
 /* One tool. To add one, write its file and list it in foreign.c. */
@@ -55,6 +66,9 @@ struct foreign_format {
     bool (*matches)(const json_t *document);
     bool (*read)(const json_t *document, const struct foreign_options *options,
                  struct foreign_file *file, struct error *error);
+    /* NULL unless a campaign can take metrics from this format. */
+    enum foreign_answer (*pick)(const json_t *document, struct foreign_query query, double *value,
+                                struct error *error);
 };
 
 extern const struct foreign_format foreign_hyperfine;
@@ -71,8 +85,16 @@ json_t *foreign_json_parse(char *text, size_t length, const char *name, struct e
 /* A JSON number, or a string that holds a finite one. */
 bool foreign_json_number(const json_t *value, double *number);
 
+/* Tools write counts and sizes as reals. True if `value` is whole, exact as a double, and no time.
+ */
+bool foreign_is_count(const char *metric, double value);
+
+/* False (bad input) if another tool, or none that we know, wrote the document. */
+bool foreign_format_check(const struct foreign_format *format, const json_t *document,
+                          struct error *error);
+
 /* NULL (bad input) for a document of no known tool, or a broken one. */
-struct foreign_file *foreign_file_create(const json_t *document, const char *name,
+struct foreign_file *foreign_file_create(const json_t *document,
                                          const struct foreign_options *options,
                                          struct error *error);
 void foreign_file_destroy(struct foreign_file *file);

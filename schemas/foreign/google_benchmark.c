@@ -3,6 +3,7 @@
 #include "schemas/foreign/reader.h"
 
 #include "schemas/base/array.h"
+#include "schemas/base/order.h"
 
 #include <string.h>
 
@@ -179,8 +180,66 @@ static bool read_document(const json_t *document, const struct foreign_options *
            reader_keep(file, &file->host, reader_text(context, "host_name"), error);
 }
 
+static enum foreign_answer find_benchmark(const struct foreign_file *file,
+                                          struct foreign_query query,
+                                          const struct foreign_benchmark **found,
+                                          struct error *error)
+{
+    if (query.benchmark)
+        *found = foreign_file_find(file, query.benchmark);
+    else
+        *found = file->benchmark_count == 1 ? file->benchmarks : NULL;
+    if (*found)
+        return FOREIGN_FOUND;
+
+    json_t *names = json_array();
+    for (size_t i = 0; i < file->benchmark_count; i++)
+        json_array_append_new(names, json_string(file->benchmarks[i].name));
+    enum foreign_answer answer =
+        reader_no_choice(query, query.benchmark ? 0 : file->benchmark_count, names, error);
+    json_decref(names);
+    return answer;
+}
+
+static enum foreign_answer pick_median(const struct foreign_benchmark *benchmark, const char *field,
+                                       double *value, struct error *error)
+{
+    if (benchmark->skipped > 0) {
+        error_format(error, STATUS_BAD_INPUT, "%s did not run: %s", benchmark->name,
+                     benchmark->cause);
+        return benchmark->series_count > 0 ? FOREIGN_BROKEN : FOREIGN_ABSENT;
+    }
+    const char *metric = field;
+    if (strcmp(field, "real_time") == 0)
+        metric = "wall_seconds";
+    else if (strcmp(field, "cpu_time") == 0)
+        metric = "cpu_seconds";
+    const struct foreign_series *series = reader_find_series(benchmark, metric);
+    if (!series) {
+        error_format(error, STATUS_BAD_INPUT, "%s has no finite \"%s\"", benchmark->name, field);
+        return FOREIGN_ABSENT;
+    }
+    *value = order_median(series->values, series->count);
+    return FOREIGN_FOUND;
+}
+
+static enum foreign_answer pick(const json_t *document, struct foreign_query query, double *value,
+                                struct error *error)
+{
+    struct foreign_file *file = foreign_file_create(document, &(struct foreign_options){0}, error);
+    if (!file)
+        return FOREIGN_BROKEN;
+    const struct foreign_benchmark *benchmark = NULL;
+    enum foreign_answer answer = find_benchmark(file, query, &benchmark, error);
+    if (benchmark)
+        answer = pick_median(benchmark, query.field ? query.field : "real_time", value, error);
+    foreign_file_destroy(file);
+    return answer;
+}
+
 const struct foreign_format foreign_google_benchmark = {
     .name = "google-benchmark",
     .matches = matches,
     .read = read_document,
+    .pick = pick,
 };

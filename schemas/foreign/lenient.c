@@ -6,6 +6,7 @@
 #include "schemas/base/number.h"
 #include "schemas/base/text.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -57,4 +58,11 @@ bool foreign_json_number(const json_t *value, double *number)
         return number_parse_real(json_string_value(value), number);
     *number = json_number_value(value);
     return json_is_number(value);
+}
+
+bool foreign_is_count(const char *metric, double value)
+{
+    const char *unit = strrchr(metric, '_');
+    return value == floor(value) && fabs(value) <= 0x1p53 &&
+           !(unit && strcmp(unit, "_seconds") == 0);
 }

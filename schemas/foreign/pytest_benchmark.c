@@ -11,6 +11,12 @@ static bool matches(const json_t *document)
                                       json_object_get(json_array_get(entries, 0), "stats"));
 }
 
+static const char *name_of(const json_t *entry)
+{
+    const char *name = reader_text(entry, "fullname");
+    return name ? name : reader_text(entry, "name");
+}
+
 static bool read_times(const json_t *stats, struct foreign_file *file,
                        struct foreign_benchmark *benchmark, struct error *error)
 {
@@ -29,8 +35,7 @@ static bool read_times(const json_t *stats, struct foreign_file *file,
 
 static bool read_entry(const json_t *entry, struct foreign_file *file, struct error *error)
 {
-    const char *name = reader_text(entry, "fullname");
-    name = name ? name : reader_text(entry, "name");
+    const char *name = name_of(entry);
     if (!name)
         return error_set(error, STATUS_BAD_INPUT, "it has no \"name\"");
     struct foreign_benchmark *benchmark = reader_new_benchmark(file, name, error);
@@ -67,8 +72,62 @@ static bool read_document(const json_t *document, const struct foreign_options *
                        reader_text(json_object_get(document, "machine_info"), "node"), error);
 }
 
+/* A full name starts with a path that depends on pytest's root folder, so its end is enough. */
+static bool name_ends_with(const char *name, const char *wanted)
+{
+    if (strlen(name) <= strlen(wanted))
+        return false;
+    const char *end = name + strlen(name) - strlen(wanted);
+    return strcmp(end, wanted) == 0 && (end[-1] == '/' || end[-1] == ':');
+}
+
+static enum foreign_answer find_entry(const json_t *entries, struct foreign_query query,
+                                      const json_t **found, struct error *error)
+{
+    json_t *names = json_array();
+    size_t count = 0;
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        const json_t *entry = json_array_get(entries, i);
+        const char *name = name_of(entry);
+        if (!name)
+            continue;
+        json_array_append_new(names, json_string(name)); /* only for a message */
+        bool is_whole = query.benchmark && strcmp(name, query.benchmark) == 0;
+        if (is_whole || !query.benchmark || name_ends_with(name, query.benchmark)) {
+            *found = entry;
+            count = is_whole ? 1 : count + 1;
+        }
+        if (is_whole)
+            break;
+    }
+    enum foreign_answer answer =
+        count == 1 ? FOREIGN_FOUND : reader_no_choice(query, count, names, error);
+    json_decref(names);
+    return answer;
+}
+
+static enum foreign_answer pick(const json_t *document, struct foreign_query query, double *value,
+                                struct error *error)
+{
+    const json_t *entry = NULL;
+    enum foreign_answer answer =
+        find_entry(json_object_get(document, "benchmarks"), query, &entry, error);
+    if (answer != FOREIGN_FOUND)
+        return answer;
+
+    const char *field = query.field ? query.field : "median";
+    const json_t *figure = json_object_get(json_object_get(entry, "stats"), field);
+    figure = figure ? figure : json_object_get(json_object_get(entry, "extra_info"), field);
+    if (foreign_json_number(figure, value))
+        return FOREIGN_FOUND;
+    error_format(error, STATUS_BAD_INPUT, "\"%s\" of %s is %s", field, name_of(entry),
+                 figure ? "not a finite number" : "in neither its stats nor its extra_info");
+    return figure ? FOREIGN_BROKEN : FOREIGN_ABSENT;
+}
+
 const struct foreign_format foreign_pytest_benchmark = {
     .name = "pytest-benchmark",
     .matches = matches,
     .read = read_document,
+    .pick = pick,
 };

@@ -1,6 +1,7 @@
 #include "schemas/foreign/reader.h"
 
 #include "schemas/base/array.h"
+#include "schemas/base/buffer.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -61,6 +62,14 @@ static void make_identifier(const char *text, char identifier[METRIC_NAME_SIZE])
     for (char *at = identifier; *at; at++)
         if (!isascii(*at) || !isalnum((unsigned char)*at))
             *at = '_';
+}
+
+const struct foreign_series *reader_find_series(const struct foreign_benchmark *benchmark,
+                                                const char *metric)
+{
+    char identifier[METRIC_NAME_SIZE];
+    make_identifier(metric, identifier);
+    return foreign_benchmark_find(benchmark, identifier);
 }
 
 static struct foreign_series *series_for(struct foreign_file *file,
@@ -124,4 +133,27 @@ bool reader_amount(const json_t *value, const char *key, size_t index, double *a
     if (*amount < 0)
         return error_set(error, STATUS_BAD_INPUT, "%s[%zu] is negative", key, index);
     return true;
+}
+
+enum foreign_answer reader_no_choice(struct foreign_query query, size_t matches,
+                                     const json_t *names, struct error *error)
+{
+    const size_t shown = 5;
+    struct buffer list = {0};
+    for (size_t i = 0; i < json_array_size(names) && i < shown; i++)
+        buffer_printf(&list, "%s\"%s\"", i ? ", " : "",
+                      json_string_value(json_array_get(names, i)));
+    if (json_array_size(names) > shown)
+        buffer_printf(&list, " and %zu more", json_array_size(names) - shown);
+
+    if (matches > 1)
+        error_format(error, STATUS_BAD_INPUT, "`benchmark` must name one of %s",
+                     buffer_text(&list));
+    else if (list.length == 0)
+        error_format(error, STATUS_BAD_INPUT, "it holds no benchmark");
+    else
+        error_format(error, STATUS_BAD_INPUT, "it has no benchmark \"%s\", only %s",
+                     query.benchmark ? query.benchmark : "", buffer_text(&list));
+    buffer_release(&list);
+    return matches > 1 ? FOREIGN_BROKEN : FOREIGN_ABSENT;
 }

@@ -29,6 +29,10 @@ enum reader_role {
 bool reader_add(struct foreign_file *file, struct foreign_benchmark *benchmark, const char *metric,
                 double value, enum reader_role role, struct error *error);
 
+/* The series that reader_add() keeps `metric` in, or NULL. */
+const struct foreign_series *reader_find_series(const struct foreign_benchmark *benchmark,
+                                                const char *metric);
+
 /* Adds the "median" of a tool's summary object, or else its "mean", if it has either. */
 bool reader_add_summary(struct foreign_file *file, struct foreign_benchmark *benchmark,
                         const char *metric, const json_t *summary, struct error *error);
@@ -36,5 +40,10 @@ bool reader_add_summary(struct foreign_file *file, struct foreign_benchmark *ben
 /* Reads a time or a size. `key` and `index` say where it stands, for the message. */
 bool reader_amount(const json_t *value, const char *key, size_t index, double *amount,
                    struct error *error);
+
+/* For `pick`: says that the query names no benchmark, or more than one, and lists a few of `names`,
+ * an array of strings. */
+enum foreign_answer reader_no_choice(struct foreign_query query, size_t matches,
+                                     const json_t *names, struct error *error);
 
 #endif

@@ -1,6 +1,6 @@
 /* Sorted reals. None of them may be NaN. */
-#ifndef EVENARM_COLLATOR_STATS_ORDER_H
-#define EVENARM_COLLATOR_STATS_ORDER_H
+#ifndef EVENARM_SCHEMAS_BASE_ORDER_H
+#define EVENARM_SCHEMAS_BASE_ORDER_H
 
 #include <stddef.h>
 

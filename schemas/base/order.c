@@ -1,4 +1,4 @@
-#include "collator/stats/order.h"
+#include "schemas/base/order.h"
 
 #include <math.h>
 #include <stdlib.h>

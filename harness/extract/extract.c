@@ -1,0 +1,349 @@
+#include "harness/extract/extract.h"
+
+#include "harness/extract/pattern.h"
+#include "harness/extract/pointer.h"
+#include "harness/extract/source.h"
+#include "schemas/base/json.h"
+#include "schemas/base/number.h"
+#include "schemas/record/result.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* These come first among the sources; the campaign's files follow. */
+enum {
+    FROM_RESULT,
+    FROM_STDOUT,
+    FROM_STDERR,
+    FIXED_SOURCES,
+};
+
+struct extraction {
+    struct scope scope;
+    const char *directory;
+    struct source *sources;
+    size_t source_count;
+    struct arena arena;
+};
+
+/* The source that a template names, added if it is new. */
+static struct source *source_for(struct extraction *extraction, const char *template,
+                                 struct error *error)
+{
+    struct arena *arena = &extraction->arena;
+    if (!extraction->directory)
+        extraction->directory = scope_directory(&extraction->scope, arena, error);
+    const char *name =
+        extraction->directory ? scope_expand(&extraction->scope, template, arena, error) : NULL;
+    if (!name)
+        return NULL;
+    const char *path =
+        *name == '/' ? name : arena_printf(arena, "%s/%s", extraction->directory, name);
+    if (!path) {
+        (void)error_no_memory(error);
+        return NULL;
+    }
+    for (size_t i = FIXED_SOURCES; i < extraction->source_count; i++)
+        if (strcmp(extraction->sources[i].path, path) == 0)
+            return &extraction->sources[i];
+    extraction->sources[extraction->source_count] = (struct source){.path = path, .name = name};
+    return &extraction->sources[extraction->source_count++];
+}
+
+static bool note_file(struct extraction *extraction, const char *template, bool is_text,
+                      struct error *error)
+{
+    if (!template)
+        return true;
+    struct source *source = source_for(extraction, template, error);
+    return source && source_note(source, is_text, error);
+}
+
+static bool note_files(struct extraction *extraction, struct error *error)
+{
+    const struct campaign *campaign = extraction->scope.campaign;
+    size_t most = FIXED_SOURCES + campaign->metric_count + campaign->expectation_count;
+    extraction->sources = arena_alloc(&extraction->arena, most, sizeof *extraction->sources);
+    if (!extraction->sources)
+        return error_no_memory(error);
+    extraction->sources[FROM_RESULT] =
+        (struct source){.path = extraction->scope.result, .name = "EVENARM_RESULT"};
+    extraction->sources[FROM_STDOUT].name = "standard output";
+    extraction->sources[FROM_STDERR].name = "standard error";
+    extraction->source_count = FIXED_SOURCES;
+
+    for (size_t i = 0; i < campaign->metric_count; i++)
+        if (!note_file(extraction, campaign->metrics[i].file,
+                       campaign->metrics[i].source == METRIC_FROM_TEXT_FILE, error))
+            return false;
+    for (size_t i = 0; i < campaign->expectation_count; i++)
+        if (!note_file(extraction, campaign->expectations[i].file, false, error))
+            return false;
+    return true;
+}
+
+struct extraction *extraction_create(const struct scope *scope, struct error *error)
+{
+    struct extraction *extraction = calloc(1, sizeof *extraction);
+    if (!extraction) {
+        (void)error_no_memory(error);
+        return NULL;
+    }
+    extraction->scope = *scope;
+    if (note_files(extraction, error))
+        return extraction;
+    extraction_destroy(extraction);
+    return NULL;
+}
+
+void extraction_destroy(struct extraction *extraction)
+{
+    if (!extraction)
+        return;
+    for (size_t i = 0; i < extraction->source_count; i++)
+        source_release(&extraction->sources[i]);
+    arena_release(&extraction->arena);
+    free(extraction);
+}
+
+static const char *expand(struct extraction *extraction, const char *template, struct error *error)
+{
+    return scope_expand(&extraction->scope, template, &extraction->arena, error);
+}
+
+static enum foreign_answer read_pointer(struct extraction *extraction, const json_t *document,
+                                        const struct campaign_metric *wanted, struct metric *metric,
+                                        struct error *error)
+{
+    const char *pointer = expand(extraction, wanted->pointer, error);
+    if (!pointer)
+        return FOREIGN_BROKEN;
+    const json_t *value = pointer_find(document, pointer, error);
+    if (!value)
+        return FOREIGN_ABSENT;
+    if (metric_from_json(wanted->name, value, metric))
+        return FOREIGN_FOUND;
+    error_format(error, STATUS_INCOMPLETE, "%s is %s", pointer,
+                 json_is_null(value) ? "null" : "not a finite number");
+    return json_is_null(value) ? FOREIGN_ABSENT : FOREIGN_BROKEN;
+}
+
+static enum foreign_answer read_benchmark(struct extraction *extraction, const json_t *document,
+                                          const struct campaign_metric *wanted,
+                                          struct metric *metric, struct error *error)
+{
+    const struct foreign_format *format = wanted->source == METRIC_FROM_PYTEST_BENCHMARK
+                                              ? &foreign_pytest_benchmark
+                                              : &foreign_google_benchmark;
+    struct foreign_query query = {.field = wanted->field};
+    if (wanted->benchmark)
+        query.benchmark = expand(extraction, wanted->benchmark, error);
+    if ((wanted->benchmark && !query.benchmark) || !foreign_format_check(format, document, error))
+        return FOREIGN_BROKEN;
+    double value = 0;
+    enum foreign_answer answer = format->pick(document, query, &value, error);
+    *metric = foreign_is_count(wanted->name, value)
+                  ? metric_integer(wanted->name, (int64_t)value, REDUCTION_UNKNOWN)
+                  : metric_real(wanted->name, value, REDUCTION_UNKNOWN);
+    return answer;
+}
+
+static enum foreign_answer read_metric(struct extraction *extraction,
+                                       const struct campaign_metric *wanted, struct metric *metric,
+                                       struct error *error)
+{
+    struct source *source =
+        wanted->file
+            ? source_for(extraction, wanted->file, error)
+            : &extraction
+                   ->sources[wanted->source == METRIC_FROM_STDOUT ? FROM_STDOUT : FROM_STDERR];
+    if (!source)
+        return FOREIGN_BROKEN;
+    enum foreign_answer answer =
+        wanted->pattern ? source_read_text(source, error) : source_read_json(source, error);
+    if (answer != FOREIGN_FOUND)
+        return answer;
+
+    if (wanted->pattern)
+        answer = pattern_read(wanted->pattern, wanted->take, source->text, source->text_length,
+                              metric, error);
+    else if (wanted->source == METRIC_FROM_POINTER)
+        answer = read_pointer(extraction, source->json, wanted, metric, error);
+    else
+        answer = read_benchmark(extraction, source->json, wanted, metric, error);
+    if (answer != FOREIGN_FOUND)
+        error_format_prefix(error, "%s", source->name);
+    return answer;
+}
+
+/* Applies what the campaign says of a metric. A whole scale keeps an integer exact. */
+static bool describe_metric(struct metric *metric, const struct campaign_metric *wanted,
+                            struct error *error)
+{
+    metric->name = wanted->name;
+    if (wanted->over_ranks != REDUCTION_UNKNOWN)
+        metric->reduction = wanted->over_ranks;
+    metric->real *= wanted->scale;
+    metric->is_integer &= foreign_is_count("", wanted->scale);
+    bool overflows =
+        metric->is_integer &&
+        __builtin_mul_overflow(metric->integer, (int64_t)wanted->scale, &metric->integer);
+    return (!overflows && isfinite(metric->real)) ||
+           error_set(error, STATUS_INCOMPLETE, "metric %s overflows when scaled", wanted->name);
+}
+
+static bool gather_declared(struct extraction *extraction, const struct campaign_metric *wanted,
+                            struct metrics *metrics, struct error *error)
+{
+    struct metric metric = {0};
+    if (wanted->source == METRIC_FROM_RESULT) {
+        const struct metric *reported = metrics_find(metrics, wanted->name);
+        if (!reported)
+            return true;
+        metric = *reported;
+    } else {
+        enum foreign_answer answer = read_metric(extraction, wanted, &metric, error);
+        if (answer != FOREIGN_FOUND)
+            return (answer == FOREIGN_ABSENT && wanted->optional) ||
+                   error_prefix(error, "metric %s", wanted->name);
+    }
+    return describe_metric(&metric, wanted, error) &&
+           (metrics_set(metrics, metric, &extraction->arena) || error_no_memory(error));
+}
+
+static bool read_result(struct extraction *extraction, struct result *result, struct error *error)
+{
+    struct source *source = &extraction->sources[FROM_RESULT];
+    if (!source->path || !file_exists(source->path))
+        return true;
+    struct stat status;
+    if (stat(source->path, &status) == 0 && !S_ISREG(status.st_mode))
+        return error_set(error, STATUS_INCOMPLETE, "%s is not a regular file", source->name);
+    source->json = json_read_file(source->path, RESULT_MAX_BYTES, error);
+    return source->json &&
+           result_from_json(source->json, source->name, &extraction->arena, result, error);
+}
+
+/* Numbers are compared as numbers, so 4, 4.0 and "4" all equal 4. Labels stay text: "1.10" is not
+ * "1.1". */
+static bool equals_text(const json_t *value, const char *text)
+{
+    int64_t integer = 0;
+    double real = 0;
+    if (json_is_string(value))
+        return strcmp(json_string_value(value), text) == 0;
+    if (json_is_integer(value) && number_parse_integer(text, &integer))
+        return integer == json_integer_value(value);
+    if (json_is_number(value))
+        return number_parse_real(text, &real) && real == json_number_value(value);
+    if (json_is_boolean(value))
+        return strcmp(text, json_is_true(value) ? "true" : "false") == 0;
+    return json_is_null(value) && strcmp(text, "null") == 0;
+}
+
+static bool check_expectation(struct extraction *extraction,
+                              const struct campaign_expectation *expected, struct error *error)
+{
+    struct source *source = expected->file ? source_for(extraction, expected->file, error)
+                                           : &extraction->sources[FROM_RESULT];
+    const char *pointer = source ? expand(extraction, expected->pointer, error) : NULL;
+    const char *wanted = pointer ? expand(extraction, expected->equals, error) : NULL;
+    if (!wanted || source_read_json(source, error) != FOREIGN_FOUND)
+        return false;
+    const json_t *value = pointer_find(source->json, pointer, error);
+    if (!value)
+        return error_prefix(error, "%s", source->name);
+    if (equals_text(value, wanted))
+        return true;
+    char *found = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT);
+    error_format(error, STATUS_INCOMPLETE,
+                 "%s is foreign: %s is %.200s, where this launch expects %s", source->name, pointer,
+                 found ? found : "something else", wanted);
+    free(found);
+    return false;
+}
+
+static bool check_present(const struct extraction *extraction, const struct record *record,
+                          const char *name, struct error *error)
+{
+    if (metrics_find(&record->metrics, name))
+        return true;
+    if (extraction->sources[FROM_RESULT].json)
+        return error_set(error, STATUS_INCOMPLETE,
+                         "the result is partial: it lacks the expected metric %s", name);
+    return error_set(
+        error, STATUS_INCOMPLETE,
+        "the expected metric %s is missing: the launch wrote nothing to EVENARM_RESULT", name);
+}
+
+static bool check_complete(const struct extraction *extraction, const struct record *record,
+                           struct error *error)
+{
+    const struct campaign *campaign = extraction->scope.campaign;
+    for (size_t i = 0; i < campaign->metric_count; i++)
+        if (!campaign->metrics[i].optional &&
+            !check_present(extraction, record, campaign->metrics[i].name, error))
+            return false;
+    for (size_t i = 0; i < campaign->expected_metrics.count; i++)
+        if (!check_present(extraction, record, campaign->expected_metrics.items[i], error))
+            return false;
+    return true;
+}
+
+static bool warn_of_clash(struct record *record, const char *name, struct arena *arena)
+{
+    struct text_list *warnings = &record->warnings;
+    const char **items = arena_alloc(arena, warnings->count + 2, sizeof *items);
+    if (!items)
+        return false;
+    for (size_t i = 0; i < warnings->count; i++)
+        items[i] = warnings->items[i];
+    warnings->items = items;
+    items[warnings->count] = arena_printf(
+        arena, "the program's own %s is left out, since evenarm measures that; rename it", name);
+    return items[warnings->count] && ++warnings->count;
+}
+
+static bool fill_record(const struct result *result, struct record *record, struct arena *arena)
+{
+    for (size_t i = 0; i < result->metrics.count; i++) {
+        struct metric metric = result->metrics.items[i];
+        if (metrics_find(&record->metrics, metric.name)
+                ? !warn_of_clash(record, metric.name, arena)
+                : !metrics_set(&record->metrics, metric, arena))
+            return false;
+    }
+    record->config = result->config ? arena_strdup(arena, result->config) : NULL;
+    return record->config || !result->config;
+}
+
+static bool collect(struct extraction *extraction, struct record *record, struct arena *arena,
+                    struct error *error)
+{
+    const struct campaign *campaign = extraction->scope.campaign;
+    struct result result = {0};
+    if (!read_result(extraction, &result, error))
+        return false;
+    for (size_t i = 0; i < campaign->expectation_count; i++)
+        if (!check_expectation(extraction, &campaign->expectations[i], error))
+            return false;
+    for (size_t i = 0; i < campaign->metric_count; i++)
+        if (!gather_declared(extraction, &campaign->metrics[i], &result.metrics, error))
+            return false;
+    if (!fill_record(&result, record, arena))
+        return error_no_memory(error);
+    return check_complete(extraction, record, error);
+}
+
+bool extraction_collect(struct extraction *extraction, struct extraction_logs logs,
+                        struct record *record, struct arena *arena, struct error *error)
+{
+    extraction->sources[FROM_STDOUT].path = logs.out;
+    extraction->sources[FROM_STDERR].path = logs.err;
+    if (collect(extraction, record, arena, error))
+        return true;
+    /* The fault is the launch's, however the file's reader classed it. */
+    error->status = STATUS_INCOMPLETE;
+    return false;
+}

@@ -1,0 +1,13 @@
+/* A metric from a program's output, by regular expression. */
+#ifndef EVENARM_HARNESS_EXTRACT_PATTERN_H
+#define EVENARM_HARNESS_EXTRACT_PATTERN_H
+
+#include "schemas/campaign/campaign.h"
+#include "schemas/foreign/foreign.h"
+
+/* Reads the number in group 1 of each match, or in the whole match if the pattern has no group,
+ * and keeps what `take` asks for. `^` and `$` match at every line. Sets only the metric's value. */
+enum foreign_answer pattern_read(const char *pattern, enum metric_take take, const char *text,
+                                 size_t length, struct metric *metric, struct error *error);
+
+#endif

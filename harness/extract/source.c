@@ -1,0 +1,142 @@
+#include "harness/extract/source.h"
+
+#include "schemas/base/number.h"
+#include "schemas/base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#define TEXT_LIMIT (1024 * MEBIBYTE)
+
+/* Opening makes NFS ask the server, where stat() may answer from its cache. */
+static bool stat_afresh(const char *path, struct stat *status)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return false;
+    bool ok = fstat(descriptor, status) == 0;
+    close(descriptor);
+    return ok;
+}
+
+/* Files are stamped from a clock that moves every few milliseconds, and some file systems keep only
+ * whole seconds. */
+static void wait_past(struct timespec stamp)
+{
+    const double longest_wait = 1.1;
+    for (double start = clock_seconds(); clock_seconds() - start < longest_wait;) {
+        struct timespec now = {0};
+        clock_gettime(CLOCK_REALTIME_COARSE, &now);
+        bool is_past =
+            now.tv_sec > stamp.tv_sec ||
+            (now.tv_sec == stamp.tv_sec && stamp.tv_nsec > 0 && now.tv_nsec > stamp.tv_nsec);
+        if (is_past || stamp.tv_sec > now.tv_sec + 1)
+            return;
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    }
+}
+
+bool source_note(struct source *source, bool is_text, struct error *error)
+{
+    source->existed = stat_afresh(source->path, &source->before);
+    if (!source->existed || !S_ISREG(source->before.st_mode))
+        return true;
+    wait_past(source->before.st_mtim);
+    if (!is_text || source->old_bytes)
+        return true;
+    source->old_bytes = file_read(source->path, TEXT_LIMIT, &source->old_size, error);
+    return source->old_bytes != NULL;
+}
+
+static bool is_unchanged(const struct stat *before, const struct stat *after)
+{
+    return before->st_ino == after->st_ino && before->st_size == after->st_size &&
+           before->st_mtim.tv_sec == after->st_mtim.tv_sec &&
+           before->st_mtim.tv_nsec == after->st_mtim.tv_nsec;
+}
+
+static enum foreign_answer check_written(const struct source *source, struct error *error)
+{
+    struct stat after;
+    if (!source->path || !stat_afresh(source->path, &after)) {
+        bool is_missing = !source->path || errno == ENOENT;
+        if (is_missing)
+            error_format(error, STATUS_INCOMPLETE, "the launch did not write %s", source->name);
+        else
+            error_format_errno(error, STATUS_INCOMPLETE, "cannot read %s", source->name);
+        return is_missing ? FOREIGN_ABSENT : FOREIGN_BROKEN;
+    }
+    if (!S_ISREG(after.st_mode)) {
+        error_format(error, STATUS_INCOMPLETE, "%s is not a regular file", source->name);
+        return FOREIGN_BROKEN;
+    }
+    if (source->existed && is_unchanged(&source->before, &after)) {
+        error_format(error, STATUS_INCOMPLETE,
+                     "%s is stale: it was there before the launch, which did not write it",
+                     source->name);
+        return FOREIGN_ABSENT;
+    }
+    return FOREIGN_FOUND;
+}
+
+enum foreign_answer source_read_json(struct source *source, struct error *error)
+{
+    if (source->json)
+        return FOREIGN_FOUND;
+    enum foreign_answer answer = check_written(source, error);
+    if (answer != FOREIGN_FOUND)
+        return answer;
+    source->json = foreign_json_read(source->path, error);
+    return source->json ? FOREIGN_FOUND : FOREIGN_BROKEN;
+}
+
+/* A program's output need not be valid text, and a progress bar ends its lines with "\r". */
+static void keep_as_text(struct source *source, char *bytes, size_t size)
+{
+    struct error not_text;
+    source->text = text_decode(bytes, size, source->name, &source->text_length, &not_text);
+    if (source->text) {
+        free(bytes);
+        return;
+    }
+    for (size_t i = 0; i < size; i++)
+        if (bytes[i] == '\0' || bytes[i] == '\r')
+            bytes[i] = '\n';
+    source->text = bytes;
+    source->text_length = size;
+}
+
+enum foreign_answer source_read_text(struct source *source, struct error *error)
+{
+    if (source->text)
+        return FOREIGN_FOUND;
+    enum foreign_answer answer = check_written(source, error);
+    if (answer != FOREIGN_FOUND)
+        return answer;
+    size_t size = 0;
+    char *bytes = file_read(source->path, TEXT_LIMIT, &size, error);
+    if (!bytes)
+        return FOREIGN_BROKEN;
+    if (source->old_size > 0 && size > source->old_size &&
+        memcmp(bytes, source->old_bytes, source->old_size) == 0) {
+        free(bytes);
+        error_format(error, STATUS_INCOMPLETE,
+                     "%s is partly stale: it still starts with what it held before the launch; "
+                     "remove it in a `prepare` step, or keep it in {scratch}",
+                     source->name);
+        return FOREIGN_BROKEN;
+    }
+    keep_as_text(source, bytes, size);
+    return FOREIGN_FOUND;
+}
+
+void source_release(struct source *source)
+{
+    json_decref(source->json);
+    free(source->text);
+    free(source->old_bytes);
+}

@@ -1,0 +1,36 @@
+/* A file that a launch's metrics are read from, and the proof that this launch wrote it. */
+#ifndef EVENARM_HARNESS_EXTRACT_SOURCE_H
+#define EVENARM_HARNESS_EXTRACT_SOURCE_H
+
+#include "schemas/foreign/foreign.h"
+
+#include <sys/stat.h>
+
+/* Start from `{.path, .name}`. A source that was never noted has no earlier state. */
+struct source {
+    const char *path;
+    const char *name; /* for messages */
+
+    bool existed; /* before the launch, and then: */
+    struct stat before;
+    char *old_bytes;
+    size_t old_size;
+
+    json_t *json; /* read on first use */
+    char *text;
+    size_t text_length;
+};
+
+/* Notes the file's state before the launch. If it was written so recently that another write could
+ * get the same time stamp, this waits until one could not. `is_text` keeps its bytes as well, to
+ * tell a file that was written anew from one that was appended to. */
+bool source_note(struct source *source, bool is_text, struct error *error);
+
+/* Each of these reads the file after the launch. A stale file is FOREIGN_ABSENT, like a missing
+ * one. Text has "\n" line ends and no NUL, and may be in any encoding that contains ASCII. */
+enum foreign_answer source_read_json(struct source *source, struct error *error);
+enum foreign_answer source_read_text(struct source *source, struct error *error);
+
+void source_release(struct source *source);
+
+#endif
