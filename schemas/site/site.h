@@ -3,32 +3,18 @@
 #ifndef EVENARM_SCHEMAS_SITE_SITE_H
 #define EVENARM_SCHEMAS_SITE_SITE_H
 
-#include "schemas/base/arena.h"
-#include "schemas/base/error.h"
-
-#include <stddef.h>
-#include <stdint.h>
+#include "schemas/yaml/yaml.h"
 
 #define SITE_SCHEMA "evenarm.site/1"
-
-struct site_words {
-    const char **items;
-    size_t count;
-};
-
-struct site_variable {
-    const char *name; /* a valid shell identifier */
-    const char *value;
-};
 
 /* A launch with ranks is: outside... program <the cell's shape> arguments... inside... command.
  * A launch without ranks has no launcher, but keeps both wrappers. */
 struct site_launcher {
     const char *kind;    /* "srun", "openmpi", "intelmpi" or "mpich" */
     const char *program; /* NULL for the kind's usual one */
-    struct site_words arguments;
-    struct site_words outside;
-    struct site_words inside;
+    struct text_list arguments;
+    struct text_list outside;
+    struct text_list inside;
 };
 
 /* The jobs of a campaign, in the order in which they wait for each other. */
@@ -49,10 +35,10 @@ struct site_stage {
     int64_t seconds;
     int64_t max_seconds;
     int max_nodes;
-    int cores;                     /* not for cells, which have a shape of their own */
-    int64_t memory_bytes;          /* per node; SITE_ALL_MEMORY for all that it has */
-    int64_t memory_per_core_bytes; /* at most one of the two is set */
-    struct site_words sbatch;      /* raw options, one #SBATCH line each, the site's first */
+    int cores;                    /* not for cells, which have a shape of their own */
+    int64_t memory_bytes;         /* per node; SITE_ALL_MEMORY for all that it has */
+    int64_t memory_per_cpu_bytes; /* at most one of the two is set */
+    struct text_list sbatch;      /* raw options, one #SBATCH line each, the site's first */
 };
 
 #define SITE_ALL_MEMORY (-1)
@@ -65,20 +51,21 @@ struct site {
     int node_cores;            /* 0 if not given */
     int64_t node_memory_bytes; /* 0 if not given */
     struct site_stage stages[STAGE_COUNT];
-    int max_queued_jobs; /* of the user's, pending or running; 0 for no cap */
-    const char *scratch; /* a folder on each node's own disk; NULL for $TMPDIR or /tmp */
+    int max_queued_jobs;        /* of the user's, pending or running; 0 for no cap */
+    double time_margin_seconds; /* kept free at the end of a cell's job; 0 for the default */
+    const char *scratch;        /* a folder on each node's own disk; NULL for $TMPDIR or /tmp */
 
-    struct site_words setup; /* lines of shell, run before the modules are loaded */
-    struct site_words modules;
-    struct site_variable *exports;
+    struct text_list setup; /* lines of shell, run before the modules are loaded */
+    struct text_list modules;
+    struct setting *exports; /* `env` */
     size_t export_count;
     struct site_launcher launcher;
 
     struct arena arena;
 };
 
-/* "build", "gates", "cell" or "report". */
-const char *stage_name(enum stage stage);
+/* "build", "gates", "cell", "report", then NULL. */
+extern const char *const stage_names[];
 
 /* `name` is the path of a site file or, if it has no "/" and no such file exists, the name of one
  * in $XDG_CONFIG_HOME/evenarm/sites or among those that ship with evenarm. Returns NULL and fills

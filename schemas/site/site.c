@@ -1,0 +1,301 @@
+#include "schemas/site/site.h"
+
+#include "schemas/base/array.h"
+#include "schemas/base/json.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_CORES = 1 << 16,
+    MOST_NODES = 1000000,
+    MOST_JOBS = 1000000,
+    MOST_SECONDS = 3650 * 24 * 3600,
+};
+
+const char *const stage_names[] = {"build", "gates", "cell", "report", NULL};
+
+/* These stand at the top of the file, for all stages, or under one. */
+#define SHARED_KEYS                                                                             \
+    "account", "partition", "qos", "time", "max_time", "max_nodes", "memory", "memory_per_cpu", \
+        "sbatch"
+
+static bool check_one_line(const struct yaml_node *node, struct error *error)
+{
+    for (const char *at = node->text; *at; at++)
+        if (iscntrl((unsigned char)*at))
+            return error_at(error, node->place, "\"%s\" must be one line, without tabs",
+                            node->label);
+    return true;
+}
+
+/* An empty value leaves the choice to Slurm, even where the top of the file made one. */
+static bool read_name(const struct yaml_node *node, const char **name, struct error *error)
+{
+    if (!node)
+        return true;
+    if (node->kind == YAML_SCALAR && !*node->text) {
+        *name = NULL;
+        return true;
+    }
+    return yaml_text(node, name, error) && check_one_line(node, error);
+}
+
+static bool read_seconds(const struct yaml_node *node, int64_t *seconds, struct error *error)
+{
+    double value = (double)*seconds;
+    if (!yaml_seconds(node, &value, error))
+        return false;
+    if (value > MOST_SECONDS)
+        return error_at(error, node->place, "\"%s\" is more than ten years", node->label);
+    *seconds = (int64_t)ceil(value);
+    return true;
+}
+
+static bool read_memory(const struct yaml_node *map, struct site_stage *stage, struct error *error)
+{
+    const struct yaml_node *per_node = yaml_get(map, "memory");
+    const struct yaml_node *per_cpu = yaml_get(map, "memory_per_cpu");
+    if (per_node && per_cpu)
+        return error_at(error, per_cpu->place,
+                        "Slurm takes either \"memory\" or \"memory_per_cpu\"; remove one");
+    if (per_node || per_cpu)
+        stage->memory_bytes = stage->memory_per_cpu_bytes = 0;
+    if (per_node && !strcmp(per_node->text, "all")) {
+        stage->memory_bytes = SITE_ALL_MEMORY;
+        return true;
+    }
+    return yaml_bytes(per_node, &stage->memory_bytes, error) &&
+           yaml_bytes(per_cpu, &stage->memory_per_cpu_bytes, error);
+}
+
+/* `word` ends at a blank or "=". A short option may have its value attached. */
+static bool option_is(const char *word, const char *name, char letter)
+{
+    size_t length = strcspn(word, " =");
+    return (length == strlen(name) && !strncmp(word, name, length)) ||
+           (letter && word[0] == '-' && word[1] == letter);
+}
+
+/* A raw line that overrode one of these would lose a job, or get round the check that it fits. */
+static bool check_option(const char *line, struct place place, struct error *error)
+{
+    static const struct {
+        const char *name;
+        char letter;
+        const char *advice;
+    } taken[] = {
+        {"--job-name", 'J', "evenarm finds its jobs by their names"},
+        {"--output", 'o', "logs are kept in the run folder"},
+        {"--error", 'e', "logs are kept in the run folder"},
+        {"--dependency", 'd', "evenarm chains the jobs itself"},
+        {"--array", 'a', "each cell is one job"},
+        {"--wait", 'W', "use 'evenarm submit --wait'"},
+        {"--clusters", 'M', "set SLURM_CLUSTERS, which all of Slurm's commands heed"},
+        {"--oversubscribe", 's', "a cell needs its nodes to itself"},
+        {"--nodes", 'N', "give \"nodes\" in the campaign"},
+        {"--ntasks", 'n', "give \"ranks\" in the campaign, or \"cores\" for a stage"},
+        {"--ntasks-per-node", 0, "give \"ranks_per_node\" in the campaign"},
+        {"--cpus-per-task", 'c', "give \"threads\" in the campaign, or \"cores\" for a stage"},
+        {"--time", 't', "use the key \"time\""},
+        {"--partition", 'p', "use the key \"partition\""},
+        {"--mem", 0, "use the key \"memory\""},
+        {"--mem-per-cpu", 0, "use the key \"memory_per_cpu\""},
+    };
+    if (line[0] != '-')
+        return error_at(error, place, "expected an option of sbatch, such as --constraint=ib");
+    for (const char *word = line; word; word = strchr(word, ' ')) {
+        word += strspn(word, " ");
+        for (size_t i = 0; i < ARRAY_COUNT(taken); i++)
+            if (option_is(word, taken[i].name, taken[i].letter))
+                return error_at(error, place, "%s cannot be a raw option: %s", taken[i].name,
+                                taken[i].advice);
+    }
+    return true;
+}
+
+/* Adds to the options that `options` already holds. */
+static bool read_options(const struct yaml_node *node, struct arena *arena,
+                         struct text_list *options, struct error *error)
+{
+    static const char directive[] = "#SBATCH";
+    struct yaml_items lines = yaml_items(node);
+    const char **all = arena_alloc(arena, options->count + lines.count + 1, sizeof *all);
+    if (!all)
+        return error_no_memory(error);
+    size_t count = 0;
+    for (; count < options->count; count++)
+        all[count] = options->items[count];
+    for (size_t i = 0; i < lines.count; i++) {
+        const struct yaml_node *item = &lines.items[i];
+        const char *line = "";
+        if (item->kind == YAML_SCALAR && !*item->text)
+            return error_at(error, item->place,
+                            "an empty option; # begins a comment in YAML, so leave #SBATCH out");
+        if (!yaml_text(item, &line, error) || !check_one_line(item, error))
+            return false;
+        if (!strncmp(line, directive, strlen(directive)))
+            line += strlen(directive);
+        line += strspn(line, " ");
+        if (!check_option(line, item->place, error))
+            return false;
+        all[count++] = line;
+    }
+    *options = (struct text_list){all, count};
+    return true;
+}
+
+static bool read_stage(const struct yaml_node *map, struct arena *arena, struct site_stage *stage,
+                       struct error *error)
+{
+    return read_name(yaml_get(map, "account"), &stage->account, error) &&
+           read_name(yaml_get(map, "partition"), &stage->partition, error) &&
+           read_name(yaml_get(map, "qos"), &stage->qos, error) &&
+           read_seconds(yaml_get(map, "time"), &stage->seconds, error) &&
+           read_seconds(yaml_get(map, "max_time"), &stage->max_seconds, error) &&
+           yaml_int(yaml_get(map, "max_nodes"), 1, MOST_NODES, &stage->max_nodes, error) &&
+           yaml_int(yaml_get(map, "cores"), 1, MOST_CORES, &stage->cores, error) &&
+           read_memory(map, stage, error) &&
+           read_options(yaml_get(map, "sbatch"), arena, &stage->sbatch, error);
+}
+
+static bool read_stages(const struct yaml_node *root, struct site *site, struct error *error)
+{
+    static const char *const cell_keys[] = {SHARED_KEYS, NULL};
+    static const char *const other_keys[] = {SHARED_KEYS, "cores", NULL};
+    struct site_stage defaults = {0};
+    const struct yaml_node *stages = yaml_get(root, "stages");
+    if (!read_stage(root, &site->arena, &defaults, error) ||
+        (stages && !yaml_check_keys(stages, "\"stages\"", stage_names, error)))
+        return false;
+    for (size_t i = 0; i < STAGE_COUNT; i++) {
+        const struct yaml_node *map = yaml_get(stages, stage_names[i]);
+        const char *what = arena_printf(&site->arena, "stage \"%s\"", stage_names[i]);
+        if (!what)
+            return error_no_memory(error);
+        site->stages[i] = defaults;
+        if (map && !(yaml_check_keys(map, what, i == STAGE_CELL ? cell_keys : other_keys, error) &&
+                     read_stage(map, &site->arena, &site->stages[i], error)))
+            return false;
+    }
+    return true;
+}
+
+static bool read_node(const struct yaml_node *map, struct site *site, struct error *error)
+{
+    static const char *const keys[] = {"cores", "memory", NULL};
+    return !map || (yaml_check_keys(map, "\"node\"", keys, error) &&
+                    yaml_int(yaml_get(map, "cores"), 1, MOST_CORES, &site->node_cores, error) &&
+                    yaml_bytes(yaml_get(map, "memory"), &site->node_memory_bytes, error));
+}
+
+/* A list, or one text that blanks divide, as on a `module load` line. */
+static bool read_words(const struct yaml_node *node, struct arena *arena, struct text_list *words,
+                       struct error *error)
+{
+    static const char blanks[] = " \t\n";
+    if (!node || node->kind != YAML_SCALAR)
+        return yaml_texts(node, arena, words, error);
+    if (strpbrk(node->text, "'\"\\$"))
+        return error_at(error, node->place, "no shell reads \"%s\"; write its words as a list",
+                        node->label);
+    char *text = arena_strdup(arena, node->text);
+    const char **items = arena_alloc(arena, strlen(node->text) / 2 + 2, sizeof *items);
+    if (!text || !items)
+        return error_no_memory(error);
+    *words = (struct text_list){.items = items};
+    char *rest = NULL;
+    for (char *word = strtok_r(text, blanks, &rest); word; word = strtok_r(NULL, blanks, &rest))
+        items[words->count++] = word;
+    return true;
+}
+
+static bool read_launcher(const struct yaml_node *node, struct site *site, struct error *error)
+{
+    static const char *const kinds[] = {"srun", "openmpi", "intelmpi", "mpich", NULL};
+    static const char *const keys[] = {"kind", "program", "arguments", "outside", "inside", NULL};
+    struct site_launcher *launcher = &site->launcher;
+    bool brief = !node || node->kind == YAML_SCALAR;
+    const struct yaml_node *kind_node = brief ? node : yaml_get(node, "kind");
+    if (kind_node && !strcmp(kind_node->text, "mpirun"))
+        return error_at(error, kind_node->place,
+                        "say whose mpirun it is: \"openmpi\", \"intelmpi\" or \"mpich\"");
+    int kind = 0;
+    if ((!brief && !yaml_check_keys(node, "\"launcher\"", keys, error)) ||
+        !yaml_choice(kind_node, kinds, &kind, error))
+        return false;
+    launcher->kind = kinds[kind];
+    return read_name(yaml_get(node, "program"), &launcher->program, error) &&
+           read_words(yaml_get(node, "arguments"), &site->arena, &launcher->arguments, error) &&
+           read_words(yaml_get(node, "outside"), &site->arena, &launcher->outside, error) &&
+           read_words(yaml_get(node, "inside"), &site->arena, &launcher->inside, error);
+}
+
+static bool read_environment(const struct yaml_node *root, struct site *site, struct error *error)
+{
+    struct settings env = {0};
+    if (!yaml_settings(yaml_get(root, "env"), &site->arena, &env, error))
+        return false;
+    site->exports = env.items;
+    site->export_count = env.count;
+    return yaml_texts(yaml_get(root, "setup"), &site->arena, &site->setup, error) &&
+           read_words(yaml_get(root, "modules"), &site->arena, &site->modules, error) &&
+           read_name(yaml_get(root, "scratch"), &site->scratch, error);
+}
+
+static bool read_site(const struct yaml_node *root, struct site *site, struct error *error)
+{
+    static const char *const keys[] = {
+        "schema",          "name",        "description", "node",  SHARED_KEYS, "stages",
+        "max_queued_jobs", "time_margin", "scratch",     "setup", "modules",   "env",
+        "launcher",        NULL,
+    };
+    const struct yaml_node *schema = yaml_get(root, "schema");
+    const char *description = NULL;
+    if (!schema_check(schema ? schema->text : NULL, SITE_SCHEMA, (schema ? schema : root)->place,
+                      error) ||
+        !yaml_check_keys(root, "the site", keys, error))
+        return false;
+    const struct yaml_node *name = yaml_require(root, "name", "the site", error);
+    if (!name || !read_name(name, &site->name, error))
+        return false;
+    if (!site->name)
+        return error_at(error, name->place, "the site's \"name\" is empty");
+    return yaml_text(yaml_get(root, "description"), &description, error) &&
+           read_node(yaml_get(root, "node"), site, error) && read_stages(root, site, error) &&
+           yaml_int(yaml_get(root, "max_queued_jobs"), 1, MOST_JOBS, &site->max_queued_jobs,
+                    error) &&
+           yaml_seconds(yaml_get(root, "time_margin"), &site->time_margin_seconds, error) &&
+           read_environment(root, site, error) &&
+           read_launcher(yaml_get(root, "launcher"), site, error);
+}
+
+struct site *site_parse(const char *text, size_t length, const char *path, struct error *error)
+{
+    struct site *site = calloc(1, sizeof *site);
+    if (site) {
+        site->path = arena_strdup(&site->arena, path);
+        site->text = arena_strndup(&site->arena, text, length);
+    }
+    if (!site || !site->path || !site->text) {
+        site_destroy(site);
+        error_no_memory(error);
+        return NULL;
+    }
+    const struct yaml_node *root = yaml_parse(site->text, length, site->path, &site->arena, error);
+    if (!root || !read_site(root, site, error)) {
+        site_destroy(site);
+        return NULL;
+    }
+    return site;
+}
+
+void site_destroy(struct site *site)
+{
+    if (!site)
+        return;
+    arena_release(&site->arena);
+    free(site);
+}
