@@ -111,6 +111,8 @@ const char *settings_get(struct settings settings, const char *name);
 
 /* Letters, digits and underscores, not starting with a digit. */
 bool text_is_identifier(const char *text);
+/* Of the identifier at the head of `text`; 0 if there is none. */
+size_t text_identifier_length(const char *text);
 
 /* Appends `text` as a quoted scalar that reads back the same. */
 void yaml_put_text(struct buffer *buffer, const char *text);

@@ -1,0 +1,400 @@
+/* libfyaml's events -> struct yaml_node. Its own tree is not used, because that writes aliases out
+ * before anybody can count them. Here an alias shares its anchor's children. */
+#include "schemas/yaml/yaml.h"
+
+#include "schemas/base/array.h"
+#include "schemas/base/text.h"
+
+#include <jansson.h>
+#include <libfyaml.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* What a node would cost with its aliases written out. */
+struct weight {
+    size_t nodes;
+    size_t bytes;
+};
+
+struct anchor {
+    struct yaml_node node;
+    struct weight weight;
+    int height;
+};
+
+struct reader {
+    struct fy_parser *parser;
+    struct fy_diag *diag;
+    struct fy_event *event; /* the next one to be used */
+    const char *source;
+    struct place place; /* of the last event that had one */
+    struct arena *arena;
+    struct error *error;
+
+    struct yaml_node *stack; /* the children of the lists and maps that are still open */
+    size_t stack_count;
+    size_t stack_capacity;
+    struct anchor *anchors;
+    size_t anchor_count;
+    size_t anchor_capacity;
+    json_t *anchor_index;
+    size_t aliases;
+    struct weight weight;
+    int deepest; /* below the node that is being read */
+};
+
+static bool line_is_indented_with_tab(const char *text, int line)
+{
+    for (int i = 1; i < line && text; i++) {
+        text = strchr(text, '\n');
+        text = text ? text + 1 : NULL;
+    }
+    return text && text[strspn(text, " ")] == '\t';
+}
+
+static bool syntax_error(struct reader *reader)
+{
+    void *iterator = NULL;
+    const struct fy_diag_error *cause = fy_diag_errors_iterate(reader->diag, &iterator);
+    struct place place = reader->place;
+    if (cause && cause->line > 0)
+        place = (struct place){place.file, cause->line, cause->column};
+    if (line_is_indented_with_tab(reader->source, place.line))
+        return error_at(reader->error, place, "YAML cannot be indented with tabs; use spaces");
+    error_format_at(reader->error, place, "not valid YAML: %s",
+                    cause && cause->msg ? cause->msg : "it cannot be read past this point");
+    text_make_valid(reader->error->message);
+    return false;
+}
+
+static bool advance(struct reader *reader)
+{
+    if (reader->event)
+        fy_parser_event_free(reader->parser, reader->event);
+    reader->event = fy_parser_parse(reader->parser);
+    if (!reader->event)
+        return syntax_error(reader);
+    const struct fy_mark *mark = fy_event_start_mark(reader->event);
+    if (mark) {
+        reader->place.line = mark->line + 1;
+        reader->place.column = mark->column + 1;
+    }
+    return true;
+}
+
+static const char *copy_token(struct reader *reader, struct fy_token *token)
+{
+    size_t length = 0;
+    const char *text = token ? fy_token_get_text(token, &length) : "";
+    if (text && text_valid_length(text, length) != length) {
+        error_format_at(reader->error, reader->place, "this text holds a NUL or is not UTF-8");
+        return NULL;
+    }
+    const char *copy = text ? arena_strndup(reader->arena, text, length) : NULL;
+    if (!copy)
+        (void)error_no_memory(reader->error);
+    return copy;
+}
+
+static bool add_weight(struct reader *reader, struct weight weight, int depth)
+{
+    reader->weight.nodes += weight.nodes;
+    reader->weight.bytes += weight.bytes;
+    if (depth > reader->deepest)
+        reader->deepest = depth;
+    if (depth > YAML_MAX_DEPTH)
+        return error_at(reader->error, reader->place, "nested deeper than the limit of %d levels",
+                        YAML_MAX_DEPTH);
+    if (reader->weight.nodes > YAML_MAX_NODES || reader->weight.bytes > YAML_MAX_EXPANDED_BYTES)
+        return error_at(reader->error, reader->place,
+                        "larger than the limit of %d values or %d MiB, counting aliases in full",
+                        YAML_MAX_NODES, YAML_MAX_EXPANDED_BYTES >> 20);
+    return true;
+}
+
+static bool read_alias(struct reader *reader, int depth, struct yaml_node *node)
+{
+    const char *name = copy_token(reader, reader->event->alias.anchor);
+    if (!name)
+        return false;
+    const json_t *index = json_object_get(reader->anchor_index, name);
+    if (!index)
+        return error_at(
+            reader->error, reader->place,
+            "no anchor &%.80s ends before this alias; if it is a text, put it in quotes", name);
+    if (++reader->aliases > YAML_MAX_ALIASES)
+        return error_at(reader->error, reader->place, "more than the limit of %d aliases",
+                        YAML_MAX_ALIASES);
+    const struct anchor *anchor = &reader->anchors[json_integer_value(index)];
+    const char *label = node->label;
+    *node = anchor->node;
+    node->label = label;
+    node->place = reader->place;
+    return add_weight(reader, anchor->weight, depth + anchor->height);
+}
+
+static bool read_scalar(struct reader *reader, int depth, struct yaml_node *node)
+{
+    struct fy_token *token = reader->event->scalar.value;
+    enum fy_scalar_style style = token ? fy_token_scalar_style(token) : FYSS_PLAIN;
+    node->kind = YAML_SCALAR;
+    node->quoted = style != FYSS_PLAIN;
+    /* libfyaml points past an opening quote. */
+    if ((style == FYSS_SINGLE_QUOTED || style == FYSS_DOUBLE_QUOTED) && node->place.column > 1)
+        node->place.column--;
+    node->text = copy_token(reader, token);
+    return node->text && add_weight(reader, (struct weight){1, strlen(node->text)}, depth);
+}
+
+static bool read_node(struct reader *reader, int depth, const char *label, struct yaml_node *node);
+
+static bool push_child(struct reader *reader, int depth, const char *label)
+{
+    struct yaml_node child;
+    if (!read_node(reader, depth + 1, label, &child))
+        return false;
+    if (!ARRAY_RESERVE(reader->stack, reader->stack_capacity, reader->stack_count + 1))
+        return error_no_memory(reader->error);
+    reader->stack[reader->stack_count++] = child;
+    return true;
+}
+
+static bool read_list(struct reader *reader, int depth, struct yaml_node *node)
+{
+    size_t base = reader->stack_count;
+    node->kind = YAML_LIST;
+    if (!add_weight(reader, (struct weight){1, 0}, depth) || !advance(reader))
+        return false;
+    while (reader->event->type != FYET_SEQUENCE_END)
+        if (!push_child(reader, depth, node->label))
+            return false;
+    node->count = reader->stack_count - base;
+    struct yaml_node *items = arena_alloc(reader->arena, node->count, sizeof *items);
+    if (!items)
+        return error_no_memory(reader->error);
+    for (size_t i = 0; i < node->count; i++)
+        items[i] = reader->stack[base + i];
+    node->items = items;
+    reader->stack_count = base;
+    return true;
+}
+
+struct entries {
+    struct yaml_node *keys;
+    struct yaml_node *values;
+    size_t count;
+    json_t *lines; /* of the keys so far */
+};
+
+static bool is_merge_key(const struct yaml_node *key)
+{
+    return !key->quoted && strcmp(key->text, "<<") == 0;
+}
+
+/* A merged entry gives way to one that is already there. */
+static bool add_entry(struct entries *entries, const struct yaml_node *key,
+                      const struct yaml_node *value, bool merged, struct error *error)
+{
+    const json_t *first = json_object_get(entries->lines, key->text);
+    if (first)
+        return merged || error_at(error, key->place, "\"%.80s\" is given twice; first on line %d",
+                                  key->text, (int)json_integer_value(first));
+    if (json_object_set_new(entries->lines, key->text, json_integer(key->place.line)) != 0)
+        return error_no_memory(error);
+    entries->keys[entries->count] = *key;
+    entries->values[entries->count++] = *value;
+    return true;
+}
+
+static bool merge_entries(struct entries *entries, const struct yaml_node *value,
+                          struct error *error)
+{
+    struct yaml_items maps = yaml_items(value);
+    for (size_t i = 0; i < maps.count; i++) {
+        const struct yaml_node *map = &maps.items[i];
+        if (map->kind != YAML_MAP)
+            return error_at(error, map->place, "\"<<\" takes a map or a list of maps");
+        for (size_t j = 0; j < map->count; j++)
+            if (!add_entry(entries, &map->keys[j], &map->items[j], true, error))
+                return false;
+    }
+    return true;
+}
+
+/* Makes a map of the keys and values that alternate on the stack from `base`. */
+static bool close_map(struct reader *reader, size_t base, struct yaml_node *node)
+{
+    const struct yaml_node *stack = reader->stack;
+    size_t most = 0;
+    for (size_t i = base; i < reader->stack_count; i += 2) {
+        struct yaml_items merged = yaml_items(is_merge_key(&stack[i]) ? &stack[i + 1] : NULL);
+        most++;
+        for (size_t j = 0; j < merged.count; j++)
+            most += merged.items[j].count;
+    }
+    struct entries entries = {
+        .keys = arena_alloc(reader->arena, most, sizeof *entries.keys),
+        .values = arena_alloc(reader->arena, most, sizeof *entries.values),
+        .lines = json_object(),
+    };
+    bool ok = (entries.keys && entries.values && entries.lines) || error_no_memory(reader->error);
+    for (size_t i = base; ok && i < reader->stack_count; i += 2)
+        if (!is_merge_key(&stack[i]))
+            ok = add_entry(&entries, &stack[i], &stack[i + 1], false, reader->error);
+    for (size_t i = base; ok && i < reader->stack_count; i += 2)
+        if (is_merge_key(&stack[i]))
+            ok = merge_entries(&entries, &stack[i + 1], reader->error);
+    json_decref(entries.lines);
+    node->keys = entries.keys;
+    node->items = entries.values;
+    node->count = entries.count;
+    reader->stack_count = base;
+    return ok;
+}
+
+static bool read_map(struct reader *reader, int depth, struct yaml_node *node)
+{
+    size_t base = reader->stack_count;
+    node->kind = YAML_MAP;
+    if (!add_weight(reader, (struct weight){1, 0}, depth) || !advance(reader))
+        return false;
+    while (reader->event->type != FYET_MAPPING_END) {
+        if (!push_child(reader, depth, node->label))
+            return false;
+        struct yaml_node key = reader->stack[reader->stack_count - 1];
+        if (key.kind != YAML_SCALAR)
+            return error_at(reader->error, key.place,
+                            "a key must be a text; put quotes around one that starts with { or [");
+        if (!push_child(reader, depth, key.text))
+            return false;
+        struct yaml_node *value = &reader->stack[reader->stack_count - 1];
+        if (yaml_items(value).count == 0 && value->kind == YAML_SCALAR)
+            value->place = key.place;
+    }
+    return close_map(reader, base, node);
+}
+
+static bool keep_anchor(struct reader *reader, const char *name, struct anchor anchor)
+{
+    json_int_t index = (json_int_t)reader->anchor_count;
+    if (!ARRAY_RESERVE(reader->anchors, reader->anchor_capacity, reader->anchor_count + 1) ||
+        json_object_set_new(reader->anchor_index, name, json_integer(index)) != 0)
+        return error_no_memory(reader->error);
+    reader->anchors[reader->anchor_count++] = anchor;
+    return true;
+}
+
+static bool read_content(struct reader *reader, int depth, struct yaml_node *node)
+{
+    switch (reader->event->type) {
+    case FYET_ALIAS:
+        return read_alias(reader, depth, node);
+    case FYET_SCALAR:
+        return read_scalar(reader, depth, node);
+    case FYET_SEQUENCE_START:
+        return read_list(reader, depth, node);
+    case FYET_MAPPING_START:
+        return read_map(reader, depth, node);
+    default:
+        return syntax_error(reader);
+    }
+}
+
+static bool read_node(struct reader *reader, int depth, const char *label, struct yaml_node *node)
+{
+    *node = (struct yaml_node){.place = reader->place, .label = label, .text = ""};
+    struct fy_token *token =
+        reader->event->type == FYET_ALIAS ? NULL : fy_event_get_anchor_token(reader->event);
+    const char *anchor = token ? copy_token(reader, token) : NULL;
+    if (token && !anchor)
+        return false;
+    struct weight before = reader->weight;
+    int deepest_outside = reader->deepest;
+    reader->deepest = depth;
+    if (!read_content(reader, depth, node))
+        return false;
+    struct weight own = {reader->weight.nodes - before.nodes, reader->weight.bytes - before.bytes};
+    if (anchor &&
+        !keep_anchor(reader, anchor, (struct anchor){*node, own, reader->deepest - depth}))
+        return false;
+    if (deepest_outside > reader->deepest)
+        reader->deepest = deepest_outside;
+    return advance(reader);
+}
+
+static bool read_stream(struct reader *reader, struct yaml_node *root)
+{
+    do {
+        if (!advance(reader))
+            return false;
+    } while (reader->event->type == FYET_STREAM_START);
+    if (reader->event->type == FYET_STREAM_END)
+        return error_at(reader->error, (struct place){.file = reader->place.file},
+                        "the file is empty");
+    if (!advance(reader) || !read_node(reader, 1, "the file", root) || !advance(reader))
+        return false;
+    if (reader->event->type != FYET_STREAM_END)
+        return error_at(reader->error, reader->place, "a second document; the file may hold one");
+    return true;
+}
+
+static void discard_output(struct fy_diag *diag, void *user, const char *text, size_t length)
+{
+    (void)diag;
+    (void)user;
+    (void)text;
+    (void)length;
+}
+
+static bool start_parser(struct reader *reader, size_t length)
+{
+    struct fy_diag_cfg diagnostics;
+    fy_diag_cfg_default(&diagnostics);
+    diagnostics.fp = NULL;
+    diagnostics.output_fn = discard_output;
+    diagnostics.level = FYET_ERROR;
+    reader->diag = fy_diag_create(&diagnostics);
+    if (!reader->diag)
+        return false;
+    fy_diag_set_collect_errors(reader->diag, true);
+    /* Sloppy, so that the closing bracket of a long list may stand under its key. */
+    reader->parser = fy_parser_create(&(struct fy_parse_cfg){
+        .flags = FYPCF_QUIET | FYPCF_JSON_NONE | FYPCF_SLOPPY_FLOW_INDENTATION,
+        .diag = reader->diag,
+    });
+    return reader->parser && fy_parser_set_string(reader->parser, reader->source, length) == 0;
+}
+
+const struct yaml_node *yaml_parse(const char *text, size_t length, const char *name,
+                                   struct arena *arena, struct error *error)
+{
+    struct reader reader = {
+        .source = text,
+        .place = {arena_strdup(arena, name), 1, 1},
+        .arena = arena,
+        .error = error,
+        .anchor_index = json_object(),
+    };
+    struct yaml_node *root = arena_alloc(arena, 1, sizeof *root);
+    bool ok = root && reader.place.file && reader.anchor_index && start_parser(&reader, length)
+                  ? read_stream(&reader, root)
+                  : error_no_memory(error);
+    if (reader.event)
+        fy_parser_event_free(reader.parser, reader.event);
+    fy_parser_destroy(reader.parser);
+    if (reader.diag)
+        fy_diag_destroy(reader.diag);
+    json_decref(reader.anchor_index);
+    free(reader.anchors);
+    free(reader.stack);
+    return ok ? root : NULL;
+}
+
+const struct yaml_node *yaml_load(const char *path, struct arena *arena, struct error *error)
+{
+    size_t length = 0;
+    char *text = text_read(path, YAML_MAX_BYTES, &length, error);
+    const struct yaml_node *root = text ? yaml_parse(text, length, path, arena, error) : NULL;
+    free(text);
+    return root;
+}
