@@ -18,7 +18,9 @@ enum {
     CAMPAIGN_MAX_CELLS = 10000, /* before exclusions */
     CAMPAIGN_MAX_REPS = 1000000,
     CAMPAIGN_MAX_LAUNCHES = 10000000,
-    CAMPAIGN_MAX_ENTRIES = 1000, /* of variables, metrics, exclusions and the like, in one place */
+    CAMPAIGN_MAX_ENTRIES = 1000,       /* of metrics, exclusions, patches and the like */
+    CAMPAIGN_MAX_SETTINGS = 256,       /* in one `vars` or `env` */
+    CAMPAIGN_MAX_CELL_STEPS = 2000000, /* values set or compared while writing the cells out */
     CAMPAIGN_MAX_NAME_BYTES = 256,
     CAMPAIGN_DEFAULT_REPS = 10,
     CAMPAIGN_DEFAULT_MAX_REPS = 200,
@@ -80,7 +82,7 @@ struct campaign_arm {
     struct command_line build;
     struct settings build_env; /* for `build` and `test`; templates */
     struct command_line test;  /* the gate */
-    const char *binary;        /* a prebuilt program's path as written, or NULL */
+    const char *binary;        /* a prebuilt program's absolute path, or NULL */
 
     struct text_list identity; /* globs over the loaded files, besides the program itself */
     const char *sha256;        /* the pinned hash in lower case, or NULL */
@@ -215,7 +217,7 @@ struct campaign {
     /* Sections that the collator reads for itself; NULL if absent. */
     const struct yaml_node *assertions; /* `assert` */
     const struct yaml_node *preconditions;
-    const struct yaml_node *references;
+    const struct yaml_node *references; /* `reference` */
     const struct yaml_node *waivers;
     const struct yaml_node *tables;
     const struct yaml_node *plots;

@@ -40,6 +40,9 @@ char **scope_command(const struct scope *scope, const struct command_line *line,
  * Of those three the last wins. */
 char **scope_environment(const struct scope *scope, struct arena *arena, struct error *error);
 
+/* The same for the arm's `build_env`. */
+char **scope_build_environment(const struct scope *scope, struct arena *arena, struct error *error);
+
 /* The launch's working directory, absolute: the arm's `directory`, or the campaign's folder. */
 char *scope_directory(const struct scope *scope, struct arena *arena, struct error *error);
 

@@ -1,0 +1,72 @@
+#include "schemas/campaign/campaign.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void campaign_destroy(struct campaign *campaign)
+{
+    if (!campaign)
+        return;
+    arena_release(&campaign->arena);
+    free(campaign);
+}
+
+const struct campaign_arm *campaign_find_arm(const struct campaign *campaign, const char *name)
+{
+    for (size_t i = 0; i < campaign->arm_count; i++)
+        if (strcmp(campaign->arms[i].name, name) == 0)
+            return &campaign->arms[i];
+    return NULL;
+}
+
+const struct campaign_cell *campaign_find_cell(const struct campaign *campaign, const char *name)
+{
+    size_t low = 0;
+    size_t high = campaign->cell_count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        const struct campaign_cell *cell = &campaign->cells[campaign->cells_by_name[middle]];
+        int order = strcmp(name, cell->name);
+        if (order == 0)
+            return cell;
+        if (order < 0)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return NULL;
+}
+
+const struct campaign_metric *campaign_find_metric(const struct campaign *campaign,
+                                                   const char *name)
+{
+    for (size_t i = 0; i < campaign->metric_count; i++)
+        if (strcmp(campaign->metrics[i].name, name) == 0)
+            return &campaign->metrics[i];
+    return NULL;
+}
+
+struct shape campaign_shape(const struct campaign_arm *arm, const struct campaign_cell *cell)
+{
+    struct shape shape = cell->shape;
+    if (arm->ranks) {
+        shape.ranks = arm->ranks;
+        shape.ranks_per_node = 0;
+    }
+    if (arm->threads)
+        shape.threads = arm->threads;
+    if (arm->pin != PIN_DEFAULT)
+        shape.pin = arm->pin;
+    return shape;
+}
+
+struct campaign_cell campaign_cell_on(const struct campaign_cell *cell, int nodes)
+{
+    struct campaign_cell granted = *cell;
+    if (nodes < cell->shape.nodes || nodes > cell->shape.nodes_max)
+        return granted;
+    granted.shape.nodes = granted.shape.nodes_max = nodes;
+    if (cell->shape.ranks_per_node)
+        granted.shape.ranks = nodes * cell->shape.ranks_per_node;
+    return granted;
+}

@@ -1,0 +1,105 @@
+#include "schemas/campaign/command_line.h"
+
+#include "schemas/base/array.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define BLANKS " \t\n"
+
+enum split {
+    SPLIT_DONE,
+    SPLIT_NEEDS_SHELL,
+    SPLIT_OPEN_QUOTE,
+};
+
+static bool only_a_shell_knows(const char *word)
+{
+    static const char *const names[] = {
+        ".",    ":",      "!",      "{",     "alias", "case", "cd",    "command", "eval",
+        "exec", "exit",   "export", "for",   "if",    "read", "set",   "source",  "trap",
+        "type", "ulimit", "umask",  "unset", "until", "wait", "while",
+    };
+    for (size_t i = 0; i < ARRAY_COUNT(names); i++)
+        if (strcmp(word, names[i]) == 0)
+            return true;
+    size_t name = text_identifier_length(word);
+    return name > 0 && word[name] == '=';
+}
+
+/* Copies one word, less its quotes, from `*text` to `*out`, and moves both on. */
+static enum split split_word(const char **text, char **out)
+{
+    const char *next = *text;
+    char quote = 0;
+    if (*next == '#' || *next == '~')
+        return SPLIT_NEEDS_SHELL;
+    for (; *next && (quote || (*next != ' ' && *next != '\t')); next++) {
+        if (quote ? *next == quote : *next == '\'' || *next == '"') {
+            quote = (char)(quote ? 0 : *next);
+            continue;
+        }
+        if (quote != '\'' && strchr(quote ? "$`" : "|&;<>()$`*?[\n", *next))
+            return SPLIT_NEEDS_SHELL;
+        if (quote != '\'' && *next == '\\' && next[1] == '\n')
+            return SPLIT_NEEDS_SHELL;
+        if (quote != '\'' && *next == '\\' && next[1] && (!quote || strchr("$`\"\\", next[1])))
+            next++;
+        *(*out)++ = *next;
+    }
+    *(*out)++ = '\0';
+    *text = next;
+    return quote ? SPLIT_OPEN_QUOTE : SPLIT_DONE;
+}
+
+bool command_line_split(const char *text, struct place place, struct arena *arena,
+                        struct command_line *line, struct error *error)
+{
+    text += strspn(text, BLANKS);
+    size_t length = strlen(text);
+    while (length > 0 && text[length - 1] == '\n')
+        length--;
+    if (length == 0)
+        return error_at(error, place, "the command is empty");
+    const char *script = arena_strndup(arena, text, length);
+    char *out = arena_alloc(arena, length + 1, 1);
+    const char **words = arena_alloc(arena, length / 2 + 3, sizeof *words);
+    if (!script || !out || !words)
+        return error_no_memory(error);
+
+    *line = (struct command_line){.words = words, .place = place};
+    enum split split = SPLIT_DONE;
+    const char *rest = script;
+    do {
+        words[line->count++] = out;
+        split = split_word(&rest, &out);
+        rest += strspn(rest, " \t");
+    } while (split == SPLIT_DONE && *rest);
+    if (split == SPLIT_OPEN_QUOTE)
+        return error_at(error, place, "a quote is left open in the command %s", script);
+    if (split == SPLIT_DONE && !only_a_shell_knows(words[0]))
+        return true;
+    /* Otherwise a build or a gate whose first line fails would pass on its last. */
+    words[0] = strchr(script, '\n') ? arena_printf(arena, "set -e\n%s", script) : script;
+    words[1] = NULL;
+    line->count = 1;
+    line->shell = true;
+    return words[0] || error_no_memory(error);
+}
+
+bool command_line_read(const struct yaml_node *node, struct arena *arena, struct command_line *line,
+                       struct error *error)
+{
+    if (!node)
+        return true;
+    if (node->kind != YAML_LIST) {
+        const char *text = NULL;
+        return yaml_text(node, &text, error) &&
+               command_line_split(text, node->place, arena, line, error);
+    }
+    struct text_list words = {0};
+    if (!yaml_texts(node, arena, &words, error))
+        return false;
+    *line = (struct command_line){words.items, words.count, false, node->place};
+    return true;
+}

@@ -1,0 +1,100 @@
+/* Whether an edited campaign may carry on, or collate, a run of the frozen one. */
+#include "schemas/campaign/sections.h"
+
+#include "schemas/base/array.h"
+
+#include <string.h>
+
+#define ADVICE                                                                              \
+    "differs from the campaign that this folder was measured with (%s); undo the edit, or " \
+    "measure again in another folder"
+
+/* These do not change what a launch does; the cells are compared as they were written out. */
+static const char *const free_keys[] = {
+    "description", "assert",    "preconditions", "reference", "waivers",         "tables",
+    "plots",       "compare",   "exact",         "same_work", "correction",      "pairing",
+    "margin",      "predictor", "max_reps",      "max_time",  "max_output",      "cells",
+    "matrix",      "sweep",     "exclude",       "cell_name", CELL_DEFAULT_KEYS,
+};
+
+/* The first node of `edited` that differs, or NULL. The order of a map's keys is no difference. */
+static const struct yaml_node *find_difference(const struct yaml_node *frozen,
+                                               const struct yaml_node *edited)
+{
+    if (!frozen || frozen->kind != edited->kind || frozen->count != edited->count ||
+        strcmp(frozen->text, edited->text) != 0)
+        return edited;
+    for (size_t i = 0; i < edited->count; i++) {
+        const struct yaml_node *old =
+            edited->kind == YAML_MAP ? yaml_get(frozen, edited->keys[i].text) : &frozen->items[i];
+        const struct yaml_node *difference = find_difference(old, &edited->items[i]);
+        if (difference)
+            return difference;
+    }
+    return NULL;
+}
+
+static bool is_free(const char *key)
+{
+    for (size_t i = 0; i < ARRAY_COUNT(free_keys); i++)
+        if (strcmp(key, free_keys[i]) == 0)
+            return true;
+    return false;
+}
+
+static bool check_keys(const struct campaign *frozen, const struct campaign *edited,
+                       struct error *error)
+{
+    for (size_t i = 0; i < edited->root->count; i++) {
+        const char *key = edited->root->keys[i].text;
+        const struct yaml_node *difference =
+            is_free(key) ? NULL
+                         : find_difference(yaml_get(frozen->root, key), &edited->root->items[i]);
+        if (difference)
+            return error_at(error, difference->place, "\"%s\" " ADVICE, key, frozen->path);
+    }
+    for (size_t i = 0; i < frozen->root->count; i++) {
+        const char *key = frozen->root->keys[i].text;
+        if (!is_free(key) && !yaml_get(edited->root, key))
+            return error_at(error, edited->root->place, "leaving out \"%s\" " ADVICE, key,
+                            frozen->path);
+    }
+    return true;
+}
+
+static bool same_settings(struct settings first, struct settings second)
+{
+    for (size_t i = 0; i < first.count; i++) {
+        const char *other = settings_get(second, first.items[i].name);
+        if (!other || strcmp(other, first.items[i].value) != 0)
+            return false;
+    }
+    return first.count == second.count;
+}
+
+static bool same_cell(const struct campaign_cell *first, const struct campaign_cell *second)
+{
+    struct shape one = first->shape;
+    struct shape other = second->shape;
+    return strcmp(first->name, second->name) == 0 && one.nodes == other.nodes &&
+           one.nodes_max == other.nodes_max && one.ranks == other.ranks &&
+           one.ranks_per_node == other.ranks_per_node && one.threads == other.threads &&
+           one.pin == other.pin && same_settings(first->vars, second->vars) &&
+           same_settings(first->env, second->env);
+}
+
+bool campaign_check_same_launches(const struct campaign *frozen, const struct campaign *edited,
+                                  struct error *error)
+{
+    if (!check_keys(frozen, edited, error))
+        return false;
+    if (edited->reps < frozen->reps)
+        return error_at(error, edited->root->place, "a lower \"max_reps\" " ADVICE, frozen->path);
+    for (size_t i = 0; i < edited->cell_count; i++)
+        if (i == frozen->cell_count || !same_cell(&frozen->cells[i], &edited->cells[i]))
+            return error_at(error, edited->cells[i].place, "cell \"%s\" " ADVICE,
+                            edited->cells[i].name, frozen->path);
+    return frozen->cell_count == edited->cell_count ||
+           error_at(error, edited->root->place, "leaving out cell \"%s\" " ADVICE,
+                    frozen->cells[edited->cell_count].name, frozen->path);
+}

@@ -1,0 +1,265 @@
+/* The top of the campaign file. */
+#include "schemas/campaign/sections.h"
+
+#include "schemas/base/file.h"
+#include "schemas/base/json.h"
+#include "schemas/base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    DEFAULT_MAX_OUTPUT_BYTES = 256 << 20
+};
+
+static const char *const top_keys[] = {
+    "schema",
+    "name",
+    "description",
+    "vars",
+    "env",
+    "arms",
+    ARM_DEFAULT_KEYS,
+    "cells",
+    "matrix",
+    "sweep",
+    "exclude",
+    "cell_name",
+    CELL_DEFAULT_KEYS,
+    "reps",
+    "max_reps",
+    "max_time",
+    "warmup",
+    "max_output",
+    "md5",
+    "counters",
+    "metrics",
+    "expect",
+    "same_work",
+    "compare",
+    "exact",
+    "correction",
+    "pairing",
+    "margin",
+    "predictor",
+    "assert",
+    "preconditions",
+    "reference",
+    "waivers",
+    "tables",
+    "plots",
+    NULL,
+};
+
+static bool read_auto_reps(struct campaign *campaign, struct error *error)
+{
+    const struct yaml_node *root = campaign->root;
+    const struct yaml_node *pairing = yaml_get(root, "pairing");
+    if (pairing && campaign->pairing != PAIRING_BLOCK)
+        return error_at(error, pairing->place, "\"reps: auto\" always pairs by block");
+    campaign->pairing = PAIRING_BLOCK;
+    campaign->reps = CAMPAIGN_DEFAULT_MAX_REPS;
+    bool ok = yaml_int(yaml_get(root, "max_reps"), 2, CAMPAIGN_MAX_REPS, &campaign->reps, error) &&
+              yaml_seconds(yaml_get(root, "max_time"), &campaign->max_seconds, error);
+    campaign->reps -= campaign->reps % 2;
+    return ok;
+}
+
+static bool read_reps(struct campaign *campaign, struct error *error)
+{
+    const struct yaml_node *root = campaign->root;
+    const struct yaml_node *reps = yaml_get(root, "reps");
+    campaign->auto_reps = reps && strcmp(reps->text, "auto") == 0;
+    if (campaign->auto_reps)
+        return read_auto_reps(campaign, error);
+    const struct yaml_node *cap = yaml_get(root, "max_reps");
+    cap = cap ? cap : yaml_get(root, "max_time");
+    if (cap)
+        return error_at(error, cap->place, "\"%s\" goes with \"reps: auto\"", cap->label);
+    campaign->reps = CAMPAIGN_DEFAULT_REPS;
+    if (!reps)
+        return true;
+    if (!yaml_int(reps, 1, CAMPAIGN_MAX_REPS, &campaign->reps, error))
+        return error_set(error, error->status, "%s; or \"auto\"", error->message);
+    if (campaign->pairing == PAIRING_BLOCK && campaign->reps % 2 != 0)
+        return error_at(
+            error, reps->place,
+            "\"pairing: block\" joins each rep to its mirror, so \"reps\" must be even");
+    return true;
+}
+
+static bool read_statistics(struct campaign *campaign, struct error *error)
+{
+    static const char *const corrections[] = {"holm", "none", NULL};
+    static const char *const pairings[] = {"rep", "block", NULL};
+    const struct yaml_node *margin = yaml_get(campaign->root, "margin");
+    int correction = CORRECTION_HOLM;
+    int pairing = PAIRING_REP;
+    campaign->margin = 0.02;
+    if (!yaml_choice(yaml_get(campaign->root, "correction"), corrections, &correction, error) ||
+        !yaml_choice(yaml_get(campaign->root, "pairing"), pairings, &pairing, error) ||
+        !yaml_fraction(margin, &campaign->margin, error))
+        return false;
+    if (campaign->margin >= 1)
+        return error_at(error, margin->place, "\"margin\" must be below 100%%; write 2%% or 0.02");
+    campaign->correction = (enum correction)correction;
+    campaign->pairing = (enum pairing_unit)pairing;
+    return read_reps(campaign, error);
+}
+
+static bool read_counters(const struct yaml_node *node, struct campaign *campaign,
+                          struct error *error)
+{
+    struct error not_boolean;
+    if (yaml_boolean(node, &campaign->count_events, &not_boolean))
+        return true;
+    if (!value_read_texts(node, &campaign->arena, &campaign->counters, error))
+        return false;
+    campaign->count_events = campaign->counters.count > 0;
+    return true;
+}
+
+static bool read_predictor(const struct yaml_node *node, struct campaign *campaign,
+                           struct error *error)
+{
+    static const char *const keys[] = {"command", "sources", NULL};
+    struct arena *arena = &campaign->arena;
+    if (!node || node->kind != YAML_MAP)
+        return command_line_read(node, arena, &campaign->predictor, error);
+    return yaml_check_keys(node, "\"predictor\"", keys, error) &&
+           yaml_require(node, "command", "\"predictor\"", error) &&
+           command_line_read(yaml_get(node, "command"), arena, &campaign->predictor, error) &&
+           value_read_texts(yaml_get(node, "sources"), arena, &campaign->predictor_sources, error);
+}
+
+/* The version is checked before the keys, since a later version may well have others. */
+static bool read_head(struct campaign *campaign, struct error *error)
+{
+    const struct yaml_node *root = campaign->root;
+    const struct yaml_node *schema = yaml_get(root, "schema");
+    if (schema && !schema_check(schema->text, CAMPAIGN_SCHEMA, schema->place, error))
+        return false;
+    if (!yaml_check_keys(root, "the campaign", top_keys, error))
+        return false;
+    if (!schema)
+        return error_at(error, root->place,
+                        "the campaign has no \"schema\"; begin with \"schema: " CAMPAIGN_SCHEMA
+                        "\"");
+    return yaml_require(root, "name", "the campaign", error) &&
+           value_read_name(yaml_get(root, "name"), &campaign->name, error) &&
+           yaml_text(yaml_get(root, "description"), &campaign->description, error);
+}
+
+static bool read_top(struct campaign *campaign, struct error *error)
+{
+    const struct yaml_node *root = campaign->root;
+    campaign->assertions = yaml_get(root, "assert");
+    campaign->preconditions = yaml_get(root, "preconditions");
+    campaign->references = yaml_get(root, "reference");
+    campaign->waivers = yaml_get(root, "waivers");
+    campaign->tables = yaml_get(root, "tables");
+    campaign->plots = yaml_get(root, "plots");
+    campaign->max_output_bytes = DEFAULT_MAX_OUTPUT_BYTES;
+    return value_read_settings(yaml_get(root, "vars"), &campaign->arena, &campaign->vars, error) &&
+           value_read_settings(yaml_get(root, "env"), &campaign->arena, &campaign->env, error) &&
+           yaml_int(yaml_get(root, "warmup"), 0, CAMPAIGN_MAX_REPS, &campaign->warmup, error) &&
+           yaml_bytes(yaml_get(root, "max_output"), &campaign->max_output_bytes, error) &&
+           yaml_boolean(yaml_get(root, "md5"), &campaign->md5, error) &&
+           read_counters(yaml_get(root, "counters"), campaign, error) &&
+           read_predictor(yaml_get(root, "predictor"), campaign, error) &&
+           read_statistics(campaign, error);
+}
+
+static int compare_cells(const void *first_index, const void *second_index, void *cells)
+{
+    size_t first = *(const size_t *)first_index;
+    size_t second = *(const size_t *)second_index;
+    const struct campaign_cell *cell = cells;
+    int order = strcmp(cell[first].name, cell[second].name);
+    return order != 0 ? order : (first > second) - (first < second);
+}
+
+static bool index_cells(struct campaign *campaign, struct error *error)
+{
+    size_t *order = arena_alloc(&campaign->arena, campaign->cell_count, sizeof *order);
+    if (!order)
+        return error_no_memory(error);
+    for (size_t i = 0; i < campaign->cell_count; i++)
+        order[i] = i;
+    qsort_r(order, campaign->cell_count, sizeof *order, compare_cells, campaign->cells);
+    campaign->cells_by_name = order;
+    for (size_t i = 1; i < campaign->cell_count; i++) {
+        const struct campaign_cell *first = &campaign->cells[order[i - 1]];
+        const struct campaign_cell *second = &campaign->cells[order[i]];
+        if (strcmp(first->name, second->name) == 0)
+            return error_at(error, second->place,
+                            "two cells are named \"%s\"; the first comes from line %d", first->name,
+                            first->place.line);
+    }
+    return true;
+}
+
+static bool check_launches(const struct campaign *campaign, struct error *error)
+{
+    size_t launches = campaign->arm_count * campaign->cell_count *
+                      ((size_t)campaign->reps + (size_t)campaign->warmup);
+    const struct yaml_node *reps = yaml_get(campaign->root, "reps");
+    return launches <= CAMPAIGN_MAX_LAUNCHES ||
+           error_at(error, (reps ? reps : campaign->root)->place,
+                    "arms x cells x reps make %zu launches, more than the limit of %d", launches,
+                    CAMPAIGN_MAX_LAUNCHES);
+}
+
+static bool parse(struct campaign *campaign, const char *bytes, size_t size, struct error *error)
+{
+    char *text = text_decode(bytes, size, campaign->path, &campaign->text_length, error);
+    if (!text)
+        return false;
+    campaign->text = arena_strndup(&campaign->arena, text, campaign->text_length);
+    free(text);
+    if (!campaign->text)
+        return error_no_memory(error);
+    if (campaign->text_length > YAML_MAX_BYTES)
+        return error_at(error, (struct place){.file = campaign->path},
+                        "larger than the limit of %d MiB", YAML_MAX_BYTES >> 20);
+    campaign->root =
+        yaml_parse(campaign->text, campaign->text_length, campaign->path, &campaign->arena, error);
+    return campaign->root && read_head(campaign, error) && read_top(campaign, error) &&
+           arms_read(campaign, error) && cells_read(campaign, error) &&
+           index_cells(campaign, error) && measures_read(campaign, error) &&
+           check_launches(campaign, error) && variables_check(campaign, error);
+}
+
+struct campaign *campaign_parse(const char *bytes, size_t size, const char *name,
+                                const char *folder, struct error *error)
+{
+    struct campaign *campaign = calloc(1, sizeof *campaign);
+    if (campaign) {
+        campaign->path = arena_strdup(&campaign->arena, name);
+        campaign->folder = arena_strdup(&campaign->arena, folder);
+    }
+    if (campaign && campaign->path && campaign->folder ? parse(campaign, bytes, size, error)
+                                                       : error_no_memory(error))
+        return campaign;
+    campaign_destroy(campaign);
+    return NULL;
+}
+
+struct campaign *campaign_load(const char *path, struct error *error)
+{
+    size_t size = 0;
+    char *bytes = file_read(path, YAML_MAX_BYTES, &size, error);
+    if (!bytes)
+        return NULL;
+    /* A pipe, as in <(generate), has no folder of its own. */
+    bool is_pipe = strncmp(path, "/dev/", 5) == 0 && strncmp(path, "/dev/shm/", 9) != 0;
+    char *relative = path_folder(is_pipe ? "." : path);
+    char *folder = relative ? realpath(relative, NULL) : NULL;
+    if (!folder)
+        error_format_errno(error, STATUS_BAD_INPUT, "%s: cannot find its folder", path);
+    struct campaign *campaign = folder ? campaign_parse(bytes, size, path, folder, error) : NULL;
+    free(folder);
+    free(relative);
+    free(bytes);
+    return campaign;
+}

@@ -1,0 +1,236 @@
+/* Finds a {variable} without a value when the campaign is loaded, not in the middle of a run. */
+#include "schemas/campaign/sections.h"
+
+#include "schemas/base/array.h"
+#include "schemas/base/text.h"
+#include "schemas/campaign/scope.h"
+#include "schemas/campaign/template.h"
+
+#include <jansson.h>
+#include <stdio.h>
+#include <string.h>
+
+/* Each stage knows what the ones before it know. */
+enum stage {
+    STAGE_BUILD, /* no cell yet */
+    STAGE_SETUP, /* no launch yet */
+    STAGE_LAUNCH,
+};
+
+enum {
+    MAX_USES = 2000000
+};
+
+struct checker {
+    const struct campaign *campaign;
+    const struct campaign_arm *arm;
+    const struct campaign_cell *cell; /* NULL for a template that every cell uses */
+    json_t *cells_with;               /* variable -> the number of cells that give it */
+    size_t uses;
+    struct error *error;
+};
+
+static const char *const built_in[] = {
+    "arm",  "cell", "rep",    "nodes", "ranks",  "ranks_per_node", "threads",
+    "here", "tree", "binary", "out",   "result", "scratch"};
+
+static bool has_value(const struct checker *checker, const struct campaign_cell *cell,
+                      enum stage stage, const char *name)
+{
+    struct scope_spare spare;
+    struct scope scope = {
+        .campaign = checker->campaign,
+        .arm = checker->arm,
+        .cell = stage >= STAGE_SETUP ? cell : NULL,
+        .out = stage >= STAGE_SETUP ? "" : NULL,
+        .result = stage >= STAGE_LAUNCH ? "" : NULL,
+        .scratch = stage >= STAGE_LAUNCH ? "" : NULL,
+    };
+    return scope_lookup(&scope, name, &spare) != NULL;
+}
+
+static const char *suggest(const struct checker *checker, const char *name)
+{
+    const struct settings layers[] = {checker->arm->vars, checker->campaign->cells[0].vars,
+                                      checker->campaign->vars};
+    const char *names[ARRAY_COUNT(layers) * CAMPAIGN_MAX_SETTINGS + ARRAY_COUNT(built_in)];
+    size_t count = 0;
+    for (size_t i = 0; i < ARRAY_COUNT(layers); i++)
+        for (size_t j = 0; j < layers[i].count; j++)
+            names[count++] = layers[i].items[j].name;
+    for (size_t i = 0; i < ARRAY_COUNT(built_in); i++)
+        names[count++] = built_in[i];
+    return text_suggest(name, names, count);
+}
+
+static bool explain(const struct checker *checker, const struct campaign_cell *cell,
+                    enum stage stage, const char *name, struct place place)
+{
+    const struct campaign *campaign = checker->campaign;
+    struct error *error = checker->error;
+    if (has_value(checker, cell, STAGE_LAUNCH, name))
+        return error_at(error, place, "{%s} has no value here: %s", name,
+                        stage == STAGE_BUILD ? "builds and tests are shared by all the cells"
+                                             : "this step belongs to no one launch");
+    if (json_object_get(checker->cells_with, name))
+        return error_at(error, place, "{%s} has no value in cell \"%s\"; add it to its \"vars\"",
+                        name, cell->name);
+    if (strcmp(name, "binary") == 0)
+        return error_at(error, place, "arm \"%s\" has no \"binary\"", checker->arm->name);
+    for (size_t i = 0; i < campaign->arm_count; i++)
+        if (settings_get(campaign->arms[i].vars, name))
+            return error_at(error, place, "{%s} has no value in arm \"%s\"; add it to its \"vars\"",
+                            name, checker->arm->name);
+    const char *near = suggest(checker, name);
+    if (near)
+        return error_at(
+            error, place,
+            "unknown variable {%s}; did you mean {%s}? For the text itself, write {{%s}}", name,
+            near, name);
+    return error_at(
+        error, place,
+        "unknown variable {%s}; add it to \"vars\", or write {{%s}} for the text itself", name,
+        name);
+}
+
+static bool check_name(struct checker *checker, enum stage stage, const char *name,
+                       struct place place)
+{
+    const struct campaign *campaign = checker->campaign;
+    if (++checker->uses > MAX_USES)
+        return error_at(checker->error, place,
+                        "the arms, times the variables that they use, pass the limit of %d",
+                        MAX_USES);
+    if (checker->cell)
+        return has_value(checker, checker->cell, stage, name) ||
+               explain(checker, checker->cell, stage, name, place);
+    size_t cells_with = (size_t)json_integer_value(json_object_get(checker->cells_with, name));
+    if (has_value(checker, &(struct campaign_cell){.name = ""}, stage, name) ||
+        (stage > STAGE_BUILD && cells_with == campaign->cell_count))
+        return true;
+    const struct campaign_cell *cell = campaign->cells;
+    while (has_value(checker, cell, stage, name))
+        cell++;
+    return explain(checker, cell, stage, name, place);
+}
+
+static bool check_text(struct checker *checker, enum stage stage, const char *template,
+                       struct place place)
+{
+    for (struct template_piece piece; template && template_next(&template, &piece);) {
+        char name[CAMPAIGN_MAX_NAME_BYTES + 2];
+        if (!piece.is_variable)
+            continue;
+        snprintf(name, sizeof name, "%.*s", (int)piece.length, piece.text);
+        if (!check_name(checker, stage, name, place))
+            return false;
+    }
+    return true;
+}
+
+static bool check_command(struct checker *checker, enum stage stage,
+                          const struct command_line *line)
+{
+    for (size_t i = 0; i < line->count; i++)
+        if (!check_text(checker, stage, line->words[i], line->place))
+            return false;
+    return true;
+}
+
+/* Entries that `over` replaces are never expanded. */
+static bool check_settings(struct checker *checker, enum stage stage, struct settings settings,
+                           struct settings over)
+{
+    for (size_t i = 0; i < settings.count; i++) {
+        const struct setting *setting = &settings.items[i];
+        if (!settings_get(over, setting->name) &&
+            !check_text(checker, stage, setting->value, setting->place))
+            return false;
+    }
+    return true;
+}
+
+static bool check_measures(struct checker *checker)
+{
+    const struct campaign *campaign = checker->campaign;
+    bool ok = true;
+    for (size_t i = 0; ok && i < campaign->metric_count; i++) {
+        const struct campaign_metric *metric = &campaign->metrics[i];
+        ok = check_text(checker, STAGE_LAUNCH, metric->file, metric->place) &&
+             check_text(checker, STAGE_LAUNCH, metric->pointer, metric->place) &&
+             check_text(checker, STAGE_LAUNCH, metric->benchmark, metric->place);
+    }
+    for (size_t i = 0; ok && i < campaign->expectation_count; i++) {
+        const struct campaign_expectation *expected = &campaign->expectations[i];
+        ok = check_text(checker, STAGE_LAUNCH, expected->file, expected->place) &&
+             check_text(checker, STAGE_LAUNCH, expected->pointer, expected->place) &&
+             check_text(checker, STAGE_LAUNCH, expected->equals, expected->place);
+    }
+    return ok;
+}
+
+static bool check_cells(struct checker *checker)
+{
+    const struct campaign_arm *arm = checker->arm;
+    for (size_t i = 0; i < checker->campaign->cell_count; i++) {
+        const struct campaign_cell *cell = checker->cell = &checker->campaign->cells[i];
+        checker->uses += cell->env.count;
+        if (checker->uses > MAX_USES)
+            return check_name(checker, STAGE_LAUNCH, "cell", cell->place);
+        if (!check_settings(checker, STAGE_LAUNCH, cell->env, arm->env))
+            return false;
+        if (arm->ranks && arm->ranks < cell->shape.nodes)
+            return error_at(checker->error, arm->place,
+                            "arm \"%s\" has %d ranks for the %d nodes of cell \"%s\"", arm->name,
+                            arm->ranks, cell->shape.nodes, cell->name);
+    }
+    checker->cell = NULL;
+    return true;
+}
+
+static bool check_arm(struct checker *checker)
+{
+    const struct campaign_arm *arm = checker->arm;
+    struct settings none = {0};
+    return check_command(checker, STAGE_LAUNCH, &arm->command) &&
+           check_text(checker, STAGE_LAUNCH, arm->directory, arm->place) &&
+           check_settings(checker, STAGE_LAUNCH, checker->campaign->env, arm->env) &&
+           check_settings(checker, STAGE_LAUNCH, arm->env, none) &&
+           check_command(checker, STAGE_SETUP, &arm->steps.setup) &&
+           check_command(checker, STAGE_LAUNCH, &arm->steps.prepare) &&
+           check_command(checker, STAGE_LAUNCH, &arm->steps.conclude) &&
+           check_command(checker, STAGE_SETUP, &arm->steps.cleanup) &&
+           check_command(checker, STAGE_BUILD, &arm->build) &&
+           check_command(checker, STAGE_BUILD, &arm->test) &&
+           check_settings(checker, STAGE_BUILD, arm->build_env, none) &&
+           check_command(checker, STAGE_LAUNCH, &checker->campaign->predictor) &&
+           check_measures(checker) && check_cells(checker);
+}
+
+static bool count_cell_variables(const struct campaign *campaign, json_t *counts)
+{
+    for (size_t i = 0; i < campaign->cell_count; i++) {
+        struct settings vars = campaign->cells[i].vars;
+        for (size_t j = 0; j < vars.count; j++) {
+            json_t *count = json_object_get(counts, vars.items[j].name);
+            if (count)
+                json_integer_set(count, json_integer_value(count) + 1);
+            else if (json_object_set_new(counts, vars.items[j].name, json_integer(1)) != 0)
+                return false;
+        }
+    }
+    return true;
+}
+
+bool variables_check(const struct campaign *campaign, struct error *error)
+{
+    struct checker checker = {.campaign = campaign, .cells_with = json_object(), .error = error};
+    bool ok = (checker.cells_with && count_cell_variables(campaign, checker.cells_with)) ||
+              error_no_memory(error);
+    for (size_t i = 0; ok && i < campaign->arm_count; i++) {
+        checker.arm = &campaign->arms[i];
+        ok = check_arm(&checker);
+    }
+    json_decref(checker.cells_with);
+    return ok;
+}
