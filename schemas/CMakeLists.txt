@@ -8,6 +8,6 @@ target_link_libraries(evenarm-base PUBLIC PkgConfig::JANSSON m)
 
 file(GLOB_RECURSE format_sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM format_sources ${base_sources})
-add_library(evenarm-formats STATIC ${format_sources} ${CMAKE_BINARY_DIR}/empty.c)
+add_library(evenarm-formats STATIC ${format_sources})
 target_link_libraries(evenarm-formats PUBLIC evenarm-base PkgConfig::FYAML)
 file(CONFIGURE OUTPUT ${CMAKE_BINARY_DIR}/empty.c CONTENT "typedef int empty;\n")

@@ -1,0 +1,69 @@
+#include "schemas/record/allocation.h"
+
+#include "schemas/base/file.h"
+#include "schemas/base/json.h"
+#include "schemas/record/members.h"
+
+static const struct member allocation_members[] = {
+    MEMBER(allocation, id, TEXT, REQUIRED),
+    MEMBER(allocation, run, TEXT, REQUIRED),
+    MEMBER(allocation, started, TEXT, OPTIONAL),
+    MEMBER(allocation, finished, TEXT, OPTIONAL),
+    MEMBER(allocation, version, TEXT, OPTIONAL),
+    MEMBER(allocation, site, TEXT, OPTIONAL),
+    MEMBER(allocation, job, TEXT, OPTIONAL),
+    MEMBER(allocation, node_list, TEXT, OPTIONAL),
+    MEMBER(allocation, counters, TEXTS, OPTIONAL),
+    MEMBER(allocation, warnings, TEXTS, OPTIONAL),
+    {0},
+};
+
+static const struct member machine_members[] = {
+    MEMBER(machine, host, TEXT, OPTIONAL),
+    MEMBER(machine, system, TEXT, OPTIONAL),
+    MEMBER(machine, kernel, TEXT, OPTIONAL),
+    MEMBER(machine, architecture, TEXT, OPTIONAL),
+    MEMBER(machine, cpu, TEXT, OPTIONAL),
+    MEMBER(machine, governor, TEXT, OPTIONAL),
+    MEMBER(machine, boost, TEXT, OPTIONAL),
+    MEMBER(machine, topology, TEXT, OPTIONAL),
+    MEMBER(machine, cpus, TEXT, OPTIONAL),
+    MEMBER(machine, packages, INT, OPTIONAL),
+    MEMBER(machine, numa_nodes, INT, OPTIONAL),
+    MEMBER(machine, cores, INT, OPTIONAL),
+    MEMBER(machine, hardware_threads, INT, OPTIONAL),
+    MEMBER(machine, memory_bytes, INT64, OPTIONAL),
+    MEMBER(machine, mpi, TEXT, OPTIONAL),
+    MEMBER(machine, modules, TEXTS, OPTIONAL),
+    MEMBER(machine, load, REAL, ALWAYS),
+    {0},
+};
+
+json_t *allocation_to_json(const struct allocation *allocation)
+{
+    json_t *document = members_to_json(ALLOCATION_SCHEMA, allocation_members, allocation);
+    json_t *machine = members_to_json(NULL, machine_members, &allocation->machine);
+    if (json_object_set_new(document, "machine", machine) == 0)
+        return document;
+    json_decref(document);
+    return NULL;
+}
+
+bool allocation_from_json(const json_t *document, const char *name, struct arena *arena,
+                          struct allocation *allocation, struct error *error)
+{
+    *allocation = (struct allocation){0};
+    return json_check_schema(document, ALLOCATION_SCHEMA, name, error) &&
+           members_from_json(allocation_members, document, name, arena, allocation, error) &&
+           members_from_json(machine_members, json_object_get(document, "machine"), name, arena,
+                             &allocation->machine, error);
+}
+
+bool allocation_read(const char *path, struct arena *arena, struct allocation *allocation,
+                     struct error *error)
+{
+    json_t *document = json_read_file(path, 4 * MEBIBYTE, error);
+    bool ok = document && allocation_from_json(document, path, arena, allocation, error);
+    json_decref(document);
+    return ok;
+}

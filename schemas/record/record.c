@@ -1,0 +1,143 @@
+#include "schemas/record/record.h"
+
+#include "schemas/base/json.h"
+#include "schemas/record/members.h"
+#include "schemas/record/result.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+const char *const launch_status_names[] = {"ok", "failed", "timeout", "refused", NULL};
+
+static const struct member record_members[] = {
+    MEMBER(record, run, TEXT, REQUIRED),
+    MEMBER(record, allocation, TEXT, REQUIRED),
+    MEMBER(record, cell, TEXT, REQUIRED),
+    MEMBER(record, arm, TEXT, REQUIRED),
+    MEMBER(record, rep, INT, REQUIRED),
+    MEMBER(record, position, INT, REQUIRED),
+    MEMBER(record, started, TEXT, OPTIONAL),
+    MEMBER(record, cause, TEXT, OPTIONAL),
+    MEMBER(record, exit_code, INT, ALWAYS),
+    MEMBER(record, signal, INT, OPTIONAL),
+    MEMBER(record, timeout_seconds, REAL, OPTIONAL),
+    MEMBER(record, log, TEXT, OPTIONAL),
+    MEMBER(record, command, TEXTS, ALWAYS),
+    MEMBER(record, launcher, TEXTS, OPTIONAL),
+    MEMBER(record, invocation, TEXT, OPTIONAL),
+    MEMBER(record, commit, TEXT, OPTIONAL),
+    MEMBER(record, identity, TEXT, OPTIONAL),
+    MEMBER(record, nodes, INT, OPTIONAL),
+    MEMBER(record, ranks, INT, OPTIONAL),
+    MEMBER(record, threads, INT, OPTIONAL),
+    MEMBER(record, pin, TEXT, OPTIONAL),
+    MEMBER(record, pinned, BOOL, ALWAYS),
+    MEMBER(record, overlap, BOOL, OPTIONAL),
+    MEMBER(record, oversubscribed, BOOL, OPTIONAL),
+    MEMBER(record, warnings, TEXTS, OPTIONAL),
+    {0},
+};
+
+static const struct member file_members[] = {
+    MEMBER(record_file, path, TEXT, REQUIRED),
+    MEMBER(record_file, sha256, TEXT, OPTIONAL),
+    MEMBER(record_file, md5, TEXT, OPTIONAL),
+    {0},
+};
+
+static const struct member rank_members[] = {
+    MEMBER(record_rank, rank, INT, REQUIRED),
+    MEMBER(record_rank, host, TEXT, OPTIONAL),
+    MEMBER(record_rank, requested, TEXT, OPTIONAL),
+    MEMBER(record_rank, affinity, TEXT, OPTIONAL),
+    MEMBER(record_rank, threads, TEXTS, OPTIONAL),
+    MEMBER(record_rank, identity, TEXT, OPTIONAL),
+    MEMBER(record_rank, exit_code, INT, OPTIONAL),
+    MEMBER(record_rank, signal, INT, OPTIONAL),
+    MEMBER(record_rank, wall_seconds, REAL, ALWAYS),
+    MEMBER(record_rank, user_seconds, REAL, ALWAYS),
+    MEMBER(record_rank, system_seconds, REAL, ALWAYS),
+    MEMBER(record_rank, peak_rss_bytes, INT64, OPTIONAL),
+    MEMBER(record_rank, peak_reset, BOOL, OPTIONAL),
+    {0},
+};
+
+json_t *record_to_json(const struct record *record)
+{
+    json_t *document = members_to_json(RECORD_SCHEMA, record_members, record);
+    int failed =
+        json_object_set_new(document, "status", json_string(launch_status_names[record->status]));
+    failed |= json_object_set_new(
+        document, "files",
+        members_to_array(file_members, record->files, record->file_count, sizeof *record->files));
+    failed |=
+        json_object_set_new(document, "per_rank",
+                            members_to_array(rank_members, record->per_rank, record->per_rank_count,
+                                             sizeof *record->per_rank));
+    if (!failed &&
+        result_members_to_json(&(struct result){record->config, record->metrics}, document))
+        return document;
+    json_decref(document);
+    return NULL;
+}
+
+static bool read_status(const json_t *document, const char *name, struct record *record,
+                        struct error *error)
+{
+    const char *text = json_string_value(json_object_get(document, "status"));
+    for (int i = 0; text && launch_status_names[i]; i++) {
+        if (strcmp(text, launch_status_names[i]) == 0) {
+            record->status = (enum launch_status)i;
+            return true;
+        }
+    }
+    return error_at(error, (struct place){.file = name},
+                    "\"status\" must be ok, failed, timeout or refused");
+}
+
+bool record_from_json(const json_t *document, const char *name, struct arena *arena,
+                      struct record *record, struct error *error)
+{
+    struct result result;
+    *record = (struct record){0};
+    if (!json_check_schema(document, RECORD_SCHEMA, name, error) ||
+        !members_from_json(record_members, document, name, arena, record, error) ||
+        !read_status(document, name, record, error) ||
+        !result_members_from_json(document, name, arena, &result, error))
+        return false;
+    if (record->rep < 0 || record->position < 0)
+        return error_at(error, (struct place){.file = name},
+                        "\"rep\" and \"position\" cannot be negative");
+    record->config = result.config;
+    record->metrics = result.metrics;
+    record->files =
+        members_from_array(file_members, json_object_get(document, "files"), sizeof *record->files,
+                           name, arena, &record->file_count, error);
+    if (!record->files)
+        return false;
+    record->per_rank =
+        members_from_array(rank_members, json_object_get(document, "per_rank"),
+                           sizeof *record->per_rank, name, arena, &record->per_rank_count, error);
+    return record->per_rank != NULL;
+}
+
+bool record_read(const char *path, struct arena *arena, struct record *record, struct error *error)
+{
+    json_t *document = json_read_file(path, RECORD_MAX_BYTES, error);
+    bool ok = document && record_from_json(document, path, arena, record, error);
+    json_decref(document);
+    return ok;
+}
+
+struct timestamp timestamp_now(void)
+{
+    struct timespec now;
+    struct tm parts;
+    struct timestamp stamp;
+    clock_gettime(CLOCK_REALTIME, &now);
+    gmtime_r(&now.tv_sec, &parts);
+    size_t length = strftime(stamp.text, sizeof stamp.text, "%Y-%m-%dT%H:%M:%S", &parts);
+    snprintf(stamp.text + length, sizeof stamp.text - length, ".%06dZ", (int)(now.tv_nsec / 1000));
+    return stamp;
+}
