@@ -46,6 +46,7 @@ struct table {
     const char **notes; /* lines shown under the table */
     size_t note_count;
     size_t note_capacity;
+    bool for_programs; /* asks whoever fills it for one value to a cell; see struct format */
     bool failed;
     struct arena arena;
 };

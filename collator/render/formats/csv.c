@@ -1,7 +1,7 @@
 /* Comma-separated values, quoted as in RFC 4180. Numbers are unscaled and keep every digit. */
-#include "collator/render/document.h"
 #include "collator/render/format.h"
-#include "collator/render/plain.h"
+#include "collator/table/document.h"
+#include "collator/table/plain.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* One page that needs nothing else: no script, no font and no request. */
-#include "collator/render/document.h"
 #include "collator/render/format.h"
 #include "collator/render/formats/html_style.h"
-#include "collator/render/plain.h"
+#include "collator/table/document.h"
+#include "collator/table/plain.h"
 
 static const char *const tones[] = {[TONE_PLAIN] = "plain",
                                     [TONE_MUTED] = "muted",

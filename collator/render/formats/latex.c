@@ -1,7 +1,7 @@
 /* LaTeX to \input into a paper. It needs no package, and uses booktabs' rules if that is loaded. */
-#include "collator/render/document.h"
 #include "collator/render/format.h"
-#include "collator/render/plain.h"
+#include "collator/table/document.h"
+#include "collator/table/plain.h"
 #include "schemas/base/array.h"
 
 /* pdfLaTeX stops at a character that it has no glyph for, so there it prints the code point. */

@@ -1,7 +1,7 @@
 /* GitHub's Markdown. Only what could start markup is escaped, so the source stays readable. */
-#include "collator/render/document.h"
 #include "collator/render/format.h"
-#include "collator/render/plain.h"
+#include "collator/table/document.h"
+#include "collator/table/plain.h"
 
 #include <ctype.h>
 #include <string.h>

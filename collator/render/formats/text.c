@@ -1,7 +1,7 @@
 /* Aligned columns for a terminal. Rows are never wrapped or cut, so that they can be searched. */
-#include "collator/render/document.h"
 #include "collator/render/format.h"
-#include "collator/render/plain.h"
+#include "collator/table/document.h"
+#include "collator/table/plain.h"
 
 #include <stdlib.h>
 #include <string.h>

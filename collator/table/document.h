@@ -1,7 +1,7 @@
 /* A report as a sequence of blocks that know no format. Start from `{0}`. Text is copied, and a
  * failed allocation sticks. */
-#ifndef EVENARM_COLLATOR_RENDER_DOCUMENT_H
-#define EVENARM_COLLATOR_RENDER_DOCUMENT_H
+#ifndef EVENARM_COLLATOR_TABLE_DOCUMENT_H
+#define EVENARM_COLLATOR_TABLE_DOCUMENT_H
 
 #include "collator/table/table.h"
 
@@ -42,6 +42,9 @@ void document_add(struct document *document, struct block block);
 
 /* Takes over `table`, and leaves `{0}` behind. */
 void document_add_table(struct document *document, const char *name, struct table *table);
+
+/* Puts a heading before block `first`, if anything has been added from there on. */
+void document_head_since(struct document *document, size_t first, const char *text);
 
 /* These give text that lives as long as the document; "" when memory is short. */
 const char *document_format(struct document *document, const char *format, ...) PRINTF_LIKE(2, 3);

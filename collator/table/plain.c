@@ -1,4 +1,4 @@
-#include "collator/render/plain.h"
+#include "collator/table/plain.h"
 
 #include "schemas/base/array.h"
 #include "schemas/base/text.h"

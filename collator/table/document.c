@@ -1,8 +1,9 @@
-#include "collator/render/document.h"
+#include "collator/table/document.h"
 
 #include "schemas/base/array.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static const char *keep(struct document *document, const char *text)
 {
@@ -32,6 +33,19 @@ void document_add_table(struct document *document, const char *name, struct tabl
 {
     document_add(document, (struct block){.kind = BLOCK_TABLE, .name = name, .table = *table});
     *table = (struct table){0};
+}
+
+void document_head_since(struct document *document, size_t first, const char *text)
+{
+    size_t moved = document->count - first;
+    if (moved == 0)
+        return;
+    document_add(document, (struct block){.kind = BLOCK_HEADING, .text = text});
+    if (document->failed)
+        return;
+    struct block heading = document->blocks[first + moved];
+    memmove(&document->blocks[first + 1], &document->blocks[first], moved * sizeof heading);
+    document->blocks[first] = heading;
 }
 
 const char *document_take(struct document *document, struct buffer *text)

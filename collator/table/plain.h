@@ -1,6 +1,6 @@
 /* Users' text as plain characters on one line: what every format escapes further. */
-#ifndef EVENARM_COLLATOR_RENDER_PLAIN_H
-#define EVENARM_COLLATOR_RENDER_PLAIN_H
+#ifndef EVENARM_COLLATOR_TABLE_PLAIN_H
+#define EVENARM_COLLATOR_TABLE_PLAIN_H
 
 #include "schemas/base/buffer.h"
 

@@ -1,0 +1,161 @@
+/* Which charts a ladder or a scaling gives. */
+#include "collator/plot/chart.h"
+#include "collator/plot/plot.h"
+#include "collator/table/scaling.h"
+
+#include <math.h>
+
+enum {
+    MOST_GROUPS = 12
+};
+
+/* The series of one group. */
+struct drawing {
+    struct document *document;
+    const struct declared *declared;
+    const struct ladder_series *series;
+    size_t count;
+    bool is_partial; /* some figures are missing */
+};
+
+enum measure {
+    MEASURE_VALUE,
+    MEASURE_MEMORY,
+    MEASURE_SPEEDUP,
+    MEASURE_EFFICIENCY,
+    MEASURE_FITTED,
+    MEASURE_IDEAL,
+};
+
+static double measure_at(const struct ladder_series *series, size_t index, enum measure measure,
+                         bool is_weak, double serial_fraction)
+{
+    struct scaling_step step = scaling_at(series, index, is_weak);
+    const double measures[] = {
+        [MEASURE_VALUE] = value_to_double(series->points[index].value),
+        [MEASURE_MEMORY] = series->points[index].memory,
+        [MEASURE_SPEEDUP] = step.speedup,
+        [MEASURE_EFFICIENCY] = step.efficiency,
+        [MEASURE_FITTED] = scaling_predict(serial_fraction, step.size, is_weak),
+        [MEASURE_IDEAL] = step.size,
+    };
+    return measures[measure];
+}
+
+static void add_curve(const struct drawing *drawing, struct chart *chart, size_t index,
+                      enum measure measure)
+{
+    const struct ladder_series *series = &drawing->series[index];
+    bool is_weak = drawing->declared->is_weak;
+    double serial = scaling_serial_fraction(series, is_weak);
+    if (measure == MEASURE_FITTED && !(serial >= 0 && serial <= 1))
+        return;
+    struct chart_curve curve = {
+        .name = measure == MEASURE_IDEAL ? "ideal" : series->name,
+        .color = measure == MEASURE_IDEAL ? SIZE_MAX : index,
+        .is_guide = measure == MEASURE_FITTED || measure == MEASURE_IDEAL,
+        .points = arena_alloc(&drawing->document->arena, series->count, sizeof *curve.points),
+        .count = series->count,
+    };
+    if (!curve.points) {
+        drawing->document->failed = true;
+        return;
+    }
+    if (measure == MEASURE_FITTED)
+        curve.name = NULL;
+    for (size_t i = 0; i < series->count; i++) {
+        const struct ladder_point *point = &series->points[i];
+        double y = measure_at(series, i, measure, is_weak, serial);
+        bool has_range = measure == MEASURE_VALUE;
+        curve.points[i] =
+            (struct chart_point){value_to_double(point->step), y, has_range ? point->least : y,
+                                 has_range ? point->most : y};
+    }
+    chart->curves[chart->count++] = curve;
+}
+
+/* `aspect` follows the declared name in the title; it may be NULL. */
+static struct chart chart_of(const struct drawing *drawing, const char *aspect, enum look look,
+                             const char *subtitle)
+{
+    const struct declared *declared = drawing->declared;
+    const char *group = drawing->series->group;
+    const char *title =
+        document_format(drawing->document, "%s%s%s%s%s", declared->name, *group ? ", " : "", group,
+                        aspect ? ": " : "", aspect ? aspect : "");
+    return (struct chart){
+        .name = title,
+        .title = title,
+        .subtitle = subtitle,
+        .caption = drawing->is_partial ? "Not everything is drawn; see the table." : NULL,
+        .x_label = declared->over.name,
+        .x = {.look = declared->over.look, .is_log = !declared->is_linear},
+        .y = {.look = look, .is_log = !declared->is_linear && look != LOOK_PERCENT},
+    };
+}
+
+/* Series that are read in another way than the first would make nonsense of the axis. */
+static void draw_values(const struct drawing *drawing)
+{
+    enum look look = drawing->series->quantity->look;
+    struct chart chart = chart_of(drawing, NULL, look, "Median and range over reps");
+    for (size_t i = 0; i < drawing->count; i++)
+        if (drawing->series[i].quantity->look == look)
+            add_curve(drawing, &chart, i, MEASURE_VALUE);
+    chart_draw(&chart, drawing->document);
+}
+
+static void draw_scaling(const struct drawing *drawing)
+{
+    const struct declared *declared = drawing->declared;
+    struct chart speedup =
+        chart_of(drawing, declared->is_weak ? "scaled speed-up" : "speed-up", LOOK_RATIO,
+                 declared->is_weak ? "Against the first step, with Gustafson's fit dashed"
+                                   : "Against the first step, with Amdahl's fit dashed");
+    struct chart efficiency =
+        chart_of(drawing, "efficiency", LOOK_PERCENT, "Speed-up as a share of the ideal");
+    axis_include(&efficiency.y, 0);
+    add_curve(drawing, &speedup, 0, MEASURE_IDEAL);
+    for (size_t i = 0; i < drawing->count; i++) {
+        add_curve(drawing, &speedup, i, MEASURE_FITTED);
+        add_curve(drawing, &speedup, i, MEASURE_SPEEDUP);
+        add_curve(drawing, &efficiency, i, MEASURE_EFFICIENCY);
+    }
+    chart_draw(&speedup, drawing->document);
+    chart_draw(&efficiency, drawing->document);
+    if (!declared->memory.expr)
+        return;
+    struct chart memory =
+        chart_of(drawing, declared->memory.name, declared->memory.look, "Median over reps");
+    for (size_t i = 0; i < drawing->count; i++)
+        add_curve(drawing, &memory, i, MEASURE_MEMORY);
+    chart_draw(&memory, drawing->document);
+}
+
+static void draw_declared(struct document *document, const struct dataset *data,
+                          const struct declared *declared)
+{
+    struct table notes = {0};
+    struct ladder ladder = ladder_measure(data, declared, &notes);
+    for (size_t first = 0, groups = 0; first < ladder.count && groups < MOST_GROUPS; groups++) {
+        size_t end = ladder_group_end(ladder, first);
+        size_t count = end - first < SVG_COLORS ? end - first : SVG_COLORS;
+        bool is_cut = first + count < end || (groups + 1 == MOST_GROUPS && end < ladder.count);
+        struct drawing drawing = {document, declared, &ladder.series[first], count,
+                                  is_cut || ladder.has_gaps};
+        draw_values(&drawing);
+        if (declared->kind == DECLARED_SCALING)
+            draw_scaling(&drawing);
+        first = end;
+    }
+    document->failed |= notes.failed;
+    table_release(&notes);
+}
+
+void plot_add_curves(struct document *document, const struct dataset *data,
+                     struct declarations declarations)
+{
+    for (size_t i = 0; i < declarations.count; i++)
+        if (declarations.items[i].is_plot)
+            draw_declared(document, data, &declarations.items[i]);
+}

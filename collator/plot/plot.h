@@ -1,0 +1,20 @@
+/* The plots of a report. Each is a whole SVG document, in light and dark, that also stands alone.
+ * These add as many as there is data for, which may be none. */
+#ifndef EVENARM_COLLATOR_PLOT_PLOT_H
+#define EVENARM_COLLATOR_PLOT_PLOT_H
+
+#include "collator/report.h"
+#include "collator/table/declared.h"
+#include "collator/table/document.h"
+
+/* For each compared metric: the ratios with their intervals. */
+void plot_add_forests(struct document *document, const struct report *report);
+
+/* For each tested metric: a line from the baseline to the arm for every rep. */
+void plot_add_pairs(struct document *document, const struct report *report);
+
+/* For each group of each ladder or scaling that asks for a plot. */
+void plot_add_curves(struct document *document, const struct dataset *data,
+                     struct declarations declarations);
+
+#endif

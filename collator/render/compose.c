@@ -1,0 +1,357 @@
+#include "collator/render/compose.h"
+
+#include "collator/plot/plot.h"
+#include "collator/render/verdict.h"
+#include "collator/table/fill.h"
+#include "collator/table/plain.h"
+#include "collator/table/wording.h"
+#include "schemas/base/array.h"
+
+#include <string.h>
+
+enum {
+    MOST_FINDINGS = 100, /* of each kind */
+    MOST_ARM_ROWS = 12,  /* beyond which the arms' own figures would bury the comparisons */
+};
+
+enum built_in {
+    BUILT_IN_COMPARISONS,
+    BUILT_IN_ARMS,
+    BUILT_IN_CHECKS,
+    BUILT_IN_PLACEMENT,
+    BUILT_IN_IDENTITIES,
+    BUILT_IN_MACHINES,
+};
+
+static const char *const built_in_names[] = {"comparisons", "arms",       "checks",
+                                             "placement",   "identities", "machines"};
+
+struct composer {
+    struct document *document;
+    const struct report *report;
+    bool for_programs;
+    struct declarations declarations;
+    bool *chosen;  /* by comparison: those of the table in hand */
+    bool *unshown; /* those that no table has shown yet */
+};
+
+static bool composer_begin(struct composer *composer, struct document *document,
+                           const struct report *report, bool for_programs, struct error *error)
+{
+    size_t count = report->comparisons->count;
+    *composer = (struct composer){
+        .document = document,
+        .report = report,
+        .for_programs = for_programs,
+        .chosen = arena_alloc(&document->arena, count, sizeof(bool)),
+        .unshown = arena_alloc(&document->arena, count, sizeof(bool)),
+    };
+    if (!composer->chosen || !composer->unshown)
+        return error_no_memory(error);
+    for (size_t i = 0; i < count; i++)
+        composer->unshown[i] = true;
+    document->title = report->data->name;
+    return declarations_read(report->campaign, report->data, &document->arena,
+                             &composer->declarations, error);
+}
+
+static void add_heading(const struct composer *composer, const char *text)
+{
+    document_add(composer->document, (struct block){.kind = BLOCK_HEADING, .text = text});
+}
+
+static void add_entry(const struct composer *composer, struct label label, const char *text)
+{
+    document_add(
+        composer->document,
+        (struct block){.kind = BLOCK_ENTRY, .label = label.text, .tone = label.tone, .text = text});
+}
+
+static void add_findings(const struct composer *composer, enum finding_kind kind)
+{
+    const struct report *report = composer->report;
+    size_t count = 0;
+    for (size_t i = 0; i < report->finding_count; i++)
+        if (report->findings[i].kind == kind && count++ < MOST_FINDINGS)
+            add_entry(composer, wording_finding(kind), report->findings[i].message);
+    if (count > MOST_FINDINGS)
+        add_entry(composer, wording_finding(kind),
+                  document_format(composer->document, "and %zu more; --table checks lists them all",
+                                  count - MOST_FINDINGS));
+}
+
+/* One that holds takes a single line, unless there is room for more. */
+static void add_assertion(const struct composer *composer, const struct assertion_result *result,
+                          bool in_full)
+{
+    struct label label = wording_assertion(result->outcome);
+    in_full |= result->outcome != ASSERTION_HOLDS;
+    struct buffer detail = {0};
+    if (in_full && result->detail && *result->detail)
+        buffer_printf(&detail, "%s\n", result->detail);
+    if (result->waiver) {
+        buffer_puts(&detail,
+                    result->outcome == ASSERTION_HOLDS ? "waiver, not needed: " : "waiver: ");
+        plain_put(&detail, result->waiver);
+    }
+    bool is_named = result->statement && strcmp(result->name, result->statement) != 0;
+    document_add(composer->document, (struct block){
+                                         .kind = BLOCK_ENTRY,
+                                         .tone = label.tone,
+                                         .label = label.text,
+                                         .text = result->name,
+                                         .code = in_full && is_named ? result->statement : NULL,
+                                         .detail = document_take(composer->document, &detail),
+                                     });
+}
+
+static size_t count_holding(const struct report *report)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < report->assertion_count; i++)
+        count += report->assertions[i].outcome == ASSERTION_HOLDS;
+    return count;
+}
+
+static void add_assertions(const struct composer *composer, bool holding, bool in_full)
+{
+    const struct report *report = composer->report;
+    for (size_t i = 0; i < report->assertion_count; i++)
+        if ((report->assertions[i].outcome == ASSERTION_HOLDS) == holding)
+            add_assertion(composer, &report->assertions[i], in_full);
+}
+
+static void add_remarks(const struct composer *composer)
+{
+    const struct comparison_set *set = composer->report->comparisons;
+    const struct campaign *campaign = composer->report->campaign;
+    const struct label note = {"NOTE", TONE_MUTED};
+    add_findings(composer, FINDING_WARNING);
+    for (size_t i = 0; i < set->note_count; i++)
+        add_entry(composer, set->notes[i].is_warning ? wording_finding(FINDING_WARNING) : note,
+                  set->notes[i].text);
+    for (size_t i = 0; campaign && i < campaign->exclusion_count && i < MOST_FINDINGS; i++)
+        add_entry(composer, note,
+                  document_format(composer->document, "Cell \"%s\" is excluded: %s",
+                                  campaign->exclusions[i].cell, campaign->exclusions[i].reason));
+}
+
+static void choose_comparisons(const struct composer *composer, const struct declared *declared)
+{
+    const struct comparison_set *set = composer->report->comparisons;
+    for (size_t i = 0; i < set->count; i++) {
+        const struct comparison *comparison = &set->items[i];
+        composer->chosen[i] = declared->cells[comparison->cell] &&
+                              declared->arms[comparison->arm] &&
+                              text_list_has(declared->metrics, comparison->metric_name);
+        composer->unshown[i] &= !composer->chosen[i];
+    }
+}
+
+static void finish_table(const struct composer *composer, const char *name, struct table *table)
+{
+    composer->document->failed |= table->failed;
+    if (table->column_count > 0)
+        document_add_table(composer->document, name, table);
+    table_release(table);
+}
+
+static void add_declared(const struct composer *composer, const struct declared *declared)
+{
+    const struct report *report = composer->report;
+    struct table table = {.for_programs = composer->for_programs};
+    table_set_title(&table, "%s", declared->name);
+    if (declared->note)
+        table_add_note(&table, "%s", declared->note);
+    choose_comparisons(composer, declared);
+    switch (declared->kind) {
+    case DECLARED_LADDER:
+        table_fill_ladder(&table, report->data, declared);
+        break;
+    case DECLARED_SCALING:
+        table_fill_scaling(&table, report->data, declared);
+        break;
+    case DECLARED_VALUES:
+        table_fill_values(&table, report->data, declared);
+        break;
+    case DECLARED_COMPARE:
+        table_fill_comparisons(&table, report, composer->chosen);
+        break;
+    case DECLARED_MATRIX:
+        table_fill_matrix(&table, report, composer->chosen, declared->metrics);
+        break;
+    }
+    finish_table(composer, declared->name, &table);
+}
+
+/* `title` may be NULL. */
+static void add_built_in(const struct composer *composer, enum built_in which, const char *title)
+{
+    const struct report *report = composer->report;
+    struct table table = {.for_programs = composer->for_programs, .title = title};
+    switch (which) {
+    case BUILT_IN_COMPARISONS:
+        table_fill_comparisons(&table, report, composer->unshown);
+        break;
+    case BUILT_IN_ARMS:
+        table_fill_arms(&table, report);
+        break;
+    case BUILT_IN_CHECKS:
+        table_fill_checks(&table, report);
+        break;
+    case BUILT_IN_PLACEMENT:
+        table_fill_placement(&table, report->data);
+        break;
+    case BUILT_IN_IDENTITIES:
+        table_fill_identities(&table, report->data);
+        break;
+    case BUILT_IN_MACHINES:
+        table_fill_machines(&table, report->data);
+        break;
+    }
+    finish_table(composer, built_in_names[which], &table);
+}
+
+static size_t add_declared_tables(const struct composer *composer)
+{
+    size_t count = 0;
+    for (; count < composer->declarations.count; count++) {
+        if (!composer->declarations.items[count].is_table)
+            break;
+        add_declared(composer, &composer->declarations.items[count]);
+    }
+    return count;
+}
+
+/* Every comparison is shown: those that no declared table has go into one more. */
+static void add_tables(const struct composer *composer)
+{
+    const struct report *report = composer->report;
+    if (add_declared_tables(composer) > 0) {
+        add_built_in(composer, BUILT_IN_COMPARISONS, "Comparisons");
+        return;
+    }
+    bool is_small = report->data->cell_count == 1 && report->data->arm_count <= MOST_ARM_ROWS;
+    if (report->comparisons->count == 0 || (is_small && report->data->paired))
+        add_built_in(composer, BUILT_IN_ARMS, NULL);
+    add_built_in(composer, BUILT_IN_COMPARISONS, NULL);
+}
+
+static void compose_for_programs(const struct composer *composer)
+{
+    const struct report *report = composer->report;
+    add_built_in(composer, report->comparisons->count > 0 ? BUILT_IN_COMPARISONS : BUILT_IN_ARMS,
+                 NULL);
+    add_declared_tables(composer);
+    if (report->assertion_count > 0 || !report->complete)
+        add_built_in(composer, BUILT_IN_CHECKS, NULL);
+}
+
+static void add_plots(const struct composer *composer)
+{
+    struct document *document = composer->document;
+    size_t before = document->count;
+    plot_add_forests(document, composer->report);
+    document_head_since(document, before, "Ratios");
+    before = document->count;
+    plot_add_curves(document, composer->report->data, composer->declarations);
+    document_head_since(document, before, "Scaling");
+    before = document->count;
+    plot_add_pairs(document, composer->report);
+    document_head_since(document, before, "Pairs");
+}
+
+static void compose_page(const struct composer *composer)
+{
+    const struct dataset *data = composer->report->data;
+    struct document *document = composer->document;
+    document->subtitle = document_format(document, "%zu arm%s · %zu cell%s · run %s%s%.10s",
+                                         data->arm_count, wording_plural(data->arm_count),
+                                         data->cell_count, wording_plural(data->cell_count),
+                                         data->run, *data->started ? " · " : "", data->started);
+    add_remarks(composer);
+    add_plots(composer);
+    if (count_holding(composer->report) > 0)
+        add_heading(composer, "Assertions");
+    add_assertions(composer, true, true);
+    add_heading(composer, "Tables");
+    add_tables(composer);
+    if (!data->paired)
+        return;
+    add_heading(composer, "Placement");
+    add_built_in(composer, BUILT_IN_PLACEMENT, NULL);
+    if (data->allocation_count > 0)
+        add_built_in(composer, BUILT_IN_MACHINES, NULL);
+    add_heading(composer, "Identities");
+    add_built_in(composer, BUILT_IN_IDENTITIES, NULL);
+}
+
+bool compose_report(struct document *document, const struct report *report,
+                    const struct format *format, struct error *error)
+{
+    struct composer composer;
+    if (!composer_begin(&composer, document, report, format->for_programs, error))
+        return false;
+    if (format->for_programs) {
+        compose_for_programs(&composer);
+        return true;
+    }
+    document_add_verdict(document, report);
+    add_findings(&composer, FINDING_REFUSED);
+    add_findings(&composer, FINDING_INCOMPLETE);
+    add_assertions(&composer, false, true);
+    if (format->shows_plots) {
+        compose_page(&composer);
+        return true;
+    }
+    add_assertions(&composer, true, false);
+    add_tables(&composer);
+    add_remarks(&composer);
+    return true;
+}
+
+static bool fail_unknown_table(const struct composer *composer, const char *name,
+                               struct error *error)
+{
+    struct buffer names = {0};
+    for (size_t i = 0; i < composer->declarations.count; i++)
+        if (composer->declarations.items[i].is_table)
+            buffer_printf(&names, "\"%s\", ", composer->declarations.items[i].name);
+    for (size_t i = 0; i < ARRAY_COUNT(built_in_names); i++)
+        buffer_printf(&names, "%s%s", i > 0 ? ", " : "", built_in_names[i]);
+    error_format(error, STATUS_BAD_INPUT, "no table is named \"%s\"; there are %s", name,
+                 buffer_text(&names));
+    buffer_release(&names);
+    return false;
+}
+
+bool compose_table(struct document *document, const struct report *report,
+                   const struct format *format, const char *name, struct error *error)
+{
+    struct composer composer;
+    if (!composer_begin(&composer, document, report, format->for_programs, error))
+        return false;
+    for (size_t i = 0; i < composer.declarations.count; i++) {
+        const struct declared *declared = &composer.declarations.items[i];
+        if (declared->is_table && strcmp(declared->name, name) == 0) {
+            add_declared(&composer, declared);
+            return true;
+        }
+    }
+    for (size_t i = 0; i < ARRAY_COUNT(built_in_names); i++) {
+        if (strcmp(built_in_names[i], name) == 0) {
+            add_built_in(&composer, (enum built_in)i, NULL);
+            return true;
+        }
+    }
+    return fail_unknown_table(&composer, name, error);
+}
+
+bool compose_plots(struct document *document, const struct report *report, struct error *error)
+{
+    struct composer composer;
+    if (!composer_begin(&composer, document, report, false, error))
+        return false;
+    add_plots(&composer);
+    return true;
+}

@@ -1,0 +1,110 @@
+#include "collator/render/render.h"
+
+#include "collator/render/compose.h"
+#include "collator/table/declared.h"
+#include "schemas/base/file.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    /* GitHub drops a step's summary whole if it passes 1 MiB; the step may add to ours. */
+    MOST_SUMMARY_BYTES = 900 << 10,
+    MOST_FILE_NAME_BYTES = 80,
+};
+
+bool render_check_campaign(const struct campaign *campaign, const struct dataset *data,
+                           struct error *error)
+{
+    struct arena arena = {0};
+    struct declarations declarations;
+    bool valid = declarations_read(campaign, data, &arena, &declarations, error);
+    arena_release(&arena);
+    return valid;
+}
+
+bool render_report(const struct report *report, const struct render_options *options,
+                   struct buffer *out, struct error *error)
+{
+    const struct format *format = format_find(options->format, error);
+    if (!format)
+        return false;
+    struct document document = {0};
+    bool done = options->table ? compose_table(&document, report, format, options->table, error)
+                               : compose_report(&document, report, format, error);
+    if (done && !document.failed)
+        format->put_document(out, &document, options->terminal);
+    if (done && (document.failed || out->failed))
+        done = error_no_memory(error);
+    document_release(&document);
+    return done;
+}
+
+bool render_summary(const struct report *report, struct buffer *out, struct error *error)
+{
+    struct buffer whole = {0};
+    bool done =
+        render_report(report, &(struct render_options){.format = "markdown"}, &whole, error);
+    const char *text = buffer_text(&whole);
+    if (done && whole.length > MOST_SUMMARY_BYTES) {
+        const char *end = memrchr(text, '\n', MOST_SUMMARY_BYTES);
+        buffer_add(out, text, end ? (size_t)(end - text) : 0);
+        buffer_puts(out, "\n\nThe report is cut here, at the limit of a step summary. "
+                         "`evenarm collate` prints all of it.\n\n");
+    } else if (done) {
+        /* The empty line ends a last table before whatever the step appends next. */
+        buffer_printf(out, "%s\n", text);
+    }
+    buffer_release(&whole);
+    return done && (!out->failed || error_no_memory(error));
+}
+
+/* Lower-case ASCII letters and digits, with a dash for each run of anything else. */
+static void put_file_stem(struct buffer *out, const char *name)
+{
+    bool parted = false;
+    for (; *name && out->length < MOST_FILE_NAME_BYTES; name++) {
+        unsigned char character = (unsigned char)*name;
+        if (character >= 0x80 || !isalnum(character)) {
+            parted = out->length > 0;
+            continue;
+        }
+        buffer_puts(out, parted ? "-" : "");
+        buffer_putc(out, (char)tolower(character));
+        parted = false;
+    }
+    buffer_puts(out, out->length == 0 ? "plot" : "");
+}
+
+/* Replaces the block's name with its stem. Underscores never occur in one, so the number that tells
+ * equal stems apart cannot make a third. */
+static bool write_plot(struct document *document, size_t index, const char *folder,
+                       struct error *error)
+{
+    struct block *block = &document->blocks[index];
+    struct buffer stem = {0};
+    put_file_stem(&stem, block->name);
+    block->name = document_take(document, &stem);
+    size_t repeats = 0;
+    for (size_t i = 0; i < index; i++)
+        repeats += strcmp(document->blocks[i].name, block->name) == 0;
+    const char *path =
+        repeats > 0 ? document_format(document, "%s/%s_%zu.svg", folder, block->name, repeats + 1)
+                    : document_format(document, "%s/%s.svg", folder, block->name);
+    if (document->failed)
+        return error_no_memory(error);
+    return file_write(path, block->code, strlen(block->code), 0, error);
+}
+
+bool render_plots(const struct report *report, const char *folder, struct error *error)
+{
+    struct document document = {0};
+    bool done = compose_plots(&document, report, error) &&
+                (!document.failed || error_no_memory(error)) && folder_make(folder, error);
+    for (size_t i = 0; done && i < document.count; i++)
+        if (document.blocks[i].kind == BLOCK_PLOT)
+            done = write_plot(&document, i, folder, error);
+    document_release(&document);
+    return done;
+}

@@ -1,0 +1,222 @@
+#include "collator/render/sentence.h"
+
+#include "collator/table/figure.h"
+#include "collator/table/plain.h"
+#include "collator/table/wording.h"
+#include "schemas/base/array.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+static const enum verdict told_order[] = {VERDICT_LOWER, VERDICT_HIGHER, VERDICT_EQUIVALENT,
+                                          VERDICT_UNRESOLVED};
+
+struct subject {
+    struct buffer *out;
+    const struct comparison *comparison;
+    const char *arm;
+    const char *baseline;
+    const char *metric;
+};
+
+/* The harness's own metrics have everyday names. */
+static const char *spoken_name(const char *metric)
+{
+    static const char *const names[][2] = {{"wall_seconds", "wall time"},
+                                           {"user_seconds", "user time"},
+                                           {"system_seconds", "system time"},
+                                           {"peak_rss_bytes", "peak memory"}};
+    for (size_t i = 0; i < ARRAY_COUNT(names); i++)
+        if (strcmp(metric, names[i][0]) == 0)
+            return names[i][1];
+    return metric;
+}
+
+static struct number_text percent(double fraction)
+{
+    struct number_text shown;
+    double size = 100 * fabs(fraction);
+    snprintf(shown.text, sizeof shown.text, size >= 9.95 && size < 1e9 ? "%.0f%%" : "%.2g%%", size);
+    return shown;
+}
+
+/* A large change reads better as a factor than as a percentage. */
+static bool is_large(double ratio)
+{
+    return ratio >= 2 || ratio < 0.1;
+}
+
+/* "12% less wall time", or "3.10× the wall time". */
+static void put_change(const struct subject *subject, double ratio)
+{
+    if (is_large(ratio))
+        buffer_printf(subject->out, "%s the %s", figure_times(ratio).text, subject->metric);
+    else
+        buffer_printf(subject->out, "%s %s %s", percent(ratio - 1).text,
+                      ratio < 1 ? "less" : "more", subject->metric);
+}
+
+static void put_interval(const struct subject *subject)
+{
+    const struct comparison *comparison = subject->comparison;
+    double low = comparison->low;
+    double high = comparison->high;
+    if (comparison->test == TEST_EXACT)
+        buffer_puts(subject->out, " in every rep");
+    else if (!isfinite(low) || !isfinite(high))
+        return;
+    else if (is_large(comparison->ratio) || (low < 1 && high > 1))
+        buffer_printf(subject->out, " (%s to %s)", figure_times(low).text, figure_times(high).text);
+    else
+        buffer_printf(subject->out, " (%s to %s)", percent((low < 1 ? high : low) - 1).text,
+                      percent((low < 1 ? low : high) - 1).text);
+}
+
+static void put_direction(const struct subject *subject)
+{
+    const struct comparison *comparison = subject->comparison;
+    bool is_lower = comparison->verdict == VERDICT_LOWER;
+    /* Without a ratio, or over negative values, only the direction can be put in words. */
+    bool has_size = isfinite(comparison->ratio) && comparison->ratio != 1 &&
+                    value_to_double(comparison->baseline_median) > 0 &&
+                    is_lower == (comparison->ratio < 1);
+    if (!has_size) {
+        buffer_printf(subject->out, "%s has %s %s than %s", subject->arm,
+                      is_lower ? "lower" : "higher", subject->metric, subject->baseline);
+        return;
+    }
+    if (strcmp(comparison->metric_name, "wall_seconds") == 0) {
+        buffer_printf(subject->out, "%s is %s than %s: ", subject->arm,
+                      is_lower ? "faster" : "slower", subject->baseline);
+        put_change(subject, comparison->ratio);
+    } else {
+        buffer_printf(subject->out, "%s has ", subject->arm);
+        put_change(subject, comparison->ratio);
+        buffer_printf(subject->out, " %s %s", is_large(comparison->ratio) ? "of" : "than",
+                      subject->baseline);
+    }
+    put_interval(subject);
+}
+
+static void put_bound(const struct subject *subject)
+{
+    const struct comparison *comparison = subject->comparison;
+    bool is_above = comparison->bound == BOUND_ABOVE;
+    buffer_printf(
+        subject->out, "%s timed out, so there is only a bound: %s has at %s %s the %s of %s",
+        is_above ? subject->arm : subject->baseline, subject->arm, is_above ? "least" : "most",
+        figure_times(comparison->bound_ratio).text, subject->metric, subject->baseline);
+}
+
+static void put_unresolved(const struct subject *subject)
+{
+    const struct comparison *comparison = subject->comparison;
+    double low = comparison->low;
+    double high = comparison->high;
+    buffer_puts(subject->out, "Unresolved: ");
+    if (comparison->reason || !isfinite(low) || !isfinite(high)) {
+        buffer_printf(subject->out, "%s of %s against %s", subject->metric, subject->arm,
+                      subject->baseline);
+        if (comparison->reason)
+            buffer_printf(subject->out, " (%s)", comparison->reason);
+    } else if (low > 1 || high < 1) {
+        buffer_printf(subject->out, "%s seems to have ", subject->arm);
+        put_change(subject, comparison->ratio);
+        buffer_printf(subject->out, " %s %s, but among %zu tests that could be chance",
+                      is_large(comparison->ratio) ? "of" : "than", subject->baseline,
+                      comparison->family);
+    } else if (is_large(low) || is_large(high)) {
+        buffer_printf(subject->out, "%s may have from %s to %s the %s of %s", subject->arm,
+                      figure_times(low).text, figure_times(high).text, subject->metric,
+                      subject->baseline);
+    } else {
+        buffer_printf(subject->out, "%s may have from %s less to %s more %s than %s", subject->arm,
+                      percent(low - 1).text, percent(high - 1).text, subject->metric,
+                      subject->baseline);
+    }
+}
+
+/* Sentences are kept as lines, so a line break in a name must not get into one. */
+static void put_on_one_line(struct buffer *out, struct buffer *sentence)
+{
+    plain_put(out, buffer_text(sentence));
+    buffer_putc(out, '.');
+    out->failed |= sentence->failed;
+    buffer_release(sentence);
+}
+
+void sentence_put_comparison(struct buffer *out, const struct dataset *data,
+                             const struct comparison_set *set, const struct comparison *comparison)
+{
+    struct buffer text = {0};
+    struct subject subject = {&text, comparison, data->arms[comparison->arm].name,
+                              data->arms[comparison->baseline].name,
+                              spoken_name(comparison->metric_name)};
+    if (comparison->bound != BOUND_NONE) {
+        put_bound(&subject);
+    } else if (comparison->verdict == VERDICT_UNRESOLVED) {
+        put_unresolved(&subject);
+    } else if (comparison->verdict == VERDICT_EQUIVALENT) {
+        buffer_printf(&text, "%s has the same %s as %s", subject.arm, subject.metric,
+                      subject.baseline);
+        if (comparison->test != TEST_EXACT || comparison->lower + comparison->higher > 0)
+            buffer_printf(&text, ", within %g%%", 100 * set->margin);
+    } else {
+        put_direction(&subject);
+    }
+    put_on_one_line(out, &text);
+}
+
+void sentence_put_cells(struct buffer *out, const struct dataset *data,
+                        const struct comparison_set *set, const struct comparison *like)
+{
+    struct buffer text = {0};
+    buffer_printf(&text, "%s against %s, %s:", data->arms[like->arm].name,
+                  data->arms[like->baseline].name, spoken_name(like->metric_name));
+    size_t told = 0;
+    for (size_t k = 0; k < ARRAY_COUNT(told_order); k++) {
+        size_t count = 0;
+        double least = NAN;
+        double most = NAN;
+        for (const struct comparison *item = set->items; item < set->items + set->count; item++) {
+            if (item->verdict != told_order[k] || item->arm != like->arm ||
+                item->baseline != like->baseline || strcmp(item->metric_name, like->metric_name))
+                continue;
+            count++;
+            least = fmin(least, item->ratio);
+            most = fmax(most, item->ratio);
+        }
+        if (count == 0)
+            continue;
+        buffer_printf(&text, "%s %s in %s%zu", told > 0 ? "," : "", verdict_name(told_order[k]),
+                      count == data->cell_count ? "all " : "", count);
+        if (told++ == 0)
+            buffer_printf(&text, " cell%s", wording_plural(count));
+        if ((told_order[k] != VERDICT_LOWER && told_order[k] != VERDICT_HIGHER) || isnan(least))
+            continue;
+        buffer_printf(&text, " (%s", figure_times(least).text);
+        if (strcmp(figure_times(least).text, figure_times(most).text) != 0)
+            buffer_printf(&text, " to %s", figure_times(most).text);
+        buffer_putc(&text, ')');
+    }
+    put_on_one_line(out, &text);
+}
+
+void sentence_put_tally(struct buffer *out, const struct comparison_set *set)
+{
+    buffer_printf(out, "Of %zu comparisons", set->count);
+    size_t told = 0;
+    for (size_t k = 0; k < ARRAY_COUNT(told_order); k++) {
+        size_t count = 0;
+        for (size_t i = 0; i < set->count; i++)
+            count += set->items[i].verdict == told_order[k];
+        if (count == 0)
+            continue;
+        const char *verb = count == 1 ? "is " : "are ";
+        buffer_printf(out, "%s %zu %s%s", told > 0 && told + count == set->count ? " and" : ",",
+                      count, told == 0 ? verb : "", verdict_name(told_order[k]));
+        told += count;
+    }
+    buffer_putc(out, '.');
+}

@@ -1,0 +1,131 @@
+#include "collator/render/verdict.h"
+
+#include "collator/render/sentence.h"
+#include "collator/table/wording.h"
+
+#include <string.h>
+
+enum {
+    MOST_SENTENCES = 8
+};
+
+static size_t count_outcomes(const struct report *report, enum assertion_outcome outcome)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < report->assertion_count; i++)
+        count += report->assertions[i].outcome == outcome;
+    return count;
+}
+
+static void put_incomplete(struct buffer *out, const struct report *report)
+{
+    size_t obtained = 0;
+    size_t planned = 0;
+    for (size_t i = 0; i < report->data->cell_count; i++) {
+        obtained += report->data->cells[i].obtained;
+        planned += report->data->cells[i].planned;
+    }
+    bool refused = false;
+    for (size_t i = 0; i < report->finding_count; i++)
+        refused |= report->findings[i].kind == FINDING_REFUSED;
+    if (obtained < planned)
+        buffer_printf(out, "%zu of %zu reps finished.", obtained, planned);
+    else if (refused)
+        buffer_puts(out, "The arms cannot be compared.");
+    else if (count_outcomes(report, ASSERTION_UNMET) > 0)
+        buffer_puts(out, "A precondition is not met.");
+    else
+        buffer_puts(out, "Some results are missing or cannot be used.");
+}
+
+static void put_assertions(struct buffer *out, const struct report *report)
+{
+    size_t total = report->assertion_count;
+    size_t failed = count_outcomes(report, ASSERTION_FAILS);
+    size_t held = count_outcomes(report, ASSERTION_HOLDS);
+    size_t waived = count_outcomes(report, ASSERTION_WAIVED);
+    size_t told = failed > 0 ? failed : held;
+    const char *verb = failed > 0 ? "fail" : "hold";
+    if (total == 1 && told == 1)
+        buffer_printf(out, "The assertion %ss", verb);
+    else if (told == total)
+        buffer_printf(out, "All %zu assertions %s", total, verb);
+    else
+        buffer_printf(out, "%zu of %zu assertion%s %s%s", told, total, wording_plural(total), verb,
+                      told == 1 ? "s" : "");
+    if (waived > 0)
+        buffer_printf(out, "; %zu %s waived", waived,
+                      waived == 1 ? "fails but is" : "fail but are");
+    buffer_putc(out, '.');
+}
+
+/* Comparisons come cell by cell, and every cell has the same ones. */
+static size_t comparisons_per_cell(const struct comparison_set *set)
+{
+    size_t count = 0;
+    while (count < set->count && set->items[count].cell == set->items[0].cell)
+        count++;
+    return count;
+}
+
+/* Appends one line for each sentence. */
+static void put_comparisons(struct buffer *out, const struct report *report)
+{
+    const struct comparison_set *set = report->comparisons;
+    size_t per_cell = comparisons_per_cell(set);
+    bool one_cell = per_cell == set->count;
+    bool one_arm = report->data->arm_count == 2;
+    if (set->count > 0 && (!one_cell || !one_arm || per_cell > MOST_SENTENCES)) {
+        sentence_put_tally(out, set);
+        buffer_putc(out, '\n');
+    }
+    for (size_t i = 0; per_cell <= MOST_SENTENCES && i < per_cell; i++) {
+        if (one_cell)
+            sentence_put_comparison(out, report->data, set, &set->items[i]);
+        else
+            sentence_put_cells(out, report->data, set, &set->items[i]);
+        buffer_putc(out, '\n');
+    }
+}
+
+static struct label outcome_of(const struct report *report)
+{
+    if (!report->complete)
+        return (struct label){"INCOMPLETE", TONE_WARN};
+    if (report->status != STATUS_OK)
+        return wording_assertion(ASSERTION_FAILS);
+    return report->assertion_count > 0 ? wording_assertion(ASSERTION_HOLDS) : (struct label){0};
+}
+
+void document_add_verdict(struct document *document, const struct report *report)
+{
+    const struct comparison_set *set = report->comparisons;
+    struct label outcome = outcome_of(report);
+    struct buffer lines = {0};
+    if (!report->complete) {
+        put_incomplete(&lines, report);
+        if (count_outcomes(report, ASSERTION_FAILS) > 0) {
+            buffer_putc(&lines, ' ');
+            put_assertions(&lines, report);
+        }
+    } else if (report->assertion_count > 0) {
+        put_assertions(&lines, report);
+    } else if (set->count == 0) {
+        buffer_puts(&lines, "Measured, with nothing to compare.");
+    } else if (report->data->arm_count == 2 && report->data->cell_count == 1 &&
+               set->count <= MOST_SENTENCES && wording_tone(&set->items[0]) != TONE_MUTED) {
+        outcome.tone = wording_tone(&set->items[0]);
+    }
+    buffer_puts(&lines, lines.length > 0 ? "\n" : "");
+    put_comparisons(&lines, report);
+
+    const char *text = document_take(document, &lines);
+    size_t length = strcspn(text, "\n");
+    document_add(document, (struct block){
+                               .kind = BLOCK_VERDICT,
+                               .tone = outcome.tone,
+                               .label = outcome.text,
+                               .text = document_format(document, "%.*s", (int)length, text),
+                               .detail = text + length + (text[length] != '\0'),
+                           });
+}

@@ -1,0 +1,10 @@
+/* The head of a report: its outcome, and its comparisons in plain words. */
+#ifndef EVENARM_COLLATOR_RENDER_VERDICT_H
+#define EVENARM_COLLATOR_RENDER_VERDICT_H
+
+#include "collator/report.h"
+#include "collator/table/document.h"
+
+void document_add_verdict(struct document *document, const struct report *report);
+
+#endif

@@ -1,0 +1,45 @@
+/* The figures of a declared ladder or scaling: what its table and its plots both show. */
+#ifndef EVENARM_COLLATOR_TABLE_LADDER_H
+#define EVENARM_COLLATOR_TABLE_LADDER_H
+
+#include "collator/table/declared.h"
+#include "collator/table/table.h"
+
+/* All the cells at one step. Its value is the median of their medians. */
+struct ladder_point {
+    struct value step;
+    struct value value;
+    double least; /* over all their reps */
+    double most;
+    double memory; /* of a scaling; otherwise NaN */
+    size_t obtained;
+    size_t planned;
+};
+
+struct ladder_series {
+    const char *name;
+    const char *group; /* its values of `by`, such as "weight 12"; "" without any */
+    const struct quantity *quantity;
+    struct ladder_point *points; /* at least one, ascending by step */
+    size_t count;
+};
+
+struct ladder {
+    struct ladder_series *series; /* those of one group are neighbours */
+    size_t count;
+    bool has_gaps; /* some figure could not be had */
+};
+
+/* The ladder lives in the arena of `table`, which also gets the notes on what was missing or
+ * pooled. When memory is short the table has failed and the ladder is empty. */
+struct ladder ladder_measure(const struct dataset *data, const struct declared *declared,
+                             struct table *table);
+
+/* The end of the group that starts at series `first`. */
+size_t ladder_group_end(struct ladder ladder, size_t first);
+
+/* Adds the note on how its metrics were reduced over ranks. */
+void ladder_note_reductions(const struct dataset *data, const struct declared *declared,
+                            struct table *table);
+
+#endif

@@ -1,0 +1,58 @@
+#include "collator/table/wording.h"
+
+#include "collator/table/figure.h"
+#include "schemas/campaign/campaign.h"
+
+#include <stdio.h>
+#include <string.h>
+
+struct label wording_assertion(enum assertion_outcome outcome)
+{
+    static const struct label labels[] = {[ASSERTION_HOLDS] = {"PASS", TONE_GOOD},
+                                          [ASSERTION_FAILS] = {"FAIL", TONE_BAD},
+                                          [ASSERTION_WAIVED] = {"WAIVED", TONE_WARN},
+                                          [ASSERTION_UNMET] = {"UNMET", TONE_BAD}};
+    return labels[outcome];
+}
+
+struct label wording_finding(enum finding_kind kind)
+{
+    static const struct label labels[] = {[FINDING_INCOMPLETE] = {"MISSING", TONE_BAD},
+                                          [FINDING_REFUSED] = {"REFUSED", TONE_BAD},
+                                          [FINDING_WARNING] = {"WARN", TONE_WARN}};
+    return labels[kind];
+}
+
+enum tone wording_tone(const struct comparison *comparison)
+{
+    if (comparison->verdict == VERDICT_UNRESOLVED)
+        return TONE_MUTED;
+    if (comparison->verdict == VERDICT_EQUIVALENT)
+        return TONE_PLAIN;
+    if (comparison->is_null)
+        return TONE_WARN;
+    if (unit_of_name(comparison->metric_name) == UNIT_NONE)
+        return TONE_PLAIN;
+    return comparison->verdict == VERDICT_LOWER ? TONE_GOOD : TONE_BAD;
+}
+
+struct number_text wording_ratio(const struct comparison *comparison)
+{
+    if (comparison->bound == BOUND_NONE)
+        return figure_times(comparison->ratio);
+    struct number_text shown;
+    snprintf(shown.text, sizeof shown.text, "%s %.32s",
+             comparison->bound == BOUND_ABOVE ? "≥" : "≤",
+             figure_times(comparison->bound_ratio).text);
+    return shown;
+}
+
+bool wording_names_cells(const struct dataset *data)
+{
+    return data->cell_count != 1 || strcmp(data->cells[0].name, CAMPAIGN_DEFAULT_CELL) != 0;
+}
+
+const char *wording_plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}

@@ -1,0 +1,30 @@
+/* Words and tones that tables, plots and sentences share, so that they never disagree. */
+#ifndef EVENARM_COLLATOR_TABLE_WORDING_H
+#define EVENARM_COLLATOR_TABLE_WORDING_H
+
+#include "collator/compare/compare.h"
+#include "collator/report.h"
+#include "collator/table/table.h"
+#include "schemas/base/number.h"
+
+struct label {
+    const char *text;
+    enum tone tone;
+};
+
+struct label wording_assertion(enum assertion_outcome outcome);
+struct label wording_finding(enum finding_kind kind);
+
+/* Less time or memory is good and more is bad. Of other metrics we cannot know. */
+enum tone wording_tone(const struct comparison *comparison);
+
+/* "0.95×", a bound such as "≥ 4.10×", or "-". */
+struct number_text wording_ratio(const struct comparison *comparison);
+
+/* False for the one cell of a campaign that declares none. */
+bool wording_names_cells(const struct dataset *data);
+
+/* "" for one, "s" for any other number. */
+const char *wording_plural(size_t count);
+
+#endif
