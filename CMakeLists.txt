@@ -43,6 +43,12 @@ if(EVENARM_SANITIZE OR EVENARM_FUZZ)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+# The programs look for shipped files in ../share/evenarm, in the build tree as when installed.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/evenarm)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/campaigns ${PROJECT_BINARY_DIR}/share/evenarm/campaigns
+     SYMBOLIC)
+install(DIRECTORY campaigns DESTINATION share/evenarm USE_SOURCE_PERMISSIONS)
+
 add_subdirectory(schemas)
 add_subdirectory(collator)
 add_subdirectory(harness)

@@ -24,14 +24,15 @@ struct job_progress {
 };
 
 struct job_options {
-    uint32_t partitions;  /* on each rank; 0 gives one for each thread */
+    uint32_t partitions;  /* on each rank; 0 gives job_default_partitions() */
     uint32_t threads;     /* 0 takes OMP_NUM_THREADS, else the CPUs that this rank may use */
     const char *layout;   /* "retained", "dense" or "sparse"; NULL gives the build's default */
     const char *routing;  /* "scatter" or "linear"; NULL gives "linear" */
     bool no_prune;        /* keep the steps that cannot reach the value */
     bool check_symmetry;  /* exchange the counts before each replayed layer, and compare */
-    bool track_dropped;   /* make propagate sum what the limits drop: metric dropped_norm */
+    bool track_dropped;   /* make propagate sum what the limits drop; see job_describe() */
     bool counters;        /* add PAPI's counts to each operation's metrics */
+    bool portable;        /* use the kernels that run on any processor */
     int64_t memory_limit; /* bytes that one rank may allocate; 0 for no limit */
     /* Called after each gate, on the calling thread of each rank. May be NULL. */
     void (*progress)(const struct job_progress *progress, void *context);
@@ -63,7 +64,17 @@ typedef bool job_visitor(const uint16_t *bits, uint32_t count, double coeff, voi
 bool job_visit_terms(struct job *job, job_visitor *visit, void *context, struct error *error);
 
 /* Adds, to the objects of an evenarm.result/1, the settings in force and the metrics of the
- * operations run so far. An operation that ran more than once shows its last run. */
+ * operations run so far. An operation that ran more than once shows its
+ * last run. Over the sine parts that the limits left out, dropped_norm is the root of the sum of
+ * squares, and dropped_bound the sum of magnitudes, which the value's error cannot exceed. */
 bool job_describe(struct job *job, json_t *config, json_t *metrics, struct error *error);
+
+/* How a metric was reduced over the ranks: "sum", "max" or "one". */
+const char *job_reduction(const char *metric);
+
+/* Whether the last operation got any count from the hardware. Not collective. */
+bool job_has_hardware_counters(const struct job *job);
+
+uint32_t job_default_partitions(uint32_t ranks, uint32_t threads);
 
 #endif

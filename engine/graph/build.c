@@ -1,0 +1,164 @@
+#include "engine/graph/build.h"
+
+#include "engine/graph/sieve.h"
+#include "engine/graph/wiring.h"
+
+#include <string.h>
+
+struct build {
+    struct graph *graph;
+    const struct operator_share *share;
+    struct world *world;
+    struct wiring wiring;
+    struct block sieves;
+    uint32_t gate;
+    uint64_t work;
+};
+
+static struct sieve *sieve_of(const struct build *build, uint32_t local)
+{
+    return (struct sieve *)build->sieves.data + local;
+}
+
+static void start_task(void *context, uint32_t local, uint32_t thread)
+{
+    (void)thread;
+    const struct build *build = context;
+    sieve_start(sieve_of(build, local), build->share, operator_store(build->share, local));
+}
+
+static void open_task(void *context, uint32_t local, uint32_t thread)
+{
+    (void)thread;
+    const struct build *build = context;
+    sieve_open(sieve_of(build, local), build->gate);
+}
+
+static void close_task(void *context, uint32_t local, uint32_t thread)
+{
+    (void)thread;
+    const struct build *build = context;
+    sieve_close(sieve_of(build, local), build->gate);
+}
+
+static void finish_task(void *context, uint32_t local, uint32_t thread)
+{
+    (void)thread;
+    const struct build *build = context;
+    if (sieve_finish(sieve_of(build, local)))
+        graph_trim(build->graph, local);
+}
+
+static void each_partition(struct build *build, world_task *task)
+{
+    world_each(build->world, build->work, build->world->partitions, task, build);
+}
+
+static bool wire(struct build *build)
+{
+    if (ledger_failed(&build->world->ledger))
+        return false;
+    size_t slots = 0;
+    size_t endpoints = 0;
+    for (uint32_t local = 0; local < build->world->partitions; local++) {
+        const struct sieve *sieve = sieve_of(build, local);
+        slots += sieve->has_entry ? sieve->entry.slot_count : 0;
+        endpoints += sieve->has_entry ? sieve->entry.endpoint_count : 0;
+    }
+    build->work = endpoints;
+    if (!wiring_reserve(&build->wiring, slots, endpoints, 1))
+        return false;
+    wiring_begin(&build->wiring);
+    for (uint32_t local = 0; local < build->world->partitions; local++) {
+        const struct sieve *sieve = sieve_of(build, local);
+        wiring_add(&build->wiring, local, sieve->entry.slots,
+                   sieve->has_entry ? sieve->entry.slot_count : 0);
+    }
+    wiring_end(&build->wiring);
+    return true;
+}
+
+static uint8_t *ours_at(const struct build *build, struct side side)
+{
+    return (uint8_t *)sieve_of(build, side.local)->ours.data + side.first;
+}
+
+static uint8_t *theirs_at(const struct build *build, struct side side)
+{
+    return (uint8_t *)sieve_of(build, side.local)->theirs.data + side.first;
+}
+
+/* Tells each endpoint the state of the one that faces it. */
+static void swap_states(struct build *build)
+{
+    struct wiring *wiring = &build->wiring;
+    const struct link *links = wiring->links.data;
+    const struct couple *couples = wiring->couples.data;
+    for (size_t i = 0; i < wiring->link_count; i++)
+        memcpy((uint8_t *)wiring->sent.data + links[i].offset, ours_at(build, links[i].side),
+               links[i].count);
+    wiring_swap(wiring, 1);
+    for (size_t i = 0; i < wiring->couple_count; i++)
+        for (size_t side = 0; side < 2; side++)
+            memcpy(theirs_at(build, couples[i].sides[side]),
+                   ours_at(build, couples[i].sides[1 - side]), couples[i].count);
+    exchange_finish(&wiring->exchange);
+    for (size_t i = 0; i < wiring->link_count; i++)
+        memcpy(theirs_at(build, links[i].side), (uint8_t *)wiring->received.data + links[i].offset,
+               links[i].count);
+}
+
+static bool add_layer(struct build *build, struct error *error)
+{
+    struct world *world = build->world;
+    each_partition(build, open_task);
+    if (!world_agree(world, wire(build), error))
+        return false;
+    swap_states(build);
+    each_partition(build, close_task);
+
+    int64_t kept = 0;
+    for (uint32_t local = 0; local < world->partitions; local++)
+        kept += sieve_of(build, local)->kept_count + sieve_of(build, local)->core.scaled_count;
+    world_sum_integers(world, &kept, 1);
+    for (uint32_t local = 0; kept > 0 && local < world->partitions; local++) {
+        const struct sieve *sieve = sieve_of(build, local);
+        graph_add_layer(build->graph, local, sieve->core, sieve->kept.data, sieve->kept_count);
+    }
+    return true;
+}
+
+static bool start(struct build *build, struct tape *tapes, bool keep_all)
+{
+    struct world *world = build->world;
+    struct account *scratch = &world->ledger.scratch;
+    if (!wiring_init(&build->wiring, world) ||
+        !block_zeroed(scratch, &build->graph->shards, world->partitions * sizeof(struct shard)) ||
+        !block_zeroed(scratch, &build->sieves, world->partitions * sizeof(struct sieve)))
+        return false;
+    for (uint32_t local = 0; local < world->partitions; local++)
+        *sieve_of(build, local) = (struct sieve){
+            &world->ledger, &tapes[local], graph_shard(build->graph, local), .keep_all = keep_all};
+    build->work = operator_count(build->share);
+    each_partition(build, start_task);
+    return true;
+}
+
+bool graph_build(struct graph *graph, const struct operator_share *share, struct tape *tapes,
+                 bool keep_all, struct error *error)
+{
+    struct world *world = graph->world;
+    const struct problem *problem = share->problem;
+    struct build build = {.graph = graph, .share = share, .world = world};
+    bool fine = world_agree(world, start(&build, tapes, keep_all), error);
+    for (; fine && build.gate < problem->gate_count; build.gate++)
+        fine = step_kind_of(&problem->gates[build.gate]) != STEP_ROTATE ||
+               (add_layer(&build, error) && world_agree(world, true, error));
+    if (fine)
+        each_partition(&build, finish_task);
+    for (uint32_t local = 0; local < build.sieves.bytes / sizeof(struct sieve); local++)
+        sieve_release(sieve_of(&build, local));
+    block_release(&world->ledger.scratch, &build.sieves);
+    wiring_release(&build.wiring);
+    return fine && world_agree(world, true, error);
+}

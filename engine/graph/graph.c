@@ -1,0 +1,83 @@
+#include "engine/graph/graph.h"
+
+#include "schemas/base/array.h"
+
+#include <string.h>
+
+const struct layout *layout_find(const char *name, struct error *error)
+{
+    static const struct layout *const layouts[] = {&layout_retained, &layout_dense, &layout_sparse};
+    for (size_t i = 0; i < ARRAY_COUNT(layouts); i++)
+        if (strcmp(name ? name : EVENARM_DEFAULT_LAYOUT, layouts[i]->name) == 0)
+            return layouts[i];
+    error_format(error, STATUS_BAD_INPUT, "unknown layout \"%s\"; use retained, dense or sparse",
+                 name ? name : EVENARM_DEFAULT_LAYOUT);
+    return NULL;
+}
+
+bool graph_add_layer(const struct graph *graph, uint32_t local, struct layer_core core,
+                     const struct slot *slots, uint32_t count)
+{
+    const struct layout *layout = graph->layout;
+    struct account *account = &graph->world->ledger.graph;
+    struct shard *shard = graph_shard(graph, local);
+    size_t records =
+        shard->record_count + (layout->records_every_slot ? graph->world->size : count);
+    if (!block_reserve(account, &shard->cores, (shard->layer_count + 1) * layout->core_width) ||
+        !block_reserve(account, &shard->records, records * layout->record_width) ||
+        !block_reserve(account, &shard->exchange, records * layout->exchange_width))
+        return false;
+    void *place = (char *)shard->cores.data + shard->layer_count++ * layout->core_width;
+    memcpy(place, &core, sizeof core);
+    layout->write(shard, place, slots, count, graph->world->size);
+    shard->record_count = records;
+    shard->occupied_count += count;
+    return true;
+}
+
+static bool resize_shard(const struct graph *graph, struct shard *shard, const struct shard *sizes)
+{
+    const struct layout *layout = graph->layout;
+    struct account *account = &graph->world->ledger.graph;
+    return block_resize(account, &shard->cores, sizes->layer_count * layout->core_width) &&
+           block_resize(account, &shard->records, sizes->record_count * layout->record_width) &&
+           block_resize(account, &shard->exchange, sizes->record_count * layout->exchange_width) &&
+           block_resize(account, &shard->endpoints, sizes->endpoint_count * sizeof(uint32_t)) &&
+           block_resize(account, &shard->scaled, sizes->scaled_count * sizeof(uint32_t)) &&
+           block_resize(account, &shard->sources, sizes->source_count * sizeof(struct source)) &&
+           block_resize(account, &shard->sinks, sizes->sink_count * sizeof(uint32_t));
+}
+
+bool graph_trim(const struct graph *graph, uint32_t local)
+{
+    return resize_shard(graph, graph_shard(graph, local), graph_shard(graph, local));
+}
+
+void graph_release(struct graph *graph)
+{
+    for (uint32_t local = 0; local < graph->shards.bytes / sizeof(struct shard); local++)
+        resize_shard(graph, graph_shard(graph, local), &(struct shard){0});
+    block_release(&graph->world->ledger.scratch, &graph->shards);
+}
+
+struct graph_census graph_count(const struct graph *graph)
+{
+    const struct layout *layout = graph->layout;
+    struct graph_census census = {0};
+    for (uint32_t local = 0; local < graph->world->partitions; local++) {
+        const struct shard *shard = graph_shard(graph, local);
+        size_t indices = shard->endpoint_count + shard->scaled_count + shard->sink_count;
+        census.payload_bytes +=
+            (int64_t)(indices * sizeof(uint32_t) + shard->source_count * sizeof(struct source));
+        census.slot_record_bytes += (int64_t)(shard->record_count * layout->record_width);
+        census.layer_core_bytes += (int64_t)(shard->layer_count * layout->core_width);
+        census.exchange_layout_bytes += (int64_t)(shard->record_count * layout->exchange_width);
+        census.slots += (int64_t)(shard->layer_count * graph->world->size);
+        census.occupied_slots += (int64_t)shard->occupied_count;
+        census.layer_cores += (int64_t)shard->layer_count;
+        census.endpoints += (int64_t)shard->endpoint_count;
+        census.scalings += (int64_t)shard->scaled_count;
+        census.nodes += shard->node_count;
+    }
+    return census;
+}

@@ -1,0 +1,119 @@
+/* The record of a propagation, from which its value can be worked out for any parameters.
+ *
+ * Each partition holds a shard: numbered nodes, which start at zero or at a source's coefficient,
+ * layers that scale and rotate them, and sinks that are summed at the end. Clifford gates are
+ * folded into the signs. Layers are in circuit order, so a replay starts from the last; every shard
+ * has the same layers, and a gate that does nothing anywhere has none.
+ *
+ * A finished shard is exactly sized arrays whose lengths depend on the problem and P alone, never
+ * on how partitions are spread over ranks. */
+#ifndef EVENARM_ENGINE_GRAPH_GRAPH_H
+#define EVENARM_ENGINE_GRAPH_GRAPH_H
+
+#include "engine/propagate/tape.h"
+
+/* Endpoints and sinks are node << 1 | NODE_NEGATIVE. */
+enum {
+    NODE_NEGATIVE = 1
+};
+
+struct source {
+    double coeff;
+    uint32_t node;
+} __attribute__((packed, aligned(4)));
+
+/* Every layout's layer core starts with this. */
+struct layer_core {
+    uint64_t first_endpoint;
+    uint64_t first_scaled;
+    uint32_t scaled_count;
+    uint32_t gate;
+};
+
+struct shard {
+    uint32_t node_count;
+    size_t layer_count;
+    size_t record_count;
+    size_t occupied_count;
+    size_t endpoint_count;
+    size_t scaled_count;
+    size_t source_count;
+    size_t sink_count;
+
+    struct block cores;    /* the layout's */
+    struct block records;  /* the layout's */
+    struct block exchange; /* the layout's, one for each record if it keeps any */
+    struct block endpoints;
+    struct block scaled; /* uint32_t: the nodes that a layer multiplies by its cosine alone */
+    struct block sources;
+    struct block sinks;
+};
+
+/* One way to store which slots a layer uses. To add one, write these two and list it in graph.c. */
+struct layout {
+    const char *name;
+    size_t core_width;
+    size_t record_width;
+    size_t exchange_width;
+    /* Fills the new `core` beyond its struct layer_core, and appends the layer's records. The
+     * caller has made room for them, and counts them afterwards. */
+    void (*write)(struct shard *shard, void *core, const struct slot *slots, uint32_t count,
+                  uint32_t world_size);
+    /* Gives back the occupied slots, and their number. `slots` has room for the whole world. */
+    uint32_t (*read)(const struct shard *shard, const void *core, size_t layer, uint32_t world_size,
+                     struct slot *slots);
+    bool records_every_slot;
+};
+
+extern const struct layout layout_retained;
+extern const struct layout layout_dense;
+extern const struct layout layout_sparse;
+
+/* NULL for `name` gives the build's default. */
+const struct layout *layout_find(const char *name, struct error *error);
+
+/* Starts with `world` and `layout` set, and the rest zero. */
+struct graph {
+    struct world *world;
+    const struct layout *layout;
+    struct block shards; /* none until it is built */
+};
+
+static inline struct shard *graph_shard(const struct graph *graph, uint32_t local)
+{
+    return (struct shard *)graph->shards.data + local;
+}
+
+static inline const struct layer_core *graph_core(const struct graph *graph, uint32_t local,
+                                                  size_t layer)
+{
+    return (const struct layer_core *)((const char *)graph_shard(graph, local)->cores.data +
+                                       layer * graph->layout->core_width);
+}
+
+bool graph_add_layer(const struct graph *graph, uint32_t local, struct layer_core core,
+                     const struct slot *slots, uint32_t count);
+
+/* Gives back a shard's spare room. */
+bool graph_trim(const struct graph *graph, uint32_t local);
+
+void graph_release(struct graph *graph);
+
+/* Counted from the structures, without asking the allocator. */
+struct graph_census {
+    int64_t payload_bytes;
+    int64_t slot_record_bytes;
+    int64_t layer_core_bytes;
+    int64_t exchange_layout_bytes;
+    int64_t slots;
+    int64_t occupied_slots;
+    int64_t layer_cores;
+    int64_t endpoints;
+    int64_t scalings;
+    int64_t nodes;
+};
+
+/* For this rank. */
+struct graph_census graph_count(const struct graph *graph);
+
+#endif

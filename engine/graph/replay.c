@@ -1,0 +1,275 @@
+#include "engine/graph/replay.h"
+
+#include "engine/graph/sweeps.h"
+#include "engine/graph/wiring.h"
+#include "schemas/base/array.h"
+
+#include <string.h>
+
+/* One local partition's state, and its part of the present layer. */
+struct part {
+    double *nodes;
+    double *saved; /* for each scaling of the shard, the value before it */
+    const uint32_t *endpoints;
+    const struct layer_core *core;
+};
+
+struct replay {
+    struct replay_request request;
+    struct world *world;
+    size_t stride; /* doubles in a node */
+    bool back;
+    struct turn turn;
+    struct wiring wiring;
+    struct block parts;
+    struct block numbers; /* all nodes and saved values */
+    struct block slots;
+    struct block slopes; /* one for each task, so that their sum does not depend on the threads */
+};
+
+static struct part *part_of(const struct replay *replay, uint32_t local)
+{
+    return (struct part *)replay->parts.data + local;
+}
+
+static struct ends ends_at(const struct replay *replay, struct side side)
+{
+    const struct part *part = part_of(replay, side.local);
+    return (struct ends){part->nodes, part->endpoints + side.first};
+}
+
+static double scale(const struct replay *replay, uint32_t local)
+{
+    const struct part *part = part_of(replay, local);
+    size_t count = part->core->scaled_count;
+    if (count == 0)
+        return 0;
+    const uint32_t *scaled = graph_shard(replay->request.graph, local)->scaled.data;
+    struct ends ends = {part->nodes, scaled + part->core->first_scaled};
+    if (replay->back)
+        return scale_back(replay->turn, ends, count, part->saved + part->core->first_scaled);
+    if (replay->stride == 2)
+        scale_forward(replay->turn, ends, count, 2, part->saved + part->core->first_scaled);
+    else
+        scale_forward(replay->turn, ends, count, 1, NULL);
+    return 0;
+}
+
+static double rotate(const struct replay *replay, const struct couple *couple)
+{
+    struct ends one = ends_at(replay, couple->sides[0]);
+    struct ends other = ends_at(replay, couple->sides[1]);
+    if (replay->back)
+        return rotate_back(replay->turn, one, other, couple->count);
+    if (replay->stride == 2)
+        rotate_forward(replay->turn, one, other, couple->count, 2);
+    else
+        rotate_forward(replay->turn, one, other, couple->count, 1);
+    return 0;
+}
+
+/* No node is in two tasks of a layer. The couples come first, then each partition's scalings. */
+static void local_task(void *context, uint32_t item, uint32_t thread)
+{
+    (void)thread;
+    const struct replay *replay = context;
+    const struct couple *couples = replay->wiring.couples.data;
+    uint32_t couple_count = (uint32_t)replay->wiring.couple_count;
+    ((double *)replay->slopes.data)[item] =
+        item < couple_count ? rotate(replay, &couples[item]) : scale(replay, item - couple_count);
+}
+
+static void pack_task(void *context, uint32_t item, uint32_t thread)
+{
+    (void)thread;
+    const struct replay *replay = context;
+    const struct link link = ((const struct link *)replay->wiring.links.data)[item];
+    struct ends ends = ends_at(replay, link.side);
+    size_t stride = replay->stride;
+    if (replay->back)
+        for (size_t i = 0; i < link.count; i++)
+            ((dual *)replay->wiring.sent.data)[link.offset + i] =
+                ((const dual *)ends.nodes)[ends.list[i] >> 1U];
+    else
+        for (size_t i = 0; i < link.count; i++)
+            ((double *)replay->wiring.sent.data)[link.offset + i] =
+                ends.nodes[(ends.list[i] >> 1U) * stride];
+}
+
+static void link_task(void *context, uint32_t item, uint32_t thread)
+{
+    (void)thread;
+    const struct replay *replay = context;
+    const struct link *link = (const struct link *)replay->wiring.links.data + item;
+    struct ends ends = ends_at(replay, link->side);
+    const void *received = replay->wiring.received.data;
+    double slope = 0;
+    if (replay->back)
+        slope = rotate_half_back(replay->turn, ends, (const dual *)received + link->offset,
+                                 link->count);
+    else
+        rotate_half_forward(replay->turn, ends, (const double *)received + link->offset,
+                            link->count, replay->stride);
+    ((double *)replay->slopes.data)[item] = slope;
+}
+
+static double run_tasks(struct replay *replay, uint64_t work, size_t count, world_task *task)
+{
+    world_each(replay->world, work, (uint32_t)count, task, replay);
+    double slope = 0;
+    for (size_t i = 0; replay->back && i < count; i++)
+        slope += ((const double *)replay->slopes.data)[i];
+    return slope;
+}
+
+static size_t endpoints_in(const struct graph *graph, uint32_t local, size_t layer)
+{
+    const struct shard *shard = graph_shard(graph, local);
+    size_t end = layer + 1 < shard->layer_count
+                     ? graph_core(graph, local, layer + 1)->first_endpoint
+                     : shard->endpoint_count;
+    return end - graph_core(graph, local, layer)->first_endpoint;
+}
+
+/* Returns the number of nodes that the layer touches on this rank. */
+static uint64_t wire(struct replay *replay, size_t layer)
+{
+    const struct graph *graph = replay->request.graph;
+    uint64_t work = 0;
+    wiring_begin(&replay->wiring);
+    for (uint32_t local = 0; local < replay->world->partitions; local++) {
+        const struct shard *shard = graph_shard(graph, local);
+        struct part *part = part_of(replay, local);
+        part->core = graph_core(graph, local, layer);
+        uint32_t count =
+            graph->layout->read(shard, part->core, layer, replay->world->size, replay->slots.data);
+        if (count > 0)
+            part->endpoints = (const uint32_t *)shard->endpoints.data + part->core->first_endpoint;
+        wiring_add(&replay->wiring, local, replay->slots.data, count);
+        work += part->core->scaled_count + endpoints_in(graph, local, layer);
+    }
+    wiring_end(&replay->wiring);
+    return work;
+}
+
+static bool play_layer(struct replay *replay, size_t layer, struct error *error)
+{
+    const struct replay_request *request = &replay->request;
+    struct wiring *wiring = &replay->wiring;
+    uint32_t index = graph_core(request->graph, 0, layer)->gate;
+    const struct gate *gate = &request->problem->gates[index];
+    double angle = gate_angle(gate, request->parameters);
+    replay->turn = (struct turn){cos(angle), {sin(angle), -sin(angle)}};
+    uint64_t work = wire(replay, layer);
+    if ((request->check_symmetry || replay->world->ranks == 1) &&
+        !wiring_check(wiring, index, error))
+        return false;
+
+    world_each(replay->world, wiring->linked, (uint32_t)wiring->link_count, pack_task, replay);
+    wiring_swap(wiring, replay->back ? sizeof(dual) : sizeof(double));
+    double slope = run_tasks(replay, work - wiring->linked,
+                             wiring->couple_count + replay->world->partitions, local_task);
+    exchange_finish(&wiring->exchange);
+    slope += run_tasks(replay, wiring->linked, wiring->link_count, link_task);
+    if (replay->back && gate->parameter != NO_PARAMETER)
+        request->gradient[gate->parameter] += gate->factor * slope;
+    return true;
+}
+
+/* Sizes everything for the widest layer, so that nothing can fail once messages are under way. */
+static bool make_room(struct replay *replay)
+{
+    const struct graph *graph = replay->request.graph;
+    struct world *world = replay->world;
+    size_t most_slots = 0;
+    size_t most_endpoints = 0;
+    size_t numbers = 1;
+    for (uint32_t local = 0; local < world->partitions; local++) {
+        const struct shard *shard = graph_shard(graph, local);
+        size_t widest = 0;
+        for (size_t layer = 0; layer < shard->layer_count; layer++)
+            if (endpoints_in(graph, local, layer) > widest)
+                widest = endpoints_in(graph, local, layer);
+        most_endpoints += widest;
+        most_slots += widest < world->size ? widest : world->size;
+        numbers += replay->stride * shard->node_count;
+        numbers += replay->request.gradient ? shard->scaled_count : 0;
+    }
+    struct account *scratch = &world->ledger.scratch;
+    return wiring_init(&replay->wiring, world) &&
+           wiring_reserve(&replay->wiring, most_slots, most_endpoints,
+                          replay->stride * sizeof(double)) &&
+           block_zeroed(scratch, &replay->parts, world->partitions * sizeof(struct part)) &&
+           block_zeroed(scratch, &replay->numbers, numbers * sizeof(double)) &&
+           block_resize(scratch, &replay->slots, world->size * sizeof(struct slot)) &&
+           block_resize(scratch, &replay->slopes,
+                        (most_slots + world->partitions) * sizeof(double));
+}
+
+static void load_sources(const struct replay *replay)
+{
+    double *next = replay->numbers.data;
+    for (uint32_t local = 0; local < replay->world->partitions; local++) {
+        const struct shard *shard = graph_shard(replay->request.graph, local);
+        const struct source *sources = shard->sources.data;
+        part_of(replay, local)->nodes = next;
+        for (size_t i = 0; i < shard->source_count; i++)
+            next[sources[i].node * replay->stride] = sources[i].coeff;
+        next += shard->node_count * replay->stride;
+    }
+    for (uint32_t local = 0; replay->request.gradient && local < replay->world->partitions;
+         local++) {
+        part_of(replay, local)->saved = next;
+        next += graph_shard(replay->request.graph, local)->scaled_count;
+    }
+}
+
+/* Sums the sinks. Their signs are also where the derivatives start. */
+static double read_sinks(const struct replay *replay)
+{
+    double energy = 0;
+    for (uint32_t local = 0; local < replay->world->partitions; local++) {
+        const struct shard *shard = graph_shard(replay->request.graph, local);
+        const uint32_t *sinks = shard->sinks.data;
+        for (size_t i = 0; i < shard->sink_count; i++) {
+            double *node = part_of(replay, local)->nodes + (sinks[i] >> 1U) * replay->stride;
+            energy += node_signs[sinks[i] & NODE_NEGATIVE] * node[0];
+            if (replay->request.gradient)
+                node[1] = node_signs[sinks[i] & NODE_NEGATIVE];
+        }
+    }
+    world_sum_reals(replay->world, &energy, 1);
+    return energy;
+}
+
+static bool play(struct replay *replay, double *energy, struct error *error)
+{
+    const struct replay_request *request = &replay->request;
+    size_t layer_count = graph_shard(request->graph, 0)->layer_count;
+    load_sources(replay);
+    for (size_t layer = layer_count; layer-- > 0;)
+        if (!play_layer(replay, layer, error))
+            return false;
+    *energy = read_sinks(replay);
+    if (!request->gradient)
+        return true;
+    replay->back = true;
+    memset(request->gradient, 0, request->problem->parameter_count * sizeof(double));
+    for (size_t layer = 0; layer < layer_count; layer++)
+        if (!play_layer(replay, layer, error))
+            return false;
+    world_sum_reals(replay->world, request->gradient, request->problem->parameter_count);
+    return true;
+}
+
+bool graph_replay(const struct replay_request *request, double *energy, struct error *error)
+{
+    struct world *world = request->graph->world;
+    struct replay replay = {*request, world, .stride = request->gradient ? 2 : 1};
+    bool played = world_agree(world, make_room(&replay), error) && play(&replay, energy, error);
+    struct block *blocks[] = {&replay.parts, &replay.numbers, &replay.slots, &replay.slopes};
+    for (size_t i = 0; i < ARRAY_COUNT(blocks); i++)
+        block_release(&world->ledger.scratch, blocks[i]);
+    wiring_release(&replay.wiring);
+    return played;
+}

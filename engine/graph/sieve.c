@@ -1,0 +1,257 @@
+#include "engine/graph/sieve.h"
+
+#include "schemas/base/array.h"
+
+#include <string.h>
+
+/* What one end of a pair tells the other. */
+enum {
+    STATE_NEEDED = 1,
+    STATE_FLIPPED = ENDPOINT_FLIPPED,
+    STATE_FRESH = 4, /* the row was made by this gate, so it brings nothing in */
+};
+
+#define MOST_NODES (UINT32_C(1) << 31U)
+
+/* Rows from `sieve->rows` on are never needed, so new room starts empty. */
+static bool make_room(struct sieve *sieve, uint32_t rows)
+{
+    struct account *scratch = &sieve->ledger->scratch;
+    size_t had = sieve->needed.bytes;
+    if (!block_reserve(scratch, &sieve->needed, words_for(rows + 1) * sizeof(uint64_t)) ||
+        !block_reserve(scratch, &sieve->nodes, rows * sizeof(uint32_t)))
+        return false;
+    memset((char *)sieve->needed.data + had, 0, sieve->needed.bytes - had);
+    return true;
+}
+
+static bool has_nodes_for(const struct sieve *sieve, size_t count)
+{
+    return sieve->shard->node_count + count <= MOST_NODES ||
+           ledger_refuse(sieve->ledger, REFUSED_INDEX, 0);
+}
+
+static uint32_t need(struct sieve *sieve, size_t row)
+{
+    bit_set(sieve->needed.data, row);
+    return ((uint32_t *)sieve->nodes.data)[row] = sieve->shard->node_count++;
+}
+
+bool sieve_start(struct sieve *sieve, const struct operator_share *share, const struct store *store)
+{
+    struct shard *shard = sieve->shard;
+    const struct head *heads = store->heads.data;
+    sieve->rows = store->count;
+    if (!make_room(sieve, store->count))
+        return false;
+    for (size_t row = 0; row < store->count; row++) {
+        int reading = operator_reading(share, store_row(store, store->shape, row));
+        if (reading == 0 && !sieve->keep_all)
+            continue;
+        uint32_t node = need(sieve, row);
+        if (reading == 0)
+            continue;
+        if (!block_reserve(&sieve->ledger->graph, &shard->sinks,
+                           (shard->sink_count + 1) * sizeof(uint32_t)))
+            return false;
+        ((uint32_t *)shard->sinks.data)[shard->sink_count++] =
+            node << 1U | ((reading < 0) ^ (heads[row].tag & TAG_FLIPPED));
+    }
+    return true;
+}
+
+/* Moves each row back to where it was, highest first so that none is overwritten. */
+static bool undo_compaction(struct sieve *sieve, const struct tape_entry *entry)
+{
+    if (!make_room(sieve, entry->rows_before) || !has_nodes_for(sieve, entry->rows_before))
+        return false;
+    uint64_t *needed = sieve->needed.data;
+    uint32_t *nodes = sieve->nodes.data;
+    const uint64_t *next_dead = entry->rows.words;
+    for (size_t i = 0; i < words_for(words_for(entry->rows_before)); i++)
+        next_dead += ones(entry->rows.summary[i]);
+    size_t from = sieve->rows;
+    for (size_t word = words_for(entry->rows_before); word-- > 0;) {
+        uint64_t dead = bit_test(entry->rows.summary, word) ? *--next_dead : 0;
+        size_t length = entry->rows_before - 64 * word;
+        uint64_t alive = ~dead & (length < 64 ? (UINT64_C(1) << length) - 1 : UINT64_MAX);
+        uint64_t wanted = 0;
+        while (alive) {
+            unsigned bit = 63 - (unsigned)__builtin_clzll(alive);
+            alive ^= UINT64_C(1) << bit;
+            nodes[64 * word + bit] = nodes[--from];
+            wanted |= (uint64_t)bit_test(needed, from) << bit;
+        }
+        needed[word] = wanted;
+        for (; sieve->keep_all && dead; dead &= dead - 1)
+            need(sieve, 64 * word + lowest_one(dead));
+    }
+    sieve->rows = entry->rows_before;
+    return true;
+}
+
+/* Leaves the newest entry that is not a compaction in `entry`, if `has_entry`. */
+static bool reach_rotation(struct sieve *sieve)
+{
+    while ((sieve->has_entry = tape_top(sieve->tape, &sieve->entry)) &&
+           sieve->entry.gate == TAPE_COMPACTION) {
+        if (!undo_compaction(sieve, &sieve->entry))
+            return false;
+        tape_pop(sieve->tape, &sieve->ledger->scratch, &sieve->entry);
+    }
+    return true;
+}
+
+bool sieve_open(struct sieve *sieve, uint32_t gate)
+{
+    struct account *scratch = &sieve->ledger->scratch;
+    if (!reach_rotation(sieve))
+        return false;
+    sieve->has_entry = sieve->has_entry && sieve->entry.gate == gate;
+    if (!sieve->has_entry)
+        return true;
+    const struct tape_entry entry = sieve->entry;
+    if (!block_reserve(scratch, &sieve->ours, entry.endpoint_count) ||
+        !block_reserve(scratch, &sieve->theirs, entry.endpoint_count) ||
+        !block_reserve(scratch, &sieve->kept, entry.slot_count * sizeof(struct slot)))
+        return false;
+    const uint64_t *needed = sieve->needed.data;
+    uint8_t *states = sieve->ours.data;
+    for (uint32_t i = 0; i < entry.endpoint_count; i++) {
+        uint32_t row = entry.endpoints[i] >> ENDPOINT_ROW_SHIFT;
+        states[i] = (uint8_t)(bit_test(needed, row) | (entry.endpoints[i] & ENDPOINT_FLIPPED) |
+                              (row >= entry.rows_before ? STATE_FRESH : 0U));
+    }
+    return true;
+}
+
+/* An end matters if it is needed and the other has something to give it. Where only the old end of
+ * a new pair is needed, the gate merely scales it. */
+static unsigned gains(unsigned state, unsigned other)
+{
+    return state & STATE_NEEDED & ~(other / STATE_FRESH);
+}
+
+/* Lists the places of the endpoints that stay, and fills `kept`. */
+static size_t choose_pairs(struct sieve *sieve, uint32_t *places)
+{
+    const uint8_t *ours = sieve->ours.data;
+    const uint8_t *theirs = sieve->theirs.data;
+    struct slot *kept = sieve->kept.data;
+    size_t count = 0;
+    uint32_t at = 0;
+    for (uint32_t i = 0; i < sieve->entry.slot_count; i++) {
+        size_t before = count;
+        for (uint32_t end = at + sieve->entry.slots[i].count; at < end; at++) {
+            places[count] = at;
+            count += gains(ours[at], theirs[at]) | gains(theirs[at], ours[at]);
+        }
+        kept[sieve->kept_count] =
+            (struct slot){sieve->entry.slots[i].partner, (uint32_t)(count - before)};
+        sieve->kept_count += count > before;
+    }
+    return count;
+}
+
+/* Every needed row that anticommutes is scaled; the caller has hidden those that rotate. */
+static bool keep_scalings(struct sieve *sieve)
+{
+    struct shard *shard = sieve->shard;
+    const uint64_t *needed = sieve->needed.data;
+    const uint32_t *nodes = sieve->nodes.data;
+    const uint64_t *next = sieve->entry.rows.words;
+    for (size_t i = 0; i < words_for(words_for(sieve->entry.rows_before)); i++) {
+        uint64_t present = sieve->entry.rows.summary[i];
+        if (!block_reserve(&sieve->ledger->graph, &shard->scaled,
+                           (shard->scaled_count + 64 * (size_t)ones(present)) * sizeof(uint32_t)))
+            return false;
+        uint32_t *scaled = shard->scaled.data;
+        size_t count = shard->scaled_count;
+        for (; present; present &= present - 1) {
+            size_t word = 64 * i + lowest_one(present);
+            for (uint64_t rows = *next++ & needed[word]; rows; rows &= rows - 1)
+                scaled[count++] = nodes[64 * word + lowest_one(rows)];
+        }
+        shard->scaled_count = count;
+    }
+    return true;
+}
+
+static bool keep_entry(struct sieve *sieve)
+{
+    struct shard *shard = sieve->shard;
+    const struct tape_entry entry = sieve->entry;
+    if (!has_nodes_for(sieve, entry.endpoint_count) ||
+        !block_reserve(&sieve->ledger->graph, &shard->endpoints,
+                       (shard->endpoint_count + entry.endpoint_count + 1) * sizeof(uint32_t)))
+        return false;
+    uint64_t *needed = sieve->needed.data;
+    uint32_t *nodes = sieve->nodes.data;
+    uint32_t *out = (uint32_t *)shard->endpoints.data + shard->endpoint_count;
+    size_t count = choose_pairs(sieve, out);
+    for (size_t i = 0; i < count; i++)
+        bit_clear(needed, entry.endpoints[out[i]] >> ENDPOINT_ROW_SHIFT);
+    if (!keep_scalings(sieve))
+        return false;
+
+    const uint8_t *ours = sieve->ours.data;
+    const uint8_t *theirs = sieve->theirs.data;
+    uint32_t node_count = shard->node_count;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t at = out[i];
+        uint32_t row = entry.endpoints[at] >> ENDPOINT_ROW_SHIFT;
+        uint32_t known = ours[at] & STATE_NEEDED;
+        const uint32_t choices[] = {node_count, nodes[row]};
+        uint32_t flipped = ((ours[at] ^ theirs[at]) & STATE_FLIPPED) != 0;
+        nodes[row] = choices[known];
+        node_count += known ^ 1U;
+        bit_set(needed, row);
+        out[i] = nodes[row] << 1U | ((entry.endpoints[at] & ENDPOINT_NEGATIVE) ^ flipped);
+    }
+    shard->node_count = node_count;
+    shard->endpoint_count += count;
+    return true;
+}
+
+bool sieve_close(struct sieve *sieve, uint32_t gate)
+{
+    struct shard *shard = sieve->shard;
+    sieve->core = (struct layer_core){shard->endpoint_count, shard->scaled_count, 0, gate};
+    sieve->kept_count = 0;
+    if (!sieve->has_entry)
+        return true;
+    if (!keep_entry(sieve))
+        return false;
+    sieve->core.scaled_count = (uint32_t)(shard->scaled_count - sieve->core.first_scaled);
+
+    uint64_t *needed = sieve->needed.data;
+    uint32_t before = sieve->entry.rows_before;
+    needed[before / 64] &= (UINT64_C(1) << before % 64) - 1;
+    for (size_t word = before / 64 + 1; word < words_for(sieve->rows); word++)
+        needed[word] = 0;
+    sieve->rows = before;
+    tape_pop(sieve->tape, &sieve->ledger->scratch, &sieve->entry);
+    return true;
+}
+
+bool sieve_finish(struct sieve *sieve)
+{
+    struct shard *shard = sieve->shard;
+    if (!reach_rotation(sieve) ||
+        !block_resize(&sieve->ledger->graph, &shard->sources, sieve->rows * sizeof(struct source)))
+        return false;
+    const struct head *heads = sieve->tape->first_heads.data;
+    for (size_t row = 0; row < sieve->rows; row++)
+        if (bit_test(sieve->needed.data, row))
+            ((struct source *)shard->sources.data)[shard->source_count++] =
+                (struct source){heads[row].coeff, ((uint32_t *)sieve->nodes.data)[row]};
+    return true;
+}
+
+void sieve_release(struct sieve *sieve)
+{
+    struct block *blocks[] = {&sieve->needed, &sieve->nodes, &sieve->ours, &sieve->theirs,
+                              &sieve->kept};
+    for (size_t i = 0; i < ARRAY_COUNT(blocks); i++)
+        block_release(&sieve->ledger->scratch, blocks[i]);
+}

@@ -1,0 +1,44 @@
+/* One partition's side of pruning: it reads its tape back and keeps what can reach the value.
+ *
+ * A row is *needed* at some moment if the value depends on its coefficient then. At the end these
+ * are the diagonal rows. Going back through a rotation, a pair is kept if either end is needed, and
+ * then both are. This holds for all parameters, since it never looks at a number. A row gets its
+ * node when it is first needed, which puts rows that are used together side by side. */
+#ifndef EVENARM_ENGINE_GRAPH_SIEVE_H
+#define EVENARM_ENGINE_GRAPH_SIEVE_H
+
+#include "engine/graph/graph.h"
+
+struct sieve {
+    struct ledger *ledger;
+    struct tape *tape;
+    struct shard *shard;
+    bool keep_all;
+    uint32_t rows; /* in the store at this point of the tape */
+
+    bool has_entry; /* for the present gate */
+    struct tape_entry entry;
+    struct layer_core core; /* what was kept of it */
+    uint32_t kept_count;
+
+    struct block needed; /* a bit for each row */
+    struct block nodes;  /* uint32_t for each row; valid where needed */
+    struct block ours;   /* a byte of state for each endpoint of the entry */
+    struct block theirs; /* the same for the endpoints that face them; the caller fills it */
+    struct block kept;   /* struct slot */
+};
+
+/* Starts from the evolved store, and writes the sinks. */
+bool sieve_start(struct sieve *sieve, const struct operator_share *share,
+                 const struct store *store);
+
+/* For each rotation gate in circuit order: open, swap the states, close. */
+bool sieve_open(struct sieve *sieve, uint32_t gate);
+bool sieve_close(struct sieve *sieve, uint32_t gate);
+
+/* Writes the sources. */
+bool sieve_finish(struct sieve *sieve);
+
+void sieve_release(struct sieve *sieve);
+
+#endif

@@ -1,0 +1,105 @@
+/* The inner loops of a replay.
+ *
+ * Going forward a node is one double. Going back it is a `dual`: its value and the derivative of
+ * the energy by it, side by side, since a rotation is undone on both in the same way. Nothing is
+ * divided by a cosine, which may be zero: pairs are rotated back, and lone nodes had their values
+ * saved. */
+#ifndef EVENARM_ENGINE_GRAPH_SWEEPS_H
+#define EVENARM_ENGINE_GRAPH_SWEEPS_H
+
+#include "engine/graph/graph.h"
+
+typedef double dual __attribute__((vector_size(16), aligned(8), may_alias));
+
+struct turn {
+    double cos;
+    double sin[2]; /* by NODE_NEGATIVE */
+};
+
+/* Some endpoints, and the nodes of their partition. */
+struct ends {
+    double *nodes;
+    const uint32_t *list;
+};
+
+static const double node_signs[] = {1, -1};
+
+/* `stride` is the number of doubles in a node. `saved` is NULL unless that is 2. */
+ALWAYS_INLINE void scale_forward(struct turn turn, struct ends ends, size_t count, size_t stride,
+                                 double *saved)
+{
+    for (size_t i = 0; i < count; i++) {
+        double *node = ends.nodes + ends.list[i] * stride;
+        if (stride == 2)
+            saved[i] = *node;
+        *node *= turn.cos;
+    }
+}
+
+ALWAYS_INLINE void rotate_forward(struct turn turn, struct ends one, struct ends other,
+                                  size_t count, size_t stride)
+{
+    for (size_t i = 0; i < count; i++) {
+        double *first = one.nodes + (one.list[i] >> 1U) * stride;
+        double *second = other.nodes + (other.list[i] >> 1U) * stride;
+        double sin = turn.sin[one.list[i] & NODE_NEGATIVE];
+        double a = *first;
+        double b = *second;
+        *first = turn.cos * a + sin * b;
+        *second = turn.cos * b - sin * a;
+    }
+}
+
+/* One end of pairs whose other ends came from another rank. */
+ALWAYS_INLINE void rotate_half_forward(struct turn turn, struct ends ends, const double *facing,
+                                       size_t count, size_t stride)
+{
+    for (size_t i = 0; i < count; i++) {
+        double *node = ends.nodes + (ends.list[i] >> 1U) * stride;
+        *node = turn.cos * *node + turn.sin[ends.list[i] & NODE_NEGATIVE] * facing[i];
+    }
+}
+
+/* The three below return their part of the derivative by the layer's angle. */
+ALWAYS_INLINE double scale_back(struct turn turn, struct ends ends, size_t count,
+                                const double *saved)
+{
+    double sum = 0;
+    for (size_t i = 0; i < count; i++) {
+        dual *node = (dual *)ends.nodes + ends.list[i];
+        sum += saved[i] * (*node)[1];
+        *node = (dual){saved[i], turn.cos * (*node)[1]};
+    }
+    return -turn.sin[0] * sum;
+}
+
+ALWAYS_INLINE double rotate_back(struct turn turn, struct ends one, struct ends other, size_t count)
+{
+    dual sum = {0, 0};
+    for (size_t i = 0; i < count; i++) {
+        dual *first = (dual *)one.nodes + (one.list[i] >> 1U);
+        dual *second = (dual *)other.nodes + (other.list[i] >> 1U);
+        uint32_t negative = one.list[i] & NODE_NEGATIVE;
+        dual a = *first;
+        dual b = *second;
+        sum += node_signs[negative] * a * (dual){b[1], b[0]};
+        *first = turn.cos * a - turn.sin[negative] * b;
+        *second = turn.cos * b + turn.sin[negative] * a;
+    }
+    return sum[1] - sum[0];
+}
+
+ALWAYS_INLINE double rotate_half_back(struct turn turn, struct ends ends, const dual *facing,
+                                      size_t count)
+{
+    double sum = 0;
+    for (size_t i = 0; i < count; i++) {
+        dual *node = (dual *)ends.nodes + (ends.list[i] >> 1U);
+        uint32_t negative = ends.list[i] & NODE_NEGATIVE;
+        sum += node_signs[negative] * (*node)[1] * facing[i][0];
+        *node = turn.cos * *node - turn.sin[negative] * facing[i];
+    }
+    return sum;
+}
+
+#endif

@@ -1,0 +1,95 @@
+/* Brings the evolved operator to rank 0, a bounded piece at a time. */
+#include "engine/job/state.h"
+
+#include "engine/world/exchange.h"
+
+#include <string.h>
+
+enum {
+    PIECE_WORDS = 1 << 16
+};
+
+/* A piece is a count, and then a coefficient and a row for each term; the last one is empty. */
+struct walk {
+    const struct operator_share *share;
+    uint64_t *piece;
+    uint32_t local;
+    uint32_t row;
+};
+
+static void fill_piece(struct walk *walk)
+{
+    size_t words = walk->share->shape.words;
+    uint64_t *next = walk->piece + 1;
+    walk->piece[0] = 0;
+    while (walk->local < walk->share->world->partitions &&
+           next + 1 + words <= walk->piece + PIECE_WORDS) {
+        const struct store *store = operator_store(walk->share, walk->local);
+        if (walk->row == store->count) {
+            walk->local++;
+            walk->row = 0;
+            continue;
+        }
+        double coeff = ((const struct head *)store->heads.data)[walk->row].coeff;
+        memcpy(next, &coeff, sizeof coeff);
+        memcpy(next + 1, store_row(store, store->shape, walk->row++), words * sizeof *next);
+        next += 1 + words;
+        walk->piece[0]++;
+    }
+}
+
+static bool visit_piece(const struct walk *walk, uint16_t *bits, job_visitor *visit, void *context,
+                        struct error *error)
+{
+    struct shape shape = walk->share->shape;
+    for (size_t i = 0; i < walk->piece[0]; i++) {
+        const uint64_t *term = walk->piece + 1 + i * (1 + shape.words);
+        double coeff = 0;
+        memcpy(&coeff, term, sizeof coeff);
+        if (!visit(bits, term_list_bits(shape, term + 1, bits), coeff, context, error))
+            return false;
+    }
+    return true;
+}
+
+/* After a visitor has failed, rank 0 still takes every piece, so that no sender is left waiting. */
+static bool walk_ranks(struct walk *walk, struct exchange *exchange, job_visitor *visit,
+                       void *context, struct error *error)
+{
+    const struct world *world = exchange->world;
+    uint16_t *bits = (uint16_t *)(walk->piece + PIECE_WORDS);
+    bool fine = true;
+    for (uint32_t rank = 0; rank < (world->rank == 0 ? world->ranks : 1); rank++) {
+        do {
+            if (rank == 0)
+                fill_piece(walk);
+            else
+                exchange_receive(exchange, rank, walk->piece, PIECE_WORDS * sizeof(uint64_t));
+            if (world->rank != 0)
+                exchange_send(exchange, 0, walk->piece, PIECE_WORDS * sizeof(uint64_t));
+            exchange_finish(exchange);
+            fine = fine && (world->rank != 0 || visit_piece(walk, bits, visit, context, error));
+        } while (walk->piece[0] > 0);
+    }
+    return fine;
+}
+
+bool job_visit_terms(struct job *job, job_visitor *visit, void *context, struct error *error)
+{
+    if (!job->costs[OPERATION_PROPAGATE].measured && !job->costs[OPERATION_BUILD_GRAPH].measured)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "there is no evolved operator yet; run propagate or build_graph first");
+    struct world *world = &job->world;
+    struct exchange exchange = {.world = world};
+    struct block memory = {0};
+    size_t bytes = PIECE_WORDS * sizeof(uint64_t);
+    bool room = exchange_reserve(&exchange, bytes) &&
+                block_zeroed(&world->ledger.scratch, &memory,
+                             bytes + 64 * job->share.shape.words * sizeof(uint16_t));
+    struct walk walk = {.share = &job->share, .piece = memory.data};
+    bool fine = world_agree(world, room, error) && room &&
+                world_agree(world, walk_ranks(&walk, &exchange, visit, context, error), error);
+    block_release(&world->ledger.scratch, &memory);
+    exchange_release(&exchange);
+    return fine;
+}

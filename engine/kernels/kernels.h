@@ -1,0 +1,21 @@
+/* The inner loops of propagation, built once for any processor and once for AVX2.
+ * A function that returns false has left the cause in the ledger. */
+#ifndef EVENARM_ENGINE_KERNELS_KERNELS_H
+#define EVENARM_ENGINE_KERNELS_KERNELS_H
+
+#include "engine/propagate/lane.h"
+
+struct kernels {
+    const char *name;
+    /* Brings the columns up to date with the rows. */
+    bool (*index)(struct store *store);
+    /* The first two moves of a gate; see lane.h. `accept` leaves its new rows unindexed. */
+    bool (*offer)(struct store *store, const struct step *step, struct lane *lane);
+    bool (*accept)(struct store *store, const struct step *step, struct lane *lane,
+                   struct bench *bench, const struct batch *offers);
+};
+
+/* The fastest that this processor runs, or those that run anywhere. Both give the same bits. */
+const struct kernels *kernels_choose(bool portable);
+
+#endif

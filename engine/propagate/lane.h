@@ -1,0 +1,117 @@
+/* The working memory with which one partition goes through one gate.
+ *
+ * A gate takes three moves. Each partition *offers*: it applies the gate to its own rows as if they
+ * had no partners, and writes to the partner's owner for those that need one. Each *accepts* the
+ * offers that it got, and replies to every one. Each then *settles* its rows with the replies.
+ *
+ * At a rotation the rows that pass the limits offer their sine part, and the reply is the
+ * partner's. At a Clifford gate the rows that fail ask whether their partner passed, which saves
+ * them. */
+#ifndef EVENARM_ENGINE_PROPAGATE_LANE_H
+#define EVENARM_ENGINE_PROPAGATE_LANE_H
+
+#include "engine/propagate/step.h"
+
+#include <math.h>
+
+/* One end of a rotated pair: row << 2 | ENDPOINT_FLIPPED | ENDPOINT_NEGATIVE. */
+enum {
+    ENDPOINT_NEGATIVE = 1, /* it takes minus the sine part of the other end */
+    ENDPOINT_FLIPPED = 2,  /* TAG_FLIPPED at the time */
+    ENDPOINT_ROW_SHIFT = 2,
+};
+
+/* No row has a number this high, so these cannot be endpoints. */
+#define TARGET_UNKNOWN UINT32_MAX
+#define TARGET_MUTUAL (UINT32_MAX - 1)
+
+/* When both ends of a pair offer, one offer does the work and the other gets this reply, which can
+ * be added like any other. No real reply is a negative zero. */
+#define REPLY_MUTUAL (-0.0)
+
+static inline bool reply_is_mutual(double reply)
+{
+    return reply == 0 && signbit(reply);
+}
+
+/* A row that an offer may be meant for, as it was before the gate. */
+struct entry {
+    double coeff;
+    uint32_t tag;
+    uint32_t row; /* with ENTRY_PAIRED once it is known to rotate */
+};
+
+#define ENTRY_PAIRED (UINT32_C(1) << 31U)
+
+struct offer {
+    double amount;   /* to add to the partner */
+    uint32_t tag;    /* the partner's */
+    uint32_t source; /* the endpoint that offers */
+    uint64_t term[]; /* the partner */
+};
+
+ALWAYS_INLINE size_t offer_bytes(struct shape shape)
+{
+    return sizeof(struct offer) + shape.words * sizeof(uint64_t);
+}
+
+ALWAYS_INLINE struct offer *offer_at(void *offers, struct shape shape, size_t index)
+{
+    return (struct offer *)((char *)offers + index * offer_bytes(shape));
+}
+
+/* The offers from one partition to another, and the room for their replies. */
+struct batch {
+    uint32_t from;
+    uint32_t to;
+    uint32_t count;
+    void *offers;
+    double *replies;
+};
+
+struct lane {
+    struct account *account;
+    uint32_t rows_before;
+    uint32_t touched; /* rows that anticommute */
+    uint32_t entry_count;
+    uint32_t pick_count;
+    uint32_t offer_count;
+    uint32_t sent_count;
+    uint32_t received_count;
+    const struct batch *received; /* by ascending `from` */
+
+    struct block mask;    /* a bit for each row that anticommutes */
+    struct block picks;   /* uint32_t: the rows that offer, or fail a Clifford gate */
+    struct block entries; /* struct entry */
+    struct block offers;  /* struct offer, grouped by owner */
+    struct block replies; /* double for each offer */
+    struct block sent;    /* struct batch, by ascending `to` */
+    struct block targets; /* uint32_t for each offer received: the endpoint that took it */
+};
+
+/* Working memory that one thread needs only within a move. */
+struct bench {
+    struct block filter;
+    struct block buckets;
+    struct block chain;
+    struct block found;
+    struct block offers;
+    struct block replies;
+    struct block owners;
+    struct block tally; /* uint32_t for each partition of the world; zero between uses */
+    struct lane lanes[2];
+    char apart[64]; /* keeps two threads off one cache line */
+};
+
+/* Groups the offers by owner into `sent`. `only` is their one owner, or NULL to look each up. */
+bool lane_address(struct lane *lane, struct bench *bench, const struct operator_share *share,
+                  uint32_t from, const uint32_t *only);
+
+/* Gives the received offers as one batch; lane_return_replies() takes its replies to theirs. */
+bool lane_gather(struct lane *lane, struct bench *bench, struct shape shape, struct batch *all);
+void lane_return_replies(const struct lane *lane, const struct batch *all);
+
+void lane_release(struct lane *lane);
+void bench_release(struct bench *bench, struct account *account);
+
+#endif

@@ -1,0 +1,26 @@
+/* Takes the observable through the circuit, last gate first. */
+#ifndef EVENARM_ENGINE_PROPAGATE_PROPAGATE_H
+#define EVENARM_ENGINE_PROPAGATE_PROPAGATE_H
+
+#include "engine/kernels/kernels.h"
+#include "engine/propagate/tape.h"
+
+/* The sine parts that the limits left out. */
+struct dropped {
+    double squares;
+    double magnitudes;
+};
+
+struct propagation {
+    struct operator_share *share;
+    const struct kernels *kernels;
+    struct tape *tapes;      /* one for each local partition, or NULL */
+    struct dropped *dropped; /* the same */
+    void (*after_gate)(void *context, size_t gates_done); /* or NULL */
+    void *context;
+};
+
+/* Collective. Leaves the evolved operator in the share, frozen and without dead rows. */
+bool propagate(const struct propagation *propagation, struct error *error);
+
+#endif

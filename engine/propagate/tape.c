@@ -1,0 +1,180 @@
+#include "engine/propagate/tape.h"
+
+#include <string.h>
+
+/* An entry is its endpoints, padded to 8 bytes, its slots, its set of rows, and then this. */
+struct trailer {
+    uint32_t gate;
+    uint32_t rows_before;
+    uint32_t endpoint_count;
+    uint32_t slot_count;
+    uint64_t word_count;
+};
+
+enum {
+    SHRINK_BYTES = 256 << 10
+};
+
+static size_t endpoint_bytes(size_t count)
+{
+    return (count + count % 2) * sizeof(uint32_t);
+}
+
+static size_t summary_words(uint32_t rows)
+{
+    return words_for(words_for(rows));
+}
+
+static bool make_room(struct tape *tape, struct account *account, size_t endpoints, size_t slots,
+                      uint32_t rows)
+{
+    /* The writers below store one item ahead of their count. */
+    size_t bytes = endpoint_bytes(endpoints + 1) + (slots + 1) * sizeof(struct slot) +
+                   (summary_words(rows) + words_for(rows) + 1) * sizeof(uint64_t) +
+                   sizeof(struct trailer);
+    return block_reserve(account, &tape->memory, tape->length + bytes);
+}
+
+/* Appends the set of rows and the trailer. `mask` may be NULL for no rows. */
+static void close_entry(struct tape *tape, struct trailer trailer, const uint64_t *mask)
+{
+    uint64_t *summary = (uint64_t *)((char *)tape->memory.data + tape->length);
+    uint64_t *words = summary + summary_words(trailer.rows_before);
+    size_t total = mask ? words_for(trailer.rows_before) : 0;
+    size_t count = 0;
+    for (size_t i = 0; i < summary_words(trailer.rows_before); i++) {
+        uint64_t present = 0;
+        for (size_t at = 64 * i; at < 64 * i + 64 && at < total; at++) {
+            words[count] = mask[at];
+            count += mask[at] != 0;
+            present |= (uint64_t)(mask[at] != 0) << at % 64;
+        }
+        summary[i] = present;
+    }
+    trailer.word_count = count;
+    memcpy(words + count, &trailer, sizeof trailer);
+    tape->length = (size_t)((char *)(words + count) - (char *)tape->memory.data) + sizeof trailer;
+}
+
+bool tape_begin(struct tape *tape, struct account *account, const struct store *store)
+{
+    if (store->count == 0)
+        return true;
+    if (!block_resize(account, &tape->first_heads, store->count * sizeof(struct head)))
+        return false;
+    memcpy(tape->first_heads.data, store->heads.data, tape->first_heads.bytes);
+    return true;
+}
+
+static uint32_t *put_sources(uint32_t *next, const struct batch *sent, struct shape shape)
+{
+    for (uint32_t i = 0; sent && i < sent->count; i++) {
+        *next = offer_at(sent->offers, shape, i)->source;
+        next += !reply_is_mutual(sent->replies[i]);
+    }
+    return next;
+}
+
+static uint32_t *put_targets(uint32_t *next, const uint32_t *targets, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        *next = targets[i];
+        next += targets[i] != TARGET_MUTUAL;
+    }
+    return next;
+}
+
+/* Merges the batches sent and received. In each slot the lower partition's offers come first. */
+static void put_pairs(const struct lane *lane, uint32_t id, struct shape shape, uint32_t *endpoints,
+                      struct slot *slots, struct trailer *trailer)
+{
+    const struct batch *sent = lane->sent.data;
+    const uint32_t *targets = lane->targets.data;
+    uint32_t out = 0;
+    uint32_t in = 0;
+    size_t taken = 0;
+    while (out < lane->sent_count || in < lane->received_count) {
+        uint32_t to = out < lane->sent_count ? sent[out].to : UINT32_MAX;
+        uint32_t from = in < lane->received_count ? lane->received[in].from : UINT32_MAX;
+        uint32_t partner = to < from ? to : from;
+        const struct batch *ours = to == partner ? &sent[out++] : NULL;
+        uint32_t theirs = from == partner ? lane->received[in++].count : 0;
+        uint32_t *first = endpoints + trailer->endpoint_count;
+        uint32_t *next = put_sources(first, id <= partner ? ours : NULL, shape);
+        if (theirs > 0)
+            next = put_targets(next, targets + taken, theirs);
+        next = put_sources(next, id <= partner ? NULL : ours, shape);
+        taken += theirs;
+        slots[trailer->slot_count++] = (struct slot){partner, (uint32_t)(next - first)};
+        trailer->endpoint_count += (uint32_t)(next - first);
+    }
+}
+
+bool tape_add_rotation(struct tape *tape, const struct lane *lane, uint32_t gate, uint32_t id,
+                       struct shape shape)
+{
+    if (lane->touched == 0 && lane->received_count == 0)
+        return true;
+    size_t most = lane->offer_count;
+    for (uint32_t i = 0; i < lane->received_count; i++)
+        most += lane->received[i].count;
+    if (!make_room(tape, lane->account, most, (size_t)lane->sent_count + lane->received_count,
+                   lane->rows_before))
+        return false;
+    char *start = (char *)tape->memory.data + tape->length;
+    struct slot *slots = (struct slot *)(start + endpoint_bytes(most + 1));
+    struct trailer trailer = {.gate = gate, .rows_before = lane->rows_before};
+    put_pairs(lane, id, shape, (uint32_t *)start, slots, &trailer);
+    memmove(start + endpoint_bytes(trailer.endpoint_count), slots,
+            trailer.slot_count * sizeof *slots);
+    tape->length += endpoint_bytes(trailer.endpoint_count) + trailer.slot_count * sizeof *slots;
+    close_entry(tape, trailer, lane->touched ? lane->mask.data : NULL);
+    return true;
+}
+
+bool tape_add_compaction(struct tape *tape, struct account *account, const struct store *store)
+{
+    if (!make_room(tape, account, 0, 0, store->count))
+        return false;
+    close_entry(tape, (struct trailer){.gate = TAPE_COMPACTION, .rows_before = store->count},
+                store_dead(store));
+    return true;
+}
+
+bool tape_top(const struct tape *tape, struct tape_entry *entry)
+{
+    if (tape->length == 0)
+        return false;
+    struct trailer trailer;
+    const char *end = (const char *)tape->memory.data + tape->length - sizeof trailer;
+    memcpy(&trailer, end, sizeof trailer);
+    const uint64_t *words = (const uint64_t *)end - trailer.word_count;
+    const uint64_t *summary = words - summary_words(trailer.rows_before);
+    const struct slot *slots = (const struct slot *)summary - trailer.slot_count;
+    const char *start = (const char *)slots - endpoint_bytes(trailer.endpoint_count);
+    *entry = (struct tape_entry){
+        .gate = trailer.gate,
+        .rows_before = trailer.rows_before,
+        .endpoint_count = trailer.endpoint_count,
+        .slot_count = trailer.slot_count,
+        .endpoints = (const uint32_t *)start,
+        .slots = slots,
+        .rows = {summary, words},
+        .start = (size_t)(start - (const char *)tape->memory.data),
+    };
+    return true;
+}
+
+void tape_pop(struct tape *tape, struct account *account, const struct tape_entry *entry)
+{
+    tape->length = entry->start;
+    if (tape->memory.bytes - tape->length > SHRINK_BYTES + tape->length / 4)
+        block_resize(account, &tape->memory, tape->length);
+}
+
+void tape_release(struct tape *tape, struct account *account)
+{
+    block_release(account, &tape->memory);
+    block_release(account, &tape->first_heads);
+    tape->length = 0;
+}

@@ -1,0 +1,56 @@
+/* What one partition did during a propagation, kept until the graph is made from it.
+ * A tape is a stack: it is written gate by gate and read back from its end, shrinking as it goes.
+ */
+#ifndef EVENARM_ENGINE_PROPAGATE_TAPE_H
+#define EVENARM_ENGINE_PROPAGATE_TAPE_H
+
+#include "engine/propagate/lane.h"
+
+/* The endpoints that a partition shares with one partner. Both list them in the same order. A
+ * partition's own slot pairs the first half of its endpoints with the second. */
+struct slot {
+    uint32_t partner;
+    uint32_t count;
+};
+
+/* A set of rows without its empty words: `summary` has a bit for each word that is in `words`. */
+struct row_set {
+    const uint64_t *summary;
+    const uint64_t *words;
+};
+
+#define TAPE_COMPACTION UINT32_MAX
+
+struct tape_entry {
+    uint32_t gate;        /* or TAPE_COMPACTION */
+    uint32_t rows_before; /* later rows were made by this gate */
+    uint32_t endpoint_count;
+    uint32_t slot_count;
+    const uint32_t *endpoints; /* as in lane.h, slot after slot */
+    const struct slot *slots;  /* by ascending partner */
+    struct row_set rows;       /* those that anticommuted, or that compaction dropped */
+    size_t start;
+};
+
+struct tape {
+    struct block memory;
+    size_t length;
+    struct block first_heads; /* the store's heads before any gate */
+};
+
+bool tape_begin(struct tape *tape, struct account *account, const struct store *store);
+
+/* Call after the replies have come. A gate that did nothing here leaves no entry. */
+bool tape_add_rotation(struct tape *tape, const struct lane *lane, uint32_t gate, uint32_t id,
+                       struct shape shape);
+
+/* Call just before store_compact(). */
+bool tape_add_compaction(struct tape *tape, struct account *account, const struct store *store);
+
+/* False if the tape is empty. The entry's pointers hold until it is popped. */
+bool tape_top(const struct tape *tape, struct tape_entry *entry);
+void tape_pop(struct tape *tape, struct account *account, const struct tape_entry *entry);
+
+void tape_release(struct tape *tape, struct account *account);
+
+#endif

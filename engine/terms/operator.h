@@ -1,0 +1,42 @@
+/* This rank's share of the operator: one store for each of its partitions. */
+#ifndef EVENARM_ENGINE_TERMS_OPERATOR_H
+#define EVENARM_ENGINE_TERMS_OPERATOR_H
+
+#include "engine/terms/store.h"
+#include "engine/world/routing.h"
+#include "engine/world/world.h"
+
+/* Starts with `world`, `problem` and `routing` set, and the rest zero. */
+struct operator_share {
+    struct world *world;
+    const struct problem *problem;
+    struct routing routing;
+    struct shape shape;
+    struct block stores;
+    struct block bit_tags; /* uint32_t for each bit; a term's tag is their XOR */
+    struct block negative; /* a row: the bits that negate a diagonal term in the problem's state */
+    bool overweight;       /* a term that is not diagonal may exceed max_weight */
+};
+
+/* Replaces the contents with this rank's terms of the observable, not yet indexed. */
+bool operator_reset(struct operator_share *share);
+
+void operator_release(struct operator_share *share);
+
+static inline struct store *operator_store(const struct operator_share *share, uint32_t local)
+{
+    return (struct store *)share->stores.data + local;
+}
+
+uint32_t operator_tag(const struct operator_share *share, struct term term);
+
+/* Living terms on this rank. */
+uint64_t operator_count(const struct operator_share *share);
+
+/* The value of a term in the problem's state: 0, 1 or -1. */
+int operator_reading(const struct operator_share *share, const uint64_t *term);
+
+/* This rank's part of the expectation value. No row may be dead. */
+double operator_value(const struct operator_share *share);
+
+#endif

@@ -1,0 +1,111 @@
+#include "engine/world/world.h"
+
+#include "schemas/base/number.h"
+
+#include <omp.h>
+
+enum {
+    WORK_FOR_THREADS = 2048,
+    PIECE_BYTES = 1 << 30,
+};
+
+void world_init(struct world *world, MPI_Comm communicator, int64_t memory_limit)
+{
+    int rank = 0;
+    int ranks = 1;
+    *world = (struct world){.communicator = MPI_COMM_NULL, .piece_bytes = PIECE_BYTES};
+    if (communicator != MPI_COMM_NULL) {
+        MPI_Comm_rank(communicator, &rank);
+        MPI_Comm_size(communicator, &ranks);
+    }
+    if (ranks > 1) {
+        MPI_Comm_dup(communicator, &world->communicator);
+        /* Nothing can be agreed once MPI itself fails, so return codes would be of no use. */
+        MPI_Comm_set_errhandler(world->communicator, MPI_ERRORS_ARE_FATAL);
+    }
+    world->rank = (uint32_t)rank;
+    world->ranks = (uint32_t)ranks;
+    world_divide(world, 1, 1);
+    ledger_init(&world->ledger, memory_limit);
+}
+
+void world_divide(struct world *world, uint32_t partitions, uint32_t threads)
+{
+    world->partitions = partitions;
+    world->first = world->rank * partitions;
+    world->size = world->ranks * partitions;
+    world->threads = threads;
+}
+
+void world_release(struct world *world)
+{
+    if (world->communicator != MPI_COMM_NULL)
+        MPI_Comm_free(&world->communicator);
+}
+
+static void explain_refusal(const struct world *world, struct error *error)
+{
+    const struct ledger *ledger = &world->ledger;
+    const char *advice = "use more ranks, a lower max_weight or a higher min_coeff";
+    if (ledger->refusal == REFUSED_INDEX)
+        error_format(error, STATUS_INCOMPLETE,
+                     "rank %u: a partition has outgrown its 2^30 terms; use more partitions",
+                     world->rank);
+    else if (ledger->refusal == REFUSED_BY_LIMIT)
+        error_format(error, STATUS_INCOMPLETE,
+                     "out of memory on rank %u: it needs at least %s and its budget is %s; %s",
+                     world->rank, number_format_bytes((double)ledger->wanted).text,
+                     number_format_bytes((double)ledger->limit).text, advice);
+    else
+        error_format(error, STATUS_INCOMPLETE,
+                     "out of memory on rank %u: the system refused to let it grow to %s; %s",
+                     world->rank, number_format_bytes((double)ledger->wanted).text, advice);
+}
+
+bool world_agree(struct world *world, bool fine, struct error *error)
+{
+    if (ledger_failed(&world->ledger)) {
+        explain_refusal(world, error);
+        fine = false;
+    }
+    if (world->ranks == 1)
+        return fine;
+    int lowest = (int)(fine ? world->ranks : world->rank);
+    MPI_Allreduce(MPI_IN_PLACE, &lowest, 1, MPI_INT, MPI_MIN, world->communicator);
+    if (lowest == (int)world->ranks)
+        return fine;
+    MPI_Bcast(error, sizeof *error, MPI_BYTE, lowest, world->communicator);
+    return false;
+}
+
+void world_sum_integers(const struct world *world, int64_t *values, size_t count)
+{
+    if (world->ranks > 1)
+        MPI_Allreduce(MPI_IN_PLACE, values, (int)count, MPI_INT64_T, MPI_SUM, world->communicator);
+}
+
+void world_sum_reals(const struct world *world, double *values, size_t count)
+{
+    if (world->ranks > 1 && count > 0)
+        MPI_Allreduce(MPI_IN_PLACE, values, (int)count, MPI_DOUBLE, MPI_SUM, world->communicator);
+}
+
+double world_max(const struct world *world, double value)
+{
+    if (world->ranks > 1)
+        MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_MAX, world->communicator);
+    return value;
+}
+
+void world_each(const struct world *world, uint64_t work, uint32_t count, world_task *task,
+                void *context)
+{
+    if (world->threads == 1 || count < 2 || work < WORK_FOR_THREADS) {
+        for (uint32_t item = 0; item < count; item++)
+            task(context, item, 0);
+        return;
+    }
+#pragma omp parallel for num_threads(world->threads) schedule(guided)
+    for (uint32_t item = 0; item < count; item++)
+        task(context, item, (uint32_t)omp_get_thread_num());
+}

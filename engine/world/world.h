@@ -1,0 +1,46 @@
+/* The ranks, partitions and threads of a job, and what they do together.
+ *
+ * Rank r owns partitions [r * partitions, (r + 1) * partitions). A partition's `id` counts over the
+ * world, its `local` index over the rank. Only the calling thread makes MPI calls, and a world of
+ * one rank makes none. */
+#ifndef EVENARM_ENGINE_WORLD_WORLD_H
+#define EVENARM_ENGINE_WORLD_WORLD_H
+
+#include "engine/world/ledger.h"
+#include "schemas/base/error.h"
+
+#include <mpi.h>
+
+struct world {
+    MPI_Comm communicator;
+    uint32_t rank;
+    uint32_t ranks;
+    uint32_t partitions; /* on each rank */
+    uint32_t first;      /* the id of this rank's first partition */
+    uint32_t size;       /* P */
+    uint32_t threads;
+    size_t piece_bytes; /* longer messages travel in pieces, since MPI counts in int */
+    struct ledger ledger;
+};
+
+/* Collective. Leaves one partition and one thread on each rank; see world_divide(). */
+void world_init(struct world *world, MPI_Comm communicator, int64_t memory_limit);
+void world_divide(struct world *world, uint32_t partitions, uint32_t threads);
+void world_release(struct world *world);
+
+/* Collective. True if on every rank `fine` holds and the ledger has not failed. Otherwise all get
+ * the error of the lowest rank that has one; a rank that is not `fine` has filled `error`. */
+bool world_agree(struct world *world, bool fine, struct error *error);
+
+/* Collective, and in place. */
+void world_sum_integers(const struct world *world, int64_t *values, size_t count);
+void world_sum_reals(const struct world *world, double *values, size_t count);
+double world_max(const struct world *world, double value);
+
+/* Calls `task` for each item in [0, count), on all threads if `work`, in terms touched, is enough
+ * to pay for waking them. */
+typedef void world_task(void *context, uint32_t item, uint32_t thread);
+void world_each(const struct world *world, uint64_t work, uint32_t count, world_task *task,
+                void *context);
+
+#endif
