@@ -1,0 +1,33 @@
+/* Arranges the samples of some files as an unpaired data set. */
+#ifndef EVENARM_COLLATOR_IMPORT_ARRANGE_H
+#define EVENARM_COLLATOR_IMPORT_ARRANGE_H
+
+#include "collator/import/import.h"
+#include "schemas/foreign/foreign.h"
+
+enum {
+    ARRANGE_MAX_ARMS = 256,
+    ARRANGE_MAX_CELLS = 100000,
+    ARRANGE_MAX_METRICS = 256,
+    ARRANGE_MAX_SAMPLES = 5000000, /* as if every arm had as many as the fullest of its cell */
+};
+
+struct import_file {
+    const char *path;
+    const char *label; /* unique */
+    struct foreign_file *contents;
+};
+
+struct arrangement {
+    const struct import_file *files;
+    size_t file_count; /* at least 1 */
+    enum import_arms arms;
+    const char *run;
+    const char *name;
+    const char *started;
+};
+
+/* NULL (bad input) past one of the limits. */
+struct dataset *arrange_samples(const struct arrangement *arrangement, struct error *error);
+
+#endif

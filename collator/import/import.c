@@ -1,0 +1,183 @@
+#include "collator/import/import.h"
+
+#include "collator/collate.h"
+#include "collator/data/names.h"
+#include "collator/import/arrange.h"
+#include "collator/import/findings.h"
+#include "collator/store/store.h"
+#include "schemas/base/random.h"
+#include "schemas/base/text.h"
+#include "schemas/record/record.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+struct import {
+    const struct import_options *options;
+    struct import_file files[IMPORT_MAX_FILES];
+    size_t file_count;
+    uint64_t hash; /* of everything that shapes the run */
+    struct arena arena;
+};
+
+static void hash_text(struct import *import, const char *text)
+{
+    import->hash = random_mix(import->hash + bytes_hash(text, strlen(text)));
+}
+
+static const char *base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static bool is_label_taken(const struct import *import, const char *label)
+{
+    for (size_t i = 0; i < import->file_count; i++)
+        if (strcmp(import->files[i].label, label) == 0)
+            return true;
+    return false;
+}
+
+/* The file's name without ".json", or its path where the name alone would not tell it apart. */
+static char *default_label(struct import *import, const char *path)
+{
+    const char *name = base_name(path);
+    size_t namesakes = 0;
+    for (size_t i = 0; i < import->options->path_count; i++)
+        namesakes += strcmp(base_name(import->options->paths[i]), name) == 0;
+    name = namesakes > 1 ? path : name;
+    const char *dot = strrchr(name, '.');
+    bool has_ending = dot && dot > base_name(path) && strcmp(dot, ".json") == 0;
+    return arena_strndup(&import->arena, name, has_ending ? (size_t)(dot - name) : strlen(name));
+}
+
+static const char *next_label(struct import *import, const char *path)
+{
+    size_t index = import->file_count;
+    char *label = index < import->options->label_count
+                      ? arena_strdup(&import->arena, import->options->labels[index])
+                      : default_label(import, path);
+    if (label)
+        text_make_valid(label);
+    while (label && is_label_taken(import, label))
+        label = arena_printf(&import->arena, "%s #%zu", label, index + 1);
+    return label;
+}
+
+static bool read_file(struct import *import, const char *path, struct error *error)
+{
+    struct import_file file = {.path = path, .label = next_label(import, path)};
+    if (!file.label)
+        return error_no_memory(error);
+    size_t length = 0;
+    char *text = text_read(path, FOREIGN_FILE_LIMIT, &length, error);
+    if (!text)
+        return false;
+    hash_text(import, file.label);
+    hash_text(import, text);
+    json_t *document = foreign_json_parse(text, length, path, error);
+    free(text);
+    if (!document)
+        return false;
+    struct foreign_options options = {.keep_failed = import->options->keep_failed};
+    file.contents = foreign_file_create(document, &options, error);
+    json_decref(document);
+    if (!file.contents)
+        return error_prefix(error, "%s", path);
+    import->files[import->file_count++] = file;
+    return true;
+}
+
+/* When the last file was measured, in UTC; now, if it does not say. A time without a zone is taken
+ * as UTC. */
+static struct timestamp start_time(const struct import *import)
+{
+    const char *written = import->files[import->file_count - 1].contents->started;
+    struct tm parts = {0};
+    const char *rest = written ? strptime(written, "%Y-%m-%d", &parts) : NULL;
+    rest = rest && *rest ? strptime(rest + 1, "%H:%M:%S", &parts) : NULL;
+    struct timestamp stamp = timestamp_now();
+    if (!rest)
+        return stamp;
+    struct tm zone = {0};
+    strptime(rest + strspn(rest, ".0123456789"), "%z", &zone);
+    time_t seconds = timegm(&parts) - zone.tm_gmtoff;
+    if (gmtime_r(&seconds, &parts))
+        strftime(stamp.text, sizeof stamp.text, "%Y-%m-%dT%H:%M:%S.000000Z", &parts);
+    return stamp;
+}
+
+static struct dataset *read_files(struct import *import, struct error *error)
+{
+    const struct import_options *options = import->options;
+    for (size_t i = 0; i < options->path_count; i++)
+        if (!read_file(import, options->paths[i], error))
+            return NULL;
+
+    const char *name = options->name ? options->name : import->files[0].contents->format->name;
+    hash_text(import, name);
+    import->hash = random_mix(import->hash + 2 * (uint64_t)options->arms + options->keep_failed);
+    struct timestamp started = start_time(import);
+    struct arrangement arrangement = {
+        .files = import->files,
+        .file_count = import->file_count,
+        .arms = options->arms,
+        .run = arena_printf(&import->arena, "import-%016" PRIx64, import->hash),
+        .name = name,
+        .started = started.text,
+    };
+    if (arrangement.run)
+        return arrange_samples(&arrangement, error);
+    (void)error_no_memory(error);
+    return NULL;
+}
+
+static bool store_report(const struct import *import, const struct report *report,
+                         struct error *error)
+{
+    struct buffer origin = {0};
+    for (size_t i = 0; i < import->file_count; i++) {
+        buffer_puts(&origin, i ? " " : "");
+        buffer_put_shell_word(&origin, import->files[i].path);
+    }
+    struct store *store = NULL;
+    if (origin.failed)
+        (void)error_no_memory(error);
+    else
+        store = store_open(import->options->database, STORE_WRITE, error);
+    bool ok = store && store_import(store, report->data, buffer_text(&origin), error) &&
+              store_save_report(store, report, error);
+    store_close(store);
+    buffer_release(&origin);
+    return ok;
+}
+
+static bool finish_report(const struct import *import, struct report *report, struct error *error)
+{
+    if (!import_add_findings(report, import->files, import->file_count))
+        return error_no_memory(error);
+    return !import->options->database || store_report(import, report, error);
+}
+
+struct report *import_files(const struct import_options *options, struct error *error)
+{
+    if (options->path_count == 0 || options->path_count > IMPORT_MAX_FILES) {
+        error_format(error, STATUS_BAD_INPUT, "import takes from 1 to %d files, not %zu",
+                     IMPORT_MAX_FILES, options->path_count);
+        return NULL;
+    }
+    struct import import = {.options = options};
+    struct dataset *data = read_files(&import, error);
+    struct report *report = data ? collate_dataset(data, NULL, error) : NULL;
+    if (report && !finish_report(&import, report, error)) {
+        report_destroy(report);
+        report = NULL;
+    }
+    for (size_t i = 0; i < import.file_count; i++)
+        foreign_file_destroy(import.files[i].contents);
+    arena_release(&import.arena);
+    return report;
+}
