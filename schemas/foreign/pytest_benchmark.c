@@ -17,10 +17,25 @@ static const char *name_of(const json_t *entry)
     return name ? name : reader_text(entry, "name");
 }
 
+/* Someone cut the list short and left a remark in it. The first rounds are no fair sample. */
+static bool is_abridged(const json_t *times)
+{
+    double seconds = 0;
+    for (size_t i = 0; i < json_array_size(times); i++)
+        if (json_is_string(json_array_get(times, i)) &&
+            !foreign_json_number(json_array_get(times, i), &seconds))
+            return true;
+    return false;
+}
+
 static bool read_times(const json_t *stats, struct foreign_file *file,
                        struct foreign_benchmark *benchmark, struct error *error)
 {
     const json_t *times = json_object_get(stats, "data");
+    if (is_abridged(times)) {
+        file->caveat = "stats.data is left out where it holds text in place of some rounds";
+        times = NULL;
+    }
     for (size_t i = 0; i < json_array_size(times); i++) {
         double seconds = 0;
         if (!reader_amount(json_array_get(times, i), "stats.data", i, &seconds, error) ||
