@@ -1,18 +1,18 @@
 /* A narrow record for every slot of the world, found by its position. Nothing is kept of the
- * exchange. Being so plain, it is the oracle for the sparse layout. */
+ * exchange. Being so plain, it is the oracle for the sparse layout. The record has the 16 bytes
+ * that it had in the study that these layouts model. */
 #include "engine/graph/graph.h"
 
 struct dense_record {
-    uint32_t begin; /* among the layer's endpoints */
-    uint32_t end;
+    uint64_t begin; /* among the shard's endpoints */
+    uint64_t end;
 };
 
 static void write_dense(struct shard *shard, void *core, const struct slot *slots, uint32_t count,
                         uint32_t world_size)
 {
-    (void)core;
     struct dense_record *records = (struct dense_record *)shard->records.data + shard->record_count;
-    uint32_t end = 0;
+    uint64_t end = ((const struct layer_core *)core)->first_endpoint;
     for (uint32_t partner = 0, next = 0; partner < world_size; partner++) {
         records[partner].begin = end;
         if (next < count && slots[next].partner == partner)
@@ -29,7 +29,8 @@ static uint32_t read_dense(const struct shard *shard, const void *core, size_t l
         (const struct dense_record *)shard->records.data + layer * world_size;
     uint32_t count = 0;
     for (uint32_t partner = 0; partner < world_size; partner++) {
-        slots[count] = (struct slot){partner, records[partner].end - records[partner].begin};
+        slots[count] =
+            (struct slot){partner, (uint32_t)(records[partner].end - records[partner].begin)};
         count += slots[count].count > 0;
     }
     return count;

@@ -1,5 +1,6 @@
 /* The baseline: each layer keeps a self-describing record for every slot of the world, and beside
- * them the counts and displacements of its exchange, as one would hand them to MPI_Alltoallv. */
+ * them the counts and displacements of its exchange, as one would hand them to MPI_Alltoallv.
+ * The record has the 32 bytes that it had in the study that these layouts model. */
 #include "engine/graph/graph.h"
 
 struct retained_core {
@@ -10,7 +11,8 @@ struct retained_core {
 
 struct retained_record {
     uint64_t partner;
-    uint64_t first_endpoint;
+    uint64_t begin; /* among the shard's endpoints */
+    uint64_t end;
     uint64_t count;
 };
 
@@ -30,8 +32,8 @@ static void write_retained(struct shard *shard, void *core, const struct slot *s
     uint32_t length = 0;
     for (uint32_t partner = 0, next = 0; partner < world_size; partner++) {
         uint32_t held = next < count && slots[next].partner == partner ? slots[next++].count : 0;
-        records[partner] =
-            (struct retained_record){partner, layer->common.first_endpoint + length, held};
+        uint64_t begin = layer->common.first_endpoint + length;
+        records[partner] = (struct retained_record){partner, begin, begin + held, held};
         exchange[partner] = (struct retained_exchange){held, length};
         length += held;
     }
