@@ -1,0 +1,95 @@
+#include "harness/slurm/chain.h"
+
+#include <inttypes.h>
+
+static bool in_queue(const struct job *job)
+{
+    return job && job_state_active(job->state);
+}
+
+static bool add_job(struct ledger *ledger, struct job job, uint32_t token, struct error *error)
+{
+    struct job_text name = job_name(ledger->campaign, &job, token);
+    job.name = name.text;
+    return ledger_add(ledger, &job, error);
+}
+
+static bool add_prerequisite(struct ledger *ledger, struct job job, uint32_t token,
+                             struct chain *chain, struct error *error)
+{
+    if (!in_queue(ledger_latest(ledger, job.stage, NULL)) && !add_job(ledger, job, token, error))
+        return false;
+    chain->prerequisites[chain->prerequisite_count++] =
+        (size_t)(ledger_latest(ledger, job.stage, NULL) - ledger->jobs);
+    return true;
+}
+
+static bool cell_is_missing(const struct ledger *ledger, struct chain_needs needs, size_t cell)
+{
+    return !needs.cells[cell].complete &&
+           !in_queue(ledger_latest(ledger, STAGE_CELL, &ledger->campaign->cells[cell]));
+}
+
+/* The report is current if it comes after every other job, and is queued or has spoken. */
+static bool report_is_current(const struct ledger *ledger)
+{
+    const struct job *report = ledger_latest(ledger, STAGE_REPORT, NULL);
+    return report && report == &ledger->jobs[ledger->count - 1] &&
+           (in_queue(report) || report->end.outcome == ENDED_COMPLETED);
+}
+
+bool chain_plan(struct ledger *ledger, struct chain_needs needs, uint32_t token,
+                struct chain *chain, struct error *error)
+{
+    const struct campaign *campaign = ledger->campaign;
+    int submission = ledger->submissions + 1;
+    *chain = (struct chain){.first = ledger->count};
+    bool measuring = false;
+    for (size_t i = 0; i < campaign->cell_count; i++)
+        measuring |= cell_is_missing(ledger, needs, i);
+
+    /* The gates job builds whatever the cache has lost, so a finished build is not queued again. */
+    const struct job *built = ledger_latest(ledger, STAGE_BUILD, NULL);
+    bool build = needs.build && !(needs.gates && built && built->state.phase == JOB_SUCCEEDED);
+    struct job job = {.submission = submission, .stage = STAGE_BUILD};
+    if (measuring && build && !add_prerequisite(ledger, job, token, chain, error))
+        return false;
+    job.stage = STAGE_GATES;
+    if (measuring && needs.gates && !add_prerequisite(ledger, job, token, chain, error))
+        return false;
+    for (size_t i = 0; i < campaign->cell_count; i++) {
+        job = (struct job){
+            .submission = submission, .stage = STAGE_CELL, .cell = &campaign->cells[i]};
+        if (cell_is_missing(ledger, needs, i) && !add_job(ledger, job, token, error))
+            return false;
+    }
+    job = (struct job){.submission = submission, .stage = STAGE_REPORT};
+    return (report_is_current(ledger) && !needs.report) || add_job(ledger, job, token, error);
+}
+
+static void wait_for(struct buffer *dependency, const char *kind, const struct job *job)
+{
+    if (in_queue(job))
+        buffer_printf(dependency, "%s:%" PRId64, dependency->length ? "" : kind, job->id);
+}
+
+const struct job *chain_dependency(const struct ledger *ledger, const struct chain *chain,
+                                   size_t index, struct buffer *dependency)
+{
+    enum stage stage = ledger->jobs[index].stage;
+    if (stage == STAGE_REPORT) {
+        /* An earlier report is among them, so that two never write at once. */
+        for (size_t i = 0; i < index; i++)
+            wait_for(dependency, "afterany", &ledger->jobs[i]);
+        return NULL;
+    }
+    for (size_t i = 0; i < chain->prerequisite_count; i++) {
+        const struct job *before = &ledger->jobs[chain->prerequisites[i]];
+        if (before->stage >= stage)
+            continue;
+        if (!in_queue(before) && before->state.phase != JOB_SUCCEEDED)
+            return before;
+        wait_for(dependency, "afterok", before);
+    }
+    return NULL;
+}

@@ -1,0 +1,200 @@
+#include "harness/slurm/client.h"
+
+#include "harness/process/process.h"
+#include "schemas/base/file.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    ANSWER_SECONDS = 180
+};
+
+/* Variables that a user may have exported for other work. The first group would hide jobs from us,
+ * the second overrides a script's own lines, and the third belongs to an allocation around us.
+ * SBATCH_ACCOUNT, SBATCH_PARTITION and their like stay, as ways to steer a shipped site. */
+static const char *const unwanted[] = {
+    "SQUEUE_ACCOUNT",      "SQUEUE_NAMES",          "SQUEUE_PARTITION",    "SQUEUE_QOS",
+    "SQUEUE_LICENSES",     "SQUEUE_FORMAT2",        "SQUEUE_PRIORITY",     "SINFO_PARTITION",
+    "SCANCEL_ACCOUNT",     "SCANCEL_BATCH",         "SCANCEL_INTERACTIVE", "SCANCEL_NAME",
+    "SCANCEL_PARTITION",   "SCANCEL_QOS",           "SCANCEL_STATE",       "SCANCEL_USER",
+    "SCANCEL_WCKEY",       "SBATCH_JOB_NAME",       "SBATCH_OUTPUT",       "SBATCH_ERROR",
+    "SBATCH_WAIT",         "SBATCH_ARRAY_INX",      "SBATCH_TIMELIMIT",    "SBATCH_EXCLUSIVE",
+    "SBATCH_MEM_PER_NODE", "SBATCH_MEM_PER_CPU",    "SLURM_MEM_PER_NODE",  "SLURM_MEM_PER_CPU",
+    "SLURM_CPUS_PER_TASK", "SLURM_NTASKS_PER_NODE", "SLURM_NTASKS",        "SLURM_NPROCS",
+    "SLURM_CPU_BIND",      "SLURM_CPU_BIND_LIST",   "SLURM_CPU_BIND_TYPE", NULL,
+};
+
+/* Returns standard output, for the caller to free, or NULL. */
+static char *ask(struct process_request request, enum status refusal, struct error *error)
+{
+    request.env = unwanted;
+    request.timeout_seconds = ANSWER_SECONDS;
+    struct process_result result;
+    struct buffer why = {0};
+    char *output = NULL;
+    if (!process_run(&request, &result, error)) {
+        error_format_prefix(error, "this needs a machine with Slurm's commands");
+    } else if (!process_succeeded(&result)) {
+        process_quote_text(&why, buffer_text(&result.err));
+        error_format(error, result.end == PROCESS_EXITED ? refusal : STATUS_INCOMPLETE, "%s %s%s",
+                     request.argv[0],
+                     process_describe(result.end, result.code, result.seconds).text,
+                     buffer_text(&why));
+    } else if (!(output = strdup(buffer_text(&result.out)))) {
+        error_no_memory(error);
+    }
+    buffer_release(&why);
+    process_result_release(&result);
+    return output;
+}
+
+static char *ask_simply(const char *const *argv, struct error *error)
+{
+    return ask((struct process_request){.argv = argv}, STATUS_INCOMPLETE, error);
+}
+
+static bool ask_for_listing(const char *const *argv, struct arena *arena, struct listing *listing,
+                            struct error *error)
+{
+    char *output = ask_simply(argv, error);
+    bool ok = output && (listing_parse(output, arena, listing) || error_no_memory(error));
+    free(output);
+    return ok;
+}
+
+bool slurm_list_queue(struct arena *arena, struct listing *listing, struct error *error)
+{
+    /* By user and not by id, because one forgotten id makes squeue fail as if it were down. */
+    char user[32];
+    snprintf(user, sizeof user, "--user=%u", (unsigned)getuid());
+    const char *argv[] = {"squeue", "--noheader",           "--all", "--array", "--states=all",
+                          user,     "--format=%i|%T|%r|%j", NULL};
+    return ask_for_listing(argv, arena, listing, error);
+}
+
+bool slurm_list_accounted(const char *ids, struct arena *arena, struct listing *listing,
+                          struct error *error)
+{
+    const char *argv[] = {"sacct",
+                          "--noheader",
+                          "--parsable2",
+                          "--allocations",
+                          "--format=JobIDRaw,State,ExitCode,JobName",
+                          "--jobs",
+                          ids,
+                          NULL};
+    return ask_for_listing(argv, arena, listing, error);
+}
+
+bool slurm_partition_time(const char *partition, int64_t *seconds, struct error *error)
+{
+    const char *argv[] = {
+        "sinfo",   "--noheader", "--all", "--format=%l %P", partition ? "--partition" : NULL,
+        partition, NULL};
+    char *output = ask_simply(argv, error);
+    if (!output)
+        return false;
+    int64_t longest = 0;
+    for (char *rest = output; rest;) {
+        char *name = strsep(&rest, "\n");
+        const char *limit = strsep(&name, " ");
+        int64_t value = 0;
+        if (name && (partition || strchr(name, '*')) && slurm_time_parse(limit, &value) &&
+            value > longest)
+            longest = value;
+    }
+    free(output);
+    *seconds = longest ? longest : SLURM_UNLIMITED;
+    return true;
+}
+
+bool slurm_test_request(const char *directives, struct error *error)
+{
+    int script = memfd_create("script", MFD_CLOEXEC);
+    char *output = NULL;
+    if (script < 0 || dprintf(script, "#!/bin/sh\n%strue\n", directives) < 0) {
+        error_format_errno(error, STATUS_INCOMPLETE, "cannot hold a job script in memory");
+    } else {
+        char path[32];
+        snprintf(path, sizeof path, "/proc/self/fd/%d", script);
+        const char *argv[] = {"sbatch", "--test-only", NULL};
+        output =
+            ask((struct process_request){.argv = argv, .input = path}, STATUS_BAD_INPUT, error);
+    }
+    if (script >= 0)
+        close(script);
+    bool accepted = output != NULL;
+    free(output);
+    return accepted;
+}
+
+/* A site's own wrapper may print a banner before "ID" or "ID;CLUSTER". */
+static bool find_id(char *output, int64_t *id)
+{
+    bool found = false;
+    while (output) {
+        char *line = strsep(&output, "\n");
+        int64_t value = 0;
+        if (number_parse_integer(strsep(&line, ";"), &value) && value > 0) {
+            *id = value;
+            found = true;
+        }
+    }
+    return found;
+}
+
+bool slurm_submit(const char *script, const char *folder, const char *dependency, int64_t *id,
+                  struct error *error)
+{
+    const char *alone[] = {"sbatch", "--parsable", script, NULL};
+    const char *chained[] = {
+        "sbatch", "--parsable", "--kill-on-invalid-dep=yes", "--dependency", dependency,
+        script,   NULL};
+    struct process_request request = {.argv = *dependency ? chained : alone, .folder = folder};
+    char *output = ask(request, STATUS_INCOMPLETE, error);
+    bool ok = output && (find_id(output, id) ||
+                         error_set(error, STATUS_INCOMPLETE, "sbatch printed no job id"));
+    free(output);
+    return ok;
+}
+
+bool slurm_cancel(const int64_t *ids, size_t count, struct error *error)
+{
+    struct arena arena = {0};
+    const char **argv = arena_alloc(&arena, count + 3, sizeof *argv);
+    bool ok = argv != NULL;
+    for (size_t i = 0; ok && i < count; i++)
+        ok = (argv[i + 2] = arena_printf(&arena, "%" PRId64, ids[i])) != NULL;
+    char *output = NULL;
+    if (ok) {
+        argv[0] = "scancel";
+        argv[1] = "--quiet"; /* about a job that has just ended by itself */
+        output = ask_simply(argv, error);
+    }
+    ok = ok ? output != NULL : error_no_memory(error);
+    free(output);
+    arena_release(&arena);
+    return ok;
+}
+
+bool slurm_time_left(int64_t *seconds, struct error *error)
+{
+    const char *id = getenv("SLURM_JOB_ID");
+    if (!id)
+        return error_set(error, STATUS_BAD_INPUT, "SLURM_JOB_ID is not set");
+    const char *argv[] = {"squeue",      "--noheader", "--all", "--states=all",
+                          "--format=%L", "--jobs",     id,      NULL};
+    char *output = ask_simply(argv, error);
+    if (!output)
+        return false;
+    output[strcspn(output, "\n")] = '\0';
+    bool ok = slurm_time_parse(output, seconds) ||
+              error_set(error, STATUS_INCOMPLETE, "squeue gave \"%s\" as the time left", output);
+    free(output);
+    return ok;
+}

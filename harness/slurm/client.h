@@ -1,0 +1,31 @@
+/* Slurm's commands, as functions. Text that they return lives in `arena`. A missing command is bad
+ * input; one that fails or gives no answer is STATUS_INCOMPLETE, with what it printed. */
+#ifndef EVENARM_HARNESS_SLURM_CLIENT_H
+#define EVENARM_HARNESS_SLURM_CLIENT_H
+
+#include "harness/slurm/listing.h"
+
+/* Every job of the user's that the controller still remembers, ended or not. */
+bool slurm_list_queue(struct arena *arena, struct listing *listing, struct error *error);
+
+/* What accounting knows of `ids`, which commas divide. Fails on a cluster that keeps none. */
+bool slurm_list_accounted(const char *ids, struct arena *arena, struct listing *listing,
+                          struct error *error);
+
+/* The longest time that a job may ask of `partition`, which is NULL for the default one. */
+bool slurm_partition_time(const char *partition, int64_t *seconds, struct error *error);
+
+/* Asks whether Slurm would take a script of these #SBATCH lines. A refusal is bad input. */
+bool slurm_test_request(const char *directives, struct error *error);
+
+/* `dependency` is as sbatch takes it, or "". Slurm cancels the job if it can never be met. */
+bool slurm_submit(const char *script, const char *folder, const char *dependency, int64_t *id,
+                  struct error *error);
+
+/* In the order given. */
+bool slurm_cancel(const int64_t *ids, size_t count, struct error *error);
+
+/* The seconds left to the job that this process runs in, or SLURM_UNLIMITED. */
+bool slurm_time_left(int64_t *seconds, struct error *error);
+
+#endif

@@ -1,0 +1,65 @@
+/* The run folder's memory of its Slurm jobs:
+ *
+ *     slurm/jobs.json          evenarm.jobs/1; only `submit` writes it, under slurm/lock
+ *     slurm/001/site.yaml      the site of the first submission
+ *     slurm/001/STEM.sbatch    a job's script, beside STEM.log
+ *     slurm/001/STEM.end.json  evenarm.job-end/1; the job writes it last
+ *     slurm/001/cancelled      left by `cancel`
+ *
+ * A job is entered before it is submitted, so that none is lost if `submit` dies in between. */
+#ifndef EVENARM_HARNESS_SLURM_LEDGER_H
+#define EVENARM_HARNESS_SLURM_LEDGER_H
+
+#include "harness/slurm/job.h"
+
+#include <jansson.h>
+
+#define JOBS_SCHEMA "evenarm.jobs/1"
+#define JOB_END_SCHEMA "evenarm.job-end/1"
+
+struct ledger {
+    const struct campaign *campaign;
+    const char *folder;
+    struct job *jobs; /* oldest first; ledger_add() may move them */
+    size_t count;
+    size_t capacity;
+    size_t *latest;  /* for each stage, then each cell: 1 + the index of its newest job, or 0 */
+    int submissions; /* the highest number among the jobs */
+    struct arena arena;
+};
+
+/* Reads the ledger in `folder`, or starts an empty one. Both arguments must outlive it. Every job's
+ * state is unknown until survey_jobs(). */
+struct ledger *ledger_open(const char *folder, const struct campaign *campaign,
+                           struct error *error);
+void ledger_destroy(struct ledger *ledger);
+
+/* Copies the job and its name. */
+bool ledger_add(struct ledger *ledger, const struct job *job, struct error *error);
+bool ledger_write(const struct ledger *ledger, struct error *error);
+
+/* The newest job of a stage, or of a cell in STAGE_CELL; NULL if there is none. */
+struct job *ledger_latest(const struct ledger *ledger, enum stage stage,
+                          const struct campaign_cell *cell);
+
+/* How many jobs are in the queue, as last surveyed. */
+size_t ledger_active_count(const struct ledger *ledger);
+
+/* Writes a file, named relative to the run folder, making its folder if need be. */
+bool ledger_write_file(const struct ledger *ledger, const char *name, const char *text,
+                       unsigned flags, struct error *error);
+
+/* The same for a document, which it takes over, and which is NULL if memory was short. */
+bool ledger_write_json(const struct ledger *ledger, const char *name, json_t *document,
+                       struct error *error);
+
+/* Records `job->end`; ENDED_UNHEARD takes back what an earlier start of the same job recorded. */
+bool ledger_write_end(const struct ledger *ledger, const struct job *job, struct error *error);
+
+/* Fills in `job->end`, with ENDED_UNHEARD if the file is missing or damaged. */
+void ledger_read_end(struct ledger *ledger, struct job *job);
+
+bool ledger_mark_cancelled(const struct ledger *ledger, int submission, struct error *error);
+bool ledger_is_cancelled(const struct ledger *ledger, int submission);
+
+#endif

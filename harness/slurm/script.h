@@ -1,0 +1,27 @@
+/* Job scripts, as text. Whatever a user wrote stays text in them, but for the site's `setup` and
+ * `sbatch` lines, which are raw by design. Pure. */
+#ifndef EVENARM_HARNESS_SLURM_SCRIPT_H
+#define EVENARM_HARNESS_SLURM_SCRIPT_H
+
+#include "harness/slurm/job.h"
+#include "harness/slurm/request.h"
+
+struct script_context {
+    const struct site *site;
+    const struct campaign *campaign;
+    const char *program; /* evenarm; absolute */
+    const char *folder;  /* the run folder; absolute */
+};
+
+/* Slurm cannot name a log under every path. False is bad input. */
+bool script_check_folder(const char *folder, struct error *error);
+
+/* Appends the #SBATCH lines that say what is asked for. */
+void script_put_request(struct buffer *script, const struct site_stage *stage,
+                        const struct request *request);
+
+/* Appends the whole script. `commands` are what the job will start, shown as a comment. */
+void script_put(struct buffer *script, const struct script_context *context, const struct job *job,
+                const struct request *request, const char *commands);
+
+#endif

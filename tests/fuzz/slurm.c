@@ -1,0 +1,21 @@
+/* What squeue, sacct and sinfo print. */
+#include "harness/slurm/listing.h"
+#include "tests/fuzz/target.h"
+
+#include <stdlib.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct arena arena = {0};
+    const char *text = arena_strndup(&arena, size ? (const char *)data : "", size);
+    struct listing listing = {0};
+    if (text && listing_parse(text, &arena, &listing))
+        for (size_t i = 0; i < listing.count; i++)
+            if (!listing_find(&listing, listing.jobs[i].name))
+                abort();
+    int64_t seconds = 0;
+    if (text && slurm_time_parse(text, &seconds) && seconds < 0)
+        abort();
+    arena_release(&arena);
+    return 0;
+}
