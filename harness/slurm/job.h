@@ -2,7 +2,7 @@
 #ifndef EVENARM_HARNESS_SLURM_JOB_H
 #define EVENARM_HARNESS_SLURM_JOB_H
 
-#include "harness/slurm/words.h"
+#include "harness/slurm/state.h"
 #include "schemas/campaign/campaign.h"
 #include "schemas/site/site.h"
 

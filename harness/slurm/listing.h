@@ -2,8 +2,10 @@
 #ifndef EVENARM_HARNESS_SLURM_LISTING_H
 #define EVENARM_HARNESS_SLURM_LISTING_H
 
-#include "harness/slurm/words.h"
+#include "harness/slurm/state.h"
 #include "schemas/base/arena.h"
+
+#include <stdint.h>
 
 struct listed_job {
     int64_t id;

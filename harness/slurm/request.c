@@ -1,6 +1,6 @@
 #include "harness/slurm/request.h"
 
-#include "harness/slurm/words.h"
+#include "schemas/base/slurm_time.h"
 
 #include <limits.h>
 #include <math.h>

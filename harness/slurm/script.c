@@ -1,6 +1,7 @@
 #include "harness/slurm/script.h"
 
 #include "schemas/base/file.h"
+#include "schemas/base/slurm_time.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -76,6 +76,7 @@ Test(site, mistakes_are_named_with_their_place)
         {"sbatch:\n  - #SBATCH --qos=x", "leave #SBATCH out"},
         {"memory: 1G\nmemory_per_cpu: 1G", "s.yaml:4:17: Slurm takes either"},
         {"env: {'A;B': x}", "s.yaml:3:"},
+        {"time: 30", "give \"time\" a unit, as in 30m"},
         {"time: 99999d", "s.yaml:3:7"},
     };
     for (size_t i = 0; i < ARRAY_COUNT(cases); i++) {

@@ -1,16 +1,8 @@
-/* Slurm's ways of writing times and job states. */
-#ifndef EVENARM_HARNESS_SLURM_WORDS_H
-#define EVENARM_HARNESS_SLURM_WORDS_H
+/* Slurm's many job states, as the few that matter. */
+#ifndef EVENARM_HARNESS_SLURM_STATE_H
+#define EVENARM_HARNESS_SLURM_STATE_H
 
-#include "schemas/base/number.h"
-
-#define SLURM_UNLIMITED INT64_MAX
-
-/* Reads M, M:S, H:M:S, D-H, D-H:M, D-H:M:S, or a word for no limit. So "4:00" is four minutes. */
-bool slurm_time_parse(const char *text, int64_t *seconds);
-
-/* "HH:MM:SS" or "D-HH:MM:SS". */
-struct number_text slurm_time_format(int64_t seconds);
+#include <stdbool.h>
 
 enum job_phase {
     JOB_UNKNOWN, /* nobody says; it must not be taken for any of the others */
