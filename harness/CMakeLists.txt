@@ -4,8 +4,9 @@ pkg_check_modules(CRYPTO REQUIRED IMPORTED_TARGET GLOBAL libcrypto)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 file(GLOB command_sources CONFIGURE_DEPENDS commands/*.c)
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
-list(REMOVE_ITEM sources ${command_sources} ${cli_sources})
-add_library(evenarm-harness STATIC ${sources} ${CMAKE_BINARY_DIR}/empty.c)
+file(GLOB meter_sources CONFIGURE_DEPENDS meter/program/*.c)
+list(REMOVE_ITEM sources ${command_sources} ${cli_sources} ${meter_sources})
+add_library(evenarm-harness STATIC ${sources})
 target_link_libraries(evenarm-harness PUBLIC evenarm-collator PkgConfig::HWLOC PkgConfig::CRYPTO
                       $<TARGET_NAME_IF_EXISTS:PkgConfig::PAPI>)
 
@@ -20,4 +21,19 @@ file(CONFIGURE OUTPUT generated/commands.inc CONTENT "${commands}")
 add_executable(evenarm ${cli_sources} ${command_sources})
 target_include_directories(evenarm PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(evenarm PRIVATE evenarm-harness)
-install(TARGETS evenarm)
+
+# The meter's own memory is the least peak that a launch can show. So it is linked statically where
+# the C library allows, and never carries a sanitizer's runtime.
+set(base ${PROJECT_SOURCE_DIR}/schemas/base)
+add_executable(evenarm-meter ${meter_sources} meter/cpus.c meter/protocol.c process/tree.c
+               ${base}/array.c ${base}/buffer.c ${base}/error.c ${base}/file.c)
+target_compile_options(evenarm-meter PRIVATE -fno-sanitize=all -ffunction-sections)
+target_link_options(evenarm-meter PRIVATE -fno-sanitize=all LINKER:--gc-sections)
+include(CheckLinkerFlag)
+check_linker_flag(C -static-pie EVENARM_STATIC_LIBC)
+if(EVENARM_STATIC_LIBC)
+  target_link_options(evenarm-meter PRIVATE -static-pie)
+endif()
+add_dependencies(evenarm evenarm-meter)
+
+install(TARGETS evenarm evenarm-meter)

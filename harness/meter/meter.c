@@ -1,0 +1,164 @@
+#include "harness/meter/meter.h"
+
+#include "harness/process/interrupt.h"
+#include "schemas/base/array.h"
+#include "schemas/base/buffer.h"
+#include "schemas/base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+struct meter {
+    pid_t process;
+    int socket;
+    int interrupts;
+    struct buffer message;
+    struct meter_group *groups;
+    size_t group_capacity;
+    double programs_cpu_seconds;
+};
+
+static bool spawn(struct meter *meter, char *path, struct error *error)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return error_errno(error, STATUS_INCOMPLETE, "cannot start %s", path);
+    meter->socket = ends[0];
+    char number[16];
+    snprintf(number, sizeof number, "%d", ends[1]);
+    /* Other descriptors stay open for it: a launcher may have left some for the program. */
+    fcntl(ends[1], F_SETFD, 0);
+    int failure = posix_spawn(&meter->process, path, NULL, NULL, (char *[]){path, number, NULL},
+                              (char *[]){NULL});
+    close(ends[1]);
+    if (failure)
+        return error_set(error, STATUS_INCOMPLETE,
+                         "cannot start %s: %s; it is built and installed beside evenarm", path,
+                         strerror(failure));
+    char greeting[sizeof METER_GREETING];
+    return (meter_receive(meter->socket, greeting, sizeof greeting) &&
+            memcmp(greeting, METER_GREETING, sizeof greeting) == 0) ||
+           error_set(error, STATUS_INCOMPLETE,
+                     "%s did not answer as the one of evenarm " EVENARM_VERSION " would", path);
+}
+
+struct meter *meter_create(const char *folder, struct error *error)
+{
+    struct meter *meter = malloc(sizeof *meter);
+    char *path = path_join(folder, "evenarm-meter");
+    if (meter)
+        *meter = (struct meter){.socket = -1, .interrupts = interrupt_watch()};
+    bool started = meter && path ? spawn(meter, path, error) : error_no_memory(error);
+    free(path);
+    if (started)
+        return meter;
+    meter_destroy(meter);
+    return NULL;
+}
+
+void meter_destroy(struct meter *meter)
+{
+    if (!meter)
+        return;
+    if (meter->socket >= 0)
+        close(meter->socket);
+    if (meter->interrupts >= 0)
+        close(meter->interrupts);
+    if (meter->process > 0)
+        waitpid(meter->process, NULL, 0);
+    buffer_release(&meter->message);
+    free(meter->groups);
+    free(meter);
+}
+
+static size_t add_words(struct buffer *message, const char *const *words)
+{
+    size_t count = 0;
+    for (; words[count]; count++)
+        buffer_add(message, words[count], strlen(words[count]) + 1);
+    return count;
+}
+
+static bool send_order(struct meter *meter, const struct meter_request *request)
+{
+    const char *strings[METER_STRING_COUNT + 1] = {
+        [METER_PROGRAM] = request->program,
+        [METER_FOLDER] = request->folder,
+        [METER_OUT_LOG] = request->out_log ? request->out_log : "",
+        [METER_ERR_LOG] = request->err_log ? request->err_log : "",
+    };
+    struct meter_order order = request->order;
+    struct buffer *message = &meter->message;
+    buffer_clear(message);
+    buffer_add(message, &order, sizeof order);
+    add_words(message, strings);
+    order.argument_count = add_words(message, request->argv);
+    order.variable_count = add_words(message, request->env);
+    order.string_bytes = message->length - sizeof order;
+    order.hold = request->before_exec != NULL;
+    errno = ENOMEM;
+    if (message->failed)
+        return false;
+    memcpy(message->data, &order, sizeof order);
+    return meter_send(meter->socket, message->data, message->length);
+}
+
+static bool attend_held_child(struct meter *meter, const struct meter_request *request)
+{
+    pid_t child = 0;
+    if (!meter_receive(meter->socket, &child, sizeof child))
+        return false;
+    if (child > 0)
+        request->before_exec(request->context, child);
+    return child == 0 || meter_send(meter->socket, "", 1);
+}
+
+static bool receive_reading(struct meter *meter, struct meter_reading *reading)
+{
+    struct pollfd polled[] = {{.fd = meter->socket, .events = POLLIN},
+                              {.fd = meter->interrupts, .events = POLLIN}};
+    while (poll(polled, ARRAY_COUNT(polled), -1) < 0 && errno == EINTR)
+        continue;
+    if (!polled[0].revents)
+        shutdown(meter->socket, SHUT_WR);
+    return meter_receive(meter->socket, reading, sizeof *reading) &&
+           ARRAY_RESERVE(meter->groups, meter->group_capacity, reading->group_count + 1) &&
+           meter_receive(meter->socket, meter->groups,
+                         reading->group_count * sizeof *meter->groups);
+}
+
+bool meter_run(struct meter *meter, const struct meter_request *request,
+               struct meter_reading *reading, struct error *error)
+{
+    if (!send_order(meter, request) ||
+        (request->before_exec && !attend_held_child(meter, request)) ||
+        !receive_reading(meter, reading))
+        return error_errno(error, STATUS_INCOMPLETE, "lost evenarm-meter while it ran %s",
+                           request->argv[0]);
+    meter->programs_cpu_seconds +=
+        (double)(reading->user_microseconds + reading->system_microseconds) / 1e6;
+    return true;
+}
+
+const struct meter_group *meter_groups(const struct meter *meter)
+{
+    return meter->groups;
+}
+
+double meter_cpu_seconds(const struct meter *meter)
+{
+    clockid_t clock = 0;
+    struct timespec own = {0};
+    if (clock_getcpuclockid(meter->process, &clock) == 0)
+        clock_gettime(clock, &own);
+    return meter->programs_cpu_seconds + (double)own.tv_sec + (double)own.tv_nsec / 1e9;
+}

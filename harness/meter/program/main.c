@@ -1,0 +1,89 @@
+/* `evenarm-meter`: the parent of every measured program. It is a program of its own, and a tiny
+ * one, because the kernel counts a parent's memory into the peak of the child that it starts, and
+ * because something has to be left to end the program when evenarm is killed. */
+#include "harness/meter/program/supervise.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+/* Points `count` words at successive strings, and ends them in NULL. */
+static char **split_words(char **words, size_t count, char **text)
+{
+    for (size_t i = 0; i < count; i++) {
+        words[i] = *text;
+        *text += strlen(*text) + 1;
+    }
+    words[count] = NULL;
+    return words + count + 1;
+}
+
+static bool serve_order(struct supervisor *supervisor)
+{
+    struct subject subject;
+    const struct meter_order *order = &subject.order;
+    if (!meter_receive(supervisor->socket, &subject.order, sizeof subject.order))
+        return false;
+    char *text = malloc(order->string_bytes);
+    char **words = calloc(METER_STRING_COUNT + order->argument_count + order->variable_count + 3,
+                          sizeof *words);
+    bool served = text && words && meter_receive(supervisor->socket, text, order->string_bytes);
+    if (served) {
+        char *next = text;
+        subject.strings = words;
+        subject.argv = split_words(subject.strings, METER_STRING_COUNT, &next);
+        subject.env = split_words(subject.argv, order->argument_count, &next);
+        split_words(subject.env, order->variable_count, &next);
+        struct meter_reading reading;
+        supervise(supervisor, &subject, &reading);
+        served = meter_send(supervisor->socket, &reading, sizeof reading) &&
+                 meter_send(supervisor->socket, supervisor->observer.groups,
+                            reading.group_count * sizeof(struct meter_group));
+    }
+    free(words);
+    free(text);
+    return served;
+}
+
+static int watch_signals(void)
+{
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, SIGCHLD);
+    sigaddset(&set, SIGINT);
+    sigaddset(&set, SIGTERM);
+    signal(SIGCHLD, SIG_DFL);
+    int signals = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
+    sigfillset(&set);
+    sigprocmask(SIG_SETMASK, &set, NULL);
+    return signals;
+}
+
+int main(int argc, char **argv)
+{
+    char *end = NULL;
+    struct supervisor supervisor = {.socket = argc == 2 ? (int)strtol(argv[1], &end, 10) : -1};
+    if (argc != 2 || *end || fcntl(supervisor.socket, F_SETFD, FD_CLOEXEC) != 0) {
+        fputs("evenarm-meter is a helper that evenarm starts by itself; see 'evenarm --help'\n",
+              stderr);
+        return 2;
+    }
+    /* A group of our own, so that whatever kills evenarm's leaves us to clean up. */
+    setpgid(0, 0);
+    supervisor.signals = watch_signals();
+    if (supervisor.signals < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1) != 0 ||
+        !meter_send(supervisor.socket, METER_GREETING, sizeof METER_GREETING))
+        return 3;
+    observer_init(&supervisor.observer);
+    while (serve_order(&supervisor))
+        continue;
+    /* Hanging up first spares evenarm the wait while the kernel takes the watches apart. */
+    close(supervisor.socket);
+    observer_release(&supervisor.observer);
+    return 0;
+}

@@ -1,0 +1,204 @@
+#include "harness/meter/program/observer.h"
+
+#include "schemas/base/array.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/inotify.h>
+#include <unistd.h>
+
+enum {
+    WATCHED_EVENTS = IN_OPEN | IN_MODIFY,
+    WATCHED_PROCESS_LIMIT = 256, /* each takes a descriptor */
+    SAMPLES_TO_JUDGE = 5,
+};
+
+void observer_init(struct observer *observer)
+{
+    *observer = (struct observer){.notifier = inotify_init1(IN_CLOEXEC | IN_NONBLOCK),
+                                  .tree = {.root = getpid()}};
+}
+
+void observer_release(struct observer *observer)
+{
+    if (observer->notifier >= 0)
+        close(observer->notifier);
+    tree_release(&observer->tree);
+    free(observer->thread_ids.items);
+    free(observer->threads);
+    free(observer->processes);
+    free(observer->groups);
+}
+
+void observer_begin(struct observer *observer)
+{
+    observer->thread_count = observer->group_count = 0;
+    observer->samples = observer->crowded_samples = 0;
+    observer->first_watch = -1;
+    observer->peak_bytes = 0;
+    observer->reset = observer->unwatched = false;
+}
+
+void observer_watch_self(struct observer *observer)
+{
+    observer->first_watch =
+        inotify_add_watch(observer->notifier, "/proc/self/clear_refs", WATCHED_EVENTS);
+    observer->unwatched = observer->first_watch < 0;
+}
+
+/* Past the limit, new affinities widen the last group. False when memory is short. */
+static bool find_group(struct observer *observer, const struct cpus *cpus, size_t *group)
+{
+    for (*group = 0; *group < observer->group_count; ++*group)
+        if (cpus_equal(&observer->groups[*group].cpus, cpus))
+            return true;
+    if (observer->group_count == METER_GROUP_LIMIT) {
+        cpus_add_all(&observer->groups[--*group].cpus, cpus);
+        return true;
+    }
+    if (!ARRAY_RESERVE(observer->groups, observer->group_capacity, *group + 1))
+        return false;
+    observer->groups[observer->group_count++] = (struct meter_group){.cpus = *cpus};
+    return true;
+}
+
+void observer_note_thread(struct observer *observer, pid_t thread, struct cpus *all)
+{
+    struct cpus cpus;
+    size_t group = 0;
+    if (!cpus_of_thread(thread, &cpus) || !find_group(observer, &cpus, &group) ||
+        !ARRAY_RESERVE(observer->threads, observer->thread_capacity, observer->thread_count + 1))
+        return;
+    cpus_add_all(all, &cpus);
+    size_t i = 0;
+    while (i < observer->thread_count && observer->threads[i].id != thread)
+        i++;
+    if (i < observer->thread_count)
+        observer->groups[observer->threads[i].group].threads--;
+    else
+        observer->thread_count++;
+    observer->threads[i] = (struct observed_thread){thread, group, observer->samples};
+    observer->groups[group].threads++;
+}
+
+static void note_peak(struct observer *observer, pid_t process)
+{
+    static const char label[] = "\nVmHWM:";
+    char text[4096];
+    const char *line =
+        tree_read_file(process, "status", text, sizeof text) ? strstr(text, label) : NULL;
+    int64_t bytes = line ? strtoll(line + strlen(label), NULL, 10) * 1024 : 0;
+    if (bytes > observer->peak_bytes)
+        observer->peak_bytes = bytes;
+}
+
+static void watch_process(struct observer *observer, pid_t process)
+{
+    for (size_t i = 0; i < observer->process_count; i++) {
+        if (observer->processes[i].id == process) {
+            observer->processes[i].sample = observer->samples;
+            return;
+        }
+    }
+    if (observer->process_count == WATCHED_PROCESS_LIMIT ||
+        !ARRAY_RESERVE(observer->processes, observer->process_capacity,
+                       observer->process_count + 1)) {
+        observer->unwatched = true;
+        return;
+    }
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/clear_refs", process);
+    int file = open(path, O_PATH | O_CLOEXEC);
+    if (file >= 0)
+        observer->processes[observer->process_count++] = (struct observed_process){
+            process, file, inotify_add_watch(observer->notifier, path, WATCHED_EVENTS),
+            observer->samples};
+}
+
+/* Drops the threads and processes that the current sample did not see. */
+static void forget_departed(struct observer *observer)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < observer->thread_count; i++)
+        if (observer->threads[i].sample == observer->samples)
+            observer->threads[kept++] = observer->threads[i];
+    observer->thread_count = kept;
+    kept = 0;
+    for (size_t i = 0; i < observer->process_count; i++) {
+        struct observed_process process = observer->processes[i];
+        if (process.sample == observer->samples) {
+            observer->processes[kept++] = process;
+        } else {
+            inotify_rm_watch(observer->notifier, process.watch);
+            close(process.file);
+        }
+    }
+    observer->process_count = kept;
+}
+
+/* Returns how many of its threads want to run. */
+static int note_process(struct observer *observer, pid_t process, struct cpus *all)
+{
+    int runnable = 0;
+    watch_process(observer, process);
+    note_peak(observer, process);
+    tree_list_threads(process, &observer->thread_ids);
+    for (size_t i = 0; i < observer->thread_ids.count; i++) {
+        pid_t thread = observer->thread_ids.items[i];
+        pid_t parent = 0;
+        char state = 0;
+        observer_note_thread(observer, thread, all);
+        runnable += tree_read_state(process, thread, &state, &parent) && state == 'R';
+    }
+    return runnable;
+}
+
+void observer_sample(struct observer *observer)
+{
+    struct cpus all = {0};
+    int runnable = 0;
+    observer->samples++;
+    tree_update(&observer->tree);
+    for (size_t i = 0; i < observer->tree.descendants.count; i++)
+        runnable += note_process(observer, observer->tree.descendants.items[i], &all);
+    observer->crowded_samples += runnable > cpus_count(&all);
+    forget_departed(observer);
+}
+
+void observer_take_events(struct observer *observer)
+{
+    /* Events of a watched file carry no name, so all have one size. */
+    struct inotify_event event;
+    while (observer->notifier >= 0 && read(observer->notifier, &event, sizeof event) > 0) {
+        if (event.mask & (IN_MODIFY | IN_Q_OVERFLOW))
+            observer->reset = true;
+        /* Between the open and the write is the last chance to see the true peak. */
+        for (size_t i = 0; (event.mask & IN_OPEN) && i < observer->process_count; i++)
+            if (observer->processes[i].watch == event.wd)
+                note_peak(observer, observer->processes[i].id);
+    }
+}
+
+void observer_end(struct observer *observer, struct meter_reading *reading)
+{
+    reading->crowded =
+        observer->samples >= SAMPLES_TO_JUDGE && observer->crowded_samples * 2 > observer->samples;
+    observer->samples++;
+    forget_departed(observer);
+    if (observer->first_watch >= 0)
+        inotify_rm_watch(observer->notifier, observer->first_watch);
+    observer_take_events(observer);
+    /* Without a watch, a mark that has plainly fallen is the only sign. The kernel's two readings
+     * of it are batched per CPU and need not agree exactly. */
+    bool fell = observer->peak_bytes > 2 * reading->peak_bytes + (8 << 20);
+    reading->peak_reset = observer->reset || (observer->unwatched && fell);
+    reading->peak_unwatched = observer->unwatched;
+    if (observer->peak_bytes > reading->peak_bytes && (reading->peak_reset || fell))
+        reading->peak_bytes = observer->peak_bytes;
+    reading->group_count = 0;
+    for (size_t i = 0; i < observer->group_count; i++)
+        if (observer->groups[i].threads > 0)
+            observer->groups[reading->group_count++] = observer->groups[i];
+}

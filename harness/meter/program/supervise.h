@@ -1,0 +1,25 @@
+/* One program's life under the meter: its start, its timing, and the end of all its processes. */
+#ifndef EVENARM_HARNESS_METER_PROGRAM_SUPERVISE_H
+#define EVENARM_HARNESS_METER_PROGRAM_SUPERVISE_H
+
+#include "harness/meter/program/observer.h"
+
+/* What outlasts a program. The process must be a subreaper, with `signals` blocked. */
+struct supervisor {
+    int socket;
+    int signals; /* a signalfd for SIGCHLD and the interrupts */
+    struct observer observer;
+};
+
+struct subject {
+    struct meter_order order;
+    char **strings; /* indexed by enum meter_string */
+    char **argv;
+    char **env;
+};
+
+/* Returns once the program and everything that it started are gone. */
+void supervise(struct supervisor *supervisor, const struct subject *subject,
+               struct meter_reading *reading);
+
+#endif

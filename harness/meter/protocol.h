@@ -1,0 +1,81 @@
+/* What evenarm and evenarm-meter say to each other over a socket. Both come from one build and run
+ * on one host, so structures travel as they lie in memory.
+ *
+ *   meter    METER_GREETING
+ *   evenarm  a meter_order, then its strings
+ *   meter    a pid_t: the held child's, or 0 if there is none    (only with `hold`)
+ *   evenarm  one byte, to let it go                              (only for a held child)
+ *   meter    a meter_reading, then its meter_groups
+ *
+ * and again from the order. When evenarm hangs up, or dies, the meter ends the program and exits.
+ */
+#ifndef EVENARM_HARNESS_METER_PROTOCOL_H
+#define EVENARM_HARNESS_METER_PROTOCOL_H
+
+#include "harness/meter/cpus.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define METER_GREETING "evenarm-meter " EVENARM_VERSION " protocol 1"
+
+/* The strings that follow an order, each with its NUL; then come the arguments and variables. */
+enum meter_string {
+    METER_PROGRAM,
+    METER_FOLDER,
+    METER_OUT_LOG, /* with both empty, the program gets the meter's own input and outputs */
+    METER_ERR_LOG,
+    METER_STRING_COUNT,
+};
+
+struct meter_order {
+    double timeout_seconds; /* 0 for none */
+    double grace_seconds;   /* from SIGTERM to SIGKILL; 0 kills at once */
+    int64_t log_bytes;      /* how much of each output's head is kept */
+    int64_t output_bytes;   /* a program that prints more is stopped */
+    struct cpus cpus;       /* empty to leave the program where it is */
+    bool observe;           /* watch its threads and its memory while it runs */
+    bool hold;              /* wait before exec, so that counters can be attached */
+    size_t argument_count;
+    size_t variable_count;
+    size_t string_bytes;
+};
+
+enum meter_end {
+    METER_EXITED,      /* `code` is the exit code */
+    METER_SIGNALLED,   /* the signal */
+    METER_NOT_STARTED, /* an errno */
+    METER_TIMED_OUT,
+    METER_FLOODED, /* past `output_bytes` */
+    METER_STOPPED, /* evenarm hung up, or the meter got an interrupt */
+};
+
+/* The threads that were last seen with one affinity. */
+struct meter_group {
+    struct cpus cpus;
+    int threads;
+};
+
+#define METER_GROUP_LIMIT 1024
+
+struct meter_reading {
+    enum meter_end end;
+    int code;
+    int64_t wall_nanoseconds;
+    int64_t user_microseconds;
+    int64_t system_microseconds;
+    int64_t peak_bytes;  /* of the largest process */
+    bool peak_reset;     /* the kernel's mark was cleared, so the peak is only a lower bound */
+    bool peak_unwatched; /* a reset could have gone unseen */
+    bool crowded;        /* most of the time, more threads wanted to run than had CPUs */
+    bool survivors;      /* some process outlived SIGKILL */
+    int64_t printed[2];  /* bytes of standard output and error */
+    int log_errno;       /* why a log could not be written */
+    size_t group_count;
+};
+
+/* Both are false, with errno set, if the other side is gone. */
+bool meter_send(int socket, const void *bytes, size_t length);
+bool meter_receive(int socket, void *bytes, size_t length);
+
+#endif
