@@ -1,0 +1,195 @@
+#include "harness/measure/counters.h"
+
+#include "harness/measure/hardware.h"
+#include "schemas/base/array.h"
+
+#include <ctype.h>
+#include <linux/perf_event.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static const struct software_event {
+    const char *event;
+    const char *metric;
+    uint64_t config;
+    bool kernel_only; /* it would read zero for a user who may not count the kernel's part */
+} software_events[] = {
+    {"perf::TASK-CLOCK", "task_clock_seconds", PERF_COUNT_SW_TASK_CLOCK, false},
+    {"perf::PAGE-FAULTS", "page_faults", PERF_COUNT_SW_PAGE_FAULTS, false},
+    {"perf::CONTEXT-SWITCHES", "context_switches", PERF_COUNT_SW_CONTEXT_SWITCHES, true},
+    {"perf::CPU-MIGRATIONS", "cpu_migrations", PERF_COUNT_SW_CPU_MIGRATIONS, true},
+};
+#define SOFTWARE_COUNT ARRAY_COUNT(software_events)
+
+static const struct {
+    const char *event;
+    const char *metric;
+} usual_events[] = {
+    {"PAPI_TOT_CYC", "cycles"},
+    {"PAPI_TOT_INS", "instructions"},
+    {"PAPI_BR_MSP", "branch_misses"},
+};
+
+struct counters {
+    struct text_list available; /* the hardware events first */
+    struct text_list missing;
+    size_t hardware_count;
+    struct hardware hardware;
+    bool counted[SOFTWARE_COUNT];
+    int descriptors[SOFTWARE_COUNT];
+    struct arena arena;
+};
+
+static int open_software(const struct software_event *event, pid_t process)
+{
+    struct perf_event_attr attributes = {.type = PERF_TYPE_SOFTWARE,
+                                         .size = sizeof attributes,
+                                         .config = event->config,
+                                         .disabled = 1,
+                                         .inherit = 1,
+                                         .enable_on_exec = 1};
+    long opened = syscall(SYS_perf_event_open, &attributes, process, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    if (opened < 0 && !event->kernel_only) {
+        attributes.exclude_kernel = attributes.exclude_hv = 1;
+        opened = syscall(SYS_perf_event_open, &attributes, process, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    }
+    return (int)opened;
+}
+
+static bool is_software(const char *event)
+{
+    for (size_t i = 0; i < SOFTWARE_COUNT; i++)
+        if (strcmp(event, software_events[i].event) == 0)
+            return true;
+    return false;
+}
+
+static void probe_hardware(struct counters *counters, const char *event)
+{
+    struct text_list *available = &counters->available;
+    /* Together with those before it, since they compete for registers. */
+    available->items[available->count++] = event;
+    if (hardware_attach(&counters->hardware, *available, getpid())) {
+        hardware_detach(&counters->hardware, NULL);
+        counters->hardware_count++;
+    } else {
+        available->items[--available->count] = NULL;
+        counters->missing.items[counters->missing.count++] = event;
+    }
+}
+
+static void probe_software(struct counters *counters, struct text_list events)
+{
+    bool all = events.count == 0 || counters->missing.count > 0;
+    for (size_t i = 0; i < SOFTWARE_COUNT; i++) {
+        const struct software_event *event = &software_events[i];
+        counters->descriptors[i] = -1;
+        if (!all && !text_list_has(events, event->event))
+            continue;
+        int descriptor = open_software(event, 0);
+        counters->counted[i] = descriptor >= 0;
+        struct text_list *list = descriptor >= 0 ? &counters->available : &counters->missing;
+        list->items[list->count++] = event->event;
+        if (descriptor >= 0)
+            close(descriptor);
+    }
+}
+
+struct counters *counters_create(struct text_list events)
+{
+    struct counters *counters = calloc(1, sizeof *counters);
+    if (!counters)
+        return NULL;
+    size_t room = events.count + ARRAY_COUNT(usual_events) + SOFTWARE_COUNT + 1;
+    counters->available.items = arena_alloc(&counters->arena, room, sizeof(char *));
+    counters->missing.items = arena_alloc(&counters->arena, room, sizeof(char *));
+    if (!counters->available.items || !counters->missing.items) {
+        counters_destroy(counters);
+        return NULL;
+    }
+    for (size_t i = 0; events.count == 0 && i < ARRAY_COUNT(usual_events); i++)
+        probe_hardware(counters, usual_events[i].event);
+    for (size_t i = 0; i < events.count; i++)
+        if (!is_software(events.items[i]))
+            probe_hardware(counters, events.items[i]);
+    probe_software(counters, events);
+    return counters;
+}
+
+void counters_destroy(struct counters *counters)
+{
+    if (!counters)
+        return;
+    hardware_release(&counters->hardware);
+    arena_release(&counters->arena);
+    free(counters);
+}
+
+struct text_list counters_available(const struct counters *counters)
+{
+    return counters->available;
+}
+
+struct text_list counters_missing(const struct counters *counters)
+{
+    return counters->missing;
+}
+
+void counters_attach(struct counters *counters, pid_t child)
+{
+    for (size_t i = 0; i < SOFTWARE_COUNT; i++)
+        if (counters->counted[i])
+            counters->descriptors[i] = open_software(&software_events[i], child);
+    struct text_list events = {counters->available.items, counters->hardware_count};
+    if (events.count)
+        hardware_attach(&counters->hardware, events, child);
+}
+
+/* PAPI_L2_DCM becomes papi_l2_dcm. */
+static const char *metric_name(const char *event, struct arena *arena)
+{
+    for (size_t i = 0; i < ARRAY_COUNT(usual_events); i++)
+        if (strcmp(event, usual_events[i].event) == 0)
+            return usual_events[i].metric;
+    char *name = arena_strdup(arena, event);
+    for (char *next = name; next && *next; next++)
+        *next = isalnum((unsigned char)*next) ? (char)tolower((unsigned char)*next) : '_';
+    return name;
+}
+
+static bool collect_hardware(struct counters *counters, struct metrics *metrics,
+                             struct arena *arena)
+{
+    long long *counts = arena_alloc(arena, counters->hardware_count, sizeof *counts);
+    if (!hardware_detach(&counters->hardware, counts))
+        return counts != NULL;
+    for (size_t i = 0; counts && i < counters->hardware_count; i++) {
+        const char *name = metric_name(counters->available.items[i], arena);
+        if (!name || !metrics_set(metrics, metric_integer(name, counts[i], REDUCTION_SUM), arena))
+            return false;
+    }
+    return counts != NULL;
+}
+
+bool counters_collect(struct counters *counters, struct metrics *metrics, struct arena *arena)
+{
+    bool stored = collect_hardware(counters, metrics, arena);
+    for (size_t i = 0; i < SOFTWARE_COUNT; i++) {
+        const struct software_event *event = &software_events[i];
+        int64_t count = 0;
+        if (counters->descriptors[i] < 0)
+            continue;
+        if (read(counters->descriptors[i], &count, sizeof count) == sizeof count)
+            stored &=
+                metrics_set(metrics,
+                            event->config == PERF_COUNT_SW_TASK_CLOCK
+                                ? metric_real(event->metric, (double)count / 1e9, REDUCTION_SUM)
+                                : metric_integer(event->metric, count, REDUCTION_SUM),
+                            arena);
+        close(counters->descriptors[i]);
+        counters->descriptors[i] = -1;
+    }
+    return stored;
+}

@@ -1,0 +1,30 @@
+/* Event counts of a child process and all its descendants. Hardware events go through PAPI. The
+ * kernel's software events are opened directly, since PAPI cannot attach even those to another
+ * process on a machine without hardware counters. */
+#ifndef EVENARM_HARNESS_MEASURE_COUNTERS_H
+#define EVENARM_HARNESS_MEASURE_COUNTERS_H
+
+#include "schemas/record/metric.h"
+#include "schemas/yaml/yaml.h"
+
+#include <sys/types.h>
+
+struct counters;
+
+/* Finds out, by trying, which of these PAPI events can be counted here; none means the usual set.
+ * If any cannot, the software events are counted too. NULL when memory is short. */
+struct counters *counters_create(struct text_list events);
+void counters_destroy(struct counters *counters);
+
+/* The events that will be counted, and those asked for that will not. */
+struct text_list counters_available(const struct counters *counters);
+struct text_list counters_missing(const struct counters *counters);
+
+/* For a child that has not yet called exec. */
+void counters_attach(struct counters *counters, pid_t child);
+
+/* Once it has ended, adds a metric for each event that was really counted, and detaches. False
+ * when memory is short. */
+bool counters_collect(struct counters *counters, struct metrics *metrics, struct arena *arena);
+
+#endif

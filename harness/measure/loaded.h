@@ -1,0 +1,33 @@
+/* What a launch really loaded, in the dynamic loader's own words. Under LD_DEBUG, glibc's loader
+ * logs every program and library that it starts, in each process. That sees a library which is
+ * opened and closed again within a millisecond, and costs nothing once loading is over. */
+#ifndef EVENARM_HARNESS_MEASURE_LOADED_H
+#define EVENARM_HARNESS_MEASURE_LOADED_H
+
+#include "harness/process/environment.h"
+#include "schemas/yaml/yaml.h"
+
+#include <stdio.h>
+
+/* Makes the loader log into `folder`, which is made. */
+bool loaded_ask(struct environment *environment, const char *folder, struct error *error);
+
+/* The file that one line of a log says was loaded, within `line`; or NULL. */
+const char *loaded_parse_line(char *line, bool *is_program);
+
+/* A pattern without "/" is for the file's name, a relative one for the end of its path. */
+bool loaded_matches(const char *pattern, const char *path);
+
+struct loaded_query {
+    const char *folder;
+    struct text_list patterns;
+    const struct environment *environment; /* these two resolve relative names */
+    const char *directory;
+};
+
+/* The real paths of the logged files that match a pattern, distinct and sorted, in `arena`. A
+ * pattern that matches none is an error. */
+bool loaded_find(const struct loaded_query *query, struct arena *arena, struct text_list *paths,
+                 struct error *error);
+
+#endif

@@ -1,0 +1,185 @@
+#include "harness/measure/programs.h"
+
+#include "schemas/base/array.h"
+#include "schemas/base/file.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    MOST_WORDS = 32, /* of a "#!" line, or of one command in a shell line */
+    MOST_DEPTH = 8,
+};
+
+struct search {
+    const struct environment *environment;
+    const char *directory;
+    struct arena *arena;
+    struct programs *programs;
+    int depth;
+    bool failed;
+};
+
+static const char *const shells[] = {"sh", "bash", "dash", "zsh", "ksh", NULL};
+static const char *const interpreters[] = {"python", "pypy",    "perl", "ruby", "node", "lua",
+                                           "julia",  "Rscript", "php",  "java", NULL};
+static const char *const prefixes[] = {"env",  "nice",   "taskset", "numactl", "timeout",
+                                       "time", "stdbuf", "setarch", "chrt",    NULL};
+
+/* A version at the end of the name is passed over, as in "python3.11". */
+static bool is_one_of(const char *path, const char *const *names)
+{
+    const char *slash = strrchr(path, '/');
+    const char *name = slash ? slash + 1 : path;
+    for (size_t i = 0; names[i]; i++) {
+        size_t length = strlen(names[i]);
+        if (strncmp(name, names[i], length) == 0 &&
+            name[length + strspn(name + length, "0123456789.")] == '\0')
+            return true;
+    }
+    return false;
+}
+
+bool program_is_interpreter(const char *name)
+{
+    return is_one_of(name, shells) || is_one_of(name, interpreters);
+}
+
+static void read_head(const char *path, char *head, size_t size)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    ssize_t got = descriptor >= 0 ? read(descriptor, head, size - 1) : 0;
+    head[got > 0 ? got : 0] = '\0';
+    if (descriptor >= 0)
+        close(descriptor);
+}
+
+bool program_is_compiled(const char *path)
+{
+    char head[5];
+    read_head(path, head, sizeof head);
+    return strcmp(head, "\177ELF") == 0;
+}
+
+static void add_path(struct search *search, const char *path)
+{
+    struct programs *programs = search->programs;
+    for (size_t i = 0; i < programs->count; i++)
+        if (strcmp(programs->paths[i], path) == 0)
+            return;
+    const char *copy = arena_strdup(search->arena, path);
+    search->failed |= !copy;
+    if (copy && programs->count < PROGRAMS_LIMIT)
+        programs->paths[programs->count++] = copy;
+}
+
+static bool add_command(struct search *search, const char *const *argv, struct error *error);
+
+/* Takes the first word that can be run for the start of a command. */
+static void add_first_command(struct search *search, const char *const *words)
+{
+    struct error ignored;
+    for (; *words; words++)
+        if (**words != '-' && !strchr(*words, '=') && add_command(search, words, &ignored))
+            return;
+}
+
+/* Splits at blanks, in place, and takes off quotes that enclose a whole word. */
+static void split_plainly(char *text, const char **words)
+{
+    size_t count = 0;
+    char *rest = NULL;
+    for (char *word = strtok_r(text, " \t\r", &rest); word && count < MOST_WORDS;
+         word = strtok_r(NULL, " \t\r", &rest)) {
+        size_t length = strlen(word);
+        if (length > 2 && strchr("'\"", word[0]) && word[length - 1] == word[0]) {
+            word[length - 1] = '\0';
+            word++;
+        }
+        words[count++] = word;
+    }
+    words[count] = NULL;
+}
+
+/* Later commands are left out: the earlier ones may yet make them, or change the folder. */
+static void add_shell_line(struct search *search, const char *line)
+{
+    char *pipeline = arena_strndup(search->arena, line, strcspn(line, ";&\n"));
+    search->failed |= !pipeline;
+    char *rest = NULL;
+    for (char *command = pipeline ? strtok_r(pipeline, "|", &rest) : NULL; command;
+         command = strtok_r(NULL, "|", &rest)) {
+        const char *words[MOST_WORDS + 1];
+        split_plainly(command, words);
+        const char *const *first = words;
+        while (*first && (strchr(*first, '=') || strcmp(*first, "exec") == 0))
+            first++;
+        struct error ignored;
+        if (*first)
+            add_command(search, first, &ignored);
+    }
+}
+
+static void add_script(struct search *search, const char *const *argv)
+{
+    size_t i = 1;
+    for (; argv[i] && argv[i][0] == '-'; i++) {
+        bool shell = is_one_of(argv[0], shells);
+        char last = argv[i][strlen(argv[i]) - 1];
+        bool code_follows = argv[i][1] != '-' && strchr(shell ? "c" : "cem", last);
+        if (code_follows && shell && argv[i + 1])
+            add_shell_line(search, argv[i + 1]);
+        if (code_follows)
+            return;
+    }
+    char *path = argv[i] ? path_join(search->directory, argv[i]) : NULL;
+    struct stat status;
+    search->failed |= argv[i] && !path;
+    if (path && stat(path, &status) == 0 && S_ISREG(status.st_mode))
+        add_path(search, path);
+    free(path);
+}
+
+static void add_interpreter(struct search *search, const char *path)
+{
+    char head[256];
+    read_head(path, head, sizeof head);
+    if (strncmp(head, "#!", 2) != 0)
+        return;
+    const char *words[MOST_WORDS + 1];
+    head[strcspn(head, "\n")] = '\0';
+    split_plainly(head + 2, words);
+    add_first_command(search, words);
+}
+
+static bool add_command(struct search *search, const char *const *argv, struct error *error)
+{
+    char *path = environment_find_program(search->environment, argv[0], search->directory, error);
+    if (!path)
+        return false;
+    add_path(search, path);
+    if (++search->depth < MOST_DEPTH && search->programs->count < PROGRAMS_LIMIT) {
+        if (program_is_interpreter(argv[0]))
+            add_script(search, argv);
+        else if (is_one_of(argv[0], prefixes))
+            add_first_command(search, argv + 1);
+        else
+            add_interpreter(search, path);
+    }
+    search->depth--;
+    free(path);
+    return true;
+}
+
+bool programs_find(const char *const *argv, const struct environment *environment,
+                   const char *directory, struct arena *arena, struct programs *programs,
+                   struct error *error)
+{
+    struct search search = {
+        .environment = environment, .directory = directory, .arena = arena, .programs = programs};
+    programs->count = 0;
+    return add_command(&search, argv, error) && (!search.failed || error_no_memory(error));
+}

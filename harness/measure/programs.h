@@ -1,0 +1,29 @@
+/* The files that a command line starts. For `python3 bench.py` or `sh -c './solver < input'`, the
+ * first word alone says little about what is measured. */
+#ifndef EVENARM_HARNESS_MEASURE_PROGRAMS_H
+#define EVENARM_HARNESS_MEASURE_PROGRAMS_H
+
+#include "harness/process/environment.h"
+#include "schemas/base/arena.h"
+
+#define PROGRAMS_LIMIT 16
+
+struct programs {
+    const char *paths[PROGRAMS_LIMIT]; /* absolute and distinct; the first is argv[0]'s */
+    size_t count;
+};
+
+/* Finds argv[0] and, from there: a script's interpreter, an interpreter's script, the commands of a
+ * shell line's first pipeline, and the program behind `env`, `nice` and their like. The paths live
+ * in `arena`. It is bad input if argv[0] cannot be run. */
+bool programs_find(const char *const *argv, const struct environment *environment,
+                   const char *directory, struct arena *arena, struct programs *programs,
+                   struct error *error);
+
+/* Whether this is the name or path of a shell, of Python, or of another that runs scripts. */
+bool program_is_interpreter(const char *name);
+
+/* Whether the file holds machine code. */
+bool program_is_compiled(const char *path);
+
+#endif

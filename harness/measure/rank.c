@@ -1,0 +1,253 @@
+#include "harness/measure/rank.h"
+
+#include "harness/measure/identity.h"
+#include "harness/measure/loaded.h"
+#include "harness/plan/placement.h"
+#include "harness/process/interrupt.h"
+#include "harness/process/process.h"
+#include "schemas/base/array.h"
+#include "schemas/base/number.h"
+
+#include <errno.h>
+#include <string.h>
+
+struct measurement {
+    struct instruments *instruments;
+    const struct rank_task *task;
+    struct record *report;
+    struct arena *arena;
+    struct identity identity;
+    const char *loader_logs;
+    struct placement placement;
+    struct meter_reading reading;
+};
+
+static bool note_fault(struct record *record, enum launch_status status, const char *cause,
+                       struct arena *arena, struct error *error)
+{
+    record->status = status;
+    record->cause = cause ? arena_strdup(arena, cause) : NULL;
+    return record->cause || error_no_memory(error);
+}
+
+static const char *describe_end(const struct meter_reading *reading,
+                                const struct meter_request *request, const char *subject,
+                                struct arena *arena)
+{
+    if (reading->end == METER_NOT_STARTED)
+        return arena_printf(arena, "cannot start %s in %s: %s", request->program, request->folder,
+                            strerror(reading->code));
+    if (reading->end == METER_FLOODED)
+        return arena_printf(
+            arena, "%s printed more than %s; send its output elsewhere, or raise max_output",
+            subject, number_format_bytes((double)request->order.output_bytes).text);
+    enum process_end end = reading->end == METER_EXITED      ? PROCESS_EXITED
+                           : reading->end == METER_SIGNALLED ? PROCESS_SIGNALLED
+                                                             : PROCESS_TIMED_OUT;
+    return arena_printf(arena, "%s %s", subject,
+                        process_describe(end, reading->code, request->order.timeout_seconds).text);
+}
+
+bool rank_note_end(const struct meter_reading *reading, const struct meter_request *request,
+                   const char *subject, struct record *record, struct arena *arena,
+                   struct error *error)
+{
+    bool succeeded = reading->end == METER_EXITED && reading->code == 0;
+    /* A scheduler signals every process at once, so the program may be the first to go. */
+    if (reading->end == METER_STOPPED || (!succeeded && interrupt_pending()))
+        return error_set(error, STATUS_INCOMPLETE, "interrupted");
+    if (reading->survivors)
+        return error_set(error, STATUS_INCOMPLETE,
+                         "%s left a process that cannot be killed and would disturb every launch",
+                         subject);
+    errno = reading->log_errno;
+    if (reading->log_errno)
+        return error_errno(error, STATUS_INCOMPLETE, "%s: cannot write", request->out_log);
+    record->exit_code = reading->end == METER_EXITED ? reading->code : 0;
+    record->signal = reading->end == METER_SIGNALLED ? reading->code : 0;
+    return succeeded ||
+           note_fault(record, reading->end == METER_TIMED_OUT ? LAUNCH_TIMEOUT : LAUNCH_FAILED,
+                      describe_end(reading, request, subject, arena), arena, error);
+}
+
+static bool place(struct measurement *measurement, struct error *error)
+{
+    const struct rank_task *task = measurement->task;
+    const struct instruments *instruments = measurement->instruments;
+    struct placement_request request = {
+        .policy = instruments->can_pin ? task->order->pin : PIN_OBSERVE,
+        .local_rank = task->place.local_rank,
+        .local_count = task->place.local_count,
+        .threads = task->order->threads > 0 ? task->order->threads : 1,
+    };
+    return placement_choose(instruments->topology, &instruments->allowed, request,
+                            &measurement->placement) ||
+           error_no_memory(error);
+}
+
+/* Within what we asked for; or, if we asked for nothing, kept off some of the machine. */
+static bool is_pinned(const struct measurement *measurement, const struct cpus *observed)
+{
+    const struct instruments *instruments = measurement->instruments;
+    if (cpus_count(&measurement->placement.cpus) > 0)
+        return cpus_within(observed, &measurement->placement.cpus);
+    if (!instruments->can_pin)
+        return false;
+    struct cpus machine =
+        placement_cpus_of(hwloc_topology_get_allowed_cpuset(instruments->topology));
+    return cpus_count(observed) == 1 || !cpus_within(&machine, observed);
+}
+
+static bool note_affinity(struct measurement *measurement, struct record_rank *figures)
+{
+    const struct meter_group *groups = meter_groups(measurement->instruments->meter);
+    size_t count = measurement->reading.group_count;
+    struct arena *arena = measurement->arena;
+    figures->threads = (struct text_list){arena_alloc(arena, count + 1, sizeof(char *)), count};
+    if (!figures->threads.items)
+        return false;
+    struct cpus all = {0};
+    measurement->report->pinned = count > 0;
+    for (size_t i = 0; i < count; i++) {
+        cpus_add_all(&all, &groups[i].cpus);
+        measurement->report->pinned &= is_pinned(measurement, &groups[i].cpus);
+        figures->threads.items[i] = arena_strdup(arena, cpus_format(&groups[i].cpus).text);
+        if (!figures->threads.items[i])
+            return false;
+    }
+    bool requested = cpus_count(&measurement->placement.cpus) > 0;
+    if (requested)
+        figures->requested = arena_strdup(arena, cpus_format(&measurement->placement.cpus).text);
+    figures->affinity = arena_strdup(arena, cpus_format(&all).text);
+    return figures->affinity && (!requested || figures->requested);
+}
+
+static bool note_metrics(struct measurement *measurement, const struct record_rank *figures)
+{
+    const struct metric own[] = {
+        metric_real("wall_seconds", figures->wall_seconds, REDUCTION_MAX),
+        metric_real("user_seconds", figures->user_seconds, REDUCTION_MAX),
+        metric_real("system_seconds", figures->system_seconds, REDUCTION_MAX),
+        metric_integer("peak_rss_bytes", figures->peak_rss_bytes, REDUCTION_MAX),
+    };
+    struct metrics *metrics = &measurement->report->metrics;
+    struct counters *counters = measurement->instruments->counters;
+    bool stored = true;
+    for (size_t i = 0; i < ARRAY_COUNT(own); i++)
+        stored &= metrics_set(metrics, own[i], measurement->arena);
+    return (!counters || counters_collect(counters, metrics, measurement->arena)) && stored;
+}
+
+static bool note_figures(struct measurement *measurement, struct error *error)
+{
+    static const char *unwatched[] = {
+        "a reset of the kernel's memory peak could have gone unseen, for want of an inotify watch",
+        NULL};
+    const struct meter_reading *reading = &measurement->reading;
+    struct record *report = measurement->report;
+    struct record_rank *figures = report->per_rank;
+    figures->exit_code = report->exit_code;
+    figures->signal = report->signal;
+    figures->wall_seconds = (double)reading->wall_nanoseconds / 1e9;
+    figures->user_seconds = (double)reading->user_microseconds / 1e6;
+    figures->system_seconds = (double)reading->system_microseconds / 1e6;
+    figures->peak_rss_bytes = reading->peak_bytes;
+    figures->peak_reset = reading->peak_reset;
+    report->oversubscribed = measurement->placement.oversubscribed || reading->crowded;
+    if (reading->peak_unwatched)
+        report->warnings = (struct text_list){unwatched, 1};
+    bool stored = note_metrics(measurement, figures) && note_affinity(measurement, figures);
+    if (reading->end == METER_NOT_STARTED)
+        report->metrics.count = 0;
+    return stored || error_no_memory(error);
+}
+
+static void attach_counters(void *counters, pid_t child)
+{
+    counters_attach(counters, child);
+}
+
+static bool run(struct measurement *measurement, const char *program, struct error *error)
+{
+    const struct rank_task *task = measurement->task;
+    const struct rank_order *order = task->order;
+    struct instruments *instruments = measurement->instruments;
+    struct meter_request request = {
+        .order = {.timeout_seconds = order->timeout_seconds,
+                  .log_bytes = task->output.kept_bytes,
+                  .output_bytes = task->output.limit_bytes,
+                  .cpus = measurement->placement.cpus,
+                  .observe = true},
+        .program = program,
+        .argv = order->command.items,
+        .env = (const char *const *)task->environment->items,
+        .folder = order->directory,
+        .out_log = task->output.out,
+        .err_log = task->output.err,
+        .before_exec = instruments->counters ? attach_counters : NULL,
+        .context = instruments->counters,
+    };
+    return meter_run(instruments->meter, &request, &measurement->reading, error) &&
+           rank_note_end(&measurement->reading, &request, order->command.items[0],
+                         measurement->report, measurement->arena, error) &&
+           note_figures(measurement, error);
+}
+
+static bool ask_loader(struct measurement *measurement, struct error *error)
+{
+    const struct rank_task *task = measurement->task;
+    if (task->order->trace) {
+        measurement->loader_logs = arena_printf(measurement->arena, "%s/loaded-%06d",
+                                                task->order->folder, task->place.rank);
+        if (!measurement->loader_logs)
+            return error_no_memory(error);
+        if (!loaded_ask(task->environment, measurement->loader_logs, error))
+            return false;
+    }
+    return !task->environment->failed || error_no_memory(error);
+}
+
+/* A launch that was cut short may not have loaded everything yet; it gets no identity then. */
+static bool identify(struct measurement *measurement, struct error *error)
+{
+    const struct rank_task *task = measurement->task;
+    struct record *report = measurement->report;
+    struct loaded_query query = {measurement->loader_logs, task->order->patterns, task->environment,
+                                 task->order->directory};
+    struct text_list loaded = {0};
+    struct error why;
+    if (query.patterns.count && report->status != LAUNCH_OK)
+        return true;
+    bool identified =
+        (!query.patterns.count || loaded_find(&query, measurement->arena, &loaded, &why)) &&
+        identity_end(&measurement->identity, loaded, report, &why);
+    return identified || report->status != LAUNCH_OK ||
+           note_fault(report, LAUNCH_REFUSED, why.message, measurement->arena, error);
+}
+
+bool rank_measure(struct instruments *instruments, const struct rank_task *task,
+                  struct record *report, struct arena *arena, struct error *error)
+{
+    const struct rank_order *order = task->order;
+    struct measurement measurement = {
+        .instruments = instruments,
+        .task = task,
+        .report = report,
+        .arena = arena,
+        .identity = {.digests = &instruments->digests, .arena = arena, .md5 = order->md5},
+    };
+    *report = (struct record){.per_rank = arena_alloc(arena, 1, sizeof *report->per_rank),
+                              .per_rank_count = 1};
+    if (!report->per_rank)
+        return error_no_memory(error);
+    *report->per_rank = (struct record_rank){.rank = task->place.rank, .host = instruments->host};
+    struct programs programs;
+    struct error why;
+    if (!programs_find(order->command.items, task->environment, order->directory, arena, &programs,
+                       &why))
+        return note_fault(report, LAUNCH_FAILED, why.message, arena, error);
+    if (!identity_begin(&measurement.identity, &programs, &why))
+        return note_fault(report, LAUNCH_REFUSED, why.message, arena, error);
+    return place(&measurement, error) && ask_loader(&measurement, error) &&
+           run(&measurement, programs.paths[0], error) && identify(&measurement, error);
+}

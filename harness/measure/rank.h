@@ -1,0 +1,58 @@
+/* Measures one rank: pins it, runs it under the meter, and identifies it. A launch without a
+ * launcher is one rank, measured by the harness itself; under a launcher, each `evenarm rank`
+ * measures its own. */
+#ifndef EVENARM_HARNESS_MEASURE_RANK_H
+#define EVENARM_HARNESS_MEASURE_RANK_H
+
+#include "harness/measure/instruments.h"
+#include "harness/process/environment.h"
+#include "schemas/campaign/campaign.h"
+#include "schemas/record/record.h"
+
+/* What every rank of a launch is to do. */
+struct rank_order {
+    struct text_list command;
+    const char *directory;
+    const char *folder; /* the launch's own, seen by all ranks; made only when it is needed */
+    enum pin_policy pin;
+    int threads;
+    double timeout_seconds;
+    bool md5;
+    bool trace;                /* have the loader log what it loads */
+    struct text_list patterns; /* of the loaded files that are part of the identity */
+};
+
+struct rank_place {
+    int rank;
+    int local_rank;
+    int local_count;
+};
+
+/* Where a program's output goes, and how much of it; with NULL paths it shares ours. */
+struct rank_output {
+    const char *out;
+    const char *err;
+    int64_t kept_bytes;
+    int64_t limit_bytes;
+};
+
+struct rank_task {
+    const struct rank_order *order;
+    struct rank_place place;
+    struct rank_output output;
+    struct environment *environment; /* the program's, whole; tracing adds to it */
+};
+
+/* Fills in `report` as the record of a launch with this one rank, less its names, in `arena`. A
+ * program that fails is a report that says so. False for our own troubles, such as a full disk, and
+ * for an interrupt. */
+bool rank_measure(struct instruments *instruments, const struct rank_task *task,
+                  struct record *report, struct arena *arena, struct error *error);
+
+/* Sets a record's status, cause, exit code and signal from how the meter saw `subject` end. False,
+ * again, if that was no fault of the program's. */
+bool rank_note_end(const struct meter_reading *reading, const struct meter_request *request,
+                   const char *subject, struct record *record, struct arena *arena,
+                   struct error *error);
+
+#endif
