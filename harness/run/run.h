@@ -44,4 +44,7 @@ bool run_campaign(const struct run_options *options, struct run_outcome *outcome
  * starts and writes nothing. */
 bool run_print_commands(const struct run_options *options, FILE *stream, struct error *error);
 
+/* Where a run goes without --out: results/NAME, after the campaign's file. The caller frees it. */
+char *run_default_folder(const char *campaign_path);
+
 #endif

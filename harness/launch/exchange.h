@@ -1,0 +1,29 @@
+/* How the harness and the ranks on other hosts talk: through the launch's own folder. The harness
+ * leaves one order there, and each `evenarm rank` leaves a report. Neither file outlives the
+ * launch. */
+#ifndef EVENARM_HARNESS_LAUNCH_EXCHANGE_H
+#define EVENARM_HARNESS_LAUNCH_EXCHANGE_H
+
+#include "harness/measure/rank.h"
+
+struct exchange {
+    struct rank_order order;
+    const char *launcher;       /* its kind */
+    struct text_list variables; /* to set, since not every launcher passes them to other hosts */
+    struct text_list counters;  /* the events to count, if any */
+    json_t *digests;            /* what the harness has hashed already; may be NULL */
+};
+
+/* Makes the order's folder and writes the file there. */
+bool exchange_write_order(const struct exchange *exchange, struct error *error);
+
+/* The texts live in `arena`; the caller releases `digests`. */
+bool exchange_read_order(const char *folder, struct arena *arena, struct exchange *exchange,
+                         struct error *error);
+
+bool exchange_write_report(const char *folder, const struct record *report, struct error *error);
+
+/* False if the rank left none that can be read. */
+bool exchange_read_report(const char *folder, int rank, struct arena *arena, struct record *report);
+
+#endif

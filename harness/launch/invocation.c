@@ -1,0 +1,78 @@
+/* Two arms that share an identity and an invocation are the same arm. So the hash takes in all that
+ * may make a difference, and leaves out what only seems to: the name of a program's file, and the
+ * folder that a compiled one was built in. */
+#include "harness/launch/launch.h"
+
+#include "harness/measure/programs.h"
+#include "schemas/base/array.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static int compare_texts(const void *first, const void *second)
+{
+    return strcmp(*(const char *const *)first, *(const char *const *)second);
+}
+
+static void add_words(struct buffer *text, char **words)
+{
+    for (; *words; words++)
+        buffer_printf(text, "%zu:%s", strlen(*words), *words);
+    buffer_putc(text, '\n');
+}
+
+static bool add_steps(const struct scope *scope, struct buffer *text, struct arena *arena,
+                      struct error *error)
+{
+    const struct steps *steps = &scope->arm->steps;
+    const struct command_line *lines[] = {&steps->setup, &steps->prepare, &steps->conclude};
+    for (size_t i = 0; i < ARRAY_COUNT(lines); i++) {
+        char **words = lines[i]->count ? scope_command(scope, lines[i], arena, error) : NULL;
+        if (lines[i]->count && !words)
+            return false;
+        add_words(text, words ? words : (char *[]){NULL});
+    }
+    return true;
+}
+
+static bool describe(const struct launch_plan *plan, const char *program, struct buffer *text,
+                     struct arena *arena, struct error *error)
+{
+    struct scope scope = plan->scope;
+    /* A script may read whatever lies beside it, and Python the packages beside its own path. */
+    bool compiled = program_is_compiled(program) && !program_is_interpreter(program);
+    if (!compiled)
+        buffer_printf(text, "%.*s\n", (int)(strrchr(program, '/') - program), program);
+    if (compiled && scope.tree && strncmp(program, scope.tree, strlen(scope.tree)) == 0)
+        scope.tree = "/{tree}";
+    scope.rep = 0;
+    scope.out = "/{out}";
+    scope.result = "/{result}";
+    scope.scratch = "/{scratch}";
+    char **command = scope_command(&scope, &scope.arm->command, arena, error);
+    char **variables = command ? scope_environment(&scope, arena, error) : NULL;
+    const char *directory = variables ? scope_directory(&scope, arena, error) : NULL;
+    if (!directory)
+        return false;
+    size_t count = 0;
+    while (variables[count])
+        count++;
+    qsort(variables, count, sizeof *variables, compare_texts);
+    add_words(text, command + 1);
+    add_words(text, variables);
+    buffer_printf(text, "%s\n%d %d %s\n", scope.arm->directory ? directory : "", plan->shape.ranks,
+                  plan->shape.threads, pin_policy_name(plan->shape.pin));
+    return add_steps(&scope, text, arena, error) && (!text->failed || error_no_memory(error));
+}
+
+bool launch_invocation(const struct launch_plan *plan, const char *program, struct digest *digest,
+                       struct error *error)
+{
+    struct buffer text = {0};
+    struct arena arena = {0};
+    bool hashed = describe(plan, program, &text, &arena, error) &&
+                  digest_bytes(text.data, text.length, digest, error);
+    arena_release(&arena);
+    buffer_release(&text);
+    return hashed;
+}

@@ -1,0 +1,194 @@
+#include "harness/launch/launch.h"
+
+#include "harness/extract/extract.h"
+#include "harness/launch/exchange.h"
+#include "harness/launch/merge.h"
+#include "schemas/base/file.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+/* The ranks keep the timeout themselves. The launcher's is longer, and only for when it hangs. */
+#define LAUNCHER_SLACK_SECONDS 30
+#define LAUNCHER_GRACE_SECONDS 5
+
+/* Of an output that no metric is read from. */
+#define KEPT_OUTPUT_BYTES ((int64_t)MEBIBYTE)
+
+struct launch {
+    const struct launch_setting *setting;
+    struct instruments *instruments;
+    const struct launch_plan *plan;
+    struct record *record;
+    struct arena *arena;
+    struct environment environment;
+    struct rank_output output;
+};
+
+static bool run_directly(struct launch *launch, struct error *error)
+{
+    struct rank_task task = {.order = &launch->plan->order,
+                             .place = {.local_count = 1},
+                             .output = launch->output,
+                             .environment = &launch->environment};
+    struct record report;
+    return rank_measure(launch->instruments, &task, &report, launch->arena, error) &&
+           (merge_reports(&report, 1, launch->record, launch->arena) || error_no_memory(error));
+}
+
+static bool run_launcher(struct launch *launch, const char *program, struct error *error)
+{
+    const struct launch_plan *plan = launch->plan;
+    struct words argv = {.arena = launch->arena};
+    for (size_t i = 0; i < plan->prefix.count; i++)
+        words_add(&argv, "%s", plan->prefix.items[i]);
+    words_add(&argv, "%s", launch->setting->own_program);
+    words_add(&argv, "rank");
+    words_add(&argv, "%s", plan->order.folder);
+    if (argv.failed)
+        return error_no_memory(error);
+    double timeout = plan->order.timeout_seconds;
+    struct meter_request request = {
+        .order = {.timeout_seconds = timeout > 0 ? timeout * 1.1 + LAUNCHER_SLACK_SECONDS : 0,
+                  .grace_seconds = LAUNCHER_GRACE_SECONDS,
+                  .log_bytes = launch->output.kept_bytes,
+                  .output_bytes = launch->output.limit_bytes},
+        .program = program,
+        .argv = argv.list.items,
+        .env = (const char *const *)launch->environment.items,
+        .folder = plan->order.directory,
+        .out_log = launch->output.out,
+        .err_log = launch->output.err,
+    };
+    struct meter_reading reading;
+    if (!meter_run(launch->instruments->meter, &request, &reading, error) ||
+        !rank_note_end(&reading, &request, argv.list.items[0], launch->record, launch->arena,
+                       error))
+        return false;
+    /* A launcher that hangs says nothing of how long the program takes, so it gives no bound. */
+    if (launch->record->status == LAUNCH_TIMEOUT)
+        launch->record->status = LAUNCH_FAILED;
+    return true;
+}
+
+static bool gather_reports(struct launch *launch, struct error *error)
+{
+    struct record *record = launch->record;
+    int ranks = record->ranks ? record->ranks : 1;
+    struct record *reports = arena_alloc(launch->arena, (size_t)ranks, sizeof *reports);
+    size_t count = 0;
+    for (int rank = 0; reports && rank < ranks; rank++)
+        count +=
+            exchange_read_report(launch->plan->order.folder, rank, launch->arena, &reports[count]);
+    if (!reports || !merge_reports(reports, count, record, launch->arena))
+        return error_no_memory(error);
+    /* Hashed here once, and handed to the next launch's ranks, which then need not each do it. */
+    for (size_t i = 0; i < record->file_count; i++) {
+        struct digest digest;
+        struct error ignored;
+        digests_get(&launch->instruments->digests, record->files[i].path, launch->plan->order.md5,
+                    &digest, &ignored);
+    }
+    return true;
+}
+
+static bool run_through_launcher(struct launch *launch, struct error *error)
+{
+    const struct launch_plan *plan = launch->plan;
+    const struct counters *counters = launch->instruments->counters;
+    struct exchange exchange = {
+        .order = plan->order,
+        .launcher = plan->launcher->kind,
+        .variables = plan->variables.list,
+        .counters = counters ? counters_available(counters) : (struct text_list){0},
+        .digests = launch->instruments->digests.known,
+    };
+    char *program = environment_find_program(&launch->environment, plan->prefix.items[0],
+                                             plan->order.directory, error);
+    if (!program)
+        return error_prefix(error, "cannot launch cell \"%s\"", plan->scope.cell->name);
+    bool ran = exchange_write_order(&exchange, error) && run_launcher(launch, program, error) &&
+               gather_reports(launch, error);
+    free(program);
+    return ran;
+}
+
+static bool reads_output(const struct campaign *campaign)
+{
+    for (size_t i = 0; i < campaign->metric_count; i++)
+        if (campaign->metrics[i].source == METRIC_FROM_STDOUT ||
+            campaign->metrics[i].source == METRIC_FROM_STDERR)
+            return true;
+    return false;
+}
+
+static bool begin(struct launch *launch, struct error *error)
+{
+    const struct launch_setting *setting = launch->setting;
+    const struct launch_plan *plan = launch->plan;
+    const struct scope *scope = &plan->scope;
+    int64_t limit = setting->campaign->max_output_bytes;
+    launch->output = (struct rank_output){
+        .out = arena_printf(launch->arena, "%s/%s.out", setting->run_folder, plan->log),
+        .err = arena_printf(launch->arena, "%s/%s.err", setting->run_folder, plan->log),
+        .kept_bytes = reads_output(setting->campaign) ? limit : KEPT_OUTPUT_BYTES,
+        .limit_bytes = limit,
+    };
+    *launch->record = (struct record){
+        .allocation = setting->allocation,
+        .cell = scope->cell->name,
+        .arm = scope->arm->name,
+        .rep = scope->rep,
+        .started = arena_strdup(launch->arena, timestamp_now().text),
+        .timeout_seconds = plan->order.timeout_seconds,
+        .command = plan->order.command,
+        .launcher = plan->prefix,
+        .commit =
+            builds_arm(setting->builds, (size_t)(scope->arm - setting->campaign->arms)).commit,
+        .ranks = plan->shape.ranks,
+        .threads = plan->shape.threads,
+        .pin = pin_policy_name(plan->shape.pin),
+    };
+    return (launch->output.out && launch->output.err && launch->record->started &&
+            !launch->environment.failed) ||
+           error_no_memory(error);
+}
+
+static bool end(struct launch *launch, struct extraction *extraction, struct error *error)
+{
+    struct record *record = launch->record;
+    struct extraction_logs logs = {launch->output.out, launch->output.err};
+    const char *ending = file_exists(logs.err) ? "err" : file_exists(logs.out) ? "out" : NULL;
+    if (ending)
+        record->log = arena_printf(launch->arena, "%s.%s", launch->plan->log, ending);
+    if (launch->plan->shape.nodes)
+        record->nodes = merge_count_hosts(record);
+    struct error why;
+    if (record->status != LAUNCH_OK ||
+        extraction_collect(extraction, logs, record, launch->arena, &why))
+        return true;
+    record->status = LAUNCH_REFUSED;
+    record->cause = arena_strdup(launch->arena, why.message);
+    return record->cause || error_no_memory(error);
+}
+
+bool launch_run(const struct launch_setting *setting, struct instruments *instruments,
+                const struct launch_plan *plan, struct record *record, struct arena *arena,
+                struct error *error)
+{
+    struct launch launch = {.setting = setting,
+                            .instruments = instruments,
+                            .plan = plan,
+                            .record = record,
+                            .arena = arena,
+                            .environment = launch_environment(plan)};
+    struct extraction *extraction =
+        begin(&launch, error) ? extraction_create(&plan->scope, error) : NULL;
+    bool ran = extraction &&
+               (plan->prefix.count ? run_through_launcher(&launch, error)
+                                   : run_directly(&launch, error)) &&
+               end(&launch, extraction, error);
+    extraction_destroy(extraction);
+    environment_release(&launch.environment);
+    return ran;
+}

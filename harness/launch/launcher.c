@@ -1,0 +1,182 @@
+#include "harness/launch/launcher.h"
+
+#include "schemas/base/array.h"
+#include "schemas/base/number.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool site_says(const struct launcher_job *job, const char *option)
+{
+    for (size_t i = 0; i < job->arguments.count; i++)
+        if (job->arguments.items[i][0] == '-' && strstr(job->arguments.items[i], option))
+            return true;
+    return false;
+}
+
+/* Left to themselves, launchers fill the first node before they use the second. */
+static int ranks_per_node(const struct launcher_job *job)
+{
+    return (job->ranks + job->nodes - 1) / job->nodes;
+}
+
+static void add_option(struct words *words, const char *option, int value)
+{
+    words_add(words, "%s", option);
+    words_add(words, "%d", value);
+}
+
+static void shape_openmpi(const struct launcher_job *job, struct words *words)
+{
+    add_option(words, "-n", job->ranks);
+    if (job->nodes && !site_says(job, "map-by") && !site_says(job, "npernode")) {
+        words_add(words, "--map-by");
+        words_add(words, "ppr:%d:node:OVERSUBSCRIBE", ranks_per_node(job));
+    } else if (!site_says(job, "oversubscribe")) {
+        words_add(words, "--oversubscribe");
+    }
+    if (!site_says(job, "bind-to")) {
+        words_add(words, "--bind-to");
+        words_add(words, "none");
+    }
+    if (job->as_root)
+        words_add(words, "--allow-run-as-root");
+}
+
+static void shape_srun(const struct launcher_job *job, struct words *words)
+{
+    words_add(words, "--ntasks=%d", job->ranks);
+    if (job->nodes) {
+        words_add(words, "--nodes=%d", job->nodes);
+        words_add(words, "--ntasks-per-node=%d", ranks_per_node(job));
+    }
+    /* Since Slurm 22.05 a step does not inherit this from its job. */
+    words_add(words, "--cpus-per-task=%d", job->threads > 0 ? job->threads : 1);
+    words_add(words, "--cpu-bind=none");
+    words_add(words, "--kill-on-bad-exit=1");
+}
+
+static void shape_mpich(const struct launcher_job *job, struct words *words)
+{
+    add_option(words, "-n", job->ranks);
+    if (job->nodes && !site_says(job, "ppn") && !site_says(job, "perhost"))
+        add_option(words, "-ppn", ranks_per_node(job));
+}
+
+static void shape_intelmpi(const struct launcher_job *job, struct words *words)
+{
+    /* It pins by default, and under Slurm it passes over -ppn unless it is told not to. */
+    static const char *const settings[] = {"I_MPI_PIN", "I_MPI_JOB_RESPECT_PROCESS_PLACEMENT"};
+    for (size_t i = 0; i < ARRAY_COUNT(settings); i++) {
+        words_add(words, "-genv");
+        words_add(words, "%s", settings[i]);
+        words_add(words, "0");
+    }
+    shape_mpich(job, words);
+}
+
+static bool read_count(const struct environment *environment, const char *name, int *count)
+{
+    const char *text = environment_get(environment, name);
+    int64_t value = 0;
+    if (!text || !number_parse_integer(text, &value) || value < 0 || value > INT_MAX)
+        return false;
+    *count = (int)value;
+    return true;
+}
+
+static bool place_openmpi(const struct environment *environment, struct rank_place *place)
+{
+    return read_count(environment, "OMPI_COMM_WORLD_RANK", &place->rank) &&
+           read_count(environment, "OMPI_COMM_WORLD_LOCAL_RANK", &place->local_rank) &&
+           read_count(environment, "OMPI_COMM_WORLD_LOCAL_SIZE", &place->local_count) &&
+           place->local_rank < place->local_count;
+}
+
+static bool place_hydra(const struct environment *environment, struct rank_place *place)
+{
+    return (read_count(environment, "PMI_RANK", &place->rank) ||
+            read_count(environment, "PMI_ID", &place->rank)) &&
+           read_count(environment, "MPI_LOCALRANKID", &place->local_rank) &&
+           read_count(environment, "MPI_LOCALNRANKS", &place->local_count) &&
+           place->local_rank < place->local_count;
+}
+
+/* In "2(x3),1", three nodes have two tasks each and the fourth has one. 0 if it is not there. */
+static int tasks_on_node(const char *list, long node)
+{
+    while (list && *list) {
+        char *end = NULL;
+        long tasks = strtol(list, &end, 10);
+        long nodes = strncmp(end, "(x", 2) == 0 ? strtol(end + 2, NULL, 10) : 1;
+        if (tasks < 0 || tasks > INT_MAX || nodes < 1)
+            break;
+        if (node < nodes)
+            return (int)tasks;
+        node -= nodes;
+        list = strchr(end, ',') ? strchr(end, ',') + 1 : NULL;
+    }
+    return 0;
+}
+
+static bool place_srun(const struct environment *environment, struct rank_place *place)
+{
+    int node = 0;
+    if (!read_count(environment, "SLURM_PROCID", &place->rank) ||
+        !read_count(environment, "SLURM_LOCALID", &place->local_rank) ||
+        !read_count(environment, "SLURM_NODEID", &node))
+        return false;
+    place->local_count =
+        tasks_on_node(environment_get(environment, "SLURM_STEP_TASKS_PER_NODE"), node);
+    return place->local_rank < place->local_count;
+}
+
+static bool place_alone(const struct environment *environment, struct rank_place *place)
+{
+    (void)environment;
+    *place = (struct rank_place){.local_count = 1};
+    return true;
+}
+
+static const struct launcher launchers[] = {
+    {"none", NULL, NULL, NULL, place_alone},
+    {"openmpi", "mpirun", "open-mpi.org", shape_openmpi, place_openmpi},
+    {"srun", "srun", "slurm", shape_srun, place_srun},
+    {"intelmpi", "mpirun", "Intel(R) MPI", shape_intelmpi, place_hydra},
+    {"mpich", "mpiexec", "HYDRA", shape_mpich, place_hydra},
+};
+
+const struct launcher *launcher_find(const char *kind)
+{
+    for (size_t i = 0; i < ARRAY_COUNT(launchers); i++)
+        if (strcmp(launchers[i].kind, kind) == 0)
+            return &launchers[i];
+    return NULL;
+}
+
+const struct launcher *launcher_recognise(const char *text)
+{
+    for (size_t i = 0; i < ARRAY_COUNT(launchers); i++)
+        if (launchers[i].version_mark && strstr(text, launchers[i].version_mark))
+            return &launchers[i];
+    return NULL;
+}
+
+static void add_all(struct words *words, struct text_list more)
+{
+    for (size_t i = 0; i < more.count; i++)
+        words_add(words, "%s", more.items[i]);
+}
+
+void launcher_add_words(const struct launcher *launcher, const struct site_launcher *site,
+                        struct launcher_job job, struct words *words)
+{
+    add_all(words, site->outside);
+    if (launcher->program) {
+        job.arguments = site->arguments;
+        words_add(words, "%s", site->program ? site->program : launcher->program);
+        launcher->add_shape(&job, words);
+        add_all(words, site->arguments);
+    }
+    add_all(words, site->inside);
+}

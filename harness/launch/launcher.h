@@ -1,0 +1,38 @@
+/* The programs that start an MPI job's ranks. To add one, add a row to the table in launcher.c. */
+#ifndef EVENARM_HARNESS_LAUNCH_LAUNCHER_H
+#define EVENARM_HARNESS_LAUNCH_LAUNCHER_H
+
+#include "harness/measure/rank.h"
+#include "harness/process/words.h"
+#include "schemas/site/site.h"
+
+struct launcher_job {
+    int ranks;
+    int nodes; /* 0 leaves the hosts to the launcher */
+    int threads;
+    bool as_root;
+    struct text_list arguments; /* the site's, which come after ours and outrank them */
+};
+
+struct launcher {
+    const char *kind; /* as in a site file */
+    const char *program;
+    const char *version_mark; /* what its --version prints, and no other's does */
+    /* The arguments that give the job its shape, and that leave pinning to evenarm. */
+    void (*add_shape)(const struct launcher_job *job, struct words *words);
+    /* Each rank reads only its own launcher's variables: under mpirun, Slurm's are set and wrong.
+     */
+    bool (*find_place)(const struct environment *environment, struct rank_place *place);
+};
+
+/* NULL if there is no such kind. "none" stands for a launch with wrappers but without ranks. */
+const struct launcher *launcher_find(const char *kind);
+
+/* The launcher whose --version printed `text`, or NULL. */
+const struct launcher *launcher_recognise(const char *text);
+
+/* Adds all that stands before the program: outer wrappers, launcher, and inner wrappers. */
+void launcher_add_words(const struct launcher *launcher, const struct site_launcher *site,
+                        struct launcher_job job, struct words *words);
+
+#endif

@@ -1,0 +1,153 @@
+#include "harness/launch/merge.h"
+
+#include "harness/meter/cpus.h"
+
+#include <string.h>
+
+static bool same_text(const char *first, const char *second)
+{
+    return first && second ? strcmp(first, second) == 0 : first == second;
+}
+
+/* When one rank goes, the others often fail in its wake, with an exit code of their own. */
+static int blame(const struct record *report)
+{
+    if (report->status == LAUNCH_TIMEOUT)
+        return 4;
+    if (report->status == LAUNCH_FAILED)
+        return report->signal ? 3 : 2;
+    return report->status == LAUNCH_REFUSED;
+}
+
+static bool merge_status(const struct record *reports, size_t count, struct record *record,
+                         struct arena *arena)
+{
+    const struct record *worst = NULL;
+    for (size_t i = 0; i < count; i++)
+        if (blame(&reports[i]) > (worst ? blame(worst) : record->status != LAUNCH_OK))
+            worst = &reports[i];
+    if (worst) {
+        record->status = worst->status;
+        record->exit_code = worst->exit_code;
+        record->signal = worst->signal;
+        record->cause = record->ranks
+                            ? arena_printf(arena, "rank %d on %s: %s", worst->per_rank->rank,
+                                           worst->per_rank->host, worst->cause)
+                            : worst->cause;
+    } else if (record->status == LAUNCH_OK && count < (size_t)(record->ranks ? record->ranks : 1)) {
+        record->status = LAUNCH_FAILED;
+        record->cause = arena_printf(
+            arena, "only %zu of %d ranks reported; the run folder must be shared by all hosts",
+            count, record->ranks ? record->ranks : 1);
+    }
+    return record->status == LAUNCH_OK || record->cause;
+}
+
+static bool merge_identity(const struct record *reports, size_t count, struct record *record,
+                           struct arena *arena)
+{
+    record->identity = reports[0].identity;
+    record->files = reports[0].files;
+    record->file_count = reports[0].file_count;
+    for (size_t i = 1; i < count; i++) {
+        if (same_text(reports[i].identity, record->identity))
+            continue;
+        record->per_rank[i].identity = reports[i].identity;
+        if (record->status == LAUNCH_OK) {
+            record->status = LAUNCH_REFUSED;
+            record->cause = arena_printf(
+                arena,
+                "rank %d on %s has another identity than rank 0 on %s: they loaded different files",
+                record->per_rank[i].rank, record->per_rank[i].host, record->per_rank[0].host);
+        }
+    }
+    return record->status == LAUNCH_OK || record->cause;
+}
+
+/* False if some rank lacks it: a sum over the others would pass for the whole. */
+static bool reduce(const struct record *reports, size_t count, struct metric *metric)
+{
+    for (size_t i = 1; i < count; i++) {
+        const struct metric *other = metrics_find(&reports[i].metrics, metric->name);
+        if (!other)
+            return false;
+        if (metric->reduction == REDUCTION_SUM) {
+            metric->is_integer &=
+                other->is_integer &&
+                !__builtin_add_overflow(metric->integer, other->integer, &metric->integer);
+            metric->real += other->real;
+        } else if (other->real > metric->real) {
+            *metric = *other;
+        }
+    }
+    return true;
+}
+
+static bool merge_metrics(const struct record *reports, size_t count, struct record *record,
+                          struct arena *arena)
+{
+    for (size_t i = 0; i < reports[0].metrics.count; i++) {
+        struct metric metric = reports[0].metrics.items[i];
+        if (reduce(reports, count, &metric) && !metrics_set(&record->metrics, metric, arena))
+            return false;
+    }
+    return true;
+}
+
+static bool is_first_on_host(const struct record *record, size_t rank)
+{
+    for (size_t i = rank; i-- > 0;)
+        if (same_text(record->per_rank[i].host, record->per_rank[rank].host))
+            return false;
+    return true;
+}
+
+int merge_count_hosts(const struct record *record)
+{
+    int hosts = 0;
+    for (size_t i = 0; i < record->per_rank_count; i++)
+        hosts += is_first_on_host(record, i);
+    return hosts;
+}
+
+/* For the host of rank `first`. */
+static void judge_sharing(struct record *record, size_t first)
+{
+    struct cpus taken = {0};
+    int ranks = 0;
+    for (size_t i = first; i < record->per_rank_count; i++) {
+        const struct record_rank *rank = &record->per_rank[i];
+        struct cpus own;
+        if (!same_text(rank->host, record->per_rank[first].host) || !rank->affinity ||
+            !cpus_parse(rank->affinity, &own) || cpus_count(&own) == 0)
+            continue;
+        record->overlap |= cpus_meet(&own, &taken);
+        cpus_add_all(&taken, &own);
+        ranks++;
+    }
+    record->oversubscribed |= ranks > cpus_count(&taken);
+}
+
+bool merge_reports(const struct record *reports, size_t count, struct record *record,
+                   struct arena *arena)
+{
+    bool whole = count == (size_t)(record->ranks ? record->ranks : 1);
+    record->per_rank = arena_alloc(arena, count, sizeof *record->per_rank);
+    if (!record->per_rank)
+        return false;
+    record->per_rank_count = count;
+    record->pinned = whole;
+    for (size_t i = 0; i < count; i++) {
+        record->per_rank[i] = reports[i].per_rank[0];
+        record->pinned &= reports[i].pinned;
+        record->oversubscribed |= reports[i].oversubscribed;
+        if (reports[i].warnings.count)
+            record->warnings = reports[i].warnings;
+    }
+    for (size_t i = 0; i < count; i++)
+        if (is_first_on_host(record, i))
+            judge_sharing(record, i);
+    return merge_status(reports, count, record, arena) &&
+           (count == 0 || merge_identity(reports, count, record, arena)) &&
+           (!whole || merge_metrics(reports, count, record, arena));
+}

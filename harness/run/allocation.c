@@ -1,0 +1,143 @@
+/* The record of the machine that a session measured on, and the warnings that go with it. The
+ * report prints those, so nothing is said here. */
+#include "harness/run/session.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool needs_launcher(const struct session *session)
+{
+    const struct campaign *campaign = session->campaign;
+    for (size_t cell = 0; cell < campaign->cell_count; cell++)
+        for (size_t arm = 0; arm < campaign->arm_count && session_reps_left(session, cell); arm++)
+            if (campaign_shape(&campaign->arms[arm], &campaign->cells[cell]).ranks)
+                return true;
+    return false;
+}
+
+static void warn_of_change(struct session *session, const struct machine *before,
+                           const struct machine *after, const char *when)
+{
+    struct buffer changes = {0};
+    machine_compare(before, after, !session->allocation.job, &changes);
+    if (changes.length)
+        words_add(&session->warnings, "the machine drifted %s: %s", when, changes.data);
+    buffer_release(&changes);
+}
+
+static bool warn_of_drift(struct session *session, struct error *error)
+{
+    struct text_list paths;
+    struct allocation first;
+    struct error ignored;
+    if (!run_folder_list_allocations(session->folder, &session->arena, &paths, error))
+        return false;
+    if (paths.count && allocation_read(paths.items[0], &session->arena, &first, &ignored))
+        warn_of_change(session, &first.machine, &session->allocation.machine,
+                       "between allocations of this run");
+    return true;
+}
+
+static void warn_of_setting(struct session *session)
+{
+    const struct launch_setting *setting = &session->setting;
+    if (!session->instruments->can_pin)
+        words_add(&session->warnings,
+                  "hwloc was given another machine's topology, so nothing was pinned");
+    if (setting->granted_nodes || !needs_launcher(session))
+        return;
+    if (strcmp(setting->launcher->kind, "srun") == 0)
+        words_add(&session->warnings, "outside a Slurm job, srun may put each launch on other "
+                                      "nodes; use evenarm submit, or run inside salloc");
+    bool asks_for_nodes = false;
+    for (size_t i = 0; i < session->campaign->cell_count; i++)
+        asks_for_nodes |= session->campaign->cells[i].shape.nodes > 1;
+    if (asks_for_nodes && !setting->site)
+        words_add(&session->warnings,
+                  "cells that ask for several nodes ran all their ranks on one machine");
+}
+
+static bool choose_counters(struct session *session, struct error *error)
+{
+    if (!session->campaign->count_events)
+        return true;
+    struct counters *counters = counters_create(session->campaign->counters);
+    if (!counters)
+        return error_no_memory(error);
+    session->instruments->counters = counters;
+    session->allocation.counters = counters_available(counters);
+    struct text_list missing = counters_missing(counters);
+    struct buffer names = {0};
+    for (size_t i = 0; i < missing.count; i++)
+        buffer_printf(&names, "%s%s", i ? ", " : "", missing.items[i]);
+    if (missing.count)
+        words_add(&session->warnings,
+                  "these counters are not available here, and have no metric: %s%s",
+                  buffer_text(&names),
+                  session->allocation.counters.count ? "; software events were counted" : "");
+    buffer_release(&names);
+    return true;
+}
+
+static bool write_allocation(struct session *session, struct error *error)
+{
+    session->allocation.warnings = session->warnings.list;
+    return session->warnings.failed
+               ? error_no_memory(error)
+               : run_folder_write_allocation(session->folder, &session->allocation, error);
+}
+
+bool session_begin_allocation(struct session *session, struct error *error)
+{
+    struct allocation *allocation = &session->allocation;
+    struct arena *arena = &session->arena;
+    const char *mpi = NULL;
+    if (needs_launcher(session) && !launch_setting_probe(&session->setting, arena, &mpi, error))
+        return false;
+    session->instruments = instruments_create(session->setting.own_folder, error);
+    if (!session->instruments)
+        return false;
+    *allocation = (struct allocation){
+        .id = arena_strdup(arena, id_create().text),
+        .run = session->folder->id,
+        .started = arena_strdup(arena, timestamp_now().text),
+        .version = EVENARM_VERSION,
+        .site = session->options->site ? session->options->site->name : NULL,
+        .job = getenv("SLURM_JOB_ID"),
+        .node_list = getenv("SLURM_JOB_NODELIST"),
+        .machine = machine_describe(session->instruments, arena),
+    };
+    allocation->machine.mpi = mpi;
+    if (!allocation->id || !allocation->started)
+        return error_no_memory(error);
+    session->setting.allocation = allocation->id;
+    warn_of_setting(session);
+    bool begun = warn_of_drift(session, error) && choose_counters(session, error) &&
+                 write_allocation(session, error);
+    session->use_at_start = machine_use_now(session->instruments);
+    return begun;
+}
+
+/* Ranks that slurmd starts are not our descendants, and their work would pass for a stranger's. */
+static void warn_of_load(struct session *session)
+{
+    if (session->allocation.machine.mpi && strcmp(session->setting.launcher->kind, "srun") == 0)
+        return;
+    int cpu_count = cpus_count(&session->instruments->allowed);
+    double load = machine_foreign_load(session->use_at_start, machine_use_now(session->instruments),
+                                       cpu_count);
+    if (load > 0)
+        words_add(&session->warnings,
+                  "the machine was busy: other work took %.1f of its %d CPUs, which widens the "
+                  "intervals of times",
+                  load, cpu_count);
+}
+
+bool session_end_allocation(struct session *session, struct error *error)
+{
+    struct machine now = machine_describe(session->instruments, &session->arena);
+    warn_of_change(session, &session->allocation.machine, &now, "during the run");
+    warn_of_load(session);
+    session->allocation.finished = arena_strdup(&session->arena, timestamp_now().text);
+    return write_allocation(session, error);
+}

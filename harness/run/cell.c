@@ -1,0 +1,298 @@
+/* A cell's reps. The unit of work is what the pairing rule counts whole or not at all: a rep, or a
+ * rep and its mirror. */
+#include "harness/run/session.h"
+
+#include "collator/compare/stopping.h"
+#include "harness/plan/order.h"
+#include "harness/process/interrupt.h"
+#include "harness/process/process.h"
+#include "schemas/base/file.h"
+#include "schemas/base/number.h"
+
+#include <unistd.h>
+
+enum {
+    FAILURES_TO_GIVE_UP = 2, /* in a row: one may be bad luck */
+    REPS_FOR_A_BOUND = 6,
+};
+
+/* A record of a longer launch is worth the wait for the disk. */
+#define DURABLE_SECONDS 0.25
+
+/* The next unit may take somewhat longer than any so far. */
+#define DEADLINE_MARGIN 1.2
+
+struct cell_run {
+    struct session *session;
+    const struct campaign *campaign;
+    struct launch_cell cell;
+    int unit_reps;
+    struct launch_plan *first_plans; /* of rep 0, for the steps and the warm-up */
+    size_t arms_set_up;
+    struct digest *invocations; /* of each arm; empty until its first launch */
+    struct stopping *stopping;  /* under `reps: auto` */
+
+    bool abandoned;
+    int failures_in_a_row;
+    int reps_done;
+    int reps_timed_out;
+    double began;
+    double longest_unit;
+    struct arena arena;
+};
+
+/* Leaves the cell, and goes on with the run unless the trouble is fatal. */
+static bool abandon(struct cell_run *run, const struct launch_plan *plan,
+                    const struct trouble *trouble, struct error *error)
+{
+    run->abandoned = true;
+    if (trouble->fatal) {
+        *error = trouble->why;
+        return false;
+    }
+    run->session->outcome->failed++;
+    progress_say(&run->session->progress, "evenarm: cell \"%s\", arm \"%s\": %s",
+                 run->cell.cell.name, plan->scope.arm->name, trouble->why.message);
+    return true;
+}
+
+static void add_failure(const struct session *session, const struct record *record,
+                        struct buffer *message)
+{
+    buffer_puts(message, record->cause);
+    if (!record->log || record->status != LAUNCH_FAILED)
+        return;
+    struct buffer path = {0};
+    buffer_printf(&path, "%s/%s", session->folder->path, record->log);
+    buffer_printf(message, "; its output is in %s", buffer_text(&path));
+    process_quote_file(message, buffer_text(&path));
+    buffer_release(&path);
+}
+
+static bool warm_up(struct cell_run *run, const struct launch_plan *plan, struct trouble *trouble)
+{
+    struct arena arena = {0};
+    struct record record;
+    bool warm = session_attempt(run->session, plan, &record, &arena, trouble);
+    if (warm && (record.status == LAUNCH_FAILED || record.status == LAUNCH_REFUSED)) {
+        struct buffer message = {0};
+        add_failure(run->session, &record, &message);
+        warm = error_set(&trouble->why, STATUS_INCOMPLETE, "warm-up: %s", buffer_text(&message));
+        buffer_release(&message);
+    }
+    /* The first rep's logs have the same names. */
+    for (size_t i = 0; warm && i < 2; i++) {
+        const char *log = arena_printf(&arena, "%s/%s.%s", run->session->folder->path, plan->log,
+                                       i ? "err" : "out");
+        if (log)
+            unlink(log);
+    }
+    arena_release(&arena);
+    return warm;
+}
+
+static bool set_up(struct cell_run *run, struct error *error)
+{
+    size_t arms = run->campaign->arm_count;
+    struct trouble trouble;
+    if (!folder_remove(run->cell.work, error) || !folder_make(run->cell.work, error))
+        return false;
+    run->first_plans = launch_plan_rep(&run->session->setting, &run->cell, 0, &run->arena, error);
+    if (!run->first_plans)
+        return false;
+    while (run->arms_set_up < arms) {
+        const struct launch_plan *plan = &run->first_plans[run->arms_set_up++];
+        if (!session_run_step(run->session, plan, "setup", &plan->scope.arm->steps.setup, &trouble))
+            return abandon(run, plan, &trouble, error);
+    }
+    for (size_t i = 0; i < (size_t)run->campaign->warmup * arms; i++)
+        if (!warm_up(run, &run->first_plans[i % arms], &trouble))
+            return abandon(run, &run->first_plans[i % arms], &trouble, error);
+    return true;
+}
+
+static void clean_up(struct cell_run *run)
+{
+    struct trouble trouble;
+    /* The steps still run after one Ctrl-C; a second stops them. */
+    if (interrupt_pending()) {
+        run->session->outcome->end = RUN_INTERRUPTED;
+        interrupt_clear();
+    }
+    while (run->arms_set_up > 0) {
+        const struct launch_plan *plan = &run->first_plans[--run->arms_set_up];
+        if (!session_run_step(run->session, plan, "cleanup", &plan->scope.arm->steps.cleanup,
+                              &trouble))
+            words_add(&run->session->warnings, "cell \"%s\", arm \"%s\": %s", run->cell.cell.name,
+                      plan->scope.arm->name, trouble.why.message);
+    }
+    folder_remove(run->cell.work, &trouble.why);
+}
+
+static bool keep_record(struct cell_run *run, const struct launch_plan *plan, size_t arm,
+                        struct record *record, struct error *error)
+{
+    struct session *session = run->session;
+    struct digest *invocation = &run->invocations[arm];
+    if (record->file_count && !invocation->sha256[0] &&
+        !launch_invocation(plan, record->files[0].path, invocation, error))
+        return false;
+    record->invocation = invocation->sha256[0] ? invocation->sha256 : NULL;
+    record->run = session->folder->id;
+    const struct metric *wall = metrics_find(&record->metrics, "wall_seconds");
+    if (!run_folder_write_record(session->folder, record, wall && wall->real > DURABLE_SECONDS,
+                                 error))
+        return false;
+    session->outcome->launches++;
+    session->progress.done++;
+    if (record->status == LAUNCH_OK)
+        return true;
+    session->outcome->failed++;
+    struct buffer message = {0};
+    add_failure(session, record, &message);
+    progress_say(&session->progress, "evenarm: cell \"%s\", arm \"%s\", rep %d: %s", record->cell,
+                 record->arm, record->rep, buffer_text(&message));
+    buffer_release(&message);
+    return true;
+}
+
+/* `records` is by the arm's index. After a timeout the rep goes on, since it still gives a bound.
+ */
+static bool run_rep(struct cell_run *run, int rep, struct record *records, enum rep_state *state,
+                    struct arena *arena, struct error *error)
+{
+    struct session *session = run->session;
+    const struct campaign *campaign = run->campaign;
+    struct launch_plan *plans = launch_plan_rep(&session->setting, &run->cell, rep, arena, error);
+    if (!plans)
+        return false;
+    for (size_t position = 0; position < campaign->arm_count && *state != REP_FAILED; position++) {
+        size_t arm = order_arm_at(campaign->arm_count, rep, position);
+        struct record *record = &records[arm];
+        struct trouble trouble;
+        progress_show(&session->progress, campaign->cell_count > 1 ? run->cell.cell.name : NULL,
+                      rep, campaign->reps, campaign->arms[arm].name);
+        if (!session_attempt(session, &plans[arm], record, arena, &trouble)) {
+            *state = REP_FAILED;
+            return abandon(run, &plans[arm], &trouble, error);
+        }
+        record->position = (int)position;
+        if (!keep_record(run, &plans[arm], arm, record, error))
+            return false;
+        if (record->status != LAUNCH_OK)
+            *state = record->status == LAUNCH_TIMEOUT ? REP_TIMED_OUT : REP_FAILED;
+    }
+    return true;
+}
+
+static void tally(struct cell_run *run, enum rep_state state, const struct record *records)
+{
+    size_t arms = run->campaign->arm_count;
+    run->failures_in_a_row = state == REP_FAILED ? run->failures_in_a_row + 1 : 0;
+    run->reps_done += state == REP_DONE ? run->unit_reps : 0;
+    run->reps_timed_out += state == REP_TIMED_OUT ? run->unit_reps : 0;
+    for (size_t i = 0; run->stopping && state == REP_DONE && i < arms * (size_t)run->unit_reps; i++)
+        stopping_add(run->stopping, i % arms, &records[i]);
+    /* The collator says why twins cannot be compared; more reps would not change its mind. */
+    run->abandoned |= state == REP_DONE && guard_finds_twins(run->campaign, records);
+    run->abandoned |= run->failures_in_a_row >= (run->stopping ? 1 : FAILURES_TO_GIVE_UP);
+    run->abandoned |= run->stopping && run->reps_timed_out >= REPS_FOR_A_BOUND * run->unit_reps;
+}
+
+static bool run_unit(struct cell_run *run, int first_rep, struct error *error)
+{
+    size_t arms = run->campaign->arm_count;
+    double began = clock_seconds();
+    struct arena arena = {0};
+    struct record *records = arena_alloc(&arena, arms * (size_t)run->unit_reps, sizeof *records);
+    enum rep_state state = REP_DONE;
+    bool ran = records || error_no_memory(error);
+    for (int i = 0; ran && i < run->unit_reps && state != REP_FAILED; i++)
+        ran = run_rep(run, first_rep + i, records + (size_t)i * arms, &state, &arena, error);
+    if (ran)
+        tally(run, state, records);
+    arena_release(&arena);
+    double seconds = clock_seconds() - began;
+    run->longest_unit = seconds > run->longest_unit ? seconds : run->longest_unit;
+    return ran;
+}
+
+/* Under `reps: auto`. Gaps that a failure left among the earlier reps are filled in any case. */
+static bool has_enough(const struct cell_run *run, int rep)
+{
+    double limit = run->campaign->max_seconds;
+    return run->stopping && rep >= pairing_tally(run->session->earlier, run->cell.index).extent &&
+           (stopping_reached(run->stopping) ||
+            (limit > 0 && run->reps_done && clock_seconds() - run->began > limit));
+}
+
+static bool is_out_of_time(const struct cell_run *run)
+{
+    double deadline = run->session->options->deadline;
+    bool late = deadline > 0 && clock_seconds() + run->longest_unit * DEADLINE_MARGIN > deadline;
+    if (late)
+        run->session->outcome->end = RUN_OUT_OF_TIME;
+    return late;
+}
+
+static bool run_units(struct cell_run *run, struct error *error)
+{
+    for (int rep = 0; rep < run->campaign->reps && !run->abandoned; rep += run->unit_reps) {
+        if (pairing_state(run->session->earlier, run->cell.index, rep) == REP_DONE)
+            continue;
+        if (has_enough(run, rep) || is_out_of_time(run))
+            break;
+        if (!run->first_plans && !set_up(run, error))
+            return false;
+        if (!run->abandoned && !is_out_of_time(run) && !run_unit(run, rep, error))
+            return false;
+    }
+    return true;
+}
+
+static bool recall_record(void *context, const struct record *record, struct error *error)
+{
+    (void)error;
+    struct cell_run *run = context;
+    if (session_counts(run->session, record))
+        stopping_add(run->stopping,
+                     (size_t)(campaign_find_arm(run->campaign, record->arm) - run->campaign->arms),
+                     record);
+    return true;
+}
+
+static bool recall_blocks(struct cell_run *run, struct error *error)
+{
+    if (!run->campaign->auto_reps)
+        return true;
+    run->stopping = stopping_create(run->campaign);
+    if (!run->stopping)
+        return error_no_memory(error);
+    const struct run_folder *folder = run->session->folder;
+    return pairing_tally(run->session->earlier, run->cell.index).done == 0 ||
+           run_folder_visit_records(
+               folder, &folder->campaign->cells[run->cell.index],
+               (struct record_visitor){.record = recall_record, .context = run}, error);
+}
+
+bool session_run_cell(struct session *session, size_t cell, struct error *error)
+{
+    const struct campaign *campaign = session->campaign;
+    struct progress *progress = &session->progress;
+    struct cell_run run = {.session = session,
+                           .campaign = campaign,
+                           .unit_reps = campaign->pairing == PAIRING_BLOCK ? 2 : 1,
+                           .began = clock_seconds()};
+    size_t planned_end =
+        progress->done + (size_t)session_reps_left(session, cell) * campaign->arm_count;
+    run.invocations = arena_alloc(&run.arena, campaign->arm_count, sizeof *run.invocations);
+    bool ran = (run.invocations || error_no_memory(error)) &&
+               launch_cell_plan(&session->setting, cell, &run.arena, &run.cell, error) &&
+               recall_blocks(&run, error) && run_units(&run, error);
+    if (run.first_plans)
+        clean_up(&run);
+    progress->total -= planned_end - progress->done;
+    stopping_destroy(run.stopping);
+    arena_release(&run.arena);
+    return ran;
+}

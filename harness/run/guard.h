@@ -1,0 +1,25 @@
+/* Holds each arm to one identity while a run goes on, so that a swapped program is refused at its
+ * first launch, and not after a night of measuring it. */
+#ifndef EVENARM_HARNESS_RUN_GUARD_H
+#define EVENARM_HARNESS_RUN_GUARD_H
+
+#include "schemas/campaign/campaign.h"
+#include "schemas/record/record.h"
+
+/* Start from `{0}`. */
+struct guard {
+    json_t *seen; /* for each arm, its identity in each cell and the SHA-256 of each path */
+};
+
+/* False, with the reason, if the launch has another identity than its arm's pinned or earlier one.
+ * Otherwise later launches are held to it. A record without an identity passes. */
+bool guard_admit(struct guard *guard, const struct campaign *campaign, const struct record *record,
+                 struct error *why);
+
+void guard_release(struct guard *guard);
+
+/* Whether two of a rep's launches are the same in identity and invocation, though neither arm is a
+ * null control. `records` has one for each arm, by the arm's index. */
+bool guard_finds_twins(const struct campaign *campaign, const struct record *records);
+
+#endif

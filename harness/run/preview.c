@@ -1,0 +1,203 @@
+/* What can be said of a run before it starts anything: its commands, and whether they exist. */
+#include "harness/run/session.h"
+
+#include "harness/plan/order.h"
+#include "schemas/base/file.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Whether a build, a step or a wrapper may yet provide a program. */
+static bool may_appear_later(const struct launch_setting *setting)
+{
+    const struct campaign *campaign = setting->campaign;
+    bool later = campaign_has_builds(campaign) || setting->wrapping.outside.count ||
+                 setting->wrapping.inside.count;
+    for (size_t i = 0; i < campaign->arm_count; i++)
+        later |= campaign->arms[i].steps.setup.count || campaign->arms[i].steps.prepare.count ||
+                 campaign->arms[i].source != SOURCE_NONE;
+    return later;
+}
+
+static bool check_program(const struct launch_plan *plan, struct error *error)
+{
+    const struct campaign_arm *arm = plan->scope.arm;
+    struct environment environment = launch_environment(plan);
+    struct error why;
+    char *program = environment_find_program(&environment, plan->order.command.items[0],
+                                             plan->order.directory, &why);
+    environment_release(&environment);
+    bool found = program != NULL;
+    free(program);
+    if (!found)
+        return error_at(error, arm->command.place, "arm \"%s\": %s", arm->name, why.message);
+    return file_exists(plan->order.directory) ||
+           error_at(error, arm->place, "arm \"%s\": its directory %s does not exist", arm->name,
+                    plan->order.directory);
+}
+
+bool run_check_programs(const struct launch_setting *setting, struct error *error)
+{
+    const struct campaign *campaign = setting->campaign;
+    struct launch_setting trial = *setting;
+    trial.run_folder = "/";
+    trial.allocation = "";
+    bool found = true;
+    for (size_t index = 0; found && !may_appear_later(setting) && index < campaign->cell_count;
+         index++) {
+        struct arena arena = {0};
+        struct launch_cell cell;
+        struct launch_plan *plans = launch_cell_plan(&trial, index, &arena, &cell, error)
+                                        ? launch_plan_rep(&trial, &cell, 0, &arena, error)
+                                        : NULL;
+        found = plans != NULL;
+        for (size_t arm = 0; found && arm < campaign->arm_count; arm++)
+            found = check_program(&plans[arm], error);
+        arena_release(&arena);
+    }
+    return found;
+}
+
+struct preview {
+    struct launch_setting setting;
+    struct buffer text;
+    struct arena arena; /* emptied after each rep */
+    struct error *error;
+};
+
+static void add_words(struct buffer *text, const char *const *words)
+{
+    for (; words && *words; words++) {
+        buffer_putc(text, ' ');
+        buffer_put_shell_word(text, *words);
+    }
+}
+
+/* What every launch gets in the same way would only hide what differs. */
+static bool is_shown(const struct preview *preview, const char *variable)
+{
+    static const char *const hidden[] = {"EVENARM_PAD", "EVENARM_RESULT=", "PWD=", NULL};
+    for (size_t i = 0; hidden[i]; i++)
+        if (strncmp(variable, hidden[i], strlen(hidden[i])) == 0)
+            return false;
+    const char *path = getenv("PATH");
+    size_t lead = strlen("PATH=") + strlen(preview->setting.own_folder) + 1;
+    return strncmp(variable, "PATH=", strlen("PATH=")) != 0 || !path ||
+           (strcmp(variable + strlen("PATH="), path) != 0 &&
+            (strlen(variable) < lead || strcmp(variable + lead, path) != 0));
+}
+
+static void add_line(struct preview *preview, const struct launch_plan *plan,
+                     const char *const *prefix, const char *const *command, const char *remark)
+{
+    struct buffer *text = &preview->text;
+    buffer_puts(text, "(cd ");
+    buffer_put_shell_word(text, plan->order.directory);
+    buffer_puts(text, " &&");
+    for (size_t i = 0; i < plan->variables.list.count; i++) {
+        const char *variable = plan->variables.list.items[i];
+        int name_length = (int)strcspn(variable, "=") + 1;
+        if (is_shown(preview, variable)) {
+            buffer_printf(text, " %.*s", name_length, variable);
+            buffer_put_shell_word(text, variable + name_length);
+        }
+    }
+    add_words(text, prefix);
+    add_words(text, command);
+    buffer_printf(text, ")%s%s\n", remark ? " # " : "", remark ? remark : "");
+}
+
+static bool add_step(struct preview *preview, const struct launch_plan *plan,
+                     const struct command_line *step, const char *name)
+{
+    if (step->count == 0)
+        return true;
+    char **command = scope_command(&plan->scope, step, &preview->arena, preview->error);
+    if (command)
+        add_line(preview, plan, NULL, (const char *const *)command, name);
+    return command != NULL;
+}
+
+static bool add_launch(struct preview *preview, const struct launch_plan *plan, const char *remark)
+{
+    const struct steps *steps = &plan->scope.arm->steps;
+    if (!add_step(preview, plan, &steps->prepare, "prepare"))
+        return false;
+    add_line(preview, plan, plan->prefix.items, plan->order.command.items, remark);
+    return add_step(preview, plan, &steps->conclude, "conclude");
+}
+
+static bool add_rep(struct preview *preview, const struct launch_cell *cell, int rep)
+{
+    const struct campaign *campaign = preview->setting.campaign;
+    size_t arms = campaign->arm_count;
+    struct launch_plan *plans =
+        launch_plan_rep(&preview->setting, cell, rep, &preview->arena, preview->error);
+    bool added = plans != NULL;
+    for (size_t i = 0; added && rep == 0 && i < arms; i++)
+        added = add_step(preview, &plans[i], &campaign->arms[i].steps.setup, "setup");
+    for (size_t i = 0; added && rep == 0 && i < (size_t)campaign->warmup * arms; i++)
+        added = add_launch(preview, &plans[i % arms], "warm-up");
+    for (size_t i = 0; added && i < arms; i++)
+        added = add_launch(preview, &plans[order_arm_at(arms, rep, i)], NULL);
+    if (added && rep == campaign->reps - 1)
+        plans = launch_plan_rep(&preview->setting, cell, 0, &preview->arena, preview->error);
+    for (size_t i = arms; added && rep == campaign->reps - 1 && i-- > 0;)
+        added = plans && add_step(preview, &plans[i], &campaign->arms[i].steps.cleanup, "cleanup");
+    arena_release(&preview->arena);
+    return added;
+}
+
+static bool flush(struct preview *preview, FILE *stream)
+{
+    fputs(buffer_text(&preview->text), stream);
+    bool failed = preview->text.failed;
+    buffer_clear(&preview->text);
+    return !failed || error_no_memory(preview->error);
+}
+
+static bool print_cells(struct preview *preview, struct cell_range cells, FILE *stream,
+                        struct arena *arena)
+{
+    const struct campaign *campaign = preview->setting.campaign;
+    bool printed = true;
+    for (size_t index = cells.first; printed && index < cells.end; index++) {
+        struct launch_cell cell;
+        printed = launch_cell_plan(&preview->setting, index, arena, &cell, preview->error);
+        buffer_printf(&preview->text, "# cell %s: %s%d reps\n", campaign->cells[index].name,
+                      campaign->auto_reps ? "at most " : "", campaign->reps);
+        for (int rep = 0; printed && rep < campaign->reps; rep++)
+            printed = add_rep(preview, &cell, rep) && flush(preview, stream);
+    }
+    return printed;
+}
+
+bool run_print_commands(const struct run_options *options, FILE *stream, struct error *error)
+{
+    const struct campaign *campaign = options->campaign;
+    struct preview preview = {.error = error};
+    struct arena arena = {0};
+    struct cell_range cells;
+    struct builds *builds = NULL;
+    if (run_options_cells(options, &cells, error) &&
+        launch_setting_init(&preview.setting, campaign, options->site, &arena, error))
+        builds = builds_open(campaign, (struct build_options){0}, error);
+    char *here = realpath(".", NULL);
+    char *folder = path_join(here ? here : "", options->folder);
+    preview.setting.builds = builds;
+    preview.setting.run_folder = folder;
+    preview.setting.allocation = "ALLOCATION";
+    for (size_t i = 0; !options->cell && i < campaign->exclusion_count; i++)
+        buffer_printf(&preview.text, "# cell %s is excluded: %.*s\n", campaign->exclusions[i].cell,
+                      (int)strcspn(campaign->exclusions[i].reason, "\n"),
+                      campaign->exclusions[i].reason);
+    bool printed = builds && (folder || error_no_memory(error)) &&
+                   (options->prebuilt || builds_describe(builds, &preview.text, error)) &&
+                   print_cells(&preview, cells, stream, &arena);
+    free(folder);
+    free(here);
+    builds_destroy(builds);
+    buffer_release(&preview.text);
+    arena_release(&arena);
+    return printed;
+}

@@ -1,0 +1,202 @@
+#include "harness/run/run.h"
+
+#include "collator/compare/stopping.h"
+#include "harness/process/interrupt.h"
+#include "harness/run/lock.h"
+#include "harness/run/session.h"
+#include "schemas/base/file.h"
+#include "schemas/base/number.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+bool run_options_cells(const struct run_options *options, struct cell_range *range,
+                       struct error *error)
+{
+    const struct campaign *campaign = options->campaign;
+    *range = (struct cell_range){0, campaign->cell_count};
+    if (!options->cell)
+        return true;
+    const struct campaign_cell *cell = campaign_find_cell(campaign, options->cell);
+    if (!cell)
+        return error_at(error, (struct place){.file = campaign->path}, "there is no cell \"%s\"",
+                        options->cell);
+    range->first = (size_t)(cell - campaign->cells);
+    range->end = range->first + 1;
+    return true;
+}
+
+char *run_default_folder(const char *campaign_path)
+{
+    const char *slash = strrchr(campaign_path, '/');
+    const char *name = slash ? slash + 1 : campaign_path;
+    const char *dot = strrchr(name, '.');
+    size_t length = dot && dot != name ? (size_t)(dot - name) : strlen(name);
+    return string_format("results/%.*s", (int)length, name);
+}
+
+bool session_counts(const struct session *session, const struct record *record)
+{
+    const struct campaign *campaign = session->campaign;
+    size_t cell = (size_t)(campaign_find_cell(campaign, record->cell) - campaign->cells);
+    size_t arm = (size_t)(campaign_find_arm(campaign, record->arm) - campaign->arms);
+    const struct pairing_launch *launch = pairing_find(session->earlier, cell, record->rep, arm);
+    return pairing_state(session->earlier, cell, record->rep) == REP_DONE && launch &&
+           strcmp(launch->allocation, record->allocation) == 0;
+}
+
+int session_reps_left(const struct session *session, size_t cell)
+{
+    if (cell < session->cells.first || cell >= session->cells.end)
+        return 0;
+    return session->campaign->reps - pairing_tally(session->earlier, cell).done;
+}
+
+/* Only reps that count bind an arm to its identity: a program may be mended after a failure. */
+static bool recall_identity(void *context, const struct record *record, struct error *error)
+{
+    (void)error;
+    struct session *session = context;
+    struct error ignored;
+    if (session_counts(session, record))
+        guard_admit(&session->guard, session->campaign, record, &ignored);
+    return true;
+}
+
+static bool recall(struct session *session, struct error *error)
+{
+    const struct run_folder *folder = session->folder;
+    const struct campaign_cell *only =
+        session->options->cell ? &folder->campaign->cells[session->cells.first] : NULL;
+    session->earlier = pairing_read(folder, only, error);
+    return session->earlier &&
+           run_folder_visit_records(
+               folder, only, (struct record_visitor){.record = recall_identity, .context = session},
+               error);
+}
+
+static bool build(struct session *session, struct error *error)
+{
+    struct build_options options = {.run_folder = session->folder->path,
+                                    .progress = session->options->messages};
+    session->builds = builds_open(session->campaign, options, error);
+    session->setting.builds = session->builds;
+    if (!session->builds)
+        return false;
+    if (session->options->prebuilt)
+        return builds_check(session->builds, error);
+    return builds_make(session->builds, error) && builds_test(session->builds, error);
+}
+
+static const char *plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static void announce(struct session *session, size_t launches)
+{
+    const struct campaign *campaign = session->campaign;
+    struct buffer text = {0};
+    size_t cells = session->cells.end - session->cells.first;
+    size_t planned = cells * (size_t)campaign->reps * campaign->arm_count;
+    stopping_warn_too_few(campaign, &text);
+    buffer_printf(&text, "%s: %zu arm%s", campaign->name, campaign->arm_count,
+                  plural(campaign->arm_count));
+    if (cells > 1)
+        buffer_printf(&text, " x %zu cells", cells);
+    buffer_printf(&text, " x %s%d rep%s", campaign->auto_reps ? "at most " : "", campaign->reps,
+                  plural((size_t)campaign->reps));
+    if (launches < planned)
+        buffer_printf(&text, ", resuming after %zu launches", planned - launches);
+    struct shape shape = campaign_shape(campaign->arms, &campaign->cells[session->cells.first]);
+    /* A program that sizes itself to the machine would quietly run on one thread. */
+    if (cells == 1 && !shape.ranks && !shape.threads && shape.pin != PIN_OBSERVE &&
+        shape.pin != PIN_NUMA)
+        buffer_puts(&text, ", on one core (set threads for more)");
+    progress_say(&session->progress, "%s", buffer_text(&text));
+    buffer_release(&text);
+}
+
+static bool run_cells(struct session *session, struct error *error)
+{
+    bool ran = true;
+    for (size_t cell = session->cells.first;
+         ran && cell < session->cells.end && session->outcome->end == RUN_FINISHED; cell++)
+        ran = session_run_cell(session, cell, error);
+    progress_clear(&session->progress);
+    struct error later;
+    return session_end_allocation(session, ran ? error : &later) && ran;
+}
+
+static bool measure(struct session *session, struct error *error)
+{
+    const struct campaign *campaign = session->campaign;
+    size_t launches = 0;
+    if (!recall(session, error))
+        return false;
+    for (size_t cell = 0; cell < campaign->cell_count; cell++)
+        launches += (size_t)session_reps_left(session, cell) * campaign->arm_count;
+    if (launches == 0) {
+        fprintf(session->options->messages, "%s: every rep is already in %s\n", campaign->name,
+                session->options->folder);
+        return true;
+    }
+    if (!build(session, error) || !session_begin_allocation(session, error))
+        return false;
+    session->progress = progress_start(session->options->messages, launches, campaign->auto_reps);
+    announce(session, launches);
+    return run_cells(session, error);
+}
+
+static bool open_and_measure(struct session *session, struct error *error)
+{
+    const struct run_options *options = session->options;
+    struct lock lock;
+    if (!lock_take(options->folder, options->cell ? session->cells.first : LOCK_ALL_CELLS, &lock,
+                   error))
+        return false;
+    if (!lock.enforced)
+        fprintf(options->messages, "warning: %s cannot be locked; let no other run use it now\n",
+                options->folder);
+    session->folder = run_folder_create(options->folder, session->campaign, error);
+    session->setting.run_folder = session->folder ? session->folder->path : NULL;
+    bool measured = session->folder && measure(session, error);
+    /* The meter goes first, so that the next run never meets a launch of this one. */
+    instruments_destroy(session->instruments);
+    lock_release(&lock);
+    return measured;
+}
+
+static bool is_new(const struct run_options *options, struct arena *arena)
+{
+    const char *path = arena_printf(arena, "%s/run.json", options->folder);
+    return path && !file_exists(path);
+}
+
+bool run_campaign(const struct run_options *options, struct run_outcome *outcome,
+                  struct error *error)
+{
+    *outcome = (struct run_outcome){0};
+    struct session session = {
+        .options = options, .campaign = options->campaign, .outcome = outcome};
+    session.warnings.arena = &session.arena;
+    sigset_t previous;
+    interrupt_hold(&previous);
+    bool ran = run_options_cells(options, &session.cells, error) &&
+               launch_setting_init(&session.setting, options->campaign, options->site,
+                                   &session.arena, error) &&
+               (!is_new(options, &session.arena) || run_check_programs(&session.setting, error)) &&
+               open_and_measure(&session, error);
+    if (interrupt_pending())
+        outcome->end = RUN_INTERRUPTED;
+    ran |= outcome->end == RUN_INTERRUPTED && session.folder;
+    guard_release(&session.guard);
+    pairing_destroy(session.earlier);
+    builds_destroy(session.builds);
+    run_folder_destroy(session.folder);
+    arena_release(&session.arena);
+    interrupt_clear();
+    interrupt_release(&previous);
+    return ran;
+}

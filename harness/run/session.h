@@ -1,0 +1,72 @@
+/* One allocation's work on a run folder: the state that the files of harness/run share. */
+#ifndef EVENARM_HARNESS_RUN_SESSION_H
+#define EVENARM_HARNESS_RUN_SESSION_H
+
+#include "harness/launch/launch.h"
+#include "harness/measure/machine.h"
+#include "harness/run/guard.h"
+#include "harness/run/progress.h"
+#include "harness/run/run.h"
+#include "schemas/record/pairing.h"
+
+/* The cells to measure are [first, end). */
+struct cell_range {
+    size_t first;
+    size_t end;
+};
+
+struct session {
+    const struct run_options *options;
+    const struct campaign *campaign;
+    struct cell_range cells;
+    struct run_outcome *outcome;
+
+    struct run_folder *folder;
+    struct builds *builds;
+    struct pairing *earlier; /* what other allocations left */
+    struct guard guard;
+
+    struct launch_setting setting;
+    struct instruments *instruments;
+    struct allocation allocation;
+    struct words warnings;
+    struct machine_use use_at_start;
+    struct progress progress;
+    struct arena arena;
+};
+
+bool run_options_cells(const struct run_options *options, struct cell_range *range,
+                       struct error *error);
+
+/* preview.c: a misspelt program is bad input, and better found before a folder is made for it. */
+bool run_check_programs(const struct launch_setting *setting, struct error *error);
+
+/* Whether a record of an earlier allocation belongs to a rep that is done. */
+bool session_counts(const struct session *session, const struct record *record);
+
+/* The reps of a cell that are still to be measured; under `reps: auto`, at most. */
+int session_reps_left(const struct session *session, size_t cell);
+
+/* allocation.c: records the machine before the first launch, and what was noticed after the last.
+ */
+bool session_begin_allocation(struct session *session, struct error *error);
+bool session_end_allocation(struct session *session, struct error *error);
+
+/* cell.c: measures what a cell lacks. Launches that fail are recorded and are no error. */
+bool session_run_cell(struct session *session, size_t cell, struct error *error);
+
+/* attempt.c: each is false with the reason, and says whether the whole run must end for it. */
+struct trouble {
+    struct error why;
+    bool fatal;
+};
+
+/* A set-up or clean-up step, which may be empty. */
+bool session_run_step(struct session *session, const struct launch_plan *plan, const char *name,
+                      const struct command_line *step, struct trouble *trouble);
+
+/* One launch between its `prepare` and `conclude` steps. True if there is a record of it. */
+bool session_attempt(struct session *session, const struct launch_plan *plan, struct record *record,
+                     struct arena *arena, struct trouble *trouble);
+
+#endif
