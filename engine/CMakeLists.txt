@@ -16,11 +16,9 @@ target_link_libraries(evenarm-engine-core PUBLIC evenarm-base MPI::MPI_C OpenMP:
                       $<TARGET_NAME_IF_EXISTS:PkgConfig::PAPI>)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
-# Until the core exists, the command line is compiled but not linked.
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/job/job.c)
-  add_executable(evenarm-engine ${cli_sources})
-  install(TARGETS evenarm-engine)
-else()
-  add_library(evenarm-engine OBJECT ${cli_sources})
-endif()
+add_executable(evenarm-engine ${cli_sources})
 target_link_libraries(evenarm-engine PRIVATE evenarm-engine-core)
+install(TARGETS evenarm-engine)
+
+add_subdirectory(api)
+add_subdirectory(examples)

@@ -28,11 +28,22 @@ static void show(struct progress *progress, const char *text)
             number_format_seconds(now - progress->start).text);
 }
 
+static void show_row(struct progress *progress)
+{
+    char text[128];
+    snprintf(text, sizeof text, "sweep: row %zu of %zu", progress->row, progress->row_count);
+    show(progress, text);
+}
+
 void progress_of_job(const struct job_progress *state, void *context)
 {
     struct progress *progress = context;
     if (!is_due(progress))
         return;
+    if (progress->row) {
+        show_row(progress);
+        return;
+    }
     /* Terms are spread by hash, so one rank's count stands for all without asking them. */
     char text[128];
     snprintf(text, sizeof text, "%s: gate %zu of %zu, %s%.0f terms", state->operation,
@@ -41,13 +52,12 @@ void progress_of_job(const struct job_progress *state, void *context)
     show(progress, text);
 }
 
-void progress_of_sweep(struct progress *progress, size_t rows_done, size_t row_count)
+void progress_set_row(struct progress *progress, size_t row, size_t row_count)
 {
-    if (!is_due(progress))
-        return;
-    char text[128];
-    snprintf(text, sizeof text, "sweep: row %zu of %zu", rows_done, row_count);
-    show(progress, text);
+    progress->row = row;
+    progress->row_count = row_count;
+    if (is_due(progress))
+        show_row(progress);
 }
 
 void progress_clear(struct progress *progress)

@@ -13,6 +13,8 @@ struct progress {
     double start;
     double interval;
     double due;
+    size_t row; /* of a sweep, from 1 */
+    size_t row_count;
 };
 
 /* An `interval` below 0 is the default for the kind of stream. */
@@ -20,7 +22,9 @@ struct progress progress_start(bool shown, double interval, int ranks);
 
 /* For job_options.progress, with the struct progress as its context. */
 void progress_of_job(const struct job_progress *state, void *context);
-void progress_of_sweep(struct progress *progress, size_t rows_done, size_t row_count);
+
+/* From now on the row is shown, and not the gate. */
+void progress_set_row(struct progress *progress, size_t row, size_t row_count);
 
 /* Call before printing anything else. */
 void progress_clear(struct progress *progress);

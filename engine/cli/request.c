@@ -2,10 +2,11 @@
 
 #include "engine/input/observable.h"
 #include "engine/input/values.h"
-#include "schemas/base/array.h"
+#include "engine/problem/parameters.h"
 #include "schemas/base/file.h"
 #include "schemas/base/number.h"
 
+#include <math.h>
 #include <string.h>
 
 const char *const operation_names[OPERATION_COUNT] = {"propagate", "build_graph", "energy",
@@ -25,6 +26,7 @@ enum {
     KEY_NO_PRUNE,
     KEY_CHECK_SYMMETRY,
     KEY_COUNTERS,
+    KEY_PORTABLE,
     KEY_MEMORY_LIMIT,
     KEY_JSON,
 };
@@ -40,15 +42,17 @@ static const struct argp_option options[] = {
     {"ops", KEY_OPS, "LIST", 0, "Any of propagate (the default), build_graph, energy, gradient", 0},
     {"json", KEY_JSON, "FILE", 0, "Write an evenarm.result/1; - is standard output", 0},
     {0, 0, 0, 0, "How it is computed:", 3},
-    {"partitions", KEY_PARTITIONS, "N", 0, "Partitions on each rank (default: one a thread)", 0},
+    {"partitions", KEY_PARTITIONS, "N", 0, "Partitions on each rank (default: to suit the threads)",
+     0},
     {"threads", KEY_THREADS, "N", 0, "Threads on each rank (default: OMP_NUM_THREADS, or its CPUs)",
      0},
     {"layout", KEY_LAYOUT, "NAME", 0, "The graph's layout: retained, dense or sparse", 0},
     {"routing", KEY_ROUTING, "NAME", 0, "Who owns a term: scatter or linear (the default)", 0},
-    {"no-prune", KEY_NO_PRUNE, 0, 0, "Keep the graph's steps that cannot reach the value", 0},
+    {"no-prune", KEY_NO_PRUNE, 0, 0, "Keep steps that cannot reach the value", 0},
     {"check-symmetry", KEY_CHECK_SYMMETRY, 0, 0, "Compare the counts of every replayed exchange",
      0},
     {"counters", KEY_COUNTERS, 0, 0, "Add PAPI's counts to each operation's metrics", 0},
+    {"portable", KEY_PORTABLE, 0, 0, "Use the kernels that run on any processor", 0},
     {"memory-limit", KEY_MEMORY_LIMIT, "SIZE", 0, "Stop if a rank needs more, such as 4GiB", 0},
     {0},
 };
@@ -104,6 +108,9 @@ static error_t parse_setting(int key, const char *text, struct job_options *job,
         break;
     case KEY_COUNTERS:
         job->counters = true;
+        break;
+    case KEY_PORTABLE:
+        job->portable = true;
         break;
     case KEY_MEMORY_LIMIT:
         ok = (number_parse_bytes(text, &job->memory_limit) && job->memory_limit > 0) ||
@@ -205,4 +212,18 @@ struct problem *request_load(const struct request *request, struct error *error)
         return problem;
     problem_destroy(problem);
     return NULL;
+}
+
+bool request_bind(const struct request *request, struct problem *problem, struct error *error)
+{
+    for (size_t i = 0; i < problem_input_count(problem); i++) {
+        struct input_label spare;
+        const char *name = problem_input_name(problem, i, &spare);
+        if (isnan(problem->parameters[i]))
+            return error_at(
+                error, (struct place){.file = request->path},
+                "the input \"%s\" has no value; add --parameters %s=VALUE or --sweep CSV", name,
+                name);
+    }
+    return problem_set_inputs(problem, NULL, error) || error_prefix(error, "%s", request->path);
 }

@@ -39,4 +39,7 @@ void request_complete(struct request *request);
 /* Reads the problem and applies the options to it. Inputs may still lack values. */
 struct problem *request_load(const struct request *request, struct error *error);
 
+/* Works out the formulas, or says how to give the inputs that lack a value. */
+bool request_bind(const struct request *request, struct problem *problem, struct error *error);
+
 #endif

@@ -17,7 +17,7 @@ enum {
 };
 
 /* The metrics that are answers rather than costs. */
-static const char *const value_names[] = {"expectation", "energy", "dropped_norm"};
+static const char *const value_names[] = {"expectation", "energy", "dropped_norm", "dropped_bound"};
 
 bool result_set(json_t *object, const char *key, json_t *value, struct error *error)
 {
@@ -45,6 +45,21 @@ bool result_set_limits(json_t *object, struct truncation limits, struct error *e
                       limits.min_coeff < 0 ? json_null() : json_real(limits.min_coeff), error);
 }
 
+static bool add_inputs(json_t *result, const struct problem *problem, struct error *error)
+{
+    size_t count = problem_input_count(problem);
+    if (!result_set(result, "parameters", result_reals(problem->parameters, count), error))
+        return false;
+    if (!problem->input_names)
+        return true;
+    json_t *names = json_array();
+    bool ok = result_set(result, "parameter_names", names, error);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = json_array_append_new(names, json_string(problem->input_names[i])) == 0 ||
+             error_no_memory(error);
+    return ok;
+}
+
 json_t *result_create(const struct request *request, const struct problem *problem,
                       struct error *error)
 {
@@ -58,7 +73,8 @@ json_t *result_create(const struct request *request, const struct problem *probl
         (int)problem->sites, "gates", (json_int_t)problem->gate_count, "ops",
         names.failed ? NULL : buffer_text(&names), "metrics");
     buffer_release(&names);
-    if (!result_set_limits(json_object_get(result, "config"), problem->truncation, error)) {
+    if (!result_set_limits(json_object_get(result, "config"), problem->truncation, error) ||
+        !add_inputs(result, problem, error)) {
         json_decref(result);
         return NULL;
     }
@@ -93,15 +109,37 @@ bool result_check_paths(const struct request *request, struct error *error)
     return output_check_path(request->json_path, error) && output_check_path(harness_path(), error);
 }
 
-bool result_write(const struct request *request, const json_t *result, struct error *error)
-{
-    return (!request->json_path || json_write_output(request->json_path, result, error)) &&
-           (!harness_path() || json_write_output(harness_path(), result, error));
-}
-
 static bool ends_with(const char *text, const char *end)
 {
     return strlen(text) >= strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
+}
+
+static bool is_value(const char *name)
+{
+    for (size_t i = 0; i < ARRAY_COUNT(value_names); i++)
+        if (strcmp(name, value_names[i]) == 0)
+            return true;
+    return false;
+}
+
+bool result_is_wanted(const struct request *request)
+{
+    return request->json_path || harness_path();
+}
+
+bool result_write(const struct request *request, json_t *result, struct error *error)
+{
+    json_t *reductions = json_object();
+    if (!result_set(result, "reductions", reductions, error))
+        return false;
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach (json_object_get(result, "metrics"), name, value) {
+        if (!result_set(reductions, name, json_string(job_reduction(name)), error))
+            return false;
+    }
+    return (!request->json_path || json_write_output(request->json_path, result, error)) &&
+           (!harness_path() || json_write_output(harness_path(), result, error));
 }
 
 static void print_metric(const char *name, const json_t *value)
@@ -120,14 +158,6 @@ static void print_metric(const char *name, const json_t *value)
         printf("%.15g\n", real + 0.0);
 }
 
-static bool is_value(const char *name)
-{
-    for (size_t i = 0; i < ARRAY_COUNT(value_names); i++)
-        if (strcmp(name, value_names[i]) == 0)
-            return true;
-    return false;
-}
-
 void result_print(const json_t *result, const struct problem *problem)
 {
     json_t *metrics = json_object_get(result, "metrics");
@@ -141,7 +171,7 @@ void result_print(const json_t *result, const struct problem *problem)
     json_array_foreach (json_object_get(result, "gradient"), input, value) {
         struct input_label spare;
         char label[160];
-        snprintf(label, sizeof label, "gradient %s ", problem_input_name(problem, input, &spare));
+        snprintf(label, sizeof label, "gradient %s", problem_input_name(problem, input, &spare));
         print_metric(label, value);
     }
     const char *name = NULL;

@@ -21,8 +21,11 @@ bool result_set_limits(json_t *object, struct truncation limits, struct error *e
 bool result_check_paths(const struct request *request, struct error *error);
 bool output_check_path(const char *path, struct error *error);
 
-/* Writes to --json and to EVENARM_RESULT, whichever are set. */
-bool result_write(const struct request *request, const json_t *result, struct error *error);
+/* Whether --json or EVENARM_RESULT is set. */
+bool result_is_wanted(const struct request *request);
+
+/* Adds how each metric was reduced over the ranks, and writes to whichever of those is set. */
+bool result_write(const struct request *request, json_t *result, struct error *error);
 
 /* Prints the values, then the other metrics, on standard output. */
 void result_print(const json_t *result, const struct problem *problem);

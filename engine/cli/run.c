@@ -1,23 +1,171 @@
 /* `evenarm-engine run`. Every step is collective, so that all ranks fail together. */
+#include "engine/cli/ladder.h"
+#include "engine/cli/operator_file.h"
 #include "engine/cli/result.h"
-#include "engine/cli/session.h"
+#include "engine/cli/sweep_run.h"
 #include "engine/problem/parameters.h"
+#include "schemas/base/number.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static bool run_operations(struct session *session, struct error *error)
+struct run {
+    struct session session;
+    const char *sweep_path;
+    const char *operator_path;
+    bool wants_ladder;
+    bool quiet;
+    double progress_interval;
+    struct sweep sweep;
+    struct ladder ladder;
+};
+
+enum {
+    KEY_SWEEP = 0x200,
+    KEY_OPERATOR,
+    KEY_DROPPED_NORM,
+    KEY_LADDER,
+    KEY_PROGRESS,
+};
+
+static const struct argp_option options[] = {
+    {0, 0, 0, 0, "More than one value:", 2},
+    {"sweep", KEY_SWEEP, "CSV", 0, "Build the graph once, and replay it for each row", 0},
+    {"operator", KEY_OPERATOR, "FILE", 0, "Write the evolved operator; - is standard output", 0},
+    {"dropped-norm", KEY_DROPPED_NORM, 0, 0, "Report how much the limits dropped", 0},
+    {"ladder", KEY_LADDER, 0, 0,
+     "Propagate at harsher limits first, or at each of a list given to --max-weight or --min-coeff",
+     0},
+    {0, 0, 0, 0, "Messages:", 4},
+    {"progress", KEY_PROGRESS, "TIME", 0, "Show progress this often (default: 0.5s; 5s in a log)",
+     0},
+    {"quiet", 'q', 0, 0, "Show no progress and no notes", 0},
+    {0},
+};
+
+static error_t parse_option(int key, char *text, struct argp_state *state)
 {
-    const bool *wanted = session->request->operations;
+    struct run *run = state->input;
+    struct request *request = &run->session.request;
+    switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = request;
+        return 0;
+    case KEY_SWEEP:
+        run->sweep_path = text;
+        request->operations[OPERATION_ENERGY] = true;
+        return 0;
+    case KEY_OPERATOR:
+        run->operator_path = text;
+        request->operations[OPERATION_PROPAGATE] = true;
+        return 0;
+    case KEY_LADDER:
+    case KEY_DROPPED_NORM:
+        run->wants_ladder |= key == KEY_LADDER;
+        request->job.track_dropped = true;
+        request->operations[OPERATION_PROPAGATE] = true;
+        return 0;
+    case KEY_PROGRESS:
+        if (number_parse_seconds(text, &run->progress_interval))
+            return 0;
+        error_format(request->error, STATUS_BAD_INPUT,
+                     "--progress takes a time such as 30s or 5m, not \"%s\"", text);
+        return EINVAL;
+    case 'q':
+        run->quiet = true;
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+static const struct argp argp = {
+    .options = options,
+    .parser = parse_option,
+    .args_doc = "PROBLEM",
+    .doc = "Computes an expectation value. PROBLEM is an evenarm.problem/1 or an OpenQASM file; - "
+           "is standard input.\v"
+           "Examples:\n"
+           "  evenarm-engine run bell.qasm --observable 'Z0 Z1'\n"
+           "  evenarm-engine run ising.json --min-coeff 1e-5 --ladder\n"
+           "  evenarm-engine run ansatz.qasm --observable-file h.txt --sweep angles.csv\n"
+           "  mpirun -n 4 evenarm-engine run ising.json --ops gradient --json result.json",
+    .children = (const struct argp_child[]){{.argp = &request_argp}, {0}},
+};
+
+static bool is_standard_output(const char *path)
+{
+    return path && strcmp(path, "-") == 0;
+}
+
+static bool check_options(const struct run *run, struct error *error)
+{
+    bool operator_shown = is_standard_output(run->operator_path);
+    if (operator_shown && is_standard_output(run->session.request.json_path))
+        return error_set(error, STATUS_BAD_INPUT,
+                         "--json and --operator cannot both use standard output");
+    if (run->sweep_path && (run->wants_ladder || operator_shown))
+        return error_set(error, STATUS_BAD_INPUT, "--sweep cannot go with %s",
+                         run->wants_ladder ? "--ladder" : "--operator -");
+    return result_check_paths(&run->session.request, error) &&
+           output_check_path(run->operator_path, error);
+}
+
+/* On the first rank alone. */
+static bool read_input(struct run *run, struct error *error)
+{
+    struct request request = run->session.request;
+    const char *max_weights = request.max_weight;
+    const char *min_coeffs = request.min_coeff;
+    if (run->wants_ladder)
+        request.max_weight = request.min_coeff = NULL;
+    struct problem *problem = run->session.problem = request_load(&request, error);
+    if (!problem ||
+        (run->wants_ladder &&
+         !ladder_plan(&run->ladder, max_weights, min_coeffs, problem, error)) ||
+        (run->sweep_path && !sweep_prepare(&run->sweep, &run->session, run->sweep_path, error)))
+        return false;
+    if (run->wants_ladder)
+        problem->truncation = run->ladder.rungs[run->ladder.count - 1];
+    return request_bind(&request, problem, error);
+}
+
+static bool start(struct run *run, struct error *error)
+{
+    struct session *session = &run->session;
+    const struct ranks *ranks = session->ranks;
+    bool first = ranks->rank == 0;
+    session->notes = first && !run->quiet;
+    session->prints = first && !is_standard_output(session->request.json_path) &&
+                      !is_standard_output(run->operator_path);
+    if (!ranks_agree(ranks, !first || (check_options(run, error) && read_input(run, error)),
+                     error) ||
+        !ranks_share_problem(ranks, &session->problem, error))
+        return false;
+    if (run->wants_ladder)
+        ranks_share(ranks, &run->ladder, sizeof run->ladder);
+    session->result = result_create(&session->request, session->problem, error);
+    session->gradient = calloc(session->problem->parameter_count + 1, sizeof *session->gradient);
+    if (!ranks_agree(ranks, (session->result && session->gradient) || error_no_memory(error),
+                     error))
+        return false;
+    session->progress = progress_start(session->notes, run->progress_interval, ranks->count);
+    session->request.job.progress = progress_of_job;
+    session->request.job.context = &session->progress;
+    session->job = job_create(session->problem, &session->request.job, ranks->communicator, error);
+    return session->job != NULL;
+}
+
+static bool replay_once(struct session *session, struct error *error)
+{
+    const bool *wanted = session->request.operations;
     const struct problem *problem = session->problem;
-    double value = 0;
-    if ((wanted[OPERATION_PROPAGATE] && !job_propagate(session->job, &value, error)) ||
-        (wanted[OPERATION_BUILD_GRAPH] && !job_build_graph(session->job, error)) ||
-        (wanted[OPERATION_ENERGY] && !job_energy(session->job, problem->parameters, &value, error)))
+    double energy = 0;
+    if (wanted[OPERATION_ENERGY] && !job_energy(session->job, problem->parameters, &energy, error))
         return false;
     if (!wanted[OPERATION_GRADIENT])
         return true;
-    if (!job_gradient(session->job, problem->parameters, &value, session->gradient, error))
+    if (!job_gradient(session->job, problem->parameters, &energy, session->gradient, error))
         return false;
     problem_fold_gradient(problem, session->gradient);
     json_t *gradient = result_reals(session->gradient, problem_input_count(problem));
@@ -25,41 +173,58 @@ static bool run_operations(struct session *session, struct error *error)
                        error);
 }
 
-static bool run(const struct ranks *ranks, int argc, char **argv, struct error *error)
+static bool compute(struct run *run, struct error *error)
 {
-    struct request request = {.error = error};
-    if (!command_parse(ranks, &request_argp, argc, argv, &request, error))
+    struct session *session = &run->session;
+    const bool *wanted = session->request.operations;
+    double value = 0;
+    if (run->wants_ladder
+            ? !ladder_run(&run->ladder, session, error)
+            : wanted[OPERATION_PROPAGATE] && !job_propagate(session->job, &value, error))
         return false;
-    request_complete(&request);
-    struct session session = {.ranks = ranks, .request = &request};
-    bool ok = true;
-    if (ranks->rank == 0) {
-        session.problem = request_load(&request, error);
-        ok = session.problem && result_check_paths(&request, error) &&
-             problem_set_inputs(session.problem, NULL, error);
-    }
-    ok = ranks_agree(ranks, ok, error) && ranks_share_problem(ranks, &session.problem, error);
-    if (ok) {
-        session.result = result_create(&request, session.problem, error);
-        session.gradient = calloc(session.problem->parameter_count + 1, sizeof(double));
-        ok = ranks_agree(ranks, (session.result && session.gradient) || error_no_memory(error),
-                         error);
-    }
-    if (ok)
-        session.job = job_create(session.problem, &request.job, ranks->communicator, error);
-    ok = session.job && run_operations(&session, error) &&
-         job_describe(session.job, json_object_get(session.result, "config"),
-                      json_object_get(session.result, "metrics"), error);
-    if (ok && ranks->rank == 0 && !(request.json_path && strcmp(request.json_path, "-") == 0))
-        result_print(session.result, session.problem);
-    ok = ok && ranks_agree(ranks, ranks->rank != 0 || result_write(&request, session.result, error),
-                           error);
-    job_destroy(session.job);
-    json_decref(session.result);
-    free(session.gradient);
-    problem_destroy(session.problem);
+    return (!run->operator_path || operator_file_write(session, run->operator_path, error)) &&
+           (!wanted[OPERATION_BUILD_GRAPH] || job_build_graph(session->job, error)) &&
+           (run->sweep_path ? sweep_run(&run->sweep, session, error) : replay_once(session, error));
+}
+
+static bool report(struct run *run, struct error *error)
+{
+    struct session *session = &run->session;
+    json_t *metrics = json_object_get(session->result, "metrics");
+    if (!job_describe(session->job, json_object_get(session->result, "config"), metrics, error))
+        return false;
+    if (session->notes && session->request.job.counters && !job_has_hardware_counters(session->job))
+        fputs("note: this machine gives no hardware counters, so their metrics are absent\n",
+              stderr);
+    if (run->sweep_path)
+        json_object_del(metrics, "energy"); /* it would be the last row's */
+    bool shown_already = run->sweep_path ||
+                         (run->wants_ladder && !session->request.operations[OPERATION_BUILD_GRAPH]);
+    if (session->prints && !shown_already)
+        result_print(session->result, session->problem);
+    return ranks_agree(session->ranks,
+                       session->ranks->rank != 0 ||
+                           result_write(&session->request, session->result, error),
+                       error);
+}
+
+static bool run_command(const struct ranks *ranks, int argc, char **argv, struct error *error)
+{
+    struct run run = {.session = {.ranks = ranks, .request.error = error}, .progress_interval = -1};
+    struct session *session = &run.session;
+    if (!command_parse(ranks, &argp, argc, argv, &run, error))
+        return false;
+    request_complete(&session->request);
+    bool ok = start(&run, error) && compute(&run, error);
+    progress_clear(&session->progress);
+    ok = ok && report(&run, error);
+    job_destroy(session->job);
+    json_decref(session->result);
+    free(session->gradient);
+    free(run.sweep.values);
+    problem_destroy(session->problem);
     return ok;
 }
 
 const struct command command_run = {"run", "Compute a value, its gradient, a sweep or a ladder",
-                                    true, run};
+                                    true, run_command};

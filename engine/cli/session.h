@@ -1,4 +1,4 @@
-/* One `run` in progress, as its modes (plain operations, a sweep, a ladder) see it. */
+/* One `run` in progress, as its parts see it. Functions that take a session are collective. */
 #ifndef EVENARM_ENGINE_CLI_SESSION_H
 #define EVENARM_ENGINE_CLI_SESSION_H
 
@@ -7,13 +7,14 @@
 
 struct session {
     const struct ranks *ranks;
-    const struct request *request;
+    struct request request;
     struct problem *problem;
     struct job *job;
     json_t *result;
     double *gradient; /* room for every parameter */
     struct progress progress;
     bool prints; /* this rank writes for people on standard output */
+    bool notes;  /* and on standard error */
 };
 
 #endif

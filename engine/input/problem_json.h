@@ -4,8 +4,6 @@
 
 #include "engine/problem/problem.h"
 
-#define PROBLEM_SCHEMA "evenarm.problem/1"
-
 /* `text` is decoded, and `name` stands for its file in messages. */
 struct problem *problem_json_parse(const char *text, const char *name, struct error *error);
 

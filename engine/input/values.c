@@ -1,6 +1,7 @@
 #include "engine/input/values.h"
 
 #include "engine/problem/parameters.h"
+#include "engine/qasm/qasm.h"
 #include "schemas/base/buffer.h"
 #include "schemas/base/number.h"
 
@@ -9,7 +10,7 @@
 
 bool value_parse(const char *text, double *value, struct error *error)
 {
-    return number_parse_real(text, value) ||
+    return number_parse_real(text, value) || qasm_parse_number(text, value) ||
            error_set(error, STATUS_BAD_INPUT, "\"%.60s\" is not a finite number", text);
 }
 

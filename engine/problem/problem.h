@@ -10,7 +10,7 @@
 enum {
     PROBLEM_MAX_SITES = 16384,
     PROBLEM_MAX_GATES = 20000000,
-    PROBLEM_MAX_PARAMETERS = 20000000,
+    PROBLEM_MAX_PARAMETERS = 5000000,
     PROBLEM_MAX_BITS = 500000000, /* over all terms */
     PROBLEM_MAX_FILE_BYTES = 512 << 20,
     NO_PARAMETER = -1,
@@ -18,6 +18,7 @@ enum {
 };
 
 #define NO_MIN_COEFF (-1.0)
+#define PROBLEM_SCHEMA "evenarm.problem/1"
 
 enum basis {
     BASIS_PAULI,

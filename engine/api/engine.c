@@ -1,0 +1,246 @@
+#include "engine/api/handles.h"
+#include "engine/api/settings.h"
+#include "engine/problem/parameters.h"
+#include "engine/problem/term.h"
+#include "engine/world/world.h"
+#include "schemas/base/random.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct evenarm_engine {
+    struct problem *problem;
+    struct job *job;
+    char *settings;   /* the job's options point into it */
+    double *gradient; /* over every parameter, formulas included */
+    bool broken;
+    evenarm_progress_reporter *report;
+    void *report_context;
+};
+
+static bool check_mpi(MPI_Comm communicator, struct error *error)
+{
+    if (communicator == MPI_COMM_NULL)
+        return true;
+    int started = 0;
+    int ended = 0;
+    int level = MPI_THREAD_SINGLE;
+    MPI_Initialized(&started);
+    MPI_Finalized(&ended);
+    if (started && !ended)
+        MPI_Query_thread(&level);
+    return level >= MPI_THREAD_FUNNELED ||
+           error_set(
+               error, STATUS_BAD_INPUT,
+               "call MPI_Init_thread() with MPI_THREAD_FUNNELED first, or pass MPI_COMM_NULL");
+}
+
+static uint64_t mix_term(uint64_t hash, const struct problem *problem, struct term term,
+                         double real)
+{
+    uint64_t word = 0;
+    memcpy(&word, &real, sizeof word);
+    for (uint32_t i = 0; i < term.count; i++)
+        hash = random_mix(hash + 1 + problem->bits[term.first + i]);
+    return random_mix(hash ^ word);
+}
+
+/* Covers what decides the pattern of messages, and fits a double exactly. */
+static double fingerprint(const struct problem *problem, const char *settings)
+{
+    uint64_t hash = random_mix(2 * (uint64_t)problem->sites + problem->basis);
+    hash = random_mix(hash + problem->parameter_count) + (uint64_t)problem->truncation.max_weight;
+    hash = mix_term(hash, problem, (struct term){0}, problem->truncation.min_coeff);
+    for (size_t i = 0; i < problem->gate_count; i++)
+        hash = mix_term(hash + (uint64_t)problem->gates[i].parameter, problem,
+                        problem->gates[i].term, problem->gates[i].factor);
+    for (size_t i = 0; i < problem->observable_count; i++)
+        hash = mix_term(hash, problem, problem->observable[i].term, problem->observable[i].coeff);
+    for (; *settings; settings++)
+        hash = random_mix(hash + (unsigned char)*settings);
+    return (double)(hash >> 12U);
+}
+
+static void report_progress(const struct job_progress *progress, void *context)
+{
+    const struct evenarm_engine *engine = context;
+    if (engine->report)
+        engine->report(progress->gates_done, progress->gate_count, engine->report_context);
+}
+
+static bool prepare(struct evenarm_engine *engine, const struct problem *problem,
+                    const char *settings, struct job_options *options, struct error *error)
+{
+    if (problem->observable_count == 0)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "nothing to measure; call evenarm_problem_set_observable()");
+    engine->problem = problem_copy(problem, error);
+    engine->settings = strdup(settings);
+    engine->gradient = calloc(problem->parameter_count + 1, sizeof *engine->gradient);
+    if (!engine->problem || !engine->settings || !engine->gradient)
+        return error_no_memory(error);
+    *options = (struct job_options){.progress = report_progress, .context = engine};
+    return settings_parse(engine->settings, options, error);
+}
+
+/* Ranks that differ here would wait for one another for ever later. */
+static bool agree(MPI_Comm communicator, bool ok, double mark, struct error *error)
+{
+    struct world world;
+    world_init(&world, communicator, 0);
+    ok = world_agree(&world, ok, error);
+    double highest = world_max(&world, mark);
+    double lowest = -world_max(&world, -mark);
+    world_release(&world);
+    return ok && (highest == lowest ||
+                  error_set(error, STATUS_BAD_INPUT, "the ranks' problems or settings differ"));
+}
+
+struct evenarm_engine *evenarm_engine_create(const struct evenarm_problem *problem,
+                                             MPI_Comm communicator, const char *settings,
+                                             struct evenarm_error *error)
+{
+    struct error cause;
+    if (!api_return(check_mpi(communicator, &cause), &cause, error))
+        return NULL;
+    settings = settings ? settings : "";
+    struct job_options options;
+    struct evenarm_engine *engine = calloc(1, sizeof *engine);
+    bool ok = false;
+    if (!problem)
+        error_format(&cause, STATUS_BAD_INPUT, "a rank has no problem");
+    else
+        ok = engine ? prepare(engine, problem->inner, settings, &options, &cause)
+                    : error_no_memory(&cause);
+    if (agree(communicator, ok, ok ? fingerprint(problem->inner, settings) : 0, &cause) && ok)
+        engine->job = job_create(engine->problem, &options, communicator, &cause);
+    if (api_return(engine && engine->job, &cause, error))
+        return engine;
+    evenarm_engine_destroy(engine);
+    return NULL;
+}
+
+void evenarm_engine_destroy(struct evenarm_engine *engine)
+{
+    if (!engine)
+        return;
+    job_destroy(engine->job);
+    problem_destroy(engine->problem);
+    free(engine->gradient);
+    free(engine->settings);
+    free(engine);
+}
+
+static bool is_whole(const struct evenarm_engine *engine, struct error *error)
+{
+    return !engine->broken ||
+           error_set(error, STATUS_INCOMPLETE, "this engine failed earlier; destroy it");
+}
+
+static bool begin(struct evenarm_engine *engine, const double *parameters, struct error *error)
+{
+    return is_whole(engine, error) && problem_set_inputs(engine->problem, parameters, error);
+}
+
+/* The core refuses bad input before it changes anything. */
+static bool end(struct evenarm_engine *engine, bool ok, const struct error *cause,
+                struct evenarm_error *error)
+{
+    engine->broken |= !ok && cause->status != STATUS_BAD_INPUT;
+    return api_return(ok, cause, error);
+}
+
+bool evenarm_engine_propagate(struct evenarm_engine *engine, const double *parameters,
+                              double *value, struct evenarm_error *error)
+{
+    struct error cause;
+    bool ok = begin(engine, parameters, &cause) && job_propagate(engine->job, value, &cause);
+    return end(engine, ok, &cause, error);
+}
+
+bool evenarm_engine_build_graph(struct evenarm_engine *engine, const double *parameters,
+                                struct evenarm_error *error)
+{
+    struct error cause;
+    bool ok = begin(engine, parameters, &cause) && job_build_graph(engine->job, &cause);
+    return end(engine, ok, &cause, error);
+}
+
+bool evenarm_engine_energy(struct evenarm_engine *engine, const double *parameters, double *energy,
+                           struct evenarm_error *error)
+{
+    struct error cause;
+    bool ok = begin(engine, parameters, &cause) &&
+              job_energy(engine->job, engine->problem->parameters, energy, &cause);
+    return end(engine, ok, &cause, error);
+}
+
+bool evenarm_engine_gradient(struct evenarm_engine *engine, const double *parameters,
+                             double *energy, double *gradient, struct evenarm_error *error)
+{
+    struct error cause;
+    const struct problem *problem = engine->problem;
+    bool ok = begin(engine, parameters, &cause) &&
+              job_gradient(engine->job, problem->parameters, energy, engine->gradient, &cause);
+    if (ok)
+        problem_fold_gradient(problem, engine->gradient);
+    for (size_t i = 0; ok && i < problem_input_count(problem); i++)
+        gradient[i] = engine->gradient[i];
+    return end(engine, ok, &cause, error);
+}
+
+struct visit {
+    evenarm_term_visitor *visit; /* NULL once it has had enough */
+    void *context;
+    enum basis basis;
+    struct buffer term;
+};
+
+static bool visit_term(const uint16_t *bits, uint32_t count, double coeff, void *context,
+                       struct error *error)
+{
+    struct visit *visit = context;
+    if (!visit->visit)
+        return true;
+    buffer_clear(&visit->term);
+    term_format(visit->basis, bits, count, &visit->term);
+    if (visit->term.failed)
+        return error_no_memory(error);
+    if (!visit->visit(visit->term.data, coeff, visit->context))
+        visit->visit = NULL;
+    return true;
+}
+
+bool evenarm_engine_visit_terms(struct evenarm_engine *engine, evenarm_term_visitor *visit,
+                                void *context, struct evenarm_error *error)
+{
+    struct error cause;
+    struct visit state = {.visit = visit, .context = context, .basis = engine->problem->basis};
+    bool ok = is_whole(engine, &cause) && job_visit_terms(engine->job, visit_term, &state, &cause);
+    buffer_release(&state.term);
+    return end(engine, ok, &cause, error);
+}
+
+bool evenarm_engine_metric(struct evenarm_engine *engine, const char *name, double *value,
+                           struct evenarm_error *error)
+{
+    struct error cause;
+    json_t *config = json_object();
+    json_t *metrics = json_object();
+    bool ok =
+        is_whole(engine, &cause) && job_describe(engine->job, config, metrics, &cause) &&
+        (json_is_number(json_object_get(metrics, name)) ||
+         error_set(&cause, STATUS_BAD_INPUT, "no operation so far gave a metric \"%s\"", name));
+    if (ok)
+        *value = json_number_value(json_object_get(metrics, name));
+    json_decref(metrics);
+    json_decref(config);
+    return end(engine, ok, &cause, error);
+}
+
+void evenarm_engine_set_progress(struct evenarm_engine *engine, evenarm_progress_reporter *report,
+                                 void *context)
+{
+    engine->report = report;
+    engine->report_context = context;
+}

@@ -1,0 +1,147 @@
+#include "engine/cli/ladder.h"
+
+#include "engine/cli/result.h"
+#include "schemas/base/array.h"
+#include "schemas/base/number.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    AUTOMATIC_RUNGS = 4,
+};
+
+static bool read_limits(struct ladder *ladder, const char *list, bool weights, size_t *count,
+                        struct error *error)
+{
+    for (*count = 0; list; ++*count) {
+        if (*count == LADDER_MAX_RUNGS)
+            return error_set(error, STATUS_BAD_INPUT, "a ladder has at most %d rungs",
+                             LADDER_MAX_RUNGS);
+        char word[64];
+        list += strspn(list, " ");
+        snprintf(word, sizeof word, "%.*s", (int)strcspn(list, ","), list);
+        struct truncation *rung = &ladder->rungs[*count];
+        if (weights ? !option_max_weight(word, &rung->max_weight, error)
+                    : !option_min_coeff(word, &rung->min_coeff, error))
+            return false;
+        list = strchr(list, ',') ? strchr(list, ',') + 1 : NULL;
+    }
+    return true;
+}
+
+static bool add_harsher_rungs(struct ladder *ladder, enum basis basis, struct error *error)
+{
+    struct truncation last = ladder->rungs[0];
+    if (last.max_weight < 0 && last.min_coeff <= 0)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "--ladder needs a limit to vary; add --min-coeff or --max-weight");
+    int step = basis == BASIS_MAJORANA || last.max_weight >= 10 ? 2 : 1;
+    ladder->count = 0;
+    for (int below = AUTOMATIC_RUNGS - 1; below >= 0; below--) {
+        struct truncation rung = last;
+        if (last.max_weight >= 0)
+            rung.max_weight -= below * step;
+        /* Through text, so that ten times 1e-5 is 1e-4 and not its neighbour. */
+        char text[32];
+        snprintf(text, sizeof text, "%.12g", last.min_coeff * pow(10, below));
+        if (below > 0 && last.min_coeff > 0 && !number_parse_real(text, &rung.min_coeff))
+            continue;
+        if (below == 0 || ((last.max_weight < 0 || rung.max_weight > 0) && rung.min_coeff < 1))
+            ladder->rungs[ladder->count++] = rung;
+    }
+    return true;
+}
+
+bool ladder_plan(struct ladder *ladder, const char *max_weights, const char *min_coeffs,
+                 const struct problem *problem, struct error *error)
+{
+    size_t weights = 0;
+    size_t coeffs = 0;
+    ladder->rungs[0] = problem->truncation;
+    if (!read_limits(ladder, max_weights, true, &weights, error) ||
+        !read_limits(ladder, min_coeffs, false, &coeffs, error))
+        return false;
+    if (weights > 1 && coeffs > 1 && weights != coeffs)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "--max-weight has %zu rungs and --min-coeff %zu; give as many, or one",
+                         weights, coeffs);
+    ladder->count = weights > coeffs ? weights : coeffs;
+    for (size_t i = 1; i < ladder->count; i++) {
+        if (weights <= 1)
+            ladder->rungs[i].max_weight = ladder->rungs[0].max_weight;
+        if (coeffs <= 1)
+            ladder->rungs[i].min_coeff = ladder->rungs[0].min_coeff;
+    }
+    return ladder->count > 1 || add_harsher_rungs(ladder, problem->basis, error);
+}
+
+static void print_cell(const json_t *rung, const char *key, int width, int figures)
+{
+    const json_t *value = json_object_get(rung, key);
+    if (json_is_number(value))
+        printf("%*.*g", width, figures, json_number_value(value) + 0.0);
+    else
+        printf("%*s", width, "-");
+}
+
+static void print_rung(const json_t *rung, bool first)
+{
+    static const struct {
+        const char *key;
+        int width;
+        int figures;
+    } columns[] = {
+        {"max_weight", 10, 9}, {"min_coeff", 11, 4},    {"expectation", 19, 12},
+        {"change", 11, 3},     {"dropped_norm", 14, 3}, {"terms", 12, 15},
+    };
+    for (size_t i = 0; first && i < ARRAY_COUNT(columns); i++)
+        printf("%*s", columns[i].width, columns[i].key);
+    if (first)
+        printf("%11s\n", "time");
+    for (size_t i = 0; i < ARRAY_COUNT(columns); i++)
+        print_cell(rung, columns[i].key, columns[i].width, columns[i].figures);
+    printf(
+        "%11s\n",
+        number_format_seconds(json_number_value(json_object_get(rung, "propagate_seconds"))).text);
+    fflush(stdout); /* a later rung may take hours, or run out of memory */
+}
+
+static bool add_rung(json_t *rungs, struct truncation limits, const json_t *metrics, double change,
+                     struct error *error)
+{
+    static const char *const keys[] = {"expectation", "dropped_norm", "dropped_bound", "terms",
+                                       "propagate_seconds"};
+    json_t *rung = json_object();
+    bool ok = (json_array_append_new(rungs, rung) == 0 || error_no_memory(error)) &&
+              result_set_limits(rung, limits, error) &&
+              result_set(rung, "change", isnan(change) ? json_null() : json_real(change), error);
+    for (size_t i = 0; ok && i < ARRAY_COUNT(keys); i++)
+        if (json_object_get(metrics, keys[i]))
+            ok = result_set(rung, keys[i], json_incref(json_object_get(metrics, keys[i])), error);
+    return ok;
+}
+
+bool ladder_run(const struct ladder *ladder, struct session *session, struct error *error)
+{
+    json_t *rungs = json_array();
+    json_t *metrics = json_object_get(session->result, "metrics");
+    if (!ranks_agree(session->ranks, result_set(session->result, "ladder", rungs, error), error))
+        return false;
+    double before = NAN;
+    for (size_t i = 0; i < ladder->count; i++) {
+        double value = 0;
+        session->problem->truncation = ladder->rungs[i];
+        if (!job_propagate(session->job, &value, error) ||
+            !job_describe(session->job, json_object_get(session->result, "config"), metrics,
+                          error) ||
+            !ranks_agree(session->ranks,
+                         add_rung(rungs, ladder->rungs[i], metrics, value - before, error), error))
+            return false;
+        before = value;
+        progress_clear(&session->progress);
+        if (session->prints)
+            print_rung(json_array_get(rungs, i), i == 0);
+    }
+    return true;
+}

@@ -1,0 +1,137 @@
+#include "engine/cli/sweep_run.h"
+
+#include "engine/cli/result.h"
+#include "engine/problem/parameters.h"
+#include "schemas/base/json.h"
+#include "schemas/base/number.h"
+
+#include <math.h>
+
+static double branching(const struct problem *problem)
+{
+    double sum = 0;
+    for (size_t i = 0; i < problem->gate_count; i++) {
+        const struct gate *gate = &problem->gates[i];
+        if (gate->parameter != NO_PARAMETER)
+            sum += fabs(sin(2 * gate->factor * problem->parameters[gate->parameter]));
+    }
+    return sum;
+}
+
+/* The rows are tried on a copy, which leaves the problem's own values alone. */
+static bool check_rows(const struct sweep *sweep, const struct problem *problem, const char *path,
+                       size_t *widest, struct error *error)
+{
+    struct problem *copy = problem_copy(problem, error);
+    bool ok = copy != NULL;
+    double most = -1;
+    for (size_t row = 0; ok && row < sweep->row_count; row++) {
+        ok = problem_set_inputs(copy, sweep->values + row * problem_input_count(copy), error) ||
+             error_prefix(error, "%s: row %zu", path, row + 1);
+        double score = ok ? branching(copy) : 0;
+        if (score > most) {
+            most = score;
+            *widest = row;
+        }
+    }
+    problem_destroy(copy);
+    return ok;
+}
+
+bool sweep_prepare(struct sweep *sweep, struct session *session, const char *path,
+                   struct error *error)
+{
+    struct problem *problem = session->problem;
+    size_t widest = 0;
+    if (!sweep_load(sweep, problem, path, error) ||
+        !check_rows(sweep, problem, path, &widest, error))
+        return false;
+    size_t count = problem_input_count(problem);
+    bool borrowed = false;
+    for (size_t i = 0; i < count; i++) {
+        if (isnan(problem->parameters[i])) {
+            problem->parameters[i] = sweep->values[widest * count + i];
+            borrowed = true;
+        }
+    }
+    if (session->notes && problem->truncation.min_coeff >= 0) {
+        char source[48] = "the problem's parameters";
+        if (borrowed)
+            snprintf(source, sizeof source, "row %zu", widest + 1);
+        fprintf(stderr,
+                "note: min_coeff chooses the graph's terms at %s, so rows far from there are less "
+                "accurate; --parameters moves that point\n",
+                source);
+    }
+    return true;
+}
+
+static void print_header(const struct problem *problem, bool with_gradient)
+{
+    struct input_label spare;
+    for (size_t i = 0; i < problem_input_count(problem); i++)
+        printf("%s,", problem_input_name(problem, i, &spare));
+    fputs("energy", stdout);
+    for (size_t i = 0; with_gradient && i < problem_input_count(problem); i++)
+        printf(",gradient_%s", problem_input_name(problem, i, &spare));
+    putchar('\n');
+}
+
+static void print_row(const double *inputs, size_t count, double energy, const double *gradient)
+{
+    for (size_t i = 0; i < count; i++)
+        printf("%s,", number_format_real(inputs[i]).text);
+    fputs(number_format_real(energy + 0.0).text, stdout);
+    for (size_t i = 0; gradient && i < count; i++)
+        printf(",%s", isfinite(gradient[i]) ? number_format_real(gradient[i] + 0.0).text : "");
+    putchar('\n');
+    fflush(stdout);
+}
+
+static bool keep_row(struct session *session, double energy, const double *gradient,
+                     struct error *error)
+{
+    const double *inputs = session->problem->parameters;
+    size_t count = problem_input_count(session->problem);
+    if (session->prints) {
+        progress_clear(&session->progress);
+        print_row(inputs, count, energy, gradient);
+    }
+    if (session->ranks->rank != 0 || !result_is_wanted(&session->request))
+        return true;
+    json_t *row = json_object();
+    return (json_array_append_new(json_object_get(session->result, "sweep"), row) == 0 ||
+            error_no_memory(error)) &&
+           result_set(row, "parameters", result_reals(inputs, count), error) &&
+           result_set(row, "energy", json_real_or_null(energy), error) &&
+           (!gradient || result_set(row, "gradient", result_reals(gradient, count), error));
+}
+
+bool sweep_run(const struct sweep *sweep, struct session *session, struct error *error)
+{
+    const struct ranks *ranks = session->ranks;
+    struct problem *problem = session->problem;
+    double *gradient = session->request.operations[OPERATION_GRADIENT] ? session->gradient : NULL;
+    size_t row_count = sweep->row_count;
+    ranks_share(ranks, &row_count, sizeof row_count);
+    if (session->prints)
+        print_header(problem, gradient);
+    bool ok = result_set(session->result, "sweep", json_array(), error);
+    for (size_t row = 0; row < row_count; row++) {
+        if (ok && ranks->rank == 0)
+            ok = problem_set_inputs(problem, sweep->values + row * problem_input_count(problem),
+                                    error);
+        if (!ranks_agree(ranks, ok, error))
+            return false;
+        ranks_share(ranks, problem->parameters, problem->parameter_count * sizeof(double));
+        progress_set_row(&session->progress, row + 1, row_count);
+        double energy = 0;
+        if (gradient ? !job_gradient(session->job, problem->parameters, &energy, gradient, error)
+                     : !job_energy(session->job, problem->parameters, &energy, error))
+            return false;
+        if (gradient)
+            problem_fold_gradient(problem, gradient);
+        ok = keep_row(session, energy, gradient, error);
+    }
+    return ranks_agree(ranks, ok, error);
+}

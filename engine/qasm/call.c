@@ -1,0 +1,286 @@
+/* A gate's application, with its modifiers, angles and qubits, and what it will cost to expand. */
+#include "engine/qasm/parser.h"
+
+#include "schemas/base/text.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static bool parse_controls(struct parser *parser, struct call *call, bool open)
+{
+    struct token start = parser->token;
+    int64_t count = 1;
+    if (parser_take(parser, "(") &&
+        !(parse_whole(parser, "the number of controls", 1, QASM_MAX_CONTROLS, &count) &&
+          parser_expect(parser, ")")))
+        return false;
+    if (call->controls + count > QASM_MAX_CONTROLS)
+        return parser_refuse(parser, start, "more than %d controls", QASM_MAX_CONTROLS);
+    if (open)
+        call->open_controls |= ((1U << count) - 1) << call->controls;
+    call->controls += (uint32_t)count;
+    return true;
+}
+
+static bool parse_power(struct parser *parser, struct call *call, bool *fraction)
+{
+    struct token start = parser->token;
+    double exponent = 0;
+    if (!parser_expect(parser, "(") || !parse_constant(parser, &exponent) ||
+        !parser_expect(parser, ")"))
+        return false;
+    *fraction = exponent != floor(exponent);
+    if (*fraction) {
+        call->power *= exponent;
+        return true;
+    }
+    if (fabs(exponent) * call->repeats > QASM_MAX_STEPS)
+        return parser_refuse(parser, start, "a gate is repeated more than %d times",
+                             QASM_MAX_STEPS);
+    call->repeats = (uint32_t)(fabs(exponent) * call->repeats);
+    call->power *= exponent < 0 ? -1 : 1;
+    return true;
+}
+
+/* In OpenQASM 2 these words are free to name gates. */
+static bool at_modifier(const struct parser *parser)
+{
+    struct token word = parser->token;
+    uint32_t index = 0;
+    return (token_is(word, "ctrl") || token_is(word, "negctrl") || token_is(word, "inv") ||
+            token_is(word, "pow")) &&
+           !names_find(parser->gate_names, word, &index);
+}
+
+static bool parse_modifiers(struct parser *parser, struct call *call, bool *fraction)
+{
+    while (at_modifier(parser)) {
+        struct token word = parser->token;
+        bool control = token_is(word, "ctrl") || token_is(word, "negctrl");
+        if (*fraction && !control)
+            return parser_refuse(parser, word, "\"%.*s\" cannot follow a fractional power",
+                                 TOKEN_SHOWN(word));
+        parser_advance(parser);
+        if (token_is(word, "inv"))
+            call->power = -call->power;
+        else if (control ? !parse_controls(parser, call, token_is(word, "negctrl"))
+                         : !parse_power(parser, call, fraction))
+            return false;
+        if (!parser_expect(parser, "@"))
+            return false;
+    }
+    return true;
+}
+
+static bool refuse_gate(struct parser *parser, struct token name)
+{
+    const struct program *program = parser->program;
+    const char **names = calloc(program->definitions.count, sizeof *names);
+    if (!names)
+        return error_no_memory(parser->error);
+    for (size_t i = 0; i < program->definitions.count; i++)
+        names[i] = program->definitions.items[i].name;
+    char word[64];
+    (void)snprintf(word, sizeof word, "%.*s", TOKEN_SHOWN(name));
+    const char *near = text_suggest(word, names, program->definitions.count);
+    free(names);
+    if (near)
+        return parser_refuse(parser, name, "unknown gate \"%s\"; did you mean \"%s\"?", word, near);
+    return parser_refuse(parser, name, "unknown gate \"%s\"; a gate is defined before its use",
+                         word);
+}
+
+static bool find_gate(struct parser *parser, struct token name, bool fraction, struct call *call)
+{
+    if (parser->defining && token_is(name, parser->defining->name))
+        return parser_refuse(parser, name, "the definition of \"%.*s\" is recursive",
+                             TOKEN_SHOWN(name));
+    if (!names_find(parser->gate_names, name, &call->definition))
+        return refuse_gate(parser, name);
+    const struct definition *gate = &parser->program->definitions.items[call->definition];
+    if (gate->opaque)
+        return parser_refuse(parser, name, "\"%.*s\" is opaque, so its effect is unknown",
+                             TOKEN_SHOWN(name));
+    if (fraction && !library_has_roots(gate))
+        return parser_refuse(parser, name,
+                             "only whole powers of \"%.*s\" are supported; scale its angle instead",
+                             TOKEN_SHOWN(name));
+    return true;
+}
+
+static bool parse_angles(struct parser *parser, struct token name, uint32_t wanted)
+{
+    uint32_t count = 0;
+    if (parser_take(parser, "(")) {
+        while (!token_is(parser->token, ")")) {
+            if (!parse_expression(parser))
+                return false;
+            count++;
+            if (!parser_take(parser, ","))
+                break;
+        }
+        if (!parser_expect(parser, ")"))
+            return false;
+    }
+    return count == wanted ||
+           parser_refuse(parser, name, "\"%.*s\" takes %u angle%s, not %u", TOKEN_SHOWN(name),
+                         wanted, wanted == 1 ? "" : "s", count);
+}
+
+static bool parse_operand(struct parser *parser, struct call *call, bool *broadcast)
+{
+    struct token start = parser->token;
+    struct selection selection = {.single = true};
+    if (parser->defining) {
+        if (start.kind != TOKEN_NAME || !names_find(parser->qubit_names, start, &selection.first))
+            return parser_unexpected(parser, "one of the gate's own qubits");
+        parser_advance(parser);
+    } else if (!parse_selection(parser, VARIABLE_QUBITS, &selection)) {
+        return false;
+    }
+    if (!selection.single) {
+        if (*broadcast && selection.count != call->width)
+            return parser_refuse(parser, start, "registers of %u and %u qubits cannot be paired",
+                                 call->width, selection.count);
+        *broadcast = true;
+        call->width = selection.count;
+    }
+    return LIST_ADD(parser->program->operands,
+                    (struct operand){selection.first, !selection.single}) ||
+           error_no_memory(parser->error);
+}
+
+static bool parse_operands(struct parser *parser, struct token name, struct call *call,
+                           uint32_t wanted)
+{
+    bool broadcast = false;
+    uint32_t count = 0;
+    while (!token_is(parser->token, ";")) {
+        if (!parse_operand(parser, call, &broadcast))
+            return false;
+        count++;
+        if (!parser_take(parser, ","))
+            break;
+    }
+    return parser_expect(parser, ";") &&
+           (count == wanted ||
+            parser_refuse(parser, name, "\"%.*s\" takes %u qubit%s here, not %u", TOKEN_SHOWN(name),
+                          wanted, wanted == 1 ? "" : "s", count));
+}
+
+static bool refuse_after_measurement(struct parser *parser, struct token name, uint32_t qubit)
+{
+    struct position at = parser->uses[qubit].measurement;
+    const struct source *source = &parser->program->sources.items[at.source];
+    return parser_refuse(parser, name,
+                         "\"%.*s\" acts on qubit %u after its measurement on line %d; only final "
+                         "measurements are supported",
+                         TOKEN_SHOWN(name), qubit,
+                         text_place(source->name, source->text, at.offset).line);
+}
+
+/* Checks the qubits of one application. */
+static bool use_qubits(struct parser *parser, struct token name, const struct call *call,
+                       uint32_t application)
+{
+    const struct program *program = parser->program;
+    parser->call_number++;
+    for (size_t i = call->operand_first; i < program->operands.count; i++) {
+        struct operand operand = program->operands.items[i];
+        uint32_t qubit = operand.first;
+        if (!parser->defining)
+            qubit = program->wires.items[qubit + (operand.broadcast ? application : 0)];
+        struct qubit_use *use = &parser->uses[qubit];
+        if (use->last_call == parser->call_number)
+            return parser_refuse(parser, name, "\"%.*s\" is given the same qubit twice",
+                                 TOKEN_SHOWN(name));
+        use->last_call = parser->call_number;
+        if (parser->defining)
+            continue;
+        if (use->measured)
+            return refuse_after_measurement(parser, name, qubit);
+        use->touched = true;
+    }
+    return true;
+}
+
+static struct cost cost_of_call(const struct call *call, const struct definition *gate)
+{
+    double times = (double)call->width * call->repeats;
+    double subsets = ldexp(1, (int)call->controls);
+    return (struct cost){
+        .rotations = times * (gate->cost.rotations * subsets + gate->cost.phases * (subsets - 1)),
+        .phases = times * gate->cost.phases,
+        .steps = times * (1 + gate->cost.steps) +
+                 call->width * (1.0 + call->code_count + call->controls + gate->qubit_count),
+    };
+}
+
+/* Sums stop far above every limit, so that they never reach infinity. */
+static void cost_add(struct cost *sum, struct cost more)
+{
+    const double ceiling = 1e30;
+    sum->rotations = fmin(sum->rotations + more.rotations, ceiling);
+    sum->phases = fmin(sum->phases + more.phases, ceiling);
+    sum->steps = fmin(sum->steps + more.steps, ceiling);
+}
+
+bool parser_spend(struct parser *parser, struct token at, struct cost cost)
+{
+    cost_add(&parser->cost, cost);
+    if (parser->cost.rotations > PROBLEM_MAX_GATES)
+        return parser_refuse(parser, at,
+                             "the circuit expands to more than the limit of %d rotations",
+                             PROBLEM_MAX_GATES);
+    if (parser->cost.steps > QASM_MAX_STEPS)
+        return parser_refuse(parser, at,
+                             "expanding the circuit takes more than the limit of %d steps",
+                             QASM_MAX_STEPS);
+    return true;
+}
+
+static bool add_call(struct parser *parser, struct token name, const struct call *call)
+{
+    struct program *program = parser->program;
+    const struct definition *gate = &program->definitions.items[call->definition];
+    struct definition *outer = parser->defining;
+    if (!outer && !parser_spend(parser, name, cost_of_call(call, gate)))
+        return false;
+    for (uint32_t application = 0; application < call->width; application++)
+        if (!use_qubits(parser, name, call, application))
+            return false;
+    if (!outer)
+        return LIST_ADD(program->calls, *call) || error_no_memory(parser->error);
+    if (gate->depth >= QASM_MAX_DEPTH)
+        return parser_refuse(parser, name, "gates are nested more than the limit of %d deep",
+                             QASM_MAX_DEPTH);
+    if (gate->depth >= outer->depth)
+        outer->depth = gate->depth + 1;
+    outer->call_count++;
+    cost_add(&outer->cost, cost_of_call(call, gate));
+    return LIST_ADD(program->bodies, *call) || error_no_memory(parser->error);
+}
+
+bool parse_call(struct parser *parser)
+{
+    struct program *program = parser->program;
+    struct call call = {
+        .width = 1,
+        .repeats = 1,
+        .power = 1,
+        .code_first = program->code.count,
+        .operand_first = program->operands.count,
+        .position = parser_position(parser, parser->token),
+    };
+    bool fraction = false;
+    struct token name;
+    if (!parse_modifiers(parser, &call, &fraction) || !parser_expect_name(parser, &name) ||
+        !find_gate(parser, name, fraction, &call))
+        return false;
+    const struct definition *gate = &program->definitions.items[call.definition];
+    if (!parse_angles(parser, name, gate->argument_count))
+        return false;
+    call.code_count = (uint32_t)(program->code.count - call.code_first);
+    return parse_operands(parser, name, &call, call.controls + gate->qubit_count) &&
+           add_call(parser, name, &call);
+}

@@ -1,0 +1,124 @@
+/* What the parser's files share. Every function that returns false has filled the error, with its
+ * place. */
+#ifndef EVENARM_ENGINE_QASM_PARSER_H
+#define EVENARM_ENGINE_QASM_PARSER_H
+
+#include "engine/qasm/lexer.h"
+#include "engine/qasm/program.h"
+#include "engine/qasm/qasm.h"
+
+#include <jansson.h>
+
+enum variable_kind {
+    VARIABLE_QUBITS,
+    VARIABLE_BITS,
+    VARIABLE_CONSTANT,
+    VARIABLE_INPUT,
+};
+
+/* Qubits or bits, as named or indexed. */
+struct selection {
+    uint32_t first; /* index into the wires; bits need none */
+    uint32_t count;
+    bool single; /* one qubit, as opposed to a register of one */
+};
+
+struct variable {
+    enum variable_kind kind;
+    struct selection selection;
+    uint32_t input;
+    double constant;
+};
+
+struct qubit_use {
+    bool touched;
+    bool measured;
+    struct position measurement;
+    uint64_t last_call; /* to find a qubit that one call names twice */
+};
+
+struct parser {
+    struct program *program;
+    struct error *error;
+    enum qasm_includes includes;
+    int version; /* 0 until the file states one */
+    uint32_t source;
+    struct token token;
+    const char *consumed; /* the end of the token before it */
+    int nesting;
+
+    /* From names to indices. The last two are those of the gate being defined. */
+    json_t *gate_names;
+    json_t *variable_names;
+    json_t *argument_names;
+    json_t *qubit_names;
+    struct definition *defining; /* NULL outside a body */
+    LIST(struct variable) variables;
+
+    struct qubit_use *uses; /* PROBLEM_MAX_SITES of them */
+    uint64_t call_number;
+    bool physical; /* the circuit names $0, $1, ... and declares no qubits */
+    struct cost cost;
+};
+
+/* parser.c */
+bool parser_start(struct parser *parser, struct program *program, enum qasm_includes includes,
+                  struct error *error);
+void parser_release(struct parser *parser);
+
+/* Moves to the first token of a new source. The program takes over `source.owned`. */
+bool parser_enter(struct parser *parser, struct source source);
+void parser_advance(struct parser *parser);
+bool parser_take(struct parser *parser, const char *word);
+bool parser_expect(struct parser *parser, const char *word);
+bool parser_expect_name(struct parser *parser, struct token *name);
+struct position parser_position(const struct parser *parser, struct token token);
+
+void parser_format(struct parser *parser, struct token at, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+void parser_format_unexpected(struct parser *parser, const char *wanted);
+#define parser_refuse(...) (parser_format(__VA_ARGS__), error_false())
+#define parser_unexpected(...) (parser_format_unexpected(__VA_ARGS__), error_false())
+
+bool names_find(const json_t *names, struct token name, uint32_t *index);
+bool parser_add_name(struct parser *parser, json_t *names, struct token name, size_t index);
+const struct variable *parser_find_variable(const struct parser *parser, struct token name);
+
+/* expression.c */
+bool parse_expression(struct parser *parser); /* appends to the code */
+bool parse_constant(struct parser *parser, double *value);
+bool parse_whole(struct parser *parser, const char *what, int64_t least, int64_t most,
+                 int64_t *value);
+
+/* selection.c */
+bool parse_selection(struct parser *parser, enum variable_kind kind, struct selection *selection);
+bool parser_add_wire(struct parser *parser, uint16_t qubit);
+
+/* call.c */
+bool parse_call(struct parser *parser);
+
+/* Adds to the circuit's cost, and refuses it at `at` if that passes a limit. */
+bool parser_spend(struct parser *parser, struct token at, struct cost cost);
+
+/* declaration.c: each follows its keyword. */
+bool parse_gate(struct parser *parser, struct token keyword);
+bool parse_register(struct parser *parser, struct token keyword);
+bool parse_alias(struct parser *parser, struct token keyword);
+bool parse_input(struct parser *parser, struct token keyword);
+bool parse_named_number(struct parser *parser, struct token keyword);
+bool parser_add_definition(struct parser *parser, const struct definition *definition);
+
+/* statement.c */
+bool parse_source(struct parser *parser, struct source source);
+bool parse_statement(struct parser *parser);
+
+/* Follows "measure". `target` is NULL unless the bits came before it. */
+bool parse_measurement(struct parser *parser, const struct selection *target);
+
+/* library.c */
+bool parse_library(struct parser *parser);
+
+/* Whether scaling the gate's angles gives its principal powers. */
+bool library_has_roots(const struct definition *definition);
+
+#endif

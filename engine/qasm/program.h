@@ -1,0 +1,111 @@
+/* A parsed circuit: gate definitions and a list of calls, none of them expanded.
+ *
+ * A definition calls only earlier ones, so there is no cycle, and it knows its own cost. All parts
+ * live in flat arrays and name one another by index. */
+#ifndef EVENARM_ENGINE_QASM_PROGRAM_H
+#define EVENARM_ENGINE_QASM_PROGRAM_H
+
+#include "engine/problem/parameters.h"
+#include "schemas/base/arena.h"
+#include "schemas/base/array.h"
+
+enum {
+    QASM_MAX_DEPTH = 200, /* of gates within gates, and of brackets */
+    QASM_MAX_STEPS = 500000000,
+    QASM_MAX_CONTROLS = 24, /* k of them make 2^k rotations */
+    QASM_MAX_INCLUDES = 64,
+    QASM_MAX_WIRES = 1 << 24,
+};
+
+#define LIST(type)       \
+    struct {             \
+        type *items;     \
+        size_t count;    \
+        size_t capacity; \
+    }
+
+/* Appends a value. False when memory is short. */
+#define LIST_ADD(list, ...)                                            \
+    (ARRAY_RESERVE((list).items, (list).capacity, (list).count + 1) && \
+     ((list).items[(list).count++] = (__VA_ARGS__), true))
+
+struct source {
+    const char *name;
+    const char *text;
+    char *owned; /* the text, if it came from an include */
+};
+
+struct position {
+    uint32_t source;
+    uint32_t offset;
+};
+
+/* Angles are computed on a stack. */
+struct instruction {
+    enum {
+        PUSH_NUMBER,
+        PUSH_INPUT,
+        PUSH_ARGUMENT,
+        APPLY_OPERATION,
+    } kind;
+    uint32_t index; /* of the input or argument, or an enum formula_operation */
+    double number;
+};
+
+struct operand {
+    uint32_t first; /* in a body, one of the gate's qubits; outside, an index into `wires` */
+    bool broadcast; /* the call's nth application takes the nth wire from there */
+};
+
+/* Doubles, because they are multiplied before they are compared with the limits. */
+struct cost {
+    double rotations;
+    double phases; /* global, until a control turns them into rotations */
+    double steps;
+};
+
+struct call {
+    uint32_t definition;
+    uint32_t width;         /* applications, by broadcast */
+    uint32_t controls;      /* the first operands */
+    uint32_t open_controls; /* a bit for each that acts on 0 */
+    uint32_t repeats;
+    uint32_t code_count;
+    double power; /* multiplies every angle; below 0 it also reverses their order */
+    size_t code_first;
+    size_t operand_first;
+    struct position position;
+};
+
+struct definition {
+    const char *name;
+    const char *letters; /* of a plain rotation, one for each qubit; else NULL */
+    uint32_t argument_count;
+    uint32_t qubit_count;
+    uint32_t depth;
+    bool built_in;
+    bool opaque;
+    size_t call_first; /* in `bodies` */
+    size_t call_count;
+    struct cost cost;
+};
+
+struct program {
+    LIST(struct source) sources;
+    LIST(struct definition) definitions;
+    LIST(struct call) bodies;
+    LIST(struct call) calls;
+    LIST(struct instruction) code;
+    LIST(struct operand) operands;
+    LIST(uint16_t) wires; /* the qubits of each register, alias and slice */
+    LIST(const char *) inputs;
+    uint32_t qubit_count;
+    struct arena arena;
+};
+
+/* Puts the place before the error's message, and is false. */
+bool program_locate(const struct program *program, struct position position, struct error *error);
+
+void program_release(struct program *program);
+
+#endif

@@ -1,0 +1,45 @@
+#include "engine/qasm/qasm.h"
+
+#include "engine/qasm/expand.h"
+#include "engine/qasm/parser.h"
+
+#include <string.h>
+
+static bool parse_program(struct program *program, const char *text, const char *name,
+                          enum qasm_includes includes, struct error *error)
+{
+    const struct place file = {.file = name};
+    if (strlen(text) > PROBLEM_MAX_FILE_BYTES)
+        return error_at(error, file, "larger than %d bytes", PROBLEM_MAX_FILE_BYTES);
+    struct parser parser;
+    bool ok = parser_start(&parser, program, includes, error) && parse_library(&parser) &&
+              parse_source(&parser, (struct source){name, text, NULL});
+    parser_release(&parser);
+    return ok && (program->qubit_count > 0 || error_at(error, file, "declares no qubit"));
+}
+
+struct problem *qasm_parse(const char *text, const char *name, enum qasm_includes includes,
+                           struct error *error)
+{
+    struct program program = {0};
+    struct problem *problem = parse_program(&program, text, name, includes, error)
+                                  ? problem_create(BASIS_PAULI, program.qubit_count, error)
+                                  : NULL;
+    if (problem && !program_expand(&program, problem, error)) {
+        problem_destroy(problem);
+        problem = NULL;
+    }
+    program_release(&program);
+    return problem;
+}
+
+bool qasm_parse_number(const char *text, double *value)
+{
+    struct program program = {0};
+    struct error ignored;
+    struct parser parser = {.program = &program, .error = &ignored};
+    bool ok = parser_enter(&parser, (struct source){"", text, NULL}) &&
+              parse_constant(&parser, value) && parser.token.kind == TOKEN_END;
+    program_release(&program);
+    return ok;
+}

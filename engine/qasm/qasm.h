@@ -1,0 +1,22 @@
+/* OpenQASM 2, and the unitary part of OpenQASM 3, as a problem without an observable.
+ *
+ * The text is parsed into a program (parser.h), whose size is known before any gate is expanded
+ * into Pauli rotations (expand.h). */
+#ifndef EVENARM_ENGINE_QASM_QASM_H
+#define EVENARM_ENGINE_QASM_QASM_H
+
+#include "engine/problem/problem.h"
+
+enum qasm_includes {
+    QASM_STANDARD_INCLUDES, /* qelib1.inc and stdgates.inc, which are built in */
+    QASM_FILE_INCLUDES,     /* and files, found from the folder of `name` */
+};
+
+/* `text` is decoded, and `name` stands for its file in messages. The inputs have no values yet. */
+struct problem *qasm_parse(const char *text, const char *name, enum qasm_includes includes,
+                           struct error *error);
+
+/* The value of an expression over numbers, such as "3*pi/8". */
+bool qasm_parse_number(const char *text, double *value);
+
+#endif

@@ -1,0 +1,293 @@
+/* Tells statements apart, and reads those that neither declare nor apply a gate. */
+#include "engine/qasm/parser.h"
+
+#include "schemas/base/file.h"
+#include "schemas/base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum {
+    INCLUDE_MAX_BYTES = 16 << 20,
+};
+
+static bool parse_version(struct parser *parser, struct token keyword)
+{
+    double version = parser->token.number;
+    if (parser->token.kind != TOKEN_NUMBER)
+        return parser_unexpected(parser, "a version");
+    if (version < 2 || version >= 4)
+        return parser_refuse(parser, keyword, "OpenQASM %g is not supported; 2 and 3 are", version);
+    parser->version = (int)version;
+    parser_advance(parser);
+    return parser_expect(parser, ";");
+}
+
+static bool read_include(struct parser *parser, const char *file, struct source *source)
+{
+    struct program *program = parser->program;
+    struct error *error = parser->error;
+    if (parser->includes != QASM_FILE_INCLUDES)
+        return error_set(error, STATUS_BAD_INPUT, "only a circuit in a file can include another");
+    if (program->sources.count >= QASM_MAX_INCLUDES + 2)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "more than the limit of %d includes; does a file include itself?",
+                         QASM_MAX_INCLUDES);
+    char *folder = path_folder(program->sources.items[parser->source].name);
+    char *path = folder ? path_join(folder, file) : NULL;
+    source->name = path ? arena_strdup(&program->arena, path) : NULL;
+    free(path);
+    free(folder);
+    if (!source->name)
+        return error_no_memory(error);
+    struct stat status;
+    if (stat(source->name, &status) == 0 && !S_ISREG(status.st_mode))
+        return error_set(error, STATUS_BAD_INPUT, "%s is not a plain file", source->name);
+    source->text = source->owned = text_read(source->name, INCLUDE_MAX_BYTES, NULL, error);
+    return source->text != NULL;
+}
+
+static bool parse_include(struct parser *parser, struct token keyword)
+{
+    struct token quoted = parser->token;
+    if (quoted.kind != TOKEN_STRING)
+        return parser_unexpected(parser, "a file's name in quotes");
+    parser_advance(parser);
+    if (!parser_expect(parser, ";"))
+        return false;
+    const char *file = arena_strndup(&parser->program->arena, quoted.text + 1, quoted.length - 2);
+    if (!file)
+        return error_no_memory(parser->error);
+    const char *base = strrchr(file, '/') ? strrchr(file, '/') + 1 : file;
+    if (strcmp(base, "qelib1.inc") == 0 || strcmp(base, "stdgates.inc") == 0)
+        return true;
+    struct source source = {0};
+    if (!read_include(parser, file, &source))
+        return program_locate(parser->program, parser_position(parser, keyword), parser->error);
+    const struct parser outer = *parser;
+    if (!parse_source(parser, source))
+        return false;
+    parser->source = outer.source;
+    parser->token = outer.token;
+    parser->consumed = outer.consumed;
+    return true;
+}
+
+static bool parse_qubits(struct parser *parser, struct selection *qubits)
+{
+    struct token start = parser->token;
+    return parse_selection(parser, VARIABLE_QUBITS, qubits) &&
+           parser_spend(parser, start, (struct cost){.steps = qubits->count});
+}
+
+bool parse_measurement(struct parser *parser, const struct selection *target)
+{
+    struct token start = parser->token;
+    struct selection qubits;
+    struct selection bits;
+    if (!parse_qubits(parser, &qubits))
+        return false;
+    if (!target && parser_take(parser, "->")) {
+        if (!parse_selection(parser, VARIABLE_BITS, &bits))
+            return false;
+        target = &bits;
+    }
+    if (target && target->count != qubits.count)
+        return parser_refuse(parser, start, "%u qubits cannot be measured into %u bits",
+                             qubits.count, target->count);
+    for (uint32_t i = 0; i < qubits.count; i++) {
+        struct qubit_use *use = &parser->uses[parser->program->wires.items[qubits.first + i]];
+        if (!use->measured)
+            use->measurement = parser_position(parser, start);
+        use->measured = true;
+    }
+    return parser_expect(parser, ";");
+}
+
+static bool parse_measure(struct parser *parser, struct token keyword)
+{
+    (void)keyword;
+    return parse_measurement(parser, NULL);
+}
+
+static bool parse_assignment(struct parser *parser)
+{
+    struct selection bits;
+    if (!parse_selection(parser, VARIABLE_BITS, &bits) || !parser_expect(parser, "="))
+        return false;
+    if (!parser_take(parser, "measure"))
+        return parser_refuse(parser, parser->token, "only a measurement can be assigned");
+    return parse_measurement(parser, &bits);
+}
+
+static bool parse_reset(struct parser *parser, struct token keyword)
+{
+    struct selection qubits;
+    if (!parse_qubits(parser, &qubits))
+        return false;
+    for (uint32_t i = 0; i < qubits.count; i++) {
+        uint16_t qubit = parser->program->wires.items[qubits.first + i];
+        if (parser->uses[qubit].touched || parser->uses[qubit].measured)
+            return parser_refuse(parser, keyword,
+                                 "qubit %d is reset after it was used; only leading resets are "
+                                 "supported",
+                                 qubit);
+    }
+    return parser_expect(parser, ";");
+}
+
+/* The qubits of a barrier or a delay, which change nothing. */
+static bool parse_idle(struct parser *parser, struct token keyword)
+{
+    (void)keyword;
+    while (!token_is(parser->token, ";")) {
+        struct selection qubits;
+        if (parser->defining && names_find(parser->qubit_names, parser->token, &qubits.first))
+            parser_advance(parser);
+        else if (!parse_selection(parser, VARIABLE_QUBITS, &qubits))
+            return false;
+        if (!parser_take(parser, ","))
+            break;
+    }
+    return parser_expect(parser, ";");
+}
+
+static bool parse_delay(struct parser *parser, struct token keyword)
+{
+    const char *closer = token_is(parser->token, "(") ? ")" : "]";
+    while (!parser_take(parser, closer)) {
+        if (parser->token.kind == TOKEN_END || parser->token.kind == TOKEN_BROKEN ||
+            token_is(parser->token, ";"))
+            return parser_unexpected(parser, "a duration in brackets");
+        parser_advance(parser);
+    }
+    return parse_idle(parser, keyword);
+}
+
+static bool parse_output(struct parser *parser, struct token keyword)
+{
+    keyword = parser->token;
+    return parser_expect(parser, "bit") && parse_register(parser, keyword);
+}
+
+/* Pragmas and annotations advise compilers, and end with their line. */
+static bool skip_line(struct parser *parser, struct token keyword)
+{
+    parser->token = keyword;
+    parser->token.length = strcspn(keyword.text, "\n");
+    parser_advance(parser);
+    return true;
+}
+
+static bool refuse_control_flow(struct parser *parser, struct token keyword)
+{
+    return parser_refuse(parser, keyword,
+                         "control flow (\"%.*s\") is not supported; the circuit must be a fixed "
+                         "list of gates",
+                         TOKEN_SHOWN(keyword));
+}
+
+static bool refuse_feature(struct parser *parser, struct token keyword)
+{
+    return parser_refuse(parser, keyword,
+                         "\"%.*s\" is not supported; only the unitary part of OpenQASM is read",
+                         TOKEN_SHOWN(keyword));
+}
+
+static const struct statement {
+    const char *keyword;
+    bool (*parse)(struct parser *parser, struct token keyword);
+    bool in_bodies;
+} statements[] = {
+    {"OPENQASM", parse_version, false},
+    {"include", parse_include, false},
+    {"gate", parse_gate, false},
+    {"opaque", parse_gate, false},
+    {"qreg", parse_register, false},
+    {"creg", parse_register, false},
+    {"qubit", parse_register, false},
+    {"bit", parse_register, false},
+    {"output", parse_output, false},
+    {"let", parse_alias, false},
+    {"input", parse_input, false},
+    {"const", parse_named_number, false},
+    {"float", parse_named_number, false},
+    {"angle", parse_named_number, false},
+    {"int", parse_named_number, false},
+    {"uint", parse_named_number, false},
+    {"measure", parse_measure, false},
+    {"reset", parse_reset, false},
+    {"barrier", parse_idle, true},
+    {"delay", parse_delay, true},
+    {"pragma", skip_line, false},
+    {"#", skip_line, false},
+    {"@", skip_line, true},
+    {"if", refuse_control_flow, true},
+    {"else", refuse_control_flow, true},
+    {"for", refuse_control_flow, true},
+    {"while", refuse_control_flow, true},
+    {"switch", refuse_control_flow, true},
+    {"break", refuse_control_flow, true},
+    {"continue", refuse_control_flow, true},
+    {"end", refuse_control_flow, true},
+    {"def", refuse_feature, true},
+    {"extern", refuse_feature, true},
+    {"box", refuse_feature, true},
+    {"cal", refuse_feature, true},
+    {"defcal", refuse_feature, true},
+    {"defcalgrammar", refuse_feature, true},
+    {"bool", refuse_feature, true},
+    {"complex", refuse_feature, true},
+    {"array", refuse_feature, true},
+    {"duration", refuse_feature, true},
+    {"stretch", refuse_feature, true},
+};
+
+/* Gates come first: they are most of any file, and OpenQASM 2 may call one "end" or "box". */
+static const struct statement *find_statement(const struct parser *parser, bool *is_gate)
+{
+    uint32_t index = 0;
+    *is_gate =
+        names_find(parser->gate_names, parser->token, &index) &&
+        !(token_is(parser->token, "delay") && parser->program->definitions.items[index].opaque);
+    for (size_t i = 0; !*is_gate && i < ARRAY_COUNT(statements); i++)
+        if (token_is(parser->token, statements[i].keyword))
+            return &statements[i];
+    return NULL;
+}
+
+bool parse_statement(struct parser *parser)
+{
+    struct token first = parser->token;
+    if (parser_take(parser, ";"))
+        return true;
+    bool is_gate = false;
+    const struct statement *statement = find_statement(parser, &is_gate);
+    if (statement && parser->defining && !statement->in_bodies)
+        return parser_refuse(parser, first, "\"%s\" cannot stand inside a gate; is a '}' missing?",
+                             statement->keyword);
+    if (statement) {
+        parser_advance(parser);
+        return statement->parse(parser, first);
+    }
+    if (first.kind != TOKEN_NAME)
+        return parser_unexpected(parser, parser->defining ? "a gate or '}'" : "a statement");
+    const struct variable *variable = parser->defining ? NULL : parser_find_variable(parser, first);
+    if (!variable)
+        return parse_call(parser);
+    struct token second = token_scan(first.text + first.length);
+    if (!token_is(second, "=") && !token_is(second, "["))
+        return parse_call(parser);
+    if (variable->kind != VARIABLE_BITS)
+        return parser_refuse(parser, first, "only a measurement can be assigned");
+    return parse_assignment(parser);
+}
+
+bool parse_source(struct parser *parser, struct source source)
+{
+    bool ok = parser_enter(parser, source);
+    while (ok && parser->token.kind != TOKEN_END)
+        ok = parse_statement(parser);
+    return ok;
+}
