@@ -6,6 +6,8 @@
 
 #include <jansson.h>
 
+#define REPORT_MAX_FINDINGS 50
+
 struct campaign;
 struct comparison_set;
 
@@ -32,7 +34,8 @@ enum assertion_outcome {
  *                     <each line of detail>                                                   */
 struct assertion_result {
     const char *name;
-    const char *kind;      /* "holds", "falls", "rises", "constant", "gate" or "requires" */
+    const char *kind; /* "holds", "falls", "rises", "constant" or "gate" */
+    bool is_precondition;
     const char *statement; /* the expression, or the gate in words */
     enum assertion_outcome outcome;
     const char *detail; /* plain lines parted by "\n", none at the end: why it fails, or, in one
@@ -58,9 +61,14 @@ struct report {
 /* Frees the campaign, the data set and the comparisons too. */
 void report_destroy(struct report *report);
 
-/* False when memory is short. */
+/* False when memory is short. Past REPORT_MAX_FINDINGS of one kind and topic, one more says that
+ * the rest are left out. */
 bool report_add_finding(struct report *report, enum finding_kind kind, const char *topic,
                         const char *format, ...) PRINTF_LIKE(4, 5);
+
+/* The words of the verdict and the database: "incomplete", ...; "holds", "fails", ... */
+const char *finding_kind_name(enum finding_kind kind);
+const char *assertion_outcome_name(enum assertion_outcome outcome);
 
 /* The evenarm.verdict/1 document, or NULL when memory is short. */
 json_t *report_verdict(const struct report *report);

@@ -171,6 +171,7 @@ void dataset_builder_launch(struct dataset_builder *builder, const struct datase
     copy->source = intern(builder, launch->source ? launch->source : "");
     copy->allocation = intern(builder, launch->allocation ? launch->allocation : "");
     copy->cause = intern(builder, launch->cause);
+    copy->log = launch->outcome == OUTCOME_OK ? NULL : intern(builder, launch->log);
     copy->identity = intern(builder, launch->identity);
     copy->commit = intern(builder, launch->commit);
     copy->invocation = intern(builder, launch->invocation);

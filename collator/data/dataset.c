@@ -47,6 +47,14 @@ const char *dataset_find_setting(const struct dataset_setting *settings, size_t 
     return NULL;
 }
 
+const struct dataset_launch *dataset_first_launch(const struct dataset_cell *cell, size_t arm)
+{
+    for (size_t i = 0; i < cell->rep_count; i++)
+        if (cell->reps[i].counted && cell->reps[i].launches[arm])
+            return cell->reps[i].launches[arm];
+    return NULL;
+}
+
 bool dataset_launch_value(const struct dataset_launch *launch, size_t metric, struct value *value)
 {
     size_t low = 0;

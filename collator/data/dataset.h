@@ -34,6 +34,7 @@ struct dataset_setting {
 };
 
 struct dataset_launch {
+    int64_t row; /* in the store, or 0 */
     size_t cell;
     size_t arm;
     int rep;
@@ -42,11 +43,13 @@ struct dataset_launch {
     bool pinned;
     bool overlap;        /* two ranks shared a CPU */
     bool oversubscribed; /* more threads than CPUs */
+    bool peak_reset;     /* a rank reset the kernel's peak, so peak_rss_bytes is a lower bound */
     int ranks;           /* observed */
     int hosts;
     const char *source;                 /* the record's file name */
     const char *allocation;             /* "" for imported samples */
     const char *cause;                  /* why it is not OUTCOME_OK, or NULL */
+    const char *log;                    /* then its output, relative to the run folder, or NULL */
     const char *identity;               /* or NULL */
     const char *commit;                 /* or NULL */
     const char *invocation;             /* equal for equal arguments and environment, or NULL */
@@ -73,12 +76,21 @@ struct dataset_rank {
     int64_t peak_rss_bytes; /* or -1 */
 };
 
+/* A file behind an arm's identity. */
+struct dataset_file {
+    const char *path;
+    const char *sha256;
+    const char *md5; /* or NULL */
+};
+
 /* One arm in one cell. */
 struct dataset_series {
     size_t obtained;                  /* launches that count */
     const char *refusal;              /* why it must not be compared with its baseline, or NULL */
     const struct dataset_rank *ranks; /* of its first launch that counts */
     size_t rank_count;
+    const struct dataset_file *files; /* likewise */
+    size_t file_count;
 };
 
 struct dataset_cell {
@@ -92,13 +104,6 @@ struct dataset_cell {
     struct dataset_rep *reps;
     size_t rep_count;
     struct dataset_series *series; /* by arm */
-};
-
-/* A file behind an arm's identity. */
-struct dataset_file {
-    const char *path;
-    const char *sha256;
-    const char *md5; /* or NULL */
 };
 
 struct dataset_arm {
@@ -150,6 +155,9 @@ size_t dataset_find_metric(const struct dataset *data, const char *name);
 /* The text of the setting called `name`, or NULL. */
 const char *dataset_find_setting(const struct dataset_setting *settings, size_t count,
                                  const char *name);
+
+/* The arm's launch in the first counted rep that has one, or NULL. */
+const struct dataset_launch *dataset_first_launch(const struct dataset_cell *cell, size_t arm);
 
 /* False if `launch` is NULL, `metric` is DATASET_NONE, or the launch lacks that metric. */
 bool dataset_launch_value(const struct dataset_launch *launch, size_t metric, struct value *value);

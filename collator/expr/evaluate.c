@@ -7,6 +7,12 @@ const char *expr_text(const struct expr *expr)
     return expr->text;
 }
 
+const char *expr_label(const struct expr *expr)
+{
+    const struct node *root = expr->root;
+    return root->kind == NODE_NAME ? root->parts[root->part_count - 1] : expr->text;
+}
+
 bool expr_needs_reference(const struct expr *expr)
 {
     return expr->needs_reference;

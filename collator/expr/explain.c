@@ -91,7 +91,8 @@ static const struct node *find_fault(const struct node *node, const struct expr_
     return node;
 }
 
-void expr_explain(const struct expr *expr, const struct expr_scope *scope, struct buffer *lines)
+void expr_explain(const struct expr *expr, const struct expr_scope *scope, bool with_names,
+                  struct buffer *lines)
 {
     const struct node *fault = find_fault(expr->root, scope);
     if (fault->kind == NODE_COMPARISON)
@@ -99,6 +100,6 @@ void expr_explain(const struct expr *expr, const struct expr_scope *scope, struc
     else
         buffer_printf(lines, "%.*s is false", fault->length, fault->start);
     struct explanation explanation = {.scope = scope, .lines = lines};
-    if (fault->kind != NODE_NAME)
+    if (with_names && fault->kind != NODE_NAME)
         put_names(&explanation, fault);
 }

@@ -22,6 +22,9 @@ bool expr_check_names(const struct expr *expr, const struct dataset *data, struc
 /* Its text, on one line. */
 const char *expr_text(const struct expr *expr);
 
+/* The same, but for a lone name only its last part: "world" for sparse.world. */
+const char *expr_label(const struct expr *expr);
+
 /* By dimension: bytes / count is bytes, and bytes / bytes has no unit. */
 enum unit expr_unit(const struct expr *expr);
 
@@ -74,8 +77,9 @@ struct expr_summary {
 bool expr_summarize(const struct expr *expr, const struct expr_scope *scope,
                     struct expr_summary *summary, struct error *error);
 
-/* Appends why a condition is false in `scope`: both sides of the comparison at fault, then a line
- * for each name in it, with no "\n" at the end. */
-void expr_explain(const struct expr *expr, const struct expr_scope *scope, struct buffer *lines);
+/* Appends why a condition is false in `scope`: both sides of the comparison at fault and, if asked,
+ * a line for each name in it. There is no "\n" at the end. */
+void expr_explain(const struct expr *expr, const struct expr_scope *scope, bool with_names,
+                  struct buffer *lines);
 
 #endif

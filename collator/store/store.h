@@ -7,11 +7,14 @@
 
 #define STORE_WAIT_SECONDS 120
 
+struct campaign;
 struct report;
+struct run_folder;
 struct store;
 
 enum store_mode {
-    STORE_READ,
+    STORE_READ,  /* changes nothing, but undoes what a killed writer left half done */
+    STORE_PEEK,  /* never writes, not even that */
     STORE_WRITE, /* creates the file, or migrates it to this version */
 };
 
@@ -19,15 +22,33 @@ enum store_mode {
 struct store *store_open(const char *path, enum store_mode mode, struct error *error);
 void store_close(struct store *store);
 
+/* A store that is gone when it is closed. */
+struct store *store_open_in_memory(struct error *error);
+
+/* What lies between these is one transaction, and they nest. store_end() commits if `ok`, and
+ * otherwise undoes everything and leaves `error` alone. It is true if all is well. */
+void store_begin(struct store *store);
+bool store_end(struct store *store, bool ok, struct error *error);
+
+/* Brings the run's rows into line with its folder, reading only records that it has not seen.
+ * `campaign` is the folder's or an edited one. Damaged files and the records' own warnings become
+ * warnings in `report`. */
+bool store_ingest(struct store *store, const struct run_folder *folder,
+                  const struct campaign *campaign, struct report *report, struct error *error);
+
 /* Stores imported samples as the run `data->run`. A run of that id that is already there is left
  * alone, so an id made from the files' contents makes importing twice change nothing. `origin`
  * says where they came from. */
 bool store_import(struct store *store, const struct dataset *data, const char *origin,
                   struct error *error);
 
-/* `run` is an id, the start of one, or a campaign's name for its latest run; NULL is the latest of
- * all. Free the result with dataset_destroy(). */
+/* The run of this id. Free the result with dataset_destroy(). */
 struct dataset *store_load(struct store *store, const char *run, struct error *error);
+
+/* The latest complete run that started before `before`, a timestamp, and is of the campaign called
+ * `name`; or the run whose id is or starts with `name`. */
+struct dataset *store_load_earlier(struct store *store, const char *name, const char *before,
+                                   struct error *error);
 
 /* Replaces the comparisons, assertions and findings kept for the report's run. */
 bool store_save_report(struct store *store, const struct report *report, struct error *error);

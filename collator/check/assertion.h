@@ -1,0 +1,109 @@
+/* One entry of `assert` or `preconditions`, and the kinds that there are. */
+#ifndef EVENARM_COLLATOR_CHECK_ASSERTION_H
+#define EVENARM_COLLATOR_CHECK_ASSERTION_H
+
+#include "collator/expr/expr.h"
+#include "collator/report.h"
+#include "schemas/campaign/campaign.h"
+
+#define ASSERTION_MAX_GROUPINGS 8 /* expressions under `by` */
+
+struct waiver {
+    const char *reason;
+    const char *until; /* the last day on which a run may start, or NULL */
+    const bool *cells; /* by index; NULL for all */
+};
+
+/* A limit on the change, (arm - baseline) / |baseline|, or a set of verdicts. */
+struct gate {
+    struct text_list metrics;
+    const struct gate_limit *limit; /* or NULL */
+    double fraction;
+    unsigned verdicts; /* a bit for each enum verdict that passes */
+    bool doubt_passes;
+};
+
+struct assertion {
+    const char *name;
+    const char *statement;
+    struct place place;
+    const struct assertion_kind *kind;
+    bool is_precondition;
+    const bool *cells; /* by index; NULL for all */
+    const bool *arms;  /* those that it is judged for, one by one; NULL if it names its own */
+    const struct waiver *waiver;
+    bool needs_reference;
+
+    const struct expr *subject;
+    const struct expr *when; /* or NULL, like the next */
+    const struct expr *over;
+    const struct expr *by[ASSERTION_MAX_GROUPINGS];
+    size_t by_count;
+    double within;
+    struct gate gate;
+};
+
+/* What reading an assertion needs, and what it finds out. */
+struct assertion_reader {
+    const struct campaign *campaign;
+    const struct dataset *outline;
+    struct arena *arena;
+    bool needs_arm; /* these three gather over one assertion's expressions */
+    bool needs_baseline;
+    bool needs_reference;
+    struct error *error;
+};
+
+/* Parses an expression and checks its names. A NULL node leaves `*expr` alone. */
+bool assertion_read_expr(struct assertion_reader *reader, const struct yaml_node *node,
+                         const struct expr **expr);
+
+/* One judging of one assertion. */
+struct trial {
+    const struct assertion *assertion;
+    const struct report *report;
+    const struct dataset *reference; /* or NULL */
+    const bool *cells;               /* those to look at; NULL for all */
+    size_t faults;
+    struct buffer detail; /* a line or a few for each fault; without any, what was checked */
+};
+
+/* Counts a fault. The first few are spelled out: for those it is true, and the caller may go on
+ * appending to `detail`. */
+bool trial_fault(struct trial *trial, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Gets each counted rep that `cells`, `arms` and `when` select. `memos` has one for the subject,
+ * one for `over` and one for each of `by`. Returning false, with a fault counted, ends that cell.
+ */
+typedef bool trial_visitor(struct trial *trial, struct expr_scope *scope, struct expr_memo *memos,
+                           void *context);
+
+/* Returns how many cells had a rep to visit. A cell without a counted rep is a fault. */
+size_t trial_visit(struct trial *trial, trial_visitor *visit, void *context);
+
+/* Counts a fault at "cell 2x8, rep 3", and is true as trial_fault() is. */
+bool trial_fault_at(struct trial *trial, const struct expr_scope *scope, const char *message);
+
+/* To add a kind, define one of these and list it in plan.c. */
+struct assertion_kind {
+    const char *name;        /* the key that introduces it */
+    const char *const *keys; /* all that it allows, ending with NULL */
+    /* Fills in its own members, and `statement`. */
+    bool (*read)(struct assertion_reader *reader, const struct yaml_node *node,
+                 struct assertion *assertion);
+    /* A shortage of memory is left in `detail.failed`. */
+    void (*judge)(struct trial *trial);
+};
+
+extern const struct assertion_kind assertion_holds;
+extern const struct assertion_kind assertion_falls;
+extern const struct assertion_kind assertion_rises;
+extern const struct assertion_kind assertion_constant;
+extern const struct assertion_kind assertion_gate;
+
+static inline const char *plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+#endif

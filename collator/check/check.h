@@ -1,0 +1,46 @@
+/* The checks that turn a data set into a verdict. Each is false only when memory is short, unless
+ * it says otherwise; what it finds goes into the report. */
+#ifndef EVENARM_COLLATOR_CHECK_CHECK_H
+#define EVENARM_COLLATOR_CHECK_CHECK_H
+
+#include "collator/report.h"
+
+#define CHECK_MAX_ASSERTIONS 1000
+
+/* A campaign's `preconditions`, `assert`, `waivers` and `reference`, checked. */
+struct check_plan {
+    struct assertion *assertions;
+    size_t count;
+    bool needs_reference;
+    const char *reference_path; /* as written, or NULL */
+    const char *reference_run;  /* a run's id or a campaign's name */
+    struct arena arena;
+};
+
+/* NULL (bad input, with its place) if they are wrong. The campaign must outlive the plan. */
+struct check_plan *check_plan_create(const struct campaign *campaign, const struct dataset *outline,
+                                     struct error *error);
+void check_plan_destroy(struct check_plan *plan);
+
+/* Failed launches and missing reps. Under `reps: auto` it also settles each cell's `planned`. */
+bool check_completeness(struct report *report);
+
+/* Identity and same_work. Sets the refusals of the data set, so it comes before the comparisons. */
+bool check_comparability(struct report *report);
+
+/* Warns of ranks that shared CPUs, and of peaks that were reset. */
+bool check_placement(struct report *report);
+
+/* Compared metrics that are missing, and exact ones that do not repeat. */
+bool check_comparisons(struct report *report);
+
+/* The earlier run behind `reference.` names, or why there is none. */
+struct reference {
+    struct dataset *data;
+    struct error absence;
+};
+
+bool check_assertions(struct report *report, const struct check_plan *plan,
+                      const struct reference *reference);
+
+#endif

@@ -1,0 +1,200 @@
+/* Whether the arms are what they claim to be: each one program, no two the same, all doing the
+ * same work. */
+#include "collator/check/check.h"
+#include "schemas/campaign/campaign.h"
+
+#include <math.h>
+#include <string.h>
+
+static bool same_text(const char *left, const char *right)
+{
+    return left == right || (left && right && strcmp(left, right) == 0);
+}
+
+static void refuse(struct dataset_cell *cell, size_t arm, const char *reason)
+{
+    if (!cell->series[arm].refusal)
+        cell->series[arm].refusal = reason;
+}
+
+/* A doubt about an arm spoils its own comparisons, and those of the arms that stand on it. */
+static void refuse_with_dependents(struct report *report, size_t arm, const char *reason)
+{
+    for (size_t other = 0; other < report->data->arm_count; other++) {
+        const struct campaign_arm *declared = &report->campaign->arms[other];
+        bool spoilt = other == arm;
+        for (size_t i = 0; i < declared->baseline_count; i++)
+            spoilt |= declared->baselines[i] == arm;
+        for (size_t cell = 0; spoilt && cell < report->data->cell_count; cell++)
+            refuse(&report->data->cells[cell], other, reason);
+    }
+}
+
+/* Cells may run different programs, or load different libraries, if their commands differ too. But
+ * one path never has two hashes, and one arm never has two commits. */
+static bool differ_by_design(const struct dataset *data, const struct dataset_launch *first,
+                             const struct dataset_launch *second)
+{
+    const struct dataset_series *left = &data->cells[first->cell].series[first->arm];
+    const struct dataset_series *right = &data->cells[second->cell].series[second->arm];
+    if (!left->file_count || !right->file_count || !same_text(first->commit, second->commit) ||
+        (same_text(first->invocation, second->invocation) && first->ranks == second->ranks))
+        return false;
+    for (size_t i = 0; i < left->file_count; i++)
+        for (size_t j = 0; j < right->file_count; j++)
+            if (same_text(left->files[i].path, right->files[j].path) &&
+                !same_text(left->files[i].sha256, right->files[j].sha256))
+                return false;
+    return true;
+}
+
+static bool refuse_identities(struct report *report, const struct dataset_launch *first,
+                              const struct dataset_launch *second)
+{
+    const struct dataset *data = report->data;
+    refuse_with_dependents(report, first->arm, "an arm has two identities");
+    return report_add_finding(
+        report, FINDING_REFUSED, "identity",
+        "arm %s has two identities: %.12s in cell %s, rep %d, and %.12s in cell %s, rep %d; its "
+        "program changed during the run, so measure it afresh in a new folder",
+        data->arms[first->arm].name, first->identity ? first->identity : "none",
+        data->cells[first->cell].name, first->rep, second->identity ? second->identity : "none",
+        data->cells[second->cell].name, second->rep);
+}
+
+static bool check_one_identity(struct report *report, size_t arm)
+{
+    const struct dataset *data = report->data;
+    const struct dataset_launch *earliest = NULL;
+    const struct dataset_launch *previous = NULL;
+    for (size_t index = 0; index < data->cell_count; index++) {
+        const struct dataset_cell *cell = &data->cells[index];
+        const struct dataset_launch *first = dataset_first_launch(cell, arm);
+        if (!first)
+            continue;
+        const struct dataset_launch *others[] = {earliest, previous};
+        for (size_t i = 0; earliest && i < 2; i++)
+            if (!same_text(others[i]->identity, first->identity) &&
+                !differ_by_design(data, others[i], first))
+                return refuse_identities(report, others[i], first);
+        for (size_t i = 0; i < cell->rep_count; i++) {
+            const struct dataset_launch *launch = cell->reps[i].launches[arm];
+            if (cell->reps[i].counted && !same_text(launch->identity, first->identity))
+                return refuse_identities(report, first, launch);
+        }
+        earliest = earliest ? earliest : first;
+        previous = first;
+    }
+    return true;
+}
+
+static bool are_twins(const struct campaign *campaign, const struct dataset_launch *first,
+                      const struct dataset_launch *second)
+{
+    if (!first->identity || !first->invocation || !same_text(first->identity, second->identity) ||
+        !same_text(first->invocation, second->invocation))
+        return false;
+    const struct campaign_cell *cell = &campaign->cells[first->cell];
+    struct shape left = campaign_shape(&campaign->arms[first->arm], cell);
+    struct shape right = campaign_shape(&campaign->arms[second->arm], cell);
+    return left.ranks == right.ranks && left.threads == right.threads && left.pin == right.pin;
+}
+
+static bool check_distinct(struct report *report, struct dataset_cell *cell, size_t arm)
+{
+    const struct dataset_arm *arms = report->data->arms;
+    const struct dataset_launch *launch = dataset_first_launch(cell, arm);
+    if (!launch)
+        return true;
+    if (arms[arm].is_null) {
+        size_t baseline = arms[arm].baseline;
+        return baseline == DATASET_NONE ||
+               same_text(launch->identity, dataset_first_launch(cell, baseline)->identity) ||
+               report_add_finding(report, FINDING_WARNING, "identity",
+                                  "cell %s: the null control %s is not the same program as %s, so "
+                                  "it shows more than noise",
+                                  cell->name, arms[arm].name, arms[baseline].name);
+    }
+    for (size_t other = 0; other < arm; other++) {
+        if (arms[other].is_null ||
+            !are_twins(report->campaign, dataset_first_launch(cell, other), launch))
+            continue;
+        refuse(cell, arm, "the same program as another arm");
+        return report_add_finding(
+            report, FINDING_REFUSED, "identity",
+            "cell %s: arms %s and %s are equal in identity (%.12s), arguments "
+            "and environment; if that is meant, give one null_control: true "
+            "(--null for ab)",
+            cell->name, arms[other].name, arms[arm].name, launch->identity);
+    }
+    return true;
+}
+
+static bool work_agrees(const struct campaign_same_work *rule, struct value left,
+                        struct value right)
+{
+    struct value gap;
+    struct error ignored;
+    double size = fmax(fabs(value_to_double(left)), fabs(value_to_double(right)));
+    double allowed = rule->absolute + rule->relative * size;
+    return value_compare(left, right) == 0 ||
+           (allowed > 0 && value_calculate('-', left, right, &gap, &ignored) &&
+            fabs(value_to_double(gap)) <= allowed);
+}
+
+/* Leaves `why` empty if the two arms agree in every counted rep. */
+static void explain_work(const struct dataset *data, const struct dataset_cell *cell,
+                         const struct campaign_same_work *rule, const size_t arms[2],
+                         struct buffer *why)
+{
+    size_t metric = dataset_find_metric(data, rule->metric);
+    for (size_t i = 0; i < cell->rep_count; i++) {
+        const struct dataset_rep *rep = &cell->reps[i];
+        struct value values[2];
+        bool found[2];
+        for (size_t side = 0; side < 2; side++)
+            found[side] = dataset_launch_value(rep->launches[arms[side]], metric, &values[side]);
+        if (!rep->counted || (found[0] && found[1] && work_agrees(rule, values[0], values[1])))
+            continue;
+        buffer_printf(why, "cell %s, rep %d: %s is ", cell->name, rep->number, rule->metric);
+        for (size_t side = 0; side < 2; side++) {
+            value_put_exact(why, found[side] ? values[side] : value_text("missing"));
+            buffer_printf(why, " in %s%s", data->arms[arms[side]].name, side ? "" : " and ");
+        }
+        return;
+    }
+}
+
+static bool check_same_work(struct report *report, struct dataset_cell *cell, size_t arm)
+{
+    const struct campaign *campaign = report->campaign;
+    const struct campaign_arm *declared = &campaign->arms[arm];
+    struct buffer why = {0};
+    for (size_t i = 0; i < declared->baseline_count; i++)
+        for (size_t rule = 0; !why.length && rule < campaign->same_work_count; rule++)
+            explain_work(report->data, cell, &campaign->same_work[rule],
+                         (size_t[]){declared->baselines[i], arm}, &why);
+    bool ok = !why.failed;
+    if (why.length) {
+        refuse(cell, arm, "the work differs");
+        ok =
+            ok && report_add_finding(report, FINDING_REFUSED, "work",
+                                     "%s; same_work compares only arms that agree on it", why.data);
+    }
+    buffer_release(&why);
+    return ok;
+}
+
+bool check_comparability(struct report *report)
+{
+    struct dataset *data = report->data;
+    for (size_t arm = 0; report->campaign && arm < data->arm_count; arm++) {
+        if (!check_one_identity(report, arm))
+            return false;
+        for (size_t i = 0; i < data->cell_count; i++)
+            if (!check_distinct(report, &data->cells[i], arm) ||
+                !check_same_work(report, &data->cells[i], arm))
+                return false;
+    }
+    return true;
+}

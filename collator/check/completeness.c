@@ -1,0 +1,135 @@
+/* Whether everything that was planned was measured. */
+#include "collator/check/assertion.h"
+#include "collator/check/check.h"
+#include "collator/compare/compare.h"
+#include "collator/compare/stopping.h"
+#include "schemas/record/record.h"
+
+#include <stdlib.h>
+
+static bool note_failure(struct report *report, const struct dataset_launch *launch)
+{
+    const struct dataset *data = report->data;
+    const char *fallback = launch->outcome == OUTCOME_TIMEOUT ? "timed out" : "failed";
+    return report_add_finding(report, FINDING_INCOMPLETE, "launch",
+                              "cell %s, arm %s, rep %d: %s%s%s", data->cells[launch->cell].name,
+                              data->arms[launch->arm].name, launch->rep,
+                              launch->cause ? launch->cause : fallback, launch->log ? "; see " : "",
+                              launch->log ? launch->log : "");
+}
+
+/* An arm that fails tends to fail alike in every rep, so only its first failure is spelled out. */
+static bool note_failures(struct report *report, const struct dataset_cell *cell, size_t arm)
+{
+    size_t failures = 0;
+    for (size_t i = 0; i < cell->rep_count; i++) {
+        const struct dataset_launch *launch = cell->reps[i].launches[arm];
+        if (launch && launch->outcome != OUTCOME_OK && failures++ == 0 &&
+            !note_failure(report, launch))
+            return false;
+    }
+    return failures < 2 ||
+           report_add_finding(report, FINDING_INCOMPLETE, "launch",
+                              "cell %s, arm %s: %zu more of its launches failed or timed out",
+                              cell->name, report->data->arms[arm].name, failures - 1);
+}
+
+static void replay_launch(struct stopping *stopping, const struct dataset *data,
+                          const struct dataset_launch *launch, struct metric *metrics)
+{
+    for (size_t i = 0; i < launch->value_count; i++) {
+        const struct dataset_value *value = &launch->values[i];
+        const char *name = data->metrics[value->metric].name;
+        metrics[i] = value->is_integer ? metric_integer(name, value->integer, REDUCTION_UNKNOWN)
+                                       : metric_real(name, value->real, REDUCTION_UNKNOWN);
+    }
+    struct record record = {.rep = launch->rep,
+                            .position = launch->position,
+                            .metrics = {.items = metrics, .count = launch->value_count}};
+    stopping_add(stopping, launch->arm, &record);
+}
+
+/* Asks the harness's own rule whether it would have stopped here. Every rep is counted. */
+static bool replay_stopping(const struct report *report, const struct dataset_cell *cell,
+                            bool *reached)
+{
+    const struct dataset *data = report->data;
+    struct stopping *stopping = stopping_create(report->campaign);
+    struct metric *metrics = calloc(data->metric_count + 1, sizeof *metrics);
+    bool ok = stopping && metrics;
+    for (size_t i = 0; ok && i < cell->rep_count; i++)
+        for (size_t arm = 0; arm < data->arm_count; arm++)
+            replay_launch(stopping, data, cell->reps[i].launches[arm], metrics);
+    *reached = ok && stopping_reached(stopping);
+    stopping_destroy(stopping);
+    free(metrics);
+    return ok;
+}
+
+/* Under `reps: auto` the plan is what the rule asked for, and the cap only while it asks for more.
+ */
+static bool settle_plan(struct report *report, struct dataset_cell *cell)
+{
+    bool unbroken = cell->obtained > 0 && cell->obtained == cell->rep_count &&
+                    (size_t)cell->reps[cell->rep_count - 1].number + 1 == cell->rep_count;
+    bool reached = false;
+    if (!unbroken || cell->obtained >= cell->planned)
+        return true;
+    if (!replay_stopping(report, cell, &reached))
+        return false;
+    if (!reached && report->campaign->max_seconds <= 0)
+        return true;
+    cell->planned = cell->obtained;
+    return reached || report_add_finding(report, FINDING_WARNING, "reps",
+                                         "cell %s stopped after %zu reps, before its verdicts were "
+                                         "known; a longer max_time would let it go on",
+                                         cell->name, cell->obtained);
+}
+
+bool check_completeness(struct report *report)
+{
+    struct dataset *data = report->data;
+    for (size_t i = 0; i < data->cell_count; i++) {
+        struct dataset_cell *cell = &data->cells[i];
+        for (size_t arm = 0; arm < data->arm_count; arm++)
+            if (!note_failures(report, cell, arm))
+                return false;
+        if (report->campaign && report->campaign->auto_reps && !settle_plan(report, cell))
+            return false;
+        if (data->paired && cell->obtained < cell->planned &&
+            !report_add_finding(report, FINDING_INCOMPLETE, "reps",
+                                "cell %s has %zu of %zu rep%s; running again into the same folder "
+                                "measures what is missing",
+                                cell->name, cell->obtained, cell->planned, plural(cell->planned)))
+            return false;
+    }
+    return true;
+}
+
+static bool check_comparison(struct report *report, const struct comparison *comparison)
+{
+    const struct dataset *data = report->data;
+    const struct dataset_cell *cell = &data->cells[comparison->cell];
+    const char *arm = data->arms[comparison->arm].name;
+    const char *baseline = data->arms[comparison->baseline].name;
+    if (comparison->obstacle == OBSTACLE_VARIES)
+        return report_add_finding(
+            report, FINDING_REFUSED, "exact",
+            "cell %s, %s against %s: %s is listed under \"exact\" but does not "
+            "repeat from rep to rep",
+            cell->name, arm, baseline, comparison->metric_name);
+    return comparison->lacking == 0 ||
+           report_add_finding(report, FINDING_INCOMPLETE, "metric",
+                              "cell %s, %s against %s: the compared metric %s is missing in %zu of "
+                              "%zu rep%s",
+                              cell->name, arm, baseline, comparison->metric_name,
+                              comparison->lacking, cell->obtained, plural(cell->obtained));
+}
+
+bool check_comparisons(struct report *report)
+{
+    for (size_t i = 0; report->data->paired && i < report->comparisons->count; i++)
+        if (!check_comparison(report, &report->comparisons->items[i]))
+            return false;
+    return true;
+}

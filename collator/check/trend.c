@@ -1,0 +1,298 @@
+/* `falls`, `rises` and `constant`: statements across cells, within each group of `by`. */
+#include "collator/check/assertion.h"
+#include "schemas/base/array.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The subject in one rep. */
+struct point {
+    size_t group; /* its number among `groups` */
+    struct value over;
+    struct value value;
+    size_t cell;
+    int rep;
+};
+
+/* A group is known by its label, such as "arm dense, world 16: ", which holds every digit. */
+struct sample {
+    struct point *points;
+    size_t count;
+    size_t capacity;
+    struct names groups;
+    struct buffer label;
+    size_t cell_count;
+};
+
+static bool trend_read(struct assertion_reader *reader, const struct yaml_node *node,
+                       struct assertion *assertion)
+{
+    const char *kind = assertion->kind->name;
+    struct yaml_items by = yaml_items(yaml_get(node, "by"));
+    if (!assertion_read_expr(reader, yaml_get(node, kind), &assertion->subject) ||
+        !assertion_read_expr(reader, yaml_get(node, "over"), &assertion->over) ||
+        !yaml_fraction(yaml_get(node, "within"), &assertion->within, reader->error))
+        return false;
+    if (!assertion->over && assertion->kind != &assertion_constant)
+        return error_at(reader->error, node->place, "\"%s\" needs \"over\": what it %s along", kind,
+                        kind);
+    if (by.count > ASSERTION_MAX_GROUPINGS)
+        return error_at(reader->error, by.items[0].place, "\"by\" takes at most %d expressions",
+                        ASSERTION_MAX_GROUPINGS);
+    for (; assertion->by_count < by.count; assertion->by_count++)
+        if (!assertion_read_expr(reader, &by.items[assertion->by_count],
+                                 &assertion->by[assertion->by_count]))
+            return false;
+    assertion->statement = expr_text(assertion->subject);
+    return true;
+}
+
+static bool label_group(const struct assertion *assertion, struct expr_scope *scope,
+                        struct expr_memo *memos, struct buffer *label, struct error *error)
+{
+    buffer_clear(label);
+    if (scope->arm != DATASET_NONE)
+        buffer_printf(label, "arm %s", scope->data->arms[scope->arm].name);
+    for (size_t i = 0; i < assertion->by_count; i++) {
+        struct value key;
+        scope->memo = &memos[i];
+        if (!expr_evaluate(assertion->by[i], scope, &key, error))
+            return false;
+        /* 16 and 16.0 are one group. */
+        if (key.kind == VALUE_REAL && fabs(key.real) < 0x1p63 && key.real == trunc(key.real))
+            key = value_integer((int64_t)key.real);
+        buffer_printf(label, "%s%s ", label->length ? ", " : "", expr_label(assertion->by[i]));
+        value_put_exact(label, key);
+    }
+    if (label->length)
+        buffer_puts(label, ": ");
+    return true;
+}
+
+static bool evaluate_axis(const struct expr *expr, bool ordered, const struct expr_scope *scope,
+                          struct value *value, struct error *error)
+{
+    return expr_evaluate(expr, scope, value, error) &&
+           (!ordered || value_is_number(*value) ||
+            error_set(error, STATUS_FAILED, "%s is not a number", expr_text(expr)));
+}
+
+static bool collect_point(struct trial *trial, struct expr_scope *scope, struct expr_memo *memos,
+                          void *context)
+{
+    const struct assertion *assertion = trial->assertion;
+    struct sample *sample = context;
+    struct point point = {.over = value_integer(0), .cell = scope->cell, .rep = scope->rep->number};
+    struct error error;
+    scope->memo = &memos[0];
+    bool ok = evaluate_axis(assertion->subject, assertion->over, scope, &point.value, &error);
+    scope->memo = &memos[1];
+    if (!ok ||
+        (assertion->over && !evaluate_axis(assertion->over, true, scope, &point.over, &error)) ||
+        !label_group(assertion, scope, &memos[2], &sample->label, &error)) {
+        (void)trial_fault_at(trial, scope, error.message);
+        return false;
+    }
+    point.group = names_add(&sample->groups, buffer_text(&sample->label));
+    if (sample->label.failed || point.group == NAMES_NONE ||
+        !ARRAY_RESERVE(sample->points, sample->capacity, sample->count + 1)) {
+        trial->detail.failed = true;
+        return false;
+    }
+    sample->points[sample->count++] = point;
+    return true;
+}
+
+/* By group, then `over`, then value: so a level's ends are its least and its most. */
+static int compare_points(const void *first, const void *second)
+{
+    const struct point *left = first;
+    const struct point *right = second;
+    if (left->group != right->group)
+        return left->group < right->group ? -1 : 1;
+    int order = value_compare(left->over, right->over);
+    order = order ? order : value_compare(left->value, right->value);
+    order = order ? order : (left->cell > right->cell) - (left->cell < right->cell);
+    return order ? order : (left->rep > right->rep) - (left->rep < right->rep);
+}
+
+/* The points of one group at one `over`. */
+struct level {
+    const struct point *least;
+    const struct point *most;
+};
+
+/* Steps to the next level, from `{0}`. False after the last. */
+static bool next_level(const struct sample *sample, struct level *level)
+{
+    size_t first = level->most ? (size_t)(level->most - sample->points) + 1 : 0;
+    if (first == sample->count)
+        return false;
+    const struct point *least = &sample->points[first];
+    const struct point *most = least;
+    while (most + 1 < sample->points + sample->count && most[1].group == least->group &&
+           value_compare(most[1].over, least->over) == 0)
+        most++;
+    *level = (struct level){least, most};
+    return true;
+}
+
+/* "2.36 MiB -> 3.31 MiB", or every digit where scaling would hide the difference. */
+static void put_pair(struct buffer *line, struct value first, const char *between,
+                     struct value second, enum unit unit)
+{
+    struct buffer texts[2] = {{0}, {0}};
+    value_put_scaled(&texts[0], first, unit);
+    value_put_scaled(&texts[1], second, unit);
+    if (strcmp(buffer_text(&texts[0]), buffer_text(&texts[1])) == 0 &&
+        value_compare(first, second) != 0) {
+        value_put_exact(line, first);
+        buffer_puts(line, between);
+        value_put_exact(line, second);
+    } else {
+        buffer_printf(line, "%s%s%s", buffer_text(&texts[0]), between, buffer_text(&texts[1]));
+    }
+    line->failed |= texts[0].failed || texts[1].failed;
+    buffer_release(&texts[0]);
+    buffer_release(&texts[1]);
+}
+
+static void put_places(struct trial *trial, const struct point *first, const struct point *second)
+{
+    const struct dataset_cell *cells = trial->report->data->cells;
+    if (first->cell == second->cell)
+        buffer_printf(&trial->detail, ", cell %s, reps %d and %d", cells[first->cell].name,
+                      first->rep, second->rep);
+    else
+        buffer_printf(&trial->detail, ", cells %s and %s", cells[first->cell].name,
+                      cells[second->cell].name);
+}
+
+static void put_step(struct trial *trial, const struct point *from, const struct point *to)
+{
+    const struct assertion *assertion = trial->assertion;
+    struct buffer *line = &trial->detail;
+    buffer_printf(line, "%s ", expr_label(assertion->over));
+    put_pair(line, from->over, " -> ", to->over, expr_unit(assertion->over));
+    buffer_puts(line, ": ");
+    put_pair(line, from->value, " -> ", to->value, expr_unit(assertion->subject));
+    double ratio = value_to_double(to->value) / value_to_double(from->value);
+    if (isfinite(ratio) && ratio >= 0)
+        buffer_printf(line, " (x%.2f)", ratio);
+}
+
+static void judge_slope(struct trial *trial, const struct sample *sample)
+{
+    bool falls = trial->assertion->kind == &assertion_falls;
+    size_t steps = 0;
+    size_t compared_groups = 0;
+    size_t last_group = NAMES_NONE;
+    struct level before = {0};
+    for (struct level level = {0}; next_level(sample, &level); before = level) {
+        size_t group = level.least->group;
+        if (!before.least || before.least->group != group)
+            continue;
+        steps++;
+        compared_groups += group != last_group;
+        last_group = group;
+        const struct point *from = falls ? before.least : before.most;
+        const struct point *to = falls ? level.most : level.least;
+        if (value_compare(to->value, from->value) != (falls ? -1 : 1) &&
+            trial_fault(trial, "%s", sample->groups.texts[group])) {
+            put_step(trial, from, to);
+            put_places(trial, from, to);
+        }
+    }
+    if (trial->faults)
+        return;
+    if (steps == 0) {
+        (void)trial_fault(trial, "nothing to compare, since %s takes fewer than two values%s",
+                          expr_text(trial->assertion->over),
+                          trial->assertion->by_count ? " in each group" : "");
+    } else if (sample->groups.count == 1) {
+        put_step(trial, sample->points, before.most);
+        buffer_printf(&trial->detail, " in %zu step%s", steps, plural(steps));
+    } else {
+        buffer_printf(&trial->detail, "%zu step%s in %zu group%s", steps, plural(steps),
+                      compared_groups, plural(compared_groups));
+        if (compared_groups < sample->groups.count)
+            buffer_printf(&trial->detail, "; %zu more had no step",
+                          sample->groups.count - compared_groups);
+    }
+}
+
+static bool is_constant(struct level level, double within)
+{
+    if (value_compare(level.least->value, level.most->value) == 0)
+        return true;
+    double least = value_to_double(level.least->value);
+    double most = value_to_double(level.most->value);
+    return within > 0 && most - least <= within * fmax(fabs(least), fabs(most));
+}
+
+static void judge_constant(struct trial *trial, const struct sample *sample)
+{
+    enum unit unit = expr_unit(trial->assertion->subject);
+    size_t spanning = 0; /* groups that hold more than one cell */
+    for (struct level level = {0}; next_level(sample, &level);) {
+        const struct point *other = level.least;
+        while (other < level.most && other->cell == level.least->cell)
+            other++;
+        spanning += other->cell != level.least->cell;
+        if (!is_constant(level, trial->assertion->within) &&
+            trial_fault(trial, "%s", sample->groups.texts[level.least->group])) {
+            put_pair(&trial->detail, level.least->value, " and ", level.most->value, unit);
+            put_places(trial, level.least, level.most);
+        }
+    }
+    if (trial->faults)
+        return;
+    if (sample->count == sample->groups.count) {
+        (void)trial_fault(trial, "nothing to compare, since no two values fall in one group");
+    } else if (sample->groups.count == 1) {
+        value_put_scaled(&trial->detail, sample->points->value, unit);
+        buffer_printf(&trial->detail, " in %zu reps of %zu cell%s", sample->count,
+                      sample->cell_count, plural(sample->cell_count));
+    } else {
+        buffer_printf(&trial->detail, "%zu groups, %zu of them with more than one cell",
+                      sample->groups.count, spanning);
+    }
+}
+
+static void trend_judge(struct trial *trial)
+{
+    struct sample sample = {0};
+    sample.cell_count = trial_visit(trial, collect_point, &sample);
+    if (sample.count)
+        qsort(sample.points, sample.count, sizeof *sample.points, compare_points);
+    if (trial->assertion->over)
+        judge_slope(trial, &sample);
+    else
+        judge_constant(trial, &sample);
+    free(sample.points);
+    names_release(&sample.groups);
+    buffer_release(&sample.label);
+}
+
+const struct assertion_kind assertion_falls = {
+    .name = "falls",
+    .keys = (const char *const[]){"name", "falls", "over", "by", "cells", "arms", "when", NULL},
+    .read = trend_read,
+    .judge = trend_judge,
+};
+
+const struct assertion_kind assertion_rises = {
+    .name = "rises",
+    .keys = (const char *const[]){"name", "rises", "over", "by", "cells", "arms", "when", NULL},
+    .read = trend_read,
+    .judge = trend_judge,
+};
+
+const struct assertion_kind assertion_constant = {
+    .name = "constant",
+    .keys =
+        (const char *const[]){"name", "constant", "within", "by", "cells", "arms", "when", NULL},
+    .read = trend_read,
+    .judge = trend_judge,
+};

@@ -1,0 +1,303 @@
+/* A run folder into the store. The folder is the truth: each file is read and fingerprinted every
+ * time, and parsed only if no row has that name and fingerprint. */
+#include "collator/data/outline.h"
+#include "collator/report.h"
+#include "collator/store/rows.h"
+#include "schemas/base/file.h"
+#include "schemas/base/json.h"
+#include "schemas/base/text.h"
+#include "schemas/record/pairing.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define ALLOCATION_MAX_BYTES (16 * MEBIBYTE)
+
+/* A row whose record is in the folder. */
+struct present {
+    int64_t id;
+    size_t cell;
+    size_t arm;
+    int rep;
+    enum standing standing; /* as stored */
+};
+
+struct ingest {
+    struct run_rows rows;
+    const struct run_folder *folder;
+    const struct campaign *campaign;
+    struct report *report;
+    struct pairing *pairing;
+    struct present *present;
+    size_t present_count;
+    size_t present_capacity;
+    struct names warnings; /* those already reported */
+};
+
+static void require_memory(struct ingest *ingest, bool ok)
+{
+    if (!ok)
+        sql_fail_memory(ingest->rows.store);
+}
+
+/* A shortage of memory says nothing about the file, so it ends the ingest. */
+static void note_damage(struct ingest *ingest, const char *topic, const struct error *why)
+{
+    require_memory(ingest, why->status == STATUS_BAD_INPUT &&
+                               report_add_finding(ingest->report, FINDING_WARNING, topic,
+                                                  "left out: %s", why->message));
+}
+
+static void note_warning(struct ingest *ingest, const char *topic, const char *text)
+{
+    if (text && names_find(&ingest->warnings, text) == NAMES_NONE)
+        require_memory(ingest,
+                       names_add(&ingest->warnings, text) != NAMES_NONE &&
+                           report_add_finding(ingest->report, FINDING_WARNING, topic, "%s", text));
+}
+
+/* A pipe or a device in a stranger's folder would keep a reader waiting for ever. */
+static char *read_plain_file(const char *path, size_t limit, size_t *size, struct error *error)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+        error_format(error, STATUS_BAD_INPUT, "%s: not a plain file", path);
+        return NULL;
+    }
+    return file_read(path, limit, size, error);
+}
+
+static json_t *parse_bytes(const char *bytes, size_t size, const char *path, struct error *error)
+{
+    size_t length = 0;
+    char *text = text_decode(bytes, size, path, &length, error);
+    json_t *document = text ? json_read_text(text, length, path, error) : NULL;
+    free(text);
+    return document;
+}
+
+static void add_present(struct ingest *ingest, struct present present, enum launch_status status,
+                        const char *allocation)
+{
+    struct pairing_launch launch = {present.cell, present.arm, present.rep,
+                                    status,       allocation,  present.id};
+    if (ARRAY_RESERVE(ingest->present, ingest->present_capacity, ingest->present_count + 1) &&
+        pairing_add(ingest->pairing, launch))
+        ingest->present[ingest->present_count++] = present;
+    else
+        sql_fail_memory(ingest->rows.store);
+}
+
+/* The index of `word` among `words`, which end with NULL; the last if it is not there. */
+static unsigned index_of(const char *const *words, const char *word)
+{
+    unsigned index = 0;
+    while (words[index + 1] && strcmp(words[index], word) != 0)
+        index++;
+    return index;
+}
+
+static bool take_known(struct ingest *ingest, struct launch_row key)
+{
+    struct store *store = ingest->rows.store;
+    sqlite3_stmt *row =
+        SQL_START(store,
+                  "SELECT id, cell, arm, rep, standing, status, allocation FROM stored_launch"
+                  " WHERE run_id = ? AND record = ? AND fingerprint = ?",
+                  sql_int(ingest->rows.id), sql_text(key.name), sql_int(key.fingerprint));
+    if (!sql_row(store, row))
+        return false;
+    struct present present = {.id = sqlite3_column_int64(row, 0),
+                              .cell = (size_t)sqlite3_column_int64(row, 1),
+                              .arm = (size_t)sqlite3_column_int64(row, 2),
+                              .rep = sqlite3_column_int(row, 3),
+                              .standing = index_of(standing_names, sql_column_or_empty(row, 4))};
+    if (present.cell >= ingest->campaign->cell_count ||
+        present.arm >= ingest->campaign->arm_count || present.rep < 0)
+        sql_fail_damaged(store);
+    else
+        add_present(ingest, present, index_of(launch_status_names, sql_column_or_empty(row, 5)),
+                    sql_column_or_empty(row, 6));
+    sqlite3_reset(row);
+    return true;
+}
+
+static void add_record(struct ingest *ingest, struct launch_row row, const struct record *record)
+{
+    const struct campaign *frozen = ingest->folder->campaign;
+    row.cell = (size_t)(campaign_find_cell(frozen, record->cell) - frozen->cells);
+    row.arm = (size_t)(campaign_find_arm(frozen, record->arm) - frozen->arms);
+    /* A guess that is nearly always right, so that few rows are written twice. */
+    row.standing = record->status == LAUNCH_OK ? STANDING_COUNTED : STANDING_INCOMPLETE;
+    int64_t id = run_rows_add_launch(&ingest->rows, row, record);
+    add_present(ingest, (struct present){id, row.cell, row.arm, record->rep, row.standing},
+                record->status, record->allocation);
+}
+
+static bool ingest_record(struct ingest *ingest, const char *path, struct error *why)
+{
+    size_t size = 0;
+    char *bytes = read_plain_file(path, RECORD_MAX_BYTES, &size, why);
+    if (!bytes)
+        return false;
+    struct launch_row row = {.name = basename(path),
+                             .fingerprint = (int64_t)bytes_hash(bytes, size)};
+    bool ok = true;
+    if (!take_known(ingest, row)) {
+        struct arena arena = {0};
+        struct record record;
+        json_t *document = parse_bytes(bytes, size, path, why);
+        ok = document && record_from_json(document, path, &arena, &record, why) &&
+             run_folder_check_record(ingest->folder, &record, path, why);
+        if (ok)
+            add_record(ingest, row, &record);
+        json_decref(document);
+        arena_release(&arena);
+    }
+    free(bytes);
+    return ok;
+}
+
+static bool ingest_allocation(struct ingest *ingest, const char *path, struct error *why)
+{
+    size_t size = 0;
+    char *bytes = read_plain_file(path, ALLOCATION_MAX_BYTES, &size, why);
+    json_t *document = bytes ? parse_bytes(bytes, size, path, why) : NULL;
+    struct arena arena = {0};
+    struct allocation allocation;
+    bool ok = document && allocation_from_json(document, path, &arena, &allocation, why) &&
+              (strcmp(allocation.run, ingest->folder->id) == 0 ||
+               error_set(why, STATUS_BAD_INPUT, "%s: it is of another run", path));
+    if (ok) {
+        char *text = json_dumps(document, JSON_COMPACT);
+        require_memory(ingest, text != NULL);
+        run_rows_add_allocation(&ingest->rows, allocation.id, text);
+        free(text);
+        for (size_t i = 0; i < allocation.warnings.count; i++)
+            note_warning(ingest, "machine", allocation.warnings.items[i]);
+    }
+    arena_release(&arena);
+    json_decref(document);
+    free(bytes);
+    return ok;
+}
+
+static enum standing standing_of(const struct pairing *pairing, const struct present *present)
+{
+    const struct pairing_launch *chosen =
+        pairing_find(pairing, present->cell, present->rep, present->arm);
+    if (!chosen || chosen->tag != present->id)
+        return STANDING_PASSED_OVER;
+    return pairing_state(pairing, present->cell, present->rep) == REP_DONE ? STANDING_COUNTED
+                                                                           : STANDING_INCOMPLETE;
+}
+
+static void set_standing(struct store *store, int64_t id, enum standing standing)
+{
+    SQL_RUN(store, "UPDATE stored_launch SET standing = ? WHERE id = ?",
+            sql_text(standing_names[standing]), sql_int(id));
+}
+
+static int compare_ids(const void *first, const void *second)
+{
+    int64_t left = ((const struct present *)first)->id;
+    int64_t right = ((const struct present *)second)->id;
+    return (left > right) - (left < right);
+}
+
+static void settle_standings(struct ingest *ingest)
+{
+    struct store *store = ingest->rows.store;
+    require_memory(ingest, pairing_settle(ingest->pairing));
+    for (size_t i = 0; i < ingest->present_count && !store->failed; i++) {
+        enum standing standing = standing_of(ingest->pairing, &ingest->present[i]);
+        if (standing != ingest->present[i].standing)
+            set_standing(store, ingest->present[i].id, standing);
+    }
+    size_t count = ingest->present_count;
+    if (count)
+        qsort(ingest->present, count, sizeof *ingest->present, compare_ids);
+    sqlite3_stmt *row =
+        SQL_START(store, "SELECT id FROM stored_launch WHERE run_id = ?", sql_int(ingest->rows.id));
+    while (sql_row(store, row)) {
+        struct present key = {.id = sqlite3_column_int64(row, 0)};
+        if (!count || !bsearch(&key, ingest->present, count, sizeof key, compare_ids))
+            set_standing(store, key.id, STANDING_WITHDRAWN);
+    }
+}
+
+static void note_record_warnings(struct ingest *ingest)
+{
+    struct store *store = ingest->rows.store;
+    sqlite3_stmt *row = SQL_START(store,
+                                  "SELECT DISTINCT warnings FROM stored_launch WHERE run_id = ? AND"
+                                  " warnings IS NOT NULL AND standing IN ('counted', 'incomplete')",
+                                  sql_int(ingest->rows.id));
+    while (sql_row(store, row)) {
+        json_t *warnings = json_loads(sql_column_or_empty(row, 0), 0, NULL);
+        for (size_t i = 0; i < json_array_size(warnings); i++)
+            note_warning(ingest, "launch", json_string_value(json_array_get(warnings, i)));
+        json_decref(warnings);
+    }
+}
+
+/* A program that fails now and then must not look sound for having been run again. */
+static void note_redone_failures(struct ingest *ingest)
+{
+    size_t failures = 0;
+    for (size_t cell = 0; cell < ingest->campaign->cell_count; cell++)
+        failures += pairing_tally(ingest->pairing, cell).passed_over_failures;
+    if (failures)
+        require_memory(ingest, report_add_finding(ingest->report, FINDING_WARNING, "redone",
+                                                  "%zu launch%s failed or timed out in earlier "
+                                                  "attempts, which are passed over",
+                                                  failures, failures == 1 ? "" : "es"));
+}
+
+static bool ingest_files(struct ingest *ingest, struct error *error)
+{
+    struct store *store = ingest->rows.store;
+    struct arena arena = {0};
+    struct text_list records = {0};
+    struct text_list allocations = {0};
+    struct error why;
+    bool ok = run_folder_list_records(ingest->folder, &arena, &records, error) &&
+              run_folder_list_allocations(ingest->folder, &arena, &allocations, error);
+    for (size_t i = 0; ok && !store->failed && i < records.count; i++)
+        if (!ingest_record(ingest, records.items[i], &why))
+            note_damage(ingest, "record", &why);
+    for (size_t i = 0; ok && !store->failed && i < allocations.count; i++)
+        if (!ingest_allocation(ingest, allocations.items[i], &why))
+            note_damage(ingest, "allocation", &why);
+    arena_release(&arena);
+    return ok;
+}
+
+bool store_ingest(struct store *store, const struct run_folder *folder,
+                  const struct campaign *campaign, struct report *report, struct error *error)
+{
+    struct dataset *outline = dataset_outline(campaign, folder->id, folder->created, error);
+    if (!outline)
+        return false;
+    store_begin(store);
+    struct ingest ingest = {
+        .rows = run_rows_open(store, outline, folder->version, folder->origin, campaign->text),
+        .folder = folder,
+        .campaign = campaign,
+        .report = report,
+        .pairing = pairing_create(campaign)};
+    dataset_destroy(outline);
+    bool ok = ingest.pairing ? ingest_files(&ingest, error) : error_no_memory(error);
+    if (ok && !store->failed)
+        settle_standings(&ingest);
+    if (ok && !store->failed) {
+        note_record_warnings(&ingest);
+        note_redone_failures(&ingest);
+    }
+    run_rows_close(&ingest.rows);
+    pairing_destroy(ingest.pairing);
+    names_release(&ingest.warnings);
+    free(ingest.present);
+    return store_end(store, ok, error);
+}

@@ -1,0 +1,315 @@
+/* One stored run into a data set. The rows may be a stranger's, so every index is checked. */
+#include "collator/data/builder.h"
+#include "collator/store/rows.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_CACHED_CONFIGS 4096
+
+struct loader {
+    struct store *store;
+    int64_t run;
+    struct dataset_builder *builder;
+    size_t arm_count;
+    size_t cell_count;
+    size_t metric_count;
+    struct dataset_value *values;
+    size_t value_capacity;
+    struct dataset_setting *settings;
+    size_t setting_capacity;
+    json_t *parsed; /* JSON text -> an object of texts; most launches repeat an earlier config */
+};
+
+static bool require_sense(struct loader *loader, bool ok)
+{
+    if (!ok)
+        sql_fail_damaged(loader->store);
+    return ok;
+}
+
+static bool require_memory(struct loader *loader, bool ok)
+{
+    if (!ok)
+        sql_fail_memory(loader->store);
+    return ok;
+}
+
+static size_t column_index(sqlite3_stmt *row, int column)
+{
+    return (size_t)sqlite3_column_int64(row, column);
+}
+
+static json_t *parse_as_texts(const char *text)
+{
+    json_t *object = json_loads(text, 0, NULL);
+    const char *key;
+    json_t *member;
+    json_object_foreach (object, key, member) {
+        if (json_is_string(member))
+            continue;
+        char *dumped = json_dumps(member, JSON_COMPACT | JSON_ENCODE_ANY);
+        bool ok = dumped && json_object_set_new(object, key, json_string(dumped)) == 0;
+        free(dumped);
+        if (!ok) {
+            json_decref(object);
+            return NULL;
+        }
+    }
+    return object;
+}
+
+/* Fills loader->settings, until the next call, and returns their count. */
+static size_t read_settings(struct loader *loader, const char *text)
+{
+    json_t *object = text ? json_object_get(loader->parsed, text) : NULL;
+    if (text && !object) {
+        if (json_object_size(loader->parsed) == MAX_CACHED_CONFIGS)
+            json_object_clear(loader->parsed);
+        object = parse_as_texts(text);
+        if (!require_sense(loader, json_object_set_new(loader->parsed, text, object) == 0))
+            return 0;
+    }
+    if (!require_memory(loader, ARRAY_RESERVE(loader->settings, loader->setting_capacity,
+                                              json_object_size(object) + 1)))
+        return 0;
+    size_t count = 0;
+    const char *key;
+    json_t *member;
+    json_object_foreach (object, key, member)
+        loader->settings[count++] = (struct dataset_setting){key, json_string_value(member)};
+    return count;
+}
+
+static void load_outline(struct loader *loader)
+{
+    struct store *store = loader->store;
+    struct sql_value run = sql_int(loader->run);
+    sqlite3_stmt *row = SQL_START(store,
+                                  "SELECT name, coalesce(baseline, -1), null_control"
+                                  " FROM stored_arm WHERE run_id = ? ORDER BY arm",
+                                  run);
+    for (; sql_row(store, row); loader->arm_count++)
+        (void)dataset_builder_arm(loader->builder, sql_column_or_empty(row, 0),
+                                  column_index(row, 1), sqlite3_column_int(row, 2) != 0);
+    row = SQL_START(
+        store, "SELECT name, planned, variables FROM stored_cell WHERE run_id = ? ORDER BY cell",
+        run);
+    for (; sql_row(store, row); loader->cell_count++) {
+        size_t count = read_settings(loader, sql_column(row, 2));
+        (void)dataset_builder_cell(loader->builder, sql_column_or_empty(row, 0),
+                                   column_index(row, 1), loader->settings, count);
+    }
+    row = SQL_START(
+        store, "SELECT name, reduction FROM stored_metric WHERE run_id = ? ORDER BY metric", run);
+    while (sql_row(store, row)) {
+        size_t index = dataset_builder_metric(loader->builder, sql_column_or_empty(row, 0),
+                                              sql_column(row, 1));
+        if (require_memory(loader, index != DATASET_NONE))
+            require_sense(loader, index == loader->metric_count++);
+    }
+    row = SQL_START(
+        store, "SELECT allocation, document FROM stored_allocation WHERE run_id = ? ORDER BY 1",
+        run);
+    while (sql_row(store, row))
+        dataset_builder_allocation(loader->builder, sql_column_or_empty(row, 0),
+                                   sql_column_or_empty(row, 1));
+}
+
+static size_t read_values(struct loader *loader, int64_t launch)
+{
+    struct store *store = loader->store;
+    sqlite3_stmt *row = SQL_START(
+        store, "SELECT metric, value FROM stored_value WHERE launch_id = ?", sql_int(launch));
+    size_t count = 0;
+    while (
+        sql_row(store, row) &&
+        require_memory(loader, ARRAY_RESERVE(loader->values, loader->value_capacity, count + 1))) {
+        size_t metric = column_index(row, 0);
+        sqlite3_value *stored = sqlite3_column_value(row, 1);
+        struct dataset_value *value = &loader->values[count++];
+        value->metric = (uint32_t)metric;
+        value->is_integer = sqlite3_value_type(stored) == SQLITE_INTEGER;
+        if (value->is_integer)
+            value->integer = sqlite3_value_int64(stored);
+        else
+            value->real = sqlite3_value_double(stored);
+        require_sense(loader, metric < loader->metric_count &&
+                                  (value->is_integer || isfinite(value->real)));
+    }
+    return count;
+}
+
+static enum launch_outcome outcome_of(const char *status)
+{
+    if (strcmp(status, launch_status_names[LAUNCH_OK]) == 0)
+        return OUTCOME_OK;
+    return strcmp(status, launch_status_names[LAUNCH_TIMEOUT]) == 0 ? OUTCOME_TIMEOUT
+                                                                    : OUTCOME_FAILED;
+}
+
+static void load_launches(struct loader *loader)
+{
+    struct store *store = loader->store;
+    sqlite3_stmt *row = SQL_START(
+        store,
+        "SELECT id, standing = 'counted', cell, arm, rep, position, status, pinned, overlap,"
+        " oversubscribed, peak_reset, ranks, hosts, record, allocation, cause, log, identity,"
+        " git_commit, invocation, config"
+        " FROM stored_launch WHERE run_id = ? AND standing IN ('counted', 'incomplete')",
+        sql_int(loader->run));
+    while (sql_row(store, row)) {
+        struct dataset_launch launch = {
+            .row = sqlite3_column_int64(row, 0),
+            .cell = column_index(row, 2),
+            .arm = column_index(row, 3),
+            .rep = sqlite3_column_int(row, 4),
+            .position = sqlite3_column_int(row, 5),
+            .outcome = outcome_of(sql_column_or_empty(row, 6)),
+            .pinned = sqlite3_column_int(row, 7) != 0,
+            .overlap = sqlite3_column_int(row, 8) != 0,
+            .oversubscribed = sqlite3_column_int(row, 9) != 0,
+            .peak_reset = sqlite3_column_int(row, 10) != 0,
+            .ranks = sqlite3_column_int(row, 11),
+            .hosts = sqlite3_column_int(row, 12),
+            .source = sql_column(row, 13),
+            .allocation = sql_column(row, 14),
+            .cause = sql_column(row, 15),
+            .log = sql_column(row, 16),
+            .identity = sql_column(row, 17),
+            .commit = sql_column(row, 18),
+            .invocation = sql_column(row, 19),
+            .config_count = read_settings(loader, sql_column(row, 20)),
+        };
+        launch.config = loader->settings;
+        launch.value_count = read_values(loader, launch.row);
+        launch.values = loader->values;
+        if (require_sense(loader, launch.cell < loader->cell_count &&
+                                      launch.arm < loader->arm_count && launch.rep >= 0))
+            dataset_builder_launch(loader->builder, &launch, sqlite3_column_int(row, 1) != 0);
+    }
+}
+
+static const char *keep_text(struct loader *loader, struct dataset *data, const char *text)
+{
+    size_t index = text ? names_add(&data->texts, text) : NAMES_NONE;
+    return text && require_memory(loader, index != NAMES_NONE) ? data->texts.texts[index] : NULL;
+}
+
+/* Room for the rows of a statement, which is then ready to start over. */
+static void *allocate_rows(struct loader *loader, struct dataset *data, sqlite3_stmt *row,
+                           size_t size, size_t *count)
+{
+    size_t rows = 0;
+    while (sql_row(loader->store, row))
+        rows++;
+    sqlite3_reset(row);
+    void *memory = arena_alloc(&data->arena, rows, size);
+    *count = require_memory(loader, memory != NULL) ? rows : 0;
+    return memory;
+}
+
+static void load_series(struct loader *loader, struct dataset *data, struct dataset_series *series,
+                        const struct dataset_launch *launch)
+{
+    struct store *store = loader->store;
+    sqlite3_stmt *row = SQL_START(store,
+                                  "SELECT rank, host, affinity, coalesce(peak_rss_bytes, -1)"
+                                  " FROM stored_rank WHERE launch_id = ? ORDER BY rank",
+                                  sql_int(launch->row));
+    struct dataset_rank *ranks =
+        allocate_rows(loader, data, row, sizeof *ranks, &series->rank_count);
+    for (size_t i = 0; i < series->rank_count && sql_row(store, row); i++)
+        ranks[i] = (struct dataset_rank){
+            sqlite3_column_int(row, 0), keep_text(loader, data, sql_column_or_empty(row, 1)),
+            keep_text(loader, data, sql_column_or_empty(row, 2)), sqlite3_column_int64(row, 3)};
+    series->ranks = ranks;
+
+    row = SQL_START(store,
+                    "SELECT path, sha256, md5 FROM stored_file"
+                    " WHERE run_id = ? AND arm = ? AND identity = ? ORDER BY ordinal",
+                    sql_int(loader->run), sql_size(launch->arm), sql_text(launch->identity));
+    struct dataset_file *files =
+        allocate_rows(loader, data, row, sizeof *files, &series->file_count);
+    for (size_t i = 0; i < series->file_count && sql_row(store, row); i++)
+        files[i] = (struct dataset_file){keep_text(loader, data, sql_column_or_empty(row, 0)),
+                                         keep_text(loader, data, sql_column_or_empty(row, 1)),
+                                         keep_text(loader, data, sql_column(row, 2))};
+    series->files = files;
+}
+
+static void load_details(struct loader *loader, struct dataset *data)
+{
+    for (size_t index = 0; index < data->arm_count; index++) {
+        struct dataset_arm *arm = &data->arms[index];
+        require_sense(loader, arm->baseline == DATASET_NONE || arm->baseline < data->arm_count);
+        for (size_t cell = 0; cell < data->cell_count; cell++) {
+            struct dataset_series *series = &data->cells[cell].series[index];
+            const struct dataset_launch *launch = dataset_first_launch(&data->cells[cell], index);
+            if (launch)
+                load_series(loader, data, series, launch);
+            if (!arm->files) {
+                arm->files = series->files;
+                arm->file_count = series->file_count;
+            }
+        }
+    }
+}
+
+static struct dataset *load_run(struct store *store, int64_t run, struct error *error)
+{
+    struct loader loader = {.store = store, .run = run, .parsed = json_object()};
+    sqlite3_stmt *row = SQL_START(
+        store, "SELECT run, campaign, started, paired FROM stored_run WHERE id = ?", sql_int(run));
+    if (require_memory(&loader, loader.parsed != NULL) && sql_row(store, row))
+        loader.builder =
+            dataset_builder_create(sql_column_or_empty(row, 0), sql_column_or_empty(row, 1),
+                                   sql_column(row, 2), sqlite3_column_int(row, 3) != 0);
+    load_outline(&loader);
+    load_launches(&loader);
+    struct dataset *data = dataset_builder_finish(loader.builder, error);
+    if (require_memory(&loader, data != NULL))
+        load_details(&loader, data);
+    json_decref(loader.parsed);
+    free(loader.values);
+    free(loader.settings);
+    return data;
+}
+
+/* Loads the run, if there is one, and ends the transaction in which it was found. */
+static struct dataset *finish_loading(struct store *store, int64_t run, struct error *error)
+{
+    struct dataset *data = run ? load_run(store, run, error) : NULL;
+    if (store_end(store, true, error) && data)
+        return data;
+    dataset_destroy(data);
+    return NULL;
+}
+
+struct dataset *store_load(struct store *store, const char *run, struct error *error)
+{
+    store_begin(store);
+    int64_t found = run_rows_find(store, run);
+    if (!found)
+        error_format(error, STATUS_BAD_INPUT, "%s holds no run \"%s\"", store->name, run);
+    return finish_loading(store, found, error);
+}
+
+struct dataset *store_load_earlier(struct store *store, const char *name, const char *before,
+                                   struct error *error)
+{
+    store_begin(store);
+    int64_t found = sql_integer(
+        store, SQL_START(store,
+                         "SELECT id FROM stored_run WHERE substr(run, 1, length(?1)) = ?1 AND"
+                         " length(?1) >= 8 OR campaign = ?1 AND complete AND started < ?2"
+                         " ORDER BY started DESC, id DESC LIMIT 1",
+                         sql_text(name), sql_text(before)));
+    if (!found)
+        error_format(error, STATUS_BAD_INPUT,
+                     "%s holds no earlier, complete run of a campaign called \"%s\", and no run "
+                     "of that id; `evenarm history` lists its runs",
+                     store->name, name);
+    return finish_loading(store, found, error);
+}

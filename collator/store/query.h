@@ -1,0 +1,29 @@
+/* Users' own SQL, which can read and nothing else, and which ends. */
+#ifndef EVENARM_COLLATOR_STORE_QUERY_H
+#define EVENARM_COLLATOR_STORE_QUERY_H
+
+#include "collator/store/store.h"
+
+#include <jansson.h>
+
+#define QUERY_SCHEMA "evenarm.query/1"
+
+enum {
+    QUERY_DEFAULT_SECONDS = 30,
+    QUERY_MAX_VALUES = 1000000,       /* rows times columns */
+    QUERY_MAX_TEXT_BYTES = 128 << 20, /* of the whole answer */
+    QUERY_MAX_MEMORY_BYTES = 1 << 30, /* that SQLite may work in */
+};
+
+struct query {
+    const char *sql;               /* one statement */
+    const char *const *parameters; /* for ?1, ?2, ...: text, or NULL */
+    size_t parameter_count;
+    double seconds;
+};
+
+/* The answer as an evenarm.query/1: "columns" and "rows". NULL (bad input) for SQL that is wrong,
+ * would write, or passes a limit. */
+json_t *store_query(struct store *store, const struct query *query, struct error *error);
+
+#endif

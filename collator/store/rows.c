@@ -1,0 +1,242 @@
+#include "collator/store/rows.h"
+
+#include "schemas/base/json.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *const standing_names[] = {"counted", "incomplete", "passed over", "withdrawn", NULL};
+
+/* Takes over `json`. */
+static char *dump(struct store *store, json_t *json, bool failed)
+{
+    char *text = failed ? NULL : json_dumps(json, JSON_COMPACT);
+    json_decref(json);
+    if (!text)
+        sql_fail_memory(store);
+    return text;
+}
+
+char *settings_to_json_text(struct store *store, const struct dataset_setting *settings,
+                            size_t count)
+{
+    json_t *object = json_object();
+    bool failed = false;
+    for (size_t i = 0; i < count; i++)
+        failed |=
+            json_object_set_new(object, settings[i].name, json_text_or_null(settings[i].text)) != 0;
+    return dump(store, object, failed);
+}
+
+static char *list_to_json_text(struct store *store, struct text_list list)
+{
+    if (list.count == 0)
+        return NULL;
+    json_t *array = json_array();
+    bool failed = false;
+    for (size_t i = 0; i < list.count; i++)
+        failed |= json_array_append_new(array, json_text_or_null(list.items[i])) != 0;
+    return dump(store, array, failed);
+}
+
+int64_t run_rows_find(struct store *store, const char *run)
+{
+    return sql_integer(store,
+                       SQL_START(store, "SELECT id FROM stored_run WHERE run = ?", sql_text(run)));
+}
+
+static void write_outline(const struct run_rows *rows, const struct dataset *outline)
+{
+    struct store *store = rows->store;
+    SQL_RUN(store, "DELETE FROM stored_arm WHERE run_id = ?", sql_int(rows->id));
+    SQL_RUN(store, "DELETE FROM stored_cell WHERE run_id = ?", sql_int(rows->id));
+    for (size_t i = 0; i < outline->arm_count; i++) {
+        const struct dataset_arm *arm = &outline->arms[i];
+        SQL_RUN(store, "INSERT INTO stored_arm VALUES (?, ?, ?, ?, ?)", sql_int(rows->id),
+                sql_size(i), sql_text(arm->name),
+                arm->baseline == DATASET_NONE ? sql_text(NULL) : sql_size(arm->baseline),
+                sql_int(arm->is_null));
+    }
+    for (size_t i = 0; i < outline->cell_count; i++) {
+        const struct dataset_cell *cell = &outline->cells[i];
+        char *variables = settings_to_json_text(store, cell->variables, cell->variable_count);
+        SQL_RUN(store, "INSERT INTO stored_cell VALUES (?, ?, ?, ?, ?)", sql_int(rows->id),
+                sql_size(i), sql_text(cell->name), sql_size(cell->planned), sql_text(variables));
+        free(variables);
+    }
+}
+
+/* Stored launches know their arm and cell by number, so those numbers must keep their names. */
+static void check_names_kept(const struct run_rows *rows, const struct dataset *outline)
+{
+    struct store *store = rows->store;
+    sqlite3_stmt *row = SQL_START(store,
+                                  "SELECT 1, arm, name FROM stored_arm WHERE run_id = ?1 UNION ALL "
+                                  "SELECT 0, cell, name FROM stored_cell WHERE run_id = ?1",
+                                  sql_int(rows->id));
+    while (sql_row(store, row)) {
+        bool is_arm = sqlite3_column_int(row, 0) != 0;
+        size_t index = (size_t)sqlite3_column_int64(row, 1);
+        const char *name = sql_column_or_empty(row, 2);
+        if (index < (is_arm ? outline->arm_count : outline->cell_count) &&
+            strcmp(name, is_arm ? outline->arms[index].name : outline->cells[index].name) == 0)
+            continue;
+        store->failed = true;
+        error_format(&store->error, STATUS_BAD_INPUT,
+                     "%s holds this run with the %s \"%s\", which its campaign no longer has in "
+                     "that place; restore the campaign, or name another database with --db",
+                     store->name, is_arm ? "arm" : "cell", name);
+    }
+}
+
+static void read_metrics(struct run_rows *rows)
+{
+    struct store *store = rows->store;
+    sqlite3_stmt *row =
+        SQL_START(store, "SELECT metric, name FROM stored_metric WHERE run_id = ? ORDER BY metric",
+                  sql_int(rows->id));
+    while (sql_row(store, row)) {
+        size_t index = names_add(&rows->metrics, sql_column_or_empty(row, 1));
+        if (index == NAMES_NONE)
+            sql_fail_memory(store);
+        else if ((int64_t)index != sqlite3_column_int64(row, 0))
+            sql_fail_damaged(store);
+    }
+}
+
+struct run_rows run_rows_open(struct store *store, const struct dataset *outline,
+                              const char *version, const char *origin, const char *campaign_text)
+{
+    SQL_RUN(
+        store,
+        "INSERT INTO stored_run (run, campaign, started, paired, version, origin, campaign_text)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (run) DO UPDATE"
+        " SET campaign = excluded.campaign, campaign_text = excluded.campaign_text"
+        " WHERE campaign_text IS NOT excluded.campaign_text",
+        sql_text(outline->run), sql_text(outline->name), sql_text(outline->started),
+        sql_int(outline->paired), sql_text(version), sql_text(origin), sql_text(campaign_text));
+    bool changed = sqlite3_changes(store->database) > 0;
+    struct run_rows rows = {.store = store, .id = run_rows_find(store, outline->run)};
+    check_names_kept(&rows, outline);
+    if (changed)
+        write_outline(&rows, outline);
+    read_metrics(&rows);
+    return rows;
+}
+
+void run_rows_close(struct run_rows *rows)
+{
+    names_release(&rows->metrics);
+}
+
+size_t run_rows_add_metric(struct run_rows *rows, const char *name, const char *reduction)
+{
+    size_t known = rows->metrics.count;
+    size_t index = names_add(&rows->metrics, name);
+    if (index == NAMES_NONE)
+        sql_fail_memory(rows->store);
+    else if (index == known)
+        SQL_RUN(rows->store, "INSERT INTO stored_metric VALUES (?, ?, ?, ?)", sql_int(rows->id),
+                sql_size(index), sql_text(name), sql_text(reduction));
+    return index;
+}
+
+void run_rows_add_allocation(struct run_rows *rows, const char *id, const char *document)
+{
+    SQL_RUN(rows->store,
+            "INSERT INTO stored_allocation VALUES (?, ?, ?) ON CONFLICT (run_id, allocation)"
+            " DO UPDATE SET document = excluded.document WHERE document != excluded.document",
+            sql_int(rows->id), sql_text(id), sql_text(document));
+}
+
+/* Values are most of the rows, and a statement costs more than a row, so they go in tens. */
+static void add_values(struct run_rows *rows, int64_t launch, const struct metrics *metrics)
+{
+    enum {
+        BATCH = 10
+    };
+    static const char batch[] = "INSERT OR FAIL INTO stored_value VALUES (?1,?,?), (?1,?,?),"
+                                " (?1,?,?), (?1,?,?), (?1,?,?), (?1,?,?), (?1,?,?), (?1,?,?),"
+                                " (?1,?,?), (?1,?,?)";
+    static const char single[] = "INSERT INTO stored_value VALUES (?, ?, ?)";
+    struct sql_value values[1 + 2 * BATCH] = {sql_int(launch)};
+    for (size_t done = 0; done < metrics->count;) {
+        size_t count = metrics->count - done >= BATCH ? BATCH : 1;
+        for (size_t i = 0; i < count; i++) {
+            const struct metric *metric = &metrics->items[done++];
+            const char *reduction = metric->reduction ? reduction_names[metric->reduction] : NULL;
+            values[1 + 2 * i] = sql_size(run_rows_add_metric(rows, metric->name, reduction));
+            values[2 + 2 * i] =
+                metric->is_integer ? sql_int(metric->integer) : sql_real(metric->real);
+        }
+        (void)sql_row(rows->store,
+                      sql_start(rows->store, count == 1 ? single : batch, values, 1 + 2 * count));
+    }
+}
+
+static void add_ranks(struct store *store, int64_t launch, const struct record *record)
+{
+    for (size_t i = 0; i < record->per_rank_count; i++) {
+        const struct record_rank *rank = &record->per_rank[i];
+        SQL_RUN(store, "INSERT OR IGNORE INTO stored_rank VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                sql_int(launch), sql_int(rank->rank), sql_text(rank->host),
+                sql_text(rank->requested), sql_text(rank->affinity), sql_real(rank->wall_seconds),
+                sql_real(rank->user_seconds), sql_real(rank->system_seconds),
+                sql_int(rank->peak_rss_bytes));
+    }
+}
+
+static void add_files(const struct run_rows *rows, size_t arm, const struct record *record)
+{
+    for (size_t i = 0; record->identity && i < record->file_count; i++) {
+        const struct record_file *file = &record->files[i];
+        SQL_RUN(rows->store, "INSERT OR IGNORE INTO stored_file VALUES (?, ?, ?, ?, ?, ?, ?)",
+                sql_int(rows->id), sql_size(arm), sql_text(record->identity), sql_size(i),
+                sql_text(file->path), sql_text(file->sha256), sql_text(file->md5));
+    }
+}
+
+static size_t count_hosts(struct store *store, const struct record *record)
+{
+    if (record->per_rank_count < 2)
+        return record->per_rank_count;
+    struct names hosts = {0};
+    for (size_t i = 0; i < record->per_rank_count; i++)
+        if (record->per_rank[i].host && names_add(&hosts, record->per_rank[i].host) == NAMES_NONE)
+            sql_fail_memory(store);
+    size_t count = hosts.count;
+    names_release(&hosts);
+    return count;
+}
+
+int64_t run_rows_add_launch(struct run_rows *rows, struct launch_row row,
+                            const struct record *record)
+{
+    struct store *store = rows->store;
+    char *command = list_to_json_text(store, record->command);
+    char *warnings = list_to_json_text(store, record->warnings);
+    size_t hosts = count_hosts(store, record);
+    bool peak_reset = false;
+    for (size_t i = 0; i < record->per_rank_count; i++)
+        peak_reset |= record->per_rank[i].peak_reset;
+    SQL_RUN(
+        store,
+        "INSERT INTO stored_launch VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,"
+        " ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        sql_int(rows->id), sql_text(row.name), sql_int(row.fingerprint),
+        sql_text(standing_names[row.standing]), sql_size(row.cell), sql_size(row.arm),
+        sql_int(record->rep), sql_int(record->position), sql_text(record->allocation),
+        sql_text(record->started), sql_text(launch_status_names[record->status]),
+        sql_text(record->cause), sql_text(record->log), sql_text(command),
+        sql_text(record->invocation), sql_text(record->commit), sql_text(record->identity),
+        sql_int(record->pinned), sql_int(record->overlap), sql_int(record->oversubscribed),
+        sql_int(peak_reset), sql_size(record->per_rank_count), sql_size(hosts),
+        sql_text(record->config), sql_text(warnings));
+    free(command);
+    free(warnings);
+    int64_t launch = sqlite3_last_insert_rowid(store->database);
+    add_values(rows, launch, &record->metrics);
+    add_ranks(store, launch, record);
+    add_files(rows, row.arm, record);
+    return launch;
+}
