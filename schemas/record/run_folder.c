@@ -138,6 +138,16 @@ static bool write_run(const char *path, const struct run_folder *run, struct err
     return document_write(path, members_to_json(RUN_SCHEMA, run_members, run), FILE_DURABLE, error);
 }
 
+bool folder_hide_from_git(const char *path, struct error *error)
+{
+    static const char rule[] = "# Written by evenarm. Remove this file to commit the folder.\n*\n";
+    char *ignore = path_join(path, ".gitignore");
+    bool ok = ignore ? file_exists(ignore) || file_write(ignore, rule, strlen(rule), 0, error)
+                     : error_no_memory(error);
+    free(ignore);
+    return ok;
+}
+
 struct paths {
     const char *folder;
     const char *run;
@@ -152,7 +162,8 @@ static bool start(struct paths paths, const struct campaign *campaign, struct er
         .id = id.text, .created = now.text, .version = EVENARM_VERSION, .origin = campaign->folder};
     return folder_make(paths.folder, error) &&
            check_unused(paths.folder, paths.campaign, campaign, error) &&
-           freeze(paths.campaign, campaign, error) && write_run(paths.run, &run, error);
+           folder_hide_from_git(paths.folder, error) && freeze(paths.campaign, campaign, error) &&
+           write_run(paths.run, &run, error);
 }
 
 static bool resume(struct paths paths, const struct campaign *campaign, struct error *error)

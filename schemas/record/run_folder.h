@@ -46,6 +46,10 @@ struct run_folder *run_folder_open(const char *path, struct error *error);
 
 void run_folder_destroy(struct run_folder *folder);
 
+/* Gives one of evenarm's own folders a .gitignore, unless it has one, so that it never counts as a
+ * change to the checkout around it. */
+bool folder_hide_from_git(const char *path, struct error *error);
+
 /* What a launch's record and logs are named after: "c0002-r000005-a01-ID". */
 struct launch_name {
     char text[96];

@@ -1,0 +1,195 @@
+/* Opening the builds of a run, and telling how they stand. make.c and gate.c change that. */
+#include "harness/build/stage.h"
+
+#include "harness/build/cache.h"
+#include "harness/build/seal.h"
+#include "schemas/record/run_folder.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+bool campaign_has_builds(const struct campaign *campaign)
+{
+    for (size_t i = 0; i < campaign->arm_count; i++)
+        if (campaign->arms[i].source != SOURCE_NONE)
+            return true;
+    return false;
+}
+
+bool campaign_has_gates(const struct campaign *campaign)
+{
+    for (size_t i = 0; i < campaign->arm_count; i++)
+        if (campaign->arms[i].test.count > 0)
+            return true;
+    return false;
+}
+
+static bool check_binaries(const struct campaign *campaign, struct error *error)
+{
+    for (size_t i = 0; i < campaign->arm_count; i++) {
+        const struct campaign_arm *arm = &campaign->arms[i];
+        if (!arm->binary || arm->steps.setup.count > 0 || access(arm->binary, F_OK) == 0)
+            continue;
+        error_format_errno(error, STATUS_BAD_INPUT, "%s", arm->binary);
+        return error_at(error, arm->place, "the binary of arm \"%s\": %s", arm->name,
+                        error->message);
+    }
+    return true;
+}
+
+/* After a failed build or gate the user mends the source and runs again, and expects the mended
+ * source to be taken. That is safe for as long as nothing has been measured. */
+static bool drop_failed_pins(struct builds *builds, struct error *error)
+{
+    bool failed = false;
+    for (size_t i = 0; builds->pins && i < builds->campaign->arm_count; i++)
+        failed |= builds->pins[i].failed;
+    if (!failed)
+        return true;
+    struct run_folder folder = {.path = builds->options.run_folder};
+    struct text_list records;
+    if (!run_folder_list_records(&folder, &builds->arena, &records, error))
+        return false;
+    if (records.count == 0)
+        builds->pins = NULL;
+    return true;
+}
+
+static bool find_pins(struct builds *builds, struct error *error)
+{
+    const struct campaign *campaign = builds->campaign;
+    const char *run_folder = builds->options.run_folder;
+    if (run_folder && (!pins_read(campaign, run_folder, &builds->arena, &builds->pins, error) ||
+                       !drop_failed_pins(builds, error)))
+        return false;
+    builds->pinned_earlier = builds->pins != NULL;
+    if (builds->pins)
+        return true;
+    builds->pins = pins_take(campaign, run_folder, &builds->arena, error);
+    return builds->pins && (!run_folder || !campaign_has_builds(campaign) ||
+                            pins_write(builds->pins, campaign->arm_count, run_folder, error));
+}
+
+/* For an arm that is not built yet, where it would be if it were built here and now. */
+static bool find_tree(struct builds *builds, size_t arm, struct error *error)
+{
+    struct arena *arena = &builds->arena;
+    const char *folder = builds->pins[arm].folder;
+    if (!folder) {
+        bool found = false;
+        const char *shelf = stage_shelf(builds, arm, arena, error);
+        if (!shelf || !shelf_find(shelf, arena, &folder, &found, error))
+            return false;
+    }
+    builds->trees[arm] = stage_tree(&builds->pins[arm], folder, arena);
+    return builds->trees[arm] || error_no_memory(error);
+}
+
+static bool open_builds(struct builds *builds, struct error *error)
+{
+    const struct campaign *campaign = builds->campaign;
+    struct build_options *options = &builds->options;
+    const char *run_folder = options->run_folder;
+    options->run_folder = run_folder ? arena_strdup(&builds->arena, run_folder) : NULL;
+    builds->trees = arena_alloc(&builds->arena, campaign->arm_count, sizeof *builds->trees);
+    if (!builds->trees || (run_folder && !options->run_folder))
+        return error_no_memory(error);
+    if (!check_binaries(campaign, error) || !find_pins(builds, error))
+        return false;
+    if (!campaign_has_builds(campaign))
+        return true;
+    options->cache = cache_locate(options->cache, &builds->arena, error);
+    for (size_t i = 0; options->cache && i < campaign->arm_count; i++)
+        if (builds->pins[i].commit && !find_tree(builds, i, error))
+            return false;
+    return options->cache != NULL;
+}
+
+struct builds *builds_open(const struct campaign *campaign, struct build_options options,
+                           struct error *error)
+{
+    struct builds *builds = malloc(sizeof *builds);
+    if (builds)
+        *builds = (struct builds){.campaign = campaign, .options = options};
+    if (builds ? open_builds(builds, error) : error_no_memory(error))
+        return builds;
+    builds_destroy(builds);
+    return NULL;
+}
+
+void builds_destroy(struct builds *builds)
+{
+    if (!builds)
+        return;
+    arena_release(&builds->arena);
+    free(builds);
+}
+
+struct arm_build builds_arm(const struct builds *builds, size_t arm)
+{
+    return (struct arm_build){builds->pins[arm].commit, builds->trees[arm]};
+}
+
+bool builds_check(struct builds *builds, struct error *error)
+{
+    for (size_t i = 0; i < builds->campaign->arm_count; i++) {
+        const struct pin *pin = &builds->pins[i];
+        if (pin->commit && !pin->folder)
+            return error_set(error, STATUS_INCOMPLETE, "arm \"%s\" has not been built", pin->arm);
+        if (pin->folder && !seal_check(pin->folder, error))
+            return error_prefix(error, "arm \"%s\" must be built again", pin->arm);
+        if (builds->campaign->arms[i].test.count > 0 && !pin->tested)
+            return error_set(error, STATUS_INCOMPLETE, "arm \"%s\" has not passed its test",
+                             pin->arm);
+    }
+    return true;
+}
+
+/* A line break in a path would end the comment. */
+static void put_comment(struct buffer *text, const char *comment)
+{
+    buffer_puts(text, "# ");
+    for (; comment && *comment; comment++)
+        buffer_add(text, *comment == '\n' ? " " : comment, 1);
+    buffer_putc(text, '\n');
+}
+
+static bool describe_command(const struct builds *builds, size_t arm,
+                             const struct command_line *line, struct arena *arena,
+                             struct buffer *text, struct error *error)
+{
+    struct stage_command command;
+    if (line->count == 0)
+        return true;
+    if (!stage_expand(builds, arm, line, builds->trees[arm], arena, &command, error))
+        return false;
+    buffer_puts(text, "(cd ");
+    buffer_put_shell_word(text, command.folder);
+    buffer_puts(text, " && ");
+    stage_put_command(text, &command);
+    buffer_puts(text, ")\n");
+    return true;
+}
+
+bool builds_describe(const struct builds *builds, struct buffer *text, struct error *error)
+{
+    struct arena arena = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < builds->campaign->arm_count; i++) {
+        const struct campaign_arm *arm = &builds->campaign->arms[i];
+        const struct pin *pin = &builds->pins[i];
+        if (pin->commit) {
+            put_comment(text, arena_printf(&arena, "build arm %s, unless it is cached: %s of %s",
+                                           arm->name, stage_describe_source(builds, i).text,
+                                           pin->repository));
+            ok = describe_command(builds, i, &arm->build, &arena, text, error);
+        }
+        if (ok && arm->test.count > 0) {
+            put_comment(text, arena_printf(&arena, "test arm %s", arm->name));
+            ok = describe_command(builds, i, &arm->test, &arena, text, error);
+        }
+    }
+    arena_release(&arena);
+    return ok && (!text->failed || error_no_memory(error));
+}

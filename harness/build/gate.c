@@ -1,0 +1,76 @@
+/* The test stage. A pass counts for one run only, since tests depend on more than the build. */
+#include "harness/build/stage.h"
+
+#include "harness/build/cache.h"
+#include "harness/build/seal.h"
+#include "schemas/base/file.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Under the build's lock, since two runs of one test suite in one folder disturb each other. */
+static bool run_gate(struct builds *builds, size_t arm, const struct stage_command *command,
+                     struct error *error)
+{
+    const struct pin *pin = &builds->pins[arm];
+    FILE *progress = builds->options.progress;
+    if (progress) {
+        fprintf(progress, "arm %s: testing\n", pin->arm);
+        fflush(progress);
+    }
+    if (!pin->folder)
+        return stage_run(builds, arm, "test", command, STATUS_FAILED, error);
+    char *shelf = path_folder(pin->folder);
+    int lock = -1;
+    bool ok = (shelf || error_no_memory(error)) && shelf_lock(shelf, progress, &lock, error) &&
+              stage_run(builds, arm, "test", command, STATUS_FAILED, error);
+    if (ok && !seal_check(pin->folder, error))
+        ok = error_set(error, STATUS_BAD_INPUT,
+                       "%s; a test may not alter the build, so move that step into \"build\"",
+                       error->message);
+    if (lock >= 0)
+        close(lock);
+    free(shelf);
+    return ok;
+}
+
+/* `passed` lists the gates that have just passed; arms with one build and one test share a pass. */
+static bool test_arm(struct builds *builds, size_t arm, struct text_list *passed,
+                     struct error *error)
+{
+    const struct pin *pin = &builds->pins[arm];
+    struct stage_command command;
+    if (pin->commit && !pin->folder)
+        return error_set(error, STATUS_INCOMPLETE, "it has not been built");
+    if (!stage_expand(builds, arm, &builds->campaign->arms[arm].test, builds->trees[arm],
+                      &builds->arena, &command, error))
+        return false;
+    struct buffer text = {0};
+    buffer_put_shell_word(&text, command.folder);
+    buffer_putc(&text, ' ');
+    stage_put_command(&text, &command);
+    const char *gate = text.failed ? NULL : arena_strdup(&builds->arena, text.data);
+    buffer_release(&text);
+    if (!gate)
+        return error_no_memory(error);
+    if (!text_list_has(*passed, gate) && !run_gate(builds, arm, &command, error))
+        return false;
+    passed->items[passed->count++] = gate;
+    return true;
+}
+
+bool builds_test(struct builds *builds, struct error *error)
+{
+    const char *gates[CAMPAIGN_MAX_ARMS];
+    struct text_list passed = {gates, 0};
+    for (size_t i = 0; i < builds->campaign->arm_count; i++) {
+        struct pin *pin = &builds->pins[i];
+        if (builds->campaign->arms[i].test.count == 0 || pin->tested)
+            continue;
+        pin->tested = test_arm(builds, i, &passed, error);
+        if (!stage_note(builds, i, pin->tested, error))
+            return error_prefix(error, "arm \"%s\" did not pass its test, so nothing is measured",
+                                pin->arm);
+    }
+    return true;
+}

@@ -1,0 +1,224 @@
+#include "harness/build/git.h"
+
+#include "harness/process/process.h"
+#include "schemas/base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define GITLINK_MODE "160000 "
+
+enum {
+    MAX_WORDS = 24,
+    SHA256_COMMIT_LENGTH = 64,
+};
+
+static bool explain(const char *verb, const struct process_result *result, struct error *error)
+{
+    struct buffer message = {0};
+    buffer_printf(&message, "git %s %s", verb,
+                  process_describe(result->end, result->code, result->seconds).text);
+    process_quote_text(&message, buffer_text(&result->err));
+    error_format(error, STATUS_INCOMPLETE, "%s", buffer_text(&message));
+    buffer_release(&message);
+    return false;
+}
+
+/* `changes` and `output` may be NULL. The output loses its last newline and gains two NULs. */
+static bool run_with(struct git git, const char *folder, const char *const *changes,
+                     const char *const *words, const char **output)
+{
+    const char *argv[MAX_WORDS] = {"git",
+                                   "-c",
+                                   "core.hooksPath=/dev/null",
+                                   "-c",
+                                   "core.fsmonitor=false",
+                                   "-c",
+                                   "core.splitIndex=false",
+                                   "-C",
+                                   folder};
+    const char *env[MAX_WORDS] = {GIT_FORGET_REPOSITORY, "GIT_OPTIONAL_LOCKS=0",
+                                  "GIT_TERMINAL_PROMPT=0"};
+    for (size_t i = 0, from = 0; words[from]; i++)
+        argv[i] = argv[i] ? argv[i] : words[from++];
+    for (size_t i = 0, from = 0; changes && changes[from]; i++)
+        env[i] = env[i] ? env[i] : changes[from++];
+
+    struct process_result result;
+    bool ok =
+        process_run(&(struct process_request){.argv = argv, .env = env}, &result, git.error) &&
+        (process_succeeded(&result) || explain(words[0], &result, git.error));
+    if (ok && output) {
+        const char *text = buffer_text(&result.out);
+        size_t length =
+            result.out.length - (result.out.length && text[result.out.length - 1] == '\n');
+        char *copy = arena_alloc(git.arena, length + 2, 1);
+        *output = copy ? memcpy(copy, text, length) : NULL;
+        ok = copy || error_no_memory(git.error);
+    }
+    process_result_release(&result);
+    return ok;
+}
+
+static bool run(struct git git, const char *folder, const char *const *words, const char **output)
+{
+    return run_with(git, folder, NULL, words, output);
+}
+
+/* `name` in `folder`, unless it is absolute. NULL, with the error set, when memory is short. */
+static const char *join(struct git git, const char *folder, const char *name)
+{
+    const char *path = name[0] == '/' ? name : arena_printf(git.arena, "%s/%s", folder, name);
+    if (!path)
+        (void)error_no_memory(git.error);
+    return path;
+}
+
+/* Where the repository keeps `name`; with linked worktrees that is not always in .git. */
+static const char *find_internal(struct git git, const char *top, const char *name)
+{
+    const char *path = NULL;
+    return run(git, top, WORDS("rev-parse", "--git-path", name), &path) ? join(git, top, path)
+                                                                        : NULL;
+}
+
+bool git_locate(struct git git, const char *folder, const char **top, const char **prefix)
+{
+    return run(git, folder, WORDS("rev-parse", "--show-toplevel"), top) &&
+           run(git, folder, WORDS("rev-parse", "--show-prefix"), prefix);
+}
+
+bool git_resolve(struct git git, const char *top, const char *ref, const char **commit)
+{
+    const char *peeled = arena_printf(git.arena, "%s^{commit}", ref);
+    return (peeled || error_no_memory(git.error)) &&
+           run(git, top, WORDS("rev-parse", "--verify", "--quiet", peeled), commit);
+}
+
+/* With its time, by which git knows which entries of an index it may not trust. A missing file is
+ * no error. */
+static bool copy_file(const char *from, const char *to, struct error *error)
+{
+    struct stat status;
+    if (!from || !to)
+        return false;
+    if (stat(from, &status) != 0)
+        return errno == ENOENT || error_errno(error, STATUS_INCOMPLETE, "%s: cannot read", from);
+    size_t size = 0;
+    char *bytes = file_read(from, 1024 * MEBIBYTE, &size, error);
+    bool ok = bytes && file_write(to, bytes, size, 0, error);
+    free(bytes);
+    const struct timespec times[] = {status.st_atim, status.st_mtim};
+    return ok && (utimensat(AT_FDCWD, to, times, 0) == 0 ||
+                  error_errno(error, STATUS_INCOMPLETE, "%s: cannot set its time", to));
+}
+
+static bool write_line(struct git git, const char *path, const char *line)
+{
+    const char *text = arena_printf(git.arena, "%s%s", line, *line ? "\n" : "");
+    return path && (text || error_no_memory(git.error)) &&
+           file_write(path, text, strlen(text), 0, git.error);
+}
+
+/* Lets the object store in `folder`/objects read those of the user's repository. */
+static bool borrow_objects(struct git git, const char *top, const char *folder)
+{
+    const char *theirs = find_internal(git, top, "objects");
+    const char *info = join(git, folder, "objects/info");
+    return theirs && info && folder_make(info, git.error) &&
+           write_line(git, join(git, info, "alternates"), theirs);
+}
+
+bool git_diff_working_tree(struct git git, const char *top, const char *commit, const char *scratch)
+{
+    const char *const env[] = {arena_printf(git.arena, "GIT_INDEX_FILE=%s/index", scratch),
+                               arena_printf(git.arena, "GIT_OBJECT_DIRECTORY=%s/objects", scratch),
+                               NULL};
+    const char *output = arena_printf(git.arena, "--output=%s/patch", scratch);
+    const char *unsettled = NULL;
+    if (!env[0] || !env[1] || !output)
+        return error_no_memory(git.error);
+    if (!borrow_objects(git, top, scratch) ||
+        !copy_file(find_internal(git, top, "index"), join(git, scratch, "index"), git.error) ||
+        !run_with(git, top, env, WORDS("add", "--all"), NULL) ||
+        !run_with(git, top, env, WORDS("diff", "--name-only", "--ignore-submodules=untracked"),
+                  &unsettled))
+        return false;
+    if (*unsettled)
+        return error_set(git.error, STATUS_BAD_INPUT,
+                         "%.*s is a submodule with uncommitted changes, or is being written to; "
+                         "commit it, or have git ignore it",
+                         (int)strcspn(unsettled, "\n"), unsettled);
+    return run_with(git, top, env,
+                    WORDS("diff-index", "--cached", "--binary", "--patch", output, commit), NULL);
+}
+
+/* Not `git clone`, which leaves behind the commits that a shallow checkout has on no branch. */
+bool git_copy(struct git git, const char *top, const char *commit, const char *copy)
+{
+    const char *internals = join(git, copy, ".git");
+    const char *format = strlen(commit) == SHA256_COMMIT_LENGTH ? "--object-format=sha256" : NULL;
+    const char *tags = NULL;
+    return internals && folder_make(copy, git.error) &&
+           run_with(git, copy, WORDS("GIT_DEFAULT_HASH=sha1", "GIT_DEFAULT_REF_FORMAT=files"),
+                    WORDS("init", "--quiet", "--template=", format), NULL) &&
+           borrow_objects(git, top, internals) &&
+           copy_file(find_internal(git, top, "shallow"), join(git, internals, "shallow"),
+                     git.error) &&
+           run(git, top, WORDS("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"),
+               &tags) &&
+           write_line(git, join(git, internals, "packed-refs"), tags) &&
+           run(git, copy, WORDS("read-tree", "--reset", "-u", commit), NULL) &&
+           run(git, copy, WORDS("update-ref", "--no-deref", "HEAD", commit), NULL);
+}
+
+bool git_apply(struct git git, const char *copy, const char *patch)
+{
+    return run(git, copy, WORDS("apply", "--index", "--whitespace=nowarn", patch), NULL);
+}
+
+static bool copy_submodule(struct git git, const char *top, const char *copy, const char *path,
+                           const char *commit)
+{
+    const char *theirs = join(git, top, path);
+    const char *ours = join(git, copy, path);
+    const char *marker = theirs ? join(git, theirs, ".git") : NULL;
+    if (!marker || !ours)
+        return false;
+    if (file_exists(marker) && run(git, theirs, WORDS("cat-file", "-e", commit), NULL))
+        return git_copy(git, theirs, commit, ours) && git_copy_submodules(git, theirs, ours);
+    /* A submodule's relative address starts from that of its parent. */
+    const char *origin = top;
+    (void)run(git, top, WORDS("config", "remote.origin.url"), &origin);
+    return run(git, copy, WORDS("config", "remote.origin.url", origin ? origin : top), NULL) &&
+           run(git, copy, WORDS("submodule", "update", "--init", "--recursive", "--", path), NULL);
+}
+
+bool git_copy_submodules(struct git git, const char *top, const char *copy)
+{
+    const char *entry = NULL;
+    if (!run(git, copy, WORDS("ls-files", "--stage", "-z"), &entry))
+        return false;
+    /* Each entry is "MODE OBJECT STAGE\tPATH". */
+    for (; *entry; entry += strlen(entry) + 1) {
+        const char *tab = strchr(entry, '\t');
+        if (!tab || strncmp(entry, GITLINK_MODE, strlen(GITLINK_MODE)) != 0)
+            continue;
+        const char *object = entry + strlen(GITLINK_MODE);
+        const char *commit = arena_strndup(git.arena, object, strcspn(object, " "));
+        if (!commit)
+            return error_no_memory(git.error);
+        if (!copy_submodule(git, top, copy, tab + 1, commit))
+            return error_prefix(git.error, "submodule %s", tab + 1);
+    }
+    return true;
+}
+
+bool git_list_files(struct git git, const char *copy, const char **names)
+{
+    return run(git, copy, WORDS("ls-files", "-z"), names);
+}

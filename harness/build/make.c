@@ -1,0 +1,133 @@
+/* The build stage. */
+#include "harness/build/stage.h"
+
+#include "harness/build/cache.h"
+#include "harness/build/git.h"
+#include "harness/build/seal.h"
+#include "schemas/base/file.h"
+#include "schemas/base/text.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+/* A patch that came through Windows has another encoding or other line ends than its files. It is
+ * tried as it is first, since those files may have such line ends themselves. */
+static bool apply_decoded(struct git git, const char *folder, const char *copy, const char *patch)
+{
+    struct error second;
+    size_t length = 0;
+    char *text = text_read(patch, 256 * MEBIBYTE, &length, &second);
+    const char *decoded = arena_printf(git.arena, "%s/decoded.patch", folder);
+    bool ok = text && decoded && file_write(decoded, text, length, 0, &second) &&
+              git_apply((struct git){git.arena, &second}, copy, decoded);
+    free(text);
+    return ok;
+}
+
+static bool apply_patches(struct builds *builds, size_t index, const char *folder, const char *copy,
+                          struct error *error)
+{
+    const struct campaign_arm *arm = &builds->campaign->arms[index];
+    const struct pin *pin = &builds->pins[index];
+    struct git git = {&builds->arena, error};
+    size_t snapshots = pin->patches.count - arm->patches.count;
+    for (size_t i = 0; i < pin->patches.count; i++) {
+        const char *patch =
+            pins_patch_path(builds->options.run_folder, pin->patches.items[i], git.arena);
+        if (!patch)
+            return error_no_memory(error);
+        if (git_apply(git, copy, patch))
+            continue;
+        if (i < snapshots)
+            return error_prefix(error, "cannot copy the working tree");
+        if (!apply_decoded(git, folder, copy, patch))
+            return error_set(error, STATUS_BAD_INPUT, "%s does not apply to %.10s: %s",
+                             arm->patches.items[i - snapshots], pin->commit, error->message);
+    }
+    return true;
+}
+
+static bool build_in(struct builds *builds, size_t index, const char *folder, struct error *error)
+{
+    const struct campaign_arm *arm = &builds->campaign->arms[index];
+    const struct pin *pin = &builds->pins[index];
+    struct git git = {&builds->arena, error};
+    const char *copy = arena_printf(git.arena, "%s/" BUILD_TREE, folder);
+    const char *tree = stage_tree(pin, folder, git.arena);
+    const char *tracked = NULL;
+    struct stage_command command;
+    if (!copy || !tree)
+        return error_no_memory(error);
+    if (!git_copy(git, pin->repository, pin->commit, copy) ||
+        !apply_patches(builds, index, folder, copy, error) ||
+        !git_copy_submodules(git, pin->repository, copy) || !git_list_files(git, copy, &tracked))
+        return false;
+    if (!file_exists(tree))
+        return error_set(error, STATUS_BAD_INPUT,
+                         "commit %.10s has no folder %s; set \"repository\" to one that it has",
+                         pin->commit, pin->prefix);
+    if (arm->build.count > 0 &&
+        (!stage_expand(builds, index, &arm->build, tree, git.arena, &command, error) ||
+         !stage_run(builds, index, "build", &command, STATUS_INCOMPLETE, error)))
+        return false;
+    return seal_write(folder, tracked, error);
+}
+
+static bool make_arm(struct builds *builds, size_t arm, struct error *error)
+{
+    struct arena *arena = &builds->arena;
+    struct pin *pin = &builds->pins[arm];
+    FILE *progress = builds->options.progress;
+    const char *shelf = stage_shelf(builds, arm, arena, error);
+    const char *folder = NULL;
+    bool found = false;
+    int lock = -1;
+    if (!shelf || !shelf_lock(shelf, progress, &lock, error))
+        return false;
+    bool ok = shelf_find(shelf, arena, &folder, &found, error);
+    if (ok && progress) {
+        fprintf(progress, "arm %s: %s %s\n", pin->arm,
+                found ? "using the cached build of" : "building",
+                stage_describe_source(builds, arm).text);
+        fflush(progress);
+    }
+    if (ok && !found)
+        ok = shelf_claim(shelf, arena, &folder, error) && build_in(builds, arm, folder, error);
+    close(lock);
+    if (!ok)
+        return false;
+    pin->folder = folder;
+    pin->tested = false;
+    builds->trees[arm] = stage_tree(pin, folder, arena);
+    return builds->trees[arm] || error_no_memory(error);
+}
+
+static void mention_moved_sources(struct builds *builds)
+{
+    struct error ignored;
+    const struct pin *now = pins_take(builds->campaign, NULL, &builds->arena, &ignored);
+    for (size_t i = 0; now && i < builds->campaign->arm_count; i++)
+        if (!pin_same_source(&builds->pins[i], &now[i]))
+            fprintf(builds->options.progress,
+                    "warning: the source of arm %s has changed since this run began; the run keeps "
+                    "to %s. Give another --out to measure the new one.\n",
+                    builds->pins[i].arm, stage_describe_source(builds, i).text);
+}
+
+bool builds_make(struct builds *builds, struct error *error)
+{
+    FILE *progress = builds->options.progress;
+    if (builds->pinned_earlier && progress)
+        mention_moved_sources(builds);
+    for (size_t i = 0; i < builds->campaign->arm_count; i++) {
+        struct pin *pin = &builds->pins[i];
+        struct error changed;
+        if (!pin->commit || (pin->folder && seal_check(pin->folder, &changed)))
+            continue;
+        if (pin->folder && progress)
+            fprintf(progress, "warning: arm %s: %s\n", pin->arm, changed.message);
+        if (!stage_note(builds, i, make_arm(builds, i, error), error))
+            return error_prefix(error, "cannot build arm \"%s\"", pin->arm);
+    }
+    return true;
+}

@@ -1,0 +1,127 @@
+#include "harness/build/stage.h"
+
+#include "harness/build/cache.h"
+#include "harness/build/git.h"
+#include "harness/build/seal.h"
+#include "harness/process/process.h"
+#include "schemas/base/array.h"
+#include "schemas/base/file.h"
+#include "schemas/campaign/scope.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+bool stage_expand(const struct builds *builds, size_t arm, const struct command_line *line,
+                  const char *tree, struct arena *arena, struct stage_command *command,
+                  struct error *error)
+{
+    const struct campaign *campaign = builds->campaign;
+    struct scope scope = {.campaign = campaign, .arm = &campaign->arms[arm], .tree = tree};
+    command->folder = tree ? tree : campaign->folder;
+    command->argv = scope_command(&scope, line, arena, error);
+    command->env = command->argv ? scope_build_environment(&scope, arena, error) : NULL;
+    return command->env != NULL;
+}
+
+void stage_put_command(struct buffer *text, const struct stage_command *command)
+{
+    for (char **entry = command->env; *entry; entry++) {
+        size_t name = strcspn(*entry, "=") + 1;
+        buffer_add(text, *entry, name);
+        buffer_put_shell_word(text, *entry + name);
+        buffer_putc(text, ' ');
+    }
+    for (char **word = command->argv; *word; word++) {
+        buffer_put_shell_word(text, *word);
+        buffer_puts(text, word[1] ? " " : "");
+    }
+}
+
+/* As in a launch, evenarm's own folder leads PATH. NULL when memory is short. */
+static const char *search_path(struct arena *arena)
+{
+    char *program = realpath("/proc/self/exe", NULL);
+    char *folder = program ? path_folder(program) : NULL;
+    const char *inherited = getenv("PATH");
+    const char *entry = arena_printf(arena, "PATH=%s%s%s", folder ? folder : "", folder ? ":" : "",
+                                     inherited ? inherited : "/usr/bin:/bin");
+    free(folder);
+    free(program);
+    return entry;
+}
+
+bool stage_run(struct builds *builds, size_t arm, const char *stage,
+               const struct stage_command *command, enum status status, struct error *error)
+{
+    struct arena *arena = &builds->arena;
+    const char *const first[] = {GIT_FORGET_REPOSITORY, search_path(arena)};
+    const char **env =
+        arena_alloc(arena, ARRAY_COUNT(first) + CAMPAIGN_MAX_SETTINGS + 1, sizeof *env);
+    const char *logs = arena_printf(arena, "%s/logs", builds->options.run_folder);
+    const char *log = logs ? arena_printf(arena, "%s/%s-a%02zu.log", logs, stage, arm) : NULL;
+    if (!first[ARRAY_COUNT(first) - 1] || !env || !log)
+        return error_no_memory(error);
+    memcpy(env, first, sizeof first);
+    for (size_t i = 0; command->env[i]; i++)
+        env[ARRAY_COUNT(first) + i] = command->env[i];
+    unlink(log);
+    struct process_request request = {.argv = (const char *const *)command->argv,
+                                      .folder = command->folder,
+                                      .env = env,
+                                      .log = log};
+    return folder_make(logs, error) && process_check(&request, status, NULL, error);
+}
+
+const char *stage_shelf(const struct builds *builds, size_t arm, struct arena *arena,
+                        struct error *error)
+{
+    const struct pin *pin = &builds->pins[arm];
+    struct stage_command command;
+    /* The tree's path follows from the key, so it cannot be part of it. */
+    if (!stage_expand(builds, arm, &builds->campaign->arms[arm].build, "/tree", arena, &command,
+                      error))
+        return NULL;
+    struct buffer recipe = {0};
+    buffer_printf(&recipe, BUILDS_SCHEMA "\ncommit %s\nprefix %zu %s\n", pin->commit,
+                  strlen(pin->prefix), pin->prefix);
+    for (size_t i = 0; i < pin->patches.count; i++)
+        buffer_printf(&recipe, "patch %s\n", pin->patches.items[i]);
+    stage_put_command(&recipe, &command);
+    buffer_putc(&recipe, '\n');
+    const char *shelf = cache_shelf(builds->options.cache, &recipe, arena, error);
+    buffer_release(&recipe);
+    return shelf;
+}
+
+const char *stage_tree(const struct pin *pin, const char *folder, struct arena *arena)
+{
+    int length = (int)strlen(pin->prefix);
+    return arena_printf(arena, "%s/" BUILD_TREE "%s%.*s", folder, length ? "/" : "",
+                        length ? length - 1 : 0, pin->prefix);
+}
+
+struct source_text stage_describe_source(const struct builds *builds, size_t arm)
+{
+    const struct campaign_arm *own = &builds->campaign->arms[arm];
+    const char *commit = builds->pins[arm].commit;
+    size_t count = own->patches.count;
+    char patches[40] = "";
+    struct source_text source;
+    if (count > 0)
+        snprintf(patches, sizeof patches, " with %zu patch%s", count, count == 1 ? "" : "es");
+    if (own->source == SOURCE_REF)
+        snprintf(source.text, sizeof source.text, "%s (%.10s)%s", own->ref, commit, patches);
+    else
+        snprintf(source.text, sizeof source.text, "the working tree on %.10s%s", commit, patches);
+    return source;
+}
+
+bool stage_note(struct builds *builds, size_t arm, bool passed, struct error *error)
+{
+    struct error second;
+    builds->pins[arm].failed = !passed;
+    return pins_write(builds->pins, builds->campaign->arm_count, builds->options.run_folder,
+                      passed ? error : &second) &&
+           passed;
+}

@@ -1,0 +1,52 @@
+/* What the stages of build.h share. */
+#ifndef EVENARM_HARNESS_BUILD_STAGE_H
+#define EVENARM_HARNESS_BUILD_STAGE_H
+
+#include "harness/build/build.h"
+#include "harness/build/pins.h"
+
+struct builds {
+    const struct campaign *campaign;
+    struct build_options options; /* with the cache located, if there is anything to build */
+    struct pin *pins;
+    const char **trees; /* one for each arm, like `pins` */
+    bool pinned_earlier;
+    struct arena arena;
+};
+
+/* An arm's `build` or `test`, ready to start. */
+struct stage_command {
+    char **argv;
+    char **env;
+    const char *folder;
+};
+
+/* `tree` is NULL for an arm that is not built from git. */
+bool stage_expand(const struct builds *builds, size_t arm, const struct command_line *line,
+                  const char *tree, struct arena *arena, struct stage_command *command,
+                  struct error *error);
+
+/* Appends the variables and the words as one shell command; equal texts mean equal commands. */
+void stage_put_command(struct buffer *text, const struct stage_command *command);
+
+/* Runs it with its output in logs/`stage`-aNN.log. If it fails, that is an error of `status`. */
+bool stage_run(struct builds *builds, size_t arm, const char *stage,
+               const struct stage_command *command, enum status status, struct error *error);
+
+/* Where in the cache the arm's builds belong, on this machine. */
+const char *stage_shelf(const struct builds *builds, size_t arm, struct arena *arena,
+                        struct error *error);
+
+/* The counterpart of the arm's `repository` in a build's folder. NULL when memory is short. */
+const char *stage_tree(const struct pin *pin, const char *folder, struct arena *arena);
+
+/* "main (3fa94c1e07) with 2 patches", or "the working tree on 3fa94c1e07". */
+struct source_text {
+    char text[CAMPAIGN_MAX_NAME_BYTES + 64];
+};
+struct source_text stage_describe_source(const struct builds *builds, size_t arm);
+
+/* Keeps the outcome of an arm's stage in the run folder, and returns `passed` unless that fails. */
+bool stage_note(struct builds *builds, size_t arm, bool passed, struct error *error);
+
+#endif
