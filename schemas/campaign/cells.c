@@ -3,6 +3,7 @@
 
 #include "schemas/base/array.h"
 #include "schemas/base/number.h"
+#include "schemas/base/text.h"
 #include "schemas/campaign/scope.h"
 
 #include <stdlib.h>
@@ -219,6 +220,23 @@ static bool check_axes(const struct yaml_node *axes, struct error *error)
     return value_check_count(axes, CAMPAIGN_MAX_SETTINGS, error);
 }
 
+/* Any other key of an axis is a variable, so "rank" would quietly launch without MPI. */
+static bool check_spelling(const struct campaign *campaign, const struct yaml_node *axes,
+                           struct error *error)
+{
+    static const char *const keys[] = {CELL_DEFAULT_KEYS};
+    for (size_t i = 0; axes && i < axes->count; i++) {
+        const char *key = axes->keys[i].text;
+        const char *near = text_suggest(key, keys, ARRAY_COUNT(keys));
+        if (near && strcmp(near, key) != 0 && strlen(key) > 2 &&
+            yaml_items(&axes->items[i]).items->kind == YAML_SCALAR &&
+            !campaign_mentions(campaign, key))
+            return error_at(error, axes->keys[i].place,
+                            "nothing uses the variable {%s}; did you mean \"%s\"?", key, near);
+    }
+    return true;
+}
+
 /* Both counts stop growing once they are past the limit. */
 static bool count_matrix(const struct yaml_node *matrix, size_t *count, struct error *error)
 {
@@ -281,7 +299,9 @@ static bool write_cells(struct writer *writer)
     size_t in_sweep = 0;
     if (list && (list->kind != YAML_LIST || list->count == 0))
         return error_at(error, list->place, "\"cells\" must be a list of one or more, or left out");
-    if (!count_matrix(matrix, &in_matrix, error) || !count_sweep(sweep, &in_sweep, error))
+    if (!count_matrix(matrix, &in_matrix, error) || !count_sweep(sweep, &in_sweep, error) ||
+        !check_spelling(campaign, matrix, error) ||
+        !check_spelling(campaign, yaml_get(sweep, "anchor"), error))
         return false;
     size_t most = (list ? list->count : 0) + in_matrix + in_sweep;
     const struct yaml_node *given = matrix ? matrix : sweep ? sweep : list;
