@@ -147,15 +147,17 @@ static bool add_note(struct comparison_set *set, const struct dataset *data,
                      const struct note_kind *kind, enum unit unit)
 {
     const struct comparison *clearest = NULL;
+    double highest = 0;
     size_t cases = 0;
     for (size_t i = 0; i < set->count; i++) {
         const struct comparison *comparison = &set->items[i];
         double score = kind->score(comparison);
         if (isnan(score) || (kind->by_family && unit_of_name(comparison->metric_name) != unit))
             continue;
-        cases++;
-        if (!clearest || score > kind->score(clearest))
+        if (cases++ == 0 || score > highest) {
             clearest = comparison;
+            highest = score;
+        }
     }
     if (!clearest)
         return true;

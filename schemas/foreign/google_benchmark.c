@@ -185,10 +185,9 @@ static enum foreign_answer find_benchmark(const struct foreign_file *file,
                                           const struct foreign_benchmark **found,
                                           struct error *error)
 {
-    if (query.benchmark)
-        *found = foreign_file_find(file, query.benchmark);
-    else
-        *found = file->benchmark_count == 1 ? file->benchmarks : NULL;
+    if (!query.benchmark && file->benchmark_count == 1)
+        query.benchmark = file->benchmarks[0].name;
+    *found = query.benchmark ? foreign_file_find(file, query.benchmark) : NULL;
     if (*found)
         return FOREIGN_FOUND;
 
