@@ -2,21 +2,11 @@
 
 #include "schemas/campaign/campaign.h"
 
-#include <string.h>
-
 const char *family_name(enum unit unit)
 {
     static const char *const names[FAMILY_COUNT] = {
         [UNIT_NONE] = "other", [UNIT_BYTES] = "memory", [UNIT_SECONDS] = "time"};
     return names[unit];
-}
-
-static bool is_listed(struct text_list list, const char *name)
-{
-    for (size_t i = 0; i < list.count; i++)
-        if (strcmp(list.items[i], name) == 0)
-            return true;
-    return false;
 }
 
 const char *plan_metric(const struct campaign *campaign, size_t index)
@@ -25,14 +15,14 @@ const char *plan_metric(const struct campaign *campaign, size_t index)
         return campaign->compare.items[index];
     size_t seen = campaign->compare.count;
     for (size_t i = 0; i < campaign->exact.count; i++)
-        if (!is_listed(campaign->compare, campaign->exact.items[i]) && seen++ == index)
+        if (!text_list_has(campaign->compare, campaign->exact.items[i]) && seen++ == index)
             return campaign->exact.items[i];
     return NULL;
 }
 
 enum comparison_test plan_test(const struct campaign *campaign, const char *metric)
 {
-    if (is_listed(campaign->exact, metric))
+    if (text_list_has(campaign->exact, metric))
         return TEST_EXACT;
     if (campaign->auto_reps)
         return TEST_ANYTIME_SIGN;
@@ -47,7 +37,7 @@ size_t plan_family_size(const struct campaign *campaign, enum unit unit)
     size_t metrics = 0;
     for (size_t i = 0; i < campaign->compare.count; i++) {
         const char *metric = campaign->compare.items[i];
-        metrics += unit_of_name(metric) == unit && !is_listed(campaign->exact, metric);
+        metrics += unit_of_name(metric) == unit && !text_list_has(campaign->exact, metric);
     }
     return campaign->cell_count * rivals * metrics;
 }

@@ -136,10 +136,8 @@ static enum foreign_answer read_benchmark(struct extraction *extraction, const j
     const struct foreign_format *format = wanted->source == METRIC_FROM_PYTEST_BENCHMARK
                                               ? &foreign_pytest_benchmark
                                               : &foreign_google_benchmark;
-    struct foreign_query query = {.field = wanted->field};
-    if (wanted->benchmark)
-        query.benchmark = expand(extraction, wanted->benchmark, error);
-    if ((wanted->benchmark && !query.benchmark) || !foreign_format_check(format, document, error))
+    struct foreign_query query = {expand(extraction, wanted->benchmark, error), wanted->field};
+    if (!query.benchmark || !foreign_format_check(format, document, error))
         return FOREIGN_BROKEN;
     double value = 0;
     enum foreign_answer answer = format->pick(document, query, &value, error);

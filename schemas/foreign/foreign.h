@@ -46,8 +46,7 @@ struct foreign_options {
     bool keep_failed; /* failed runs are samples like any other */
 };
 
-/* Asks a file for one figure. A NULL benchmark means the only one; a NULL field, its typical time.
- */
+/* Asks a file for one figure. A NULL field means the typical time. */
 struct foreign_query {
     const char *benchmark;
     const char *field;

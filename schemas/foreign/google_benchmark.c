@@ -185,17 +185,14 @@ static enum foreign_answer find_benchmark(const struct foreign_file *file,
                                           const struct foreign_benchmark **found,
                                           struct error *error)
 {
-    if (!query.benchmark && file->benchmark_count == 1)
-        query.benchmark = file->benchmarks[0].name;
-    *found = query.benchmark ? foreign_file_find(file, query.benchmark) : NULL;
+    *found = foreign_file_find(file, query.benchmark);
     if (*found)
         return FOREIGN_FOUND;
 
     json_t *names = json_array();
     for (size_t i = 0; i < file->benchmark_count; i++)
         json_array_append_new(names, json_string(file->benchmarks[i].name));
-    enum foreign_answer answer =
-        reader_no_choice(query, query.benchmark ? 0 : file->benchmark_count, names, error);
+    enum foreign_answer answer = reader_no_choice(query, 0, names, error);
     json_decref(names);
     return answer;
 }

@@ -107,8 +107,8 @@ static enum foreign_answer find_entry(const json_t *entries, struct foreign_quer
         if (!name)
             continue;
         json_array_append_new(names, json_string(name)); /* only for a message */
-        bool is_whole = query.benchmark && strcmp(name, query.benchmark) == 0;
-        if (is_whole || !query.benchmark || name_ends_with(name, query.benchmark)) {
+        bool is_whole = strcmp(name, query.benchmark) == 0;
+        if (is_whole || name_ends_with(name, query.benchmark)) {
             *found = entry;
             count = is_whole ? 1 : count + 1;
         }

@@ -153,7 +153,7 @@ enum foreign_answer reader_no_choice(struct foreign_query query, size_t matches,
         error_format(error, STATUS_BAD_INPUT, "it holds no benchmark");
     else
         error_format(error, STATUS_BAD_INPUT, "it has no benchmark \"%s\", only %s",
-                     query.benchmark ? query.benchmark : "", buffer_text(&list));
+                     query.benchmark, buffer_text(&list));
     buffer_release(&list);
     return matches > 1 ? FOREIGN_BROKEN : FOREIGN_ABSENT;
 }
