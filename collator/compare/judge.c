@@ -10,7 +10,9 @@
 
 static bool is_in_family(const struct comparison *comparison, enum unit unit)
 {
-    return comparison->test != TEST_EXACT && unit_of_name(comparison->metric_name) == unit;
+    bool is_summary = comparison->test == TEST_UNPAIRED && isnan(comparison->p);
+    return comparison->test != TEST_EXACT && !is_summary &&
+           unit_of_name(comparison->metric_name) == unit;
 }
 
 /* A comparison that was planned and has no p still counts, so that losing a cell never makes the
@@ -47,7 +49,7 @@ static enum verdict verdict_of(const struct comparison *comparison, double margi
 
 static void check_enough(struct comparison *comparison)
 {
-    double alpha = COMPARE_ALPHA / (double)comparison->family;
+    double alpha = COMPARE_ALPHA / fmax(1, (double)comparison->family);
     size_t needed = 2;
     if (comparison->test == TEST_UNPAIRED) {
         while (unpaired_least_p(needed, needed) >= alpha)
