@@ -45,8 +45,10 @@ static bool read_name(const struct yaml_node *node, const char **name, struct er
 
 static bool read_seconds(const struct yaml_node *node, int64_t *seconds, struct error *error)
 {
-    double value = (double)*seconds;
-    if (node && *node->text && !node->text[strspn(node->text, "0123456789")])
+    if (!node)
+        return true;
+    double value = 0;
+    if (*node->text && !node->text[strspn(node->text, "0123456789")])
         return error_at(error, node->place,
                         "give \"%s\" a unit, as in %.20sm: a bare number is minutes to Slurm and "
                         "seconds elsewhere",

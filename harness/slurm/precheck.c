@@ -1,0 +1,89 @@
+#include "harness/slurm/precheck.h"
+
+#include "harness/build/build.h"
+#include "harness/slurm/client.h"
+#include "harness/slurm/script.h"
+
+#include <jansson.h>
+#include <stdlib.h>
+
+struct precheck {
+    const struct site *site;
+    const struct campaign *campaign;
+    json_t *accepted; /* the requests that Slurm has seen, as keys; NULL to leave Slurm alone */
+};
+
+/* `sbatch --test-only` passes a time that the partition will never grant. */
+static bool check_time(const struct site_stage *stage, const struct request *request,
+                       struct error *error)
+{
+    const char *overridden = getenv("SBATCH_PARTITION");
+    int64_t limit = 0;
+    if (!slurm_partition_time(overridden ? overridden : stage->partition, &limit, error))
+        return false;
+    /* A quality of service may lift the partition's limit. */
+    if (request->seconds <= limit || stage->qos)
+        return true;
+    return error_set(error, STATUS_BAD_INPUT, "it asks for %s, and its partition allows %s",
+                     slurm_time_format(request->seconds).text, slurm_time_format(limit).text);
+}
+
+static bool ask_cluster(const struct precheck *check, const struct site_stage *stage,
+                        const struct request *request, struct error *error)
+{
+    struct buffer lines = {0};
+    script_put_request(&lines, stage, request);
+    const char *text = buffer_text(&lines);
+    bool ok = !lines.failed || error_no_memory(error);
+    if (ok && !json_object_get(check->accepted, text))
+        ok = check_time(stage, request, error) && slurm_test_request(text, error) &&
+             (json_object_set_new(check->accepted, text, json_true()) == 0 ||
+              error_no_memory(error));
+    buffer_release(&lines);
+    return ok;
+}
+
+static bool check_job(const struct precheck *check, enum stage stage,
+                      const struct campaign_cell *cell, struct error *error)
+{
+    const struct site *site = check->site;
+    struct request request;
+    struct error cause;
+    if (cell ? !request_for_cell(site, check->campaign, cell, &request, error)
+             : !request_for_stage(site, stage, &request, error))
+        return false;
+    if (!check->accepted || ask_cluster(check, &site->stages[stage], &request, &cause))
+        return true;
+    if (cause.status != STATUS_BAD_INPUT)
+        return error_set(error, cause.status, "%s", cause.message);
+    if (cell)
+        return error_at(error, cell->place, "Slurm would not run cell \"%s\": %s", cell->name,
+                        cause.message);
+    return error_set(error, STATUS_BAD_INPUT, "%s: Slurm would not run stage \"%s\": %s",
+                     site->path, stage_names[stage], cause.message);
+}
+
+static bool check_jobs(const struct precheck *check, struct error *error)
+{
+    const struct campaign *campaign = check->campaign;
+    /* The report is the least of the jobs: if it is refused, the fault is the site file's. */
+    bool ok = check_job(check, STAGE_REPORT, NULL, error) &&
+              (!campaign_has_builds(campaign) || check_job(check, STAGE_BUILD, NULL, error)) &&
+              (!campaign_has_gates(campaign) || check_job(check, STAGE_GATES, NULL, error));
+    for (size_t i = 0; ok && i < campaign->cell_count; i++)
+        ok = check_job(check, STAGE_CELL, &campaign->cells[i], error);
+    return ok;
+}
+
+bool precheck_site(const struct site *site, const struct campaign *campaign, struct error *error)
+{
+    return check_jobs(&(struct precheck){site, campaign, NULL}, error);
+}
+
+bool precheck_cluster(const struct site *site, const struct campaign *campaign, struct error *error)
+{
+    struct precheck check = {site, campaign, json_object()};
+    bool ok = check.accepted ? check_jobs(&check, error) : error_no_memory(error);
+    json_decref(check.accepted);
+    return ok;
+}

@@ -1,0 +1,175 @@
+#include "harness/slurm/stage.h"
+
+#include "collator/collate.h"
+#include "collator/render/render.h"
+#include "harness/build/build.h"
+#include "harness/process/interrupt.h"
+#include "harness/run/run.h"
+#include "harness/slurm/client.h"
+#include "harness/slurm/ledger.h"
+#include "harness/slurm/request.h"
+#include "schemas/base/file.h"
+#include "schemas/record/run_folder.h"
+
+#include <stdlib.h>
+
+struct stage_work {
+    const struct ledger *ledger;
+    const struct site *site;
+    const struct job *job;
+    FILE *messages;
+};
+
+/* Each stage gives its outcome, and fills `error` unless it completed. The report always does. */
+
+static enum job_outcome build_and_test(const struct stage_work *work, struct error *error)
+{
+    struct build_options options = {.run_folder = work->ledger->folder, .progress = work->messages};
+    struct builds *builds = builds_open(work->ledger->campaign, options, error);
+    bool ok = builds && builds_make(builds, error) &&
+              (work->job->stage == STAGE_BUILD || builds_test(builds, error));
+    builds_destroy(builds);
+    return ok ? ENDED_COMPLETED : ENDED_FAILED;
+}
+
+/* Slurm is asked, since it may have granted less than was requested, or been told to grant more. */
+static double find_deadline(const struct stage_work *work)
+{
+    double now = clock_seconds();
+    int64_t left = 0;
+    struct error error;
+    if (!slurm_time_left(&left, &error)) {
+        fprintf(work->messages, "warning: going by the time that was requested: %s\n",
+                error.message);
+        struct request request;
+        bool known =
+            request_for_cell(work->site, work->ledger->campaign, work->job->cell, &request, &error);
+        left = known && request.seconds ? request.seconds : SLURM_UNLIMITED;
+    }
+    if (left == SLURM_UNLIMITED)
+        return 0;
+    return now + (double)left - request_time_margin(work->site, (double)left);
+}
+
+static enum job_outcome measure_cell(const struct stage_work *work, struct error *error)
+{
+    struct run_options options = {
+        .campaign = work->ledger->campaign,
+        .folder = work->ledger->folder,
+        .site = work->site,
+        .cell = work->job->cell->name,
+        .prebuilt = true,
+        .deadline = find_deadline(work),
+        .messages = work->messages,
+    };
+    struct run_outcome outcome = {0};
+    if (!run_campaign(&options, &outcome, error))
+        return ENDED_FAILED;
+    if (outcome.end == RUN_INTERRUPTED)
+        return ENDED_INTERRUPTED;
+    if (outcome.failed) {
+        error_format(error, STATUS_INCOMPLETE, "%zu of its %zu launches failed", outcome.failed,
+                     outcome.launches);
+        return ENDED_FAILED;
+    }
+    if (outcome.end == RUN_FINISHED)
+        return ENDED_COMPLETED;
+    error_format(error, STATUS_INCOMPLETE, "stopped between reps, before its time limit");
+    return ENDED_OUT_OF_TIME;
+}
+
+static bool keep_rendering(const struct ledger *ledger, const struct report *report,
+                           const char *format, const char *name, struct error *error)
+{
+    struct buffer text = {0};
+    bool ok = render_report(report, &(struct render_options){.format = format}, &text, error) &&
+              ledger_write_file(ledger, name, buffer_text(&text), 0, error);
+    buffer_release(&text);
+    return ok;
+}
+
+static bool keep_report(const struct ledger *ledger, const struct report *report,
+                        struct error *error)
+{
+    return keep_rendering(ledger, report, "text", REPORT_TEXT_FILE, error) &&
+           keep_rendering(ledger, report, "html", REPORT_HTML_FILE, error) &&
+           ledger_write_json(ledger, REPORT_VERDICT_FILE, report_verdict(report), error);
+}
+
+static enum job_outcome write_report(const struct stage_work *work, struct error *error)
+{
+    const char *temporary = getenv("TMPDIR");
+    struct collate_options options = {.folder = work->ledger->folder,
+                                      .scratch = work->site->scratch};
+    if (!options.scratch)
+        options.scratch = temporary && *temporary ? temporary : "/tmp";
+    struct report *report = collate_folder(&options, error);
+    bool ok = report && keep_report(work->ledger, report, error);
+    if (ok && report->status == STATUS_OK)
+        *error = (struct error){STATUS_OK, ""};
+    else if (ok)
+        error_format(error, report->status, "%s; see " REPORT_TEXT_FILE,
+                     report->status == STATUS_FAILED ? "an assertion failed"
+                                                     : "the results are incomplete");
+    report_destroy(report);
+    return ok ? ENDED_COMPLETED : ENDED_FAILED;
+}
+
+static enum job_outcome do_stage(const struct ledger *ledger, const struct job *job, FILE *messages,
+                                 struct error *error)
+{
+    static enum job_outcome (*const stages[STAGE_COUNT])(const struct stage_work *,
+                                                         struct error *) = {
+        [STAGE_BUILD] = build_and_test,
+        [STAGE_GATES] = build_and_test,
+        [STAGE_CELL] = measure_cell,
+        [STAGE_REPORT] = write_report,
+    };
+    char *path = path_join(ledger->folder, submission_path(job->submission, "site.yaml").text);
+    if (!path)
+        error_no_memory(error);
+    struct site *site = path ? site_load(path, error) : NULL;
+    struct stage_work work = {ledger, site, job, messages};
+    enum job_outcome outcome = site ? stages[job->stage](&work, error) : ENDED_FAILED;
+    site_destroy(site);
+    free(path);
+    return outcome;
+}
+
+static bool run_and_record(const struct ledger *ledger, struct job *job, FILE *messages,
+                           struct error *error)
+{
+    job->end.outcome = ENDED_UNHEARD;
+    if (!ledger_write_end(ledger, job, error))
+        return false;
+    /* Held to the end, so that a job that Slurm stops still says how it ended. */
+    sigset_t previous;
+    interrupt_hold(&previous);
+    enum job_outcome outcome = do_stage(ledger, job, messages, error);
+    if (outcome == ENDED_INTERRUPTED || (outcome == ENDED_FAILED && interrupt_pending())) {
+        outcome = ENDED_INTERRUPTED;
+        error_format(error, STATUS_INCOMPLETE, "stopped by a signal");
+    }
+    if (outcome == ENDED_COMPLETED && job->stage != STAGE_REPORT)
+        *error = (struct error){STATUS_OK, ""};
+    job->end = (struct job_end){outcome, error->status, error->message};
+    bool ok = ledger_write_end(ledger, job, error) && job->end.status == STATUS_OK;
+    interrupt_clear();
+    interrupt_release(&previous);
+    return ok;
+}
+
+bool stage_run(const struct stage_options *options, struct error *error)
+{
+    struct run_folder *run = run_folder_open(options->folder, error);
+    struct ledger *ledger = run ? ledger_open(run->path, run->campaign, error) : NULL;
+    bool ok = ledger != NULL;
+    struct job job = {.submission = options->submission, .stage = options->stage};
+    if (ok && options->cell && !(job.cell = campaign_find_cell(run->campaign, options->cell)))
+        ok = error_set(error, STATUS_BAD_INPUT, "%s: its campaign has no cell \"%s\"",
+                       options->folder, options->cell);
+    ok = ok && run_and_record(ledger, &job, options->messages, error);
+    ledger_destroy(ledger);
+    run_folder_destroy(run);
+    return ok;
+}

@@ -1,0 +1,155 @@
+#include "harness/slurm/status.h"
+
+#include "schemas/base/json.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+struct row {
+    enum stage stage;
+    const struct campaign_cell *cell;
+    const struct cell_progress *progress; /* a cell's */
+    const struct job *job;                /* NULL for a cell that never had one */
+};
+
+/* Rows are numbered build, gates, the cells, report. False for a stage that never had a job. */
+static bool find_row(const struct run_status *status, size_t number, struct row *row)
+{
+    const struct campaign *campaign = status->ledger->campaign;
+    *row = (struct row){.stage = number < STAGE_CELL ? (enum stage)number : STAGE_REPORT};
+    if (number >= STAGE_CELL && number - STAGE_CELL < campaign->cell_count) {
+        row->stage = STAGE_CELL;
+        row->cell = &campaign->cells[number - STAGE_CELL];
+        row->progress = &status->cells[number - STAGE_CELL];
+    }
+    row->job = ledger_latest(status->ledger, row->stage, row->cell);
+    return row->cell || row->job;
+}
+
+static size_t row_count(const struct run_status *status)
+{
+    return status->ledger->campaign->cell_count + STAGE_COUNT - 1;
+}
+
+/* The records have the last word on a cell, whatever became of its job. */
+static struct job_state row_state(const struct row *row)
+{
+    if (row->job && job_state_active(row->job->state))
+        return row->job->state;
+    if (row->progress && row->progress->complete)
+        return (struct job_state){JOB_SUCCEEDED, "completed"};
+    if (!row->job)
+        return (struct job_state){JOB_UNKNOWN, "not submitted"};
+    if (row->progress && row->job->state.phase == JOB_SUCCEEDED)
+        return (struct job_state){JOB_FAILED, "incomplete"};
+    return row->job->state;
+}
+
+static const char *row_note(const struct row *row)
+{
+    const struct job *job = row->job;
+    struct job_state state = row_state(row);
+    if (!job || (row->cell && state.phase == JOB_SUCCEEDED))
+        return NULL;
+    if (job_state_active(state))
+        return job->reason;
+    if (job->end.outcome != ENDED_UNHEARD && job->end.message)
+        return *job->end.message ? job->end.message : NULL;
+    if (state.phase == JOB_UNKNOWN && job->forgotten)
+        return "it left the queue, and nothing says how";
+    return job->reason;
+}
+
+static bool is_complete(const struct run_status *status)
+{
+    bool complete = true;
+    for (size_t i = 0; i < status->ledger->campaign->cell_count; i++)
+        complete &= status->cells[i].complete;
+    return complete;
+}
+
+static void add_row(const struct row *row, struct table *table)
+{
+    struct job_state state = row_state(row);
+    const char *note = row_note(row);
+    table_add_text(table, stage_names[row->stage]);
+    table_add_text(table, row->cell ? row->cell->name : NULL);
+    table_add_text(table, state.label);
+    if (state.phase == JOB_SUCCEEDED || state.phase == JOB_FAILED)
+        table_set_tone(table, state.phase == JOB_FAILED ? TONE_BAD : TONE_GOOD);
+    if (row->progress)
+        table_add_format(table, "%d/%d", row->progress->done, row->progress->planned);
+    else
+        table_add_text(table, NULL);
+    if (row->job && row->job->id)
+        table_add_format(table, "%" PRId64, row->job->id);
+    else
+        table_add_text(table, NULL);
+    table_add_format(table, "%.*s", note ? (int)strcspn(note, "\n") : 0, note ? note : "");
+}
+
+static void add_summary(const struct run_status *status, struct table *table)
+{
+    const struct ledger *ledger = status->ledger;
+    size_t complete = 0;
+    for (size_t i = 0; i < ledger->campaign->cell_count; i++)
+        complete += status->cells[i].complete;
+    size_t active = ledger_active_count(ledger);
+    table_set_title(table, "%s: %zu of %zu cells complete", ledger->campaign->name, complete,
+                    ledger->campaign->cell_count);
+    if (status->answered && !active && !is_complete(status))
+        table_add_note(table, "Nothing is queued. Submitting again runs only what is missing.");
+    if (ledger->count)
+        table_add_note(table, "Scripts and logs are in %s/slurm.", ledger->folder);
+}
+
+void run_status_to_table(const struct run_status *status, struct table *table)
+{
+    table_add_column(table, "stage", ALIGN_LEFT);
+    table_add_column(table, "cell", ALIGN_LEFT);
+    table_add_column(table, "state", ALIGN_LEFT);
+    table_add_column(table, "reps", ALIGN_RIGHT);
+    table_add_column(table, "job", ALIGN_RIGHT);
+    table_add_column(table, "note", ALIGN_LEFT);
+    struct row row;
+    for (size_t i = 0; i < row_count(status); i++)
+        if (find_row(status, i, &row))
+            add_row(&row, table);
+    add_summary(status, table);
+}
+
+static json_t *row_to_json(const struct campaign *campaign, const struct row *row)
+{
+    bool submitted = row->job && row->job->id;
+    json_t *entry = row->cell ? json_pack("{s:s, s:i, s:i}", "cell", row->cell->name, "reps",
+                                          row->progress->done, "planned", row->progress->planned)
+                              : json_pack("{s:s}", "stage", stage_names[row->stage]);
+    json_t *rest = json_pack("{s:s, s:o, s:o, s:s?}", "state", row_state(row).label, "job",
+                             submitted ? json_integer(row->job->id) : json_null(), "note",
+                             json_text_or_null(row_note(row)), "log",
+                             submitted ? job_path(campaign, row->job, ".log").text : NULL);
+    if (json_object_update_new(entry, rest) == 0)
+        return entry;
+    json_decref(entry);
+    return NULL;
+}
+
+json_t *run_status_to_json(const struct run_status *status)
+{
+    const struct ledger *ledger = status->ledger;
+    json_t *active = status->answered ? json_boolean(ledger_active_count(ledger)) : json_null();
+    json_t *document = json_pack("{s:s, s:s, s:b, s:o, s:[], s:[]}", "schema", STATUS_SCHEMA,
+                                 "campaign", ledger->campaign->name, "complete",
+                                 is_complete(status), "active", active, "stages", "cells");
+    struct row row;
+    for (size_t i = 0; document && i < row_count(status); i++) {
+        if (!find_row(status, i, &row))
+            continue;
+        json_t *list = json_object_get(document, row.cell ? "cells" : "stages");
+        if (json_array_append_new(list, row_to_json(ledger->campaign, &row)) != 0) {
+            json_decref(document);
+            return NULL;
+        }
+    }
+    return document;
+}

@@ -1,0 +1,272 @@
+#include "harness/slurm/submit.h"
+
+#include "harness/build/build.h"
+#include "harness/run/run.h"
+#include "harness/slurm/client.h"
+#include "harness/slurm/precheck.h"
+#include "harness/slurm/queue.h"
+#include "harness/slurm/script.h"
+#include "schemas/base/file.h"
+#include "schemas/base/random.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <time.h>
+#include <unistd.h>
+
+struct submission {
+    const struct submit_options *options;
+    bool dry;
+    char *program;
+    char *path;             /* of the folder; absolute */
+    struct run_folder *run; /* NULL until it exists */
+    bool edited;            /* the campaign's text is not the one that was frozen */
+    int lock;
+    struct builds *builds;
+    struct ledger *ledger;
+    struct chain chain;
+};
+
+static void submission_release(struct submission *submission)
+{
+    ledger_destroy(submission->ledger);
+    builds_destroy(submission->builds);
+    run_folder_destroy(submission->run);
+    if (submission->lock >= 0)
+        close(submission->lock);
+    free(submission->path);
+    free(submission->program);
+}
+
+static bool find_paths(struct submission *submission, struct error *error)
+{
+    const char *folder = submission->options->folder;
+    submission->program = realpath("/proc/self/exe", NULL);
+    submission->path = realpath(folder, NULL);
+    if (!submission->path) {
+        char *here = getcwd(NULL, 0);
+        submission->path = here ? path_join(here, folder) : NULL;
+        free(here);
+    }
+    if (!submission->program || !submission->path)
+        return error_errno(error, STATUS_INCOMPLETE, "cannot find the absolute path of %s",
+                           submission->program ? folder : "evenarm");
+    return script_check_folder(submission->path, error);
+}
+
+static bool open_earlier_run(struct submission *submission, struct error *error)
+{
+    const struct campaign *campaign = submission->options->campaign;
+    char *mark = path_join(submission->path, "run.json");
+    if (!mark)
+        return error_no_memory(error);
+    bool begun = file_exists(mark);
+    free(mark);
+    if (!begun)
+        return true;
+    submission->run = run_folder_open(submission->path, error);
+    if (!submission->run)
+        return false;
+    submission->edited = strcmp(submission->run->campaign->text, campaign->text) != 0;
+    return campaign_check_same_launches(submission->run->campaign, campaign, error);
+}
+
+static bool ask_cluster(const struct submit_options *options, struct error *error)
+{
+    struct arena arena = {0};
+    struct listing queue = {0};
+    bool answered = slurm_list_queue(&arena, &queue, error);
+    arena_release(&arena);
+    if (!answered || options->no_precheck)
+        return answered;
+    /* Where the cap is Slurm's own, even a trial request is refused while the queue is full. */
+    int cap = options->site->max_queued_jobs;
+    return (cap && queue.active_count >= (size_t)cap) ||
+           precheck_cluster(options->site, options->campaign, error);
+}
+
+static bool create_run(struct submission *submission, struct error *error)
+{
+    run_folder_destroy(submission->run);
+    submission->run = run_folder_create(submission->path, submission->options->campaign, error);
+    if (!submission->run)
+        return false;
+    struct arena *arena = &submission->run->arena;
+    const char *folder = arena_printf(arena, "%s/slurm", submission->path);
+    const char *lock = arena_printf(arena, "%s/slurm/lock", submission->path);
+    if (!folder || !lock)
+        return error_no_memory(error);
+    if (!folder_make(folder, error))
+        return false;
+    submission->lock = open(lock, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+    if (submission->lock < 0)
+        return error_errno(error, STATUS_INCOMPLETE, "%s: cannot open", lock);
+    /* Any other failure is a file system without locks, on which we go ahead. */
+    if (flock(submission->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "%s: another 'evenarm submit' is still queueing its jobs",
+                         submission->path);
+    return true;
+}
+
+static bool is_ending(struct job_state state)
+{
+    return state.phase == JOB_ENDING;
+}
+
+/* Such as one that found reps missing, which `evenarm run` has measured since. */
+static bool report_is_stale(const struct submission *submission)
+{
+    const struct job *report = ledger_latest(submission->ledger, STAGE_REPORT, NULL);
+    return submission->edited ||
+           (report && !job_state_active(report->state) && report->end.status == STATUS_INCOMPLETE);
+}
+
+static bool plan_jobs(struct submission *submission, struct error *error)
+{
+    const struct campaign *campaign = submission->options->campaign;
+    struct build_options where = {.run_folder = submission->dry ? NULL : submission->path};
+    submission->builds = builds_open(campaign, where, error);
+    submission->ledger = submission->builds ? ledger_open(submission->path, campaign, error) : NULL;
+    /* Whether a job that is ending leaves work behind is known only once it has. */
+    if (!submission->ledger || !survey_until_none(submission->ledger, is_ending, error))
+        return false;
+    struct cell_progress *cells = survey_cells(submission->ledger, submission->run, error);
+    if (!cells)
+        return false;
+    struct error unready;
+    bool ready = builds_check(submission->builds, &unready);
+    struct chain_needs needs = {
+        .build = !ready && campaign_has_builds(campaign),
+        .gates = !ready && campaign_has_gates(campaign),
+        .report = report_is_stale(submission),
+        .cells = cells,
+    };
+    uint64_t seed = random_mix((uint64_t)time(NULL) << 24U ^ (uint64_t)getpid());
+    uint32_t token = (uint32_t)random_mix(seed ^ (uint64_t)(clock_seconds() * 1e9));
+    bool ok = chain_plan(submission->ledger, needs, token, &submission->chain, error);
+    free(cells);
+    return ok;
+}
+
+static bool describe_cell(const struct submission *submission, const struct campaign_cell *cell,
+                          struct buffer *commands, struct error *error)
+{
+    const struct submit_options *options = submission->options;
+    struct run_options run = {
+        .campaign = options->campaign,
+        .folder = submission->path,
+        .site = options->site,
+        .cell = cell->name,
+        .prebuilt = true,
+        .messages = options->messages,
+    };
+    char *text = NULL;
+    size_t length = 0;
+    FILE *stream = open_memstream(&text, &length);
+    if (!stream)
+        return error_no_memory(error);
+    bool ok = run_print_commands(&run, stream, error);
+    if (fclose(stream) == 0)
+        buffer_add(commands, text, length);
+    else
+        commands->failed = true;
+    free(text);
+    return ok;
+}
+
+/* For the caller to free. */
+static char *make_script(const struct submission *submission, const struct job *job,
+                         struct error *error)
+{
+    struct script_context context = {
+        .site = submission->options->site,
+        .campaign = submission->options->campaign,
+        .program = submission->program,
+        .folder = submission->path,
+    };
+    struct request request;
+    struct buffer commands = {0};
+    struct buffer script = {0};
+    bool ok = job->cell
+                  ? request_for_cell(context.site, context.campaign, job->cell, &request, error) &&
+                        describe_cell(submission, job->cell, &commands, error)
+                  : request_for_stage(context.site, job->stage, &request, error);
+    if (ok && job->stage == STAGE_BUILD)
+        ok = builds_describe(submission->builds, &commands, error);
+    if (ok)
+        script_put(&script, &context, job, &request, buffer_text(&commands));
+    if (ok && (script.failed || commands.failed))
+        ok = error_no_memory(error);
+    char *text = ok ? buffer_take(&script) : NULL;
+    buffer_release(&script);
+    buffer_release(&commands);
+    return text;
+}
+
+static bool keep_scripts(const struct submission *submission, struct error *error)
+{
+    const struct ledger *ledger = submission->ledger;
+    bool ok = ledger_write_file(ledger, submission_path(ledger->submissions, "site.yaml").text,
+                                submission->options->site->text, 0, error);
+    for (size_t i = submission->chain.first; ok && i < ledger->count; i++) {
+        const struct job *job = &ledger->jobs[i];
+        char *script = make_script(submission, job, error);
+        ok = script && ledger_write_file(ledger, job_path(ledger->campaign, job, ".sbatch").text,
+                                         script, FILE_EXECUTABLE, error);
+        free(script);
+    }
+    return ok && ledger_write(ledger, error);
+}
+
+static bool has_new_jobs(const struct submission *submission)
+{
+    const struct ledger *ledger = submission->ledger;
+    if (submission->chain.first < ledger->count)
+        return true;
+    fprintf(submission->options->messages, "nothing to submit: %s\n",
+            ledger_active_count(ledger) ? "all that is missing is in the queue"
+                                        : "every cell is complete");
+    return false;
+}
+
+static bool begin(struct submission *submission, struct error *error)
+{
+    const struct submit_options *options = submission->options;
+    return precheck_site(options->site, options->campaign, error) &&
+           find_paths(submission, error) && open_earlier_run(submission, error);
+}
+
+bool submit_campaign(const struct submit_options *options, struct error *error)
+{
+    struct submission submission = {.options = options, .lock = -1};
+    bool ok = begin(&submission, error) && ask_cluster(options, error) &&
+              create_run(&submission, error) && plan_jobs(&submission, error);
+    if (ok && has_new_jobs(&submission))
+        ok = keep_scripts(&submission, error) &&
+             queue_submit(submission.ledger, &submission.chain, options->site->max_queued_jobs,
+                          options->messages, error);
+    submission_release(&submission);
+    return ok;
+}
+
+bool submit_print_scripts(const struct submit_options *options, FILE *stream, struct error *error)
+{
+    struct submission submission = {.options = options, .dry = true, .lock = -1};
+    bool ok = begin(&submission, error) && plan_jobs(&submission, error);
+    size_t end = ok && has_new_jobs(&submission) ? submission.ledger->count : 0;
+    for (size_t i = submission.chain.first; ok && i < end; i++) {
+        const struct job *job = &submission.ledger->jobs[i];
+        char *script = make_script(&submission, job, error);
+        ok = script != NULL;
+        if (ok)
+            fprintf(stream, "%s# ==> %s <==\n%s", i > submission.chain.first ? "\n" : "",
+                    job_path(options->campaign, job, ".sbatch").text, script);
+        free(script);
+    }
+    submission_release(&submission);
+    return ok;
+}
