@@ -149,6 +149,13 @@ static bool read_choice(const struct reader *reader, const struct yaml_node *nod
     return true;
 }
 
+static bool read_choices(const struct reader *reader, const struct yaml_node *node,
+                         struct declared *declared)
+{
+    return read_choice(reader, yaml_get(node, "cells"), true, &declared->cells) &&
+           read_choice(reader, yaml_get(node, "arms"), false, &declared->arms);
+}
+
 static bool read_ladder(const struct reader *reader, const struct yaml_node *node, const char *what,
                         struct declared *declared)
 {
@@ -213,8 +220,7 @@ static bool read_declared(const struct reader *reader, const struct yaml_node *n
     if (!read_kind(reader, node, what, declared) ||
         !yaml_require(node, "name", what, reader->error) ||
         !yaml_text(yaml_get(node, "note"), &declared->note, reader->error) ||
-        !read_choice(reader, yaml_get(node, "cells"), true, &declared->cells) ||
-        !read_choice(reader, yaml_get(node, "arms"), false, &declared->arms))
+        !read_choices(reader, node, declared))
         return false;
     const struct yaml_node *content = yaml_get(node, kinds[declared->kind][0]);
     if (declared->kind == DECLARED_COMPARE || declared->kind == DECLARED_MATRIX)
@@ -243,6 +249,26 @@ static bool read_section(const struct reader *reader, const struct yaml_node *se
     return true;
 }
 
+/* An assertion that something falls or rises is a ladder in all but name. Its faults are for the
+ * assertions' own reader to report. */
+static void plot_trends(const struct reader *reader, struct declarations *declarations)
+{
+    for (size_t i = 0; i < declarations->count; i++)
+        if (declarations->items[i].over.expr)
+            return;
+    struct yaml_items assertions = yaml_items(reader->campaign->assertions);
+    for (size_t i = 0; i < assertions.count && declarations->count < 2 * DECLARED_MAX; i++) {
+        const struct yaml_node *node = &assertions.items[i];
+        const struct yaml_node *trend = yaml_get(node, yaml_get(node, "falls") ? "falls" : "rises");
+        if (!trend || yaml_get(node, "when"))
+            continue;
+        struct declared plot = {.kind = DECLARED_LADDER, .name = trend->text};
+        if (read_choices(reader, node, &plot) && read_quantities(reader, trend, &plot.quantities) &&
+            read_ladder(reader, node, "an assertion", &plot))
+            declarations->items[declarations->count++] = plot;
+    }
+}
+
 bool declarations_read(const struct campaign *campaign, const struct dataset *data,
                        struct arena *arena, struct declarations *declarations, struct error *error)
 {
@@ -253,6 +279,9 @@ bool declarations_read(const struct campaign *campaign, const struct dataset *da
     declarations->items = arena_alloc(arena, 2 * DECLARED_MAX, sizeof *declarations->items);
     if (!declarations->items)
         return error_no_memory(error);
-    return read_section(&reader, campaign->tables, true, declarations) &&
-           read_section(&reader, campaign->plots, false, declarations);
+    if (!read_section(&reader, campaign->tables, true, declarations) ||
+        !read_section(&reader, campaign->plots, false, declarations))
+        return false;
+    plot_trends(&reader, declarations);
+    return true;
 }

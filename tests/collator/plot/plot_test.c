@@ -94,3 +94,13 @@ Test(plot, the_page_starts_with_the_verdict_and_needs_nothing_else)
     expect_lacks(page, "url(");
     expect_lacks(page, "<script");
 }
+
+Test(plot, an_asserted_trend_is_plotted_unless_the_campaign_has_ladders)
+{
+    static const char trend[] = "arms: [{name: A}]\nmatrix: {n: [1, 2, 4]}\n"
+                                "assert: [{falls: A.peak_rss_bytes, over: n}]\n%s";
+    expect_contains(shown_as("html", NULL, test_format(trend, ""), scaling),
+                    "<title>A.peak_rss_bytes</title>");
+    const char *unplotted = "tables: [{name: L, ladder: n, over: n, plot: false}]";
+    expect_lacks(shown_as("html", NULL, test_format(trend, unplotted), scaling), "<svg");
+}

@@ -36,9 +36,9 @@ Test(declared, a_ladder_has_a_row_for_each_arm_and_factors_per_doubling)
 
 Test(declared, cells_at_one_step_are_pooled_and_groups_are_not)
 {
-    const char *cells = TWO_ARMS "cells:\n- {name: a, vars: {n: 1, kind: x}}\n"
-                                 "- {name: b, vars: {n: 3, kind: y}}\n"
-                                 "tables: [{name: L, ladder: old.held_bytes, over: '7'%s}]";
+    static const char cells[] = TWO_ARMS "cells:\n- {name: a, vars: {n: 1, kind: x}}\n"
+                                         "- {name: b, vars: {n: 3, kind: y}}\n"
+                                         "tables: [{name: L, ladder: old.held_bytes, over: '7'%s}]";
     const char *pooled = shown_text(test_format(cells, ""), growing);
     expect_contains(pooled, "old.held_bytes 5.00 KiB\nreps 12/12\n");
     expect_contains(pooled, "Cells that share a step differ");
