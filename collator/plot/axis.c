@@ -118,7 +118,7 @@ static struct ticks power_ticks(const struct axis *axis, double base, size_t wan
 
 struct ticks axis_ticks(const struct axis *axis, size_t wanted)
 {
-    if (!axis->is_log || axis->most < 5 * axis->least)
+    if (!axis->is_log || axis->most < 8 * axis->least)
         return even_ticks(axis, wanted);
     if (axis->look == LOOK_BYTES)
         return power_ticks(axis, 2, wanted);

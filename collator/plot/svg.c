@@ -10,7 +10,7 @@ static const char style[] =
     ".ea{--card:#fff;--ink:#1c2128;--muted:#5d6773;--rule:#e6e9ed;--band:#eef1f5;--good:#137a4b;"
     "--bad:#c2372b;--warn:#946200;--s0:#c85a00;--s1:#8a55c9;--s2:#1f6fd0;--s3:#0c8a68;"
     "--s4:#c2417f;--s5:#8a7400;--s6:#00839b;--s7:#5d6773;color:var(--ink);"
-    "font:12px Inter,system-ui,-apple-system,'Segoe UI',sans-serif}"
+    "font:12px Inter,system-ui,-apple-system,'Segoe UI',sans-serif;font-variant-ligatures:none}"
     "@media(prefers-color-scheme:dark){.ea{--card:#171b22;--ink:#e3e8ee;--muted:#98a3b0;"
     "--rule:#272d36;--band:#222832;--good:#52c98b;--bad:#ff8275;--warn:#e2b13c;--s0:#f59b4d;"
     "--s1:#bd96f5;--s2:#62aaff;--s3:#45c9a1;--s4:#f287b9;--s5:#d6c04a;--s6:#4cc4da;"

@@ -33,6 +33,7 @@ struct composer {
     struct declarations declarations;
     bool *chosen;  /* by comparison: those of the table in hand */
     bool *unshown; /* those that no table has shown yet */
+    bool medians_shown;
 };
 
 static bool composer_begin(struct composer *composer, struct document *document,
@@ -84,7 +85,7 @@ static void add_findings(const struct composer *composer, enum finding_kind kind
 static void add_assertion(const struct composer *composer, const struct assertion_result *result,
                           bool in_full)
 {
-    struct label label = wording_assertion(result->outcome);
+    struct label label = wording_assertion(composer->report, result->outcome);
     in_full |= result->outcome != ASSERTION_HOLDS;
     struct buffer detail = {0};
     if (in_full && result->detail && *result->detail)
@@ -175,7 +176,7 @@ static void add_declared(const struct composer *composer, const struct declared 
         table_fill_values(&table, report->data, declared);
         break;
     case DECLARED_COMPARE:
-        table_fill_comparisons(&table, report, composer->chosen);
+        table_fill_comparisons(&table, report, composer->chosen, true);
         break;
     case DECLARED_MATRIX:
         table_fill_matrix(&table, report, composer->chosen, declared->metrics);
@@ -191,7 +192,7 @@ static void add_built_in(const struct composer *composer, enum built_in which, c
     struct table table = {.for_programs = composer->for_programs, .title = title};
     switch (which) {
     case BUILT_IN_COMPARISONS:
-        table_fill_comparisons(&table, report, composer->unshown);
+        table_fill_comparisons(&table, report, composer->unshown, !composer->medians_shown);
         break;
     case BUILT_IN_ARMS:
         table_fill_arms(&table, report);
@@ -224,7 +225,7 @@ static size_t add_declared_tables(const struct composer *composer)
 }
 
 /* Every comparison is shown: those that no declared table has go into one more. */
-static void add_tables(const struct composer *composer)
+static void add_tables(struct composer *composer)
 {
     const struct report *report = composer->report;
     if (add_declared_tables(composer) > 0) {
@@ -232,8 +233,10 @@ static void add_tables(const struct composer *composer)
         return;
     }
     bool is_small = report->data->cell_count == 1 && report->data->arm_count <= MOST_ARM_ROWS;
-    if (report->comparisons->count == 0 || (is_small && report->data->paired))
+    if (report->comparisons->count == 0 || (is_small && report->data->paired)) {
         add_built_in(composer, BUILT_IN_ARMS, NULL);
+        composer->medians_shown = report->campaign && !report->campaign->compare_given;
+    }
     add_built_in(composer, BUILT_IN_COMPARISONS, NULL);
 }
 
@@ -261,7 +264,7 @@ static void add_plots(const struct composer *composer)
     document_head_since(document, before, "Pairs");
 }
 
-static void compose_page(const struct composer *composer)
+static void compose_page(struct composer *composer)
 {
     const struct dataset *data = composer->report->data;
     struct document *document = composer->document;

@@ -123,9 +123,10 @@ static void put_unresolved(const struct subject *subject)
     } else if (low > 1 || high < 1) {
         buffer_printf(subject->out, "%s seems to have ", subject->arm);
         put_change(subject, comparison->ratio);
-        buffer_printf(subject->out, " %s %s, but among %zu tests that could be chance",
-                      is_large(comparison->ratio) ? "of" : "than", subject->baseline,
-                      comparison->family);
+        buffer_printf(subject->out, " %s %s, but that could be chance",
+                      is_large(comparison->ratio) ? "of" : "than", subject->baseline);
+        if (comparison->family > 1)
+            buffer_printf(subject->out, " among %zu tests", comparison->family);
     } else if (is_large(low) || is_large(high)) {
         buffer_printf(subject->out, "%s may have from %s to %s the %s of %s", subject->arm,
                       figure_times(low).text, figure_times(high).text, subject->metric,
@@ -218,5 +219,5 @@ void sentence_put_tally(struct buffer *out, const struct comparison_set *set)
                       count, told == 0 ? verb : "", verdict_name(told_order[k]));
         told += count;
     }
-    buffer_putc(out, '.');
+    buffer_puts(out, set->corrected ? "." : ", without a correction for their number.");
 }

@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum {
-    MOST_SENTENCES = 8
+    MOST_SENTENCES = 10
 };
 
 static size_t count_outcomes(const struct report *report, enum assertion_outcome outcome)
@@ -68,23 +68,27 @@ static size_t comparisons_per_cell(const struct comparison_set *set)
     return count;
 }
 
-/* Appends one line for each sentence. */
-static void put_comparisons(struct buffer *out, const struct report *report)
+/* A line for each sentence. Those about the first compared metric go to `lead`. */
+static void put_comparisons(struct buffer *lead, struct buffer *rest, const struct report *report)
 {
     const struct comparison_set *set = report->comparisons;
     size_t per_cell = comparisons_per_cell(set);
     bool one_cell = per_cell == set->count;
-    bool one_arm = report->data->arm_count == 2;
-    if (set->count > 0 && (!one_cell || !one_arm || per_cell > MOST_SENTENCES)) {
-        sentence_put_tally(out, set);
-        buffer_putc(out, '\n');
+    if (!one_cell || per_cell > MOST_SENTENCES) {
+        sentence_put_tally(lead, set);
+        buffer_putc(lead, '\n');
     }
-    for (size_t i = 0; per_cell <= MOST_SENTENCES && i < per_cell; i++) {
-        if (one_cell)
-            sentence_put_comparison(out, report->data, set, &set->items[i]);
-        else
-            sentence_put_cells(out, report->data, set, &set->items[i]);
-        buffer_putc(out, '\n');
+    for (int pass = 0; per_cell <= MOST_SENTENCES && pass < 2; pass++) {
+        struct buffer *out = pass == 0 && one_cell ? lead : rest;
+        for (size_t i = 0; i < per_cell; i++) {
+            if ((strcmp(set->items[i].metric_name, set->items[0].metric_name) == 0) != (pass == 0))
+                continue;
+            if (one_cell)
+                sentence_put_comparison(out, report->data, set, &set->items[i]);
+            else
+                sentence_put_cells(out, report->data, set, &set->items[i]);
+            buffer_putc(out, '\n');
+        }
     }
 }
 
@@ -93,39 +97,41 @@ static struct label outcome_of(const struct report *report)
     if (!report->complete)
         return (struct label){"INCOMPLETE", TONE_WARN};
     if (report->status != STATUS_OK)
-        return wording_assertion(ASSERTION_FAILS);
-    return report->assertion_count > 0 ? wording_assertion(ASSERTION_HOLDS) : (struct label){0};
+        return wording_assertion(report, ASSERTION_FAILS);
+    return report->assertion_count > 0 ? wording_assertion(report, ASSERTION_HOLDS)
+                                       : (struct label){0};
 }
 
 void document_add_verdict(struct document *document, const struct report *report)
 {
     const struct comparison_set *set = report->comparisons;
     struct label outcome = outcome_of(report);
-    struct buffer lines = {0};
+    struct buffer headline = {0};
+    struct buffer detail = {0};
     if (!report->complete) {
-        put_incomplete(&lines, report);
+        put_incomplete(&headline, report);
         if (count_outcomes(report, ASSERTION_FAILS) > 0) {
-            buffer_putc(&lines, ' ');
-            put_assertions(&lines, report);
+            buffer_putc(&headline, ' ');
+            put_assertions(&headline, report);
         }
     } else if (report->assertion_count > 0) {
-        put_assertions(&lines, report);
+        put_assertions(&headline, report);
     } else if (set->count == 0) {
-        buffer_puts(&lines, "Measured, with nothing to compare.");
+        buffer_puts(&headline, report->data->arm_count == 1
+                                   ? "Complete. With one arm, nothing is compared."
+                                   : "Complete. No metric is compared.");
     } else if (report->data->arm_count == 2 && report->data->cell_count == 1 &&
                set->count <= MOST_SENTENCES && wording_tone(&set->items[0]) != TONE_MUTED) {
         outcome.tone = wording_tone(&set->items[0]);
     }
-    buffer_puts(&lines, lines.length > 0 ? "\n" : "");
-    put_comparisons(&lines, report);
-
-    const char *text = document_take(document, &lines);
-    size_t length = strcspn(text, "\n");
+    put_comparisons(headline.length > 0 ? &detail : &headline, &detail, report);
+    if (headline.length > 0 && headline.data[headline.length - 1] == '\n')
+        headline.data[--headline.length] = '\0';
     document_add(document, (struct block){
                                .kind = BLOCK_VERDICT,
                                .tone = outcome.tone,
                                .label = outcome.text,
-                               .text = document_format(document, "%.*s", (int)length, text),
-                               .detail = text + length + (text[length] != '\0'),
+                               .text = document_take(document, &headline),
+                               .detail = document_take(document, &detail),
                            });
 }

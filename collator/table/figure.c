@@ -38,7 +38,7 @@ struct number_text figure_ratio(double ratio)
     double size = fabs(ratio);
     if (size >= 1e6 || (size < 0.0995 && size > 0))
         return figure(ratio, "%#.2g", ratio);
-    int decimals = (size < 99.95) + (size < 9.995) + (fabs(ratio - 1) < 0.03);
+    int decimals = (size < 99.95) + (size < 9.995) + (fabs(ratio - 1) < 0.03 && ratio != 1);
     return figure(ratio, "%.*f", decimals, ratio);
 }
 

@@ -15,7 +15,8 @@ void table_fill_scaling(struct table *table, const struct dataset *data,
                         const struct declared *declared);
 
 /* `chosen` has a flag for each of the report's comparisons. */
-void table_fill_comparisons(struct table *table, const struct report *report, const bool *chosen);
+void table_fill_comparisons(struct table *table, const struct report *report, const bool *chosen,
+                            bool with_medians);
 void table_fill_matrix(struct table *table, const struct report *report, const bool *chosen,
                        struct text_list metrics);
 

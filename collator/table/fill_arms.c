@@ -2,6 +2,7 @@
 #include "collator/table/fill.h"
 #include "collator/table/quantity.h"
 #include "collator/table/wording.h"
+#include "schemas/base/array.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -33,6 +34,7 @@ static void choose_metrics(struct listing *listing, const struct report *report)
     show_metric(listing, "wall_seconds");
     show_metric(listing, "user_seconds");
     show_metric(listing, "system_seconds");
+    show_metric(listing, "peak_rss_bytes");
     if (report->comparisons->count > 0)
         return;
     for (size_t i = 0; report->campaign && i < report->campaign->compare.count; i++)
@@ -43,11 +45,13 @@ static void choose_metrics(struct listing *listing, const struct report *report)
 
 static void add_metric_columns(const struct listing *listing)
 {
-    static const char *const titles[][2] = {
-        {"wall_seconds", "wall"}, {"user_seconds", "user"}, {"system_seconds", "system"}};
+    static const char *const titles[][2] = {{"wall_seconds", "wall"},
+                                            {"user_seconds", "user"},
+                                            {"system_seconds", "system"},
+                                            {"peak_rss_bytes", "memory"}};
     for (size_t i = 0; i < listing->count; i++) {
         const char *title = listing->data->metrics[listing->metrics[i]].name;
-        for (size_t k = 0; k < 3 && !listing->table->for_programs; k++)
+        for (size_t k = 0; k < ARRAY_COUNT(titles) && !listing->table->for_programs; k++)
             title = strcmp(title, titles[k][0]) == 0 ? titles[k][1] : title;
         table_add_column(listing->table, title, ALIGN_RIGHT);
         if (i == 0) {

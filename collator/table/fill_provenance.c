@@ -37,7 +37,7 @@ void table_fill_checks(struct table *table, const struct report *report)
     }
     for (size_t i = 0; i < report->assertion_count; i++) {
         const struct assertion_result *result = &report->assertions[i];
-        table_add_text(table, wording_assertion(result->outcome).text);
+        table_add_text(table, wording_assertion(report, result->outcome).text);
         table_add_text(table, result->name);
         table_add_text(table, result->statement);
         table_add_text(table, result->detail);

@@ -3,15 +3,18 @@
 #include "collator/table/figure.h"
 #include "schemas/campaign/campaign.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-struct label wording_assertion(enum assertion_outcome outcome)
+struct label wording_assertion(const struct report *report, enum assertion_outcome outcome)
 {
     static const struct label labels[] = {[ASSERTION_HOLDS] = {"PASS", TONE_GOOD},
                                           [ASSERTION_FAILS] = {"FAIL", TONE_BAD},
                                           [ASSERTION_WAIVED] = {"WAIVED", TONE_WARN},
                                           [ASSERTION_UNMET] = {"UNMET", TONE_BAD}};
+    if (outcome == ASSERTION_HOLDS && !report->complete)
+        return (struct label){"HOLDS", TONE_MUTED};
     return labels[outcome];
 }
 
@@ -55,4 +58,18 @@ bool wording_names_cells(const struct dataset *data)
 const char *wording_plural(size_t count)
 {
     return count == 1 ? "" : "s";
+}
+
+const char *wording_star(const struct comparison *comparison)
+{
+    return comparison->p < COMPARE_ALPHA ? "*" : "";
+}
+
+size_t wording_agreeing(const struct comparison *comparison)
+{
+    bool by_count = isnan(comparison->ratio) || comparison->ratio == 1;
+    bool is_lower = by_count ? comparison->lower > comparison->higher : comparison->ratio < 1;
+    if (comparison->verdict == VERDICT_LOWER || comparison->verdict == VERDICT_HIGHER)
+        is_lower = comparison->verdict == VERDICT_LOWER;
+    return is_lower ? comparison->lower : comparison->higher;
 }

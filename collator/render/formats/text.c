@@ -145,15 +145,19 @@ static size_t put_label(struct buffer *out, const struct block *block, size_t le
     return end;
 }
 
+/* The tone goes to the label, or without one to the whole headline. */
 static void put_verdict(struct buffer *out, const struct block *block, struct terminal terminal)
 {
     start_color(out, bold, terminal);
-    size_t column = *block->label ? put_label(out, block, 0, terminal) : 0;
-    start_color(out, bold, terminal);
-    start_color(out, column == 0 ? colors[block->tone] : NULL, terminal);
-    put_wrapped(out, block->text, column, 0, terminal);
+    if (*block->label) {
+        size_t column = put_label(out, block, 0, terminal);
+        start_color(out, bold, terminal);
+        put_wrapped(out, block->text, column, 0, terminal);
+        buffer_putc(out, '\n');
+    } else {
+        put_lines(out, block->text, 0, colors[block->tone], terminal);
+    }
     end_color(out, bold, terminal);
-    buffer_putc(out, '\n');
     put_lines(out, block->detail, 0, NULL, terminal);
 }
 

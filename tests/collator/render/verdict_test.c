@@ -1,6 +1,6 @@
 #include "tests/collator/render/shown.h"
 
-#include "collator/render/render.h"
+#include "collator/table/plain.h"
 
 #define ARMS "arms: [{name: A, args: [1]}, {name: B, args: [2]}]\n"
 
@@ -115,6 +115,24 @@ Test(verdict, a_failed_assertion_leads)
     expect_contains(shown_as("csv", NULL, ASSERTIONS, quiet), "\nchecks\noutcome,");
 }
 
+static void crashing_last(struct staged *staged)
+{
+    quiet(staged);
+    if (staged->launch.rep == 9) {
+        staged->launch.outcome = OUTCOME_FAILED;
+        staged->launch.cause = "it crashed";
+    }
+}
+
+Test(verdict, nothing_in_an_incomplete_run_is_a_pass)
+{
+    const char *text = shown_text(ASSERTIONS, crashing_last);
+    expect_start(text, "INCOMPLETE 9 of 10 reps finished. 1 of 2 assertions fails.\n");
+    expect_contains(text, "it crashed");
+    expect_contains(text, "HOLDS fine\n");
+    expect_lacks(text, "PASS");
+}
+
 Test(verdict, colour_needs_a_terminal_that_wants_it)
 {
     struct report *report = shown_report(ASSERTIONS, quiet);
@@ -178,4 +196,23 @@ Test(summary, a_huge_report_is_cut_to_what_github_takes)
     expect_start(text, "## FAIL: 1 of 2 assertions fails.");
     cr_assert_not_null(strstr(text, "The report is cut here"));
     report_destroy(report);
+}
+
+Test(verdict, several_arms_are_told_metric_by_metric)
+{
+    expect_start(shown_text("reps: 8\ncells: [{name: default, vars: {n: 0.8}}]\n"
+                            "arms: [{name: A}, {name: B, args: [2]}, {name: C, args: [3]}]",
+                            quiet),
+                 "B is faster than A: 20% less wall time (19% to 21%).\n"
+                 "C is faster than A: 20% less wall time (19% to 21%).\n"
+                 "B has the same peak memory as A, within 2%.\n");
+}
+
+Test(verdict, a_plain_ab_fits_80_columns)
+{
+    const char *lines = shown_as("text", NULL, ARMS "reps: auto", noisy);
+    struct buffer line = {0};
+    while (plain_next_line(&lines, &line))
+        cr_assert_leq(plain_width(buffer_text(&line)), 80, "%s", buffer_text(&line));
+    buffer_release(&line);
 }

@@ -136,7 +136,7 @@ Test(declared, a_step_that_differs_between_arms_must_name_one)
 static void amdahl(struct staged *staged)
 {
     stage_metric(staged, "wall_seconds", 10 * (0.1 + 0.9 / staged->n));
-    stage_metric(staged, "weak_seconds", staged->n / (staged->n - 0.1 * (staged->n - 1)));
+    stage_metric(staged, "weak_seconds", staged->n / (staged->n - 0.2 * (staged->n - 1)));
     stage_metric(staged, "super_seconds", 1 / (staged->n * staged->n));
     stage_metric(staged, "peak_rss_bytes", (8 << 20) / staged->n);
 }
@@ -147,7 +147,7 @@ static void amdahl(struct staged *staged)
 Test(declared, strong_scaling_finds_the_serial_fraction)
 {
     const char *text = shown_text(SCALING("scaling: wall_seconds"), amdahl);
-    expect_contains(text, "a 1 10.0 s 1.000× 100% - 10.0% 8.00 MiB - 10/10\n"
+    expect_contains(text, "a 1 10.0 s 1.00× 100% - 10.0% 8.00 MiB - 10/10\n"
                           " 2 5.50 s 1.82× 90.9% 10.0% 4.00 MiB 0.50× 10/10\n"
                           " 8 2.12 s 4.71× 58.8% 10.0% 1.00 MiB 0.50× 10/10\n");
     expect_contains(text, "the speed-up stays below 10.0×");
@@ -157,8 +157,8 @@ Test(declared, weak_scaling_scales_the_speedup)
 {
     const char *text = shown_text(SCALING("scaling: weak_seconds, mode: weak"), amdahl);
     expect_contains(text, "Gustafson");
-    expect_contains(text, "a 1 1.00 s 1.000× 100% - 10.0%");
-    expect_contains(text, " 8 1.10 s 7.30× 91.2% 1.4%");
+    expect_contains(text, "a 1 1.00 s 1.00× 100% - 20.0%");
+    expect_contains(text, " 8 1.21 s 6.60× 82.5% 3.0%");
 }
 
 Test(declared, superlinear_scaling_gets_no_limit)

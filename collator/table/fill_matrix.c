@@ -1,0 +1,70 @@
+/* `matrix`: a row for each cell and pair of arms, and a column for each metric. */
+#include "collator/table/fill.h"
+#include "collator/table/lineup.h"
+#include "collator/table/wording.h"
+
+#include <string.h>
+
+/* The star is the raw test's. Wherever the verdict says otherwise, a mark follows it. */
+static void add_matrix_cell(struct table *table, const struct comparison *comparison)
+{
+    struct number_text ratio = wording_ratio(comparison);
+    const char *mark = "";
+    if (comparison->verdict == VERDICT_EQUIVALENT) {
+        mark = " =";
+        table_add_note(table, "The mark = means equivalent within the margin.");
+    } else if (comparison->verdict == VERDICT_UNRESOLVED && *wording_star(comparison)) {
+        mark = " ?";
+        table_add_note(table, "The mark ? means unresolved, despite the star.");
+    }
+    const char *obstacle = comparison_obstacle_name(comparison->obstacle);
+    if (obstacle && comparison->obstacle != OBSTACLE_TOO_FEW)
+        table_add_format(table, "%s %s", ratio.text, obstacle);
+    else if (comparison->test == TEST_EXACT)
+        table_add_format(table, "%s exact%s", ratio.text, mark);
+    else
+        table_add_format(table, "%s %zu/%zu%s%s", ratio.text, wording_agreeing(comparison),
+                         comparison->pairs, wording_star(comparison), mark);
+    table_set_tone(table, wording_tone(comparison));
+}
+
+static void add_row(struct table *table, const struct lineup *lineup, size_t first, size_t end,
+                    struct text_list metrics)
+{
+    lineup_add_names(table, lineup, lineup->items[first]);
+    for (size_t column = 0; column < metrics.count; column++) {
+        size_t at = first;
+        while (at < end && strcmp(lineup->items[at]->metric_name, metrics.items[column]) != 0)
+            at++;
+        if (at < end)
+            add_matrix_cell(table, lineup->items[at]);
+        else
+            table_add_missing(table);
+    }
+    lineup_add_reps(table, lineup, lineup->items[first]);
+}
+
+void table_fill_matrix(struct table *table, const struct report *report, const bool *chosen,
+                       struct text_list metrics)
+{
+    if (table->for_programs) {
+        table_fill_comparisons(table, report, chosen, true);
+        return;
+    }
+    struct lineup lineup = lineup_choose(table, report, chosen);
+    if (lineup.count == 0)
+        return;
+    lineup_note_method(table, &lineup, "the fraction");
+    lineup_add_columns(table, &lineup);
+    for (size_t i = 0; i < metrics.count; i++)
+        table_add_column(table, metrics.items[i], ALIGN_LEFT);
+    table_add_column(table, "reps", ALIGN_RIGHT);
+    for (size_t first = 0, end = 0; first < lineup.count; first = end) {
+        const struct comparison *row = lineup.items[first];
+        while (end < lineup.count && lineup.items[end]->cell == row->cell &&
+               lineup_same_arms(lineup.items[end], row))
+            end++;
+        add_row(table, &lineup, first, end, metrics);
+    }
+    reductions_note(&lineup.reductions, table);
+}
