@@ -5,6 +5,7 @@
 #include "schemas/base/array.h"
 
 #include <math.h>
+#include <string.h>
 
 /* The change times `direction` must not pass the fraction times `side`. */
 struct gate_limit {
@@ -74,6 +75,9 @@ static bool read_rule(const struct yaml_node *node, struct gate *gate, struct bu
             continue;
         if (!yaml_fraction(found, &gate->fraction, error))
             return false;
+        if (gate->fraction >= 1 && !strchr(found->text, '%'))
+            return error_at(error, found->place, "a bare %s is easily misread; write %s%% or %g%%",
+                            found->text, found->text, 100 * gate->fraction);
         gate->limit = &limits[i];
         buffer_printf(statement, " %s %g%%%s", limits[i].words, 100 * gate->fraction,
                       gate->doubt_passes ? ", or in doubt" : "");

@@ -6,16 +6,18 @@
 
 #include <stdlib.h>
 
-static size_t add_missing(struct dataset_setting *variables, size_t count, const char *name,
-                          const char *text)
+/* A variable that an arm sets has no one value in a cell, so it is left out. */
+static bool list_arm_variables(const struct campaign *campaign, struct names *names)
 {
-    if (text && !dataset_find_setting(variables, count, name))
-        variables[count++] = (struct dataset_setting){name, text};
-    return count;
+    for (size_t arm = 0; arm < campaign->arm_count; arm++)
+        for (size_t i = 0; i < campaign->arms[arm].vars.count; i++)
+            if (names_add(names, campaign->arms[arm].vars.items[i].name) == NAMES_NONE)
+                return false;
+    return true;
 }
 
 static bool add_cell(struct dataset_builder *builder, const struct campaign *campaign,
-                     const struct campaign_cell *cell)
+                     const struct campaign_cell *cell, const struct names *of_arms)
 {
     static const char *const built_in[] = {"nodes", "ranks", "ranks_per_node", "threads"};
     struct scope_spare spares[ARRAY_COUNT(built_in)];
@@ -25,16 +27,23 @@ static bool add_cell(struct dataset_builder *builder, const struct campaign *cam
         return false;
     size_t count = 0;
     const struct settings layers[] = {cell->vars, campaign->vars};
-    for (size_t layer = 0; layer < ARRAY_COUNT(layers); layer++)
-        for (size_t i = 0; i < layers[layer].count; i++)
-            count = add_missing(variables, count, layers[layer].items[i].name,
-                                layers[layer].items[i].value);
+    for (size_t layer = 0; layer < ARRAY_COUNT(layers); layer++) {
+        size_t overriding = count;
+        for (size_t i = 0; i < layers[layer].count; i++) {
+            const struct setting *variable = &layers[layer].items[i];
+            if (names_find(of_arms, variable->name) == NAMES_NONE &&
+                !dataset_find_setting(variables, overriding, variable->name))
+                variables[count++] = (struct dataset_setting){variable->name, variable->value};
+        }
+    }
     /* An arm that overrides nothing sees the cell as it is. */
     const struct campaign_arm plain = {.name = ""};
     const struct scope scope = {.campaign = campaign, .arm = &plain, .cell = cell};
-    for (size_t i = 0; i < ARRAY_COUNT(built_in); i++)
-        count = add_missing(variables, count, built_in[i],
-                            scope_lookup(&scope, built_in[i], &spares[i]));
+    for (size_t i = 0; i < ARRAY_COUNT(built_in); i++) {
+        const char *text = scope_lookup(&scope, built_in[i], &spares[i]);
+        if (text && !dataset_find_setting(variables, count, built_in[i]))
+            variables[count++] = (struct dataset_setting){built_in[i], text};
+    }
     (void)dataset_builder_cell(builder, cell->name, (size_t)campaign->reps, variables, count);
     free(variables);
     return true;
@@ -50,11 +59,12 @@ struct dataset *dataset_outline(const struct campaign *campaign, const char *run
                                   arm->baseline_count ? arm->baselines[0] : DATASET_NONE,
                                   arm->null_control);
     }
-    for (size_t i = 0; builder && i < campaign->cell_count; i++) {
-        if (!add_cell(builder, campaign, &campaign->cells[i])) {
-            dataset_builder_destroy(builder);
-            builder = NULL;
-        }
-    }
-    return dataset_builder_finish(builder, error);
+    struct names of_arms = {0};
+    bool ok = list_arm_variables(campaign, &of_arms);
+    for (size_t i = 0; ok && i < campaign->cell_count; i++)
+        ok = add_cell(builder, campaign, &campaign->cells[i], &of_arms);
+    names_release(&of_arms);
+    if (!ok)
+        dataset_builder_destroy(builder);
+    return dataset_builder_finish(ok ? builder : NULL, error);
 }

@@ -10,7 +10,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define ALLOCATION_MAX_BYTES (16 * MEBIBYTE)
 
@@ -55,17 +54,6 @@ static void note_warning(struct ingest *ingest, const char *topic, const char *t
         require_memory(ingest,
                        names_add(&ingest->warnings, text) != NAMES_NONE &&
                            report_add_finding(ingest->report, FINDING_WARNING, topic, "%s", text));
-}
-
-/* A pipe or a device in a stranger's folder would keep a reader waiting for ever. */
-static char *read_plain_file(const char *path, size_t limit, size_t *size, struct error *error)
-{
-    struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
-        error_format(error, STATUS_BAD_INPUT, "%s: not a plain file", path);
-        return NULL;
-    }
-    return file_read(path, limit, size, error);
 }
 
 static json_t *parse_bytes(const char *bytes, size_t size, const char *path, struct error *error)
@@ -138,7 +126,7 @@ static void add_record(struct ingest *ingest, struct launch_row row, const struc
 static bool ingest_record(struct ingest *ingest, const char *path, struct error *why)
 {
     size_t size = 0;
-    char *bytes = read_plain_file(path, RECORD_MAX_BYTES, &size, why);
+    char *bytes = file_read(path, RECORD_MAX_BYTES, &size, why);
     if (!bytes)
         return false;
     struct launch_row row = {.name = basename(path),
@@ -161,9 +149,7 @@ static bool ingest_record(struct ingest *ingest, const char *path, struct error 
 
 static bool ingest_allocation(struct ingest *ingest, const char *path, struct error *why)
 {
-    size_t size = 0;
-    char *bytes = read_plain_file(path, ALLOCATION_MAX_BYTES, &size, why);
-    json_t *document = bytes ? parse_bytes(bytes, size, path, why) : NULL;
+    json_t *document = json_read_file(path, ALLOCATION_MAX_BYTES, why);
     struct arena arena = {0};
     struct allocation allocation;
     bool ok = document && allocation_from_json(document, path, &arena, &allocation, why) &&
@@ -179,7 +165,6 @@ static bool ingest_allocation(struct ingest *ingest, const char *path, struct er
     }
     arena_release(&arena);
     json_decref(document);
-    free(bytes);
     return ok;
 }
 

@@ -95,8 +95,8 @@ static bool prepare_query(struct store *store, const struct query *query, sqlite
         return fail_writing(error);
     int wanted = sqlite3_bind_parameter_count(*statement);
     if ((size_t)wanted != query->parameter_count)
-        return error_set(error, STATUS_BAD_INPUT, "the query takes %d values, and %zu were given",
-                         wanted, query->parameter_count);
+        return error_set(error, STATUS_BAD_INPUT, "the query takes %d value%s after it, not %zu",
+                         wanted, wanted == 1 ? "" : "s", query->parameter_count);
     for (int i = 0; i < wanted; i++)
         if (sqlite3_bind_text(*statement, i + 1, query->parameters[i], -1, SQLITE_STATIC) !=
             SQLITE_OK)
@@ -145,7 +145,10 @@ static bool read_answer(struct store *store, const struct query *query, sqlite3_
                 "or LIMIT, or export it with the sqlite3 program",
                 QUERY_MAX_VALUES, QUERY_MAX_TEXT_BYTES >> 20);
     }
-    return code == SQLITE_DONE || fail_query(store, query, error);
+    if (code != SQLITE_DONE)
+        return fail_query(store, query, error);
+    return json_array_size(rows) || !query->if_empty ||
+           error_set(error, STATUS_BAD_INPUT, "%s: %s", store->name, query->if_empty);
 }
 
 json_t *store_query(struct store *store, const struct query *query, struct error *error)

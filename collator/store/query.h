@@ -20,6 +20,7 @@ struct query {
     const char *const *parameters; /* for ?1, ?2, ...: text, or NULL */
     size_t parameter_count;
     double seconds;
+    const char *if_empty; /* the error if there is no row, or NULL if that is none */
 };
 
 /* The answer as an evenarm.query/1: "columns" and "rows". NULL (bad input) for SQL that is wrong,

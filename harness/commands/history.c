@@ -2,6 +2,7 @@
 #include "harness/cli/answer.h"
 #include "harness/cli/command.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #define KEY_FILTER 0x100 /* plus an enum history_key */
@@ -79,8 +80,17 @@ static enum status run(int argc, char **argv)
     struct arguments arguments = {0};
     if (argp_parse(&argp, argc, argv, 0, NULL, &arguments) != 0)
         return STATUS_BAD_INPUT;
-    return answer_print(&arguments.answer, history_query(arguments.filter), write_cell,
-                        arguments.filter[HISTORY_METRIC]);
+    const char *metric = arguments.filter[HISTORY_METRIC];
+    struct query query = history_query(arguments.filter);
+    char absence[512];
+    if (metric) {
+        snprintf(absence, sizeof absence,
+                 "no selected launch has the metric \"%s\"; the query 'SELECT DISTINCT metric FROM "
+                 "measurements' lists those that there are",
+                 metric);
+        query.if_empty = absence;
+    }
+    return answer_print(&arguments.answer, query, write_cell, metric);
 }
 
 const struct command command_history = {

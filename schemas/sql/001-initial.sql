@@ -198,21 +198,22 @@ JOIN stored_metric m ON m.run_id = l.run_id
 JOIN stored_value v ON v.launch_id = l.id AND v.metric = m.metric
 WHERE l.standing = 'counted';
 
--- The median is the mean of the middle one or two rows, or that row's own value if they are equal.
+-- It keeps the lower middle row of each series. Without GROUP BY, SQLite applies a condition on the
+-- metric before it sorts.
 CREATE VIEW medians AS
-SELECT s.run, s.campaign, r.started, s.cell, s.arm, s.metric, max(s.git_commit) AS git_commit,
-       count(*) AS reps, min(s.value) AS least,
-       CASE WHEN min(s.value) FILTER (WHERE s.middle) = max(s.value) FILTER (WHERE s.middle)
-            THEN min(s.value) FILTER (WHERE s.middle)
-            ELSE avg(s.value) FILTER (WHERE s.middle) END AS median,
-       max(s.value) AS most
+SELECT s.run, s.campaign, r.started, s.cell, s.arm, s.metric, s.git_commit, s.reps, s.least,
+       CASE WHEN s.reps % 2 = 1 OR s.value = s.next THEN s.value
+            ELSE s.value / 2.0 + s.next / 2.0 END AS median,
+       s.most
 FROM (SELECT run, campaign, cell, arm, metric, git_commit, value,
-             abs(2 * row_number() OVER series - count(*) OVER series - 1) <= 1 AS middle
+             row_number() OVER series AS place, count(*) OVER series AS reps,
+             lead(value) OVER series AS next, first_value(value) OVER series AS least,
+             last_value(value) OVER series AS most
       FROM measurements
       WINDOW series AS (PARTITION BY run, campaign, cell, arm, metric ORDER BY value
                         ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)) s
 JOIN stored_run r ON r.run = s.run
-GROUP BY s.run, s.campaign, s.cell, s.arm, s.metric;
+WHERE s.place = (s.reps + 1) / 2;
 
 CREATE VIEW ranks AS
 SELECT l.launch, l.run, l.campaign, l.cell, l.arm, l.rep, l.standing, k.rank, k.host, k.requested,
