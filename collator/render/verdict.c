@@ -28,10 +28,13 @@ static void put_incomplete(struct buffer *out, const struct report *report)
     bool refused = false;
     for (size_t i = 0; i < report->finding_count; i++)
         refused |= report->findings[i].kind == FINDING_REFUSED;
-    if (obtained < planned)
-        buffer_printf(out, "%zu of %zu reps finished.", obtained, planned);
+    if (refused && obtained < planned)
+        buffer_printf(out, "A comparison is refused, and %zu of %zu reps finished.", obtained,
+                      planned);
     else if (refused)
-        buffer_puts(out, "The arms cannot be compared.");
+        buffer_puts(out, "A comparison is refused.");
+    else if (obtained < planned)
+        buffer_printf(out, "%zu of %zu reps finished.", obtained, planned);
     else if (count_outcomes(report, ASSERTION_UNMET) > 0)
         buffer_puts(out, "A precondition is not met.");
     else
@@ -68,20 +71,28 @@ static size_t comparisons_per_cell(const struct comparison_set *set)
     return count;
 }
 
+static bool is_told_by_findings(const struct report *report, const struct comparison *comparison)
+{
+    return !report->complete && comparison->bound == BOUND_NONE &&
+           comparison->obstacle != OBSTACLE_NONE && comparison->obstacle != OBSTACLE_TOO_FEW;
+}
+
 /* A line for each sentence. Those about the first compared metric go to `lead`. */
 static void put_comparisons(struct buffer *lead, struct buffer *rest, const struct report *report)
 {
     const struct comparison_set *set = report->comparisons;
     size_t per_cell = comparisons_per_cell(set);
     bool one_cell = per_cell == set->count;
-    if (!one_cell || per_cell > MOST_SENTENCES) {
+    if (per_cell > MOST_SENTENCES) {
         sentence_put_tally(lead, set);
         buffer_putc(lead, '\n');
     }
     for (int pass = 0; per_cell <= MOST_SENTENCES && pass < 2; pass++) {
-        struct buffer *out = pass == 0 && one_cell ? lead : rest;
+        struct buffer *out = pass == 0 ? lead : rest;
         for (size_t i = 0; i < per_cell; i++) {
             if ((strcmp(set->items[i].metric_name, set->items[0].metric_name) == 0) != (pass == 0))
+                continue;
+            if (one_cell && is_told_by_findings(report, &set->items[i]))
                 continue;
             if (one_cell)
                 sentence_put_comparison(out, report->data, set, &set->items[i]);

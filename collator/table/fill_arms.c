@@ -122,7 +122,9 @@ static void add_row(const struct listing *listing, const struct report *report, 
         table_add_text(table, own->name);
     table_add_text(table, listing->data->arms[arm].name);
     add_metrics(listing, own, arm);
-    if (report->comparisons->count == 0 && listing->data->paired)
+    if (!listing->data->paired)
+        table_add_format(table, "%zu", own->series[arm].obtained);
+    else if (report->comparisons->count == 0)
         quantity_add_reps(table, own->obtained, own->planned);
     if (has_own_commands(report)) {
         struct buffer command = {0};
@@ -142,13 +144,14 @@ void table_fill_arms(struct table *table, const struct report *report)
         table_add_column(table, "cell", ALIGN_LEFT);
     table_add_column(table, "arm", ALIGN_LEFT);
     add_metric_columns(&listing);
-    if (report->comparisons->count == 0 && data->paired)
-        table_add_column(table, "reps", ALIGN_RIGHT);
+    if (report->comparisons->count == 0 || !data->paired)
+        table_add_column(table, data->paired ? "reps" : "samples", ALIGN_RIGHT);
     if (has_own_commands(report))
         table_add_column(table, "command", ALIGN_LEFT);
     for (size_t cell = 0; cell < data->cell_count; cell++)
         for (size_t arm = 0; arm < data->arm_count; arm++)
-            add_row(&listing, report, cell, arm);
+            if (data->paired || data->cells[cell].series[arm].obtained > 0)
+                add_row(&listing, report, cell, arm);
     struct reductions reductions = reductions_begin(data, table);
     for (size_t i = 0; i < listing.count; i++)
         reductions_add_metric(&reductions, listing.metrics[i]);

@@ -2,6 +2,7 @@
 
 #include "collator/table/wording.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 bool lineup_same_arms(const struct comparison *left, const struct comparison *right)
@@ -38,7 +39,7 @@ struct lineup lineup_choose(struct table *table, const struct report *report, co
         if (!chosen[i])
             continue;
         lineup.items[lineup.count++] = comparison;
-        if (comparison->test != TEST_EXACT && !lineup.tested)
+        if (!isnan(comparison->p) && !lineup.tested)
             lineup.tested = comparison;
         lineup.has_arms |= !lineup_same_arms(comparison, lineup.items[0]);
         lineup.has_adjusted |= comparison->family > 1 && lineup.set->corrected;
@@ -92,10 +93,13 @@ void lineup_note_method(struct table *table, const struct lineup *lineup, const 
     const struct dataset_arm *arms = lineup->data->arms;
     const char *arm = lineup->has_arms ? "arm" : arms[lineup->items[0]->arm].name;
     const char *baseline = lineup->has_arms ? "baseline" : arms[lineup->items[0]->baseline].name;
-    enum comparison_test test = lineup->tested ? lineup->tested->test : TEST_EXACT;
-    if (test == TEST_EXACT || test == TEST_UNPAIRED)
+    enum comparison_test test = (lineup->tested ? lineup->tested : lineup->items[0])->test;
+    if (!lineup->tested && test != TEST_EXACT && test != TEST_UNPAIRED)
+        table_add_note(table, "Ratio: %s ÷ %s.", arm, baseline);
+    else if (test == TEST_EXACT || test == TEST_UNPAIRED)
         table_add_note(table, "Ratio: %s ÷ %s, %s.", arm, baseline,
-                       test == TEST_EXACT ? "the same in every rep" : "from unpaired samples");
+                       test == TEST_EXACT ? "with no test, as the metric is declared exact"
+                                          : "from unpaired samples");
     else
         table_add_note(table, "Ratio: median of %s ÷ %s over %s; %s counts those on its side.", arm,
                        baseline, test == TEST_SIGN ? "reps" : "2-rep blocks", counts);

@@ -11,7 +11,7 @@ struct lineup {
     const struct comparison_set *set;
     const struct comparison **items; /* by arms, then cell, so that a trend reads downward */
     size_t count;
-    const struct comparison *tested; /* the first that is not exact, or NULL */
+    const struct comparison *tested; /* the first that has a p, or NULL */
     bool has_cells;
     bool has_arms; /* more than one pair of them */
     bool has_adjusted;

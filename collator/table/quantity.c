@@ -69,7 +69,8 @@ struct reductions reductions_begin(const struct dataset *data, struct table *tab
     bool has_ranks = false;
     for (size_t cell = 0; cell < data->cell_count; cell++) {
         const struct dataset_cell *own = &data->cells[cell];
-        has_ranks |= dataset_find_setting(own->variables, own->variable_count, "ranks") != NULL;
+        const char *ranks = dataset_find_setting(own->variables, own->variable_count, "ranks");
+        has_ranks |= ranks && value_to_double(value_from_text(ranks)) > 1;
         for (size_t arm = 0; arm < data->arm_count; arm++)
             has_ranks |= own->series[arm].rank_count > 1;
     }

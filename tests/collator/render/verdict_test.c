@@ -97,9 +97,13 @@ Test(verdict, a_baseline_of_zero_prints_without_a_ratio)
 Test(verdict, many_cells_are_counted)
 {
     expect_start(shown_text(ARMS "reps: 12\nmatrix: {n: [0.5, 0.8, 1, 1.5]}", noisy),
-                 "Of 8 comparisons, 2 are lower, 1 higher, 4 equivalent and 1 unresolved.\n"
                  "B against A, wall time: lower in 2 cells (0.50× to 0.80×), higher in 1 (1.50×), "
                  "unresolved in 1.\nB against A, peak memory: equivalent in all 4 cells.\n");
+    expect_start(shown_text("reps: 8\ncorrection: none\ncells: [{name: c, vars: {n: 0.5}}]\n"
+                            "arms: [{name: a}, {name: b}, {name: c}, {name: d}, {name: e},\n"
+                            "       {name: f}, {name: g}]",
+                            quiet),
+                 "Of 12 comparisons, 6 are lower and 6 equivalent, without a correction");
 }
 
 #define ASSERTIONS                                     \
