@@ -11,7 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define BUILDS_FILE "builds.json"
 #define MAX_PATCH_BYTES (256 * MEBIBYTE)
 
 static const struct member pin_members[] = {
@@ -189,7 +188,7 @@ static bool pin_fits(const struct pin *pin, const struct campaign_arm *arm)
 bool pins_read(const struct campaign *campaign, const char *run_folder, struct arena *arena,
                struct pin **pins, struct error *error)
 {
-    const char *path = arena_printf(arena, "%s/" BUILDS_FILE, run_folder);
+    const char *path = arena_printf(arena, "%s/" RUN_BUILDS_FILE, run_folder);
     *pins = NULL;
     if (!path || !file_exists(path))
         return path || error_no_memory(error);
@@ -210,7 +209,7 @@ bool pins_read(const struct campaign *campaign, const char *run_folder, struct a
 
 bool pins_write(const struct pin *pins, size_t count, const char *run_folder, struct error *error)
 {
-    char *path = path_join(run_folder, BUILDS_FILE);
+    char *path = path_join(run_folder, RUN_BUILDS_FILE);
     if (!path)
         return error_no_memory(error);
     json_t *arms = members_to_array(pin_members, pins, count, sizeof *pins);

@@ -166,10 +166,40 @@ static bool start(struct paths paths, const struct campaign *campaign, struct er
            write_run(paths.run, &run, error);
 }
 
+/* As after a failed build. Any other file, such as a job's, may stand for work that is under way.
+ */
+static bool never_began(struct run_folder *folder)
+{
+    static const char *const own[] = {CAMPAIGN_FILE, RUN_FILE,  RUN_BUILDS_FILE, "sources",
+                                      "allocations", "records", "logs"};
+    struct text_list records;
+    struct text_list allocations;
+    struct error ignored;
+    DIR *listing = opendir(folder->path);
+    if (!listing)
+        return false;
+    bool only_own = true;
+    for (const struct dirent *entry; only_own && (entry = readdir(listing));)
+        only_own =
+            entry->d_name[0] == '.' ||
+            text_list_has((struct text_list){(const char **)own, ARRAY_COUNT(own)}, entry->d_name);
+    closedir(listing);
+    return only_own && run_folder_list_records(folder, &folder->arena, &records, &ignored) &&
+           run_folder_list_allocations(folder, &folder->arena, &allocations, &ignored) &&
+           records.count + allocations.count == 0;
+}
+
+static bool forget_builds(struct run_folder *folder, struct error *error)
+{
+    const char *path = arena_printf(&folder->arena, "%s/" RUN_BUILDS_FILE, folder->path);
+    return path ? folder_remove(path, error) : error_no_memory(error);
+}
+
 static bool resume(struct paths paths, const struct campaign *campaign, struct error *error)
 {
     struct run_folder *old = run_folder_open(paths.folder, error);
-    bool ok = old && campaign_check_same_launches(old->campaign, campaign, error);
+    bool ok = old && (campaign_check_same_launches(old->campaign, campaign, error) ||
+                      (never_began(old) && forget_builds(old, error)));
     if (ok && strcmp(old->campaign->text, campaign->text) != 0)
         ok = freeze(paths.campaign, campaign, error);
     /* The frozen file itself may be run, and its paths still mean what they meant. */

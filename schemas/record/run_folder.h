@@ -5,6 +5,7 @@
  *     allocations/    ID.json
  *     records/        one file a launch
  *     logs/
+ *     builds.json     and sources/, if there are builds or test gates
  *
  * Every file appears whole or not at all, and no name is built from a user's text. Keeping two
  * writers apart is the caller's job. */
@@ -16,6 +17,7 @@
 #include "schemas/record/record.h"
 
 #define RUN_SCHEMA "evenarm.run/1"
+#define RUN_BUILDS_FILE "builds.json"
 
 /* For runs and allocations: "20260301T093000.250000-3fa94c1e". Ids sort by time as text. */
 struct id {
@@ -36,8 +38,9 @@ struct run_folder {
 };
 
 /* Starts a run of `campaign` in `path`, or takes up the one that is there. That one must have the
- * same launches (campaign_check_same_launches()); its frozen text is then brought up to date. A
- * folder that holds other things than hidden files and a run's own is refused. */
+ * same launches (campaign_check_same_launches()), unless it never came as far as launching or
+ * queueing anything; its frozen text is then brought up to date. A folder that holds no run must be
+ * empty but for hidden files. */
 struct run_folder *run_folder_create(const char *path, const struct campaign *campaign,
                                      struct error *error);
 

@@ -2,6 +2,7 @@
 
 #include "schemas/base/array.h"
 #include "schemas/base/number.h"
+#include "schemas/base/slurm_time.h"
 #include "schemas/base/text.h"
 
 #include <inttypes.h>
@@ -177,41 +178,15 @@ bool yaml_fraction(const struct yaml_node *node, double *value, struct error *er
     return true;
 }
 
-/* As sbatch reads --time: M:S, H:M:S, D-H, D-H:M or D-H:M:S. */
-static bool parse_clock_time(const char *text, double *seconds)
-{
-    double fields[4] = {0};
-    size_t count = 0;
-    bool has_days = false;
-    for (;; text++) {
-        size_t digits = strspn(text, DIGITS);
-        if (digits == 0 || digits > 9 || count == 3U + has_days)
-            return false;
-        for (; digits > 0; digits--)
-            fields[count] = 10 * fields[count] + (*text++ - '0');
-        count++;
-        if (!*text)
-            break;
-        if (*text == '-' && count == 1)
-            has_days = true;
-        else if (*text != ':')
-            return false;
-    }
-    static const double units[] = {86400, 3600, 60, 1};
-    size_t first = has_days ? 0 : 4 - count;
-    *seconds = 0;
-    for (size_t i = 0; i < count; i++)
-        *seconds += fields[i] * units[first + i];
-    return count > 1;
-}
-
 bool yaml_seconds(const struct yaml_node *node, double *value, struct error *error)
 {
     double parsed = 0;
     if (!node)
         return true;
-    bool read = parse_clock_time(node->text, &parsed) || number_parse_seconds(node->text, &parsed);
-    if (!read || !(parsed > 0) || parsed > 1e9)
+    int64_t whole = 0;
+    if (!number_parse_seconds(node->text, &parsed))
+        parsed = slurm_time_parse(node->text, &whole) ? (double)whole : 0;
+    if (!(parsed > 0) || parsed > 1e9)
         return wrong_value(node, "a time such as 90s, 10m, 1h30m or 1:30:00", error);
     *value = parsed;
     return true;

@@ -118,9 +118,22 @@ Test(record, a_folder_resumes_only_the_same_launches)
     cr_expect_str_eq(folder->id, id);
     cr_expect_str_eq(folder->campaign->folder, "/here");
     cr_expect_eq(folder->campaign->cells[0].timeout_seconds, 300);
+    struct record record = plain_record("n=1", "a");
+    cr_assert(run_folder_write_record(folder, &record, false, &error));
     cr_expect(!create(TWO_ARMS "warmup: 1"));
     cr_expect_eq(error.status, STATUS_BAD_INPUT);
     expect_lacks(scratch_read("out/campaign.yaml"), "warmup");
+}
+
+Test(record, a_run_that_never_began_takes_any_edit)
+{
+    cr_assert(create(TWO_ARMS));
+    scratch_write("out/builds.json", "{}");
+    cr_assert(create(TWO_ARMS "warmup: 1"), "%s", error.message);
+    cr_expect_eq(folder->campaign->warmup, 1);
+    expect_lacks(shell("ls out").out, "builds.json");
+    scratch_write("out/slurm/jobs.json", "{}");
+    cr_expect(!create(TWO_ARMS "warmup: 2"));
 }
 
 Test(record, a_folder_of_other_things_is_left_alone)
