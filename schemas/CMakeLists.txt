@@ -10,4 +10,5 @@ file(GLOB_RECURSE format_sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM format_sources ${base_sources})
 add_library(evenarm-formats STATIC ${format_sources})
 target_link_libraries(evenarm-formats PUBLIC evenarm-base PkgConfig::FYAML)
-file(CONFIGURE OUTPUT ${CMAKE_BINARY_DIR}/empty.c CONTENT "typedef int empty;\n")
+
+install(DIRECTORY json/ DESTINATION share/evenarm/schemas)
