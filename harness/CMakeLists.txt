@@ -29,6 +29,8 @@ add_executable(evenarm-meter ${meter_sources} meter/cpus.c meter/protocol.c proc
                ${base}/array.c ${base}/buffer.c ${base}/error.c ${base}/file.c)
 target_compile_options(evenarm-meter PRIVATE -fno-sanitize=all -ffunction-sections)
 target_link_options(evenarm-meter PRIVATE -fno-sanitize=all LINKER:--gc-sections)
+find_package(Threads REQUIRED)
+target_link_libraries(evenarm-meter PRIVATE Threads::Threads)
 include(CheckLinkerFlag)
 check_linker_flag(C -static-pie EVENARM_STATIC_LIBC)
 if(EVENARM_STATIC_LIBC)

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#define LOCK_FILE ".lock"
+
 bool lock_take(const char *folder, size_t cell, struct lock *lock, struct error *error)
 {
     *lock = (struct lock){.descriptor = -1};
@@ -39,4 +41,12 @@ void lock_release(struct lock *lock)
     if (lock->descriptor >= 0)
         close(lock->descriptor);
     lock->descriptor = -1;
+}
+
+void lock_discard(const char *folder)
+{
+    char *path = path_join(folder, LOCK_FILE);
+    if (path)
+        unlink(path);
+    free(path);
 }

@@ -6,7 +6,6 @@
 
 #include <stddef.h>
 
-#define LOCK_FILE ".lock"
 #define LOCK_ALL_CELLS ((size_t)-1)
 
 struct lock {
@@ -19,5 +18,8 @@ struct lock {
 bool lock_take(const char *folder, size_t cell, struct lock *lock, struct error *error);
 
 void lock_release(struct lock *lock);
+
+/* Removes the lock's file from a folder that turned out not to be a run's. */
+void lock_discard(const char *folder);
 
 #endif

@@ -5,11 +5,9 @@
 #include "harness/run/lock.h"
 #include "harness/run/session.h"
 #include "schemas/base/file.h"
-#include "schemas/base/number.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 bool run_options_cells(const struct run_options *options, struct cell_range *range,
                        struct error *error)
@@ -149,6 +147,12 @@ static bool measure(struct session *session, struct error *error)
     return run_cells(session, error);
 }
 
+static bool is_new(const struct run_options *options, struct arena *arena)
+{
+    const char *path = arena_printf(arena, "%s/run.json", options->folder);
+    return path && !file_exists(path);
+}
+
 static bool open_and_measure(struct session *session, struct error *error)
 {
     const struct run_options *options = session->options;
@@ -164,14 +168,10 @@ static bool open_and_measure(struct session *session, struct error *error)
     bool measured = session->folder && measure(session, error);
     /* The meter goes first, so that the next run never meets a launch of this one. */
     instruments_destroy(session->instruments);
+    if (!session->folder && is_new(options, &session->arena))
+        lock_discard(options->folder);
     lock_release(&lock);
     return measured;
-}
-
-static bool is_new(const struct run_options *options, struct arena *arena)
-{
-    const char *path = arena_printf(arena, "%s/run.json", options->folder);
-    return path && !file_exists(path);
 }
 
 bool run_campaign(const struct run_options *options, struct run_outcome *outcome,

@@ -43,7 +43,8 @@ static bool serve_order(struct supervisor *supervisor)
         supervise(supervisor, &subject, &reading);
         served = meter_send(supervisor->socket, &reading, sizeof reading) &&
                  meter_send(supervisor->socket, supervisor->observer.groups,
-                            reading.group_count * sizeof(struct meter_group));
+                            reading.group_count * sizeof(struct meter_group)) &&
+                 !reading.survivors;
     }
     free(words);
     free(text);
@@ -82,8 +83,6 @@ int main(int argc, char **argv)
     observer_init(&supervisor.observer);
     while (serve_order(&supervisor))
         continue;
-    /* Hanging up first spares evenarm the wait while the kernel takes the watches apart. */
-    close(supervisor.socket);
     observer_release(&supervisor.observer);
     return 0;
 }

@@ -19,6 +19,8 @@ void observer_init(struct observer *observer)
 {
     *observer = (struct observer){.notifier = inotify_init1(IN_CLOEXEC | IN_NONBLOCK),
                                   .tree = {.root = getpid()}};
+    /* The first update is the dear one, and had better not fall within a launch. */
+    tree_update(&observer->tree);
 }
 
 void observer_release(struct observer *observer)

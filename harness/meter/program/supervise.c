@@ -1,6 +1,7 @@
 #include "harness/meter/program/supervise.h"
 
 #include "harness/meter/program/sink.h"
+#include "harness/meter/program/stopwatch.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,9 +14,6 @@
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
-
-#define MILLISECOND INT64_C(1000000)
-#define SECOND (1000 * MILLISECOND)
 
 /* Samples begin late enough to leave the shortest programs alone, and thin out until they take no
  * more than 1/SAMPLE_DUTY of one CPU. */
@@ -35,14 +33,8 @@ struct life {
     volatile int failure;
     volatile bool announced;
     int64_t next_sample;
+    struct stopwatch stopwatch;
 };
-
-static int64_t nanoseconds_on(clockid_t clock)
-{
-    struct timespec time;
-    clock_gettime(clock, &time);
-    return time.tv_sec * SECOND + time.tv_nsec;
-}
 
 static int64_t now(void)
 {
@@ -121,7 +113,7 @@ static bool reap(struct life *life)
         if (info.si_pid == 0)
             return true;
         if (info.si_pid == life->child) {
-            life->reading->wall_nanoseconds = now() - life->started;
+            life->reading->wall_nanoseconds = stopwatch_stop(&life->stopwatch) - life->started;
             life->reading->end = info.si_code == CLD_EXITED ? METER_EXITED : METER_SIGNALLED;
             life->reading->code = info.si_status;
             struct cpus all = {0};
@@ -151,6 +143,8 @@ static bool attend(struct life *life, int64_t until, bool heed_socket)
     struct signalfd_siginfo taken = {.ssi_signo = SIGCHLD};
     if (polled[2].revents && read(supervisor->signals, &taken, sizeof taken) > 0)
         reap(life);
+    if (polled[0].revents || polled[1].revents)
+        stopwatch_start(&life->stopwatch, life->child);
     if (polled[3].revents)
         observer_take_events(&supervisor->observer);
     for (size_t i = 0; i < 2; i++)
@@ -161,6 +155,7 @@ static bool attend(struct life *life, int64_t until, bool heed_socket)
 
 static void sample(struct life *life)
 {
+    stopwatch_start(&life->stopwatch, life->child);
     int64_t before = nanoseconds_on(CLOCK_THREAD_CPUTIME_ID);
     observer_sample(&life->supervisor->observer);
     int64_t affordable = (nanoseconds_on(CLOCK_THREAD_CPUTIME_ID) - before) * SAMPLE_DUTY;
