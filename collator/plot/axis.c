@@ -28,6 +28,11 @@ static struct scale scale_of(enum look look, double value)
     return scales[index];
 }
 
+static struct scale common_scale(const struct axis *axis)
+{
+    return scale_of(axis->look, fmax(fabs(axis->least), fabs(axis->most)));
+}
+
 void axis_include(struct axis *axis, double value)
 {
     if (!isfinite(value))
@@ -80,7 +85,7 @@ static bool add_tick(struct ticks *ticks, const struct axis *axis, double value,
 static struct ticks even_ticks(const struct axis *axis, size_t wanted)
 {
     static const double rounds[] = {1, 2, 5, 10, 20, 50};
-    double unit = scale_of(axis->look, fmax(fabs(axis->least), fabs(axis->most))).factor;
+    double unit = common_scale(axis).factor;
     double power = unit * pow(10, floor(log10((axis->most - axis->least) / unit / (double)wanted)));
     struct ticks ticks = {0};
     bool fits = false;
@@ -116,9 +121,14 @@ static struct ticks power_ticks(const struct axis *axis, double base, size_t wan
     return ticks;
 }
 
+static bool has_even_ticks(const struct axis *axis)
+{
+    return !axis->is_log || axis->most < 8 * axis->least;
+}
+
 struct ticks axis_ticks(const struct axis *axis, size_t wanted)
 {
-    if (!axis->is_log || axis->most < 8 * axis->least)
+    if (has_even_ticks(axis))
         return even_ticks(axis, wanted);
     if (axis->look == LOOK_BYTES)
         return power_ticks(axis, 2, wanted);
@@ -130,7 +140,7 @@ struct ticks axis_ticks(const struct axis *axis, size_t wanted)
 
 struct number_text axis_label(const struct axis *axis, double value)
 {
-    struct scale scale = scale_of(axis->look, value);
+    struct scale scale = has_even_ticks(axis) ? common_scale(axis) : scale_of(axis->look, value);
     struct number_text label;
     snprintf(label.text, sizeof label.text, "%.6g%s", value / scale.factor + 0.0, scale.suffix);
     return label;

@@ -125,7 +125,7 @@ static void add_pairs(struct document *document, const struct dataset *data,
     double width = is_wide ? SVG_WIDE_WIDTH : SVG_WIDTH;
     struct buffer svg = {0};
     svg_begin(&svg, width, SVG_HEAD + PANEL_HEIGHT * (double)rows, selection->metric,
-              "A line for each rep: blue falls, orange rises, dashed ran in reverse order");
+              "A line for each rep: blue falls, orange rises; dashed if its right end ran first");
     struct panel panel = {.data = data, .width = (width - SVG_MARGIN) / (double)columns};
     for (size_t i = 0; i < selection->count; i++) {
         size_t row = i / columns;

@@ -1,17 +1,16 @@
 #include "collator/render/compose.h"
 
 #include "collator/plot/plot.h"
+#include "collator/render/entries.h"
 #include "collator/render/verdict.h"
 #include "collator/table/fill.h"
-#include "collator/table/plain.h"
 #include "collator/table/wording.h"
 #include "schemas/base/array.h"
 
 #include <string.h>
 
 enum {
-    MOST_FINDINGS = 100, /* of each kind */
-    MOST_ARM_ROWS = 12,  /* beyond which the arms' own figures would bury the comparisons */
+    MOST_ARM_ROWS = 12, /* beyond which the arms' own figures would bury the comparisons */
 };
 
 enum built_in {
@@ -59,82 +58,6 @@ static bool composer_begin(struct composer *composer, struct document *document,
 static void add_heading(const struct composer *composer, const char *text)
 {
     document_add(composer->document, (struct block){.kind = BLOCK_HEADING, .text = text});
-}
-
-static void add_entry(const struct composer *composer, struct label label, const char *text)
-{
-    document_add(
-        composer->document,
-        (struct block){.kind = BLOCK_ENTRY, .label = label.text, .tone = label.tone, .text = text});
-}
-
-static void add_findings(const struct composer *composer, enum finding_kind kind)
-{
-    const struct report *report = composer->report;
-    size_t count = 0;
-    for (size_t i = 0; i < report->finding_count; i++)
-        if (report->findings[i].kind == kind && count++ < MOST_FINDINGS)
-            add_entry(composer, wording_finding(kind), report->findings[i].message);
-    if (count > MOST_FINDINGS)
-        add_entry(composer, wording_finding(kind),
-                  document_format(composer->document, "and %zu more; --table checks lists them all",
-                                  count - MOST_FINDINGS));
-}
-
-/* One that holds takes a single line, unless there is room for more. */
-static void add_assertion(const struct composer *composer, const struct assertion_result *result,
-                          bool in_full)
-{
-    struct label label = wording_assertion(composer->report, result->outcome);
-    in_full |= result->outcome != ASSERTION_HOLDS;
-    struct buffer detail = {0};
-    if (in_full && result->detail && *result->detail)
-        buffer_printf(&detail, "%s\n", result->detail);
-    if (result->waiver) {
-        buffer_puts(&detail,
-                    result->outcome == ASSERTION_HOLDS ? "waiver, not needed: " : "waiver: ");
-        plain_put(&detail, result->waiver);
-    }
-    bool is_named = result->statement && strcmp(result->name, result->statement) != 0;
-    document_add(composer->document, (struct block){
-                                         .kind = BLOCK_ENTRY,
-                                         .tone = label.tone,
-                                         .label = label.text,
-                                         .text = result->name,
-                                         .code = in_full && is_named ? result->statement : NULL,
-                                         .detail = document_take(composer->document, &detail),
-                                     });
-}
-
-static size_t count_holding(const struct report *report)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < report->assertion_count; i++)
-        count += report->assertions[i].outcome == ASSERTION_HOLDS;
-    return count;
-}
-
-static void add_assertions(const struct composer *composer, bool holding, bool in_full)
-{
-    const struct report *report = composer->report;
-    for (size_t i = 0; i < report->assertion_count; i++)
-        if ((report->assertions[i].outcome == ASSERTION_HOLDS) == holding)
-            add_assertion(composer, &report->assertions[i], in_full);
-}
-
-static void add_remarks(const struct composer *composer)
-{
-    const struct comparison_set *set = composer->report->comparisons;
-    const struct campaign *campaign = composer->report->campaign;
-    const struct label note = {"NOTE", TONE_MUTED};
-    add_findings(composer, FINDING_WARNING);
-    for (size_t i = 0; i < set->note_count; i++)
-        add_entry(composer, set->notes[i].is_warning ? wording_finding(FINDING_WARNING) : note,
-                  set->notes[i].text);
-    for (size_t i = 0; campaign && i < campaign->exclusion_count && i < MOST_FINDINGS; i++)
-        add_entry(composer, note,
-                  document_format(composer->document, "Cell \"%s\" is excluded: %s",
-                                  campaign->exclusions[i].cell, campaign->exclusions[i].reason));
 }
 
 static void choose_comparisons(const struct composer *composer, const struct declared *declared)
@@ -272,11 +195,11 @@ static void compose_page(struct composer *composer)
                                          data->arm_count, wording_plural(data->arm_count),
                                          data->cell_count, wording_plural(data->cell_count),
                                          data->run, *data->started ? " · " : "", data->started);
-    add_remarks(composer);
+    document_add_remarks(document, composer->report);
     add_plots(composer);
-    if (count_holding(composer->report) > 0)
-        add_heading(composer, "Assertions");
-    add_assertions(composer, true, true);
+    size_t before = document->count;
+    document_add_assertions(document, composer->report, true, true);
+    document_head_since(document, before, "Assertions");
     add_heading(composer, "Tables");
     add_tables(composer);
     if (!data->paired)
@@ -300,16 +223,16 @@ bool compose_report(struct document *document, const struct report *report,
         return true;
     }
     document_add_verdict(document, report);
-    add_findings(&composer, FINDING_REFUSED);
-    add_findings(&composer, FINDING_INCOMPLETE);
-    add_assertions(&composer, false, true);
+    document_add_findings(document, report, FINDING_REFUSED);
+    document_add_findings(document, report, FINDING_INCOMPLETE);
+    document_add_assertions(document, report, false, true);
     if (format->shows_plots) {
         compose_page(&composer);
         return true;
     }
-    add_assertions(&composer, true, false);
+    document_add_assertions(document, report, true, false);
     add_tables(&composer);
-    add_remarks(&composer);
+    document_add_remarks(document, report);
     return true;
 }
 

@@ -27,7 +27,7 @@ static const char html_style[] =
     ".verdict{padding:18px 22px;border-left:4px solid var(--tone)}\n"
     ".headline{display:flex;gap:12px;align-items:center;font-size:19px}\n"
     ".headline strong{font-weight:600}.headline+p{margin-top:8px}\n"
-    ".badge{flex:none;min-width:52px;padding:1px 8px;border:1px solid;border-radius:5px;"
+    ".badge{flex:none;min-width:60px;padding:1px 8px;border:1px solid;border-radius:5px;"
     "color:var(--tone);font-size:12px;font-weight:650;letter-spacing:.03em;text-align:center}\n"
     ".headline .badge{padding:3px 10px;background:var(--tone);border:0;color:var(--card);"
     "font-size:13px}\n"

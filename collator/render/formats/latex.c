@@ -4,11 +4,15 @@
 #include "collator/table/plain.h"
 #include "schemas/base/array.h"
 
-/* pdfLaTeX stops at a character that it has no glyph for, so there it prints the code point. */
+/* pdfLaTeX stops at a character that it has no glyph for, so there it prints the code point.
+ * A table wider than the text is shrunk if graphicx is loaded, and otherwise centred. */
 static const char preamble[] =
     "\\providecommand{\\toprule}{\\hline}\\providecommand{\\midrule}{\\hline}"
     "\\providecommand{\\bottomrule}{\\hline}\n"
-    "\\providecommand{\\evenarmchar}[2]{\\ifdefined\\Umathchar#1\\else[U+#2]\\fi}\n";
+    "\\providecommand{\\evenarmchar}[2]{\\ifdefined\\Umathchar#1\\else[U+#2]\\fi}\n"
+    "\\providecommand{\\evenarmfit}[1]{\\sbox{2}{#1}\\ifdim\\wd2>"
+    "\\linewidth\\ifdefined\\resizebox\n"
+    "  \\sbox{2}{\\resizebox{\\linewidth}{!}{#1}}\\fi\\fi\\makebox[\\linewidth]{\\usebox{2}}}\n";
 
 static const struct {
     uint32_t character;
@@ -90,7 +94,7 @@ static void put_tabular(struct buffer *out, const struct table *table)
         put_text(out, table->title);
         buffer_puts(out, "}\n\\smallskip\n");
     }
-    buffer_puts(out, "\\begin{tabular}{");
+    buffer_puts(out, "\\evenarmfit{%\n\\begin{tabular}{");
     for (size_t column = 0; column < table->column_count; column++)
         buffer_putc(out, table->columns[column].align == ALIGN_RIGHT ? 'r' : 'l');
     buffer_puts(out, "}\n\\toprule\n");
@@ -102,7 +106,7 @@ static void put_tabular(struct buffer *out, const struct table *table)
         }
         buffer_puts(out, row == 0 ? " \\\\\n\\midrule\n" : " \\\\\n");
     }
-    buffer_puts(out, "\\bottomrule\n\\end{tabular}\n");
+    buffer_puts(out, "\\bottomrule\n\\end{tabular}}\n");
     for (size_t i = 0; i < table->note_count; i++) {
         buffer_puts(out, i == 0 ? "\\par\\smallskip\\scriptsize\n" : "");
         put_text(out, table->notes[i]);

@@ -31,7 +31,8 @@ static void put_escaped(struct buffer *out, const char *text, const char *marked
     const char *at = text;
     const char *next = text;
     for (uint32_t character; (character = plain_next(&next)); at = next) {
-        if (character == '<' || character == '>' || character == '&') {
+        bool starts_tag = character == '<' && *next != ' ' && !isdigit((unsigned char)*next);
+        if (starts_tag || character == '>' || character == '&') {
             plain_put_markup(out, (char[]){(char)character, '\0'});
             continue;
         }

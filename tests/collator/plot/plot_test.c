@@ -25,6 +25,8 @@ Test(plot, ticks_are_round_in_the_unit_that_is_read)
     cr_assert_str_eq(labels_of(LOOK_BYTES, true, 500e3, 4.2e6), "512 KiB, 1 MiB, 2 MiB, 4 MiB");
     cr_assert_str_eq(labels_of(LOOK_SECONDS, true, 0.1, 2), "100 ms, 200 ms, 500 ms, 1 s, 2 s");
     cr_assert_str_eq(labels_of(LOOK_RATIO, true, 0.9, 1.1), "0.9×, 0.95×, 1×, 1.05×, 1.1×");
+    cr_assert_str_eq(labels_of(LOOK_BYTES, false, 0.85e6, 1.2e6),
+                     "0.8 MiB, 0.9 MiB, 1 MiB, 1.1 MiB");
     cr_assert_str_eq(labels_of(LOOK_PERCENT, false, 0, 1), "0%, 20%, 40%, 60%, 80%, 100%");
     cr_assert_str_eq(labels_of(LOOK_NUMBER, true, -2, 2), "-2, -1, 0, 1, 2");
 }
