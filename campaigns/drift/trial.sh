@@ -38,7 +38,7 @@ ask_evenarm() {
     evenarm ab $null --reps "$1" --out "$scratch/ab" "$baseline" "$arm" >&2
     evenarm query --db "$scratch/ab/results.db" --format csv "
         SELECT 'call ' || ((verdict = 'higher') - (verdict = 'lower')) || ' ratio ' || ratio ||
-               ' runs ' || reps AS trial
+               ' runs ' || (SELECT count(*) / 2 FROM launches) AS trial
         FROM comparisons WHERE metric = 'wall_seconds'"
 }
 

@@ -16,7 +16,7 @@ env:
   BENCH_WEIGHT: "{weight}"
   monoprop_NUM_THREADS: "1"
   monoprop_PARTITIONS: "1"
-identity: ["_core*.so", "libmonoprop*.so"]
+identity: ["_core*.so"]
 pin: observe # monoprop pins its own threads
 
 arms:

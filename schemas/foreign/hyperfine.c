@@ -23,8 +23,10 @@ static const struct {
 static bool matches(const json_t *document)
 {
     const json_t *results = json_object_get(document, "results");
+    const json_t *first = json_array_get(results, 0);
     return json_is_array(results) &&
-           (json_array_size(results) == 0 || reader_text(json_array_get(results, 0), "command"));
+           (!first || json_object_get(first, "command") || json_object_get(first, "times") ||
+            json_object_get(first, "measurements"));
 }
 
 /* Counts a failed run, and tells whether the run is a sample. A null code means a signal. */
@@ -81,11 +83,15 @@ static bool read_run(json_t *run, size_t index, struct foreign_file *file,
 {
     const char *key = NULL;
     const json_t *quantity = NULL;
+    double amount = 0;
+    const char *wall = known_metrics[0].key;
+    if (!reader_amount(json_object_get(json_object_get(run, wall), "value"), wall, index, &amount,
+                       error))
+        return false;
     json_object_foreach (run, key, quantity) {
         const json_t *value = json_object_get(quantity, "value");
         if (!value || json_is_null(value))
             continue;
-        double amount = 0;
         const char *metric = metric_of(key, quantity, error);
         if (!metric || !reader_amount(value, key, index, &amount, error) ||
             !reader_add(file, benchmark, metric, amount, READER_SAMPLE, error))

@@ -187,8 +187,11 @@ Test(foreign, faults_are_named_with_their_place)
     expect_contains(refusal("{'results': [{'command': 'x'}]}"), "no times");
     expect_contains(refusal("{'schema_version': 3, 'results': []}"), "newer");
     expect_contains(refusal("{'results': [{'command': 'x', 'measurements': "
-                            "[{'time_user': {'value': 1, 'unit': 'ms'}}]}]}"),
-                    "the unit of time_user");
+                            "[{'time_wall_clock': {'value': 1, 'unit': 'ms'}}]}]}"),
+                    "the unit of time_wall_clock");
+    expect_contains(refusal("{'results': [{'times': [1]}]}"), "results[0]: it has no \"command\"");
+    expect_contains(refusal("{'results': [{'command': 'x', 'measurements': [{}]}]}"),
+                    "time_wall_clock[0] is not a finite number");
     expect_contains(refusal("{'benchmarks': [{'name': 'a', 'real_time': 1, 'time_unit': 'h'}]}"),
                     "benchmarks[0]: time_unit");
     expect_contains(refusal("{'a': NaN, ?}"), "in.json:1:12");
