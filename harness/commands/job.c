@@ -1,6 +1,6 @@
 #include "harness/cli/command.h"
 #include "harness/cli/folder_argument.h"
-#include "harness/slurm/stage.h"
+#include "harness/slurm/work.h"
 #include "schemas/base/number.h"
 
 #include <limits.h>
@@ -21,7 +21,7 @@ static const struct argp_option options[] = {
 
 static error_t parse_option(int key, char *value, struct argp_state *state)
 {
-    struct stage_options *job = state->input;
+    struct job_work_options *job = state->input;
     int64_t number = 0;
     switch (key) {
     case KEY_SUBMISSION:
@@ -57,11 +57,11 @@ static const struct argp parser = {
 
 static enum status run(int argc, char **argv)
 {
-    struct stage_options job = {.stage = STAGE_COUNT, .messages = stderr};
+    struct job_work_options job = {.stage = STAGE_COUNT, .messages = stderr};
     if (argp_parse(&parser, argc, argv, 0, NULL, &job) != 0)
         return STATUS_BAD_INPUT;
     struct error error;
-    return stage_run(&job, &error) ? STATUS_OK : command_fail(&error);
+    return job_work_run(&job, &error) ? STATUS_OK : command_fail(&error);
 }
 
 const struct command command_job = {

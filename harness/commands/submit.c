@@ -1,9 +1,10 @@
 #include "harness/slurm/submit.h"
 #include "collator/collate.h"
 #include "harness/cli/command.h"
+#include "harness/process/process.h"
 #include "harness/run/run.h"
 #include "harness/slurm/queue.h"
-#include "harness/slurm/stage.h"
+#include "harness/slurm/work.h"
 #include "schemas/base/file.h"
 
 #include <argp.h>
@@ -113,10 +114,16 @@ static bool copy_out(const char *folder, const char *name, const char *destinati
 static enum status explain_failure(const struct ledger *ledger, const struct job *job)
 {
     bool spoke = job->end.outcome != ENDED_UNHEARD && job->end.message;
-    fprintf(stderr, "evenarm: the %s job: %s\n", stage_names[job->stage],
-            spoke ? job->end.message : job->state.label);
-    fprintf(stderr, "evenarm: its log, if it started, is %s/%s\n", ledger->folder,
-            job_path(ledger->campaign, job, ".log").text);
+    struct buffer message = {0};
+    char *log = path_join(ledger->folder, job_path(ledger->campaign, job, ".log").text);
+    buffer_puts(&message, spoke ? job->end.message : job->state.label);
+    if (!spoke && log && file_exists(log)) {
+        buffer_printf(&message, "; its log is %s", log);
+        process_quote_file(&message, log);
+    }
+    fprintf(stderr, "evenarm: the %s job: %s\n", stage_names[job->stage], buffer_text(&message));
+    free(log);
+    buffer_release(&message);
     return spoke && job->end.status != STATUS_OK ? job->end.status : STATUS_INCOMPLETE;
 }
 

@@ -93,9 +93,9 @@ bool slurm_list_accounted(const char *ids, struct arena *arena, struct listing *
 
 bool slurm_partition_time(const char *partition, int64_t *seconds, struct error *error)
 {
-    const char *argv[] = {
-        "sinfo",   "--noheader", "--all", "--format=%l %P", partition ? "--partition" : NULL,
-        partition, NULL};
+    const char *argv[] = {"sinfo",          "--noheader",
+                          "--format=%l %P", partition ? "--partition" : "--all",
+                          partition,        NULL};
     char *output = ask_simply(argv, error);
     if (!output)
         return false;

@@ -1,6 +1,6 @@
 /* What a job does once Slurm has started it. */
-#ifndef EVENARM_HARNESS_SLURM_STAGE_H
-#define EVENARM_HARNESS_SLURM_STAGE_H
+#ifndef EVENARM_HARNESS_SLURM_WORK_H
+#define EVENARM_HARNESS_SLURM_WORK_H
 
 #include "schemas/site/site.h"
 
@@ -11,7 +11,7 @@
 #define REPORT_HTML_FILE "report.html"
 #define REPORT_VERDICT_FILE "verdict.json"
 
-struct stage_options {
+struct job_work_options {
     const char *folder;
     int submission;
     enum stage stage;
@@ -21,6 +21,6 @@ struct stage_options {
 
 /* Does the stage's work and records how it ended. False whenever the job must count as failed,
  * which for the report includes a verdict that is not a pass. */
-bool stage_run(const struct stage_options *options, struct error *error);
+bool job_work_run(const struct job_work_options *options, struct error *error);
 
 #endif

@@ -1,4 +1,4 @@
-#include "harness/slurm/stage.h"
+#include "harness/slurm/work.h"
 
 #include "collator/collate.h"
 #include "collator/render/render.h"
@@ -159,7 +159,7 @@ static bool run_and_record(const struct ledger *ledger, struct job *job, FILE *m
     return ok;
 }
 
-bool stage_run(const struct stage_options *options, struct error *error)
+bool job_work_run(const struct job_work_options *options, struct error *error)
 {
     struct run_folder *run = run_folder_open(options->folder, error);
     struct ledger *ledger = run ? ledger_open(run->path, run->campaign, error) : NULL;
