@@ -1,6 +1,6 @@
 schema: evenarm.campaign/1
 name: "a|b"
-command: [x]
+command: [x, "{n}", "{kind}"]
 reps: 2
 arms: [{name: a, args: [1]}, {name: b, args: [2]}]
 matrix: {n: [0, 1, 2, 1e308], kind: [x, "<y>"]}
