@@ -76,8 +76,11 @@ static const char *find_fault(const char *pattern)
 bool pattern_check(const char *pattern, struct place place, struct error *error)
 {
     const char *fault = find_fault(pattern);
-    if (fault)
-        return error_at(error, place, "this pattern cannot be used: %s", fault);
+    return !fault || error_at(error, place, "this pattern cannot be used: %s", fault);
+}
+
+bool pattern_check_syntax(const char *pattern, struct place place, struct error *error)
+{
     regex_t compiled;
     int code = regcomp(&compiled, pattern, REG_EXTENDED | REG_NEWLINE);
     if (code == 0) {

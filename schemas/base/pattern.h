@@ -9,8 +9,12 @@ enum {
     PATTERN_MAX_BYTES = 2000
 };
 
-/* Checks that `pattern` compiles, within the limit, and holds nothing that would silently mean
- * something else than it does in Perl or Python. */
+/* Checks, in linear time, that `pattern` is within the limit and holds nothing that would silently
+ * mean something else than it does in Perl or Python. */
 bool pattern_check(const char *pattern, struct place place, struct error *error);
+
+/* Checks that regcomp() takes it. That can be made to take very long, so it is not for files that
+ * are only being looked at. */
+bool pattern_check_syntax(const char *pattern, struct place place, struct error *error);
 
 #endif

@@ -274,15 +274,16 @@ bool arms_read(struct campaign *campaign, struct error *error)
             return false;
 
     bool any_source = false;
-    size_t words = 0;
+    size_t bytes = 0;
     for (size_t i = 0; i < list->count; i++) {
         struct campaign_arm *arm = &campaign->arms[i];
         if (!finish_command(arm, &args[i], &campaign->arena, error))
             return false;
-        words += arm->command.count;
-        if (words > YAML_MAX_NODES)
-            return error_at(error, arm->place, "the arms' commands pass the limit of %d words",
-                            YAML_MAX_NODES);
+        for (size_t j = 0; j < arm->command.count; j++)
+            bytes += strlen(arm->command.words[j]) + 1;
+        if (bytes > YAML_MAX_BYTES)
+            return error_at(error, arm->place, "the arms' commands pass the limit of %d MiB in all",
+                            YAML_MAX_BYTES >> 20);
         any_source |= arm->source != SOURCE_NONE;
         if (arm->source != SOURCE_NONE)
             continue;

@@ -136,7 +136,7 @@ struct campaign_metric {
     const char *pointer;   /* template; RFC 6901 */
     const char *benchmark; /* template */
     const char *field;     /* NULL for the format's usual one */
-    const char *pattern;   /* POSIX extended, known to compile; group 1, or all of it, is read */
+    const char *pattern;   /* POSIX extended; group 1, or all of it, is read */
     enum metric_take take;
     double scale; /* 1 unless given */
     bool optional;
@@ -230,7 +230,8 @@ struct campaign {
 /* Returns NULL and fills `error` with file, line and cause. Free with campaign_destroy(). */
 struct campaign *campaign_load(const char *path, struct error *error);
 
-/* The same for bytes in memory; touches no file. `name` stands for the file in messages. */
+/* The same for bytes in memory; touches no file and compiles no pattern. `name` stands for the file
+ * in messages. */
 struct campaign *campaign_parse(const char *bytes, size_t size, const char *name,
                                 const char *folder, struct error *error);
 

@@ -161,6 +161,8 @@ bool cell_draft_apply(struct cell_draft *draft, const struct yaml_node *map, str
 bool cell_draft_set_axis(struct cell_draft *draft, const struct yaml_node *axis,
                          const struct yaml_node *value, struct error *error)
 {
+    if (!cell_draft_count_steps(draft, strlen(value->text) / BYTES_PER_STEP, error))
+        return false;
     if (is_default_key(axis->text)) {
         add_label(draft, axis->text, value->text);
         return read_key_with_unit(axis->text, value, &draft->cell, error);

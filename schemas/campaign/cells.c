@@ -30,14 +30,17 @@ static bool same_value(const char *first, const char *second)
             first_number == second_number && first_number < 0x1p53 && first_number > -0x1p53);
 }
 
-static bool draft_has(const struct writer *writer, const char *key, const char *value)
+static bool draft_has(struct writer *writer, const char *key, const char *value)
 {
     const struct campaign_cell *cell = &writer->draft.cell;
     struct scope scope = {.campaign = writer->campaign, .cell = cell};
     struct scope_spare spare;
-    if (strcmp(key, "pin") == 0)
-        return strcmp(value, pin_policy_name(cell->shape.pin)) == 0;
-    return same_value(scope_lookup(&scope, key, &spare), value);
+    if (writer->draft.steps > CAMPAIGN_MAX_CELL_STEPS)
+        return false;
+    const char *own = strcmp(key, "pin") == 0 ? pin_policy_name(cell->shape.pin)
+                                              : scope_lookup(&scope, key, &spare);
+    writer->draft.steps += 1 + (strlen(value) + (own ? strlen(own) : 0)) / BYTES_PER_STEP;
+    return same_value(own, value);
 }
 
 static bool rule_matches(struct writer *writer, const struct yaml_node *where)
@@ -47,7 +50,6 @@ static bool rule_matches(struct writer *writer, const struct yaml_node *where)
         size_t j = 0;
         while (j < values.count && !draft_has(writer, where->keys[i].text, values.items[j].text))
             j++;
-        writer->draft.steps += j + 1;
         if (j == values.count)
             return false;
     }

@@ -3,6 +3,7 @@
 
 #include "schemas/base/file.h"
 #include "schemas/base/json.h"
+#include "schemas/base/pattern.h"
 #include "schemas/base/text.h"
 
 #include <stdlib.h>
@@ -228,6 +229,16 @@ struct campaign *campaign_parse(const char *bytes, size_t size, const char *name
     return NULL;
 }
 
+static bool check_patterns(const struct campaign *campaign, struct error *error)
+{
+    for (size_t i = 0; i < campaign->metric_count; i++) {
+        const struct campaign_metric *metric = &campaign->metrics[i];
+        if (metric->pattern && !pattern_check_syntax(metric->pattern, metric->place, error))
+            return false;
+    }
+    return true;
+}
+
 struct campaign *campaign_load(const char *path, struct error *error)
 {
     size_t size = 0;
@@ -244,5 +255,8 @@ struct campaign *campaign_load(const char *path, struct error *error)
     free(folder);
     free(relative);
     free(bytes);
-    return campaign;
+    if (campaign && check_patterns(campaign, error))
+        return campaign;
+    campaign_destroy(campaign);
+    return NULL;
 }

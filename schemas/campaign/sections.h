@@ -16,6 +16,7 @@ enum {
     MAX_NODES = 1000000,
     MAX_RANKS = 100000000,
     MAX_THREADS = 65536,
+    BYTES_PER_STEP = 64, /* a long text counts as several values against the limits on work */
 };
 
 bool arms_read(struct campaign *campaign, struct error *error);

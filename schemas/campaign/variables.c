@@ -93,14 +93,22 @@ static bool explain(const struct checker *checker, const struct campaign_cell *c
         name);
 }
 
+static bool spend(struct checker *checker, size_t uses, struct place place)
+{
+    checker->uses += uses;
+    return checker->uses <= MAX_USES ||
+           error_at(
+               checker->error, place,
+               "the arms, times the variables and settings that they use, pass the limit of %d",
+               MAX_USES);
+}
+
 static bool check_name(struct checker *checker, enum stage stage, const char *name,
                        struct place place)
 {
     const struct campaign *campaign = checker->campaign;
-    if (++checker->uses > MAX_USES)
-        return error_at(checker->error, place,
-                        "the arms, times the variables that they use, pass the limit of %d",
-                        MAX_USES);
+    if (!spend(checker, 1, place))
+        return false;
     if (checker->cell)
         return has_value(checker, checker->cell, stage, name) ||
                explain(checker, checker->cell, stage, name, place);
@@ -117,6 +125,8 @@ static bool check_name(struct checker *checker, enum stage stage, const char *na
 static bool check_text(struct checker *checker, enum stage stage, const char *template,
                        struct place place)
 {
+    if (template && !spend(checker, strlen(template) / BYTES_PER_STEP, place))
+        return false;
     for (struct template_piece piece; template && template_next(&template, &piece);) {
         char name[CAMPAIGN_MAX_NAME_BYTES + 2];
         if (!piece.is_variable)
@@ -174,10 +184,8 @@ static bool check_cells(struct checker *checker)
     const struct campaign_arm *arm = checker->arm;
     for (size_t i = 0; i < checker->campaign->cell_count; i++) {
         const struct campaign_cell *cell = checker->cell = &checker->campaign->cells[i];
-        checker->uses += cell->env.count;
-        if (checker->uses > MAX_USES)
-            return check_name(checker, STAGE_LAUNCH, "cell", cell->place);
-        if (!check_settings(checker, STAGE_LAUNCH, cell->env, arm->env))
+        if (!spend(checker, cell->env.count, cell->place) ||
+            !check_settings(checker, STAGE_LAUNCH, cell->env, arm->env))
             return false;
         if (arm->ranks && arm->ranks < cell->shape.nodes)
             return error_at(checker->error, arm->place,

@@ -4,6 +4,7 @@
 
 #include "schemas/base/array.h"
 #include "schemas/base/text.h"
+#include "schemas/yaml/bulk.h"
 
 #include <jansson.h>
 #include <libfyaml.h>
@@ -377,7 +378,7 @@ const struct yaml_node *yaml_parse(const char *text, size_t length, const char *
     };
     struct yaml_node *root = arena_alloc(arena, 1, sizeof *root);
     bool ok = root && reader.place.file && reader.anchor_index && start_parser(&reader, length)
-                  ? read_stream(&reader, root)
+                  ? bulk_check(text, name, error) && read_stream(&reader, root)
                   : error_no_memory(error);
     if (reader.event)
         fy_parser_event_free(reader.parser, reader.event);

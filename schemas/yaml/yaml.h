@@ -14,7 +14,10 @@
 #include <stdint.h>
 
 enum {
-    YAML_MAX_BYTES = 4 << 20,
+    YAML_MAX_BYTES = 2 << 20,
+    YAML_MAX_PUNCTUATION = 200000, /* brackets, braces, commas and colons */
+    YAML_MAX_BLANK_LINES = 100,    /* in a row */
+    YAML_MAX_DIRECTIVES = 16,
     YAML_MAX_DEPTH = 64,
     YAML_MAX_ALIASES = 10000,
     /* What the document would hold with every alias written out. */

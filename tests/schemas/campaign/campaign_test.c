@@ -145,13 +145,26 @@ Test(campaign, refuses_metrics_that_could_not_be_read)
         {"file: f, pointer: a.b", "begins with \"/\""},
         {"pytest_benchmark: f", "has no \"benchmark\""},
         {"stdout: a, stderr: b", "unknown key \"stderr\""},
-        {"stdout: '(a'", "not a POSIX extended"},
         {"stdout: '(\\d+)'", "write [0-9]"},
         {"stdout: 'a.*?b'", "no lazy"},
         {"stdout: '((a{200}){200}){200}'", "longer than the limit"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         fixture_expect_refused(test_format(ONE_ARM "metrics: {m: {%s}}", cases[i][0]), cases[i][1]);
+}
+
+Test(campaign, loading_finds_its_folder_and_compiles_its_patterns, .init = scratch_enter,
+     .fini = scratch_leave)
+{
+    struct error error;
+    const char *text = fixture_campaign(ONE_ARM)->text;
+    scratch_write("é 1/c.yaml", text);
+    struct campaign *campaign = campaign_load("é 1/c.yaml", &error);
+    cr_expect_str_eq(campaign->folder, shell("cd é* && printf %%s \"$(pwd -P)\"").out);
+    campaign_destroy(campaign);
+    scratch_write("c.yaml", test_format("%smetrics: {m: {stdout: '(a'}}", text));
+    cr_expect_null(campaign_load("c.yaml", &error));
+    expect_contains(error.message, "c.yaml:4:11: not a POSIX extended");
 }
 
 Test(campaign, an_edit_may_change_conclusions_and_limits_but_not_launches)

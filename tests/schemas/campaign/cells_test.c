@@ -102,8 +102,11 @@ Test(cells, expansion_has_a_limit)
 {
     const char *body = ONE_ARM "matrix:\n";
     for (int i = 0; i < 70; i++) {
-        if (i == 4)
+        if (i == 4) {
             cr_expect_eq(fixture_campaign(body)->cell_count, CAMPAIGN_MAX_CELLS);
+            fixture_expect_refused(test_format("%s  e: [{env: {A: %0100000d}}]", body, 1),
+                                   "limit of 2000000");
+        }
         body = test_format("%s  v%d: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]\n", body, i);
     }
     fixture_expect_refused(body, "limit of 10000 cells");

@@ -89,6 +89,14 @@ Test(yaml, refuses_what_passes_a_limit)
     for (int i = 0; i <= YAML_MAX_ALIASES; i++)
         buffer_puts(&text, "- *a\n");
     expect_refused(text.data, "limit of 10000 aliases");
+    static const char *const floods[][2] = {
+        {"[a,", "brackets"}, {"\n", "blank lines"}, {"%TAG ! x\n", "directives"}};
+    for (size_t i = 0; i < sizeof floods / sizeof *floods; i++) {
+        buffer_clear(&text);
+        for (int j = 0; j < 150000; j++)
+            buffer_puts(&text, floods[i][0]);
+        expect_refused(text.data, floods[i][1]);
+    }
     buffer_release(&text);
 }
 
@@ -127,6 +135,7 @@ Test(yaml, reads_times_as_slurm_does)
                       seconds == cases[i].seconds,
                   "%s", cases[i].text);
     cr_expect(!yaml_seconds(value("1:2:3:4"), &seconds, &error));
+    cr_expect(!yaml_seconds(value("5 fortnights"), &seconds, &error));
     cr_expect(!yaml_seconds(value("0"), &seconds, &error));
 }
 
