@@ -230,7 +230,7 @@ static bool check_spelling(const struct campaign *campaign, const struct yaml_no
     for (size_t i = 0; axes && i < axes->count; i++) {
         const char *key = axes->keys[i].text;
         const char *near = text_suggest(key, keys, ARRAY_COUNT(keys));
-        if (near && strcmp(near, key) != 0 && strlen(key) > 2 &&
+        if (near && strcmp(near, key) != 0 && strncmp(near, key, 2) == 0 && key[2] &&
             yaml_items(&axes->items[i]).items->kind == YAML_SCALAR &&
             !campaign_mentions(campaign, key))
             return error_at(error, axes->keys[i].place,

@@ -60,6 +60,9 @@ Test(yaml, names_the_cause_of_broken_files)
     expect_refused("", "f: the file is empty");
     expect_refused("a: 1\nb: 2\na: 3", "f:3:1: \"a\" is given twice; first on line 1");
     expect_refused("a:\n\t- 1\n", "indented with tabs");
+    expect_refused("a:\u00A0x\nb: 1\n", "no-break space");
+    expect_refused("// note\n{\"a\": 1}", "begins with #");
+    expect_refused("```yaml\na: 1\n```", "Markdown fence");
     expect_refused("a: [1, 2\nb: 3\n", "not valid YAML");
     expect_refused("a: 1\n---\nb: 2", "f:2:1: a second document");
     expect_refused("a: &a [*a]", "no anchor &a");
