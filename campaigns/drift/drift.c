@@ -8,8 +8,8 @@
 #include <string.h>
 #include <time.h>
 
-#define PERIOD_SECONDS 1e-3 /* short, so that every launch feels the share and not single bursts \
-                             */
+/* Short, so that every launch feels the share and not single bursts. */
+#define PERIOD_SECONDS 1e-3
 #define LARGEST_SHARE 0.3
 #define LARGEST_STEP 0.003 /* in each period: about 5 points of share in a second */
 
