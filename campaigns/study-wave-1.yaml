@@ -8,6 +8,7 @@ timeout: 15m
 time: 4h
 correction: none
 
+repository: ..
 ref: HEAD
 build: >-
   cmake -S . -B build -DEVENARM_TESTS=OFF -DEVENARM_DEFAULT_LAYOUT={arm} &&

@@ -14,7 +14,7 @@
 #include <stdlib.h>
 
 struct stage_work {
-    const struct ledger *ledger;
+    struct ledger *ledger;
     const struct site *site;
     const struct job *job;
     FILE *messages;
@@ -96,6 +96,22 @@ static bool keep_report(const struct ledger *ledger, const struct report *report
            ledger_write_json(ledger, REPORT_VERDICT_FILE, report_verdict(report), error);
 }
 
+/* The records show only that reps are missing; the jobs know why. */
+static bool add_causes(struct ledger *ledger, struct report *report)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && !report->complete && i < ledger->count; i++) {
+        struct job *job = &ledger->jobs[i];
+        if (job->stage == STAGE_REPORT || job != ledger_latest(ledger, job->stage, job->cell))
+            continue;
+        ledger_read_end(ledger, job);
+        if (job->end.status != STATUS_OK && job->end.message)
+            ok = report_add_finding(report, FINDING_INCOMPLETE, "job", "job %s: %s",
+                                    job_stem(ledger->campaign, job).text, job->end.message);
+    }
+    return ok;
+}
+
 static enum job_outcome write_report(const struct stage_work *work, struct error *error)
 {
     const char *temporary = getenv("TMPDIR");
@@ -104,7 +120,8 @@ static enum job_outcome write_report(const struct stage_work *work, struct error
     if (!options.scratch)
         options.scratch = temporary && *temporary ? temporary : "/tmp";
     struct report *report = collate_folder(&options, error);
-    bool ok = report && keep_report(work->ledger, report, error);
+    bool ok = report && (add_causes(work->ledger, report) || error_no_memory(error)) &&
+              keep_report(work->ledger, report, error);
     if (ok && report->status == STATUS_OK)
         *error = (struct error){STATUS_OK, ""};
     else if (ok)
@@ -115,7 +132,7 @@ static enum job_outcome write_report(const struct stage_work *work, struct error
     return ok ? ENDED_COMPLETED : ENDED_FAILED;
 }
 
-static enum job_outcome do_stage(const struct ledger *ledger, const struct job *job, FILE *messages,
+static enum job_outcome do_stage(struct ledger *ledger, const struct job *job, FILE *messages,
                                  struct error *error)
 {
     static enum job_outcome (*const stages[STAGE_COUNT])(const struct stage_work *,
@@ -136,7 +153,7 @@ static enum job_outcome do_stage(const struct ledger *ledger, const struct job *
     return outcome;
 }
 
-static bool run_and_record(const struct ledger *ledger, struct job *job, FILE *messages,
+static bool run_and_record(struct ledger *ledger, struct job *job, FILE *messages,
                            struct error *error)
 {
     job->end.outcome = ENDED_UNHEARD;

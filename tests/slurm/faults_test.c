@@ -24,6 +24,7 @@ Test(slurm_faults, a_red_gate_cancels_the_cells_and_the_report_still_runs)
     struct outcome red = on_cluster(SUBMIT " --wait");
     expect_status(red, 1);
     expect_contains(red.err, "the tests are red");
+    expect_contains(scratch_read("out/report.txt"), "the tests are red");
     expect_contains(cluster_status(), "build completed; gates failed; report completed; "
                                       "x cancelled 0/1; y cancelled 0/1; ");
     cr_assert(json_is_false(json_object_get(scratch_read_json("out/verdict.json"), "complete")));
