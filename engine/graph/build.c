@@ -49,9 +49,9 @@ static void finish_task(void *context, uint32_t local, uint32_t thread)
         graph_trim(build->graph, local);
 }
 
-static void each_partition(struct build *build, world_task *task)
+static void each_partition(struct build *build, crew_task *task)
 {
-    world_each(build->world, build->work, build->world->partitions, task, build);
+    crew_each(&build->world->crew, build->work, build->world->partitions, task, build);
 }
 
 static bool wire(struct build *build)

@@ -113,9 +113,9 @@ static void link_task(void *context, uint32_t item, uint32_t thread)
     ((double *)replay->slopes.data)[item] = slope;
 }
 
-static double run_tasks(struct replay *replay, uint64_t work, size_t count, world_task *task)
+static double run_tasks(struct replay *replay, uint64_t work, size_t count, crew_task *task)
 {
-    world_each(replay->world, work, (uint32_t)count, task, replay);
+    crew_each(&replay->world->crew, work, (uint32_t)count, task, replay);
     double slope = 0;
     for (size_t i = 0; replay->back && i < count; i++)
         slope += ((const double *)replay->slopes.data)[i];
@@ -165,7 +165,7 @@ static bool play_layer(struct replay *replay, size_t layer, struct error *error)
         !wiring_check(wiring, index, error))
         return false;
 
-    world_each(replay->world, wiring->linked, (uint32_t)wiring->link_count, pack_task, replay);
+    crew_each(&replay->world->crew, wiring->linked, (uint32_t)wiring->link_count, pack_task, replay);
     wiring_swap(wiring, replay->back ? sizeof(dual) : sizeof(double));
     double slope = run_tasks(replay, work - wiring->linked,
                              wiring->couple_count + replay->world->partitions, local_task);

@@ -65,10 +65,10 @@ bool counters_start(struct counters *counters, struct world *world)
     if (!papi_ready())
         return true;
     if (!block_zeroed(&world->ledger.scratch, &counters->threads,
-                      world->threads * sizeof(struct thread_set)))
+                      world->crew.threads * sizeof(struct thread_set)))
         return false;
     struct thread_set *threads = counters->threads.data;
-#pragma omp parallel num_threads(world->threads)
+#pragma omp parallel num_threads(world->crew.threads)
 #pragma omp critical(evenarm_papi)
     start_thread(&threads[omp_get_thread_num()]);
     return true;
@@ -81,10 +81,10 @@ void counters_stop(struct counters *counters, struct world *world, int64_t count
         counts[i] = threads ? 0 : COUNTER_ABSENT;
     if (!threads)
         return;
-#pragma omp parallel num_threads(world->threads)
+#pragma omp parallel num_threads(world->crew.threads)
 #pragma omp critical(evenarm_papi)
     stop_thread(&threads[omp_get_thread_num()]);
-    for (uint32_t thread = 0; thread < world->threads; thread++)
+    for (uint32_t thread = 0; thread < world->crew.threads; thread++)
         for (size_t i = 0; i < COUNTER_COUNT; i++)
             counts[i] = counts[i] < 0 || threads[thread].counts[i] < 0
                             ? COUNTER_ABSENT

@@ -74,20 +74,20 @@ static void put_metrics(struct writer *writer, const struct job *job)
 {
     const struct cost *costs = job->costs;
     put_sum(writer, "world", job->world.partitions);
-    if (costs[OPERATION_PROPAGATE].measured)
+    if (costs[JOB_PROPAGATE].measured)
         put(writer, "expectation", json_real_or_null(job->expectation));
-    if (costs[OPERATION_ENERGY].measured || costs[OPERATION_GRADIENT].measured)
+    if (costs[JOB_ENERGY].measured || costs[JOB_GRADIENT].measured)
         put(writer, "energy", json_real_or_null(job->energy));
-    if (costs[OPERATION_PROPAGATE].measured && job->options.track_dropped) {
+    if (costs[JOB_PROPAGATE].measured && job->options.track_dropped) {
         put(writer, "dropped_norm", json_real_or_null(sqrt(job->dropped.squares)));
         put(writer, "dropped_bound", json_real_or_null(job->dropped.magnitudes));
     }
     put_sum(writer, "terms", (int64_t)operator_count(&job->share));
     put_sum(writer, "operator_bytes", job->world.ledger.terms.live);
-    for (enum operation operation = 0; operation < OPERATION_COUNT; operation++)
+    for (enum job_operation operation = 0; operation < JOB_OPERATION_COUNT; operation++)
         if (costs[operation].measured)
-            put_cost(writer, operation_name(operation), &costs[operation]);
-    if (costs[OPERATION_BUILD_GRAPH].measured)
+            put_cost(writer, job_operation_name(operation), &costs[operation]);
+    if (costs[JOB_BUILD_GRAPH].measured)
         put_graph(writer, &job->graph);
 }
 
@@ -98,7 +98,7 @@ bool job_describe(struct job *job, json_t *config, json_t *metrics, struct error
     put_metrics(&writer, job);
     json_t *settings =
         json_pack("{s:i, s:i, s:i, s:s, s:s, s:b, s:s}", "ranks", (int)world->ranks, "partitions",
-                  (int)world->partitions, "threads", (int)world->threads, "layout",
+                  (int)world->partitions, "threads", (int)world->crew.threads, "layout",
                   job->graph.layout->name, "routing", routing_name(&job->share.routing), "prune",
                   !job->options.no_prune, "kernels", job->kernels->name);
     writer.failed |= json_object_update_new(config, settings) != 0;

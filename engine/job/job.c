@@ -7,9 +7,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-const char *operation_name(enum operation operation)
+const char *job_operation_name(enum job_operation operation)
 {
-    static const char *const names[OPERATION_COUNT] = {"propagate", "build_graph", "energy",
+    static const char *const names[JOB_OPERATION_COUNT] = {"propagate", "build_graph", "energy",
                                                        "gradient"};
     return names[operation];
 }
@@ -53,33 +53,37 @@ void job_destroy(struct job *job)
     free(job);
 }
 
-/* The agreement also lines the ranks up, so that none is timed waiting for a late one. */
-static bool begin(struct job *job, enum operation operation, struct error *error)
-{
-    struct world *world = &job->world;
-    bool fine =
-        world_agree(world, !job->options.counters || counters_start(&job->counters, world), error);
-    job->running = operation;
-    world->ledger.peak = world->ledger.live;
-    job->costs[operation] =
-        (struct cost){.seconds = -clock_seconds(), .peak_bytes = -world->ledger.live};
-    return fine;
-}
+/* One operation under way. */
+struct call {
+    struct job *job;
+    const double *parameters;
+    double *gradient;
+    struct error *error;
+};
 
-static bool end(struct job *job, bool fine)
+/* Runs an operation on the job's threads, and notes what it cost. */
+static bool measure(enum job_operation operation, bool (*run)(void *call), struct call call)
 {
-    struct cost *cost = &job->costs[job->running];
-    cost->measured = fine;
-    cost->seconds += clock_seconds();
-    cost->peak_bytes += job->world.ledger.peak;
-    counters_stop(&job->counters, &job->world, cost->counts);
-    return fine;
+    struct job *job = call.job;
+    struct world *world = &job->world;
+    struct cost *cost = &job->costs[operation];
+    /* The agreement also lines the ranks up, so that none is timed waiting for a late one. */
+    bool ready = world_agree(world, !job->options.counters || counters_start(&job->counters, world), call.error);
+    int64_t live = world->ledger.live;
+    double start = clock_seconds();
+    world->ledger.peak = live;
+    job->running = operation;
+    cost->measured = ready && crew_run(&world->crew, run, &call);
+    cost->seconds = clock_seconds() - start;
+    cost->peak_bytes = world->ledger.peak - live;
+    counters_stop(&job->counters, world, cost->counts);
+    return cost->measured;
 }
 
 static void tell_progress(void *context, size_t gates_done)
 {
     const struct job *job = context;
-    struct job_progress progress = {operation_name(job->running), gates_done,
+    struct job_progress progress = {job_operation_name(job->running), gates_done,
                                     job->problem->gate_count, operator_count(&job->share)};
     job->options.progress(&progress, job->options.context);
 }
@@ -91,8 +95,10 @@ static struct propagation propagation_of(struct job *job)
                                 .context = job};
 }
 
-static bool run_propagate(struct job *job, struct error *error)
+static bool run_propagate(void *context)
 {
+    struct job *job = ((struct call *)context)->job;
+    struct error *error = ((struct call *)context)->error;
     struct world *world = &job->world;
     struct block dropped = {0};
     size_t count = job->options.track_dropped ? world->partitions : 0;
@@ -128,14 +134,16 @@ bool job_propagate(struct job *job, double *expectation, struct error *error)
     if (!check_angles(job->problem, job->problem->parameters, error))
         return false;
     operator_release(&job->share);
-    if (!end(job, begin(job, OPERATION_PROPAGATE, error) && run_propagate(job, error)))
+    if (!measure(JOB_PROPAGATE, run_propagate, (struct call){job, .error = error}))
         return false;
     *expectation = job->expectation;
     return true;
 }
 
-static bool run_build_graph(struct job *job, struct error *error)
+static bool run_build_graph(void *context)
 {
+    struct job *job = ((struct call *)context)->job;
+    struct error *error = ((struct call *)context)->error;
     struct world *world = &job->world;
     struct account *scratch = &world->ledger.scratch;
     struct block tapes = {0};
@@ -156,20 +164,26 @@ bool job_build_graph(struct job *job, struct error *error)
         return false;
     operator_release(&job->share);
     graph_release(&job->graph);
-    return end(job, begin(job, OPERATION_BUILD_GRAPH, error) && run_build_graph(job, error));
+    return measure(JOB_BUILD_GRAPH, run_build_graph, (struct call){job, .error = error});
 }
 
-static bool replay(struct job *job, enum operation operation, const double *parameters,
+static bool run_replay(void *context)
+{
+    const struct call *call = context;
+    struct job *job = call->job;
+    struct replay_request request = {&job->graph, job->problem, call->parameters,
+                                     job->options.check_symmetry, call->gradient};
+    return graph_replay(&request, &job->energy, call->error);
+}
+
+static bool replay(struct job *job, enum job_operation operation, const double *parameters,
                    double *energy, double *gradient, struct error *error)
 {
-    if (!job->costs[OPERATION_BUILD_GRAPH].measured)
+    if (!job->costs[JOB_BUILD_GRAPH].measured)
         return error_set(error, STATUS_BAD_INPUT, "%s needs a graph; run build_graph first",
-                         operation_name(operation));
-    if (!check_angles(job->problem, parameters, error))
-        return false;
-    struct replay_request request = {&job->graph, job->problem, parameters,
-                                     job->options.check_symmetry, gradient};
-    if (!end(job, begin(job, operation, error) && graph_replay(&request, &job->energy, error)))
+                         job_operation_name(operation));
+    if (!check_angles(job->problem, parameters, error) ||
+        !measure(operation, run_replay, (struct call){job, parameters, gradient, error}))
         return false;
     if (energy)
         *energy = job->energy;
@@ -178,11 +192,11 @@ static bool replay(struct job *job, enum operation operation, const double *para
 
 bool job_energy(struct job *job, const double *parameters, double *energy, struct error *error)
 {
-    return replay(job, OPERATION_ENERGY, parameters, energy, NULL, error);
+    return replay(job, JOB_ENERGY, parameters, energy, NULL, error);
 }
 
 bool job_gradient(struct job *job, const double *parameters, double *energy, double *gradient,
                   struct error *error)
 {
-    return replay(job, OPERATION_GRADIENT, parameters, energy, gradient, error);
+    return replay(job, JOB_GRADIENT, parameters, energy, gradient, error);
 }

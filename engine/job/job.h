@@ -16,6 +16,16 @@ enum {
     JOB_MAX_THREADS = 1024,
 };
 
+enum job_operation {
+    JOB_PROPAGATE,
+    JOB_BUILD_GRAPH,
+    JOB_ENERGY,
+    JOB_GRADIENT,
+    JOB_OPERATION_COUNT,
+};
+
+const char *job_operation_name(enum job_operation operation);
+
 struct job_progress {
     const char *operation;
     size_t gates_done;

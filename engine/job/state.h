@@ -7,14 +7,6 @@
 #include "engine/job/job.h"
 #include "engine/propagate/propagate.h"
 
-enum operation {
-    OPERATION_PROPAGATE,
-    OPERATION_BUILD_GRAPH,
-    OPERATION_ENERGY,
-    OPERATION_GRADIENT,
-    OPERATION_COUNT,
-};
-
 /* The last run of one operation, on this rank. */
 struct cost {
     bool measured;
@@ -32,14 +24,12 @@ struct job {
     const struct kernels *kernels;
     struct counters counters;
 
-    enum operation running;
-    struct cost costs[OPERATION_COUNT];
+    enum job_operation running;
+    struct cost costs[JOB_OPERATION_COUNT];
     double expectation;
     double energy;
     struct dropped dropped;
 };
-
-const char *operation_name(enum operation operation);
 
 /* Collective. Checks the options' threads and partitions, chooses those left open, and divides the
  * world. */

@@ -46,7 +46,8 @@ static bool visit_piece(const struct walk *walk, uint16_t *bits, job_visitor *vi
         const uint64_t *term = walk->piece + 1 + i * (1 + shape.words);
         double coeff = 0;
         memcpy(&coeff, term, sizeof coeff);
-        if (!visit(bits, term_list_bits(shape, term + 1, bits), coeff, context, error))
+        if (!visit(bits, atlas_from_row(&walk->share->atlas, shape, term + 1, bits), coeff, context,
+                   error))
             return false;
     }
     return true;
@@ -76,7 +77,7 @@ static bool walk_ranks(struct walk *walk, struct exchange *exchange, job_visitor
 
 bool job_visit_terms(struct job *job, job_visitor *visit, void *context, struct error *error)
 {
-    if (!job->costs[OPERATION_PROPAGATE].measured && !job->costs[OPERATION_BUILD_GRAPH].measured)
+    if (!job->costs[JOB_PROPAGATE].measured && !job->costs[JOB_BUILD_GRAPH].measured)
         return error_set(error, STATUS_BAD_INPUT,
                          "there is no evolved operator yet; run propagate or build_graph first");
     struct world *world = &job->world;

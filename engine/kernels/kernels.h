@@ -7,13 +7,17 @@
 
 struct kernels {
     const char *name;
-    /* Brings the columns up to date with the rows. */
-    bool (*index)(struct store *store);
+    /* Brings the columns and the table up to date with the rows. */
+    bool (*index)(struct store *store, const struct step *step);
     /* The first two moves of a gate; see lane.h. `accept` leaves its new rows unindexed. */
-    bool (*offer)(struct store *store, const struct step *step, struct lane *lane);
+    bool (*offer)(struct store *store, const struct step *step, struct lane *lane,
+                  struct bench *bench);
     bool (*accept)(struct store *store, const struct step *step, struct lane *lane,
                    struct bench *bench, const struct batch *offers);
 };
+
+extern const struct kernels kernels_portable;
+extern const struct kernels kernels_avx2; /* on x86-64 */
 
 /* The fastest that this processor runs, or those that run anywhere. Both give the same bits. */
 const struct kernels *kernels_choose(bool portable);

@@ -3,11 +3,7 @@
 #ifndef EVENARM_ENGINE_KERNELS_OFFER_H
 #define EVENARM_ENGINE_KERNELS_OFFER_H
 
-#include "engine/kernels/columns.h"
-
-enum {
-    LOOK_AHEAD = 24 /* rows between a prefetch and its use */
-};
+#include "engine/kernels/scan.h"
 
 #define PICK_HOPELESS (UINT32_C(1) << 31U)
 
@@ -41,66 +37,84 @@ ALWAYS_INLINE void negate_rows(struct store *store, const struct lane *lane)
 {
     struct head *heads = store->heads.data;
     const uint32_t *rows = lane->picks.data;
-    for (uint32_t i = 0; i < lane->touched; i++)
+    for (uint32_t i = 0; i < lane->pick_count; i++)
         heads[rows[i]] = (struct head){-heads[rows[i]].coeff, heads[rows[i]].tag ^ TAG_FLIPPED};
 }
 
-/* Scales every touched row, and picks the entries whose sine part is large enough. */
-ALWAYS_INLINE void scale_rows(struct store *store, const struct step *step, struct lane *lane)
+/* Keeps the picks whose sine part is large enough, and cools those that never will be. */
+ALWAYS_INLINE void test_sizes(struct store *store, const struct step *shared, struct lane *lane)
 {
-    struct head *heads = store->heads.data;
-    struct entry *entries = lane->entries.data;
+    const struct step step = *shared;
+    const struct head *heads = store->heads.data;
+    const uint8_t *debts = store->debts.data;
+    uint64_t *hot = store_hot(store);
     uint32_t *picks = lane->picks.data;
-    const double cos = step->cos;
-    const double sin = step->sin;
-    const double min_coeff = step->min_coeff;
-    const size_t touched = lane->touched;
-    size_t picked = 0;
-    for (size_t i = 0; i < touched; i++) {
+    const size_t count = lane->pick_count;
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
         __builtin_prefetch(&heads[picks[i + 2 * LOOK_AHEAD]], 1);
         uint32_t row = picks[i];
-        double coeff = heads[row].coeff;
-        entries[i] = (struct entry){coeff, heads[row].tag, row};
-        heads[row].coeff = coeff * cos;
-        picks[picked] = (uint32_t)i;
-        picked += fabs(sin * coeff) > min_coeff;
+        double coeff = heads[row].coeff * step.powers[debts[row] - 1];
+        if (!step_is_hot(&step, coeff))
+            bit_clear(hot, row);
+        picks[kept] = row;
+        kept += fabs(step.sin * coeff) > step.min_coeff;
     }
-    memset(picks + picked, 0, LOOK_AHEAD * sizeof *picks);
-    lane->entry_count = lane->touched;
-    lane->pick_count = (uint32_t)picked;
+    lane->pick_count = (uint32_t)kept;
 }
 
-ALWAYS_INLINE void offer_sine_parts(struct shape shape, const struct store *store,
+/* A row that offers pays its debt, this gate's included; that is how `accept` knows it. */
+ALWAYS_INLINE void offer_sine_parts(struct shape shape, struct store *store,
                                     const struct step *shared, struct lane *lane)
 {
     const struct step step = *shared;
     const uint64_t *rows = store->rows.data;
     const uint32_t *picks = lane->picks.data;
-    struct entry *entries = lane->entries.data;
+    struct head *heads = store->heads.data;
+    uint8_t *debts = store->debts.data;
     void *offers = lane->offers.data;
     const size_t picked = lane->pick_count;
     size_t count = 0;
     for (size_t i = 0; i < LOOK_AHEAD; i++)
-        __builtin_prefetch(rows + entries[picks[i]].row * shape.words);
+        __builtin_prefetch(rows + picks[i] * shape.words);
     for (size_t i = 0; i < picked; i++) {
-        __builtin_prefetch(rows +
-                           (entries[picks[i + LOOK_AHEAD]].row & ~ENTRY_PAIRED) * shape.words);
-        struct entry *entry = &entries[picks[i]];
+        __builtin_prefetch(rows + picks[i + LOOK_AHEAD] * shape.words);
+        __builtin_prefetch(&heads[picks[i + LOOK_AHEAD]], 1);
+        uint32_t row = picks[i];
         struct offer *offer = offer_at(offers, shape, count);
-        uint32_t negative = multiply(shape, &step, rows + entry->row * shape.words, offer->term);
-        bool passes =
-            step.max_weight == ANY_WEIGHT || term_is_within(shape, offer->term, step.max_weight);
-        offer->amount = negated_if(negative, step.sin * entry->coeff);
-        offer->tag = entry->tag ^ step.tag;
-        offer->source = endpoint_of(entry->row, entry->tag, negative ^ 1U);
-        entry->row |= passes * ENTRY_PAIRED;
-        count += passes;
+        uint32_t negative = multiply(shape, &step, rows + row * shape.words, offer->term);
+        if (step.max_weight != ANY_WEIGHT && !term_is_within(shape, offer->term, step.max_weight))
+            continue;
+        struct head head = heads[row];
+        double coeff = head.coeff * step.powers[debts[row] - 1];
+        offer->amount = negated_if(negative, step.sin * coeff);
+        offer->tag = head.tag ^ step.tag;
+        offer->source = endpoint_of(row, head.tag, negative ^ 1U);
+        heads[row].coeff = coeff * step.cos;
+        debts[row] = 0;
+        count++;
     }
     lane->offer_count = (uint32_t)count;
 }
 
-/* Takes every touched row through a Clifford gate. Those that pass become entries, the others
- * picks. If no term may be overweight, a row that has become so has no partner to save it. */
+/* Multiplies the masked rows by the gate, in the columns. */
+ALWAYS_INLINE bool move_in_columns(struct store *store, const struct step *step, const quad *mask)
+{
+    size_t quads = quads_for(store->count);
+    for (uint32_t i = 0; i < step->bit_count; i++) {
+        uint64_t *column = store_column(store, step->bits[i]);
+        if (!column)
+            column = store_add_column(store, step->bits[i]);
+        if (!column)
+            return false;
+        for (size_t at = 0; at < quads; at++)
+            ((quad *)column)[at] ^= mask[at];
+    }
+    return true;
+}
+
+/* Takes every pick through a Clifford gate, and keeps those that fail. If no term may be
+ * overweight, a row that has become so has no partner to save it. */
 ALWAYS_INLINE void move_rows(struct shape shape, struct store *store, const struct step *shared,
                              struct lane *lane)
 {
@@ -109,25 +123,22 @@ ALWAYS_INLINE void move_rows(struct shape shape, struct store *store, const stru
     const uint32_t hopeless = step.overweight ? 0 : PICK_HOPELESS;
     struct head *heads = store->heads.data;
     uint64_t *rows = store->rows.data;
-    struct entry *entries = lane->entries.data;
     uint32_t *picks = lane->picks.data;
-    const size_t touched = lane->touched;
-    size_t passed = 0;
-    for (size_t i = 0; i < touched; i++) {
+    const size_t count = lane->pick_count;
+    size_t failed = 0;
+    for (size_t i = 0; i < count; i++) {
         __builtin_prefetch(&heads[picks[i + LOOK_AHEAD]], 1);
         __builtin_prefetch(rows + picks[i + LOOK_AHEAD] * shape.words, 1);
         uint32_t row = picks[i];
         uint64_t *term = rows + row * shape.words;
         uint32_t negative = multiply(shape, &step, term, term) ^ turned;
-        bool within = term_is_within(shape, term, step.max_weight);
-        struct head head = {negated_if(negative, heads[row].coeff), heads[row].tag ^ negative};
-        heads[row] = head;
-        entries[passed] = (struct entry){head.coeff, head.tag, row};
-        picks[i - passed] = row | !within * hopeless;
-        passed += (unsigned)within & (unsigned)(fabs(head.coeff) > step.min_coeff);
+        uint32_t heavy = !term_is_within(shape, term, step.max_weight);
+        double coeff = heads[row].coeff;
+        heads[row] = (struct head){negated_if(negative, coeff), heads[row].tag ^ negative};
+        picks[failed] = row | ((0 - heavy) & hopeless);
+        failed += heavy | (uint32_t) !(fabs(coeff) > step.min_coeff);
     }
-    lane->entry_count = (uint32_t)passed;
-    lane->pick_count = (uint32_t)(touched - passed);
+    lane->pick_count = (uint32_t)failed;
 }
 
 /* Marks the picks dead; a reply may bring them back. */
@@ -157,29 +168,23 @@ ALWAYS_INLINE void ask_for_rescue(struct shape shape, struct store *store, const
 }
 
 ALWAYS_INLINE bool make_offers(struct shape shape, struct store *store, const struct step *step,
-                               struct lane *lane)
+                               struct lane *lane, struct bench *bench)
 {
-    if (!find_anticommuting(store, step, lane))
+    if (!scan(store, step, lane, bench))
         return false;
-    size_t touched = lane->touched;
-    if (touched == 0)
+    if (lane->pick_count == 0)
         return true;
-    if (!block_reserve(lane->account, &lane->picks, (touched + LIST_SLACK) * sizeof(uint32_t)) ||
-        !block_reserve(lane->account, &lane->entries, touched * sizeof(struct entry)))
-        return false;
-    list_rows(lane->mask.data, words_for(store->count), lane->picks.data);
-
     if (step->kind == STEP_NEGATE) {
         negate_rows(store, lane);
         return true;
     }
-    if (step->kind == STEP_ROTATE)
-        scale_rows(store, step, lane);
-    else if (move_in_columns(store, step, lane->mask.data))
+    if (step->kind == STEP_CLIFFORD) {
+        if (!move_in_columns(store, step, lane->mask.data))
+            return false;
         move_rows(shape, store, step, lane);
-    else
-        return false;
-
+    } else if (step->min_coeff >= 0) {
+        test_sizes(store, step, lane);
+    }
     if (!block_reserve(lane->account, &lane->offers, lane->pick_count * offer_bytes(shape)))
         return false;
     if (step->kind == STEP_ROTATE)

@@ -123,7 +123,7 @@ void lane_return_replies(const struct lane *lane, const struct batch *all)
 
 void lane_release(struct lane *lane)
 {
-    struct block *blocks[] = {&lane->mask,    &lane->picks, &lane->entries, &lane->offers,
+    struct block *blocks[] = {&lane->mask,    &lane->picks, &lane->offers,
                               &lane->replies, &lane->sent,  &lane->targets};
     for (size_t i = 0; i < ARRAY_COUNT(blocks); i++)
         block_release(lane->account, blocks[i]);
@@ -131,8 +131,8 @@ void lane_release(struct lane *lane)
 
 void bench_release(struct bench *bench, struct account *account)
 {
-    struct block *blocks[] = {&bench->filter, &bench->buckets, &bench->chain,  &bench->found,
-                              &bench->offers, &bench->replies, &bench->owners, &bench->tally};
+    struct block *blocks[] = {&bench->words,   &bench->hits,   &bench->misses, &bench->offers,
+                              &bench->replies, &bench->owners, &bench->tally};
     for (size_t i = 0; i < ARRAY_COUNT(blocks); i++)
         block_release(account, blocks[i]);
     lane_release(&bench->lanes[0]);

@@ -12,8 +12,6 @@
 
 #include "engine/propagate/step.h"
 
-#include <math.h>
-
 /* One end of a rotated pair: row << 2 | ENDPOINT_FLIPPED | ENDPOINT_NEGATIVE. */
 enum {
     ENDPOINT_NEGATIVE = 1, /* it takes minus the sine part of the other end */
@@ -21,27 +19,16 @@ enum {
     ENDPOINT_ROW_SHIFT = 2,
 };
 
-/* No row has a number this high, so these cannot be endpoints. */
-#define TARGET_UNKNOWN UINT32_MAX
-#define TARGET_MUTUAL (UINT32_MAX - 1)
-
-/* When both ends of a pair offer, one offer does the work and the other gets this reply, which can
- * be added like any other. No real reply is a negative zero. */
+/* When both ends of a pair offer, each takes the other's offer and no reply is needed. So that the
+ * pair is recorded once, one of the two offers is marked, at its target and by its reply. No row
+ * has a number this high, no real reply is a negative zero, and adding that changes nothing. */
+#define TARGET_MUTUAL UINT32_MAX
 #define REPLY_MUTUAL (-0.0)
 
 static inline bool reply_is_mutual(double reply)
 {
     return reply == 0 && signbit(reply);
 }
-
-/* A row that an offer may be meant for, as it was before the gate. */
-struct entry {
-    double coeff;
-    uint32_t tag;
-    uint32_t row; /* with ENTRY_PAIRED once it is known to rotate */
-};
-
-#define ENTRY_PAIRED (UINT32_C(1) << 31U)
 
 struct offer {
     double amount;   /* to add to the partner */
@@ -72,17 +59,16 @@ struct batch {
 struct lane {
     struct account *account;
     uint32_t rows_before;
-    uint32_t touched; /* rows that anticommute */
-    uint32_t entry_count;
+    bool touched; /* some row anticommutes */
     uint32_t pick_count;
     uint32_t offer_count;
     uint32_t sent_count;
     uint32_t received_count;
     const struct batch *received; /* by ascending `from` */
 
-    struct block mask;    /* a bit for each row that anticommutes */
-    struct block picks;   /* uint32_t: the rows that offer, or fail a Clifford gate */
-    struct block entries; /* struct entry */
+    struct block mask; /* a bit for each row that anticommutes */
+    struct block
+        picks; /* uint32_t: the rows to look at; in the end those that fail a Clifford gate */
     struct block offers;  /* struct offer, grouped by owner */
     struct block replies; /* double for each offer */
     struct block sent;    /* struct batch, by ascending `to` */
@@ -91,10 +77,9 @@ struct lane {
 
 /* Working memory that one thread needs only within a move. */
 struct bench {
-    struct block filter;
-    struct block buckets;
-    struct block chain;
-    struct block found;
+    struct block words;  /* the words of a mask that are not empty */
+    struct block hits;   /* offers that the table may know */
+    struct block misses; /* offers that it does not */
     struct block offers;
     struct block replies;
     struct block owners;

@@ -21,7 +21,7 @@ struct cursor {
     double *replies;
 };
 
-bool post_init(struct post *post, struct world *world, struct shape shape)
+bool post_init(struct post *post, struct world *world, const struct shape *shape)
 {
     *post = (struct post){.world = world, .shape = shape, .exchange.world = world};
     size_t count = 2 * (size_t)world->ranks;
@@ -41,7 +41,7 @@ void post_release(struct post *post)
 
 static size_t message_bytes(const struct post *post, struct parcel parcel)
 {
-    return parcel.batches * sizeof(struct label) + parcel.offers * offer_bytes(post->shape);
+    return parcel.batches * sizeof(struct label) + parcel.offers * offer_bytes(*post->shape);
 }
 
 /* Sizes the parcels in both directions and makes room for them. */
@@ -97,7 +97,7 @@ static void pack(const struct post *post, struct lane *lanes)
             if (rank == world->rank)
                 continue;
             struct cursor *cursor = &cursors[rank];
-            size_t bytes = sent[i].count * offer_bytes(post->shape);
+            size_t bytes = sent[i].count * offer_bytes(*post->shape);
             *cursor->labels++ =
                 (struct label){(uint16_t)sent[i].from, (uint16_t)sent[i].to, sent[i].count};
             memcpy(cursor->offers, sent[i].offers, bytes);
@@ -132,7 +132,7 @@ static void hand_over_all(const struct post *post, struct lane *lanes, struct ba
                 post, lanes,
                 (struct batch){label.from, label.to, label.count, cursor.offers, cursor.replies},
                 sorted);
-            cursor.offers += label.count * offer_bytes(post->shape);
+            cursor.offers += label.count * offer_bytes(*post->shape);
             cursor.replies += label.count;
         }
         for (uint32_t local = 0; rank == world->rank && local < world->partitions; local++) {

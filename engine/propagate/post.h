@@ -8,7 +8,7 @@
 
 struct post {
     struct world *world;
-    struct shape shape;
+    const struct shape *shape;
     struct exchange exchange;
     struct block parcels;  /* what goes to each rank, then what comes from each */
     struct block cursors;  /* for each rank */
@@ -16,7 +16,7 @@ struct post {
     struct block mail;     /* the messages: offers out, offers in, replies out, replies in */
 };
 
-bool post_init(struct post *post, struct world *world, struct shape shape);
+bool post_init(struct post *post, struct world *world, const struct shape *shape);
 void post_release(struct post *post);
 
 /* Collective. Sets `received` in each of the rank's lanes. Fails on all ranks if any has failed. */

@@ -44,17 +44,22 @@ static bool compact(const struct run *run, uint32_t local)
 static void offer(const struct run *run, uint32_t local, struct lane *lane, struct bench *bench)
 {
     struct store *store = operator_store(run->what.share, local);
-    lane->touched = lane->entry_count = lane->pick_count = lane->offer_count = 0;
+    lane->touched = false;
+    lane->pick_count = lane->offer_count = 0;
     lane->sent_count = lane->received_count = 0;
     if (ledger_failed(&run->world->ledger))
         return;
+    if (run->step.due)
+        store_pay_debts(store, run->step.due);
+    /* Rows die only at Clifford gates, so this is at the rotation after one, which finds no debts.
+     */
     if (run->step.kind == STEP_ROTATE && store->dead_count > store->count / DEAD_SHARE &&
-        !(compact(run, local) && run->what.kernels->index(store)))
+        !(compact(run, local) && run->what.kernels->index(store, &run->step)))
         return;
     lane->rows_before = store->count;
     uint32_t id = run->world->first + local;
     uint32_t partner = id ^ run->offset;
-    if (store->count > 0 && run->what.kernels->offer(store, &run->step, lane))
+    if (store->count > 0 && run->what.kernels->offer(store, &run->step, lane, bench))
         lane_address(lane, bench, run->what.share, id, run->paired ? &partner : NULL);
 }
 
@@ -72,7 +77,7 @@ static void index_new_rows(const struct run *run, uint32_t local)
 {
     struct store *store = operator_store(run->what.share, local);
     if (store->indexed < store->count)
-        run->what.kernels->index(store);
+        run->what.kernels->index(store, &run->step);
 }
 
 static void take_replies(struct store *store, enum step_kind kind, struct batch sent)
@@ -94,22 +99,32 @@ static void take_replies(struct store *store, enum step_kind kind, struct batch 
     }
 }
 
+static void add_dropped(struct dropped *sum, double lost)
+{
+    sum->squares += lost * lost;
+    sum->magnitudes += fabs(lost);
+}
+
+/* A row that a rotation touched and that is still in debt has given its sine part to no one. */
 static void count_dropped(const struct store *store, const struct step *step,
                           const struct lane *lane, struct dropped *dropped)
 {
-    const struct entry *entries = lane->entries.data;
     const struct head *heads = store->heads.data;
+    const uint8_t *debts = store->debts.data;
+    const uint64_t *mask = lane->mask.data;
     const uint32_t *picks = lane->picks.data;
-    bool rotation = step->kind == STEP_ROTATE;
-    struct dropped sum = {0};
-    for (uint32_t i = 0; i < (rotation ? lane->entry_count : lane->pick_count); i++) {
-        double lost = rotation ? step->sin * entries[i].coeff * !(entries[i].row & ENTRY_PAIRED)
-                               : heads[picks[i]].coeff * bit_test(store_dead(store), picks[i]);
-        sum.squares += lost * lost;
-        sum.magnitudes += fabs(lost);
+    struct dropped sum = *dropped;
+    for (uint32_t i = 0; step->kind == STEP_CLIFFORD && i < lane->pick_count; i++)
+        add_dropped(&sum, heads[picks[i]].coeff * bit_test(store_dead(store), picks[i]));
+    for (size_t word = 0; step->kind == STEP_ROTATE && word < words_for(lane->rows_before);
+         word++) {
+        for (uint64_t rows = mask[word]; rows; rows &= rows - 1) {
+            size_t row = 64 * word + lowest_one(rows);
+            if (debts[row] > 0)
+                add_dropped(&sum, step->sin * heads[row].coeff * step->powers[debts[row] - 1]);
+        }
     }
-    dropped->squares += sum.squares;
-    dropped->magnitudes += sum.magnitudes;
+    *dropped = sum;
 }
 
 static void settle(const struct run *run, uint32_t local, const struct lane *lane)
@@ -119,7 +134,7 @@ static void settle(const struct run *run, uint32_t local, const struct lane *lan
         return;
     for (uint32_t i = 0; i < lane->sent_count; i++)
         take_replies(store, run->step.kind, ((const struct batch *)lane->sent.data)[i]);
-    if (run->what.dropped)
+    if (run->what.dropped && lane->touched)
         count_dropped(store, &run->step, lane, &run->what.dropped[local]);
     if (run->what.tapes && run->step.kind == STEP_ROTATE)
         tape_add_rotation(&run->what.tapes[local], lane, run->step.gate, run->world->first + local,
@@ -176,13 +191,14 @@ static void finish_task(void *context, uint32_t local, uint32_t thread)
     (void)thread;
     const struct run *run = context;
     struct store *store = operator_store(run->what.share, local);
+    store_pay_debts(store, run->step.powers);
     if (store->dead_count == 0 || compact(run, local))
         store_freeze(store);
 }
 
-static void each_partition(struct run *run, world_task *task)
+static void each_partition(struct run *run, crew_task *task)
 {
-    world_each(run->world, run->work, run->world->partitions, task, run);
+    crew_each(&run->world->crew, run->work, run->world->partitions, task, run);
 }
 
 static bool apply_gate(struct run *run, struct error *error)
@@ -192,7 +208,7 @@ static bool apply_gate(struct run *run, struct error *error)
     run->paired = !step_has_offers(&run->step) ||
                   routing_offset(&run->what.share->routing, run->step.tag, &run->offset);
     if (run->paired && run->offset < world->partitions) {
-        world_each(world, run->work, world->partitions / (run->offset ? 2 : 1), couple_task, run);
+        crew_each(&world->crew, run->work, world->partitions / (run->offset ? 2 : 1), couple_task, run);
         return world->ranks > 1 || world_agree(world, true, error);
     }
     each_partition(run, offer_task);
@@ -212,16 +228,16 @@ static bool start(struct run *run)
     struct operator_share *share = run->what.share;
     struct account *scratch = &world->ledger.scratch;
     if (!operator_reset(share) || !step_init(&run->step, share) ||
-        !post_init(&run->post, world, share->shape) ||
+        !post_init(&run->post, world, &share->shape) ||
         !block_zeroed(scratch, &run->lanes, world->partitions * sizeof(struct lane)) ||
-        !block_zeroed(scratch, &run->benches, world->threads * sizeof(struct bench)))
+        !block_zeroed(scratch, &run->benches, world->crew.threads * sizeof(struct bench)))
         return false;
-    for (uint32_t thread = 0; thread < world->threads; thread++)
+    for (uint32_t thread = 0; thread < world->crew.threads; thread++)
         bench_of(run, thread)->lanes[0].account = bench_of(run, thread)->lanes[1].account = scratch;
     for (uint32_t local = 0; local < world->partitions; local++) {
         lane_of(run, local)->account = scratch;
         struct store *store = operator_store(share, local);
-        if (!run->what.kernels->index(store) ||
+        if (!run->what.kernels->index(store, &run->step) ||
             (run->what.tapes && !tape_begin(&run->what.tapes[local], scratch, store)))
             return false;
     }
@@ -256,8 +272,8 @@ bool propagate(const struct propagation *propagation, struct error *error)
         if (fine && propagation->after_gate)
             propagation->after_gate(propagation->context, done + 1);
     }
-    release(&run);
-    if (fine)
+    if (fine && !ledger_failed(&world->ledger))
         each_partition(&run, finish_task);
+    release(&run);
     return fine && world_agree(world, true, error);
 }

@@ -1,8 +1,12 @@
 #include "engine/propagate/step.h"
 
-#include <math.h>
+#include <string.h>
 
 #define CLIFFORD_TOLERANCE 1e-12
+
+enum {
+    POWER_COUNT = MOST_DEBT + 1
+};
 
 enum step_kind step_kind_of(const struct gate *gate)
 {
@@ -26,14 +30,23 @@ double gate_angle(const struct gate *gate, const double *parameters)
 
 bool step_init(struct step *step, const struct operator_share *share)
 {
-    size_t words = share->shape.words;
-    *step = (struct step){0};
-    if (!block_resize(&share->world->ledger.scratch, &step->memory,
-                      words * (2 * sizeof(uint64_t) + 64 * sizeof(uint16_t))))
+    const struct problem *problem = share->problem;
+    size_t words = atlas_words(problem->sites);
+    *step = (struct step){.hot_limit = problem->truncation.min_coeff};
+    if (!block_zeroed(&share->world->ledger.scratch, &step->memory,
+                      2 * (POWER_COUNT * sizeof(double) +
+                           words * (sizeof(uint64_t) + 64 * sizeof(uint16_t)))))
         return false;
-    step->term = step->memory.data;
+    step->powers = step->memory.data;
+    step->term = (uint64_t *)((double *)step->memory.data + 2 * POWER_COUNT);
     step->swaps = step->term + words;
-    step->against = (uint16_t *)(step->swaps + words);
+    step->bits = (uint16_t *)(step->swaps + words);
+    step->against = step->bits + 64 * words;
+    for (size_t i = 0; i < problem->gate_count; i++) {
+        const struct gate *gate = &problem->gates[i];
+        if (!gate->exact && step_kind_of(gate) == STEP_ROTATE)
+            step->hot_sin = fmax(step->hot_sin, fabs(sin(gate_angle(gate, problem->parameters))));
+    }
     return true;
 }
 
@@ -42,32 +55,92 @@ void step_release(struct step *step, const struct operator_share *share)
     block_release(&share->world->ledger.scratch, &step->memory);
 }
 
-/* X anticommutes with Z on its site; bringing GM into order takes M's X past G's Z. */
-static void describe_pauli(struct step *step, struct shape shape)
+/* X anticommutes with Z on its site. A Majorana factor anticommutes with every other factor, so
+ * with an even product if it is part of it, and with an odd one if it is not. */
+static uint32_t bit_against(enum basis basis, uint32_t bit)
 {
-    for (uint32_t i = 0; i < step->bit_count; i++)
-        step->against[i] = step->bits[i] ^ 1U;
-    step->against_count = step->bit_count;
-    for (size_t i = 0; i < shape.words; i++)
-        step->swaps[i] = step->term[i] >> 1U & EVEN_BITS;
+    return basis == BASIS_PAULI ? bit ^ 1U : bit;
 }
 
-/* A factor anticommutes with every other factor, so with an even product if it is part of it, and
- * with an odd one if it is not. In GM it has to pass each higher factor of G. */
-static void describe_majorana(struct step *step, struct shape shape)
+static bool is_odd_majorana(const struct problem *problem, struct term term)
 {
-    uint64_t odd = step->bit_count % 2 ? UINT64_MAX : 0;
-    for (size_t i = 0; i < shape.words; i++)
-        step->swaps[i] = step->term[i] ^ odd;
-    step->against_count = term_list_bits(shape, step->swaps, step->against);
+    return problem->basis == BASIS_MAJORANA && term.count % 2 == 1;
+}
 
-    uint64_t above = 0;
-    for (size_t i = shape.words; i-- > 0;) {
-        uint64_t parity = step->term[i];
-        for (unsigned shift = 1; shift < 64; shift *= 2)
-            parity ^= parity >> shift;
-        step->swaps[i] = parity >> 1U ^ above;
-        above ^= 0 - (parity & 1U);
+/* Collective, but only for a gate on the edge of the sites reached so far. */
+static bool may_touch_rows(const struct operator_share *share, struct term term)
+{
+    const struct problem *problem = share->problem;
+    uint32_t placed = 0;
+    for (uint32_t i = 0; i < term.count; i++)
+        placed += atlas_has(&share->atlas, problem->bits[term.first + i]);
+    if (placed == term.count || is_odd_majorana(problem, term))
+        return true;
+    if (placed == 0)
+        return false;
+    int64_t columns = 0;
+    for (uint32_t i = 0; i < term.count && !ledger_failed(&share->world->ledger); i++) {
+        uint32_t bit = bit_against(problem->basis, problem->bits[term.first + i]);
+        for (uint32_t local = 0; atlas_has(&share->atlas, bit) && local < share->world->partitions;
+             local++) {
+            const struct store *store = operator_store(share, local);
+            columns +=
+                store->column_count > 0 && store_column(store, atlas_bit(&share->atlas, bit));
+        }
+    }
+    world_sum_integers(share->world, &columns, 1);
+    return columns > 0;
+}
+
+/* Bringing GM into order takes each X of M past G's Z, or each factor of M past G's higher ones. */
+static void find_swaps(struct step *step, const struct operator_share *share, struct term term)
+{
+    const struct atlas *atlas = &share->atlas;
+    const uint16_t *bits = share->problem->bits + term.first;
+    memset(step->swaps, 0, share->shape.words * sizeof *step->swaps);
+    if (share->shape.basis == BASIS_PAULI) {
+        for (size_t i = 0; i < share->shape.words; i += 2)
+            step->swaps[i] = step->term[i + 1];
+        return;
+    }
+    for (uint32_t above = term.count; above > 0; above -= above > 1 ? 2 : 1)
+        for (uint32_t bit = above > 1 ? bits[above - 2] : 0; bit < bits[above - 1]; bit++)
+            if (atlas_has(atlas, bit))
+                bit_set(step->swaps, atlas_bit(atlas, bit));
+}
+
+static void find_against(struct step *step, struct operator_share *share, struct term term)
+{
+    const struct problem *problem = share->problem;
+    const struct atlas *atlas = &share->atlas;
+    bool odd = is_odd_majorana(problem, term);
+    step->against_count = 0;
+    for (uint32_t i = 0; i < (odd ? 2 * problem->sites : term.count); i++) {
+        uint32_t bit = odd ? i : bit_against(problem->basis, problem->bits[term.first + i]);
+        if (odd && (!atlas_has(atlas, bit) || bit_test(step->term, atlas_bit(atlas, bit))))
+            continue;
+        step->against[step->against_count++] = atlas_bit(atlas, bit);
+        if (step->kind == STEP_CLIFFORD)
+            ((uint32_t *)share->bit_tags.data)[bit] ^= step->tag;
+    }
+}
+
+/* The two tables of powers take turns, so that the old one lasts until its debts are paid. */
+static void count_debt(struct step *step)
+{
+    double *tables = step->memory.data;
+    double *powers = step->powers == tables ? tables : tables + POWER_COUNT;
+    bool rotation = step->kind == STEP_ROTATE;
+    if (step->most_debt > 0 &&
+        (!rotation || step->cos != powers[1] || step->most_debt == MOST_DEBT)) {
+        step->due = powers;
+        step->powers = powers = powers == tables ? tables + POWER_COUNT : tables;
+        step->most_debt = 0;
+    }
+    powers[0] = 1;
+    if (rotation) {
+        powers[step->most_debt + 1] = powers[step->most_debt] * step->cos;
+        step->most_debt++;
     }
 }
 
@@ -76,29 +149,27 @@ void step_advance(struct step *step, struct operator_share *share, uint32_t gate
     const struct problem *problem = share->problem;
     const struct gate *source = &problem->gates[gate];
     step->gate = gate;
+    step->due = NULL;
     step->kind = step_kind_of(source);
-    if (step->kind == STEP_NOTHING)
+    if (step->kind == STEP_NOTHING || !may_touch_rows(share, source->term)) {
+        step->kind = STEP_NOTHING;
         return;
+    }
+    operator_admit(share, source->term);
     double angle = gate_angle(source, problem->parameters);
     step->cos = cos(angle);
     step->sin = step->kind == STEP_CLIFFORD ? round(sin(angle)) : sin(angle);
     step->min_coeff = source->exact ? NO_MIN_COEFF : problem->truncation.min_coeff;
     step->max_weight = source->exact ? ANY_WEIGHT : (uint32_t)problem->truncation.max_weight;
     step->overweight = share->overweight;
-    step->tag = operator_tag(share, source->term);
-    step->bits = problem->bits + source->term.first;
-    step->bit_count = source->term.count;
-    term_from_bits(share->shape, problem, source->term, step->term);
-    step->phase = term_phase(share->shape, step->term) + 1;
-    if (share->shape.basis == BASIS_PAULI)
-        describe_pauli(step, share->shape);
-    else
-        describe_majorana(step, share->shape);
-
     share->overweight |= source->exact;
-    if (step->kind == STEP_CLIFFORD)
-        for (uint32_t i = 0; i < step->against_count; i++)
-            ((uint32_t *)share->bit_tags.data)[step->against[i]] ^= step->tag;
+    step->tag = operator_tag(share, source->term);
+    atlas_to_row(&share->atlas, share->shape, source->term, step->term);
+    step->bit_count = term_list_bits(share->shape, step->term, step->bits);
+    step->phase = term_phase(share->shape, step->term) + 1;
+    find_swaps(step, share, source->term);
+    find_against(step, share, source->term);
+    count_debt(step);
 }
 
 bool step_has_offers(const struct step *step)

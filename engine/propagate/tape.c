@@ -113,7 +113,7 @@ static void put_pairs(const struct lane *lane, uint32_t id, struct shape shape, 
 bool tape_add_rotation(struct tape *tape, const struct lane *lane, uint32_t gate, uint32_t id,
                        struct shape shape)
 {
-    if (lane->touched == 0 && lane->received_count == 0)
+    if (!lane->touched && lane->received_count == 0)
         return true;
     size_t most = lane->offer_count;
     for (uint32_t i = 0; i < lane->received_count; i++)

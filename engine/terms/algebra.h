@@ -1,24 +1,17 @@
-/* The algebra of terms held as rows of 64-bit words, with bits numbered as in struct term.
- * These are inlined into kernels that know the basis and the width at compile time. */
+/* The algebra of terms held as rows of 64-bit words. The words come in pairs, each for 64 sites:
+ * first the sites' X bits, or their even Majorana factors, then their Z bits, or their odd ones.
+ * These functions are inlined into kernels that know the basis and the width at compile time. */
 #ifndef EVENARM_ENGINE_TERMS_ALGEBRA_H
 #define EVENARM_ENGINE_TERMS_ALGEBRA_H
 
 #include "engine/problem/problem.h"
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
-#define EVEN_BITS UINT64_C(0x5555555555555555)
 
 struct shape {
     enum basis basis;
     size_t words;
 };
-
-/* Short rows are padded to the two widths that have kernels of their own. */
-static inline struct shape shape_of(const struct problem *problem)
-{
-    size_t words = ((size_t)problem->sites + 31) / 32;
-    return (struct shape){problem->basis, words <= 2 ? 2 : words <= 4 ? 4 : words};
-}
 
 ALWAYS_INLINE uint32_t ones(uint64_t word)
 {
@@ -53,10 +46,10 @@ ALWAYS_INLINE size_t words_for(size_t bits)
 ALWAYS_INLINE uint32_t term_weight(struct shape shape, const uint64_t *term)
 {
     uint32_t weight = 0;
-#pragma GCC unroll 4
-    for (size_t i = 0; i < shape.words; i++)
-        weight +=
-            ones(shape.basis == BASIS_PAULI ? (term[i] | term[i] >> 1U) & EVEN_BITS : term[i]);
+#pragma GCC unroll 2
+    for (size_t i = 0; i < shape.words; i += 2)
+        weight += shape.basis == BASIS_PAULI ? ones(term[i] | term[i + 1])
+                                             : ones(term[i]) + ones(term[i + 1]);
     return weight;
 }
 
@@ -64,10 +57,10 @@ ALWAYS_INLINE uint32_t term_weight(struct shape shape, const uint64_t *term)
 ALWAYS_INLINE bool term_is_diagonal(struct shape shape, const uint64_t *term)
 {
     uint64_t off = 0;
-#pragma GCC unroll 4
-    for (size_t i = 0; i < shape.words; i++)
-        off |= shape.basis == BASIS_PAULI ? term[i] : term[i] ^ term[i] >> 1U;
-    return (off & EVEN_BITS) == 0;
+#pragma GCC unroll 2
+    for (size_t i = 0; i < shape.words; i += 2)
+        off |= shape.basis == BASIS_PAULI ? term[i] : term[i] ^ term[i + 1];
+    return off == 0;
 }
 
 ALWAYS_INLINE bool term_is_within(struct shape shape, const uint64_t *term, uint32_t max_weight)
@@ -88,11 +81,13 @@ ALWAYS_INLINE bool term_equal(struct shape shape, const uint64_t *first, const u
 /* A term is i^phase times the bare product of its factors in order, a Y counting as XZ. */
 ALWAYS_INLINE uint32_t term_phase(struct shape shape, const uint64_t *term)
 {
+    if (shape.basis == BASIS_MAJORANA)
+        return term_weight(shape, term) * (term_weight(shape, term) - 1) / 2;
     uint32_t count = 0;
-#pragma GCC unroll 4
-    for (size_t i = 0; i < shape.words; i++)
-        count += ones(shape.basis == BASIS_PAULI ? term[i] & term[i] >> 1U & EVEN_BITS : term[i]);
-    return shape.basis == BASIS_PAULI ? count : count * (count - 1) / 2;
+#pragma GCC unroll 2
+    for (size_t i = 0; i < shape.words; i += 2)
+        count += ones(term[i] & term[i + 1]);
+    return count;
 }
 
 /* The parity of the bits that two rows share. */
@@ -114,15 +109,6 @@ static inline uint32_t term_list_bits(struct shape shape, const uint64_t *term, 
         for (uint64_t word = term[i]; word; word &= word - 1)
             bits[count++] = (uint16_t)(64 * i + lowest_one(word));
     return count;
-}
-
-static inline void term_from_bits(struct shape shape, const struct problem *problem,
-                                  struct term term, uint64_t *row)
-{
-    for (size_t i = 0; i < shape.words; i++)
-        row[i] = 0;
-    for (uint32_t i = 0; i < term.count; i++)
-        bit_set(row, problem->bits[term.first + i]);
 }
 
 #endif

@@ -19,11 +19,11 @@ static bool make_tables(struct operator_share *share)
 {
     const struct problem *problem = share->problem;
     struct ledger *ledger = &share->world->ledger;
-    size_t bits = 64 * share->shape.words;
+    size_t bits = 2 * (size_t)problem->sites;
     if (!block_zeroed(&ledger->terms, &share->stores,
                       share->world->partitions * sizeof(struct store)) ||
         !block_resize(&ledger->scratch, &share->bit_tags, bits * sizeof(uint32_t)) ||
-        !block_zeroed(&ledger->scratch, &share->negative, bits / 8))
+        !atlas_init(&share->atlas, problem, &ledger->scratch))
         return false;
     for (uint32_t local = 0; local < share->world->partitions; local++)
         *operator_store(share, local) = (struct store){&ledger->terms, .shape = share->shape};
@@ -31,10 +31,19 @@ static bool make_tables(struct operator_share *share)
     for (size_t bit = 0; bit < bits; bit++)
         ((uint32_t *)share->bit_tags.data)[bit] =
             (uint32_t)random_next(&seed) & ~(uint32_t)TAG_FLIPPED;
-    /* Z is -1 on an occupied site, and the pair m(2j) m(2j+1) is -Z. */
-    for (size_t site = 0; site < problem->sites; site++)
-        if (problem->occupied[site] == (problem->basis == BASIS_PAULI))
-            bit_set(share->negative.data, 2 * site + 1);
+    return true;
+}
+
+bool operator_admit(struct operator_share *share, struct term term)
+{
+    atlas_add(&share->atlas, term);
+    size_t words = atlas_words(share->atlas.count);
+    if (words <= share->shape.words)
+        return true;
+    share->shape.words = words;
+    for (uint32_t local = 0; local < share->world->partitions; local++)
+        if (!store_widen(operator_store(share, local), words))
+            return false;
     return true;
 }
 
@@ -60,7 +69,9 @@ static int compare_places(const void *first, const void *second, void *context)
 static bool add_term(struct operator_share *share, struct term term, double coeff, uint64_t *row)
 {
     const struct problem *problem = share->problem;
-    term_from_bits(share->shape, problem, term, row);
+    if (!operator_admit(share, term))
+        return false;
+    atlas_to_row(&share->atlas, share->shape, term, row);
     if (!term_is_within(share->shape, row, (uint32_t)problem->truncation.max_weight))
         share->overweight = true;
     uint32_t tag = operator_tag(share, term);
@@ -97,7 +108,7 @@ static bool add_observable(struct operator_share *share, size_t *order, uint64_t
 bool operator_reset(struct operator_share *share)
 {
     operator_release(share);
-    share->shape = shape_of(share->problem);
+    share->shape = (struct shape){share->problem->basis, atlas_words(0)};
     share->overweight = false;
     struct account *scratch = &share->world->ledger.scratch;
     struct block order = {0};
@@ -105,7 +116,7 @@ bool operator_reset(struct operator_share *share)
     bool made =
         make_tables(share) &&
         block_resize(scratch, &order, (share->problem->observable_count + 1) * sizeof(size_t)) &&
-        block_resize(scratch, &row, share->shape.words * sizeof(uint64_t)) &&
+        block_resize(scratch, &row, atlas_words(share->problem->sites) * sizeof(uint64_t)) &&
         add_observable(share, order.data, row.data);
     block_release(scratch, &order);
     block_release(scratch, &row);
@@ -119,7 +130,7 @@ void operator_release(struct operator_share *share)
         store_release(operator_store(share, local));
     block_release(&ledger->terms, &share->stores);
     block_release(&ledger->scratch, &share->bit_tags);
-    block_release(&ledger->scratch, &share->negative);
+    atlas_release(&share->atlas, &ledger->scratch);
 }
 
 uint64_t operator_count(const struct operator_share *share)
@@ -134,7 +145,7 @@ int operator_reading(const struct operator_share *share, const uint64_t *term)
 {
     if (!term_is_diagonal(share->shape, term))
         return 0;
-    return term_overlap(share->shape, term, share->negative.data) ? -1 : 1;
+    return term_overlap(share->shape, term, share->atlas.negative) ? -1 : 1;
 }
 
 double operator_value(const struct operator_share *share)

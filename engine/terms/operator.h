@@ -2,6 +2,7 @@
 #ifndef EVENARM_ENGINE_TERMS_OPERATOR_H
 #define EVENARM_ENGINE_TERMS_OPERATOR_H
 
+#include "engine/terms/atlas.h"
 #include "engine/terms/store.h"
 #include "engine/world/routing.h"
 #include "engine/world/world.h"
@@ -11,10 +12,10 @@ struct operator_share {
     struct world *world;
     const struct problem *problem;
     struct routing routing;
-    struct shape shape;
+    struct atlas atlas;
+    struct shape shape; /* of every row on every rank; it widens with the atlas */
     struct block stores;
-    struct block bit_tags; /* uint32_t for each bit; a term's tag is their XOR */
-    struct block negative; /* a row: the bits that negate a diagonal term in the problem's state */
+    struct block bit_tags; /* uint32_t for each bit of the problem; a term's tag is their XOR */
     bool overweight;       /* a term that is not diagonal may exceed max_weight */
 };
 
@@ -27,6 +28,9 @@ static inline struct store *operator_store(const struct operator_share *share, u
 {
     return (struct store *)share->stores.data + local;
 }
+
+/* Gives the term's sites places in the rows. Every rank must do so alike. */
+bool operator_admit(struct operator_share *share, struct term term);
 
 uint32_t operator_tag(const struct operator_share *share, struct term term);
 

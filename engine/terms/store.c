@@ -3,7 +3,10 @@
 #include <string.h>
 
 enum {
-    LINE_WORDS = 8
+    LINE_WORDS = 8,
+    /* Rows in a bucket of 8 when the table is new, and when it is grown. */
+    FRESH_LOAD = 4,
+    FULL_LOAD = 6,
 };
 
 static size_t column_bytes(const struct store *store)
@@ -11,15 +14,28 @@ static size_t column_bytes(const struct store *store)
     return store->stride * sizeof(uint64_t);
 }
 
+static bool resize_with_zeros(struct account *account, struct block *block, size_t bytes)
+{
+    size_t had = block->bytes;
+    if (!block_resize(account, block, bytes))
+        return false;
+    memset((char *)block->data + had, 0, bytes - had);
+    return true;
+}
+
+static size_t places_bytes(size_t words)
+{
+    return 64 * words * sizeof(uint16_t);
+}
+
 static bool lengthen_columns(struct store *store, size_t words)
 {
-    if (store->column_count == 0 &&
-        !block_zeroed(store->account, &store->places, 64 * store->shape.words * sizeof(uint16_t)))
-        return false;
     /* An odd number of cache lines, or the ends of all columns would compete for one cache set. */
     size_t stride = (((words + words / 8) / LINE_WORDS + 1) | 1U) * LINE_WORDS;
-    uint32_t count = store->column_count ? store->column_count : 1;
-    if (!block_resize(store->account, &store->columns, count * stride * sizeof(uint64_t)))
+    uint32_t count = store->column_count ? store->column_count : COLUMN_HOT + 1;
+    if (!resize_with_zeros(store->account, &store->places, places_bytes(store->shape.words)) ||
+        !resize_with_zeros(store->account, &store->debts, 64 * stride) ||
+        !block_resize(store->account, &store->columns, count * stride * sizeof(uint64_t)))
         return false;
     uint64_t *columns = store->columns.data;
     for (size_t i = count; i-- > 0;) {
@@ -50,6 +66,49 @@ uint64_t *store_add_column(struct store *store, size_t bit)
     return memset(store_column(store, bit), 0, column_bytes(store));
 }
 
+bool store_fit_table(struct store *store)
+{
+    if (store->count <= (size_t)store->bucket_count * FULL_LOAD)
+        return true;
+    store->bucket_count = store->count / FRESH_LOAD + 1;
+    store->row_bits = 32 - (uint32_t)__builtin_clz(store->bucket_count * FULL_LOAD);
+    store->tabled = 0;
+    return block_zeroed(store->account, &store->table,
+                        sizeof(uint32_t) * BUCKET_SLOTS * store->bucket_count);
+}
+
+bool store_widen(struct store *store, size_t words)
+{
+    size_t before = store->shape.words;
+    if (store->column_count > 0 &&
+        (!resize_with_zeros(store->account, &store->places, places_bytes(words)) ||
+         !block_reserve(store->account, &store->rows, store->count * words * sizeof(uint64_t))))
+        return false;
+    uint64_t *rows = store->rows.data;
+    for (size_t row = store->count; row-- > 0;)
+        for (size_t i = words; i-- > 0;)
+            rows[row * words + i] = i < before ? rows[row * before + i] : 0;
+    store->shape.words = words;
+    return true;
+}
+
+void store_pay_debts(struct store *store, const double *powers)
+{
+    struct head *heads = store->heads.data;
+    uint8_t *debts = store->debts.data;
+    for (size_t first = 0; store->in_debt && first < store->count; first += 64) {
+        uint64_t line[8];
+        memcpy(line, debts + first, sizeof line);
+        if (!(line[0] | line[1] | line[2] | line[3] | line[4] | line[5] | line[6] | line[7]))
+            continue;
+        size_t end = first + 64 < store->count ? first + 64 : store->count;
+        for (size_t row = first; row < end; row++)
+            heads[row].coeff *= powers[debts[row]];
+        memset(debts + first, 0, sizeof line);
+    }
+    store->in_debt = false;
+}
+
 void store_compact(struct store *store)
 {
     struct head *heads = store->heads.data;
@@ -64,23 +123,25 @@ void store_compact(struct store *store)
             if (row >= store->count)
                 break;
             heads[kept] = heads[row];
-            for (size_t i = 0; i < words; i++)
-                rows[kept * words + i] = rows[row * words + i];
+            for (size_t i = 0; i < words; i += 2)
+                memmove(rows + kept * words + i, rows + row * words + i, 2 * sizeof *rows);
             kept++;
         }
     }
     for (size_t i = 0; i < store->column_count; i++)
         memset((uint64_t *)store->columns.data + i * store->stride, 0, used * sizeof(uint64_t));
+    memset(store->table.data, 0, store->table.bytes);
     store->count = (uint32_t)kept;
-    store->dead_count = 0;
-    store->indexed = 0;
+    store->dead_count = store->indexed = store->tabled = 0;
 }
 
 bool store_freeze(struct store *store)
 {
     block_release(store->account, &store->columns);
     block_release(store->account, &store->places);
-    store->column_count = 0;
+    block_release(store->account, &store->debts);
+    block_release(store->account, &store->table);
+    store->column_count = store->bucket_count = store->indexed = store->tabled = 0;
     store->stride = 0;
     return block_resize(store->account, &store->heads, store->count * sizeof(struct head)) &&
            block_resize(store->account, &store->rows,
@@ -91,6 +152,5 @@ void store_release(struct store *store)
 {
     store->count = 0;
     store->dead_count = 0;
-    store->indexed = 0;
     store_freeze(store);
 }

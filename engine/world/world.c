@@ -2,10 +2,7 @@
 
 #include "schemas/base/number.h"
 
-#include <omp.h>
-
 enum {
-    WORK_FOR_THREADS = 2048,
     PIECE_BYTES = 1 << 30,
 };
 
@@ -34,7 +31,7 @@ void world_divide(struct world *world, uint32_t partitions, uint32_t threads)
     world->partitions = partitions;
     world->first = world->rank * partitions;
     world->size = world->ranks * partitions;
-    world->threads = threads;
+    world->crew.threads = threads;
 }
 
 void world_release(struct world *world)
@@ -95,17 +92,4 @@ double world_max(const struct world *world, double value)
     if (world->ranks > 1)
         MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_MAX, world->communicator);
     return value;
-}
-
-void world_each(const struct world *world, uint64_t work, uint32_t count, world_task *task,
-                void *context)
-{
-    if (world->threads == 1 || count < 2 || work < WORK_FOR_THREADS) {
-        for (uint32_t item = 0; item < count; item++)
-            task(context, item, 0);
-        return;
-    }
-#pragma omp parallel for num_threads(world->threads) schedule(guided)
-    for (uint32_t item = 0; item < count; item++)
-        task(context, item, (uint32_t)omp_get_thread_num());
 }

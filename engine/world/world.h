@@ -6,6 +6,7 @@
 #ifndef EVENARM_ENGINE_WORLD_WORLD_H
 #define EVENARM_ENGINE_WORLD_WORLD_H
 
+#include "engine/world/crew.h"
 #include "engine/world/ledger.h"
 #include "schemas/base/error.h"
 
@@ -18,8 +19,8 @@ struct world {
     uint32_t partitions; /* on each rank */
     uint32_t first;      /* the id of this rank's first partition */
     uint32_t size;       /* P */
-    uint32_t threads;
     size_t piece_bytes; /* longer messages travel in pieces, since MPI counts in int */
+    struct crew crew;
     struct ledger ledger;
 };
 
@@ -36,11 +37,5 @@ bool world_agree(struct world *world, bool fine, struct error *error);
 void world_sum_integers(const struct world *world, int64_t *values, size_t count);
 void world_sum_reals(const struct world *world, double *values, size_t count);
 double world_max(const struct world *world, double value);
-
-/* Calls `task` for each item in [0, count), on all threads if `work`, in terms touched, is enough
- * to pay for waking them. */
-typedef void world_task(void *context, uint32_t item, uint32_t thread);
-void world_each(const struct world *world, uint64_t work, uint32_t count, world_task *task,
-                void *context);
 
 #endif

@@ -1,0 +1,88 @@
+#include "engine/world/crew.h"
+
+#include <omp.h>
+#include <sched.h>
+#include <time.h>
+
+enum {
+    WORK_TO_SHARE = 1024,
+    /* A waiting thread spins, then lets others run, then sleeps. */
+    SPINS = 1000,
+    YIELDS = 4000,
+    NAP_NANOSECONDS = 100000,
+};
+
+static void wait_a_little(uint32_t *waited)
+{
+    if (*waited >= SPINS + YIELDS) {
+        nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
+        return;
+    }
+    if (++*waited > SPINS)
+        sched_yield();
+#ifdef __x86_64__
+    __builtin_ia32_pause();
+#endif
+}
+
+/* Takes ever smaller shares of what is left. The task is read only after a share has been won, when
+ * the round cannot end before this thread reports back. */
+static bool take_share(struct crew *crew, uint32_t thread)
+{
+    uint64_t items = atomic_load(&crew->items);
+    uint32_t share = 0;
+    do {
+        uint32_t left = (uint32_t)(items >> 32U) - (uint32_t)items;
+        if (left == 0)
+            return false;
+        share = (left - 1) / (2 * crew->threads) + 1;
+    } while (!atomic_compare_exchange_weak(&crew->items, &items, items + share));
+    for (uint32_t i = 0; i < share; i++)
+        crew->task(crew->context, (uint32_t)items + i, thread);
+    crew->done += share;
+    return true;
+}
+
+static void stand_by(struct crew *crew, uint32_t thread)
+{
+    for (uint32_t waited = 0; crew->working;) {
+        if (take_share(crew, thread))
+            waited = 0;
+        else
+            wait_a_little(&waited);
+    }
+}
+
+bool crew_run(struct crew *crew, bool (*lead)(void *context), void *context)
+{
+    if (crew->threads == 1)
+        return lead(context);
+    bool result = false;
+    crew->working = true;
+#pragma omp parallel num_threads(crew->threads)
+    {
+        if (omp_get_thread_num() == 0) {
+            result = lead(context);
+            crew->working = false;
+        }
+        stand_by(crew, (uint32_t)omp_get_thread_num());
+    }
+    return result;
+}
+
+void crew_each(struct crew *crew, uint64_t work, uint32_t count, crew_task *task, void *context)
+{
+    if (count < 2 || work < WORK_TO_SHARE || !crew->working) {
+        for (uint32_t item = 0; item < count; item++)
+            task(context, item, 0);
+        return;
+    }
+    crew->task = task;
+    crew->context = context;
+    crew->done = 0;
+    crew->items = (uint64_t)count << 32U;
+    while (take_share(crew, 0))
+        continue;
+    for (uint32_t waited = 0; crew->done < count;)
+        wait_a_little(&waited);
+}
