@@ -159,6 +159,9 @@ void script_put(struct buffer *script, const struct script_context *context, con
     put_log(script, context, job);
     buffer_putc(script, '\n');
     put_environment(script, context->site, request->threads);
+    /* After sbatch --export=NONE, srun would hand the ranks none of the launch's variables. */
+    if (job->cell)
+        buffer_puts(script, "export SLURM_EXPORT_ENV=ALL\n");
     buffer_printf(script, "\n# %s\n", purposes[job->stage]);
     put_comment(script, commands);
     put_command(script, context, job);

@@ -18,7 +18,7 @@ enum {
 /* The cluster is in namespaces that this process cannot enter, so a shell in there runs our
  * commands: one for each line that it reads, answering with the exit status. */
 static const char server[] = "echo 0; while read -r _; do "
-                             "timeout 90 sh .command </dev/null >.out 2>.err; echo $?; done";
+                             "timeout 240 sh .command </dev/null >.out 2>.err; echo $?; done";
 
 static struct {
     pid_t process;

@@ -99,14 +99,14 @@ Test(slurm_faults, a_rank_killed_under_mpirun_fails_its_launch)
 
 Test(slurm_faults, near_its_time_limit_a_job_stops_between_reps)
 {
-    /* Slurm grants no less than a minute, so the margin takes all but six seconds of it. */
-    cluster_start("time_margin: 54s");
-    write_campaign(NOTE_LAUNCH "[ -e hurry ] || sleep 1\n",
+    /* Slurm grants no less than a minute. The margin leaves ten seconds, and a rep takes five. */
+    cluster_start("time_margin: 50s");
+    write_campaign(NOTE_LAUNCH "[ -e hurry ] || sleep 2.5\n",
                    "reps: 6\ntime: 1m\ncells: [{name: x}]");
-    expect_status(on_cluster(SUBMIT " --wait"), 3);
-    expect_contains(cluster_status(), "report completed; x out of time ");
-    expect_status(
-        shell("n=$(wc -l <launches); [ $((n %% 2)) = 0 ] && [ $n -ge 2 ] && [ $n -le 6 ]"), 0);
+    struct outcome run = on_cluster(SUBMIT " --wait");
+    expect_status(run, 3);
+    expect_contains(run.out, "stopped between reps");
+    expect_contains(cluster_status(), "report completed; x out of time 1/6; ");
 
     scratch_write("hurry", "");
     expect_status(shell("sed -i 's/time: 1m/time: 5m/' c.yaml"), 0);

@@ -1,6 +1,9 @@
 /* What reaches the queue, and in what shape. */
 #include "tests/slurm/cluster.h"
 
+#include "schemas/base/array.h"
+#include "tests/support/validate.h"
+
 #include <stdlib.h>
 
 TestSuite(slurm_queue, .fini = cluster_stop);
@@ -8,10 +11,11 @@ TestSuite(slurm_queue, .fini = cluster_stop);
 Test(slurm_queue, the_cap_counts_all_the_users_jobs)
 {
     cluster_start("max_queued_jobs: 3");
-    write_campaign("squeue --noheader | wc -l >>queued\n", "reps: 1\nmatrix: {n: [1, 2, 3, 4]}");
-    struct outcome run = on_cluster("sbatch --hold --wrap=true && " SUBMIT " --wait");
-    expect_status(run, 0);
-    expect_contains(run.err, "waiting for room: you have 3 in the queue, and the cap is 3");
+    write_campaign("until grep -q 'waiting for room' submit.log; do sleep 0.1; done\n"
+                   "squeue --noheader | wc -l >>queued\n",
+                   "reps: 1\nmatrix: {n: [1, 2, 3, 4]}");
+    expect_status(on_cluster("sbatch --hold --wrap=true && " SUBMIT " --wait 2>submit.log"), 0);
+    expect_contains(scratch_read("submit.log"), "you have 3 in the queue, and the cap is 3");
     cr_assert_str_eq(shell("wc -l <queued; sort -n queued | tail -n 1").out, "8\n3\n");
 }
 
@@ -40,7 +44,7 @@ Test(slurm_queue, what_slurm_would_never_run_is_refused_before_anything_is_submi
         {"ranks: 1, threads: 5", "sbatch exited"},
         {"time: 2h", "it asks for 02:00:00, and its partition allows 01:00:00"},
     };
-    for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
+    for (size_t i = 0; i < ARRAY_COUNT(cases); i++) {
         write_campaign("", test_format("cells: [{name: fine}, {name: big, %s}]", cases[i][0]));
         struct outcome run = on_cluster(SUBMIT);
         expect_status(run, 2);
@@ -53,8 +57,9 @@ Test(slurm_queue, what_slurm_would_never_run_is_refused_before_anything_is_submi
 
 Test(slurm_queue, ranges_hybrids_wrappers_and_odd_names_reach_the_ranks)
 {
-    cluster_start("sbatch: ['--comment=\"kept as it is\"']\nenv: {INPUT: '* $HOME'}\n"
-                  "launcher: {kind: srun, outside: [env, OUTER=o], inside: [env, INNER=i]}");
+    cluster_start(
+        "sbatch: [--export=NONE, '--comment=\"kept as it is\"']\nenv: {INPUT: '* $HOME'}\n"
+        "launcher: {kind: srun, outside: [env, OUTER=o], inside: [env, INNER=i]}");
     write_campaign("[ $1 = a ] || exit 0\n"
                    "comment=$(squeue --noheader --jobs $SLURM_JOB_ID --format=%k)\n"
                    "echo \"$EVENARM_CELL:$OUTER$INNER:$INPUT:$comment:$OMP_NUM_THREADS\" >>seen\n",
@@ -70,6 +75,18 @@ Test(slurm_queue, ranges_hybrids_wrappers_and_odd_names_reach_the_ranks)
     cr_assert_str_eq(placements("range"), "2+2+2 2+2+2 ");
     cr_assert_str_eq(placements("it's $(x) #1"), "2+2 2+2 ");
     expect_status(shell("cd out; ls results.db report.html slurm/001/cell2-it-s-x-1.log"), 0);
+}
+
+Test(slurm_queue, all_that_is_written_matches_its_json_schema)
+{
+    cluster_start("");
+    write_campaign("", "reps: 1\ntest: 'true'");
+    expect_status(on_cluster(SUBMIT " --wait && evenarm status out --json status.json"), 0);
+    struct outcome check = validate_formats("out status.json");
+    expect_status(check, 0);
+    static const char *const formats[] = {"site/1", "jobs/1", "job-end/1", "status/1", "verdict/1"};
+    for (size_t i = 0; i < ARRAY_COUNT(formats); i++)
+        expect_contains(check.out, formats[i]);
 }
 
 Test(slurm_queue, the_cluster_leaves_no_process_behind)
