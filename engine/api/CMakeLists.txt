@@ -10,6 +10,8 @@ target_include_directories(evenarm-engine-library INTERFACE
                            $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>
                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(evenarm-engine-library PRIVATE evenarm-engine-core PUBLIC MPI::MPI_C)
+target_link_options(evenarm-engine-library PRIVATE
+                    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 install(TARGETS evenarm-engine-library EXPORT evenarm)
 
 include(CMakePackageConfigHelpers)

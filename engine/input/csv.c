@@ -5,12 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The last line that could hold more than one cell. */
 static const char *last_record(const char *text)
 {
     const char *last = text;
     for (const char *line = text; *line;) {
         const char *first = line + strspn(line, " \t");
-        if (*first != '\n' && *first != '#' && *first != '\0')
+        char after = first[strcspn(first, " \t;|,\n")];
+        if (*first != '#' && after != '\n' && after != '\0')
             last = line;
         line += strcspn(line, "\n");
         line += *line == '\n';

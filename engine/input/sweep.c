@@ -107,8 +107,9 @@ static bool read_row(struct sweep_reader *reader, struct sweep *sweep)
                             ? "; decimal commas need ';' between values"
                             : "");
     size_t used = sweep->row_count * reader->input_count;
-    if (used + reader->input_count > SWEEP_MAX_VALUES)
-        return error_at(error, csv->place, "more than the limit of %d values", SWEEP_MAX_VALUES);
+    if (used + reader->input_count > SWEEP_MAX_VALUES || sweep->row_count == SWEEP_MAX_ROWS)
+        return error_at(error, csv->place, "more than the limit of %d rows or %d values",
+                        SWEEP_MAX_ROWS, SWEEP_MAX_VALUES);
     if (!ARRAY_RESERVE(sweep->values, reader->capacity, used + reader->input_count))
         return error_no_memory(error);
     for (size_t input = 0; input < reader->input_count; input++) {

@@ -10,6 +10,7 @@
 
 enum {
     SWEEP_MAX_FILE_BYTES = 64 << 20,
+    SWEEP_MAX_ROWS = 1000000,
     SWEEP_MAX_VALUES = 10000000,
 };
 

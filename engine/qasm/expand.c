@@ -141,7 +141,9 @@ static bool expand_call(struct expansion *expansion, const struct call *call,
 bool program_expand(const struct program *program, struct problem *problem, struct error *error)
 {
     struct expansion expansion = {.program = program, .problem = problem, .error = error};
-    bool ok = true;
+    bool ok = (ARRAY_RESERVE(expansion.angles.items, expansion.angles.capacity, 1) &&
+               ARRAY_RESERVE(expansion.qubits.items, expansion.qubits.capacity, 1)) ||
+              error_no_memory(error);
     for (size_t i = 0; ok && i < program->inputs.count; i++)
         ok = problem_add_input(problem, program->inputs.items[i], NAN, error);
     for (size_t i = 0; ok && i < program->calls.count; i++) {

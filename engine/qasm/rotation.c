@@ -4,7 +4,8 @@
 #include <string.h>
 
 enum {
-    MERGE_REACH = 8, /* gates looked back over, which keeps loading linear */
+    MERGE_REACH = 24,    /* gates looked back over, which keeps loading linear */
+    MERGE_MOST_BITS = 6, /* longer terms come from many controls, in their thousands */
 };
 
 static void add_bit(struct rotation *rotation, uint16_t bit)
@@ -37,24 +38,66 @@ static bool anticommute(const struct rotation *rotation, const uint16_t *bits, u
     return odd;
 }
 
-/* A rotation moves back past one that it commutes with, and past a Pauli by changing its sign. */
-static bool merge(const struct rotation *rotation, struct problem *problem, size_t first_gate)
+static uint32_t count_ys(const uint16_t *bits, uint32_t count)
 {
-    double angle = rotation->angle.factor;
+    uint32_t ys = 0;
+    for (uint32_t i = 1; i < count; i++)
+        ys += bits[i] / 2 == bits[i - 1] / 2;
+    return ys;
+}
+
+/* Replaces the rotation's term P with iQP, for a term Q that anticommutes with it. A term is
+ * i^(its Ys) times its Xs times its Zs, so the sign comes from the Ys and from Q's Zs passing P's
+ * Xs. */
+static void turn(struct rotation *rotation, const uint16_t *bits, uint32_t count)
+{
+    struct rotation old = *rotation;
+    uint32_t quarters = 1 + count_ys(bits, count) + count_ys(old.bits, old.count);
+    rotation->count = 0;
+    for (uint32_t i = 0, j = 0; i < old.count || j < count;) {
+        bool from_old = j == count || (i < old.count && old.bits[i] <= bits[j]);
+        bool from_new = i == old.count || (j < count && bits[j] <= old.bits[i]);
+        if (from_old != from_new)
+            rotation->bits[rotation->count++] = from_old ? old.bits[i] : bits[j];
+        if (from_new && bits[j] % 2 == 1)
+            for (uint32_t k = 0; k < old.count; k++)
+                quarters += 2U * (old.bits[k] == bits[j] - 1);
+        i += from_old;
+        j += from_new;
+    }
+    quarters += 3 * count_ys(rotation->bits, rotation->count);
+    rotation->angle.factor *= quarters % 4 == 0 ? 1 : -1;
+}
+
+/* Makes the rotation what it would have to be to stand before `gate`, if that is one rotation. */
+static bool move_before(struct rotation *rotation, const struct gate *gate, const uint16_t *bits)
+{
+    if (!anticommute(rotation, bits, gate->term.count))
+        return true;
+    if (!is_multiple(gate, M_PI_2) ||
+        rotation->count + gate->term.count > ARRAY_COUNT(rotation->bits))
+        return false;
+    if (!is_multiple(gate, M_PI))
+        turn(rotation, bits, gate->term.count);
+    rotation->angle.factor *= cos(gate->factor) + sin(gate->factor) > 0 ? 1 : -1;
+    return true;
+}
+
+static bool merge(struct rotation rotation, struct problem *problem, size_t first_gate)
+{
     for (size_t i = problem->gate_count; i > first_gate && i + MERGE_REACH > problem->gate_count;) {
         struct gate *gate = &problem->gates[--i];
         const uint16_t *bits = problem->bits + gate->term.first;
-        if (gate->parameter == NO_PARAMETER && gate->term.count == rotation->count &&
-            memcmp(bits, rotation->bits, rotation->count * sizeof *bits) == 0 &&
-            !is_multiple(gate, M_PI_2) && isfinite(gate->factor + angle)) {
-            gate->factor += angle;
+        struct gate sum = {.parameter = gate->parameter,
+                           .factor = gate->factor + rotation.angle.factor};
+        if (gate->term.count == rotation.count &&
+            memcmp(bits, rotation.bits, rotation.count * sizeof *bits) == 0 &&
+            is_multiple(&sum, M_PI_2)) {
+            gate->factor = sum.factor;
             return true;
         }
-        if (!anticommute(rotation, bits, gate->term.count))
-            continue;
-        if (!is_multiple(gate, M_PI))
-            return false;
-        angle *= is_multiple(gate, 2 * M_PI) ? 1 : -1;
+        if (!move_before(&rotation, gate, bits))
+            break;
     }
     return false;
 }
@@ -65,8 +108,8 @@ bool rotation_append(const struct rotation *rotation, struct problem *problem, s
     struct gate gate = {.parameter = rotation->angle.parameter, .factor = rotation->angle.factor};
     if (rotation->count == 0 || gate.factor == 0)
         return true;
-    if (gate.parameter == NO_PARAMETER && !is_multiple(&gate, M_PI_2) &&
-        merge(rotation, problem, first_gate))
+    if (gate.parameter == NO_PARAMETER && rotation->count <= MERGE_MOST_BITS &&
+        !is_multiple(&gate, M_PI_2) && merge(*rotation, problem, first_gate))
         return true;
     return problem_add_term(problem, rotation->bits, rotation->count, &gate.term, error) &&
            problem_add_gate(problem, gate, error);

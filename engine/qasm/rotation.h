@@ -13,9 +13,9 @@ struct rotation {
 /* `letter` is 'X', 'Y' or 'Z', on a qubit that has none yet. */
 void rotation_add_factor(struct rotation *rotation, uint16_t qubit, char letter);
 
-/* Adds the rotation, unless it does nothing or can be merged into an equal one among the last few
- * gates from `first_gate` on. Merging reveals a Clifford that was written in halves, as Qiskit's
- * ecr is with rzx(pi/4) and rzx(-pi/4). */
+/* Adds the rotation, unless it does nothing, or makes a Clifford together with one of the last few
+ * gates from `first_gate` on. That reveals a Clifford that was written in halves, as Qiskit's ecr
+ * is with rzx(pi/4) and rzx(-pi/4). */
 bool rotation_append(const struct rotation *rotation, struct problem *problem, size_t first_gate,
                      struct error *error);
 
