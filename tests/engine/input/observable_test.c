@@ -1,0 +1,64 @@
+#include "engine/input/observable.h"
+#include "engine/problem/term.h"
+#include "schemas/base/array.h"
+#include "tests/engine/helpers.h"
+
+/* The terms as "coeff term|...", or the message. */
+static const char *read_sum(const char *sum)
+{
+    struct problem *problem = problem_of("qubit[12] q;", NULL);
+    struct error error;
+    struct buffer text = {0};
+    if (!observable_parse(problem, sum, "sum", &error))
+        buffer_puts(&text, error.message);
+    for (size_t i = 0; i < problem->observable_count; i++) {
+        struct term term = problem->observable[i].term;
+        buffer_printf(&text, "%s%g ", i ? "|" : "", problem->observable[i].coeff);
+        term_format(problem->basis, problem->bits + term.first, term.count, &text);
+    }
+    const char *kept = test_format("%s", buffer_text(&text));
+    buffer_release(&text);
+    problem_destroy(problem);
+    return kept;
+}
+
+Test(observable, sums_as_people_and_programs_write_them)
+{
+    static const char *const cases[][2] = {
+        {"Z0 Z1", "1 Z0 Z1"},
+        {"-Z11Y2x0", "-1 X0 Y2 Z11"},
+        {"0.5*Z0*Z1 - 2e-3 X4 + 1", "0.5 Z0 Z1|-0.002 X4|1 I"},
+        {"2Z0-3I+-.5 I3 X1", "2 Z0|-3 I|-0.5 X1"},
+        {"Z0 -0.5 X1 - 0.25", "1 Z0|-0.5 X1|-0.25 I"},
+        {"# title\n\n0.5 Z0 # first\n-0.25\tX1 +\n\n Y2\n-3\n", "0.5 Z0|-0.25 X1|1 Y2|-3 I"},
+        {"(-0.1+0j) [] +\n(0.2-1e-18j) [X0 Y1] +\n0.3 [Z2]", "-0.1 I|0.2 X0 Y1|0.3 Z2"},
+        {"0.5 * (Z(0) @ Z(1)) \xE2\x88\x92 X_2", "0.5 Z0 Z1|-1 X2"},
+        {"[{\"term\": \"Z0\", \"coeff\": 2}, {\"term\": \"X1\"}]", "2 Z0|1 X1"},
+        {"{\"sites\": 2, \"observable\": [{\"term\": \"Z0\"}]}", "1 Z0"},
+    };
+    for (size_t i = 0; i < ARRAY_COUNT(cases); i++)
+        cr_expect_str_eq(read_sum(cases[i][0]), cases[i][1]);
+}
+
+Test(observable, what_could_be_misread_is_refused)
+{
+    static const char *const cases[][2] = {
+        {"", "sum: holds no term"},
+        {"Z0\nZ12", "sum:2:1: \"Z12\" is out of range"},
+        {"Z99999999999999999999", "is out of range"},
+        {"Z0 X0", "site 0 comes twice"},
+        {"ZZI", "programs disagree on which end"},
+        {"IZ", "programs disagree on which end"},
+        {"0,5 Z0", "the decimal mark is a point"},
+        {"Z0, Z1", "terms are joined by"},
+        {"Z0 0.5", "a coefficient goes before its term"},
+        {"Z0 -0.5\nX1 -0.25", "sum:1:5: a coefficient goes before its term"},
+        {"(0.5+0.1j) Z0", "must be real"},
+        {"2 (Z0 + Z1)", "expected a closing bracket"},
+        {"1e999 Z0", "expected a finite number"},
+        {"nan Z0", "\"nan\" is not a Pauli factor"},
+        {"Z0 +", "ends with a sign"},
+    };
+    for (size_t i = 0; i < ARRAY_COUNT(cases); i++)
+        expect_contains(read_sum(cases[i][0]), cases[i][1]);
+}
