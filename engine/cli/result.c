@@ -167,6 +167,9 @@ void result_print(const json_t *result, const struct problem *problem)
         if (value)
             print_metric(value_names[i], value);
     }
+    bool truncated = problem->truncation.max_weight >= 0 || problem->truncation.min_coeff >= 0;
+    if (truncated && !json_object_get(metrics, "dropped_norm"))
+        printf("%-*s not tracked; add --dropped-norm or --ladder\n", LABEL_WIDTH, "dropped_norm");
     size_t input = 0;
     json_array_foreach (json_object_get(result, "gradient"), input, value) {
         struct input_label spare;

@@ -88,13 +88,24 @@ static bool take_cell(struct csv *csv, bool *more, struct error *error)
     return true;
 }
 
+/* A spreadsheet's "#N/A" or "#DIV/0!" is a cell, and its row must not vanish. */
+static bool starts_comment(const struct csv *csv)
+{
+    if (*csv->at != '#')
+        return false;
+    size_t length = strspn(csv->at + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0!?");
+    char after = csv->at[1 + length];
+    return length < 2 || (after != '\0' && after != '\n' && after != csv->delimiter) ||
+           (csv->delimiter == ' ' && after == ' ');
+}
+
 bool csv_next(struct csv *csv, struct error *error)
 {
     csv->count = 0;
     while (csv->count == 0 && *csv->at) {
         csv->place = (struct place){.file = csv->name, .line = csv->next_line};
         skip_blanks(csv);
-        csv->comment = *csv->at == '#';
+        csv->comment = starts_comment(csv);
         csv->at += csv->comment;
         for (bool more = true; more;)
             if (!take_cell(csv, &more, error))

@@ -29,6 +29,10 @@ struct sweep_reader {
 /* A comma that is still inside a cell is no delimiter, and so is the decimal mark. */
 static bool cell_parse(char *cell, double *value, struct error *error)
 {
+    if (cell[0] == '(' && cell[1 + strspn(cell + 1, "0123456789.,")] == ')' &&
+        strchr(cell, ')')[1] == '\0')
+        return error_set(error, STATUS_BAD_INPUT,
+                         "\"%.60s\" may be negative; use a sign, not brackets", cell);
     char *comma = strchr(cell, ',');
     if (comma && comma == strrchr(cell, ',') && !strchr(cell, '.') && !strchr(cell, '(')) {
         *comma = '.';
@@ -53,7 +57,7 @@ static bool holds_number(const struct csv *csv)
     struct error ignored;
     double value = 0;
     for (size_t i = 0; i < csv->count; i++)
-        if (cell_parse(csv->cells[i], &value, &ignored))
+        if (csv->cells[i][0] == '(' || cell_parse(csv->cells[i], &value, &ignored))
             return true;
     return false;
 }

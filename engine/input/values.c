@@ -14,14 +14,41 @@ bool value_parse(const char *text, double *value, struct error *error)
            error_set(error, STATUS_BAD_INPUT, "\"%.60s\" is not a finite number", text);
 }
 
+enum {
+    LOOSE_NAME_SIZE = 256,
+};
+
+/* The key under which a name is found in any case, and with "x[0]" for "_x_0_". It starts with a
+ * blank, as no name does. False for a name that is too long. */
+static bool loosen(const char *name, char *key)
+{
+    int length = snprintf(key, LOOSE_NAME_SIZE, " %s%s", strchr(name, '[') ? "_" : "", name);
+    for (char *at = key; *at; at++) {
+        if (*at == '[' || *at == ']')
+            *at = '_';
+        else if (*at >= 'A' && *at <= 'Z')
+            *at = (char)(*at - 'A' + 'a');
+    }
+    return length < LOOSE_NAME_SIZE;
+}
+
+static bool index_add(json_t *index, const char *name, json_int_t input)
+{
+    char key[LOOSE_NAME_SIZE];
+    if (json_object_set_new_nocheck(index, name, json_integer(input)) != 0)
+        return false;
+    return !loosen(name, key) ||
+           json_object_set_new_nocheck(
+               index, key, json_object_get(index, key) ? json_null() : json_integer(input)) == 0;
+}
+
 json_t *input_index_create(const struct problem *problem, struct error *error)
 {
     json_t *index = json_object();
     bool ok = index != NULL;
     for (size_t i = 0; ok && i < problem_input_count(problem); i++) {
         struct input_label spare;
-        ok = json_object_set_new_nocheck(index, problem_input_name(problem, i, &spare),
-                                         json_integer((json_int_t)i)) == 0;
+        ok = index_add(index, problem_input_name(problem, i, &spare), (json_int_t)i);
     }
     if (ok)
         return index;
@@ -33,15 +60,11 @@ json_t *input_index_create(const struct problem *problem, struct error *error)
 bool input_index_find(const json_t *index, const char *name, size_t *input)
 {
     const json_t *found = json_object_get(index, name);
-    char escaped[256];
-    if (!found && strchr(name, '[') &&
-        snprintf(escaped, sizeof escaped, "_%s", name) < (int)sizeof escaped) {
-        for (char *bracket = escaped; (bracket = strpbrk(bracket, "[]"));)
-            *bracket = '_';
-        found = json_object_get(index, escaped);
-    }
+    char key[LOOSE_NAME_SIZE];
+    if (!found && loosen(name, key))
+        found = json_object_get(index, key);
     *input = (size_t)json_integer_value(found);
-    return found != NULL;
+    return json_is_integer(found);
 }
 
 bool input_refuse_name(const struct problem *problem, const char *name, struct error *error)

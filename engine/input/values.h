@@ -18,7 +18,8 @@ bool value_parse(const char *text, double *value, struct error *error);
 /* Finds inputs by name in constant time. Release it with json_decref(). */
 json_t *input_index_create(const struct problem *problem, struct error *error);
 
-/* Qiskit writes the parameter "x[0]" as "_x_0_", so either name finds it. */
+/* Qiskit writes the parameter "x[0]" as "_x_0_", so either name finds it. Case counts only where
+ * two inputs differ by nothing else. */
 bool input_index_find(const json_t *index, const char *name, size_t *input);
 
 /* Says that no input is called `name`, and which are. */

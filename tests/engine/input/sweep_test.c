@@ -35,13 +35,14 @@ Test(sweep, files_as_tools_save_them)
         "Angles of run 3;;\n;;\na;x[0];\n0,5;-1;\n2;0,25;\n;;\n",
         "sep=;\n\"a\";\"x[0]\"\n\"0,5\";-1\n2;2,5E-01\n",
         "a,x[0]\n\"0,5\",-1\n2,\"0,25\"\n",
-        "a\tx[0]\n0.5\t-1\n2\t0.25\n",
+        "A\tX[0]\n0.5\t-1\n2\t0.25\n",
         ",a,note,x[0]\n0,0.5,\"two\nlines, \"\"quoted\"\"\",-1\n1,2,,0.25\n",
         "# x[0] a\n-1.0e+00  5.0e-01\n# half way\n2.5e-01 2.0e+00\n",
     };
     for (size_t i = 0; i < ARRAY_COUNT(files); i++)
         cr_expect_str_eq(read_rows(TWO_INPUTS, NULL, files[i]), "0.5 -1 2 0.25", "%s", files[i]);
     cr_expect_str_eq(read_rows("input float a; qubit q;", NULL, "a\n0,5\n1\n"), "0.5 1");
+    cr_expect_str_eq(read_rows("input float t; input float T; qubit q;", NULL, "T,t\n1,2"), "2 1");
     cr_expect_str_eq(read_rows(TWO_INPUTS, "a=7", "x[0]\n1\n2\n"), "7 1 7 2");
 }
 
@@ -52,7 +53,9 @@ Test(sweep, refusals_name_the_line_and_the_cause)
         {"a,x[0]\n", "csv: holds no row"},
         {"a\n1\n", "csv:1: no column for the parameter \"_x_0_\""},
         {"a,x0\n1,2\n", "csv:1: no parameter is named \"x0\"; the problem has a, _x_0_"},
-        {"A,X\n1,2\n", "csv:1: no parameter is named \"A\""},
+        {"b,x\n1,2\n", "csv:1: no parameter is named \"b\""},
+        {"a,x[0]\n(0.5),2\n", "csv:2: a: \"(0.5)\" may be negative"},
+        {"a,x[0]\n1,2\n#DIV/0!,2\n", "csv:3: a: \"#DIV/0!\" is not a finite number"},
         {"a,a,x[0]\n1,2,3\n", "two columns are named \"a\""},
         {"1,2\n3\n", "csv:2: 1 values, but the problem takes 2"},
         {"a,x[0]\n0,5,1,5\n", "decimal commas need ';'"},
