@@ -38,7 +38,8 @@ if(TARGET evenarm-engine-core)
     add_library(engine-oracle STATIC ${oracle_sources})
     target_link_libraries(engine-oracle PUBLIC evenarm-engine-core)
   endif()
-  add_suite(engine evenarm-engine-core)
+  add_suite(engine evenarm-engine-core evenarm::engine)
+  add_dependencies(test-engine evenarm-engine minimise)
 endif()
 
 # Without libFuzzer, each fuzz target runs once over the inputs kept in fuzz/corpus/NAME.

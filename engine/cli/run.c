@@ -16,6 +16,7 @@ struct run {
     bool wants_ladder;
     bool quiet;
     double progress_interval;
+    double load_seconds;
     struct sweep sweep;
     struct ladder ladder;
 };
@@ -119,7 +120,9 @@ static bool read_input(struct run *run, struct error *error)
     const char *min_coeffs = request.min_coeff;
     if (run->wants_ladder)
         request.max_weight = request.min_coeff = NULL;
+    double start = clock_seconds();
     struct problem *problem = run->session.problem = request_load(&request, error);
+    run->load_seconds = clock_seconds() - start;
     if (!problem ||
         (run->wants_ladder &&
          !ladder_plan(&run->ladder, max_weights, min_coeffs, problem, error)) ||
@@ -198,14 +201,14 @@ static bool report(struct run *run, struct error *error)
               stderr);
     if (run->sweep_path)
         json_object_del(metrics, "energy"); /* it would be the last row's */
+    bool ok = result_set(metrics, "load_seconds", json_real(run->load_seconds), error);
     bool shown_already = run->sweep_path ||
                          (run->wants_ladder && !session->request.operations[OPERATION_BUILD_GRAPH]);
     if (session->prints && !shown_already)
         result_print(session->result, session->problem);
-    return ranks_agree(session->ranks,
-                       session->ranks->rank != 0 ||
-                           result_write(&session->request, session->result, error),
-                       error);
+    if (ok && session->ranks->rank == 0)
+        ok = result_write(&session->request, session->result, error);
+    return ranks_agree(session->ranks, ok, error);
 }
 
 static bool run_command(const struct ranks *ranks, int argc, char **argv, struct error *error)
