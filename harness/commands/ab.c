@@ -7,6 +7,7 @@
 #include "schemas/base/array.h"
 #include "schemas/base/file.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -200,7 +201,17 @@ static struct campaign *make_campaign(struct arguments *arguments, struct error 
     return campaign;
 }
 
-/* The folder is kept only if it has logs of a failure, to which the messages point. */
+/* For measurements whose report could not be written, and for logs that a message points to. */
+static bool is_worth_keeping(const char *folder, enum status status,
+                             const struct run_outcome *outcome, struct arena *arena)
+{
+    if (status == STATUS_BAD_INPUT && outcome->launches)
+        return true;
+    bool stopped_early = status != STATUS_OK && !outcome->launches && outcome->end == RUN_FINISHED;
+    const char *logs = arena_printf(arena, "%s/logs", folder);
+    return (outcome->failed || stopped_early) && logs && rmdir(logs) != 0 && errno != ENOENT;
+}
+
 static enum status measure_in_temporary(struct arguments *arguments)
 {
     struct error error;
@@ -214,10 +225,7 @@ static enum status measure_in_temporary(struct arguments *arguments)
     struct run_outcome outcome;
     arguments->request.run.folder = folder;
     enum status status = measure_and_report(&arguments->request, &outcome);
-    bool stopped_early = status != STATUS_OK && !outcome.launches && outcome.end == RUN_FINISHED;
-    const char *logs = arena_printf(&arguments->arena, "%s/logs", folder);
-    /* rmdir() succeeds only on a folder without logs. */
-    if ((outcome.failed || stopped_early) && logs && file_exists(logs) && rmdir(logs) != 0)
+    if (is_worth_keeping(folder, status, &outcome, &arguments->arena))
         fprintf(stderr, "evenarm: the records and logs are kept in %s\n", folder);
     else
         folder_remove(folder, &error);

@@ -26,12 +26,24 @@ static void add_option(struct words *words, const char *option, int value)
     words_add(words, "%d", value);
 }
 
+static void map_openmpi(const struct launcher_job *job, struct words *words)
+{
+    words_add(words, "--map-by");
+    if (job->ranks % job->nodes == 0) {
+        words_add(words, "ppr:%d:node:OVERSUBSCRIBE", ranks_per_node(job));
+        return;
+    }
+    /* A fixed count on each node would leave the last one empty: 4 ranks on 3 nodes as 2 + 2. */
+    words_add(words, "node:OVERSUBSCRIBE");
+    words_add(words, "--rank-by");
+    words_add(words, "slot");
+}
+
 static void shape_openmpi(const struct launcher_job *job, struct words *words)
 {
     add_option(words, "-n", job->ranks);
     if (job->nodes && !site_says(job, "map-by") && !site_says(job, "npernode")) {
-        words_add(words, "--map-by");
-        words_add(words, "ppr:%d:node:OVERSUBSCRIBE", ranks_per_node(job));
+        map_openmpi(job, words);
     } else if (!site_says(job, "oversubscribe")) {
         words_add(words, "--oversubscribe");
     }

@@ -6,8 +6,9 @@
 
 static void name_host(struct instruments *instruments)
 {
-    /* Slurm's name for the node is the one that the job's node list uses. */
-    const char *node = getenv("SLURMD_NODENAME");
+    /* Slurm's name for the node is the one that the job's node list uses. But Hydra, the launcher
+     * of MPICH and Intel MPI, hands the first node's name to every rank. */
+    const char *node = getenv("MPI_LOCALRANKID") ? NULL : getenv("SLURMD_NODENAME");
     if (node && node[0])
         snprintf(instruments->host, sizeof instruments->host, "%s", node);
     else

@@ -21,8 +21,8 @@ static size_t index_of(const struct environment *environment, const char *text)
     return i;
 }
 
-/* Takes over `entry`. */
-static void put(struct environment *environment, char *entry)
+/* Takes over `entry`. An index that equals the count appends it. */
+static void put(struct environment *environment, char *entry, size_t index)
 {
     if (!entry ||
         !ARRAY_RESERVE(environment->items, environment->capacity, environment->count + 2)) {
@@ -30,7 +30,6 @@ static void put(struct environment *environment, char *entry)
         free(entry);
         return;
     }
-    size_t index = index_of(environment, entry);
     if (index < environment->count)
         free(environment->items[index]);
     else
@@ -52,7 +51,7 @@ void environment_apply(struct environment *environment, const char *const *chang
 {
     for (size_t i = 0; changes && changes[i]; i++) {
         if (strchr(changes[i], '='))
-            put(environment, strdup(changes[i]));
+            put(environment, strdup(changes[i]), index_of(environment, changes[i]));
         else
             drop(environment, changes[i]);
     }
@@ -60,7 +59,10 @@ void environment_apply(struct environment *environment, const char *const *chang
 
 void environment_inherit(struct environment *environment)
 {
-    environment_apply(environment, (const char *const *)environ);
+    /* Appended without a search, since this is done for every launch. */
+    for (char **entry = environ; entry && *entry; entry++)
+        if (strchr(*entry, '='))
+            put(environment, strdup(*entry), environment->count);
 }
 
 void environment_set(struct environment *environment, const char *name, const char *format, ...)
@@ -72,7 +74,7 @@ void environment_set(struct environment *environment, const char *name, const ch
     va_start(arguments, format);
     buffer_vprintf(&entry, format, arguments);
     va_end(arguments);
-    put(environment, buffer_take(&entry));
+    put(environment, buffer_take(&entry), index_of(environment, name));
 }
 
 const char *environment_get(const struct environment *environment, const char *name)

@@ -17,7 +17,7 @@ struct environment {
 /* Applies each of `changes`, which ends in NULL or is NULL: "NAME=value" sets, "NAME" removes. */
 void environment_apply(struct environment *environment, const char *const *changes);
 
-/* Applies this process's own variables. */
+/* Fills an empty one with this process's own variables. */
 void environment_inherit(struct environment *environment);
 
 void environment_set(struct environment *environment, const char *name, const char *format, ...)

@@ -70,7 +70,9 @@ static bool launch_between_steps(struct session *session, const struct launch_pl
     const struct steps *steps = &plan->scope.arm->steps;
     if (!run_step(session, plan, "prepare", &steps->prepare, trouble))
         return false;
-    unlink(plan->scope.result);
+    /* What a step wrote there is not the launch's result. */
+    if (steps->prepare.count)
+        unlink(plan->scope.result);
     trouble->fatal =
         !launch_run(&session->setting, session->instruments, plan, record, arena, &trouble->why);
     if (trouble->fatal)

@@ -36,7 +36,7 @@ void observer_release(struct observer *observer)
 
 void observer_begin(struct observer *observer)
 {
-    observer->thread_count = observer->group_count = 0;
+    observer->thread_count = observer->group_count = observer->tree.descendants.count = 0;
     observer->samples = observer->crowded_samples = 0;
     observer->first_watch = -1;
     observer->peak_bytes = 0;
