@@ -6,6 +6,7 @@
 
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 
 static json_t *texts_to_json(const struct text_list *list)
 {
@@ -189,21 +190,15 @@ void *members_from_array(const struct member *members, const json_t *array, size
     return items;
 }
 
-static int dump_to_buffer(const char *bytes, size_t length, void *buffer)
-{
-    buffer_add(buffer, bytes, length);
-    return 0;
-}
-
 bool document_write(const char *path, json_t *document, unsigned flags, struct error *error)
 {
-    struct buffer text = {0};
-    bool dumped =
-        document && json_dump_callback(document, dump_to_buffer, &text, JSON_INDENT(1)) == 0;
-    buffer_putc(&text, '\n');
-    bool written = dumped && !text.failed ? file_write(path, text.data, text.length, flags, error)
-                                          : error_no_memory(error);
-    buffer_release(&text);
+    char *text = document ? json_dumps(document, JSON_INDENT(1)) : NULL;
     json_decref(document);
+    if (!text)
+        return error_no_memory(error);
+    size_t length = strlen(text);
+    text[length] = '\n';
+    bool written = file_write(path, text, length + 1, flags, error);
+    free(text);
     return written;
 }

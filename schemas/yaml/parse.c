@@ -5,6 +5,7 @@
 #include "schemas/base/array.h"
 #include "schemas/base/text.h"
 #include "schemas/yaml/bulk.h"
+#include "schemas/yaml/map.h"
 
 #include <jansson.h>
 #include <libfyaml.h>
@@ -87,22 +88,21 @@ static bool syntax_error(struct reader *reader)
     return false;
 }
 
-/* libfyaml 0.7 loses a few hundred bytes on some syntax errors, which would fail a leak check. */
-static struct fy_event *next_event(struct fy_parser *parser)
+/* libfyaml 0.7 loses a few hundred bytes on some inputs, which would fail a leak check. */
+static void watch_leaks(bool watch)
 {
-    if (__lsan_disable)
-        __lsan_disable();
-    struct fy_event *event = fy_parser_parse(parser);
-    if (__lsan_enable)
-        __lsan_enable();
-    return event;
+    void (*change)(void) = watch ? __lsan_enable : __lsan_disable;
+    if (change)
+        change();
 }
 
 static bool advance(struct reader *reader)
 {
     if (reader->event)
         fy_parser_event_free(reader->parser, reader->event);
-    reader->event = next_event(reader->parser);
+    watch_leaks(false);
+    reader->event = fy_parser_parse(reader->parser);
+    watch_leaks(true);
     if (!reader->event)
         return syntax_error(reader);
     const struct fy_mark *mark = fy_event_start_mark(reader->event);
@@ -116,7 +116,9 @@ static bool advance(struct reader *reader)
 static const char *copy_token(struct reader *reader, struct fy_token *token)
 {
     size_t length = 0;
+    watch_leaks(false);
     const char *text = token ? fy_token_get_text(token, &length) : "";
+    watch_leaks(true);
     if (text && text_valid_length(text, length) != length) {
         error_format_at(reader->error, reader->place, "this text holds a NUL or is not UTF-8");
         return NULL;
@@ -210,79 +212,6 @@ static bool read_list(struct reader *reader, int depth, struct yaml_node *node)
     return true;
 }
 
-struct entries {
-    struct yaml_node *keys;
-    struct yaml_node *values;
-    size_t count;
-    json_t *lines; /* of the keys so far */
-};
-
-static bool is_merge_key(const struct yaml_node *key)
-{
-    return !key->quoted && strcmp(key->text, "<<") == 0;
-}
-
-/* A merged entry gives way to one that is already there. */
-static bool add_entry(struct entries *entries, const struct yaml_node *key,
-                      const struct yaml_node *value, bool merged, struct error *error)
-{
-    const json_t *first = json_object_get(entries->lines, key->text);
-    if (first)
-        return merged || error_at(error, key->place, "\"%.80s\" is given twice; first on line %d",
-                                  key->text, (int)json_integer_value(first));
-    if (json_object_set_new(entries->lines, key->text, json_integer(key->place.line)) != 0)
-        return error_no_memory(error);
-    entries->keys[entries->count] = *key;
-    entries->values[entries->count++] = *value;
-    return true;
-}
-
-static bool merge_entries(struct entries *entries, const struct yaml_node *value,
-                          struct error *error)
-{
-    struct yaml_items maps = yaml_items(value);
-    for (size_t i = 0; i < maps.count; i++) {
-        const struct yaml_node *map = &maps.items[i];
-        if (map->kind != YAML_MAP)
-            return error_at(error, map->place, "\"<<\" takes a map or a list of maps");
-        for (size_t j = 0; j < map->count; j++)
-            if (!add_entry(entries, &map->keys[j], &map->items[j], true, error))
-                return false;
-    }
-    return true;
-}
-
-/* Makes a map of the keys and values that alternate on the stack from `base`. */
-static bool close_map(struct reader *reader, size_t base, struct yaml_node *node)
-{
-    const struct yaml_node *stack = reader->stack;
-    size_t most = 0;
-    for (size_t i = base; i < reader->stack_count; i += 2) {
-        struct yaml_items merged = yaml_items(is_merge_key(&stack[i]) ? &stack[i + 1] : NULL);
-        most++;
-        for (size_t j = 0; j < merged.count; j++)
-            most += merged.items[j].count;
-    }
-    struct entries entries = {
-        .keys = arena_alloc(reader->arena, most, sizeof *entries.keys),
-        .values = arena_alloc(reader->arena, most, sizeof *entries.values),
-        .lines = json_object(),
-    };
-    bool ok = (entries.keys && entries.values && entries.lines) || error_no_memory(reader->error);
-    for (size_t i = base; ok && i < reader->stack_count; i += 2)
-        if (!is_merge_key(&stack[i]))
-            ok = add_entry(&entries, &stack[i], &stack[i + 1], false, reader->error);
-    for (size_t i = base; ok && i < reader->stack_count; i += 2)
-        if (is_merge_key(&stack[i]))
-            ok = merge_entries(&entries, &stack[i + 1], reader->error);
-    json_decref(entries.lines);
-    node->keys = entries.keys;
-    node->items = entries.values;
-    node->count = entries.count;
-    reader->stack_count = base;
-    return ok;
-}
-
 static bool read_map(struct reader *reader, int depth, struct yaml_node *node)
 {
     size_t base = reader->stack_count;
@@ -302,7 +231,10 @@ static bool read_map(struct reader *reader, int depth, struct yaml_node *node)
         if (yaml_items(value).count == 0 && value->kind == YAML_SCALAR)
             value->place = key.place;
     }
-    return close_map(reader, base, node);
+    size_t count = reader->stack_count - base;
+    reader->stack_count = base;
+    return map_assemble(count ? reader->stack + base : NULL, count, reader->arena, node,
+                        reader->error);
 }
 
 static bool keep_anchor(struct reader *reader, const char *name, struct anchor anchor)

@@ -1,22 +1,13 @@
 /* What the programs really write, and what ships with them, against schemas/json. */
 #include "schemas/base/file.h"
 #include "schemas/campaign/campaign.h"
-#include "tests/support/support.h"
+#include "tests/support/validate.h"
 
 TestSuite(formats, .init = scratch_enter, .fini = scratch_leave);
 
-static struct outcome validate(const char *paths)
-{
-    struct outcome outcome =
-        shell("/usr/bin/python3 -B '%s' %s", test_source("tests/e2e/validate_formats.py"), paths);
-    if (outcome.status == 127 || strstr(outcome.err, "ModuleNotFoundError"))
-        cr_skip_test("this needs python3-jsonschema and python3-yaml");
-    return outcome;
-}
-
 static void expect_valid(const char *paths, const char *formats)
 {
-    struct outcome outcome = validate(paths);
+    struct outcome outcome = validate_formats(paths);
     expect_status(outcome, 0);
     expect_contains(outcome.out, formats);
 }
@@ -92,7 +83,7 @@ Test(formats, the_check_can_fail)
     scratch_write("bad/b.json", "{\"schema\": \"evenarm.novelty/1\"}");
     scratch_write("bad/c.yaml",
                   "{schema: evenarm.campaign/1, name: c, arms: [{name: a, rank: 2}]}");
-    struct outcome outcome = validate("bad");
+    struct outcome outcome = validate_formats("bad");
     expect_status(outcome, 1);
     expect_contains(outcome.err, "a.json: /metrics/a");
     expect_contains(outcome.err, "evenarm.novelty/1 has no JSON Schema");
