@@ -157,6 +157,18 @@ bool git_diff_working_tree(struct git git, const char *top, const char *commit, 
                     WORDS("diff-index", "--cached", "--binary", "--patch", output, commit), NULL);
 }
 
+/* So that the copy can fetch what the checkout lacks: submodules, or a partial clone's files. */
+static bool copy_origin(struct git git, const char *top, const char *copy)
+{
+    const char *url = NULL;
+    const char *promisor = NULL;
+    return run(git, top, WORDS("config", "--default", top, "remote.origin.url"), &url) &&
+           run(git, top, WORDS("config", "--default", "false", "remote.origin.promisor"),
+               &promisor) &&
+           run(git, copy, WORDS("config", "remote.origin.url", url), NULL) &&
+           run(git, copy, WORDS("config", "remote.origin.promisor", promisor), NULL);
+}
+
 /* Not `git clone`, which leaves behind the commits that a shallow checkout has on no branch. */
 bool git_copy(struct git git, const char *top, const char *commit, const char *copy)
 {
@@ -172,6 +184,7 @@ bool git_copy(struct git git, const char *top, const char *commit, const char *c
            run(git, top, WORDS("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"),
                &tags) &&
            write_line(git, join(git, internals, "packed-refs"), tags) &&
+           copy_origin(git, top, copy) &&
            run(git, copy, WORDS("read-tree", "--reset", "-u", commit), NULL) &&
            run(git, copy, WORDS("update-ref", "--no-deref", "HEAD", commit), NULL);
 }
@@ -191,11 +204,7 @@ static bool copy_submodule(struct git git, const char *top, const char *copy, co
         return false;
     if (file_exists(marker) && run(git, theirs, WORDS("cat-file", "-e", commit), NULL))
         return git_copy(git, theirs, commit, ours) && git_copy_submodules(git, theirs, ours);
-    /* A submodule's relative address starts from that of its parent. */
-    const char *origin = top;
-    (void)run(git, top, WORDS("config", "remote.origin.url"), &origin);
-    return run(git, copy, WORDS("config", "remote.origin.url", origin ? origin : top), NULL) &&
-           run(git, copy, WORDS("submodule", "update", "--init", "--recursive", "--", path), NULL);
+    return run(git, copy, WORDS("submodule", "update", "--init", "--recursive", "--", path), NULL);
 }
 
 bool git_copy_submodules(struct git git, const char *top, const char *copy)

@@ -212,6 +212,28 @@ Test(build, copies_a_subfolder_of_a_shallow_clone_with_its_submodules)
     expect_contains(error.message, "lib is a submodule with uncommitted changes");
 }
 
+Test(build, fetches_what_a_partial_clone_lacks_into_the_copy)
+{
+    unsetenv("GIT_NO_LAZY_FETCH");
+    expect_status(shell("mv repo full && git -C full config uploadpack.allowFilter true && "
+                        "git clone -q --filter=blob:none \"file://$PWD/full\" repo"),
+                  0);
+    const char *before = shell(FINGERPRINT).out;
+    prepare("run", "arms: [{name: a, ref: one}]");
+    cr_expect_str_eq(scratch_read(in_tree(0, "value")), "one\n");
+    cr_expect_str_eq(shell(FINGERPRINT).out, before);
+}
+
+Test(build, copies_a_linked_worktree_with_removed_files_links_and_modes)
+{
+    expect_status(shell("mv repo first && git -C first worktree add -q ../repo one && cd repo && "
+                        "mv value moved && chmod +x moved && ln -s moved link"),
+                  0);
+    prepare("run", "test: test ! -e value -a -x moved -a -L link\n"
+                   "arms: [{name: a, working_tree: true}]");
+    cr_expect_str_eq(scratch_read(in_tree(0, "link")), "one\n");
+}
+
 Test(build, a_dry_run_describes_and_writes_nothing)
 {
     scratch_write("repo/value", "dirty\n");
