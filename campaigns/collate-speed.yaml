@@ -26,5 +26,5 @@ assert:
   - name: under 300 MiB
     holds: collate.peak_rss_bytes < 300 MiB
   - name: the cost of a record does not grow
-    constant: median(collate.wall_seconds) / cell.records
+    constant: median(collate.user_seconds + collate.system_seconds) / cell.records
     within: 25%

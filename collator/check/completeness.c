@@ -37,12 +37,7 @@ static bool note_failures(struct report *report, const struct dataset_cell *cell
 static void replay_launch(struct stopping *stopping, const struct dataset *data,
                           const struct dataset_launch *launch, struct metric *metrics)
 {
-    for (size_t i = 0; i < launch->value_count; i++) {
-        const struct dataset_value *value = &launch->values[i];
-        const char *name = data->metrics[value->metric].name;
-        metrics[i] = value->is_integer ? metric_integer(name, value->integer, REDUCTION_UNKNOWN)
-                                       : metric_real(name, value->real, REDUCTION_UNKNOWN);
-    }
+    dataset_launch_metrics(data, launch, metrics);
     struct record record = {.rep = launch->rep,
                             .position = launch->position,
                             .metrics = {.items = metrics, .count = launch->value_count}};

@@ -73,3 +73,14 @@ bool dataset_launch_value(const struct dataset_launch *launch, size_t metric, st
     }
     return false;
 }
+
+void dataset_launch_metrics(const struct dataset *data, const struct dataset_launch *launch,
+                            struct metric *metrics)
+{
+    for (size_t i = 0; i < launch->value_count; i++) {
+        const struct dataset_value *value = &launch->values[i];
+        const char *name = data->metrics[value->metric].name;
+        metrics[i] = value->is_integer ? metric_integer(name, value->integer, REDUCTION_UNKNOWN)
+                                       : metric_real(name, value->real, REDUCTION_UNKNOWN);
+    }
+}

@@ -9,6 +9,7 @@
 #include "collator/data/names.h"
 #include "collator/data/value.h"
 #include "schemas/base/arena.h"
+#include "schemas/record/metric.h"
 
 #define DATASET_NONE SIZE_MAX /* no such arm, cell or metric */
 
@@ -161,5 +162,9 @@ const struct dataset_launch *dataset_first_launch(const struct dataset_cell *cel
 
 /* False if `launch` is NULL, `metric` is DATASET_NONE, or the launch lacks that metric. */
 bool dataset_launch_value(const struct dataset_launch *launch, size_t metric, struct value *value);
+
+/* Fills `metrics`, which has room for the launch's `value_count`, as a record would hold them. */
+void dataset_launch_metrics(const struct dataset *data, const struct dataset_launch *launch,
+                            struct metric *metrics);
 
 #endif

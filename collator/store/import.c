@@ -16,12 +16,7 @@ static void import_launch(struct run_rows *rows, const struct dataset *data,
         sql_fail_memory(rows->store);
         return;
     }
-    for (size_t i = 0; i < launch->value_count; i++) {
-        const struct dataset_value *value = &launch->values[i];
-        const char *name = data->metrics[value->metric].name;
-        metrics[i] = value->is_integer ? metric_integer(name, value->integer, REDUCTION_UNKNOWN)
-                                       : metric_real(name, value->real, REDUCTION_UNKNOWN);
-    }
+    dataset_launch_metrics(data, launch, metrics);
     char *config = launch->config_count
                        ? settings_to_json_text(rows->store, launch->config, launch->config_count)
                        : NULL;

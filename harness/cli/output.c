@@ -121,7 +121,7 @@ static void tell(const char *heading, const char *text)
     struct buffer line = {0};
     buffer_printf(&line, "%s: ", heading);
     for (; *text; text++)
-        buffer_putc(&line, (unsigned char)*text < ' ' ? ' ' : *text);
+        buffer_add(&line, (unsigned char)*text < ' ' ? " " : text, 1);
     fprintf(stderr, "%s\n", buffer_text(&line));
     buffer_release(&line);
 }
