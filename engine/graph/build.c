@@ -5,6 +5,11 @@
 
 #include <string.h>
 
+/* Paying every debt of 128 or more at each 127th gate keeps them all below 256. */
+enum {
+    LARGE_DEBT = 128
+};
+
 struct build {
     struct graph *graph;
     const struct operator_share *share;
@@ -12,6 +17,7 @@ struct build {
     struct wiring wiring;
     struct block sieves;
     uint32_t gate;
+    uint8_t due;
     uint64_t work;
 };
 
@@ -31,14 +37,15 @@ static void open_task(void *context, uint32_t local, uint32_t thread)
 {
     (void)thread;
     const struct build *build = context;
-    sieve_open(sieve_of(build, local), build->gate);
+    if (!ledger_failed(&build->world->ledger))
+        sieve_open(sieve_of(build, local), build->gate);
 }
 
 static void close_task(void *context, uint32_t local, uint32_t thread)
 {
     (void)thread;
     const struct build *build = context;
-    sieve_close(sieve_of(build, local), build->gate);
+    sieve_close(sieve_of(build, local), build->gate, build->due);
 }
 
 static void finish_task(void *context, uint32_t local, uint32_t thread)
@@ -128,7 +135,7 @@ static bool add_layer(struct build *build, struct error *error)
     return true;
 }
 
-static bool start(struct build *build, struct tape *tapes, bool keep_all)
+static bool start(struct build *build, const struct propagation *propagation, bool keep_all)
 {
     struct world *world = build->world;
     struct account *scratch = &world->ledger.scratch;
@@ -137,23 +144,50 @@ static bool start(struct build *build, struct tape *tapes, bool keep_all)
         !block_zeroed(scratch, &build->sieves, world->partitions * sizeof(struct sieve)))
         return false;
     for (uint32_t local = 0; local < world->partitions; local++)
-        *sieve_of(build, local) = (struct sieve){
-            &world->ledger, &tapes[local], graph_shard(build->graph, local), .keep_all = keep_all};
+        *sieve_of(build, local) = (struct sieve){&world->ledger, &propagation->tapes[local],
+                                                 graph_shard(build->graph, local),
+                                                 propagation->kernels, .keep_all = keep_all};
     build->work = operator_count(build->share);
     each_partition(build, start_task);
     return true;
 }
 
-bool graph_build(struct graph *graph, const struct operator_share *share, struct tape *tapes,
-                 bool keep_all, struct error *error)
+static uint32_t next_rotation(const struct problem *problem, uint32_t gate)
+{
+    while (gate < problem->gate_count && step_kind_of(&problem->gates[gate]) != STEP_ROTATE)
+        gate++;
+    return gate;
+}
+
+static bool same_cosine(const struct gate *one, const struct gate *other)
+{
+    return one->parameter == other->parameter && fabs(one->factor) == fabs(other->factor);
+}
+
+static bool add_layers(struct build *build, struct error *error)
+{
+    const struct problem *problem = build->share->problem;
+    uint32_t next = next_rotation(problem, 0);
+    for (uint32_t count = 1; next < problem->gate_count; count++) {
+        build->gate = next;
+        next = next_rotation(problem, next + 1);
+        build->due = count % (LARGE_DEBT - 1) == 0 ? LARGE_DEBT : 0;
+        if (next == problem->gate_count ||
+            !same_cosine(&problem->gates[build->gate], &problem->gates[next]))
+            build->due = 1;
+        if (!add_layer(build, error))
+            return false;
+    }
+    return world_agree(build->world, true, error);
+}
+
+bool graph_build(struct graph *graph, const struct propagation *propagation, bool keep_all,
+                 struct error *error)
 {
     struct world *world = graph->world;
-    const struct problem *problem = share->problem;
-    struct build build = {.graph = graph, .share = share, .world = world};
-    bool fine = world_agree(world, start(&build, tapes, keep_all), error);
-    for (; fine && build.gate < problem->gate_count; build.gate++)
-        fine = step_kind_of(&problem->gates[build.gate]) != STEP_ROTATE ||
-               (add_layer(&build, error) && world_agree(world, true, error));
+    struct build build = {.graph = graph, .share = propagation->share, .world = world};
+    bool fine = world_agree(world, start(&build, propagation, keep_all), error) &&
+                add_layers(&build, error);
     if (fine)
         each_partition(&build, finish_task);
     for (uint32_t local = 0; local < build.sieves.bytes / sizeof(struct sieve); local++)

@@ -44,6 +44,7 @@ static bool resize_shard(const struct graph *graph, struct shard *shard, const s
            block_resize(account, &shard->exchange, sizes->record_count * layout->exchange_width) &&
            block_resize(account, &shard->endpoints, sizes->endpoint_count * sizeof(uint32_t)) &&
            block_resize(account, &shard->scaled, sizes->scaled_count * sizeof(uint32_t)) &&
+           block_resize(account, &shard->powers, sizes->scaled_count * sizeof(uint8_t)) &&
            block_resize(account, &shard->sources, sizes->source_count * sizeof(struct source)) &&
            block_resize(account, &shard->sinks, sizes->sink_count * sizeof(uint32_t));
 }
@@ -68,7 +69,8 @@ struct graph_census graph_count(const struct graph *graph)
         const struct shard *shard = graph_shard(graph, local);
         size_t indices = shard->endpoint_count + shard->scaled_count + shard->sink_count;
         census.payload_bytes +=
-            (int64_t)(indices * sizeof(uint32_t) + shard->source_count * sizeof(struct source));
+            (int64_t)(indices * sizeof(uint32_t) + shard->scaled_count * sizeof(uint8_t) +
+                      shard->source_count * sizeof(struct source));
         census.slot_record_bytes += (int64_t)(shard->record_count * layout->record_width);
         census.layer_core_bytes += (int64_t)(shard->layer_count * layout->core_width);
         census.exchange_layout_bytes += (int64_t)(shard->record_count * layout->exchange_width);

@@ -5,6 +5,10 @@
  * folded into the signs. Layers are in circuit order, so a replay starts from the last; every shard
  * has the same layers, and a gate that does nothing anywhere has none.
  *
+ * A layer first rotates its pairs and then scales single nodes. Gates in a row that have the same
+ * cosine for all parameters make a *run*; all that a run does to a node between two of its
+ * rotations is one scaling, by a power of that cosine.
+ *
  * A finished shard is exactly sized arrays whose lengths depend on the problem and P alone, never
  * on how partitions are spread over ranks. */
 #ifndef EVENARM_ENGINE_GRAPH_GRAPH_H
@@ -44,7 +48,8 @@ struct shard {
     struct block records;  /* the layout's */
     struct block exchange; /* the layout's, one for each record if it keeps any */
     struct block endpoints;
-    struct block scaled; /* uint32_t: the nodes that a layer multiplies by its cosine alone */
+    struct block scaled; /* uint32_t: the nodes that a layer multiplies by a power of its cosine */
+    struct block powers; /* uint8_t: those powers */
     struct block sources;
     struct block sinks;
 };

@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+#define NEGLIGIBLE 1e-200
+
 /* One local partition's state, and its part of the present layer. */
 struct part {
     double *nodes;
@@ -20,6 +22,7 @@ struct replay {
     size_t stride; /* doubles in a node */
     bool back;
     struct turn turn;
+    struct powers powers;
     struct wiring wiring;
     struct block parts;
     struct block numbers; /* all nodes and saved values */
@@ -38,45 +41,44 @@ static struct ends ends_at(const struct replay *replay, struct side side)
     return (struct ends){part->nodes, part->endpoints + side.first};
 }
 
-static double scale(const struct replay *replay, uint32_t local)
-{
-    const struct part *part = part_of(replay, local);
-    size_t count = part->core->scaled_count;
-    if (count == 0)
-        return 0;
-    const uint32_t *scaled = graph_shard(replay->request.graph, local)->scaled.data;
-    struct ends ends = {part->nodes, scaled + part->core->first_scaled};
-    if (replay->back)
-        return scale_back(replay->turn, ends, count, part->saved + part->core->first_scaled);
-    if (replay->stride == 2)
-        scale_forward(replay->turn, ends, count, 2, part->saved + part->core->first_scaled);
-    else
-        scale_forward(replay->turn, ends, count, 1, NULL);
-    return 0;
-}
-
-static double rotate(const struct replay *replay, const struct couple *couple)
-{
-    struct ends one = ends_at(replay, couple->sides[0]);
-    struct ends other = ends_at(replay, couple->sides[1]);
-    if (replay->back)
-        return rotate_back(replay->turn, one, other, couple->count);
-    if (replay->stride == 2)
-        rotate_forward(replay->turn, one, other, couple->count, 2);
-    else
-        rotate_forward(replay->turn, one, other, couple->count, 1);
-    return 0;
-}
-
-/* No node is in two tasks of a layer. The couples come first, then each partition's scalings. */
-static void local_task(void *context, uint32_t item, uint32_t thread)
+static void scale_task(void *context, uint32_t local, uint32_t thread)
 {
     (void)thread;
     const struct replay *replay = context;
-    const struct couple *couples = replay->wiring.couples.data;
-    uint32_t couple_count = (uint32_t)replay->wiring.couple_count;
-    ((double *)replay->slopes.data)[item] =
-        item < couple_count ? rotate(replay, &couples[item]) : scale(replay, item - couple_count);
+    const struct shard *shard = graph_shard(replay->request.graph, local);
+    const struct part *part = part_of(replay, local);
+    double *slope = (double *)replay->slopes.data + local;
+    size_t first = part->core->first_scaled;
+    size_t count = part->core->scaled_count;
+    *slope = 0;
+    if (count == 0)
+        return;
+    struct ends ends = {part->nodes, (const uint32_t *)shard->scaled.data + first};
+    const uint8_t *exponents = (const uint8_t *)shard->powers.data + first;
+    if (replay->back)
+        *slope = -replay->turn.sin[0] *
+                 scale_back(&replay->powers, ends, exponents, count, part->saved + first);
+    else if (replay->stride == 2)
+        scale_forward(&replay->powers, ends, exponents, count, 2, part->saved + first);
+    else
+        scale_forward(&replay->powers, ends, exponents, count, 1, NULL);
+}
+
+/* No node is in two couples or links of a layer. */
+static void couple_task(void *context, uint32_t item, uint32_t thread)
+{
+    (void)thread;
+    const struct replay *replay = context;
+    const struct couple *couple = (const struct couple *)replay->wiring.couples.data + item;
+    struct ends one = ends_at(replay, couple->sides[0]);
+    struct ends other = ends_at(replay, couple->sides[1]);
+    if (replay->back)
+        ((double *)replay->slopes.data)[item] =
+            rotate_back(replay->turn, one, other, couple->count);
+    else if (replay->stride == 2)
+        rotate_forward(replay->turn, one, other, couple->count, 2);
+    else
+        rotate_forward(replay->turn, one, other, couple->count, 1);
 }
 
 static void pack_task(void *context, uint32_t item, uint32_t thread)
@@ -131,11 +133,16 @@ static size_t endpoints_in(const struct graph *graph, uint32_t local, size_t lay
     return end - graph_core(graph, local, layer)->first_endpoint;
 }
 
-/* Returns the number of nodes that the layer touches on this rank. */
-static uint64_t wire(struct replay *replay, size_t layer)
+/* How much a layer does on this rank. */
+struct load {
+    uint64_t endpoints;
+    uint64_t scalings;
+};
+
+static struct load wire(struct replay *replay, size_t layer)
 {
     const struct graph *graph = replay->request.graph;
-    uint64_t work = 0;
+    struct load load = {0};
     wiring_begin(&replay->wiring);
     for (uint32_t local = 0; local < replay->world->partitions; local++) {
         const struct shard *shard = graph_shard(graph, local);
@@ -146,32 +153,59 @@ static uint64_t wire(struct replay *replay, size_t layer)
         if (count > 0)
             part->endpoints = (const uint32_t *)shard->endpoints.data + part->core->first_endpoint;
         wiring_add(&replay->wiring, local, replay->slots.data, count);
-        work += part->core->scaled_count + endpoints_in(graph, local, layer);
+        load.endpoints += endpoints_in(graph, local, layer);
+        load.scalings += part->core->scaled_count;
     }
     wiring_end(&replay->wiring);
-    return work;
+    return load;
+}
+
+static void set_angle(struct replay *replay, double angle)
+{
+    struct powers *powers = &replay->powers;
+    replay->turn = (struct turn){cos(angle), {sin(angle), -sin(angle)}};
+    if (powers->values[0] == 1 && powers->values[1] == replay->turn.cos)
+        return;
+    powers->values[0] = 1;
+    for (unsigned i = 1; i <= MOST_DEBT; i++) {
+        /* Stop at zero rather than crawl through the subnormal numbers. */
+        double below = fabs(powers->values[i - 1]) < NEGLIGIBLE ? 0 : powers->values[i - 1];
+        powers->values[i] = below * replay->turn.cos;
+        powers->slopes[i] = below * i;
+    }
+}
+
+/* The couples are rotated while the links' values travel. */
+static double rotate_pairs(struct replay *replay, uint64_t endpoints)
+{
+    struct wiring *wiring = &replay->wiring;
+    crew_each(&replay->world->crew, wiring->linked, (uint32_t)wiring->link_count, pack_task,
+              replay);
+    wiring_swap(wiring, replay->back ? sizeof(dual) : sizeof(double));
+    double slope = run_tasks(replay, endpoints - wiring->linked, wiring->couple_count, couple_task);
+    exchange_finish(&wiring->exchange);
+    return slope + run_tasks(replay, wiring->linked, wiring->link_count, link_task);
 }
 
 static bool play_layer(struct replay *replay, size_t layer, struct error *error)
 {
     const struct replay_request *request = &replay->request;
-    struct wiring *wiring = &replay->wiring;
+    uint32_t partitions = replay->world->partitions;
     uint32_t index = graph_core(request->graph, 0, layer)->gate;
     const struct gate *gate = &request->problem->gates[index];
-    double angle = gate_angle(gate, request->parameters);
-    replay->turn = (struct turn){cos(angle), {sin(angle), -sin(angle)}};
-    uint64_t work = wire(replay, layer);
+    set_angle(replay, gate_angle(gate, request->parameters));
+    struct load load = wire(replay, layer);
     if ((request->check_symmetry || replay->world->ranks == 1) &&
-        !wiring_check(wiring, index, error))
+        !wiring_check(&replay->wiring, index, error))
         return false;
-
-    crew_each(&replay->world->crew, wiring->linked, (uint32_t)wiring->link_count, pack_task, replay);
-    wiring_swap(wiring, replay->back ? sizeof(dual) : sizeof(double));
-    double slope = run_tasks(replay, work - wiring->linked,
-                             wiring->couple_count + replay->world->partitions, local_task);
-    exchange_finish(&wiring->exchange);
-    slope += run_tasks(replay, wiring->linked, wiring->link_count, link_task);
-    if (replay->back && gate->parameter != NO_PARAMETER)
+    if (!replay->back) {
+        rotate_pairs(replay, load.endpoints);
+        run_tasks(replay, load.scalings, partitions, scale_task);
+        return true;
+    }
+    double slope = run_tasks(replay, load.scalings, partitions, scale_task);
+    slope += rotate_pairs(replay, load.endpoints);
+    if (gate->parameter != NO_PARAMETER)
         request->gradient[gate->parameter] += gate->factor * slope;
     return true;
 }

@@ -13,16 +13,14 @@ enum {
 
 #define MOST_NODES (UINT32_C(1) << 31U)
 
-/* Rows from `sieve->rows` on are never needed, so new room starts empty. */
+/* Rows from `sieve->rows` on are never needed nor in debt, so new room starts empty. */
 static bool make_room(struct sieve *sieve, uint32_t rows)
 {
     struct account *scratch = &sieve->ledger->scratch;
-    size_t had = sieve->needed.bytes;
-    if (!block_reserve(scratch, &sieve->needed, words_for(rows + 1) * sizeof(uint64_t)) ||
-        !block_reserve(scratch, &sieve->nodes, rows * sizeof(uint32_t)))
-        return false;
-    memset((char *)sieve->needed.data + had, 0, sieve->needed.bytes - had);
-    return true;
+    size_t words = words_for(rows + 1);
+    return block_extend(scratch, &sieve->needed, words * sizeof(uint64_t)) &&
+           block_extend(scratch, &sieve->debts, 64 * words) &&
+           block_extend(scratch, &sieve->nodes, 64 * words * sizeof(uint32_t));
 }
 
 static bool has_nodes_for(const struct sieve *sieve, size_t count)
@@ -67,6 +65,7 @@ static bool undo_compaction(struct sieve *sieve, const struct tape_entry *entry)
         return false;
     uint64_t *needed = sieve->needed.data;
     uint32_t *nodes = sieve->nodes.data;
+    uint8_t *debts = sieve->debts.data;
     const uint64_t *next_dead = entry->rows.words;
     for (size_t i = 0; i < words_for(words_for(entry->rows_before)); i++)
         next_dead += ones(entry->rows.summary[i]);
@@ -80,6 +79,9 @@ static bool undo_compaction(struct sieve *sieve, const struct tape_entry *entry)
             unsigned bit = 63 - (unsigned)__builtin_clzll(alive);
             alive ^= UINT64_C(1) << bit;
             nodes[64 * word + bit] = nodes[--from];
+            uint8_t debt = debts[from];
+            debts[from] = 0;
+            debts[64 * word + bit] = debt;
             wanted |= (uint64_t)bit_test(needed, from) << bit;
         }
         needed[word] = wanted;
@@ -153,30 +155,42 @@ static size_t choose_pairs(struct sieve *sieve, uint32_t *places)
     return count;
 }
 
-/* Every needed row that anticommutes is scaled; the caller has hidden those that rotate. */
-static bool keep_scalings(struct sieve *sieve)
+static bool room_for_scalings(const struct sieve *sieve, size_t more)
 {
     struct shard *shard = sieve->shard;
-    const uint64_t *needed = sieve->needed.data;
+    size_t count = shard->scaled_count + more + 1;
+    return block_reserve(&sieve->ledger->graph, &shard->scaled, count * sizeof(uint32_t)) &&
+           block_reserve(&sieve->ledger->graph, &shard->powers, count);
+}
+
+/* `due` is 1 or a higher power of two. */
+static bool pay_debts(struct sieve *sieve, uint8_t due)
+{
+    struct shard *shard = sieve->shard;
     const uint32_t *nodes = sieve->nodes.data;
-    const uint64_t *next = sieve->entry.rows.words;
-    for (size_t i = 0; i < words_for(words_for(sieve->entry.rows_before)); i++) {
-        uint64_t present = sieve->entry.rows.summary[i];
-        if (!block_reserve(&sieve->ledger->graph, &shard->scaled,
-                           (shard->scaled_count + 64 * (size_t)ones(present)) * sizeof(uint32_t)))
+    uint8_t *debts = sieve->debts.data;
+    const uint64_t high_bits = UINT64_C(0x0101010101010101) * (uint8_t)(0U - due);
+    for (size_t first = 0; first < sieve->rows; first += 8) {
+        uint64_t eight = 0;
+        memcpy(&eight, debts + first, sizeof eight);
+        if (!(eight & high_bits))
+            continue;
+        if (!room_for_scalings(sieve, 8))
             return false;
-        uint32_t *scaled = shard->scaled.data;
-        size_t count = shard->scaled_count;
-        for (; present; present &= present - 1) {
-            size_t word = 64 * i + lowest_one(present);
-            for (uint64_t rows = *next++ & needed[word]; rows; rows &= rows - 1)
-                scaled[count++] = nodes[64 * word + lowest_one(rows)];
+        for (size_t row = first; row < first + 8; row++) {
+            bool pays = debts[row] >= due;
+            ((uint32_t *)shard->scaled.data)[shard->scaled_count] = nodes[row];
+            ((uint8_t *)shard->powers.data)[shard->scaled_count] = debts[row];
+            shard->scaled_count += pays;
+            debts[row] = pays ? 0 : debts[row];
         }
-        shard->scaled_count = count;
     }
+    sieve->in_debt = due > 1;
     return true;
 }
 
+/* Every needed row that anticommutes goes into debt. Those that turn out to rotate take that back,
+ * and pay what is left. */
 static bool keep_entry(struct sieve *sieve)
 {
     struct shard *shard = sieve->shard;
@@ -189,11 +203,15 @@ static bool keep_entry(struct sieve *sieve)
     uint32_t *nodes = sieve->nodes.data;
     uint32_t *out = (uint32_t *)shard->endpoints.data + shard->endpoint_count;
     size_t count = choose_pairs(sieve, out);
-    for (size_t i = 0; i < count; i++)
-        bit_clear(needed, entry.endpoints[out[i]] >> ENDPOINT_ROW_SHIFT);
-    if (!keep_scalings(sieve))
+    if (!room_for_scalings(sieve, count))
         return false;
+    uint8_t *debts = sieve->debts.data;
+    sieve->kernels->count(entry.rows, needed, entry.rows_before, debts);
+    sieve->in_debt = true;
 
+    uint32_t *scaled = shard->scaled.data;
+    uint8_t *powers = shard->powers.data;
+    size_t scaled_count = shard->scaled_count;
     const uint8_t *ours = sieve->ours.data;
     const uint8_t *theirs = sieve->theirs.data;
     uint32_t node_count = shard->node_count;
@@ -203,27 +221,26 @@ static bool keep_entry(struct sieve *sieve)
         uint32_t known = ours[at] & STATE_NEEDED;
         const uint32_t choices[] = {node_count, nodes[row]};
         uint32_t flipped = ((ours[at] ^ theirs[at]) & STATE_FLIPPED) != 0;
-        nodes[row] = choices[known];
+        uint32_t node = choices[known];
+        uint8_t power = (uint8_t)(debts[row] - (known & (row < entry.rows_before)));
+        nodes[row] = node;
         node_count += known ^ 1U;
         bit_set(needed, row);
-        out[i] = nodes[row] << 1U | ((entry.endpoints[at] & ENDPOINT_NEGATIVE) ^ flipped);
+        out[i] = node << 1U | ((entry.endpoints[at] & ENDPOINT_NEGATIVE) ^ flipped);
+        debts[row] = 0;
+        scaled[scaled_count] = node;
+        powers[scaled_count] = power;
+        scaled_count += power > 0;
     }
+    shard->scaled_count = scaled_count;
     shard->node_count = node_count;
     shard->endpoint_count += count;
     return true;
 }
 
-bool sieve_close(struct sieve *sieve, uint32_t gate)
+/* Forgets the rows that the gate made. */
+static void leave_entry(struct sieve *sieve)
 {
-    struct shard *shard = sieve->shard;
-    sieve->core = (struct layer_core){shard->endpoint_count, shard->scaled_count, 0, gate};
-    sieve->kept_count = 0;
-    if (!sieve->has_entry)
-        return true;
-    if (!keep_entry(sieve))
-        return false;
-    sieve->core.scaled_count = (uint32_t)(shard->scaled_count - sieve->core.first_scaled);
-
     uint64_t *needed = sieve->needed.data;
     uint32_t before = sieve->entry.rows_before;
     needed[before / 64] &= (UINT64_C(1) << before % 64) - 1;
@@ -231,6 +248,20 @@ bool sieve_close(struct sieve *sieve, uint32_t gate)
         needed[word] = 0;
     sieve->rows = before;
     tape_pop(sieve->tape, &sieve->ledger->scratch, &sieve->entry);
+}
+
+bool sieve_close(struct sieve *sieve, uint32_t gate, uint8_t due)
+{
+    struct shard *shard = sieve->shard;
+    sieve->core = (struct layer_core){shard->endpoint_count, shard->scaled_count, 0, gate};
+    sieve->kept_count = 0;
+    if (sieve->has_entry && !keep_entry(sieve))
+        return false;
+    if (sieve->has_entry)
+        leave_entry(sieve);
+    if (due > 0 && sieve->in_debt && !pay_debts(sieve, due))
+        return false;
+    sieve->core.scaled_count = (uint32_t)(shard->scaled_count - sieve->core.first_scaled);
     return true;
 }
 
@@ -250,8 +281,8 @@ bool sieve_finish(struct sieve *sieve)
 
 void sieve_release(struct sieve *sieve)
 {
-    struct block *blocks[] = {&sieve->needed, &sieve->nodes, &sieve->ours, &sieve->theirs,
-                              &sieve->kept};
+    struct block *blocks[] = {&sieve->needed, &sieve->nodes,  &sieve->debts,
+                              &sieve->ours,   &sieve->theirs, &sieve->kept};
     for (size_t i = 0; i < ARRAY_COUNT(blocks); i++)
         block_release(&sieve->ledger->scratch, blocks[i]);
 }

@@ -8,12 +8,15 @@
 #define EVENARM_ENGINE_GRAPH_SIEVE_H
 
 #include "engine/graph/graph.h"
+#include "engine/kernels/kernels.h"
 
 struct sieve {
     struct ledger *ledger;
     struct tape *tape;
     struct shard *shard;
+    const struct kernels *kernels;
     bool keep_all;
+    bool in_debt;
     uint32_t rows; /* in the store at this point of the tape */
 
     bool has_entry; /* for the present gate */
@@ -23,6 +26,7 @@ struct sieve {
 
     struct block needed; /* a bit for each row */
     struct block nodes;  /* uint32_t for each row; valid where needed */
+    struct block debts;  /* a byte for each row: its scalings that no layer holds yet */
     struct block ours;   /* a byte of state for each endpoint of the entry */
     struct block theirs; /* the same for the endpoints that face them; the caller fills it */
     struct block kept;   /* struct slot */
@@ -32,9 +36,11 @@ struct sieve {
 bool sieve_start(struct sieve *sieve, const struct operator_share *share,
                  const struct store *store);
 
-/* For each rotation gate in circuit order: open, swap the states, close. */
+/* For each rotation gate in circuit order: open, swap the states, close. Closing also writes out
+ * every debt of at least `due`, unless that is 0. It must be 1 at the end of a run, and often
+ * enough low enough to keep the debts within a byte. */
 bool sieve_open(struct sieve *sieve, uint32_t gate);
-bool sieve_close(struct sieve *sieve, uint32_t gate);
+bool sieve_close(struct sieve *sieve, uint32_t gate, uint8_t due);
 
 /* Writes the sources. */
 bool sieve_finish(struct sieve *sieve);

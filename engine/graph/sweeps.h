@@ -16,6 +16,12 @@ struct turn {
     double sin[2]; /* by NODE_NEGATIVE */
 };
 
+/* The powers of one cosine, and their derivatives by it. */
+struct powers {
+    double values[MOST_DEBT + 1];
+    double slopes[MOST_DEBT + 1];
+};
+
 /* Some endpoints, and the nodes of their partition. */
 struct ends {
     double *nodes;
@@ -25,14 +31,15 @@ struct ends {
 static const double node_signs[] = {1, -1};
 
 /* `stride` is the number of doubles in a node. `saved` is NULL unless that is 2. */
-ALWAYS_INLINE void scale_forward(struct turn turn, struct ends ends, size_t count, size_t stride,
+ALWAYS_INLINE void scale_forward(const struct powers *powers, struct ends ends,
+                                 const uint8_t *exponents, size_t count, size_t stride,
                                  double *saved)
 {
     for (size_t i = 0; i < count; i++) {
         double *node = ends.nodes + ends.list[i] * stride;
         if (stride == 2)
             saved[i] = *node;
-        *node *= turn.cos;
+        *node *= powers->values[exponents[i]];
     }
 }
 
@@ -60,17 +67,17 @@ ALWAYS_INLINE void rotate_half_forward(struct turn turn, struct ends ends, const
     }
 }
 
-/* The three below return their part of the derivative by the layer's angle. */
-ALWAYS_INLINE double scale_back(struct turn turn, struct ends ends, size_t count,
-                                const double *saved)
+/* Returns its part of the derivative by the layer's cosine; the two below, by its angle. */
+ALWAYS_INLINE double scale_back(const struct powers *powers, struct ends ends,
+                                const uint8_t *exponents, size_t count, const double *saved)
 {
     double sum = 0;
     for (size_t i = 0; i < count; i++) {
         dual *node = (dual *)ends.nodes + ends.list[i];
-        sum += saved[i] * (*node)[1];
-        *node = (dual){saved[i], turn.cos * (*node)[1]};
+        sum += powers->slopes[exponents[i]] * saved[i] * (*node)[1];
+        *node = (dual){saved[i], powers->values[exponents[i]] * (*node)[1]};
     }
-    return -turn.sin[0] * sum;
+    return sum;
 }
 
 ALWAYS_INLINE double rotate_back(struct turn turn, struct ends one, struct ends other, size_t count)

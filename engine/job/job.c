@@ -10,7 +10,7 @@
 const char *job_operation_name(enum job_operation operation)
 {
     static const char *const names[JOB_OPERATION_COUNT] = {"propagate", "build_graph", "energy",
-                                                       "gradient"};
+                                                           "gradient"};
     return names[operation];
 }
 
@@ -68,7 +68,8 @@ static bool measure(enum job_operation operation, bool (*run)(void *call), struc
     struct world *world = &job->world;
     struct cost *cost = &job->costs[operation];
     /* The agreement also lines the ranks up, so that none is timed waiting for a late one. */
-    bool ready = world_agree(world, !job->options.counters || counters_start(&job->counters, world), call.error);
+    bool ready = world_agree(world, !job->options.counters || counters_start(&job->counters, world),
+                             call.error);
     int64_t live = world->ledger.live;
     double start = clock_seconds();
     world->ledger.peak = live;
@@ -151,7 +152,7 @@ static bool run_build_graph(void *context)
     struct propagation propagation = propagation_of(job);
     propagation.tapes = tapes.data;
     bool fine = world_agree(world, room, error) && propagate(&propagation, error) &&
-                graph_build(&job->graph, &job->share, tapes.data, job->options.no_prune, error);
+                graph_build(&job->graph, &propagation, job->options.no_prune, error);
     for (uint32_t local = 0; room && local < world->partitions; local++)
         tape_release(&propagation.tapes[local], scratch);
     block_release(scratch, &tapes);

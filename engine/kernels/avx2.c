@@ -19,6 +19,6 @@
 #pragma clang attribute pop
 #endif
 
-const struct kernels kernels_avx2 = {"avx2", set_index, set_offer, set_accept};
+const struct kernels kernels_avx2 = {"avx2", set_index, set_offer, set_accept, set_count};
 
 #endif

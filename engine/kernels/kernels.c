@@ -2,7 +2,7 @@
 
 #include "engine/kernels/set.h"
 
-const struct kernels kernels_portable = {"portable", set_index, set_offer, set_accept};
+const struct kernels kernels_portable = {"portable", set_index, set_offer, set_accept, set_count};
 
 const struct kernels *kernels_choose(bool portable)
 {

@@ -14,6 +14,8 @@ struct kernels {
                   struct bench *bench);
     bool (*accept)(struct store *store, const struct step *step, struct lane *lane,
                    struct bench *bench, const struct batch *offers);
+    /* Adds 1 to the count of each row below `rows` that is in both sets. */
+    void (*count)(struct row_set set, const uint64_t *among, size_t rows, uint8_t *counts);
 };
 
 extern const struct kernels kernels_portable;

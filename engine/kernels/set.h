@@ -32,4 +32,15 @@ static inline bool set_index(struct store *store, const struct step *step)
     return FOR_WIDTH(index_rows, BASIS_PAULI, store, step);
 }
 
+static inline void set_count(struct row_set set, const uint64_t *among, size_t rows,
+                             uint8_t *counts)
+{
+    for (size_t i = 0; i < words_for(words_for(rows)); i++) {
+        for (uint64_t present = set.summary[i]; present; present &= present - 1) {
+            size_t word = 64 * i + lowest_one(present);
+            add_bits_to_bytes(*set.words++ & among[word], counts + 64 * word);
+        }
+    }
+}
+
 #endif

@@ -208,7 +208,8 @@ static bool apply_gate(struct run *run, struct error *error)
     run->paired = !step_has_offers(&run->step) ||
                   routing_offset(&run->what.share->routing, run->step.tag, &run->offset);
     if (run->paired && run->offset < world->partitions) {
-        crew_each(&world->crew, run->work, world->partitions / (run->offset ? 2 : 1), couple_task, run);
+        crew_each(&world->crew, run->work, world->partitions / (run->offset ? 2 : 1), couple_task,
+                  run);
         return world->ranks > 1 || world_agree(world, true, error);
     }
     each_partition(run, offer_task);

@@ -13,12 +13,6 @@ struct slot {
     uint32_t count;
 };
 
-/* A set of rows without its empty words: `summary` has a bit for each word that is in `words`. */
-struct row_set {
-    const uint64_t *summary;
-    const uint64_t *words;
-};
-
 #define TAPE_COMPACTION UINT32_MAX
 
 struct tape_entry {

@@ -14,15 +14,6 @@ static size_t column_bytes(const struct store *store)
     return store->stride * sizeof(uint64_t);
 }
 
-static bool resize_with_zeros(struct account *account, struct block *block, size_t bytes)
-{
-    size_t had = block->bytes;
-    if (!block_resize(account, block, bytes))
-        return false;
-    memset((char *)block->data + had, 0, bytes - had);
-    return true;
-}
-
 static size_t places_bytes(size_t words)
 {
     return 64 * words * sizeof(uint16_t);
@@ -33,8 +24,8 @@ static bool lengthen_columns(struct store *store, size_t words)
     /* An odd number of cache lines, or the ends of all columns would compete for one cache set. */
     size_t stride = (((words + words / 8) / LINE_WORDS + 1) | 1U) * LINE_WORDS;
     uint32_t count = store->column_count ? store->column_count : COLUMN_HOT + 1;
-    if (!resize_with_zeros(store->account, &store->places, places_bytes(store->shape.words)) ||
-        !resize_with_zeros(store->account, &store->debts, 64 * stride) ||
+    if (!block_extend(store->account, &store->places, places_bytes(store->shape.words)) ||
+        !block_extend(store->account, &store->debts, 64 * stride) ||
         !block_resize(store->account, &store->columns, count * stride * sizeof(uint64_t)))
         return false;
     uint64_t *columns = store->columns.data;
@@ -81,7 +72,7 @@ bool store_widen(struct store *store, size_t words)
 {
     size_t before = store->shape.words;
     if (store->column_count > 0 &&
-        (!resize_with_zeros(store->account, &store->places, places_bytes(words)) ||
+        (!block_extend(store->account, &store->places, places_bytes(words)) ||
          !block_reserve(store->account, &store->rows, store->count * words * sizeof(uint64_t))))
         return false;
     uint64_t *rows = store->rows.data;

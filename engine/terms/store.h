@@ -34,6 +34,12 @@ struct head {
     uint32_t tag;
 } __attribute__((packed, aligned(4)));
 
+/* A set of rows without its empty words: `summary` has a bit for each word that is in `words`. */
+struct row_set {
+    const uint64_t *summary;
+    const uint64_t *words;
+};
+
 struct store {
     struct account *account;
     struct shape shape;

@@ -1,8 +1,8 @@
 /* The threads of one rank.
  *
  * An operation is one OpenMP region, in which the calling thread hands out rounds of tasks and the
- * others take them. A round ends when its tasks are done, not when every thread has shown up as at a
- * barrier: with thousands of short rounds, waiting for a thread that a busy machine has put aside
+ * others take them. A round ends when its tasks are done, not when every thread has shown up as at
+ * a barrier: with thousands of short rounds, waiting for a thread that a busy machine has put aside
  * would cost a hundred times the work. */
 #ifndef EVENARM_ENGINE_WORLD_CREW_H
 #define EVENARM_ENGINE_WORLD_CREW_H
@@ -29,8 +29,8 @@ struct crew {
 /* Calls `lead` on this thread while the others stand by, and returns its result. */
 bool crew_run(struct crew *crew, bool (*lead)(void *context), void *context);
 
-/* Calls `task` for each item in [0, count). Other threads take part if this is within crew_run() and
- * `work`, in terms touched, is enough to pay for sharing it. */
+/* Calls `task` for each item in [0, count). Other threads take part if this is within crew_run()
+ * and `work`, in terms touched, is enough to pay for sharing it. */
 void crew_each(struct crew *crew, uint64_t work, uint32_t count, crew_task *task, void *context);
 
 #endif

@@ -99,6 +99,17 @@ bool block_zeroed(struct account *account, struct block *block, size_t bytes)
     return true;
 }
 
+bool block_extend(struct account *account, struct block *block, size_t bytes)
+{
+    size_t had = block->bytes;
+    if (bytes <= had)
+        return true;
+    if (!block_resize(account, block, bytes))
+        return false;
+    memset((char *)block->data + had, 0, bytes - had);
+    return true;
+}
+
 bool block_grow(struct account *account, struct block *block, size_t bytes)
 {
     return block_resize(account, block, bytes + (bytes < MAPPED_BYTES ? bytes / 2 : bytes / 8));

@@ -56,6 +56,9 @@ bool block_resize(struct account *account, struct block *block, size_t bytes);
 /* The same, with every byte zero. */
 bool block_zeroed(struct account *account, struct block *block, size_t bytes);
 
+/* Lengthens the block to `bytes` with zeros, unless it is that long already. */
+bool block_extend(struct account *account, struct block *block, size_t bytes);
+
 bool block_grow(struct account *account, struct block *block, size_t bytes);
 
 /* At least `bytes`, with room to spare so that appending stays cheap. */

@@ -19,7 +19,7 @@ struct world {
     uint32_t partitions; /* on each rank */
     uint32_t first;      /* the id of this rank's first partition */
     uint32_t size;       /* P */
-    size_t piece_bytes; /* longer messages travel in pieces, since MPI counts in int */
+    size_t piece_bytes;  /* longer messages travel in pieces, since MPI counts in int */
     struct crew crew;
     struct ledger ledger;
 };
