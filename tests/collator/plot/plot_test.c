@@ -35,7 +35,8 @@ Test(plot, any_range_stays_on_its_axis)
 {
     uint64_t seed = 7;
     for (int trial = 0; trial < 5000; trial++) {
-        struct axis axis = {.from = 10, .to = 90, .look = (enum look)(trial % 5), .is_log = trial % 2};
+        struct axis axis = {
+            .from = 10, .to = 90, .look = (enum look)(trial % 5), .is_log = trial % 2};
         double span = trial % 3 == 0 ? 640 : 6;
         double first = pow(10, span * (random_unit(&seed) - 0.52)) * (trial % 7 == 0 ? -1 : 1);
         double second = trial % 11 == 0 ? first : pow(10, span * (random_unit(&seed) - 0.52));
