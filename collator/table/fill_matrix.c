@@ -17,9 +17,10 @@ static void add_matrix_cell(struct table *table, const struct comparison *compar
         mark = " ?";
         table_add_note(table, "The mark ? means unresolved, despite the star.");
     }
-    const char *obstacle = comparison_obstacle_name(comparison->obstacle);
-    if (obstacle && comparison->obstacle != OBSTACLE_TOO_FEW)
-        table_add_format(table, "%s %s", ratio.text, obstacle);
+    if (comparison->bound != BOUND_NONE)
+        table_add_format(table, "%s %s", ratio.text, comparison->reason);
+    else if (comparison->reason && comparison->obstacle != OBSTACLE_TOO_FEW)
+        table_add_text(table, comparison->reason);
     else if (comparison->test == TEST_EXACT)
         table_add_format(table, "%s exact%s", ratio.text, mark);
     else

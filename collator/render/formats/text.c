@@ -9,6 +9,7 @@
 enum {
     GAP = 2,
     LABEL_WIDTH = 4,
+    LONG_LINE = 100,
 };
 
 static const char *const bold = "1";
@@ -165,11 +166,15 @@ static void put_entry(struct buffer *out, const struct block *block, struct term
 {
     size_t indent = put_label(out, block, LABEL_WIDTH, terminal);
     put_wrapped(out, block->text, indent, indent, terminal);
-    if (*block->code) {
-        put_spaces(out, *block->text ? 2 * GAP : 0);
-        put_colored(out, block->code, *block->text ? colors[TONE_MUTED] : NULL, terminal);
+    size_t end = indent + plain_width(block->text) + 2 * GAP + plain_width(block->code);
+    bool fits = end <= (terminal.width > 0 ? terminal.width : LONG_LINE);
+    if (*block->code && fits) {
+        put_spaces(out, 2 * GAP);
+        put_colored(out, block->code, colors[TONE_MUTED], terminal);
     }
     buffer_putc(out, '\n');
+    if (!fits)
+        put_lines(out, block->code, indent, colors[TONE_MUTED], terminal);
     put_lines(out, block->detail, indent, NULL, terminal);
 }
 

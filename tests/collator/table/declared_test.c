@@ -125,6 +125,13 @@ Test(declared, what_is_missing_is_shown_with_its_cause)
     expect_contains(text, "Missing in cell \"c2\": no rep is complete.");
 }
 
+Test(declared, a_matrix_says_why_it_has_no_ratio)
+{
+    expect_contains(
+        shown_text(TWO_ARMS SIZES("1, 2") "tables: [{name: M, matrix: wall_seconds}]", failing),
+        "c1 0.95× 5/5 5/6\nc2 no data 0/6\n");
+}
+
 Test(declared, a_step_that_differs_between_arms_must_name_one)
 {
     expect_contains(
