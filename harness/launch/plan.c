@@ -38,7 +38,9 @@ static void lead_path(struct environment *variables, const char *own_folder)
 {
     const char *path = environment_get(variables, "PATH");
     if (!path)
-        path = getenv("PATH") ? getenv("PATH") : "/usr/bin:/bin";
+        path = getenv("PATH");
+    if (!path)
+        path = "/usr/bin:/bin";
     bool system = strcmp(own_folder, "/usr/bin") == 0 || strcmp(own_folder, "/usr/local/bin") == 0;
     if (system && is_on_path(own_folder, path))
         environment_set(variables, "PATH", "%s", path);

@@ -81,7 +81,7 @@ static bool combine(const struct identity *identity, const char **hash, struct e
     for (size_t i = 0; i < identity->file_count; i++)
         buffer_printf(&lines, "%s\n", identity->files[i].sha256);
     struct digest digest;
-    if (!lines.failed)
+    if (lines.data && !lines.failed)
         qsort(lines.data, identity->file_count, sizeof digest.sha256, compare_hashes);
     bool hashed = lines.failed ? error_no_memory(error)
                                : digest_bytes(lines.data, lines.length, &digest, error);

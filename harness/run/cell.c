@@ -13,7 +13,7 @@
 
 enum {
     FAILURES_TO_GIVE_UP = 2, /* in a row: one may be bad luck */
-    REPS_FOR_A_BOUND = 6,
+    UNITS_FOR_A_BOUND = 6,
 };
 
 /* A record of a longer launch is worth the wait for the disk. */
@@ -196,7 +196,7 @@ static void tally(struct cell_run *run, enum rep_state state, const struct recor
     /* The collator says why twins cannot be compared; more reps would not change its mind. */
     run->abandoned |= state == REP_DONE && guard_finds_twins(run->campaign, records);
     run->abandoned |= run->failures_in_a_row >= (run->stopping ? 1 : FAILURES_TO_GIVE_UP);
-    run->abandoned |= run->stopping && run->reps_timed_out >= REPS_FOR_A_BOUND * run->unit_reps;
+    run->abandoned |= run->stopping && run->reps_timed_out >= UNITS_FOR_A_BOUND * run->unit_reps;
 }
 
 static bool run_unit(struct cell_run *run, int first_rep, struct error *error)
