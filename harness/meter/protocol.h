@@ -30,7 +30,7 @@ enum meter_string {
 
 struct meter_order {
     double timeout_seconds; /* 0 for none */
-    double grace_seconds;   /* from SIGTERM to SIGKILL; 0 kills at once */
+    double grace_seconds;   /* for a launcher, from SIGTERM to SIGKILL; 0 kills at once */
     int64_t log_bytes;      /* how much of each output's head is kept */
     int64_t output_bytes;   /* a program that prints more is stopped */
     struct cpus cpus;       /* empty to leave the program where it is */

@@ -20,6 +20,7 @@
 #define FIRST_SAMPLE (4 * MILLISECOND)
 #define STEADY_SAMPLE (20 * MILLISECOND)
 #define SAMPLE_DUTY 200
+#define HELPER_PATIENCE SECOND
 #define KILL_PATIENCE (10 * SECOND)
 
 /* The child writes `started` and `failure` before exec, while it still shares our memory. */
@@ -198,6 +199,14 @@ static void ask_to_end(struct life *life)
         kill(-life->child, SIGKILL);
 }
 
+/* mpirun ends a moment before the srun that it started, and Slurm would long miss a killed one. */
+static void let_helpers_end(struct life *life)
+{
+    int64_t deadline = now() + HELPER_PATIENCE;
+    while (life->subject->order.grace_seconds > 0 && !life->child && reap(life) && now() < deadline)
+        attend(life, deadline, false);
+}
+
 /* Orphans come to us, so when we have no child, the whole tree is gone, daemons and all. */
 static void kill_all(struct life *life)
 {
@@ -216,6 +225,7 @@ static void see_through(struct life *life)
     int64_t lasted = now() - life->started;
     if (cut_short)
         ask_to_end(life);
+    let_helpers_end(life);
     kill_all(life);
     if (cut_short) {
         life->reading->end = why;
