@@ -25,8 +25,8 @@ cleanup: [rm, -f, ".circuit-{gates}.qasm"]
 command: [evenarm-engine, run, ".circuit-{gates}.qasm", --observable, I, --quiet]
 
 arms:
-  - {name: million, vars: {gates: 1000000}
-  - {name: four_million, vars: {gates: 4000000}
+  - {name: million, vars: {gates: 1000000}}
+  - {name: four_million, vars: {gates: 4000000}}
 compare: [load_seconds, peak_rss_bytes]
 
 assert:

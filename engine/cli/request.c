@@ -9,9 +9,6 @@
 #include <math.h>
 #include <string.h>
 
-const char *const operation_names[OPERATION_COUNT] = {"propagate", "build_graph", "energy",
-                                                      "gradient"};
-
 enum {
     KEY_OBSERVABLE = 0x100,
     KEY_OBSERVABLE_FILE,
@@ -59,14 +56,16 @@ static const struct argp_option options[] = {
 
 static bool read_operations(struct request *request, const char *list)
 {
+    const char *names[JOB_OPERATION_COUNT];
+    for (enum job_operation i = 0; i < JOB_OPERATION_COUNT; i++)
+        names[i] = job_operation_name(i);
     do {
         char word[32];
         list += strspn(list, " ");
         size_t length = strcspn(list, ", ");
         snprintf(word, sizeof word, "%.*s", (int)length, list);
         size_t chosen = 0;
-        if (!option_choice("--ops", word, operation_names, OPERATION_COUNT, &chosen,
-                           request->error))
+        if (!option_choice("--ops", word, names, JOB_OPERATION_COUNT, &chosen, request->error))
             return false;
         request->operations[chosen] = true;
         list += length + strspn(list + length, ", ");
@@ -172,10 +171,10 @@ const struct argp request_argp = {.options = options, .parser = parse_option};
 void request_complete(struct request *request)
 {
     bool *wanted = request->operations;
-    if (wanted[OPERATION_ENERGY] || wanted[OPERATION_GRADIENT])
-        wanted[OPERATION_BUILD_GRAPH] = true;
-    if (!wanted[OPERATION_BUILD_GRAPH])
-        wanted[OPERATION_PROPAGATE] = true;
+    if (wanted[JOB_ENERGY] || wanted[JOB_GRADIENT])
+        wanted[JOB_BUILD_GRAPH] = true;
+    if (!wanted[JOB_BUILD_GRAPH])
+        wanted[JOB_PROPAGATE] = true;
 }
 
 static bool apply_observable(const struct request *request, struct problem *problem,

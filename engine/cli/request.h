@@ -6,17 +6,6 @@
 #include "engine/cli/command.h"
 #include "engine/job/job.h"
 
-/* In the order in which they run. */
-enum operation {
-    OPERATION_PROPAGATE,
-    OPERATION_BUILD_GRAPH,
-    OPERATION_ENERGY,
-    OPERATION_GRADIENT,
-    OPERATION_COUNT,
-};
-
-extern const char *const operation_names[OPERATION_COUNT];
-
 /* Start from {.error = ...}. The strings are argv's, and NULL when not given. */
 struct request {
     const char *path;
@@ -26,7 +15,7 @@ struct request {
     const char *max_weight;
     const char *min_coeff;
     const char *json_path;
-    bool operations[OPERATION_COUNT]; /* as named by --ops; see request_complete() */
+    bool operations[JOB_OPERATION_COUNT]; /* as named by --ops; see request_complete() */
     struct job_options job;
     struct error *error;
 };

@@ -64,9 +64,9 @@ json_t *result_create(const struct request *request, const struct problem *probl
                       struct error *error)
 {
     struct buffer names = {0};
-    for (size_t i = 0; i < OPERATION_COUNT; i++)
+    for (enum job_operation i = 0; i < JOB_OPERATION_COUNT; i++)
         if (request->operations[i])
-            buffer_printf(&names, "%s%s", names.length ? "," : "", operation_names[i]);
+            buffer_printf(&names, "%s%s", names.length ? "," : "", job_operation_name(i));
     json_t *result = json_pack(
         "{s:s, s:{s:o, s:s, s:i, s:I, s:s}, s:{}}", "schema", "evenarm.result/1", "config",
         "problem", json_text_or_null(request->path), "basis", basis_name(problem->basis), "sites",

@@ -54,17 +54,17 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
         return 0;
     case KEY_SWEEP:
         run->sweep_path = text;
-        request->operations[OPERATION_ENERGY] = true;
+        request->operations[JOB_ENERGY] = true;
         return 0;
     case KEY_OPERATOR:
         run->operator_path = text;
-        request->operations[OPERATION_PROPAGATE] = true;
+        request->operations[JOB_PROPAGATE] = true;
         return 0;
     case KEY_LADDER:
     case KEY_DROPPED_NORM:
         run->wants_ladder |= key == KEY_LADDER;
         request->job.track_dropped = true;
-        request->operations[OPERATION_PROPAGATE] = true;
+        request->operations[JOB_PROPAGATE] = true;
         return 0;
     case KEY_PROGRESS:
         if (number_parse_seconds(text, &run->progress_interval))
@@ -164,9 +164,9 @@ static bool replay_once(struct session *session, struct error *error)
     const bool *wanted = session->request.operations;
     const struct problem *problem = session->problem;
     double energy = 0;
-    if (wanted[OPERATION_ENERGY] && !job_energy(session->job, problem->parameters, &energy, error))
+    if (wanted[JOB_ENERGY] && !job_energy(session->job, problem->parameters, &energy, error))
         return false;
-    if (!wanted[OPERATION_GRADIENT])
+    if (!wanted[JOB_GRADIENT])
         return true;
     if (!job_gradient(session->job, problem->parameters, &energy, session->gradient, error))
         return false;
@@ -181,12 +181,11 @@ static bool compute(struct run *run, struct error *error)
     struct session *session = &run->session;
     const bool *wanted = session->request.operations;
     double value = 0;
-    if (run->wants_ladder
-            ? !ladder_run(&run->ladder, session, error)
-            : wanted[OPERATION_PROPAGATE] && !job_propagate(session->job, &value, error))
+    if (run->wants_ladder ? !ladder_run(&run->ladder, session, error)
+                          : wanted[JOB_PROPAGATE] && !job_propagate(session->job, &value, error))
         return false;
     return (!run->operator_path || operator_file_write(session, run->operator_path, error)) &&
-           (!wanted[OPERATION_BUILD_GRAPH] || job_build_graph(session->job, error)) &&
+           (!wanted[JOB_BUILD_GRAPH] || job_build_graph(session->job, error)) &&
            (run->sweep_path ? sweep_run(&run->sweep, session, error) : replay_once(session, error));
 }
 
@@ -202,8 +201,8 @@ static bool report(struct run *run, struct error *error)
     if (run->sweep_path)
         json_object_del(metrics, "energy"); /* it would be the last row's */
     bool ok = result_set(metrics, "load_seconds", json_real(run->load_seconds), error);
-    bool shown_already = run->sweep_path ||
-                         (run->wants_ladder && !session->request.operations[OPERATION_BUILD_GRAPH]);
+    bool shown_already =
+        run->sweep_path || (run->wants_ladder && !session->request.operations[JOB_BUILD_GRAPH]);
     if (session->prints && !shown_already)
         result_print(session->result, session->problem);
     if (ok && session->ranks->rank == 0)

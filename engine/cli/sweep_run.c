@@ -111,7 +111,7 @@ bool sweep_run(const struct sweep *sweep, struct session *session, struct error 
 {
     const struct ranks *ranks = session->ranks;
     struct problem *problem = session->problem;
-    double *gradient = session->request.operations[OPERATION_GRADIENT] ? session->gradient : NULL;
+    double *gradient = session->request.operations[JOB_GRADIENT] ? session->gradient : NULL;
     size_t row_count = sweep->row_count;
     ranks_share(ranks, &row_count, sizeof row_count);
     if (session->prints)
