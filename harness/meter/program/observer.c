@@ -12,7 +12,7 @@
 enum {
     WATCHED_EVENTS = IN_OPEN | IN_MODIFY,
     WATCHED_PROCESS_LIMIT = 256, /* each takes a descriptor */
-    SAMPLES_TO_JUDGE = 5,
+    SAMPLES_TO_JUDGE = 4,
 };
 
 void observer_init(struct observer *observer)
@@ -37,7 +37,8 @@ void observer_release(struct observer *observer)
 void observer_begin(struct observer *observer)
 {
     observer->thread_count = observer->group_count = observer->tree.descendants.count = 0;
-    observer->samples = observer->crowded_samples = 0;
+    observer->samples = 0;
+    observer->sampled_age = observer->crowded_time = 0;
     observer->first_watch = -1;
     observer->peak_bytes = 0;
     observer->reset = observer->unwatched = false;
@@ -157,7 +158,7 @@ static int note_process(struct observer *observer, pid_t process, struct cpus *a
     return runnable;
 }
 
-void observer_sample(struct observer *observer)
+void observer_sample(struct observer *observer, int64_t age)
 {
     struct cpus all = {0};
     int runnable = 0;
@@ -165,7 +166,9 @@ void observer_sample(struct observer *observer)
     tree_update(&observer->tree);
     for (size_t i = 0; i < observer->tree.descendants.count; i++)
         runnable += note_process(observer, observer->tree.descendants.items[i], &all);
-    observer->crowded_samples += runnable > cpus_count(&all);
+    if (runnable > cpus_count(&all))
+        observer->crowded_time += age - observer->sampled_age;
+    observer->sampled_age = age;
     forget_departed(observer);
 }
 
@@ -186,7 +189,7 @@ void observer_take_events(struct observer *observer)
 void observer_end(struct observer *observer, struct meter_reading *reading)
 {
     reading->crowded =
-        observer->samples >= SAMPLES_TO_JUDGE && observer->crowded_samples * 2 > observer->samples;
+        observer->samples >= SAMPLES_TO_JUDGE && observer->crowded_time * 2 > observer->sampled_age;
     observer->samples++;
     forget_departed(observer);
     if (observer->first_watch >= 0)

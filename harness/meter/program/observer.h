@@ -35,7 +35,8 @@ struct observer {
 
     int first_watch; /* set by observer_watch_self() */
     int samples;
-    int crowded_samples;
+    int64_t sampled_age; /* of the program, at the last sample */
+    int64_t crowded_time;
     int64_t peak_bytes;
     bool reset;
     bool unwatched;
@@ -50,7 +51,9 @@ void observer_begin(struct observer *observer);
 /* For a vfork() child, so that its watch is in place before the program's first instruction. */
 void observer_watch_self(struct observer *observer);
 
-void observer_sample(struct observer *observer);
+/* A sample stands for all the time since the one before. `age` is the program's. */
+void observer_sample(struct observer *observer, int64_t age);
+
 void observer_take_events(struct observer *observer);
 
 /* Notes one thread's affinity, and adds it to `all`. */

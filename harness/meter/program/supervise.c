@@ -158,7 +158,7 @@ static void sample(struct life *life)
 {
     stopwatch_start(&life->stopwatch, life->child);
     int64_t before = nanoseconds_on(CLOCK_THREAD_CPUTIME_ID);
-    observer_sample(&life->supervisor->observer);
+    observer_sample(&life->supervisor->observer, now() - life->started);
     int64_t affordable = (nanoseconds_on(CLOCK_THREAD_CPUTIME_ID) - before) * SAMPLE_DUTY;
     int64_t steady = affordable > STEADY_SAMPLE ? affordable : STEADY_SAMPLE;
     int64_t age = now() - life->started;

@@ -101,7 +101,7 @@ Test(measure, observes_each_thread_of_a_program_that_pins_itself)
 
 Test(measure, more_busy_threads_than_cpus_is_oversubscription)
 {
-    struct launches launches = run_ab("'subject sleep 100' 'subject threads 3 sleep 300'");
+    struct launches launches = run_ab("'subject sleep 100' 'subject threads 4 spin 120'");
     cr_expect(!launches_find(launches, "A", 0)->oversubscribed);
     cr_expect(launches_find(launches, "B", 0)->oversubscribed);
 }
