@@ -2,7 +2,7 @@
 # rz gates on 127 qubits. docs/performance/circuits.md has the results.
 schema: evenarm.campaign/1
 name: circuit-load
-reps: 6
+reps: 12
 timeout: 120s
 correction: none
 directory: "{out}"
