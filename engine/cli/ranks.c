@@ -1,5 +1,6 @@
 #include "engine/cli/ranks.h"
 
+#include "engine/cli/mpi_life.h"
 #include "engine/problem/parameters.h"
 #include "schemas/base/array.h"
 #include "schemas/base/number.h"
@@ -29,14 +30,11 @@ bool ranks_start(struct ranks *ranks, struct error *error)
     }
     if (!launched)
         return true;
-    int provided = 0;
-    if (MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided) != MPI_SUCCESS)
-        return error_set(error, STATUS_INCOMPLETE, "MPI did not start");
+    bool funneled = mpi_start();
     ranks->communicator = MPI_COMM_WORLD;
     MPI_Comm_rank(MPI_COMM_WORLD, &ranks->rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks->count);
-    return provided >= MPI_THREAD_FUNNELED ||
-           error_set(error, STATUS_INCOMPLETE, "this MPI lacks MPI_THREAD_FUNNELED");
+    return funneled || error_set(error, STATUS_INCOMPLETE, "this MPI lacks MPI_THREAD_FUNNELED");
 }
 
 void ranks_stop(struct ranks *ranks)
@@ -46,7 +44,7 @@ void ranks_stop(struct ranks *ranks)
     /* A launcher kills all ranks once one exits with an error, so none leaves before the message.
      */
     MPI_Barrier(ranks->communicator);
-    MPI_Finalize();
+    mpi_stop();
     ranks->communicator = MPI_COMM_NULL;
 }
 

@@ -4,6 +4,7 @@
  *   engine-agrees reference PROBLEM ROW PARTITIONS THREADS FIRST_VARIANT COUNT
  *
  * Several may follow one another. ROW is JSON, as agreement_with_reference() takes it. */
+#include "engine/cli/mpi_life.h"
 #include "schemas/base/json.h"
 #include "tests/engine/oracle/agreement.h"
 
@@ -55,8 +56,7 @@ int main(int argc, char **argv)
 {
     struct tally tally = {.communicator = MPI_COMM_NULL};
     if (getenv("OMPI_COMM_WORLD_SIZE")) {
-        int provided = 0;
-        MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+        mpi_start();
         tally.communicator = MPI_COMM_WORLD;
         MPI_Comm_rank(MPI_COMM_WORLD, &tally.rank);
     }
@@ -75,6 +75,6 @@ int main(int argc, char **argv)
     if (tally.rank == 0)
         printf("%d passed, %d failed\n", tally.passed, tally.failed);
     if (tally.communicator != MPI_COMM_NULL)
-        MPI_Finalize();
+        mpi_stop();
     return at < argc ? STATUS_BAD_INPUT : tally.failed > 0;
 }

@@ -1,6 +1,7 @@
 /* Uses libevenarm-engine as a caller would, through its header alone. Run it on three ranks: two
  * share one engine while the third has its own. */
 #include "engine/api/evenarm-engine.h"
+#include "engine/cli/mpi_life.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -96,23 +97,22 @@ static void refuse_faults(int rank)
     evenarm_problem_destroy(problem);
 }
 
-int main(int argc, char **argv)
+int main(void)
 {
     struct evenarm_error error = {0};
     use_engine(MPI_COMM_NULL, true, 0.3);
     CHECK(!evenarm_engine_create(NULL, MPI_COMM_WORLD, NULL, &error));
     CHECK(strstr(error.message, "MPI_Init_thread"));
 
-    int provided = 0;
     int rank = 0;
     MPI_Comm group;
-    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+    mpi_start();
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_split(MPI_COMM_WORLD, rank == 0, rank, &group);
     use_engine(group, rank < 2, rank == 0 ? 1.1 : 2.2);
     MPI_Comm_free(&group);
     refuse_faults(rank);
-    MPI_Finalize();
+    mpi_stop();
     puts("done");
     return 0;
 }
