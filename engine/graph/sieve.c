@@ -1,5 +1,6 @@
 #include "engine/graph/sieve.h"
 
+#include "engine/terms/marks.h"
 #include "schemas/base/array.h"
 
 #include <string.h>
@@ -140,19 +141,22 @@ static size_t choose_pairs(struct sieve *sieve, uint32_t *places)
     const uint8_t *ours = sieve->ours.data;
     const uint8_t *theirs = sieve->theirs.data;
     struct slot *kept = sieve->kept.data;
-    size_t count = 0;
-    uint32_t at = 0;
+    uint32_t *end = places;
+    size_t first = 0;
     for (uint32_t i = 0; i < sieve->entry.slot_count; i++) {
-        size_t before = count;
-        for (uint32_t end = at + sieve->entry.slots[i].count; at < end; at++) {
-            places[count] = at;
-            count += gains(ours[at], theirs[at]) | gains(theirs[at], ours[at]);
+        const struct slot slot = sieve->entry.slots[i];
+        const uint32_t *before = end;
+        for (size_t last = first + slot.count; first < last; first += group_length(first, last)) {
+            uint64_t marks = 0;
+            for (size_t at = first; at < first + group_length(first, last); at++)
+                marks |= (uint64_t)(gains(ours[at], theirs[at]) | gains(theirs[at], ours[at]))
+                         << (at - first);
+            end = number_marked(marks, first, end);
         }
-        kept[sieve->kept_count] =
-            (struct slot){sieve->entry.slots[i].partner, (uint32_t)(count - before)};
-        sieve->kept_count += count > before;
+        if (end > before)
+            kept[sieve->kept_count++] = (struct slot){slot.partner, (uint32_t)(end - before)};
     }
-    return count;
+    return (size_t)(end - places);
 }
 
 static bool room_for_scalings(const struct sieve *sieve, size_t more)
@@ -189,51 +193,62 @@ static bool pay_debts(struct sieve *sieve, uint8_t due)
     return true;
 }
 
-/* Every needed row that anticommutes goes into debt. Those that turn out to rotate take that back,
- * and pay what is left. */
-static bool keep_entry(struct sieve *sieve)
+/* Turns the places of one group of kept endpoints into nodes. They rotate, so they take back the
+ * debt of this gate, and pay what is left. */
+static void keep_endpoints(struct sieve *sieve, uint32_t *list, size_t count)
 {
     struct shard *shard = sieve->shard;
     const struct tape_entry entry = sieve->entry;
-    if (!has_nodes_for(sieve, entry.endpoint_count) ||
-        !block_reserve(&sieve->ledger->graph, &shard->endpoints,
-                       (shard->endpoint_count + entry.endpoint_count + 1) * sizeof(uint32_t)))
-        return false;
-    uint64_t *needed = sieve->needed.data;
-    uint32_t *nodes = sieve->nodes.data;
-    uint32_t *out = (uint32_t *)shard->endpoints.data + shard->endpoint_count;
-    size_t count = choose_pairs(sieve, out);
-    if (!room_for_scalings(sieve, count))
-        return false;
-    uint8_t *debts = sieve->debts.data;
-    sieve->kernels->count(entry.rows, needed, entry.rows_before, debts);
-    sieve->in_debt = true;
-
-    uint32_t *scaled = shard->scaled.data;
-    uint8_t *powers = shard->powers.data;
-    size_t scaled_count = shard->scaled_count;
     const uint8_t *ours = sieve->ours.data;
     const uint8_t *theirs = sieve->theirs.data;
-    uint32_t node_count = shard->node_count;
+    uint32_t *nodes = sieve->nodes.data;
+    uint8_t *debts = sieve->debts.data;
+    uint32_t rows[GROUP];
+    uint8_t powers[GROUP];
+    uint64_t unknown = 0;
+    uint64_t owing = 0;
     for (size_t i = 0; i < count; i++) {
-        uint32_t at = out[i];
-        uint32_t row = entry.endpoints[at] >> ENDPOINT_ROW_SHIFT;
+        uint32_t at = list[i];
         uint32_t known = ours[at] & STATE_NEEDED;
-        const uint32_t choices[] = {node_count, nodes[row]};
         uint32_t flipped = ((ours[at] ^ theirs[at]) & STATE_FLIPPED) != 0;
-        uint32_t node = choices[known];
-        uint8_t power = (uint8_t)(debts[row] - (known & (row < entry.rows_before)));
-        nodes[row] = node;
-        node_count += known ^ 1U;
-        bit_set(needed, row);
-        out[i] = node << 1U | ((entry.endpoints[at] & ENDPOINT_NEGATIVE) ^ flipped);
-        debts[row] = 0;
-        scaled[scaled_count] = node;
-        powers[scaled_count] = power;
-        scaled_count += power > 0;
+        rows[i] = entry.endpoints[at] >> ENDPOINT_ROW_SHIFT;
+        __builtin_prefetch(&nodes[rows[i]], 1);
+        powers[i] = (uint8_t)(debts[rows[i]] - (known & (rows[i] < entry.rows_before)));
+        unknown |= (uint64_t)(known ^ 1U) << i;
+        owing |= (uint64_t)(powers[i] > 0) << i;
+        list[i] = (entry.endpoints[at] & ENDPOINT_NEGATIVE) ^ flipped;
     }
-    shard->scaled_count = scaled_count;
-    shard->node_count = node_count;
+    for (; unknown; unknown &= unknown - 1)
+        need(sieve, rows[lowest_one(unknown)]);
+    for (size_t i = 0; i < count; i++) {
+        list[i] |= nodes[rows[i]] << 1U;
+        debts[rows[i]] = 0;
+    }
+    uint32_t *scaled = (uint32_t *)shard->scaled.data + shard->scaled_count;
+    uint8_t *exponents = (uint8_t *)shard->powers.data + shard->scaled_count;
+    for (shard->scaled_count += ones(owing); owing; owing &= owing - 1) {
+        *scaled++ = list[lowest_one(owing)] >> 1U;
+        *exponents++ = powers[lowest_one(owing)];
+    }
+}
+
+/* Every needed row that anticommutes goes into debt, and then the pairs are chosen. */
+static bool keep_entry(struct sieve *sieve)
+{
+    struct shard *shard = sieve->shard;
+    const struct tape_entry *entry = &sieve->entry;
+    if (!has_nodes_for(sieve, entry->endpoint_count) ||
+        !block_reserve(&sieve->ledger->graph, &shard->endpoints,
+                       (shard->endpoint_count + entry->endpoint_count + 1) * sizeof(uint32_t)))
+        return false;
+    sieve->kernels->count(entry->rows, sieve->needed.data, entry->rows_before, sieve->debts.data);
+    sieve->in_debt = true;
+    uint32_t *list = (uint32_t *)shard->endpoints.data + shard->endpoint_count;
+    size_t count = choose_pairs(sieve, list);
+    if (!room_for_scalings(sieve, count))
+        return false;
+    for (size_t first = 0; first < count; first += GROUP)
+        keep_endpoints(sieve, list + first, group_length(first, count));
     shard->endpoint_count += count;
     return true;
 }

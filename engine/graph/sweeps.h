@@ -28,6 +28,18 @@ struct ends {
     const uint32_t *list;
 };
 
+enum {
+    NODES_AHEAD = 24
+};
+
+/* `shift` takes the flag off an entry of the list. */
+ALWAYS_INLINE void prefetch_node(struct ends ends, size_t at, size_t count, unsigned shift,
+                                 size_t stride)
+{
+    if (at + NODES_AHEAD < count)
+        __builtin_prefetch(ends.nodes + (ends.list[at + NODES_AHEAD] >> shift) * stride, 1);
+}
+
 static const double node_signs[] = {1, -1};
 
 /* `stride` is the number of doubles in a node. `saved` is NULL unless that is 2. */
@@ -47,6 +59,8 @@ ALWAYS_INLINE void rotate_forward(struct turn turn, struct ends one, struct ends
                                   size_t count, size_t stride)
 {
     for (size_t i = 0; i < count; i++) {
+        prefetch_node(one, i, count, 1, stride);
+        prefetch_node(other, i, count, 1, stride);
         double *first = one.nodes + (one.list[i] >> 1U) * stride;
         double *second = other.nodes + (other.list[i] >> 1U) * stride;
         double sin = turn.sin[one.list[i] & NODE_NEGATIVE];
@@ -84,6 +98,8 @@ ALWAYS_INLINE double rotate_back(struct turn turn, struct ends one, struct ends 
 {
     dual sum = {0, 0};
     for (size_t i = 0; i < count; i++) {
+        prefetch_node(one, i, count, 1, 2);
+        prefetch_node(other, i, count, 1, 2);
         dual *first = (dual *)one.nodes + (one.list[i] >> 1U);
         dual *second = (dual *)other.nodes + (other.list[i] >> 1U);
         uint32_t negative = one.list[i] & NODE_NEGATIVE;

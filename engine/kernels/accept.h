@@ -19,34 +19,44 @@ struct sorting {
     size_t miss_count;
 };
 
-ALWAYS_INLINE void sort_offers(struct shape shape, const struct store *store, struct batch batch,
-                               struct sorting *sorting)
+/* Marks the offers of one group whose tags the table has, and gives their rows. */
+ALWAYS_INLINE uint64_t probe(struct shape shape, struct table table, struct batch batch,
+                             size_t first, uint32_t *rows)
 {
-    const struct table table = table_of(store);
-    struct hit *hits = sorting->hits;
-    uint32_t *misses = sorting->misses;
-    size_t count = 0;
-    for (uint32_t i = 0; i < 2 * LOOK_AHEAD && i < batch.count; i++)
-        __builtin_prefetch(table_bucket(table, offer_at(batch.offers, shape, i)->tag));
-    for (uint32_t i = 0; i < batch.count; i++) {
-        if (i + 2 * LOOK_AHEAD < batch.count)
-            __builtin_prefetch(
-                table_bucket(table, offer_at(batch.offers, shape, i + 2 * LOOK_AHEAD)->tag));
-        uint32_t tag = offer_at(batch.offers, shape, i)->tag;
+    uint64_t marks = 0;
+    for (size_t i = 0; i < group_length(first, batch.count); i++) {
+        size_t later = first + i + 2 * LOOK_AHEAD;
+        if (later < batch.count)
+            __builtin_prefetch(table_bucket(table, offer_at(batch.offers, shape, later)->tag));
+        uint32_t tag = offer_at(batch.offers, shape, first + i)->tag;
         uint32_t *bucket = table_bucket(table, tag);
         uint32_t matches = table_matches(table, bucket, tag);
         while ((unsigned)(matches == 0) & (unsigned)bucket_is_full(bucket)) {
             bucket = table_next_bucket(table, bucket);
             matches = table_matches(table, bucket, tag);
         }
-        uint32_t slot = bucket[lowest_one(matches | 1U << (BUCKET_SLOTS - 1))];
-        hits[count] = (struct hit){i, table_row(table, slot)};
-        misses[i - count] = i;
-        count += matches != 0;
+        rows[i] = table_row(table, bucket[lowest_one(matches | 1U << (BUCKET_SLOTS - 1))]);
+        marks |= (uint64_t)(matches != 0) << i;
     }
-    memset(hits + count, 0, LOOK_AHEAD * sizeof *hits);
-    sorting->hit_count = count;
-    sorting->miss_count = batch.count - count;
+    return marks;
+}
+
+ALWAYS_INLINE void sort_offers(struct shape shape, const struct store *store, struct batch batch,
+                               struct sorting *sorting)
+{
+    const struct table table = table_of(store);
+    struct hit *hit = sorting->hits;
+    uint32_t *miss = sorting->misses;
+    for (size_t first = 0; first < batch.count; first += GROUP) {
+        uint32_t rows[GROUP];
+        uint64_t marks = store->count > 0 ? probe(shape, table, batch, first, rows) : 0;
+        miss = number_marked(~marks & group_marks(group_length(first, batch.count)), first, miss);
+        for (; marks; marks &= marks - 1)
+            *hit++ = (struct hit){(uint32_t)first + lowest_one(marks), rows[lowest_one(marks)]};
+    }
+    memset(hit, 0, LOOK_AHEAD * sizeof *hit);
+    sorting->hit_count = (size_t)(hit - sorting->hits);
+    sorting->miss_count = (size_t)(miss - sorting->misses);
 }
 
 /* The row of a hit, or NO_ROW once it has been moved to the misses. */
@@ -144,11 +154,7 @@ ALWAYS_INLINE bool accept_offers(struct shape shape, struct store *store, const 
         return false;
     memset(offers->replies, 0, count * sizeof *offers->replies);
     struct sorting sorting = {bench->hits.data, bench->misses.data, 0, 0};
-    if (store->count > 0)
-        sort_offers(shape, store, *offers, &sorting);
-    else
-        for (; sorting.miss_count < count; sorting.miss_count++)
-            sorting.misses[sorting.miss_count] = (uint32_t)sorting.miss_count;
+    sort_offers(shape, store, *offers, &sorting);
     if (step->kind == STEP_CLIFFORD) {
         answer_rescues(shape, store, *offers, &sorting);
         return true;

@@ -1,11 +1,8 @@
-/* The first move of a gate: apply it to each row alone, and write the offers.
- * The loops append by advancing a count rather than by branching, as the data are random. */
+/* The first move of a gate: apply it to each row alone, and write the offers. */
 #ifndef EVENARM_ENGINE_KERNELS_OFFER_H
 #define EVENARM_ENGINE_KERNELS_OFFER_H
 
 #include "engine/kernels/scan.h"
-
-#define PICK_HOPELESS (UINT32_C(1) << 31U)
 
 ALWAYS_INLINE double negated_if(uint32_t negative, double value)
 {
@@ -41,58 +38,58 @@ ALWAYS_INLINE void negate_rows(struct store *store, const struct lane *lane)
         heads[rows[i]] = (struct head){-heads[rows[i]].coeff, heads[rows[i]].tag ^ TAG_FLIPPED};
 }
 
-/* Keeps the picks whose sine part is large enough, and cools those that never will be. */
-ALWAYS_INLINE void test_sizes(struct store *store, const struct step *shared, struct lane *lane)
+/* Marks the picks whose sine part is large enough, and cools those that never will be. */
+ALWAYS_INLINE uint64_t test_sizes(struct shape shape, const struct store *store,
+                                  const struct step *step, const uint32_t *picks, size_t count,
+                                  double *coeffs)
 {
-    const struct step step = *shared;
     const struct head *heads = store->heads.data;
     const uint8_t *debts = store->debts.data;
-    uint64_t *hot = store_hot(store);
-    uint32_t *picks = lane->picks.data;
-    const size_t count = lane->pick_count;
-    size_t kept = 0;
+    uint64_t large = 0;
+    uint64_t cold = 0;
     for (size_t i = 0; i < count; i++) {
-        __builtin_prefetch(&heads[picks[i + 2 * LOOK_AHEAD]], 1);
-        uint32_t row = picks[i];
-        double coeff = heads[row].coeff * step.powers[debts[row] - 1];
-        if (!step_is_hot(&step, coeff))
-            bit_clear(hot, row);
-        picks[kept] = row;
-        kept += fabs(step.sin * coeff) > step.min_coeff;
+        __builtin_prefetch(&heads[picks[i + GROUP]], 1);
+        __builtin_prefetch(store_row(store, shape, picks[i]));
+        coeffs[i] = heads[picks[i]].coeff * step->powers[debts[picks[i]] - 1];
+        large |= (uint64_t)(fabs(step->sin * coeffs[i]) > step->min_coeff) << i;
+        cold |= (uint64_t)!step_is_hot(step, coeffs[i]) << i;
     }
-    lane->pick_count = (uint32_t)kept;
+    for (cold &= ~large; cold; cold &= cold - 1)
+        bit_clear(store_hot(store), picks[lowest_one(cold)]);
+    return large;
 }
 
 /* A row that offers pays its debt, this gate's included; that is how `accept` knows it. */
-ALWAYS_INLINE void offer_sine_parts(struct shape shape, struct store *store,
+ALWAYS_INLINE void offer_sine_parts(struct shape shape, const struct store *shared_store,
                                     const struct step *shared, struct lane *lane)
 {
     const struct step step = *shared;
-    const uint64_t *rows = store->rows.data;
-    const uint32_t *picks = lane->picks.data;
-    struct head *heads = store->heads.data;
-    uint8_t *debts = store->debts.data;
+    const struct store store = *shared_store;
+    struct head *heads = store.heads.data;
+    uint8_t *debts = store.debts.data;
     void *offers = lane->offers.data;
-    const size_t picked = lane->pick_count;
     size_t count = 0;
-    for (size_t i = 0; i < LOOK_AHEAD; i++)
-        __builtin_prefetch(rows + picks[i] * shape.words);
-    for (size_t i = 0; i < picked; i++) {
-        __builtin_prefetch(rows + picks[i + LOOK_AHEAD] * shape.words);
-        __builtin_prefetch(&heads[picks[i + LOOK_AHEAD]], 1);
-        uint32_t row = picks[i];
-        struct offer *offer = offer_at(offers, shape, count);
-        uint32_t negative = multiply(shape, &step, rows + row * shape.words, offer->term);
-        if (step.max_weight != ANY_WEIGHT && !term_is_within(shape, offer->term, step.max_weight))
-            continue;
-        struct head head = heads[row];
-        double coeff = head.coeff * step.powers[debts[row] - 1];
-        offer->amount = negated_if(negative, step.sin * coeff);
-        offer->tag = head.tag ^ step.tag;
-        offer->source = endpoint_of(row, head.tag, negative ^ 1U);
-        heads[row].coeff = coeff * step.cos;
-        debts[row] = 0;
-        count++;
+    for (size_t first = 0; first < lane->pick_count; first += GROUP) {
+        const uint32_t *picks = (const uint32_t *)lane->picks.data + first;
+        double coeffs[GROUP];
+        uint64_t large =
+            test_sizes(shape, &store, &step, picks, group_length(first, lane->pick_count), coeffs);
+        for (; large; large &= large - 1) {
+            uint32_t row = picks[lowest_one(large)];
+            double coeff = coeffs[lowest_one(large)];
+            struct offer *offer = offer_at(offers, shape, count);
+            uint32_t negative = multiply(shape, &step, store_row(&store, shape, row), offer->term);
+            if (step.max_weight != ANY_WEIGHT &&
+                !term_is_within(shape, offer->term, step.max_weight))
+                continue;
+            uint32_t tag = heads[row].tag;
+            offer->amount = negated_if(negative, step.sin * coeff);
+            offer->tag = tag ^ step.tag;
+            offer->source = endpoint_of(row, tag, negative ^ 1U);
+            heads[row].coeff = coeff * step.cos;
+            debts[row] = 0;
+            count++;
+        }
     }
     lane->offer_count = (uint32_t)count;
 }
@@ -113,58 +110,79 @@ ALWAYS_INLINE bool move_in_columns(struct store *store, const struct step *step,
     return true;
 }
 
-/* Takes every pick through a Clifford gate, and keeps those that fail. If no term may be
- * overweight, a row that has become so has no partner to save it. */
-ALWAYS_INLINE void move_rows(struct shape shape, struct store *store, const struct step *shared,
-                             struct lane *lane)
+/* The picks of one group that fail a Clifford gate. */
+struct failures {
+    uint64_t small;
+    uint64_t heavy;
+};
+
+ALWAYS_INLINE struct failures move_rows(struct shape shape, const struct store *store,
+                                        const struct step *step, const uint32_t *picks,
+                                        size_t count)
 {
-    const struct step step = *shared;
-    const uint32_t turned = step.sin < 0;
-    const uint32_t hopeless = step.overweight ? 0 : PICK_HOPELESS;
+    const uint32_t turned = step->sin < 0;
     struct head *heads = store->heads.data;
-    uint64_t *rows = store->rows.data;
-    uint32_t *picks = lane->picks.data;
-    const size_t count = lane->pick_count;
-    size_t failed = 0;
+    struct failures failures = {0};
     for (size_t i = 0; i < count; i++) {
-        __builtin_prefetch(&heads[picks[i + LOOK_AHEAD]], 1);
-        __builtin_prefetch(rows + picks[i + LOOK_AHEAD] * shape.words, 1);
-        uint32_t row = picks[i];
-        uint64_t *term = rows + row * shape.words;
-        uint32_t negative = multiply(shape, &step, term, term) ^ turned;
-        uint32_t heavy = !term_is_within(shape, term, step.max_weight);
-        double coeff = heads[row].coeff;
-        heads[row] = (struct head){negated_if(negative, coeff), heads[row].tag ^ negative};
-        picks[failed] = row | ((0 - heavy) & hopeless);
-        failed += heavy | (uint32_t) !(fabs(coeff) > step.min_coeff);
+        __builtin_prefetch(&heads[picks[i + 2 * LOOK_AHEAD]], 1);
+        __builtin_prefetch(store_row(store, shape, picks[i + 2 * LOOK_AHEAD]), 1);
+        struct head *head = &heads[picks[i]];
+        uint64_t *term = store_row(store, shape, picks[i]);
+        uint32_t negative = multiply(shape, step, term, term) ^ turned;
+        failures.heavy |= (uint64_t)!term_is_within(shape, term, step->max_weight) << i;
+        failures.small |= (uint64_t) !(fabs(head->coeff) > step->min_coeff) << i;
+        *head = (struct head){negated_if(negative, head->coeff), head->tag ^ negative};
     }
-    lane->pick_count = (uint32_t)failed;
+    return failures;
 }
 
-/* Marks the picks dead; a reply may bring them back. */
-ALWAYS_INLINE void ask_for_rescue(struct shape shape, struct store *store, const struct step *step,
+ALWAYS_INLINE bool ask_for_rescue(struct shape shape, const struct store *store,
+                                  const struct step *step, const uint32_t *picks, uint64_t asking,
                                   struct lane *lane)
 {
-    const struct head *heads = store->heads.data;
-    uint32_t *picks = lane->picks.data;
-    uint64_t *dead = store_dead(store);
-    size_t count = 0;
-    for (size_t i = 0; i < lane->pick_count; i++) {
-        uint32_t row = picks[i] & ~PICK_HOPELESS;
-        struct offer *offer = offer_at(lane->offers.data, shape, count);
-        const uint64_t *term = store_row(store, shape, row);
+    size_t count = lane->offer_count;
+    if (!block_reserve(lane->account, &lane->offers, (count + ones(asking)) * offer_bytes(shape)))
+        return false;
+    for (; asking; asking &= asking - 1) {
+        uint32_t row = picks[lowest_one(asking)];
+        struct offer *offer = offer_at(lane->offers.data, shape, count++);
 #pragma GCC unroll 4
-        for (size_t word = 0; word < shape.words; word++)
-            offer->term[word] = term[word] ^ step->term[word];
+        for (size_t i = 0; i < shape.words; i++)
+            offer->term[i] = store_row(store, shape, row)[i] ^ step->term[i];
         offer->amount = 0;
-        offer->tag = heads[row].tag ^ step->tag;
+        offer->tag = ((const struct head *)store->heads.data)[row].tag ^ step->tag;
         offer->source = endpoint_of(row, 0, 0);
-        bit_set(dead, row);
-        count += picks[i] == row;
-        picks[i] = row;
     }
-    store->dead_count += lane->pick_count;
     lane->offer_count = (uint32_t)count;
+    return true;
+}
+
+/* Takes every pick through a Clifford gate, and keeps those that fail. They are marked dead; a
+ * reply may bring them back. If no term may be overweight, one that has become so has no partner to
+ * ask. */
+ALWAYS_INLINE bool apply_clifford(struct shape shape, struct store *shared_store,
+                                  const struct step *shared, struct lane *lane)
+{
+    if (!move_in_columns(shared_store, shared, lane->mask.data))
+        return false;
+    const struct step step = *shared;
+    const struct store store = *shared_store;
+    uint32_t *picks = lane->picks.data;
+    uint32_t *end = picks;
+    for (size_t first = 0; first < lane->pick_count; first += GROUP) {
+        struct failures failures =
+            move_rows(shape, &store, &step, picks + first, group_length(first, lane->pick_count));
+        uint64_t failed = failures.small | failures.heavy;
+        if (!ask_for_rescue(shape, &store, &step, picks + first,
+                            step.overweight ? failed : failed & ~failures.heavy, lane))
+            return false;
+        end = copy_marked(failed, picks + first, end);
+    }
+    lane->pick_count = (uint32_t)(end - picks);
+    shared_store->dead_count += lane->pick_count;
+    for (; picks < end; picks++)
+        bit_set(store_dead(&store), *picks);
+    return true;
 }
 
 ALWAYS_INLINE bool make_offers(struct shape shape, struct store *store, const struct step *step,
@@ -178,19 +196,11 @@ ALWAYS_INLINE bool make_offers(struct shape shape, struct store *store, const st
         negate_rows(store, lane);
         return true;
     }
-    if (step->kind == STEP_CLIFFORD) {
-        if (!move_in_columns(store, step, lane->mask.data))
-            return false;
-        move_rows(shape, store, step, lane);
-    } else if (step->min_coeff >= 0) {
-        test_sizes(store, step, lane);
-    }
+    if (step->kind == STEP_CLIFFORD)
+        return apply_clifford(shape, store, step, lane);
     if (!block_reserve(lane->account, &lane->offers, lane->pick_count * offer_bytes(shape)))
         return false;
-    if (step->kind == STEP_ROTATE)
-        offer_sine_parts(shape, store, step, lane);
-    else
-        ask_for_rescue(shape, store, step, lane);
+    offer_sine_parts(shape, store, step, lane);
     return true;
 }
 

@@ -6,12 +6,7 @@
 #include "engine/propagate/lane.h"
 
 enum {
-    LIST_SLACK = 4 * LOOK_AHEAD /* how far a list of rows may be written and read past its end */
-};
-
-struct row_word {
-    uint64_t rows;
-    size_t first;
+    LIST_SLACK = GROUP /* how far a list of rows may be written and read past its end */
 };
 
 ALWAYS_INLINE size_t quads_for(size_t rows)
@@ -43,57 +38,61 @@ ALWAYS_INLINE bool combine_columns(const struct store *store, const struct step 
     return true;
 }
 
-/* Lists the words of the mask that hold rows to look at, and counts those rows into `pick_count`.
- * A rotation puts every masked row in debt, and looks only at the hot ones. */
-ALWAYS_INLINE size_t choose_words(struct store *store, const struct step *step, struct lane *lane,
-                                  struct row_word *words, bool rotation)
+/* Counts the rows to look at into `pick_count`, and sets a bit of `summary` for each word that has
+ * any. A rotation puts every masked row in debt, and looks only at the hot ones. */
+ALWAYS_INLINE void choose_words(struct store *store, const struct step *step, struct lane *lane,
+                                uint64_t *summary, bool rotation)
 {
-    const quad *mask = lane->mask.data;
-    quad *hot = (quad *)store_hot(store);
+    const uint64_t *mask = lane->mask.data;
+    uint64_t *hot = store_hot(store);
     uint8_t *debts = store->debts.data;
     const bool unlimited = step->min_coeff < 0;
-    const size_t quads = quads_for(store->count);
-    size_t count = 0;
+    const size_t words = 4 * quads_for(store->count);
     uint32_t picked = 0;
     bool touched = false;
-    for (size_t at = 0; at < quads; at++) {
-        if (quad_is_zero(&mask[at]))
-            continue;
-        touched = true;
-        if (rotation && unlimited)
-            hot[at] |= mask[at];
+    for (size_t first = 0; first < words; first += GROUP) {
+        uint64_t marks = 0;
+        for (size_t at = first; at < first + group_length(first, words); at += 4) {
+            if (quad_is_zero((const quad *)(mask + at)))
+                continue;
+            touched = true;
+            if (rotation && unlimited)
+                *(quad *)(hot + at) |= *(const quad *)(mask + at);
 #pragma GCC unroll 4
-        for (size_t i = 0; i < 4; i++) {
-            uint64_t rows = rotation ? mask[at][i] & hot[at][i] : mask[at][i];
-            if (rotation)
-                add_bits_to_bytes(mask[at][i], debts + 256 * at + 64 * i);
-            words[count] = (struct row_word){rows, 256 * at + 64 * i};
-            count += rows != 0;
-            picked += ones(rows);
+            for (size_t word = at; word < at + 4; word++) {
+                uint64_t rows = rotation ? mask[word] & hot[word] : mask[word];
+                if (rotation)
+                    add_bits_to_bytes(mask[word], debts + 64 * word);
+                marks |= (uint64_t)(rows != 0) << word % GROUP;
+                picked += ones(rows);
+            }
         }
+        summary[first / GROUP] = marks;
     }
     store->in_debt |= rotation && touched;
     lane->touched = touched;
     lane->pick_count = picked;
-    return count;
 }
 
 /* Writes eight rows at a time, wanted or not, so that the inner loop seldom runs twice. The slack
  * behind the list repeats row 0, so that a loop may look ahead without a test. */
-ALWAYS_INLINE void list_rows(const struct row_word *words, size_t count, uint32_t *rows)
+ALWAYS_INLINE void list_rows(const uint64_t *summary, size_t words, const uint64_t *mask,
+                             const uint64_t *among, uint32_t *rows)
 {
-    for (size_t at = 0; at < count; at++) {
-        uint64_t word = words[at].rows;
-        uint32_t first = (uint32_t)words[at].first;
-        uint32_t *next = rows;
-        rows += ones(word);
-        do {
+    for (size_t group = 0; group < words_for(words); group++) {
+        for (uint64_t marks = summary[group]; marks; marks &= marks - 1) {
+            size_t at = GROUP * group + lowest_one(marks);
+            uint64_t word = mask[at] & among[at];
+            uint32_t *next = rows;
+            rows += ones(word);
+            do {
 #pragma GCC unroll 8
-            for (unsigned i = 0; i < 8; i++) {
-                *next++ = first + lowest_one(word | UINT64_C(1) << 63U);
-                word &= word - 1;
-            }
-        } while (word);
+                for (unsigned i = 0; i < 8; i++) {
+                    *next++ = (uint32_t)(64 * at) + lowest_one_or_any(word);
+                    word &= word - 1;
+                }
+            } while (word);
+        }
     }
     memset(rows, 0, LIST_SLACK * sizeof *rows);
 }
@@ -107,18 +106,20 @@ ALWAYS_INLINE bool scan(struct store *store, const struct step *step, struct lan
         return false;
     if (!mask)
         return true;
-    if (!block_reserve(lane->account, &bench->words,
-                       (4 * quads_for(store->count) + 1) * sizeof(struct row_word)))
+    size_t words = words_for(store->count);
+    if (!block_reserve(lane->account, &bench->summary, words_for(words) * sizeof(uint64_t)))
         return false;
-    size_t count = step->kind == STEP_ROTATE
-                       ? choose_words(store, step, lane, bench->words.data, true)
-                       : choose_words(store, step, lane, bench->words.data, false);
-    if (count == 0)
+    if (step->kind == STEP_ROTATE)
+        choose_words(store, step, lane, bench->summary.data, true);
+    else
+        choose_words(store, step, lane, bench->summary.data, false);
+    if (lane->pick_count == 0)
         return true;
     if (!block_reserve(lane->account, &lane->picks,
                        (lane->pick_count + LIST_SLACK) * sizeof(uint32_t)))
         return false;
-    list_rows(bench->words.data, count, lane->picks.data);
+    list_rows(bench->summary.data, words, lane->mask.data,
+              step->kind == STEP_ROTATE ? store_hot(store) : lane->mask.data, lane->picks.data);
     return true;
 }
 

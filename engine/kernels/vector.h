@@ -2,6 +2,7 @@
 #ifndef EVENARM_ENGINE_KERNELS_VECTOR_H
 #define EVENARM_ENGINE_KERNELS_VECTOR_H
 
+#include "engine/terms/marks.h"
 #include "engine/terms/store.h"
 
 #include <string.h>
@@ -10,6 +11,12 @@
 typedef uint64_t quad __attribute__((vector_size(32), aligned(8), may_alias));
 
 #ifdef KERNELS_AVX2
+
+/* Unlike lowest_one(), this may be given 0. */
+ALWAYS_INLINE uint32_t lowest_one_or_any(uint64_t word)
+{
+    return (uint32_t)_tzcnt_u64(word);
+}
 
 ALWAYS_INLINE bool quad_is_zero(const quad *words)
 {
@@ -41,6 +48,11 @@ ALWAYS_INLINE uint32_t bucket_matches(const uint32_t *slots, uint32_t mask, uint
 }
 
 #else
+
+ALWAYS_INLINE uint32_t lowest_one_or_any(uint64_t word)
+{
+    return lowest_one(word | UINT64_C(1) << 63U);
+}
 
 ALWAYS_INLINE bool quad_is_zero(const quad *words)
 {

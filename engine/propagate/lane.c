@@ -131,7 +131,7 @@ void lane_release(struct lane *lane)
 
 void bench_release(struct bench *bench, struct account *account)
 {
-    struct block *blocks[] = {&bench->words,   &bench->hits,   &bench->misses, &bench->offers,
+    struct block *blocks[] = {&bench->summary, &bench->hits,   &bench->misses, &bench->offers,
                               &bench->replies, &bench->owners, &bench->tally};
     for (size_t i = 0; i < ARRAY_COUNT(blocks); i++)
         block_release(account, blocks[i]);

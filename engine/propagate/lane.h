@@ -12,6 +12,8 @@
 
 #include "engine/propagate/step.h"
 
+#include <string.h>
+
 /* One end of a rotated pair: row << 2 | ENDPOINT_FLIPPED | ENDPOINT_NEGATIVE. */
 enum {
     ENDPOINT_NEGATIVE = 1, /* it takes minus the sine part of the other end */
@@ -20,14 +22,15 @@ enum {
 };
 
 /* When both ends of a pair offer, each takes the other's offer and no reply is needed. So that the
- * pair is recorded once, one of the two offers is marked, at its target and by its reply. No row
- * has a number this high, no real reply is a negative zero, and adding that changes nothing. */
+ * pair is recorded once, one of the two offers is marked, at its target and by a reply of -0.0. No
+ * row has a number this high, no real reply is a negative zero, and adding that changes nothing. */
 #define TARGET_MUTUAL UINT32_MAX
-#define REPLY_MUTUAL (-0.0)
 
 static inline bool reply_is_mutual(double reply)
 {
-    return reply == 0 && signbit(reply);
+    uint64_t bits = 0;
+    memcpy(&bits, &reply, sizeof bits);
+    return bits == UINT64_C(1) << 63U;
 }
 
 struct offer {
@@ -77,9 +80,9 @@ struct lane {
 
 /* Working memory that one thread needs only within a move. */
 struct bench {
-    struct block words;  /* the words of a mask that are not empty */
-    struct block hits;   /* offers that the table may know */
-    struct block misses; /* offers that it does not */
+    struct block summary; /* the words of a mask that are not empty */
+    struct block hits;    /* offers that the table may know */
+    struct block misses;  /* offers that it does not */
     struct block offers;
     struct block replies;
     struct block owners;

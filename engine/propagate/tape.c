@@ -1,5 +1,7 @@
 #include "engine/propagate/tape.h"
 
+#include "engine/terms/marks.h"
+
 #include <string.h>
 
 /* An entry is its endpoints, padded to 8 bytes, its slots, its set of rows, and then this. */
@@ -28,9 +30,8 @@ static size_t summary_words(uint32_t rows)
 static bool make_room(struct tape *tape, struct account *account, size_t endpoints, size_t slots,
                       uint32_t rows)
 {
-    /* The writers below store one item ahead of their count. */
-    size_t bytes = endpoint_bytes(endpoints + 1) + (slots + 1) * sizeof(struct slot) +
-                   (summary_words(rows) + words_for(rows) + 1) * sizeof(uint64_t) +
+    size_t bytes = endpoint_bytes(endpoints) + slots * sizeof(struct slot) +
+                   (summary_words(rows) + words_for(rows)) * sizeof(uint64_t) +
                    sizeof(struct trailer);
     return block_reserve(account, &tape->memory, tape->length + bytes);
 }
@@ -40,16 +41,14 @@ static void close_entry(struct tape *tape, struct trailer trailer, const uint64_
 {
     uint64_t *summary = (uint64_t *)((char *)tape->memory.data + tape->length);
     uint64_t *words = summary + summary_words(trailer.rows_before);
-    size_t total = mask ? words_for(trailer.rows_before) : 0;
     size_t count = 0;
     for (size_t i = 0; i < summary_words(trailer.rows_before); i++) {
-        uint64_t present = 0;
-        for (size_t at = 64 * i; at < 64 * i + 64 && at < total; at++) {
-            words[count] = mask[at];
-            count += mask[at] != 0;
-            present |= (uint64_t)(mask[at] != 0) << at % 64;
-        }
-        summary[i] = present;
+        uint64_t marks = 0;
+        for (size_t at = 0; mask && at < group_length(GROUP * i, words_for(trailer.rows_before));
+             at++)
+            marks |= (uint64_t)(mask[GROUP * i + at] != 0) << at;
+        for (summary[i] = marks; marks; marks &= marks - 1)
+            words[count++] = mask[GROUP * i + lowest_one(marks)];
     }
     trailer.word_count = count;
     memcpy(words + count, &trailer, sizeof trailer);
@@ -68,18 +67,23 @@ bool tape_begin(struct tape *tape, struct account *account, const struct store *
 
 static uint32_t *put_sources(uint32_t *next, const struct batch *sent, struct shape shape)
 {
-    for (uint32_t i = 0; sent && i < sent->count; i++) {
-        *next = offer_at(sent->offers, shape, i)->source;
-        next += !reply_is_mutual(sent->replies[i]);
+    for (size_t first = 0; sent && first < sent->count; first += GROUP) {
+        uint64_t marks = 0;
+        for (size_t i = 0; i < group_length(first, sent->count); i++)
+            marks |= (uint64_t)!reply_is_mutual(sent->replies[first + i]) << i;
+        for (; marks; marks &= marks - 1)
+            *next++ = offer_at(sent->offers, shape, first + lowest_one(marks))->source;
     }
     return next;
 }
 
 static uint32_t *put_targets(uint32_t *next, const uint32_t *targets, uint32_t count)
 {
-    for (uint32_t i = 0; i < count; i++) {
-        *next = targets[i];
-        next += targets[i] != TARGET_MUTUAL;
+    for (size_t first = 0; first < count; first += GROUP) {
+        uint64_t marks = 0;
+        for (size_t i = 0; i < group_length(first, count); i++)
+            marks |= (uint64_t)(targets[first + i] != TARGET_MUTUAL) << i;
+        next = copy_marked(marks, targets + first, next);
     }
     return next;
 }
@@ -122,7 +126,7 @@ bool tape_add_rotation(struct tape *tape, const struct lane *lane, uint32_t gate
                    lane->rows_before))
         return false;
     char *start = (char *)tape->memory.data + tape->length;
-    struct slot *slots = (struct slot *)(start + endpoint_bytes(most + 1));
+    struct slot *slots = (struct slot *)(start + endpoint_bytes(most));
     struct trailer trailer = {.gate = gate, .rows_before = lane->rows_before};
     put_pairs(lane, id, shape, (uint32_t *)start, slots, &trailer);
     memmove(start + endpoint_bytes(trailer.endpoint_count), slots,

@@ -13,9 +13,6 @@
 #define MAPPED_BYTES ((size_t)128 << 10U)
 #endif
 
-/* From here on the part of a huge page that may lie unused is a small share. */
-#define HUGE_PAGE_BYTES ((size_t)8 << 20U)
-
 void ledger_init(struct ledger *ledger, int64_t limit)
 {
     *ledger = (struct ledger){
@@ -79,8 +76,6 @@ bool block_resize(struct account *account, struct block *block, size_t bytes)
         ledger->live -= change;
         return ledger_refuse(ledger, allowed ? REFUSED_BY_SYSTEM : REFUSED_BY_LIMIT, total);
     }
-    if (bytes >= HUGE_PAGE_BYTES && bytes >= MAPPED_BYTES && block->bytes < HUGE_PAGE_BYTES)
-        madvise(data, bytes, MADV_HUGEPAGE);
     *block = (struct block){data, bytes};
     account->live += change;
     int64_t peak = ledger->peak;
