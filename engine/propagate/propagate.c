@@ -49,6 +49,7 @@ static void offer(const struct run *run, uint32_t local, struct lane *lane, stru
     lane->sent_count = lane->received_count = 0;
     if (ledger_failed(&run->world->ledger))
         return;
+    store->steps++;
     if (run->step.due)
         store_pay_debts(store, run->step.due);
     /* Rows die only at Clifford gates, so this is at the rotation after one, which finds no debts.
@@ -61,6 +62,7 @@ static void offer(const struct run *run, uint32_t local, struct lane *lane, stru
     uint32_t partner = id ^ run->offset;
     if (store->count > 0 && run->what.kernels->offer(store, &run->step, lane, bench))
         lane_address(lane, bench, run->what.share, id, run->paired ? &partner : NULL);
+    store->offered += lane->offer_count;
 }
 
 static void accept(const struct run *run, uint32_t local, struct lane *lane, struct bench *bench)

@@ -52,6 +52,8 @@ struct store {
     uint32_t bucket_count;
     uint32_t row_bits; /* a slot is 0, or a row in this many low bits under part of its tag */
     bool in_debt;
+    uint64_t steps; /* gates so far; with `offered`, the work that the planner extrapolates */
+    uint64_t offered;
     struct block debts; /* a byte for each bit of a column */
     struct block table; /* buckets of uint32_t slots; a full one spills into the next */
     struct block heads;

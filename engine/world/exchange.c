@@ -36,14 +36,16 @@ void exchange_receive(struct exchange *exchange, uint32_t rank, void *data, size
 void exchange_finish(struct exchange *exchange)
 {
     if (exchange->count > 0)
-        MPI_Waitall(exchange->count, exchange->requests.data, MPI_STATUSES_IGNORE);
+        world_wait(exchange->requests.data, exchange->count);
     exchange->count = 0;
 }
 
 void exchange_sizes(const struct exchange *exchange, const void *sent, void *received, size_t bytes)
 {
-    MPI_Alltoall(sent, (int)bytes, MPI_BYTE, received, (int)bytes, MPI_BYTE,
-                 exchange->world->communicator);
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Ialltoall(sent, (int)bytes, MPI_BYTE, received, (int)bytes, MPI_BYTE,
+                  exchange->world->communicator, &request);
+    world_wait(&request, 1);
 }
 
 void exchange_release(struct exchange *exchange)

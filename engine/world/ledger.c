@@ -105,9 +105,14 @@ bool block_extend(struct account *account, struct block *block, size_t bytes)
     return true;
 }
 
+size_t block_room(size_t bytes)
+{
+    return bytes + (bytes < MAPPED_BYTES ? bytes / 2 : bytes / 8);
+}
+
 bool block_grow(struct account *account, struct block *block, size_t bytes)
 {
-    return block_resize(account, block, bytes + (bytes < MAPPED_BYTES ? bytes / 2 : bytes / 8));
+    return block_resize(account, block, block_room(bytes));
 }
 
 void block_release(struct account *account, struct block *block)

@@ -59,6 +59,9 @@ bool block_zeroed(struct account *account, struct block *block, size_t bytes);
 /* Lengthens the block to `bytes` with zeros, unless it is that long already. */
 bool block_extend(struct account *account, struct block *block, size_t bytes);
 
+/* What a block grows to when it is asked for `bytes`. */
+size_t block_room(size_t bytes);
+
 bool block_grow(struct account *account, struct block *block, size_t bytes);
 
 /* At least `bytes`, with room to spare so that appending stays cheap. */

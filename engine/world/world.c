@@ -2,9 +2,14 @@
 
 #include "schemas/base/number.h"
 
+#include <time.h>
+
 enum {
     PIECE_BYTES = 1 << 30,
+    NAP_NANOSECONDS = 20000,
 };
+
+#define SPIN_SECONDS 300e-6
 
 void world_init(struct world *world, MPI_Comm communicator, int64_t memory_limit)
 {
@@ -40,6 +45,25 @@ void world_release(struct world *world)
         MPI_Comm_free(&world->communicator);
 }
 
+void world_wait(MPI_Request *requests, int count)
+{
+    double start = clock_seconds();
+    for (int done = 0; MPI_Testall(count, requests, &done, MPI_STATUSES_IGNORE), !done;)
+        if (clock_seconds() - start > SPIN_SECONDS)
+            nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
+}
+
+static void reduce(const struct world *world, void *values, size_t count, MPI_Datatype type,
+                   MPI_Op operation)
+{
+    if (world->ranks == 1 || count == 0)
+        return;
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Iallreduce(MPI_IN_PLACE, values, (int)count, type, operation, world->communicator,
+                   &request);
+    world_wait(&request, 1);
+}
+
 static void explain_refusal(const struct world *world, struct error *error)
 {
     const struct ledger *ledger = &world->ledger;
@@ -65,31 +89,27 @@ bool world_agree(struct world *world, bool fine, struct error *error)
         explain_refusal(world, error);
         fine = false;
     }
-    if (world->ranks == 1)
-        return fine;
     int lowest = (int)(fine ? world->ranks : world->rank);
-    MPI_Allreduce(MPI_IN_PLACE, &lowest, 1, MPI_INT, MPI_MIN, world->communicator);
+    reduce(world, &lowest, 1, MPI_INT, MPI_MIN);
     if (lowest == (int)world->ranks)
         return fine;
-    MPI_Bcast(error, sizeof *error, MPI_BYTE, lowest, world->communicator);
+    if (world->ranks > 1)
+        MPI_Bcast(error, sizeof *error, MPI_BYTE, lowest, world->communicator);
     return false;
 }
 
 void world_sum_integers(const struct world *world, int64_t *values, size_t count)
 {
-    if (world->ranks > 1)
-        MPI_Allreduce(MPI_IN_PLACE, values, (int)count, MPI_INT64_T, MPI_SUM, world->communicator);
+    reduce(world, values, count, MPI_INT64_T, MPI_SUM);
 }
 
 void world_sum_reals(const struct world *world, double *values, size_t count)
 {
-    if (world->ranks > 1 && count > 0)
-        MPI_Allreduce(MPI_IN_PLACE, values, (int)count, MPI_DOUBLE, MPI_SUM, world->communicator);
+    reduce(world, values, count, MPI_DOUBLE, MPI_SUM);
 }
 
 double world_max(const struct world *world, double value)
 {
-    if (world->ranks > 1)
-        MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_MAX, world->communicator);
+    reduce(world, &value, 1, MPI_DOUBLE, MPI_MAX);
     return value;
 }

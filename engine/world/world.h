@@ -33,6 +33,10 @@ void world_release(struct world *world);
  * the error of the lowest rank that has one; a rank that is not `fine` has filled `error`. */
 bool world_agree(struct world *world, bool fine, struct error *error);
 
+/* Waits for MPI requests. MPI's own wait spins, so two ranks that share their cores with other work
+ * would lose a time slice at every gate; this one sleeps once the wait has become long. */
+void world_wait(MPI_Request *requests, int count);
+
 /* Collective, and in place. */
 void world_sum_integers(const struct world *world, int64_t *values, size_t count);
 void world_sum_reals(const struct world *world, double *values, size_t count);
