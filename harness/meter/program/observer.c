@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 enum {
-    WATCHED_EVENTS = IN_OPEN | IN_MODIFY,
     WATCHED_PROCESS_LIMIT = 256, /* each takes a descriptor */
     SAMPLES_TO_JUDGE = 4,
 };
@@ -44,10 +43,10 @@ void observer_begin(struct observer *observer)
     observer->reset = observer->unwatched = false;
 }
 
+/* The folder is watched, since only root may watch clear_refs itself, which nobody can read. */
 void observer_watch_self(struct observer *observer)
 {
-    observer->first_watch =
-        inotify_add_watch(observer->notifier, "/proc/self/clear_refs", WATCHED_EVENTS);
+    observer->first_watch = inotify_add_watch(observer->notifier, "/proc/self", IN_MODIFY);
     observer->unwatched = observer->first_watch < 0;
 }
 
@@ -112,11 +111,11 @@ static void watch_process(struct observer *observer, pid_t process)
         return;
     }
     char path[64];
-    snprintf(path, sizeof path, "/proc/%d/clear_refs", process);
-    int file = open(path, O_PATH | O_CLOEXEC);
-    if (file >= 0)
+    snprintf(path, sizeof path, "/proc/%d", process);
+    int folder = open(path, O_PATH | O_CLOEXEC);
+    if (folder >= 0)
         observer->processes[observer->process_count++] = (struct observed_process){
-            process, file, inotify_add_watch(observer->notifier, path, WATCHED_EVENTS),
+            process, folder, inotify_add_watch(observer->notifier, path, IN_MODIFY),
             observer->samples};
 }
 
@@ -135,7 +134,7 @@ static void forget_departed(struct observer *observer)
             observer->processes[kept++] = process;
         } else {
             inotify_rm_watch(observer->notifier, process.watch);
-            close(process.file);
+            close(process.folder);
         }
     }
     observer->process_count = kept;
@@ -174,15 +173,15 @@ void observer_sample(struct observer *observer, int64_t age)
 
 void observer_take_events(struct observer *observer)
 {
-    /* Events of a watched file carry no name, so all have one size. */
-    struct inotify_event event;
-    while (observer->notifier >= 0 && read(observer->notifier, &event, sizeof event) > 0) {
-        if (event.mask & (IN_MODIFY | IN_Q_OVERFLOW))
-            observer->reset = true;
-        /* Between the open and the write is the last chance to see the true peak. */
-        for (size_t i = 0; (event.mask & IN_OPEN) && i < observer->process_count; i++)
-            if (observer->processes[i].watch == event.wd)
-                note_peak(observer, observer->processes[i].id);
+    _Alignas(struct inotify_event) char events[4096];
+    for (ssize_t got = 1; got > 0;) {
+        got = read(observer->notifier, events, sizeof events);
+        for (ssize_t offset = 0; offset < got;) {
+            const struct inotify_event *event = (const struct inotify_event *)(events + offset);
+            observer->reset |= event->len && strcmp(event->name, "clear_refs") == 0;
+            observer->unwatched |= (event->mask & IN_Q_OVERFLOW) != 0;
+            offset += (ssize_t)(sizeof *event + event->len);
+        }
     }
 }
 

@@ -15,14 +15,14 @@ struct observed_thread {
 
 struct observed_process {
     pid_t id;
-    int file; /* held open, or the kernel could forget the file that is being watched */
+    int folder; /* its own in /proc, held open, or the kernel could forget what is being watched */
     int watch;
     int sample;
 };
 
 /* Each thread ever seen counts in exactly one group: that of its last affinity. */
 struct observer {
-    int notifier; /* polls as readable when a watched file is opened or written */
+    int notifier; /* polls as readable when a file in a watched folder is written */
     struct tree tree;
     struct pid_list thread_ids;
 

@@ -3,6 +3,8 @@
 
 #include "schemas/base/file.h"
 
+#include <unistd.h>
+
 TestSuite(measure, .init = scratch_enter, .fini = scratch_leave);
 
 static struct launches run_ab(const char *arguments)
@@ -46,6 +48,27 @@ Test(measure, a_reset_of_the_peak_is_flagged)
     cr_expect(launches_find(launches, "B", 0)->per_rank[0].peak_reset);
     cr_expect_geq(peak_mebibytes(launches_find(launches, "B", 0)), 100);
     cr_expect(!launches_find(launches, "C", 0)->per_rank[0].peak_reset);
+}
+
+/* Root may watch files that others may not. */
+Test(measure, a_reset_is_flagged_for_an_ordinary_user_too)
+{
+    const char *user = geteuid() == 0 ? "setpriv --reuid 65534 --regid 65534 --clear-groups" : "";
+    if (shell("chmod 777 . && cp " TEST_BINARY_DIR "/bin/evenarm " TEST_BINARY_DIR
+              "/bin/evenarm-meter . && "
+              "%s touch $PWD/may-write",
+              user)
+            .status != 0)
+        cr_skip_test("cannot work here as another user");
+    struct outcome outcome =
+        shell("%s ./evenarm ab --reps 1 --out out 'echo 5 > /proc/self/clear_refs' "
+              "'echo name > /proc/self/comm'",
+              user);
+    expect_status(outcome, 0);
+    expect_lacks(outcome.out, "unseen");
+    struct launches launches = launches_read("out");
+    cr_expect(launches_find(launches, "A", 0)->per_rank[0].peak_reset);
+    cr_expect(!launches_find(launches, "B", 0)->per_rank[0].peak_reset);
 }
 
 Test(measure, cpu_time_takes_in_children_and_leaves_out_sleep)
