@@ -6,6 +6,8 @@ timeout: 100s
 command: [evenarm-engine, run, ising.json, --ops, "build_graph,energy",
           --no-prune, --routing, scatter, --layout, "{arm}", --partitions, "{partitions}",
           --threads, "1"]
+# OpenMPI leaks in plug-ins that it has unloaded by then, which no suppression can name.
+env: {LSAN_OPTIONS: detect_leaks=0}
 arms: [{name: retained}, {name: dense}, {name: sparse}]
 cells:
   - {name: 1n, nodes: 1, ranks: 1, vars: {partitions: 4}}
