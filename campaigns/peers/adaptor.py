@@ -84,7 +84,8 @@ def monoprop_circuit(problem: Problem) -> Any:
 
 
 def run_monoprop(problem: Problem, options: argparse.Namespace) -> dict[str, Any]:
-    os.environ["monoprop_NUM_THREADS"] = os.environ["monoprop_PARTITIONS"] = str(options.threads)
+    for setting in ("monoprop_NUM_THREADS", "monoprop_PARTITIONS"):
+        os.environ[setting] = str(options.threads)
     import monoprop
 
     pauli = problem["basis"] == "pauli"

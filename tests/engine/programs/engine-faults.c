@@ -1,0 +1,110 @@
+/* Plants one kind of fault in a job on real ranks. Rank 0 prints what came of it on standard
+ * output, and the others on standard error.
+ *
+ *   engine-faults pieces|memory|asymmetry PROBLEM */
+#include "engine/cli/mpi_life.h"
+#include "engine/job/state.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static struct job *create(const struct problem *problem, struct job_options options)
+{
+    struct error error;
+    options.threads = 1;
+    struct job *job = job_create(problem, &options, MPI_COMM_WORLD, &error);
+    if (!job)
+        abort();
+    return job;
+}
+
+static bool run_all(struct job *job, double values[3], struct error *error)
+{
+    double gradient[16];
+    bool ran = job->problem->parameter_count <= 16 && job_propagate(job, &values[0], error) &&
+               job_build_graph(job, error) &&
+               job_gradient(job, job->problem->parameters, &values[1], gradient, error);
+    values[2] = ran ? gradient[0] : 0;
+    return ran;
+}
+
+/* Pieces of 40 bytes stand in for those of 1 GiB. */
+static void cut_messages(const struct problem *problem, FILE *out)
+{
+    for (int cut = 0; cut < 2; cut++) {
+        struct job *job =
+            create(problem, (struct job_options){2, .routing = "scatter", .check_symmetry = true});
+        job->world.piece_bytes = cut ? 40 : job->world.piece_bytes;
+        struct error error;
+        double values[3];
+        if (run_all(job, values, &error))
+            fprintf(out, "%a %a %a\n", values[0], values[1], values[2]);
+        job_destroy(job);
+    }
+}
+
+/* The last rank's budget rises until the job fits, so it runs out at ever later places. */
+static void starve_last_rank(const struct problem *problem, FILE *out)
+{
+    bool fitted = false;
+    for (int64_t limit = 64, tries = 0; !fitted; limit += limit / 12, tries++) {
+        struct job *job =
+            create(problem, (struct job_options){2, .routing = tries % 2 ? "scatter" : "linear"});
+        job->world.ledger.limit = job->world.rank + 1 == job->world.ranks ? limit : 0;
+        struct error error;
+        double values[3];
+        fitted = run_all(job, values, &error);
+        if (fitted)
+            fprintf(out, "fitted: %.10f\n", values[1]);
+        else
+            fprintf(out, "%s: status %d: %s\n", job_operation_name(job->running), error.status,
+                    error.message);
+        job_destroy(job);
+    }
+}
+
+/* Gives one occupied slot of partition 0 an endpoint too many, in the dense layout's records. */
+static void spoil_a_slot(const struct problem *problem, FILE *out)
+{
+    struct job *job =
+        create(problem, (struct job_options){2, .layout = "dense", .routing = "scatter",
+                                             .check_symmetry = true});
+    struct error error;
+    double energy = 0;
+    if (!job_build_graph(job, &error))
+        abort();
+    const struct shard *shard = graph_shard(&job->graph, 0);
+    uint64_t(*records)[2] = shard->records.data;
+    size_t last = job->world.size - 1;
+    for (size_t at = last; job->world.rank == 0 && at < shard->record_count;
+         at += job->world.size) {
+        if (records[at][1] > records[at][0]) {
+            records[at][1]++;
+            break;
+        }
+    }
+    fprintf(out, "%s\n",
+            job_energy(job, problem->parameters, &energy, &error) ? "unnoticed" : error.message);
+    job_destroy(job);
+}
+
+int main(int argc, char **argv)
+{
+    struct error error;
+    struct problem *problem = argc == 3 ? problem_load(argv[2], &error) : NULL;
+    if (!problem)
+        return STATUS_BAD_INPUT;
+    int rank = 0;
+    mpi_start();
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    FILE *out = rank == 0 ? stdout : stderr;
+    if (strcmp(argv[1], "pieces") == 0)
+        cut_messages(problem, out);
+    else if (strcmp(argv[1], "memory") == 0)
+        starve_last_rank(problem, out);
+    else
+        spoil_a_slot(problem, out);
+    problem_destroy(problem);
+    mpi_stop();
+    return STATUS_OK;
+}
