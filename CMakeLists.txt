@@ -22,6 +22,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+# Libraries that came from a module or a home folder are found again once installed.
+option(CMAKE_INSTALL_RPATH_USE_LINK_PATH "Remember libraries outside the system's folders" ON)
 
 include(GNUInstallDirs)
 find_package(PkgConfig REQUIRED)
@@ -47,7 +49,10 @@ endif()
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/evenarm)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/campaigns ${PROJECT_BINARY_DIR}/share/evenarm/campaigns
      SYMBOLIC)
-install(DIRECTORY campaigns DESTINATION share/evenarm USE_SOURCE_PERMISSIONS)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/schemas/json ${PROJECT_BINARY_DIR}/share/evenarm/schemas
+     SYMBOLIC)
+install(DIRECTORY campaigns DESTINATION share/evenarm USE_SOURCE_PERMISSIONS
+        PATTERN ".*" EXCLUDE PATTERN __pycache__ EXCLUDE PATTERN results EXCLUDE)
 
 add_subdirectory(schemas)
 add_subdirectory(collator)
@@ -63,6 +68,8 @@ else()
   message(STATUS "evenarm-engine is left out: it needs EVENARM_ENGINE, MPI and OpenMP")
 endif()
 
+add_subdirectory(docs)
+
 if(EVENARM_TESTS)
   pkg_check_modules(CRITERION IMPORTED_TARGET criterion)
 endif()
@@ -70,3 +77,42 @@ if(EVENARM_TESTS AND CRITERION_FOUND)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+# The Debian package. Its maintainer is whoever makes it, or else the author of the last commit.
+execute_process(COMMAND git -c user.useConfigOnly=true var GIT_AUTHOR_IDENT
+                COMMAND sed "s/>.*/>/" WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+                OUTPUT_VARIABLE maintainer OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+if(NOT maintainer)
+  execute_process(COMMAND git log -1 "--format=%an <%ae>" WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+                  OUTPUT_VARIABLE maintainer OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+endif()
+if(NOT maintainer)
+  set(maintainer "The evenarm authors")
+endif()
+set(CPACK_PACKAGE_CONTACT "${maintainer}" CACHE STRING "The package's maintainer")
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_VENDOR "The evenarm authors")
+set(CPACK_PACKAGE_DESCRIPTION
+    "evenarm tells whether a change is really faster or smaller, from paired and
+pinned reps on one machine or on a Slurm cluster.")
+set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ
+    GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS git)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, slurm-client")
+if(TARGET evenarm-engine)
+  # No library brings mpirun, which the shipped campaigns need.
+  if(MPI_C_LIBRARIES MATCHES "mpich")
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS mpich)
+  else()
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS openmpi-bin)
+  endif()
+endif()
+include(CPack)
