@@ -101,9 +101,4 @@ extern const struct assertion_kind assertion_rises;
 extern const struct assertion_kind assertion_constant;
 extern const struct assertion_kind assertion_gate;
 
-static inline const char *plural(size_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
 #endif

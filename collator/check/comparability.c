@@ -1,15 +1,11 @@
 /* Whether the arms are what they claim to be: each one program, no two the same, all doing the
  * same work. */
 #include "collator/check/check.h"
+#include "schemas/base/text.h"
 #include "schemas/campaign/campaign.h"
 
 #include <math.h>
 #include <string.h>
-
-static bool same_text(const char *left, const char *right)
-{
-    return left == right || (left && right && strcmp(left, right) == 0);
-}
 
 static void refuse(struct dataset_cell *cell, size_t arm, const char *reason)
 {
@@ -37,13 +33,13 @@ static bool differ_by_design(const struct dataset *data, const struct dataset_la
 {
     const struct dataset_series *left = &data->cells[first->cell].series[first->arm];
     const struct dataset_series *right = &data->cells[second->cell].series[second->arm];
-    if (!left->file_count || !right->file_count || !same_text(first->commit, second->commit) ||
-        (same_text(first->invocation, second->invocation) && first->ranks == second->ranks))
+    if (!left->file_count || !right->file_count || !text_equal(first->commit, second->commit) ||
+        (text_equal(first->invocation, second->invocation) && first->ranks == second->ranks))
         return false;
     for (size_t i = 0; i < left->file_count; i++)
         for (size_t j = 0; j < right->file_count; j++)
-            if (same_text(left->files[i].path, right->files[j].path) &&
-                !same_text(left->files[i].sha256, right->files[j].sha256))
+            if (text_equal(left->files[i].path, right->files[j].path) &&
+                !text_equal(left->files[i].sha256, right->files[j].sha256))
                 return false;
     return true;
 }
@@ -74,12 +70,12 @@ static bool check_one_identity(struct report *report, size_t arm)
             continue;
         const struct dataset_launch *others[] = {earliest, previous};
         for (size_t i = 0; earliest && i < 2; i++)
-            if (!same_text(others[i]->identity, first->identity) &&
+            if (!text_equal(others[i]->identity, first->identity) &&
                 !differ_by_design(data, others[i], first))
                 return refuse_identities(report, others[i], first);
         for (size_t i = 0; i < cell->rep_count; i++) {
             const struct dataset_launch *launch = cell->reps[i].launches[arm];
-            if (cell->reps[i].counted && !same_text(launch->identity, first->identity))
+            if (cell->reps[i].counted && !text_equal(launch->identity, first->identity))
                 return refuse_identities(report, first, launch);
         }
         earliest = earliest ? earliest : first;
@@ -91,8 +87,8 @@ static bool check_one_identity(struct report *report, size_t arm)
 static bool are_twins(const struct campaign *campaign, const struct dataset_launch *first,
                       const struct dataset_launch *second)
 {
-    if (!first->identity || !first->invocation || !same_text(first->identity, second->identity) ||
-        !same_text(first->invocation, second->invocation))
+    if (!first->identity || !first->invocation || !text_equal(first->identity, second->identity) ||
+        !text_equal(first->invocation, second->invocation))
         return false;
     const struct campaign_cell *cell = &campaign->cells[first->cell];
     struct shape left = campaign_shape(&campaign->arms[first->arm], cell);
@@ -109,7 +105,7 @@ static bool check_distinct(struct report *report, struct dataset_cell *cell, siz
     if (arms[arm].is_null) {
         size_t baseline = arms[arm].baseline;
         return baseline == DATASET_NONE ||
-               same_text(launch->identity, dataset_first_launch(cell, baseline)->identity) ||
+               text_equal(launch->identity, dataset_first_launch(cell, baseline)->identity) ||
                report_add_finding(report, FINDING_WARNING, "identity",
                                   "cell %s: the null control %s is not the same program as %s, so "
                                   "it shows more than noise",
@@ -119,12 +115,18 @@ static bool check_distinct(struct report *report, struct dataset_cell *cell, siz
         if (arms[other].is_null ||
             !are_twins(report->campaign, dataset_first_launch(cell, other), launch))
             continue;
+        if (report->campaign->allow_equal_arms)
+            return report_add_finding(report, FINDING_WARNING, "identity",
+                                      "cell %s: arms %s and %s are the same program (%.12s), run "
+                                      "alike, so any difference between them is noise",
+                                      cell->name, arms[other].name, arms[arm].name,
+                                      launch->identity);
         refuse(cell, arm, "the same program as another arm");
         return report_add_finding(
             report, FINDING_REFUSED, "identity",
             "cell %s: arms %s and %s are equal in identity (%.12s), arguments "
             "and environment; if that is meant, give one null_control: true "
-            "(--null for ab)",
+            "(--null for ab), and if it may just happen, set allow_equal_arms: true",
             cell->name, arms[other].name, arms[arm].name, launch->identity);
     }
     return true;

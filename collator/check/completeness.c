@@ -3,6 +3,7 @@
 #include "collator/check/check.h"
 #include "collator/compare/compare.h"
 #include "collator/compare/stopping.h"
+#include "schemas/base/text.h"
 #include "schemas/record/record.h"
 
 #include <stdlib.h>
@@ -95,7 +96,8 @@ bool check_completeness(struct report *report)
             !report_add_finding(report, FINDING_INCOMPLETE, "reps",
                                 "cell %s has %zu of %zu rep%s; running again into the same folder "
                                 "measures what is missing",
-                                cell->name, cell->obtained, cell->planned, plural(cell->planned)))
+                                cell->name, cell->obtained, cell->planned,
+                                text_plural(cell->planned)))
             return false;
     }
     return true;
@@ -118,7 +120,7 @@ static bool check_comparison(struct report *report, const struct comparison *com
                               "cell %s, %s against %s: the compared metric %s is missing in %zu of "
                               "%zu rep%s",
                               cell->name, arm, baseline, comparison->metric_name,
-                              comparison->lacking, cell->obtained, plural(cell->obtained));
+                              comparison->lacking, cell->obtained, text_plural(cell->obtained));
 }
 
 bool check_comparisons(struct report *report)

@@ -3,6 +3,7 @@
 #include "collator/check/assertion.h"
 #include "collator/compare/compare.h"
 #include "schemas/base/array.h"
+#include "schemas/base/text.h"
 
 #include <math.h>
 #include <string.h>
@@ -182,7 +183,7 @@ static void gate_judge(struct trial *trial)
         (void)trial_fault(trial, "nothing to compare, since no selected arm has a baseline");
     if (trial->faults)
         return;
-    buffer_printf(&trial->detail, "%zu comparison%s", judged, plural(judged));
+    buffer_printf(&trial->detail, "%zu comparison%s", judged, text_plural(judged));
     if (in_doubt)
         buffer_printf(&trial->detail, ", %zu in doubt", in_doubt);
 }

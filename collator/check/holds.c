@@ -1,6 +1,8 @@
 /* `holds`: a condition that is true in every rep. */
 #include "collator/check/assertion.h"
 
+#include "schemas/base/text.h"
+
 static bool holds_read(struct assertion_reader *reader, const struct yaml_node *node,
                        struct assertion *assertion)
 {
@@ -37,8 +39,8 @@ static void holds_judge(struct trial *trial)
         (void)trial_fault(trial, "nothing to compare, since no rep is selected");
     else
         buffer_printf(&trial->detail, "%zu %s%s in %zu cell%s", checks,
-                      trial->assertion->arms ? "check" : "rep", plural(checks), cells,
-                      plural(cells));
+                      trial->assertion->arms ? "check" : "rep", text_plural(checks), cells,
+                      text_plural(cells));
 }
 
 const struct assertion_kind assertion_holds = {

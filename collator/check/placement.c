@@ -2,6 +2,7 @@
 #include "collator/check/assertion.h"
 #include "collator/check/check.h"
 #include "schemas/base/array.h"
+#include "schemas/base/text.h"
 
 #define MAX_CELLS_NAMED 8
 
@@ -55,7 +56,7 @@ static bool check_symptom(struct report *report, const struct symptom *symptom)
     bool ok =
         !cells.failed &&
         (count == 0 || report_add_finding(report, FINDING_WARNING, symptom->topic, "cell%s %s: %s",
-                                          plural(count), cells.data, symptom->words));
+                                          text_plural(count), cells.data, symptom->words));
     buffer_release(&cells);
     return ok;
 }

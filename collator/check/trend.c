@@ -1,6 +1,7 @@
 /* `falls`, `rises` and `constant`: statements across cells, within each group of `by`. */
 #include "collator/check/assertion.h"
 #include "schemas/base/array.h"
+#include "schemas/base/text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -212,10 +213,10 @@ static void judge_slope(struct trial *trial, const struct sample *sample)
                           trial->assertion->by_count ? " in each group" : "");
     } else if (sample->groups.count == 1) {
         put_step(trial, sample->points, before.most);
-        buffer_printf(&trial->detail, " in %zu step%s", steps, plural(steps));
+        buffer_printf(&trial->detail, " in %zu step%s", steps, text_plural(steps));
     } else {
-        buffer_printf(&trial->detail, "%zu step%s in %zu group%s", steps, plural(steps),
-                      compared_groups, plural(compared_groups));
+        buffer_printf(&trial->detail, "%zu step%s in %zu group%s", steps, text_plural(steps),
+                      compared_groups, text_plural(compared_groups));
         if (compared_groups < sample->groups.count)
             buffer_printf(&trial->detail, "; %zu more had no step",
                           sample->groups.count - compared_groups);
@@ -253,7 +254,7 @@ static void judge_constant(struct trial *trial, const struct sample *sample)
     } else if (sample->groups.count == 1) {
         value_put_scaled(&trial->detail, sample->points->value, unit);
         buffer_printf(&trial->detail, " in %zu reps of %zu cell%s", sample->count,
-                      sample->cell_count, plural(sample->cell_count));
+                      sample->cell_count, text_plural(sample->cell_count));
     } else {
         buffer_printf(&trial->detail, "%zu groups, %zu of them with more than one cell",
                       sample->groups.count, spanning);

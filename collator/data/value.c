@@ -1,6 +1,7 @@
 #include "collator/data/value.h"
 
 #include "schemas/base/number.h"
+#include "schemas/base/text.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -10,17 +11,11 @@
 /* Holds any product of two 64-bit integers, and the sum of two such products. */
 __extension__ typedef __int128 wide;
 
-static bool ends_with(const char *text, const char *end)
-{
-    size_t length = strlen(text);
-    return length >= strlen(end) && strcmp(text + length - strlen(end), end) == 0;
-}
-
 enum unit unit_of_name(const char *name)
 {
-    if (ends_with(name, "_bytes"))
+    if (text_ends_with(name, "_bytes"))
         return UNIT_BYTES;
-    return ends_with(name, "_seconds") ? UNIT_SECONDS : UNIT_NONE;
+    return text_ends_with(name, "_seconds") ? UNIT_SECONDS : UNIT_NONE;
 }
 
 struct value value_integer(int64_t integer)

@@ -149,4 +149,11 @@ void plot_add_forests(struct document *document, const struct report *report)
                                 .by_cell = report->data->cell_count > 1};
         add_forest(&forest, report->comparisons->margin);
     }
+    size_t metrics = selection_count_metrics(report->comparisons);
+    if (metrics > SELECTION_MOST_METRICS) {
+        const char *note = document_format(
+            document, "The first %d of %zu compared metrics are plotted; the tables have them all.",
+            SELECTION_MOST_METRICS, metrics);
+        document_add(document, (struct block){.kind = BLOCK_PARAGRAPH, .text = note});
+    }
 }

@@ -7,14 +7,27 @@ static bool comes_before(const struct comparison *left, const struct comparison 
     return left->arm != right->arm ? left->arm < right->arm : left->baseline < right->baseline;
 }
 
+/* The first cell's first arm lists every metric once. */
+static bool has_metric(const struct comparison_set *set, size_t index)
+{
+    const struct comparison *first = set->items;
+    return index < set->count && first[index].cell == first->cell &&
+           !comes_before(first, &first[index]) && !comes_before(&first[index], first);
+}
+
+size_t selection_count_metrics(const struct comparison_set *set)
+{
+    size_t count = 0;
+    while (has_metric(set, count))
+        count++;
+    return count;
+}
+
 bool selection_take(struct selection *selection, const struct comparison_set *set, size_t index,
                     size_t most)
 {
-    /* The first cell's first arm lists every metric once. */
     const struct comparison *first = set->items;
-    if (index >= set->count || index >= SELECTION_MOST_METRICS ||
-        first[index].cell != first->cell || comes_before(first, &first[index]) ||
-        comes_before(&first[index], first))
+    if (index >= SELECTION_MOST_METRICS || !has_metric(set, index))
         return false;
     *selection = (struct selection){.metric = first[index].metric_name};
     for (const struct comparison *item = first; item < first + set->count; item++) {

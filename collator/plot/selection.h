@@ -17,6 +17,9 @@ struct selection {
     size_t total; /* with those that there was no room for */
 };
 
+/* Every compared metric, also those past SELECTION_MOST_METRICS. */
+size_t selection_count_metrics(const struct comparison_set *set);
+
 /* Takes the `index`th compared metric, keeping at most `most` comparisons. False past the last. */
 bool selection_take(struct selection *selection, const struct comparison_set *set, size_t index,
                     size_t most);

@@ -6,6 +6,7 @@
 #include "collator/table/fill.h"
 #include "collator/table/wording.h"
 #include "schemas/base/array.h"
+#include "schemas/base/text.h"
 
 #include <string.h>
 
@@ -192,9 +193,9 @@ static void compose_page(struct composer *composer)
     const struct dataset *data = composer->report->data;
     struct document *document = composer->document;
     document->subtitle = document_format(document, "%zu arm%s · %zu cell%s · run %s%s%.10s",
-                                         data->arm_count, wording_plural(data->arm_count),
-                                         data->cell_count, wording_plural(data->cell_count),
-                                         data->run, *data->started ? " · " : "", data->started);
+                                         data->arm_count, text_plural(data->arm_count),
+                                         data->cell_count, text_plural(data->cell_count), data->run,
+                                         *data->started ? " · " : "", data->started);
     document_add_remarks(document, composer->report);
     add_plots(composer);
     size_t before = document->count;

@@ -4,6 +4,7 @@
 #include "collator/table/plain.h"
 #include "collator/table/wording.h"
 #include "schemas/base/array.h"
+#include "schemas/base/text.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -193,7 +194,7 @@ void sentence_put_cells(struct buffer *out, const struct dataset *data,
         buffer_printf(&text, "%s %s in %s%zu", told > 0 ? "," : "", verdict_name(told_order[k]),
                       count == data->cell_count ? "all " : "", count);
         if (told++ == 0)
-            buffer_printf(&text, " cell%s", wording_plural(count));
+            buffer_printf(&text, " cell%s", text_plural(count));
         if ((told_order[k] != VERDICT_LOWER && told_order[k] != VERDICT_HIGHER) || isnan(least))
             continue;
         buffer_printf(&text, " (%s", figure_times(least).text);

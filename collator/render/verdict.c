@@ -2,6 +2,7 @@
 
 #include "collator/render/sentence.h"
 #include "collator/table/wording.h"
+#include "schemas/base/text.h"
 
 #include <string.h>
 
@@ -54,7 +55,7 @@ static void put_assertions(struct buffer *out, const struct report *report)
     else if (told == total)
         buffer_printf(out, "All %zu assertions %s", total, verb);
     else
-        buffer_printf(out, "%zu of %zu assertion%s %s%s", told, total, wording_plural(total), verb,
+        buffer_printf(out, "%zu of %zu assertion%s %s%s", told, total, text_plural(total), verb,
                       told == 1 ? "s" : "");
     if (waived > 0)
         buffer_printf(out, "; %zu %s waived", waived,

@@ -32,6 +32,8 @@ struct ingest {
     size_t present_count;
     size_t present_capacity;
     struct names warnings; /* those already reported */
+    char *first_busy;      /* the first warning of load, and how many there were */
+    size_t busy_count;
 };
 
 static void require_memory(struct ingest *ingest, bool ok)
@@ -54,6 +56,26 @@ static void note_warning(struct ingest *ingest, const char *topic, const char *t
         require_memory(ingest,
                        names_add(&ingest->warnings, text) != NAMES_NONE &&
                            report_add_finding(ingest->report, FINDING_WARNING, topic, "%s", text));
+}
+
+static void note_machine(struct ingest *ingest, const char *text)
+{
+    if (strncmp(text, ALLOCATION_BUSY, strlen(ALLOCATION_BUSY)) != 0) {
+        note_warning(ingest, "machine", text);
+    } else if (ingest->busy_count++ == 0) {
+        ingest->first_busy = strdup(text);
+        require_memory(ingest, ingest->first_busy != NULL);
+    }
+}
+
+static void note_load(struct ingest *ingest)
+{
+    if (ingest->busy_count < 2)
+        note_warning(ingest, "machine", ingest->first_busy);
+    else
+        require_memory(ingest, report_add_finding(ingest->report, FINDING_WARNING, "machine",
+                                                  "%s (the first of %zu busy allocations)",
+                                                  ingest->first_busy, ingest->busy_count));
 }
 
 static json_t *parse_bytes(const char *bytes, size_t size, const char *path, struct error *error)
@@ -161,7 +183,7 @@ static bool ingest_allocation(struct ingest *ingest, const char *path, struct er
         run_rows_add_allocation(&ingest->rows, allocation.id, text);
         free(text);
         for (size_t i = 0; i < allocation.warnings.count; i++)
-            note_warning(ingest, "machine", allocation.warnings.items[i]);
+            note_machine(ingest, allocation.warnings.items[i]);
     }
     arena_release(&arena);
     json_decref(document);
@@ -277,12 +299,14 @@ bool store_ingest(struct store *store, const struct run_folder *folder,
     if (ok && !store->failed)
         settle_standings(&ingest);
     if (ok && !store->failed) {
+        note_load(&ingest);
         note_record_warnings(&ingest);
         note_redone_failures(&ingest);
     }
     run_rows_close(&ingest.rows);
     pairing_destroy(ingest.pairing);
     names_release(&ingest.warnings);
+    free(ingest.first_busy);
     free(ingest.present);
     return store_end(store, ok, error);
 }

@@ -55,11 +55,6 @@ bool wording_names_cells(const struct dataset *data)
     return data->cell_count != 1 || strcmp(data->cells[0].name, CAMPAIGN_DEFAULT_CELL) != 0;
 }
 
-const char *wording_plural(size_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
 const char *wording_star(const struct comparison *comparison)
 {
     return comparison->p < COMPARE_ALPHA ? "*" : "";

@@ -31,7 +31,4 @@ size_t wording_agreeing(const struct comparison *comparison);
 /* False for the one cell of a campaign that declares none. */
 bool wording_names_cells(const struct dataset *data);
 
-/* "" for one, "s" for any other number. */
-const char *wording_plural(size_t count);
-
 #endif

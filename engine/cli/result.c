@@ -6,6 +6,7 @@
 #include "schemas/base/file.h"
 #include "schemas/base/json.h"
 #include "schemas/base/number.h"
+#include "schemas/base/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -109,11 +110,6 @@ bool result_check_paths(const struct request *request, struct error *error)
     return output_check_path(request->json_path, error) && output_check_path(harness_path(), error);
 }
 
-static bool ends_with(const char *text, const char *end)
-{
-    return strlen(text) >= strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
-}
-
 static bool is_value(const char *name)
 {
     for (size_t i = 0; i < ARRAY_COUNT(value_names); i++)
@@ -148,9 +144,9 @@ static void print_metric(const char *name, const json_t *value)
     printf("%-*s ", LABEL_WIDTH, name);
     if (!json_is_number(value))
         puts("undefined");
-    else if (ends_with(name, "_bytes"))
+    else if (text_ends_with(name, "_bytes"))
         puts(number_format_bytes(real).text);
-    else if (ends_with(name, "_seconds"))
+    else if (text_ends_with(name, "_seconds"))
         puts(number_format_seconds(real).text);
     else if (json_is_integer(value))
         printf("%" JSON_INTEGER_FORMAT "\n", json_integer_value(value));

@@ -77,9 +77,10 @@ static bool take_snapshot(struct taker *taker, const char *top)
         return true;
     if (!git_resolve(taker->git, top, "HEAD", &taker->snapshot_commit))
         return error_set(error, STATUS_BAD_INPUT, "%s has no commit yet", top);
-    const char *temporary = getenv("TMPDIR");
+    /* git runs in another folder, where a relative path would mean something else. */
+    const char *temporary = folder_temporary();
     char *scratch = arena_printf(taker->git.arena, "%s/evenarm-XXXXXX",
-                                 temporary && temporary[0] == '/' ? temporary : "/tmp");
+                                 temporary[0] == '/' ? temporary : "/tmp");
     if (!scratch || !mkdtemp(scratch))
         return error_errno(error, STATUS_INCOMPLETE, "cannot make a temporary folder");
     bool ok = folder_hide_from_git(scratch, error) &&

@@ -6,6 +6,7 @@
 #include "harness/process/process.h"
 #include "schemas/base/array.h"
 #include "schemas/base/file.h"
+#include "schemas/base/shipped.h"
 #include "schemas/campaign/scope.h"
 
 #include <stdlib.h>
@@ -41,13 +42,12 @@ void stage_put_command(struct buffer *text, const struct stage_command *command)
 /* As in a launch, evenarm's own folder leads PATH. NULL when memory is short. */
 static const char *search_path(struct arena *arena)
 {
-    char *program = realpath("/proc/self/exe", NULL);
-    char *folder = program ? path_folder(program) : NULL;
+    struct error ignored;
+    char *folder = shipped_program_folder(&ignored);
     const char *inherited = getenv("PATH");
     const char *entry = arena_printf(arena, "PATH=%s%s%s", folder ? folder : "", folder ? ":" : "",
                                      inherited ? inherited : "/usr/bin:/bin");
     free(folder);
-    free(program);
     return entry;
 }
 
@@ -69,7 +69,8 @@ bool stage_run(struct builds *builds, size_t arm, const char *stage,
     struct process_request request = {.argv = (const char *const *)command->argv,
                                       .folder = command->folder,
                                       .env = env,
-                                      .log = log};
+                                      .log = log,
+                                      .timeout_seconds = builds->campaign->build_timeout_seconds};
     return folder_make(logs, error) && process_check(&request, status, NULL, error);
 }
 

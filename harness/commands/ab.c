@@ -215,9 +215,7 @@ static bool is_worth_keeping(const char *folder, enum status status,
 static enum status measure_in_temporary(struct arguments *arguments)
 {
     struct error error;
-    const char *parent = getenv("TMPDIR");
-    if (!parent || !parent[0])
-        parent = "/tmp";
+    const char *parent = folder_temporary();
     char *folder = arena_printf(&arguments->arena, "%s/evenarm-ab-XXXXXX", parent);
     if (!folder || !mkdtemp(folder)) {
         error_format_errno(&error, STATUS_INCOMPLETE, "cannot make a folder in %s; give --out",

@@ -3,7 +3,7 @@
 #include "harness/launch/exchange.h"
 #include "harness/launch/launcher.h"
 #include "harness/process/interrupt.h"
-#include "schemas/base/file.h"
+#include "schemas/base/shipped.h"
 
 #include <stdlib.h>
 
@@ -14,13 +14,9 @@ enum {
 
 static struct instruments *open_instruments(struct exchange *exchange, struct error *error)
 {
-    char *program = realpath("/proc/self/exe", NULL);
-    char *folder = program ? path_folder(program) : NULL;
+    char *folder = shipped_program_folder(error);
     struct instruments *instruments = folder ? instruments_create(folder, error) : NULL;
-    if (!folder)
-        error_format_errno(error, STATUS_INCOMPLETE, "cannot find evenarm's own program");
     free(folder);
-    free(program);
     if (instruments) {
         instruments->digests.known = json_incref(exchange->digests);
         if (exchange->counters.count)

@@ -69,8 +69,10 @@ static enum status run(int argc, char **argv)
         .args_doc = "CAMPAIGN",
         .doc =
             "Measures every arm of a campaign in every cell, in paired reps, and reports. Run it "
-            "again with the same folder to resume, or to try failed reps again.\v"
+            "again with the same folder to resume, or to try failed reps again. CAMPAIGN is a "
+            "file, or the name of a shipped campaign.\v"
             "Examples:\n"
+            "  evenarm run graph-memory\n"
             "  evenarm run campaign.yaml --dry-run\n"
             "  evenarm run campaign.yaml --out results/today --json verdict.json\n"
             "  salloc -N 2 evenarm run campaign.yaml --site generic",

@@ -5,14 +5,10 @@
 
 #include "harness/measure/programs.h"
 #include "schemas/base/array.h"
+#include "schemas/base/order.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static int compare_texts(const void *first, const void *second)
-{
-    return strcmp(*(const char *const *)first, *(const char *const *)second);
-}
 
 static void add_words(struct buffer *text, char **words)
 {
@@ -57,7 +53,7 @@ static bool describe(const struct launch_plan *plan, const char *program, struct
     size_t count = 0;
     while (variables[count])
         count++;
-    qsort(variables, count, sizeof *variables, compare_texts);
+    order_sort_texts((const char **)variables, count);
     add_words(text, command + 1);
     add_words(text, variables);
     buffer_printf(text, "%s\n%d %d %s\n", scope.arm->directory ? directory : "", plan->shape.ranks,

@@ -1,13 +1,9 @@
 #include "harness/launch/merge.h"
 
 #include "harness/meter/cpus.h"
+#include "schemas/base/text.h"
 
 #include <string.h>
-
-static bool same_text(const char *first, const char *second)
-{
-    return first && second ? strcmp(first, second) == 0 : first == second;
-}
 
 /* When one rank goes, the others often fail in its wake, with an exit code of their own. */
 static int blame(const struct record *report)
@@ -50,7 +46,7 @@ static bool merge_identity(const struct record *reports, size_t count, struct re
     record->files = reports[0].files;
     record->file_count = reports[0].file_count;
     for (size_t i = 1; i < count; i++) {
-        if (same_text(reports[i].identity, record->identity))
+        if (text_equal(reports[i].identity, record->identity))
             continue;
         record->per_rank[i].identity = reports[i].identity;
         if (record->status == LAUNCH_OK) {
@@ -97,7 +93,7 @@ static bool merge_metrics(const struct record *reports, size_t count, struct rec
 static bool is_first_on_host(const struct record *record, size_t rank)
 {
     for (size_t i = rank; i-- > 0;)
-        if (same_text(record->per_rank[i].host, record->per_rank[rank].host))
+        if (text_equal(record->per_rank[i].host, record->per_rank[rank].host))
             return false;
     return true;
 }
@@ -118,7 +114,7 @@ static void judge_sharing(struct record *record, size_t first)
     for (size_t i = first; i < record->per_rank_count; i++) {
         const struct record_rank *rank = &record->per_rank[i];
         struct cpus own;
-        if (!same_text(rank->host, record->per_rank[first].host) || !rank->affinity ||
+        if (!text_equal(rank->host, record->per_rank[first].host) || !rank->affinity ||
             !cpus_parse(rank->affinity, &own) || cpus_count(&own) == 0)
             continue;
         record->overlap |= cpus_meet(&own, &taken);

@@ -2,6 +2,7 @@
 
 #include "harness/process/process.h"
 #include "schemas/base/number.h"
+#include "schemas/base/shipped.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,9 +20,9 @@ static int granted_nodes(void)
 bool launch_setting_init(struct launch_setting *setting, const struct campaign *campaign,
                          const struct site *site, struct arena *arena, struct error *error)
 {
-    char *program = realpath("/proc/self/exe", NULL);
+    char *program = shipped_program(error);
     if (!program)
-        return error_errno(error, STATUS_INCOMPLETE, "cannot find evenarm's own program");
+        return false;
     *setting = (struct launch_setting){
         .campaign = campaign,
         .site = site,

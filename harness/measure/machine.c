@@ -1,7 +1,7 @@
 #include "harness/measure/machine.h"
 
+#include "harness/measure/system_file.h"
 #include "schemas/base/array.h"
-#include "schemas/base/file.h"
 #include "schemas/base/number.h"
 
 #include <ctype.h>
@@ -12,21 +12,6 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-/* What follows `label`, at the start of a line, in a small text file; without its quotes. */
-static const char *read_value(const char *path, const char *label, struct arena *arena)
-{
-    struct error ignored;
-    char *text = path ? file_read(path, MEBIBYTE, NULL, &ignored) : NULL;
-    const char *line = text;
-    while (line && strncmp(line, label, strlen(label)) != 0)
-        line = strchr(line, '\n') ? strchr(line, '\n') + 1 : NULL;
-    if (line)
-        line += strlen(label) + (line[strlen(label)] == '"');
-    const char *value = line && *line ? arena_strndup(arena, line, strcspn(line, "\"\n")) : NULL;
-    free(text);
-    return value;
-}
-
 /* Every governor among the allowed CPUs, once. */
 static const char *read_governors(const struct cpus *allowed, struct arena *arena)
 {
@@ -34,7 +19,7 @@ static const char *read_governors(const struct cpus *allowed, struct arena *aren
     for (unsigned cpu = 0; cpu < CPUS_LIMIT; cpu++) {
         if (!cpus_has(allowed, cpu))
             continue;
-        const char *name = read_value(
+        const char *name = system_file_value(
             arena_printf(arena, "/sys/devices/system/cpu/cpu%u/cpufreq/scaling_governor", cpu), "",
             arena);
         if (name && !(all && strstr(all, name)))
@@ -45,10 +30,11 @@ static const char *read_governors(const struct cpus *allowed, struct arena *aren
 
 static const char *read_boost(struct arena *arena)
 {
-    const char *boost = read_value("/sys/devices/system/cpu/cpufreq/boost", "", arena);
+    const char *boost = system_file_value("/sys/devices/system/cpu/cpufreq/boost", "", arena);
     if (boost)
         return boost[0] == '1' ? "on" : "off";
-    const char *no_turbo = read_value("/sys/devices/system/cpu/intel_pstate/no_turbo", "", arena);
+    const char *no_turbo =
+        system_file_value("/sys/devices/system/cpu/intel_pstate/no_turbo", "", arena);
     if (no_turbo)
         return no_turbo[0] == '1' ? "off" : "on";
     return NULL;
@@ -88,7 +74,7 @@ struct machine machine_describe(const struct instruments *instruments, struct ar
 {
     struct machine machine = {
         .host = arena_strdup(arena, instruments->host),
-        .system = read_value("/etc/os-release", "PRETTY_NAME=", arena),
+        .system = system_file_value("/etc/os-release", "PRETTY_NAME=", arena),
         .governor = read_governors(&instruments->allowed, arena),
         .boost = read_boost(arena),
         .cpus = arena_strdup(arena, cpus_format(&instruments->allowed).text),

@@ -128,8 +128,8 @@ static void warn_of_load(struct session *session)
                                        cpu_count);
     if (load > 0)
         words_add(&session->warnings,
-                  "the machine was busy: other work took %.1f of its %d CPUs, which widens the "
-                  "intervals of times",
+                  ALLOCATION_BUSY ": other work took %.1f of its %d CPUs, which widens the "
+                                  "intervals of times",
                   load, cpu_count);
 }
 

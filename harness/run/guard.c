@@ -70,7 +70,7 @@ void guard_release(struct guard *guard)
 
 bool guard_finds_twins(const struct campaign *campaign, const struct record *records)
 {
-    for (size_t i = 0; i < campaign->arm_count; i++)
+    for (size_t i = 0; !campaign->allow_equal_arms && i < campaign->arm_count; i++)
         for (size_t j = 0; j < i; j++)
             if (!campaign->arms[i].null_control && !campaign->arms[j].null_control &&
                 records[i].identity && records[j].identity &&

@@ -5,6 +5,7 @@
 #include "harness/run/lock.h"
 #include "harness/run/session.h"
 #include "schemas/base/file.h"
+#include "schemas/base/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -87,11 +88,6 @@ static bool build(struct session *session, struct error *error)
     return builds_make(session->builds, error) && builds_test(session->builds, error);
 }
 
-static const char *plural(size_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
 static void announce(struct session *session, size_t launches)
 {
     const struct campaign *campaign = session->campaign;
@@ -100,11 +96,11 @@ static void announce(struct session *session, size_t launches)
     size_t planned = cells * (size_t)campaign->reps * campaign->arm_count;
     stopping_warn_too_few(campaign, &text);
     buffer_printf(&text, "%s: %zu arm%s", campaign->name, campaign->arm_count,
-                  plural(campaign->arm_count));
+                  text_plural(campaign->arm_count));
     if (cells > 1)
         buffer_printf(&text, " x %zu cells", cells);
     buffer_printf(&text, " x %s%d rep%s", campaign->auto_reps ? "at most " : "", campaign->reps,
-                  plural((size_t)campaign->reps));
+                  text_plural((size_t)campaign->reps));
     if (launches < planned)
         buffer_printf(&text, ", resuming after %zu launches", planned - launches);
     struct shape shape = campaign_shape(campaign->arms, &campaign->cells[session->cells.first]);

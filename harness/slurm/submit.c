@@ -8,6 +8,7 @@
 #include "harness/slurm/script.h"
 #include "schemas/base/file.h"
 #include "schemas/base/random.h"
+#include "schemas/base/shipped.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -44,14 +45,16 @@ static void submission_release(struct submission *submission)
 static bool find_paths(struct submission *submission, struct error *error)
 {
     const char *folder = submission->options->folder;
-    submission->program = realpath("/proc/self/exe", NULL);
+    submission->program = shipped_program(error);
+    if (!submission->program)
+        return false;
     submission->path = realpath(folder, NULL);
     if (!submission->path) {
         char *here = getcwd(NULL, 0);
         submission->path = here ? path_join(here, folder) : NULL;
         free(here);
     }
-    if (!submission->program || !submission->path)
+    if (!submission->path)
         return error_errno(error, STATUS_INCOMPLETE, "cannot find the absolute path of %s",
                            submission->program ? folder : "evenarm");
     return script_check_folder(submission->path, error);

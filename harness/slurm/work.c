@@ -114,11 +114,10 @@ static bool add_causes(struct ledger *ledger, struct report *report)
 
 static enum job_outcome write_report(const struct stage_work *work, struct error *error)
 {
-    const char *temporary = getenv("TMPDIR");
     struct collate_options options = {.folder = work->ledger->folder,
                                       .scratch = work->site->scratch};
     if (!options.scratch)
-        options.scratch = temporary && *temporary ? temporary : "/tmp";
+        options.scratch = folder_temporary();
     struct report *report = collate_folder(&options, error);
     bool ok = report && (add_causes(work->ledger, report) || error_no_memory(error)) &&
               keep_report(work->ledger, report, error);

@@ -206,6 +206,12 @@ bool folder_remove(const char *path, struct error *error)
            error_errno(error, STATUS_INCOMPLETE, "%s: cannot remove", path);
 }
 
+const char *folder_temporary(void)
+{
+    const char *chosen = getenv("TMPDIR");
+    return chosen && *chosen ? chosen : "/tmp";
+}
+
 char *path_join(const char *folder, const char *name)
 {
     if (name[0] == '/' || folder[0] == '\0')

@@ -39,6 +39,9 @@ bool folder_make(const char *path, struct error *error);
 /* Removes `path` and all below it, following no link. A missing path is no error. */
 bool folder_remove(const char *path, struct error *error);
 
+/* $TMPDIR, or else /tmp. It may be relative. */
+const char *folder_temporary(void);
+
 /* These return a string for the caller to free, or NULL when memory is short. */
 char *path_join(const char *folder, const char *name); /* just `name` if that is absolute */
 char *path_folder(const char *path);                   /* "." for a bare name */

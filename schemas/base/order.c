@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static int compare_reals(const void *first, const void *second)
 {
@@ -22,4 +23,15 @@ double order_median(double *values, size_t count)
         return NAN;
     order_sort(values, count);
     return count % 2 ? values[count / 2] : values[count / 2 - 1] / 2 + values[count / 2] / 2;
+}
+
+static int compare_texts(const void *first, const void *second)
+{
+    return strcmp(*(const char *const *)first, *(const char *const *)second);
+}
+
+void order_sort_texts(const char **texts, size_t count)
+{
+    if (count > 1)
+        qsort(texts, count, sizeof *texts, compare_texts);
 }

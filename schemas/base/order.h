@@ -1,4 +1,4 @@
-/* Sorted reals. None of them may be NaN. */
+/* Sorted reals, none of which may be NaN, and sorted texts. */
 #ifndef EVENARM_SCHEMAS_BASE_ORDER_H
 #define EVENARM_SCHEMAS_BASE_ORDER_H
 
@@ -8,5 +8,8 @@ void order_sort(double *values, size_t count);
 
 /* Sorts `values` and gives the middle one, or the mean of the middle two; NaN if there are none. */
 double order_median(double *values, size_t count);
+
+/* By their bytes, whatever the locale. */
+void order_sort_texts(const char **texts, size_t count);
 
 #endif

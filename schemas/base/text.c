@@ -157,3 +157,19 @@ char *text_decode(const void *bytes, size_t size, const char *name, size_t *leng
         memcpy(copy, bytes, size);
     return decode(copy, size, name, length, error);
 }
+
+bool text_equal(const char *first, const char *second)
+{
+    return first && second ? strcmp(first, second) == 0 : first == second;
+}
+
+bool text_ends_with(const char *text, const char *end)
+{
+    size_t length = strlen(text);
+    return length >= strlen(end) && strcmp(text + length - strlen(end), end) == 0;
+}
+
+const char *text_plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}

@@ -24,6 +24,14 @@ size_t text_valid_length(const char *text, size_t length);
 /* Replaces, in place, each byte that is not valid UTF-8 with '?'. */
 void text_make_valid(char *text);
 
+/* Either may be NULL, which equals only NULL. */
+bool text_equal(const char *first, const char *second);
+
+bool text_ends_with(const char *text, const char *end);
+
+/* "s", or "" for a count of 1. */
+const char *text_plural(size_t count);
+
 /* The candidate that `word` is most likely a slip for, or NULL if none is near. */
 const char *text_suggest(const char *word, const char *const *candidates, size_t count);
 

@@ -191,6 +191,8 @@ struct campaign {
     double max_seconds; /* `max_time`: under `auto_reps`, a cell starts no block after this */
     int warmup;         /* unrecorded launches of each arm, in each cell and allocation */
     int64_t max_output_bytes;
+    double build_timeout_seconds; /* for each `build` and each `test`; 0 for none */
+    bool allow_equal_arms;        /* arms that turn out equal are compared, with a warning */
 
     bool md5;
     bool count_events;         /* `counters` is true, or names some */
@@ -227,7 +229,8 @@ struct campaign {
     struct arena arena;          /* holds all of the above */
 };
 
-/* Returns NULL and fills `error` with file, line and cause. Free with campaign_destroy(). */
+/* `path` may also be the name of a shipped campaign, such as "graph-memory". Returns NULL and fills
+ * `error` with file, line and cause. Free with campaign_destroy(). */
 struct campaign *campaign_load(const char *path, struct error *error);
 
 /* The same for bytes in memory; touches no file and compiles no pattern. `name` stands for the file

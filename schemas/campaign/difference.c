@@ -11,10 +11,12 @@
 
 /* These do not change what a launch does; the cells are compared as they were written out. */
 static const char *const free_keys[] = {
-    "$schema", "description", "assert",    "preconditions", "reference", "waivers",
-    "tables",  "plots",       "compare",   "exact",         "same_work", "correction",
-    "pairing", "margin",      "predictor", "max_reps",      "max_time",  "max_output",
-    "cells",   "matrix",      "sweep",     "exclude",       "cell_name", CELL_DEFAULT_KEYS,
+    "$schema",         "description", "assert",     "preconditions", "reference",
+    "waivers",         "tables",      "plots",      "compare",       "exact",
+    "same_work",       "correction",  "pairing",    "margin",        "predictor",
+    "max_reps",        "max_time",    "max_output", "build_timeout", "allow_equal_arms",
+    "cells",           "matrix",      "sweep",      "exclude",       "cell_name",
+    CELL_DEFAULT_KEYS,
 };
 
 /* The first node of `edited` that differs, or NULL. The order of a map's keys is no difference. */

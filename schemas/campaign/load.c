@@ -1,9 +1,7 @@
 /* The top of the campaign file. */
 #include "schemas/campaign/sections.h"
 
-#include "schemas/base/file.h"
 #include "schemas/base/json.h"
-#include "schemas/base/pattern.h"
 #include "schemas/base/text.h"
 
 #include <stdlib.h>
@@ -14,24 +12,44 @@ enum {
 };
 
 static const char *const top_keys[] = {
-    "$schema",    "schema",
-    "name",       "description",
-    "vars",       "env",
-    "arms",       ARM_DEFAULT_KEYS,
-    "cells",      "matrix",
-    "sweep",      "exclude",
-    "cell_name",  CELL_DEFAULT_KEYS,
-    "reps",       "max_reps",
-    "max_time",   "warmup",
-    "max_output", "md5",
-    "counters",   "metrics",
-    "expect",     "same_work",
-    "compare",    "exact",
-    "correction", "pairing",
-    "margin",     "predictor",
-    "assert",     "preconditions",
-    "reference",  "waivers",
-    "tables",     "plots",
+    "$schema",
+    "schema",
+    "name",
+    "description",
+    "vars",
+    "env",
+    "arms",
+    ARM_DEFAULT_KEYS,
+    "cells",
+    "matrix",
+    "sweep",
+    "exclude",
+    "cell_name",
+    CELL_DEFAULT_KEYS,
+    "reps",
+    "max_reps",
+    "max_time",
+    "warmup",
+    "max_output",
+    "md5",
+    "counters",
+    "metrics",
+    "expect",
+    "same_work",
+    "compare",
+    "exact",
+    "correction",
+    "pairing",
+    "margin",
+    "predictor",
+    "assert",
+    "preconditions",
+    "reference",
+    "waivers",
+    "tables",
+    "plots",
+    "build_timeout",
+    "allow_equal_arms",
     NULL,
 };
 
@@ -148,6 +166,8 @@ static bool read_top(struct campaign *campaign, struct error *error)
            value_read_settings(yaml_get(root, "env"), &campaign->arena, &campaign->env, error) &&
            yaml_int(yaml_get(root, "warmup"), 0, CAMPAIGN_MAX_REPS, &campaign->warmup, error) &&
            yaml_bytes(yaml_get(root, "max_output"), &campaign->max_output_bytes, error) &&
+           yaml_seconds(yaml_get(root, "build_timeout"), &campaign->build_timeout_seconds, error) &&
+           yaml_boolean(yaml_get(root, "allow_equal_arms"), &campaign->allow_equal_arms, error) &&
            yaml_boolean(yaml_get(root, "md5"), &campaign->md5, error) &&
            read_counters(yaml_get(root, "counters"), campaign, error) &&
            read_predictor(yaml_get(root, "predictor"), campaign, error) &&
@@ -224,38 +244,6 @@ struct campaign *campaign_parse(const char *bytes, size_t size, const char *name
     }
     if (campaign && campaign->path && campaign->folder ? parse(campaign, bytes, size, error)
                                                        : error_no_memory(error))
-        return campaign;
-    campaign_destroy(campaign);
-    return NULL;
-}
-
-static bool check_patterns(const struct campaign *campaign, struct error *error)
-{
-    for (size_t i = 0; i < campaign->metric_count; i++) {
-        const struct campaign_metric *metric = &campaign->metrics[i];
-        if (metric->pattern && !pattern_check_syntax(metric->pattern, metric->place, error))
-            return false;
-    }
-    return true;
-}
-
-struct campaign *campaign_load(const char *path, struct error *error)
-{
-    size_t size = 0;
-    char *bytes = file_read(path, YAML_MAX_BYTES, &size, error);
-    if (!bytes)
-        return NULL;
-    /* A pipe, as in <(generate), has no folder of its own. */
-    bool is_pipe = strncmp(path, "/dev/", 5) == 0 && strncmp(path, "/dev/shm/", 9) != 0;
-    char *relative = path_folder(is_pipe ? "." : path);
-    char *folder = relative ? realpath(relative, NULL) : NULL;
-    if (!folder)
-        error_format_errno(error, STATUS_BAD_INPUT, "%s: cannot find its folder", path);
-    struct campaign *campaign = folder ? campaign_parse(bytes, size, path, folder, error) : NULL;
-    free(folder);
-    free(relative);
-    free(bytes);
-    if (campaign && check_patterns(campaign, error))
         return campaign;
     campaign_destroy(campaign);
     return NULL;

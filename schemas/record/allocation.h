@@ -9,6 +9,9 @@
 
 #define ALLOCATION_SCHEMA "evenarm.allocation/1"
 
+/* How a warning of load begins. Its figures differ in each allocation, and a report shows one. */
+#define ALLOCATION_BUSY "the machine was busy"
+
 /* The node that the harness ran on. */
 struct machine {
     const char *host;

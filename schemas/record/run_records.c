@@ -3,6 +3,7 @@
 
 #include "schemas/base/array.h"
 #include "schemas/base/file.h"
+#include "schemas/base/order.h"
 #include "schemas/record/members.h"
 
 #include <dirent.h>
@@ -84,11 +85,6 @@ static bool is_document(DIR *listing, const struct dirent *entry, const char *pr
            (fstatat(dirfd(listing), entry->d_name, &status, 0) == 0 && S_ISREG(status.st_mode));
 }
 
-static int compare_texts(const void *first, const void *second)
-{
-    return strcmp(*(const char *const *)first, *(const char *const *)second);
-}
-
 static bool collect(DIR *listing, const char *path, const char *prefix, struct arena *arena,
                     struct text_list *paths, struct error *error)
 {
@@ -107,7 +103,7 @@ static bool collect(DIR *listing, const char *path, const char *prefix, struct a
     const char **items = ok ? arena_alloc(arena, count + 1, sizeof *items) : NULL;
     if (items && count > 0) {
         memcpy(items, found, count * sizeof *items);
-        qsort(items, count, sizeof *items, compare_texts);
+        order_sort_texts(items, count);
         *paths = (struct text_list){items, count};
     }
     free(found);

@@ -1,0 +1,60 @@
+/* From what the user wrote on the command line to a campaign. */
+#include "schemas/campaign/campaign.h"
+
+#include "schemas/base/file.h"
+#include "schemas/base/pattern.h"
+#include "schemas/base/shipped.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool check_patterns(const struct campaign *campaign, struct error *error)
+{
+    for (size_t i = 0; i < campaign->metric_count; i++) {
+        const struct campaign_metric *metric = &campaign->metrics[i];
+        if (metric->pattern && !pattern_check_syntax(metric->pattern, metric->place, error))
+            return false;
+    }
+    return true;
+}
+
+static struct campaign *load_file(const char *path, struct error *error)
+{
+    size_t size = 0;
+    char *bytes = file_read(path, YAML_MAX_BYTES, &size, error);
+    if (!bytes)
+        return NULL;
+    /* A pipe, as in <(generate), has no folder of its own. */
+    bool is_pipe = strncmp(path, "/dev/", 5) == 0 && strncmp(path, "/dev/shm/", 9) != 0;
+    char *relative = path_folder(is_pipe ? "." : path);
+    char *folder = relative ? realpath(relative, NULL) : NULL;
+    if (!folder)
+        error_format_errno(error, STATUS_BAD_INPUT, "%s: cannot find its folder", path);
+    struct campaign *campaign = folder ? campaign_parse(bytes, size, path, folder, error) : NULL;
+    free(folder);
+    free(relative);
+    free(bytes);
+    if (campaign && check_patterns(campaign, error))
+        return campaign;
+    campaign_destroy(campaign);
+    return NULL;
+}
+
+struct campaign *campaign_load(const char *path, struct error *error)
+{
+    /* A missing "graph-memory.yaml" is a slip, and must not silently become the shipped file. */
+    if (strchr(path, '.') || !shipped_is_name(path))
+        return load_file(path, error);
+    struct buffer known = {0};
+    char *folder = shipped_find("campaigns");
+    char *found = shipped_find_named(folder, path, &known);
+    if (!found)
+        error_format(error, STATUS_BAD_INPUT,
+                     "\"%s\" is neither a file nor a shipped campaign (%s)", path,
+                     known.length ? buffer_text(&known) : "none is installed");
+    struct campaign *campaign = found ? load_file(found, error) : NULL;
+    buffer_release(&known);
+    free(found);
+    free(folder);
+    return campaign;
+}
