@@ -10,16 +10,7 @@ add_library(evenarm-harness STATIC ${sources})
 target_link_libraries(evenarm-harness PUBLIC evenarm-collator PkgConfig::HWLOC PkgConfig::CRYPTO
                       $<TARGET_NAME_IF_EXISTS:PkgConfig::PAPI>)
 
-# Each file in commands/ is one command.
-set(commands "")
-foreach(source ${command_sources})
-  get_filename_component(name ${source} NAME_WE)
-  string(APPEND commands "COMMAND(${name})\n")
-endforeach()
-file(CONFIGURE OUTPUT generated/commands.inc CONTENT "${commands}")
-
 add_executable(evenarm ${cli_sources} ${command_sources})
-target_include_directories(evenarm PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(evenarm PRIVATE evenarm-harness)
 
 # The meter's own memory is the least peak that a launch can show. So it is linked statically where

@@ -7,15 +7,11 @@
 #include <stdio.h>
 #include <string.h>
 
-#define COMMAND(name) extern const struct command command_##name;
-#include "commands.inc"
-#undef COMMAND
-
+/* In the order of --help. */
 static const struct command *const commands[] = {
-#define COMMAND(name) &command_##name,
-#include "commands.inc"
-#undef COMMAND
-    NULL,
+    &command_ab,      &command_init,   &command_run,     &command_doctor, &command_submit,
+    &command_status,  &command_cancel, &command_collate, &command_import, &command_query,
+    &command_history, &command_job,    &command_rank,
 };
 
 enum status command_fail(const struct error *error)
@@ -32,7 +28,7 @@ static void print_help(FILE *stream)
           stream);
     for (size_t group = 0; group < ARRAY_COUNT(headings); group++) {
         fprintf(stream, "\n%s:\n", headings[group]);
-        for (size_t i = 0; commands[i]; i++)
+        for (size_t i = 0; i < ARRAY_COUNT(commands); i++)
             if (commands[i]->group == group)
                 fprintf(stream, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
     }
@@ -40,6 +36,7 @@ static void print_help(FILE *stream)
           "  evenarm ab 'gzip -1 -kf data' 'gzip -6 -kf data'\n"
           "  evenarm ab --refs main..HEAD --build make './solver input.dat'\n"
           "  evenarm run campaign.yaml --out results\n"
+          "  evenarm run graph-memory\n"
           "\n'evenarm COMMAND --help' lists a command's options; 'evenarm --version' the version.\n"
           "Exit status: 0 complete and passed, 1 an assertion or gate failed, 2 bad usage or\n"
           "input, 3 incomplete or not comparable.\n",
@@ -49,7 +46,7 @@ static void print_help(FILE *stream)
 static enum status unknown_command(const char *word)
 {
     const char *names[ARRAY_COUNT(commands)] = {0};
-    for (size_t i = 0; commands[i]; i++)
+    for (size_t i = 0; i < ARRAY_COUNT(commands); i++)
         names[i] = commands[i]->group == COMMAND_INTERNAL ? NULL : commands[i]->name;
     const char *near = text_suggest(word, names, ARRAY_COUNT(names));
     if (near)
@@ -59,11 +56,32 @@ static enum status unknown_command(const char *word)
     return STATUS_BAD_INPUT;
 }
 
+/* argv[0] names the command. */
+static enum status run_command(int argc, char **argv)
+{
+    char *word = argv[0];
+    for (size_t i = 0; i < ARRAY_COUNT(commands); i++) {
+        if (strcmp(word, commands[i]->name) != 0)
+            continue;
+        char name[64];
+        snprintf(name, sizeof name, "evenarm %s", commands[i]->name);
+        argv[0] = name;
+        enum status status = commands[i]->run(argc, argv);
+        argv[0] = word;
+        return status;
+    }
+    return unknown_command(word);
+}
+
 static enum status dispatch(int argc, char **argv)
 {
     if (argc < 2) {
         print_help(stderr);
         return STATUS_BAD_INPUT;
+    }
+    if (!strcmp(argv[1], "help") && argc > 2) {
+        char help[] = "--help";
+        return run_command(2, (char *[]){argv[2], help, NULL});
     }
     if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help")) {
         print_help(stdout);
@@ -73,18 +91,7 @@ static enum status dispatch(int argc, char **argv)
         puts("evenarm " EVENARM_VERSION);
         return STATUS_OK;
     }
-    for (size_t i = 0; commands[i]; i++) {
-        if (strcmp(argv[1], commands[i]->name) == 0) {
-            char name[64];
-            snprintf(name, sizeof name, "evenarm %s", commands[i]->name);
-            char *word = argv[1];
-            argv[1] = name;
-            enum status status = commands[i]->run(argc - 1, argv + 1);
-            argv[1] = word;
-            return status;
-        }
-    }
-    return unknown_command(argv[1]);
+    return run_command(argc - 1, argv + 1);
 }
 
 int main(int argc, char **argv)
