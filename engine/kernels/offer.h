@@ -39,17 +39,16 @@ ALWAYS_INLINE void negate_rows(struct store *store, const struct lane *lane)
 }
 
 /* Marks the picks whose sine part is large enough, and cools those that never will be. */
-ALWAYS_INLINE uint64_t test_sizes(struct shape shape, const struct store *store,
-                                  const struct step *step, const uint32_t *picks, size_t count,
-                                  double *coeffs)
+ALWAYS_INLINE uint64_t test_sizes(const struct store *store, const struct step *step,
+                                  const uint32_t *picks, size_t count, double *coeffs)
 {
     const struct head *heads = store->heads.data;
     const uint8_t *debts = store->debts.data;
     uint64_t large = 0;
     uint64_t cold = 0;
     for (size_t i = 0; i < count; i++) {
-        __builtin_prefetch(&heads[picks[i + GROUP]], 1);
-        __builtin_prefetch(store_row(store, shape, picks[i]));
+        __builtin_prefetch(&heads[picks[i + 2 * LOOK_AHEAD]], 1);
+        __builtin_prefetch(&debts[picks[i + 2 * LOOK_AHEAD]], 1);
         coeffs[i] = heads[picks[i]].coeff * step->powers[debts[picks[i]] - 1];
         large |= (uint64_t)(fabs(step->sin * coeffs[i]) > step->min_coeff) << i;
         cold |= (uint64_t)!step_is_hot(step, coeffs[i]) << i;
@@ -73,8 +72,9 @@ ALWAYS_INLINE void offer_sine_parts(struct shape shape, const struct store *shar
         const uint32_t *picks = (const uint32_t *)lane->picks.data + first;
         double coeffs[GROUP];
         uint64_t large =
-            test_sizes(shape, &store, &step, picks, group_length(first, lane->pick_count), coeffs);
+            test_sizes(&store, &step, picks, group_length(first, lane->pick_count), coeffs);
         for (; large; large &= large - 1) {
+            __builtin_prefetch(store_row(&store, shape, picks[lowest_one(large) + 2 * LOOK_AHEAD]));
             uint32_t row = picks[lowest_one(large)];
             double coeff = coeffs[lowest_one(large)];
             struct offer *offer = offer_at(offers, shape, count);

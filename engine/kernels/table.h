@@ -64,11 +64,8 @@ ALWAYS_INLINE void table_add_rows(struct store *store)
         uint32_t *bucket = table_bucket(table, heads[row].tag);
         while (bucket_is_full(bucket))
             bucket = table_next_bucket(table, bucket);
-        /* Entering at the front needs no search for the first free slot. */
-        uint32_t others[BUCKET_SLOTS - 1];
-        memcpy(others, bucket, sizeof others);
-        memcpy(bucket + 1, others, sizeof others);
-        bucket[0] = table_mark(table, heads[row].tag) | row;
+        bucket[lowest_one(bucket_matches(bucket, UINT32_MAX, 0))] =
+            table_mark(table, heads[row].tag) | row;
     }
     store->tabled = count;
 }
