@@ -172,15 +172,20 @@ def main() -> None:
     parser.add_argument("problem", type=Path)
     parser.add_argument("--ops", type=lambda text: text.split(","), default=["propagate"])
     parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument("--max-weight", type=int)
+    parser.add_argument("--max-weight", help="a number, or none")
     parser.add_argument("--min-coeff", type=float)
     parser.add_argument("--pare", action="store_true", help="monoprop: prune the graph")
     parser.add_argument("--max-terms", type=int, default=4_000_000, help="pauli-prop: its room")
     options = parser.parse_args()
 
     problem = json.loads(options.problem.read_text(encoding="utf-8-sig"))
-    limits = {"max_weight": options.max_weight, "min_coeff": options.min_coeff}
-    problem.setdefault("truncation", {}).update({k: v for k, v in limits.items() if v is not None})
+    limits = problem.setdefault("truncation", {})
+    if options.max_weight == "none":
+        limits.pop("max_weight", None)
+    elif options.max_weight is not None:
+        limits["max_weight"] = int(options.max_weight)
+    if options.min_coeff is not None:
+        limits["min_coeff"] = options.min_coeff
     result = {"schema": "evenarm.result/1", **peers[options.peer](problem, options)}
     Path(os.environ.get("EVENARM_RESULT", "/dev/stdout")).write_text(json.dumps(result) + "\n")
 

@@ -70,6 +70,20 @@ static void put_graph(struct writer *writer, const struct graph *graph)
     put_sum(writer, "nodes", census.nodes);
 }
 
+static void put_operator(struct writer *writer, const struct operator_share *share)
+{
+    int64_t visits = 0;
+    int64_t most_rows = 0;
+    for (uint32_t local = 0; local < share->stores.bytes / sizeof(struct store); local++) {
+        visits += (int64_t)operator_store(share, local)->visits;
+        most_rows += operator_store(share, local)->most_rows;
+    }
+    put_sum(writer, "terms", (int64_t)operator_count(share));
+    put_sum(writer, "peak_terms", most_rows);
+    put_sum(writer, "row_visits", visits);
+    put_sum(writer, "operator_bytes", share->world->ledger.terms.live);
+}
+
 static void put_metrics(struct writer *writer, const struct job *job)
 {
     const struct cost *costs = job->costs;
@@ -82,8 +96,7 @@ static void put_metrics(struct writer *writer, const struct job *job)
         put(writer, "dropped_norm", json_real_or_null(sqrt(job->dropped.squares)));
         put(writer, "dropped_bound", json_real_or_null(job->dropped.magnitudes));
     }
-    put_sum(writer, "terms", (int64_t)operator_count(&job->share));
-    put_sum(writer, "operator_bytes", job->world.ledger.terms.live);
+    put_operator(writer, &job->share);
     for (enum job_operation operation = 0; operation < JOB_OPERATION_COUNT; operation++)
         if (costs[operation].measured)
             put_cost(writer, job_operation_name(operation), &costs[operation]);

@@ -72,6 +72,7 @@ ALWAYS_INLINE void choose_words(struct store *store, const struct step *step, st
     store->in_debt |= rotation && touched;
     lane->touched = touched;
     lane->pick_count = picked;
+    store->visits += picked;
 }
 
 /* Writes eight rows at a time, wanted or not, so that the inner loop seldom runs twice. The slack

@@ -42,6 +42,8 @@ bool store_reserve(struct store *store, size_t count)
 {
     if (count >= STORE_MAX_ROWS)
         return ledger_refuse(store->account->ledger, REFUSED_INDEX, 0);
+    if (count > store->most_rows)
+        store->most_rows = (uint32_t)count;
     return block_reserve(store->account, &store->heads, count * sizeof(struct head)) &&
            block_reserve(store->account, &store->rows,
                          count * store->shape.words * sizeof(uint64_t)) &&

@@ -54,6 +54,8 @@ struct store {
     bool in_debt;
     uint64_t steps; /* gates so far; with `offered`, the work that the planner extrapolates */
     uint64_t offered;
+    uint64_t visits;    /* rows that gates had to read */
+    uint32_t most_rows; /* held at once, dead ones included */
     struct block debts; /* a byte for each bit of a column */
     struct block table; /* buckets of uint32_t slots; a full one spills into the next */
     struct block heads;

@@ -1,0 +1,19 @@
+# Two threads, and two ranks, against one; and the portable kernels against those chosen at run time.
+schema: evenarm.campaign/1
+name: engine-scaling
+reps: 6
+timeout: 10m
+correction: none
+command: [evenarm-engine, run, "problems/{problem}.json", --max-weight, "{weight}",
+          --threads, "{threads}"]
+arms:
+  - {name: one}
+  - {name: two threads, threads: 2}
+  - {name: two ranks, ranks: 2}
+  - {name: portable, args: [--portable]}
+cells:
+  - {name: hubbard, vars: {problem: hubbard, weight: 6}}
+  - {name: kicked 10, vars: {problem: kicked-ising, weight: 10}}
+  - {name: tilted, vars: {problem: tilted-ising, weight: none}}
+same_work: [terms, {metric: expectation, absolute: 1e-10}]
+compare: [propagate_seconds]
