@@ -47,7 +47,7 @@ static void conclude(struct report *report)
 static bool judge(struct report *report, const struct check_plan *plan,
                   const struct reference *reference, struct error *error)
 {
-    if (!check_completeness(report) || !check_comparability(report) || !check_placement(report))
+    if (!check_comparability(report) || !check_completeness(report) || !check_placement(report))
         return error_no_memory(error);
     report->comparisons = comparison_set_create(report->data, report->campaign, error);
     if (!report->comparisons)

@@ -25,7 +25,7 @@ void check_plan_destroy(struct check_plan *plan);
 /* Failed launches and missing reps. Under `reps: auto` it also settles each cell's `planned`. */
 bool check_completeness(struct report *report);
 
-/* Identity and same_work. Sets the refusals of the data set, so it comes before the comparisons. */
+/* Identity and same_work. Sets the refusals of the data set, so it comes first. */
 bool check_comparability(struct report *report);
 
 /* Warns of ranks that shared CPUs, and of peaks that were reset. */

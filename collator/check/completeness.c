@@ -82,6 +82,18 @@ static bool settle_plan(struct report *report, struct dataset_cell *cell)
                                          cell->name, cell->obtained);
 }
 
+static bool note_missing_reps(struct report *report, const struct dataset_cell *cell)
+{
+    /* More reps would not lift a refusal. */
+    bool is_refused = false;
+    for (size_t arm = 0; arm < report->data->arm_count; arm++)
+        is_refused |= cell->series[arm].refusal != NULL;
+    return report_add_finding(
+        report, FINDING_INCOMPLETE, "reps", "cell %s has %zu of %zu rep%s%s", cell->name,
+        cell->obtained, cell->planned, text_plural(cell->planned),
+        is_refused ? "" : "; running again with the same --out measures what is missing");
+}
+
 bool check_completeness(struct report *report)
 {
     struct dataset *data = report->data;
@@ -92,12 +104,7 @@ bool check_completeness(struct report *report)
                 return false;
         if (report->campaign && report->campaign->auto_reps && !settle_plan(report, cell))
             return false;
-        if (data->paired && cell->obtained < cell->planned &&
-            !report_add_finding(report, FINDING_INCOMPLETE, "reps",
-                                "cell %s has %zu of %zu rep%s; running again into the same folder "
-                                "measures what is missing",
-                                cell->name, cell->obtained, cell->planned,
-                                text_plural(cell->planned)))
+        if (data->paired && cell->obtained < cell->planned && !note_missing_reps(report, cell))
             return false;
     }
     return true;

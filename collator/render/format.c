@@ -55,6 +55,8 @@ bool table_print(const struct table *table, const char *format, FILE *stream, st
         done = error_no_memory(error);
     else if (fputs(buffer_text(&out), stream) == EOF || fflush(stream) == EOF)
         done = error_errno(error, STATUS_INCOMPLETE, "cannot write the table");
+    if (!done)
+        clearerr(stream);
     buffer_release(&out);
     return done;
 }

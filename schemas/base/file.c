@@ -132,11 +132,20 @@ bool file_write(const char *path, const void *bytes, size_t length, unsigned fla
     return written || error_errno(error, STATUS_INCOMPLETE, "%s: cannot write", path);
 }
 
+static bool write_standard_output(const void *bytes, size_t length, struct error *error)
+{
+    if (fwrite(bytes, 1, length, stdout) == length && fflush(stdout) == 0)
+        return true;
+    error_format_errno(error, STATUS_INCOMPLETE, "cannot write to standard output");
+    /* The caller reports it; a last look at the stream must not report it again. */
+    clearerr(stdout);
+    return false;
+}
+
 bool file_write_output(const char *path, const void *bytes, size_t length, struct error *error)
 {
     if (strcmp(path, "-") == 0)
-        return (fwrite(bytes, 1, length, stdout) == length && fflush(stdout) == 0) ||
-               error_errno(error, STATUS_INCOMPLETE, "cannot write to standard output");
+        return write_standard_output(bytes, length, error);
     struct stat status;
     if (lstat(path, &status) != 0 || S_ISREG(status.st_mode)) {
         if (file_write(path, bytes, length, 0, error))

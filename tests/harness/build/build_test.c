@@ -153,6 +153,18 @@ Test(build, a_red_gate_fails_and_the_mended_source_is_taken)
     prepare("run", body);
 }
 
+Test(build, a_build_or_a_gate_that_hangs_is_ended)
+{
+    cr_assert(open_in("a", "build_timeout: 50ms\nbuild: sleep 99\narms: [{name: a, ref: one}]"));
+    cr_assert(!builds_make(builds, &error));
+    cr_expect_eq(error.status, STATUS_INCOMPLETE);
+    expect_contains(error.message, "timed out");
+    cr_assert(open_in("b", "build_timeout: 50ms\ntest: sleep 99\narms: [{name: a, ref: one}]"));
+    cr_assert(builds_make(builds, &error) && !builds_test(builds, &error));
+    cr_expect_eq(error.status, STATUS_FAILED);
+    expect_contains(error.message, "timed out");
+}
+
 Test(build, a_gate_may_not_alter_the_build)
 {
     cr_assert(open_in("run", "test: echo x > value\narms: [{name: a, ref: one}]"));
