@@ -46,7 +46,7 @@ void exchange_sizes(const struct exchange *exchange, const void *sent, void *rec
     MPI_Ialltoall(sent, (int)bytes, MPI_BYTE, received, (int)bytes, MPI_BYTE,
                   exchange->world->communicator, &request);
     world_wait(&request, 1);
-}
+} /* NOLINT(clang-analyzer-optin.mpi.MPI-Checker): it cannot see the wait in world_wait() */
 
 void exchange_release(struct exchange *exchange)
 {

@@ -69,7 +69,7 @@ bool block_resize(struct account *account, struct block *block, size_t bytes)
     }
     struct ledger *ledger = account->ledger;
     int64_t change = (int64_t)bytes - (int64_t)block->bytes;
-    int64_t total = ledger->live += change;
+    int64_t total = atomic_fetch_add(&ledger->live, change) + change;
     bool allowed = change < 0 || ledger->limit == 0 || total <= ledger->limit;
     void *data = allowed ? reallocate(block, bytes) : NULL;
     if (!data) {
