@@ -4,6 +4,7 @@
 #include "collator/data/names.h"
 #include "collator/import/arrange.h"
 #include "collator/import/findings.h"
+#include "collator/import/recall.h"
 #include "collator/store/store.h"
 #include "schemas/base/random.h"
 #include "schemas/base/text.h"
@@ -14,9 +15,12 @@
 #include <string.h>
 #include <time.h>
 
+#define END_OF_TIME "9999"
+
 struct import {
     const struct import_options *options;
-    struct import_file files[IMPORT_MAX_FILES];
+    struct import_file slots[1 + IMPORT_MAX_FILES]; /* the first is for `against` */
+    struct import_file *files;                      /* the others */
     size_t file_count;
     uint64_t hash; /* of everything that shapes the run */
     struct arena arena;
@@ -155,11 +159,76 @@ static bool store_report(const struct import *import, const struct report *repor
     return ok;
 }
 
-static bool finish_report(const struct import *import, struct report *report, struct error *error)
+/* Takes over `data`, which is NULL after a failure. */
+static struct report *judge_files(struct dataset *data, const struct import_file *files,
+                                  size_t count, struct error *error)
 {
-    if (!import_add_findings(report, import->files, import->file_count))
-        return error_no_memory(error);
-    return !import->options->database || store_report(import, report, error);
+    struct report *report = data ? collate_dataset(data, NULL, error) : NULL;
+    if (!report || import_add_findings(report, files, count) || error_no_memory(error))
+        return report;
+    report_destroy(report);
+    return NULL;
+}
+
+/* When the same files are imported again, the latest run of that name is their own. */
+static struct dataset *load_earlier(const struct import_options *options, const struct dataset *own,
+                                    struct error *error)
+{
+    struct store *store = store_open(options->database, STORE_READ, error);
+    struct dataset *found =
+        store ? store_load_earlier(store, options->against, END_OF_TIME, error) : NULL;
+    if (found && strcmp(found->run, own->run) == 0) {
+        struct dataset *itself = found;
+        found = store_load_earlier(store, options->against, itself->started, error);
+        dataset_destroy(itself);
+    }
+    store_close(store);
+    return found;
+}
+
+static bool recall_baseline(struct import *import, const struct dataset *own, struct error *error)
+{
+    struct dataset *earlier = load_earlier(import->options, own, error);
+    if (!earlier)
+        return false;
+    struct import_file *baseline = import->slots;
+    baseline->contents = recall_last_file(earlier, import->files[0].contents->format, error);
+    baseline->path = baseline->label = arena_strdup(&import->arena, import->options->against);
+    if (baseline->label && is_label_taken(import, baseline->label))
+        baseline->label = arena_strdup(&import->arena, earlier->run);
+    dataset_destroy(earlier);
+    return baseline->contents && (baseline->label || error_no_memory(error));
+}
+
+static struct report *judge_against(struct import *import, const struct dataset *own,
+                                    struct error *error)
+{
+    struct arrangement arrangement = {
+        .files = import->slots,
+        .file_count = 1 + import->file_count,
+        .arms = IMPORT_ARMS_FILES,
+        .run = own->run,
+        .name = own->name,
+        .started = own->started,
+    };
+    if (!recall_baseline(import, own, error))
+        return NULL;
+    return judge_files(arrange_samples(&arrangement, error), arrangement.files,
+                       arrangement.file_count, error);
+}
+
+static struct report *judge_and_store(struct import *import, struct error *error)
+{
+    const struct import_options *options = import->options;
+    struct dataset *data = read_files(import, error);
+    struct report *own = judge_files(data, import->files, import->file_count, error);
+    struct report *shown = own && options->against ? judge_against(import, own->data, error) : own;
+    bool ok = shown && (!options->database || store_report(import, own, error));
+    if (own != shown)
+        report_destroy(own);
+    if (!ok)
+        report_destroy(shown);
+    return ok ? shown : NULL;
 }
 
 struct report *import_files(const struct import_options *options, struct error *error)
@@ -170,14 +239,10 @@ struct report *import_files(const struct import_options *options, struct error *
         return NULL;
     }
     struct import import = {.options = options};
-    struct dataset *data = read_files(&import, error);
-    struct report *report = data ? collate_dataset(data, NULL, error) : NULL;
-    if (report && !finish_report(&import, report, error)) {
-        report_destroy(report);
-        report = NULL;
-    }
-    for (size_t i = 0; i < import.file_count; i++)
-        foreign_file_destroy(import.files[i].contents);
+    import.files = import.slots + 1;
+    struct report *report = judge_and_store(&import, error);
+    for (size_t i = 0; i < 1 + import.file_count; i++)
+        foreign_file_destroy(import.slots[i].contents);
     arena_release(&import.arena);
     return report;
 }

@@ -20,6 +20,9 @@ struct import_options {
     size_t label_count;
     const char *database; /* NULL stores nothing */
     const char *name;     /* of the run; by default the tool's */
+    /* The name or id of an earlier import in `database`. The report then has that for its baseline,
+     * while the files are stored as they would be without it. */
+    const char *against;
     enum import_arms arms;
     bool keep_failed;
 };

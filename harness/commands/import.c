@@ -7,6 +7,7 @@
 enum {
     OPTION_DB = 256,
     OPTION_NAME,
+    OPTION_AGAINST,
     OPTION_LABEL,
     OPTION_ARMS,
     OPTION_KEEP_FAILED,
@@ -15,6 +16,9 @@ enum {
 static const struct argp_option options[] = {
     {"db", OPTION_DB, "FILE", 0, "Store the samples in this database; it is made if need be", 0},
     {"name", OPTION_NAME, "NAME", 0, "The run's name in the database (default: the tool's)", 0},
+    {"against", OPTION_AGAINST, "RUN", 0,
+     "Take the baseline from the database: the latest import of this name, or the one of this id",
+     0},
     {"label", OPTION_LABEL, "NAME", 0, "Name the first file; repeat it to name the next", 0},
     {"arms", OPTION_ARMS, "WHAT", 0, "Compare the `files`, or the `benchmarks` within each file",
      0},
@@ -30,6 +34,7 @@ static const char help[] =
     "are the arms.\n\n"
     "Examples:\n"
     "  evenarm import main.json branch.json --db history.db\n"
+    "  evenarm import tonight.json --db history.db --name nightly --against nightly\n"
     "  evenarm import hyperfine.json --format markdown";
 
 struct arguments {
@@ -52,6 +57,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     case OPTION_NAME:
         import->name = value;
         return 0;
+    case OPTION_AGAINST:
+        import->against = value;
+        return 0;
     case OPTION_LABEL:
         if (!*value || import->label_count == IMPORT_MAX_FILES)
             argp_error(state, "--label needs a name, once for each file at most");
@@ -73,6 +81,8 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     case ARGP_KEY_END:
         if (import->path_count == 0)
             argp_error(state, "name at least one file to import");
+        if (import->against && !import->database)
+            argp_error(state, "--against needs --db");
         if (import->label_count > import->path_count)
             argp_error(state, "there are more labels than files");
         return 0;

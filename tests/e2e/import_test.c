@@ -112,3 +112,39 @@ Test(import, real_files_alone_and_together)
     expect_status(shell("evenarm import %s --db h.db", all), 0);
     cr_expect_str_eq(count_rows("runs"), "7");
 }
+
+Test(import, an_earlier_import_can_be_the_baseline)
+{
+    write_hyperfine("1.json", "solve", "8, 8.1, 7.9, 8.05, 7.95");
+    write_hyperfine("2.json", "solve", "2, 2.025, 1.975, 2.0125, 1.9875");
+    write_hyperfine("3.json", "solve", "1, 1.0125, 0.9875, 1.00625, 0.99375");
+    expect_status(shell("evenarm import 1.json --db h.db --name nightly"), 0);
+    const char *options = "--db h.db --name nightly --against nightly";
+    json_t *found = comparisons_of(test_format("2.json %s", options), 0);
+    cr_expect_str_eq(text_of(found, 0, "baseline"), "nightly");
+    cr_expect_str_eq(text_of(found, 0, "ratio"), "0.25");
+    cr_expect_str_eq(text_of(found, 0, "verdict"), "lower");
+    for (int again = 0; again < 2; again++)
+        cr_expect_str_eq(text_of(comparisons_of(test_format("3.json %s", options), 0), 0, "ratio"),
+                         "0.5");
+    expect_status(shell("evenarm import 1.json --db h.db --against weekly"), 2);
+    expect_status(shell("evenarm import 1.json --against nightly"), 2);
+    cr_expect_str_eq(count_rows("launches"), "15");
+}
+
+Test(import, stored_benchmarks_are_matched_by_name_however_they_were_laid_out)
+{
+    const char *two = "{\"results\": [{\"command\": \"a\", \"times\": [%d]},"
+                      "{\"command\": \"b\", \"times\": [%d]}]}";
+    expect_status(shell("printf '%s' 1 2 > old.json; printf '%s' 4 5 > mid.json; "
+                        "printf '%s' 8 20 > new.json; evenarm import old.json --db h.db --name one "
+                        "&& evenarm import old.json mid.json --db h.db --name two",
+                        two, two, two),
+                  0);
+    json_t *found = comparisons_of("new.json --db h.db --against one", 0);
+    cr_expect_str_eq(text_of(found, 1, "cell"), "b");
+    cr_expect_str_eq(text_of(found, 1, "ratio"), "10");
+    found = comparisons_of("new.json --db h.db --against two", 0);
+    cr_expect_str_eq(text_of(found, 0, "ratio"), "2");
+    cr_expect_str_eq(text_of(found, 1, "ratio"), "4");
+}
