@@ -37,11 +37,17 @@ static bool make_room(struct identity *identity, size_t more, struct error *erro
     return true;
 }
 
-bool identity_begin(struct identity *identity, const struct programs *programs, struct error *error)
+bool identity_add(struct identity *identity, const struct programs *programs, struct error *error)
 {
     bool hashed = make_room(identity, programs->count, error);
     for (size_t i = 0; hashed && i < programs->count; i++)
         hashed = add_file(identity, programs->paths[i], error);
+    return hashed;
+}
+
+bool identity_begin(struct identity *identity, const struct programs *programs, struct error *error)
+{
+    bool hashed = identity_add(identity, programs, error);
     clock_gettime(CLOCK_REALTIME, &identity->began);
     return hashed;
 }

@@ -24,7 +24,10 @@ struct identity {
 bool identity_begin(struct identity *identity, const struct programs *programs,
                     struct error *error);
 
-/* After it: adds the files that it loaded, and sets the record's files and identity. False if a
+/* After it, if it may have made programs of its own: hashes those too. */
+bool identity_add(struct identity *identity, const struct programs *programs, struct error *error);
+
+/* At last: adds the files that it loaded, and sets the record's files and identity. False if a
  * file changed meanwhile, for then nobody knows which one ran. */
 bool identity_end(struct identity *identity, struct text_list loaded, struct record *record,
                   struct error *error);

@@ -19,6 +19,7 @@ struct search {
     const char *directory;
     struct arena *arena;
     struct programs *programs;
+    enum programs_reach reach;
     int depth;
     bool failed;
 };
@@ -26,6 +27,8 @@ struct search {
 static const char *const shells[] = {"sh", "bash", "dash", "zsh", "ksh", NULL};
 static const char *const interpreters[] = {"python", "pypy",    "perl", "ruby", "node", "lua",
                                            "julia",  "Rscript", "php",  "java", NULL};
+static const char *const openers[] = {"exec", "if",    "then",  "elif", "else", "do",
+                                      "!",    "while", "until", "{",    NULL};
 static const char *const prefixes[] = {"env",  "nice",   "taskset", "numactl", "timeout",
                                        "time", "stdbuf", "setarch", "chrt",    NULL};
 
@@ -104,23 +107,81 @@ static void split_plainly(char *text, const char **words)
     words[count] = NULL;
 }
 
-/* Later commands are left out: the earlier ones may yet make them, or change the folder. */
+/* The length of the command that `line` begins with: up to an operator outside quotes. */
+static size_t command_length(const char *line)
+{
+    char quote = 0;
+    size_t i = 0;
+    for (; line[i]; i++) {
+        bool redirects = line[i] == '&' && i > 0 && strchr("<>", line[i - 1]);
+        if (line[i] == '\\' && quote != '\'' && line[i + 1])
+            i++;
+        else if (quote && line[i] == quote)
+            quote = 0;
+        else if (!quote && strchr("'\"", line[i]))
+            quote = line[i];
+        else if (!quote && !redirects && strchr(";&|()\n", line[i]))
+            break;
+    }
+    return i;
+}
+
+/* False for a folder that only the shell can work out; what follows is then anybody's guess. */
+static bool follow_cd(struct search *search, const char *folder)
+{
+    if (!folder || strpbrk(folder, "$`~*?'\"\\") || folder[0] == '-')
+        return false;
+    char *path = path_join(search->directory, folder);
+    const char *kept = path ? arena_strdup(search->arena, path) : NULL;
+    free(path);
+    search->failed |= !kept;
+    search->directory = kept ? kept : search->directory;
+    return kept != NULL;
+}
+
+static const char *const *skip_to_program(const char *const *words)
+{
+    while (*words && (strchr(*words, '=') || (!strchr(*words, '/') && is_one_of(*words, openers))))
+        words++;
+    return words;
+}
+
 static void add_shell_line(struct search *search, const char *line)
 {
-    char *pipeline = arena_strndup(search->arena, line, strcspn(line, ";&\n"));
-    search->failed |= !pipeline;
-    char *rest = NULL;
-    for (char *command = pipeline ? strtok_r(pipeline, "|", &rest) : NULL; command;
-         command = strtok_r(NULL, "|", &rest)) {
-        const char *words[MOST_WORDS + 1];
-        split_plainly(command, words);
-        const char *const *first = words;
-        while (*first && (strchr(*first, '=') || strcmp(*first, "exec") == 0))
-            first++;
+    const char *start = search->directory;
+    const char *outside_parentheses = start;
+    bool any_command = false;
+    bool past_first_pipeline = false;
+    while (*line && !search->failed) {
+        size_t length = command_length(line);
+        char *command = arena_strndup(search->arena, line, length);
+        const char *words[MOST_WORDS + 1] = {NULL};
+        search->failed |= !command;
+        if (command)
+            split_plainly(command, words);
+        const char *const *first = skip_to_program(words);
         struct error ignored;
-        if (*first)
+        if (*first && past_first_pipeline) {
+            search->programs->has_later = true;
+            if (search->reach == PROGRAMS_FIRST)
+                break;
+        }
+        if (*first && strcmp(*first, "cd") == 0) {
+            if (!follow_cd(search, first[1]))
+                break;
+        } else if (*first) {
+            any_command = true;
             add_command(search, first, &ignored);
+        }
+        line += length;
+        if (*line == '(')
+            outside_parentheses = search->directory;
+        if (*line == ')')
+            search->directory = outside_parentheses;
+        past_first_pipeline |= any_command && (line[0] != '|' || line[1] == '|');
+        line += *line != '\0';
     }
+    search->directory = start;
 }
 
 static void add_script(struct search *search, const char *const *argv)
@@ -175,11 +236,14 @@ static bool add_command(struct search *search, const char *const *argv, struct e
 }
 
 bool programs_find(const char *const *argv, const struct environment *environment,
-                   const char *directory, struct arena *arena, struct programs *programs,
-                   struct error *error)
+                   const char *directory, enum programs_reach reach, struct arena *arena,
+                   struct programs *programs, struct error *error)
 {
-    struct search search = {
-        .environment = environment, .directory = directory, .arena = arena, .programs = programs};
-    programs->count = 0;
+    struct search search = {.environment = environment,
+                            .directory = directory,
+                            .arena = arena,
+                            .programs = programs,
+                            .reach = reach};
+    *programs = (struct programs){0};
     return add_command(&search, argv, error) && (!search.failed || error_no_memory(error));
 }

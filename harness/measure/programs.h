@@ -11,14 +11,22 @@
 struct programs {
     const char *paths[PROGRAMS_LIMIT]; /* absolute and distinct; the first is argv[0]'s */
     size_t count;
+    bool has_later; /* a shell line goes on after its first pipeline */
+};
+
+/* A shell line's earlier commands may yet make its later ones, so those can be found only once it
+ * has run. */
+enum programs_reach {
+    PROGRAMS_FIRST, /* the first pipeline, after any `cd` */
+    PROGRAMS_ALL,
 };
 
 /* Finds argv[0] and, from there: a script's interpreter, an interpreter's script, the commands of a
- * shell line's first pipeline, and the program behind `env`, `nice` and their like. The paths live
+ * shell line, and the program behind `env`, `nice` and their like. The paths live
  * in `arena`. It is bad input if argv[0] cannot be run. */
 bool programs_find(const char *const *argv, const struct environment *environment,
-                   const char *directory, struct arena *arena, struct programs *programs,
-                   struct error *error);
+                   const char *directory, enum programs_reach reach, struct arena *arena,
+                   struct programs *programs, struct error *error);
 
 /* Whether this is the name or path of a shell, of Python, or of another that runs scripts. */
 bool program_is_interpreter(const char *name);

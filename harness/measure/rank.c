@@ -16,6 +16,7 @@ struct measurement {
     const struct rank_task *task;
     struct record *report;
     struct arena *arena;
+    struct programs programs;
     struct identity identity;
     const char *loader_logs;
     struct placement placement;
@@ -207,7 +208,16 @@ static bool ask_loader(struct measurement *measurement, struct error *error)
     return !task->environment->failed || error_no_memory(error);
 }
 
-/* A launch that was cut short may not have loaded everything yet; it gets no identity then. */
+static bool find_programs(struct measurement *measurement, enum programs_reach reach,
+                          struct error *error)
+{
+    const struct rank_task *task = measurement->task;
+    return programs_find(task->order->command.items, task->environment, task->order->directory,
+                         reach, measurement->arena, &measurement->programs, error);
+}
+
+/* A launch that was cut short may not have made or loaded everything yet; it gets no identity then.
+ */
 static bool identify(struct measurement *measurement, struct error *error)
 {
     const struct rank_task *task = measurement->task;
@@ -216,9 +226,12 @@ static bool identify(struct measurement *measurement, struct error *error)
                                  task->order->directory};
     struct text_list loaded = {0};
     struct error why;
-    if (query.patterns.count && report->status != LAUNCH_OK)
+    bool has_later = measurement->programs.has_later;
+    if ((query.patterns.count || has_later) && report->status != LAUNCH_OK)
         return true;
     bool identified =
+        (!has_later || (find_programs(measurement, PROGRAMS_ALL, &why) &&
+                        identity_add(&measurement->identity, &measurement->programs, &why))) &&
         (!query.patterns.count || loaded_find(&query, measurement->arena, &loaded, &why)) &&
         identity_end(&measurement->identity, loaded, report, &why);
     return identified || report->status != LAUNCH_OK ||
@@ -241,13 +254,11 @@ bool rank_measure(struct instruments *instruments, const struct rank_task *task,
     if (!report->per_rank)
         return error_no_memory(error);
     *report->per_rank = (struct record_rank){.rank = task->place.rank, .host = instruments->host};
-    struct programs programs;
     struct error why;
-    if (!programs_find(order->command.items, task->environment, order->directory, arena, &programs,
-                       &why))
+    if (!find_programs(&measurement, PROGRAMS_FIRST, &why))
         return note_fault(report, LAUNCH_FAILED, why.message, arena, error);
-    if (!identity_begin(&measurement.identity, &programs, &why))
+    if (!identity_begin(&measurement.identity, &measurement.programs, &why))
         return note_fault(report, LAUNCH_REFUSED, why.message, arena, error);
     return place(&measurement, error) && ask_loader(&measurement, error) &&
-           run(&measurement, programs.paths[0], error) && identify(&measurement, error);
+           run(&measurement, measurement.programs.paths[0], error) && identify(&measurement, error);
 }

@@ -30,8 +30,8 @@ static void try_environment(const char *text)
     struct arena arena = {0};
     struct programs programs;
     struct error error;
-    programs_find((const char *[]){"sh", "-c", text, NULL}, &environment, "/", &arena, &programs,
-                  &error);
+    programs_find((const char *[]){"sh", "-c", text, NULL}, &environment, "/", PROGRAMS_ALL, &arena,
+                  &programs, &error);
     arena_release(&arena);
     environment_release(&environment);
 }

@@ -32,7 +32,7 @@ Test(files, a_file_is_hashed_again_only_when_it_has_changed)
     digests_release(&digests);
 }
 
-static const char *names_behind(const char *const *argv)
+static const char *names_behind(enum programs_reach reach, const char *const *argv)
 {
     struct environment environment = {0};
     struct arena arena = {0};
@@ -40,7 +40,7 @@ static const char *names_behind(const char *const *argv)
     struct error error;
     const char *names = "";
     environment_set(&environment, "PATH", "bin");
-    cr_assert(programs_find(argv, &environment, ".", &arena, &programs, &error), "%s",
+    cr_assert(programs_find(argv, &environment, ".", reach, &arena, &programs, &error), "%s",
               error.message);
     for (size_t i = 0; i < programs.count; i++)
         names = test_format("%s%s%s", names, i ? " " : "", strrchr(programs.paths[i], '/') + 1);
@@ -48,7 +48,8 @@ static const char *names_behind(const char *const *argv)
     arena_release(&arena);
     return names;
 }
-#define BEHIND(...) names_behind((const char *[]){__VA_ARGS__, NULL})
+#define BEHIND(...) names_behind(PROGRAMS_FIRST, (const char *[]){__VA_ARGS__, NULL})
+#define ALL_BEHIND(line) names_behind(PROGRAMS_ALL, (const char *[]){"sh", "-c", line, NULL})
 
 Test(files, scripts_interpreters_and_prefixes_are_seen_through)
 {
@@ -73,4 +74,19 @@ Test(files, patterns_match_a_name_or_the_end_of_a_path)
               loaded_matches("/env/*", path));
     cr_expect(!loaded_matches("core*", path) && !loaded_matches("kg/*.so", path) &&
               !loaded_matches("/lib/*", path) && !loaded_matches("*pkg*", path));
+}
+
+Test(files, a_shell_line_is_followed_through_folders_and_sequences)
+{
+    expect_status(shell("mkdir bin sub && touch bin/sh bin/one bin/two sub/inner outer && "
+                        "chmod +x bin/* sub/* outer"),
+                  0);
+    cr_expect_str_eq(BEHIND("sh", "-c", "cd sub && ./inner 2>&1 | ../outer; ../bin/one"),
+                     "sh inner outer");
+    cr_expect_str_eq(BEHIND("sh", "-c", "one || two"), "sh one");
+    cr_expect_str_eq(ALL_BEHIND("one || two"), "sh one two");
+    cr_expect_str_eq(ALL_BEHIND("for i in 1 2; do one; done"), "sh one");
+    cr_expect_str_eq(ALL_BEHIND("(cd sub; ./inner); ./outer"), "sh inner outer");
+    cr_expect_str_eq(ALL_BEHIND("one 'a; two b' \"c | two d\" \\; two"), "sh one");
+    cr_expect_str_eq(ALL_BEHIND("cd $ELSEWHERE; ./outer"), "sh");
 }
