@@ -232,6 +232,7 @@ struct process_text process_describe(enum process_end end, int code, double seco
 enum {
     QUOTED_LINES = 8,
     QUOTED_BYTES = 800,
+    SEARCHED_BYTES = 4096,
 };
 
 void process_quote_text(struct buffer *message, const char *text)
@@ -255,17 +256,43 @@ void process_quote_text(struct buffer *message, const char *text)
         text_make_valid(message->data + from);
 }
 
+/* OpenMPI ends a failed job with notices between rules of its own width, which would crowd out what
+ * the program said. Where there is nothing else, they are the news. */
+static void cut_trailing_notices(char *text)
+{
+    static const char rule[] =
+        "--------------------------------------------------------------------------\n";
+    char *first = NULL; /* the opening rule of the notices that the text ends in so far */
+    bool inside = false;
+    for (char *line = text; *line;) {
+        if (strncmp(line, rule, strlen(rule)) == 0) {
+            inside = !inside;
+            first = first ? first : line;
+        } else if (!inside) {
+            first = NULL;
+        }
+        line += strcspn(line, "\n");
+        line += *line != '\0';
+    }
+    if (first && first > text && !inside)
+        *first = '\0';
+}
+
 void process_quote_file(struct buffer *message, const char *path)
 {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return;
-    char tail[QUOTED_BYTES + 1];
+    char tail[SEARCHED_BYTES + 1];
     off_t size = lseek(descriptor, 0, SEEK_END);
     ssize_t got =
-        pread(descriptor, tail, QUOTED_BYTES, size > QUOTED_BYTES ? size - QUOTED_BYTES : 0);
+        pread(descriptor, tail, SEARCHED_BYTES, size > SEARCHED_BYTES ? size - SEARCHED_BYTES : 0);
     close(descriptor);
+    for (ssize_t i = 0; i < got; i++)
+        if (!tail[i])
+            tail[i] = ' ';
     tail[got > 0 ? got : 0] = '\0';
+    cut_trailing_notices(tail);
     process_quote_text(message, tail);
 }
 

@@ -103,3 +103,10 @@ Test(ranks, a_sites_wrappers_and_exports_are_used_but_not_measured)
     for (size_t i = 0; i < launches.count; i++)
         cr_expect_lt(launches_metric(&launches.records[i], "peak_rss_bytes"), 4 << 20);
 }
+
+Test(ranks, what_a_failed_rank_said_is_quoted_rather_than_the_launchers_notices)
+{
+    struct outcome outcome = run_ranks("ranks: 1", "echo out of cheese >&2; exit 1");
+    expect_status(outcome, 3);
+    expect_contains(outcome.err, "\n    out of cheese");
+}
