@@ -113,6 +113,10 @@ static struct store *open_at(struct collation *collation, const char *path, stru
 
 static bool open_store(struct collation *collation, struct error *error)
 {
+    if (collation->options->transient) {
+        collation->store = store_open_in_memory(error);
+        return collation->store != NULL;
+    }
     if (collation->options->database) {
         collation->store = open_at(collation, collation->options->database, error);
         return collation->store != NULL;

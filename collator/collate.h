@@ -12,6 +12,7 @@ struct collate_options {
     const char *campaign;  /* an edited campaign, judged in place of the frozen one */
     const char *reference; /* a database or run folder, in place of the assertions' own */
     const char *scratch;   /* a folder on local disk: build the database there, then move it */
+    bool transient;        /* write no database at all */
 };
 
 /* Checks a campaign's assertions, tables and plots before anything is measured. False is bad

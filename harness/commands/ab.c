@@ -209,7 +209,8 @@ static bool is_worth_keeping(const char *folder, enum status status,
         return true;
     bool stopped_early = status != STATUS_OK && !outcome->launches && outcome->end == RUN_FINISHED;
     const char *logs = arena_printf(arena, "%s/logs", folder);
-    return (outcome->failed || stopped_early) && logs && rmdir(logs) != 0 && errno != ENOENT;
+    return (outcome->failed || outcome->given_up || stopped_early) && logs && rmdir(logs) != 0 &&
+           errno != ENOENT;
 }
 
 static enum status measure_in_temporary(struct arguments *arguments)

@@ -5,6 +5,7 @@
 #include "harness/extract/source.h"
 #include "schemas/base/json.h"
 #include "schemas/base/number.h"
+#include "schemas/base/text.h"
 #include "schemas/record/result.h"
 
 #include <math.h>
@@ -218,7 +219,10 @@ static bool read_result(struct extraction *extraction, struct result *result, st
     struct stat status;
     if (stat(source->path, &status) == 0 && !S_ISREG(status.st_mode))
         return error_set(error, STATUS_INCOMPLETE, "%s is not a regular file", source->name);
-    source->json = json_read_file(source->path, RESULT_MAX_BYTES, error);
+    size_t length = 0;
+    char *text = text_read(source->path, RESULT_MAX_BYTES, &length, error);
+    source->json = text ? json_read_text(text, length, source->name, error) : NULL;
+    free(text);
     return source->json &&
            result_from_json(source->json, source->name, &extraction->arena, result, error);
 }

@@ -4,8 +4,10 @@
 #include "harness/launch/exchange.h"
 #include "harness/launch/merge.h"
 #include "schemas/base/file.h"
+#include "schemas/record/result.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* The ranks keep the timeout themselves. The launcher's is longer, and only for when it hangs. */
@@ -154,6 +156,19 @@ static bool begin(struct launch *launch, struct error *error)
            error_no_memory(error);
 }
 
+/* A message gives a line and a column, which are no use once the file has gone. NULL for none. */
+static const char *keep_result(const struct launch *launch)
+{
+    const struct launch_plan *plan = launch->plan;
+    const char *name = arena_printf(launch->arena, "%s.result", plan->log);
+    const char *path =
+        name ? arena_printf(launch->arena, "%s/%s", launch->setting->run_folder, name) : NULL;
+    struct stat status;
+    bool kept = path && lstat(plan->scope.result, &status) == 0 && S_ISREG(status.st_mode) &&
+                (size_t)status.st_size <= RESULT_MAX_BYTES && link(plan->scope.result, path) == 0;
+    return kept ? name : NULL;
+}
+
 static bool end(struct launch *launch, struct extraction *extraction, struct error *error)
 {
     struct record *record = launch->record;
@@ -168,7 +183,10 @@ static bool end(struct launch *launch, struct extraction *extraction, struct err
         extraction_collect(extraction, logs, record, launch->arena, &why))
         return true;
     record->status = LAUNCH_REFUSED;
-    record->cause = arena_strdup(launch->arena, why.message);
+    const char *kept = keep_result(launch);
+    record->cause =
+        kept ? arena_printf(launch->arena, "%s; the result is kept as %s", why.message, kept)
+             : arena_strdup(launch->arena, why.message);
     return record->cause || error_no_memory(error);
 }
 

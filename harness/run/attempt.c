@@ -1,6 +1,7 @@
 /* A launch with all that surrounds it: its steps, and the folder that it alone uses. */
 #include "harness/run/session.h"
 
+#include "harness/measure/identity.h"
 #include "harness/process/interrupt.h"
 #include "harness/process/process.h"
 #include "schemas/base/file.h"
@@ -53,6 +54,32 @@ bool session_run_step(struct session *session, const struct launch_plan *plan, c
     bool ran = make_scratch(session, plan, trouble) && run_step(session, plan, name, step, trouble);
     tidy(session, plan);
     return ran;
+}
+
+bool session_check_pin(struct session *session, const struct launch_plan *plan,
+                       struct trouble *trouble)
+{
+    const struct campaign_arm *arm = plan->scope.arm;
+    const struct site_launcher *wrapping = &session->setting.wrapping;
+    trouble->fatal = false;
+    /* A wrapper may lead to other files than those that we see, as a container does. */
+    if (!arm->sha256 || arm->identity.count || arm->steps.prepare.count ||
+        wrapping->outside.count || wrapping->inside.count)
+        return true;
+    struct arena arena = {0};
+    struct environment environment = launch_environment(plan);
+    struct identity identity = {.digests = &session->instruments->digests, .arena = &arena};
+    struct programs programs;
+    struct record record = {0};
+    struct error left_to_the_launch;
+    bool known = programs_find(plan->order.command.items, &environment, plan->order.directory,
+                               PROGRAMS_FIRST, &arena, &programs, &left_to_the_launch) &&
+                 !programs.has_later && identity_begin(&identity, &programs, &left_to_the_launch) &&
+                 identity_end(&identity, (struct text_list){0}, &record, &left_to_the_launch);
+    bool matches = !known || guard_check_pin(arm, &record, &trouble->why);
+    environment_release(&environment);
+    arena_release(&arena);
+    return matches;
 }
 
 static bool refuse(struct record *record, struct arena *arena, struct trouble *trouble)

@@ -9,6 +9,7 @@
 #include "schemas/base/file.h"
 #include "schemas/base/number.h"
 
+#include <string.h>
 #include <unistd.h>
 
 enum {
@@ -50,9 +51,13 @@ static bool abandon(struct cell_run *run, const struct launch_plan *plan,
         *error = trouble->why;
         return false;
     }
-    run->session->outcome->failed++;
+    run->session->outcome->given_up++;
     progress_say(&run->session->progress, "evenarm: cell \"%s\", arm \"%s\": %s",
                  run->cell.cell.name, plan->scope.arm->name, trouble->why.message);
+    /* No record tells of it, and the report may be read far from these messages. */
+    words_add(&run->session->warnings, "cell \"%s\" was given up at arm \"%s\": %.*s",
+              run->cell.cell.name, plan->scope.arm->name, (int)strcspn(trouble->why.message, "\n"),
+              trouble->why.message);
     return true;
 }
 
@@ -105,6 +110,9 @@ static bool set_up(struct cell_run *run, struct error *error)
         if (!session_run_step(run->session, plan, "setup", &plan->scope.arm->steps.setup, &trouble))
             return abandon(run, plan, &trouble, error);
     }
+    for (size_t i = 0; i < arms; i++)
+        if (!session_check_pin(run->session, &run->first_plans[i], &trouble))
+            return abandon(run, &run->first_plans[i], &trouble, error);
     for (size_t i = 0; i < (size_t)run->campaign->warmup * arms; i++)
         if (!warm_up(run, &run->first_plans[i % arms], &trouble))
             return abandon(run, &run->first_plans[i % arms], &trouble, error);

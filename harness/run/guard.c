@@ -4,8 +4,7 @@
 
 #include <string.h>
 
-static bool check_pin(const struct campaign_arm *arm, const struct record *record,
-                      struct error *why)
+bool guard_check_pin(const struct campaign_arm *arm, const struct record *record, struct error *why)
 {
     bool matches = !arm->sha256 || strcmp(arm->sha256, record->identity) == 0;
     for (size_t i = 0; !matches && i < record->file_count; i++)
@@ -58,7 +57,7 @@ bool guard_admit(struct guard *guard, const struct campaign *campaign, const str
         return true;
     if (!guard->seen)
         guard->seen = json_object();
-    return check_pin(arm, record, why) && compare(guard, campaign, arm, record, false, why) &&
+    return guard_check_pin(arm, record, why) && compare(guard, campaign, arm, record, false, why) &&
            compare(guard, campaign, arm, record, true, why);
 }
 

@@ -16,6 +16,10 @@ struct guard {
 bool guard_admit(struct guard *guard, const struct campaign *campaign, const struct record *record,
                  struct error *why);
 
+/* The part of that which concerns the arm's `sha256`. It needs only the identity and the files. */
+bool guard_check_pin(const struct campaign_arm *arm, const struct record *record,
+                     struct error *why);
+
 void guard_release(struct guard *guard);
 
 /* Whether two of a rep's launches are the same in identity and invocation, though neither arm is a

@@ -149,6 +149,15 @@ static bool is_new(const struct run_options *options, struct arena *arena)
     return path && !file_exists(path);
 }
 
+/* Once the run folder is there, since it may be meant to hold them. */
+static bool check_destinations(struct text_list paths, struct error *error)
+{
+    for (size_t i = 0; i < paths.count; i++)
+        if (paths.items[i] && !file_check_output(paths.items[i], error))
+            return false;
+    return true;
+}
+
 static bool open_and_measure(struct session *session, struct error *error)
 {
     const struct run_options *options = session->options;
@@ -161,7 +170,8 @@ static bool open_and_measure(struct session *session, struct error *error)
                 options->folder);
     session->folder = run_folder_create(options->folder, session->campaign, error);
     session->setting.run_folder = session->folder ? session->folder->path : NULL;
-    bool measured = session->folder && measure(session, error);
+    bool measured = session->folder && check_destinations(options->destinations, error) &&
+                    measure(session, error);
     /* The meter goes first, so that the next run never meets a launch of this one. */
     instruments_destroy(session->instruments);
     if (!session->folder && is_new(options, &session->arena))

@@ -3,7 +3,7 @@
 #ifndef EVENARM_HARNESS_RUN_RUN_H
 #define EVENARM_HARNESS_RUN_RUN_H
 
-#include "schemas/base/error.h"
+#include "schemas/yaml/yaml.h"
 
 #include <stdio.h>
 
@@ -20,6 +20,9 @@ struct run_options {
     bool prebuilt; /* an earlier job built the arms and ran their gates: only look them up */
     /* On clock_seconds(); 0 for none. No rep is begun that would not end before it. */
     double deadline;
+    /* Files that the caller will write afterwards, or NULLs. One that it could not is bad input,
+     * found before any time is spent. */
+    struct text_list destinations;
     FILE *messages; /* progress and warnings */
 };
 
@@ -33,6 +36,7 @@ struct run_outcome {
     enum run_end end;
     size_t launches; /* recorded by this call */
     size_t failed;   /* of those, how many crashed, timed out or were refused */
+    size_t given_up; /* cells that were left over a step, a warm-up or a pinned hash */
 };
 
 /* False if the run could not begin or go on: bad input, a folder in use, a red gate, a full disk.

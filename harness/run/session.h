@@ -65,6 +65,10 @@ struct trouble {
 bool session_run_step(struct session *session, const struct launch_plan *plan, const char *name,
                       const struct command_line *step, struct trouble *trouble);
 
+/* Checks a pinned hash ahead of the first launch, where the files can be told without one. */
+bool session_check_pin(struct session *session, const struct launch_plan *plan,
+                       struct trouble *trouble);
+
 /* One launch between its `prepare` and `conclude` steps. True if there is a record of it. */
 bool session_attempt(struct session *session, const struct launch_plan *plan, struct record *record,
                      struct arena *arena, struct trouble *trouble);

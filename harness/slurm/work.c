@@ -67,6 +67,10 @@ static enum job_outcome measure_cell(const struct stage_work *work, struct error
         return ENDED_FAILED;
     if (outcome.end == RUN_INTERRUPTED)
         return ENDED_INTERRUPTED;
+    if (outcome.given_up) {
+        error_format(error, STATUS_INCOMPLETE, "it gave up its cell; its log says why");
+        return ENDED_FAILED;
+    }
     if (outcome.failed) {
         error_format(error, STATUS_INCOMPLETE, "%zu of its %zu launches failed", outcome.failed,
                      outcome.launches);

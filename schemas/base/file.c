@@ -161,6 +161,23 @@ bool file_write_output(const char *path, const void *bytes, size_t length, struc
            error_errno(error, STATUS_INCOMPLETE, "%s: cannot write", path);
 }
 
+bool file_check_output(const char *path, struct error *error)
+{
+    struct stat status;
+    if (strcmp(path, "-") == 0)
+        return true;
+    if (stat(path, &status) == 0)
+        return !S_ISDIR(status.st_mode) ||
+               error_set(error, STATUS_BAD_INPUT, "%s: cannot write: it is a folder", path);
+    char *folder = path_folder(path);
+    if (!folder)
+        return error_no_memory(error);
+    bool writable = (errno == ENOENT && access(folder, W_OK | X_OK) == 0) ||
+                    error_errno(error, STATUS_BAD_INPUT, "%s: cannot write", path);
+    free(folder);
+    return writable;
+}
+
 bool file_exists(const char *path)
 {
     return access(path, F_OK) == 0;

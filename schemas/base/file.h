@@ -28,6 +28,9 @@ bool file_write(const char *path, const void *bytes, size_t length, unsigned fla
  * does not exist is bad input. */
 bool file_write_output(const char *path, const void *bytes, size_t length, struct error *error);
 
+/* False (bad input) if file_write_output() is sure to fail for this path. Writes nothing. */
+bool file_check_output(const char *path, struct error *error);
+
 /* Writes everything, or fails with errno set. */
 bool file_write_all(int descriptor, const void *bytes, size_t length);
 

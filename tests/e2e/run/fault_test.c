@@ -225,3 +225,35 @@ Test(fault, a_hundred_kills_lose_and_double_nothing)
     cr_expect_eq(json_integer_value(json_object_get(json_array_get(comparisons, 0), "pairs")),
                  KILLED_REPS);
 }
+
+Test(fault, a_result_that_is_refused_is_kept_to_be_looked_at)
+{
+    scratch_write("result", "{\"metrics\": {\"m\": -nan}}");
+    struct outcome outcome = launches_run("reps: 1\ncommand: cp result $EVENARM_RESULT\n" TWO_ARMS);
+    expect_status(outcome, 3);
+    expect_contains(outcome.err, "EVENARM_RESULT:1:19: ");
+    expect_contains(outcome.err, "kept as logs/");
+    expect_status(shell("cmp result out/logs/*.result"), 0);
+}
+
+Test(fault, a_report_that_could_not_be_written_is_refused_before_any_launch)
+{
+    static const char *const options[] = {"--json none/v.json", "--db none/h.db", "--html ."};
+    for (size_t i = 0; i < sizeof options / sizeof *options; i++) {
+        struct outcome outcome = shell("evenarm ab --reps 1 %s 'touch ran' true", options[i]);
+        expect_status(outcome, 2);
+        expect_contains(outcome.err, "cannot write");
+    }
+    cr_expect(!file_exists("ran"));
+    expect_status(shell("evenarm ab --reps 1 --out new/out --json new/out/v.json 'true x' true"),
+                  0);
+}
+
+Test(fault, a_red_gate_replaces_the_verdict_of_an_earlier_run)
+{
+    scratch_write("verdict.json", "{\"complete\": true}");
+    expect_status(launches_run("reps: 1\ncommand: ['true']\ntest: ['false']\n" TWO_ARMS), 1);
+    cr_expect(!verdict_is_complete());
+    expect_contains(scratch_read("verdict.json"), "did not pass its test");
+    expect_status(launches_run("reps: 2\ncommand: ['true']\ntest: ['true']\n" TWO_ARMS), 0);
+}

@@ -120,3 +120,26 @@ Test(identity, a_library_that_merely_lies_there_does_not_count)
     expect_status(outcome, 3);
     expect_contains(outcome.err, "loaded no file that matches the identity pattern \"_core.so\"");
 }
+
+Test(identity, covers_every_program_of_a_shell_line)
+{
+    make_programs();
+    struct outcome outcome = launches_run(
+        "reps: 2\nprepare: mkdir -p sub; if [ $EVENARM_REP = 0 ]; then cp old sub/p; else "
+        "cp new sub/p; fi\narms: [{name: a, command: 'echo starting; cd sub && ./p'}]\n");
+    expect_status(outcome, 3);
+    expect_contains(outcome.err, "/p had SHA-256");
+    expect_status(shell("evenarm ab --reps 2 true '[ -e made ] || cp old made; ./made'"), 0);
+}
+
+Test(identity, a_program_with_the_wrong_hash_is_never_started)
+{
+    scratch_write("bench.sh", "touch started\n");
+    struct outcome outcome =
+        launches_run(test_format("reps: 1\nwarmup: 1\ncommand: [sh, bench.sh, '{arm}']\n"
+                                 "arms: [{name: a}, {name: b, sha256: '%s'}]\n",
+                                 hash_of("sha256sum", "/bin/true")));
+    expect_status(outcome, 3);
+    expect_contains(scratch_read("verdict.json"), "but the campaign pins");
+    expect_status(shell("test -e started"), 1);
+}

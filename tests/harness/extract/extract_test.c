@@ -62,7 +62,8 @@ Test(extract, the_result_file_is_optional_until_a_metric_is_expected)
     expect_contains(launch("expect: [n]", "true"), "wrote nothing to EVENARM_RESULT");
     expect_contains(launch("expect: [n, m]", "echo '{\"metrics\":{\"n\":2}}' >result"),
                     "partial: it lacks the expected metric m");
-    expect_contains(launch("", "printf '{\"metrics\":\\n{\"n\": -nan}}' >result"), "result:2:");
+    expect_contains(launch("", "printf '{\"metrics\":\\n{\"n\": -nan}}' >result"),
+                    "EVENARM_RESULT:2:");
     expect_contains(launch("", "mkfifo result"), "not a regular file");
 }
 
