@@ -53,6 +53,9 @@ static bool dispatch(struct ranks *ranks, int argc, char **argv, struct error *e
         *error = (struct error){STATUS_BAD_INPUT, ""};
         return false;
     }
+    char help[] = "--help";
+    if (!strcmp(argv[1], "help") && argc > 2)
+        return dispatch(ranks, 3, (char *[]){argv[0], argv[2], help, NULL}, error);
     char *word = argv[1];
     if (!strcmp(word, "--help") || !strcmp(word, "-h") || !strcmp(word, "help")) {
         print_help(stdout);

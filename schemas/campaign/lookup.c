@@ -40,21 +40,39 @@ static struct campaign *load_file(const char *path, struct error *error)
     return NULL;
 }
 
-struct campaign *campaign_load(const char *path, struct error *error)
+static struct campaign *load_named(const char *name, struct error *error)
 {
-    /* A missing "graph-memory.yaml" is a slip, and must not silently become the shipped file. */
-    if (strchr(path, '.') || !shipped_is_name(path))
-        return load_file(path, error);
     struct buffer known = {0};
     char *folder = shipped_find("campaigns");
-    char *found = shipped_find_named(folder, path, &known);
+    char *found = shipped_find_named(folder, name, &known);
     if (!found)
         error_format(error, STATUS_BAD_INPUT,
-                     "\"%s\" is neither a file nor a shipped campaign (%s)", path,
+                     "\"%s\" is neither a file nor a shipped campaign (%s)", name,
                      known.length ? buffer_text(&known) : "none is installed");
     struct campaign *campaign = found ? load_file(found, error) : NULL;
     buffer_release(&known);
     free(found);
     free(folder);
+    return campaign;
+}
+
+static bool is_run_folder(const char *path)
+{
+    char *marker = path_join(path, "run.json");
+    bool found = marker && file_exists(marker);
+    free(marker);
+    return found;
+}
+
+struct campaign *campaign_load(const char *path, struct error *error)
+{
+    /* A missing "graph-memory.yaml" is a slip, and must not silently become the shipped file. */
+    bool is_name = !strchr(path, '.') && shipped_is_name(path);
+    struct campaign *campaign = is_name ? load_named(path, error) : load_file(path, error);
+    if (!campaign && is_run_folder(path))
+        error_format(error, STATUS_BAD_INPUT,
+                     "%s is a run folder, not a campaign; to resume it, name the campaign's file "
+                     "and give the folder as --out, or read it with 'evenarm collate'",
+                     path);
     return campaign;
 }

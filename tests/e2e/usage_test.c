@@ -90,6 +90,14 @@ Test(usage, equal_arms_are_refused_unless_allowed)
     expect_contains(outcome.out, "are the same program");
 }
 
+Test(usage, a_run_folder_is_told_from_a_campaign)
+{
+    expect_status(shell("evenarm ab --reps 1 --out out true 'true x'"), 0);
+    struct outcome outcome = shell("evenarm run out");
+    expect_status(outcome, 2);
+    expect_contains(outcome.err, "out is a run folder");
+}
+
 Test(usage, load_is_reported_once_for_all_allocations)
 {
     expect_status(shell("evenarm ab --reps 1 --out out true 'true x'"), 0);
