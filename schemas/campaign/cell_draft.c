@@ -238,3 +238,31 @@ bool cell_check(const struct campaign_cell *cell, struct error *error)
                         cell->name);
     return true;
 }
+
+bool cell_check_axes(const struct yaml_node *axes, struct error *error)
+{
+    if (axes->kind != YAML_MAP || axes->count == 0)
+        return error_at(error, axes->place, "\"%s\" must be a map such as {ranks: [1, 2, 4]}",
+                        axes->label);
+    for (size_t i = 0; i < axes->count; i++) {
+        const char *key = axes->keys[i].text;
+        if (strcmp(key, "vars") == 0 || strcmp(key, "env") == 0)
+            return error_at(error, axes->keys[i].place,
+                            "\"%s\" is no key of \"%s\"; put each variable directly in it", key,
+                            axes->label);
+        if (yaml_items(&axes->items[i]).count == 0)
+            return error_at(error, axes->keys[i].place, "\"%s\" has no values", key);
+    }
+    return value_check_count(axes, CAMPAIGN_MAX_SETTINGS, error);
+}
+
+bool cell_same_value(const char *first, const char *second)
+{
+    double first_number = 0;
+    double second_number = 0;
+    if (!first || !second)
+        return false;
+    return strcmp(first, second) == 0 ||
+           (number_parse_real(first, &first_number) && number_parse_real(second, &second_number) &&
+            first_number == second_number && first_number < 0x1p53 && first_number > -0x1p53);
+}

@@ -35,4 +35,10 @@ bool cell_draft_count_steps(struct cell_draft *draft, size_t steps, struct error
 /* Whether a completed and named cell can be launched. */
 bool cell_check(const struct campaign_cell *cell, struct error *error);
 
+/* A map from keys to their values, as under `matrix` or `where`. */
+bool cell_check_axes(const struct yaml_node *axes, struct error *error);
+
+/* Equal as texts or as numbers, like 1e3 and 1000. NULL equals nothing. */
+bool cell_same_value(const char *first, const char *second);
+
 #endif

@@ -2,8 +2,8 @@
 #include "schemas/campaign/cell_draft.h"
 
 #include "schemas/base/array.h"
-#include "schemas/base/number.h"
 #include "schemas/base/text.h"
+#include "schemas/campaign/exclusion.h"
 #include "schemas/campaign/scope.h"
 
 #include <stdlib.h>
@@ -14,61 +14,9 @@ struct writer {
     struct campaign_cell defaults;
     struct cell_draft draft;
     const struct yaml_node *cell_name;
-    struct yaml_items rules; /* of `exclude` */
-    bool rule_used[CAMPAIGN_MAX_ENTRIES];
+    struct exclusions exclusions;
     struct error *error;
 };
-
-static bool same_value(const char *first, const char *second)
-{
-    double first_number = 0;
-    double second_number = 0;
-    if (!first || !second)
-        return false;
-    return strcmp(first, second) == 0 ||
-           (number_parse_real(first, &first_number) && number_parse_real(second, &second_number) &&
-            first_number == second_number && first_number < 0x1p53 && first_number > -0x1p53);
-}
-
-static bool draft_has(struct writer *writer, const char *key, const char *value)
-{
-    const struct campaign_cell *cell = &writer->draft.cell;
-    struct scope scope = {.campaign = writer->campaign, .cell = cell};
-    struct scope_spare spare;
-    if (writer->draft.steps > CAMPAIGN_MAX_CELL_STEPS)
-        return false;
-    const char *own = strcmp(key, "pin") == 0 ? pin_policy_name(cell->shape.pin)
-                                              : scope_lookup(&scope, key, &spare);
-    writer->draft.steps += 1 + (strlen(value) + (own ? strlen(own) : 0)) / BYTES_PER_STEP;
-    return same_value(own, value);
-}
-
-static bool rule_matches(struct writer *writer, const struct yaml_node *where)
-{
-    for (size_t i = 0; i < where->count; i++) {
-        struct yaml_items values = yaml_items(&where->items[i]);
-        size_t j = 0;
-        while (j < values.count && !draft_has(writer, where->keys[i].text, values.items[j].text))
-            j++;
-        if (j == values.count)
-            return false;
-    }
-    return true;
-}
-
-/* The reason of the first rule that matches, or NULL. */
-static const char *find_exclusion(struct writer *writer)
-{
-    const char *reason = NULL;
-    for (size_t i = 0; i < writer->rules.count; i++) {
-        const struct yaml_node *rule = &writer->rules.items[i];
-        if (!rule_matches(writer, yaml_get(rule, "where")))
-            continue;
-        writer->rule_used[i] = true;
-        reason = reason ? reason : yaml_get(rule, "reason")->text;
-    }
-    return reason;
-}
 
 static bool name_draft(struct writer *writer)
 {
@@ -108,7 +56,7 @@ static bool add_draft(struct writer *writer)
     cell_draft_complete(&writer->draft, &writer->defaults);
     if (!name_draft(writer))
         return false;
-    const char *reason = find_exclusion(writer);
+    const char *reason = exclusions_find(&writer->exclusions, &writer->draft);
     if (!cell_draft_count_steps(&writer->draft, 0, writer->error))
         return false;
     if (reason) {
@@ -194,7 +142,7 @@ static bool write_sweep(struct writer *writer, const struct yaml_node *sweep)
             return false;
         for (size_t j = 0; j < values.count; j++) {
             const struct yaml_node *value = &values.items[j];
-            if (same_value(anchored, axis_value_text(value)))
+            if (cell_same_value(anchored, axis_value_text(value)))
                 continue;
             if (!begin_at_anchor(writer, anchor, value->place) ||
                 !cell_draft_set_axis(&writer->draft, axis, value, writer->error) ||
@@ -203,23 +151,6 @@ static bool write_sweep(struct writer *writer, const struct yaml_node *sweep)
         }
     }
     return true;
-}
-
-static bool check_axes(const struct yaml_node *axes, struct error *error)
-{
-    if (axes->kind != YAML_MAP || axes->count == 0)
-        return error_at(error, axes->place, "\"%s\" must be a map such as {ranks: [1, 2, 4]}",
-                        axes->label);
-    for (size_t i = 0; i < axes->count; i++) {
-        const char *key = axes->keys[i].text;
-        if (strcmp(key, "vars") == 0 || strcmp(key, "env") == 0)
-            return error_at(error, axes->keys[i].place,
-                            "\"%s\" is no key of \"%s\"; put each variable directly in it", key,
-                            axes->label);
-        if (yaml_items(&axes->items[i]).count == 0)
-            return error_at(error, axes->keys[i].place, "\"%s\" has no values", key);
-    }
-    return value_check_count(axes, CAMPAIGN_MAX_SETTINGS, error);
 }
 
 /* Any other key of an axis is a variable, so "rank" would quietly launch without MPI. */
@@ -244,7 +175,7 @@ static bool count_matrix(const struct yaml_node *matrix, size_t *count, struct e
 {
     if (!matrix)
         return true;
-    if (!check_axes(matrix, error))
+    if (!cell_check_axes(matrix, error))
         return false;
     *count = 1;
     for (size_t i = 0; i < matrix->count && *count <= CAMPAIGN_MAX_CELLS; i++)
@@ -261,32 +192,11 @@ static bool count_sweep(const struct yaml_node *sweep, size_t *count, struct err
         return false;
     const struct yaml_node *anchor = yaml_require(sweep, "anchor", "\"sweep\"", error);
     const struct yaml_node *vary = anchor ? yaml_require(sweep, "vary", "\"sweep\"", error) : NULL;
-    if (!vary || !check_axes(anchor, error) || !check_axes(vary, error))
+    if (!vary || !cell_check_axes(anchor, error) || !cell_check_axes(vary, error))
         return false;
     *count = 1;
     for (size_t i = 0; i < vary->count; i++)
         *count += yaml_items(&vary->items[i]).count;
-    return true;
-}
-
-static bool read_rules(struct writer *writer, const struct yaml_node *list)
-{
-    static const char *const keys[] = {"where", "reason", NULL};
-    struct error *error = writer->error;
-    if (!value_check_count(list, CAMPAIGN_MAX_ENTRIES, error))
-        return false;
-    writer->rules = yaml_items(list);
-    for (size_t i = 0; i < writer->rules.count; i++) {
-        const struct yaml_node *rule = &writer->rules.items[i];
-        const char *reason = "";
-        if (!yaml_check_keys(rule, "an exclusion", keys, error) ||
-            !yaml_require(rule, "where", "an exclusion", error) ||
-            !check_axes(yaml_get(rule, "where"), error) ||
-            !yaml_text(yaml_get(rule, "reason"), &reason, error))
-            return false;
-        if (!reason[strspn(reason, " \t\n")])
-            return error_at(error, rule->place, "an exclusion needs a \"reason\"");
-    }
     return true;
 }
 
@@ -322,19 +232,6 @@ static bool write_cells(struct writer *writer)
            (!sweep || write_sweep(writer, sweep));
 }
 
-static bool check_rules(const struct writer *writer)
-{
-    for (size_t i = 0; i < writer->rules.count; i++) {
-        struct place place = writer->rules.items[i].place;
-        if (!writer->rule_used[i])
-            return error_at(writer->error, place,
-                            "this exclusion matches no cell; check its names and values");
-        if (writer->campaign->cell_count == 0)
-            return error_at(writer->error, place, "every cell is excluded");
-    }
-    return true;
-}
-
 bool cells_read(struct campaign *campaign, struct error *error)
 {
     struct writer writer = {
@@ -346,8 +243,8 @@ bool cells_read(struct campaign *campaign, struct error *error)
     const char *cell_name = NULL;
     bool ok = cell_read_defaults(campaign->root, &writer.defaults, error) &&
               value_read_name(writer.cell_name, &cell_name, error) &&
-              read_rules(&writer, yaml_get(campaign->root, "exclude")) && write_cells(&writer) &&
-              check_rules(&writer);
+              exclusions_read(&writer.exclusions, campaign, error) && write_cells(&writer) &&
+              exclusions_check(&writer.exclusions, error);
     buffer_release(&writer.draft.label);
     return ok;
 }

@@ -1,0 +1,32 @@
+/* libfyaml's stream of events, with places, and with its faults told in our words. */
+#ifndef EVENARM_SCHEMAS_YAML_EVENTS_H
+#define EVENARM_SCHEMAS_YAML_EVENTS_H
+
+#include "schemas/base/arena.h"
+
+#include <libfyaml.h>
+
+/* Start with `source` and `place` set, and the rest zero. */
+struct events {
+    const char *source;
+    struct place place;    /* of the last event that had one */
+    struct fy_event *next; /* the one to be used now; NULL before events_advance() */
+    struct fy_parser *parser;
+    struct fy_diag *diag;
+};
+
+/* False when memory is short. Either way, call events_release(). */
+bool events_start(struct events *events, size_t length);
+void events_release(struct events *events);
+
+/* False (bad input) if the text is not YAML. */
+bool events_advance(struct events *events, struct error *error);
+
+/* Fills `error` with why the text cannot be read past this point, and is false. */
+bool events_refuse(const struct events *events, struct error *error);
+
+/* The token's text, in `arena`; "" for NULL. NULL if it is not UTF-8, or memory is short. */
+const char *events_copy_token(const struct events *events, struct fy_token *token,
+                              struct arena *arena, struct error *error);
+
+#endif
