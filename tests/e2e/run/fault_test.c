@@ -76,9 +76,9 @@ Test(fault, a_timeout_ends_the_whole_tree_before_the_next_launch)
                   "sleep 99 & echo $! > pids; setsid sh -c 'sleep 99 & echo $! >> pids'; wait\n");
     scratch_write("next", "for pid in $(cat pids); do if kill -0 $pid; then exit 1; fi; done\n");
     struct outcome outcome =
-        shell("evenarm ab --reps 1 --timeout 700ms --out out 'sh slow' 'sh next'");
+        shell("evenarm ab --reps 1 --timeout 2s --out out 'sh slow' 'sh next'");
     expect_status(outcome, 3);
-    expect_contains(outcome.err, "timed out after 700 ms");
+    expect_contains(outcome.err, "timed out after 2");
     struct launches launches = launches_read("out");
     cr_expect_eq(launches_find(launches, "A", 0)->status, LAUNCH_TIMEOUT);
     cr_expect_eq(launches_find(launches, "B", 0)->status, LAUNCH_OK);

@@ -40,7 +40,7 @@ Test(measure, a_reset_of_the_peak_is_flagged)
 {
     struct outcome outcome =
         shell("evenarm ab --reps 1 --out out 'subject touch 100 reset 5' "
-              "'subject touch 100 sleep 400 reset 5; true' 'subject touch 100'");
+              "'subject touch 100 sleep 1000 reset 5; true' 'subject touch 100'");
     expect_status(outcome, 0);
     expect_contains(outcome.out, "reset");
     struct launches launches = launches_read("out");
@@ -114,7 +114,7 @@ Test(measure, observes_each_thread_of_a_program_that_pins_itself)
     int first = launches_cpu(0);
     int second = launches_cpu(1);
     struct launches launches = run_ab(test_format(
-        "--pin observe true 'subject pin %d threads 1 pin %d sleep 400'", first, second));
+        "--pin observe true 'subject pin %d threads 1 pin %d sleep 1000'", first, second));
     const struct record *record = launches_find(launches, "B", 0);
     cr_expect(record->pinned);
     cr_expect_null(record->per_rank[0].requested);

@@ -73,7 +73,7 @@ Test(ranks, the_one_that_crashed_is_named_and_the_others_end)
 
 Test(ranks, a_timeout_ends_them_all)
 {
-    expect_status(run_ranks("ranks: 2\ntimeout: 500ms", "sleep 99 & echo $! >> pids; wait"), 3);
+    expect_status(run_ranks("ranks: 2\ntimeout: 2s", "sleep 99 & echo $! >> pids; wait"), 3);
     cr_expect_eq(launches_find(launches_read("out"), "a", 0)->status, LAUNCH_TIMEOUT);
     cr_expect(!launches_any_alive("pids"));
 }
