@@ -2,7 +2,7 @@
 # one Z to the observable, so far from the others that it brings as many terms as they do.
 #   evenarm run campaigns/weak-scaling.yaml
 #   evenarm submit campaigns/weak-scaling.yaml --site generic
-# On a cluster, add `nodes` to the cells and raise `steps`.
+# It needs a core for each rank. On a cluster, add `nodes` to the cells and raise `steps`.
 schema: evenarm.campaign/1
 name: weak-scaling
 reps: 6
@@ -40,4 +40,4 @@ tables:
     scaling: propagate_seconds
     mode: weak
     over: cell.ranks
-    memory: {name: terms per rank, value: operator_bytes / world}
+    memory: {name: operator per rank, value: operator_bytes / world}

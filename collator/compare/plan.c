@@ -4,8 +4,9 @@
 
 const char *family_name(enum unit unit)
 {
-    static const char *const names[FAMILY_COUNT] = {
-        [UNIT_NONE] = "other", [UNIT_BYTES] = "memory", [UNIT_SECONDS] = "time"};
+    static const char *const names[FAMILY_COUNT] = {[UNIT_NONE] = "comparisons",
+                                                    [UNIT_BYTES] = "memory comparisons",
+                                                    [UNIT_SECONDS] = "time comparisons"};
     return names[unit];
 }
 

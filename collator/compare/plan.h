@@ -7,7 +7,7 @@
 
 /* Comparisons are corrected together with the others of their metric's unit. */
 #define FAMILY_COUNT 3
-const char *family_name(enum unit unit); /* "time", "memory" or "other" */
+const char *family_name(enum unit unit); /* such as "time comparisons" */
 
 /* The metrics of `compare`, then those that only `exact` names. NULL past the last. */
 const char *plan_metric(const struct campaign *campaign, size_t index);

@@ -29,8 +29,7 @@ void stopping_warn_too_few(const struct campaign *campaign, struct buffer *warni
                   campaign->auto_reps ? "a cap of " : "", campaign->reps,
                   campaign->reps == 1 ? "" : "s");
     if (campaign->correction == CORRECTION_HOLM && size > 1)
-        buffer_printf(warnings, " after Holm's correction for %zu %s comparisons", size,
-                      family_name(neediest));
+        buffer_printf(warnings, " after Holm's correction for %zu %s", size, family_name(neediest));
     buffer_printf(warnings, "; that takes at least %zu reps\n", needed);
 }
 

@@ -1,5 +1,7 @@
 #include "collator/import/findings.h"
 
+#include "collator/compare/compare.h"
+
 #include <string.h>
 
 /* How many benchmarks share a fault, and the first of them. */
@@ -75,6 +77,10 @@ static bool add_unmatched(struct report *report)
             arm = data->arms[absent].name;
         }
     }
+    if (count > 0 && report->comparisons->count == 0)
+        return report_add_finding(
+            report, FINDING_WARNING, "import",
+            "nothing is compared: \"%s\" shares no benchmark with another arm", data->arms[0].name);
     return count == 0 ||
            report_add_finding(
                report, FINDING_WARNING, "import",

@@ -40,8 +40,11 @@ enum status measure_and_report(const struct measure_request *request, struct run
     *outcome = (struct run_outcome){0};
     if (!collate_check_campaign(request->run.campaign, &error))
         return command_fail(&error);
+    bool json_alone = request->output.json && strcmp(request->output.json, "-") == 0;
     if (request->dry_run)
-        return run_print_commands(&request->run, stdout, &error) ? STATUS_OK : command_fail(&error);
+        return run_print_commands(&request->run, json_alone ? stderr : stdout, &error)
+                   ? STATUS_OK
+                   : command_fail(&error);
     if (!measure(request, outcome, &error)) {
         command_fail(&error);
         if (error.status != STATUS_BAD_INPUT)

@@ -83,8 +83,10 @@ static bool ask_cluster(const struct submit_options *options, struct error *erro
     struct listing queue = {0};
     bool answered = slurm_list_queue(&arena, &queue, error);
     arena_release(&arena);
-    if (!answered || options->no_precheck)
-        return answered;
+    if (!answered)
+        return error_prefix(error, "nothing is submitted");
+    if (options->no_precheck)
+        return true;
     /* Where the cap is Slurm's own, even a trial request is refused while the queue is full. */
     int cap = options->site->max_queued_jobs;
     return (cap && queue.active_count >= (size_t)cap) ||

@@ -148,3 +148,11 @@ Test(import, stored_benchmarks_are_matched_by_name_however_they_were_laid_out)
     cr_expect_str_eq(text_of(found, 0, "ratio"), "2");
     cr_expect_str_eq(text_of(found, 1, "ratio"), "4");
 }
+
+Test(import, files_that_share_no_benchmark_say_so)
+{
+    scratch_write("a.json", "{\"benchmarks\": [{\"name\": \"x\", \"stats\": {\"data\": [1]}}]}");
+    scratch_write("b.json", "{\"benchmarks\": [{\"name\": \"y\", \"stats\": {\"data\": [1]}}]}");
+    cr_expect_eq(json_array_size(comparisons_of("a.json b.json", 0)), 0);
+    expect_contains(scratch_read("verdict.json"), "shares no benchmark");
+}

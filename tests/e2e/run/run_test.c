@@ -113,6 +113,7 @@ Test(run, a_dry_run_prints_every_command_and_does_nothing)
     expect_contains(outcome.out, "EVENARM_ARM=b EVENARM_CELL=x EVENARM_REP=1 mpirun -n 2");
     expect_contains(outcome.out, " touch 'made b')\n");
     cr_expect_str_eq(shell("evenarm run c.yaml --dry-run | grep -c '^(cd '").out, "22\n");
+    cr_expect_str_eq(shell("evenarm run c.yaml --dry-run --json -").out, "");
     cr_expect_str_eq(shell("ls").out, "c.yaml\n");
 }
 
