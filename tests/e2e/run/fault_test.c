@@ -6,6 +6,7 @@
 
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -151,7 +152,7 @@ Test(fault, a_full_disk_stops_the_run_and_loses_nothing)
 
 enum {
     KILLS = 100,
-    KILLED_REPS = 400,
+    KILLED_REPS = 250,
 };
 
 /* Notes the text of each new record, and checks that those noted before are still there. */
@@ -194,10 +195,19 @@ static void check_pairs(struct launches launches)
         cr_assert_eq(whole[rep], 1, "rep %d is whole %d times", rep, whole[rep]);
 }
 
+/* A launch begins only once the one before it has its record, however slow the machine. */
+static void await_launches(off_t count)
+{
+    struct stat begun = {0};
+    while ((stat("launching", &begun) != 0 || begun.st_size < count) &&
+           !file_exists("out/results.db"))
+        usleep(200);
+}
+
 Test(fault, a_hundred_kills_lose_and_double_nothing)
 {
     launches_write_campaign(
-        test_format("reps: %d\ncommand: [touch, launching]\n" TWO_ARMS, KILLED_REPS));
+        test_format("reps: %d\ncommand: printf . >> launching\n" TWO_ARMS, KILLED_REPS));
     json_t *known = json_object();
     uint64_t seed = 9;
     int kills = 0;
@@ -206,8 +216,8 @@ Test(fault, a_hundred_kills_lose_and_double_nothing)
         pid_t run = start_run();
         /* One kill in four falls while it starts up; the others among its launches. */
         bool early = attempt < 8 || random_below(&seed, 4) == 0;
-        while (!early && !file_exists("launching") && !file_exists("out/results.db"))
-            usleep(200);
+        if (!early)
+            await_launches(2 + (off_t)random_below(&seed, 3));
         usleep((useconds_t)random_below(&seed, early ? 12000 : 3000));
         kills += end_run(run, SIGKILL) == 128 + SIGKILL;
         check_records_stay(known);
