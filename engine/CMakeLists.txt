@@ -17,7 +17,7 @@ target_link_libraries(evenarm-engine-core PUBLIC evenarm-base MPI::MPI_C OpenMP:
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(evenarm-engine ${cli_sources})
-target_link_libraries(evenarm-engine PRIVATE evenarm-engine-core)
+target_link_libraries(evenarm-engine PRIVATE evenarm-engine-core evenarm-formats)
 install(TARGETS evenarm-engine)
 
 add_subdirectory(api)

@@ -1,7 +1,7 @@
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
 pkg_check_modules(FYAML REQUIRED IMPORTED_TARGET GLOBAL libfyaml)
 
-# What the engine shares with the rest is a library of its own, so that it links no YAML parser.
+# What libevenarm-engine shares with the rest stands apart, so that it links no YAML parser.
 file(GLOB base_sources CONFIGURE_DEPENDS base/*.c)
 add_library(evenarm-base STATIC ${base_sources})
 target_link_libraries(evenarm-base PUBLIC PkgConfig::JANSSON m)

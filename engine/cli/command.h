@@ -16,6 +16,8 @@ struct command {
 };
 
 extern const struct command command_generate;
+extern const struct command command_network;
+extern const struct command command_plan;
 extern const struct command command_run;
 
 /* argp_parse() for a program that must not exit on its own, and whose first rank alone speaks. A

@@ -6,7 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
-static const struct command *const commands[] = {&command_run, &command_generate};
+static const struct command *const commands[] = {&command_run, &command_generate, &command_plan,
+                                                 &command_network};
 
 static void print_help(FILE *stream)
 {

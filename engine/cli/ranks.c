@@ -30,7 +30,9 @@ bool ranks_start(struct ranks *ranks, struct error *error)
     }
     if (!launched)
         return true;
+    double start = clock_seconds();
     bool funneled = mpi_start();
+    ranks->startup_seconds = clock_seconds() - start;
     ranks->communicator = MPI_COMM_WORLD;
     MPI_Comm_rank(MPI_COMM_WORLD, &ranks->rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks->count);

@@ -11,9 +11,10 @@ struct ranks {
     MPI_Comm communicator; /* MPI_COMM_NULL when alone */
     int rank;
     int count;
+    double startup_seconds; /* that MPI took to start */
 };
 
-#define RANKS_ALONE ((struct ranks){MPI_COMM_NULL, 0, 1})
+#define RANKS_ALONE ((struct ranks){MPI_COMM_NULL, 0, 1, 0})
 
 /* Starts MPI if a launcher started this process, or as EVENARM_MPI=0 or 1 says. */
 bool ranks_start(struct ranks *ranks, struct error *error);

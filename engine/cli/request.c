@@ -177,6 +177,13 @@ void request_complete(struct request *request)
         wanted[JOB_PROPAGATE] = true;
 }
 
+struct task request_task(const struct request *request)
+{
+    struct task task = {.no_prune = request->job.no_prune, .portable = request->job.portable};
+    memcpy(task.operations, request->operations, sizeof task.operations);
+    return task;
+}
+
 static bool apply_observable(const struct request *request, struct problem *problem,
                              struct error *error)
 {

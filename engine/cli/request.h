@@ -4,7 +4,7 @@
 #define EVENARM_ENGINE_CLI_REQUEST_H
 
 #include "engine/cli/command.h"
-#include "engine/job/job.h"
+#include "engine/plan/pilot.h"
 
 /* Start from {.error = ...}. The strings are argv's, and NULL when not given. */
 struct request {
@@ -24,6 +24,8 @@ extern const struct argp request_argp;
 
 /* Adds the operations that the named ones need, or propagate if none was named. */
 void request_complete(struct request *request);
+
+struct task request_task(const struct request *request);
 
 /* Reads the problem and applies the options to it. Inputs may still lack values. */
 struct problem *request_load(const struct request *request, struct error *error);

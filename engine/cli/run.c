@@ -3,6 +3,7 @@
 #include "engine/cli/operator_file.h"
 #include "engine/cli/result.h"
 #include "engine/cli/sweep_run.h"
+#include "engine/plan/admission.h"
 #include "engine/problem/parameters.h"
 #include "schemas/base/number.h"
 
@@ -15,10 +16,12 @@ struct run {
     const char *operator_path;
     bool wants_ladder;
     bool quiet;
+    bool no_admission;
     double progress_interval;
     double load_seconds;
     struct sweep sweep;
     struct ladder ladder;
+    struct budget budget;
 };
 
 enum {
@@ -27,6 +30,7 @@ enum {
     KEY_DROPPED_NORM,
     KEY_LADDER,
     KEY_PROGRESS,
+    KEY_NO_ADMISSION,
 };
 
 static const struct argp_option options[] = {
@@ -37,6 +41,8 @@ static const struct argp_option options[] = {
     {"ladder", KEY_LADDER, 0, 0,
      "Propagate at harsher limits first, or at each of a list given to --max-weight or --min-coeff",
      0},
+    {"no-admission", KEY_NO_ADMISSION, 0, 0,
+     "Under a memory limit, start without an estimate; the limit still holds", 3},
     {0, 0, 0, 0, "Messages:", 4},
     {"progress", KEY_PROGRESS, "TIME", 0, "Show progress this often (default: 0.5s; 5s in a log)",
      0},
@@ -72,6 +78,9 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
         error_format(request->error, STATUS_BAD_INPUT,
                      "--progress takes a time such as 30s or 5m, not \"%s\"", text);
         return EINVAL;
+    case KEY_NO_ADMISSION:
+        run->no_admission = true;
+        return 0;
     case 'q':
         run->quiet = true;
         return 0;
@@ -155,8 +164,12 @@ static bool start(struct run *run, struct error *error)
     session->progress = progress_start(session->notes, run->progress_interval, ranks->count);
     session->request.job.progress = progress_of_job;
     session->request.job.context = &session->progress;
+    run->budget = budget_find(ranks->communicator, session->request.job.memory_limit);
+    session->request.job.memory_limit = run->budget.bytes;
     session->job = job_create(session->problem, &session->request.job, ranks->communicator, error);
-    return session->job != NULL;
+    return session->job &&
+           (run->no_admission ||
+            admission_check(session->job, request_task(&session->request), run->budget, error));
 }
 
 static bool replay_once(struct session *session, struct error *error)
@@ -217,8 +230,11 @@ static bool run_command(const struct ranks *ranks, int argc, char **argv, struct
     if (!command_parse(ranks, &argp, argc, argv, &run, error))
         return false;
     request_complete(&session->request);
-    bool ok = start(&run, error) && compute(&run, error);
+    bool started = start(&run, error);
+    bool ok = started && compute(&run, error);
     progress_clear(&session->progress);
+    if (started && !ok)
+        admission_explain(session->job, request_task(&session->request), run.budget, error);
     ok = ok && report(&run, error);
     job_destroy(session->job);
     json_decref(session->result);

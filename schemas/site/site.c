@@ -198,6 +198,31 @@ static bool read_node(const struct yaml_node *map, struct site *site, struct err
                     yaml_bytes(yaml_get(map, "memory"), &site->node_memory_bytes, error));
 }
 
+static bool read_path(const struct yaml_node *map, const char *what, struct network_path *path,
+                      struct error *error)
+{
+    static const char *const keys[] = {"latency", "bandwidth", NULL};
+    int64_t bandwidth = 0;
+    bool ok = !map || (yaml_check_keys(map, what, keys, error) &&
+                       yaml_require(map, "latency", what, error) &&
+                       yaml_require(map, "bandwidth", what, error) &&
+                       yaml_seconds(yaml_get(map, "latency"), &path->latency, error) &&
+                       yaml_bytes(yaml_get(map, "bandwidth"), &bandwidth, error));
+    path->bandwidth = (double)bandwidth;
+    return ok;
+}
+
+static bool read_network(const struct yaml_node *map, struct network *network, struct error *error)
+{
+    static const char *const keys[] = {"within_node", "between_nodes", "startup", NULL};
+    return !map || (yaml_check_keys(map, "\"network\"", keys, error) &&
+                    read_path(yaml_get(map, "within_node"), "\"within_node\"",
+                              &network->within_node, error) &&
+                    read_path(yaml_get(map, "between_nodes"), "\"between_nodes\"",
+                              &network->between_nodes, error) &&
+                    yaml_seconds(yaml_get(map, "startup"), &network->startup_seconds, error));
+}
+
 /* A list, or one text that blanks divide, as on a `module load` line. */
 static bool read_words(const struct yaml_node *node, struct arena *arena, struct text_list *words,
                        struct error *error)
@@ -257,7 +282,7 @@ static bool read_site(const struct yaml_node *root, struct site *site, struct er
     static const char *const keys[] = {
         "schema",          "name",        "description", "node",  SHARED_KEYS, "stages",
         "max_queued_jobs", "time_margin", "scratch",     "setup", "modules",   "env",
-        "launcher",        NULL,
+        "launcher",        "network",     NULL,
     };
     const struct yaml_node *schema = yaml_get(root, "schema");
     const char *description = NULL;
@@ -275,6 +300,7 @@ static bool read_site(const struct yaml_node *root, struct site *site, struct er
            yaml_int(yaml_get(root, "max_queued_jobs"), 1, MOST_JOBS, &site->max_queued_jobs,
                     error) &&
            yaml_seconds(yaml_get(root, "time_margin"), &site->time_margin_seconds, error) &&
+           read_network(yaml_get(root, "network"), &site->network, error) &&
            read_environment(root, site, error) &&
            read_launcher(yaml_get(root, "launcher"), site, error);
 }

@@ -3,6 +3,7 @@
 #ifndef EVENARM_SCHEMAS_SITE_SITE_H
 #define EVENARM_SCHEMAS_SITE_SITE_H
 
+#include "schemas/base/network.h"
 #include "schemas/yaml/yaml.h"
 
 #define SITE_SCHEMA "evenarm.site/1"
@@ -50,6 +51,7 @@ struct site {
 
     int node_cores;            /* 0 if not given */
     int64_t node_memory_bytes; /* 0 if not given */
+    struct network network;
     struct site_stage stages[STAGE_COUNT];
     int max_queued_jobs;        /* of the user's, pending or running; 0 for no cap */
     double time_margin_seconds; /* kept free at the end of a cell's job; 0 for the default */

@@ -1,0 +1,345 @@
+/* `evenarm-engine plan`: predicts a run's metrics, and ranks the geometries of a cluster. */
+#include "engine/cli/plan_report.h"
+#include "engine/cli/result.h"
+#include "engine/plan/admission.h"
+#include "schemas/base/memory_limit.h"
+#include "schemas/base/number.h"
+#include "schemas/site/site.h"
+
+#include <math.h>
+#include <omp.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_NODE_CORES = 4096,
+    REHEARSED_WORLD = 64, /* a cheap run in a world this small is repeated in it */
+};
+
+/* What MPI adds to a process, with OpenMPI's shared memory. */
+#define MPI_PROCESS_BYTES (13.0 * 1024 * 1024)
+
+/* Shared memory and InfiniBand, for a site that gives no figures. */
+static const struct network usual_network = {{0.5e-6, 4e9}, {2e-6, 10e9}, 0.4};
+
+struct plan {
+    struct request request;
+    struct survey_options pilots;
+    const char *site_name;
+    bool choose;
+    int64_t ranks, nodes, max_nodes, node_cores, node_bytes, shown; /* 0 if not given */
+    struct network network;
+    double process_bytes;
+};
+
+enum {
+    KEY_RANKS = 0x200,
+    KEY_NODES,
+    KEY_SITE,
+    KEY_CHOOSE,
+    KEY_MAX_NODES,
+    KEY_NODE_CORES,
+    KEY_NODE_MEMORY,
+    KEY_TOP,
+    KEY_EXACT,
+    KEY_PILOT_SHARE,
+    KEY_PILOT_TIME,
+    KEY_PILOT_MEMORY,
+    KEY_PILOT_MAX_WEIGHT,
+};
+
+static const struct argp_option options[] = {
+    {0, 0, 0, 0, "Where it would run:", 4},
+    {"ranks", KEY_RANKS, "N", 0, "Ranks in all (default: 1)", 0},
+    {"nodes", KEY_NODES, "N", 0, "Nodes that they are spread over (default: as few as hold them)",
+     0},
+    {"site", KEY_SITE, "SITE", 0, "Take the node, the node limit and the network from a site", 0},
+    {"node-cores", KEY_NODE_CORES, "N", 0, "A node's cores (default: the site's, or those here)",
+     0},
+    {"node-memory", KEY_NODE_MEMORY, "SIZE", 0, "A node's memory (default: likewise)", 0},
+    {"choose", KEY_CHOOSE, 0, 0,
+     "Rank the geometries, and predict for the best. --nodes, --ranks, --threads, --partitions and "
+     "--routing then restrict the search",
+     0},
+    {"max-nodes", KEY_MAX_NODES, "N", 0,
+     "Choose among 1 to N nodes (default: the site's limit, or 1)", 0},
+    {"top", KEY_TOP, "N", 0, "Show the best N geometries (default: 5)", 0},
+    {0, 0, 0, 0, "The pilots, which are runs under harsher limits:", 5},
+    {"pilot-share", KEY_PILOT_SHARE, "PERCENT", 0,
+     "Of the run's work that they may do (default: 18)", 0},
+    {"pilot-time", KEY_PILOT_TIME, "TIME", 0, "The most that they take (default: 60s)", 0},
+    {"pilot-memory", KEY_PILOT_MEMORY, "SIZE", 0, "The most that one allocates (default: 2GiB)", 0},
+    {"pilot-max-weight", KEY_PILOT_MAX_WEIGHT, "W", 0, "Give none a higher weight limit", 0},
+    {"exact", KEY_EXACT, 0, 0,
+     "End with the problem's own limits, if time and memory allow, so that the counts are exact",
+     0},
+    {0},
+};
+
+static bool read_size(const char *option, const char *text, int64_t *bytes, struct error *error)
+{
+    return (number_parse_bytes(text, bytes) && *bytes > 0) ||
+           error_set(error, STATUS_BAD_INPUT, "%s takes a size such as 512M or 4GiB, not \"%s\"",
+                     option, text);
+}
+
+static error_t parse_pilot_option(int key, const char *text, struct survey_options *pilots,
+                                  struct error *error)
+{
+    int64_t whole = 0;
+    bool ok = true;
+    switch (key) {
+    case KEY_EXACT:
+        pilots->cheap_effort = INFINITY;
+        break;
+    case KEY_PILOT_SHARE:
+        ok = option_whole("--pilot-share", text, 1, 100, &whole, error);
+        pilots->share = (double)whole / 100;
+        break;
+    case KEY_PILOT_TIME:
+        ok = (number_parse_seconds(text, &pilots->most_seconds) && pilots->most_seconds > 0) ||
+             error_set(error, STATUS_BAD_INPUT,
+                       "--pilot-time takes a time such as 30s or 5m, not \"%s\"", text);
+        break;
+    case KEY_PILOT_MEMORY:
+        ok = read_size("--pilot-memory", text, &pilots->most_bytes, error);
+        break;
+    case KEY_PILOT_MAX_WEIGHT:
+        ok = option_whole("--pilot-max-weight", text, 1, INT32_MAX, &whole, error);
+        pilots->max_weight = (int)whole;
+        break;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+    return ok ? 0 : EINVAL;
+}
+
+static error_t parse_option(int key, char *text, struct argp_state *state)
+{
+    struct plan *plan = state->input;
+    struct error *error = plan->request.error;
+    bool ok = true;
+    plan->choose |= key == KEY_CHOOSE || key == KEY_MAX_NODES || key == KEY_TOP;
+    switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &plan->request;
+        break;
+    case KEY_CHOOSE:
+        break;
+    case KEY_SITE:
+        plan->site_name = text;
+        break;
+    case KEY_RANKS:
+        ok = option_whole("--ranks", text, 1, JOB_MAX_WORLD, &plan->ranks, error);
+        break;
+    case KEY_NODES:
+        ok = option_whole("--nodes", text, 1, CHOICE_MAX_NODES, &plan->nodes, error);
+        break;
+    case KEY_MAX_NODES:
+        ok = option_whole("--max-nodes", text, 1, CHOICE_MAX_NODES, &plan->max_nodes, error);
+        break;
+    case KEY_NODE_CORES:
+        ok = option_whole("--node-cores", text, 1, MOST_NODE_CORES, &plan->node_cores, error);
+        break;
+    case KEY_NODE_MEMORY:
+        ok = read_size("--node-memory", text, &plan->node_bytes, error);
+        break;
+    case KEY_TOP:
+        ok = option_whole("--top", text, 1, CHOICE_MAX_SHOWN, &plan->shown, error);
+        break;
+    default:
+        return parse_pilot_option(key, text, &plan->pilots, error);
+    }
+    return ok ? 0 : EINVAL;
+}
+
+static const struct argp argp = {
+    .options = options,
+    .parser = parse_option,
+    .args_doc = "PROBLEM",
+    .doc = "Predicts the metrics of 'evenarm-engine run' with the same options, in one process and "
+           "with little memory. Each is exact or has a range.\v"
+           "Examples:\n"
+           "  evenarm-engine plan ising.json --max-weight 14 --ops gradient\n"
+           "  evenarm-engine plan ising.json --ops energy --layout retained --ranks 32\n"
+           "  evenarm-engine plan ising.json --max-weight 16 --site deucalion --max-nodes 4",
+    .children = (const struct argp_child[]){{.argp = &request_argp}, {0}},
+};
+
+static int64_t first_given(int64_t value, int64_t otherwise)
+{
+    return value ? value : otherwise;
+}
+
+static bool read_site(struct plan *plan, struct error *error)
+{
+    struct site *site = site_load(plan->site_name, error);
+    if (!site)
+        return false;
+    const struct site_stage *stage = &site->stages[STAGE_CELL];
+    plan->node_cores = first_given(plan->node_cores, site->node_cores);
+    plan->node_bytes = first_given(plan->node_bytes, site->node_memory_bytes);
+    plan->node_bytes =
+        first_given(plan->node_bytes, stage->memory_per_cpu_bytes * plan->node_cores);
+    plan->max_nodes =
+        first_given(plan->max_nodes, (int64_t)fmin(stage->max_nodes, CHOICE_MAX_NODES));
+    plan->network = site->network;
+    bool ok = (plan->node_cores > 0 && plan->node_cores <= MOST_NODE_CORES) ||
+              error_at(error, (struct place){.file = site->path},
+                       "planning needs a node of 1 to %d cores; add \"node: {cores: N}\", or give "
+                       "--node-cores",
+                       MOST_NODE_CORES);
+    site_destroy(site);
+    return ok;
+}
+
+/* Without a word about the node, it is like this machine, and holds any number of ranks. */
+static bool find_node(struct plan *plan, struct error *error)
+{
+    if (plan->site_name && !read_site(plan, error))
+        return false;
+    if (!plan->choose && !plan->nodes && plan->node_cores) {
+        int64_t each = plan->node_cores / first_given(plan->request.job.threads, 1);
+        plan->nodes = (first_given(plan->ranks, 1) - 1) / first_given(each, 1) + 1;
+    }
+    if (!plan->node_cores) {
+        plan->node_cores = omp_get_num_procs();
+        plan->node_bytes = first_given(
+            plan->node_bytes, first_given(memory_limit_find("").bytes, memory_installed()));
+    }
+    return true;
+}
+
+/* What `run` would choose. In a search, this only checks the options. */
+static bool settle_geometry(const struct plan *plan, struct geometry *geometry, struct error *error)
+{
+    const struct job_options *job = &plan->request.job;
+    *geometry = (struct geometry){(uint32_t)first_given(plan->nodes, 1),
+                                  (uint32_t)first_given(plan->ranks, 1), job->threads,
+                                  job->partitions, .layout = layout_find(job->layout, error)};
+    struct routing routing;
+    if (!geometry->layout || !routing_init(&routing, job->routing, 1, error))
+        return false;
+    geometry->routing = routing.kind;
+    if (!plan->choose && geometry->nodes > geometry->ranks)
+        return error_set(error, STATUS_BAD_INPUT, "%u nodes need at least as many --ranks",
+                         geometry->nodes);
+    int64_t threads = getenv("OMP_NUM_THREADS") && !plan->site_name
+                          ? omp_get_max_threads()
+                          : plan->node_cores / geometry_ranks_per_node(geometry);
+    if (!geometry->threads)
+        geometry->threads = (uint32_t)fmin(fmax((double)threads, 1), JOB_MAX_THREADS);
+    if (!geometry->partitions)
+        geometry->partitions = job_default_partitions(geometry->ranks, geometry->threads);
+    return (uint64_t)geometry->ranks * geometry->partitions <= JOB_MAX_WORLD ||
+           error_set(error, STATUS_BAD_INPUT,
+                     "%u ranks of %u partitions are more than the limit of %d in all",
+                     geometry->ranks, geometry->partitions, JOB_MAX_WORLD);
+}
+
+static struct network complete_network(struct network network)
+{
+    if (network.within_node.bandwidth == 0)
+        network.within_node = usual_network.within_node;
+    if (network.between_nodes.bandwidth == 0)
+        network.between_nodes = usual_network.between_nodes;
+    if (network.startup_seconds == 0)
+        network.startup_seconds = usual_network.startup_seconds;
+    return network;
+}
+
+static bool choose(const struct plan *plan, struct speeds *speeds, struct geometry *geometry,
+                   struct choice *choice, struct error *error)
+{
+    const struct job_options *job = &plan->request.job;
+    const struct choice_request request = {
+        .max_nodes = (uint32_t)first_given(plan->max_nodes, first_given(plan->nodes, 1)),
+        .node_cores = (uint32_t)plan->node_cores,
+        .node_bytes = (double)plan->node_bytes,
+        .rank_bytes = (double)job->memory_limit,
+        .process_bytes = plan->process_bytes + MPI_PROCESS_BYTES,
+        .layout = geometry->layout,
+        .nodes = (uint32_t)plan->nodes,
+        .ranks = (uint32_t)plan->ranks,
+        .threads = job->threads,
+        .partitions = job->partitions,
+        .routing = job->routing,
+        .shown = (size_t)first_given(plan->shown, 5),
+    };
+    if (!choice_make(speeds, &request, choice, error))
+        return false;
+    *geometry = choice->best[0].geometry;
+    return true;
+}
+
+static bool predict(const struct plan *plan, struct speeds *speeds, struct plan_report *report,
+                    json_t *result, struct error *error)
+{
+    struct choice choice;
+    if (plan->choose && !choose(plan, speeds, &report->geometry, &choice, error))
+        return false;
+    const struct geometry *geometry = &report->geometry;
+    const struct estimate_request request = {
+        .geometry = *geometry,
+        .process_bytes = plan->process_bytes + (geometry->ranks > 1 ? MPI_PROCESS_BYTES : 0),
+        .rehearse = isinf(plan->pilots.cheap_effort) || geometry_world(geometry) <= REHEARSED_WORLD,
+    };
+    struct plan_report whole = *report;
+    whole.choice = plan->choose ? &choice : NULL;
+    if (!estimate_make(speeds, &request, &whole.estimate, error) ||
+        !plan_report_add(&whole, result, error))
+        return false;
+    if (!plan->request.json_path || strcmp(plan->request.json_path, "-") != 0)
+        plan_report_print(&whole);
+    int64_t limit = plan->request.job.memory_limit;
+    return result_write(&plan->request, result, error) &&
+           (limit == 0 || admission_foresee(speeds->survey, geometry, limit, error));
+}
+
+static bool make_plan(struct plan *plan, struct error *error)
+{
+    struct request *request = &plan->request;
+    struct plan_report report = {0};
+    if (!result_check_paths(request, error) || !find_node(plan, error) ||
+        !settle_geometry(plan, &report.geometry, error))
+        return false;
+    double start = thread_seconds();
+    struct problem *problem = request_load(request, error);
+    bool loaded = problem && request_bind(request, problem, error);
+    struct speeds speeds = {.network = complete_network(plan->network),
+                            .load_seconds = thread_seconds() - start};
+    plan->process_bytes = (double)memory_resident();
+    plan->pilots.task = request_task(request);
+    json_t *result = loaded ? result_create(request, problem, error) : NULL;
+    struct survey *survey = result ? survey_create(problem, &plan->pilots, error) : NULL;
+    if (result && !survey && error->status == STATUS_INCOMPLETE)
+        (void)error_prefix(error, "raise --pilot-time, --pilot-memory or --pilot-max-weight");
+    speeds.survey = survey;
+    report.speeds = &speeds;
+    report.measured = plan->network;
+    bool ok = survey && predict(plan, &speeds, &report, result, error);
+    survey_destroy(survey);
+    json_decref(result);
+    problem_destroy(problem);
+    return ok;
+}
+
+static bool plan_command(const struct ranks *ranks, int argc, char **argv, struct error *error)
+{
+    struct plan plan = {.request.error = error,
+                        .pilots = {.share = 0.18,
+                                   .cheap_effort = SURVEY_CHEAP_EFFORT,
+                                   .most_seconds = 60,
+                                   .most_bytes = INT64_C(2) << 30U,
+                                   .max_weight = NO_MAX_WEIGHT}};
+    if (!command_parse(ranks, &argp, argc, argv, &plan, error))
+        return false;
+    request_complete(&plan.request);
+    /* Under a launcher the first rank answers, for as many ranks as there are. */
+    if (ranks->count > 1 && !plan.choose)
+        plan.ranks = first_given(plan.ranks, ranks->count);
+    return ranks_agree(ranks, ranks->rank != 0 || make_plan(&plan, error), error);
+}
+
+const struct command command_plan = {
+    "plan", "Predict a run's memory and time, or choose a geometry", true, plan_command};

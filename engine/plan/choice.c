@@ -1,0 +1,224 @@
+#include "engine/plan/choice.h"
+
+#include "schemas/base/array.h"
+#include "schemas/base/number.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    /* Fewer partitions than this to a thread lose the cache, which the timing does not model. */
+    LEAST_PARTITIONS_A_THREAD = 8,
+    MOST_PARTITIONS_A_THREAD = 64,
+    EVERY_NODE_COUNT_UP_TO = 64, /* and from there on, steps of a sixteenth of an octave's start */
+};
+
+struct search {
+    struct speeds *speeds;
+    const struct choice_request *request;
+    struct candidate *candidates;
+    size_t count;
+    size_t capacity;
+    bool failed;
+};
+
+static void add_routings(struct search *search, struct geometry geometry)
+{
+    const char *wanted = search->request->routing;
+    const enum routing_kind kinds[] = {ROUTING_LINEAR, ROUTING_SCATTER};
+    if ((uint64_t)geometry.ranks * geometry.partitions > JOB_MAX_WORLD)
+        return;
+    for (size_t i = 0; i < ARRAY_COUNT(kinds); i++) {
+        geometry.routing = kinds[i];
+        if (wanted && strcmp(wanted, geometry_routing_name(&geometry)) != 0)
+            continue;
+        search->failed |= !ARRAY_RESERVE(search->candidates, search->capacity, search->count + 1);
+        if (!search->failed)
+            search->candidates[search->count++] = (struct candidate){
+                geometry, .seconds = timing_lower_bound(search->speeds, &geometry)};
+    }
+}
+
+static void add_partitions(struct search *search, struct geometry geometry)
+{
+    geometry.partitions = search->request->partitions;
+    if (geometry.partitions) {
+        add_routings(search, geometry);
+        return;
+    }
+    /* In a world too large for the least, the most that fit. */
+    uint32_t most = job_default_partitions(geometry.ranks, geometry.threads);
+    for (uint32_t count = 1; count <= MOST_PARTITIONS_A_THREAD * geometry.threads; count *= 2) {
+        geometry.partitions = count;
+        if (count >= LEAST_PARTITIONS_A_THREAD * geometry.threads || count == most)
+            add_routings(search, geometry);
+    }
+}
+
+/* A node's cores are split evenly over its ranks, whose number divides them or is a power of two:
+ * 16 ranks on 28 cores leave some idle, but give each partition a single partner. */
+static void add_nodes(struct search *search, uint32_t nodes)
+{
+    const struct choice_request *request = search->request;
+    uint32_t cores = request->node_cores;
+    for (uint32_t each = 1; each <= cores; each++) {
+        struct geometry geometry = {nodes, nodes * each,
+                                    request->threads ? request->threads : cores / each,
+                                    .layout = request->layout};
+        bool even = cores % each == 0 || (each & (each - 1)) == 0;
+        if ((request->ranks ? geometry.ranks == request->ranks : even) &&
+            each * geometry.threads <= cores && geometry.threads <= JOB_MAX_THREADS)
+            add_partitions(search, geometry);
+    }
+}
+
+static void list_candidates(struct search *search)
+{
+    const struct choice_request *request = search->request;
+    for (uint32_t nodes = 1, step = 1; nodes <= request->max_nodes; nodes++) {
+        if (nodes > EVERY_NODE_COUNT_UP_TO && nodes > 32 * step)
+            step *= 2;
+        if (request->nodes ? nodes == request->nodes
+                           : nodes % step == 0 || nodes == request->max_nodes)
+            add_nodes(search, nodes);
+    }
+}
+
+/* Of two that take equally long, the smaller comes first. */
+static int compare_candidates(const void *first, const void *second)
+{
+    const struct candidate *one = first;
+    const struct candidate *other = second;
+    const double differences[] = {
+        one->seconds - other->seconds,
+        (double)one->geometry.nodes - other->geometry.nodes,
+        (double)one->geometry.ranks - other->geometry.ranks,
+        (double)one->geometry.partitions - other->geometry.partitions,
+        (double)other->geometry.routing - one->geometry.routing,
+    };
+    for (size_t i = 0; i < ARRAY_COUNT(differences); i++)
+        if (differences[i] != 0)
+            return differences[i] < 0 ? -1 : 1;
+    return 0;
+}
+
+static void enter(struct choice *choice, const struct candidate *candidate, size_t most)
+{
+    if (choice->count < most)
+        choice->count++;
+    else if (compare_candidates(candidate, &choice->best[most - 1]) >= 0)
+        return;
+    choice->best[choice->count - 1] = *candidate;
+    qsort(choice->best, choice->count, sizeof *choice->best, compare_candidates);
+}
+
+static bool fits(const struct search *search, struct candidate *candidate)
+{
+    const struct choice_request *request = search->request;
+    double bytes =
+        footprint_of(search->speeds->survey, OUTLOOK_HIGH, &candidate->geometry, -1).most_bytes;
+    candidate->node_bytes =
+        geometry_ranks_per_node(&candidate->geometry) * (bytes + request->process_bytes);
+    return (request->node_bytes == 0 || candidate->node_bytes <= request->node_bytes) &&
+           (request->rank_bytes == 0 || bytes <= request->rank_bytes);
+}
+
+static bool cost_in_order(struct search *search, struct choice *choice, struct error *error)
+{
+    size_t most = search->request->shown;
+    double least_bytes = INFINITY;
+    qsort(search->candidates, search->count, sizeof *search->candidates, compare_candidates);
+    for (size_t i = 0; i < search->count; i++) {
+        struct candidate *candidate = &search->candidates[i];
+        if (choice->count == most && candidate->seconds > choice->best[most - 1].seconds)
+            break;
+        if (!fits(search, candidate)) {
+            choice->too_large++;
+            least_bytes = fmin(least_bytes, candidate->node_bytes);
+            continue;
+        }
+        if (!timing_of(search->speeds, OUTLOOK_LIKELY, &candidate->geometry, &candidate->timing,
+                       error))
+            return false;
+        candidate->seconds = timing_total(&candidate->timing);
+        choice->costed++;
+        enter(choice, candidate, most);
+    }
+    return choice->count > 0 ||
+           error_set(error, STATUS_INCOMPLETE,
+                     "none of the %zu geometries surely fits in memory; the smallest may need %s "
+                     "on a node. Allow more nodes, or truncate harder",
+                     search->count, number_format_bytes(least_bytes).text);
+}
+
+static bool search_space(struct speeds *speeds, const struct choice_request *request,
+                         struct choice *choice, struct error *error)
+{
+    struct search search = {.speeds = speeds, .request = request};
+    list_candidates(&search);
+    *choice = (struct choice){.candidates = search.count};
+    bool ok = (!search.failed || error_no_memory(error)) &&
+              (search.count > 0 ||
+               error_set(error, STATUS_BAD_INPUT,
+                         "no geometry on at most %u nodes of %u cores has those nodes, ranks, "
+                         "threads and partitions",
+                         request->max_nodes, request->node_cores)) &&
+              cost_in_order(&search, choice, error);
+    free(search.candidates);
+    return ok;
+}
+
+bool choice_make(struct speeds *speeds, const struct choice_request *request, struct choice *choice,
+                 struct error *error)
+{
+    struct choice_request open = *request;
+    open.nodes = open.ranks = open.threads = open.partitions = 0;
+    open.routing = NULL;
+    open.shown = 1;
+    bool restricted = request->nodes || request->ranks || request->threads || request->partitions ||
+                      request->routing;
+    /* A restriction may also name a geometry that the open space lacks, and that alone fits. */
+    bool has_optimum = restricted && search_space(speeds, &open, choice, error);
+    struct candidate optimum = has_optimum ? choice->best[0] : (struct candidate){0};
+    if (!search_space(speeds, request, choice, error))
+        return false;
+    choice->restricted = restricted;
+    choice->optimum =
+        has_optimum && optimum.seconds < choice->best[0].seconds ? optimum : choice->best[0];
+    return true;
+}
+
+double choice_gap(const struct choice *choice)
+{
+    return choice->best[0].seconds / choice->optimum.seconds - 1;
+}
+
+static bool surely_fits(const struct survey *survey, const struct geometry *geometry, double bytes)
+{
+    return footprint_of(survey, OUTLOOK_HIGH, geometry, -1).most_bytes <= bytes;
+}
+
+bool choice_find_fit(const struct survey *survey, double bytes, struct geometry *geometry)
+{
+    for (struct geometry wider = *geometry; wider.ranks <= JOB_MAX_WORLD;
+         wider.ranks *= 2, wider.nodes *= 2) {
+        struct geometry trial = wider;
+        /* The world keeps its size where it can, since a larger one has more metadata. */
+        trial.partitions = (uint32_t)fmax(geometry_world(geometry) / (double)wider.ranks, 1);
+        struct geometry sparse = trial;
+        sparse.layout = &layout_sparse;
+        struct geometry plain = sparse;
+        plain.routing = ROUTING_LINEAR;
+        plain.partitions =
+            (uint32_t)fmin(trial.partitions, job_default_partitions(trial.ranks, trial.threads));
+        const struct geometry *trials[] = {&trial, &sparse, &plain};
+        for (size_t i = 0; i < ARRAY_COUNT(trials); i++) {
+            if (surely_fits(survey, trials[i], bytes)) {
+                *geometry = *trials[i];
+                return true;
+            }
+        }
+    }
+    return false;
+}

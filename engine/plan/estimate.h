@@ -1,0 +1,35 @@
+/* The metrics that `run` would report, predicted under the same names. */
+#ifndef EVENARM_ENGINE_PLAN_ESTIMATE_H
+#define EVENARM_ENGINE_PLAN_ESTIMATE_H
+
+#include "engine/plan/timing.h"
+
+enum {
+    ESTIMATE_MAX_FIGURES = 40,
+    /* Up to this world an exact survey can be repeated in it, which counts the occupied slots. */
+    ESTIMATE_MAX_REHEARSED_WORLD = 4096,
+};
+
+struct figure {
+    char name[32];
+    bool exact;
+    double values[OUTLOOK_COUNT];
+};
+
+struct estimate {
+    struct figure figures[ESTIMATE_MAX_FIGURES];
+    size_t count;
+    struct timing timing; /* the likely one */
+    double peak_bytes[OUTLOOK_COUNT];
+};
+
+struct estimate_request {
+    struct geometry geometry;
+    double process_bytes; /* of a rank, besides what it allocates */
+    bool rehearse;
+};
+
+bool estimate_make(struct speeds *speeds, const struct estimate_request *request,
+                   struct estimate *estimate, struct error *error);
+
+#endif

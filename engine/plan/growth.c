@@ -1,0 +1,67 @@
+#include "engine/plan/growth.h"
+
+#include <math.h>
+
+/* The slope usually loses this share of itself each time the count grows e-fold. A few rungs show
+ * the bend only roughly, so a part of theirs is added to that. */
+#define USUAL_FADE 0.025
+#define OWN_FADE_WEIGHT 0.4
+
+/* How far the slope may be off. */
+#define SLOPE_DOUBT 0.08
+
+/* Counts stay finite, whatever is asked. */
+#define MOST_FOLDS 100.0
+
+struct curve {
+    double slope; /* at the last point */
+    double bend;  /* what the slope loses over a unit of position */
+};
+
+static double slope_between(struct growth_point from, struct growth_point to)
+{
+    return fmax(log(fmax(to.count, 1) / fmax(from.count, 1)) / (to.position - from.position), 0);
+}
+
+double growth_fade(const struct growth_point *points, size_t count)
+{
+    const struct growth_point *last = &points[count - 1];
+    const struct growth_point *early = count > 3 ? last - 2 : last - 1;
+    double slope = slope_between(last[-1], *last);
+    double apart = (last->position + last[-1].position - early->position - early[-1].position) / 2;
+    double lost = fmax(slope_between(early[-1], *early) - slope, 0) / apart;
+    return slope > 0 ? USUAL_FADE * slope + OWN_FADE_WEIGHT * lost / slope : 0;
+}
+
+/* The step before the last counts too: single steps go up and down, since a circuit of few angles
+ * has coefficients of few sizes. */
+static struct curve fit(const struct growth_point *last, double fade)
+{
+    double slope = (slope_between(last[-1], *last) + slope_between(last[-2], *last)) / 2;
+    double behind = (2 * last->position - last[-1].position - last[-2].position) / 4;
+    return (struct curve){slope * exp(-fade * behind), slope * fade};
+}
+
+static double follow(struct curve curve, double distance)
+{
+    if (curve.bend > 0)
+        distance = fmin(distance, curve.slope / curve.bend);
+    return exp(fmin(distance * (curve.slope - curve.bend * distance / 2), MOST_FOLDS));
+}
+
+void growth_extend(const struct growth_point *points, size_t count, double target, double fade,
+                   double *counts)
+{
+    struct growth_point last = points[count - 1];
+    double distance = target - last.position;
+    struct curve likely = fit(&points[count - 1], fade);
+    struct curve low = {likely.slope * (1 - SLOPE_DOUBT), 3 * likely.bend};
+    struct curve high = {likely.slope, 0};
+    /* A ladder that has gone flat may only be between two sizes of coefficient. */
+    high.slope = fmax(high.slope, fmax(slope_between(points[count - 2], last),
+                                       slope_between(points[0], last) / 2));
+    high.slope *= 1 + SLOPE_DOUBT;
+    counts[OUTLOOK_LOW] = last.count * follow(low, distance);
+    counts[OUTLOOK_LIKELY] = last.count * follow(likely, distance);
+    counts[OUTLOOK_HIGH] = last.count * follow(high, distance);
+}

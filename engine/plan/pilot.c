@@ -1,0 +1,174 @@
+#include "engine/plan/pilot.h"
+
+#include "engine/job/state.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <time.h>
+
+/* Building a graph begins with a propagation, so one pilot serves for both. This much of that part
+ * is left without the writing of the tape. */
+#define UNTAPED_SHARE 0.88
+
+enum {
+    OFFERS_A_STEP = 12,
+    ROWS_AN_OFFER = 100,
+};
+
+double workload_effort(const double *counts)
+{
+    return counts[COUNT_OFFERS] + counts[COUNT_ROW_STEPS] / ROWS_AN_OFFER +
+           counts[COUNT_STEPS] * OFFERS_A_STEP;
+}
+
+double thread_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+struct watch {
+    struct job *job;
+    struct pilot *pilot;
+    double last_gate_seconds;
+};
+
+static void raise_to(double *most, double value)
+{
+    *most = fmax(*most, value);
+}
+
+static void watch_step(struct watch *watch, const struct gate *gate)
+{
+    const struct job *job = watch->job;
+    struct workload *work = &watch->pilot->work;
+    double rows = 0;
+    double offers = -work->counts[COUNT_OFFERS];
+    for (uint32_t local = 0; local < job->world.partitions; local++) {
+        rows += operator_store(&job->share, local)->count;
+        offers += (double)operator_store(&job->share, local)->offered;
+    }
+    work->counts[COUNT_STEPS]++;
+    work->counts[COUNT_TURNS] += step_kind_of(gate) == STEP_ROTATE;
+    work->counts[COUNT_ROW_STEPS] += rows;
+    work->counts[COUNT_OFFERS] += offers;
+    raise_to(&work->counts[COUNT_MOST_ROWS], rows);
+    raise_to(&work->counts[COUNT_MOST_OFFERS], offers);
+    profile_add(&work->rows, rows);
+    profile_add(&work->offers, offers);
+}
+
+static void watch_gate(const struct job_progress *progress, void *context)
+{
+    struct watch *watch = context;
+    struct job *job = watch->job;
+    struct pilot *pilot = watch->pilot;
+    struct ledger *ledger = &job->world.ledger;
+    const struct store *first = operator_store(&job->share, 0);
+    if ((double)first->steps > pilot->work.counts[COUNT_STEPS])
+        watch_step(watch, &job->problem->gates[progress->gate_count - progress->gates_done]);
+    raise_to(&pilot->store_bytes, (double)ledger->terms.live);
+    pilot->scratch_bytes = (double)ledger->scratch.live;
+    pilot->columns = first->column_count;
+    if (progress->gates_done == progress->gate_count)
+        watch->last_gate_seconds = thread_seconds();
+    /* The ledger's failure is the one way to end a run from outside. */
+    if (workload_effort(pilot->work.counts) > pilot->order.most_effort)
+        ledger_refuse(ledger, REFUSED_BY_LIMIT, ledger->live);
+}
+
+static bool count_graph(const struct graph *graph, struct pilot *pilot, struct error *error)
+{
+    struct graph_census census = graph_count(graph);
+    double *counts = pilot->work.counts;
+    uint32_t size = graph->world->size;
+    size_t layers = graph_shard(graph, 0)->layer_count;
+    counts[COUNT_ENDPOINTS] = (double)census.endpoints;
+    counts[COUNT_SCALINGS] = (double)census.scalings;
+    counts[COUNT_NODES] = (double)census.nodes;
+    counts[COUNT_PAYLOAD_BYTES] = (double)census.payload_bytes;
+    counts[COUNT_LAYERS] = (double)layers;
+    pilot->occupied_slots = (double)census.occupied_slots;
+    struct slot *slots = calloc(size, sizeof *slots);
+    if (!slots)
+        return error_no_memory(error);
+    for (size_t layer = 0; layer < layers; layer++) {
+        double endpoints = 0;
+        for (uint32_t local = 0; local < size; local++) {
+            uint32_t count = graph->layout->read(
+                graph_shard(graph, local), graph_core(graph, local, layer), layer, size, slots);
+            for (uint32_t i = 0; i < count; i++)
+                endpoints += slots[i].count;
+        }
+        profile_add(&pilot->work.endpoints, endpoints);
+        raise_to(&counts[COUNT_MOST_ENDPOINTS], endpoints);
+    }
+    free(slots);
+    return true;
+}
+
+static bool evolve(struct watch *watch, bool with_graph, struct error *error)
+{
+    struct job *job = watch->job;
+    struct pilot *pilot = watch->pilot;
+    double value = 0;
+    double start = watch->last_gate_seconds = thread_seconds();
+    if (!(with_graph ? job_build_graph(job, error) : job_propagate(job, &value, error)))
+        return false;
+    double seconds = thread_seconds() - start;
+    pilot->seconds[JOB_BUILD_GRAPH] = with_graph ? seconds : 0;
+    pilot->seconds[JOB_PROPAGATE] =
+        with_graph ? UNTAPED_SHARE * (watch->last_gate_seconds - start) : seconds;
+    pilot->operator_bytes = (double)job->world.ledger.terms.live;
+    raise_to(&pilot->store_bytes, pilot->operator_bytes);
+    pilot->work.counts[COUNT_TERMS] = (double)operator_count(&job->share);
+    raise_to(&pilot->work.counts[COUNT_MOST_ROWS], pilot->work.counts[COUNT_TERMS]);
+    pilot->work.counts[COUNT_SITES] = job->share.atlas.count;
+    return !with_graph || count_graph(&job->graph, pilot, error);
+}
+
+static bool replay(struct watch *watch, enum job_operation operation, struct error *error)
+{
+    struct job *job = watch->job;
+    const struct problem *problem = job->problem;
+    double *gradient = calloc(problem->parameter_count + 1, sizeof *gradient);
+    if (!gradient)
+        return error_no_memory(error);
+    double start = thread_seconds();
+    bool ok = operation == JOB_ENERGY
+                  ? job_energy(job, problem->parameters, NULL, error)
+                  : job_gradient(job, problem->parameters, NULL, gradient, error);
+    watch->pilot->seconds[operation] = thread_seconds() - start;
+    watch->pilot->peak_bytes[operation] = (double)job->costs[operation].peak_bytes;
+    free(gradient);
+    return ok;
+}
+
+bool pilot_run(const struct problem *problem, const struct task *task, struct pilot_order order,
+               struct pilot *pilot, struct error *error)
+{
+    double start = thread_seconds();
+    *pilot = (struct pilot){.order = order};
+    struct problem harsher = *problem;
+    harsher.truncation = order.limits;
+    struct watch watch = {.pilot = pilot};
+    const struct job_options options = {
+        .partitions = order.partitions,
+        .threads = 1,
+        .layout = layout_sparse.name,
+        .routing = order.routing,
+        .no_prune = task->no_prune,
+        .portable = task->portable,
+        .memory_limit = order.most_bytes,
+        .progress = watch_gate,
+        .context = &watch,
+    };
+    watch.job = job_create(&harsher, &options, MPI_COMM_NULL, error);
+    bool ok = watch.job && evolve(&watch, task->operations[JOB_BUILD_GRAPH], error);
+    for (enum job_operation operation = JOB_ENERGY; operation < JOB_OPERATION_COUNT; operation++)
+        ok = ok && (!task->operations[operation] || replay(&watch, operation, error));
+    job_destroy(watch.job);
+    pilot->spent_seconds = thread_seconds() - start;
+    return ok;
+}

@@ -1,0 +1,75 @@
+/* A pilot is a real run of the core, in this process and on one thread, under harsher limits than
+ * the problem's. Every size and speed that the planner uses comes from one. */
+#ifndef EVENARM_ENGINE_PLAN_PILOT_H
+#define EVENARM_ENGINE_PLAN_PILOT_H
+
+#include "engine/job/job.h"
+#include "engine/plan/profile.h"
+
+/* What a run does, whatever its geometry. Those from COUNT_SITES on are bounded by the circuit. */
+enum count {
+    COUNT_TERMS,       /* at the end */
+    COUNT_MOST_ROWS,   /* held at once, dead ones included */
+    COUNT_ROW_STEPS,   /* rows, summed over the steps */
+    COUNT_OFFERS,      /* summed over the steps */
+    COUNT_MOST_OFFERS, /* in one step */
+    COUNT_ENDPOINTS,
+    COUNT_MOST_ENDPOINTS, /* in one layer */
+    COUNT_SCALINGS,
+    COUNT_NODES,
+    COUNT_PAYLOAD_BYTES,
+    COUNT_SITES, /* that the operator reaches */
+    COUNT_STEPS, /* gates that may touch it */
+    COUNT_TURNS, /* those of them that are rotations */
+    COUNT_LAYERS,
+    COUNT_KINDS,
+};
+
+struct workload {
+    double counts[COUNT_KINDS];
+    struct profile rows;      /* by step */
+    struct profile offers;    /* by step */
+    struct profile endpoints; /* by layer */
+};
+
+/* What a propagation costs, in offers. Budgets are kept in these rather than in seconds, so that
+ * the same question gets the same pilots on every machine and under any load. */
+double workload_effort(const double *counts);
+
+/* The operations of a run, and the options that change what they do. */
+struct task {
+    bool operations[JOB_OPERATION_COUNT];
+    bool no_prune;
+    bool portable;
+};
+
+struct pilot_order {
+    struct truncation limits;
+    uint32_t partitions;
+    const char *routing;
+    double most_effort; /* past either of these the pilot is given up */
+    int64_t most_bytes;
+};
+
+struct pilot {
+    struct pilot_order order;
+    struct workload work;
+    double store_bytes;   /* the terms with their indices, at most */
+    double scratch_bytes; /* all else at the last gate, the tape included */
+    double columns;       /* of a partition's store */
+    double operator_bytes;
+    double occupied_slots;
+    double peak_bytes[JOB_OPERATION_COUNT]; /* of the replays */
+    double seconds[JOB_OPERATION_COUNT];    /* of processor time, which load does not stretch */
+    double spent_seconds;
+};
+
+/* A pilot that is given up is an error of STATUS_INCOMPLETE. Its effort and `spent_seconds` are
+ * still set. */
+bool pilot_run(const struct problem *problem, const struct task *task, struct pilot_order order,
+               struct pilot *pilot, struct error *error);
+
+/* The processor time of the calling thread. */
+double thread_seconds(void);
+
+#endif

@@ -1,0 +1,55 @@
+/* What the real run will do, learned from a ladder of pilots that stops well short of it.
+ *
+ * The ladder halves min_coeff from rung to rung. It raises max_weight instead if the problem has no
+ * min_coeff, or if pilots must stay below the problem's weight. A run that is cheap enough is
+ * simply made, and then the counts are exact. */
+#ifndef EVENARM_ENGINE_PLAN_SURVEY_H
+#define EVENARM_ENGINE_PLAN_SURVEY_H
+
+#include "engine/plan/growth.h"
+#include "engine/plan/pilot.h"
+
+enum {
+    SURVEY_MAX_PILOTS = 48,
+    SURVEY_PARTITIONS = 4, /* of the ladder's pilots, which all use linear routing */
+};
+
+/* About half a second. */
+#define SURVEY_CHEAP_EFFORT 8e6
+
+struct survey;
+
+struct survey_options {
+    struct task task;
+    double share;        /* of the run's effort that the pilots may take */
+    double cheap_effort; /* a run of no more than this is made in full; INFINITY for any */
+    double most_seconds;
+    int64_t most_bytes;
+    int max_weight; /* of any pilot, or NO_MAX_WEIGHT */
+    /* Asked whenever there is a new estimate; true ends the ladder. May be NULL. */
+    bool (*enough)(const struct survey *survey, void *context);
+    void *context;
+};
+
+struct survey {
+    const struct problem *problem;
+    struct survey_options options;
+    struct pilot pilots[SURVEY_MAX_PILOTS]; /* the rungs, harshest first */
+    size_t pilot_count;
+    bool by_weight;
+    bool exact; /* the last pilot had the problem's own limits */
+    struct workload outlooks[OUTLOOK_COUNT];
+    double spent_effort;
+    double spent_seconds;
+};
+
+/* `problem` must outlive it. Fails, as incomplete, if the options allow too few pilots to say
+ * anything. Free with survey_destroy(). */
+struct survey *survey_create(const struct problem *problem, const struct survey_options *options,
+                             struct error *error);
+void survey_destroy(struct survey *survey);
+
+/* The pilot nearest to the real run. */
+const struct pilot *survey_last(const struct survey *survey);
+
+#endif

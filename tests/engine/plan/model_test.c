@@ -1,0 +1,99 @@
+/* The planner's pure parts, and its search against costing everything. */
+#include "engine/plan/choice.h"
+#include "tests/engine/helpers.h"
+
+#include <math.h>
+
+TestSuite(plan_model);
+
+static void extend(const double *counts, double distance, double *outlooks)
+{
+    struct growth_point points[4];
+    for (size_t i = 0; i < 4; i++)
+        points[i] = (struct growth_point){(double)i, counts[i]};
+    growth_extend(points, 4, 3 + distance, growth_fade(points, 4), outlooks);
+}
+
+Test(plan_model, a_power_law_lies_in_the_range)
+{
+    double outlooks[OUTLOOK_COUNT];
+    extend((double[]){100, 200, 400, 800}, 3, outlooks);
+    cr_assert(outlooks[OUTLOOK_LOW] < outlooks[OUTLOOK_LIKELY]);
+    cr_assert_float_eq(outlooks[OUTLOOK_LIKELY], 6400, 640);
+    cr_assert(outlooks[OUTLOOK_HIGH] > 6400);
+}
+
+Test(plan_model, a_bending_count_never_falls_and_a_far_one_stays_finite)
+{
+    double outlooks[OUTLOOK_COUNT];
+    extend((double[]){100, 1000, 2000, 2100}, 500, outlooks);
+    cr_assert(outlooks[OUTLOOK_LOW] >= 2100);
+    cr_assert(outlooks[OUTLOOK_LIKELY] < 4000);
+    cr_assert(isfinite(outlooks[OUTLOOK_HIGH]));
+}
+
+Test(plan_model, occupancy_agrees_with_throwing_items)
+{
+    enum {
+        CELLS = 64
+    };
+    struct profile profile = {0};
+    uint64_t seed = 7;
+    double occupied = 0;
+    for (uint32_t items = 1; items < 300; items++) {
+        uint64_t cells = 0;
+        for (uint32_t i = 0; i < items; i++)
+            cells |= UINT64_C(1) << random_next(&seed) % CELLS;
+        occupied += __builtin_popcountll(cells);
+        profile_add(&profile, items);
+    }
+    cr_assert_float_eq(profile_occupied(&profile, CELLS) / occupied, 1, 0.02);
+    cr_assert_float_eq(profile_occupied(&profile, 1), 299, 1e-9);
+}
+
+static struct survey *small_survey(struct problem *problem)
+{
+    struct error error;
+    problem->truncation.max_weight = 6;
+    const struct survey_options options = {.task.operations[JOB_PROPAGATE] = true,
+                                           .cheap_effort = INFINITY,
+                                           .most_seconds = 600,
+                                           .max_weight = NO_MAX_WEIGHT};
+    struct survey *survey = survey_create(problem, &options, &error);
+    cr_assert(survey && survey->exact, "%s", error.message);
+    return survey;
+}
+
+Test(plan_model, the_lazy_search_finds_what_costing_everything_finds)
+{
+    struct error error;
+    struct problem *problem =
+        problem_load(test_source("campaigns/problems/kicked-ising.json"), &error);
+    struct survey *survey = small_survey(problem);
+    /* As if the run were long, so that many nodes are worth their start-up. */
+    survey->pilots[survey->pilot_count - 1].seconds[JOB_PROPAGATE] = 1000;
+    struct speeds speeds = {survey, {{1e-6, 4e9}, {1e-4, 1e8}, 0.4}, .load_seconds = 0};
+    struct choice_request request = {3, 4, .layout = &layout_sparse, .shown = CHOICE_MAX_SHOWN};
+    struct choice all;
+    struct choice lazy;
+    cr_assert(choice_make(&speeds, &request, &all, &error));
+    cr_assert_eq(all.costed, all.candidates);
+    for (size_t i = 0; i < all.count; i++)
+        cr_assert(timing_lower_bound(&speeds, &all.best[i].geometry) <= all.best[i].seconds);
+    request.shown = 2;
+    cr_assert(choice_make(&speeds, &request, &lazy, &error));
+    cr_assert(lazy.costed < all.costed);
+    cr_assert(lazy.best[0].seconds == all.best[0].seconds);
+    cr_assert(lazy.best[1].seconds == all.best[1].seconds);
+
+    request.nodes = 1;
+    cr_assert(choice_make(&speeds, &request, &lazy, &error));
+    cr_assert(lazy.optimum.seconds == all.best[0].seconds);
+    cr_assert(choice_gap(&lazy) > 0.2);
+
+    request.node_bytes = 1000;
+    cr_assert_not(choice_make(&speeds, &request, &lazy, &error));
+    cr_assert_eq(error.status, STATUS_INCOMPLETE);
+    survey_destroy(survey);
+    problem_destroy(problem);
+}
