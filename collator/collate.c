@@ -2,6 +2,7 @@
 
 #include "collator/compare/compare.h"
 #include "collator/data/outline.h"
+#include "collator/predicted.h"
 #include "collator/reference.h"
 #include "collator/render/render.h"
 #include "collator/store/location.h"
@@ -170,6 +171,7 @@ static bool ingest_and_judge(struct collation *collation, struct error *error)
                error_set(error, STATUS_BAD_INPUT,
                          "the database disagrees with the campaign about this run; move it away "
                          "and collate again")) &&
+              (predictions_judge(report, collation->folder->path) || error_no_memory(error)) &&
               judge(report, collation->plan, &collation->reference, error) &&
               store_save_report(store, report, error);
     return store_end(store, ok, error);

@@ -15,6 +15,7 @@ void report_destroy(struct report *report)
     dataset_destroy(report->data);
     campaign_destroy(report->campaign);
     free(report->findings);
+    arena_release(&report->predictions.arena);
     arena_release(&report->arena);
     free(report);
 }

@@ -3,6 +3,7 @@
 #define EVENARM_COLLATOR_REPORT_H
 
 #include "collator/data/dataset.h"
+#include "schemas/prediction/prediction.h"
 
 #include <jansson.h>
 
@@ -55,6 +56,9 @@ struct report {
     struct finding *findings;
     size_t finding_count;
     size_t finding_capacity;
+    struct predictions predictions;
+    struct prediction_outcome *outcomes; /* see predicted.h */
+    size_t outcome_count;
     struct arena arena;
 };
 

@@ -1,5 +1,6 @@
 /* A report as an evenarm.verdict/1. What is undefined is null. */
 #include "collator/compare/compare.h"
+#include "collator/predicted.h"
 #include "collator/report.h"
 #include "schemas/base/array.h"
 #include "schemas/base/json.h"
@@ -139,6 +140,24 @@ static json_t *cell_json(const struct report *report, size_t index)
                      json_count(cell->planned), "obtained", json_count(cell->obtained));
 }
 
+static json_t *outcome_json(const struct report *report, size_t index)
+{
+    const struct prediction_outcome *outcome = &report->outcomes[index];
+    const struct predicted_metric *metric = outcome->metric;
+    const struct member members[] = {
+        {"cell", json_text_or_null(outcome->prediction->cell)},
+        {"arm", json_text_or_null(outcome->prediction->arm)},
+        {"metric", json_text_or_null(metric->name)},
+        {"predicted", json_real_or_null(metric->value)},
+        {"range", metric->ranged ? json_pack("[f,f]", metric->low, metric->high) : json_null()},
+        {"exact", json_boolean(metric->exact)},
+        {"measured", json_real_or_null(outcome->measured)},
+        {"missed", json_boolean(outcome->missed)},
+        {"fingerprint", json_text_or_null(outcome->prediction->fingerprint)},
+    };
+    return object_of(members, ARRAY_COUNT(members));
+}
+
 json_t *report_verdict(const struct report *report)
 {
     const struct dataset *data = report->data;
@@ -158,6 +177,7 @@ json_t *report_verdict(const struct report *report)
         {"assertions", array_of(report, report->assertion_count, assertion_json)},
         {"findings", array_of(report, report->finding_count, finding_json)},
         {"notes", array_of(report, set->note_count, note_json)},
+        {"predictions", array_of(report, report->outcome_count, outcome_json)},
     };
     return object_of(members, ARRAY_COUNT(members));
 }

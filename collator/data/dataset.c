@@ -55,6 +55,18 @@ const struct dataset_launch *dataset_first_launch(const struct dataset_cell *cel
     return NULL;
 }
 
+size_t dataset_series_reals(const struct dataset_cell *cell, size_t arm, size_t metric,
+                            double *values)
+{
+    size_t count = 0;
+    struct value value;
+    for (size_t i = 0; i < cell->rep_count; i++)
+        if (cell->reps[i].counted &&
+            dataset_launch_value(cell->reps[i].launches[arm], metric, &value))
+            values[count++] = value_to_double(value);
+    return count;
+}
+
 bool dataset_launch_value(const struct dataset_launch *launch, size_t metric, struct value *value)
 {
     size_t low = 0;

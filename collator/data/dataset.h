@@ -92,6 +92,7 @@ struct dataset_series {
     size_t rank_count;
     const struct dataset_file *files; /* likewise */
     size_t file_count;
+    const struct prediction *prediction; /* the report's, or NULL */
 };
 
 struct dataset_cell {
@@ -159,6 +160,11 @@ const char *dataset_find_setting(const struct dataset_setting *settings, size_t 
 
 /* The arm's launch in the first counted rep that has one, or NULL. */
 const struct dataset_launch *dataset_first_launch(const struct dataset_cell *cell, size_t arm);
+
+/* The arm's values of a metric in the counted reps, and their number. `values` has room for one
+ * from every rep. */
+size_t dataset_series_reals(const struct dataset_cell *cell, size_t arm, size_t metric,
+                            double *values);
 
 /* False if `launch` is NULL, `metric` is DATASET_NONE, or the launch lacks that metric. */
 bool dataset_launch_value(const struct dataset_launch *launch, size_t metric, struct value *value);

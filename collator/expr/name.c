@@ -2,7 +2,9 @@
 #include "collator/expr/tree.h"
 
 #include "schemas/base/text.h"
+#include "schemas/prediction/prediction.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,8 +19,8 @@ enum owner {
 
 struct meaning {
     enum owner owner;
-    size_t arm; /* of OWNER_NAMED_ARM */
-    bool is_config;
+    size_t arm;          /* of OWNER_NAMED_ARM */
+    const char *section; /* "config" or one of the predicted ones; NULL for a metric */
     const char *field;
 };
 
@@ -32,13 +34,19 @@ static const char *cell_variable(const struct dataset_cell *cell, const char *na
     return dataset_find_setting(cell->variables, cell->variable_count, name);
 }
 
+static bool is_section(const char *word)
+{
+    return same(word, "config") || same(word, "predicted") || same(word, "predicted_low") ||
+           same(word, "predicted_high");
+}
+
 static enum owner owner_of_word(const char *word)
 {
     if (same(word, "cell"))
         return OWNER_CELL;
     if (same(word, "baseline"))
         return OWNER_BASELINE;
-    return same(word, "arm") || same(word, "config") ? OWNER_SCOPE_ARM : OWNER_UNKNOWN;
+    return same(word, "arm") || is_section(word) ? OWNER_SCOPE_ARM : OWNER_UNKNOWN;
 }
 
 static struct meaning meaning_of(const struct node *name, const struct dataset *data, size_t cell)
@@ -53,9 +61,10 @@ static struct meaning meaning_of(const struct node *name, const struct dataset *
     }
     meaning.arm = dataset_find_arm(data, name->parts[0]);
     meaning.owner = meaning.arm != DATASET_NONE ? OWNER_NAMED_ARM : owner_of_word(name->parts[0]);
-    meaning.is_config = same(name->parts[name->part_count - 2], "config") &&
-                        (name->part_count == 3 || meaning.owner == OWNER_SCOPE_ARM);
-    if (name->part_count > 2 && (!meaning.is_config || meaning.owner == OWNER_CELL))
+    const char *section = name->parts[name->part_count - 2];
+    if (is_section(section) && (name->part_count == 3 || meaning.owner == OWNER_SCOPE_ARM))
+        meaning.section = section;
+    if (name->part_count > 2 && (!meaning.section || meaning.owner == OWNER_CELL))
         meaning.owner = OWNER_UNKNOWN;
     return meaning;
 }
@@ -129,12 +138,34 @@ static bool launch_fact(const struct dataset_launch *launch, const char *field, 
     return true;
 }
 
+static bool predicted_value(const struct dataset *data, const struct dataset_launch *launch,
+                            struct meaning meaning, struct value *value, struct error *error)
+{
+    const struct prediction *prediction = data->cells[launch->cell].series[launch->arm].prediction;
+    const struct predicted_metric *metric = prediction_find(prediction, meaning.field);
+    double real = 0;
+    if (metric)
+        real = same(meaning.section, "predicted_low")    ? metric->low
+               : same(meaning.section, "predicted_high") ? metric->high
+                                                         : metric->value;
+    else if (prediction && same(meaning.field, "planning_seconds"))
+        real = prediction->planning_seconds;
+    else
+        return error_set(error, STATUS_FAILED, "arm \"%s\" has no prediction of \"%s\"",
+                         data->arms[launch->arm].name, meaning.field);
+    bool whole = real == floor(real) && fabs(real) <= 0x1p53;
+    *value = whole ? value_integer((int64_t)real) : value_real(real);
+    return true;
+}
+
 static bool launch_value(const struct dataset *data, const struct dataset_launch *launch,
                          struct meaning meaning, struct value *value, struct error *error)
 {
     const char *arm = data->arms[launch->arm].name;
     const char *field = meaning.field;
-    if (meaning.is_config) {
+    if (meaning.section && !same(meaning.section, "config"))
+        return predicted_value(data, launch, meaning, value, error);
+    if (meaning.section) {
         const char *text = dataset_find_setting(launch->config, launch->config_count, field);
         if (!text)
             return error_set(error, STATUS_FAILED, "arm \"%s\" has no config \"%s\"", arm, field);

@@ -21,10 +21,11 @@ enum built_in {
     BUILT_IN_PLACEMENT,
     BUILT_IN_IDENTITIES,
     BUILT_IN_MACHINES,
+    BUILT_IN_PREDICTIONS,
 };
 
-static const char *const built_in_names[] = {"comparisons", "arms",       "checks",
-                                             "placement",   "identities", "machines"};
+static const char *const built_in_names[] = {"comparisons", "arms",     "checks",     "placement",
+                                             "identities",  "machines", "predictions"};
 
 struct composer {
     struct document *document;
@@ -130,6 +131,9 @@ static void add_built_in(const struct composer *composer, enum built_in which, c
     case BUILT_IN_IDENTITIES:
         table_fill_identities(&table, report->data);
         break;
+    case BUILT_IN_PREDICTIONS:
+        table_fill_predictions(&table, report);
+        break;
     case BUILT_IN_MACHINES:
         table_fill_machines(&table, report->data);
         break;
@@ -170,6 +174,7 @@ static void compose_for_programs(const struct composer *composer)
     add_built_in(composer, report->comparisons->count > 0 ? BUILT_IN_COMPARISONS : BUILT_IN_ARMS,
                  NULL);
     add_declared_tables(composer);
+    add_built_in(composer, BUILT_IN_PREDICTIONS, "Predictions");
     if (report->assertion_count > 0 || !report->complete)
         add_built_in(composer, BUILT_IN_CHECKS, NULL);
 }
@@ -203,6 +208,7 @@ static void compose_page(struct composer *composer)
     document_head_since(document, before, "Assertions");
     add_heading(composer, "Tables");
     add_tables(composer);
+    add_built_in(composer, BUILT_IN_PREDICTIONS, "Predictions");
     if (!data->paired)
         return;
     add_heading(composer, "Placement");
@@ -233,6 +239,7 @@ bool compose_report(struct document *document, const struct report *report,
     }
     document_add_assertions(document, report, true, false);
     add_tables(&composer);
+    add_built_in(&composer, BUILT_IN_PREDICTIONS, "Predictions");
     document_add_remarks(document, report);
     return true;
 }

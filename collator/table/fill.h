@@ -26,6 +26,9 @@ void table_fill_arms(struct table *table, const struct report *report);
 /* Assertions and findings, for formats that hold only tables. */
 void table_fill_checks(struct table *table, const struct report *report);
 
+/* Has no columns if the run has no predictions. */
+void table_fill_predictions(struct table *table, const struct report *report);
+
 void table_fill_placement(struct table *table, const struct dataset *data);
 void table_fill_identities(struct table *table, const struct dataset *data);
 void table_fill_machines(struct table *table, const struct dataset *data);

@@ -29,6 +29,7 @@ extern const struct command command_status;
 extern const struct command command_cancel;
 extern const struct command command_collate;
 extern const struct command command_import;
+extern const struct command command_plan;
 extern const struct command command_query;
 extern const struct command command_history;
 extern const struct command command_job;

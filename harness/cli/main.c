@@ -9,9 +9,9 @@
 
 /* In the order of --help. */
 static const struct command *const commands[] = {
-    &command_ab,      &command_init,   &command_run,     &command_doctor, &command_submit,
-    &command_status,  &command_cancel, &command_collate, &command_import, &command_query,
-    &command_history, &command_job,    &command_rank,
+    &command_ab,     &command_init,    &command_plan,   &command_run,     &command_doctor,
+    &command_submit, &command_status,  &command_cancel, &command_collate, &command_import,
+    &command_query,  &command_history, &command_job,    &command_rank,
 };
 
 enum status command_fail(const struct error *error)

@@ -1,5 +1,6 @@
 /* `evenarm run`: measures a campaign on this machine, or in this allocation, and collates it. */
 #include "harness/cli/command.h"
+#include "harness/cli/foresight.h"
 #include "harness/cli/measure.h"
 #include "schemas/campaign/campaign.h"
 #include "schemas/site/site.h"
@@ -16,6 +17,7 @@ struct arguments {
     const char *campaign;
     const char *site;
     struct measure_request request;
+    struct forecast_options forecast;
 };
 
 static const struct argp_option options[] = {
@@ -32,6 +34,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
     switch (key) {
     case ARGP_KEY_INIT:
         state->child_inputs[0] = &arguments->request.output;
+        state->child_inputs[1] = &arguments->forecast;
         return 0;
     case 'o':
         arguments->request.run.folder = text;
@@ -62,7 +65,8 @@ static error_t parse(int key, char *text, struct argp_state *state)
 
 static enum status run(int argc, char **argv)
 {
-    const struct argp_child children[] = {{&output_argp, 0, "The report:", 1}, {0}};
+    const struct argp_child children[] = {
+        {&output_argp, 0, "The report:", 1}, {&foresight_argp, 0, "Predictions:", 2}, {0}};
     const struct argp argp = {
         .options = options,
         .parser = parse,
@@ -92,8 +96,16 @@ static enum status run(int argc, char **argv)
         run_options->folder = folder;
     struct run_outcome outcome;
     bool ready = campaign && (site || !arguments.site) && (folder || error_no_memory(&error));
+    struct forecast *forecast = NULL;
+    arguments.forecast.site = site;
+    arguments.forecast.folder = run_options->folder;
+    arguments.forecast.messages = stderr;
+    if (ready && !arguments.request.dry_run)
+        ready = foresight_prepare(campaign, &arguments.forecast, &forecast, &error);
+    run_options->forecast = forecast;
     enum status status =
         ready ? measure_and_report(&arguments.request, &outcome) : command_fail(&error);
+    forecast_destroy(forecast);
     free(folder);
     site_destroy(site);
     campaign_destroy(campaign);

@@ -1,6 +1,7 @@
 #include "harness/slurm/submit.h"
 #include "collator/collate.h"
 #include "harness/cli/command.h"
+#include "harness/cli/foresight.h"
 #include "harness/process/process.h"
 #include "harness/run/run.h"
 #include "harness/slurm/queue.h"
@@ -19,6 +20,7 @@ struct arguments {
     bool dry_run;
     bool wait;
     bool no_precheck;
+    struct forecast_options forecast;
 };
 
 enum {
@@ -48,6 +50,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 {
     struct arguments *arguments = state->input;
     switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &arguments->forecast;
+        return 0;
     case KEY_SITE:
         arguments->site = value;
         return 0;
@@ -95,6 +100,7 @@ static const struct argp parser = {
         "  evenarm submit study.yaml --site gridunesp --dry-run\n"
         "  evenarm submit study.yaml --site my-cluster.yaml --out results\n"
         "  evenarm submit study.yaml --site generic --out results --wait",
+    .children = (const struct argp_child[]){{&foresight_argp, 0, "Predictions:", 1}, {0}},
 };
 
 static bool copy_out(const char *folder, const char *name, const char *destination,
@@ -177,7 +183,7 @@ static enum status submit_loaded(const struct submit_options *submit,
 
 static enum status run(int argc, char **argv)
 {
-    struct arguments arguments = {0};
+    struct arguments arguments = {.forecast = {.queued = true, .messages = stderr}};
     if (argp_parse(&parser, argc, argv, 0, NULL, &arguments) != 0)
         return STATUS_BAD_INPUT;
     struct error error;
@@ -185,18 +191,24 @@ static enum status run(int argc, char **argv)
     struct site *site = campaign ? site_load(arguments.site, &error) : NULL;
     enum status status = STATUS_OK;
     char *folder = arguments.out ? strdup(arguments.out) : run_default_folder(arguments.campaign);
-    if (site && (folder || error_no_memory(&error)) && collate_check_campaign(campaign, &error)) {
+    struct forecast *forecast = NULL;
+    arguments.forecast.site = site;
+    arguments.forecast.folder = folder;
+    if (site && (folder || error_no_memory(&error)) && collate_check_campaign(campaign, &error) &&
+        foresight_prepare(campaign, &arguments.forecast, &forecast, &error)) {
         struct submit_options submit = {
             .campaign = campaign,
             .site = site,
             .folder = folder,
             .no_precheck = arguments.no_precheck,
+            .forecast = forecast,
             .messages = stderr,
         };
         status = submit_loaded(&submit, &arguments);
     } else {
         status = command_fail(&error);
     }
+    forecast_destroy(forecast);
     free(folder);
     site_destroy(site);
     campaign_destroy(campaign);

@@ -59,6 +59,9 @@ struct launch_plan *launch_plan_rep(const struct launch_setting *setting,
                                     const struct launch_cell *cell, int rep, struct arena *arena,
                                     struct error *error);
 
+/* Puts evenarm's own folder at the head of PATH. */
+void launch_lead_path(struct environment *variables, const char *own_folder);
+
 /* Our own environment with the plan's variables. Check its `failed`, and release it. */
 struct environment launch_environment(const struct launch_plan *plan);
 

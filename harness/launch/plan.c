@@ -34,7 +34,7 @@ static bool is_on_path(const char *folder, const char *path)
 }
 
 /* Moving a system folder to the front would hide the user's modules and virtual environment. */
-static void lead_path(struct environment *variables, const char *own_folder)
+void launch_lead_path(struct environment *variables, const char *own_folder)
 {
     const char *path = environment_get(variables, "PATH");
     if (!path)
@@ -63,7 +63,7 @@ static bool plan_variables(const struct launch_setting *setting, struct launch_p
         environment_set(&variables, "OMP_NUM_THREADS", "%d", plan->shape.threads);
     environment_set(&variables, "PWD", "%s", plan->order.directory);
     environment_apply(&variables, (const char *const *)declared);
-    lead_path(&variables, setting->own_folder);
+    launch_lead_path(&variables, setting->own_folder);
     environment_set(&variables, "EVENARM_ARM", "%s", scope->arm->name);
     environment_set(&variables, "EVENARM_CELL", "%s", scope->cell->name);
     environment_set(&variables, "EVENARM_REP", "%d", scope->rep);

@@ -1,6 +1,7 @@
 #include "harness/run/run.h"
 
 #include "collator/compare/stopping.h"
+#include "harness/forecast/forecast.h"
 #include "harness/process/interrupt.h"
 #include "harness/run/lock.h"
 #include "harness/run/session.h"
@@ -171,6 +172,7 @@ static bool open_and_measure(struct session *session, struct error *error)
     session->folder = run_folder_create(options->folder, session->campaign, error);
     session->setting.run_folder = session->folder ? session->folder->path : NULL;
     bool measured = session->folder && check_destinations(options->destinations, error) &&
+                    forecast_store(options->forecast, session->folder->path, error) &&
                     measure(session, error);
     /* The meter goes first, so that the next run never meets a launch of this one. */
     instruments_destroy(session->instruments);

@@ -1,6 +1,7 @@
 #include "harness/slurm/submit.h"
 
 #include "harness/build/build.h"
+#include "harness/forecast/forecast.h"
 #include "harness/run/run.h"
 #include "harness/slurm/client.h"
 #include "harness/slurm/precheck.h"
@@ -249,7 +250,9 @@ bool submit_campaign(const struct submit_options *options, struct error *error)
 {
     struct submission submission = {.options = options, .lock = -1};
     bool ok = begin(&submission, error) && ask_cluster(options, error) &&
-              create_run(&submission, error) && plan_jobs(&submission, error);
+              create_run(&submission, error) &&
+              forecast_store(options->forecast, submission.path, error) &&
+              plan_jobs(&submission, error);
     if (ok && has_new_jobs(&submission))
         ok = keep_scripts(&submission, error) &&
              queue_submit(submission.ledger, &submission.chain, options->site->max_queued_jobs,

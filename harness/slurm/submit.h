@@ -11,7 +11,8 @@ struct submit_options {
     const struct campaign *campaign;
     const struct site *site;
     const char *folder;
-    bool no_precheck; /* do not ask Slurm whether it would run the jobs */
+    bool no_precheck;                /* do not ask Slurm whether it would run the jobs */
+    const struct forecast *forecast; /* stored before the first job; may be NULL */
     FILE *messages;
 };
 

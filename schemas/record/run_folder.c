@@ -5,6 +5,7 @@
 #include "schemas/base/array.h"
 #include "schemas/base/file.h"
 #include "schemas/base/json.h"
+#include "schemas/prediction/prediction.h"
 #include "schemas/record/members.h"
 
 #include <dirent.h>
@@ -170,8 +171,9 @@ static bool start(struct paths paths, const struct campaign *campaign, struct er
  */
 static bool never_began(struct run_folder *folder)
 {
-    static const char *const own[] = {CAMPAIGN_FILE, RUN_FILE,  RUN_BUILDS_FILE, "sources",
-                                      "allocations", "records", "logs"};
+    static const char *const own[] = {CAMPAIGN_FILE, RUN_FILE,         RUN_BUILDS_FILE,
+                                      "sources",     "allocations",    "records",
+                                      "logs",        PREDICTIONS_FILE, PREDICTIONS_INPUTS};
     struct text_list records;
     struct text_list allocations;
     struct error ignored;

@@ -5,6 +5,7 @@
  *     allocations/    ID.json
  *     records/        one file a launch
  *     logs/
+ *     predictions.json and prediction-inputs/, if anything was predicted
  *     builds.json     and sources/, if there are builds or test gates
  *
  * Every file appears whole or not at all, and no name is built from a user's text. Keeping two
