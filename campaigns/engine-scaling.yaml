@@ -1,4 +1,4 @@
-# Two threads, and two ranks, against one; and the portable kernels against those chosen at run time.
+# Two threads, and two ranks, against one.
 schema: evenarm.campaign/1
 name: engine-scaling
 reps: 6
@@ -10,7 +10,6 @@ arms:
   - {name: one}
   - {name: two threads, threads: 2}
   - {name: two ranks, ranks: 2}
-  - {name: portable, args: [--portable]}
 cells:
   - {name: hubbard, vars: {problem: hubbard, weight: 6}}
   - {name: kicked 10, vars: {problem: kicked-ising, weight: 10}}

@@ -1,7 +1,7 @@
-# As propagate.yaml, at weight 12. monoprop takes minutes for each launch, hence the few reps.
+# As propagate.yaml, at weight 12. monoprop takes minutes for a launch; raise `reps` for a verdict.
 schema: evenarm.campaign/1
 name: peers-propagate-12
-reps: 2
+reps: 1
 timeout: 20m
 correction: none
 arms:
