@@ -206,8 +206,8 @@ static void await_launches(off_t count)
 
 Test(fault, a_hundred_kills_lose_and_double_nothing)
 {
-    launches_write_campaign(
-        test_format("reps: %d\ncommand: printf . >> launching\n" TWO_ARMS, KILLED_REPS));
+    launches_write_campaign(test_format(
+        "reps: %d\npin: observe\ncommand: printf . >> launching\n" TWO_ARMS, KILLED_REPS));
     json_t *known = json_object();
     uint64_t seed = 9;
     int kills = 0;
