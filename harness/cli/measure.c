@@ -5,6 +5,45 @@
 
 #include <string.h>
 
+enum {
+    KEY_DB = 0x4100,
+    KEY_DRY_RUN,
+};
+
+static const struct argp_option options[] = {
+    {"out", 'o', "DIR", 0, "Keep the run in this folder, or resume it there", 0},
+    {"db", KEY_DB, "FILE", 0, "Collate into this database (default: DIR/results.db)", 0},
+    {"dry-run", KEY_DRY_RUN, NULL, 0, "Print every command, and run none", 0},
+    {0},
+};
+
+static error_t parse(int key, char *text, struct argp_state *state)
+{
+    struct measure_request *request = state->input;
+    switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &request->output;
+        return 0;
+    case 'o':
+        request->run.folder = text;
+        if (!text[0])
+            argp_error(state, "--out needs the name of a folder");
+        return 0;
+    case KEY_DB:
+        request->database = text;
+        return 0;
+    case KEY_DRY_RUN:
+        request->dry_run = true;
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+static const struct argp_child children[] = {{&output_argp, 0, "The report:", 1}, {0}};
+
+const struct argp measure_argp = {.options = options, .parser = parse, .children = children};
+
 /* A verdict that an earlier run left in one of these files must not pass for this run's. */
 static void report_stop(const struct measure_request *request, const struct error *cause)
 {

@@ -13,6 +13,10 @@ struct measure_request {
     struct output_options output;
 };
 
+/* An argp child with --out, --db, --dry-run and the report's options. Its input is a struct
+ * measure_request. */
+extern const struct argp measure_argp;
+
 /* Measures, collates and prints, errors included. Returns the exit status. */
 enum status measure_and_report(const struct measure_request *request, struct run_outcome *outcome);
 

@@ -17,8 +17,6 @@ enum {
     OPTION_WORKING_TREE,
     OPTION_STACK,
     OPTION_NULL,
-    OPTION_DB,
-    OPTION_DRY_RUN,
     OPTION_BUILD,
     OPTION_TEST,
     OPTION_MAX_REPS,
@@ -79,10 +77,6 @@ static const struct argp_option options[] = {
      "Compare these (default: wall_seconds,peak_rss_bytes)", 0},
     {"same-work", OPTION_SAME_WORK, "METRICS", 0, "Refuse to compare arms that differ in these", 0},
     {"margin", OPTION_MARGIN, "PERCENT", 0, "Call arms equivalent within this (default: 2%)", 0},
-    {NULL, 0, NULL, 0, "Records:", 5},
-    {"out", 'o', "DIR", 0, "Keep the run in this folder, or resume it there", 0},
-    {"db", OPTION_DB, "FILE", 0, "Add the run to this database", 0},
-    {"dry-run", OPTION_DRY_RUN, NULL, 0, "Print every command, and run none", 0},
     {0},
 };
 
@@ -149,18 +143,13 @@ static error_t parse(int key, char *text, struct argp_state *state)
     struct arguments *arguments = state->input;
     switch (key) {
     case ARGP_KEY_INIT:
-        state->child_inputs[0] = &arguments->request.output;
+        state->child_inputs[0] = &arguments->request;
         return 0;
     case ARGP_KEY_ARG:
         words_add(&arguments->commands, "%s", text);
         return 0;
     case 'n':
         words_add(&arguments->names, "%s", text);
-        return 0;
-    case 'o':
-        arguments->request.run.folder = text;
-        if (!text[0])
-            argp_error(state, "--out needs the name of a folder");
         return 0;
     case OPTION_REFS:
         arguments->refs = text;
@@ -173,12 +162,6 @@ static error_t parse(int key, char *text, struct argp_state *state)
         return 0;
     case OPTION_NULL:
         arguments->ab.null = true;
-        return 0;
-    case OPTION_DB:
-        arguments->request.database = text;
-        return 0;
-    case OPTION_DRY_RUN:
-        arguments->request.dry_run = true;
         return 0;
     default:
         return parse_setting(key, text, state);
@@ -235,7 +218,7 @@ static enum status measure_in_temporary(struct arguments *arguments)
 
 static enum status run(int argc, char **argv)
 {
-    const struct argp_child children[] = {{&output_argp, 0, "The report:", 6}, {0}};
+    const struct argp_child children[] = {{&measure_argp, 0, "Records:", 5}, {0}};
     const struct argp argp = {
         .options = options,
         .parser = parse,

@@ -9,8 +9,6 @@
 
 enum {
     OPTION_SITE = 256,
-    OPTION_DRY_RUN,
-    OPTION_DB,
 };
 
 struct arguments {
@@ -21,10 +19,7 @@ struct arguments {
 };
 
 static const struct argp_option options[] = {
-    {"out", 'o', "DIR", 0, "The run folder (default: results/NAME, after the campaign's file)", 0},
     {"site", OPTION_SITE, "SITE", 0, "Use this site's launcher, wrappers and variables", 0},
-    {"db", OPTION_DB, "FILE", 0, "Collate into this database (default: DIR/results.db)", 0},
-    {"dry-run", OPTION_DRY_RUN, NULL, 0, "Print every command, and run none", 0},
     {0},
 };
 
@@ -33,22 +28,11 @@ static error_t parse(int key, char *text, struct argp_state *state)
     struct arguments *arguments = state->input;
     switch (key) {
     case ARGP_KEY_INIT:
-        state->child_inputs[0] = &arguments->request.output;
+        state->child_inputs[0] = &arguments->request;
         state->child_inputs[1] = &arguments->forecast;
-        return 0;
-    case 'o':
-        arguments->request.run.folder = text;
-        if (!text[0])
-            argp_error(state, "--out needs the name of a folder");
         return 0;
     case OPTION_SITE:
         arguments->site = text;
-        return 0;
-    case OPTION_DB:
-        arguments->request.database = text;
-        return 0;
-    case OPTION_DRY_RUN:
-        arguments->request.dry_run = true;
         return 0;
     case ARGP_KEY_ARG:
         if (arguments->campaign)
@@ -66,7 +50,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
 static enum status run(int argc, char **argv)
 {
     const struct argp_child children[] = {
-        {&output_argp, 0, "The report:", 1}, {&foresight_argp, 0, "Predictions:", 2}, {0}};
+        {&measure_argp, 0, "Records:", 1}, {&foresight_argp, 0, "Predictions:", 2}, {0}};
     const struct argp argp = {
         .options = options,
         .parser = parse,
@@ -74,7 +58,8 @@ static enum status run(int argc, char **argv)
         .doc =
             "Measures every arm of a campaign in every cell, in paired reps, and reports. Run it "
             "again with the same folder to resume, or to try failed reps again. CAMPAIGN is a "
-            "file, or the name of a shipped campaign.\v"
+            "file, or the name of a shipped campaign. DIR is by default results/NAME, after the "
+            "campaign's file.\v"
             "Examples:\n"
             "  evenarm run graph-memory\n"
             "  evenarm run campaign.yaml --dry-run\n"
