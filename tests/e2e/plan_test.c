@@ -94,9 +94,10 @@ Test(plan, a_miss_is_reported_kept_and_replayed)
 
     expect_status(shell("evenarm plan c.yaml --json plan.json"), 0);
     if (shell("/usr/bin/python3 -c 'import jsonschema, yaml'").status == 0)
-        expect_status(shell("/usr/bin/python3 '%s' r/predictions.json verdict.json replay.json plan.json",
-                            test_source("tests/e2e/validate_formats.py")),
-                      0);
+        expect_status(
+            shell("/usr/bin/python3 '%s' r/predictions.json verdict.json replay.json plan.json",
+                  test_source("tests/e2e/validate_formats.py")),
+            0);
 
     scratch_write("r/predictions.json", "{");
     outcome = shell("evenarm collate r");
