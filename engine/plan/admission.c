@@ -13,7 +13,7 @@
 #define USABLE_SHARE 0.95
 
 #define PILOT_SHARE 0.08
-#define PILOT_SECONDS 20.0
+#define PILOT_SECONDS 10.0
 
 struct budget budget_find(MPI_Comm communicator, int64_t limit)
 {
@@ -138,7 +138,10 @@ static void refuse(const struct question *question, const struct survey *survey,
 
 bool admission_check(struct job *job, struct task task, struct budget budget, struct error *error)
 {
-    if (budget.bytes == 0)
+    /* Without a limit to extrapolate to, the pilots would climb until they cost as much as the run.
+     */
+    struct truncation limits = job->problem->truncation;
+    if (budget.bytes == 0 || (limits.max_weight < 0 && limits.min_coeff <= 0))
         return true;
     struct question question = question_of(job, task, budget);
     struct survey *survey = job->world.rank == 0 ? run_pilots(&question, true) : NULL;

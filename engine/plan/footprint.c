@@ -166,7 +166,7 @@ static void add_peaks(struct footprint *footprint, const struct survey *survey,
     for (enum job_operation operation = JOB_ENERGY; operation < JOB_OPERATION_COUNT; operation++) {
         if (!wanted[operation])
             continue;
-        double width = (operation == JOB_ENERGY ? 1 : 2) * sizeof(double);
+        double width = (operation == JOB_ENERGY ? 1.0 : 2.0) * sizeof(double);
         double numbers = fmax(pilot->peak_bytes[operation] - wiring_bytes(&from, width), 0) *
                          replay_numbers(to, operation) / replay_numbers(&from, operation);
         peaks[operation] = share * numbers + wiring_bytes(to, width);

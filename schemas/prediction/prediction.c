@@ -98,7 +98,7 @@ static bool prediction_from_json(const json_t *object, const char *name, struct 
         item->metrics =
             members_from_array(metric_members, json_object_get(object, "metrics"),
                                sizeof *item->metrics, name, arena, &item->metric_count, error);
-    return item->metrics && check_inputs(item, name, error);
+    return item->inputs && item->metrics && check_inputs(item, name, error);
 }
 
 bool predictions_from_json(const json_t *document, const char *name,
