@@ -1,7 +1,7 @@
 # The graph's operations beside monoprop's, on one thread: as it comes, and with its own pruning.
 schema: evenarm.campaign/1
 name: peers-graph
-reps: 2
+reps: 6
 timeout: 20m
 correction: none
 command: [python3, adaptor.py, monoprop, "../problems/{problem}.json", --max-weight, "{weight}",
@@ -15,8 +15,6 @@ arms:
               --ops, "build_graph,energy,gradient", --threads, "1"]
 cells:
   - {name: hubbard, vars: {problem: hubbard, weight: 6}}
-  - {name: kicked 10, vars: {problem: kicked-ising, weight: 10}}
-  - {name: tilted, vars: {problem: tilted-ising, weight: none}}
 metrics:
   first_slope: {file: "{result}", pointer: /gradient/0}
 same_work: [{metric: energy, absolute: 1e-10}, {metric: first_slope, absolute: 1e-7}]

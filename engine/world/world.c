@@ -62,7 +62,7 @@ static void reduce(const struct world *world, void *values, size_t count, MPI_Da
     MPI_Iallreduce(MPI_IN_PLACE, values, (int)count, type, operation, world->communicator,
                    &request);
     world_wait(&request, 1);
-}
+} /* NOLINT(clang-analyzer-optin.mpi.MPI-Checker): it does not know MPI_Testall() as a wait */
 
 static void explain_refusal(const struct world *world, struct error *error)
 {
