@@ -1,5 +1,5 @@
 # The study's largest cell, weight 14 at P = 512, on two cores, with `scatter` against `linear`.
-# Bytes repeat exactly, so one rep settles them; it supports no claim about times.
+# One rep is enough for the assertions, though not for a verdict between the two.
 schema: evenarm.campaign/1
 name: largest-cell
 reps: 1
