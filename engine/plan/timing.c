@@ -18,7 +18,7 @@ enum {
 static const double cache_powers[JOB_OPERATION_COUNT] = {1.13, 1.13, 1.13, 1.13};
 
 /* What each doubling of a rank's threads adds, since partitions move between their caches. */
-#define THREAD_LOSS 0.25
+#define THREAD_LOSS 0.15
 
 /* A visit gets dearer once a rank's partitions push each other out of the caches: by this for each
  * doubling of them, from FEW_PARTITIONS on. */
@@ -27,6 +27,11 @@ static const double cache_powers[JOB_OPERATION_COUNT] = {1.13, 1.13, 1.13, 1.13}
 /* Against a visit to a partition that has rows. */
 #define IDLE_VISIT 0.1
 #define BATCH_VISIT 0.25
+
+/* A probe fits in the caches and so misses what a large run pays for each partition that has rows
+ * at a gate: about the time of this many offers, and less in a run of fewer rows than these. */
+#define COLD_VISIT_OFFERS 50
+#define COLD_ROWS 1e6
 
 static const double time_doubts[OUTLOOK_COUNT] = {0.6, 1, 1.7};
 
@@ -168,6 +173,19 @@ static double thread_share(const struct workload *work, const struct geometry *g
     return alone + (1 - alone) * rounds / tasks * (1 + THREAD_LOSS * log2(threads));
 }
 
+static double visit_seconds(const struct speeds *speeds, const struct workload *work,
+                            const struct geometry *geometry, enum job_operation operation)
+{
+    const struct pilot *last = survey_last(speeds->survey);
+    double warm = extra_visits(work, geometry, operation) *
+                  speeds->visits[geometry_is_paired(geometry)].extra[operation];
+    double cold = profile_occupied(&work->rows, geometry_world(geometry)) -
+                  profile_occupied(&work->rows, FEW_PARTITIONS);
+    cold *= sqrt(fmin(work->counts[COUNT_MOST_ROWS] / COLD_ROWS, 1));
+    double offer_seconds = last->seconds[operation] / work_of(&last->work, operation);
+    return is_replay(operation) ? warm : fmax(warm, cold * COLD_VISIT_OFFERS * offer_seconds);
+}
+
 static double compute_seconds(const struct speeds *speeds, enum outlook outlook,
                               const struct geometry *geometry, enum job_operation operation)
 {
@@ -181,8 +199,7 @@ static double compute_seconds(const struct speeds *speeds, enum outlook outlook,
         serial_seconds(speeds->survey, outlook, operation) *
         (1 + sorted * speeds->sorting.extra[operation]) *
         profile_imbalance(is_replay(operation) ? &work->endpoints : &work->offers, ranks);
-    double visits =
-        extra_visits(work, geometry, operation) * speeds->visits[paired].extra[operation];
+    double visits = visit_seconds(speeds, work, geometry, operation);
     const struct layout *layout = geometry->layout;
     double world = geometry_world(geometry);
     double slots = layout->records_every_slot ? work->counts[COUNT_LAYERS] * world * world : 0;
