@@ -168,8 +168,7 @@ static double thread_share(const struct workload *work, const struct geometry *g
     double alone = is_replay(operation)
                        ? profile_share_below(&work->endpoints, ENDPOINTS_TO_SHARE * ranks)
                        : profile_share_below(&work->rows, ROWS_TO_SHARE * ranks);
-    /* Tasks differ a little, so that the last thread to finish is about half of one behind. */
-    double rounds = fmin(fmax(ceil(tasks / threads), tasks / threads + 0.5), tasks);
+    double rounds = ceil(tasks / threads);
     return alone + (1 - alone) * rounds / tasks * (1 + THREAD_LOSS * log2(threads));
 }
 
