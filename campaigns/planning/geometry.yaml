@@ -11,9 +11,9 @@ command: [evenarm-engine, run, "../problems/{problem}.json", --parameters, "{ang
           --routing, "{routing}", --partitions, "{partitions}"]
 
 arms:
-  - {name: 1x2x32, threads: 2, vars: {partitions: 32}}
-  - {name: 1x2x8, threads: 2, vars: {partitions: 8}}
   - {name: 1x2x16, threads: 2, vars: {partitions: 16}}
+  - {name: 1x2x8, threads: 2, vars: {partitions: 8}}
+  - {name: 1x2x32, threads: 2, vars: {partitions: 32}}
   - {name: 1x2x64, threads: 2, vars: {partitions: 64}}
   - {name: 2x1x8, ranks: 2, threads: 1, vars: {partitions: 8}}
   - {name: scatter 1x2x16, threads: 2, vars: {partitions: 16, routing: scatter}}

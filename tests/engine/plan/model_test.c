@@ -73,6 +73,10 @@ Test(plan_model, the_lazy_search_finds_what_costing_everything_finds)
     /* As if the run were long, so that many nodes are worth their start-up. */
     survey->pilots[survey->pilot_count - 1].seconds[JOB_PROPAGATE] = 1000;
     struct speeds speeds = {survey, {{1e-6, 4e9}, {1e-4, 1e8}, 0.4}, .load_seconds = 0};
+    /* Nothing is left to measure, so the ranking is the same on every machine. */
+    speeds.sorting = (struct speed_probe){true, {0.2}};
+    speeds.visits[0] = speeds.visits[1] = (struct speed_probe){true, {1e-7}};
+    speeds.write_seconds = speeds.read_seconds = 1e-10;
     struct choice_request request = {3, 4, .layout = &layout_sparse, .shown = CHOICE_MAX_SHOWN};
     struct choice all;
     struct choice lazy;
@@ -86,7 +90,7 @@ Test(plan_model, the_lazy_search_finds_what_costing_everything_finds)
     cr_assert(lazy.best[0].seconds == all.best[0].seconds);
     cr_assert(lazy.best[1].seconds == all.best[1].seconds);
 
-    request.nodes = 1;
+    request.ranks = request.threads = 1;
     cr_assert(choice_make(&speeds, &request, &lazy, &error));
     cr_assert(lazy.optimum.seconds == all.best[0].seconds);
     cr_assert(choice_gap(&lazy) > 0.2);
