@@ -46,7 +46,7 @@ Test(usage, completion_follows_the_help)
 Test(usage, every_command_has_examples_and_refuses_an_unknown_option)
 {
     const char *names = completions("evenarm ''");
-    expect_contains(names, "ab init run doctor");
+    expect_contains(names, "ab init plan run doctor");
     expect_status(shell("for name in %s; do evenarm help $name | grep -q \"^  .*evenarm $name\" || "
                         "exit 1; evenarm $name --no-such; [ $? = 2 ] || exit 1; done",
                         names),
