@@ -22,6 +22,26 @@ static struct {
     const char *folder;
 } current;
 
+#ifdef __SANITIZE_ADDRESS__
+#include <criterion/hooks.h>
+#include <sanitizer/lsan_interface.h>
+
+/* Criterion's runner leaks a timer now and then. It runs none of our code, so it alone is exempt.
+ */
+static bool is_runner;
+
+ReportHook(PRE_ALL)(struct criterion_test_set *tests)
+{
+    (void)tests;
+    is_runner = true;
+}
+
+__attribute__((visibility("default"))) int __lsan_is_turned_off(void)
+{
+    return is_runner;
+}
+#endif
+
 static const char *keep(char *text)
 {
     cr_assert_not_null(text);
@@ -54,6 +74,9 @@ void scratch_enter(void)
     setenv("XDG_CACHE_HOME", test_format("%s/.cache", current.folder), 1);
     setenv("OMPI_ALLOW_RUN_AS_ROOT", "1", 1);
     setenv("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1", 1);
+    /* GCC 12's leak checker at times misjudges the thread-local storage of a plugin, and crashes.
+     */
+    setenv("ASAN_OPTIONS", "intercept_tls_get_addr=0", 0);
     /* Left set, this would make a Criterion program started from here act as a worker. */
     unsetenv("BXFI_MAP");
     unsetenv("GITHUB_STEP_SUMMARY");
