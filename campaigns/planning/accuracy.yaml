@@ -28,10 +28,13 @@ cells:
     vars: {problem: tilted-ising, angles: "0.1,0.03,0.07", observable: Z9, weight: none, coeff: 2e-6}
   - name: hubbard
     vars: {problem: hubbard, angles: 0.15, observable: m100 m101, weight: 8, coeff: 2e-4}
-  # These two are cheap enough on a few partitions for a pilot to have their own limits.
+  # These three are cheap enough on a few partitions for a pilot to have their own limits.
   - name: retained
     vars: {problem: kicked-ising, angles: 0.7, observable: Z41, weight: 8, coeff: 5e-5,
            layout: retained, routing: scatter, partitions: 256}
+  - name: retained-512
+    vars: {problem: kicked-ising, angles: 0.75, observable: Z80, weight: 8, coeff: 5e-5,
+           layout: retained, routing: scatter, partitions: 512}
   - name: wide
     vars: {problem: hubbard, angles: 0.15, observable: m100 m101, weight: 6, coeff: 4e-4,
            layout: dense, partitions: 128}
@@ -46,7 +49,7 @@ assert:
       slot_layout_width_bytes == predicted.slot_layout_width_bytes and
       layer_core_width_bytes == predicted.layer_core_width_bytes
   - name: the graph's parts are exact
-    cells: [retained, wide]
+    cells: [retained, retained-512, wide]
     holds: >-
       graph_bytes == predicted.graph_bytes and payload_bytes == predicted.payload_bytes and
       slot_record_bytes == predicted.slot_record_bytes and

@@ -20,9 +20,9 @@ arms:
 
 cells:
   - name: kicked
-    vars: {problem: kicked-ising, angle: 0.65, observable: Z41, weight: 11, coeff: 7e-5}
-  - name: hubbard
-    vars: {problem: hubbard, angle: 0.15, observable: m100 m101, weight: 8, coeff: 1.5e-4}
+    vars: {problem: kicked-ising, angle: 0.72, observable: Z80, weight: 10, coeff: 6e-5}
+  - name: tilted
+    vars: {problem: tilted-ising, angle: "0.09,0.04,0.06", observable: Z18, weight: none, coeff: 6e-6}
 
 same_work: [terms]
 compare: [wall_seconds]
