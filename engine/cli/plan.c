@@ -12,8 +12,7 @@
 #include <string.h>
 
 enum {
-    MOST_NODE_CORES = 4096,
-    REHEARSED_WORLD = 64, /* a cheap run in a world this small is repeated in it */
+    MOST_NODE_CORES = 4096
 };
 
 /* What MPI adds to a process, with OpenMPI's shared memory. */
@@ -66,7 +65,7 @@ static const struct argp_option options[] = {
     {"top", KEY_TOP, "N", 0, "Show the best N geometries (default: 5)", 0},
     {0, 0, 0, 0, "The pilots, which are runs under harsher limits:", 5},
     {"pilot-share", KEY_PILOT_SHARE, "PERCENT", 0,
-     "Of the run's work that they may do (default: 18)", 0},
+     "Of the run's work that they may do (default: 15)", 0},
     {"pilot-time", KEY_PILOT_TIME, "TIME", 0, "The most that they take (default: 60s)", 0},
     {"pilot-memory", KEY_PILOT_MEMORY, "SIZE", 0, "The most that one allocates (default: 2GiB)", 0},
     {"pilot-max-weight", KEY_PILOT_MAX_WEIGHT, "W", 0, "Give none a higher weight limit", 0},
@@ -90,7 +89,7 @@ static error_t parse_pilot_option(int key, const char *text, struct survey_optio
     bool ok = true;
     switch (key) {
     case KEY_EXACT:
-        pilots->cheap_effort = INFINITY;
+        pilots->least_effort = INFINITY;
         break;
     case KEY_PILOT_SHARE:
         ok = option_whole("--pilot-share", text, 1, 100, &whole, error);
@@ -248,7 +247,7 @@ static struct network complete_network(struct network network)
     return network;
 }
 
-static bool choose(const struct plan *plan, struct speeds *speeds, struct geometry *geometry,
+static bool choose(const struct plan *plan, const struct speeds *speeds, struct geometry *geometry,
                    struct choice *choice, struct error *error)
 {
     const struct job_options *job = &plan->request.job;
@@ -279,15 +278,12 @@ static bool predict(const struct plan *plan, struct speeds *speeds, struct plan_
     if (plan->choose && !choose(plan, speeds, &report->geometry, &choice, error))
         return false;
     const struct geometry *geometry = &report->geometry;
-    const struct estimate_request request = {
-        .geometry = *geometry,
-        .process_bytes = plan->process_bytes + (geometry->ranks > 1 ? MPI_PROCESS_BYTES : 0),
-        .rehearse = isinf(plan->pilots.cheap_effort) || geometry_world(geometry) <= REHEARSED_WORLD,
-    };
     struct plan_report whole = *report;
     whole.choice = plan->choose ? &choice : NULL;
-    if (!estimate_make(speeds, &request, &whole.estimate, error) ||
-        !plan_report_add(&whole, result, error))
+    estimate_make(speeds, geometry,
+                  plan->process_bytes + (geometry->ranks > 1 ? MPI_PROCESS_BYTES : 0),
+                  &whole.estimate);
+    if (!plan_report_add(&whole, result, error))
         return false;
     if (!plan->request.json_path || strcmp(plan->request.json_path, "-") != 0)
         plan_report_print(&whole);
@@ -310,6 +306,7 @@ static bool make_plan(struct plan *plan, struct error *error)
                             .load_seconds = thread_seconds() - start};
     plan->process_bytes = (double)memory_resident();
     plan->pilots.task = request_task(request);
+    plan->pilots.geometry = plan->choose ? NULL : &report.geometry;
     json_t *result = loaded ? result_create(request, problem, error) : NULL;
     struct survey *survey = result ? survey_create(problem, &plan->pilots, error) : NULL;
     if (result && !survey && error->status == STATUS_INCOMPLETE)
@@ -317,7 +314,8 @@ static bool make_plan(struct plan *plan, struct error *error)
     speeds.survey = survey;
     report.speeds = &speeds;
     report.measured = plan->network;
-    bool ok = survey && predict(plan, &speeds, &report, result, error);
+    bool ok =
+        survey && speeds_measure(&speeds, error) && predict(plan, &speeds, &report, result, error);
     survey_destroy(survey);
     json_decref(result);
     problem_destroy(problem);
@@ -327,8 +325,8 @@ static bool make_plan(struct plan *plan, struct error *error)
 static bool plan_command(const struct ranks *ranks, int argc, char **argv, struct error *error)
 {
     struct plan plan = {.request.error = error,
-                        .pilots = {.share = 0.18,
-                                   .cheap_effort = SURVEY_CHEAP_EFFORT,
+                        .pilots = {.share = 0.15,
+                                   .least_effort = SURVEY_CHEAP_EFFORT,
                                    .most_seconds = 60,
                                    .most_bytes = INT64_C(2) << 30U,
                                    .max_weight = NO_MAX_WEIGHT}};

@@ -26,6 +26,11 @@ enum job_operation {
 
 const char *job_operation_name(enum job_operation operation);
 
+static inline bool job_is_replay(enum job_operation operation)
+{
+    return operation == JOB_ENERGY || operation == JOB_GRADIENT;
+}
+
 struct job_progress {
     const char *operation;
     size_t gates_done;

@@ -78,7 +78,7 @@ static struct survey *run_pilots(struct question *question, bool until_plain)
     const struct survey_options options = {
         .task = question->task,
         .share = PILOT_SHARE,
-        .cheap_effort = until_plain ? 0 : SURVEY_CHEAP_EFFORT,
+        .least_effort = until_plain ? 0 : SURVEY_CHEAP_EFFORT,
         .most_seconds = PILOT_SECONDS,
         .most_bytes = question->budget.bytes,
         .max_weight = NO_MAX_WEIGHT,

@@ -15,7 +15,7 @@ enum {
 };
 
 struct search {
-    struct speeds *speeds;
+    const struct speeds *speeds;
     const struct choice_request *request;
     struct candidate *candidates;
     size_t count;
@@ -138,9 +138,7 @@ static bool cost_in_order(struct search *search, struct choice *choice, struct e
             least_bytes = fmin(least_bytes, candidate->node_bytes);
             continue;
         }
-        if (!timing_of(search->speeds, OUTLOOK_LIKELY, &candidate->geometry, &candidate->timing,
-                       error))
-            return false;
+        candidate->timing = timing_of(search->speeds, OUTLOOK_LIKELY, &candidate->geometry);
         candidate->seconds = timing_total(&candidate->timing);
         choice->costed++;
         enter(choice, candidate, most);
@@ -148,11 +146,12 @@ static bool cost_in_order(struct search *search, struct choice *choice, struct e
     return choice->count > 0 ||
            error_set(error, STATUS_INCOMPLETE,
                      "none of the %zu geometries surely fits in memory; the smallest may need %s "
-                     "on a node. Allow more nodes, or truncate harder",
-                     search->count, number_format_bytes(least_bytes).text);
+                     "on a node. Allow more nodes, or truncate harder%s",
+                     search->count, number_format_bytes(least_bytes).text,
+                     search->speeds->survey->exact ? "" : "; larger pilots would narrow the range");
 }
 
-static bool search_space(struct speeds *speeds, const struct choice_request *request,
+static bool search_space(const struct speeds *speeds, const struct choice_request *request,
                          struct choice *choice, struct error *error)
 {
     struct search search = {.speeds = speeds, .request = request};
@@ -169,8 +168,8 @@ static bool search_space(struct speeds *speeds, const struct choice_request *req
     return ok;
 }
 
-bool choice_make(struct speeds *speeds, const struct choice_request *request, struct choice *choice,
-                 struct error *error)
+bool choice_make(const struct speeds *speeds, const struct choice_request *request,
+                 struct choice *choice, struct error *error)
 {
     struct choice_request open = *request;
     open.nodes = open.ranks = open.threads = open.partitions = 0;

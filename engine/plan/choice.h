@@ -44,8 +44,8 @@ struct choice {
 };
 
 /* Fails, as incomplete, if nothing fits. */
-bool choice_make(struct speeds *speeds, const struct choice_request *request, struct choice *choice,
-                 struct error *error);
+bool choice_make(const struct speeds *speeds, const struct choice_request *request,
+                 struct choice *choice, struct error *error);
 
 /* How much longer the best takes than the optimum, as a share. */
 double choice_gap(const struct choice *choice);

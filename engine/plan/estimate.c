@@ -1,10 +1,16 @@
 #include "engine/plan/estimate.h"
 
+#include "engine/plan/effort.h"
+
 #include <math.h>
 #include <stdio.h>
 
-/* Spare room that was never touched is not resident, while the heap's gaps are. */
+/* Spare room that was never touched is not resident. The heap's gaps are, and they come with small
+ * partitions, whose blocks are no mappings of their own: half of them at SMALL_PARTITION_BYTES. */
 static const double resident_shares[OUTLOOK_COUNT] = {0.85, 0.97, 1.05};
+static const double gap_shares[OUTLOOK_COUNT] = {0, 0.2, 0.5};
+#define SMALL_PARTITION_BYTES 500e3
+
 static const double process_doubts[OUTLOOK_COUNT] = {0.7, 1, 1.5};
 
 /* Writes the figures of one outlook. Every outlook writes the same ones in the same order. */
@@ -73,25 +79,28 @@ static void put_outlook(const struct sheet *sheet, const struct footprint *footp
     if (wanted[JOB_BUILD_GRAPH])
         put_graph(sheet, footprint);
     put(sheet, "wall_seconds", timing_total(timing), false);
+    double small = SMALL_PARTITION_BYTES /
+                   (SMALL_PARTITION_BYTES + footprint->most_bytes / sheet->geometry->partitions);
+    double resident = resident_shares[outlook] + gap_shares[outlook] * small;
     put(sheet, "peak_rss_bytes",
-        process_doubts[outlook] * process_bytes + resident_shares[outlook] * footprint->most_bytes,
-        false);
-    sheet->estimate->peak_bytes[outlook] = footprint->most_bytes;
+        process_doubts[outlook] * process_bytes + resident * footprint->most_bytes, false);
 }
 
 /* The graph depends on the world alone, so one process can count the slots of any geometry. If that
- * takes too much memory they stay an estimate. */
-static double count_occupied_slots(struct speeds *speeds, const struct estimate_request *request)
+ * takes too much effort or memory they stay an estimate. */
+static double count_occupied_slots(struct speeds *speeds, const struct geometry *geometry)
 {
     const struct survey *survey = speeds->survey;
-    struct task task = survey->options.task;
-    uint32_t world = geometry_world(&request->geometry);
-    if (!request->rehearse || !survey->exact || !task.operations[JOB_BUILD_GRAPH] ||
-        world > ESTIMATE_MAX_REHEARSED_WORLD)
+    const struct task task = {.operations[JOB_BUILD_GRAPH] = true,
+                              .no_prune = survey->options.task.no_prune,
+                              .portable = survey->options.task.portable};
+    struct geometry alone = {1, 1, 1, geometry_world(geometry), geometry->routing, &layout_sparse};
+    if (!survey->exact || !survey->options.task.operations[JOB_BUILD_GRAPH] ||
+        alone.partitions > ESTIMATE_MAX_REHEARSED_WORLD ||
+        effort_of_pilot(&survey_last(survey)->work, &alone, task) > survey_effort_left(survey))
         return -1;
-    task.operations[JOB_ENERGY] = task.operations[JOB_GRADIENT] = false;
-    struct pilot_order order = {survey->problem->truncation, world,
-                                geometry_routing_name(&request->geometry), INFINITY,
+    struct pilot_order order = {survey->problem->truncation, alone.partitions,
+                                geometry_routing_name(geometry), INFINITY,
                                 survey->options.most_bytes};
     struct pilot pilot;
     struct error ignored;
@@ -100,20 +109,17 @@ static double count_occupied_slots(struct speeds *speeds, const struct estimate_
     return ran ? pilot.occupied_slots : -1;
 }
 
-bool estimate_make(struct speeds *speeds, const struct estimate_request *request,
-                   struct estimate *estimate, struct error *error)
+void estimate_make(struct speeds *speeds, const struct geometry *geometry, double process_bytes,
+                   struct estimate *estimate)
 {
-    const struct geometry *geometry = &request->geometry;
-    double occupied = count_occupied_slots(speeds, request);
+    double occupied = count_occupied_slots(speeds, geometry);
     for (enum outlook outlook = 0; outlook < OUTLOOK_COUNT; outlook++) {
         struct footprint footprint = footprint_of(speeds->survey, outlook, geometry, occupied);
-        struct timing timing;
-        if (!timing_of(speeds, outlook, geometry, &timing, error))
-            return false;
+        struct timing timing = timing_of(speeds, outlook, geometry);
         if (outlook == OUTLOOK_LIKELY)
             estimate->timing = timing;
         struct sheet sheet = {estimate, outlook, speeds->survey, geometry, occupied >= 0};
-        put_outlook(&sheet, &footprint, &timing, request->process_bytes);
+        put_outlook(&sheet, &footprint, &timing, process_bytes);
     }
     for (struct figure *figure = estimate->figures; figure < estimate->figures + estimate->count;
          figure++) {
@@ -121,5 +127,4 @@ bool estimate_make(struct speeds *speeds, const struct estimate_request *request
         values[OUTLOOK_LOW] = fmin(values[OUTLOOK_LOW], values[OUTLOOK_LIKELY]);
         values[OUTLOOK_HIGH] = fmax(values[OUTLOOK_HIGH], values[OUTLOOK_LIKELY]);
     }
-    return true;
 }

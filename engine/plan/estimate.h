@@ -20,16 +20,10 @@ struct estimate {
     struct figure figures[ESTIMATE_MAX_FIGURES];
     size_t count;
     struct timing timing; /* the likely one */
-    double peak_bytes[OUTLOOK_COUNT];
 };
 
-struct estimate_request {
-    struct geometry geometry;
-    double process_bytes; /* of a rank, besides what it allocates */
-    bool rehearse;
-};
-
-bool estimate_make(struct speeds *speeds, const struct estimate_request *request,
-                   struct estimate *estimate, struct error *error);
+/* `process_bytes` is the size of a rank besides what it allocates. */
+void estimate_make(struct speeds *speeds, const struct geometry *geometry, double process_bytes,
+                   struct estimate *estimate);
 
 #endif

@@ -80,6 +80,6 @@ struct traffic traffic_of(const struct workload *work, const struct geometry *ge
         .batches = profile_occupied(&work->offers, world * partners),
         .occupied_slots = profile_occupied(&work->endpoints, world * partners),
         .offer_bytes = (double)offer_bytes(shape),
-        .row_bytes = (double)(shape.words * sizeof(uint64_t) + sizeof(struct head)),
+        .row_bytes = workload_row_bytes(work),
     };
 }

@@ -5,10 +5,10 @@
 /* The slope usually loses this share of itself each time the count grows e-fold. A few rungs show
  * the bend only roughly, so a part of theirs is added to that. */
 #define USUAL_FADE 0.025
-#define OWN_FADE_WEIGHT 0.4
+#define OWN_FADE_WEIGHT 0.5
 
-/* How far the slope may be off. */
-#define SLOPE_DOUBT 0.08
+/* The share of the slope that is likely to remain, since a circuit runs out of terms slowly. */
+#define LASTING_SHARE 0.17
 
 /* Counts stay finite, whatever is asked. */
 #define MOST_FOLDS 100.0
@@ -16,6 +16,7 @@
 struct curve {
     double slope; /* at the last point */
     double bend;  /* what the slope loses over a unit of position */
+    double least; /* what it keeps */
 };
 
 static double slope_between(struct growth_point from, struct growth_point to)
@@ -39,28 +40,35 @@ static struct curve fit(const struct growth_point *last, double fade)
 {
     double slope = (slope_between(last[-1], *last) + slope_between(last[-2], *last)) / 2;
     double behind = (2 * last->position - last[-1].position - last[-2].position) / 4;
-    return (struct curve){slope * exp(-fade * behind), slope * fade};
+    double now = slope * exp(-fade * behind);
+    return (struct curve){now, slope * fade, now * LASTING_SHARE};
 }
 
 static double follow(struct curve curve, double distance)
 {
-    if (curve.bend > 0)
-        distance = fmin(distance, curve.slope / curve.bend);
-    return exp(fmin(distance * (curve.slope - curve.bend * distance / 2), MOST_FOLDS));
+    double bent =
+        curve.bend > 0 ? fmin(distance, (curve.slope - curve.least) / curve.bend) : distance;
+    double folds = bent * (curve.slope - curve.bend * bent / 2) + (distance - bent) * curve.least;
+    return exp(fmin(folds, MOST_FOLDS));
 }
 
-void growth_extend(const struct growth_point *points, size_t count, double target, double fade,
-                   double *counts)
+/* A ladder that has gone flat may only be between two sizes of coefficient. */
+double growth_steepest(const struct growth_point *points, size_t count)
+{
+    const struct growth_point *last = &points[count - 1];
+    return fmax(fmax(slope_between(last[-1], *last), slope_between(last[-2], *last)),
+                slope_between(points[0], *last) / 2);
+}
+
+void growth_extend(const struct growth_point *points, size_t count, double target,
+                   struct growth_trend trend, double *counts)
 {
     struct growth_point last = points[count - 1];
     double distance = target - last.position;
-    struct curve likely = fit(&points[count - 1], fade);
-    struct curve low = {likely.slope * (1 - SLOPE_DOUBT), 3 * likely.bend};
-    struct curve high = {likely.slope, 0};
-    /* A ladder that has gone flat may only be between two sizes of coefficient. */
-    high.slope = fmax(high.slope, fmax(slope_between(points[count - 2], last),
-                                       slope_between(points[0], last) / 2));
-    high.slope *= 1 + SLOPE_DOUBT;
+    struct curve likely = fit(&points[count - 1], trend.fade);
+    struct curve low = {likely.slope * (1 - trend.doubt), 3 * likely.bend, 0};
+    struct curve high = {
+        fmax(growth_steepest(points, count), trend.least_slope) * (1 + trend.doubt), 0, 0};
     counts[OUTLOOK_LOW] = last.count * follow(low, distance);
     counts[OUTLOOK_LIKELY] = last.count * follow(likely, distance);
     counts[OUTLOOK_HIGH] = last.count * follow(high, distance);

@@ -2,7 +2,7 @@
  *
  * Against the logarithm of a limit, the logarithm of a count is nearly a line, which bends down as
  * the circuit runs out of terms to make. So the fit is a parabola that may only bend down, and that
- * ends at its top. The high end of the range does not bend at all. */
+ * goes on straight from shortly before its top. The high end of the range does not bend at all. */
 #ifndef EVENARM_ENGINE_PLAN_GROWTH_H
 #define EVENARM_ENGINE_PLAN_GROWTH_H
 
@@ -20,13 +20,22 @@ struct growth_point {
     double count;
 };
 
-/* Both take at least three points. */
+/* What other counts, and the kind of ladder, say of this one. */
+struct growth_trend {
+    double fade;        /* the share of the slope that is lost over a unit of position */
+    double least_slope; /* of the high end */
+    double doubt;       /* the share by which the slope may be off */
+};
 
-/* The share of the slope that is lost over a unit of position. */
+/* These take at least three points. */
+
 double growth_fade(const struct growth_point *points, size_t count);
 
+/* The highest slope that the points bear out. */
+double growth_steepest(const struct growth_point *points, size_t count);
+
 /* Fills `counts`, one for each outlook; none is below the last point's. */
-void growth_extend(const struct growth_point *points, size_t count, double target, double fade,
-                   double *counts);
+void growth_extend(const struct growth_point *points, size_t count, double target,
+                   struct growth_trend trend, double *counts);
 
 #endif

@@ -11,14 +11,19 @@
 #define UNTAPED_SHARE 0.88
 
 enum {
-    OFFERS_A_STEP = 12,
-    ROWS_AN_OFFER = 100,
+    ROWS_AN_OFFER = 160
 };
 
 double workload_effort(const double *counts)
 {
     return counts[COUNT_OFFERS] + counts[COUNT_ROW_STEPS] / ROWS_AN_OFFER +
-           counts[COUNT_STEPS] * OFFERS_A_STEP;
+           counts[COUNT_STEPS] * STEP_EFFORT;
+}
+
+double workload_row_bytes(const struct workload *work)
+{
+    size_t words = atlas_words((uint32_t)work->counts[COUNT_SITES]);
+    return (double)(words * sizeof(uint64_t) + sizeof(struct head));
 }
 
 double thread_seconds(void)

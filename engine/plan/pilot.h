@@ -32,9 +32,15 @@ struct workload {
     struct profile endpoints; /* by layer */
 };
 
-/* What a propagation costs, in offers. Budgets are kept in these rather than in seconds, so that
- * the same question gets the same pilots on every machine and under any load. */
+enum {
+    STEP_EFFORT = 12
+};
+
+/* What a propagation costs, in offers, on a few partitions that fit the caches. */
 double workload_effort(const double *counts);
+
+/* Of one row, with its head. */
+double workload_row_bytes(const struct workload *work);
 
 /* The operations of a run, and the options that change what they do. */
 struct task {

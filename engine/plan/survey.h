@@ -1,28 +1,29 @@
 /* What the real run will do, learned from a ladder of pilots that stops well short of it.
  *
- * The ladder halves min_coeff from rung to rung. It raises max_weight instead if the problem has no
- * min_coeff, or if pilots must stay below the problem's weight. A run that is cheap enough is
- * simply made, and then the counts are exact. */
+ * The ladder lowers min_coeff from pilot to pilot. It raises max_weight instead if the problem has
+ * no min_coeff, or if pilots must stay below the problem's weight. The last pilot decides the
+ * accuracy, so the others are few, and it gets most of the allowance. If that reaches the problem's
+ * own limits, the counts are exact. */
 #ifndef EVENARM_ENGINE_PLAN_SURVEY_H
 #define EVENARM_ENGINE_PLAN_SURVEY_H
 
-#include "engine/plan/growth.h"
-#include "engine/plan/pilot.h"
+#include "engine/plan/geometry.h"
+#include "engine/plan/outlook.h"
 
 enum {
-    SURVEY_MAX_PILOTS = 48,
-    SURVEY_PARTITIONS = 4, /* of the ladder's pilots, which all use linear routing */
+    SURVEY_PARTITIONS = 4 /* of the ladder's pilots, which all use linear routing */
 };
 
-/* About half a second. */
-#define SURVEY_CHEAP_EFFORT 8e6
+/* About a tenth of a second. */
+#define SURVEY_CHEAP_EFFORT 3e6
 
 struct survey;
 
 struct survey_options {
     struct task task;
-    double share;        /* of the run's effort that the pilots may take */
-    double cheap_effort; /* a run of no more than this is made in full; INFINITY for any */
+    const struct geometry *geometry; /* of the run; NULL for that of the pilots */
+    double share;                    /* of the run's effort that the pilots may take */
+    double least_effort;             /* that they may take anyway; INFINITY for any */
     double most_seconds;
     int64_t most_bytes;
     int max_weight; /* of any pilot, or NO_MAX_WEIGHT */
@@ -34,7 +35,7 @@ struct survey_options {
 struct survey {
     const struct problem *problem;
     struct survey_options options;
-    struct pilot pilots[SURVEY_MAX_PILOTS]; /* the rungs, harshest first */
+    struct pilot pilots[OUTLOOK_MAX_PILOTS]; /* the rungs, harshest first */
     size_t pilot_count;
     bool by_weight;
     bool exact; /* the last pilot had the problem's own limits */
@@ -43,11 +44,14 @@ struct survey {
     double spent_seconds;
 };
 
-/* `problem` must outlive it. Fails, as incomplete, if the options allow too few pilots to say
- * anything. Free with survey_destroy(). */
+/* `problem` and the geometry must outlive it. Fails, as incomplete, if the options allow too few
+ * pilots to say anything. Free with survey_destroy(). */
 struct survey *survey_create(const struct problem *problem, const struct survey_options *options,
                              struct error *error);
 void survey_destroy(struct survey *survey);
+
+/* The effort that further pilots may take. */
+double survey_effort_left(const struct survey *survey);
 
 /* The pilot nearest to the real run. */
 const struct pilot *survey_last(const struct survey *survey);

@@ -5,22 +5,19 @@
 #include "engine/plan/footprint.h"
 #include "schemas/base/network.h"
 
-/* What a geometry adds to the ladder's times on this machine. Each part takes one more small pilot,
- * which is run when a geometry first needs it. Start with the first three set and the rest zero. */
+/* What turns efforts into seconds on this machine. */
 struct speeds {
     const struct survey *survey;
     struct network network; /* complete */
     double load_seconds;    /* to read the problem */
-
-    struct speed_probe {
-        bool measured;
-        double extra[JOB_OPERATION_COUNT];
-    } sorting,            /* the share by which many partners lengthen the work */
-        visits[2];        /* seconds for a visit to a partition, with many partners and with one */
+    double effort_seconds[JOB_OPERATION_COUNT];
     double write_seconds; /* for a byte of fresh memory */
     double read_seconds;
-    double spent_seconds;
+    double spent_seconds; /* on planning, besides the survey's */
 };
+
+/* Takes the first three members as set, and fills in the rest. */
+bool speeds_measure(struct speeds *speeds, struct error *error);
 
 struct timing {
     double compute[JOB_OPERATION_COUNT];
@@ -28,11 +25,10 @@ struct timing {
     double startup;
 };
 
-/* False only if a pilot fails. */
-bool timing_of(struct speeds *speeds, enum outlook outlook, const struct geometry *geometry,
-               struct timing *timing, struct error *error);
+struct timing timing_of(const struct speeds *speeds, enum outlook outlook,
+                        const struct geometry *geometry);
 
-/* Never more than the likely total, and needs no pilot. */
+/* Never more than the likely total, and far cheaper to work out. */
 double timing_lower_bound(const struct speeds *speeds, const struct geometry *geometry);
 
 double timing_compute(const struct timing *timing);

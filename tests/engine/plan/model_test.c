@@ -11,7 +11,8 @@ static void extend(const double *counts, double distance, double *outlooks)
     struct growth_point points[4];
     for (size_t i = 0; i < 4; i++)
         points[i] = (struct growth_point){(double)i, counts[i]};
-    growth_extend(points, 4, 3 + distance, growth_fade(points, 4), outlooks);
+    growth_extend(points, 4, 3 + distance,
+                  (struct growth_trend){growth_fade(points, 4), .doubt = 0.1}, outlooks);
 }
 
 Test(plan_model, a_power_law_lies_in_the_range)
@@ -25,10 +26,13 @@ Test(plan_model, a_power_law_lies_in_the_range)
 
 Test(plan_model, a_bending_count_never_falls_and_a_far_one_stays_finite)
 {
+    const double counts[] = {100, 1000, 2000, 2100};
     double outlooks[OUTLOOK_COUNT];
-    extend((double[]){100, 1000, 2000, 2100}, 500, outlooks);
-    cr_assert(outlooks[OUTLOOK_LOW] >= 2100);
+    extend(counts, 5, outlooks);
     cr_assert(outlooks[OUTLOOK_LIKELY] < 4000);
+    extend(counts, 500, outlooks);
+    cr_assert(outlooks[OUTLOOK_LOW] >= 2100 && outlooks[OUTLOOK_LOW] < 4000);
+    cr_assert(outlooks[OUTLOOK_LIKELY] <= outlooks[OUTLOOK_HIGH]);
     cr_assert(isfinite(outlooks[OUTLOOK_HIGH]));
 }
 
@@ -54,9 +58,9 @@ Test(plan_model, occupancy_agrees_with_throwing_items)
 static struct survey *small_survey(struct problem *problem)
 {
     struct error error;
-    problem->truncation.max_weight = 6;
+    problem->truncation.max_weight = 8;
     const struct survey_options options = {.task.operations[JOB_PROPAGATE] = true,
-                                           .cheap_effort = INFINITY,
+                                           .least_effort = INFINITY,
                                            .most_seconds = 600,
                                            .max_weight = NO_MAX_WEIGHT};
     struct survey *survey = survey_create(problem, &options, &error);
@@ -73,10 +77,7 @@ Test(plan_model, the_lazy_search_finds_what_costing_everything_finds)
     /* As if the run were long, so that many nodes are worth their start-up. */
     survey->pilots[survey->pilot_count - 1].seconds[JOB_PROPAGATE] = 1000;
     struct speeds speeds = {survey, {{1e-6, 4e9}, {1e-4, 1e8}, 0.4}, .load_seconds = 0};
-    /* Nothing is left to measure, so the ranking is the same on every machine. */
-    speeds.sorting = (struct speed_probe){true, {0.2}};
-    speeds.visits[0] = speeds.visits[1] = (struct speed_probe){true, {1e-7}};
-    speeds.write_seconds = speeds.read_seconds = 1e-10;
+    cr_assert(speeds_measure(&speeds, &error));
     struct choice_request request = {3, 4, .layout = &layout_sparse, .shown = CHOICE_MAX_SHOWN};
     struct choice all;
     struct choice lazy;

@@ -167,3 +167,35 @@ Test(plan, the_budget_is_slurms_limit_unless_a_flag_gives_one)
     expect_status(shell("%s --partitions 4", command), 0);
     expect_lacks(shell("%s --partitions 1024 --memory-limit 1G", command).err, "Slurm");
 }
+
+/* Status 77 if this process may not make a group with a memory limit below its own. */
+static const char in_cgroup[] =
+    "own() { sed -n \"s/^[0-9]*:$1://p\" /proc/self/cgroup; }\n"
+    "group=/sys/fs/cgroup/memory$(own memory)/evenarm-$$ file=memory.limit_in_bytes\n"
+    "[ -n \"$(own memory)\" ] || group=/sys/fs/cgroup$(own '')/evenarm-$$ file=memory.max\n"
+    "mkdir \"$group\" || exit 77\n"
+    "trap 'rmdir \"$group\"' EXIT\n"
+    "[ -f \"$group/$file\" ] && echo \"$1\" >\"$group/$file\" || exit 77\n"
+    "shift\n"
+    "sh -c 'echo $$ >\"$0/cgroup.procs\" || exit 77; exec \"$@\"' \"$group\" \"$@\"\n";
+
+Test(plan, in_a_real_cgroup_a_run_is_refused_before_the_kernel_would_kill_it)
+{
+#ifdef __SANITIZE_ADDRESS__
+    cr_skip_test("the sanitizer's own memory is outside the budget");
+#endif
+    scratch_write("in-cgroup.sh", in_cgroup);
+    const char *command = test_format("sh in-cgroup.sh 128M evenarm-engine run '%s' --max-weight 7 "
+                                      "--ops energy --layout retained",
+                                      kicked());
+    struct outcome outcome = shell("%s --partitions 256", command);
+    if (outcome.status == 77)
+        cr_skip_test("no cgroup can be made here: %s", outcome.err);
+    expect_status(outcome, 3);
+    expect_contains(outcome.err, "the run would not fit");
+    expect_contains(outcome.err, "the limit that the cgroup sets");
+    outcome = shell("%s --partitions 256 --no-admission", command);
+    expect_status(outcome, 3);
+    expect_contains(outcome.err, "out of memory");
+    expect_status(shell("%s --partitions 64", command), 0);
+}

@@ -1,0 +1,79 @@
+#include "engine/plan/outlook.h"
+
+#include <math.h>
+
+/* How far a slope may be off. Steps in weight are few and uneven. */
+#define COEFF_DOUBT 0.15
+#define WEIGHT_DOUBT 0.3
+
+/* A count that has lagged so far may yet grow at this share of the offers' rate. */
+#define CATCH_UP 0.9
+
+/* What a count that the circuit bounds loses of its slope, besides, while the limit doubles or the
+ * weight takes a step. */
+#define BOUNDED_FADE 0.15
+
+/* Such a count rises in jumps, as the operator reaches another ring of sites. */
+#define BOUNDED_JUMP 1.2
+
+static void list_points(const struct evidence *evidence, enum count kind,
+                        struct growth_point *points)
+{
+    for (size_t i = 0; i < evidence->count; i++)
+        points[i] =
+            (struct growth_point){evidence->positions[i], evidence->pilots[i].work.counts[kind]};
+}
+
+static void extend_counts(const struct evidence *evidence, double position,
+                          struct workload *outlooks)
+{
+    struct growth_point points[OUTLOOK_MAX_PILOTS] = {{0}};
+    size_t count = evidence->count;
+    /* Being a sum over all gates, the offers are the smoothest count, so all take their bend. */
+    list_points(evidence, COUNT_OFFERS, points);
+    struct growth_trend open = {growth_fade(points, count),
+                                CATCH_UP * growth_steepest(points, count),
+                                evidence->by_weight ? WEIGHT_DOUBT : COEFF_DOUBT};
+    double step =
+        evidence->by_weight ? points[count - 1].position - points[count - 2].position : M_LN2;
+    struct growth_trend bounded = {open.fade + BOUNDED_FADE / step, 0, open.doubt};
+    for (enum count kind = 0; kind < COUNT_KINDS; kind++) {
+        double counts[OUTLOOK_COUNT];
+        list_points(evidence, kind, points);
+        growth_extend(points, count, position, kind < COUNT_SITES ? open : bounded, counts);
+        if (kind >= COUNT_SITES) {
+            counts[OUTLOOK_LOW] = points[count - 1].count;
+            counts[OUTLOOK_HIGH] *= BOUNDED_JUMP;
+        }
+        for (size_t i = 0; i < OUTLOOK_COUNT; i++)
+            outlooks[i].counts[kind] = round(counts[i]);
+    }
+}
+
+static void apply_bounds(const struct evidence *evidence, const double *last, double *counts)
+{
+    counts[COUNT_SITES] = fmin(counts[COUNT_SITES], evidence->problem->sites);
+    counts[COUNT_STEPS] = fmin(counts[COUNT_STEPS], (double)evidence->problem->gate_count);
+    counts[COUNT_TURNS] = fmin(counts[COUNT_TURNS], evidence->rotations);
+    counts[COUNT_LAYERS] = fmin(counts[COUNT_LAYERS], counts[COUNT_TURNS]);
+    /* There are only 4^sites terms, and with the rows all else stops growing. */
+    double room = pow(4, counts[COUNT_SITES]) / fmax(counts[COUNT_MOST_ROWS], 1);
+    for (enum count kind = 0; room < 1 && kind < COUNT_SITES; kind++)
+        counts[kind] = fmax(round(counts[kind] * room), last[kind]);
+    counts[COUNT_TERMS] = fmin(counts[COUNT_TERMS], counts[COUNT_MOST_ROWS]);
+}
+
+void outlooks_foresee(const struct evidence *evidence, double position, struct workload *outlooks)
+{
+    const struct workload *last = &evidence->pilots[evidence->count - 1].work;
+    extend_counts(evidence, position, outlooks);
+    for (struct workload *work = outlooks; work < outlooks + OUTLOOK_COUNT; work++) {
+        double *counts = work->counts;
+        apply_bounds(evidence, last->counts, counts);
+        double steps = counts[COUNT_STEPS] / last->counts[COUNT_STEPS];
+        double layers = counts[COUNT_LAYERS] / fmax(last->counts[COUNT_LAYERS], 1);
+        work->rows = profile_stretch(&last->rows, steps, counts[COUNT_ROW_STEPS]);
+        work->offers = profile_stretch(&last->offers, steps, counts[COUNT_OFFERS]);
+        work->endpoints = profile_stretch(&last->endpoints, layers, counts[COUNT_ENDPOINTS]);
+    }
+}
