@@ -1,55 +1,117 @@
 # Sets `evenarm-engine plan` against the runs that it predicts. docs/performance/planning.md has the
-# results. The estimator's constants were chosen on other angles, observables and limits than these.
+# results, and says which of these cells the estimator's constants never saw.
 schema: evenarm.campaign/1
 name: planning-accuracy
-reps: 2
+reps: 3
 timeout: 10m
 threads: 1
 vars: {ops: "propagate,energy,gradient", layout: sparse, routing: linear, partitions: 16, pilots: 999}
-command: [evenarm-engine, run, "../problems/{problem}.json", --parameters, "{angles}",
-          --observable, "{observable}", --max-weight, "{weight}", --min-coeff, "{coeff}",
-          --ops, "{ops}", --layout, "{layout}", --routing, "{routing}", --partitions, "{partitions}"]
-predictor: [evenarm-engine, plan, "../problems/{problem}.json", --parameters, "{angles}",
-            --observable, "{observable}", --max-weight, "{weight}", --min-coeff, "{coeff}",
-            --ops, "{ops}", --layout, "{layout}", --routing, "{routing}", --partitions, "{partitions}",
-            --pilot-max-weight, "{pilots}"]
+command: >-
+  evenarm-engine generate {model} --lattice {lattice} --steps {steps} |
+  evenarm-engine run - --parameters {angles} --observable {observable}
+  --max-weight {weight} --min-coeff {coeff}
+  --ops {ops} --layout {layout} --routing {routing} --partitions {partitions}
+predictor: >-
+  evenarm-engine generate {model} --lattice {lattice} --steps {steps} |
+  evenarm-engine plan - --parameters {angles} --observable {observable}
+  --max-weight {weight} --min-coeff {coeff}
+  --ops {ops} --layout {layout} --routing {routing} --partitions {partitions}
+  --ranks {ranks} --threads {threads} --pilot-max-weight {pilots}
 arms:
   - {name: engine}
 
 cells:
   - name: c12
-    vars: {problem: kicked-ising, angles: pi/4, observable: Z62, weight: 12, coeff: 5e-5, pilots: 10}
-  - name: kicked
-    vars: {problem: kicked-ising, angles: 0.6, observable: Z41, weight: 11, coeff: 4e-5}
-  - name: kicked-dense
-    vars: {problem: kicked-ising, angles: 0.9, observable: Z62 Z63, weight: 11, coeff: 8e-5,
-           layout: dense, routing: scatter, partitions: 112}
-  - name: tilted
-    vars: {problem: tilted-ising, angles: "0.1,0.03,0.07", observable: Z9, weight: none, coeff: 2e-6}
-  - name: hubbard
-    vars: {problem: hubbard, angles: 0.15, observable: m100 m101, weight: 8, coeff: 2e-4}
-  # These three are cheap enough on a few partitions for a pilot to have their own limits.
-  - name: retained
-    vars: {problem: kicked-ising, angles: 0.7, observable: Z41, weight: 8, coeff: 5e-5,
-           layout: retained, routing: scatter, partitions: 256}
-  - name: retained-512
-    vars: {problem: kicked-ising, angles: 0.75, observable: Z80, weight: 8, coeff: 5e-5,
-           layout: retained, routing: scatter, partitions: 512}
-  - name: wide
-    vars: {problem: hubbard, angles: 0.15, observable: m100 m101, weight: 6, coeff: 4e-4,
-           layout: dense, partitions: 128}
+    vars: {model: kicked-ising, lattice: heavy-hex, steps: 20, angles: pi/4, weight: 12,
+           observable: Z62, coeff: 5e-5, pilots: 10}
 
-compare: [propagate_seconds, build_graph_seconds, energy_seconds, gradient_seconds,
-          propagate_peak_bytes, build_graph_peak_bytes, graph_bytes]
+  # Their slot records make these so dear that a pilot can have their own limits.
+  - name: retained
+    vars: {model: kicked-ising, lattice: heavy-hex, steps: 20, angles: 0.7, weight: 8,
+           observable: Z41, coeff: 5e-5, layout: retained, routing: scatter, partitions: 256}
+  - name: retained-512
+    vars: {model: kicked-ising, lattice: heavy-hex, steps: 20, angles: 0.75, weight: 8,
+           observable: Z80, coeff: 5e-5, layout: retained, routing: scatter, partitions: 512}
+  - name: dense-256
+    vars: {model: hubbard, lattice: 60, steps: 29, angles: 0.15, weight: 6,
+           observable: m100 m101, coeff: 4e-4, layout: dense, partitions: 256}
+
+  # This one is just too cheap for that.
+  - name: dense-128
+    vars: {model: hubbard, lattice: 60, steps: 29, angles: 0.15, weight: 6,
+           observable: m100 m101, coeff: 4e-4, layout: dense, partitions: 128}
+
+  # Drawn at random, with min_coeff lowered until the prediction was a few seconds.
+  - name: kicked-plain
+    vars: {model: kicked-ising, lattice: 5x12, steps: 21, angles: 0.42, weight: 15, observable: Z24,
+           coeff: 1e-4}
+  - name: kicked-large
+    vars: {model: kicked-ising, lattice: heavy-hex, steps: 15, angles: 0.79, weight: 11,
+           observable: Z84 Z85, coeff: 5e-5}
+  - name: kicked-propagate
+    vars: {model: kicked-ising, lattice: 5x12, steps: 11, angles: 0.53, weight: 15, observable: Z34,
+           ops: propagate, coeff: 1e-4}
+  - name: kicked-threads
+    threads: 2
+    vars: {model: kicked-ising, lattice: 9x9, steps: 16, angles: 0.88, weight: 18, observable: Z48,
+           partitions: 32, coeff: 2e-4}
+  - name: kicked-ranks
+    ranks: 2
+    vars: {model: kicked-ising, lattice: 5x12, steps: 22, angles: 1.07, weight: 15, observable: Z33,
+           partitions: 8, coeff: 5e-5}
+  - name: kicked-wide
+    vars: {model: kicked-ising, lattice: 5x12, steps: 13, angles: 1.06, weight: 18,
+           observable: Z37 Z38, routing: scatter, partitions: 96, coeff: 3e-4}
+  - name: tilted-plain
+    vars: {model: tilted-ising, lattice: 100, steps: 14, angles: "0.49,0.15,0.25", weight: 10,
+           observable: Z58, coeff: 7e-6}
+  - name: tilted-large
+    vars: {model: tilted-ising, lattice: 5x12, steps: 21, angles: "0.12,0.17,0.34", weight: none,
+           observable: Z40 Z41, coeff: 1e-4}
+  - name: tilted-propagate
+    vars: {model: tilted-ising, lattice: 9x9, steps: 16, angles: "0.46,0.17,0.30", weight: none,
+           observable: Z52, ops: propagate, coeff: 1e-4}
+  - name: tilted-threads
+    threads: 2
+    vars: {model: tilted-ising, lattice: 5x12, steps: 26, angles: "0.31,0.16,0.36", weight: none,
+           observable: Z42 Z43, partitions: 32, coeff: 2e-4}
+  - name: tilted-ranks
+    ranks: 2
+    vars: {model: tilted-ising, lattice: 9x9, steps: 25, angles: "0.17,0.07,0.31", weight: 10,
+           observable: Z56 + X47, partitions: 8, coeff: 2e-4}
+  - name: tilted-wide
+    vars: {model: tilted-ising, lattice: heavy-hex, steps: 25, angles: "0.17,0.20,0.36", weight: 10,
+           observable: Z79 Z80, partitions: 160, coeff: 2e-4}
+  - name: hubbard-plain
+    vars: {model: hubbard, lattice: 40, steps: 22, angles: 0.12, weight: 6, observable: m52 m53,
+           coeff: 1e-4}
+  - name: hubbard-large
+    vars: {model: hubbard, lattice: 4x6, steps: 19, angles: 0.19, weight: 6, observable: m56 m57,
+           coeff: 1e-4}
+  - name: hubbard-propagate
+    vars: {model: hubbard, lattice: 4x6, steps: 24, angles: 0.11, weight: 10, observable: m24 m25,
+           ops: propagate, coeff: 7e-5}
+  - name: hubbard-threads
+    threads: 2
+    vars: {model: hubbard, lattice: 3x8, steps: 20, angles: 0.14, weight: 8, observable: m48 m49,
+           partitions: 32, coeff: 1e-4}
+  - name: hubbard-ranks
+    ranks: 2
+    vars: {model: hubbard, lattice: 4x6, steps: 27, angles: 0.19, weight: 6, observable: m36 m37,
+           partitions: 8, coeff: 2e-4}
+  - name: hubbard-wide
+    vars: {model: hubbard, lattice: 24, steps: 22, angles: 0.14, weight: 8, observable: m68 m69,
+           routing: scatter, partitions: 128, coeff: 2e-4}
 
 assert:
   - name: widths are exact
+    when: &graph ops != "propagate"
     holds: >-
       world == predicted.world and slot_record_width_bytes == predicted.slot_record_width_bytes and
       slot_layout_width_bytes == predicted.slot_layout_width_bytes and
       layer_core_width_bytes == predicted.layer_core_width_bytes
   - name: the graph's parts are exact
-    cells: [retained, retained-512, wide]
+    cells: [retained, retained-512, dense-256]
     holds: >-
       graph_bytes == predicted.graph_bytes and payload_bytes == predicted.payload_bytes and
       slot_record_bytes == predicted.slot_record_bytes and
@@ -61,19 +123,36 @@ assert:
   - name: no peak is above its range
     holds: >-
       peak_rss_bytes <= predicted_high.peak_rss_bytes and
-      propagate_peak_bytes <= predicted_high.propagate_peak_bytes and
+      propagate_peak_bytes <= predicted_high.propagate_peak_bytes
+  - name: no peak of the graph is above its range
+    when: *graph
+    holds: >-
       build_graph_peak_bytes <= predicted_high.build_graph_peak_bytes and
       energy_peak_bytes <= predicted_high.energy_peak_bytes and
       gradient_peak_bytes <= predicted_high.gradient_peak_bytes
   - name: time is within a factor of 2
     holds: wall_seconds <= 2 * predicted.wall_seconds and predicted.wall_seconds <= 2 * wall_seconds
+  - name: so is that of propagate
+    holds: >-
+      median(propagate_seconds) <= 2 * predicted.propagate_seconds and
+      predicted.propagate_seconds <= 2 * median(propagate_seconds)
+  - name: so is that of build_graph
+    when: *graph
+    holds: >-
+      median(build_graph_seconds) <= 2 * predicted.build_graph_seconds and
+      predicted.build_graph_seconds <= 2 * median(build_graph_seconds)
+  - name: so is that of energy
+    when: *graph
+    holds: >-
+      median(energy_seconds) <= 2 * predicted.energy_seconds and
+      predicted.energy_seconds <= 2 * median(energy_seconds)
+  - name: so is that of gradient
+    when: *graph
+    holds: >-
+      median(gradient_seconds) <= 2 * predicted.gradient_seconds and
+      predicted.gradient_seconds <= 2 * median(gradient_seconds)
   - name: planning costs at most a fifth
     holds: predicted.planning_seconds <= wall_seconds / 5
-
-waivers:
-  - assertion: planning costs at most a fifth
-    cells: [retained, wide]
-    reason: Their exact counts take a pilot with their own limits, which is much of so short a run.
 
 tables:
   - name: Predicted over measured
@@ -82,6 +161,12 @@ tables:
       - {name: peak, value: peak_rss_bytes}
       - {name: peak ratio, value: predicted.peak_rss_bytes / peak_rss_bytes}
       - {name: high end, value: predicted_high.peak_rss_bytes / peak_rss_bytes}
-      - {name: graph ratio, value: predicted.graph_bytes / graph_bytes}
       - {name: time ratio, value: predicted.wall_seconds / wall_seconds}
       - {name: planning, value: predicted.planning_seconds / wall_seconds}
+  - name: Each operation, predicted over measured
+    values:
+      - {name: propagate, value: predicted.propagate_seconds / propagate_seconds}
+      - {name: build_graph, value: predicted.build_graph_seconds / build_graph_seconds}
+      - {name: energy, value: predicted.energy_seconds / energy_seconds}
+      - {name: gradient, value: predicted.gradient_seconds / gradient_seconds}
+      - {name: graph_bytes, value: predicted.graph_bytes / graph_bytes}

@@ -21,7 +21,7 @@ enum {
 
 /* The probe gets pages that the pilots have just given back, and in one piece. A graph's records
  * grow in steps, over pages that have long been idle. */
-#define RECORDS_OVER_PROBE 1.8
+#define RECORDS_OVER_PROBE 2
 
 /* A pilot's first replay finds the graph in the caches, and a run's does not. */
 #define FIRST_REPLAY 1.2
