@@ -2,11 +2,6 @@
 
 #include <math.h>
 
-/* The slope usually loses this share of itself each time the count grows e-fold. A few rungs show
- * the bend only roughly, so a part of theirs is added to that. */
-#define USUAL_FADE 0.025
-#define OWN_FADE_WEIGHT 0.5
-
 /* The share of the slope that is likely to remain, since a circuit runs out of terms slowly. */
 #define LASTING_SHARE 0.17
 
@@ -24,14 +19,23 @@ static double slope_between(struct growth_point from, struct growth_point to)
     return fmax(log(fmax(to.count, 1) / fmax(from.count, 1)) / (to.position - from.position), 0);
 }
 
-double growth_fade(const struct growth_point *points, size_t count)
+/* Between the step that ends at `earlier` and the last, over a unit of position. */
+static double slope_lost(const struct growth_point *earlier, const struct growth_point *last)
+{
+    double apart =
+        (last->position + last[-1].position - earlier->position - earlier[-1].position) / 2;
+    return (slope_between(earlier[-1], *earlier) - slope_between(last[-1], *last)) / apart;
+}
+
+double growth_fade(const struct growth_point *points, size_t count, struct fade_weights weights)
 {
     const struct growth_point *last = &points[count - 1];
-    const struct growth_point *early = count > 3 ? last - 2 : last - 1;
     double slope = slope_between(last[-1], *last);
-    double apart = (last->position + last[-1].position - early->position - early[-1].position) / 2;
-    double lost = fmax(slope_between(early[-1], *early) - slope, 0) / apart;
-    return slope > 0 ? USUAL_FADE * slope + OWN_FADE_WEIGHT * lost / slope : 0;
+    if (slope == 0)
+        return 0;
+    double lost = weights.lately * slope_lost(last - 1, last) +
+                  weights.longer * fmax(slope_lost(count > 3 ? last - 2 : last - 1, last), 0);
+    return fmax(weights.anyway + weights.an_e_fold * slope + lost / slope, 0);
 }
 
 /* The step before the last counts too: single steps go up and down, since a circuit of few angles

@@ -27,9 +27,17 @@ struct growth_trend {
     double doubt;       /* the share by which the slope may be off */
 };
 
+/* A few points show the bend only roughly, so a part of theirs is added to the usual one. */
+struct fade_weights {
+    double anyway;
+    double an_e_fold; /* of the count */
+    double lately;    /* of what the slope lost in the last step */
+    double longer;    /* and in the last two */
+};
+
 /* These take at least three points. */
 
-double growth_fade(const struct growth_point *points, size_t count);
+double growth_fade(const struct growth_point *points, size_t count, struct fade_weights weights);
 
 /* The highest slope that the points bear out. */
 double growth_steepest(const struct growth_point *points, size_t count);

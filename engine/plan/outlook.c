@@ -16,6 +16,17 @@
 /* Such a count rises in jumps, as the operator reaches another ring of sites. */
 #define BOUNDED_JUMP 1.2
 
+/* Growth in min_coeff slows as the terms come up against the weight limit. */
+static struct fade_weights weights_of(const struct evidence *evidence)
+{
+    if (evidence->by_weight)
+        return (struct fade_weights){.an_e_fold = 0.025, .longer = 0.5};
+    return (struct fade_weights){.anyway = 0.062 * evidence->pilots[evidence->count - 1].crowding,
+                                 .an_e_fold = 0.007,
+                                 .lately = 0.27,
+                                 .longer = 0.15};
+}
+
 static void list_points(const struct evidence *evidence, enum count kind,
                         struct growth_point *points)
 {
@@ -31,7 +42,7 @@ static void extend_counts(const struct evidence *evidence, double position,
     size_t count = evidence->count;
     /* Being a sum over all gates, the offers are the smoothest count, so all take their bend. */
     list_points(evidence, COUNT_OFFERS, points);
-    struct growth_trend open = {growth_fade(points, count),
+    struct growth_trend open = {growth_fade(points, count, weights_of(evidence)),
                                 CATCH_UP * growth_steepest(points, count),
                                 evidence->by_weight ? WEIGHT_DOUBT : COEFF_DOUBT};
     double step =

@@ -11,7 +11,8 @@
 #define UNTAPED_SHARE 0.88
 
 enum {
-    ROWS_AN_OFFER = 160
+    ROWS_AN_OFFER = 160,
+    SAMPLED_ROWS = 2048, /* of a partition */
 };
 
 double workload_effort(const double *counts)
@@ -113,6 +114,22 @@ static bool count_graph(const struct graph *graph, struct pilot *pilot, struct e
     return true;
 }
 
+static double find_crowding(const struct job *job)
+{
+    int limit = job->problem->truncation.max_weight;
+    uint32_t roomy = (uint32_t)fmax(limit - 2 * weight_step_of(job->problem), 0);
+    double seen = 0;
+    double crowded = 0;
+    for (uint32_t local = 0; limit != NO_MAX_WEIGHT && local < job->world.partitions; local++) {
+        const struct store *store = operator_store(&job->share, local);
+        for (size_t row = 0; row < store->count; row += store->count / SAMPLED_ROWS + 1) {
+            seen++;
+            crowded += !term_is_within(store->shape, store_row(store, store->shape, row), roomy);
+        }
+    }
+    return crowded / fmax(seen, 1);
+}
+
 static bool evolve(struct watch *watch, bool with_graph, struct error *error)
 {
     struct job *job = watch->job;
@@ -129,6 +146,7 @@ static bool evolve(struct watch *watch, bool with_graph, struct error *error)
     raise_to(&pilot->store_bytes, pilot->operator_bytes);
     pilot->work.counts[COUNT_TERMS] = (double)operator_count(&job->share);
     raise_to(&pilot->work.counts[COUNT_MOST_ROWS], pilot->work.counts[COUNT_TERMS]);
+    pilot->crowding = find_crowding(job);
     pilot->work.counts[COUNT_SITES] = job->share.atlas.count;
     return !with_graph || count_graph(&job->graph, pilot, error);
 }

@@ -65,6 +65,7 @@ struct pilot {
     double columns;       /* of a partition's store */
     double operator_bytes;
     double occupied_slots;
+    double crowding; /* the share of the last terms that are within two steps of max_weight */
     double peak_bytes[JOB_OPERATION_COUNT]; /* of the replays */
     double seconds[JOB_OPERATION_COUNT];    /* of processor time, which load does not stretch */
     double spent_seconds;
@@ -74,6 +75,12 @@ struct pilot {
  * still set. */
 bool pilot_run(const struct problem *problem, const struct task *task, struct pilot_order order,
                struct pilot *pilot, struct error *error);
+
+/* Gates with an even number of Majorana factors, the usual kind, keep a term's parity. */
+static inline int weight_step_of(const struct problem *problem)
+{
+    return problem->basis == BASIS_MAJORANA ? 2 : 1;
+}
 
 /* The processor time of the calling thread. */
 double thread_seconds(void);

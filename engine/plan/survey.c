@@ -62,6 +62,9 @@ double survey_effort_left(const struct survey *survey)
     struct geometry geometry =
         options->geometry ? *options->geometry : geometry_of_pilot(survey_last(survey));
     double run = effort_of_run(&survey->outlooks[OUTLOOK_LIKELY], &geometry, options->task);
+    /* Pilots have one core. Against a run on many, a share of its core time could be a long wait,
+     * and a share of its duration too little to learn from, so they get the mean of the two. */
+    run /= sqrt((double)geometry.ranks * geometry.threads);
     return fmax(options->share * run, options->least_effort) - survey->spent_effort;
 }
 
@@ -94,8 +97,7 @@ static struct ladder ladder_begin(struct survey *survey)
     const struct problem *problem = survey->problem;
     struct truncation limits = problem->truncation;
     int most = survey->options.max_weight;
-    /* Gates with an even number of Majorana factors, the usual kind, keep a term's parity. */
-    struct ladder ladder = {survey, .weight_step = problem->basis == BASIS_MAJORANA ? 2 : 1,
+    struct ladder ladder = {survey, .weight_step = weight_step_of(problem),
                             .most_effort = INFINITY};
     ladder.top_weight = (int)problem->sites * ladder.weight_step;
     if (limits.max_weight >= 0 && limits.max_weight < ladder.top_weight)

@@ -11,8 +11,8 @@ static void extend(const double *counts, double distance, double *outlooks)
     struct growth_point points[4];
     for (size_t i = 0; i < 4; i++)
         points[i] = (struct growth_point){(double)i, counts[i]};
-    growth_extend(points, 4, 3 + distance,
-                  (struct growth_trend){growth_fade(points, 4), .doubt = 0.1}, outlooks);
+    double fade = growth_fade(points, 4, (struct fade_weights){.an_e_fold = 0.025, .longer = 0.5});
+    growth_extend(points, 4, 3 + distance, (struct growth_trend){fade, .doubt = 0.1}, outlooks);
 }
 
 Test(plan_model, a_power_law_lies_in_the_range)
