@@ -65,7 +65,7 @@ static const struct argp_option options[] = {
     {"top", KEY_TOP, "N", 0, "Show the best N geometries (default: 5)", 0},
     {0, 0, 0, 0, "The pilots, which are runs under harsher limits:", 5},
     {"pilot-share", KEY_PILOT_SHARE, "PERCENT", 0,
-     "Of the run's work that they may do (default: 15)", 0},
+     "Of the run's work that they may do (default: 12)", 0},
     {"pilot-time", KEY_PILOT_TIME, "TIME", 0, "The most that they take (default: 60s)", 0},
     {"pilot-memory", KEY_PILOT_MEMORY, "SIZE", 0, "The most that one allocates (default: 2GiB)", 0},
     {"pilot-max-weight", KEY_PILOT_MAX_WEIGHT, "W", 0, "Give none a higher weight limit", 0},
@@ -325,7 +325,7 @@ static bool make_plan(struct plan *plan, struct error *error)
 static bool plan_command(const struct ranks *ranks, int argc, char **argv, struct error *error)
 {
     struct plan plan = {.request.error = error,
-                        .pilots = {.share = 0.15,
+                        .pilots = {.share = 0.12,
                                    .least_effort = SURVEY_CHEAP_EFFORT,
                                    .most_seconds = 60,
                                    .most_bytes = INT64_C(2) << 30U,

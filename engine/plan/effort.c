@@ -2,6 +2,8 @@
  * docs/performance/planning.md describes. A *visit* is one partition at one gate or layer. */
 #include "engine/plan/effort.h"
 
+#include <math.h>
+
 /* Propagation. Weights that are "cold" apply as far as the terms have outgrown the caches. */
 #define COLD_WORK 1.2
 #define SORTED_OFFER 0.5  /* more, if it has to be sorted by its owner */
@@ -32,6 +34,7 @@
 #define SLOT 9.5
 #define SCANNED_SLOT 2.4
 #define LAYER 50
+#define SHARED_LAYER 4000 /* more, to hand it out among threads */
 #define CROWDED_VISIT 210 /* as far as a rank's partitions push each other out of the caches */
 #define REPLAY_START 4000
 
@@ -123,6 +126,13 @@ static void add_gates(struct effort *effort, const struct workload *work,
         slots_of(work, geometry) * (double)(layout->record_width + layout->exchange_width);
 }
 
+static double shared_layers(const struct workload *work, const struct geometry *geometry)
+{
+    double layers = work->counts[COUNT_LAYERS] * geometry->ranks;
+    double endpoints = work->counts[COUNT_ENDPOINTS] / fmax(layers, 1);
+    return geometry->threads > 1 ? layers * saturation(endpoints, CREW_WORK_TO_SHARE) : 0;
+}
+
 static void add_layers(struct effort *effort, const struct workload *work,
                        const struct geometry *geometry, enum job_operation operation)
 {
@@ -139,8 +149,8 @@ static void add_layers(struct effort *effort, const struct workload *work,
     double weight = endpoint_weight(operation);
     effort->shared += weight * early * EARLY_ENDPOINT *
                       saturation(node_bytes(work, operation) / geometry->ranks, EARLY_BYTES);
-    effort->serial +=
-        weight * (occupied * SLOT + busy * CROWDED_VISIT * crowded + scanned * SCANNED_SLOT);
+    effort->serial += weight * (shared_layers(work, geometry) * SHARED_LAYER + occupied * SLOT +
+                                busy * CROWDED_VISIT * crowded + scanned * SCANNED_SLOT);
 }
 
 struct effort effort_of(const struct workload *work, const struct geometry *geometry,

@@ -8,7 +8,6 @@
 enum {
     PROBE_BYTES = 4 << 20,
     ROWS_TO_SHARE = 16384, /* on a rank with fewer, one thread does a gate alone */
-    ENDPOINTS_TO_SHARE = 1024,
 };
 
 /* What each doubling of a rank's threads adds, since partitions move between their caches. A replay
@@ -24,7 +23,7 @@ enum {
 #define RECORDS_OVER_PROBE 2
 
 /* A pilot's first replay finds the graph in the caches, and a run's does not. */
-#define FIRST_REPLAY 1.2
+#define FIRST_REPLAY 1.1
 
 static const double time_doubts[OUTLOOK_COUNT] = {0.6, 1, 1.7};
 
@@ -68,7 +67,7 @@ static double thread_share(const struct workload *work, const struct geometry *g
     double threads = fmin(geometry->threads, tasks);
     double ranks = geometry->ranks;
     double alone = job_is_replay(operation)
-                       ? profile_share_below(&work->endpoints, ENDPOINTS_TO_SHARE * ranks)
+                       ? profile_share_below(&work->endpoints, CREW_WORK_TO_SHARE * ranks)
                        : profile_share_below(&work->rows, ROWS_TO_SHARE * ranks);
     double rounds = ceil(tasks / threads);
     double loss = job_is_replay(operation) ? REPLAY_THREAD_LOSS : THREAD_LOSS;

@@ -5,7 +5,6 @@
 #include <time.h>
 
 enum {
-    WORK_TO_SHARE = 1024,
     /* A waiting thread spins, then lets others run, then sleeps. */
     SPINS = 1000,
     YIELDS = 4000,
@@ -72,7 +71,7 @@ bool crew_run(struct crew *crew, bool (*lead)(void *context), void *context)
 
 void crew_each(struct crew *crew, uint64_t work, uint32_t count, crew_task *task, void *context)
 {
-    if (count < 2 || work < WORK_TO_SHARE || !crew->working) {
+    if (count < 2 || work < CREW_WORK_TO_SHARE || !crew->working) {
         for (uint32_t item = 0; item < count; item++)
             task(context, item, 0);
         return;

@@ -11,6 +11,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum {
+    CREW_WORK_TO_SHARE = 1024
+};
+
 typedef void crew_task(void *context, uint32_t item, uint32_t thread);
 
 /* Starts as {0}, with `threads` set. */
@@ -30,7 +34,7 @@ struct crew {
 bool crew_run(struct crew *crew, bool (*lead)(void *context), void *context);
 
 /* Calls `task` for each item in [0, count). Other threads take part if this is within crew_run()
- * and `work`, in terms touched, is enough to pay for sharing it. */
+ * and `work`, in terms touched, is at least CREW_WORK_TO_SHARE, which pays for sharing it. */
 void crew_each(struct crew *crew, uint64_t work, uint32_t count, crew_task *task, void *context);
 
 #endif
