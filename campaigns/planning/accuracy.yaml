@@ -103,6 +103,68 @@ cells:
     vars: {model: hubbard, lattice: 24, steps: 22, angles: 0.14, weight: 8, observable: m68 m69,
            routing: scatter, partitions: 128, coeff: 2e-4}
 
+  # A second draw.
+  - name: kicked-plain-2
+    vars: {model: kicked-ising, lattice: 5x12, steps: 16, angles: 0.98, weight: 15, observable: Z22,
+           coeff: 3e-4}
+  - name: kicked-large-2
+    vars: {model: kicked-ising, lattice: 9x9, steps: 13, angles: 1.00, weight: 18,
+           observable: Z22 Z23, coeff: 1e-4}
+  - name: kicked-propagate-2
+    vars: {model: kicked-ising, lattice: heavy-hex, steps: 14, angles: 0.92, weight: 12,
+           observable: Z32, ops: propagate, coeff: 5e-5}
+  - name: kicked-threads-2
+    threads: 2
+    vars: {model: kicked-ising, lattice: 9x9, steps: 17, angles: 1.05, weight: 15,
+           observable: Z31 Z32, partitions: 32, coeff: 3e-5}
+  - name: kicked-ranks-2
+    ranks: 2
+    vars: {model: kicked-ising, lattice: 9x9, steps: 16, angles: 0.85, weight: 15, observable: Z54,
+           partitions: 8, coeff: 2e-4}
+  - name: kicked-wide-2
+    vars: {model: kicked-ising, lattice: 5x12, steps: 15, angles: 0.78, weight: 15,
+           observable: Z43 + X34, partitions: 128, coeff: 3e-4}
+  - name: tilted-plain-2
+    vars: {model: tilted-ising, lattice: 100, steps: 16, angles: "0.33,0.20,0.18", weight: 10,
+           observable: Z31 Z32, coeff: 3e-6}
+  - name: tilted-large-2
+    vars: {model: tilted-ising, lattice: 9x9, steps: 12, angles: "0.25,0.16,0.35", weight: none,
+           observable: Z58 Z59, coeff: 1e-4}
+  - name: tilted-propagate-2
+    vars: {model: tilted-ising, lattice: heavy-hex, steps: 21, angles: "0.38,0.03,0.20",
+           weight: none, observable: Z44 Z45, ops: propagate, coeff: 7e-5}
+  - name: tilted-threads-2
+    threads: 2
+    vars: {model: tilted-ising, lattice: heavy-hex, steps: 25, angles: "0.09,0.06,0.13", weight: 10,
+           observable: Z94 Z95, partitions: 32, coeff: 1e-6}
+  - name: tilted-ranks-2
+    ranks: 2
+    vars: {model: tilted-ising, lattice: heavy-hex, steps: 18, angles: "0.44,0.12,0.33", weight: 10,
+           observable: Z51 Z52, partitions: 8, coeff: 1e-4}
+  - name: tilted-wide-2
+    vars: {model: tilted-ising, lattice: 100, steps: 27, angles: "0.44,0.15,0.11", weight: 10,
+           observable: Z35 + X26, layout: dense, partitions: 160, coeff: 1e-5}
+  - name: hubbard-plain-2
+    vars: {model: hubbard, lattice: 24, steps: 25, angles: 0.18, weight: 8, observable: m52 m53,
+           coeff: 2e-4}
+  - name: hubbard-large-2
+    vars: {model: hubbard, lattice: 3x8, steps: 24, angles: 0.19, weight: 6, observable: m44 m45,
+           coeff: 1e-4}
+  - name: hubbard-propagate-2
+    vars: {model: hubbard, lattice: 3x8, steps: 22, angles: 0.16, weight: 10, observable: m36 m37,
+           ops: propagate, coeff: 1e-4}
+  - name: hubbard-threads-2
+    threads: 2
+    vars: {model: hubbard, lattice: 3x8, steps: 13, angles: 0.17, weight: 10, observable: m68 m69,
+           partitions: 32, coeff: 1e-4}
+  - name: hubbard-ranks-2
+    ranks: 2
+    vars: {model: hubbard, lattice: 3x8, steps: 22, angles: 0.14, weight: 10, observable: m44 m45,
+           partitions: 8, coeff: 1e-4}
+  - name: hubbard-wide-2
+    vars: {model: hubbard, lattice: 24, steps: 14, angles: 0.10, weight: 8, observable: m64 m65,
+           partitions: 128, coeff: 3e-6}
+
 assert:
   - name: widths are exact
     when: &graph ops != "propagate"

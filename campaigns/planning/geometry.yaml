@@ -1,35 +1,59 @@
-# Measures the geometry that `evenarm-engine plan --choose` picks for a node of two cores, which is
-# the baseline, against others. Arms are named ranks x threads x partitions.
-# docs/performance/planning.md has the results.
+# Measures the geometry that `evenarm-engine plan --choose` picks for a node of two cores against
+# others, which are named ranks x threads x partitions. docs/performance/planning.md has the results.
 schema: evenarm.campaign/1
 name: planning-geometry
-reps: 6
+reps: 20
 timeout: 5m
+threads: 2
+directory: "{out}"
 vars: {routing: linear}
-command: [evenarm-engine, run, "../problems/{problem}.json", --parameters, "{angle}",
-          --observable, "{observable}", --max-weight, "{weight}", --min-coeff, "{coeff}",
+setup: evenarm-engine generate {model} --lattice {lattice} --steps {steps} >.{cell}.json
+cleanup: [rm, -f, ".{cell}.json", ".{cell}.sh"]
+command: [evenarm-engine, run, ".{cell}.json", --parameters, "{angles}", --observable, "{observable}",
+          --max-weight, "{weight}", --min-coeff, "{coeff}", --ops, "{ops}",
           --routing, "{routing}", --partitions, "{partitions}"]
 
 arms:
-  - {name: 1x2x16, threads: 2, vars: {partitions: 16}}
-  - {name: 1x2x8, threads: 2, vars: {partitions: 8}}
-  - {name: 1x2x32, threads: 2, vars: {partitions: 32}}
-  - {name: 1x2x64, threads: 2, vars: {partitions: 64}}
+  # Its setup asks the planner, and turns the first row of the ranking into a command.
+  - name: chosen
+    setup: |
+      evenarm-engine generate {model} --lattice {lattice} --steps {steps} >.{cell}.json
+      evenarm-engine plan .{cell}.json --parameters {angles} --observable {observable} \
+          --max-weight {weight} --min-coeff {coeff} --ops {ops} --choose --node-cores 2 |
+        awk 'NR == 2 { print "exec", ($2 > 1 ? "mpirun -n " $2 : ""), "evenarm-engine run \"$@\"",
+                             "--threads", $3, "--partitions", $4, "--routing", $5 }' >.{cell}.sh
+      test -s .{cell}.sh
+    command: [sh, ".{cell}.sh", ".{cell}.json", --parameters, "{angles}", --observable, "{observable}",
+              --max-weight, "{weight}", --min-coeff, "{coeff}", --ops, "{ops}"]
+  - {name: 1x1x16, threads: 1, vars: {partitions: 16}}
+  - {name: 1x2x8, vars: {partitions: 8}}
+  - {name: 1x2x16, vars: {partitions: 16}}
+  - {name: 1x2x64, vars: {partitions: 64}}
+  - {name: 2x1x2, ranks: 2, threads: 1, vars: {partitions: 2}}
   - {name: 2x1x8, ranks: 2, threads: 1, vars: {partitions: 8}}
-  - {name: scatter 1x2x16, threads: 2, vars: {partitions: 16, routing: scatter}}
+  - {name: scatter 1x2x16, vars: {partitions: 16, routing: scatter}}
 
+# Drawn at random, as in accuracy.yaml.
 cells:
   - name: kicked
-    vars: {problem: kicked-ising, angle: 0.72, observable: Z80, weight: 10, coeff: 6e-5}
+    vars: {model: kicked-ising, lattice: heavy-hex, steps: 10, angles: 0.60, weight: 12,
+           observable: Z60 Z61, ops: propagate, coeff: 5e-5}
   - name: tilted
-    vars: {problem: tilted-ising, angle: "0.09,0.04,0.06", observable: Z18, weight: none, coeff: 6e-6}
+    vars: {model: tilted-ising, lattice: 100, steps: 18, angles: "0.43,0.16,0.39", weight: none,
+           observable: Z58, ops: "propagate,energy,gradient", coeff: 3e-4}
+  - name: hubbard
+    vars: {model: hubbard, lattice: 4x6, steps: 12, angles: 0.21, weight: 10, observable: m56 m57,
+           ops: "propagate,energy,gradient", coeff: 2e-4}
 
 same_work: [terms]
 compare: [wall_seconds]
 correction: none
 
 assert:
-  - name: no geometry is shown to beat the chosen one by more than 10%
+  - name: the chosen geometry is within 10% of every other
     gate: wall_seconds
     not_lower_by: 9.09%
-    in_doubt: pass
+
+tables:
+  - name: What ran
+    values: [config.ranks, config.threads, config.partitions, wall_seconds]
