@@ -59,7 +59,7 @@ ALWAYS_INLINE uint64_t test_sizes(const struct store *store, const struct step *
 }
 
 /* A row that offers pays its debt, this gate's included; that is how `accept` knows it. */
-ALWAYS_INLINE void offer_sine_parts(struct shape shape, const struct store *shared_store,
+ALWAYS_INLINE void offer_sine_parts(struct shape shape, struct store *shared_store,
                                     const struct step *shared, struct lane *lane)
 {
     const struct step step = *shared;
@@ -68,11 +68,13 @@ ALWAYS_INLINE void offer_sine_parts(struct shape shape, const struct store *shar
     uint8_t *debts = store.debts.data;
     void *offers = lane->offers.data;
     size_t count = 0;
+    size_t large_count = 0;
     for (size_t first = 0; first < lane->pick_count; first += GROUP) {
         const uint32_t *picks = (const uint32_t *)lane->picks.data + first;
         double coeffs[GROUP];
         uint64_t large =
             test_sizes(&store, &step, picks, group_length(first, lane->pick_count), coeffs);
+        large_count += ones(large);
         for (; large; large &= large - 1) {
             __builtin_prefetch(store_row(&store, shape, picks[lowest_one(large) + 2 * LOOK_AHEAD]));
             uint32_t row = picks[lowest_one(large)];
@@ -92,6 +94,7 @@ ALWAYS_INLINE void offer_sine_parts(struct shape shape, const struct store *shar
         }
     }
     lane->offer_count = (uint32_t)count;
+    shared_store->too_heavy += large_count - count;
 }
 
 /* Multiplies the masked rows by the gate, in the columns. */
@@ -172,6 +175,7 @@ ALWAYS_INLINE bool apply_clifford(struct shape shape, struct store *shared_store
     for (size_t first = 0; first < lane->pick_count; first += GROUP) {
         struct failures failures =
             move_rows(shape, &store, &step, picks + first, group_length(first, lane->pick_count));
+        shared_store->too_heavy += ones(failures.heavy);
         uint64_t failed = failures.small | failures.heavy;
         if (!ask_for_rescue(shape, &store, &step, picks + first,
                             step.overweight ? failed : failed & ~failures.heavy, lane))

@@ -30,6 +30,7 @@
 #define COLD_ENDPOINT 7.6
 #define EARLY_ENDPOINT 2.4 /* more, among a slot's first, which prefetching comes too late for */
 #define EARLY_ENDPOINTS 90
+#define LINKED_ENDPOINT 0.5 /* this share more, if it faces another rank */
 #define NODE 3.3
 #define SLOT 9.5
 #define SCANNED_SLOT 2.4
@@ -57,7 +58,8 @@ static double coldness(double bytes, const struct geometry *geometry)
 
 static double terms_coldness(const struct workload *work, const struct geometry *geometry)
 {
-    return coldness(work->counts[COUNT_MOST_ROWS] * (workload_row_bytes(work) + INDEX_ROW_BYTES),
+    return coldness(work->counts[COUNT_MOST_ROWS] *
+                        (row_bytes_of(work->peak_words) + INDEX_ROW_BYTES),
                     geometry);
 }
 
@@ -147,6 +149,7 @@ static void add_layers(struct effort *effort, const struct workload *work,
     if (scanned > 0 && geometry->layout->exchange_width > 0)
         scanned = busy * world;
     double weight = endpoint_weight(operation);
+    effort->shared *= 1 + LINKED_ENDPOINT * (1 - 1.0 / geometry->ranks);
     effort->shared += weight * early * EARLY_ENDPOINT *
                       saturation(node_bytes(work, operation) / geometry->ranks, EARLY_BYTES);
     effort->serial += weight * (shared_layers(work, geometry) * SHARED_LAYER + occupied * SLOT +

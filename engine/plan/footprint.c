@@ -186,8 +186,8 @@ struct footprint footprint_of(const struct survey *survey, enum outlook outlook,
             occupied_slots >= 0
                 ? occupied_slots
                 : fmin(round(setting.traffic.occupied_slots * slot_doubts[outlook]), most_slots),
-        .operator_bytes =
-            counts[COUNT_TERMS] * setting.traffic.row_bytes + setting.world * sizeof(struct store),
+        .operator_bytes = counts[COUNT_TERMS] * row_bytes_of(survey->outlooks[outlook].last_words) +
+                          setting.world * sizeof(struct store),
     };
     add_graph(&footprint, &setting);
     add_peaks(&footprint, survey, &setting);

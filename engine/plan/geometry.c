@@ -70,7 +70,6 @@ static double count_linear_partners(uint32_t world)
 struct traffic traffic_of(const struct workload *work, const struct geometry *geometry)
 {
     uint32_t world = geometry_world(geometry);
-    struct shape shape = {.words = atlas_words((uint32_t)work->counts[COUNT_SITES])};
     double partners = geometry_is_paired(geometry)           ? 1
                       : geometry->routing == ROUTING_SCATTER ? world
                                                              : count_linear_partners(world);
@@ -79,7 +78,7 @@ struct traffic traffic_of(const struct workload *work, const struct geometry *ge
         .busy_steps = profile_occupied(&work->rows, world),
         .batches = profile_occupied(&work->offers, world * partners),
         .occupied_slots = profile_occupied(&work->endpoints, world * partners),
-        .offer_bytes = (double)offer_bytes(shape),
-        .row_bytes = workload_row_bytes(work),
+        .offer_bytes = work->peak_words * sizeof(uint64_t) + sizeof(struct offer),
+        .row_bytes = row_bytes_of(work->peak_words),
     };
 }

@@ -31,7 +31,7 @@ struct traffic {
     double batches;    /* of offers, from one partition to another */
     double occupied_slots;
     double offer_bytes; /* of one */
-    double row_bytes;   /* of one, with its head */
+    double row_bytes;   /* of one, with its head, at the peak */
 };
 
 struct traffic traffic_of(const struct workload *work, const struct geometry *geometry);

@@ -1,5 +1,7 @@
 #include "engine/plan/outlook.h"
 
+#include "engine/terms/atlas.h"
+
 #include <math.h>
 
 /* How far a slope may be off. Steps in weight are few and uneven. */
@@ -16,15 +18,21 @@
 /* Such a count rises in jumps, as the operator reaches another ring of sites. */
 #define BOUNDED_JUMP 1.2
 
-/* Growth in min_coeff slows as the terms come up against the weight limit. */
+/* Against the rate at which the pilots reached them. */
+#define SITES_RATE 0.85
+#define SITES_A_WORD 32
+
+/* Growth in min_coeff slows as the terms come up against the weight limit, and the more so the
+ * faster its refusals rise. */
 static struct fade_weights weights_of(const struct evidence *evidence)
 {
     if (evidence->by_weight)
         return (struct fade_weights){.an_e_fold = 0.025, .longer = 0.5};
-    return (struct fade_weights){.anyway = 0.062 * evidence->pilots[evidence->count - 1].crowding,
-                                 .an_e_fold = 0.007,
-                                 .lately = 0.27,
-                                 .longer = 0.15};
+    const struct pilot *last = &evidence->pilots[evidence->count - 1];
+    const double *position = &evidence->positions[evidence->count - 1];
+    double rise = (last->refusals - last[-1].refusals) / (*position - position[-1]);
+    return (struct fade_weights){
+        .anyway = 0.035 * last->crowding + 1.3 * rise, .lately = 0.2, .longer = 0.2};
 }
 
 static void list_points(const struct evidence *evidence, enum count kind,
@@ -61,6 +69,39 @@ static void extend_counts(const struct evidence *evidence, double position,
     }
 }
 
+/* Each ring of sites costs a term a like factor, so in min_coeff they grow along a line. */
+static void extend_sites(const struct evidence *evidence, double position, enum count kind,
+                         struct workload *outlooks)
+{
+    size_t last = evidence->count - 1;
+    double reached = evidence->pilots[last].work.counts[kind];
+    double rate = (reached - evidence->pilots[0].work.counts[kind]) /
+                  (evidence->positions[last] - evidence->positions[0]);
+    double *likely = &outlooks[OUTLOOK_LIKELY].counts[kind];
+    double *high = &outlooks[OUTLOOK_HIGH].counts[kind];
+    *likely = round(reached + SITES_RATE * fmax(rate, 0) * (position - evidence->positions[last]));
+    *high = fmax(*high, round(*likely * BOUNDED_JUMP));
+}
+
+/* Terms widen by two words for every 64 sites, which can add half to the memory. Where it is a near
+ * thing whether that many are reached, the likely width is weighted by the odds. */
+static double words_at(const struct evidence *evidence, enum count kind,
+                       const struct workload *outlooks, enum outlook outlook)
+{
+    double all = evidence->problem->sites;
+    if (outlook != OUTLOOK_LIKELY)
+        return (double)atlas_words((uint32_t)fmin(outlooks[outlook].counts[kind], all));
+    double reached = evidence->pilots[evidence->count - 1].work.counts[kind];
+    double more = outlooks[OUTLOOK_LIKELY].counts[kind] - reached;
+    size_t most = atlas_words((uint32_t)fmin(outlooks[OUTLOOK_HIGH].counts[kind], all));
+    double likely = (double)atlas_words((uint32_t)reached);
+    for (size_t words = (size_t)likely; words < most; words += 2) {
+        double odds = pow(more / ((double)words * SITES_A_WORD + 0.5 - reached), 3);
+        likely += 2 * odds / (1 + odds);
+    }
+    return likely;
+}
+
 static void apply_bounds(const struct evidence *evidence, const double *last, double *counts)
 {
     counts[COUNT_SITES] = fmin(counts[COUNT_SITES], evidence->problem->sites);
@@ -78,8 +119,15 @@ void outlooks_foresee(const struct evidence *evidence, double position, struct w
 {
     const struct workload *last = &evidence->pilots[evidence->count - 1].work;
     extend_counts(evidence, position, outlooks);
-    for (struct workload *work = outlooks; work < outlooks + OUTLOOK_COUNT; work++) {
+    if (!evidence->by_weight) {
+        extend_sites(evidence, position, COUNT_SITES, outlooks);
+        extend_sites(evidence, position, COUNT_PEAK_SITES, outlooks);
+    }
+    for (enum outlook outlook = 0; outlook < OUTLOOK_COUNT; outlook++) {
+        struct workload *work = &outlooks[outlook];
         double *counts = work->counts;
+        work->peak_words = words_at(evidence, COUNT_PEAK_SITES, outlooks, outlook);
+        work->last_words = words_at(evidence, COUNT_SITES, outlooks, outlook);
         apply_bounds(evidence, last->counts, counts);
         double steps = counts[COUNT_STEPS] / last->counts[COUNT_STEPS];
         double layers = counts[COUNT_LAYERS] / fmax(last->counts[COUNT_LAYERS], 1);

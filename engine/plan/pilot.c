@@ -10,6 +10,9 @@
  * is left without the writing of the tape. */
 #define UNTAPED_SHARE 0.88
 
+/* With a smaller share of the most rows, wider terms would not make a new peak. */
+#define NEAR_PEAK 0.7
+
 enum {
     ROWS_AN_OFFER = 160,
     SAMPLED_ROWS = 2048, /* of a partition */
@@ -21,10 +24,9 @@ double workload_effort(const double *counts)
            counts[COUNT_STEPS] * STEP_EFFORT;
 }
 
-double workload_row_bytes(const struct workload *work)
+double row_bytes_of(double words)
 {
-    size_t words = atlas_words((uint32_t)work->counts[COUNT_SITES]);
-    return (double)(words * sizeof(uint64_t) + sizeof(struct head));
+    return words * sizeof(uint64_t) + sizeof(struct head);
 }
 
 double thread_seconds(void)
@@ -60,6 +62,8 @@ static void watch_step(struct watch *watch, const struct gate *gate)
     work->counts[COUNT_ROW_STEPS] += rows;
     work->counts[COUNT_OFFERS] += offers;
     raise_to(&work->counts[COUNT_MOST_ROWS], rows);
+    if (rows >= NEAR_PEAK * work->counts[COUNT_MOST_ROWS])
+        work->counts[COUNT_PEAK_SITES] = job->share.atlas.count;
     raise_to(&work->counts[COUNT_MOST_OFFERS], offers);
     profile_add(&work->rows, rows);
     profile_add(&work->offers, offers);
@@ -130,6 +134,14 @@ static double find_crowding(const struct job *job)
     return crowded / fmax(seen, 1);
 }
 
+static double find_refusals(const struct job *job, double offers)
+{
+    double refused = 0;
+    for (uint32_t local = 0; local < job->world.partitions; local++)
+        refused += (double)operator_store(&job->share, local)->too_heavy;
+    return refused / fmax(refused + offers, 1);
+}
+
 static bool evolve(struct watch *watch, bool with_graph, struct error *error)
 {
     struct job *job = watch->job;
@@ -146,8 +158,11 @@ static bool evolve(struct watch *watch, bool with_graph, struct error *error)
     raise_to(&pilot->store_bytes, pilot->operator_bytes);
     pilot->work.counts[COUNT_TERMS] = (double)operator_count(&job->share);
     raise_to(&pilot->work.counts[COUNT_MOST_ROWS], pilot->work.counts[COUNT_TERMS]);
+    pilot->refusals = find_refusals(job, pilot->work.counts[COUNT_OFFERS]);
     pilot->crowding = find_crowding(job);
     pilot->work.counts[COUNT_SITES] = job->share.atlas.count;
+    pilot->work.last_words = (double)atlas_words(job->share.atlas.count);
+    pilot->work.peak_words = (double)atlas_words((uint32_t)pilot->work.counts[COUNT_PEAK_SITES]);
     return !with_graph || count_graph(&job->graph, pilot, error);
 }
 

@@ -18,15 +18,19 @@ enum count {
     COUNT_SCALINGS,
     COUNT_NODES,
     COUNT_PAYLOAD_BYTES,
-    COUNT_SITES, /* that the operator reaches */
-    COUNT_STEPS, /* gates that may touch it */
-    COUNT_TURNS, /* those of them that are rotations */
+    COUNT_SITES,      /* that the operator reaches */
+    COUNT_PEAK_SITES, /* while it is near its largest */
+    COUNT_STEPS,      /* gates that may touch it */
+    COUNT_TURNS,      /* those of them that are rotations */
     COUNT_LAYERS,
     COUNT_KINDS,
 };
 
 struct workload {
     double counts[COUNT_KINDS];
+    double
+        peak_words; /* of a term near the peak, and at the end; not whole where that is in doubt */
+    double last_words;
     struct profile rows;      /* by step */
     struct profile offers;    /* by step */
     struct profile endpoints; /* by layer */
@@ -39,8 +43,8 @@ enum {
 /* What a propagation costs, in offers, on a few partitions that fit the caches. */
 double workload_effort(const double *counts);
 
-/* Of one row, with its head. */
-double workload_row_bytes(const struct workload *work);
+/* With its head. */
+double row_bytes_of(double words);
 
 /* The operations of a run, and the options that change what they do. */
 struct task {
@@ -65,6 +69,7 @@ struct pilot {
     double columns;       /* of a partition's store */
     double operator_bytes;
     double occupied_slots;
+    double refusals; /* the share of all products that max_weight refused */
     double crowding; /* the share of the last terms that are within two steps of max_weight */
     double peak_bytes[JOB_OPERATION_COUNT]; /* of the replays */
     double seconds[JOB_OPERATION_COUNT];    /* of processor time, which load does not stretch */

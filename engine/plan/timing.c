@@ -25,6 +25,9 @@ enum {
 /* A pilot's first replay finds the graph in the caches, and a run's does not. */
 #define FIRST_REPLAY 1.1
 
+/* To post a message and its receive, and poll for both. */
+#define MESSAGE_SECONDS 1.5e-6
+
 static const double time_doubts[OUTLOOK_COUNT] = {0.6, 1, 1.7};
 
 static bool measure_memory(struct speeds *speeds, struct error *error)
@@ -55,7 +58,10 @@ bool speeds_measure(struct speeds *speeds, struct error *error)
         struct effort effort = effort_of(&last->work, &geometry, i);
         speeds->effort_seconds[i] = last->seconds[i] / fmax(effort.shared + effort.serial, 1);
     }
-    speeds->effort_seconds[JOB_ENERGY] *= FIRST_REPLAY;
+    /* The two replays share their unit, and the second of a tiny graph is too fast to go by. */
+    double *unit = speeds->effort_seconds;
+    unit[JOB_GRADIENT] = fmax(unit[JOB_GRADIENT], sqrt(unit[JOB_GRADIENT] * unit[JOB_ENERGY]));
+    unit[JOB_ENERGY] *= FIRST_REPLAY;
     return measure_memory(speeds, error);
 }
 
@@ -106,7 +112,7 @@ static struct prices prices_of(const struct network *network, const struct geome
     return (struct prices){
         .collective =
             near.latency * ceil(log2(neighbours)) + far.latency * ceil(log2(geometry->nodes)),
-        .message = (1 - away) * near.latency + away * far.latency,
+        .message = MESSAGE_SECONDS + (1 - away) * near.latency + away * far.latency,
         /* The ranks of a node share its link. */
         .byte = (1 - away) / near.bandwidth + away * neighbours / far.bandwidth,
     };

@@ -52,8 +52,9 @@ struct store {
     uint32_t bucket_count;
     uint32_t row_bits; /* a slot is 0, or a row in this many low bits under part of its tag */
     bool in_debt;
-    uint64_t steps; /* gates so far; with `offered`, the work that the planner extrapolates */
+    uint64_t steps; /* gates so far; with the next two, what the planner extrapolates */
     uint64_t offered;
+    uint64_t too_heavy; /* products that max_weight refused */
     uint64_t visits;    /* rows that gates had to read */
     uint32_t most_rows; /* held at once, dead ones included */
     struct block debts; /* a byte for each bit of a column */
