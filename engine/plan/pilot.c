@@ -1,6 +1,7 @@
 #include "engine/plan/pilot.h"
 
 #include "engine/job/state.h"
+#include "engine/plan/rungs.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -81,12 +81,6 @@ struct pilot {
 bool pilot_run(const struct problem *problem, const struct task *task, struct pilot_order order,
                struct pilot *pilot, struct error *error);
 
-/* Gates with an even number of Majorana factors, the usual kind, keep a term's parity. */
-static inline int weight_step_of(const struct problem *problem)
-{
-    return problem->basis == BASIS_MAJORANA ? 2 : 1;
-}
-
 /* The processor time of the calling thread. */
 double thread_seconds(void);
 

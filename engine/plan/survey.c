@@ -1,6 +1,7 @@
 #include "engine/plan/survey.h"
 
 #include "engine/plan/effort.h"
+#include "engine/plan/rungs.h"
 #include "engine/propagate/step.h"
 #include "schemas/base/number.h"
 
@@ -11,9 +12,6 @@ enum {
     TELLING_OFFERS = 500, /* a smaller pilot says nothing of the growth */
     TELLING_PILOTS = 3,   /* are needed for an estimate */
     OVERRUN = 4,          /* a pilot that takes this many times what was left is given up */
-    /* With angles of pi/4, coefficients are powers of the root of two; finer rungs would be flat.
-     */
-    RUNGS_AN_OCTAVE = 2,
 };
 
 /* A pilot's effort against the one before: at most MOST_RISE, unless that would leave the last one
@@ -29,21 +27,18 @@ enum {
 /* Assumed until a pilot has been timed. */
 #define EFFORT_A_SECOND 3e7
 
-/* Rungs are numbered by the steps that remain to the problem's own limits. */
 struct ladder {
     struct survey *survey;
+    struct rungs rungs;
     int rung;
     int lowest_rung; /* that may be tried */
-    bool weight_capped;
     int stride;
-    int weight_step;
-    int top_weight;
     double most_effort; /* of the next pilot */
     double rotations;
     double positions[OUTLOOK_MAX_PILOTS];
 };
 
-/* What a pilot takes, or may take. */
+/* What a pilot is likely to take. */
 struct outlay {
     double effort;
     double bytes;
@@ -68,54 +63,15 @@ double survey_effort_left(const struct survey *survey)
     return fmax(options->share * run, options->least_effort) - survey->spent_effort;
 }
 
-static struct truncation limits_at(const struct ladder *ladder, int rung)
-{
-    struct truncation limits = ladder->survey->problem->truncation;
-    if (rung > 0 && ladder->survey->by_weight)
-        limits.max_weight = ladder->top_weight - rung * ladder->weight_step;
-    else if (rung > 0)
-        limits.min_coeff = ldexp(limits.min_coeff, rung / RUNGS_AN_OCTAVE) *
-                           (rung % RUNGS_AN_OCTAVE ? M_SQRT2 : 1);
-    return limits;
-}
-
-static double position_of(const struct ladder *ladder, int rung)
-{
-    struct truncation limits = limits_at(ladder, rung);
-    if (!ladder->survey->by_weight)
-        return -log(limits.min_coeff);
-    return log(rung > 0 ? limits.max_weight : ladder->top_weight);
-}
-
-static int usual_stride(const struct ladder *ladder)
-{
-    return ladder->survey->by_weight ? 1 : RUNGS_AN_OCTAVE;
-}
-
 static struct ladder ladder_begin(struct survey *survey)
 {
     const struct problem *problem = survey->problem;
-    struct truncation limits = problem->truncation;
-    int most = survey->options.max_weight;
-    struct ladder ladder = {survey, .weight_step = weight_step_of(problem),
-                            .most_effort = INFINITY};
-    ladder.top_weight = (int)problem->sites * ladder.weight_step;
-    if (limits.max_weight >= 0 && limits.max_weight < ladder.top_weight)
-        ladder.top_weight = limits.max_weight;
-    ladder.weight_capped = most >= 0 && most < ladder.top_weight;
-    if (ladder.weight_capped)
-        ladder.lowest_rung = (ladder.top_weight - most - 1) / ladder.weight_step + 1;
-    survey->by_weight = ladder.weight_capped || limits.min_coeff <= 0;
-    ladder.stride = usual_stride(&ladder);
+    struct rungs rungs = rungs_of(problem, survey->options.max_weight);
+    struct ladder ladder = {
+        survey, rungs, rungs.first, rungs.last, rungs_stride(&rungs), .most_effort = INFINITY};
+    survey->by_weight = rungs.by_weight;
     for (size_t i = 0; i < problem->gate_count; i++)
         ladder.rotations += step_kind_of(&problem->gates[i]) == STEP_ROTATE;
-    double largest = 0;
-    for (size_t i = 0; i < problem->observable_count; i++)
-        largest = fmax(largest, fabs(problem->observable[i].coeff));
-    if (survey->by_weight)
-        ladder.rung = ladder.top_weight > 0 ? (ladder.top_weight - 1) / ladder.weight_step : 0;
-    else if (largest > 0)
-        ladder.rung = RUNGS_AN_OCTAVE * (int)fmax(log2(largest) - log2(limits.min_coeff) - 4, 0);
     return ladder;
 }
 
@@ -136,7 +92,7 @@ static void foresee(const struct ladder *ladder, int rung, struct workload *outl
     const struct evidence evidence = {
         survey->problem, ladder->rotations, survey->pilots + first, ladder->positions + first,
         count,           survey->by_weight};
-    outlooks_foresee(&evidence, position_of(ladder, rung), outlooks);
+    outlooks_foresee(&evidence, rungs_position(&ladder->rungs, rung), outlooks);
 }
 
 static double effort_of_rung(const struct survey *survey, const struct workload *work)
@@ -201,10 +157,11 @@ static void climb_blindly(struct ladder *ladder)
 {
     const struct survey *survey = ladder->survey;
     const struct pilot *last = survey_last(survey);
-    bool flat = survey->pilot_count > 1 &&
-                last->work.counts[COUNT_OFFERS] == last[-1].work.counts[COUNT_OFFERS] &&
-                (!survey->by_weight || last->order.limits.max_weight > 4 * ladder->weight_step);
-    ladder->stride = flat ? 2 * ladder->stride : usual_stride(ladder);
+    bool flat =
+        survey->pilot_count > 1 &&
+        last->work.counts[COUNT_OFFERS] == last[-1].work.counts[COUNT_OFFERS] &&
+        (!survey->by_weight || last->order.limits.max_weight > 4 * ladder->rungs.weight_step);
+    ladder->stride = flat ? 2 * ladder->stride : rungs_stride(&ladder->rungs);
     ladder->rung -= ladder->stride;
     if (ladder->rung < ladder->lowest_rung)
         ladder->rung = ladder->lowest_rung;
@@ -259,14 +216,14 @@ static bool run_rung(struct ladder *ladder, struct error *error)
 {
     struct survey *survey = ladder->survey;
     struct pilot *pilot = &survey->pilots[survey->pilot_count];
-    struct pilot_order order = {limits_at(ladder, ladder->rung), SURVEY_PARTITIONS, "linear",
-                                effort_to_give_up_at(ladder), survey->options.most_bytes};
+    struct pilot_order order = {rungs_limits(&ladder->rungs, ladder->rung), SURVEY_PARTITIONS,
+                                "linear", effort_to_give_up_at(ladder), survey->options.most_bytes};
     bool ok = pilot_run(survey->problem, &survey->options.task, order, pilot, error);
     survey->spent_effort += effort_of_rung(survey, &pilot->work);
     survey->spent_seconds += pilot->spent_seconds;
     if (!ok)
         return false;
-    ladder->positions[survey->pilot_count++] = position_of(ladder, ladder->rung);
+    ladder->positions[survey->pilot_count++] = rungs_position(&ladder->rungs, ladder->rung);
     survey->exact = ladder->rung == 0;
     for (size_t i = 0; survey->exact && i < OUTLOOK_COUNT; i++)
         survey->outlooks[i] = pilot->work;
@@ -296,7 +253,7 @@ static bool run_ladder(struct survey *survey, struct error *error)
                      "too few pilots fit in %s and %s%s to show how the run grows",
                      number_format_seconds(options->most_seconds).text,
                      number_format_bytes((double)options->most_bytes).text,
-                     ladder.weight_capped ? ", and under their weight limit," : "");
+                     ladder.rungs.last > 0 ? ", and under their weight limit," : "");
 }
 
 struct survey *survey_create(const struct problem *problem, const struct survey_options *options,

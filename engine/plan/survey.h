@@ -1,9 +1,7 @@
 /* What the real run will do, learned from a ladder of pilots that stops well short of it.
  *
- * The ladder lowers min_coeff from pilot to pilot. It raises max_weight instead if the problem has
- * no min_coeff, or if pilots must stay below the problem's weight. The last pilot decides the
- * accuracy, so the others are few, and it gets most of the allowance. If that reaches the problem's
- * own limits, the counts are exact. */
+ * The last pilot decides the accuracy, so the others are few, and it gets most of the allowance. If
+ * that reaches the problem's own limits, the counts are exact. */
 #ifndef EVENARM_ENGINE_PLAN_SURVEY_H
 #define EVENARM_ENGINE_PLAN_SURVEY_H
 

@@ -18,9 +18,9 @@ enum {
 /* What each doubling of a node's busy cores adds, since they share its memory. */
 #define CORE_LOSS 0.07
 
-/* The probe gets pages that the pilots have just given back, and in one piece. A graph's records
- * grow in steps, over pages that have long been idle. */
-#define RECORDS_OVER_PROBE 2
+/* A graph's records grow in steps, and take about 1.5 times as long as the probe; 5 times, in a
+ * virtual machine whose host has taken its idle pages back. This is between the two. */
+#define RECORDS_OVER_PROBE 2.5
 
 /* A pilot's first replay finds the graph in the caches, and a run's does not. */
 #define FIRST_REPLAY 1.1
