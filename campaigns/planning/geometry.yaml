@@ -25,15 +25,13 @@ arms:
       test -s .{cell}.sh
     command: [sh, ".{cell}.sh", ".{cell}.json", --parameters, "{angles}", --observable, "{observable}",
               --max-weight, "{weight}", --min-coeff, "{coeff}", --ops, "{ops}"]
-  - {name: 1x1x16, threads: 1, vars: {partitions: 16}}
+  - {name: 1x2x4, vars: {partitions: 4}}
   - {name: 1x2x8, vars: {partitions: 8}}
   - {name: 1x2x16, vars: {partitions: 16}}
-  - {name: 1x2x64, vars: {partitions: 64}}
   - {name: 2x1x2, ranks: 2, threads: 1, vars: {partitions: 2}}
   - {name: 2x1x8, ranks: 2, threads: 1, vars: {partitions: 8}}
   - {name: scatter 1x2x16, vars: {partitions: 16, routing: scatter}}
 
-# Drawn at random, as in accuracy.yaml.
 cells:
   - name: kicked
     vars: {model: kicked-ising, lattice: heavy-hex, steps: 10, angles: 0.60, weight: 12,
@@ -44,6 +42,9 @@ cells:
   - name: hubbard
     vars: {model: hubbard, lattice: 4x6, steps: 12, angles: 0.21, weight: 10, observable: m56 m57,
            ops: "propagate,energy,gradient", coeff: 2e-4}
+  - name: hubbard-chain
+    vars: {model: hubbard, lattice: 36, steps: 17, angles: 0.17, weight: 8, observable: m60 m61,
+           ops: "energy,gradient", coeff: 1.5e-4}
 
 same_work: [terms]
 compare: [wall_seconds]

@@ -8,8 +8,10 @@
 #include <string.h>
 
 enum {
-    /* Fewer partitions than this to a thread lose the cache, which the timing does not model. */
-    LEAST_PARTITIONS_A_THREAD = 8,
+    LEAST_PARTITIONS_A_THREAD = 2,
+    /* With fewer than this, partitions of more rows lose the cache, which the timing leaves out. */
+    USUAL_PARTITIONS_A_THREAD = 8,
+    LARGE_PARTITION_ROWS = 2000000,
     MOST_PARTITIONS_A_THREAD = 64,
     EVERY_NODE_COUNT_UP_TO = 64, /* and from there on, steps of a sixteenth of an octave's start */
 };
@@ -49,9 +51,13 @@ static void add_partitions(struct search *search, struct geometry geometry)
     }
     /* In a world too large for the least, the most that fit. */
     uint32_t most = job_default_partitions(geometry.ranks, geometry.threads);
+    double rows = search->speeds->survey->outlooks[OUTLOOK_LIKELY].counts[COUNT_MOST_ROWS];
+    double least = fmin(fmax(rows / LARGE_PARTITION_ROWS / geometry.ranks,
+                             LEAST_PARTITIONS_A_THREAD * geometry.threads),
+                        USUAL_PARTITIONS_A_THREAD * geometry.threads);
     for (uint32_t count = 1; count <= MOST_PARTITIONS_A_THREAD * geometry.threads; count *= 2) {
         geometry.partitions = count;
-        if (count >= LEAST_PARTITIONS_A_THREAD * geometry.threads || count == most)
+        if (count >= least || count == most)
             add_routings(search, geometry);
     }
 }

@@ -78,7 +78,7 @@ Test(plan_model, the_lazy_search_finds_what_costing_everything_finds)
     survey->pilots[survey->pilot_count - 1].seconds[JOB_PROPAGATE] = 1000;
     struct speeds speeds = {survey, {{1e-6, 4e9}, {1e-4, 1e8}, 0.4}, .load_seconds = 0};
     cr_assert(speeds_measure(&speeds, &error));
-    struct choice_request request = {3, 4, .layout = &layout_sparse, .shown = CHOICE_MAX_SHOWN};
+    struct choice_request request = {2, 4, .layout = &layout_sparse, .shown = CHOICE_MAX_SHOWN};
     struct choice all;
     struct choice lazy;
     cr_assert(choice_make(&speeds, &request, &all, &error));
@@ -99,6 +99,24 @@ Test(plan_model, the_lazy_search_finds_what_costing_everything_finds)
     request.node_bytes = 1000;
     cr_assert_not(choice_make(&speeds, &request, &lazy, &error));
     cr_assert_eq(error.status, STATUS_INCOMPLETE);
+    survey_destroy(survey);
+    problem_destroy(problem);
+}
+
+Test(plan_model, few_partitions_are_offered_only_while_they_stay_small)
+{
+    struct error error;
+    struct problem *problem =
+        problem_load(test_source("campaigns/problems/kicked-ising.json"), &error);
+    struct survey *survey = small_survey(problem);
+    struct speeds speeds = {.survey = survey};
+    const struct choice_request request = {1, 1, .layout = &layout_sparse, .shown = 1};
+    struct choice choice;
+    cr_assert(speeds_measure(&speeds, &error) && choice_make(&speeds, &request, &choice, &error));
+    cr_assert_eq(choice.best[0].geometry.partitions, 2);
+    survey->outlooks[OUTLOOK_LIKELY].counts[COUNT_MOST_ROWS] = 1e8;
+    cr_assert(choice_make(&speeds, &request, &choice, &error));
+    cr_assert_eq(choice.best[0].geometry.partitions, 8);
     survey_destroy(survey);
     problem_destroy(problem);
 }
