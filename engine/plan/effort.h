@@ -1,6 +1,6 @@
 /* What each operation costs in a geometry, in units that no clock enters. The same question thus
- * gets the same pilots on every machine and under any load, and one pilot's
- * times turn the units into seconds. Pure.
+ * gets the same pilots on every machine and under any load, and one pilot's times turn the units
+ * into seconds. Pure.
  *
  * The unit is one offer in a run that fits the caches, as in workload_effort(). */
 #ifndef EVENARM_ENGINE_PLAN_EFFORT_H

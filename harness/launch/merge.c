@@ -3,15 +3,19 @@
 #include "harness/meter/cpus.h"
 #include "schemas/base/text.h"
 
+#include <signal.h>
 #include <string.h>
 
-/* When one rank goes, the others often fail in its wake, with an exit code of their own. */
+/* When one rank goes, the others often fail in its wake: with an exit code of their own, or by the
+ * SIGTERM with which the launcher clears them away. */
 static int blame(const struct record *report)
 {
     if (report->status == LAUNCH_TIMEOUT)
-        return 4;
+        return 5;
+    if (report->status == LAUNCH_FAILED && report->signal == SIGTERM)
+        return 2;
     if (report->status == LAUNCH_FAILED)
-        return report->signal ? 3 : 2;
+        return report->signal ? 4 : 3;
     return report->status == LAUNCH_REFUSED;
 }
 

@@ -70,3 +70,14 @@ Test(merge, blames_the_rank_that_was_killed_not_those_that_followed)
     reports[2].signal = 9;
     cr_expect_str_eq(merged(3, LAUNCH_FAILED).cause, "rank 2 on n2: was killed");
 }
+
+Test(merge, a_rank_that_the_launcher_terminated_is_blamed_last)
+{
+    reports[0].status = reports[1].status = LAUNCH_FAILED;
+    reports[0].cause = "was terminated";
+    reports[0].signal = 15;
+    reports[1].cause = "failed first";
+    cr_expect_str_eq(merged(3, LAUNCH_FAILED).cause, "rank 1 on n1: failed first");
+    reports[1].signal = 9;
+    cr_expect_str_eq(merged(3, LAUNCH_FAILED).cause, "rank 1 on n1: failed first");
+}
