@@ -40,6 +40,8 @@ if(TARGET evenarm-engine-core)
   endif()
   add_suite(engine evenarm-engine-core evenarm::engine)
   add_dependencies(test-engine evenarm-engine minimise)
+  add_suite(release evenarm::engine m)
+  add_dependencies(test-release evenarm evenarm-engine)
 endif()
 
 # Without libFuzzer, each fuzz target runs once over the inputs kept in fuzz/corpus/NAME.

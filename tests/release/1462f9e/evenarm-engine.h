@@ -1,0 +1,142 @@
+/* libevenarm-engine: expectation values and gradients of quantum circuits, by Pauli or Majorana
+ * propagation.
+ *
+ * A problem describes a circuit. An engine works on its own copy of one, alone or across the ranks
+ * of a communicator. The library has no global state, never prints or exits, and never starts or
+ * stops MPI. Separate handles may be used from separate threads; one handle, from one at a time.
+ *
+ * A function that can fail returns false or NULL and fills `error`, which may be NULL. */
+#ifndef EVENARM_ENGINE_H
+#define EVENARM_ENGINE_H
+
+#include <mpi.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+enum evenarm_status {
+    EVENARM_BAD_INPUT = 2,
+    EVENARM_INCOMPLETE = 3, /* memory is short, or an exchange failed its check */
+};
+
+struct evenarm_error {
+    enum evenarm_status status;
+    char message[2048];
+};
+
+enum evenarm_basis {
+    EVENARM_PAULI,
+    EVENARM_MAJORANA,
+};
+
+enum {
+    EVENARM_NONE = -1, /* no parameter, or no limit */
+};
+
+struct evenarm_problem;
+struct evenarm_engine;
+
+/* Such as "0.1.0". */
+const char *evenarm_version(void);
+
+/* Problems. None of these calls MPI, and one that fails leaves the problem as it was. */
+
+/* Both read evenarm.problem/1 and OpenQASM. Only a file can include other files. */
+struct evenarm_problem *evenarm_problem_load(const char *path, struct evenarm_error *error);
+struct evenarm_problem *evenarm_problem_parse(const char *text, struct evenarm_error *error);
+
+/* No gates, no observable, no limits, and every site 0. */
+struct evenarm_problem *evenarm_problem_create(enum evenarm_basis basis, int sites,
+                                               struct evenarm_error *error);
+
+/* Accepts NULL. */
+void evenarm_problem_destroy(struct evenarm_problem *problem);
+
+/* Parameters are numbered from 0 as they are added. None can be added to a circuit from OpenQASM
+ * that has inputs. */
+bool evenarm_problem_add_parameter(struct evenarm_problem *problem, double value,
+                                   struct evenarm_error *error);
+
+/* Appends exp(-i * angle * term / 2), for a term such as "X0 Z3" or "m0 m5". The angle is `factor`
+ * times the parameter, or `factor` itself for EVENARM_NONE. */
+bool evenarm_problem_add_gate(struct evenarm_problem *problem, const char *term, int parameter,
+                              double factor, struct evenarm_error *error);
+
+/* Sets a site of the initial state. */
+bool evenarm_problem_set_site(struct evenarm_problem *problem, int site, bool occupied,
+                              struct evenarm_error *error);
+
+/* Replaces the observable with a sum such as "0.5 Z0 Z1 - X2". */
+bool evenarm_problem_set_observable(struct evenarm_problem *problem, const char *sum,
+                                    struct evenarm_error *error);
+
+/* A negative value, such as EVENARM_NONE, removes that limit. */
+void evenarm_problem_set_limits(struct evenarm_problem *problem, int max_weight, double min_coeff);
+
+size_t evenarm_problem_parameter_count(const struct evenarm_problem *problem);
+
+/* NaN for an OpenQASM input, which has no value of its own, and for an index out of range. */
+double evenarm_problem_parameter_value(const struct evenarm_problem *problem, size_t index);
+
+/* An OpenQASM input's name, owned by the problem; else NULL. */
+const char *evenarm_problem_parameter_name(const struct evenarm_problem *problem, size_t index);
+
+/* Engines. All but evenarm_engine_set_progress() are collective: every rank calls them with equal
+ * arguments, and gets the same result or the same error. After EVENARM_INCOMPLETE an engine can
+ * only be destroyed.
+ *
+ * `parameters` and `gradient` hold evenarm_problem_parameter_count() values. NULL for `parameters`
+ * keeps those of the call before, which at first are the problem's. */
+
+/* With MPI_COMM_NULL the engine is this process alone, and MPI need not be started. Any other
+ * communicator is duplicated, and needs MPI_THREAD_FUNNELED or more.
+ *
+ * `settings` is NULL, or a list such as "threads=4,partitions=8". The keys are threads, partitions,
+ * layout, routing, memory_limit (such as 4GiB), and prune, check_symmetry and dropped_norm (0 or
+ * 1). */
+struct evenarm_engine *evenarm_engine_create(const struct evenarm_problem *problem,
+                                             MPI_Comm communicator, const char *settings,
+                                             struct evenarm_error *error);
+
+/* Accepts NULL. Call it before MPI_Finalize(). */
+void evenarm_engine_destroy(struct evenarm_engine *engine);
+
+/* The expectation value, by one pass that keeps no graph. */
+bool evenarm_engine_propagate(struct evenarm_engine *engine, const double *parameters,
+                              double *value, struct evenarm_error *error);
+
+/* Records the pass, for the next two to replay. Under min_coeff, `parameters` decide which terms
+ * the graph holds. */
+bool evenarm_engine_build_graph(struct evenarm_engine *engine, const double *parameters,
+                                struct evenarm_error *error);
+bool evenarm_engine_energy(struct evenarm_engine *engine, const double *parameters, double *energy,
+                           struct evenarm_error *error);
+bool evenarm_engine_gradient(struct evenarm_engine *engine, const double *parameters,
+                             double *energy, double *gradient, struct evenarm_error *error);
+
+/* Gives rank 0's `visit` each term of the operator that the last pass left, in no set
+ * order. `term` lasts for the call. Once `visit` returns false it is not called again. */
+typedef bool evenarm_term_visitor(const char *term, double coeff, void *context);
+bool evenarm_engine_visit_terms(struct evenarm_engine *engine, evenarm_term_visitor *visit,
+                                void *context, struct evenarm_error *error);
+
+/* A metric of the operations so far, under its name in evenarm.result/1: "terms", "dropped_norm",
+ * "graph_bytes", ... */
+bool evenarm_engine_metric(struct evenarm_engine *engine, const char *name, double *value,
+                           struct evenarm_error *error);
+
+/* `report`, unless NULL, is called after each gate on the calling thread. */
+typedef void evenarm_progress_reporter(size_t gates_done, size_t gate_count, void *context);
+void evenarm_engine_set_progress(struct evenarm_engine *engine, evenarm_progress_reporter *report,
+                                 void *context);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+
+#endif
