@@ -2,21 +2,21 @@
 
 #include "collator/compare/compare.h"
 #include "collator/data/outline.h"
-#include "collator/predicted.h"
-#include "collator/reference.h"
+#include "collator/data/predicted.h"
 #include "collator/render/render.h"
 #include "collator/store/location.h"
-#include "schemas/base/file.h"
-#include "schemas/record/run_folder.h"
+#include "collator/store/reference.h"
+#include "schemas/run/run_folder.h"
+#include "schemas/util/file.h"
 
 #include <stdlib.h>
 
-static struct check_plan *plan_campaign(const struct campaign *campaign, struct error *error)
+static struct assertion_list *plan_campaign(const struct campaign *campaign, struct error *error)
 {
     struct dataset *outline = dataset_outline(campaign, "", "", error);
-    struct check_plan *plan = outline ? check_plan_create(campaign, outline, error) : NULL;
+    struct assertion_list *plan = outline ? assertion_list_create(campaign, outline, error) : NULL;
     if (plan && !render_check_campaign(campaign, outline, error)) {
-        check_plan_destroy(plan);
+        assertion_list_destroy(plan);
         plan = NULL;
     }
     dataset_destroy(outline);
@@ -25,9 +25,9 @@ static struct check_plan *plan_campaign(const struct campaign *campaign, struct 
 
 bool collate_check_campaign(const struct campaign *campaign, struct error *error)
 {
-    struct check_plan *plan = plan_campaign(campaign, error);
+    struct assertion_list *plan = plan_campaign(campaign, error);
     bool ok = plan != NULL;
-    check_plan_destroy(plan);
+    assertion_list_destroy(plan);
     return ok;
 }
 
@@ -45,7 +45,7 @@ static void conclude(struct report *report)
 }
 
 /* `plan` is NULL if there is no campaign. */
-static bool judge(struct report *report, const struct check_plan *plan,
+static bool judge(struct report *report, const struct assertion_list *plan,
                   const struct reference *reference, struct error *error)
 {
     if (!check_comparability(report) || !check_completeness(report) || !check_placement(report))
@@ -71,9 +71,9 @@ struct report *collate_dataset(struct dataset *data, struct campaign *campaign, 
     report->data = data;
     report->campaign = campaign;
     const struct reference none = {.absence.message = "only a run folder can have one"};
-    struct check_plan *plan = campaign ? plan_campaign(campaign, error) : NULL;
+    struct assertion_list *plan = campaign ? plan_campaign(campaign, error) : NULL;
     bool ok = (plan || !campaign) && judge(report, plan, &none, error);
-    check_plan_destroy(plan);
+    assertion_list_destroy(plan);
     if (ok)
         return report;
     report_destroy(report);
@@ -84,7 +84,7 @@ struct collation {
     const struct collate_options *options;
     struct run_folder *folder;
     struct report *report;
-    struct check_plan *plan;
+    struct assertion_list *plan;
     struct reference reference;
     struct staging staging;
     struct store *store;
@@ -140,7 +140,7 @@ static bool open_store(struct collation *collation, struct error *error)
 
 static bool find_reference(struct collation *collation, struct error *error)
 {
-    const struct check_plan *plan = collation->plan;
+    const struct assertion_list *plan = collation->plan;
     const struct campaign *campaign = collation->report->campaign;
     if (!plan->needs_reference)
         return true;
@@ -189,7 +189,7 @@ struct report *collate_folder(const struct collate_options *options, struct erro
     ok = ok && (!collation.staging.path || staging_publish(&collation.staging, error));
     staging_release(&collation.staging);
     dataset_destroy(collation.reference.data);
-    check_plan_destroy(collation.plan);
+    assertion_list_destroy(collation.plan);
     run_folder_destroy(collation.folder);
     if (ok)
         return collation.report;

@@ -3,7 +3,7 @@
 #ifndef EVENARM_COLLATOR_COLLATE_H
 #define EVENARM_COLLATOR_COLLATE_H
 
-#include "collator/report.h"
+#include "collator/data/report.h"
 
 /* Only `folder` is required. */
 struct collate_options {

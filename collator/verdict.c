@@ -1,9 +1,9 @@
 /* A report as an evenarm.verdict/1. What is undefined is null. */
 #include "collator/compare/compare.h"
-#include "collator/predicted.h"
-#include "collator/report.h"
-#include "schemas/base/array.h"
-#include "schemas/base/json.h"
+#include "collator/data/predicted.h"
+#include "collator/data/report.h"
+#include "schemas/util/array.h"
+#include "schemas/util/json.h"
 
 #include <math.h>
 

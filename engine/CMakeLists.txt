@@ -12,7 +12,7 @@ target_compile_definitions(evenarm-engine-core
                            PRIVATE EVENARM_DEFAULT_LAYOUT="${EVENARM_DEFAULT_LAYOUT}")
 # A fused multiply-add on one machine and not on another could move a term across min_coeff.
 target_compile_options(evenarm-engine-core PRIVATE -ffp-contract=off)
-target_link_libraries(evenarm-engine-core PUBLIC evenarm-base MPI::MPI_C OpenMP::OpenMP_C
+target_link_libraries(evenarm-engine-core PUBLIC evenarm-util MPI::MPI_C OpenMP::OpenMP_C
                       $<TARGET_NAME_IF_EXISTS:PkgConfig::PAPI>)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)

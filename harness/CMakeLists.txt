@@ -2,22 +2,21 @@ pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET GLOBAL hwloc)
 pkg_check_modules(CRYPTO REQUIRED IMPORTED_TARGET GLOBAL libcrypto)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-file(GLOB command_sources CONFIGURE_DEPENDS commands/*.c)
-file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.c)
 file(GLOB meter_sources CONFIGURE_DEPENDS meter/program/*.c)
-list(REMOVE_ITEM sources ${command_sources} ${cli_sources} ${meter_sources})
+list(REMOVE_ITEM sources ${cli_sources} ${meter_sources})
 add_library(evenarm-harness STATIC ${sources})
 target_link_libraries(evenarm-harness PUBLIC evenarm-collator PkgConfig::HWLOC PkgConfig::CRYPTO
                       $<TARGET_NAME_IF_EXISTS:PkgConfig::PAPI>)
 
-add_executable(evenarm ${cli_sources} ${command_sources})
+add_executable(evenarm ${cli_sources})
 target_link_libraries(evenarm PRIVATE evenarm-harness)
 
 # The meter's own memory is the least peak that a launch can show. So it is linked statically where
 # the C library allows, and never carries a sanitizer's runtime.
-set(base ${PROJECT_SOURCE_DIR}/schemas/base)
+set(util ${PROJECT_SOURCE_DIR}/schemas/util)
 add_executable(evenarm-meter ${meter_sources} meter/cpus.c meter/protocol.c process/tree.c
-               ${base}/array.c ${base}/buffer.c ${base}/error.c ${base}/file.c)
+               ${util}/array.c ${util}/buffer.c ${util}/error.c ${util}/file.c)
 target_compile_options(evenarm-meter PRIVATE -fno-sanitize=all -ffunction-sections)
 target_link_options(evenarm-meter PRIVATE -fno-sanitize=all LINKER:--gc-sections)
 find_package(Threads REQUIRED)

@@ -2,8 +2,8 @@
 #ifndef EVENARM_COLLATOR_CHECK_ASSERTION_H
 #define EVENARM_COLLATOR_CHECK_ASSERTION_H
 
+#include "collator/data/report.h"
 #include "collator/expr/expr.h"
-#include "collator/report.h"
 #include "schemas/campaign/campaign.h"
 
 #define ASSERTION_MAX_GROUPINGS 8 /* expressions under `by` */
@@ -59,7 +59,7 @@ bool assertion_read_expr(struct assertion_reader *reader, const struct yaml_node
                          const struct expr **expr);
 
 /* One judging of one assertion. */
-struct trial {
+struct evaluation {
     const struct assertion *assertion;
     const struct report *report;
     const struct dataset *reference; /* or NULL */
@@ -70,19 +70,20 @@ struct trial {
 
 /* Counts a fault. The first few are spelled out: for those it is true, and the caller may go on
  * appending to `detail`. */
-bool trial_fault(struct trial *trial, const char *format, ...) PRINTF_LIKE(2, 3);
+bool evaluation_fault(struct evaluation *evaluation, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* Gets each counted rep that `cells`, `arms` and `when` select. `memos` has one for the subject,
  * one for `over` and one for each of `by`. Returning false, with a fault counted, ends that cell.
  */
-typedef bool trial_visitor(struct trial *trial, struct expr_scope *scope, struct expr_memo *memos,
-                           void *context);
+typedef bool evaluation_visitor(struct evaluation *evaluation, struct expr_scope *scope,
+                                struct expr_memo *memos, void *context);
 
 /* Returns how many cells had a rep to visit. A cell without a counted rep is a fault. */
-size_t trial_visit(struct trial *trial, trial_visitor *visit, void *context);
+size_t evaluation_visit(struct evaluation *evaluation, evaluation_visitor *visit, void *context);
 
-/* Counts a fault at "cell 2x8, rep 3", and is true as trial_fault() is. */
-bool trial_fault_at(struct trial *trial, const struct expr_scope *scope, const char *message);
+/* Counts a fault at "cell 2x8, rep 3", and is true as evaluation_fault() is. */
+bool evaluation_fault_at(struct evaluation *evaluation, const struct expr_scope *scope,
+                         const char *message);
 
 /* To add a kind, define one of these and list it in plan.c. */
 struct assertion_kind {
@@ -92,7 +93,7 @@ struct assertion_kind {
     bool (*read)(struct assertion_reader *reader, const struct yaml_node *node,
                  struct assertion *assertion);
     /* A shortage of memory is left in `detail.failed`. */
-    void (*judge)(struct trial *trial);
+    void (*judge)(struct evaluation *evaluation);
 };
 
 extern const struct assertion_kind assertion_holds;

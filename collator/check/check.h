@@ -3,12 +3,12 @@
 #ifndef EVENARM_COLLATOR_CHECK_CHECK_H
 #define EVENARM_COLLATOR_CHECK_CHECK_H
 
-#include "collator/report.h"
+#include "collator/data/report.h"
 
 #define CHECK_MAX_ASSERTIONS 1000
 
 /* A campaign's `preconditions`, `assert`, `waivers` and `reference`, checked. */
-struct check_plan {
+struct assertion_list {
     struct assertion *assertions;
     size_t count;
     bool needs_reference;
@@ -18,9 +18,9 @@ struct check_plan {
 };
 
 /* NULL (bad input, with its place) if they are wrong. The campaign must outlive the plan. */
-struct check_plan *check_plan_create(const struct campaign *campaign, const struct dataset *outline,
-                                     struct error *error);
-void check_plan_destroy(struct check_plan *plan);
+struct assertion_list *assertion_list_create(const struct campaign *campaign,
+                                             const struct dataset *outline, struct error *error);
+void assertion_list_destroy(struct assertion_list *plan);
 
 /* Failed launches and missing reps. Under `reps: auto` it also settles each cell's `planned`. */
 bool check_completeness(struct report *report);
@@ -40,7 +40,7 @@ struct reference {
     struct error absence;
 };
 
-bool check_assertions(struct report *report, const struct check_plan *plan,
+bool check_assertions(struct report *report, const struct assertion_list *plan,
                       const struct reference *reference);
 
 #endif

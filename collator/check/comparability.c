@@ -1,8 +1,8 @@
 /* Whether the arms are what they claim to be: each one program, no two the same, all doing the
  * same work. */
 #include "collator/check/check.h"
-#include "schemas/base/text.h"
 #include "schemas/campaign/campaign.h"
+#include "schemas/util/text.h"
 
 #include <math.h>
 #include <string.h>

@@ -3,8 +3,8 @@
 #include "collator/check/check.h"
 #include "collator/compare/compare.h"
 #include "collator/compare/stopping.h"
-#include "schemas/base/text.h"
 #include "schemas/record/record.h"
+#include "schemas/util/text.h"
 
 #include <stdlib.h>
 

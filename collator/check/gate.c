@@ -2,8 +2,8 @@
  * straddles the limit fails, unless the campaign says that doubt passes. */
 #include "collator/check/assertion.h"
 #include "collator/compare/compare.h"
-#include "schemas/base/array.h"
-#include "schemas/base/text.h"
+#include "schemas/util/array.h"
+#include "schemas/util/text.h"
 
 #include <math.h>
 #include <string.h>
@@ -106,23 +106,24 @@ static bool gate_read(struct assertion_reader *reader, const struct yaml_node *n
     return ok;
 }
 
-static bool fault_in(struct trial *trial, const struct comparison *comparison)
+static bool fault_in(struct evaluation *evaluation, const struct comparison *comparison)
 {
-    const struct dataset *data = trial->report->data;
-    return trial_fault(trial, "cell %s, %s against %s, %s: ", data->cells[comparison->cell].name,
-                       data->arms[comparison->arm].name, data->arms[comparison->baseline].name,
-                       comparison->metric_name);
+    const struct dataset *data = evaluation->report->data;
+    return evaluation_fault(evaluation,
+                            "cell %s, %s against %s, %s: ", data->cells[comparison->cell].name,
+                            data->arms[comparison->arm].name, data->arms[comparison->baseline].name,
+                            comparison->metric_name);
 }
 
 /* Returns whether it passed only for being in doubt. */
-static bool judge_limit(struct trial *trial, const struct comparison *comparison)
+static bool judge_limit(struct evaluation *evaluation, const struct comparison *comparison)
 {
-    const struct gate *gate = &trial->assertion->gate;
+    const struct gate *gate = &evaluation->assertion->gate;
     double least = 0;
     double most = 0;
     if (!comparison_change(comparison, &least, &most)) {
-        if (fault_in(trial, comparison))
-            buffer_printf(&trial->detail, "the data give no range for the change: %s",
+        if (fault_in(evaluation, comparison))
+            buffer_printf(&evaluation->detail, "the data give no range for the change: %s",
                           comparison->reason         ? comparison->reason
                           : isnan(comparison->ratio) ? "there is no ratio"
                                                      : "there are too few reps for an interval");
@@ -137,55 +138,56 @@ static bool judge_limit(struct trial *trial, const struct comparison *comparison
     bool in_doubt = best <= limit;
     if (in_doubt && gate->doubt_passes)
         return true;
-    if (!fault_in(trial, comparison))
+    if (!fault_in(evaluation, comparison))
         return false;
-    buffer_printf(&trial->detail, "%+.3g%%", 100 * least);
+    buffer_printf(&evaluation->detail, "%+.3g%%", 100 * least);
     if (most != least)
-        buffer_printf(&trial->detail, " to %+.3g%%", 100 * most);
+        buffer_printf(&evaluation->detail, " to %+.3g%%", 100 * most);
     if (in_doubt)
-        buffer_puts(&trial->detail, ", which leaves it in doubt; more reps would narrow that");
+        buffer_puts(&evaluation->detail, ", which leaves it in doubt; more reps would narrow that");
     return false;
 }
 
-static void judge_verdict(struct trial *trial, const struct comparison *comparison)
+static void judge_verdict(struct evaluation *evaluation, const struct comparison *comparison)
 {
     bool measured =
         comparison->obstacle == OBSTACLE_NONE || comparison->obstacle == OBSTACLE_TOO_FEW;
-    if ((measured && (trial->assertion->gate.verdicts >> comparison->verdict & 1U)) ||
-        !fault_in(trial, comparison))
+    if ((measured && (evaluation->assertion->gate.verdicts >> comparison->verdict & 1U)) ||
+        !fault_in(evaluation, comparison))
         return;
-    buffer_puts(&trial->detail, verdict_name(comparison->verdict));
+    buffer_puts(&evaluation->detail, verdict_name(comparison->verdict));
     if (!isnan(comparison->ratio))
-        buffer_printf(&trial->detail, " (x%.3f)", comparison->ratio);
+        buffer_printf(&evaluation->detail, " (x%.3f)", comparison->ratio);
     if (comparison->reason)
-        buffer_printf(&trial->detail, ": %s", comparison->reason);
+        buffer_printf(&evaluation->detail, ": %s", comparison->reason);
 }
 
-static void gate_judge(struct trial *trial)
+static void gate_judge(struct evaluation *evaluation)
 {
-    const struct assertion *assertion = trial->assertion;
-    const struct comparison_set *set = trial->report->comparisons;
+    const struct assertion *assertion = evaluation->assertion;
+    const struct comparison_set *set = evaluation->report->comparisons;
     size_t judged = 0;
     size_t in_doubt = 0;
     for (size_t i = 0; i < set->count; i++) {
         const struct comparison *comparison = &set->items[i];
-        if ((trial->cells && !trial->cells[comparison->cell]) ||
+        if ((evaluation->cells && !evaluation->cells[comparison->cell]) ||
             !assertion->arms[comparison->arm] ||
             !text_list_has(assertion->gate.metrics, comparison->metric_name))
             continue;
         judged++;
         if (assertion->gate.limit)
-            in_doubt += judge_limit(trial, comparison);
+            in_doubt += judge_limit(evaluation, comparison);
         else
-            judge_verdict(trial, comparison);
+            judge_verdict(evaluation, comparison);
     }
     if (judged == 0)
-        (void)trial_fault(trial, "nothing to compare, since no selected arm has a baseline");
-    if (trial->faults)
+        (void)evaluation_fault(evaluation,
+                               "nothing to compare, since no selected arm has a baseline");
+    if (evaluation->faults)
         return;
-    buffer_printf(&trial->detail, "%zu comparison%s", judged, text_plural(judged));
+    buffer_printf(&evaluation->detail, "%zu comparison%s", judged, text_plural(judged));
     if (in_doubt)
-        buffer_printf(&trial->detail, ", %zu in doubt", in_doubt);
+        buffer_printf(&evaluation->detail, ", %zu in doubt", in_doubt);
 }
 
 const struct assertion_kind assertion_gate = {

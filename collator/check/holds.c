@@ -1,7 +1,7 @@
 /* `holds`: a condition that is true in every rep. */
 #include "collator/check/assertion.h"
 
-#include "schemas/base/text.h"
+#include "schemas/util/text.h"
 
 static bool holds_read(struct assertion_reader *reader, const struct yaml_node *node,
                        struct assertion *assertion)
@@ -12,34 +12,34 @@ static bool holds_read(struct assertion_reader *reader, const struct yaml_node *
     return true;
 }
 
-static bool holds_visit(struct trial *trial, struct expr_scope *scope, struct expr_memo *memos,
-                        void *context)
+static bool holds_visit(struct evaluation *evaluation, struct expr_scope *scope,
+                        struct expr_memo *memos, void *context)
 {
-    const struct expr *condition = trial->assertion->subject;
+    const struct expr *condition = evaluation->assertion->subject;
     size_t *checks = context;
     struct error error;
     bool truth = false;
     scope->memo = memos;
     if (!expr_test(condition, scope, &truth, &error))
-        (void)trial_fault_at(trial, scope, error.message);
+        (void)evaluation_fault_at(evaluation, scope, error.message);
     else if (truth)
         ++*checks;
-    else if (trial_fault_at(trial, scope, ""))
-        expr_explain(condition, scope, trial->faults == 1, &trial->detail);
+    else if (evaluation_fault_at(evaluation, scope, ""))
+        expr_explain(condition, scope, evaluation->faults == 1, &evaluation->detail);
     return truth;
 }
 
-static void holds_judge(struct trial *trial)
+static void holds_judge(struct evaluation *evaluation)
 {
     size_t checks = 0;
-    size_t cells = trial_visit(trial, holds_visit, &checks);
-    if (trial->faults)
+    size_t cells = evaluation_visit(evaluation, holds_visit, &checks);
+    if (evaluation->faults)
         return;
     if (checks == 0)
-        (void)trial_fault(trial, "nothing to compare, since no rep is selected");
+        (void)evaluation_fault(evaluation, "nothing to compare, since no rep is selected");
     else
-        buffer_printf(&trial->detail, "%zu %s%s in %zu cell%s", checks,
-                      trial->assertion->arms ? "check" : "rep", text_plural(checks), cells,
+        buffer_printf(&evaluation->detail, "%zu %s%s in %zu cell%s", checks,
+                      evaluation->assertion->arms ? "check" : "rep", text_plural(checks), cells,
                       text_plural(cells));
 }
 

@@ -1,8 +1,8 @@
 /* What the harness saw that weakens a measurement without voiding it. */
 #include "collator/check/assertion.h"
 #include "collator/check/check.h"
-#include "schemas/base/array.h"
-#include "schemas/base/text.h"
+#include "schemas/util/array.h"
+#include "schemas/util/text.h"
 
 #define MAX_CELLS_NAMED 8
 

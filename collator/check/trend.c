@@ -1,7 +1,7 @@
 /* `falls`, `rises` and `constant`: statements across cells, within each group of `by`. */
 #include "collator/check/assertion.h"
-#include "schemas/base/array.h"
-#include "schemas/base/text.h"
+#include "schemas/util/array.h"
+#include "schemas/util/text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -21,7 +21,7 @@ struct sample {
     struct point *points;
     size_t count;
     size_t capacity;
-    struct names groups;
+    struct string_map groups;
     struct buffer label;
     size_t cell_count;
 };
@@ -79,10 +79,10 @@ static bool evaluate_axis(const struct expr *expr, bool ordered, const struct ex
             error_set(error, STATUS_FAILED, "%s is not a number", expr_text(expr)));
 }
 
-static bool collect_point(struct trial *trial, struct expr_scope *scope, struct expr_memo *memos,
-                          void *context)
+static bool collect_point(struct evaluation *evaluation, struct expr_scope *scope,
+                          struct expr_memo *memos, void *context)
 {
-    const struct assertion *assertion = trial->assertion;
+    const struct assertion *assertion = evaluation->assertion;
     struct sample *sample = context;
     struct point point = {.over = value_integer(0), .cell = scope->cell, .rep = scope->rep->number};
     struct error error;
@@ -92,13 +92,13 @@ static bool collect_point(struct trial *trial, struct expr_scope *scope, struct 
     if (!ok ||
         (assertion->over && !evaluate_axis(assertion->over, true, scope, &point.over, &error)) ||
         !label_group(assertion, scope, &memos[2], &sample->label, &error)) {
-        (void)trial_fault_at(trial, scope, error.message);
+        (void)evaluation_fault_at(evaluation, scope, error.message);
         return false;
     }
-    point.group = names_add(&sample->groups, buffer_text(&sample->label));
-    if (sample->label.failed || point.group == NAMES_NONE ||
+    point.group = string_map_add(&sample->groups, buffer_text(&sample->label));
+    if (sample->label.failed || point.group == STRING_MAP_NONE ||
         !ARRAY_RESERVE(sample->points, sample->capacity, sample->count + 1)) {
-        trial->detail.failed = true;
+        evaluation->detail.failed = true;
         return false;
     }
     sample->points[sample->count++] = point;
@@ -159,21 +159,23 @@ static void put_pair(struct buffer *line, struct value first, const char *betwee
     buffer_release(&texts[1]);
 }
 
-static void put_places(struct trial *trial, const struct point *first, const struct point *second)
+static void put_places(struct evaluation *evaluation, const struct point *first,
+                       const struct point *second)
 {
-    const struct dataset_cell *cells = trial->report->data->cells;
+    const struct dataset_cell *cells = evaluation->report->data->cells;
     if (first->cell == second->cell)
-        buffer_printf(&trial->detail, ", cell %s, reps %d and %d", cells[first->cell].name,
+        buffer_printf(&evaluation->detail, ", cell %s, reps %d and %d", cells[first->cell].name,
                       first->rep, second->rep);
     else
-        buffer_printf(&trial->detail, ", cells %s and %s", cells[first->cell].name,
+        buffer_printf(&evaluation->detail, ", cells %s and %s", cells[first->cell].name,
                       cells[second->cell].name);
 }
 
-static void put_step(struct trial *trial, const struct point *from, const struct point *to)
+static void put_step(struct evaluation *evaluation, const struct point *from,
+                     const struct point *to)
 {
-    const struct assertion *assertion = trial->assertion;
-    struct buffer *line = &trial->detail;
+    const struct assertion *assertion = evaluation->assertion;
+    struct buffer *line = &evaluation->detail;
     buffer_printf(line, "%s ", expr_label(assertion->over));
     put_pair(line, from->over, " -> ", to->over, expr_unit(assertion->over));
     buffer_puts(line, ": ");
@@ -183,12 +185,12 @@ static void put_step(struct trial *trial, const struct point *from, const struct
         buffer_printf(line, " (x%.2f)", ratio);
 }
 
-static void judge_slope(struct trial *trial, const struct sample *sample)
+static void judge_slope(struct evaluation *evaluation, const struct sample *sample)
 {
-    bool falls = trial->assertion->kind == &assertion_falls;
+    bool falls = evaluation->assertion->kind == &assertion_falls;
     size_t steps = 0;
     size_t compared_groups = 0;
-    size_t last_group = NAMES_NONE;
+    size_t last_group = STRING_MAP_NONE;
     struct level before = {0};
     for (struct level level = {0}; next_level(sample, &level); before = level) {
         size_t group = level.least->group;
@@ -200,25 +202,26 @@ static void judge_slope(struct trial *trial, const struct sample *sample)
         const struct point *from = falls ? before.least : before.most;
         const struct point *to = falls ? level.most : level.least;
         if (value_compare(to->value, from->value) != (falls ? -1 : 1) &&
-            trial_fault(trial, "%s", sample->groups.texts[group])) {
-            put_step(trial, from, to);
-            put_places(trial, from, to);
+            evaluation_fault(evaluation, "%s", sample->groups.texts[group])) {
+            put_step(evaluation, from, to);
+            put_places(evaluation, from, to);
         }
     }
-    if (trial->faults)
+    if (evaluation->faults)
         return;
     if (steps == 0) {
-        (void)trial_fault(trial, "nothing to compare, since %s takes fewer than two values%s",
-                          expr_text(trial->assertion->over),
-                          trial->assertion->by_count ? " in each group" : "");
+        (void)evaluation_fault(evaluation,
+                               "nothing to compare, since %s takes fewer than two values%s",
+                               expr_text(evaluation->assertion->over),
+                               evaluation->assertion->by_count ? " in each group" : "");
     } else if (sample->groups.count == 1) {
-        put_step(trial, sample->points, before.most);
-        buffer_printf(&trial->detail, " in %zu step%s", steps, text_plural(steps));
+        put_step(evaluation, sample->points, before.most);
+        buffer_printf(&evaluation->detail, " in %zu step%s", steps, text_plural(steps));
     } else {
-        buffer_printf(&trial->detail, "%zu step%s in %zu group%s", steps, text_plural(steps),
+        buffer_printf(&evaluation->detail, "%zu step%s in %zu group%s", steps, text_plural(steps),
                       compared_groups, text_plural(compared_groups));
         if (compared_groups < sample->groups.count)
-            buffer_printf(&trial->detail, "; %zu more had no step",
+            buffer_printf(&evaluation->detail, "; %zu more had no step",
                           sample->groups.count - compared_groups);
     }
 }
@@ -232,47 +235,48 @@ static bool is_constant(struct level level, double within)
     return within > 0 && most - least <= within * fmax(fabs(least), fabs(most));
 }
 
-static void judge_constant(struct trial *trial, const struct sample *sample)
+static void judge_constant(struct evaluation *evaluation, const struct sample *sample)
 {
-    enum unit unit = expr_unit(trial->assertion->subject);
+    enum unit unit = expr_unit(evaluation->assertion->subject);
     size_t spanning = 0; /* groups that hold more than one cell */
     for (struct level level = {0}; next_level(sample, &level);) {
         const struct point *other = level.least;
         while (other < level.most && other->cell == level.least->cell)
             other++;
         spanning += other->cell != level.least->cell;
-        if (!is_constant(level, trial->assertion->within) &&
-            trial_fault(trial, "%s", sample->groups.texts[level.least->group])) {
-            put_pair(&trial->detail, level.least->value, " and ", level.most->value, unit);
-            put_places(trial, level.least, level.most);
+        if (!is_constant(level, evaluation->assertion->within) &&
+            evaluation_fault(evaluation, "%s", sample->groups.texts[level.least->group])) {
+            put_pair(&evaluation->detail, level.least->value, " and ", level.most->value, unit);
+            put_places(evaluation, level.least, level.most);
         }
     }
-    if (trial->faults)
+    if (evaluation->faults)
         return;
     if (sample->count == sample->groups.count) {
-        (void)trial_fault(trial, "nothing to compare, since no two values fall in one group");
+        (void)evaluation_fault(evaluation,
+                               "nothing to compare, since no two values fall in one group");
     } else if (sample->groups.count == 1) {
-        value_put_scaled(&trial->detail, sample->points->value, unit);
-        buffer_printf(&trial->detail, " in %zu reps of %zu cell%s", sample->count,
+        value_put_scaled(&evaluation->detail, sample->points->value, unit);
+        buffer_printf(&evaluation->detail, " in %zu reps of %zu cell%s", sample->count,
                       sample->cell_count, text_plural(sample->cell_count));
     } else {
-        buffer_printf(&trial->detail, "%zu groups, %zu of them with more than one cell",
+        buffer_printf(&evaluation->detail, "%zu groups, %zu of them with more than one cell",
                       sample->groups.count, spanning);
     }
 }
 
-static void trend_judge(struct trial *trial)
+static void trend_judge(struct evaluation *evaluation)
 {
     struct sample sample = {0};
-    sample.cell_count = trial_visit(trial, collect_point, &sample);
+    sample.cell_count = evaluation_visit(evaluation, collect_point, &sample);
     if (sample.count)
         qsort(sample.points, sample.count, sizeof *sample.points, compare_points);
-    if (trial->assertion->over)
-        judge_slope(trial, &sample);
+    if (evaluation->assertion->over)
+        judge_slope(evaluation, &sample);
     else
-        judge_constant(trial, &sample);
+        judge_constant(evaluation, &sample);
     free(sample.points);
-    names_release(&sample.groups);
+    string_map_release(&sample.groups);
     buffer_release(&sample.label);
 }
 

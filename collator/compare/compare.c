@@ -1,10 +1,10 @@
 #include "collator/compare/compare.h"
 
+#include "collator/compare/family.h"
 #include "collator/compare/judge.h"
 #include "collator/compare/measure.h"
-#include "collator/compare/plan.h"
-#include "schemas/base/array.h"
 #include "schemas/campaign/campaign.h"
+#include "schemas/util/array.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -23,7 +23,7 @@ struct maker {
 static const char *metric_at(const struct maker *maker, size_t index)
 {
     if (maker->campaign)
-        return plan_metric(maker->campaign, index);
+        return family_metric(maker->campaign, index);
     return index < maker->data->metric_count ? maker->data->metrics[index].name : NULL;
 }
 
@@ -45,7 +45,7 @@ static enum comparison_test test_for(const struct maker *maker, const char *metr
 {
     if (!maker->data->paired)
         return TEST_UNPAIRED;
-    return maker->campaign ? plan_test(maker->campaign, metric) : TEST_SIGN;
+    return maker->campaign ? family_test(maker->campaign, metric) : TEST_SIGN;
 }
 
 static bool add_comparison(struct maker *maker, size_t cell, size_t baseline, size_t arm,

@@ -1,7 +1,7 @@
 #include "collator/compare/judge.h"
 
+#include "collator/compare/family.h"
 #include "collator/compare/pair.h"
-#include "collator/compare/plan.h"
 #include "collator/stats/holm.h"
 #include "collator/stats/unpaired.h"
 

@@ -2,8 +2,8 @@
  * case and with a count of the others, so that a campaign of many cells stays readable. */
 #include "collator/compare/judge.h"
 
-#include "collator/compare/plan.h"
-#include "schemas/base/array.h"
+#include "collator/compare/family.h"
+#include "schemas/util/array.h"
 
 #include <math.h>
 

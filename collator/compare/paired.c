@@ -1,8 +1,8 @@
 #include "collator/compare/measure.h"
 
+#include "collator/compare/family.h"
 #include "collator/compare/pair.h"
-#include "collator/compare/plan.h"
-#include "schemas/base/order.h"
+#include "schemas/util/sort.h"
 
 #include <math.h>
 #include <string.h>
@@ -91,7 +91,7 @@ static void measure_position(struct comparison *comparison, struct workspace *sp
             return;
         space->more_reals[blocks++] = block.ratio;
     }
-    comparison->position_effect = order_median(space->more_reals, blocks);
+    comparison->position_effect = sort_median(space->more_reals, blocks);
     comparison->position_p = blocks > 0 ? sign_p(SIGN_FIXED, lower, higher) : NAN;
 }
 
@@ -118,7 +118,7 @@ static void measure_tested(struct comparison *comparison, struct workspace *spac
 static void measure_exact(struct comparison *comparison, struct workspace *space, size_t count)
 {
     if (tally_pairs(comparison, space, count))
-        comparison->ratio = order_median(space->reals, count);
+        comparison->ratio = sort_median(space->reals, count);
     for (size_t i = 1; i < count; i++)
         if (value_compare(space->baseline[i], space->baseline[0]) != 0 ||
             value_compare(space->arm[i], space->arm[0]) != 0)
@@ -159,7 +159,7 @@ static void measure_bound(struct comparison *comparison, const struct dataset_ce
             ratios[count++] = pair.ratio;
     }
     comparison->bound = count > 0 ? bound : BOUND_NONE;
-    comparison->bound_ratio = order_median(ratios, count);
+    comparison->bound_ratio = sort_median(ratios, count);
 }
 
 void measure_paired(struct comparison *comparison, const struct dataset *data,

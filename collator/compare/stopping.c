@@ -1,22 +1,22 @@
 #include "collator/compare/stopping.h"
 
+#include "collator/compare/family.h"
 #include "collator/compare/pair.h"
-#include "collator/compare/plan.h"
-#include "schemas/base/array.h"
 #include "schemas/campaign/campaign.h"
 #include "schemas/record/record.h"
+#include "schemas/util/array.h"
 
 #include <stdlib.h>
 
 void stopping_warn_too_few(const struct campaign *campaign, struct buffer *warnings)
 {
     static const enum unit units[] = {UNIT_SECONDS, UNIT_BYTES, UNIT_NONE};
-    enum comparison_test test = plan_test(campaign, "");
+    enum comparison_test test = family_test(campaign, "");
     enum unit neediest = UNIT_NONE;
     size_t needed = 0;
     for (size_t i = 0; i < ARRAY_COUNT(units); i++) {
-        size_t reps = test_reps_needed(test, plan_alpha(campaign, units[i]));
-        if (plan_family_size(campaign, units[i]) > 0 && reps > needed) {
+        size_t reps = test_reps_needed(test, family_alpha(campaign, units[i]));
+        if (family_size(campaign, units[i]) > 0 && reps > needed) {
             needed = reps;
             neediest = units[i];
         }
@@ -24,7 +24,7 @@ void stopping_warn_too_few(const struct campaign *campaign, struct buffer *warni
     if ((size_t)campaign->reps >= needed)
         return;
 
-    size_t size = plan_family_size(campaign, neediest);
+    size_t size = family_size(campaign, neediest);
     buffer_printf(warnings, "%s%d rep%s can never show a direction",
                   campaign->auto_reps ? "a cap of " : "", campaign->reps,
                   campaign->reps == 1 ? "" : "s");
@@ -80,8 +80,8 @@ static bool add_watches(struct stopping *stopping, const struct campaign *campai
             .baseline = baseline,
             .arm = arm,
             .metric = metric,
-            .alpha = plan_alpha(campaign, unit_of_name(metric)),
-            .is_exact = plan_test(campaign, metric) == TEST_EXACT,
+            .alpha = family_alpha(campaign, unit_of_name(metric)),
+            .is_exact = family_test(campaign, metric) == TEST_EXACT,
         };
     }
     return true;

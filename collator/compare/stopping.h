@@ -2,7 +2,7 @@
 #ifndef EVENARM_COLLATOR_COMPARE_STOPPING_H
 #define EVENARM_COLLATOR_COMPARE_STOPPING_H
 
-#include "schemas/base/buffer.h"
+#include "schemas/util/buffer.h"
 
 struct campaign;
 struct record;

@@ -1,6 +1,6 @@
 #include "collator/data/builder.h"
 
-#include "schemas/base/array.h"
+#include "schemas/util/array.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -45,8 +45,8 @@ static const char *intern(struct dataset_builder *builder, const char *text)
 {
     if (!text)
         return NULL;
-    size_t index = names_add(&builder->data->texts, text);
-    return check(builder, index != NAMES_NONE) ? builder->data->texts.texts[index] : NULL;
+    size_t index = string_map_add(&builder->data->texts, text);
+    return check(builder, index != STRING_MAP_NONE) ? builder->data->texts.texts[index] : NULL;
 }
 
 static const struct dataset_setting *
@@ -113,10 +113,10 @@ size_t dataset_builder_metric(struct dataset_builder *builder, const char *name,
     if (!usable(builder))
         return DATASET_NONE;
     struct dataset *data = builder->data;
-    size_t index = names_add(&data->metric_names, name);
+    size_t index = string_map_add(&data->metric_names, name);
     if (index < data->metric_count)
         return index;
-    if (!check(builder, index != NAMES_NONE &&
+    if (!check(builder, index != STRING_MAP_NONE &&
                             ARRAY_RESERVE(data->metrics, builder->metric_capacity, index + 1)))
         return DATASET_NONE;
     data->metrics[index] = (struct dataset_metric){.name = data->metric_names.texts[index],

@@ -11,8 +11,8 @@ void dataset_destroy(struct dataset *data)
     free(data->cells);
     free(data->metrics);
     free(data->allocations);
-    names_release(&data->metric_names);
-    names_release(&data->texts);
+    string_map_release(&data->metric_names);
+    string_map_release(&data->texts);
     arena_release(&data->arena);
     free(data);
 }
@@ -35,7 +35,7 @@ size_t dataset_find_cell(const struct dataset *data, const char *name)
 
 size_t dataset_find_metric(const struct dataset *data, const char *name)
 {
-    return names_find(&data->metric_names, name);
+    return string_map_find(&data->metric_names, name);
 }
 
 const char *dataset_find_setting(const struct dataset_setting *settings, size_t count,

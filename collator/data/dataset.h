@@ -6,10 +6,10 @@
 #ifndef EVENARM_COLLATOR_DATA_DATASET_H
 #define EVENARM_COLLATOR_DATA_DATASET_H
 
-#include "collator/data/names.h"
 #include "collator/data/value.h"
-#include "schemas/base/arena.h"
-#include "schemas/record/metric.h"
+#include "schemas/util/arena.h"
+#include "schemas/util/metric.h"
+#include "schemas/util/string_map.h"
 
 #define DATASET_NONE SIZE_MAX /* no such arm, cell or metric */
 
@@ -142,8 +142,8 @@ struct dataset {
     size_t metric_count;
     struct dataset_allocation *allocations;
     size_t allocation_count;
-    struct names metric_names; /* numbered as `metrics` */
-    struct names texts;        /* the strings that launches share */
+    struct string_map metric_names; /* numbered as `metrics` */
+    struct string_map texts;        /* the strings that launches share */
     struct arena arena;
 };
 

@@ -1,23 +1,23 @@
 #include "collator/data/outline.h"
 
 #include "collator/data/builder.h"
-#include "schemas/base/array.h"
 #include "schemas/campaign/scope.h"
+#include "schemas/util/array.h"
 
 #include <stdlib.h>
 
 /* A variable that an arm sets has no one value in a cell, so it is left out. */
-static bool list_arm_variables(const struct campaign *campaign, struct names *names)
+static bool list_arm_variables(const struct campaign *campaign, struct string_map *names)
 {
     for (size_t arm = 0; arm < campaign->arm_count; arm++)
         for (size_t i = 0; i < campaign->arms[arm].vars.count; i++)
-            if (names_add(names, campaign->arms[arm].vars.items[i].name) == NAMES_NONE)
+            if (string_map_add(names, campaign->arms[arm].vars.items[i].name) == STRING_MAP_NONE)
                 return false;
     return true;
 }
 
 static bool add_cell(struct dataset_builder *builder, const struct campaign *campaign,
-                     const struct campaign_cell *cell, const struct names *of_arms)
+                     const struct campaign_cell *cell, const struct string_map *of_arms)
 {
     static const char *const built_in[] = {"nodes", "ranks", "ranks_per_node", "threads"};
     struct scope_spare spares[ARRAY_COUNT(built_in)];
@@ -31,7 +31,7 @@ static bool add_cell(struct dataset_builder *builder, const struct campaign *cam
         size_t overriding = count;
         for (size_t i = 0; i < layers[layer].count; i++) {
             const struct setting *variable = &layers[layer].items[i];
-            if (names_find(of_arms, variable->name) == NAMES_NONE &&
+            if (string_map_find(of_arms, variable->name) == STRING_MAP_NONE &&
                 !dataset_find_setting(variables, overriding, variable->name))
                 variables[count++] = (struct dataset_setting){variable->name, variable->value};
         }
@@ -59,11 +59,11 @@ struct dataset *dataset_outline(const struct campaign *campaign, const char *run
                                   arm->baseline_count ? arm->baselines[0] : DATASET_NONE,
                                   arm->null_control);
     }
-    struct names of_arms = {0};
+    struct string_map of_arms = {0};
     bool ok = list_arm_variables(campaign, &of_arms);
     for (size_t i = 0; ok && i < campaign->cell_count; i++)
         ok = add_cell(builder, campaign, &campaign->cells[i], &of_arms);
-    names_release(&of_arms);
+    string_map_release(&of_arms);
     if (!ok)
         dataset_builder_destroy(builder);
     return dataset_builder_finish(ok ? builder : NULL, error);

@@ -1,7 +1,7 @@
 #include "collator/data/value.h"
 
-#include "schemas/base/number.h"
-#include "schemas/base/text.h"
+#include "schemas/util/number.h"
+#include "schemas/util/text.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -2,8 +2,8 @@
 #ifndef EVENARM_COLLATOR_DATA_VALUE_H
 #define EVENARM_COLLATOR_DATA_VALUE_H
 
-#include "schemas/base/buffer.h"
-#include "schemas/base/error.h"
+#include "schemas/util/buffer.h"
+#include "schemas/util/error.h"
 
 #include <stdint.h>
 

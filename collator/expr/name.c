@@ -1,8 +1,8 @@
 /* What the names in an expression stand for. The user's own arms and metrics hide our words. */
 #include "collator/expr/tree.h"
 
-#include "schemas/base/text.h"
-#include "schemas/prediction/prediction.h"
+#include "schemas/record/prediction.h"
+#include "schemas/util/text.h"
 
 #include <math.h>
 #include <stdlib.h>

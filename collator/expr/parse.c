@@ -3,7 +3,7 @@
 #include "collator/expr/token.h"
 #include "collator/expr/tree.h"
 
-#include "schemas/base/array.h"
+#include "schemas/util/array.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "collator/expr/token.h"
 
-#include "schemas/base/array.h"
-#include "schemas/base/number.h"
+#include "schemas/util/array.h"
+#include "schemas/util/number.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,12 +1,12 @@
 #include "collator/import/arrange.h"
 
 #include "collator/data/builder.h"
-#include "collator/data/names.h"
+#include "schemas/util/string_map.h"
 
 struct table_of_files {
     const struct import_file *files;
     size_t file_count;
-    struct names benchmarks;
+    struct string_map benchmarks;
     bool files_are_arms;
     bool is_one_command; /* every file holds one command, and they meet in one cell */
     struct dataset_builder *builder;
@@ -16,7 +16,7 @@ struct table_of_files {
 static bool holds_one_command_each(const struct arrangement *arrangement)
 {
     for (size_t i = 0; i < arrangement->file_count; i++) {
-        const struct foreign_file *contents = arrangement->files[i].contents;
+        const struct imported_file *contents = arrangement->files[i].contents;
         if (!contents->format->lists_arms || contents->benchmark_count != 1)
             return false;
     }
@@ -27,7 +27,7 @@ static bool files_are_arms(const struct arrangement *arrangement)
 {
     if (arrangement->arms != IMPORT_ARMS_DEFAULT)
         return arrangement->arms == IMPORT_ARMS_FILES;
-    const struct foreign_file *first = arrangement->files[0].contents;
+    const struct imported_file *first = arrangement->files[0].contents;
     return arrangement->file_count > 1 || !first->format->lists_arms ||
            first->benchmark_count > ARRANGE_MAX_ARMS;
 }
@@ -49,16 +49,17 @@ static const struct import_file *file_at(const struct table_of_files *table, siz
 }
 
 /* NULL if that file lacks that benchmark. */
-static const struct foreign_benchmark *benchmark_at(const struct table_of_files *table, size_t cell,
-                                                    size_t arm)
+static const struct imported_benchmark *benchmark_at(const struct table_of_files *table,
+                                                     size_t cell, size_t arm)
 {
-    const struct foreign_file *contents = file_at(table, cell, arm)->contents;
+    const struct imported_file *contents = file_at(table, cell, arm)->contents;
     if (table->is_one_command)
         return contents->benchmarks;
-    return foreign_file_find(contents, table->benchmarks.texts[table->files_are_arms ? cell : arm]);
+    return imported_file_find(contents,
+                              table->benchmarks.texts[table->files_are_arms ? cell : arm]);
 }
 
-static size_t sample_count(const struct foreign_benchmark *benchmark)
+static size_t sample_count(const struct imported_benchmark *benchmark)
 {
     size_t most = 0;
     for (size_t i = 0; benchmark && i < benchmark->series_count; i++)
@@ -80,9 +81,9 @@ static size_t rep_count(const struct table_of_files *table, size_t cell)
 static bool list_benchmarks(struct table_of_files *table, struct error *error)
 {
     for (size_t i = 0; i < (table->is_one_command ? 1 : table->file_count); i++) {
-        const struct foreign_file *contents = table->files[i].contents;
+        const struct imported_file *contents = table->files[i].contents;
         for (size_t j = 0; j < contents->benchmark_count; j++)
-            if (names_add(&table->benchmarks, contents->benchmarks[j].name) == NAMES_NONE)
+            if (string_map_add(&table->benchmarks, contents->benchmarks[j].name) == STRING_MAP_NONE)
                 return error_no_memory(error);
     }
     return true;
@@ -105,11 +106,11 @@ static bool check_size(const struct table_of_files *table, struct error *error)
                      ARRANGE_MAX_SAMPLES);
 }
 
-static struct dataset_value value_of(const struct foreign_series *series, size_t sample,
+static struct dataset_value value_of(const struct imported_series *series, size_t sample,
                                      size_t metric)
 {
     struct dataset_value value = {.metric = (uint32_t)metric, .real = series->values[sample]};
-    value.is_integer = foreign_is_count(series->metric, value.real);
+    value.is_integer = imported_is_count(series->metric, value.real);
     if (value.is_integer)
         value.integer = (int64_t)series->values[sample];
     return value;
@@ -117,11 +118,11 @@ static struct dataset_value value_of(const struct foreign_series *series, size_t
 
 static bool add_samples(struct table_of_files *table, size_t cell, size_t arm, struct error *error)
 {
-    const struct foreign_benchmark *benchmark = benchmark_at(table, cell, arm);
+    const struct imported_benchmark *benchmark = benchmark_at(table, cell, arm);
     const struct import_file *file = file_at(table, cell, arm);
     if (!benchmark)
         return true;
-    size_t metrics[FOREIGN_METRIC_LIMIT] = {0};
+    size_t metrics[IMPORTED_METRIC_LIMIT] = {0};
     for (size_t i = 0; i < benchmark->series_count; i++) {
         metrics[i] = dataset_builder_metric(table->builder, benchmark->series[i].metric, NULL);
         if (metrics[i] == DATASET_NONE)
@@ -131,7 +132,7 @@ static bool add_samples(struct table_of_files *table, size_t cell, size_t arm, s
                              file->path, ARRANGE_MAX_METRICS);
     }
 
-    struct dataset_value values[FOREIGN_METRIC_LIMIT];
+    struct dataset_value values[IMPORTED_METRIC_LIMIT];
     struct dataset_launch launch = {.cell = cell,
                                     .arm = arm,
                                     .source = file->path,
@@ -178,7 +179,7 @@ struct dataset *arrange_samples(const struct arrangement *arrangement, struct er
     table.is_one_command = table.files_are_arms && holds_one_command_each(arrangement);
     bool ok =
         list_benchmarks(&table, error) && check_size(&table, error) && fill_builder(&table, error);
-    names_release(&table.benchmarks);
+    string_map_release(&table.benchmarks);
     if (ok)
         return dataset_builder_finish(table.builder, error);
     dataset_builder_destroy(table.builder);

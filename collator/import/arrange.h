@@ -3,7 +3,7 @@
 #define EVENARM_COLLATOR_IMPORT_ARRANGE_H
 
 #include "collator/import/import.h"
-#include "schemas/foreign/foreign.h"
+#include "schemas/importers/importer.h"
 
 enum {
     ARRANGE_MAX_ARMS = 256,
@@ -15,7 +15,7 @@ enum {
 struct import_file {
     const char *path;
     const char *label; /* unique */
-    struct foreign_file *contents;
+    struct imported_file *contents;
 };
 
 struct arrangement {

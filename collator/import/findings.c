@@ -7,10 +7,10 @@
 /* How many benchmarks share a fault, and the first of them. */
 struct tally {
     size_t count;
-    const struct foreign_benchmark *first;
+    const struct imported_benchmark *first;
 };
 
-static void tally_add(struct tally *tally, const struct foreign_benchmark *benchmark,
+static void tally_add(struct tally *tally, const struct imported_benchmark *benchmark,
                       bool has_fault)
 {
     if (has_fault && tally->count++ == 0)
@@ -29,7 +29,7 @@ static bool add_file_findings(struct report *report, const struct import_file *f
     struct tally skipped = {0};
     struct tally summarised = {0};
     for (size_t i = 0; i < file->contents->benchmark_count; i++) {
-        const struct foreign_benchmark *benchmark = &file->contents->benchmarks[i];
+        const struct imported_benchmark *benchmark = &file->contents->benchmarks[i];
         tally_add(&failed, benchmark, benchmark->failed > 0);
         tally_add(&skipped, benchmark, benchmark->skipped > 0);
         tally_add(&summarised, benchmark,

@@ -1,14 +1,14 @@
 #include "collator/import/import.h"
 
 #include "collator/collate.h"
-#include "collator/data/names.h"
 #include "collator/import/arrange.h"
 #include "collator/import/findings.h"
 #include "collator/import/recall.h"
 #include "collator/store/store.h"
-#include "schemas/base/random.h"
-#include "schemas/base/text.h"
 #include "schemas/record/record.h"
+#include "schemas/util/random.h"
+#include "schemas/util/string_map.h"
+#include "schemas/util/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -77,17 +77,17 @@ static bool read_file(struct import *import, const char *path, struct error *err
     if (!file.label)
         return error_no_memory(error);
     size_t length = 0;
-    char *text = text_read(path, FOREIGN_FILE_LIMIT, &length, error);
+    char *text = text_read(path, IMPORTED_FILE_LIMIT, &length, error);
     if (!text)
         return false;
     hash_text(import, file.label);
     hash_text(import, text);
-    json_t *document = foreign_json_parse(text, length, path, error);
+    json_t *document = imported_json_parse(text, length, path, error);
     free(text);
     if (!document)
         return false;
-    struct foreign_options options = {.keep_failed = import->options->keep_failed};
-    file.contents = foreign_file_create(document, &options, error);
+    struct imported_options options = {.keep_failed = import->options->keep_failed};
+    file.contents = imported_file_create(document, &options, error);
     json_decref(document);
     if (!file.contents)
         return error_prefix(error, "%s", path);
@@ -242,7 +242,7 @@ struct report *import_files(const struct import_options *options, struct error *
     import.files = import.slots + 1;
     struct report *report = judge_and_store(&import, error);
     for (size_t i = 0; i < 1 + import.file_count; i++)
-        foreign_file_destroy(import.slots[i].contents);
+        imported_file_destroy(import.slots[i].contents);
     arena_release(&import.arena);
     return report;
 }

@@ -2,7 +2,7 @@
 #ifndef EVENARM_COLLATOR_IMPORT_IMPORT_H
 #define EVENARM_COLLATOR_IMPORT_IMPORT_H
 
-#include "collator/report.h"
+#include "collator/data/report.h"
 
 #define IMPORT_MAX_FILES 256
 

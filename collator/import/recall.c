@@ -1,12 +1,12 @@
 #include "collator/import/recall.h"
 
-#include "schemas/foreign/reader.h"
+#include "schemas/importers/reader.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* Which way the files and their benchmarks were laid out shows in where the samples came from. */
-static bool benchmarks_are_arms(const struct dataset *data, const struct foreign_format *format)
+static bool benchmarks_are_arms(const struct dataset *data, const struct importer *format)
 {
     if (data->arm_count == 1)
         return data->cell_count == 1 && format->lists_arms;
@@ -22,12 +22,12 @@ static bool benchmarks_are_arms(const struct dataset *data, const struct foreign
     return false;
 }
 
-static bool add_benchmark(struct foreign_file *file, const char *name, const struct dataset *data,
+static bool add_benchmark(struct imported_file *file, const char *name, const struct dataset *data,
                           const struct dataset_cell *cell, size_t arm, struct error *error)
 {
     if (!dataset_first_launch(cell, arm))
         return true;
-    struct foreign_benchmark *benchmark = reader_benchmark(file, name, error);
+    struct imported_benchmark *benchmark = reader_benchmark(file, name, error);
     bool added = benchmark != NULL;
     for (size_t rep = 0; added && rep < cell->rep_count; rep++) {
         const struct dataset_launch *launch = cell->reps[rep].launches[arm];
@@ -42,7 +42,7 @@ static bool add_benchmark(struct foreign_file *file, const char *name, const str
     return added;
 }
 
-static bool fill_file(struct foreign_file *file, const struct dataset *data, struct error *error)
+static bool fill_file(struct imported_file *file, const struct dataset *data, struct error *error)
 {
     if (data->paired)
         return error_set(error, STATUS_BAD_INPUT,
@@ -61,14 +61,14 @@ static bool fill_file(struct foreign_file *file, const struct dataset *data, str
                       error_set(error, STATUS_BAD_INPUT, "run %s holds no samples", data->run));
 }
 
-struct foreign_file *recall_last_file(const struct dataset *data,
-                                      const struct foreign_format *format, struct error *error)
+struct imported_file *recall_last_file(const struct dataset *data, const struct importer *format,
+                                       struct error *error)
 {
-    struct foreign_file *file = calloc(1, sizeof *file);
+    struct imported_file *file = calloc(1, sizeof *file);
     if (file)
-        *file = (struct foreign_file){.format = format, .index = json_object()};
+        *file = (struct imported_file){.format = format, .index = json_object()};
     if (file && file->index ? fill_file(file, data, error) : error_no_memory(error))
         return file;
-    foreign_file_destroy(file);
+    imported_file_destroy(file);
     return NULL;
 }

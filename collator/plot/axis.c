@@ -1,6 +1,6 @@
 #include "collator/plot/axis.h"
 
-#include "schemas/base/array.h"
+#include "schemas/util/array.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -12,17 +12,17 @@ struct scale {
     const char *suffix;
 };
 
-static struct scale scale_of(enum look look, double value)
+static struct scale scale_of(enum number_style style, double value)
 {
     static const struct scale bytes[] = {
         {1, " B"}, {0x1p10, " KiB"}, {0x1p20, " MiB"}, {0x1p30, " GiB"}, {0x1p40, " TiB"}};
     static const struct scale seconds[] = {{1e-9, " ns"}, {1e-6, " us"}, {1e-3, " ms"}, {1, " s"}};
-    if (look == LOOK_RATIO || look == LOOK_PERCENT)
-        return look == LOOK_RATIO ? (struct scale){1, "×"} : (struct scale){0.01, "%"};
-    if (look == LOOK_NUMBER || value == 0)
+    if (style == NUMBER_STYLE_RATIO || style == NUMBER_STYLE_PERCENT)
+        return style == NUMBER_STYLE_RATIO ? (struct scale){1, "×"} : (struct scale){0.01, "%"};
+    if (style == NUMBER_STYLE_NUMBER || value == 0)
         return (struct scale){1, ""};
-    const struct scale *scales = look == LOOK_BYTES ? bytes : seconds;
-    size_t index = look == LOOK_BYTES ? ARRAY_COUNT(bytes) - 1 : ARRAY_COUNT(seconds) - 1;
+    const struct scale *scales = style == NUMBER_STYLE_BYTES ? bytes : seconds;
+    size_t index = style == NUMBER_STYLE_BYTES ? ARRAY_COUNT(bytes) - 1 : ARRAY_COUNT(seconds) - 1;
     while (index > 0 && fabs(value) < scales[index].factor * (1 - 1e-9))
         index--;
     return scales[index];
@@ -30,7 +30,7 @@ static struct scale scale_of(enum look look, double value)
 
 static struct scale common_scale(const struct axis *axis)
 {
-    return scale_of(axis->look, fmax(fabs(axis->least), fabs(axis->most)));
+    return scale_of(axis->style, fmax(fabs(axis->least), fabs(axis->most)));
 }
 
 void axis_include(struct axis *axis, double value)
@@ -130,7 +130,7 @@ struct ticks axis_ticks(const struct axis *axis, size_t wanted)
 {
     if (has_even_ticks(axis))
         return even_ticks(axis, wanted);
-    if (axis->look == LOOK_BYTES)
+    if (axis->style == NUMBER_STYLE_BYTES)
         return power_ticks(axis, 2, wanted);
     struct ticks ticks = {0};
     if (decade_ticks(axis, wanted, &ticks))
@@ -140,7 +140,7 @@ struct ticks axis_ticks(const struct axis *axis, size_t wanted)
 
 struct number_text axis_label(const struct axis *axis, double value)
 {
-    struct scale scale = has_even_ticks(axis) ? common_scale(axis) : scale_of(axis->look, value);
+    struct scale scale = has_even_ticks(axis) ? common_scale(axis) : scale_of(axis->style, value);
     struct number_text label;
     snprintf(label.text, sizeof label.text, "%.6g%s", value / scale.factor + 0.0, scale.suffix);
     return label;

@@ -3,7 +3,7 @@
 #define EVENARM_COLLATOR_PLOT_AXIS_H
 
 #include "collator/table/declared.h"
-#include "schemas/base/number.h"
+#include "schemas/util/number.h"
 
 enum {
     AXIS_MOST_TICKS = 16
@@ -13,7 +13,7 @@ enum {
 struct axis {
     double from; /* the pixel of `least` */
     double to;
-    enum look look;
+    enum number_style style;
     bool is_log; /* dropped if a value is not positive */
     bool has_values;
     double least;

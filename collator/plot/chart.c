@@ -1,6 +1,6 @@
 #include "collator/plot/chart.h"
 
-#include "collator/table/plain.h"
+#include "collator/table/escape.h"
 
 #include <math.h>
 
@@ -28,7 +28,7 @@ static void fit_axes(struct chart *chart)
     double columns = 0;
     for (const struct chart_curve *curve = chart->curves; curve < chart->curves + chart->count;
          curve++) {
-        columns = fmax(columns, curve->name ? (double)plain_width(curve->name) : 0);
+        columns = fmax(columns, curve->name ? (double)escape_width(curve->name) : 0);
         for (size_t i = 0; i < curve->count; i++) {
             if (!is_drawn(curve->points[i]))
                 continue;

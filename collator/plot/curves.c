@@ -75,8 +75,8 @@ static void add_curve(const struct drawing *drawing, struct chart *chart, size_t
 }
 
 /* `aspect` follows the declared name in the title; it may be NULL. */
-static struct chart chart_of(const struct drawing *drawing, const char *aspect, enum look look,
-                             const char *subtitle)
+static struct chart chart_of(const struct drawing *drawing, const char *aspect,
+                             enum number_style style, const char *subtitle)
 {
     const struct declared *declared = drawing->declared;
     const char *group = drawing->series->group;
@@ -89,18 +89,18 @@ static struct chart chart_of(const struct drawing *drawing, const char *aspect, 
         .subtitle = subtitle,
         .caption = drawing->is_partial ? "Not everything is drawn; see the table." : NULL,
         .x_label = declared->over.name,
-        .x = {.look = declared->over.look, .is_log = !declared->is_linear},
-        .y = {.look = look, .is_log = !declared->is_linear && look != LOOK_PERCENT},
+        .x = {.style = declared->over.style, .is_log = !declared->is_linear},
+        .y = {.style = style, .is_log = !declared->is_linear && style != NUMBER_STYLE_PERCENT},
     };
 }
 
 /* Series that are read in another way than the first would make nonsense of the axis. */
 static void draw_values(const struct drawing *drawing)
 {
-    enum look look = drawing->series->quantity->look;
-    struct chart chart = chart_of(drawing, NULL, look, "Median and range over reps");
+    enum number_style style = drawing->series->quantity->style;
+    struct chart chart = chart_of(drawing, NULL, style, "Median and range over reps");
     for (size_t i = 0; i < drawing->count; i++)
-        if (drawing->series[i].quantity->look == look)
+        if (drawing->series[i].quantity->style == style)
             add_curve(drawing, &chart, i, MEASURE_VALUE);
     chart_draw(&chart, drawing->document);
 }
@@ -109,11 +109,11 @@ static void draw_scaling(const struct drawing *drawing)
 {
     const struct declared *declared = drawing->declared;
     struct chart speedup =
-        chart_of(drawing, declared->is_weak ? "scaled speed-up" : "speed-up", LOOK_RATIO,
+        chart_of(drawing, declared->is_weak ? "scaled speed-up" : "speed-up", NUMBER_STYLE_RATIO,
                  declared->is_weak ? "Against the first step, with Gustafson's fit dashed"
                                    : "Against the first step, with Amdahl's fit dashed");
     struct chart efficiency =
-        chart_of(drawing, "efficiency", LOOK_PERCENT, "Speed-up as a share of the ideal");
+        chart_of(drawing, "efficiency", NUMBER_STYLE_PERCENT, "Speed-up as a share of the ideal");
     axis_include(&efficiency.y, 0);
     add_curve(drawing, &speedup, 0, MEASURE_IDEAL);
     for (size_t i = 0; i < drawing->count; i++) {
@@ -126,7 +126,7 @@ static void draw_scaling(const struct drawing *drawing)
     if (!declared->memory.expr)
         return;
     struct chart memory =
-        chart_of(drawing, declared->memory.name, declared->memory.look, "Median over reps");
+        chart_of(drawing, declared->memory.name, declared->memory.style, "Median over reps");
     for (size_t i = 0; i < drawing->count; i++)
         add_curve(drawing, &memory, i, MEASURE_MEMORY);
     chart_draw(&memory, drawing->document);

@@ -2,8 +2,8 @@
 #include "collator/plot/plot.h"
 #include "collator/plot/selection.h"
 #include "collator/plot/svg.h"
+#include "collator/table/escape.h"
 #include "collator/table/figure.h"
-#include "collator/table/plain.h"
 #include "collator/table/wording.h"
 
 #include <math.h>
@@ -36,7 +36,7 @@ static size_t lay_out(struct forest *forest, double margin)
     const struct selection *selection = forest->selection;
     struct axis *axis = &forest->axis;
     *axis = (struct axis){
-        .to = SVG_WIDTH - SVG_MARGIN - VERDICT_WIDTH, .look = LOOK_RATIO, .is_log = true};
+        .to = SVG_WIDTH - SVG_MARGIN - VERDICT_WIDTH, .style = NUMBER_STYLE_RATIO, .is_log = true};
     axis_include(axis, 1 + margin);
     axis_include(axis, 1 / (1 + margin));
     size_t rows = selection->count;
@@ -49,10 +49,10 @@ static size_t lay_out(struct forest *forest, double margin)
         if (comparison->bound != BOUND_NONE)
             axis_include(axis, comparison->bound_ratio);
         rows += forest->by_cell && selection_starts_arms(selection, i);
-        columns = fmax(columns, (double)plain_width(row_label(forest, comparison)));
+        columns = fmax(columns, (double)escape_width(row_label(forest, comparison)));
         if (forest->by_cell) {
             const char *arms = selection_arms(forest->document, forest->data, comparison);
-            columns = fmax(columns, (double)plain_width(arms));
+            columns = fmax(columns, (double)escape_width(arms));
         }
     }
     axis->from = SVG_MARGIN + 8 + SVG_COLUMN_WIDTH * fmin(columns, MOST_LABEL_COLUMNS);

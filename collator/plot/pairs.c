@@ -75,7 +75,7 @@ static void draw_panel(struct buffer *svg, const struct panel *panel)
     double bottom = panel->y + PANEL_HEIGHT - 30;
     struct axis axis = {.from = bottom,
                         .to = panel->y + 22,
-                        .look = look_of_unit(unit_of_name(comparison->metric_name))};
+                        .style = number_style_of_unit(unit_of_name(comparison->metric_name))};
     size_t reps = cell->rep_count < MOST_REPS ? cell->rep_count : MOST_REPS;
     struct pair pair;
     for (size_t i = 0; i < reps; i++) {

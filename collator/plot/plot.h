@@ -3,7 +3,7 @@
 #ifndef EVENARM_COLLATOR_PLOT_PLOT_H
 #define EVENARM_COLLATOR_PLOT_PLOT_H
 
-#include "collator/report.h"
+#include "collator/data/report.h"
 #include "collator/table/declared.h"
 #include "collator/table/document.h"
 

@@ -1,6 +1,6 @@
 #include "collator/plot/svg.h"
 
-#include "collator/table/plain.h"
+#include "collator/table/escape.h"
 
 #include <math.h>
 
@@ -33,7 +33,7 @@ void svg_begin(struct buffer *svg, double width, double height, const char *titl
                   "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"ea\" role=\"img\" "
                   "width=\"%.0f\" height=\"%.0f\" viewBox=\"0 0 %.0f %.0f\">\n<title>",
                   width, height, width, height);
-    plain_put_markup(svg, title);
+    escape_put_markup(svg, title);
     buffer_printf(svg, "</title>\n<style>%s</style>\n", style);
     svg_rectangle(svg, "card", 0, 0, width, height);
     double room = width - 2 * SVG_MARGIN;
@@ -56,7 +56,7 @@ void svg_begin_group(struct buffer *svg, const char *color, const char *tip)
     buffer_printf(svg, "<g style=\"color:var(--%s)\">", color);
     if (tip) {
         buffer_puts(svg, "<title>");
-        plain_put_markup(svg, tip);
+        escape_put_markup(svg, tip);
         buffer_puts(svg, "</title>");
     }
 }
@@ -111,9 +111,9 @@ void svg_text(struct buffer *svg, const char *class, double x, double y, const c
               size_t columns)
 {
     struct buffer shown = {0};
-    plain_put_short(&shown, text, columns);
+    escape_put_short(&shown, text, columns);
     buffer_printf(svg, "<text class=\"%s\" x=\"%.1f\" y=\"%.1f\">", class, x, y + 4);
-    plain_put_markup(svg, buffer_text(&shown));
+    escape_put_markup(svg, buffer_text(&shown));
     buffer_puts(svg, "</text>\n");
     svg->failed |= shown.failed;
     buffer_release(&shown);
@@ -138,7 +138,7 @@ void svg_vertical_grid(struct buffer *svg, const struct axis *axis, const struct
     for (size_t i = 0; i < ticks->count; i++) {
         double x = axis_pixel(axis, ticks->values[i]);
         struct number_text label = axis_label(axis, ticks->values[i]);
-        double half = (double)plain_width(label.text) * SVG_COLUMN_WIDTH / 2;
+        double half = (double)escape_width(label.text) * SVG_COLUMN_WIDTH / 2;
         if (x - half < taken)
             continue;
         taken = x + half + 2;

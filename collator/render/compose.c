@@ -5,8 +5,8 @@
 #include "collator/render/verdict.h"
 #include "collator/table/fill.h"
 #include "collator/table/wording.h"
-#include "schemas/base/array.h"
-#include "schemas/base/text.h"
+#include "schemas/util/array.h"
+#include "schemas/util/text.h"
 
 #include <string.h>
 

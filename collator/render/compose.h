@@ -2,8 +2,8 @@
 #ifndef EVENARM_COLLATOR_RENDER_COMPOSE_H
 #define EVENARM_COLLATOR_RENDER_COMPOSE_H
 
+#include "collator/data/report.h"
 #include "collator/render/format.h"
-#include "collator/report.h"
 #include "collator/table/document.h"
 
 /* Each fills an empty document, which the caller releases even on failure. */

@@ -1,6 +1,6 @@
 #include "collator/render/entries.h"
 
-#include "collator/table/plain.h"
+#include "collator/table/escape.h"
 #include "collator/table/wording.h"
 #include "schemas/campaign/campaign.h"
 
@@ -42,7 +42,7 @@ static void add_assertion(struct document *document, const struct report *report
     if (result->waiver) {
         buffer_puts(&detail,
                     result->outcome == ASSERTION_HOLDS ? "waiver, not needed: " : "waiver: ");
-        plain_put(&detail, result->waiver);
+        escape_put(&detail, result->waiver);
     }
     bool is_named = result->statement && strcmp(result->name, result->statement) != 0;
     document_add(document, (struct block){

@@ -2,7 +2,7 @@
 #ifndef EVENARM_COLLATOR_RENDER_ENTRIES_H
 #define EVENARM_COLLATOR_RENDER_ENTRIES_H
 
-#include "collator/report.h"
+#include "collator/data/report.h"
 #include "collator/table/document.h"
 
 void document_add_findings(struct document *document, const struct report *report,

@@ -1,6 +1,6 @@
 #include "collator/render/format.h"
 
-#include "schemas/base/array.h"
+#include "schemas/util/array.h"
 
 #include <stdlib.h>
 #include <string.h>

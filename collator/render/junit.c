@@ -1,19 +1,19 @@
 /* JUnit XML as Ant writes it: a case for each assertion, and one for the run being complete. */
 #include "collator/render/render.h"
-#include "collator/table/plain.h"
+#include "collator/table/escape.h"
 
 static void put_attribute(struct buffer *out, const char *name, const char *value)
 {
     buffer_printf(out, " %s=\"", name);
-    plain_put_markup(out, value ? value : "");
+    escape_put_markup(out, value ? value : "");
     buffer_putc(out, '"');
 }
 
 static void put_lines(struct buffer *out, const char *lines)
 {
     struct buffer line = {0};
-    while (plain_next_line(&lines, &line)) {
-        plain_put_markup(out, buffer_text(&line));
+    while (escape_next_line(&lines, &line)) {
+        escape_put_markup(out, buffer_text(&line));
         buffer_putc(out, '\n');
     }
     out->failed |= line.failed;
@@ -67,7 +67,7 @@ static void put_assertion(struct buffer *out, const struct report *report,
     } else {
         if (result->outcome == ASSERTION_WAIVED) {
             buffer_puts(out, "      <skipped message=\"waived: ");
-            plain_put_markup(out, result->waiver);
+            escape_put_markup(out, result->waiver);
             buffer_puts(out, "\"/>\n");
         }
         buffer_printf(out, "      <%s", element);

@@ -2,7 +2,7 @@
 
 #include "collator/render/compose.h"
 #include "collator/table/declared.h"
-#include "schemas/base/file.h"
+#include "schemas/util/file.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -3,8 +3,8 @@
 #ifndef EVENARM_COLLATOR_RENDER_RENDER_H
 #define EVENARM_COLLATOR_RENDER_RENDER_H
 
+#include "collator/data/report.h"
 #include "collator/render/format.h"
-#include "collator/report.h"
 
 /* Checks the campaign's `tables` and `plots` against `data`, which may hold no launches. */
 bool render_check_campaign(const struct campaign *campaign, const struct dataset *data,

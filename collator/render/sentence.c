@@ -1,10 +1,10 @@
 #include "collator/render/sentence.h"
 
+#include "collator/table/escape.h"
 #include "collator/table/figure.h"
-#include "collator/table/plain.h"
 #include "collator/table/wording.h"
-#include "schemas/base/array.h"
-#include "schemas/base/text.h"
+#include "schemas/util/array.h"
+#include "schemas/util/text.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -142,7 +142,7 @@ static void put_unresolved(const struct subject *subject)
 /* Sentences are kept as lines, so a line break in a name must not get into one. */
 static void put_on_one_line(struct buffer *out, struct buffer *sentence)
 {
-    plain_put(out, buffer_text(sentence));
+    escape_put(out, buffer_text(sentence));
     buffer_putc(out, '.');
     out->failed |= sentence->failed;
     buffer_release(sentence);

@@ -2,7 +2,7 @@
 
 #include "collator/render/sentence.h"
 #include "collator/table/wording.h"
-#include "schemas/base/text.h"
+#include "schemas/util/text.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef EVENARM_COLLATOR_RENDER_VERDICT_H
 #define EVENARM_COLLATOR_RENDER_VERDICT_H
 
-#include "collator/report.h"
+#include "collator/data/report.h"
 #include "collator/table/document.h"
 
 void document_add_verdict(struct document *document, const struct report *report);

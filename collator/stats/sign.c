@@ -1,6 +1,6 @@
 #include "collator/stats/sign.h"
 
-#include "schemas/base/order.h"
+#include "schemas/util/sort.h"
 
 #include <float.h>
 #include <math.h>
@@ -84,7 +84,7 @@ size_t sign_interval_rank(enum sign_rule rule, size_t count, double alpha)
 
 struct interval sign_interval(enum sign_rule rule, double *values, size_t count, double alpha)
 {
-    struct interval interval = {order_median(values, count), NAN, NAN, NAN};
+    struct interval interval = {sort_median(values, count), NAN, NAN, NAN};
     size_t rank = sign_interval_rank(rule, count, alpha);
     if (rank > 0) {
         interval.low = values[rank - 1];

@@ -1,12 +1,12 @@
 /* A run folder into the store. The folder is the truth: each file is read and fingerprinted every
  * time, and parsed only if no row has that name and fingerprint. */
 #include "collator/data/outline.h"
-#include "collator/report.h"
+#include "collator/data/report.h"
 #include "collator/store/rows.h"
-#include "schemas/base/file.h"
-#include "schemas/base/json.h"
-#include "schemas/base/text.h"
-#include "schemas/record/pairing.h"
+#include "schemas/run/pairing.h"
+#include "schemas/util/file.h"
+#include "schemas/util/json.h"
+#include "schemas/util/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -31,8 +31,8 @@ struct ingest {
     struct present *present;
     size_t present_count;
     size_t present_capacity;
-    struct names warnings; /* those already reported */
-    char *first_busy;      /* the first warning of load, and how many there were */
+    struct string_map warnings; /* those already reported */
+    char *first_busy;           /* the first warning of load, and how many there were */
     size_t busy_count;
 };
 
@@ -52,9 +52,9 @@ static void note_damage(struct ingest *ingest, const char *topic, const struct e
 
 static void note_warning(struct ingest *ingest, const char *topic, const char *text)
 {
-    if (text && names_find(&ingest->warnings, text) == NAMES_NONE)
+    if (text && string_map_find(&ingest->warnings, text) == STRING_MAP_NONE)
         require_memory(ingest,
-                       names_add(&ingest->warnings, text) != NAMES_NONE &&
+                       string_map_add(&ingest->warnings, text) != STRING_MAP_NONE &&
                            report_add_finding(ingest->report, FINDING_WARNING, topic, "%s", text));
 }
 
@@ -305,7 +305,7 @@ bool store_ingest(struct store *store, const struct run_folder *folder,
     }
     run_rows_close(&ingest.rows);
     pairing_destroy(ingest.pairing);
-    names_release(&ingest.warnings);
+    string_map_release(&ingest.warnings);
     free(ingest.first_busy);
     free(ingest.present);
     return store_end(store, ok, error);

@@ -193,8 +193,9 @@ static void load_launches(struct loader *loader)
 
 static const char *keep_text(struct loader *loader, struct dataset *data, const char *text)
 {
-    size_t index = text ? names_add(&data->texts, text) : NAMES_NONE;
-    return text && require_memory(loader, index != NAMES_NONE) ? data->texts.texts[index] : NULL;
+    size_t index = text ? string_map_add(&data->texts, text) : STRING_MAP_NONE;
+    return text && require_memory(loader, index != STRING_MAP_NONE) ? data->texts.texts[index]
+                                                                    : NULL;
 }
 
 /* Room for the rows of a statement, which is then ready to start over. */

@@ -1,9 +1,9 @@
 #include "collator/store/location.h"
 
 #include "collator/store/store.h"
-#include "schemas/base/array.h"
-#include "schemas/base/buffer.h"
-#include "schemas/base/file.h"
+#include "schemas/util/array.h"
+#include "schemas/util/buffer.h"
+#include "schemas/util/file.h"
 
 #include <errno.h>
 #include <fcntl.h>

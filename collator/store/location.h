@@ -2,7 +2,7 @@
 #ifndef EVENARM_COLLATOR_STORE_LOCATION_H
 #define EVENARM_COLLATOR_STORE_LOCATION_H
 
-#include "schemas/base/error.h"
+#include "schemas/util/error.h"
 
 #include <sys/stat.h>
 

@@ -1,8 +1,8 @@
 #include "collator/store/query.h"
 
 #include "collator/store/sql.h"
-#include "schemas/base/json.h"
-#include "schemas/base/number.h"
+#include "schemas/util/json.h"
+#include "schemas/util/number.h"
 
 #include <strings.h>
 

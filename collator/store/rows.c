@@ -1,6 +1,6 @@
 #include "collator/store/rows.h"
 
-#include "schemas/base/json.h"
+#include "schemas/util/json.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -96,8 +96,8 @@ static void read_metrics(struct run_rows *rows)
         SQL_START(store, "SELECT metric, name FROM stored_metric WHERE run_id = ? ORDER BY metric",
                   sql_int(rows->id));
     while (sql_row(store, row)) {
-        size_t index = names_add(&rows->metrics, sql_column_or_empty(row, 1));
-        if (index == NAMES_NONE)
+        size_t index = string_map_add(&rows->metrics, sql_column_or_empty(row, 1));
+        if (index == STRING_MAP_NONE)
             sql_fail_memory(store);
         else if ((int64_t)index != sqlite3_column_int64(row, 0))
             sql_fail_damaged(store);
@@ -126,14 +126,14 @@ struct run_rows run_rows_open(struct store *store, const struct dataset *outline
 
 void run_rows_close(struct run_rows *rows)
 {
-    names_release(&rows->metrics);
+    string_map_release(&rows->metrics);
 }
 
 size_t run_rows_add_metric(struct run_rows *rows, const char *name, const char *reduction)
 {
     size_t known = rows->metrics.count;
-    size_t index = names_add(&rows->metrics, name);
-    if (index == NAMES_NONE)
+    size_t index = string_map_add(&rows->metrics, name);
+    if (index == STRING_MAP_NONE)
         sql_fail_memory(rows->store);
     else if (index == known)
         SQL_RUN(rows->store, "INSERT INTO stored_metric VALUES (?, ?, ?, ?)", sql_int(rows->id),
@@ -200,12 +200,13 @@ static size_t count_hosts(struct store *store, const struct record *record)
 {
     if (record->per_rank_count < 2)
         return record->per_rank_count;
-    struct names hosts = {0};
+    struct string_map hosts = {0};
     for (size_t i = 0; i < record->per_rank_count; i++)
-        if (record->per_rank[i].host && names_add(&hosts, record->per_rank[i].host) == NAMES_NONE)
+        if (record->per_rank[i].host &&
+            string_map_add(&hosts, record->per_rank[i].host) == STRING_MAP_NONE)
             sql_fail_memory(store);
     size_t count = hosts.count;
-    names_release(&hosts);
+    string_map_release(&hosts);
     return count;
 }
 

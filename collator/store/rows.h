@@ -18,7 +18,7 @@ extern const char *const standing_names[];
 struct run_rows {
     struct store *store;
     int64_t id;
-    struct names metrics; /* numbered as in stored_metric */
+    struct string_map metrics; /* numbered as in stored_metric */
 };
 
 /* The row of the run with this id, or 0. */

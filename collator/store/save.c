@@ -1,6 +1,6 @@
 /* What was concluded from a run, kept beside its launches. */
 #include "collator/compare/compare.h"
-#include "collator/report.h"
+#include "collator/data/report.h"
 #include "collator/store/rows.h"
 
 #include <stdlib.h>

@@ -6,7 +6,7 @@
 #define EVENARM_COLLATOR_STORE_SQL_H
 
 #include "collator/store/store.h"
-#include "schemas/base/array.h"
+#include "schemas/util/array.h"
 
 #include <sqlite3.h>
 

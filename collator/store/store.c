@@ -4,7 +4,7 @@
  * that can be copied, moved, or read from a folder that cannot be written. */
 #include "collator/store/sql.h"
 
-#include "schemas/base/buffer.h"
+#include "schemas/util/buffer.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "collator/table/declared.h"
 
-#include "schemas/base/array.h"
-#include "schemas/base/text.h"
+#include "schemas/util/array.h"
+#include "schemas/util/text.h"
 
 #include <string.h>
 
@@ -24,18 +24,18 @@ static const char *const kinds[][12] = {
     [DECLARED_MATRIX] = {"matrix", COMMON_KEYS},
 };
 
-enum unit look_unit(enum look look)
+enum unit number_style_unit(enum number_style style)
 {
-    if (look == LOOK_BYTES)
+    if (style == NUMBER_STYLE_BYTES)
         return UNIT_BYTES;
-    return look == LOOK_SECONDS ? UNIT_SECONDS : UNIT_NONE;
+    return style == NUMBER_STYLE_SECONDS ? UNIT_SECONDS : UNIT_NONE;
 }
 
-enum look look_of_unit(enum unit unit)
+enum number_style number_style_of_unit(enum unit unit)
 {
     if (unit == UNIT_BYTES)
-        return LOOK_BYTES;
-    return unit == UNIT_SECONDS ? LOOK_SECONDS : LOOK_NUMBER;
+        return NUMBER_STYLE_BYTES;
+    return unit == UNIT_SECONDS ? NUMBER_STYLE_SECONDS : NUMBER_STYLE_NUMBER;
 }
 
 static bool parse_quantity(const struct reader *reader, const char *text, struct place place,
@@ -51,7 +51,7 @@ static bool parse_quantity(const struct reader *reader, const char *text, struct
         .needs_arm = expr_needs_arm(expr, reader->data),
         .needs_baseline = expr_needs_baseline(expr, reader->data),
         .expr = expr,
-        .look = look_of_unit(expr_unit(expr)),
+        .style = number_style_of_unit(expr_unit(expr)),
     };
     return true;
 }
@@ -70,12 +70,12 @@ static bool read_quantity(const struct reader *reader, const struct yaml_node *n
     const char *text = "";
     if (!yaml_text(value, &text, error) || !parse_quantity(reader, text, value->place, quantity))
         return false;
-    int look = (int)quantity->look;
+    int style = (int)quantity->style;
     if (!yaml_text(yaml_get(node, "name"), &quantity->name, error) ||
-        !yaml_choice(yaml_get(node, "as"), looks, &look, error))
+        !yaml_choice(yaml_get(node, "as"), looks, &style, error))
         return false;
     quantity->is_named = yaml_get(node, "name") != NULL;
-    quantity->look = (enum look)look;
+    quantity->style = (enum number_style)style;
     return true;
 }
 

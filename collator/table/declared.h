@@ -19,12 +19,12 @@ enum declared_kind {
 };
 
 /* How a number is read. */
-enum look {
-    LOOK_NUMBER,
-    LOOK_BYTES,
-    LOOK_SECONDS,
-    LOOK_RATIO,
-    LOOK_PERCENT,
+enum number_style {
+    NUMBER_STYLE_NUMBER,
+    NUMBER_STYLE_BYTES,
+    NUMBER_STYLE_SECONDS,
+    NUMBER_STYLE_RATIO,
+    NUMBER_STYLE_PERCENT,
 };
 
 struct quantity {
@@ -33,7 +33,7 @@ struct quantity {
     bool needs_arm;      /* so it is taken once for each arm */
     bool needs_baseline; /* so only for arms that have one */
     const struct expr *expr;
-    enum look look;
+    enum number_style style;
 };
 
 struct quantities {
@@ -67,7 +67,7 @@ struct declarations {
 bool declarations_read(const struct campaign *campaign, const struct dataset *data,
                        struct arena *arena, struct declarations *declarations, struct error *error);
 
-enum unit look_unit(enum look look);
-enum look look_of_unit(enum unit unit);
+enum unit number_style_unit(enum number_style style);
+enum number_style number_style_of_unit(enum unit unit);
 
 #endif

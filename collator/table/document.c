@@ -1,6 +1,6 @@
 #include "collator/table/document.h"
 
-#include "schemas/base/array.h"
+#include "schemas/util/array.h"
 
 #include <stdlib.h>
 #include <string.h>

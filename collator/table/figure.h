@@ -3,7 +3,7 @@
 #define EVENARM_COLLATOR_TABLE_FIGURE_H
 
 #include "collator/data/value.h"
-#include "schemas/base/number.h"
+#include "schemas/util/number.h"
 
 /* "2.36 MiB", "14.7 s", or without a unit "0.2775" and "512". */
 struct number_text figure_scaled(double value, enum unit unit);

@@ -3,7 +3,7 @@
 #define EVENARM_COLLATOR_TABLE_FILL_H
 
 #include "collator/compare/compare.h"
-#include "collator/report.h"
+#include "collator/data/report.h"
 #include "collator/table/declared.h"
 #include "collator/table/table.h"
 

@@ -2,7 +2,7 @@
 #include "collator/table/fill.h"
 #include "collator/table/quantity.h"
 #include "collator/table/wording.h"
-#include "schemas/base/array.h"
+#include "schemas/util/array.h"
 
 #include <stdlib.h>
 #include <string.h>

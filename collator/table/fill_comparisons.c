@@ -1,7 +1,7 @@
 /* Comparisons as a list, a row for each. */
+#include "collator/table/comparison_rows.h"
 #include "collator/table/figure.h"
 #include "collator/table/fill.h"
-#include "collator/table/lineup.h"
 #include "collator/table/wording.h"
 
 #include <math.h>
@@ -18,7 +18,7 @@ static void add_medians(struct table *table, const struct comparison *comparison
         table_add_missing(table);
 }
 
-static void add_test(struct table *table, const struct lineup *lineup,
+static void add_test(struct table *table, const struct comparison_rows *compared,
                      const struct comparison *comparison)
 {
     bool is_tested = comparison->test != TEST_EXACT && !isnan(comparison->p);
@@ -27,12 +27,12 @@ static void add_test(struct table *table, const struct lineup *lineup,
                          figure_ratio(comparison->high).text);
     else
         table_add_missing(table);
-    if (lineup->data->paired && is_tested)
+    if (compared->data->paired && is_tested)
         table_add_format(table, "%zu/%zu", wording_agreeing(comparison), comparison->pairs);
-    else if (lineup->data->paired)
+    else if (compared->data->paired)
         table_add_missing(table);
     table_add_format(table, "%s%s", figure_p(comparison->p).text, wording_star(comparison));
-    if (lineup->has_adjusted)
+    if (compared->has_adjusted)
         table_add_text(table, figure_p(comparison->p_adjusted).text);
 }
 
@@ -83,26 +83,27 @@ static void fill_for_programs(struct table *table, const struct report *report, 
     }
 }
 
-static void add_columns(struct table *table, const struct lineup *lineup, bool with_medians)
+static void add_columns(struct table *table, const struct comparison_rows *compared,
+                        bool with_medians)
 {
-    const char *baseline = lineup->data->arms[lineup->items[0]->baseline].name;
-    const char *arm = lineup->data->arms[lineup->items[0]->arm].name;
-    lineup_add_columns(table, lineup);
+    const char *baseline = compared->data->arms[compared->items[0]->baseline].name;
+    const char *arm = compared->data->arms[compared->items[0]->arm].name;
+    comparison_rows_add_columns(table, compared);
     table_add_column(table, "metric", ALIGN_LEFT);
     if (with_medians) {
-        table_add_column(table, lineup->has_arms ? "before" : baseline, ALIGN_RIGHT);
-        table_add_column(table, lineup->has_arms ? "after" : arm, ALIGN_RIGHT);
+        table_add_column(table, compared->has_arms ? "before" : baseline, ALIGN_RIGHT);
+        table_add_column(table, compared->has_arms ? "after" : arm, ALIGN_RIGHT);
     }
     table_add_column(table, "ratio", ALIGN_RIGHT);
-    if (lineup->tested) {
+    if (compared->tested) {
         table_add_column(table, "95% interval", ALIGN_RIGHT);
-        if (lineup->data->paired)
+        if (compared->data->paired)
             table_add_column(table, "agree", ALIGN_RIGHT);
         table_add_column(table, "p", ALIGN_LEFT);
-        if (lineup->has_adjusted)
+        if (compared->has_adjusted)
             table_add_column(table, "Holm p", ALIGN_LEFT);
     }
-    table_add_column(table, lineup->data->paired ? "reps" : "samples", ALIGN_RIGHT);
+    table_add_column(table, compared->data->paired ? "reps" : "samples", ALIGN_RIGHT);
     table_add_column(table, "verdict", ALIGN_LEFT);
 }
 
@@ -113,22 +114,22 @@ void table_fill_comparisons(struct table *table, const struct report *report, co
         fill_for_programs(table, report, chosen);
         return;
     }
-    struct lineup lineup = lineup_choose(table, report, chosen);
-    if (lineup.count == 0)
+    struct comparison_rows compared = comparison_rows_choose(table, report, chosen);
+    if (compared.count == 0)
         return;
-    add_columns(table, &lineup, with_medians);
-    for (size_t i = 0; i < lineup.count; i++) {
-        const struct comparison *comparison = lineup.items[i];
-        lineup_add_names(table, &lineup, comparison);
+    add_columns(table, &compared, with_medians);
+    for (size_t i = 0; i < compared.count; i++) {
+        const struct comparison *comparison = compared.items[i];
+        comparison_rows_add_names(table, &compared, comparison);
         table_add_text(table, comparison->metric_name);
         if (with_medians)
             add_medians(table, comparison, unit_of_name(comparison->metric_name));
         table_add_text(table, wording_ratio(comparison).text);
-        if (lineup.tested)
-            add_test(table, &lineup, comparison);
-        lineup_add_reps(table, &lineup, comparison);
+        if (compared.tested)
+            add_test(table, &compared, comparison);
+        comparison_rows_add_reps(table, &compared, comparison);
         add_verdict(table, comparison);
     }
-    lineup_note_method(table, &lineup, "\"agree\"");
-    reductions_note(&lineup.reductions, table);
+    comparison_rows_note_method(table, &compared, "\"agree\"");
+    reductions_note(&compared.reductions, table);
 }

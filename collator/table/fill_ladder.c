@@ -17,7 +17,7 @@ struct step_columns {
 
 static double per_doubling(const struct ladder_series *series, size_t index)
 {
-    if (index == 0 || series->quantity->look == LOOK_PERCENT)
+    if (index == 0 || series->quantity->style == NUMBER_STYLE_PERCENT)
         return NAN;
     const struct ladder_point *from = &series->points[index - 1];
     const struct ladder_point *to = &series->points[index];
@@ -70,7 +70,7 @@ static void add_series_row(struct table *table, const struct ladder_series *seri
             table_add_missing(table);
     }
     struct buffer factors = {0};
-    for (size_t i = 1; i < series->count && series->quantity->look != LOOK_PERCENT; i++)
+    for (size_t i = 1; i < series->count && series->quantity->style != NUMBER_STYLE_PERCENT; i++)
         buffer_printf(&factors, "%s%s", i > 1 ? ", " : "",
                       figure_times(per_doubling(series, i)).text);
     table_add_text(table, buffer_text(&factors));
@@ -105,7 +105,7 @@ static void fill_across(struct table *table, const struct declared *declared, st
     struct buffer title = {0};
     for (size_t i = 0; i < steps->count; i++) {
         buffer_clear(&title);
-        figure_put_value(&title, steps->items[i], look_unit(declared->over.look));
+        figure_put_value(&title, steps->items[i], number_style_unit(declared->over.style));
         table_add_column(table, buffer_text(&title), ALIGN_RIGHT);
     }
     table->failed |= title.failed;
@@ -135,10 +135,10 @@ static void fill_down(struct table *table, const struct declared *declared, stru
     table_add_column(table, "value", ALIGN_RIGHT);
     table_add_column(table, "per doubling", ALIGN_RIGHT);
     table_add_column(table, "reps", ALIGN_RIGHT);
-    bool one_look = true;
+    bool one_style = true;
     for (size_t i = 0; i < ladder.count; i++) {
         const struct ladder_series *series = &ladder.series[i];
-        one_look &= series->quantity->look == ladder.series[0].quantity->look;
+        one_style &= series->quantity->style == ladder.series[0].quantity->style;
         for (size_t k = 0; k < series->count; k++) {
             if (declared->by.count > 0)
                 table_add_text(table, series->group);
@@ -149,7 +149,7 @@ static void fill_down(struct table *table, const struct declared *declared, stru
             quantity_add_reps(table, series->points[k].obtained, series->points[k].planned);
         }
     }
-    if (!one_look && !table->failed)
+    if (!one_style && !table->failed)
         table->columns[value_column].unit = UNIT_NONE;
 }
 

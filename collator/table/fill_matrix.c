@@ -1,6 +1,6 @@
 /* `matrix`: a row for each cell and pair of arms, and a column for each metric. */
+#include "collator/table/comparison_rows.h"
 #include "collator/table/fill.h"
-#include "collator/table/lineup.h"
 #include "collator/table/wording.h"
 
 #include <string.h>
@@ -29,20 +29,20 @@ static void add_matrix_cell(struct table *table, const struct comparison *compar
     table_set_tone(table, wording_tone(comparison));
 }
 
-static void add_row(struct table *table, const struct lineup *lineup, size_t first, size_t end,
-                    struct text_list metrics)
+static void add_row(struct table *table, const struct comparison_rows *compared, size_t first,
+                    size_t end, struct text_list metrics)
 {
-    lineup_add_names(table, lineup, lineup->items[first]);
+    comparison_rows_add_names(table, compared, compared->items[first]);
     for (size_t column = 0; column < metrics.count; column++) {
         size_t at = first;
-        while (at < end && strcmp(lineup->items[at]->metric_name, metrics.items[column]) != 0)
+        while (at < end && strcmp(compared->items[at]->metric_name, metrics.items[column]) != 0)
             at++;
         if (at < end)
-            add_matrix_cell(table, lineup->items[at]);
+            add_matrix_cell(table, compared->items[at]);
         else
             table_add_missing(table);
     }
-    lineup_add_reps(table, lineup, lineup->items[first]);
+    comparison_rows_add_reps(table, compared, compared->items[first]);
 }
 
 void table_fill_matrix(struct table *table, const struct report *report, const bool *chosen,
@@ -52,20 +52,20 @@ void table_fill_matrix(struct table *table, const struct report *report, const b
         table_fill_comparisons(table, report, chosen, true);
         return;
     }
-    struct lineup lineup = lineup_choose(table, report, chosen);
-    if (lineup.count == 0)
+    struct comparison_rows compared = comparison_rows_choose(table, report, chosen);
+    if (compared.count == 0)
         return;
-    lineup_note_method(table, &lineup, "the fraction");
-    lineup_add_columns(table, &lineup);
+    comparison_rows_note_method(table, &compared, "the fraction");
+    comparison_rows_add_columns(table, &compared);
     for (size_t i = 0; i < metrics.count; i++)
         table_add_column(table, metrics.items[i], ALIGN_LEFT);
     table_add_column(table, "reps", ALIGN_RIGHT);
-    for (size_t first = 0, end = 0; first < lineup.count; first = end) {
-        const struct comparison *row = lineup.items[first];
-        while (end < lineup.count && lineup.items[end]->cell == row->cell &&
-               lineup_same_arms(lineup.items[end], row))
+    for (size_t first = 0, end = 0; first < compared.count; first = end) {
+        const struct comparison *row = compared.items[first];
+        while (end < compared.count && compared.items[end]->cell == row->cell &&
+               comparison_rows_same_arms(compared.items[end], row))
             end++;
-        add_row(table, &lineup, first, end, metrics);
+        add_row(table, &compared, first, end, metrics);
     }
-    reductions_note(&lineup.reductions, table);
+    reductions_note(&compared.reductions, table);
 }

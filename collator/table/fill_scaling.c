@@ -31,7 +31,7 @@ static void add_memory(struct table *table, const struct declared *declared,
 {
     const struct ladder_point *to = &series->points[index];
     const struct ladder_point *from = index > 0 ? to - 1 : to;
-    table_add_real(table, to->memory, look_unit(declared->memory.look));
+    table_add_real(table, to->memory, number_style_unit(declared->memory.style));
     table_add_ratio(table, scaling_per_doubling(from->step, from->memory, to->step, to->memory));
 }
 

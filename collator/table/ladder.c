@@ -1,7 +1,7 @@
 #include "collator/table/ladder.h"
 
 #include "collator/table/quantity.h"
-#include "schemas/base/array.h"
+#include "schemas/util/array.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "collator/table/quantity.h"
 
-#include "schemas/base/array.h"
+#include "schemas/util/array.h"
 
 #include <string.h>
 
@@ -41,12 +41,12 @@ bool quantity_measure(const struct quantity *quantity, const struct declared *de
 
 void quantity_add_cell(struct table *table, const struct quantity *quantity, struct value value)
 {
-    if (value_is_number(value) && quantity->look == LOOK_RATIO)
+    if (value_is_number(value) && quantity->style == NUMBER_STYLE_RATIO)
         table_add_ratio(table, value_to_double(value));
-    else if (value_is_number(value) && quantity->look == LOOK_PERCENT)
+    else if (value_is_number(value) && quantity->style == NUMBER_STYLE_PERCENT)
         table_add_percent(table, value_to_double(value));
     else
-        table_add_value(table, value, look_unit(quantity->look));
+        table_add_value(table, value, number_style_unit(quantity->style));
 }
 
 void quantity_add_reps(struct table *table, size_t obtained, size_t planned)

@@ -1,7 +1,7 @@
 #include "collator/table/table.h"
 
 #include "collator/table/figure.h"
-#include "schemas/base/array.h"
+#include "schemas/util/array.h"
 
 #include <math.h>
 #include <stdlib.h>

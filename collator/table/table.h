@@ -7,7 +7,7 @@
 #define EVENARM_COLLATOR_TABLE_TABLE_H
 
 #include "collator/data/value.h"
-#include "schemas/base/arena.h"
+#include "schemas/util/arena.h"
 
 enum align {
     ALIGN_LEFT,

@@ -3,9 +3,9 @@
 #define EVENARM_COLLATOR_TABLE_WORDING_H
 
 #include "collator/compare/compare.h"
-#include "collator/report.h"
+#include "collator/data/report.h"
 #include "collator/table/table.h"
-#include "schemas/base/number.h"
+#include "schemas/util/number.h"
 
 struct label {
     const char *text;

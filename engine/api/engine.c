@@ -2,15 +2,15 @@
 #include "engine/api/settings.h"
 #include "engine/problem/parameters.h"
 #include "engine/problem/term.h"
-#include "engine/world/world.h"
-#include "schemas/base/random.h"
+#include "engine/runtime/world.h"
+#include "schemas/util/random.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 struct evenarm_engine {
     struct problem *problem;
-    struct job *job;
+    struct core *core;
     char *settings;   /* the job's options point into it */
     double *gradient; /* over every parameter, formulas included */
     bool broken;
@@ -61,7 +61,7 @@ static double fingerprint(const struct problem *problem, const char *settings)
     return (double)(hash >> 12U);
 }
 
-static void report_progress(const struct job_progress *progress, void *context)
+static void report_progress(const struct core_progress *progress, void *context)
 {
     const struct evenarm_engine *engine = context;
     if (engine->report)
@@ -69,7 +69,7 @@ static void report_progress(const struct job_progress *progress, void *context)
 }
 
 static bool prepare(struct evenarm_engine *engine, const struct problem *problem,
-                    const char *settings, struct job_options *options, struct error *error)
+                    const char *settings, struct core_options *options, struct error *error)
 {
     if (problem->observable_count == 0)
         return error_set(error, STATUS_BAD_INPUT,
@@ -79,7 +79,7 @@ static bool prepare(struct evenarm_engine *engine, const struct problem *problem
     engine->gradient = calloc(problem->parameter_count + 1, sizeof *engine->gradient);
     if (!engine->problem || !engine->settings || !engine->gradient)
         return error_no_memory(error);
-    *options = (struct job_options){.progress = report_progress, .context = engine};
+    *options = (struct core_options){.progress = report_progress, .context = engine};
     return settings_parse(engine->settings, options, error);
 }
 
@@ -104,7 +104,7 @@ struct evenarm_engine *evenarm_engine_create(const struct evenarm_problem *probl
     if (!api_return(check_mpi(communicator, &cause), &cause, error))
         return NULL;
     settings = settings ? settings : "";
-    struct job_options options;
+    struct core_options options;
     struct evenarm_engine *engine = calloc(1, sizeof *engine);
     bool ok = false;
     if (!problem)
@@ -113,8 +113,8 @@ struct evenarm_engine *evenarm_engine_create(const struct evenarm_problem *probl
         ok = engine ? prepare(engine, problem->inner, settings, &options, &cause)
                     : error_no_memory(&cause);
     if (agree(communicator, ok, ok ? fingerprint(problem->inner, settings) : 0, &cause) && ok)
-        engine->job = job_create(engine->problem, &options, communicator, &cause);
-    if (api_return(engine && engine->job, &cause, error))
+        engine->core = core_create(engine->problem, &options, communicator, &cause);
+    if (api_return(engine && engine->core, &cause, error))
         return engine;
     evenarm_engine_destroy(engine);
     return NULL;
@@ -124,7 +124,7 @@ void evenarm_engine_destroy(struct evenarm_engine *engine)
 {
     if (!engine)
         return;
-    job_destroy(engine->job);
+    core_destroy(engine->core);
     problem_destroy(engine->problem);
     free(engine->gradient);
     free(engine->settings);
@@ -154,7 +154,7 @@ bool evenarm_engine_propagate(struct evenarm_engine *engine, const double *param
                               double *value, struct evenarm_error *error)
 {
     struct error cause;
-    bool ok = begin(engine, parameters, &cause) && job_propagate(engine->job, value, &cause);
+    bool ok = begin(engine, parameters, &cause) && core_propagate(engine->core, value, &cause);
     return end(engine, ok, &cause, error);
 }
 
@@ -162,7 +162,7 @@ bool evenarm_engine_build_graph(struct evenarm_engine *engine, const double *par
                                 struct evenarm_error *error)
 {
     struct error cause;
-    bool ok = begin(engine, parameters, &cause) && job_build_graph(engine->job, &cause);
+    bool ok = begin(engine, parameters, &cause) && core_build_graph(engine->core, &cause);
     return end(engine, ok, &cause, error);
 }
 
@@ -171,7 +171,7 @@ bool evenarm_engine_energy(struct evenarm_engine *engine, const double *paramete
 {
     struct error cause;
     bool ok = begin(engine, parameters, &cause) &&
-              job_energy(engine->job, engine->problem->parameters, energy, &cause);
+              core_energy(engine->core, engine->problem->parameters, energy, &cause);
     return end(engine, ok, &cause, error);
 }
 
@@ -181,7 +181,7 @@ bool evenarm_engine_gradient(struct evenarm_engine *engine, const double *parame
     struct error cause;
     const struct problem *problem = engine->problem;
     bool ok = begin(engine, parameters, &cause) &&
-              job_gradient(engine->job, problem->parameters, energy, engine->gradient, &cause);
+              core_gradient(engine->core, problem->parameters, energy, engine->gradient, &cause);
     if (ok)
         problem_fold_gradient(problem, engine->gradient);
     for (size_t i = 0; ok && i < problem_input_count(problem); i++)
@@ -216,7 +216,8 @@ bool evenarm_engine_visit_terms(struct evenarm_engine *engine, evenarm_term_visi
 {
     struct error cause;
     struct visit state = {.visit = visit, .context = context, .basis = engine->problem->basis};
-    bool ok = is_whole(engine, &cause) && job_visit_terms(engine->job, visit_term, &state, &cause);
+    bool ok =
+        is_whole(engine, &cause) && core_visit_terms(engine->core, visit_term, &state, &cause);
     buffer_release(&state.term);
     return end(engine, ok, &cause, error);
 }
@@ -228,7 +229,7 @@ bool evenarm_engine_metric(struct evenarm_engine *engine, const char *name, doub
     json_t *config = json_object();
     json_t *metrics = json_object();
     bool ok =
-        is_whole(engine, &cause) && job_describe(engine->job, config, metrics, &cause) &&
+        is_whole(engine, &cause) && core_describe(engine->core, config, metrics, &cause) &&
         (json_is_number(json_object_get(metrics, name)) ||
          error_set(&cause, STATUS_BAD_INPUT, "no operation so far gave a metric \"%s\"", name));
     if (ok)

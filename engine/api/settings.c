@@ -1,6 +1,6 @@
 #include "engine/api/settings.h"
 
-#include "schemas/base/number.h"
+#include "schemas/util/number.h"
 
 #include <string.h>
 
@@ -18,14 +18,14 @@ static bool read_switch(const char *value, bool inverted, bool *state)
     return strcmp(value, "0") == 0 || strcmp(value, "1") == 0;
 }
 
-static bool read_setting(const char *key, const char *value, struct job_options *options,
+static bool read_setting(const char *key, const char *value, struct core_options *options,
                          struct error *error)
 {
     bool ok = true;
     if (strcmp(key, "threads") == 0)
-        ok = read_count(value, JOB_MAX_THREADS, &options->threads);
+        ok = read_count(value, CORE_MAX_THREADS, &options->threads);
     else if (strcmp(key, "partitions") == 0)
-        ok = read_count(value, JOB_MAX_WORLD, &options->partitions);
+        ok = read_count(value, CORE_MAX_WORLD, &options->partitions);
     else if (strcmp(key, "layout") == 0)
         options->layout = value;
     else if (strcmp(key, "routing") == 0)
@@ -46,7 +46,7 @@ static bool read_setting(const char *key, const char *value, struct job_options 
     return ok || error_set(error, STATUS_BAD_INPUT, "the setting %s cannot be \"%s\"", key, value);
 }
 
-bool settings_parse(char *text, struct job_options *options, struct error *error)
+bool settings_parse(char *text, struct core_options *options, struct error *error)
 {
     char *rest = NULL;
     for (char *value = strtok_r(text, ", ", &rest); value; value = strtok_r(NULL, ", ", &rest)) {

@@ -2,9 +2,9 @@
 #ifndef EVENARM_ENGINE_API_SETTINGS_H
 #define EVENARM_ENGINE_API_SETTINGS_H
 
-#include "engine/job/job.h"
+#include "engine/core/core.h"
 
 /* Cuts up `text`, which `options` then points into. */
-bool settings_parse(char *text, struct job_options *options, struct error *error);
+bool settings_parse(char *text, struct core_options *options, struct error *error);
 
 #endif

@@ -1,8 +1,8 @@
 #include "engine/cli/command.h"
 
-#include "schemas/base/buffer.h"
-#include "schemas/base/number.h"
-#include "schemas/base/text.h"
+#include "schemas/util/buffer.h"
+#include "schemas/util/number.h"
+#include "schemas/util/text.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -2,9 +2,9 @@
 #include "engine/cli/command.h"
 #include "engine/input/observable.h"
 #include "engine/input/values.h"
-#include "engine/models/model.h"
+#include "engine/problem/model.h"
 #include "engine/problem/write.h"
-#include "schemas/base/file.h"
+#include "schemas/util/file.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "engine/cli/ladder.h"
 
 #include "engine/cli/result.h"
-#include "schemas/base/array.h"
-#include "schemas/base/number.h"
+#include "schemas/util/array.h"
+#include "schemas/util/number.h"
 
 #include <math.h>
 #include <string.h>
@@ -132,9 +132,9 @@ bool ladder_run(const struct ladder *ladder, struct session *session, struct err
     for (size_t i = 0; i < ladder->count; i++) {
         double value = 0;
         session->problem->truncation = ladder->rungs[i];
-        if (!job_propagate(session->job, &value, error) ||
-            !job_describe(session->job, json_object_get(session->result, "config"), metrics,
-                          error) ||
+        if (!core_propagate(session->core, &value, error) ||
+            !core_describe(session->core, json_object_get(session->result, "config"), metrics,
+                           error) ||
             !ranks_agree(session->ranks,
                          add_rung(rungs, ladder->rungs[i], metrics, value - before, error), error))
             return false;

@@ -1,7 +1,7 @@
 /* `evenarm-engine`: finds the command, starts MPI if it is wanted, and reports a failure once. */
 #include "engine/cli/command.h"
-#include "schemas/base/array.h"
-#include "schemas/base/text.h"
+#include "schemas/util/array.h"
+#include "schemas/util/text.h"
 
 #include <stdio.h>
 #include <string.h>

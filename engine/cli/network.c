@@ -1,6 +1,6 @@
 /* `evenarm-engine network`: measures what `plan` needs to know of a cluster's messages. */
 #include "engine/cli/command.h"
-#include "engine/plan/ping.h"
+#include "engine/perfmodel/ping.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "engine/cli/operator_file.h"
 
 #include "engine/problem/term.h"
-#include "schemas/base/number.h"
+#include "schemas/util/number.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -74,6 +74,6 @@ bool operator_file_write(struct session *session, const char *path, struct error
     if (writer.stream)
         fprintf(writer.stream, "# evenarm.operator/1 basis=%s sites=%u\n", basis_name(writer.basis),
                 session->problem->sites);
-    ok = ok && job_visit_terms(session->job, write_term, &writer, error);
+    ok = ok && core_visit_terms(session->core, write_term, &writer, error);
     return ranks_agree(session->ranks, writer_close(&writer, ok, error), error);
 }

@@ -1,10 +1,10 @@
 /* `evenarm-engine plan`: predicts a run's metrics, and ranks the geometries of a cluster. */
 #include "engine/cli/plan_report.h"
 #include "engine/cli/result.h"
-#include "engine/plan/admission.h"
-#include "schemas/base/memory_limit.h"
-#include "schemas/base/number.h"
+#include "engine/perfmodel/admission.h"
 #include "schemas/site/site.h"
+#include "schemas/util/memory_limit.h"
+#include "schemas/util/number.h"
 
 #include <math.h>
 #include <omp.h>
@@ -23,7 +23,7 @@ static const struct network usual_network = {{0.5e-6, 4e9}, {2e-6, 10e9}, 0.4};
 
 struct plan {
     struct request request;
-    struct survey_options pilots;
+    struct pilot_series_options pilots;
     const char *site_name;
     bool choose;
     int64_t ranks, nodes, max_nodes, node_cores, node_bytes, shown; /* 0 if not given */
@@ -82,14 +82,14 @@ static bool read_size(const char *option, const char *text, int64_t *bytes, stru
                      option, text);
 }
 
-static error_t parse_pilot_option(int key, const char *text, struct survey_options *pilots,
+static error_t parse_pilot_option(int key, const char *text, struct pilot_series_options *pilots,
                                   struct error *error)
 {
     int64_t whole = 0;
     bool ok = true;
     switch (key) {
     case KEY_EXACT:
-        pilots->least_effort = INFINITY;
+        pilots->least_work = INFINITY;
         break;
     case KEY_PILOT_SHARE:
         ok = option_whole("--pilot-share", text, 1, 100, &whole, error);
@@ -129,13 +129,13 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
         plan->site_name = text;
         break;
     case KEY_RANKS:
-        ok = option_whole("--ranks", text, 1, JOB_MAX_WORLD, &plan->ranks, error);
+        ok = option_whole("--ranks", text, 1, CORE_MAX_WORLD, &plan->ranks, error);
         break;
     case KEY_NODES:
-        ok = option_whole("--nodes", text, 1, CHOICE_MAX_NODES, &plan->nodes, error);
+        ok = option_whole("--nodes", text, 1, SEARCH_MAX_NODES, &plan->nodes, error);
         break;
     case KEY_MAX_NODES:
-        ok = option_whole("--max-nodes", text, 1, CHOICE_MAX_NODES, &plan->max_nodes, error);
+        ok = option_whole("--max-nodes", text, 1, SEARCH_MAX_NODES, &plan->max_nodes, error);
         break;
     case KEY_NODE_CORES:
         ok = option_whole("--node-cores", text, 1, MOST_NODE_CORES, &plan->node_cores, error);
@@ -144,7 +144,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
         ok = read_size("--node-memory", text, &plan->node_bytes, error);
         break;
     case KEY_TOP:
-        ok = option_whole("--top", text, 1, CHOICE_MAX_SHOWN, &plan->shown, error);
+        ok = option_whole("--top", text, 1, SEARCH_MAX_SHOWN, &plan->shown, error);
         break;
     default:
         return parse_pilot_option(key, text, &plan->pilots, error);
@@ -181,7 +181,7 @@ static bool read_site(struct plan *plan, struct error *error)
     plan->node_bytes =
         first_given(plan->node_bytes, stage->memory_per_cpu_bytes * plan->node_cores);
     plan->max_nodes =
-        first_given(plan->max_nodes, (int64_t)fmin(stage->max_nodes, CHOICE_MAX_NODES));
+        first_given(plan->max_nodes, (int64_t)fmin(stage->max_nodes, SEARCH_MAX_NODES));
     plan->network = site->network;
     bool ok = (plan->node_cores > 0 && plan->node_cores <= MOST_NODE_CORES) ||
               error_at(error, (struct place){.file = site->path},
@@ -198,7 +198,7 @@ static bool find_node(struct plan *plan, struct error *error)
     if (plan->site_name && !read_site(plan, error))
         return false;
     if (!plan->choose && !plan->nodes && plan->node_cores) {
-        int64_t each = plan->node_cores / first_given(plan->request.job.threads, 1);
+        int64_t each = plan->node_cores / first_given(plan->request.core.threads, 1);
         plan->nodes = (first_given(plan->ranks, 1) - 1) / first_given(each, 1) + 1;
     }
     if (!plan->node_cores) {
@@ -212,12 +212,12 @@ static bool find_node(struct plan *plan, struct error *error)
 /* What `run` would choose. In a search, this only checks the options. */
 static bool settle_geometry(const struct plan *plan, struct geometry *geometry, struct error *error)
 {
-    const struct job_options *job = &plan->request.job;
+    const struct core_options *core = &plan->request.core;
     *geometry = (struct geometry){(uint32_t)first_given(plan->nodes, 1),
-                                  (uint32_t)first_given(plan->ranks, 1), job->threads,
-                                  job->partitions, .layout = layout_find(job->layout, error)};
+                                  (uint32_t)first_given(plan->ranks, 1), core->threads,
+                                  core->partitions, .layout = layout_find(core->layout, error)};
     struct routing routing;
-    if (!geometry->layout || !routing_init(&routing, job->routing, 1, error))
+    if (!geometry->layout || !routing_init(&routing, core->routing, 1, error))
         return false;
     geometry->routing = routing.kind;
     if (!plan->choose && geometry->nodes > geometry->ranks)
@@ -227,13 +227,13 @@ static bool settle_geometry(const struct plan *plan, struct geometry *geometry, 
                           ? omp_get_max_threads()
                           : plan->node_cores / geometry_ranks_per_node(geometry);
     if (!geometry->threads)
-        geometry->threads = (uint32_t)fmin(fmax((double)threads, 1), JOB_MAX_THREADS);
+        geometry->threads = (uint32_t)fmin(fmax((double)threads, 1), CORE_MAX_THREADS);
     if (!geometry->partitions)
-        geometry->partitions = job_default_partitions(geometry->ranks, geometry->threads);
-    return (uint64_t)geometry->ranks * geometry->partitions <= JOB_MAX_WORLD ||
+        geometry->partitions = core_default_partitions(geometry->ranks, geometry->threads);
+    return (uint64_t)geometry->ranks * geometry->partitions <= CORE_MAX_WORLD ||
            error_set(error, STATUS_BAD_INPUT,
                      "%u ranks of %u partitions are more than the limit of %d in all",
-                     geometry->ranks, geometry->partitions, JOB_MAX_WORLD);
+                     geometry->ranks, geometry->partitions, CORE_MAX_WORLD);
 }
 
 static struct network complete_network(struct network network)
@@ -248,38 +248,38 @@ static struct network complete_network(struct network network)
 }
 
 static bool choose(const struct plan *plan, const struct speeds *speeds, struct geometry *geometry,
-                   struct choice *choice, struct error *error)
+                   struct search_result *search_result, struct error *error)
 {
-    const struct job_options *job = &plan->request.job;
-    const struct choice_request request = {
+    const struct core_options *core = &plan->request.core;
+    const struct search_request request = {
         .max_nodes = (uint32_t)first_given(plan->max_nodes, first_given(plan->nodes, 1)),
         .node_cores = (uint32_t)plan->node_cores,
         .node_bytes = (double)plan->node_bytes,
-        .rank_bytes = (double)job->memory_limit,
+        .rank_bytes = (double)core->memory_limit,
         .process_bytes = plan->process_bytes + MPI_PROCESS_BYTES,
         .layout = geometry->layout,
         .nodes = (uint32_t)plan->nodes,
         .ranks = (uint32_t)plan->ranks,
-        .threads = job->threads,
-        .partitions = job->partitions,
-        .routing = job->routing,
+        .threads = core->threads,
+        .partitions = core->partitions,
+        .routing = core->routing,
         .shown = (size_t)first_given(plan->shown, 5),
     };
-    if (!choice_make(speeds, &request, choice, error))
+    if (!search_run(speeds, &request, search_result, error))
         return false;
-    *geometry = choice->best[0].geometry;
+    *geometry = search_result->best[0].geometry;
     return true;
 }
 
 static bool predict(const struct plan *plan, struct speeds *speeds, struct plan_report *report,
                     json_t *result, struct error *error)
 {
-    struct choice choice;
-    if (plan->choose && !choose(plan, speeds, &report->geometry, &choice, error))
+    struct search_result search_result;
+    if (plan->choose && !choose(plan, speeds, &report->geometry, &search_result, error))
         return false;
     const struct geometry *geometry = &report->geometry;
     struct plan_report whole = *report;
-    whole.choice = plan->choose ? &choice : NULL;
+    whole.search_result = plan->choose ? &search_result : NULL;
     estimate_make(speeds, geometry,
                   plan->process_bytes + (geometry->ranks > 1 ? MPI_PROCESS_BYTES : 0),
                   &whole.estimate);
@@ -287,9 +287,9 @@ static bool predict(const struct plan *plan, struct speeds *speeds, struct plan_
         return false;
     if (!plan->request.json_path || strcmp(plan->request.json_path, "-") != 0)
         plan_report_print(&whole);
-    int64_t limit = plan->request.job.memory_limit;
+    int64_t limit = plan->request.core.memory_limit;
     return result_write(&plan->request, result, error) &&
-           (limit == 0 || admission_foresee(speeds->survey, geometry, limit, error));
+           (limit == 0 || admission_foresee(speeds->series, geometry, limit, error));
 }
 
 static bool make_plan(struct plan *plan, struct error *error)
@@ -308,15 +308,16 @@ static bool make_plan(struct plan *plan, struct error *error)
     plan->pilots.task = request_task(request);
     plan->pilots.geometry = plan->choose ? NULL : &report.geometry;
     json_t *result = loaded ? result_create(request, problem, error) : NULL;
-    struct survey *survey = result ? survey_create(problem, &plan->pilots, error) : NULL;
-    if (result && !survey && error->status == STATUS_INCOMPLETE)
+    struct pilot_series *series =
+        result ? pilot_series_create(problem, &plan->pilots, error) : NULL;
+    if (result && !series && error->status == STATUS_INCOMPLETE)
         (void)error_prefix(error, "raise --pilot-time, --pilot-memory or --pilot-max-weight");
-    speeds.survey = survey;
+    speeds.series = series;
     report.speeds = &speeds;
     report.measured = plan->network;
     bool ok =
-        survey && speeds_measure(&speeds, error) && predict(plan, &speeds, &report, result, error);
-    survey_destroy(survey);
+        series && speeds_measure(&speeds, error) && predict(plan, &speeds, &report, result, error);
+    pilot_series_destroy(series);
     json_decref(result);
     problem_destroy(problem);
     return ok;
@@ -326,7 +327,7 @@ static bool plan_command(const struct ranks *ranks, int argc, char **argv, struc
 {
     struct plan plan = {.request.error = error,
                         .pilots = {.share = 0.12,
-                                   .least_effort = SURVEY_CHEAP_EFFORT,
+                                   .least_work = PILOT_SERIES_CHEAP_WORK,
                                    .most_seconds = 60,
                                    .most_bytes = INT64_C(2) << 30U,
                                    .max_weight = NO_MAX_WEIGHT}};

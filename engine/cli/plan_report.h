@@ -2,15 +2,15 @@
 #ifndef EVENARM_ENGINE_CLI_PLAN_REPORT_H
 #define EVENARM_ENGINE_CLI_PLAN_REPORT_H
 
-#include "engine/plan/choice.h"
-#include "engine/plan/estimate.h"
+#include "engine/perfmodel/estimate.h"
+#include "engine/perfmodel/search.h"
 
 struct plan_report {
     const struct speeds *speeds;
     struct network measured; /* the part of the speeds' network that was not assumed */
     struct geometry geometry;
     struct estimate estimate;
-    const struct choice *choice; /* or NULL */
+    const struct search_result *search_result; /* or NULL */
 };
 
 /* Adds the settings, the metrics, their "ranges", the "exact" ones and the "plan" to a result. */

@@ -1,6 +1,6 @@
 #include "engine/cli/progress.h"
 
-#include "schemas/base/number.h"
+#include "schemas/util/number.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -35,7 +35,7 @@ static void show_row(struct progress *progress)
     show(progress, text);
 }
 
-void progress_of_job(const struct job_progress *state, void *context)
+void progress_of_core(const struct core_progress *state, void *context)
 {
     struct progress *progress = context;
     if (!is_due(progress))

@@ -3,7 +3,7 @@
 #ifndef EVENARM_ENGINE_CLI_PROGRESS_H
 #define EVENARM_ENGINE_CLI_PROGRESS_H
 
-#include "engine/job/job.h"
+#include "engine/core/core.h"
 
 struct progress {
     bool shown; /* at all */
@@ -20,8 +20,8 @@ struct progress {
 /* An `interval` below 0 is the default for the kind of stream. */
 struct progress progress_start(bool shown, double interval, int ranks);
 
-/* For job_options.progress, with the struct progress as its context. */
-void progress_of_job(const struct job_progress *state, void *context);
+/* For core_options.progress, with the struct progress as its context. */
+void progress_of_core(const struct core_progress *state, void *context);
 
 /* From now on the row is shown, and not the gate. */
 void progress_set_row(struct progress *progress, size_t row, size_t row_count);

@@ -2,8 +2,8 @@
 
 #include "engine/cli/mpi_life.h"
 #include "engine/problem/parameters.h"
-#include "schemas/base/array.h"
-#include "schemas/base/number.h"
+#include "schemas/util/array.h"
+#include "schemas/util/number.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -70,34 +70,35 @@ void ranks_share(const struct ranks *ranks, void *bytes, size_t size)
 }
 
 /* A problem with room for the contents of `shape`, whose pointers mean nothing here. */
-static bool make_room(struct problem **made, const struct problem *shape, struct error *error)
+static bool make_room(struct problem **made, const struct problem *format, struct error *error)
 {
-    struct problem *problem = *made = problem_create(shape->basis, shape->sites, error);
+    struct problem *problem = *made = problem_create(format->basis, format->sites, error);
     if (!problem)
         return false;
-    if (!ARRAY_RESERVE(problem->bits, problem->capacity.bits, shape->bit_count) ||
-        !ARRAY_RESERVE(problem->gates, problem->capacity.gates, shape->gate_count) ||
+    if (!ARRAY_RESERVE(problem->bits, problem->capacity.bits, format->bit_count) ||
+        !ARRAY_RESERVE(problem->gates, problem->capacity.gates, format->gate_count) ||
         !ARRAY_RESERVE(problem->observable, problem->capacity.observable,
-                       shape->observable_count) ||
-        !ARRAY_RESERVE(problem->parameters, problem->capacity.parameters, shape->parameter_count) ||
-        !ARRAY_RESERVE(problem->formulas, problem->capacity.formulas, shape->formula_count))
+                       format->observable_count) ||
+        !ARRAY_RESERVE(problem->parameters, problem->capacity.parameters,
+                       format->parameter_count) ||
+        !ARRAY_RESERVE(problem->formulas, problem->capacity.formulas, format->formula_count))
         return error_no_memory(error);
-    problem->bit_count = shape->bit_count;
-    problem->gate_count = shape->gate_count;
-    problem->observable_count = shape->observable_count;
-    problem->parameter_count = shape->parameter_count;
-    problem->formula_count = shape->formula_count;
-    problem->truncation = shape->truncation;
+    problem->bit_count = format->bit_count;
+    problem->gate_count = format->gate_count;
+    problem->observable_count = format->observable_count;
+    problem->parameter_count = format->parameter_count;
+    problem->formula_count = format->formula_count;
+    problem->truncation = format->truncation;
     return true;
 }
 
 bool ranks_share_problem(const struct ranks *ranks, struct problem **shared, struct error *error)
 {
-    struct problem shape = {0};
+    struct problem format = {0};
     if (ranks->rank == 0)
-        shape = **shared;
-    ranks_share(ranks, &shape, sizeof shape);
-    if (!ranks_agree(ranks, ranks->rank == 0 || make_room(shared, &shape, error), error))
+        format = **shared;
+    ranks_share(ranks, &format, sizeof format);
+    if (!ranks_agree(ranks, ranks->rank == 0 || make_room(shared, &format, error), error))
         return false;
     struct problem *problem = *shared;
     ranks_share(ranks, problem->occupied, problem->sites * sizeof *problem->occupied);

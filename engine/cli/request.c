@@ -3,8 +3,8 @@
 #include "engine/input/observable.h"
 #include "engine/input/values.h"
 #include "engine/problem/parameters.h"
-#include "schemas/base/file.h"
-#include "schemas/base/number.h"
+#include "schemas/util/file.h"
+#include "schemas/util/number.h"
 
 #include <math.h>
 #include <string.h>
@@ -56,16 +56,16 @@ static const struct argp_option options[] = {
 
 static bool read_operations(struct request *request, const char *list)
 {
-    const char *names[JOB_OPERATION_COUNT];
-    for (enum job_operation i = 0; i < JOB_OPERATION_COUNT; i++)
-        names[i] = job_operation_name(i);
+    const char *names[CORE_OPERATION_COUNT];
+    for (enum core_operation i = 0; i < CORE_OPERATION_COUNT; i++)
+        names[i] = core_operation_name(i);
     do {
         char word[32];
         list += strspn(list, " ");
         size_t length = strcspn(list, ", ");
         snprintf(word, sizeof word, "%.*s", (int)length, list);
         size_t chosen = 0;
-        if (!option_choice("--ops", word, names, JOB_OPERATION_COUNT, &chosen, request->error))
+        if (!option_choice("--ops", word, names, CORE_OPERATION_COUNT, &chosen, request->error))
             return false;
         request->operations[chosen] = true;
         list += length + strspn(list + length, ", ");
@@ -82,37 +82,37 @@ static bool read_count(const char *option, const char *text, int64_t most, uint3
     return ok;
 }
 
-static error_t parse_setting(int key, const char *text, struct job_options *job,
+static error_t parse_setting(int key, const char *text, struct core_options *core,
                              struct error *error)
 {
     bool ok = true;
     switch (key) {
     case KEY_PARTITIONS:
-        ok = read_count("--partitions", text, JOB_MAX_WORLD, &job->partitions, error);
+        ok = read_count("--partitions", text, CORE_MAX_WORLD, &core->partitions, error);
         break;
     case KEY_THREADS:
-        ok = read_count("--threads", text, JOB_MAX_THREADS, &job->threads, error);
+        ok = read_count("--threads", text, CORE_MAX_THREADS, &core->threads, error);
         break;
     case KEY_LAYOUT:
-        job->layout = text;
+        core->layout = text;
         break;
     case KEY_ROUTING:
-        job->routing = text;
+        core->routing = text;
         break;
     case KEY_NO_PRUNE:
-        job->no_prune = true;
+        core->no_prune = true;
         break;
     case KEY_CHECK_SYMMETRY:
-        job->check_symmetry = true;
+        core->check_symmetry = true;
         break;
     case KEY_COUNTERS:
-        job->counters = true;
+        core->counters = true;
         break;
     case KEY_PORTABLE:
-        job->portable = true;
+        core->portable = true;
         break;
     case KEY_MEMORY_LIMIT:
-        ok = (number_parse_bytes(text, &job->memory_limit) && job->memory_limit > 0) ||
+        ok = (number_parse_bytes(text, &core->memory_limit) && core->memory_limit > 0) ||
              error_set(error, STATUS_BAD_INPUT,
                        "--memory-limit takes a size such as 512M or 4GiB, not \"%s\"", text);
         break;
@@ -162,7 +162,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
     case KEY_OPS:
         return read_operations(request, text) ? 0 : EINVAL;
     default:
-        return parse_setting(key, text, &request->job, request->error);
+        return parse_setting(key, text, &request->core, request->error);
     }
 }
 
@@ -171,15 +171,15 @@ const struct argp request_argp = {.options = options, .parser = parse_option};
 void request_complete(struct request *request)
 {
     bool *wanted = request->operations;
-    if (wanted[JOB_ENERGY] || wanted[JOB_GRADIENT])
-        wanted[JOB_BUILD_GRAPH] = true;
-    if (!wanted[JOB_BUILD_GRAPH])
-        wanted[JOB_PROPAGATE] = true;
+    if (wanted[CORE_ENERGY] || wanted[CORE_GRADIENT])
+        wanted[CORE_BUILD_GRAPH] = true;
+    if (!wanted[CORE_BUILD_GRAPH])
+        wanted[CORE_PROPAGATE] = true;
 }
 
 struct task request_task(const struct request *request)
 {
-    struct task task = {.no_prune = request->job.no_prune, .portable = request->job.portable};
+    struct task task = {.no_prune = request->core.no_prune, .portable = request->core.portable};
     memcpy(task.operations, request->operations, sizeof task.operations);
     return task;
 }

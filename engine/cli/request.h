@@ -4,7 +4,7 @@
 #define EVENARM_ENGINE_CLI_REQUEST_H
 
 #include "engine/cli/command.h"
-#include "engine/plan/pilot.h"
+#include "engine/perfmodel/pilot.h"
 
 /* Start from {.error = ...}. The strings are argv's, and NULL when not given. */
 struct request {
@@ -15,8 +15,8 @@ struct request {
     const char *max_weight;
     const char *min_coeff;
     const char *json_path;
-    bool operations[JOB_OPERATION_COUNT]; /* as named by --ops; see request_complete() */
-    struct job_options job;
+    bool operations[CORE_OPERATION_COUNT]; /* as named by --ops; see request_complete() */
+    struct core_options core;
     struct error *error;
 };
 

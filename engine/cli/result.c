@@ -1,12 +1,12 @@
 #include "engine/cli/result.h"
 
 #include "engine/problem/parameters.h"
-#include "schemas/base/array.h"
-#include "schemas/base/buffer.h"
-#include "schemas/base/file.h"
-#include "schemas/base/json.h"
-#include "schemas/base/number.h"
-#include "schemas/base/text.h"
+#include "schemas/util/array.h"
+#include "schemas/util/buffer.h"
+#include "schemas/util/file.h"
+#include "schemas/util/json.h"
+#include "schemas/util/number.h"
+#include "schemas/util/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -65,9 +65,9 @@ json_t *result_create(const struct request *request, const struct problem *probl
                       struct error *error)
 {
     struct buffer names = {0};
-    for (enum job_operation i = 0; i < JOB_OPERATION_COUNT; i++)
+    for (enum core_operation i = 0; i < CORE_OPERATION_COUNT; i++)
         if (request->operations[i])
-            buffer_printf(&names, "%s%s", names.length ? "," : "", job_operation_name(i));
+            buffer_printf(&names, "%s%s", names.length ? "," : "", core_operation_name(i));
     json_t *result = json_pack(
         "{s:s, s:{s:o, s:s, s:i, s:I, s:s}, s:{}}", "schema", "evenarm.result/1", "config",
         "problem", json_text_or_null(request->path), "basis", basis_name(problem->basis), "sites",
@@ -131,7 +131,7 @@ bool result_write(const struct request *request, json_t *result, struct error *e
     const char *name = NULL;
     json_t *value = NULL;
     json_object_foreach (json_object_get(result, "metrics"), name, value) {
-        if (!result_set(reductions, name, json_string(job_reduction(name)), error))
+        if (!result_set(reductions, name, json_string(core_reduction(name)), error))
             return false;
     }
     return (!request->json_path || json_write_output(request->json_path, result, error)) &&

@@ -3,9 +3,9 @@
 #include "engine/cli/operator_file.h"
 #include "engine/cli/result.h"
 #include "engine/cli/sweep_run.h"
-#include "engine/plan/admission.h"
+#include "engine/perfmodel/admission.h"
 #include "engine/problem/parameters.h"
-#include "schemas/base/number.h"
+#include "schemas/util/number.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -60,17 +60,17 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
         return 0;
     case KEY_SWEEP:
         run->sweep_path = text;
-        request->operations[JOB_ENERGY] = true;
+        request->operations[CORE_ENERGY] = true;
         return 0;
     case KEY_OPERATOR:
         run->operator_path = text;
-        request->operations[JOB_PROPAGATE] = true;
+        request->operations[CORE_PROPAGATE] = true;
         return 0;
     case KEY_LADDER:
     case KEY_DROPPED_NORM:
         run->wants_ladder |= key == KEY_LADDER;
-        request->job.track_dropped = true;
-        request->operations[JOB_PROPAGATE] = true;
+        request->core.track_dropped = true;
+        request->operations[CORE_PROPAGATE] = true;
         return 0;
     case KEY_PROGRESS:
         if (number_parse_seconds(text, &run->progress_interval))
@@ -162,14 +162,15 @@ static bool start(struct run *run, struct error *error)
                      error))
         return false;
     session->progress = progress_start(session->notes, run->progress_interval, ranks->count);
-    session->request.job.progress = progress_of_job;
-    session->request.job.context = &session->progress;
-    run->budget = budget_find(ranks->communicator, session->request.job.memory_limit);
-    session->request.job.memory_limit = run->budget.bytes;
-    session->job = job_create(session->problem, &session->request.job, ranks->communicator, error);
-    return session->job &&
+    session->request.core.progress = progress_of_core;
+    session->request.core.context = &session->progress;
+    run->budget = budget_find(ranks->communicator, session->request.core.memory_limit);
+    session->request.core.memory_limit = run->budget.bytes;
+    session->core =
+        core_create(session->problem, &session->request.core, ranks->communicator, error);
+    return session->core &&
            (run->no_admission ||
-            admission_check(session->job, request_task(&session->request), run->budget, error));
+            admission_check(session->core, request_task(&session->request), run->budget, error));
 }
 
 static bool replay_once(struct session *session, struct error *error)
@@ -177,11 +178,11 @@ static bool replay_once(struct session *session, struct error *error)
     const bool *wanted = session->request.operations;
     const struct problem *problem = session->problem;
     double energy = 0;
-    if (wanted[JOB_ENERGY] && !job_energy(session->job, problem->parameters, &energy, error))
+    if (wanted[CORE_ENERGY] && !core_energy(session->core, problem->parameters, &energy, error))
         return false;
-    if (!wanted[JOB_GRADIENT])
+    if (!wanted[CORE_GRADIENT])
         return true;
-    if (!job_gradient(session->job, problem->parameters, &energy, session->gradient, error))
+    if (!core_gradient(session->core, problem->parameters, &energy, session->gradient, error))
         return false;
     problem_fold_gradient(problem, session->gradient);
     json_t *gradient = result_reals(session->gradient, problem_input_count(problem));
@@ -195,10 +196,10 @@ static bool compute(struct run *run, struct error *error)
     const bool *wanted = session->request.operations;
     double value = 0;
     if (run->wants_ladder ? !ladder_run(&run->ladder, session, error)
-                          : wanted[JOB_PROPAGATE] && !job_propagate(session->job, &value, error))
+                          : wanted[CORE_PROPAGATE] && !core_propagate(session->core, &value, error))
         return false;
     return (!run->operator_path || operator_file_write(session, run->operator_path, error)) &&
-           (!wanted[JOB_BUILD_GRAPH] || job_build_graph(session->job, error)) &&
+           (!wanted[CORE_BUILD_GRAPH] || core_build_graph(session->core, error)) &&
            (run->sweep_path ? sweep_run(&run->sweep, session, error) : replay_once(session, error));
 }
 
@@ -206,16 +207,17 @@ static bool report(struct run *run, struct error *error)
 {
     struct session *session = &run->session;
     json_t *metrics = json_object_get(session->result, "metrics");
-    if (!job_describe(session->job, json_object_get(session->result, "config"), metrics, error))
+    if (!core_describe(session->core, json_object_get(session->result, "config"), metrics, error))
         return false;
-    if (session->notes && session->request.job.counters && !job_has_hardware_counters(session->job))
+    if (session->notes && session->request.core.counters &&
+        !core_has_hardware_counters(session->core))
         fputs("note: this machine gives no hardware counters, so their metrics are absent\n",
               stderr);
     if (run->sweep_path)
         json_object_del(metrics, "energy"); /* it would be the last row's */
     bool ok = result_set(metrics, "load_seconds", json_real(run->load_seconds), error);
     bool shown_already =
-        run->sweep_path || (run->wants_ladder && !session->request.operations[JOB_BUILD_GRAPH]);
+        run->sweep_path || (run->wants_ladder && !session->request.operations[CORE_BUILD_GRAPH]);
     if (session->prints && !shown_already)
         result_print(session->result, session->problem);
     if (ok && session->ranks->rank == 0)
@@ -234,9 +236,9 @@ static bool run_command(const struct ranks *ranks, int argc, char **argv, struct
     bool ok = started && compute(&run, error);
     progress_clear(&session->progress);
     if (started && !ok)
-        admission_explain(session->job, request_task(&session->request), run.budget, error);
+        admission_explain(session->core, request_task(&session->request), run.budget, error);
     ok = ok && report(&run, error);
-    job_destroy(session->job);
+    core_destroy(session->core);
     json_decref(session->result);
     free(session->gradient);
     free(run.sweep.values);

@@ -9,7 +9,7 @@ struct session {
     const struct ranks *ranks;
     struct request request;
     struct problem *problem;
-    struct job *job;
+    struct core *core;
     json_t *result;
     double *gradient; /* room for every parameter */
     struct progress progress;

@@ -2,8 +2,8 @@
 
 #include "engine/cli/result.h"
 #include "engine/problem/parameters.h"
-#include "schemas/base/json.h"
-#include "schemas/base/number.h"
+#include "schemas/util/json.h"
+#include "schemas/util/number.h"
 
 #include <math.h>
 
@@ -111,7 +111,7 @@ bool sweep_run(const struct sweep *sweep, struct session *session, struct error 
 {
     const struct ranks *ranks = session->ranks;
     struct problem *problem = session->problem;
-    double *gradient = session->request.operations[JOB_GRADIENT] ? session->gradient : NULL;
+    double *gradient = session->request.operations[CORE_GRADIENT] ? session->gradient : NULL;
     size_t row_count = sweep->row_count;
     ranks_share(ranks, &row_count, sizeof row_count);
     if (session->prints)
@@ -126,8 +126,8 @@ bool sweep_run(const struct sweep *sweep, struct session *session, struct error 
         ranks_share(ranks, problem->parameters, problem->parameter_count * sizeof(double));
         progress_set_row(&session->progress, row + 1, row_count);
         double energy = 0;
-        if (gradient ? !job_gradient(session->job, problem->parameters, &energy, gradient, error)
-                     : !job_energy(session->job, problem->parameters, &energy, error))
+        if (gradient ? !core_gradient(session->core, problem->parameters, &energy, gradient, error)
+                     : !core_energy(session->core, problem->parameters, &energy, error))
             return false;
         if (gradient)
             problem_fold_gradient(problem, gradient);

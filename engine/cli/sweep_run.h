@@ -10,7 +10,7 @@
 bool sweep_prepare(struct sweep *sweep, struct session *session, const char *path,
                    struct error *error);
 
-/* Follows job_build_graph(). Adds "sweep" to the result, and prints a CSV table row by row. Only
+/* Follows core_build_graph(). Adds "sweep" to the result, and prints a CSV table row by row. Only
  * the first rank's `sweep` is read. */
 bool sweep_run(const struct sweep *sweep, struct session *session, struct error *error);
 

@@ -1,118 +1,118 @@
 #include "engine/graph/build.h"
 
-#include "engine/graph/sieve.h"
-#include "engine/graph/wiring.h"
+#include "engine/graph/comm_plan.h"
+#include "engine/graph/prune.h"
 
 #include <string.h>
 
 /* Paying every debt of 128 or more at each 127th gate keeps them all below 256. */
 enum {
-    LARGE_DEBT = 128
+    MANY_PENDING_SCALES = 128
 };
 
 struct build {
     struct graph *graph;
     const struct operator_share *share;
     struct world *world;
-    struct wiring wiring;
-    struct block sieves;
+    struct comm_plan comm_plan;
+    struct mem_block sieves;
     uint32_t gate;
     uint8_t due;
     uint64_t work;
 };
 
-static struct sieve *sieve_of(const struct build *build, uint32_t local)
+static struct pruner *pruner_of(const struct build *build, uint32_t local)
 {
-    return (struct sieve *)build->sieves.data + local;
+    return (struct pruner *)build->sieves.data + local;
 }
 
 static void start_task(void *context, uint32_t local, uint32_t thread)
 {
     (void)thread;
     const struct build *build = context;
-    sieve_start(sieve_of(build, local), build->share, operator_store(build->share, local));
+    pruner_start(pruner_of(build, local), build->share, operator_term_table(build->share, local));
 }
 
 static void open_task(void *context, uint32_t local, uint32_t thread)
 {
     (void)thread;
     const struct build *build = context;
-    if (!ledger_failed(&build->world->ledger))
-        sieve_open(sieve_of(build, local), build->gate);
+    if (!mem_tracker_failed(&build->world->tracker))
+        pruner_open(pruner_of(build, local), build->gate);
 }
 
 static void close_task(void *context, uint32_t local, uint32_t thread)
 {
     (void)thread;
     const struct build *build = context;
-    sieve_close(sieve_of(build, local), build->gate, build->due);
+    pruner_close(pruner_of(build, local), build->gate, build->due);
 }
 
 static void finish_task(void *context, uint32_t local, uint32_t thread)
 {
     (void)thread;
     const struct build *build = context;
-    if (sieve_finish(sieve_of(build, local)))
+    if (pruner_finish(pruner_of(build, local)))
         graph_trim(build->graph, local);
 }
 
-static void each_partition(struct build *build, crew_task *task)
+static void each_partition(struct build *build, thread_pool_task *task)
 {
-    crew_each(&build->world->crew, build->work, build->world->partitions, task, build);
+    thread_pool_each(&build->world->pool, build->work, build->world->partitions, task, build);
 }
 
 static bool wire(struct build *build)
 {
-    if (ledger_failed(&build->world->ledger))
+    if (mem_tracker_failed(&build->world->tracker))
         return false;
     size_t slots = 0;
     size_t endpoints = 0;
     for (uint32_t local = 0; local < build->world->partitions; local++) {
-        const struct sieve *sieve = sieve_of(build, local);
-        slots += sieve->has_entry ? sieve->entry.slot_count : 0;
-        endpoints += sieve->has_entry ? sieve->entry.endpoint_count : 0;
+        const struct pruner *pruner = pruner_of(build, local);
+        slots += pruner->has_entry ? pruner->entry.slot_count : 0;
+        endpoints += pruner->has_entry ? pruner->entry.endpoint_count : 0;
     }
     build->work = endpoints;
-    if (!wiring_reserve(&build->wiring, slots, endpoints, 1))
+    if (!comm_plan_reserve(&build->comm_plan, slots, endpoints, 1))
         return false;
-    wiring_begin(&build->wiring);
+    comm_plan_begin(&build->comm_plan);
     for (uint32_t local = 0; local < build->world->partitions; local++) {
-        const struct sieve *sieve = sieve_of(build, local);
-        wiring_add(&build->wiring, local, sieve->entry.slots,
-                   sieve->has_entry ? sieve->entry.slot_count : 0);
+        const struct pruner *pruner = pruner_of(build, local);
+        comm_plan_add(&build->comm_plan, local, pruner->entry.slots,
+                      pruner->has_entry ? pruner->entry.slot_count : 0);
     }
-    wiring_end(&build->wiring);
+    comm_plan_end(&build->comm_plan);
     return true;
 }
 
 static uint8_t *ours_at(const struct build *build, struct side side)
 {
-    return (uint8_t *)sieve_of(build, side.local)->ours.data + side.first;
+    return (uint8_t *)pruner_of(build, side.local)->ours.data + side.first;
 }
 
 static uint8_t *theirs_at(const struct build *build, struct side side)
 {
-    return (uint8_t *)sieve_of(build, side.local)->theirs.data + side.first;
+    return (uint8_t *)pruner_of(build, side.local)->theirs.data + side.first;
 }
 
 /* Tells each endpoint the state of the one that faces it. */
 static void swap_states(struct build *build)
 {
-    struct wiring *wiring = &build->wiring;
-    const struct link *links = wiring->links.data;
-    const struct couple *couples = wiring->couples.data;
-    for (size_t i = 0; i < wiring->link_count; i++)
-        memcpy((uint8_t *)wiring->sent.data + links[i].offset, ours_at(build, links[i].side),
+    struct comm_plan *comm_plan = &build->comm_plan;
+    const struct link *links = comm_plan->links.data;
+    const struct couple *couples = comm_plan->couples.data;
+    for (size_t i = 0; i < comm_plan->link_count; i++)
+        memcpy((uint8_t *)comm_plan->sent.data + links[i].offset, ours_at(build, links[i].side),
                links[i].count);
-    wiring_swap(wiring, 1);
-    for (size_t i = 0; i < wiring->couple_count; i++)
+    comm_plan_swap(comm_plan, 1);
+    for (size_t i = 0; i < comm_plan->couple_count; i++)
         for (size_t side = 0; side < 2; side++)
             memcpy(theirs_at(build, couples[i].sides[side]),
                    ours_at(build, couples[i].sides[1 - side]), couples[i].count);
-    exchange_finish(&wiring->exchange);
-    for (size_t i = 0; i < wiring->link_count; i++)
-        memcpy(theirs_at(build, links[i].side), (uint8_t *)wiring->received.data + links[i].offset,
-               links[i].count);
+    exchange_finish(&comm_plan->exchange);
+    for (size_t i = 0; i < comm_plan->link_count; i++)
+        memcpy(theirs_at(build, links[i].side),
+               (uint8_t *)comm_plan->received.data + links[i].offset, links[i].count);
 }
 
 static bool add_layer(struct build *build, struct error *error)
@@ -126,11 +126,11 @@ static bool add_layer(struct build *build, struct error *error)
 
     int64_t kept = 0;
     for (uint32_t local = 0; local < world->partitions; local++)
-        kept += sieve_of(build, local)->kept_count + sieve_of(build, local)->core.scaled_count;
+        kept += pruner_of(build, local)->kept_count + pruner_of(build, local)->core.scaled_count;
     world_sum_integers(world, &kept, 1);
     for (uint32_t local = 0; kept > 0 && local < world->partitions; local++) {
-        const struct sieve *sieve = sieve_of(build, local);
-        graph_add_layer(build->graph, local, sieve->core, sieve->kept.data, sieve->kept_count);
+        const struct pruner *pruner = pruner_of(build, local);
+        graph_add_layer(build->graph, local, pruner->core, pruner->kept.data, pruner->kept_count);
     }
     return true;
 }
@@ -138,15 +138,16 @@ static bool add_layer(struct build *build, struct error *error)
 static bool start(struct build *build, const struct propagation *propagation, bool keep_all)
 {
     struct world *world = build->world;
-    struct account *scratch = &world->ledger.scratch;
-    if (!wiring_init(&build->wiring, world) ||
-        !block_zeroed(scratch, &build->graph->shards, world->partitions * sizeof(struct shard)) ||
-        !block_zeroed(scratch, &build->sieves, world->partitions * sizeof(struct sieve)))
+    struct account *scratch = &world->tracker.scratch;
+    if (!comm_plan_init(&build->comm_plan, world) ||
+        !mem_block_zeroed(scratch, &build->graph->shards,
+                          world->partitions * sizeof(struct shard)) ||
+        !mem_block_zeroed(scratch, &build->sieves, world->partitions * sizeof(struct pruner)))
         return false;
     for (uint32_t local = 0; local < world->partitions; local++)
-        *sieve_of(build, local) = (struct sieve){&world->ledger, &propagation->tapes[local],
-                                                 graph_shard(build->graph, local),
-                                                 propagation->kernels, .keep_all = keep_all};
+        *pruner_of(build, local) = (struct pruner){&world->tracker, &propagation->tapes[local],
+                                                   graph_shard(build->graph, local),
+                                                   propagation->kernels, .keep_all = keep_all};
     build->work = operator_count(build->share);
     each_partition(build, start_task);
     return true;
@@ -171,7 +172,7 @@ static bool add_layers(struct build *build, struct error *error)
     for (uint32_t count = 1; next < problem->gate_count; count++) {
         build->gate = next;
         next = next_rotation(problem, next + 1);
-        build->due = count % (LARGE_DEBT - 1) == 0 ? LARGE_DEBT : 0;
+        build->due = count % (MANY_PENDING_SCALES - 1) == 0 ? MANY_PENDING_SCALES : 0;
         if (next == problem->gate_count ||
             !same_cosine(&problem->gates[build->gate], &problem->gates[next]))
             build->due = 1;
@@ -190,9 +191,9 @@ bool graph_build(struct graph *graph, const struct propagation *propagation, boo
                 add_layers(&build, error);
     if (fine)
         each_partition(&build, finish_task);
-    for (uint32_t local = 0; local < build.sieves.bytes / sizeof(struct sieve); local++)
-        sieve_release(sieve_of(&build, local));
-    block_release(&world->ledger.scratch, &build.sieves);
-    wiring_release(&build.wiring);
+    for (uint32_t local = 0; local < build.sieves.bytes / sizeof(struct pruner); local++)
+        pruner_release(pruner_of(&build, local));
+    mem_block_release(&world->tracker.scratch, &build.sieves);
+    comm_plan_release(&build.comm_plan);
     return fine && world_agree(world, true, error);
 }

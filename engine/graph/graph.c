@@ -1,6 +1,6 @@
 #include "engine/graph/graph.h"
 
-#include "schemas/base/array.h"
+#include "schemas/util/array.h"
 
 #include <string.h>
 
@@ -19,13 +19,13 @@ bool graph_add_layer(const struct graph *graph, uint32_t local, struct layer_cor
                      const struct slot *slots, uint32_t count)
 {
     const struct layout *layout = graph->layout;
-    struct account *account = &graph->world->ledger.graph;
+    struct account *account = &graph->world->tracker.graph;
     struct shard *shard = graph_shard(graph, local);
     size_t records =
         shard->record_count + (layout->records_every_slot ? graph->world->size : count);
-    if (!block_reserve(account, &shard->cores, (shard->layer_count + 1) * layout->core_width) ||
-        !block_reserve(account, &shard->records, records * layout->record_width) ||
-        !block_reserve(account, &shard->exchange, records * layout->exchange_width))
+    if (!mem_block_reserve(account, &shard->cores, (shard->layer_count + 1) * layout->core_width) ||
+        !mem_block_reserve(account, &shard->records, records * layout->record_width) ||
+        !mem_block_reserve(account, &shard->exchange, records * layout->exchange_width))
         return false;
     void *place = (char *)shard->cores.data + shard->layer_count++ * layout->core_width;
     memcpy(place, &core, sizeof core);
@@ -38,15 +38,17 @@ bool graph_add_layer(const struct graph *graph, uint32_t local, struct layer_cor
 static bool resize_shard(const struct graph *graph, struct shard *shard, const struct shard *sizes)
 {
     const struct layout *layout = graph->layout;
-    struct account *account = &graph->world->ledger.graph;
-    return block_resize(account, &shard->cores, sizes->layer_count * layout->core_width) &&
-           block_resize(account, &shard->records, sizes->record_count * layout->record_width) &&
-           block_resize(account, &shard->exchange, sizes->record_count * layout->exchange_width) &&
-           block_resize(account, &shard->endpoints, sizes->endpoint_count * sizeof(uint32_t)) &&
-           block_resize(account, &shard->scaled, sizes->scaled_count * sizeof(uint32_t)) &&
-           block_resize(account, &shard->powers, sizes->scaled_count * sizeof(uint8_t)) &&
-           block_resize(account, &shard->sources, sizes->source_count * sizeof(struct source)) &&
-           block_resize(account, &shard->sinks, sizes->sink_count * sizeof(uint32_t));
+    struct account *account = &graph->world->tracker.graph;
+    return mem_block_resize(account, &shard->cores, sizes->layer_count * layout->core_width) &&
+           mem_block_resize(account, &shard->records, sizes->record_count * layout->record_width) &&
+           mem_block_resize(account, &shard->exchange,
+                            sizes->record_count * layout->exchange_width) &&
+           mem_block_resize(account, &shard->endpoints, sizes->endpoint_count * sizeof(uint32_t)) &&
+           mem_block_resize(account, &shard->scaled, sizes->scaled_count * sizeof(uint32_t)) &&
+           mem_block_resize(account, &shard->powers, sizes->scaled_count * sizeof(uint8_t)) &&
+           mem_block_resize(account, &shard->sources,
+                            sizes->source_count * sizeof(struct source)) &&
+           mem_block_resize(account, &shard->sinks, sizes->sink_count * sizeof(uint32_t));
 }
 
 bool graph_trim(const struct graph *graph, uint32_t local)
@@ -58,7 +60,7 @@ void graph_release(struct graph *graph)
 {
     for (uint32_t local = 0; local < graph->shards.bytes / sizeof(struct shard); local++)
         resize_shard(graph, graph_shard(graph, local), &(struct shard){0});
-    block_release(&graph->world->ledger.scratch, &graph->shards);
+    mem_block_release(&graph->world->tracker.scratch, &graph->shards);
 }
 
 struct graph_census graph_count(const struct graph *graph)

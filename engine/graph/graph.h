@@ -44,14 +44,15 @@ struct shard {
     size_t source_count;
     size_t sink_count;
 
-    struct block cores;    /* the layout's */
-    struct block records;  /* the layout's */
-    struct block exchange; /* the layout's, one for each record if it keeps any */
-    struct block endpoints;
-    struct block scaled; /* uint32_t: the nodes that a layer multiplies by a power of its cosine */
-    struct block powers; /* uint8_t: those powers */
-    struct block sources;
-    struct block sinks;
+    struct mem_block cores;    /* the layout's */
+    struct mem_block records;  /* the layout's */
+    struct mem_block exchange; /* the layout's, one for each record if it keeps any */
+    struct mem_block endpoints;
+    struct mem_block
+        scaled; /* uint32_t: the nodes that a layer multiplies by a power of its cosine */
+    struct mem_block powers; /* uint8_t: those powers */
+    struct mem_block sources;
+    struct mem_block sinks;
 };
 
 /* One way to store which slots a layer uses. To add one, write these two and list it in graph.c. */
@@ -81,7 +82,7 @@ const struct layout *layout_find(const char *name, struct error *error);
 struct graph {
     struct world *world;
     const struct layout *layout;
-    struct block shards; /* none until it is built */
+    struct mem_block shards; /* none until it is built */
 };
 
 static inline struct shard *graph_shard(const struct graph *graph, uint32_t local)

@@ -1,8 +1,8 @@
 #include "engine/graph/replay.h"
 
+#include "engine/graph/comm_plan.h"
 #include "engine/graph/sweeps.h"
-#include "engine/graph/wiring.h"
-#include "schemas/base/array.h"
+#include "schemas/util/array.h"
 
 #include <string.h>
 
@@ -23,11 +23,12 @@ struct replay {
     bool back;
     struct turn turn;
     struct powers powers;
-    struct wiring wiring;
-    struct block parts;
-    struct block numbers; /* all nodes and saved values */
-    struct block slots;
-    struct block slopes; /* one for each task, so that their sum does not depend on the threads */
+    struct comm_plan comm_plan;
+    struct mem_block parts;
+    struct mem_block numbers; /* all nodes and saved values */
+    struct mem_block slots;
+    struct mem_block
+        slopes; /* one for each task, so that their sum does not depend on the threads */
 };
 
 static struct part *part_of(const struct replay *replay, uint32_t local)
@@ -69,7 +70,7 @@ static void couple_task(void *context, uint32_t item, uint32_t thread)
 {
     (void)thread;
     const struct replay *replay = context;
-    const struct couple *couple = (const struct couple *)replay->wiring.couples.data + item;
+    const struct couple *couple = (const struct couple *)replay->comm_plan.couples.data + item;
     struct ends one = ends_at(replay, couple->sides[0]);
     struct ends other = ends_at(replay, couple->sides[1]);
     if (replay->back)
@@ -85,16 +86,16 @@ static void pack_task(void *context, uint32_t item, uint32_t thread)
 {
     (void)thread;
     const struct replay *replay = context;
-    const struct link link = ((const struct link *)replay->wiring.links.data)[item];
+    const struct link link = ((const struct link *)replay->comm_plan.links.data)[item];
     struct ends ends = ends_at(replay, link.side);
     size_t stride = replay->stride;
     if (replay->back)
         for (size_t i = 0; i < link.count; i++)
-            ((dual *)replay->wiring.sent.data)[link.offset + i] =
+            ((dual *)replay->comm_plan.sent.data)[link.offset + i] =
                 ((const dual *)ends.nodes)[ends.list[i] >> 1U];
     else
         for (size_t i = 0; i < link.count; i++)
-            ((double *)replay->wiring.sent.data)[link.offset + i] =
+            ((double *)replay->comm_plan.sent.data)[link.offset + i] =
                 ends.nodes[(ends.list[i] >> 1U) * stride];
 }
 
@@ -102,9 +103,9 @@ static void link_task(void *context, uint32_t item, uint32_t thread)
 {
     (void)thread;
     const struct replay *replay = context;
-    const struct link *link = (const struct link *)replay->wiring.links.data + item;
+    const struct link *link = (const struct link *)replay->comm_plan.links.data + item;
     struct ends ends = ends_at(replay, link->side);
-    const void *received = replay->wiring.received.data;
+    const void *received = replay->comm_plan.received.data;
     double slope = 0;
     if (replay->back)
         slope = rotate_half_back(replay->turn, ends, (const dual *)received + link->offset,
@@ -115,9 +116,9 @@ static void link_task(void *context, uint32_t item, uint32_t thread)
     ((double *)replay->slopes.data)[item] = slope;
 }
 
-static double run_tasks(struct replay *replay, uint64_t work, size_t count, crew_task *task)
+static double run_tasks(struct replay *replay, uint64_t work, size_t count, thread_pool_task *task)
 {
-    crew_each(&replay->world->crew, work, (uint32_t)count, task, replay);
+    thread_pool_each(&replay->world->pool, work, (uint32_t)count, task, replay);
     double slope = 0;
     for (size_t i = 0; replay->back && i < count; i++)
         slope += ((const double *)replay->slopes.data)[i];
@@ -143,7 +144,7 @@ static struct load wire(struct replay *replay, size_t layer)
 {
     const struct graph *graph = replay->request.graph;
     struct load load = {0};
-    wiring_begin(&replay->wiring);
+    comm_plan_begin(&replay->comm_plan);
     for (uint32_t local = 0; local < replay->world->partitions; local++) {
         const struct shard *shard = graph_shard(graph, local);
         struct part *part = part_of(replay, local);
@@ -152,11 +153,11 @@ static struct load wire(struct replay *replay, size_t layer)
             graph->layout->read(shard, part->core, layer, replay->world->size, replay->slots.data);
         if (count > 0)
             part->endpoints = (const uint32_t *)shard->endpoints.data + part->core->first_endpoint;
-        wiring_add(&replay->wiring, local, replay->slots.data, count);
+        comm_plan_add(&replay->comm_plan, local, replay->slots.data, count);
         load.endpoints += endpoints_in(graph, local, layer);
         load.scalings += part->core->scaled_count;
     }
-    wiring_end(&replay->wiring);
+    comm_plan_end(&replay->comm_plan);
     return load;
 }
 
@@ -167,7 +168,7 @@ static void set_angle(struct replay *replay, double angle)
     if (powers->values[0] == 1 && powers->values[1] == replay->turn.cos)
         return;
     powers->values[0] = 1;
-    for (unsigned i = 1; i <= MOST_DEBT; i++) {
+    for (unsigned i = 1; i <= MAX_PENDING_SCALES; i++) {
         /* Stop at zero rather than crawl through the subnormal numbers. */
         double below = fabs(powers->values[i - 1]) < NEGLIGIBLE ? 0 : powers->values[i - 1];
         powers->values[i] = below * replay->turn.cos;
@@ -178,13 +179,14 @@ static void set_angle(struct replay *replay, double angle)
 /* The couples are rotated while the links' values travel. */
 static double rotate_pairs(struct replay *replay, uint64_t endpoints)
 {
-    struct wiring *wiring = &replay->wiring;
-    crew_each(&replay->world->crew, wiring->linked, (uint32_t)wiring->link_count, pack_task,
-              replay);
-    wiring_swap(wiring, replay->back ? sizeof(dual) : sizeof(double));
-    double slope = run_tasks(replay, endpoints - wiring->linked, wiring->couple_count, couple_task);
-    exchange_finish(&wiring->exchange);
-    return slope + run_tasks(replay, wiring->linked, wiring->link_count, link_task);
+    struct comm_plan *comm_plan = &replay->comm_plan;
+    thread_pool_each(&replay->world->pool, comm_plan->linked, (uint32_t)comm_plan->link_count,
+                     pack_task, replay);
+    comm_plan_swap(comm_plan, replay->back ? sizeof(dual) : sizeof(double));
+    double slope =
+        run_tasks(replay, endpoints - comm_plan->linked, comm_plan->couple_count, couple_task);
+    exchange_finish(&comm_plan->exchange);
+    return slope + run_tasks(replay, comm_plan->linked, comm_plan->link_count, link_task);
 }
 
 static bool play_layer(struct replay *replay, size_t layer, struct error *error)
@@ -196,7 +198,7 @@ static bool play_layer(struct replay *replay, size_t layer, struct error *error)
     set_angle(replay, gate_angle(gate, request->parameters));
     struct load load = wire(replay, layer);
     if ((request->check_symmetry || replay->world->ranks == 1) &&
-        !wiring_check(&replay->wiring, index, error))
+        !comm_plan_check(&replay->comm_plan, index, error))
         return false;
     if (!replay->back) {
         rotate_pairs(replay, load.endpoints);
@@ -229,15 +231,15 @@ static bool make_room(struct replay *replay)
         numbers += replay->stride * shard->node_count;
         numbers += replay->request.gradient ? shard->scaled_count : 0;
     }
-    struct account *scratch = &world->ledger.scratch;
-    return wiring_init(&replay->wiring, world) &&
-           wiring_reserve(&replay->wiring, most_slots, most_endpoints,
-                          replay->stride * sizeof(double)) &&
-           block_zeroed(scratch, &replay->parts, world->partitions * sizeof(struct part)) &&
-           block_zeroed(scratch, &replay->numbers, numbers * sizeof(double)) &&
-           block_resize(scratch, &replay->slots, world->size * sizeof(struct slot)) &&
-           block_resize(scratch, &replay->slopes,
-                        (most_slots + world->partitions) * sizeof(double));
+    struct account *scratch = &world->tracker.scratch;
+    return comm_plan_init(&replay->comm_plan, world) &&
+           comm_plan_reserve(&replay->comm_plan, most_slots, most_endpoints,
+                             replay->stride * sizeof(double)) &&
+           mem_block_zeroed(scratch, &replay->parts, world->partitions * sizeof(struct part)) &&
+           mem_block_zeroed(scratch, &replay->numbers, numbers * sizeof(double)) &&
+           mem_block_resize(scratch, &replay->slots, world->size * sizeof(struct slot)) &&
+           mem_block_resize(scratch, &replay->slopes,
+                            (most_slots + world->partitions) * sizeof(double));
 }
 
 static void load_sources(const struct replay *replay)
@@ -301,9 +303,9 @@ bool graph_replay(const struct replay_request *request, double *energy, struct e
     struct world *world = request->graph->world;
     struct replay replay = {*request, world, .stride = request->gradient ? 2 : 1};
     bool played = world_agree(world, make_room(&replay), error) && play(&replay, energy, error);
-    struct block *blocks[] = {&replay.parts, &replay.numbers, &replay.slots, &replay.slopes};
+    struct mem_block *blocks[] = {&replay.parts, &replay.numbers, &replay.slots, &replay.slopes};
     for (size_t i = 0; i < ARRAY_COUNT(blocks); i++)
-        block_release(&world->ledger.scratch, blocks[i]);
-    wiring_release(&replay.wiring);
+        mem_block_release(&world->tracker.scratch, blocks[i]);
+    comm_plan_release(&replay.comm_plan);
     return played;
 }

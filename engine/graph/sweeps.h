@@ -18,8 +18,8 @@ struct turn {
 
 /* The powers of one cosine, and their derivatives by it. */
 struct powers {
-    double values[MOST_DEBT + 1];
-    double slopes[MOST_DEBT + 1];
+    double values[MAX_PENDING_SCALES + 1];
+    double slopes[MAX_PENDING_SCALES + 1];
 };
 
 /* Some endpoints, and the nodes of their partition. */

@@ -2,7 +2,7 @@
 #ifndef EVENARM_ENGINE_INPUT_CSV_H
 #define EVENARM_ENGINE_INPUT_CSV_H
 
-#include "schemas/base/error.h"
+#include "schemas/util/error.h"
 
 #include <stddef.h>
 

@@ -1,7 +1,7 @@
 #include "engine/input/json_walk.h"
 
 #include "engine/input/place.h"
-#include "schemas/base/text.h"
+#include "schemas/util/text.h"
 
 #include <string.h>
 

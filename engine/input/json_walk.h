@@ -3,7 +3,7 @@
 #ifndef EVENARM_ENGINE_INPUT_JSON_WALK_H
 #define EVENARM_ENGINE_INPUT_JSON_WALK_H
 
-#include "schemas/base/error.h"
+#include "schemas/util/error.h"
 
 #include <jansson.h>
 

@@ -2,7 +2,7 @@
 
 #include "engine/input/problem_json.h"
 #include "engine/qasm/qasm.h"
-#include "schemas/base/text.h"
+#include "schemas/util/text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #include "engine/input/place.h"
 #include "engine/input/problem_json.h"
 #include "engine/problem/term.h"
-#include "schemas/base/number.h"
+#include "schemas/util/number.h"
 
 #include <math.h>
 #include <stdlib.h>

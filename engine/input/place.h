@@ -2,8 +2,8 @@
 #ifndef EVENARM_ENGINE_INPUT_PLACE_H
 #define EVENARM_ENGINE_INPUT_PLACE_H
 
-#include "schemas/base/error.h"
-#include "schemas/base/text.h"
+#include "schemas/util/error.h"
+#include "schemas/util/text.h"
 
 /* Puts "name:line:column: " before the message, and is false. */
 static inline bool error_locate(struct error *error, const char *name, const char *text,

@@ -4,9 +4,9 @@
 #include "engine/input/place.h"
 #include "engine/problem/parameters.h"
 #include "engine/problem/term.h"
-#include "schemas/base/array.h"
-#include "schemas/base/json.h"
-#include "schemas/base/number.h"
+#include "schemas/util/array.h"
+#include "schemas/util/json.h"
+#include "schemas/util/number.h"
 
 #include <math.h>
 #include <string.h>

@@ -3,8 +3,8 @@
 #include "engine/input/csv.h"
 #include "engine/input/values.h"
 #include "engine/problem/parameters.h"
-#include "schemas/base/array.h"
-#include "schemas/base/text.h"
+#include "schemas/util/array.h"
+#include "schemas/util/text.h"
 
 #include <math.h>
 #include <stdlib.h>

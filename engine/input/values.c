@@ -2,8 +2,8 @@
 
 #include "engine/problem/parameters.h"
 #include "engine/qasm/qasm.h"
-#include "schemas/base/buffer.h"
-#include "schemas/base/number.h"
+#include "schemas/util/buffer.h"
+#include "schemas/util/number.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -19,92 +19,96 @@ ALWAYS_INLINE uint32_t endpoint_of(uint32_t row, uint32_t tag, uint32_t negative
 }
 
 /* Writes N where iGM = +-N, and returns 1 for the minus sign. `product` may be `term`. */
-ALWAYS_INLINE uint32_t multiply(struct shape shape, const struct step *step, const uint64_t *term,
-                                uint64_t *product)
+ALWAYS_INLINE uint32_t multiply(struct row_format format, const struct step *step,
+                                const uint64_t *term, uint64_t *product)
 {
     uint32_t phase =
-        step->phase + term_phase(shape, term) + 2 * term_overlap(shape, term, step->swaps);
+        step->phase + term_phase(format, term) + 2 * term_overlap(format, term, step->swaps);
 #pragma GCC unroll 4
-    for (size_t i = 0; i < shape.words; i++)
+    for (size_t i = 0; i < format.words; i++)
         product[i] = term[i] ^ step->term[i];
-    return (phase - term_phase(shape, product)) >> 1U & 1U;
+    return (phase - term_phase(format, product)) >> 1U & 1U;
 }
 
-ALWAYS_INLINE void negate_rows(struct store *store, const struct lane *lane)
+ALWAYS_INLINE void negate_rows(struct term_table *term_table,
+                               const struct partition_scratch *scratch)
 {
-    struct head *heads = store->heads.data;
-    const uint32_t *rows = lane->picks.data;
-    for (uint32_t i = 0; i < lane->pick_count; i++)
+    struct head *heads = term_table->heads.data;
+    const uint32_t *rows = scratch->picks.data;
+    for (uint32_t i = 0; i < scratch->pick_count; i++)
         heads[rows[i]] = (struct head){-heads[rows[i]].coeff, heads[rows[i]].tag ^ TAG_FLIPPED};
 }
 
 /* Marks the picks whose sine part is large enough, and cools those that never will be. */
-ALWAYS_INLINE uint64_t test_sizes(const struct store *store, const struct step *step,
+ALWAYS_INLINE uint64_t test_sizes(const struct term_table *term_table, const struct step *step,
                                   const uint32_t *picks, size_t count, double *coeffs)
 {
-    const struct head *heads = store->heads.data;
-    const uint8_t *debts = store->debts.data;
+    const struct head *heads = term_table->heads.data;
+    const uint8_t *pending_scales = term_table->pending_scales.data;
     uint64_t large = 0;
     uint64_t cold = 0;
     for (size_t i = 0; i < count; i++) {
         __builtin_prefetch(&heads[picks[i + 2 * LOOK_AHEAD]], 1);
-        __builtin_prefetch(&debts[picks[i + 2 * LOOK_AHEAD]], 1);
-        coeffs[i] = heads[picks[i]].coeff * step->powers[debts[picks[i]] - 1];
+        __builtin_prefetch(&pending_scales[picks[i + 2 * LOOK_AHEAD]], 1);
+        coeffs[i] = heads[picks[i]].coeff * step->powers[pending_scales[picks[i]] - 1];
         large |= (uint64_t)(fabs(step->sin * coeffs[i]) > step->min_coeff) << i;
         cold |= (uint64_t)!step_is_hot(step, coeffs[i]) << i;
     }
     for (cold &= ~large; cold; cold &= cold - 1)
-        bit_clear(store_hot(store), picks[lowest_one(cold)]);
+        bit_clear(term_table_hot(term_table), picks[lowest_one(cold)]);
     return large;
 }
 
 /* A row that offers pays its debt, this gate's included; that is how `accept` knows it. */
-ALWAYS_INLINE void offer_sine_parts(struct shape shape, struct store *shared_store,
-                                    const struct step *shared, struct lane *lane)
+ALWAYS_INLINE void offer_sine_parts(struct row_format format, struct term_table *shared_store,
+                                    const struct step *shared, struct partition_scratch *scratch)
 {
     const struct step step = *shared;
-    const struct store store = *shared_store;
-    struct head *heads = store.heads.data;
-    uint8_t *debts = store.debts.data;
-    void *offers = lane->offers.data;
+    const struct term_table term_table = *shared_store;
+    struct head *heads = term_table.heads.data;
+    uint8_t *pending_scales = term_table.pending_scales.data;
+    void *offers = scratch->offers.data;
     size_t count = 0;
     size_t large_count = 0;
-    for (size_t first = 0; first < lane->pick_count; first += GROUP) {
-        const uint32_t *picks = (const uint32_t *)lane->picks.data + first;
+    for (size_t first = 0; first < scratch->pick_count; first += GROUP) {
+        const uint32_t *picks = (const uint32_t *)scratch->picks.data + first;
         double coeffs[GROUP];
         uint64_t large =
-            test_sizes(&store, &step, picks, group_length(first, lane->pick_count), coeffs);
+            test_sizes(&term_table, &step, picks, group_length(first, scratch->pick_count), coeffs);
         large_count += ones(large);
         for (; large; large &= large - 1) {
-            __builtin_prefetch(store_row(&store, shape, picks[lowest_one(large) + 2 * LOOK_AHEAD]));
+            __builtin_prefetch(
+                term_table_row(&term_table, format, picks[lowest_one(large) + 2 * LOOK_AHEAD]));
             uint32_t row = picks[lowest_one(large)];
             double coeff = coeffs[lowest_one(large)];
-            struct offer *offer = offer_at(offers, shape, count);
-            uint32_t negative = multiply(shape, &step, store_row(&store, shape, row), offer->term);
+            struct offer *offer = offer_at(offers, format, count);
+            uint32_t negative =
+                multiply(format, &step, term_table_row(&term_table, format, row), offer->term);
             if (step.max_weight != ANY_WEIGHT &&
-                !term_is_within(shape, offer->term, step.max_weight))
+                !term_is_within(format, offer->term, step.max_weight))
                 continue;
             uint32_t tag = heads[row].tag;
             offer->amount = negated_if(negative, step.sin * coeff);
             offer->tag = tag ^ step.tag;
             offer->source = endpoint_of(row, tag, negative ^ 1U);
             heads[row].coeff = coeff * step.cos;
-            debts[row] = 0;
+            pending_scales[row] = 0;
             count++;
         }
     }
-    lane->offer_count = (uint32_t)count;
+    scratch->offer_count = (uint32_t)count;
     shared_store->too_heavy += large_count - count;
 }
 
 /* Multiplies the masked rows by the gate, in the columns. */
-ALWAYS_INLINE bool move_in_columns(struct store *store, const struct step *step, const quad *mask)
+ALWAYS_INLINE bool move_in_columns(struct term_table *term_table, const struct step *step,
+                                   const quad *mask)
 {
-    size_t quads = quads_for(store->count);
+    size_t quads = quads_for(term_table->count);
     for (uint32_t i = 0; i < step->bit_count; i++) {
-        uint64_t *column = store_column(store, step->bits[i]);
+        uint64_t *column = term_table_column(term_table, step->bits[i]);
         if (!column)
-            column = store_add_column(store, step->bits[i]);
+            column = term_table_add_column(term_table, step->bits[i]);
         if (!column)
             return false;
         for (size_t at = 0; at < quads; at++)
@@ -119,92 +123,96 @@ struct failures {
     uint64_t heavy;
 };
 
-ALWAYS_INLINE struct failures move_rows(struct shape shape, const struct store *store,
+ALWAYS_INLINE struct failures move_rows(struct row_format format,
+                                        const struct term_table *term_table,
                                         const struct step *step, const uint32_t *picks,
                                         size_t count)
 {
     const uint32_t turned = step->sin < 0;
-    struct head *heads = store->heads.data;
+    struct head *heads = term_table->heads.data;
     struct failures failures = {0};
     for (size_t i = 0; i < count; i++) {
         __builtin_prefetch(&heads[picks[i + 2 * LOOK_AHEAD]], 1);
-        __builtin_prefetch(store_row(store, shape, picks[i + 2 * LOOK_AHEAD]), 1);
+        __builtin_prefetch(term_table_row(term_table, format, picks[i + 2 * LOOK_AHEAD]), 1);
         struct head *head = &heads[picks[i]];
-        uint64_t *term = store_row(store, shape, picks[i]);
-        uint32_t negative = multiply(shape, step, term, term) ^ turned;
-        failures.heavy |= (uint64_t)!term_is_within(shape, term, step->max_weight) << i;
+        uint64_t *term = term_table_row(term_table, format, picks[i]);
+        uint32_t negative = multiply(format, step, term, term) ^ turned;
+        failures.heavy |= (uint64_t)!term_is_within(format, term, step->max_weight) << i;
         failures.small |= (uint64_t) !(fabs(head->coeff) > step->min_coeff) << i;
         *head = (struct head){negated_if(negative, head->coeff), head->tag ^ negative};
     }
     return failures;
 }
 
-ALWAYS_INLINE bool ask_for_rescue(struct shape shape, const struct store *store,
+ALWAYS_INLINE bool ask_for_rescue(struct row_format format, const struct term_table *term_table,
                                   const struct step *step, const uint32_t *picks, uint64_t asking,
-                                  struct lane *lane)
+                                  struct partition_scratch *scratch)
 {
-    size_t count = lane->offer_count;
-    if (!block_reserve(lane->account, &lane->offers, (count + ones(asking)) * offer_bytes(shape)))
+    size_t count = scratch->offer_count;
+    if (!mem_block_reserve(scratch->account, &scratch->offers,
+                           (count + ones(asking)) * offer_bytes(format)))
         return false;
     for (; asking; asking &= asking - 1) {
         uint32_t row = picks[lowest_one(asking)];
-        struct offer *offer = offer_at(lane->offers.data, shape, count++);
+        struct offer *offer = offer_at(scratch->offers.data, format, count++);
 #pragma GCC unroll 4
-        for (size_t i = 0; i < shape.words; i++)
-            offer->term[i] = store_row(store, shape, row)[i] ^ step->term[i];
+        for (size_t i = 0; i < format.words; i++)
+            offer->term[i] = term_table_row(term_table, format, row)[i] ^ step->term[i];
         offer->amount = 0;
-        offer->tag = ((const struct head *)store->heads.data)[row].tag ^ step->tag;
+        offer->tag = ((const struct head *)term_table->heads.data)[row].tag ^ step->tag;
         offer->source = endpoint_of(row, 0, 0);
     }
-    lane->offer_count = (uint32_t)count;
+    scratch->offer_count = (uint32_t)count;
     return true;
 }
 
 /* Takes every pick through a Clifford gate, and keeps those that fail. They are marked dead; a
  * reply may bring them back. If no term may be overweight, one that has become so has no partner to
  * ask. */
-ALWAYS_INLINE bool apply_clifford(struct shape shape, struct store *shared_store,
-                                  const struct step *shared, struct lane *lane)
+ALWAYS_INLINE bool apply_clifford(struct row_format format, struct term_table *shared_store,
+                                  const struct step *shared, struct partition_scratch *scratch)
 {
-    if (!move_in_columns(shared_store, shared, lane->mask.data))
+    if (!move_in_columns(shared_store, shared, scratch->mask.data))
         return false;
     const struct step step = *shared;
-    const struct store store = *shared_store;
-    uint32_t *picks = lane->picks.data;
+    const struct term_table term_table = *shared_store;
+    uint32_t *picks = scratch->picks.data;
     uint32_t *end = picks;
-    for (size_t first = 0; first < lane->pick_count; first += GROUP) {
-        struct failures failures =
-            move_rows(shape, &store, &step, picks + first, group_length(first, lane->pick_count));
+    for (size_t first = 0; first < scratch->pick_count; first += GROUP) {
+        struct failures failures = move_rows(format, &term_table, &step, picks + first,
+                                             group_length(first, scratch->pick_count));
         shared_store->too_heavy += ones(failures.heavy);
         uint64_t failed = failures.small | failures.heavy;
-        if (!ask_for_rescue(shape, &store, &step, picks + first,
-                            step.overweight ? failed : failed & ~failures.heavy, lane))
+        if (!ask_for_rescue(format, &term_table, &step, picks + first,
+                            step.overweight ? failed : failed & ~failures.heavy, scratch))
             return false;
         end = copy_marked(failed, picks + first, end);
     }
-    lane->pick_count = (uint32_t)(end - picks);
-    shared_store->dead_count += lane->pick_count;
+    scratch->pick_count = (uint32_t)(end - picks);
+    shared_store->dead_count += scratch->pick_count;
     for (; picks < end; picks++)
-        bit_set(store_dead(&store), *picks);
+        bit_set(term_table_dead(&term_table), *picks);
     return true;
 }
 
-ALWAYS_INLINE bool make_offers(struct shape shape, struct store *store, const struct step *step,
-                               struct lane *lane, struct bench *bench)
+ALWAYS_INLINE bool make_offers(struct row_format format, struct term_table *term_table,
+                               const struct step *step, struct partition_scratch *scratch,
+                               struct thread_scratch *thread_scratch)
 {
-    if (!scan(store, step, lane, bench))
+    if (!scan(term_table, step, scratch, thread_scratch))
         return false;
-    if (lane->pick_count == 0)
+    if (scratch->pick_count == 0)
         return true;
     if (step->kind == STEP_NEGATE) {
-        negate_rows(store, lane);
+        negate_rows(term_table, scratch);
         return true;
     }
     if (step->kind == STEP_CLIFFORD)
-        return apply_clifford(shape, store, step, lane);
-    if (!block_reserve(lane->account, &lane->offers, lane->pick_count * offer_bytes(shape)))
+        return apply_clifford(format, term_table, step, scratch);
+    if (!mem_block_reserve(scratch->account, &scratch->offers,
+                           scratch->pick_count * offer_bytes(format)))
         return false;
-    offer_sine_parts(shape, store, step, lane);
+    offer_sine_parts(format, term_table, step, scratch);
     return true;
 }
 

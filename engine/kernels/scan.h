@@ -2,8 +2,8 @@
 #ifndef EVENARM_ENGINE_KERNELS_SCAN_H
 #define EVENARM_ENGINE_KERNELS_SCAN_H
 
+#include "engine/kernels/scratch.h"
 #include "engine/kernels/vector.h"
-#include "engine/propagate/lane.h"
 
 enum {
     LIST_SLACK = GROUP /* how far a list of rows may be written and read past its end */
@@ -15,23 +15,23 @@ ALWAYS_INLINE size_t quads_for(size_t rows)
 }
 
 /* Sets `*mask` to a bit for each living row that anticommutes, or to NULL if none can. */
-ALWAYS_INLINE bool combine_columns(const struct store *store, const struct step *step,
-                                   struct lane *lane, const quad **mask)
+ALWAYS_INLINE bool combine_columns(const struct term_table *term_table, const struct step *step,
+                                   struct partition_scratch *scratch, const quad **mask)
 {
-    size_t quads = quads_for(store->count);
-    if (!block_reserve(lane->account, &lane->mask, quads * sizeof(quad)))
+    size_t quads = quads_for(term_table->count);
+    if (!mem_block_reserve(scratch->account, &scratch->mask, quads * sizeof(quad)))
         return false;
-    quad *out = lane->mask.data;
+    quad *out = scratch->mask.data;
     const quad *sum = NULL;
     for (uint32_t i = 0; i < step->against_count; i++) {
-        const quad *column = (const quad *)store_column(store, step->against[i]);
+        const quad *column = (const quad *)term_table_column(term_table, step->against[i]);
         for (size_t at = 0; sum && column && at < quads; at++)
             out[at] = sum[at] ^ column[at];
         sum = !column ? sum : sum ? out : column;
     }
-    if (sum && store->dead_count > 0)
+    if (sum && term_table->dead_count > 0)
         for (size_t at = 0; at < quads; at++)
-            out[at] = sum[at] & ~((const quad *)store_dead(store))[at];
+            out[at] = sum[at] & ~((const quad *)term_table_dead(term_table))[at];
     else if (sum && sum != out)
         memcpy(out, sum, quads * sizeof *out);
     *mask = sum ? out : NULL;
@@ -40,14 +40,14 @@ ALWAYS_INLINE bool combine_columns(const struct store *store, const struct step 
 
 /* Counts the rows to look at into `pick_count`, and sets a bit of `summary` for each word that has
  * any. A rotation puts every masked row in debt, and looks only at the hot ones. */
-ALWAYS_INLINE void choose_words(struct store *store, const struct step *step, struct lane *lane,
-                                uint64_t *summary, bool rotation)
+ALWAYS_INLINE void choose_words(struct term_table *term_table, const struct step *step,
+                                struct partition_scratch *scratch, uint64_t *summary, bool rotation)
 {
-    const uint64_t *mask = lane->mask.data;
-    uint64_t *hot = store_hot(store);
-    uint8_t *debts = store->debts.data;
+    const uint64_t *mask = scratch->mask.data;
+    uint64_t *hot = term_table_hot(term_table);
+    uint8_t *pending_scales = term_table->pending_scales.data;
     const bool unlimited = step->min_coeff < 0;
-    const size_t words = 4 * quads_for(store->count);
+    const size_t words = 4 * quads_for(term_table->count);
     uint32_t picked = 0;
     bool touched = false;
     for (size_t first = 0; first < words; first += GROUP) {
@@ -62,17 +62,17 @@ ALWAYS_INLINE void choose_words(struct store *store, const struct step *step, st
             for (size_t word = at; word < at + 4; word++) {
                 uint64_t rows = rotation ? mask[word] & hot[word] : mask[word];
                 if (rotation)
-                    add_bits_to_bytes(mask[word], debts + 64 * word);
+                    add_bits_to_bytes(mask[word], pending_scales + 64 * word);
                 marks |= (uint64_t)(rows != 0) << word % GROUP;
                 picked += ones(rows);
             }
         }
         summary[first / GROUP] = marks;
     }
-    store->in_debt |= rotation && touched;
-    lane->touched = touched;
-    lane->pick_count = picked;
-    store->visits += picked;
+    term_table->has_pending_scales |= rotation && touched;
+    scratch->touched = touched;
+    scratch->pick_count = picked;
+    term_table->visits += picked;
 }
 
 /* Writes eight rows at a time, wanted or not, so that the inner loop seldom runs twice. The slack
@@ -99,28 +99,30 @@ ALWAYS_INLINE void list_rows(const uint64_t *summary, size_t words, const uint64
 }
 
 /* Fills the lane's `touched`, `mask` and `picks`. */
-ALWAYS_INLINE bool scan(struct store *store, const struct step *step, struct lane *lane,
-                        struct bench *bench)
+ALWAYS_INLINE bool scan(struct term_table *term_table, const struct step *step,
+                        struct partition_scratch *scratch, struct thread_scratch *thread_scratch)
 {
     const quad *mask = NULL;
-    if (!combine_columns(store, step, lane, &mask))
+    if (!combine_columns(term_table, step, scratch, &mask))
         return false;
     if (!mask)
         return true;
-    size_t words = words_for(store->count);
-    if (!block_reserve(lane->account, &bench->summary, words_for(words) * sizeof(uint64_t)))
+    size_t words = words_for(term_table->count);
+    if (!mem_block_reserve(scratch->account, &thread_scratch->summary,
+                           words_for(words) * sizeof(uint64_t)))
         return false;
     if (step->kind == STEP_ROTATE)
-        choose_words(store, step, lane, bench->summary.data, true);
+        choose_words(term_table, step, scratch, thread_scratch->summary.data, true);
     else
-        choose_words(store, step, lane, bench->summary.data, false);
-    if (lane->pick_count == 0)
+        choose_words(term_table, step, scratch, thread_scratch->summary.data, false);
+    if (scratch->pick_count == 0)
         return true;
-    if (!block_reserve(lane->account, &lane->picks,
-                       (lane->pick_count + LIST_SLACK) * sizeof(uint32_t)))
+    if (!mem_block_reserve(scratch->account, &scratch->picks,
+                           (scratch->pick_count + LIST_SLACK) * sizeof(uint32_t)))
         return false;
-    list_rows(bench->summary.data, words, lane->mask.data,
-              step->kind == STEP_ROTATE ? store_hot(store) : lane->mask.data, lane->picks.data);
+    list_rows(thread_scratch->summary.data, words, scratch->mask.data,
+              step->kind == STEP_ROTATE ? term_table_hot(term_table) : scratch->mask.data,
+              scratch->picks.data);
     return true;
 }
 

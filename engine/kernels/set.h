@@ -6,30 +6,34 @@
 #include "engine/kernels/index.h"
 
 /* Calls a kernel with a shape that the compiler knows, so that it unrolls the loops over words. */
-#define FOR_WIDTH(kernel, basis, store, ...)                                          \
-    ((store)->shape.words == 2 ? kernel((struct shape){basis, 2}, store, __VA_ARGS__) \
-     : (store)->shape.words == 4                                                      \
-         ? kernel((struct shape){basis, 4}, store, __VA_ARGS__)                       \
-         : kernel((struct shape){basis, (store)->shape.words}, store, __VA_ARGS__))
+#define FOR_WIDTH(kernel, basis, term_table, ...)                                     \
+    ((term_table)->format.words == 2                                                  \
+         ? kernel((struct row_format){basis, 2}, term_table, __VA_ARGS__)             \
+     : (term_table)->format.words == 4                                                \
+         ? kernel((struct row_format){basis, 4}, term_table, __VA_ARGS__)             \
+         : kernel((struct row_format){basis, (term_table)->format.words}, term_table, \
+                  __VA_ARGS__))
 
-static inline bool set_offer(struct store *store, const struct step *step, struct lane *lane,
-                             struct bench *bench)
+static inline bool set_offer(struct term_table *term_table, const struct step *step,
+                             struct partition_scratch *scratch,
+                             struct thread_scratch *thread_scratch)
 {
-    return store->shape.basis == BASIS_PAULI
-               ? FOR_WIDTH(make_offers, BASIS_PAULI, store, step, lane, bench)
-               : FOR_WIDTH(make_offers, BASIS_MAJORANA, store, step, lane, bench);
+    return term_table->format.basis == BASIS_PAULI
+               ? FOR_WIDTH(make_offers, BASIS_PAULI, term_table, step, scratch, thread_scratch)
+               : FOR_WIDTH(make_offers, BASIS_MAJORANA, term_table, step, scratch, thread_scratch);
 }
 
 /* These two only compare and copy rows, which is the same in either basis. */
-static inline bool set_accept(struct store *store, const struct step *step, struct lane *lane,
-                              struct bench *bench, const struct batch *offers)
+static inline bool set_accept(struct term_table *term_table, const struct step *step,
+                              struct partition_scratch *scratch,
+                              struct thread_scratch *thread_scratch, const struct batch *offers)
 {
-    return FOR_WIDTH(accept_offers, BASIS_PAULI, store, step, lane, bench, offers);
+    return FOR_WIDTH(accept_offers, BASIS_PAULI, term_table, step, scratch, thread_scratch, offers);
 }
 
-static inline bool set_index(struct store *store, const struct step *step)
+static inline bool set_index(struct term_table *term_table, const struct step *step)
 {
-    return FOR_WIDTH(index_rows, BASIS_PAULI, store, step);
+    return FOR_WIDTH(index_rows, BASIS_PAULI, term_table, step);
 }
 
 static inline void set_count(struct row_set set, const uint64_t *among, size_t rows,

@@ -2,8 +2,8 @@
 #ifndef EVENARM_ENGINE_KERNELS_VECTOR_H
 #define EVENARM_ENGINE_KERNELS_VECTOR_H
 
-#include "engine/terms/marks.h"
-#include "engine/terms/store.h"
+#include "engine/terms/compress.h"
+#include "engine/terms/term_table.h"
 
 #include <string.h>
 

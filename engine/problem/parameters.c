@@ -1,6 +1,6 @@
 #include "engine/problem/parameters.h"
 
-#include "schemas/base/array.h"
+#include "schemas/util/array.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "engine/problem/problem.h"
 
 #include "engine/problem/parameters.h"
-#include "schemas/base/array.h"
+#include "schemas/util/array.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef EVENARM_ENGINE_PROBLEM_PROBLEM_H
 #define EVENARM_ENGINE_PROBLEM_PROBLEM_H
 
-#include "schemas/base/error.h"
+#include "schemas/util/error.h"
 
 #include <stddef.h>
 #include <stdint.h>

@@ -3,7 +3,7 @@
 #define EVENARM_ENGINE_PROBLEM_TERM_H
 
 #include "engine/problem/problem.h"
-#include "schemas/base/buffer.h"
+#include "schemas/util/buffer.h"
 
 /* Reads the factors at `*text`, in the problem's basis, stores them, and moves `*text` past them;
  * on failure it is left at the fault. A term ends with its line. Pauli factors may come in any

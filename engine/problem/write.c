@@ -1,7 +1,7 @@
 #include "engine/problem/write.h"
 
 #include "engine/problem/term.h"
-#include "schemas/base/number.h"
+#include "schemas/util/number.h"
 
 #include <string.h>
 

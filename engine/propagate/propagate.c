@@ -1,6 +1,6 @@
 #include "engine/propagate/propagate.h"
 
-#include "engine/propagate/post.h"
+#include "engine/propagate/offer_exchange.h"
 
 enum {
     DEAD_SHARE = 8,     /* compact once one row in this many is dead */
@@ -14,89 +14,93 @@ struct run {
     bool paired; /* each partition has one partner: itself XOR `offset` */
     uint32_t offset;
     uint64_t work;
-    struct post post;
-    struct block lanes;   /* one for each local partition */
-    struct block benches; /* one for each thread */
+    struct offer_exchange offer_exchange;
+    struct mem_block scratches;        /* one for each local partition */
+    struct mem_block thread_scratches; /* one for each thread */
 };
 
-static struct lane *lane_of(const struct run *run, uint32_t local)
+static struct partition_scratch *partition_scratch_of(const struct run *run, uint32_t local)
 {
-    return (struct lane *)run->lanes.data + local;
+    return (struct partition_scratch *)run->scratches.data + local;
 }
 
-static struct bench *bench_of(const struct run *run, uint32_t thread)
+static struct thread_scratch *thread_scratch_of(const struct run *run, uint32_t thread)
 {
-    return (struct bench *)run->benches.data + thread;
+    return (struct thread_scratch *)run->thread_scratches.data + thread;
 }
 
 static bool compact(const struct run *run, uint32_t local)
 {
-    struct store *store = operator_store(run->what.share, local);
+    struct term_table *term_table = operator_term_table(run->what.share, local);
     if (run->what.tapes &&
-        !tape_add_compaction(&run->what.tapes[local], &run->world->ledger.scratch, store))
+        !tape_add_compaction(&run->what.tapes[local], &run->world->tracker.scratch, term_table))
         return false;
-    store_compact(store);
+    term_table_compact(term_table);
     return true;
 }
 
 /* After any failure on this rank the three moves do nothing, and the next agreement ends the run.
  */
-static void offer(const struct run *run, uint32_t local, struct lane *lane, struct bench *bench)
+static void offer(const struct run *run, uint32_t local, struct partition_scratch *scratch,
+                  struct thread_scratch *thread_scratch)
 {
-    struct store *store = operator_store(run->what.share, local);
-    lane->touched = false;
-    lane->pick_count = lane->offer_count = 0;
-    lane->sent_count = lane->received_count = 0;
-    if (ledger_failed(&run->world->ledger))
+    struct term_table *term_table = operator_term_table(run->what.share, local);
+    scratch->touched = false;
+    scratch->pick_count = scratch->offer_count = 0;
+    scratch->sent_count = scratch->received_count = 0;
+    if (mem_tracker_failed(&run->world->tracker))
         return;
-    store->steps++;
+    term_table->steps++;
     if (run->step.due)
-        store_pay_debts(store, run->step.due);
+        term_table_apply_scales(term_table, run->step.due);
     /* Rows die only at Clifford gates, so this is at the rotation after one, which finds no debts.
      */
-    if (run->step.kind == STEP_ROTATE && store->dead_count > store->count / DEAD_SHARE &&
-        !(compact(run, local) && run->what.kernels->index(store, &run->step)))
+    if (run->step.kind == STEP_ROTATE && term_table->dead_count > term_table->count / DEAD_SHARE &&
+        !(compact(run, local) && run->what.kernels->index(term_table, &run->step)))
         return;
-    lane->rows_before = store->count;
+    scratch->rows_before = term_table->count;
     uint32_t id = run->world->first + local;
     uint32_t partner = id ^ run->offset;
-    if (store->count > 0 && run->what.kernels->offer(store, &run->step, lane, bench))
-        lane_address(lane, bench, run->what.share, id, run->paired ? &partner : NULL);
-    store->offered += lane->offer_count;
+    if (term_table->count > 0 &&
+        run->what.kernels->offer(term_table, &run->step, scratch, thread_scratch))
+        partition_scratch_address(scratch, thread_scratch, run->what.share, id,
+                                  run->paired ? &partner : NULL);
+    term_table->offered += scratch->offer_count;
 }
 
-static void accept(const struct run *run, uint32_t local, struct lane *lane, struct bench *bench)
+static void accept(const struct run *run, uint32_t local, struct partition_scratch *scratch,
+                   struct thread_scratch *thread_scratch)
 {
-    struct store *store = operator_store(run->what.share, local);
+    struct term_table *term_table = operator_term_table(run->what.share, local);
     struct batch all;
-    if (lane->received_count > 0 && !ledger_failed(&run->world->ledger) &&
-        lane_gather(lane, bench, store->shape, &all) &&
-        run->what.kernels->accept(store, &run->step, lane, bench, &all))
-        lane_return_replies(lane, &all);
+    if (scratch->received_count > 0 && !mem_tracker_failed(&run->world->tracker) &&
+        partition_scratch_gather(scratch, thread_scratch, term_table->format, &all) &&
+        run->what.kernels->accept(term_table, &run->step, scratch, thread_scratch, &all))
+        partition_scratch_return_replies(scratch, &all);
 }
 
 static void index_new_rows(const struct run *run, uint32_t local)
 {
-    struct store *store = operator_store(run->what.share, local);
-    if (store->indexed < store->count)
-        run->what.kernels->index(store, &run->step);
+    struct term_table *term_table = operator_term_table(run->what.share, local);
+    if (term_table->indexed < term_table->count)
+        run->what.kernels->index(term_table, &run->step);
 }
 
-static void take_replies(struct store *store, enum step_kind kind, struct batch sent)
+static void take_replies(struct term_table *term_table, enum step_kind kind, struct batch sent)
 {
-    struct head *heads = store->heads.data;
-    struct shape shape = store->shape;
+    struct head *heads = term_table->heads.data;
+    struct row_format format = term_table->format;
     if (kind == STEP_ROTATE) {
         for (uint32_t i = 0; i < sent.count; i++)
-            heads[offer_at(sent.offers, shape, i)->source >> ENDPOINT_ROW_SHIFT].coeff +=
+            heads[offer_at(sent.offers, format, i)->source >> ENDPOINT_ROW_SHIFT].coeff +=
                 sent.replies[i];
         return;
     }
     for (uint32_t i = 0; i < sent.count; i++) {
         if (sent.replies[i] != 0) {
-            bit_clear(store_dead(store),
-                      offer_at(sent.offers, shape, i)->source >> ENDPOINT_ROW_SHIFT);
-            store->dead_count--;
+            bit_clear(term_table_dead(term_table),
+                      offer_at(sent.offers, format, i)->source >> ENDPOINT_ROW_SHIFT);
+            term_table->dead_count--;
         }
     }
 }
@@ -108,72 +112,73 @@ static void add_dropped(struct dropped *sum, double lost)
 }
 
 /* A row that a rotation touched and that is still in debt has given its sine part to no one. */
-static void count_dropped(const struct store *store, const struct step *step,
-                          const struct lane *lane, struct dropped *dropped)
+static void count_dropped(const struct term_table *term_table, const struct step *step,
+                          const struct partition_scratch *scratch, struct dropped *dropped)
 {
-    const struct head *heads = store->heads.data;
-    const uint8_t *debts = store->debts.data;
-    const uint64_t *mask = lane->mask.data;
-    const uint32_t *picks = lane->picks.data;
+    const struct head *heads = term_table->heads.data;
+    const uint8_t *pending_scales = term_table->pending_scales.data;
+    const uint64_t *mask = scratch->mask.data;
+    const uint32_t *picks = scratch->picks.data;
     struct dropped sum = *dropped;
-    for (uint32_t i = 0; step->kind == STEP_CLIFFORD && i < lane->pick_count; i++)
-        add_dropped(&sum, heads[picks[i]].coeff * bit_test(store_dead(store), picks[i]));
-    for (size_t word = 0; step->kind == STEP_ROTATE && word < words_for(lane->rows_before);
+    for (uint32_t i = 0; step->kind == STEP_CLIFFORD && i < scratch->pick_count; i++)
+        add_dropped(&sum, heads[picks[i]].coeff * bit_test(term_table_dead(term_table), picks[i]));
+    for (size_t word = 0; step->kind == STEP_ROTATE && word < words_for(scratch->rows_before);
          word++) {
         for (uint64_t rows = mask[word]; rows; rows &= rows - 1) {
             size_t row = 64 * word + lowest_one(rows);
-            if (debts[row] > 0)
-                add_dropped(&sum, step->sin * heads[row].coeff * step->powers[debts[row] - 1]);
+            if (pending_scales[row] > 0)
+                add_dropped(&sum,
+                            step->sin * heads[row].coeff * step->powers[pending_scales[row] - 1]);
         }
     }
     *dropped = sum;
 }
 
-static void settle(const struct run *run, uint32_t local, const struct lane *lane)
+static void settle(const struct run *run, uint32_t local, const struct partition_scratch *scratch)
 {
-    struct store *store = operator_store(run->what.share, local);
-    if (ledger_failed(&run->world->ledger))
+    struct term_table *term_table = operator_term_table(run->what.share, local);
+    if (mem_tracker_failed(&run->world->tracker))
         return;
-    for (uint32_t i = 0; i < lane->sent_count; i++)
-        take_replies(store, run->step.kind, ((const struct batch *)lane->sent.data)[i]);
-    if (run->what.dropped && lane->touched)
-        count_dropped(store, &run->step, lane, &run->what.dropped[local]);
+    for (uint32_t i = 0; i < scratch->sent_count; i++)
+        take_replies(term_table, run->step.kind, ((const struct batch *)scratch->sent.data)[i]);
+    if (run->what.dropped && scratch->touched)
+        count_dropped(term_table, &run->step, scratch, &run->what.dropped[local]);
     if (run->what.tapes && run->step.kind == STEP_ROTATE)
-        tape_add_rotation(&run->what.tapes[local], lane, run->step.gate, run->world->first + local,
-                          store->shape);
+        tape_add_rotation(&run->what.tapes[local], scratch, run->step.gate,
+                          run->world->first + local, term_table->format);
 }
 
 /* Takes one partition and its only partner through the whole gate while their rows are in cache. */
 static void couple_task(void *context, uint32_t item, uint32_t thread)
 {
     const struct run *run = context;
-    struct bench *bench = bench_of(run, thread);
+    struct thread_scratch *thread_scratch = thread_scratch_of(run, thread);
     uint32_t count = run->offset ? 2 : 1;
     /* The couples are numbered by leaving out one bit in which their two partitions differ. */
     uint32_t below = run->offset ? (run->offset & (0 - run->offset)) - 1 : UINT32_MAX;
     uint32_t first = (item & below) | (item & ~below) << 1U;
     const uint32_t locals[] = {first, first ^ run->offset};
     for (uint32_t i = 0; i < count; i++)
-        offer(run, locals[i], &bench->lanes[i], bench);
+        offer(run, locals[i], &thread_scratch->scratches[i], thread_scratch);
     for (uint32_t i = count; i-- > 0;) {
-        const struct lane *other = &bench->lanes[count - 1 - i];
-        bench->lanes[i].received = other->sent.data;
-        bench->lanes[i].received_count = other->sent_count;
-        accept(run, locals[i], &bench->lanes[i], bench);
+        const struct partition_scratch *other = &thread_scratch->scratches[count - 1 - i];
+        thread_scratch->scratches[i].received = other->sent.data;
+        thread_scratch->scratches[i].received_count = other->sent_count;
+        accept(run, locals[i], &thread_scratch->scratches[i], thread_scratch);
         index_new_rows(run, locals[i]);
     }
     for (uint32_t i = 0; i < count; i++)
-        settle(run, locals[i], &bench->lanes[i]);
+        settle(run, locals[i], &thread_scratch->scratches[i]);
 }
 
 static void offer_task(void *run, uint32_t local, uint32_t thread)
 {
-    offer(run, local, lane_of(run, local), bench_of(run, thread));
+    offer(run, local, partition_scratch_of(run, local), thread_scratch_of(run, thread));
 }
 
 static void accept_task(void *run, uint32_t local, uint32_t thread)
 {
-    accept(run, local, lane_of(run, local), bench_of(run, thread));
+    accept(run, local, partition_scratch_of(run, local), thread_scratch_of(run, thread));
 }
 
 static void index_task(void *run, uint32_t local, uint32_t thread)
@@ -185,22 +190,22 @@ static void index_task(void *run, uint32_t local, uint32_t thread)
 static void settle_task(void *run, uint32_t local, uint32_t thread)
 {
     (void)thread;
-    settle(run, local, lane_of(run, local));
+    settle(run, local, partition_scratch_of(run, local));
 }
 
 static void finish_task(void *context, uint32_t local, uint32_t thread)
 {
     (void)thread;
     const struct run *run = context;
-    struct store *store = operator_store(run->what.share, local);
-    store_pay_debts(store, run->step.powers);
-    if (store->dead_count == 0 || compact(run, local))
-        store_freeze(store);
+    struct term_table *term_table = operator_term_table(run->what.share, local);
+    term_table_apply_scales(term_table, run->step.powers);
+    if (term_table->dead_count == 0 || compact(run, local))
+        term_table_freeze(term_table);
 }
 
-static void each_partition(struct run *run, crew_task *task)
+static void each_partition(struct run *run, thread_pool_task *task)
 {
-    crew_each(&run->world->crew, run->work, run->world->partitions, task, run);
+    thread_pool_each(&run->world->pool, run->work, run->world->partitions, task, run);
 }
 
 static bool apply_gate(struct run *run, struct error *error)
@@ -210,17 +215,17 @@ static bool apply_gate(struct run *run, struct error *error)
     run->paired = !step_has_offers(&run->step) ||
                   routing_offset(&run->what.share->routing, run->step.tag, &run->offset);
     if (run->paired && run->offset < world->partitions) {
-        crew_each(&world->crew, run->work, world->partitions / (run->offset ? 2 : 1), couple_task,
-                  run);
+        thread_pool_each(&world->pool, run->work, world->partitions / (run->offset ? 2 : 1),
+                         couple_task, run);
         return world->ranks > 1 || world_agree(world, true, error);
     }
     each_partition(run, offer_task);
-    if (!post_deliver(&run->post, run->lanes.data, error))
+    if (!offer_exchange_deliver(&run->offer_exchange, run->scratches.data, error))
         return false;
     each_partition(run, accept_task);
-    post_reply(&run->post);
+    offer_exchange_reply(&run->offer_exchange);
     each_partition(run, index_task);
-    post_finish(&run->post);
+    offer_exchange_finish(&run->offer_exchange);
     each_partition(run, settle_task);
     return true;
 }
@@ -229,19 +234,22 @@ static bool start(struct run *run)
 {
     struct world *world = run->world;
     struct operator_share *share = run->what.share;
-    struct account *scratch = &world->ledger.scratch;
+    struct account *scratch = &world->tracker.scratch;
     if (!operator_reset(share) || !step_init(&run->step, share) ||
-        !post_init(&run->post, world, &share->shape) ||
-        !block_zeroed(scratch, &run->lanes, world->partitions * sizeof(struct lane)) ||
-        !block_zeroed(scratch, &run->benches, world->crew.threads * sizeof(struct bench)))
+        !offer_exchange_init(&run->offer_exchange, world, &share->format) ||
+        !mem_block_zeroed(scratch, &run->scratches,
+                          world->partitions * sizeof(struct partition_scratch)) ||
+        !mem_block_zeroed(scratch, &run->thread_scratches,
+                          world->pool.threads * sizeof(struct thread_scratch)))
         return false;
-    for (uint32_t thread = 0; thread < world->crew.threads; thread++)
-        bench_of(run, thread)->lanes[0].account = bench_of(run, thread)->lanes[1].account = scratch;
+    for (uint32_t thread = 0; thread < world->pool.threads; thread++)
+        thread_scratch_of(run, thread)->scratches[0].account =
+            thread_scratch_of(run, thread)->scratches[1].account = scratch;
     for (uint32_t local = 0; local < world->partitions; local++) {
-        lane_of(run, local)->account = scratch;
-        struct store *store = operator_store(share, local);
-        if (!run->what.kernels->index(store, &run->step) ||
-            (run->what.tapes && !tape_begin(&run->what.tapes[local], scratch, store)))
+        partition_scratch_of(run, local)->account = scratch;
+        struct term_table *term_table = operator_term_table(share, local);
+        if (!run->what.kernels->index(term_table, &run->step) ||
+            (run->what.tapes && !tape_begin(&run->what.tapes[local], scratch, term_table)))
             return false;
     }
     return true;
@@ -249,14 +257,16 @@ static bool start(struct run *run)
 
 static void release(struct run *run)
 {
-    struct account *scratch = &run->world->ledger.scratch;
-    for (uint32_t local = 0; local < run->lanes.bytes / sizeof(struct lane); local++)
-        lane_release(lane_of(run, local));
-    for (uint32_t thread = 0; thread < run->benches.bytes / sizeof(struct bench); thread++)
-        bench_release(bench_of(run, thread), scratch);
-    block_release(scratch, &run->lanes);
-    block_release(scratch, &run->benches);
-    post_release(&run->post);
+    struct account *scratch = &run->world->tracker.scratch;
+    for (uint32_t local = 0; local < run->scratches.bytes / sizeof(struct partition_scratch);
+         local++)
+        partition_scratch_release(partition_scratch_of(run, local));
+    for (uint32_t thread = 0; thread < run->thread_scratches.bytes / sizeof(struct thread_scratch);
+         thread++)
+        thread_scratch_release(thread_scratch_of(run, thread), scratch);
+    mem_block_release(scratch, &run->scratches);
+    mem_block_release(scratch, &run->thread_scratches);
+    offer_exchange_release(&run->offer_exchange);
     step_release(&run->step, run->what.share);
 }
 
@@ -264,18 +274,20 @@ bool propagate(const struct propagation *propagation, struct error *error)
 {
     struct operator_share *share = propagation->share;
     struct world *world = share->world;
-    struct run run = {*propagation, world, .post = {.world = world, .exchange.world = world}};
+    struct run run = {*propagation, world,
+                      .offer_exchange = {.world = world, .exchange.world = world}};
     size_t gate_count = share->problem->gate_count;
     bool fine = world_agree(world, start(&run), error);
     for (size_t done = 0; fine && done < gate_count; done++) {
         step_advance(&run.step, share, (uint32_t)(gate_count - 1 - done));
         /* Owners are random, so one partition stands for all. */
-        run.work = (uint64_t)operator_store(share, 0)->count * world->partitions / ROWS_FOR_WORK;
+        run.work =
+            (uint64_t)operator_term_table(share, 0)->count * world->partitions / ROWS_FOR_WORK;
         fine = run.step.kind == STEP_NOTHING || apply_gate(&run, error);
         if (fine && propagation->after_gate)
             propagation->after_gate(propagation->context, done + 1);
     }
-    if (fine && !ledger_failed(&world->ledger))
+    if (fine && !mem_tracker_failed(&world->tracker))
         each_partition(&run, finish_task);
     release(&run);
     return fine && world_agree(world, true, error);

@@ -1,6 +1,6 @@
 #include "engine/propagate/tape.h"
 
-#include "engine/terms/marks.h"
+#include "engine/terms/compress.h"
 
 #include <string.h>
 
@@ -33,7 +33,7 @@ static bool make_room(struct tape *tape, struct account *account, size_t endpoin
     size_t bytes = endpoint_bytes(endpoints) + slots * sizeof(struct slot) +
                    (summary_words(rows) + words_for(rows)) * sizeof(uint64_t) +
                    sizeof(struct trailer);
-    return block_reserve(account, &tape->memory, tape->length + bytes);
+    return mem_block_reserve(account, &tape->memory, tape->length + bytes);
 }
 
 /* Appends the set of rows and the trailer. `mask` may be NULL for no rows. */
@@ -55,24 +55,24 @@ static void close_entry(struct tape *tape, struct trailer trailer, const uint64_
     tape->length = (size_t)((char *)(words + count) - (char *)tape->memory.data) + sizeof trailer;
 }
 
-bool tape_begin(struct tape *tape, struct account *account, const struct store *store)
+bool tape_begin(struct tape *tape, struct account *account, const struct term_table *term_table)
 {
-    if (store->count == 0)
+    if (term_table->count == 0)
         return true;
-    if (!block_resize(account, &tape->first_heads, store->count * sizeof(struct head)))
+    if (!mem_block_resize(account, &tape->first_heads, term_table->count * sizeof(struct head)))
         return false;
-    memcpy(tape->first_heads.data, store->heads.data, tape->first_heads.bytes);
+    memcpy(tape->first_heads.data, term_table->heads.data, tape->first_heads.bytes);
     return true;
 }
 
-static uint32_t *put_sources(uint32_t *next, const struct batch *sent, struct shape shape)
+static uint32_t *put_sources(uint32_t *next, const struct batch *sent, struct row_format format)
 {
     for (size_t first = 0; sent && first < sent->count; first += GROUP) {
         uint64_t marks = 0;
         for (size_t i = 0; i < group_length(first, sent->count); i++)
             marks |= (uint64_t)!reply_is_mutual(sent->replies[first + i]) << i;
         for (; marks; marks &= marks - 1)
-            *next++ = offer_at(sent->offers, shape, first + lowest_one(marks))->source;
+            *next++ = offer_at(sent->offers, format, first + lowest_one(marks))->source;
     }
     return next;
 }
@@ -89,59 +89,61 @@ static uint32_t *put_targets(uint32_t *next, const uint32_t *targets, uint32_t c
 }
 
 /* Merges the batches sent and received. In each slot the lower partition's offers come first. */
-static void put_pairs(const struct lane *lane, uint32_t id, struct shape shape, uint32_t *endpoints,
-                      struct slot *slots, struct trailer *trailer)
+static void put_pairs(const struct partition_scratch *scratch, uint32_t id,
+                      struct row_format format, uint32_t *endpoints, struct slot *slots,
+                      struct trailer *trailer)
 {
-    const struct batch *sent = lane->sent.data;
-    const uint32_t *targets = lane->targets.data;
+    const struct batch *sent = scratch->sent.data;
+    const uint32_t *targets = scratch->targets.data;
     uint32_t out = 0;
     uint32_t in = 0;
     size_t taken = 0;
-    while (out < lane->sent_count || in < lane->received_count) {
-        uint32_t to = out < lane->sent_count ? sent[out].to : UINT32_MAX;
-        uint32_t from = in < lane->received_count ? lane->received[in].from : UINT32_MAX;
+    while (out < scratch->sent_count || in < scratch->received_count) {
+        uint32_t to = out < scratch->sent_count ? sent[out].to : UINT32_MAX;
+        uint32_t from = in < scratch->received_count ? scratch->received[in].from : UINT32_MAX;
         uint32_t partner = to < from ? to : from;
         const struct batch *ours = to == partner ? &sent[out++] : NULL;
-        uint32_t theirs = from == partner ? lane->received[in++].count : 0;
+        uint32_t theirs = from == partner ? scratch->received[in++].count : 0;
         uint32_t *first = endpoints + trailer->endpoint_count;
-        uint32_t *next = put_sources(first, id <= partner ? ours : NULL, shape);
+        uint32_t *next = put_sources(first, id <= partner ? ours : NULL, format);
         if (theirs > 0)
             next = put_targets(next, targets + taken, theirs);
-        next = put_sources(next, id <= partner ? NULL : ours, shape);
+        next = put_sources(next, id <= partner ? NULL : ours, format);
         taken += theirs;
         slots[trailer->slot_count++] = (struct slot){partner, (uint32_t)(next - first)};
         trailer->endpoint_count += (uint32_t)(next - first);
     }
 }
 
-bool tape_add_rotation(struct tape *tape, const struct lane *lane, uint32_t gate, uint32_t id,
-                       struct shape shape)
+bool tape_add_rotation(struct tape *tape, const struct partition_scratch *scratch, uint32_t gate,
+                       uint32_t id, struct row_format format)
 {
-    if (!lane->touched && lane->received_count == 0)
+    if (!scratch->touched && scratch->received_count == 0)
         return true;
-    size_t most = lane->offer_count;
-    for (uint32_t i = 0; i < lane->received_count; i++)
-        most += lane->received[i].count;
-    if (!make_room(tape, lane->account, most, (size_t)lane->sent_count + lane->received_count,
-                   lane->rows_before))
+    size_t most = scratch->offer_count;
+    for (uint32_t i = 0; i < scratch->received_count; i++)
+        most += scratch->received[i].count;
+    if (!make_room(tape, scratch->account, most,
+                   (size_t)scratch->sent_count + scratch->received_count, scratch->rows_before))
         return false;
     char *start = (char *)tape->memory.data + tape->length;
     struct slot *slots = (struct slot *)(start + endpoint_bytes(most));
-    struct trailer trailer = {.gate = gate, .rows_before = lane->rows_before};
-    put_pairs(lane, id, shape, (uint32_t *)start, slots, &trailer);
+    struct trailer trailer = {.gate = gate, .rows_before = scratch->rows_before};
+    put_pairs(scratch, id, format, (uint32_t *)start, slots, &trailer);
     memmove(start + endpoint_bytes(trailer.endpoint_count), slots,
             trailer.slot_count * sizeof *slots);
     tape->length += endpoint_bytes(trailer.endpoint_count) + trailer.slot_count * sizeof *slots;
-    close_entry(tape, trailer, lane->touched ? lane->mask.data : NULL);
+    close_entry(tape, trailer, scratch->touched ? scratch->mask.data : NULL);
     return true;
 }
 
-bool tape_add_compaction(struct tape *tape, struct account *account, const struct store *store)
+bool tape_add_compaction(struct tape *tape, struct account *account,
+                         const struct term_table *term_table)
 {
-    if (!make_room(tape, account, 0, 0, store->count))
+    if (!make_room(tape, account, 0, 0, term_table->count))
         return false;
-    close_entry(tape, (struct trailer){.gate = TAPE_COMPACTION, .rows_before = store->count},
-                store_dead(store));
+    close_entry(tape, (struct trailer){.gate = TAPE_COMPACTION, .rows_before = term_table->count},
+                term_table_dead(term_table));
     return true;
 }
 
@@ -173,12 +175,12 @@ void tape_pop(struct tape *tape, struct account *account, const struct tape_entr
 {
     tape->length = entry->start;
     if (tape->memory.bytes - tape->length > SHRINK_BYTES + tape->length / 4)
-        block_resize(account, &tape->memory, tape->length);
+        mem_block_resize(account, &tape->memory, tape->length);
 }
 
 void tape_release(struct tape *tape, struct account *account)
 {
-    block_release(account, &tape->memory);
-    block_release(account, &tape->first_heads);
+    mem_block_release(account, &tape->memory);
+    mem_block_release(account, &tape->first_heads);
     tape->length = 0;
 }

@@ -4,7 +4,7 @@
 #ifndef EVENARM_ENGINE_PROPAGATE_TAPE_H
 #define EVENARM_ENGINE_PROPAGATE_TAPE_H
 
-#include "engine/propagate/lane.h"
+#include "engine/kernels/scratch.h"
 
 /* The endpoints that a partition shares with one partner. Both list them in the same order. A
  * partition's own slot pairs the first half of its endpoints with the second. */
@@ -27,19 +27,20 @@ struct tape_entry {
 };
 
 struct tape {
-    struct block memory;
+    struct mem_block memory;
     size_t length;
-    struct block first_heads; /* the store's heads before any gate */
+    struct mem_block first_heads; /* the store's heads before any gate */
 };
 
-bool tape_begin(struct tape *tape, struct account *account, const struct store *store);
+bool tape_begin(struct tape *tape, struct account *account, const struct term_table *term_table);
 
 /* Call after the replies have come. A gate that did nothing here leaves no entry. */
-bool tape_add_rotation(struct tape *tape, const struct lane *lane, uint32_t gate, uint32_t id,
-                       struct shape shape);
+bool tape_add_rotation(struct tape *tape, const struct partition_scratch *scratch, uint32_t gate,
+                       uint32_t id, struct row_format format);
 
-/* Call just before store_compact(). */
-bool tape_add_compaction(struct tape *tape, struct account *account, const struct store *store);
+/* Call just before term_table_compact(). */
+bool tape_add_compaction(struct tape *tape, struct account *account,
+                         const struct term_table *term_table);
 
 /* False if the tape is empty. The entry's pointers hold until it is popped. */
 bool tape_top(const struct tape *tape, struct tape_entry *entry);

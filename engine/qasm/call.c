@@ -1,7 +1,7 @@
 /* A gate's application, with its modifiers, angles and qubits, and what it will cost to expand. */
 #include "engine/qasm/parser.h"
 
-#include "schemas/base/text.h"
+#include "schemas/util/text.h"
 
 #include <math.h>
 #include <stdlib.h>

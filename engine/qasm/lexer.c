@@ -1,6 +1,6 @@
 #include "engine/qasm/lexer.h"
 
-#include "schemas/base/number.h"
+#include "schemas/util/number.h"
 
 #include <stdlib.h>
 #include <string.h>

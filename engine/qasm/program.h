@@ -6,8 +6,8 @@
 #define EVENARM_ENGINE_QASM_PROGRAM_H
 
 #include "engine/problem/parameters.h"
-#include "schemas/base/arena.h"
-#include "schemas/base/array.h"
+#include "schemas/util/arena.h"
+#include "schemas/util/array.h"
 
 enum {
     QASM_MAX_DEPTH = 200, /* of gates within gates, and of brackets */

@@ -1,8 +1,8 @@
 /* Tells statements apart, and reads those that neither declare nor apply a gate. */
 #include "engine/qasm/parser.h"
 
-#include "schemas/base/file.h"
-#include "schemas/base/text.h"
+#include "schemas/util/file.h"
+#include "schemas/util/text.h"
 
 #include <stdlib.h>
 #include <string.h>

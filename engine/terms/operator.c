@@ -18,15 +18,16 @@ uint32_t operator_tag(const struct operator_share *share, struct term term)
 static bool make_tables(struct operator_share *share)
 {
     const struct problem *problem = share->problem;
-    struct ledger *ledger = &share->world->ledger;
+    struct mem_tracker *tracker = &share->world->tracker;
     size_t bits = 2 * (size_t)problem->sites;
-    if (!block_zeroed(&ledger->terms, &share->stores,
-                      share->world->partitions * sizeof(struct store)) ||
-        !block_resize(&ledger->scratch, &share->bit_tags, bits * sizeof(uint32_t)) ||
-        !atlas_init(&share->atlas, problem, &ledger->scratch))
+    if (!mem_block_zeroed(&tracker->terms, &share->term_tables,
+                          share->world->partitions * sizeof(struct term_table)) ||
+        !mem_block_resize(&tracker->scratch, &share->bit_tags, bits * sizeof(uint32_t)) ||
+        !site_map_init(&share->site_map, problem, &tracker->scratch))
         return false;
     for (uint32_t local = 0; local < share->world->partitions; local++)
-        *operator_store(share, local) = (struct store){&ledger->terms, .shape = share->shape};
+        *operator_term_table(share, local) =
+            (struct term_table){&tracker->terms, .format = share->format};
     uint64_t seed = TAG_SEED;
     for (size_t bit = 0; bit < bits; bit++)
         ((uint32_t *)share->bit_tags.data)[bit] =
@@ -36,13 +37,13 @@ static bool make_tables(struct operator_share *share)
 
 bool operator_admit(struct operator_share *share, struct term term)
 {
-    atlas_add(&share->atlas, term);
-    size_t words = atlas_words(share->atlas.count);
-    if (words <= share->shape.words)
+    site_map_add(&share->site_map, term);
+    size_t words = site_map_words(share->site_map.count);
+    if (words <= share->format.words)
         return true;
-    share->shape.words = words;
+    share->format.words = words;
     for (uint32_t local = 0; local < share->world->partitions; local++)
-        if (!store_widen(operator_store(share, local), words))
+        if (!term_table_widen(operator_term_table(share, local), words))
             return false;
     return true;
 }
@@ -71,18 +72,19 @@ static bool add_term(struct operator_share *share, struct term term, double coef
     const struct problem *problem = share->problem;
     if (!operator_admit(share, term))
         return false;
-    atlas_to_row(&share->atlas, share->shape, term, row);
-    if (!term_is_within(share->shape, row, (uint32_t)problem->truncation.max_weight))
+    site_map_to_row(&share->site_map, share->format, term, row);
+    if (!term_is_within(share->format, row, (uint32_t)problem->truncation.max_weight))
         share->overweight = true;
     uint32_t tag = operator_tag(share, term);
     uint32_t local = routing_owner(&share->routing, tag) - share->world->first;
     if (local >= share->world->partitions)
         return true;
-    struct store *store = operator_store(share, local);
-    if (!store_reserve(store, (size_t)store->count + 1))
+    struct term_table *term_table = operator_term_table(share, local);
+    if (!term_table_reserve(term_table, (size_t)term_table->count + 1))
         return false;
-    memcpy(store_row(store, share->shape, store->count), row, share->shape.words * sizeof *row);
-    ((struct head *)store->heads.data)[store->count++] = (struct head){coeff, tag};
+    memcpy(term_table_row(term_table, share->format, term_table->count), row,
+           share->format.words * sizeof *row);
+    ((struct head *)term_table->heads.data)[term_table->count++] = (struct head){coeff, tag};
     return true;
 }
 
@@ -108,54 +110,56 @@ static bool add_observable(struct operator_share *share, size_t *order, uint64_t
 bool operator_reset(struct operator_share *share)
 {
     operator_release(share);
-    share->shape = (struct shape){share->problem->basis, atlas_words(0)};
+    share->format = (struct row_format){share->problem->basis, site_map_words(0)};
     share->overweight = false;
-    struct account *scratch = &share->world->ledger.scratch;
-    struct block order = {0};
-    struct block row = {0};
+    struct account *scratch = &share->world->tracker.scratch;
+    struct mem_block order = {0};
+    struct mem_block row = {0};
     bool made =
         make_tables(share) &&
-        block_resize(scratch, &order, (share->problem->observable_count + 1) * sizeof(size_t)) &&
-        block_resize(scratch, &row, atlas_words(share->problem->sites) * sizeof(uint64_t)) &&
+        mem_block_resize(scratch, &order,
+                         (share->problem->observable_count + 1) * sizeof(size_t)) &&
+        mem_block_resize(scratch, &row, site_map_words(share->problem->sites) * sizeof(uint64_t)) &&
         add_observable(share, order.data, row.data);
-    block_release(scratch, &order);
-    block_release(scratch, &row);
+    mem_block_release(scratch, &order);
+    mem_block_release(scratch, &row);
     return made;
 }
 
 void operator_release(struct operator_share *share)
 {
-    struct ledger *ledger = &share->world->ledger;
-    for (uint32_t local = 0; local < share->stores.bytes / sizeof(struct store); local++)
-        store_release(operator_store(share, local));
-    block_release(&ledger->terms, &share->stores);
-    block_release(&ledger->scratch, &share->bit_tags);
-    atlas_release(&share->atlas, &ledger->scratch);
+    struct mem_tracker *tracker = &share->world->tracker;
+    for (uint32_t local = 0; local < share->term_tables.bytes / sizeof(struct term_table); local++)
+        term_table_release(operator_term_table(share, local));
+    mem_block_release(&tracker->terms, &share->term_tables);
+    mem_block_release(&tracker->scratch, &share->bit_tags);
+    site_map_release(&share->site_map, &tracker->scratch);
 }
 
 uint64_t operator_count(const struct operator_share *share)
 {
     uint64_t count = 0;
-    for (uint32_t local = 0; local < share->stores.bytes / sizeof(struct store); local++)
-        count += operator_store(share, local)->count - operator_store(share, local)->dead_count;
+    for (uint32_t local = 0; local < share->term_tables.bytes / sizeof(struct term_table); local++)
+        count += operator_term_table(share, local)->count -
+                 operator_term_table(share, local)->dead_count;
     return count;
 }
 
 int operator_reading(const struct operator_share *share, const uint64_t *term)
 {
-    if (!term_is_diagonal(share->shape, term))
+    if (!term_is_diagonal(share->format, term))
         return 0;
-    return term_overlap(share->shape, term, share->atlas.negative) ? -1 : 1;
+    return term_overlap(share->format, term, share->site_map.negative) ? -1 : 1;
 }
 
 double operator_value(const struct operator_share *share)
 {
     double value = 0;
     for (uint32_t local = 0; local < share->world->partitions; local++) {
-        const struct store *store = operator_store(share, local);
-        const struct head *heads = store->heads.data;
-        for (size_t row = 0; row < store->count; row++) {
-            int reading = operator_reading(share, store_row(store, share->shape, row));
+        const struct term_table *term_table = operator_term_table(share, local);
+        const struct head *heads = term_table->heads.data;
+        for (size_t row = 0; row < term_table->count; row++) {
+            int reading = operator_reading(share, term_table_row(term_table, share->format, row));
             if (reading)
                 value += reading * heads[row].coeff;
         }

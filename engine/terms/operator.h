@@ -2,21 +2,21 @@
 #ifndef EVENARM_ENGINE_TERMS_OPERATOR_H
 #define EVENARM_ENGINE_TERMS_OPERATOR_H
 
-#include "engine/terms/atlas.h"
-#include "engine/terms/store.h"
-#include "engine/world/routing.h"
-#include "engine/world/world.h"
+#include "engine/runtime/routing.h"
+#include "engine/runtime/world.h"
+#include "engine/terms/site_map.h"
+#include "engine/terms/term_table.h"
 
 /* Starts with `world`, `problem` and `routing` set, and the rest zero. */
 struct operator_share {
     struct world *world;
     const struct problem *problem;
     struct routing routing;
-    struct atlas atlas;
-    struct shape shape; /* of every row on every rank; it widens with the atlas */
-    struct block stores;
-    struct block bit_tags; /* uint32_t for each bit of the problem; a term's tag is their XOR */
-    bool overweight;       /* a term that is not diagonal may exceed max_weight */
+    struct site_map site_map;
+    struct row_format format; /* of every row on every rank; it widens with the atlas */
+    struct mem_block term_tables;
+    struct mem_block bit_tags; /* uint32_t for each bit of the problem; a term's tag is their XOR */
+    bool overweight;           /* a term that is not diagonal may exceed max_weight */
 };
 
 /* Replaces the contents with this rank's terms of the observable, not yet indexed. */
@@ -24,9 +24,10 @@ bool operator_reset(struct operator_share *share);
 
 void operator_release(struct operator_share *share);
 
-static inline struct store *operator_store(const struct operator_share *share, uint32_t local)
+static inline struct term_table *operator_term_table(const struct operator_share *share,
+                                                     uint32_t local)
 {
-    return (struct store *)share->stores.data + local;
+    return (struct term_table *)share->term_tables.data + local;
 }
 
 /* Gives the term's sites places in the rows. Every rank must do so alike. */

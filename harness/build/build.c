@@ -2,8 +2,8 @@
 #include "harness/build/stage.h"
 
 #include "harness/build/cache.h"
-#include "harness/build/seal.h"
-#include "schemas/record/run_folder.h"
+#include "harness/build/manifest.h"
+#include "schemas/run/run_folder.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -40,11 +40,11 @@ static bool check_binaries(const struct campaign *campaign, struct error *error)
 
 /* After a failed build or gate the user mends the source and runs again, and expects the mended
  * source to be taken. That is safe for as long as nothing has been measured. */
-static bool drop_failed_pins(struct builds *builds, struct error *error)
+static bool drop_failed_sources(struct builds *builds, struct error *error)
 {
     bool failed = false;
-    for (size_t i = 0; builds->pins && i < builds->campaign->arm_count; i++)
-        failed |= builds->pins[i].failed;
+    for (size_t i = 0; builds->sources && i < builds->campaign->arm_count; i++)
+        failed |= builds->sources[i].failed;
     if (!failed)
         return true;
     struct run_folder folder = {.path = builds->options.run_folder};
@@ -52,37 +52,39 @@ static bool drop_failed_pins(struct builds *builds, struct error *error)
     if (!run_folder_list_records(&folder, &builds->arena, &records, error))
         return false;
     if (records.count == 0)
-        builds->pins = NULL;
+        builds->sources = NULL;
     return true;
 }
 
-static bool find_pins(struct builds *builds, struct error *error)
+static bool find_sources(struct builds *builds, struct error *error)
 {
     const struct campaign *campaign = builds->campaign;
     const char *run_folder = builds->options.run_folder;
-    if (run_folder && (!pins_read(campaign, run_folder, &builds->arena, &builds->pins, error) ||
-                       !drop_failed_pins(builds, error)))
+    if (run_folder &&
+        (!sources_read(campaign, run_folder, &builds->arena, &builds->sources, error) ||
+         !drop_failed_sources(builds, error)))
         return false;
-    builds->pinned_earlier = builds->pins != NULL;
-    if (builds->pins)
+    builds->pinned_earlier = builds->sources != NULL;
+    if (builds->sources)
         return true;
-    builds->pins = pins_take(campaign, run_folder, &builds->arena, error);
-    return builds->pins && (!run_folder || !campaign_has_builds(campaign) ||
-                            pins_write(builds->pins, campaign->arm_count, run_folder, error));
+    builds->sources = sources_take(campaign, run_folder, &builds->arena, error);
+    return builds->sources &&
+           (!run_folder || !campaign_has_builds(campaign) ||
+            sources_write(builds->sources, campaign->arm_count, run_folder, error));
 }
 
 /* For an arm that is not built yet, where it would be if it were built here and now. */
 static bool find_tree(struct builds *builds, size_t arm, struct error *error)
 {
     struct arena *arena = &builds->arena;
-    const char *folder = builds->pins[arm].folder;
+    const char *folder = builds->sources[arm].folder;
     if (!folder) {
         bool found = false;
-        const char *shelf = stage_shelf(builds, arm, arena, error);
-        if (!shelf || !shelf_find(shelf, arena, &folder, &found, error))
+        const char *cache_entry = stage_cache_entry(builds, arm, arena, error);
+        if (!cache_entry || !cache_entry_find(cache_entry, arena, &folder, &found, error))
             return false;
     }
-    builds->trees[arm] = stage_tree(&builds->pins[arm], folder, arena);
+    builds->trees[arm] = stage_tree(&builds->sources[arm], folder, arena);
     return builds->trees[arm] || error_no_memory(error);
 }
 
@@ -95,13 +97,13 @@ static bool open_builds(struct builds *builds, struct error *error)
     builds->trees = arena_alloc(&builds->arena, campaign->arm_count, sizeof *builds->trees);
     if (!builds->trees || (run_folder && !options->run_folder))
         return error_no_memory(error);
-    if (!check_binaries(campaign, error) || !find_pins(builds, error))
+    if (!check_binaries(campaign, error) || !find_sources(builds, error))
         return false;
     if (!campaign_has_builds(campaign))
         return true;
     options->cache = cache_locate(options->cache, &builds->arena, error);
     for (size_t i = 0; options->cache && i < campaign->arm_count; i++)
-        if (builds->pins[i].commit && !find_tree(builds, i, error))
+        if (builds->sources[i].commit && !find_tree(builds, i, error))
             return false;
     return options->cache != NULL;
 }
@@ -128,20 +130,21 @@ void builds_destroy(struct builds *builds)
 
 struct arm_build builds_arm(const struct builds *builds, size_t arm)
 {
-    return (struct arm_build){builds->pins[arm].commit, builds->trees[arm]};
+    return (struct arm_build){builds->sources[arm].commit, builds->trees[arm]};
 }
 
 bool builds_check(struct builds *builds, struct error *error)
 {
     for (size_t i = 0; i < builds->campaign->arm_count; i++) {
-        const struct pin *pin = &builds->pins[i];
-        if (pin->commit && !pin->folder)
-            return error_set(error, STATUS_INCOMPLETE, "arm \"%s\" has not been built", pin->arm);
-        if (pin->folder && !seal_check(pin->folder, error))
-            return error_prefix(error, "arm \"%s\" must be built again", pin->arm);
-        if (builds->campaign->arms[i].test.count > 0 && !pin->tested)
+        const struct resolved_source *resolved = &builds->sources[i];
+        if (resolved->commit && !resolved->folder)
+            return error_set(error, STATUS_INCOMPLETE, "arm \"%s\" has not been built",
+                             resolved->arm);
+        if (resolved->folder && !manifest_check(resolved->folder, error))
+            return error_prefix(error, "arm \"%s\" must be built again", resolved->arm);
+        if (builds->campaign->arms[i].test.count > 0 && !resolved->tested)
             return error_set(error, STATUS_INCOMPLETE, "arm \"%s\" has not passed its test",
-                             pin->arm);
+                             resolved->arm);
     }
     return true;
 }
@@ -178,11 +181,11 @@ bool builds_describe(const struct builds *builds, struct buffer *text, struct er
     bool ok = true;
     for (size_t i = 0; ok && i < builds->campaign->arm_count; i++) {
         const struct campaign_arm *arm = &builds->campaign->arms[i];
-        const struct pin *pin = &builds->pins[i];
-        if (pin->commit) {
+        const struct resolved_source *resolved = &builds->sources[i];
+        if (resolved->commit) {
             put_comment(text, arena_printf(&arena, "build arm %s, unless it is cached: %s of %s",
                                            arm->name, stage_describe_source(builds, i).text,
-                                           pin->repository));
+                                           resolved->repository));
             ok = describe_command(builds, i, &arm->build, &arena, text, error);
         }
         if (ok && arm->test.count > 0) {

@@ -1,12 +1,12 @@
 #include "harness/build/cache.h"
 
-#include "harness/build/seal.h"
+#include "harness/build/manifest.h"
 #include "harness/measure/digest.h"
 #include "harness/process/environment.h"
 #include "harness/process/interrupt.h"
-#include "schemas/base/array.h"
-#include "schemas/base/file.h"
-#include "schemas/record/run_folder.h"
+#include "schemas/run/run_folder.h"
+#include "schemas/util/array.h"
+#include "schemas/util/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -80,8 +80,8 @@ static void describe_compiler(struct buffer *recipe)
     environment_release(&environment);
 }
 
-const char *cache_shelf(const char *cache, struct buffer *recipe, struct arena *arena,
-                        struct error *error)
+const char *cache_entry_path(const char *cache, struct buffer *recipe, struct arena *arena,
+                             struct error *error)
 {
     static const char *const variables[] = {
         "CC",
@@ -111,21 +111,21 @@ const char *cache_shelf(const char *cache, struct buffer *recipe, struct arena *
     struct digest key;
     if (!recipe->failed && !digest_bytes(recipe->data, recipe->length, &key, error))
         return NULL;
-    const char *shelf = recipe->failed
-                            ? NULL
-                            : arena_printf(arena, "%s/builds/%.*s", cache, KEY_DIGITS, key.sha256);
-    if (!shelf)
+    const char *cache_entry =
+        recipe->failed ? NULL
+                       : arena_printf(arena, "%s/builds/%.*s", cache, KEY_DIGITS, key.sha256);
+    if (!cache_entry)
         (void)error_no_memory(error);
-    return shelf;
+    return cache_entry;
 }
 
-static bool wait_for_lock(const char *shelf, FILE *progress, int lock, struct error *error)
+static bool wait_for_lock(const char *cache_entry, FILE *progress, int lock, struct error *error)
 {
     /* Any other failure is a file system without locks. */
     for (bool said = false; flock(lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
          said = true) {
         if (progress && !said)
-            fprintf(progress, "waiting for another run, which is working in %s\n", shelf);
+            fprintf(progress, "waiting for another run, which is working in %s\n", cache_entry);
         if (interrupt_pending())
             return error_set(error, STATUS_INCOMPLETE, "interrupted");
         usleep(LOCK_POLL_MICROSECONDS);
@@ -133,17 +133,17 @@ static bool wait_for_lock(const char *shelf, FILE *progress, int lock, struct er
     return true;
 }
 
-bool shelf_lock(const char *shelf, FILE *progress, int *lock, struct error *error)
+bool cache_entry_lock(const char *cache_entry, FILE *progress, int *lock, struct error *error)
 {
-    char *path = path_join(shelf, "lock");
+    char *path = path_join(cache_entry, "lock");
     /* The cache may lie inside a checkout, and is no part of its working tree. */
-    bool ok = (path || error_no_memory(error)) && folder_make(shelf, error) &&
-              folder_hide_from_git(shelf, error);
+    bool ok = (path || error_no_memory(error)) && folder_make(cache_entry, error) &&
+              folder_hide_from_git(cache_entry, error);
     *lock = ok ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666) : -1;
     if (ok && *lock < 0)
         ok = error_errno(error, STATUS_INCOMPLETE, "%s: cannot open", path);
     free(path);
-    if (ok && wait_for_lock(shelf, progress, *lock, error))
+    if (ok && wait_for_lock(cache_entry, progress, *lock, error))
         return true;
     if (*lock >= 0)
         close(*lock);
@@ -151,28 +151,29 @@ bool shelf_lock(const char *shelf, FILE *progress, int *lock, struct error *erro
     return false;
 }
 
-static bool name_attempt(const char *shelf, int number, struct arena *arena, const char **folder,
-                         struct error *error)
+static bool name_attempt(const char *cache_entry, int number, struct arena *arena,
+                         const char **folder, struct error *error)
 {
-    *folder = arena_printf(arena, "%s/%03d", shelf, number);
+    *folder = arena_printf(arena, "%s/%03d", cache_entry, number);
     return *folder || error_no_memory(error);
 }
 
-bool shelf_find(const char *shelf, struct arena *arena, const char **folder, bool *found,
-                struct error *error)
+bool cache_entry_find(const char *cache_entry, struct arena *arena, const char **folder,
+                      bool *found, struct error *error)
 {
-    for (int number = 0; name_attempt(shelf, number, arena, folder, error); number++) {
+    for (int number = 0; name_attempt(cache_entry, number, arena, folder, error); number++) {
         struct error changed;
-        *found = seal_check(*folder, &changed);
+        *found = manifest_check(*folder, &changed);
         if (*found || !file_exists(*folder))
             return true;
     }
     return false;
 }
 
-bool shelf_claim(const char *shelf, struct arena *arena, const char **folder, struct error *error)
+bool cache_entry_claim(const char *cache_entry, struct arena *arena, const char **folder,
+                       struct error *error)
 {
-    for (int number = 0; name_attempt(shelf, number, arena, folder, error); number++) {
+    for (int number = 0; name_attempt(cache_entry, number, arena, folder, error); number++) {
         if (mkdir(*folder, 0777) == 0)
             return true;
         if (errno != EEXIST)
@@ -180,7 +181,7 @@ bool shelf_claim(const char *shelf, struct arena *arena, const char **folder, st
         /* An orphan may still be writing there; then the next attempt clears the rest. */
         struct error ignored;
         const char *tree = arena_printf(arena, "%s/" BUILD_TREE, *folder);
-        if (tree && !seal_exists(*folder))
+        if (tree && !manifest_exists(*folder))
             (void)folder_remove(tree, &ignored);
     }
     return false;

@@ -6,8 +6,8 @@
 #ifndef EVENARM_HARNESS_BUILD_CACHE_H
 #define EVENARM_HARNESS_BUILD_CACHE_H
 
-#include "schemas/base/arena.h"
-#include "schemas/base/buffer.h"
+#include "schemas/util/arena.h"
+#include "schemas/util/buffer.h"
 
 #include <stdio.h>
 
@@ -17,17 +17,18 @@ const char *cache_locate(const char *chosen, struct arena *arena, struct error *
 
 /* The shelf, that is CACHE/builds/KEY, for a recipe. Appends to `recipe` what else decides the
  * outcome of a build here: the processor, the compiler and the usual variables. */
-const char *cache_shelf(const char *cache, struct buffer *recipe, struct arena *arena,
-                        struct error *error);
+const char *cache_entry_path(const char *cache, struct buffer *recipe, struct arena *arena,
+                             struct error *error);
 
 /* Makes the shelf and waits until no other run works on it. Close `*lock` to let them. */
-bool shelf_lock(const char *shelf, FILE *progress, int *lock, struct error *error);
+bool cache_entry_lock(const char *cache_entry, FILE *progress, int *lock, struct error *error);
 
 /* `*folder` is a finished and unchanged build if `*found`, and otherwise the next free number. */
-bool shelf_find(const char *shelf, struct arena *arena, const char **folder, bool *found,
-                struct error *error);
+bool cache_entry_find(const char *cache_entry, struct arena *arena, const char **folder,
+                      bool *found, struct error *error);
 
 /* Takes the next free number, and clears what unfinished attempts left. Hold the lock. */
-bool shelf_claim(const char *shelf, struct arena *arena, const char **folder, struct error *error);
+bool cache_entry_claim(const char *cache_entry, struct arena *arena, const char **folder,
+                       struct error *error);
 
 #endif

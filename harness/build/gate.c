@@ -2,8 +2,8 @@
 #include "harness/build/stage.h"
 
 #include "harness/build/cache.h"
-#include "harness/build/seal.h"
-#include "schemas/base/file.h"
+#include "harness/build/manifest.h"
+#include "schemas/util/file.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -12,25 +12,26 @@
 static bool run_gate(struct builds *builds, size_t arm, const struct stage_command *command,
                      struct error *error)
 {
-    const struct pin *pin = &builds->pins[arm];
+    const struct resolved_source *resolved = &builds->sources[arm];
     FILE *progress = builds->options.progress;
     if (progress) {
-        fprintf(progress, "arm %s: testing\n", pin->arm);
+        fprintf(progress, "arm %s: testing\n", resolved->arm);
         fflush(progress);
     }
-    if (!pin->folder)
+    if (!resolved->folder)
         return stage_run(builds, arm, "test", command, STATUS_FAILED, error);
-    char *shelf = path_folder(pin->folder);
+    char *cache_entry = path_folder(resolved->folder);
     int lock = -1;
-    bool ok = (shelf || error_no_memory(error)) && shelf_lock(shelf, progress, &lock, error) &&
+    bool ok = (cache_entry || error_no_memory(error)) &&
+              cache_entry_lock(cache_entry, progress, &lock, error) &&
               stage_run(builds, arm, "test", command, STATUS_FAILED, error);
-    if (ok && !seal_check(pin->folder, error))
+    if (ok && !manifest_check(resolved->folder, error))
         ok = error_set(error, STATUS_BAD_INPUT,
                        "%s; a test may not alter the build, so move that step into \"build\"",
                        error->message);
     if (lock >= 0)
         close(lock);
-    free(shelf);
+    free(cache_entry);
     return ok;
 }
 
@@ -38,9 +39,9 @@ static bool run_gate(struct builds *builds, size_t arm, const struct stage_comma
 static bool test_arm(struct builds *builds, size_t arm, struct text_list *passed,
                      struct error *error)
 {
-    const struct pin *pin = &builds->pins[arm];
+    const struct resolved_source *resolved = &builds->sources[arm];
     struct stage_command command;
-    if (pin->commit && !pin->folder)
+    if (resolved->commit && !resolved->folder)
         return error_set(error, STATUS_INCOMPLETE, "it has not been built");
     if (!stage_expand(builds, arm, &builds->campaign->arms[arm].test, builds->trees[arm],
                       &builds->arena, &command, error))
@@ -64,13 +65,13 @@ bool builds_test(struct builds *builds, struct error *error)
     const char *gates[CAMPAIGN_MAX_ARMS];
     struct text_list passed = {gates, 0};
     for (size_t i = 0; i < builds->campaign->arm_count; i++) {
-        struct pin *pin = &builds->pins[i];
-        if (builds->campaign->arms[i].test.count == 0 || pin->tested)
+        struct resolved_source *resolved = &builds->sources[i];
+        if (builds->campaign->arms[i].test.count == 0 || resolved->tested)
             continue;
-        pin->tested = test_arm(builds, i, &passed, error);
-        if (!stage_note(builds, i, pin->tested, error))
+        resolved->tested = test_arm(builds, i, &passed, error);
+        if (!stage_note(builds, i, resolved->tested, error))
             return error_prefix(error, "arm \"%s\" did not pass its test, so nothing is measured",
-                                pin->arm);
+                                resolved->arm);
     }
     return true;
 }

@@ -1,7 +1,7 @@
 #include "harness/build/git.h"
 
 #include "harness/process/process.h"
-#include "schemas/base/file.h"
+#include "schemas/util/file.h"
 
 #include <errno.h>
 #include <fcntl.h>

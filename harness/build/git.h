@@ -3,7 +3,7 @@
 #ifndef EVENARM_HARNESS_BUILD_GIT_H
 #define EVENARM_HARNESS_BUILD_GIT_H
 
-#include "schemas/base/arena.h"
+#include "schemas/util/arena.h"
 
 /* For the `env` of a process_request: removes the variables that would point git at another
  * repository, as they do when evenarm is run from a hook. */

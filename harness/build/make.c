@@ -3,9 +3,9 @@
 
 #include "harness/build/cache.h"
 #include "harness/build/git.h"
-#include "harness/build/seal.h"
-#include "schemas/base/file.h"
-#include "schemas/base/text.h"
+#include "harness/build/manifest.h"
+#include "schemas/util/file.h"
+#include "schemas/util/text.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -28,12 +28,12 @@ static bool apply_patches(struct builds *builds, size_t index, const char *folde
                           struct error *error)
 {
     const struct campaign_arm *arm = &builds->campaign->arms[index];
-    const struct pin *pin = &builds->pins[index];
+    const struct resolved_source *resolved = &builds->sources[index];
     struct git git = {&builds->arena, error};
-    size_t snapshots = pin->patches.count - arm->patches.count;
-    for (size_t i = 0; i < pin->patches.count; i++) {
+    size_t snapshots = resolved->patches.count - arm->patches.count;
+    for (size_t i = 0; i < resolved->patches.count; i++) {
         const char *patch =
-            pins_patch_path(builds->options.run_folder, pin->patches.items[i], git.arena);
+            sources_patch_path(builds->options.run_folder, resolved->patches.items[i], git.arena);
         if (!patch)
             return error_no_memory(error);
         if (git_apply(git, copy, patch))
@@ -42,7 +42,7 @@ static bool apply_patches(struct builds *builds, size_t index, const char *folde
             return error_prefix(error, "cannot copy the working tree");
         if (!apply_decoded(git, folder, copy, patch))
             return error_set(error, STATUS_BAD_INPUT, "%s does not apply to %.10s: %s",
-                             arm->patches.items[i - snapshots], pin->commit, error->message);
+                             arm->patches.items[i - snapshots], resolved->commit, error->message);
     }
     return true;
 }
@@ -50,68 +50,71 @@ static bool apply_patches(struct builds *builds, size_t index, const char *folde
 static bool build_in(struct builds *builds, size_t index, const char *folder, struct error *error)
 {
     const struct campaign_arm *arm = &builds->campaign->arms[index];
-    const struct pin *pin = &builds->pins[index];
+    const struct resolved_source *resolved = &builds->sources[index];
     struct git git = {&builds->arena, error};
     const char *copy = arena_printf(git.arena, "%s/" BUILD_TREE, folder);
-    const char *tree = stage_tree(pin, folder, git.arena);
+    const char *tree = stage_tree(resolved, folder, git.arena);
     const char *tracked = NULL;
     struct stage_command command;
     if (!copy || !tree)
         return error_no_memory(error);
-    if (!git_copy(git, pin->repository, pin->commit, copy) ||
+    if (!git_copy(git, resolved->repository, resolved->commit, copy) ||
         !apply_patches(builds, index, folder, copy, error) ||
-        !git_copy_submodules(git, pin->repository, copy) || !git_list_files(git, copy, &tracked))
+        !git_copy_submodules(git, resolved->repository, copy) ||
+        !git_list_files(git, copy, &tracked))
         return false;
     if (!file_exists(tree))
         return error_set(error, STATUS_BAD_INPUT,
                          "commit %.10s has no folder %s; set \"repository\" to one that it has",
-                         pin->commit, pin->prefix);
+                         resolved->commit, resolved->prefix);
     if (arm->build.count > 0 &&
         (!stage_expand(builds, index, &arm->build, tree, git.arena, &command, error) ||
          !stage_run(builds, index, "build", &command, STATUS_INCOMPLETE, error)))
         return false;
-    return seal_write(folder, tracked, error);
+    return manifest_write(folder, tracked, error);
 }
 
 static bool make_arm(struct builds *builds, size_t arm, struct error *error)
 {
     struct arena *arena = &builds->arena;
-    struct pin *pin = &builds->pins[arm];
+    struct resolved_source *resolved = &builds->sources[arm];
     FILE *progress = builds->options.progress;
-    const char *shelf = stage_shelf(builds, arm, arena, error);
+    const char *cache_entry = stage_cache_entry(builds, arm, arena, error);
     const char *folder = NULL;
     bool found = false;
     int lock = -1;
-    if (!shelf || !shelf_lock(shelf, progress, &lock, error))
+    if (!cache_entry || !cache_entry_lock(cache_entry, progress, &lock, error))
         return false;
-    bool ok = shelf_find(shelf, arena, &folder, &found, error);
+    bool ok = cache_entry_find(cache_entry, arena, &folder, &found, error);
     if (ok && progress) {
-        fprintf(progress, "arm %s: %s %s\n", pin->arm,
+        fprintf(progress, "arm %s: %s %s\n", resolved->arm,
                 found ? "using the cached build of" : "building",
                 stage_describe_source(builds, arm).text);
         fflush(progress);
     }
     if (ok && !found)
-        ok = shelf_claim(shelf, arena, &folder, error) && build_in(builds, arm, folder, error);
+        ok = cache_entry_claim(cache_entry, arena, &folder, error) &&
+             build_in(builds, arm, folder, error);
     close(lock);
     if (!ok)
         return false;
-    pin->folder = folder;
-    pin->tested = false;
-    builds->trees[arm] = stage_tree(pin, folder, arena);
+    resolved->folder = folder;
+    resolved->tested = false;
+    builds->trees[arm] = stage_tree(resolved, folder, arena);
     return builds->trees[arm] || error_no_memory(error);
 }
 
 static void mention_moved_sources(struct builds *builds)
 {
     struct error ignored;
-    const struct pin *now = pins_take(builds->campaign, NULL, &builds->arena, &ignored);
+    const struct resolved_source *now =
+        sources_take(builds->campaign, NULL, &builds->arena, &ignored);
     for (size_t i = 0; now && i < builds->campaign->arm_count; i++)
-        if (!pin_same_source(&builds->pins[i], &now[i]))
+        if (!sources_equal(&builds->sources[i], &now[i]))
             fprintf(builds->options.progress,
                     "warning: the source of arm %s has changed since this run began; the run keeps "
                     "to %s. Give another --out to measure the new one.\n",
-                    builds->pins[i].arm, stage_describe_source(builds, i).text);
+                    builds->sources[i].arm, stage_describe_source(builds, i).text);
 }
 
 bool builds_make(struct builds *builds, struct error *error)
@@ -120,14 +123,14 @@ bool builds_make(struct builds *builds, struct error *error)
     if (builds->pinned_earlier && progress)
         mention_moved_sources(builds);
     for (size_t i = 0; i < builds->campaign->arm_count; i++) {
-        struct pin *pin = &builds->pins[i];
+        struct resolved_source *resolved = &builds->sources[i];
         struct error changed;
-        if (!pin->commit || (pin->folder && seal_check(pin->folder, &changed)))
+        if (!resolved->commit || (resolved->folder && manifest_check(resolved->folder, &changed)))
             continue;
-        if (pin->folder && progress)
-            fprintf(progress, "warning: arm %s: %s\n", pin->arm, changed.message);
+        if (resolved->folder && progress)
+            fprintf(progress, "warning: arm %s: %s\n", resolved->arm, changed.message);
         if (!stage_note(builds, i, make_arm(builds, i, error), error))
-            return error_prefix(error, "cannot build arm \"%s\"", pin->arm);
+            return error_prefix(error, "cannot build arm \"%s\"", resolved->arm);
     }
     return true;
 }

@@ -2,12 +2,12 @@
 
 #include "harness/build/cache.h"
 #include "harness/build/git.h"
-#include "harness/build/seal.h"
+#include "harness/build/manifest.h"
 #include "harness/process/process.h"
-#include "schemas/base/array.h"
-#include "schemas/base/file.h"
-#include "schemas/base/shipped.h"
 #include "schemas/campaign/scope.h"
+#include "schemas/util/array.h"
+#include "schemas/util/file.h"
+#include "schemas/util/install_paths.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -43,7 +43,7 @@ void stage_put_command(struct buffer *text, const struct stage_command *command)
 static const char *search_path(struct arena *arena)
 {
     struct error ignored;
-    char *folder = shipped_program_folder(&ignored);
+    char *folder = install_program_folder(&ignored);
     const char *inherited = getenv("PATH");
     const char *entry = arena_printf(arena, "PATH=%s%s%s", folder ? folder : "", folder ? ":" : "",
                                      inherited ? inherited : "/usr/bin:/bin");
@@ -74,38 +74,39 @@ bool stage_run(struct builds *builds, size_t arm, const char *stage,
     return folder_make(logs, error) && process_check(&request, status, NULL, error);
 }
 
-const char *stage_shelf(const struct builds *builds, size_t arm, struct arena *arena,
-                        struct error *error)
+const char *stage_cache_entry(const struct builds *builds, size_t arm, struct arena *arena,
+                              struct error *error)
 {
-    const struct pin *pin = &builds->pins[arm];
+    const struct resolved_source *resolved = &builds->sources[arm];
     struct stage_command command;
     /* The tree's path follows from the key, so it cannot be part of it. */
     if (!stage_expand(builds, arm, &builds->campaign->arms[arm].build, "/tree", arena, &command,
                       error))
         return NULL;
     struct buffer recipe = {0};
-    buffer_printf(&recipe, BUILDS_SCHEMA "\ncommit %s\nprefix %zu %s\n", pin->commit,
-                  strlen(pin->prefix), pin->prefix);
-    for (size_t i = 0; i < pin->patches.count; i++)
-        buffer_printf(&recipe, "patch %s\n", pin->patches.items[i]);
+    buffer_printf(&recipe, BUILDS_SCHEMA "\ncommit %s\nprefix %zu %s\n", resolved->commit,
+                  strlen(resolved->prefix), resolved->prefix);
+    for (size_t i = 0; i < resolved->patches.count; i++)
+        buffer_printf(&recipe, "patch %s\n", resolved->patches.items[i]);
     stage_put_command(&recipe, &command);
     buffer_putc(&recipe, '\n');
-    const char *shelf = cache_shelf(builds->options.cache, &recipe, arena, error);
+    const char *cache_entry = cache_entry_path(builds->options.cache, &recipe, arena, error);
     buffer_release(&recipe);
-    return shelf;
+    return cache_entry;
 }
 
-const char *stage_tree(const struct pin *pin, const char *folder, struct arena *arena)
+const char *stage_tree(const struct resolved_source *resolved, const char *folder,
+                       struct arena *arena)
 {
-    int length = (int)strlen(pin->prefix);
+    int length = (int)strlen(resolved->prefix);
     return arena_printf(arena, "%s/" BUILD_TREE "%s%.*s", folder, length ? "/" : "",
-                        length ? length - 1 : 0, pin->prefix);
+                        length ? length - 1 : 0, resolved->prefix);
 }
 
 struct source_text stage_describe_source(const struct builds *builds, size_t arm)
 {
     const struct campaign_arm *own = &builds->campaign->arms[arm];
-    const char *commit = builds->pins[arm].commit;
+    const char *commit = builds->sources[arm].commit;
     size_t count = own->patches.count;
     char patches[40] = "";
     struct source_text source;
@@ -121,8 +122,8 @@ struct source_text stage_describe_source(const struct builds *builds, size_t arm
 bool stage_note(struct builds *builds, size_t arm, bool passed, struct error *error)
 {
     struct error second;
-    builds->pins[arm].failed = !passed;
-    return pins_write(builds->pins, builds->campaign->arm_count, builds->options.run_folder,
-                      passed ? error : &second) &&
+    builds->sources[arm].failed = !passed;
+    return sources_write(builds->sources, builds->campaign->arm_count, builds->options.run_folder,
+                         passed ? error : &second) &&
            passed;
 }

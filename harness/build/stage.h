@@ -3,12 +3,12 @@
 #define EVENARM_HARNESS_BUILD_STAGE_H
 
 #include "harness/build/build.h"
-#include "harness/build/pins.h"
+#include "harness/build/sources.h"
 
 struct builds {
     const struct campaign *campaign;
     struct build_options options; /* with the cache located, if there is anything to build */
-    struct pin *pins;
+    struct resolved_source *sources;
     const char **trees; /* one for each arm, like `pins` */
     bool pinned_earlier;
     struct arena arena;
@@ -34,11 +34,12 @@ bool stage_run(struct builds *builds, size_t arm, const char *stage,
                const struct stage_command *command, enum status status, struct error *error);
 
 /* Where in the cache the arm's builds belong, on this machine. */
-const char *stage_shelf(const struct builds *builds, size_t arm, struct arena *arena,
-                        struct error *error);
+const char *stage_cache_entry(const struct builds *builds, size_t arm, struct arena *arena,
+                              struct error *error);
 
 /* The counterpart of the arm's `repository` in a build's folder. NULL when memory is short. */
-const char *stage_tree(const struct pin *pin, const char *folder, struct arena *arena);
+const char *stage_tree(const struct resolved_source *resolved, const char *folder,
+                       struct arena *arena);
 
 /* "main (3fa94c1e07) with 2 patches", or "the working tree on 3fa94c1e07". */
 struct source_text {

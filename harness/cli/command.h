@@ -2,7 +2,7 @@
 #ifndef EVENARM_HARNESS_CLI_COMMAND_H
 #define EVENARM_HARNESS_CLI_COMMAND_H
 
-#include "schemas/base/error.h"
+#include "schemas/util/error.h"
 
 /* The headings of `evenarm --help`, in order. */
 enum command_group {

@@ -1,7 +1,7 @@
 /* `evenarm`: finds the command and runs it. The locale stays "C", so numbers keep their point. */
 #include "harness/cli/command.h"
-#include "schemas/base/array.h"
-#include "schemas/base/text.h"
+#include "schemas/util/array.h"
+#include "schemas/util/text.h"
 
 #include <argp.h>
 #include <stdio.h>

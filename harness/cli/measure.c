@@ -1,7 +1,7 @@
 #include "harness/cli/measure.h"
 
 #include "harness/cli/command.h"
-#include "schemas/base/array.h"
+#include "schemas/util/array.h"
 
 #include <string.h>
 

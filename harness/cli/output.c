@@ -2,8 +2,8 @@
 
 #include "collator/render/render.h"
 #include "harness/cli/command.h"
-#include "schemas/base/file.h"
-#include "schemas/base/json.h"
+#include "schemas/util/file.h"
+#include "schemas/util/json.h"
 
 #include <fcntl.h>
 #include <string.h>

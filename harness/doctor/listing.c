@@ -1,7 +1,7 @@
 /* A diagnosis as tables and as JSON. */
-#include "harness/doctor/diagnosis.h"
+#include "harness/doctor/checks.h"
 
-#include "schemas/base/json.h"
+#include "schemas/util/json.h"
 
 static const struct {
     const char *name;
@@ -22,16 +22,16 @@ static const struct {
     [STATE_UNKNOWN] = {"unknown", TONE_MUTED},
 };
 
-void diagnosis_to_table(const struct diagnosis *diagnosis, enum diagnosis_topic topic,
-                        struct table *table)
+void doctor_checks_to_table(const struct doctor_checks *results, enum doctor_topic topic,
+                            struct table *table)
 {
     bool is_judged = topic != TOPIC_MACHINE;
     table_add_column(table, topics[topic].title, ALIGN_LEFT);
     if (is_judged)
         table_add_column(table, "", ALIGN_LEFT);
     table_add_column(table, "", ALIGN_LEFT);
-    for (size_t i = 0; i < diagnosis->count; i++) {
-        const struct diagnosis_check *check = &diagnosis->checks[i];
+    for (size_t i = 0; i < results->count; i++) {
+        const struct doctor_check *check = &results->checks[i];
         if (check->topic != topic)
             continue;
         table_add_text(table, check->name);
@@ -45,11 +45,11 @@ void diagnosis_to_table(const struct diagnosis *diagnosis, enum diagnosis_topic 
     }
 }
 
-json_t *diagnosis_to_json(const struct diagnosis *diagnosis)
+json_t *doctor_checks_to_json(const struct doctor_checks *results)
 {
     json_t *checks = json_array();
-    for (size_t i = 0; i < diagnosis->count; i++) {
-        const struct diagnosis_check *check = &diagnosis->checks[i];
+    for (size_t i = 0; i < results->count; i++) {
+        const struct doctor_check *check = &results->checks[i];
         json_t *item = json_pack("{ss ss ss so ss?}", "topic", topics[check->topic].name, "name",
                                  check->name, "state", states[check->state].name, "finding",
                                  json_text_or_null(check->finding), "advice", check->advice);

@@ -3,10 +3,10 @@
 #include "harness/extract/pattern.h"
 #include "harness/extract/pointer.h"
 #include "harness/extract/source.h"
-#include "schemas/base/json.h"
-#include "schemas/base/number.h"
-#include "schemas/base/text.h"
 #include "schemas/record/result.h"
+#include "schemas/util/json.h"
+#include "schemas/util/number.h"
+#include "schemas/util/text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -113,44 +113,44 @@ static const char *expand(struct extraction *extraction, const char *template, s
     return scope_expand(&extraction->scope, template, &extraction->arena, error);
 }
 
-static enum foreign_answer read_pointer(struct extraction *extraction, const json_t *document,
-                                        const struct campaign_metric *wanted, struct metric *metric,
-                                        struct error *error)
+static enum imported_answer read_pointer(struct extraction *extraction, const json_t *document,
+                                         const struct campaign_metric *wanted,
+                                         struct metric *metric, struct error *error)
 {
     const char *pointer = expand(extraction, wanted->pointer, error);
     if (!pointer)
-        return FOREIGN_BROKEN;
+        return IMPORTED_BROKEN;
     const json_t *value = pointer_find(document, pointer, error);
     if (!value)
-        return FOREIGN_ABSENT;
+        return IMPORTED_ABSENT;
     if (metric_from_json(wanted->name, value, metric))
-        return FOREIGN_FOUND;
+        return IMPORTED_FOUND;
     error_format(error, STATUS_INCOMPLETE, "%s is %s", pointer,
                  json_is_null(value) ? "null" : "not a finite number");
-    return json_is_null(value) ? FOREIGN_ABSENT : FOREIGN_BROKEN;
+    return json_is_null(value) ? IMPORTED_ABSENT : IMPORTED_BROKEN;
 }
 
-static enum foreign_answer read_benchmark(struct extraction *extraction, const json_t *document,
-                                          const struct campaign_metric *wanted,
-                                          struct metric *metric, struct error *error)
+static enum imported_answer read_benchmark(struct extraction *extraction, const json_t *document,
+                                           const struct campaign_metric *wanted,
+                                           struct metric *metric, struct error *error)
 {
-    const struct foreign_format *format = wanted->source == METRIC_FROM_PYTEST_BENCHMARK
-                                              ? &foreign_pytest_benchmark
-                                              : &foreign_google_benchmark;
-    struct foreign_query query = {expand(extraction, wanted->benchmark, error), wanted->field};
-    if (!query.benchmark || !foreign_format_check(format, document, error))
-        return FOREIGN_BROKEN;
+    const struct importer *format = wanted->source == METRIC_FROM_PYTEST_BENCHMARK
+                                        ? &importer_pytest_benchmark
+                                        : &importer_google_benchmark;
+    struct imported_query query = {expand(extraction, wanted->benchmark, error), wanted->field};
+    if (!query.benchmark || !importer_check_name(format, document, error))
+        return IMPORTED_BROKEN;
     double value = 0;
-    enum foreign_answer answer = format->pick(document, query, &value, error);
-    *metric = foreign_is_count(wanted->name, value)
+    enum imported_answer answer = format->pick(document, query, &value, error);
+    *metric = imported_is_count(wanted->name, value)
                   ? metric_integer(wanted->name, (int64_t)value, REDUCTION_UNKNOWN)
                   : metric_real(wanted->name, value, REDUCTION_UNKNOWN);
     return answer;
 }
 
-static enum foreign_answer read_metric(struct extraction *extraction,
-                                       const struct campaign_metric *wanted, struct metric *metric,
-                                       struct error *error)
+static enum imported_answer read_metric(struct extraction *extraction,
+                                        const struct campaign_metric *wanted, struct metric *metric,
+                                        struct error *error)
 {
     struct source *source =
         wanted->file
@@ -158,10 +158,10 @@ static enum foreign_answer read_metric(struct extraction *extraction,
             : &extraction
                    ->sources[wanted->source == METRIC_FROM_STDOUT ? FROM_STDOUT : FROM_STDERR];
     if (!source)
-        return FOREIGN_BROKEN;
-    enum foreign_answer answer =
+        return IMPORTED_BROKEN;
+    enum imported_answer answer =
         wanted->pattern ? source_read_text(source, error) : source_read_json(source, error);
-    if (answer != FOREIGN_FOUND)
+    if (answer != IMPORTED_FOUND)
         return answer;
 
     if (wanted->pattern)
@@ -171,7 +171,7 @@ static enum foreign_answer read_metric(struct extraction *extraction,
         answer = read_pointer(extraction, source->json, wanted, metric, error);
     else
         answer = read_benchmark(extraction, source->json, wanted, metric, error);
-    if (answer != FOREIGN_FOUND)
+    if (answer != IMPORTED_FOUND)
         error_format_prefix(error, "%s", source->name);
     return answer;
 }
@@ -184,7 +184,7 @@ static bool describe_metric(struct metric *metric, const struct campaign_metric 
     if (wanted->over_ranks != REDUCTION_UNKNOWN)
         metric->reduction = wanted->over_ranks;
     metric->real *= wanted->scale;
-    metric->is_integer &= foreign_is_count("", wanted->scale);
+    metric->is_integer &= imported_is_count("", wanted->scale);
     bool overflows =
         metric->is_integer &&
         __builtin_mul_overflow(metric->integer, (int64_t)wanted->scale, &metric->integer);
@@ -202,9 +202,9 @@ static bool gather_declared(struct extraction *extraction, const struct campaign
             return true;
         metric = *reported;
     } else {
-        enum foreign_answer answer = read_metric(extraction, wanted, &metric, error);
-        if (answer != FOREIGN_FOUND)
-            return (answer == FOREIGN_ABSENT && wanted->optional) ||
+        enum imported_answer answer = read_metric(extraction, wanted, &metric, error);
+        if (answer != IMPORTED_FOUND)
+            return (answer == IMPORTED_ABSENT && wanted->optional) ||
                    error_prefix(error, "metric %s", wanted->name);
     }
     return describe_metric(&metric, wanted, error) &&
@@ -251,7 +251,7 @@ static bool check_expectation(struct extraction *extraction,
                                            : &extraction->sources[FROM_RESULT];
     const char *pointer = source ? expand(extraction, expected->pointer, error) : NULL;
     const char *wanted = pointer ? expand(extraction, expected->equals, error) : NULL;
-    if (!wanted || source_read_json(source, error) != FOREIGN_FOUND)
+    if (!wanted || source_read_json(source, error) != IMPORTED_FOUND)
         return false;
     const json_t *value = pointer_find(source->json, pointer, error);
     if (!value)

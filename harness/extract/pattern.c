@@ -1,8 +1,8 @@
 #include "harness/extract/pattern.h"
 
 #include "collator/data/value.h"
-#include "schemas/base/number.h"
-#include "schemas/base/text.h"
+#include "schemas/util/number.h"
+#include "schemas/util/text.h"
 
 #include <ctype.h>
 #include <regex.h>
@@ -92,25 +92,25 @@ static bool take_matches(struct search *search, const regex_t *regex, struct err
     return true;
 }
 
-enum foreign_answer pattern_read(const char *pattern, enum metric_take take, const char *text,
-                                 size_t length, struct metric *metric, struct error *error)
+enum imported_answer pattern_read(const char *pattern, enum metric_take take, const char *text,
+                                  size_t length, struct metric *metric, struct error *error)
 {
     regex_t regex;
     if (regcomp(&regex, pattern, REG_EXTENDED | REG_NEWLINE) != 0) {
         error_format(error, STATUS_BAD_INPUT, "cannot compile the pattern %s", pattern);
-        return FOREIGN_BROKEN;
+        return IMPORTED_BROKEN;
     }
     struct search search = {.text = text, .length = length, .take = take};
     bool ok = take_matches(&search, &regex, error);
     regfree(&regex);
     if (!ok)
-        return FOREIGN_BROKEN;
+        return IMPORTED_BROKEN;
     if (search.matches == 0) {
         error_format(error, STATUS_INCOMPLETE, "nothing matches %s", pattern);
-        return FOREIGN_ABSENT;
+        return IMPORTED_ABSENT;
     }
     metric->real = value_to_double(search.kept) / (take == TAKE_MEAN ? (double)search.matches : 1);
     metric->is_integer = take != TAKE_MEAN && value_is_integer(search.kept);
     metric->integer = metric->is_integer ? search.kept.numerator : 0;
-    return FOREIGN_FOUND;
+    return IMPORTED_FOUND;
 }

@@ -3,11 +3,11 @@
 #define EVENARM_HARNESS_EXTRACT_PATTERN_H
 
 #include "schemas/campaign/campaign.h"
-#include "schemas/foreign/foreign.h"
+#include "schemas/importers/importer.h"
 
 /* Reads the number in group 1 of each match, or in the whole match if the pattern has no group,
  * and keeps what `take` asks for. `^` and `$` match at every line. Sets only the metric's value. */
-enum foreign_answer pattern_read(const char *pattern, enum metric_take take, const char *text,
-                                 size_t length, struct metric *metric, struct error *error);
+enum imported_answer pattern_read(const char *pattern, enum metric_take take, const char *text,
+                                  size_t length, struct metric *metric, struct error *error);
 
 #endif

@@ -1,7 +1,7 @@
 #include "harness/extract/pointer.h"
 
-#include "schemas/base/buffer.h"
-#include "schemas/base/number.h"
+#include "schemas/util/buffer.h"
+#include "schemas/util/number.h"
 
 #include <string.h>
 

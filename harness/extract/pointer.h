@@ -2,7 +2,7 @@
 #ifndef EVENARM_HARNESS_EXTRACT_POINTER_H
 #define EVENARM_HARNESS_EXTRACT_POINTER_H
 
-#include "schemas/base/error.h"
+#include "schemas/util/error.h"
 
 #include <jansson.h>
 

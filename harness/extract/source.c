@@ -1,7 +1,7 @@
 #include "harness/extract/source.h"
 
-#include "schemas/base/number.h"
-#include "schemas/base/text.h"
+#include "schemas/util/number.h"
+#include "schemas/util/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -59,7 +59,7 @@ static bool is_unchanged(const struct stat *before, const struct stat *after)
            before->st_mtim.tv_nsec == after->st_mtim.tv_nsec;
 }
 
-static enum foreign_answer check_written(const struct source *source, struct error *error)
+static enum imported_answer check_written(const struct source *source, struct error *error)
 {
     struct stat after;
     if (!source->path || !stat_afresh(source->path, &after)) {
@@ -68,30 +68,30 @@ static enum foreign_answer check_written(const struct source *source, struct err
             error_format(error, STATUS_INCOMPLETE, "the launch did not write %s", source->name);
         else
             error_format_errno(error, STATUS_INCOMPLETE, "cannot read %s", source->name);
-        return is_missing ? FOREIGN_ABSENT : FOREIGN_BROKEN;
+        return is_missing ? IMPORTED_ABSENT : IMPORTED_BROKEN;
     }
     if (!S_ISREG(after.st_mode)) {
         error_format(error, STATUS_INCOMPLETE, "%s is not a regular file", source->name);
-        return FOREIGN_BROKEN;
+        return IMPORTED_BROKEN;
     }
     if (source->existed && is_unchanged(&source->before, &after)) {
         error_format(error, STATUS_INCOMPLETE,
                      "%s is stale: it was there before the launch, which did not write it",
                      source->name);
-        return FOREIGN_ABSENT;
+        return IMPORTED_ABSENT;
     }
-    return FOREIGN_FOUND;
+    return IMPORTED_FOUND;
 }
 
-enum foreign_answer source_read_json(struct source *source, struct error *error)
+enum imported_answer source_read_json(struct source *source, struct error *error)
 {
     if (source->json)
-        return FOREIGN_FOUND;
-    enum foreign_answer answer = check_written(source, error);
-    if (answer != FOREIGN_FOUND)
+        return IMPORTED_FOUND;
+    enum imported_answer answer = check_written(source, error);
+    if (answer != IMPORTED_FOUND)
         return answer;
-    source->json = foreign_json_read(source->path, error);
-    return source->json ? FOREIGN_FOUND : FOREIGN_BROKEN;
+    source->json = imported_json_read(source->path, error);
+    return source->json ? IMPORTED_FOUND : IMPORTED_BROKEN;
 }
 
 /* A program's output need not be valid text, and a progress bar ends its lines with "\r". */
@@ -110,17 +110,17 @@ static void keep_as_text(struct source *source, char *bytes, size_t size)
     source->text_length = size;
 }
 
-enum foreign_answer source_read_text(struct source *source, struct error *error)
+enum imported_answer source_read_text(struct source *source, struct error *error)
 {
     if (source->text)
-        return FOREIGN_FOUND;
-    enum foreign_answer answer = check_written(source, error);
-    if (answer != FOREIGN_FOUND)
+        return IMPORTED_FOUND;
+    enum imported_answer answer = check_written(source, error);
+    if (answer != IMPORTED_FOUND)
         return answer;
     size_t size = 0;
     char *bytes = file_read(source->path, TEXT_LIMIT, &size, error);
     if (!bytes)
-        return FOREIGN_BROKEN;
+        return IMPORTED_BROKEN;
     if (source->old_size > 0 && size > source->old_size &&
         memcmp(bytes, source->old_bytes, source->old_size) == 0) {
         free(bytes);
@@ -128,10 +128,10 @@ enum foreign_answer source_read_text(struct source *source, struct error *error)
                      "%s is partly stale: it still starts with what it held before the launch; "
                      "remove it in a `prepare` step, or keep it in {scratch}",
                      source->name);
-        return FOREIGN_BROKEN;
+        return IMPORTED_BROKEN;
     }
     keep_as_text(source, bytes, size);
-    return FOREIGN_FOUND;
+    return IMPORTED_FOUND;
 }
 
 void source_release(struct source *source)

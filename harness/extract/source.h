@@ -2,7 +2,7 @@
 #ifndef EVENARM_HARNESS_EXTRACT_SOURCE_H
 #define EVENARM_HARNESS_EXTRACT_SOURCE_H
 
-#include "schemas/foreign/foreign.h"
+#include "schemas/importers/importer.h"
 
 #include <sys/stat.h>
 
@@ -26,10 +26,10 @@ struct source {
  * tell a file that was written anew from one that was appended to. */
 bool source_note(struct source *source, bool is_text, struct error *error);
 
-/* Each of these reads the file after the launch. A stale file is FOREIGN_ABSENT, like a missing
+/* Each of these reads the file after the launch. A stale file is IMPORTED_ABSENT, like a missing
  * one. Text has "\n" line ends and no NUL, and may be in any encoding that contains ASCII. */
-enum foreign_answer source_read_json(struct source *source, struct error *error);
-enum foreign_answer source_read_text(struct source *source, struct error *error);
+enum imported_answer source_read_json(struct source *source, struct error *error);
+enum imported_answer source_read_text(struct source *source, struct error *error);
 
 void source_release(struct source *source);
 

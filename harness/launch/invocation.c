@@ -4,8 +4,8 @@
 #include "harness/launch/launch.h"
 
 #include "harness/measure/programs.h"
-#include "schemas/base/array.h"
-#include "schemas/base/order.h"
+#include "schemas/util/array.h"
+#include "schemas/util/sort.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -31,7 +31,7 @@ static bool add_steps(const struct scope *scope, struct buffer *text, struct are
     return true;
 }
 
-static bool describe(const struct launch_plan *plan, const char *program, struct buffer *text,
+static bool describe(const struct launch_spec *plan, const char *program, struct buffer *text,
                      struct arena *arena, struct error *error)
 {
     struct scope scope = plan->scope;
@@ -53,7 +53,7 @@ static bool describe(const struct launch_plan *plan, const char *program, struct
     size_t count = 0;
     while (variables[count])
         count++;
-    order_sort_texts((const char **)variables, count);
+    sort_texts((const char **)variables, count);
     add_words(text, command + 1);
     add_words(text, variables);
     buffer_printf(text, "%s\n%d %d %s\n", scope.arm->directory ? directory : "", plan->shape.ranks,
@@ -61,7 +61,7 @@ static bool describe(const struct launch_plan *plan, const char *program, struct
     return add_steps(&scope, text, arena, error) && (!text->failed || error_no_memory(error));
 }
 
-bool launch_invocation(const struct launch_plan *plan, const char *program, struct digest *digest,
+bool launch_invocation(const struct launch_spec *plan, const char *program, struct digest *digest,
                        struct error *error)
 {
     struct buffer text = {0};

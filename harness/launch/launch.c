@@ -1,10 +1,10 @@
 #include "harness/launch/launch.h"
 
 #include "harness/extract/extract.h"
-#include "harness/launch/exchange.h"
 #include "harness/launch/merge.h"
-#include "schemas/base/file.h"
+#include "harness/launch/rank_files.h"
 #include "schemas/record/result.h"
+#include "schemas/util/file.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -19,8 +19,8 @@
 
 struct launch {
     const struct launch_setting *setting;
-    struct instruments *instruments;
-    const struct launch_plan *plan;
+    struct host_context *host_context;
+    const struct launch_spec *plan;
     struct record *record;
     struct arena *arena;
     struct environment environment;
@@ -34,13 +34,13 @@ static bool run_directly(struct launch *launch, struct error *error)
                              .output = launch->output,
                              .environment = &launch->environment};
     struct record report;
-    return rank_measure(launch->instruments, &task, &report, launch->arena, error) &&
+    return rank_measure(launch->host_context, &task, &report, launch->arena, error) &&
            (merge_reports(&report, 1, launch->record, launch->arena) || error_no_memory(error));
 }
 
 static bool run_launcher(struct launch *launch, const char *program, struct error *error)
 {
-    const struct launch_plan *plan = launch->plan;
+    const struct launch_spec *plan = launch->plan;
     struct words argv = {.arena = launch->arena};
     for (size_t i = 0; i < plan->prefix.count; i++)
         words_add(&argv, "%s", plan->prefix.items[i]);
@@ -63,7 +63,7 @@ static bool run_launcher(struct launch *launch, const char *program, struct erro
         .err_log = launch->output.err,
     };
     struct meter_reading reading;
-    if (!meter_run(launch->instruments->meter, &request, &reading, error) ||
+    if (!meter_run(launch->host_context->meter, &request, &reading, error) ||
         !rank_note_end(&reading, &request, argv.list.items[0], launch->record, launch->arena,
                        error))
         return false;
@@ -80,15 +80,15 @@ static bool gather_reports(struct launch *launch, struct error *error)
     struct record *reports = arena_alloc(launch->arena, (size_t)ranks, sizeof *reports);
     size_t count = 0;
     for (int rank = 0; reports && rank < ranks; rank++)
-        count +=
-            exchange_read_report(launch->plan->order.folder, rank, launch->arena, &reports[count]);
+        count += rank_files_read_report(launch->plan->order.folder, rank, launch->arena,
+                                        &reports[count]);
     if (!reports || !merge_reports(reports, count, record, launch->arena))
         return error_no_memory(error);
     /* Hashed here once, and handed to the next launch's ranks, which then need not each do it. */
     for (size_t i = 0; i < record->file_count; i++) {
         struct digest digest;
         struct error ignored;
-        digests_get(&launch->instruments->digests, record->files[i].path, launch->plan->order.md5,
+        digests_get(&launch->host_context->digests, record->files[i].path, launch->plan->order.md5,
                     &digest, &ignored);
     }
     return true;
@@ -96,20 +96,20 @@ static bool gather_reports(struct launch *launch, struct error *error)
 
 static bool run_through_launcher(struct launch *launch, struct error *error)
 {
-    const struct launch_plan *plan = launch->plan;
-    const struct counters *counters = launch->instruments->counters;
-    struct exchange exchange = {
+    const struct launch_spec *plan = launch->plan;
+    const struct counters *counters = launch->host_context->counters;
+    struct rank_files rank_files = {
         .order = plan->order,
         .launcher = plan->launcher->kind,
         .variables = plan->variables.list,
         .counters = counters ? counters_available(counters) : (struct text_list){0},
-        .digests = launch->instruments->digests.known,
+        .digests = launch->host_context->digests.known,
     };
     char *program = environment_find_program(&launch->environment, plan->prefix.items[0],
                                              plan->order.directory, error);
     if (!program)
         return error_prefix(error, "cannot launch cell \"%s\"", plan->scope.cell->name);
-    bool ran = exchange_write_order(&exchange, error) && run_launcher(launch, program, error) &&
+    bool ran = rank_files_write_spec(&rank_files, error) && run_launcher(launch, program, error) &&
                gather_reports(launch, error);
     free(program);
     return ran;
@@ -127,7 +127,7 @@ static bool reads_output(const struct campaign *campaign)
 static bool begin(struct launch *launch, struct error *error)
 {
     const struct launch_setting *setting = launch->setting;
-    const struct launch_plan *plan = launch->plan;
+    const struct launch_spec *plan = launch->plan;
     const struct scope *scope = &plan->scope;
     int64_t limit = setting->campaign->max_output_bytes;
     launch->output = (struct rank_output){
@@ -159,7 +159,7 @@ static bool begin(struct launch *launch, struct error *error)
 /* A message gives a line and a column, which are no use once the file has gone. NULL for none. */
 static const char *keep_result(const struct launch *launch)
 {
-    const struct launch_plan *plan = launch->plan;
+    const struct launch_spec *plan = launch->plan;
     const char *name = arena_printf(launch->arena, "%s.result", plan->log);
     const char *path =
         name ? arena_printf(launch->arena, "%s/%s", launch->setting->run_folder, name) : NULL;
@@ -190,12 +190,12 @@ static bool end(struct launch *launch, struct extraction *extraction, struct err
     return record->cause || error_no_memory(error);
 }
 
-bool launch_run(const struct launch_setting *setting, struct instruments *instruments,
-                const struct launch_plan *plan, struct record *record, struct arena *arena,
+bool launch_run(const struct launch_setting *setting, struct host_context *host_context,
+                const struct launch_spec *plan, struct record *record, struct arena *arena,
                 struct error *error)
 {
     struct launch launch = {.setting = setting,
-                            .instruments = instruments,
+                            .host_context = host_context,
                             .plan = plan,
                             .record = record,
                             .arena = arena,

@@ -5,7 +5,7 @@
 #include "harness/build/build.h"
 #include "harness/launch/launcher.h"
 #include "schemas/campaign/scope.h"
-#include "schemas/record/run_folder.h"
+#include "schemas/run/run_folder.h"
 
 /* What all launches of a run share. */
 struct launch_setting {
@@ -40,13 +40,13 @@ struct launch_cell {
     const char *work; /* a folder for whatever need not outlast a launch */
 };
 
-bool launch_cell_plan(const struct launch_setting *setting, size_t index, struct arena *arena,
+bool launch_cell_spec(const struct launch_setting *setting, size_t index, struct arena *arena,
                       struct launch_cell *cell, struct error *error);
 
-struct launch_plan {
+struct launch_spec {
     struct scope scope;
     struct shape shape;
-    struct rank_order order;
+    struct rank_spec order;
     const struct launcher *launcher;
     struct text_list prefix; /* launcher and wrappers; empty if the program is started directly */
     struct words variables;  /* "NAME=value", for all that the launch gets beyond our own */
@@ -55,7 +55,7 @@ struct launch_plan {
 
 /* One plan for each arm, by the arm's index, in `arena`. They are made together because their
  * environments are padded to one size: that size moves the stack, and with it the speed. */
-struct launch_plan *launch_plan_rep(const struct launch_setting *setting,
+struct launch_spec *launch_spec_rep(const struct launch_setting *setting,
                                     const struct launch_cell *cell, int rep, struct arena *arena,
                                     struct error *error);
 
@@ -63,18 +63,18 @@ struct launch_plan *launch_plan_rep(const struct launch_setting *setting,
 void launch_lead_path(struct environment *variables, const char *own_folder);
 
 /* Our own environment with the plan's variables. Check its `failed`, and release it. */
-struct environment launch_environment(const struct launch_plan *plan);
+struct environment launch_environment(const struct launch_spec *plan);
 
 /* Runs it, and fills in all of the record but its run, position and invocation, in `arena`. A
  * launch that fails is a record that says so; false is for our own troubles, and for an interrupt.
  */
-bool launch_run(const struct launch_setting *setting, struct instruments *instruments,
-                const struct launch_plan *plan, struct record *record, struct arena *arena,
+bool launch_run(const struct launch_setting *setting, struct host_context *host_context,
+                const struct launch_spec *plan, struct record *record, struct arena *arena,
                 struct error *error);
 
 /* A hash of all that the campaign gives an arm besides its files, alike in every rep. `program` is
  * the first file of its identity. */
-bool launch_invocation(const struct launch_plan *plan, const char *program, struct digest *digest,
+bool launch_invocation(const struct launch_spec *plan, const char *program, struct digest *digest,
                        struct error *error);
 
 #endif

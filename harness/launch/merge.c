@@ -1,7 +1,7 @@
 #include "harness/launch/merge.h"
 
 #include "harness/meter/cpus.h"
-#include "schemas/base/text.h"
+#include "schemas/util/text.h"
 
 #include <signal.h>
 #include <string.h>

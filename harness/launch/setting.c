@@ -1,8 +1,8 @@
 #include "harness/launch/launch.h"
 
 #include "harness/process/process.h"
-#include "schemas/base/number.h"
-#include "schemas/base/shipped.h"
+#include "schemas/util/install_paths.h"
+#include "schemas/util/number.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -20,7 +20,7 @@ static int granted_nodes(void)
 bool launch_setting_init(struct launch_setting *setting, const struct campaign *campaign,
                          const struct site *site, struct arena *arena, struct error *error)
 {
-    char *program = shipped_program(error);
+    char *program = install_program(error);
     if (!program)
         return false;
     *setting = (struct launch_setting){

@@ -1,7 +1,7 @@
 #include "harness/measure/counters.h"
 
-#include "harness/measure/hardware.h"
-#include "schemas/base/array.h"
+#include "harness/measure/papi.h"
+#include "schemas/util/array.h"
 
 #include <ctype.h>
 #include <linux/perf_event.h>
@@ -35,8 +35,8 @@ static const struct {
 struct counters {
     struct text_list available; /* the hardware events first */
     struct text_list missing;
-    size_t hardware_count;
-    struct hardware hardware;
+    size_t papi_counters_count;
+    struct papi_counters hardware;
     bool counted[SOFTWARE_COUNT];
     int descriptors[SOFTWARE_COUNT];
     struct arena arena;
@@ -71,9 +71,9 @@ static void probe_hardware(struct counters *counters, const char *event)
     struct text_list *available = &counters->available;
     /* Together with those before it, since they compete for registers. */
     available->items[available->count++] = event;
-    if (hardware_attach(&counters->hardware, *available, getpid())) {
-        hardware_detach(&counters->hardware, NULL);
-        counters->hardware_count++;
+    if (papi_counters_attach(&counters->hardware, *available, getpid())) {
+        papi_counters_detach(&counters->hardware, NULL);
+        counters->papi_counters_count++;
     } else {
         available->items[--available->count] = NULL;
         counters->missing.items[counters->missing.count++] = event;
@@ -122,7 +122,7 @@ void counters_destroy(struct counters *counters)
 {
     if (!counters)
         return;
-    hardware_release(&counters->hardware);
+    papi_counters_release(&counters->hardware);
     arena_release(&counters->arena);
     free(counters);
 }
@@ -142,9 +142,9 @@ void counters_attach(struct counters *counters, pid_t child)
     for (size_t i = 0; i < SOFTWARE_COUNT; i++)
         if (counters->counted[i])
             counters->descriptors[i] = open_software(&software_events[i], child);
-    struct text_list events = {counters->available.items, counters->hardware_count};
+    struct text_list events = {counters->available.items, counters->papi_counters_count};
     if (events.count)
-        hardware_attach(&counters->hardware, events, child);
+        papi_counters_attach(&counters->hardware, events, child);
 }
 
 /* PAPI_L2_DCM becomes papi_l2_dcm. */
@@ -162,10 +162,10 @@ static const char *metric_name(const char *event, struct arena *arena)
 static bool collect_hardware(struct counters *counters, struct metrics *metrics,
                              struct arena *arena)
 {
-    long long *counts = arena_alloc(arena, counters->hardware_count, sizeof *counts);
-    if (!hardware_detach(&counters->hardware, counts))
+    long long *counts = arena_alloc(arena, counters->papi_counters_count, sizeof *counts);
+    if (!papi_counters_detach(&counters->hardware, counts))
         return counts != NULL;
-    for (size_t i = 0; counts && i < counters->hardware_count; i++) {
+    for (size_t i = 0; counts && i < counters->papi_counters_count; i++) {
         const char *name = metric_name(counters->available.items[i], arena);
         if (!name || !metrics_set(metrics, metric_integer(name, counts[i], REDUCTION_SUM), arena))
             return false;

@@ -4,7 +4,7 @@
 #ifndef EVENARM_HARNESS_MEASURE_COUNTERS_H
 #define EVENARM_HARNESS_MEASURE_COUNTERS_H
 
-#include "schemas/record/metric.h"
+#include "schemas/util/metric.h"
 #include "schemas/yaml/yaml.h"
 
 #include <sys/types.h>

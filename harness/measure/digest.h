@@ -2,7 +2,7 @@
 #ifndef EVENARM_HARNESS_MEASURE_DIGEST_H
 #define EVENARM_HARNESS_MEASURE_DIGEST_H
 
-#include "schemas/base/error.h"
+#include "schemas/util/error.h"
 
 #include <jansson.h>
 

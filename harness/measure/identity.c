@@ -1,6 +1,6 @@
 #include "harness/measure/identity.h"
 
-#include "schemas/base/buffer.h"
+#include "schemas/util/buffer.h"
 
 #include <stdlib.h>
 #include <string.h>

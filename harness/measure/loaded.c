@@ -1,7 +1,7 @@
 #include "harness/measure/loaded.h"
 
-#include "schemas/base/array.h"
-#include "schemas/base/file.h"
+#include "schemas/util/array.h"
+#include "schemas/util/file.h"
 
 #include <dirent.h>
 #include <fnmatch.h>

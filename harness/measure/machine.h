@@ -2,12 +2,12 @@
 #ifndef EVENARM_HARNESS_MEASURE_MACHINE_H
 #define EVENARM_HARNESS_MEASURE_MACHINE_H
 
-#include "harness/measure/instruments.h"
-#include "schemas/base/buffer.h"
+#include "harness/measure/host_context.h"
 #include "schemas/record/allocation.h"
+#include "schemas/util/buffer.h"
 
 /* All but `mpi`, in `arena`. What cannot be found out is left unknown. */
-struct machine machine_describe(const struct instruments *instruments, struct arena *arena);
+struct machine machine_describe(const struct host_context *host_context, struct arena *arena);
 
 /* Appends each difference that can change a result, as `kernel "6.1" -> "6.5"`, between commas.
  * Nodes of a cluster differ in name and in the CPUs granted; `same_host` says to count those too.
@@ -22,7 +22,7 @@ struct machine_use {
     double ours;
 };
 
-struct machine_use machine_use_now(const struct instruments *instruments);
+struct machine_use machine_use_now(const struct host_context *host_context);
 
 /* How many CPUs others kept busy between two moments, or 0 if that is too few, or the time too
  * short, to speak of. */

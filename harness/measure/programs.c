@@ -1,7 +1,7 @@
 #include "harness/measure/programs.h"
 
-#include "schemas/base/array.h"
-#include "schemas/base/file.h"
+#include "schemas/util/array.h"
+#include "schemas/util/file.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 #define EVENARM_HARNESS_MEASURE_PROGRAMS_H
 
 #include "harness/process/environment.h"
-#include "schemas/base/arena.h"
+#include "schemas/util/arena.h"
 
 #define PROGRAMS_LIMIT 16
 

@@ -2,17 +2,17 @@
 
 #include "harness/measure/identity.h"
 #include "harness/measure/loaded.h"
-#include "harness/plan/placement.h"
+#include "harness/measure/placement.h"
 #include "harness/process/interrupt.h"
 #include "harness/process/process.h"
-#include "schemas/base/array.h"
-#include "schemas/base/number.h"
+#include "schemas/util/array.h"
+#include "schemas/util/number.h"
 
 #include <errno.h>
 #include <string.h>
 
 struct measurement {
-    struct instruments *instruments;
+    struct host_context *host_context;
     const struct rank_task *task;
     struct record *report;
     struct arena *arena;
@@ -74,14 +74,14 @@ bool rank_note_end(const struct meter_reading *reading, const struct meter_reque
 static bool place(struct measurement *measurement, struct error *error)
 {
     const struct rank_task *task = measurement->task;
-    const struct instruments *instruments = measurement->instruments;
+    const struct host_context *host_context = measurement->host_context;
     struct placement_request request = {
-        .policy = instruments->can_pin ? task->order->pin : PIN_OBSERVE,
+        .policy = host_context->can_pin ? task->order->pin : PIN_OBSERVE,
         .local_rank = task->place.local_rank,
         .local_count = task->place.local_count,
         .threads = task->order->threads > 0 ? task->order->threads : 1,
     };
-    return placement_choose(instruments->topology, &instruments->allowed, request,
+    return placement_choose(host_context->topology, &host_context->allowed, request,
                             &measurement->placement) ||
            error_no_memory(error);
 }
@@ -89,19 +89,19 @@ static bool place(struct measurement *measurement, struct error *error)
 /* Within what we asked for; or, if we asked for nothing, kept off some of the machine. */
 static bool is_pinned(const struct measurement *measurement, const struct cpus *observed)
 {
-    const struct instruments *instruments = measurement->instruments;
+    const struct host_context *host_context = measurement->host_context;
     if (cpus_count(&measurement->placement.cpus) > 0)
         return cpus_within(observed, &measurement->placement.cpus);
-    if (!instruments->can_pin)
+    if (!host_context->can_pin)
         return false;
     struct cpus machine =
-        placement_cpus_of(hwloc_topology_get_allowed_cpuset(instruments->topology));
+        placement_cpus_of(hwloc_topology_get_allowed_cpuset(host_context->topology));
     return cpus_count(observed) == 1 || !cpus_within(&machine, observed);
 }
 
 static bool note_affinity(struct measurement *measurement, struct record_rank *figures)
 {
-    const struct meter_group *groups = meter_groups(measurement->instruments->meter);
+    const struct meter_group *groups = meter_groups(measurement->host_context->meter);
     size_t count = measurement->reading.group_count;
     struct arena *arena = measurement->arena;
     figures->threads = (struct text_list){arena_alloc(arena, count + 1, sizeof(char *)), count};
@@ -132,7 +132,7 @@ static bool note_metrics(struct measurement *measurement, const struct record_ra
         metric_integer("peak_rss_bytes", figures->peak_rss_bytes, REDUCTION_MAX),
     };
     struct metrics *metrics = &measurement->report->metrics;
-    struct counters *counters = measurement->instruments->counters;
+    struct counters *counters = measurement->host_context->counters;
     bool stored = true;
     for (size_t i = 0; i < ARRAY_COUNT(own); i++)
         stored &= metrics_set(metrics, own[i], measurement->arena);
@@ -171,8 +171,8 @@ static void attach_counters(void *counters, pid_t child)
 static bool run(struct measurement *measurement, const char *program, struct error *error)
 {
     const struct rank_task *task = measurement->task;
-    const struct rank_order *order = task->order;
-    struct instruments *instruments = measurement->instruments;
+    const struct rank_spec *order = task->order;
+    struct host_context *host_context = measurement->host_context;
     struct meter_request request = {
         .order = {.timeout_seconds = order->timeout_seconds,
                   .log_bytes = task->output.kept_bytes,
@@ -185,10 +185,10 @@ static bool run(struct measurement *measurement, const char *program, struct err
         .folder = order->directory,
         .out_log = task->output.out,
         .err_log = task->output.err,
-        .before_exec = instruments->counters ? attach_counters : NULL,
-        .context = instruments->counters,
+        .before_exec = host_context->counters ? attach_counters : NULL,
+        .context = host_context->counters,
     };
-    return meter_run(instruments->meter, &request, &measurement->reading, error) &&
+    return meter_run(host_context->meter, &request, &measurement->reading, error) &&
            rank_note_end(&measurement->reading, &request, order->command.items[0],
                          measurement->report, measurement->arena, error) &&
            note_figures(measurement, error);
@@ -238,22 +238,22 @@ static bool identify(struct measurement *measurement, struct error *error)
            note_fault(report, LAUNCH_REFUSED, why.message, measurement->arena, error);
 }
 
-bool rank_measure(struct instruments *instruments, const struct rank_task *task,
+bool rank_measure(struct host_context *host_context, const struct rank_task *task,
                   struct record *report, struct arena *arena, struct error *error)
 {
-    const struct rank_order *order = task->order;
+    const struct rank_spec *order = task->order;
     struct measurement measurement = {
-        .instruments = instruments,
+        .host_context = host_context,
         .task = task,
         .report = report,
         .arena = arena,
-        .identity = {.digests = &instruments->digests, .arena = arena, .md5 = order->md5},
+        .identity = {.digests = &host_context->digests, .arena = arena, .md5 = order->md5},
     };
     *report = (struct record){.per_rank = arena_alloc(arena, 1, sizeof *report->per_rank),
                               .per_rank_count = 1};
     if (!report->per_rank)
         return error_no_memory(error);
-    *report->per_rank = (struct record_rank){.rank = task->place.rank, .host = instruments->host};
+    *report->per_rank = (struct record_rank){.rank = task->place.rank, .host = host_context->host};
     struct error why;
     if (!find_programs(&measurement, PROGRAMS_FIRST, &why))
         return note_fault(report, LAUNCH_FAILED, why.message, arena, error);

@@ -4,13 +4,13 @@
 #ifndef EVENARM_HARNESS_MEASURE_RANK_H
 #define EVENARM_HARNESS_MEASURE_RANK_H
 
-#include "harness/measure/instruments.h"
+#include "harness/measure/host_context.h"
 #include "harness/process/environment.h"
 #include "schemas/campaign/campaign.h"
 #include "schemas/record/record.h"
 
 /* What every rank of a launch is to do. */
-struct rank_order {
+struct rank_spec {
     struct text_list command;
     const char *directory;
     const char *folder; /* the launch's own, seen by all ranks; made only when it is needed */
@@ -37,7 +37,7 @@ struct rank_output {
 };
 
 struct rank_task {
-    const struct rank_order *order;
+    const struct rank_spec *order;
     struct rank_place place;
     struct rank_output output;
     struct environment *environment; /* the program's, whole; tracing adds to it */
@@ -46,7 +46,7 @@ struct rank_task {
 /* Fills in `report` as the record of a launch with this one rank, less its names, in `arena`. A
  * program that fails is a report that says so. False for our own troubles, such as a full disk, and
  * for an interrupt. */
-bool rank_measure(struct instruments *instruments, const struct rank_task *task,
+bool rank_measure(struct host_context *host_context, const struct rank_task *task,
                   struct record *report, struct arena *arena, struct error *error);
 
 /* Sets a record's status, cause, exit code and signal from how the meter saw `subject` end. False,

@@ -1,6 +1,6 @@
 #include "harness/measure/system_file.h"
 
-#include "schemas/base/file.h"
+#include "schemas/util/file.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef EVENARM_HARNESS_MEASURE_SYSTEM_FILE_H
 #define EVENARM_HARNESS_MEASURE_SYSTEM_FILE_H
 
-#include "schemas/base/arena.h"
+#include "schemas/util/arena.h"
 
 /* The rest of the first line that starts with `label`, without its quotes, in `arena`. NULL if
  * there is no such line or file, or `path` is NULL. */

@@ -1,6 +1,6 @@
 #include "harness/meter/cpus.h"
 
-#include "schemas/base/array.h"
+#include "schemas/util/array.h"
 
 #include <ctype.h>
 #include <sched.h>

@@ -1,9 +1,9 @@
 #include "harness/meter/meter.h"
 
 #include "harness/process/interrupt.h"
-#include "schemas/base/array.h"
-#include "schemas/base/buffer.h"
-#include "schemas/base/file.h"
+#include "schemas/util/array.h"
+#include "schemas/util/buffer.h"
+#include "schemas/util/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -88,7 +88,7 @@ static size_t add_words(struct buffer *message, const char *const *words)
     return count;
 }
 
-static bool send_order(struct meter *meter, const struct meter_request *request)
+static bool send_spec(struct meter *meter, const struct meter_request *request)
 {
     const char *strings[METER_STRING_COUNT + 1] = {
         [METER_PROGRAM] = request->program,
@@ -96,7 +96,7 @@ static bool send_order(struct meter *meter, const struct meter_request *request)
         [METER_OUT_LOG] = request->out_log ? request->out_log : "",
         [METER_ERR_LOG] = request->err_log ? request->err_log : "",
     };
-    struct meter_order order = request->order;
+    struct meter_spec order = request->order;
     struct buffer *message = &meter->message;
     buffer_clear(message);
     buffer_add(message, &order, sizeof order);
@@ -139,7 +139,7 @@ static bool receive_reading(struct meter *meter, struct meter_reading *reading)
 bool meter_run(struct meter *meter, const struct meter_request *request,
                struct meter_reading *reading, struct error *error)
 {
-    if (!send_order(meter, request) ||
+    if (!send_spec(meter, request) ||
         (request->before_exec && !attend_held_child(meter, request)) ||
         !receive_reading(meter, reading))
         return error_errno(error, STATUS_INCOMPLETE, "lost evenarm-meter while it ran %s",

@@ -3,7 +3,7 @@
 #define EVENARM_HARNESS_METER_METER_H
 
 #include "harness/meter/protocol.h"
-#include "schemas/base/error.h"
+#include "schemas/util/error.h"
 
 struct meter;
 
@@ -12,8 +12,8 @@ struct meter *meter_create(const char *folder, struct error *error);
 void meter_destroy(struct meter *meter);
 
 struct meter_request {
-    struct meter_order order; /* its counts and `hold` are filled in for you */
-    const char *program;      /* absolute */
+    struct meter_spec order; /* its counts and `hold` are filled in for you */
+    const char *program;     /* absolute */
     const char *const *argv;
     const char *const *env;
     const char *folder;

@@ -2,7 +2,7 @@
  * on one host, so structures travel as they lie in memory.
  *
  *   meter    METER_GREETING
- *   evenarm  a meter_order, then its strings
+ *   evenarm  a meter_spec, then its strings
  *   meter    a pid_t: the held child's, or 0 if there is none    (only with `hold`)
  *   evenarm  one byte, to let it go                              (only for a held child)
  *   meter    a meter_reading, then its meter_groups
@@ -28,7 +28,7 @@ enum meter_string {
     METER_STRING_COUNT,
 };
 
-struct meter_order {
+struct meter_spec {
     double timeout_seconds; /* 0 for none */
     double grace_seconds;   /* for a launcher, from SIGTERM to SIGKILL; 0 kills at once */
     int64_t log_bytes;      /* how much of each output's head is kept */

@@ -1,8 +1,8 @@
 #include "harness/process/environment.h"
 
-#include "schemas/base/array.h"
-#include "schemas/base/buffer.h"
-#include "schemas/base/file.h"
+#include "schemas/util/array.h"
+#include "schemas/util/buffer.h"
+#include "schemas/util/file.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef EVENARM_HARNESS_PROCESS_ENVIRONMENT_H
 #define EVENARM_HARNESS_PROCESS_ENVIRONMENT_H
 
-#include "schemas/base/error.h"
+#include "schemas/util/error.h"
 
 #include <stddef.h>
 

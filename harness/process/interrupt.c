@@ -1,6 +1,6 @@
 #include "harness/process/interrupt.h"
 
-#include "schemas/base/array.h"
+#include "schemas/util/array.h"
 
 #include <sys/signalfd.h>
 

@@ -3,9 +3,9 @@
 #include "harness/process/environment.h"
 #include "harness/process/interrupt.h"
 #include "harness/process/tree.h"
-#include "schemas/base/array.h"
-#include "schemas/base/number.h"
-#include "schemas/base/text.h"
+#include "schemas/util/array.h"
+#include "schemas/util/number.h"
+#include "schemas/util/text.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 #ifndef EVENARM_HARNESS_PROCESS_PROCESS_H
 #define EVENARM_HARNESS_PROCESS_PROCESS_H
 
-#include "schemas/base/buffer.h"
+#include "schemas/util/buffer.h"
 
 /* Only `argv` is required. */
 struct process_request {

@@ -1,6 +1,6 @@
 #include "harness/process/tree.h"
 
-#include "schemas/base/array.h"
+#include "schemas/util/array.h"
 
 #include <dirent.h>
 #include <fcntl.h>

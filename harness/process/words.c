@@ -1,6 +1,6 @@
 #include "harness/process/words.h"
 
-#include "schemas/base/buffer.h"
+#include "schemas/util/buffer.h"
 
 void words_add(struct words *words, const char *format, ...)
 {

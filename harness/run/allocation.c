@@ -41,7 +41,7 @@ static bool warn_of_drift(struct session *session, struct error *error)
 static void warn_of_setting(struct session *session)
 {
     const struct launch_setting *setting = &session->setting;
-    if (!session->instruments->can_pin)
+    if (!session->host_context->can_pin)
         words_add(&session->warnings,
                   "hwloc was given another machine's topology, so nothing was pinned");
     if (setting->granted_nodes || !needs_launcher(session))
@@ -64,7 +64,7 @@ static bool choose_counters(struct session *session, struct error *error)
     struct counters *counters = counters_create(session->campaign->counters);
     if (!counters)
         return error_no_memory(error);
-    session->instruments->counters = counters;
+    session->host_context->counters = counters;
     session->allocation.counters = counters_available(counters);
     struct text_list missing = counters_missing(counters);
     struct buffer names = {0};
@@ -94,8 +94,8 @@ bool session_begin_allocation(struct session *session, struct error *error)
     const char *mpi = NULL;
     if (needs_launcher(session) && !launch_setting_probe(&session->setting, arena, &mpi, error))
         return false;
-    session->instruments = instruments_create(session->setting.own_folder, error);
-    if (!session->instruments)
+    session->host_context = host_context_create(session->setting.own_folder, error);
+    if (!session->host_context)
         return false;
     *allocation = (struct allocation){
         .id = arena_strdup(arena, id_create().text),
@@ -105,7 +105,7 @@ bool session_begin_allocation(struct session *session, struct error *error)
         .site = session->options->site ? session->options->site->name : NULL,
         .job = getenv("SLURM_JOB_ID"),
         .node_list = getenv("SLURM_JOB_NODELIST"),
-        .machine = machine_describe(session->instruments, arena),
+        .machine = machine_describe(session->host_context, arena),
     };
     allocation->machine.mpi = mpi;
     if (!allocation->id || !allocation->started)
@@ -114,7 +114,7 @@ bool session_begin_allocation(struct session *session, struct error *error)
     warn_of_setting(session);
     bool begun = warn_of_drift(session, error) && choose_counters(session, error) &&
                  write_allocation(session, error);
-    session->use_at_start = machine_use_now(session->instruments);
+    session->use_at_start = machine_use_now(session->host_context);
     return begun;
 }
 
@@ -123,9 +123,9 @@ static void warn_of_load(struct session *session)
 {
     if (session->allocation.machine.mpi && strcmp(session->setting.launcher->kind, "srun") == 0)
         return;
-    int cpu_count = cpus_count(&session->instruments->allowed);
-    double load = machine_foreign_load(session->use_at_start, machine_use_now(session->instruments),
-                                       cpu_count);
+    int cpu_count = cpus_count(&session->host_context->allowed);
+    double load = machine_foreign_load(session->use_at_start,
+                                       machine_use_now(session->host_context), cpu_count);
     if (load > 0)
         words_add(&session->warnings,
                   ALLOCATION_BUSY ": other work took %.1f of its %d CPUs, which widens the "
@@ -135,7 +135,7 @@ static void warn_of_load(struct session *session)
 
 bool session_end_allocation(struct session *session, struct error *error)
 {
-    struct machine now = machine_describe(session->instruments, &session->arena);
+    struct machine now = machine_describe(session->host_context, &session->arena);
     warn_of_change(session, &session->allocation.machine, &now, "during the run");
     warn_of_load(session);
     session->allocation.finished = arena_strdup(&session->arena, timestamp_now().text);

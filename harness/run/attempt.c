@@ -4,11 +4,11 @@
 #include "harness/measure/identity.h"
 #include "harness/process/interrupt.h"
 #include "harness/process/process.h"
-#include "schemas/base/file.h"
+#include "schemas/util/file.h"
 
 #include <unistd.h>
 
-static bool run_step(struct session *session, const struct launch_plan *plan, const char *name,
+static bool run_step(struct session *session, const struct launch_spec *plan, const char *name,
                      const struct command_line *step, struct trouble *trouble)
 {
     if (step->count == 0)
@@ -29,7 +29,7 @@ static bool run_step(struct session *session, const struct launch_plan *plan, co
     return ran || error_prefix(why, "its %s step failed", name);
 }
 
-static bool make_scratch(const struct session *session, const struct launch_plan *plan,
+static bool make_scratch(const struct session *session, const struct launch_spec *plan,
                          struct trouble *trouble)
 {
     trouble->fatal =
@@ -38,7 +38,7 @@ static bool make_scratch(const struct session *session, const struct launch_plan
 }
 
 /* What resists removal here goes with the cell's whole work folder, or stays and harms nothing. */
-static void tidy(const struct session *session, const struct launch_plan *plan)
+static void tidy(const struct session *session, const struct launch_spec *plan)
 {
     struct error ignored;
     unlink(plan->scope.result);
@@ -46,7 +46,7 @@ static void tidy(const struct session *session, const struct launch_plan *plan)
         folder_remove(plan->order.folder, &ignored);
 }
 
-bool session_run_step(struct session *session, const struct launch_plan *plan, const char *name,
+bool session_run_step(struct session *session, const struct launch_spec *plan, const char *name,
                       const struct command_line *step, struct trouble *trouble)
 {
     if (step->count == 0)
@@ -56,7 +56,7 @@ bool session_run_step(struct session *session, const struct launch_plan *plan, c
     return ran;
 }
 
-bool session_check_pin(struct session *session, const struct launch_plan *plan,
+bool session_check_pin(struct session *session, const struct launch_spec *plan,
                        struct trouble *trouble)
 {
     const struct campaign_arm *arm = plan->scope.arm;
@@ -68,7 +68,7 @@ bool session_check_pin(struct session *session, const struct launch_plan *plan,
         return true;
     struct arena arena = {0};
     struct environment environment = launch_environment(plan);
-    struct identity identity = {.digests = &session->instruments->digests, .arena = &arena};
+    struct identity identity = {.digests = &session->host_context->digests, .arena = &arena};
     struct programs programs;
     struct record record = {0};
     struct error left_to_the_launch;
@@ -76,7 +76,7 @@ bool session_check_pin(struct session *session, const struct launch_plan *plan,
                                PROGRAMS_FIRST, &arena, &programs, &left_to_the_launch) &&
                  !programs.has_later && identity_begin(&identity, &programs, &left_to_the_launch) &&
                  identity_end(&identity, (struct text_list){0}, &record, &left_to_the_launch);
-    bool matches = !known || guard_check_pin(arm, &record, &trouble->why);
+    bool matches = !known || identity_check_check_pin(arm, &record, &trouble->why);
     environment_release(&environment);
     arena_release(&arena);
     return matches;
@@ -90,7 +90,7 @@ static bool refuse(struct record *record, struct arena *arena, struct trouble *t
     return record->cause || error_no_memory(&trouble->why);
 }
 
-static bool launch_between_steps(struct session *session, const struct launch_plan *plan,
+static bool launch_between_steps(struct session *session, const struct launch_spec *plan,
                                  struct record *record, struct arena *arena,
                                  struct trouble *trouble)
 {
@@ -101,7 +101,7 @@ static bool launch_between_steps(struct session *session, const struct launch_pl
     if (steps->prepare.count)
         unlink(plan->scope.result);
     trouble->fatal =
-        !launch_run(&session->setting, session->instruments, plan, record, arena, &trouble->why);
+        !launch_run(&session->setting, session->host_context, plan, record, arena, &trouble->why);
     if (trouble->fatal)
         return false;
     if (!run_step(session, plan, "conclude", &steps->conclude, trouble) &&
@@ -110,7 +110,7 @@ static bool launch_between_steps(struct session *session, const struct launch_pl
     return true;
 }
 
-bool session_attempt(struct session *session, const struct launch_plan *plan, struct record *record,
+bool session_attempt(struct session *session, const struct launch_spec *plan, struct record *record,
                      struct arena *arena, struct trouble *trouble)
 {
     trouble->fatal = interrupt_pending();
@@ -120,7 +120,7 @@ bool session_attempt(struct session *session, const struct launch_plan *plan, st
                     launch_between_steps(session, plan, record, arena, trouble);
     tidy(session, plan);
     if (recorded && record->status != LAUNCH_FAILED &&
-        !guard_admit(&session->guard, session->campaign, record, &trouble->why))
+        !identity_check_admit(&session->identity_check, session->campaign, record, &trouble->why))
         return refuse(record, arena, trouble);
     return recorded;
 }

@@ -3,11 +3,11 @@
 #include "harness/run/session.h"
 
 #include "collator/compare/stopping.h"
-#include "harness/plan/order.h"
 #include "harness/process/interrupt.h"
 #include "harness/process/process.h"
-#include "schemas/base/file.h"
-#include "schemas/base/number.h"
+#include "harness/run/arm_order.h"
+#include "schemas/util/file.h"
+#include "schemas/util/number.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -28,7 +28,7 @@ struct cell_run {
     const struct campaign *campaign;
     struct launch_cell cell;
     int unit_reps;
-    struct launch_plan *first_plans; /* of rep 0, for the steps and the warm-up */
+    struct launch_spec *first_plans; /* of rep 0, for the steps and the warm-up */
     size_t arms_set_up;
     struct digest *invocations; /* of each arm; empty until its first launch */
     struct stopping *stopping;  /* under `reps: auto` */
@@ -43,7 +43,7 @@ struct cell_run {
 };
 
 /* Leaves the cell, and goes on with the run unless the trouble is fatal. */
-static bool abandon(struct cell_run *run, const struct launch_plan *plan,
+static bool abandon(struct cell_run *run, const struct launch_spec *plan,
                     const struct trouble *trouble, struct error *error)
 {
     run->abandoned = true;
@@ -74,7 +74,7 @@ static void add_failure(const struct session *session, const struct record *reco
     buffer_release(&path);
 }
 
-static bool warm_up(struct cell_run *run, const struct launch_plan *plan, struct trouble *trouble)
+static bool warm_up(struct cell_run *run, const struct launch_spec *plan, struct trouble *trouble)
 {
     struct arena arena = {0};
     struct record record;
@@ -102,11 +102,11 @@ static bool set_up(struct cell_run *run, struct error *error)
     struct trouble trouble;
     if (!folder_remove(run->cell.work, error) || !folder_make(run->cell.work, error))
         return false;
-    run->first_plans = launch_plan_rep(&run->session->setting, &run->cell, 0, &run->arena, error);
+    run->first_plans = launch_spec_rep(&run->session->setting, &run->cell, 0, &run->arena, error);
     if (!run->first_plans)
         return false;
     while (run->arms_set_up < arms) {
-        const struct launch_plan *plan = &run->first_plans[run->arms_set_up++];
+        const struct launch_spec *plan = &run->first_plans[run->arms_set_up++];
         if (!session_run_step(run->session, plan, "setup", &plan->scope.arm->steps.setup, &trouble))
             return abandon(run, plan, &trouble, error);
     }
@@ -128,7 +128,7 @@ static void clean_up(struct cell_run *run)
         interrupt_clear();
     }
     while (run->arms_set_up > 0) {
-        const struct launch_plan *plan = &run->first_plans[--run->arms_set_up];
+        const struct launch_spec *plan = &run->first_plans[--run->arms_set_up];
         if (!session_run_step(run->session, plan, "cleanup", &plan->scope.arm->steps.cleanup,
                               &trouble))
             words_add(&run->session->warnings, "cell \"%s\", arm \"%s\": %s", run->cell.cell.name,
@@ -137,7 +137,7 @@ static void clean_up(struct cell_run *run)
     folder_remove(run->cell.work, &trouble.why);
 }
 
-static bool keep_record(struct cell_run *run, const struct launch_plan *plan, size_t arm,
+static bool keep_record(struct cell_run *run, const struct launch_spec *plan, size_t arm,
                         struct record *record, struct error *error)
 {
     struct session *session = run->session;
@@ -171,11 +171,11 @@ static bool run_rep(struct cell_run *run, int rep, struct record *records, enum 
 {
     struct session *session = run->session;
     const struct campaign *campaign = run->campaign;
-    struct launch_plan *plans = launch_plan_rep(&session->setting, &run->cell, rep, arena, error);
+    struct launch_spec *plans = launch_spec_rep(&session->setting, &run->cell, rep, arena, error);
     if (!plans)
         return false;
     for (size_t position = 0; position < campaign->arm_count && *state != REP_FAILED; position++) {
-        size_t arm = order_arm_at(campaign->arm_count, rep, position);
+        size_t arm = arm_order_at(campaign->arm_count, rep, position);
         struct record *record = &records[arm];
         struct trouble trouble;
         progress_show(&session->progress, campaign->cell_count > 1 ? run->cell.cell.name : NULL,
@@ -202,7 +202,7 @@ static void tally(struct cell_run *run, enum rep_state state, const struct recor
     for (size_t i = 0; run->stopping && state == REP_DONE && i < arms * (size_t)run->unit_reps; i++)
         stopping_add(run->stopping, i % arms, &records[i]);
     /* The collator says why twins cannot be compared; more reps would not change its mind. */
-    run->abandoned |= state == REP_DONE && guard_finds_twins(run->campaign, records);
+    run->abandoned |= state == REP_DONE && identity_check_finds_twins(run->campaign, records);
     run->abandoned |= run->failures_in_a_row >= (run->stopping ? 1 : FAILURES_TO_GIVE_UP);
     run->abandoned |= run->stopping && run->reps_timed_out >= UNITS_FOR_A_BOUND * run->unit_reps;
 }
@@ -295,7 +295,7 @@ bool session_run_cell(struct session *session, size_t cell, struct error *error)
         progress->done + (size_t)session_reps_left(session, cell) * campaign->arm_count;
     run.invocations = arena_alloc(&run.arena, campaign->arm_count, sizeof *run.invocations);
     bool ran = (run.invocations || error_no_memory(error)) &&
-               launch_cell_plan(&session->setting, cell, &run.arena, &run.cell, error) &&
+               launch_cell_spec(&session->setting, cell, &run.arena, &run.cell, error) &&
                recall_blocks(&run, error) && run_units(&run, error);
     if (run.first_plans)
         clean_up(&run);

@@ -2,7 +2,7 @@
 #ifndef EVENARM_HARNESS_RUN_LOCK_H
 #define EVENARM_HARNESS_RUN_LOCK_H
 
-#include "schemas/base/error.h"
+#include "schemas/util/error.h"
 
 #include <stddef.h>
 

@@ -1,8 +1,8 @@
 /* What can be said of a run before it starts anything: its commands, and whether they exist. */
 #include "harness/run/session.h"
 
-#include "harness/plan/order.h"
-#include "schemas/base/file.h"
+#include "harness/run/arm_order.h"
+#include "schemas/util/file.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,7 +19,7 @@ static bool may_appear_later(const struct launch_setting *setting)
     return later;
 }
 
-static bool check_program(const struct launch_plan *plan, struct error *error)
+static bool check_program(const struct launch_spec *plan, struct error *error)
 {
     const struct campaign_arm *arm = plan->scope.arm;
     struct environment environment = launch_environment(plan);
@@ -39,16 +39,16 @@ static bool check_program(const struct launch_plan *plan, struct error *error)
 bool run_check_programs(const struct launch_setting *setting, struct error *error)
 {
     const struct campaign *campaign = setting->campaign;
-    struct launch_setting trial = *setting;
-    trial.run_folder = "/";
-    trial.allocation = "";
+    struct launch_setting evaluation = *setting;
+    evaluation.run_folder = "/";
+    evaluation.allocation = "";
     bool found = true;
     for (size_t index = 0; found && !may_appear_later(setting) && index < campaign->cell_count;
          index++) {
         struct arena arena = {0};
         struct launch_cell cell;
-        struct launch_plan *plans = launch_cell_plan(&trial, index, &arena, &cell, error)
-                                        ? launch_plan_rep(&trial, &cell, 0, &arena, error)
+        struct launch_spec *plans = launch_cell_spec(&evaluation, index, &arena, &cell, error)
+                                        ? launch_spec_rep(&evaluation, &cell, 0, &arena, error)
                                         : NULL;
         found = plans != NULL;
         for (size_t arm = 0; found && arm < campaign->arm_count; arm++)
@@ -87,7 +87,7 @@ static bool is_shown(const struct preview *preview, const char *variable)
             (strlen(variable) < lead || strcmp(variable + lead, path) != 0));
 }
 
-static void add_line(struct preview *preview, const struct launch_plan *plan,
+static void add_line(struct preview *preview, const struct launch_spec *plan,
                      const char *const *prefix, const char *const *command, const char *remark)
 {
     struct buffer *text = &preview->text;
@@ -107,7 +107,7 @@ static void add_line(struct preview *preview, const struct launch_plan *plan,
     buffer_printf(text, ")%s%s\n", remark ? " # " : "", remark ? remark : "");
 }
 
-static bool add_step(struct preview *preview, const struct launch_plan *plan,
+static bool add_step(struct preview *preview, const struct launch_spec *plan,
                      const struct command_line *step, const char *name)
 {
     if (step->count == 0)
@@ -118,7 +118,7 @@ static bool add_step(struct preview *preview, const struct launch_plan *plan,
     return command != NULL;
 }
 
-static bool add_launch(struct preview *preview, const struct launch_plan *plan, const char *remark)
+static bool add_launch(struct preview *preview, const struct launch_spec *plan, const char *remark)
 {
     const struct steps *steps = &plan->scope.arm->steps;
     if (!add_step(preview, plan, &steps->prepare, "prepare"))
@@ -131,17 +131,17 @@ static bool add_rep(struct preview *preview, const struct launch_cell *cell, int
 {
     const struct campaign *campaign = preview->setting.campaign;
     size_t arms = campaign->arm_count;
-    struct launch_plan *plans =
-        launch_plan_rep(&preview->setting, cell, rep, &preview->arena, preview->error);
+    struct launch_spec *plans =
+        launch_spec_rep(&preview->setting, cell, rep, &preview->arena, preview->error);
     bool added = plans != NULL;
     for (size_t i = 0; added && rep == 0 && i < arms; i++)
         added = add_step(preview, &plans[i], &campaign->arms[i].steps.setup, "setup");
     for (size_t i = 0; added && rep == 0 && i < (size_t)campaign->warmup * arms; i++)
         added = add_launch(preview, &plans[i % arms], "warm-up");
     for (size_t i = 0; added && i < arms; i++)
-        added = add_launch(preview, &plans[order_arm_at(arms, rep, i)], NULL);
+        added = add_launch(preview, &plans[arm_order_at(arms, rep, i)], NULL);
     if (added && rep == campaign->reps - 1)
-        plans = launch_plan_rep(&preview->setting, cell, 0, &preview->arena, preview->error);
+        plans = launch_spec_rep(&preview->setting, cell, 0, &preview->arena, preview->error);
     for (size_t i = arms; added && rep == campaign->reps - 1 && i-- > 0;)
         added = plans && add_step(preview, &plans[i], &campaign->arms[i].steps.cleanup, "cleanup");
     arena_release(&preview->arena);
@@ -163,7 +163,7 @@ static bool print_cells(struct preview *preview, struct cell_range cells, FILE *
     bool printed = true;
     for (size_t index = cells.first; printed && index < cells.end; index++) {
         struct launch_cell cell;
-        printed = launch_cell_plan(&preview->setting, index, arena, &cell, preview->error);
+        printed = launch_cell_spec(&preview->setting, index, arena, &cell, preview->error);
         buffer_printf(&preview->text, "# cell %s: %s%d reps\n", campaign->cells[index].name,
                       campaign->auto_reps ? "at most " : "", campaign->reps);
         for (int rep = 0; printed && rep < campaign->reps; rep++)

@@ -1,8 +1,8 @@
 #include "harness/run/progress.h"
 
-#include "schemas/base/buffer.h"
-#include "schemas/base/number.h"
-#include "schemas/base/text.h"
+#include "schemas/util/buffer.h"
+#include "schemas/util/number.h"
+#include "schemas/util/text.h"
 
 #include <stdlib.h>
 #include <string.h>

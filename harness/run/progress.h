@@ -3,7 +3,7 @@
 #ifndef EVENARM_HARNESS_RUN_PROGRESS_H
 #define EVENARM_HARNESS_RUN_PROGRESS_H
 
-#include "schemas/base/error.h"
+#include "schemas/util/error.h"
 
 #include <stdio.h>
 

@@ -1,12 +1,12 @@
 #include "harness/run/run.h"
 
 #include "collator/compare/stopping.h"
-#include "harness/forecast/forecast.h"
+#include "harness/predict/predict.h"
 #include "harness/process/interrupt.h"
 #include "harness/run/lock.h"
 #include "harness/run/session.h"
-#include "schemas/base/file.h"
-#include "schemas/base/text.h"
+#include "schemas/util/file.h"
+#include "schemas/util/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -60,7 +60,7 @@ static bool recall_identity(void *context, const struct record *record, struct e
     struct session *session = context;
     struct error ignored;
     if (session_counts(session, record))
-        guard_admit(&session->guard, session->campaign, record, &ignored);
+        identity_check_admit(&session->identity_check, session->campaign, record, &ignored);
     return true;
 }
 
@@ -172,10 +172,10 @@ static bool open_and_measure(struct session *session, struct error *error)
     session->folder = run_folder_create(options->folder, session->campaign, error);
     session->setting.run_folder = session->folder ? session->folder->path : NULL;
     bool measured = session->folder && check_destinations(options->destinations, error) &&
-                    forecast_store(options->forecast, session->folder->path, error) &&
+                    predict_store(options->predicted, session->folder->path, error) &&
                     measure(session, error);
     /* The meter goes first, so that the next run never meets a launch of this one. */
-    instruments_destroy(session->instruments);
+    host_context_destroy(session->host_context);
     if (!session->folder && is_new(options, &session->arena))
         lock_discard(options->folder);
     lock_release(&lock);
@@ -199,7 +199,7 @@ bool run_campaign(const struct run_options *options, struct run_outcome *outcome
     if (interrupt_pending())
         outcome->end = RUN_INTERRUPTED;
     ran |= outcome->end == RUN_INTERRUPTED && session.folder;
-    guard_release(&session.guard);
+    identity_check_release(&session.identity_check);
     pairing_destroy(session.earlier);
     builds_destroy(session.builds);
     run_folder_destroy(session.folder);

@@ -8,7 +8,7 @@
 #include <stdio.h>
 
 struct campaign;
-struct forecast;
+struct campaign_prediction;
 struct site;
 
 /* Only `campaign`, `folder` and `messages` are required. */
@@ -24,8 +24,8 @@ struct run_options {
     /* Files that the caller will write afterwards, or NULLs. One that it could not is bad input,
      * found before any time is spent. */
     struct text_list destinations;
-    const struct forecast *forecast; /* stored before the first launch */
-    FILE *messages;                  /* progress and warnings */
+    const struct campaign_prediction *predicted; /* stored before the first launch */
+    FILE *messages;                              /* progress and warnings */
 };
 
 enum run_end {

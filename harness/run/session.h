@@ -4,10 +4,10 @@
 
 #include "harness/launch/launch.h"
 #include "harness/measure/machine.h"
-#include "harness/run/guard.h"
+#include "harness/run/identity_check.h"
 #include "harness/run/progress.h"
 #include "harness/run/run.h"
-#include "schemas/record/pairing.h"
+#include "schemas/run/pairing.h"
 
 /* The cells to measure are [first, end). */
 struct cell_range {
@@ -24,10 +24,10 @@ struct session {
     struct run_folder *folder;
     struct builds *builds;
     struct pairing *earlier; /* what other allocations left */
-    struct guard guard;
+    struct identity_check identity_check;
 
     struct launch_setting setting;
-    struct instruments *instruments;
+    struct host_context *host_context;
     struct allocation allocation;
     struct words warnings;
     struct machine_use use_at_start;
@@ -62,15 +62,15 @@ struct trouble {
 };
 
 /* A set-up or clean-up step, which may be empty. */
-bool session_run_step(struct session *session, const struct launch_plan *plan, const char *name,
+bool session_run_step(struct session *session, const struct launch_spec *plan, const char *name,
                       const struct command_line *step, struct trouble *trouble);
 
 /* Checks a pinned hash ahead of the first launch, where the files can be told without one. */
-bool session_check_pin(struct session *session, const struct launch_plan *plan,
+bool session_check_pin(struct session *session, const struct launch_spec *plan,
                        struct trouble *trouble);
 
 /* One launch between its `prepare` and `conclude` steps. True if there is a record of it. */
-bool session_attempt(struct session *session, const struct launch_plan *plan, struct record *record,
+bool session_attempt(struct session *session, const struct launch_spec *plan, struct record *record,
                      struct arena *arena, struct trouble *trouble);
 
 #endif

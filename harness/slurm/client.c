@@ -1,7 +1,7 @@
 #include "harness/slurm/client.h"
 
 #include "harness/process/process.h"
-#include "schemas/base/file.h"
+#include "schemas/util/file.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -4,7 +4,7 @@
 #define EVENARM_HARNESS_SLURM_CLIENT_H
 
 #include "harness/slurm/listing.h"
-#include "schemas/base/slurm_time.h"
+#include "schemas/util/slurm_time.h"
 
 /* Every job of the user's that the controller still remembers, ended or not. */
 bool slurm_list_queue(struct arena *arena, struct listing *listing, struct error *error);

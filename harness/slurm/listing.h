@@ -3,7 +3,7 @@
 #define EVENARM_HARNESS_SLURM_LISTING_H
 
 #include "harness/slurm/state.h"
-#include "schemas/base/arena.h"
+#include "schemas/util/arena.h"
 
 #include <stdint.h>
 

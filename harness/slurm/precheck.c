@@ -14,7 +14,7 @@ struct precheck {
 };
 
 /* `sbatch --test-only` passes a time that the partition will never grant. */
-static bool check_time(const struct site_stage *stage, const struct request *request,
+static bool check_time(const struct site_stage *stage, const struct slurm_request *request,
                        struct error *error)
 {
     const char *overridden = getenv("SBATCH_PARTITION");
@@ -29,7 +29,7 @@ static bool check_time(const struct site_stage *stage, const struct request *req
 }
 
 static bool ask_cluster(const struct precheck *check, const struct site_stage *stage,
-                        const struct request *request, struct error *error)
+                        const struct slurm_request *request, struct error *error)
 {
     struct buffer lines = {0};
     script_put_request(&lines, stage, request);
@@ -47,10 +47,10 @@ static bool check_job(const struct precheck *check, enum stage stage,
                       const struct campaign_cell *cell, struct error *error)
 {
     const struct site *site = check->site;
-    struct request request;
+    struct slurm_request request;
     struct error cause;
-    if (cell ? !request_for_cell(site, check->campaign, cell, &request, error)
-             : !request_for_stage(site, stage, &request, error))
+    if (cell ? !slurm_request_for_cell(site, check->campaign, cell, &request, error)
+             : !slurm_request_for_stage(site, stage, &request, error))
         return false;
     if (!check->accepted || ask_cluster(check, &site->stages[stage], &request, &cause))
         return true;

@@ -3,7 +3,7 @@
 #ifndef EVENARM_HARNESS_SLURM_PRECHECK_H
 #define EVENARM_HARNESS_SLURM_PRECHECK_H
 
-#include "harness/slurm/request.h"
+#include "schemas/site/slurm_request.h"
 
 /* Checks every job of the campaign against the site file. Needs no Slurm. */
 bool precheck_site(const struct site *site, const struct campaign *campaign, struct error *error);

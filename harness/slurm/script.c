@@ -1,7 +1,7 @@
 #include "harness/slurm/script.h"
 
-#include "schemas/base/file.h"
-#include "schemas/base/slurm_time.h"
+#include "schemas/util/file.h"
+#include "schemas/util/slurm_time.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -55,7 +55,7 @@ static void put_memory(struct buffer *script, const char *name, int64_t bytes)
 }
 
 void script_put_request(struct buffer *script, const struct site_stage *stage,
-                        const struct request *request)
+                        const struct slurm_request *request)
 {
     put_option(script, "account", stage->account);
     put_option(script, "partition", stage->partition);
@@ -145,7 +145,7 @@ static void put_command(struct buffer *script, const struct script_context *cont
 }
 
 void script_put(struct buffer *script, const struct script_context *context, const struct job *job,
-                const struct request *request, const char *commands)
+                const struct slurm_request *request, const char *commands)
 {
     static const char *const purposes[STAGE_COUNT] = {
         [STAGE_BUILD] = "Builds the arms.",

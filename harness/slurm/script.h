@@ -4,7 +4,7 @@
 #define EVENARM_HARNESS_SLURM_SCRIPT_H
 
 #include "harness/slurm/job.h"
-#include "harness/slurm/request.h"
+#include "schemas/site/slurm_request.h"
 
 struct script_context {
     const struct site *site;
@@ -18,10 +18,10 @@ bool script_check_folder(const char *folder, struct error *error);
 
 /* Appends the #SBATCH lines that say what is asked for. */
 void script_put_request(struct buffer *script, const struct site_stage *stage,
-                        const struct request *request);
+                        const struct slurm_request *request);
 
 /* Appends the whole script. `commands` are what the job will start, shown as a comment. */
 void script_put(struct buffer *script, const struct script_context *context, const struct job *job,
-                const struct request *request, const char *commands);
+                const struct slurm_request *request, const char *commands);
 
 #endif

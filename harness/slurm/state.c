@@ -1,6 +1,6 @@
 #include "harness/slurm/state.h"
 
-#include "schemas/base/array.h"
+#include "schemas/util/array.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "harness/slurm/status.h"
 
-#include "schemas/base/json.h"
+#include "schemas/util/json.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -15,20 +15,20 @@ struct row {
 /* Rows are numbered build, gates, the cells, report. False for a stage that never had a job. */
 static bool find_row(const struct run_status *status, size_t number, struct row *row)
 {
-    const struct campaign *campaign = status->ledger->campaign;
+    const struct campaign *campaign = status->job_table->campaign;
     *row = (struct row){.stage = number < STAGE_CELL ? (enum stage)number : STAGE_REPORT};
     if (number >= STAGE_CELL && number - STAGE_CELL < campaign->cell_count) {
         row->stage = STAGE_CELL;
         row->cell = &campaign->cells[number - STAGE_CELL];
         row->progress = &status->cells[number - STAGE_CELL];
     }
-    row->job = ledger_latest(status->ledger, row->stage, row->cell);
+    row->job = job_table_latest(status->job_table, row->stage, row->cell);
     return row->cell || row->job;
 }
 
 static size_t row_count(const struct run_status *status)
 {
-    return status->ledger->campaign->cell_count + STAGE_COUNT - 1;
+    return status->job_table->campaign->cell_count + STAGE_COUNT - 1;
 }
 
 /* The records have the last word on a cell, whatever became of its job. */
@@ -63,7 +63,7 @@ static const char *row_note(const struct row *row)
 static bool is_complete(const struct run_status *status)
 {
     bool complete = true;
-    for (size_t i = 0; i < status->ledger->campaign->cell_count; i++)
+    for (size_t i = 0; i < status->job_table->campaign->cell_count; i++)
         complete &= status->cells[i].complete;
     return complete;
 }
@@ -90,17 +90,17 @@ static void add_row(const struct row *row, struct table *table)
 
 static void add_summary(const struct run_status *status, struct table *table)
 {
-    const struct ledger *ledger = status->ledger;
+    const struct job_table *job_table = status->job_table;
     size_t complete = 0;
-    for (size_t i = 0; i < ledger->campaign->cell_count; i++)
+    for (size_t i = 0; i < job_table->campaign->cell_count; i++)
         complete += status->cells[i].complete;
-    size_t active = ledger_active_count(ledger);
-    table_set_title(table, "%s: %zu of %zu cells complete", ledger->campaign->name, complete,
-                    ledger->campaign->cell_count);
+    size_t active = job_table_active_count(job_table);
+    table_set_title(table, "%s: %zu of %zu cells complete", job_table->campaign->name, complete,
+                    job_table->campaign->cell_count);
     if (status->answered && !active && !is_complete(status))
         table_add_note(table, "Nothing is queued. Submitting again runs only what is missing.");
-    if (ledger->count)
-        table_add_note(table, "Scripts and logs are in %s/slurm.", ledger->folder);
+    if (job_table->count)
+        table_add_note(table, "Scripts and logs are in %s/slurm.", job_table->folder);
 }
 
 void run_status_to_table(const struct run_status *status, struct table *table)
@@ -136,17 +136,18 @@ static json_t *row_to_json(const struct campaign *campaign, const struct row *ro
 
 json_t *run_status_to_json(const struct run_status *status)
 {
-    const struct ledger *ledger = status->ledger;
-    json_t *active = status->answered ? json_boolean(ledger_active_count(ledger)) : json_null();
+    const struct job_table *job_table = status->job_table;
+    json_t *active =
+        status->answered ? json_boolean(job_table_active_count(job_table)) : json_null();
     json_t *document = json_pack("{s:s, s:s, s:b, s:o, s:[], s:[]}", "schema", STATUS_SCHEMA,
-                                 "campaign", ledger->campaign->name, "complete",
+                                 "campaign", job_table->campaign->name, "complete",
                                  is_complete(status), "active", active, "stages", "cells");
     struct row row;
     for (size_t i = 0; document && i < row_count(status); i++) {
         if (!find_row(status, i, &row))
             continue;
         json_t *list = json_object_get(document, row.cell ? "cells" : "stages");
-        if (json_array_append_new(list, row_to_json(ledger->campaign, &row)) != 0) {
+        if (json_array_append_new(list, row_to_json(job_table->campaign, &row)) != 0) {
             json_decref(document);
             return NULL;
         }

@@ -3,14 +3,14 @@
 #define EVENARM_HARNESS_SLURM_STATUS_H
 
 #include "collator/table/table.h"
-#include "harness/slurm/survey.h"
+#include "harness/slurm/poll.h"
 
 #define STATUS_SCHEMA "evenarm.status/1"
 
 struct run_status {
-    const struct ledger *ledger; /* surveyed */
+    const struct job_table *job_table; /* surveyed */
     const struct cell_progress *cells;
-    bool answered; /* survey_jobs() succeeded */
+    bool answered; /* poll_jobs() succeeded */
 };
 
 /* Fills an empty table: a row for each cell, and for each other stage that has had a job. */

@@ -1,15 +1,15 @@
 #include "harness/slurm/submit.h"
 
 #include "harness/build/build.h"
-#include "harness/forecast/forecast.h"
+#include "harness/predict/predict.h"
 #include "harness/run/run.h"
 #include "harness/slurm/client.h"
 #include "harness/slurm/precheck.h"
 #include "harness/slurm/queue.h"
 #include "harness/slurm/script.h"
-#include "schemas/base/file.h"
-#include "schemas/base/random.h"
-#include "schemas/base/shipped.h"
+#include "schemas/util/file.h"
+#include "schemas/util/install_paths.h"
+#include "schemas/util/random.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -28,13 +28,13 @@ struct submission {
     bool edited;            /* the campaign's text is not the one that was frozen */
     int lock;
     struct builds *builds;
-    struct ledger *ledger;
+    struct job_table *job_table;
     struct chain chain;
 };
 
 static void submission_release(struct submission *submission)
 {
-    ledger_destroy(submission->ledger);
+    job_table_destroy(submission->job_table);
     builds_destroy(submission->builds);
     run_folder_destroy(submission->run);
     if (submission->lock >= 0)
@@ -46,7 +46,7 @@ static void submission_release(struct submission *submission)
 static bool find_paths(struct submission *submission, struct error *error)
 {
     const char *folder = submission->options->folder;
-    submission->program = shipped_program(error);
+    submission->program = install_program(error);
     if (!submission->program)
         return false;
     submission->path = realpath(folder, NULL);
@@ -126,7 +126,7 @@ static bool is_ending(struct job_state state)
 /* Such as one that found reps missing, which `evenarm run` has measured since. */
 static bool report_is_stale(const struct submission *submission)
 {
-    const struct job *report = ledger_latest(submission->ledger, STAGE_REPORT, NULL);
+    const struct job *report = job_table_latest(submission->job_table, STAGE_REPORT, NULL);
     return submission->edited ||
            (report && !job_state_active(report->state) && report->end.status == STATUS_INCOMPLETE);
 }
@@ -136,11 +136,12 @@ static bool plan_jobs(struct submission *submission, struct error *error)
     const struct campaign *campaign = submission->options->campaign;
     struct build_options where = {.run_folder = submission->dry ? NULL : submission->path};
     submission->builds = builds_open(campaign, where, error);
-    submission->ledger = submission->builds ? ledger_open(submission->path, campaign, error) : NULL;
+    submission->job_table =
+        submission->builds ? job_table_open(submission->path, campaign, error) : NULL;
     /* Whether a job that is ending leaves work behind is known only once it has. */
-    if (!submission->ledger || !survey_until_none(submission->ledger, is_ending, error))
+    if (!submission->job_table || !poll_until_none(submission->job_table, is_ending, error))
         return false;
-    struct cell_progress *cells = survey_cells(submission->ledger, submission->run, error);
+    struct cell_progress *cells = poll_cells(submission->job_table, submission->run, error);
     if (!cells)
         return false;
     struct error unready;
@@ -153,7 +154,7 @@ static bool plan_jobs(struct submission *submission, struct error *error)
     };
     uint64_t seed = random_mix((uint64_t)time(NULL) << 24U ^ (uint64_t)getpid());
     uint32_t token = (uint32_t)random_mix(seed ^ (uint64_t)(clock_seconds() * 1e9));
-    bool ok = chain_plan(submission->ledger, needs, token, &submission->chain, error);
+    bool ok = chain_plan(submission->job_table, needs, token, &submission->chain, error);
     free(cells);
     return ok;
 }
@@ -194,13 +195,13 @@ static char *make_script(const struct submission *submission, const struct job *
         .program = submission->program,
         .folder = submission->path,
     };
-    struct request request;
+    struct slurm_request request;
     struct buffer commands = {0};
     struct buffer script = {0};
-    bool ok = job->cell
-                  ? request_for_cell(context.site, context.campaign, job->cell, &request, error) &&
-                        describe_cell(submission, job->cell, &commands, error)
-                  : request_for_stage(context.site, job->stage, &request, error);
+    bool ok = job->cell ? slurm_request_for_cell(context.site, context.campaign, job->cell,
+                                                 &request, error) &&
+                              describe_cell(submission, job->cell, &commands, error)
+                        : slurm_request_for_stage(context.site, job->stage, &request, error);
     if (ok && job->stage == STAGE_BUILD)
         ok = builds_describe(submission->builds, &commands, error);
     if (ok)
@@ -215,27 +216,29 @@ static char *make_script(const struct submission *submission, const struct job *
 
 static bool keep_scripts(const struct submission *submission, struct error *error)
 {
-    const struct ledger *ledger = submission->ledger;
-    bool ok = ledger_write_file(ledger, submission_path(ledger->submissions, "site.yaml").text,
-                                submission->options->site->text, 0, error);
-    for (size_t i = submission->chain.first; ok && i < ledger->count; i++) {
-        const struct job *job = &ledger->jobs[i];
+    const struct job_table *job_table = submission->job_table;
+    bool ok =
+        job_table_write_file(job_table, submission_path(job_table->submissions, "site.yaml").text,
+                             submission->options->site->text, 0, error);
+    for (size_t i = submission->chain.first; ok && i < job_table->count; i++) {
+        const struct job *job = &job_table->jobs[i];
         char *script = make_script(submission, job, error);
-        ok = script && ledger_write_file(ledger, job_path(ledger->campaign, job, ".sbatch").text,
-                                         script, FILE_EXECUTABLE, error);
+        ok = script &&
+             job_table_write_file(job_table, job_path(job_table->campaign, job, ".sbatch").text,
+                                  script, FILE_EXECUTABLE, error);
         free(script);
     }
-    return ok && ledger_write(ledger, error);
+    return ok && job_table_write(job_table, error);
 }
 
 static bool has_new_jobs(const struct submission *submission)
 {
-    const struct ledger *ledger = submission->ledger;
-    if (submission->chain.first < ledger->count)
+    const struct job_table *job_table = submission->job_table;
+    if (submission->chain.first < job_table->count)
         return true;
     fprintf(submission->options->messages, "nothing to submit: %s\n",
-            ledger_active_count(ledger) ? "all that is missing is in the queue"
-                                        : "every cell is complete");
+            job_table_active_count(job_table) ? "all that is missing is in the queue"
+                                              : "every cell is complete");
     return false;
 }
 
@@ -251,11 +254,11 @@ bool submit_campaign(const struct submit_options *options, struct error *error)
     struct submission submission = {.options = options, .lock = -1};
     bool ok = begin(&submission, error) && ask_cluster(options, error) &&
               create_run(&submission, error) &&
-              forecast_store(options->forecast, submission.path, error) &&
+              predict_store(options->predicted, submission.path, error) &&
               plan_jobs(&submission, error);
     if (ok && has_new_jobs(&submission))
         ok = keep_scripts(&submission, error) &&
-             queue_submit(submission.ledger, &submission.chain, options->site->max_queued_jobs,
+             queue_submit(submission.job_table, &submission.chain, options->site->max_queued_jobs,
                           options->messages, error);
     submission_release(&submission);
     return ok;
@@ -265,9 +268,9 @@ bool submit_print_scripts(const struct submit_options *options, FILE *stream, st
 {
     struct submission submission = {.options = options, .dry = true, .lock = -1};
     bool ok = begin(&submission, error) && plan_jobs(&submission, error);
-    size_t end = ok && has_new_jobs(&submission) ? submission.ledger->count : 0;
+    size_t end = ok && has_new_jobs(&submission) ? submission.job_table->count : 0;
     for (size_t i = submission.chain.first; ok && i < end; i++) {
-        const struct job *job = &submission.ledger->jobs[i];
+        const struct job *job = &submission.job_table->jobs[i];
         char *script = make_script(&submission, job, error);
         ok = script != NULL;
         if (ok)

@@ -11,8 +11,8 @@ struct submit_options {
     const struct campaign *campaign;
     const struct site *site;
     const char *folder;
-    bool no_precheck;                /* do not ask Slurm whether it would run the jobs */
-    const struct forecast *forecast; /* stored before the first job; may be NULL */
+    bool no_precheck; /* do not ask Slurm whether it would run the jobs */
+    const struct campaign_prediction *predicted; /* stored before the first job; may be NULL */
     FILE *messages;
 };
 

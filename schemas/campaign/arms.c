@@ -2,8 +2,8 @@
  * and its own keys are laid over that. */
 #include "schemas/campaign/sections.h"
 
-#include "schemas/base/text.h"
 #include "schemas/campaign/template.h"
+#include "schemas/util/text.h"
 
 #include <ctype.h>
 #include <string.h>

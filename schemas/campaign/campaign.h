@@ -7,7 +7,7 @@
 #define EVENARM_SCHEMAS_CAMPAIGN_CAMPAIGN_H
 
 #include "schemas/campaign/command_line.h"
-#include "schemas/record/metric.h"
+#include "schemas/util/metric.h"
 #include "schemas/yaml/yaml.h"
 
 #define CAMPAIGN_SCHEMA "evenarm.campaign/1"

@@ -1,6 +1,6 @@
 #include "schemas/campaign/cell_draft.h"
 
-#include "schemas/base/number.h"
+#include "schemas/util/number.h"
 
 #include <stdio.h>
 #include <string.h>

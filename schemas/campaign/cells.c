@@ -1,10 +1,10 @@
 /* Writes out `cells`, `matrix` and `sweep`, in that order, less what `exclude` takes. */
 #include "schemas/campaign/cell_draft.h"
 
-#include "schemas/base/array.h"
-#include "schemas/base/text.h"
 #include "schemas/campaign/exclusion.h"
 #include "schemas/campaign/scope.h"
+#include "schemas/util/array.h"
+#include "schemas/util/text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "schemas/campaign/command_line.h"
 
-#include "schemas/base/array.h"
+#include "schemas/util/array.h"
 
 #include <stdlib.h>
 #include <string.h>

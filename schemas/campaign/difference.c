@@ -1,7 +1,7 @@
 /* Whether an edited campaign may carry on, or collate, a run of the frozen one. */
 #include "schemas/campaign/sections.h"
 
-#include "schemas/base/array.h"
+#include "schemas/util/array.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* The top of the campaign file. */
 #include "schemas/campaign/sections.h"
 
-#include "schemas/base/json.h"
-#include "schemas/base/text.h"
+#include "schemas/util/json.h"
+#include "schemas/util/text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* From what the user wrote on the command line to a campaign. */
 #include "schemas/campaign/campaign.h"
 
-#include "schemas/base/file.h"
-#include "schemas/base/pattern.h"
-#include "schemas/base/shipped.h"
+#include "schemas/util/file.h"
+#include "schemas/util/install_paths.h"
+#include "schemas/util/pattern.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -43,8 +43,8 @@ static struct campaign *load_file(const char *path, struct error *error)
 static struct campaign *load_named(const char *name, struct error *error)
 {
     struct buffer known = {0};
-    char *folder = shipped_find("campaigns");
-    char *found = shipped_find_named(folder, name, &known);
+    char *folder = install_find("campaigns");
+    char *found = install_find_named(folder, name, &known);
     if (!found)
         error_format(error, STATUS_BAD_INPUT,
                      "\"%s\" is neither a file nor a shipped campaign (%s)", name,
@@ -67,7 +67,7 @@ static bool is_run_folder(const char *path)
 struct campaign *campaign_load(const char *path, struct error *error)
 {
     /* A missing "graph-memory.yaml" is a slip, and must not silently become the shipped file. */
-    bool is_name = !strchr(path, '.') && shipped_is_name(path);
+    bool is_name = !strchr(path, '.') && install_is_name(path);
     struct campaign *campaign = is_name ? load_named(path, error) : load_file(path, error);
     if (!campaign && is_run_folder(path))
         error_format(error, STATUS_BAD_INPUT,

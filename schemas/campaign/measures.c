@@ -1,8 +1,8 @@
 /* What a launch must yield: `metrics`, `expect`, `same_work`, `compare` and `exact`. */
 #include "schemas/campaign/sections.h"
 
-#include "schemas/base/array.h"
-#include "schemas/base/pattern.h"
+#include "schemas/util/array.h"
+#include "schemas/util/pattern.h"
 
 #include <stdio.h>
 #include <string.h>

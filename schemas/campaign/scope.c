@@ -1,7 +1,7 @@
 #include "schemas/campaign/scope.h"
 
-#include "schemas/base/array.h"
 #include "schemas/campaign/template.h"
+#include "schemas/util/array.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,10 +1,10 @@
 /* Finds a {variable} without a value when the campaign is loaded, not in the middle of a run. */
 #include "schemas/campaign/sections.h"
 
-#include "schemas/base/array.h"
-#include "schemas/base/text.h"
 #include "schemas/campaign/scope.h"
 #include "schemas/campaign/template.h"
+#include "schemas/util/array.h"
+#include "schemas/util/text.h"
 
 #include <jansson.h>
 #include <stdio.h>

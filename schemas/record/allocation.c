@@ -1,10 +1,10 @@
 #include "schemas/record/allocation.h"
 
-#include "schemas/base/file.h"
-#include "schemas/base/json.h"
-#include "schemas/record/members.h"
+#include "schemas/util/file.h"
+#include "schemas/util/json.h"
+#include "schemas/util/json_struct.h"
 
-static const struct member allocation_members[] = {
+static const struct json_member allocation_members[] = {
     MEMBER(allocation, id, TEXT, REQUIRED),
     MEMBER(allocation, run, TEXT, REQUIRED),
     MEMBER(allocation, started, TEXT, OPTIONAL),
@@ -18,7 +18,7 @@ static const struct member allocation_members[] = {
     {0},
 };
 
-static const struct member machine_members[] = {
+static const struct json_member machine_members[] = {
     MEMBER(machine, host, TEXT, OPTIONAL),
     MEMBER(machine, system, TEXT, OPTIONAL),
     MEMBER(machine, kernel, TEXT, OPTIONAL),
@@ -41,8 +41,8 @@ static const struct member machine_members[] = {
 
 json_t *allocation_to_json(const struct allocation *allocation)
 {
-    json_t *document = members_to_json(ALLOCATION_SCHEMA, allocation_members, allocation);
-    json_t *machine = members_to_json(NULL, machine_members, &allocation->machine);
+    json_t *document = json_struct_to_json(ALLOCATION_SCHEMA, allocation_members, allocation);
+    json_t *machine = json_struct_to_json(NULL, machine_members, &allocation->machine);
     if (json_object_set_new(document, "machine", machine) == 0)
         return document;
     json_decref(document);
@@ -54,9 +54,9 @@ bool allocation_from_json(const json_t *document, const char *name, struct arena
 {
     *allocation = (struct allocation){0};
     return json_check_schema(document, ALLOCATION_SCHEMA, name, error) &&
-           members_from_json(allocation_members, document, name, arena, allocation, error) &&
-           members_from_json(machine_members, json_object_get(document, "machine"), name, arena,
-                             &allocation->machine, error);
+           json_struct_from_json(allocation_members, document, name, arena, allocation, error) &&
+           json_struct_from_json(machine_members, json_object_get(document, "machine"), name, arena,
+                                 &allocation->machine, error);
 }
 
 bool allocation_read(const char *path, struct arena *arena, struct allocation *allocation,

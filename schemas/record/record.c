@@ -1,8 +1,8 @@
 #include "schemas/record/record.h"
 
-#include "schemas/base/json.h"
-#include "schemas/record/members.h"
 #include "schemas/record/result.h"
+#include "schemas/util/json.h"
+#include "schemas/util/json_struct.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -10,7 +10,7 @@
 
 const char *const launch_status_names[] = {"ok", "failed", "timeout", "refused", NULL};
 
-static const struct member record_members[] = {
+static const struct json_member record_members[] = {
     MEMBER(record, run, TEXT, REQUIRED),
     MEMBER(record, allocation, TEXT, REQUIRED),
     MEMBER(record, cell, TEXT, REQUIRED),
@@ -39,14 +39,14 @@ static const struct member record_members[] = {
     {0},
 };
 
-static const struct member file_members[] = {
+static const struct json_member file_members[] = {
     MEMBER(record_file, path, TEXT, REQUIRED),
     MEMBER(record_file, sha256, TEXT, OPTIONAL),
     MEMBER(record_file, md5, TEXT, OPTIONAL),
     {0},
 };
 
-static const struct member rank_members[] = {
+static const struct json_member rank_members[] = {
     MEMBER(record_rank, rank, INT, REQUIRED),
     MEMBER(record_rank, host, TEXT, OPTIONAL),
     MEMBER(record_rank, requested, TEXT, OPTIONAL),
@@ -65,16 +65,16 @@ static const struct member rank_members[] = {
 
 json_t *record_to_json(const struct record *record)
 {
-    json_t *document = members_to_json(RECORD_SCHEMA, record_members, record);
+    json_t *document = json_struct_to_json(RECORD_SCHEMA, record_members, record);
     int failed =
         json_object_set_new(document, "status", json_string(launch_status_names[record->status]));
-    failed |= json_object_set_new(
-        document, "files",
-        members_to_array(file_members, record->files, record->file_count, sizeof *record->files));
+    failed |= json_object_set_new(document, "files",
+                                  json_struct_to_array(file_members, record->files,
+                                                       record->file_count, sizeof *record->files));
     failed |=
         json_object_set_new(document, "per_rank",
-                            members_to_array(rank_members, record->per_rank, record->per_rank_count,
-                                             sizeof *record->per_rank));
+                            json_struct_to_array(rank_members, record->per_rank,
+                                                 record->per_rank_count, sizeof *record->per_rank));
     if (!failed &&
         result_members_to_json(&(struct result){record->config, record->metrics}, document))
         return document;
@@ -102,7 +102,7 @@ bool record_from_json(const json_t *document, const char *name, struct arena *ar
     struct result result;
     *record = (struct record){0};
     if (!json_check_schema(document, RECORD_SCHEMA, name, error) ||
-        !members_from_json(record_members, document, name, arena, record, error) ||
+        !json_struct_from_json(record_members, document, name, arena, record, error) ||
         !read_status(document, name, record, error) ||
         !result_members_from_json(document, name, arena, &result, error))
         return false;
@@ -112,13 +112,13 @@ bool record_from_json(const json_t *document, const char *name, struct arena *ar
     record->config = result.config;
     record->metrics = result.metrics;
     record->files =
-        members_from_array(file_members, json_object_get(document, "files"), sizeof *record->files,
-                           name, arena, &record->file_count, error);
+        json_struct_from_array(file_members, json_object_get(document, "files"),
+                               sizeof *record->files, name, arena, &record->file_count, error);
     if (!record->files)
         return false;
-    record->per_rank =
-        members_from_array(rank_members, json_object_get(document, "per_rank"),
-                           sizeof *record->per_rank, name, arena, &record->per_rank_count, error);
+    record->per_rank = json_struct_from_array(rank_members, json_object_get(document, "per_rank"),
+                                              sizeof *record->per_rank, name, arena,
+                                              &record->per_rank_count, error);
     return record->per_rank != NULL;
 }
 

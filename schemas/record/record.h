@@ -3,7 +3,7 @@
 #ifndef EVENARM_SCHEMAS_RECORD_RECORD_H
 #define EVENARM_SCHEMAS_RECORD_RECORD_H
 
-#include "schemas/record/metric.h"
+#include "schemas/util/metric.h"
 #include "schemas/yaml/yaml.h"
 
 #include <jansson.h>

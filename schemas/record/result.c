@@ -1,8 +1,8 @@
 #include "schemas/record/result.h"
 
-#include "schemas/base/json.h"
-#include "schemas/base/number.h"
-#include "schemas/base/text.h"
+#include "schemas/util/json.h"
+#include "schemas/util/number.h"
+#include "schemas/util/text.h"
 #include "schemas/yaml/yaml.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef EVENARM_SCHEMAS_RECORD_RESULT_H
 #define EVENARM_SCHEMAS_RECORD_RESULT_H
 
-#include "schemas/record/metric.h"
+#include "schemas/util/metric.h"
 
 #include <jansson.h>
 

@@ -1,10 +1,10 @@
 /* From what the user wrote after --site to a file. */
 #include "schemas/site/site.h"
 
-#include "schemas/base/array.h"
-#include "schemas/base/file.h"
-#include "schemas/base/shipped.h"
-#include "schemas/base/text.h"
+#include "schemas/util/array.h"
+#include "schemas/util/file.h"
+#include "schemas/util/install_paths.h"
+#include "schemas/util/text.h"
 
 #include <stdlib.h>
 
@@ -20,12 +20,12 @@ static char *user_folder(void)
 /* For the caller to free. */
 static char *find_named(const char *name, struct error *error)
 {
-    char *folders[] = {user_folder(), shipped_find("campaigns/sites")};
+    char *folders[] = {user_folder(), install_find("campaigns/sites")};
     struct buffer known = {0};
     char *found = NULL;
     for (size_t i = 0; i < ARRAY_COUNT(folders); i++) {
         if (!found)
-            found = shipped_find_named(folders[i], name, &known);
+            found = install_find_named(folders[i], name, &known);
         free(folders[i]);
     }
     if (!found)
@@ -46,7 +46,7 @@ static struct site *load_file(const char *path, struct error *error)
 
 struct site *site_load(const char *name, struct error *error)
 {
-    if (!shipped_is_name(name))
+    if (!install_is_name(name))
         return load_file(name, error);
     char *path = find_named(name, error);
     struct site *site = path ? load_file(path, error) : NULL;

@@ -1,7 +1,7 @@
 #include "schemas/site/site.h"
 
-#include "schemas/base/array.h"
-#include "schemas/base/json.h"
+#include "schemas/util/array.h"
+#include "schemas/util/json.h"
 
 #include <ctype.h>
 #include <math.h>

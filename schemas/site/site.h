@@ -3,7 +3,7 @@
 #ifndef EVENARM_SCHEMAS_SITE_SITE_H
 #define EVENARM_SCHEMAS_SITE_SITE_H
 
-#include "schemas/base/network.h"
+#include "schemas/util/network.h"
 #include "schemas/yaml/yaml.h"
 
 #define SITE_SCHEMA "evenarm.site/1"

@@ -1,6 +1,6 @@
 #include "schemas/yaml/bulk.h"
 
-#include "schemas/base/text.h"
+#include "schemas/util/text.h"
 #include "schemas/yaml/yaml.h"
 
 #include <string.h>

@@ -3,7 +3,7 @@
 #ifndef EVENARM_SCHEMAS_YAML_BULK_H
 #define EVENARM_SCHEMAS_YAML_BULK_H
 
-#include "schemas/base/error.h"
+#include "schemas/util/error.h"
 
 bool bulk_check(const char *text, const char *name, struct error *error);
 

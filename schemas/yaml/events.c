@@ -1,6 +1,6 @@
 #include "schemas/yaml/events.h"
 
-#include "schemas/base/text.h"
+#include "schemas/util/text.h"
 
 #include <string.h>
 

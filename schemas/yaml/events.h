@@ -2,7 +2,7 @@
 #ifndef EVENARM_SCHEMAS_YAML_EVENTS_H
 #define EVENARM_SCHEMAS_YAML_EVENTS_H
 
-#include "schemas/base/arena.h"
+#include "schemas/util/arena.h"
 
 #include <libfyaml.h>
 

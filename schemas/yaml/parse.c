@@ -2,8 +2,8 @@
  * before anybody can count them. Here an alias shares its anchor's children. */
 #include "schemas/yaml/yaml.h"
 
-#include "schemas/base/array.h"
-#include "schemas/base/text.h"
+#include "schemas/util/array.h"
+#include "schemas/util/text.h"
 #include "schemas/yaml/bulk.h"
 #include "schemas/yaml/events.h"
 #include "schemas/yaml/map.h"

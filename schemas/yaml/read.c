@@ -1,9 +1,9 @@
 #include "schemas/yaml/yaml.h"
 
-#include "schemas/base/array.h"
-#include "schemas/base/number.h"
-#include "schemas/base/slurm_time.h"
-#include "schemas/base/text.h"
+#include "schemas/util/array.h"
+#include "schemas/util/number.h"
+#include "schemas/util/slurm_time.h"
+#include "schemas/util/text.h"
 
 #include <inttypes.h>
 #include <stdio.h>

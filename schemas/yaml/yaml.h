@@ -6,9 +6,9 @@
 #ifndef EVENARM_SCHEMAS_YAML_YAML_H
 #define EVENARM_SCHEMAS_YAML_YAML_H
 
-#include "schemas/base/arena.h"
-#include "schemas/base/buffer.h"
-#include "schemas/base/error.h"
+#include "schemas/util/arena.h"
+#include "schemas/util/buffer.h"
+#include "schemas/util/error.h"
 
 #include <stddef.h>
 #include <stdint.h>

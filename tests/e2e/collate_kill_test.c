@@ -1,7 +1,7 @@
 #include "collator/store/query.h"
-#include "schemas/base/file.h"
-#include "schemas/base/number.h"
-#include "schemas/base/random.h"
+#include "schemas/util/file.h"
+#include "schemas/util/number.h"
+#include "schemas/util/random.h"
 #include "tests/support/made_run.h"
 
 #include <fcntl.h>

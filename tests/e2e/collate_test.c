@@ -1,4 +1,4 @@
-#include "schemas/base/array.h"
+#include "schemas/util/array.h"
 #include "tests/support/made_run.h"
 
 #include <sqlite3.h>

@@ -1,6 +1,6 @@
 /* What the programs really write, and what ships with them, against schemas/json. */
-#include "schemas/base/file.h"
 #include "schemas/campaign/campaign.h"
+#include "schemas/util/file.h"
 #include "tests/support/validate.h"
 
 TestSuite(formats, .init = scratch_enter, .fini = scratch_leave);

@@ -1,6 +1,6 @@
 /* The CI gate on the real engine: it passes, and it is able to fail. */
-#include "schemas/base/file.h"
-#include "schemas/base/json.h"
+#include "schemas/util/file.h"
+#include "schemas/util/json.h"
 #include "tests/support/support.h"
 
 #include <glob.h>

@@ -1,5 +1,5 @@
 /* `evenarm plan`, and what `run`, `submit` and the report do with predictions. */
-#include "schemas/base/file.h"
+#include "schemas/util/file.h"
 #include "tests/support/support.h"
 
 /* The predictor answers with its input, in which SIZE stands for the cell's variable. */

@@ -1,6 +1,6 @@
 /* What a newcomer meets first: help, completion, doctor, and the shipped campaigns. */
-#include "schemas/base/array.h"
-#include "schemas/base/file.h"
+#include "schemas/util/array.h"
+#include "schemas/util/file.h"
 #include "tests/support/validate.h"
 
 TestSuite(usage, .init = scratch_enter, .fini = scratch_leave);

@@ -1,9 +1,9 @@
 #include "tests/engine/helpers.h"
 
+#include "engine/core/core.h"
 #include "engine/input/load.h"
 #include "engine/input/observable.h"
-#include "engine/job/job.h"
-#include "schemas/base/buffer.h"
+#include "schemas/util/buffer.h"
 
 #include <stdlib.h>
 
@@ -36,11 +36,11 @@ const char *refusal_of(const char *text)
 double propagated(const struct problem *problem)
 {
     struct error error;
-    const struct job_options options = {.partitions = 1, .threads = 1};
-    struct job *job = job_create(problem, &options, MPI_COMM_NULL, &error);
+    const struct core_options options = {.partitions = 1, .threads = 1};
+    struct core *core = core_create(problem, &options, MPI_COMM_NULL, &error);
     double value = 0;
-    cr_assert(job && job_propagate(job, &value, &error), "%s", error.message);
-    job_destroy(job);
+    cr_assert(core && core_propagate(core, &value, &error), "%s", error.message);
+    core_destroy(core);
     return value;
 }
 

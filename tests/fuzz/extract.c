@@ -19,7 +19,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     static const char *const patterns[] = {"[0-9.]*", "t=([^ ]*)|^x$"};
     struct metric metric = {0};
     if (pattern_read(patterns[size % 2], (enum metric_take)(size % (TAKE_MEAN + 1)), text,
-                     strlen(text), &metric, &error) == FOREIGN_FOUND &&
+                     strlen(text), &metric, &error) == IMPORTED_FOUND &&
         !isfinite(metric.real))
         abort();
     json_decref(document);

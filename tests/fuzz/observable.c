@@ -1,7 +1,7 @@
 /* Sums of terms, in both bases. An accepted term must read back from its own text. */
 #include "engine/input/observable.h"
 #include "engine/problem/term.h"
-#include "schemas/base/text.h"
+#include "schemas/util/text.h"
 #include "tests/fuzz/target.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* A predictor's answer, and a run folder's predictions.json. What is read can be written. */
-#include "schemas/base/json.h"
-#include "schemas/prediction/prediction.h"
+#include "schemas/record/prediction.h"
+#include "schemas/util/json.h"
 #include "tests/fuzz/target.h"
 
 #include <stdlib.h>

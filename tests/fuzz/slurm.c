@@ -1,6 +1,6 @@
 /* What squeue, sacct and sinfo print. */
 #include "harness/slurm/listing.h"
-#include "schemas/base/slurm_time.h"
+#include "schemas/util/slurm_time.h"
 #include "tests/fuzz/target.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #include "engine/input/sweep.h"
 #include "engine/input/values.h"
 #include "engine/problem/parameters.h"
-#include "schemas/base/text.h"
+#include "schemas/util/text.h"
 #include "tests/fuzz/target.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "tests/slurm/cluster.h"
 
-#include "schemas/record/run_folder.h"
+#include "schemas/run/run_folder.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* The engine across nodes, from `submit` to a verdict. */
 #include "tests/slurm/cluster.h"
 
-#include "schemas/base/file.h"
+#include "schemas/util/file.h"
 
 TestSuite(slurm_engine, .fini = cluster_stop);
 

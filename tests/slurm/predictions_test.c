@@ -2,7 +2,7 @@
  */
 #include "tests/slurm/cluster.h"
 
-#include "schemas/base/file.h"
+#include "schemas/util/file.h"
 
 TestSuite(slurm_predictions, .fini = cluster_stop);
 

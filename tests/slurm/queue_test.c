@@ -1,7 +1,7 @@
 /* What reaches the queue, and in what shape. */
 #include "tests/slurm/cluster.h"
 
-#include "schemas/base/array.h"
+#include "schemas/util/array.h"
 #include "tests/support/validate.h"
 
 #include <stdlib.h>

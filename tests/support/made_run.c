@@ -1,6 +1,6 @@
 #include "tests/support/made_run.h"
 
-#include "schemas/base/number.h"
+#include "schemas/util/number.h"
 
 struct made_run made_run_start(const char *path, const char *campaign)
 {

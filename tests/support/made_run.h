@@ -3,7 +3,7 @@
 #ifndef EVENARM_TESTS_SUPPORT_MADE_RUN_H
 #define EVENARM_TESTS_SUPPORT_MADE_RUN_H
 
-#include "schemas/record/run_folder.h"
+#include "schemas/run/run_folder.h"
 #include "tests/support/support.h"
 
 struct made_run {

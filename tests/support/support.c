@@ -1,9 +1,9 @@
 #include "tests/support/support.h"
 
-#include "schemas/base/arena.h"
-#include "schemas/base/buffer.h"
-#include "schemas/base/file.h"
-#include "schemas/base/json.h"
+#include "schemas/util/arena.h"
+#include "schemas/util/buffer.h"
+#include "schemas/util/file.h"
+#include "schemas/util/json.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -3,7 +3,7 @@
 #ifndef EVENARM_TESTS_SUPPORT_SUPPORT_H
 #define EVENARM_TESTS_SUPPORT_SUPPORT_H
 
-#include "schemas/base/error.h"
+#include "schemas/util/error.h"
 
 #include <criterion/criterion.h>
 #include <jansson.h>

@@ -1,7 +1,7 @@
 /* Comma-separated values, quoted as in RFC 4180. Numbers are unscaled and keep every digit. */
 #include "collator/render/format.h"
 #include "collator/table/document.h"
-#include "collator/table/plain.h"
+#include "collator/table/escape.h"
 
 #include <string.h>
 
@@ -14,10 +14,10 @@ static void put_field(struct buffer *out, const char *text, const char *suffix)
     bool quoted = is_formula || first > text || strpbrk(text, ",;\"");
     buffer_puts(out, quoted ? "\"" : "");
     buffer_puts(out, is_formula ? "'" : "");
-    for (uint32_t character; (character = plain_next(&text));) {
+    for (uint32_t character; (character = escape_next(&text));) {
         if (character == '"')
             buffer_putc(out, '"');
-        plain_put_character(out, character);
+        escape_put_character(out, character);
     }
     buffer_puts(out, suffix);
     buffer_puts(out, quoted ? "\"" : "");

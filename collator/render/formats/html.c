@@ -2,7 +2,7 @@
 #include "collator/render/format.h"
 #include "collator/render/formats/html_style.h"
 #include "collator/table/document.h"
-#include "collator/table/plain.h"
+#include "collator/table/escape.h"
 
 static const char *const tones[] = {[TONE_PLAIN] = "plain",
                                     [TONE_MUTED] = "muted",
@@ -19,14 +19,14 @@ static void put_element(struct buffer *out, const char *tag, const char *class, 
     if (class)
         buffer_printf(out, " class=\"%s\"", class);
     buffer_putc(out, '>');
-    plain_put_markup(out, text);
+    escape_put_markup(out, text);
     buffer_printf(out, "</%s>\n", tag);
 }
 
 static void put_lines(struct buffer *out, const char *class, const char *lines)
 {
     struct buffer line = {0};
-    while (plain_next_line(&lines, &line))
+    while (escape_next_line(&lines, &line))
         put_element(out, "p", class, buffer_text(&line));
     out->failed |= line.failed;
     buffer_release(&line);
@@ -38,7 +38,7 @@ static void put_cell(struct buffer *out, const char *tag, struct table_cell cell
     if (align == ALIGN_RIGHT || cell.tone != TONE_PLAIN)
         buffer_printf(out, " class=\"%s%s\"", tones[cell.tone], align == ALIGN_RIGHT ? " r" : "");
     buffer_putc(out, '>');
-    plain_put_markup(out, cell.text);
+    escape_put_markup(out, cell.text);
     buffer_printf(out, "</%s>", tag);
 }
 
@@ -105,7 +105,7 @@ static void put_block(struct buffer *out, const struct document *document, size_
         break;
     case BLOCK_HEADING:
         buffer_printf(out, "<h2 id=\"part-%zu\">", index);
-        plain_put_markup(out, block->text);
+        escape_put_markup(out, block->text);
         buffer_puts(out, "</h2>\n");
         break;
     case BLOCK_PARAGRAPH:
@@ -137,7 +137,7 @@ static void put_header(struct buffer *out, const struct document *document)
         if (document->blocks[i].kind != BLOCK_HEADING)
             continue;
         buffer_printf(out, "<a href=\"#part-%zu\">", i);
-        plain_put_markup(out, document->blocks[i].text);
+        escape_put_markup(out, document->blocks[i].text);
         buffer_puts(out, "</a>");
     }
     buffer_puts(out, "</nav>\n</header>\n");

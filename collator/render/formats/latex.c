@@ -1,8 +1,8 @@
 /* LaTeX to \input into a paper. It needs no package, and uses booktabs' rules if that is loaded. */
 #include "collator/render/format.h"
 #include "collator/table/document.h"
-#include "collator/table/plain.h"
-#include "schemas/base/array.h"
+#include "collator/table/escape.h"
+#include "schemas/util/array.h"
 
 /* pdfLaTeX stops at a character that it has no glyph for, so there it prints the code point.
  * A table wider than the text is shrunk if graphicx is loaded, and otherwise centred. */
@@ -67,17 +67,17 @@ static void put_character(struct buffer *out, uint32_t character)
         }
     }
     if (is_typeset(character)) {
-        plain_put_character(out, character);
+        escape_put_character(out, character);
         return;
     }
     buffer_puts(out, "\\protect\\evenarmchar{");
-    plain_put_character(out, character);
+    escape_put_character(out, character);
     buffer_printf(out, "}{%04X}", (unsigned)character);
 }
 
 static void put_text(struct buffer *out, const char *text)
 {
-    for (uint32_t character; (character = plain_next(&text));) {
+    for (uint32_t character; (character = escape_next(&text));) {
         put_character(out, character);
         bool joins = (character == '-' || character == '\'') && *text == (char)character;
         buffer_puts(out, joins ? "{}" : "");
@@ -135,7 +135,7 @@ static void put_prose(struct buffer *out, const struct block *block)
         buffer_putc(out, '}');
     }
     struct buffer line = {0};
-    for (const char *lines = block->detail; plain_next_line(&lines, &line);) {
+    for (const char *lines = block->detail; escape_next_line(&lines, &line);) {
         buffer_puts(out, "\\par\n");
         put_text(out, buffer_text(&line));
     }

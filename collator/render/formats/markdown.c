@@ -1,7 +1,7 @@
 /* GitHub's Markdown. Only what could start markup is escaped, so the source stays readable. */
 #include "collator/render/format.h"
 #include "collator/table/document.h"
-#include "collator/table/plain.h"
+#include "collator/table/escape.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -30,15 +30,15 @@ static void put_escaped(struct buffer *out, const char *text, const char *marked
 {
     const char *at = text;
     const char *next = text;
-    for (uint32_t character; (character = plain_next(&next)); at = next) {
+    for (uint32_t character; (character = escape_next(&next)); at = next) {
         bool starts_tag = character == '<' && *next != ' ' && !isdigit((unsigned char)*next);
         if (starts_tag || character == '>' || character == '&') {
-            plain_put_markup(out, (char[]){(char)character, '\0'});
+            escape_put_markup(out, (char[]){(char)character, '\0'});
             continue;
         }
         if (character < 0x80 && (at == marked || needs_escape(text, at)))
             buffer_putc(out, '\\');
-        plain_put_character(out, character);
+        escape_put_character(out, character);
         /* A backslash does not keep GitHub from notifying whoever has that name. */
         if (character == '@')
             buffer_puts(out, "<!-- -->");
@@ -97,7 +97,7 @@ static void put_table(struct buffer *out, const struct table *table, struct term
 static void put_items(struct buffer *out, const char *lines, const char *bullet)
 {
     struct buffer line = {0};
-    while (plain_next_line(&lines, &line)) {
+    while (escape_next_line(&lines, &line)) {
         buffer_puts(out, bullet);
         put_sentence(out, buffer_text(&line));
         buffer_putc(out, '\n');
@@ -115,7 +115,7 @@ static void put_code(struct buffer *out, const char *code)
     for (size_t i = 0; i <= longest; i++)
         buffer_putc(out, '`');
     buffer_puts(out, longest > 0 ? " " : "");
-    plain_put(out, code);
+    escape_put(out, code);
     buffer_puts(out, longest > 0 ? " " : "");
     for (size_t i = 0; i <= longest; i++)
         buffer_putc(out, '`');

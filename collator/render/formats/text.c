@@ -1,7 +1,7 @@
 /* Aligned columns for a terminal. Rows are never wrapped or cut, so that they can be searched. */
 #include "collator/render/format.h"
 #include "collator/table/document.h"
-#include "collator/table/plain.h"
+#include "collator/table/escape.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -41,7 +41,7 @@ static void put_colored(struct buffer *out, const char *text, const char *color,
                         struct terminal terminal)
 {
     start_color(out, color, terminal);
-    plain_put(out, text);
+    escape_put(out, text);
     end_color(out, color, terminal);
 }
 
@@ -56,14 +56,14 @@ static void put_wrapped(struct buffer *out, const char *text, size_t column, siz
         buffer_clear(&word);
         buffer_add(&word, text + spaces, length);
         text += spaces + length;
-        size_t width = plain_width(buffer_text(&word));
+        size_t width = escape_width(buffer_text(&word));
         if (!first && terminal.width > 0 && column + spaces + width > terminal.width) {
             buffer_putc(out, '\n');
             column = 0;
             spaces = indent;
         }
         put_spaces(out, spaces);
-        plain_put(out, buffer_text(&word));
+        escape_put(out, buffer_text(&word));
         column += spaces + width;
     }
     out->failed |= word.failed;
@@ -74,7 +74,7 @@ static void put_lines(struct buffer *out, const char *lines, size_t indent, cons
                       struct terminal terminal)
 {
     struct buffer line = {0};
-    while (plain_next_line(&lines, &line)) {
+    while (escape_next_line(&lines, &line)) {
         put_spaces(out, indent);
         start_color(out, color, terminal);
         put_wrapped(out, buffer_text(&line), indent, indent, terminal);
@@ -94,7 +94,7 @@ static void put_row(struct buffer *out, const struct table *table, size_t row, c
         struct table_cell cell = {.text = table->columns[column].title, .tone = TONE_MUTED};
         if (row > 0)
             cell = *table_cell_at(table, row - 1, column);
-        size_t spare = widths[column] - plain_width(cell.text);
+        size_t spare = widths[column] - escape_width(cell.text);
         size_t before = table->columns[column].align == ALIGN_RIGHT ? spare : 0;
         blanks += before;
         if (*cell.text) {
@@ -109,9 +109,9 @@ static void put_row(struct buffer *out, const struct table *table, size_t row, c
 
 static size_t column_width(const struct table *table, size_t column)
 {
-    size_t widest = plain_width(table->columns[column].title);
+    size_t widest = escape_width(table->columns[column].title);
     for (size_t row = 0; row < table_row_count(table); row++) {
-        size_t width = plain_width(table_cell_at(table, row, column)->text);
+        size_t width = escape_width(table_cell_at(table, row, column)->text);
         widest = width > widest ? width : widest;
     }
     return widest;
@@ -139,7 +139,7 @@ static void put_table(struct buffer *out, const struct table *table, struct term
 static size_t put_label(struct buffer *out, const struct block *block, size_t least,
                         struct terminal terminal)
 {
-    size_t width = plain_width(block->label);
+    size_t width = escape_width(block->label);
     size_t end = (width > least ? width : least) + GAP;
     put_colored(out, block->label, colors[block->tone], terminal);
     put_spaces(out, end - width);
@@ -166,7 +166,7 @@ static void put_entry(struct buffer *out, const struct block *block, struct term
 {
     size_t indent = put_label(out, block, LABEL_WIDTH, terminal);
     put_wrapped(out, block->text, indent, indent, terminal);
-    size_t end = indent + plain_width(block->text) + 2 * GAP + plain_width(block->code);
+    size_t end = indent + escape_width(block->text) + 2 * GAP + escape_width(block->code);
     bool fits = end <= (terminal.width > 0 ? terminal.width : LONG_LINE);
     if (*block->code && fits) {
         put_spaces(out, 2 * GAP);

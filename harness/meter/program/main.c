@@ -23,10 +23,10 @@ static char **split_words(char **words, size_t count, char **text)
     return words + count + 1;
 }
 
-static bool serve_order(struct supervisor *supervisor)
+static bool serve_spec(struct supervisor *supervisor)
 {
     struct subject subject;
-    const struct meter_order *order = &subject.order;
+    const struct meter_spec *order = &subject.order;
     if (!meter_receive(supervisor->socket, &subject.order, sizeof subject.order))
         return false;
     char *text = malloc(order->string_bytes);
@@ -81,7 +81,7 @@ int main(int argc, char **argv)
         !meter_send(supervisor.socket, METER_GREETING, sizeof METER_GREETING))
         return 3;
     observer_init(&supervisor.observer);
-    while (serve_order(&supervisor))
+    while (serve_spec(&supervisor))
         continue;
     observer_release(&supervisor.observer);
     return 0;

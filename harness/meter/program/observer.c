@@ -1,6 +1,6 @@
 #include "harness/meter/program/observer.h"
 
-#include "schemas/base/array.h"
+#include "schemas/util/array.h"
 
 #include <fcntl.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "harness/meter/program/sink.h"
 
-#include "schemas/base/file.h"
+#include "schemas/util/file.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -168,7 +168,7 @@ static void sample(struct life *life)
 /* False if the program ended by itself; otherwise says why it must be ended. */
 static bool watch(struct life *life, enum meter_end *why)
 {
-    const struct meter_order *order = &life->subject->order;
+    const struct meter_spec *order = &life->subject->order;
     double allowed = order->timeout_seconds * (double)SECOND;
     int64_t deadline =
         allowed > 0 && allowed < 0x1p62 ? life->started + (int64_t)allowed : INT64_MAX;

@@ -12,7 +12,7 @@ struct supervisor {
 };
 
 struct subject {
-    struct meter_order order;
+    struct meter_spec order;
     char **strings; /* indexed by enum meter_string */
     char **argv;
     char **env;

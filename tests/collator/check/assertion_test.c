@@ -1,4 +1,4 @@
-#include "schemas/base/array.h"
+#include "schemas/util/array.h"
 #include "tests/collator/check/judged.h"
 
 TestSuite(assertion, .init = scratch_enter, .fini = judged_leave);

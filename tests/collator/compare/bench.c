@@ -1,6 +1,6 @@
 #include "tests/collator/compare/bench.h"
 
-#include "collator/compare/plan.h"
+#include "collator/compare/family.h"
 #include "collator/compare/stopping.h"
 #include "collator/data/builder.h"
 #include "schemas/record/record.h"
@@ -25,8 +25,8 @@ static void add_launch(const struct campaign *campaign, const struct bench_launc
     struct dataset_value values[MOST_METRICS];
     struct metric metrics[MOST_METRICS];
     size_t count = 0;
-    for (; !launch->lacks_metrics && plan_metric(campaign, count); count++) {
-        const char *name = plan_metric(campaign, count);
+    for (; !launch->lacks_metrics && family_metric(campaign, count); count++) {
+        const char *name = family_metric(campaign, count);
         uint32_t index = (uint32_t)dataset_builder_metric(builder, name, NULL);
         values[count] = (struct dataset_value){.metric = index, .real = launch->value.real};
         metrics[count] = metric_real(name, value_to_double(launch->value), REDUCTION_ONE);

@@ -1,6 +1,6 @@
 /* Whole campaigns on a simulated machine whose truth is known. Run with --verbose for the rates. */
-#include "schemas/base/array.h"
-#include "schemas/base/random.h"
+#include "schemas/util/array.h"
+#include "schemas/util/random.h"
 #include "tests/collator/compare/bench.h"
 #include "tests/support/support.h"
 

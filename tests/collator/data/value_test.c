@@ -1,6 +1,6 @@
-#include "collator/data/names.h"
 #include "collator/data/value.h"
-#include "schemas/base/random.h"
+#include "schemas/util/random.h"
+#include "schemas/util/string_map.h"
 #include "tests/support/support.h"
 
 static struct value calculate(char operation, struct value left, struct value right)
@@ -51,11 +51,11 @@ Test(value, a_median_is_exact_where_it_can_be)
 
 Test(names, keep_their_numbers_as_the_table_grows)
 {
-    struct names names = {0};
-    cr_expect_eq(names_find(&names, ""), NAMES_NONE);
+    struct string_map names = {0};
+    cr_expect_eq(string_map_find(&names, ""), STRING_MAP_NONE);
     for (size_t i = 0; i < 600; i++)
-        cr_assert_eq(names_add(&names, test_format("name %zu", i % 300)), i % 300);
-    cr_expect_eq(names_find(&names, "name 299"), 299);
-    cr_expect_eq(names_find(&names, "name 300"), NAMES_NONE);
-    names_release(&names);
+        cr_assert_eq(string_map_add(&names, test_format("name %zu", i % 300)), i % 300);
+    cr_expect_eq(string_map_find(&names, "name 299"), 299);
+    cr_expect_eq(string_map_find(&names, "name 300"), STRING_MAP_NONE);
+    string_map_release(&names);
 }

@@ -1,6 +1,6 @@
 #include "collator/data/builder.h"
 #include "collator/expr/expr.h"
-#include "schemas/base/array.h"
+#include "schemas/util/array.h"
 #include "tests/support/support.h"
 
 static struct dataset *data;

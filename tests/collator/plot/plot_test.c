@@ -1,15 +1,15 @@
 #include "tests/collator/render/shown.h"
 
 #include "collator/plot/axis.h"
-#include "schemas/base/random.h"
+#include "schemas/util/random.h"
 
 #include <math.h>
 
 TestSuite(plot, .init = scratch_enter, .fini = scratch_leave);
 
-static const char *labels_of(enum look look, bool is_log, double least, double most)
+static const char *labels_of(enum number_style style, bool is_log, double least, double most)
 {
-    struct axis axis = {.to = 100, .look = look, .is_log = is_log};
+    struct axis axis = {.to = 100, .style = style, .is_log = is_log};
     axis_include(&axis, least);
     axis_include(&axis, most);
     axis_settle(&axis, 0.05);
@@ -22,24 +22,28 @@ static const char *labels_of(enum look look, bool is_log, double least, double m
 
 Test(plot, ticks_are_round_in_the_unit_that_is_read)
 {
-    cr_assert_str_eq(labels_of(LOOK_BYTES, true, 500e3, 4.2e6), "512 KiB, 1 MiB, 2 MiB, 4 MiB");
-    cr_assert_str_eq(labels_of(LOOK_SECONDS, true, 0.1, 2), "100 ms, 200 ms, 500 ms, 1 s, 2 s");
-    cr_assert_str_eq(labels_of(LOOK_RATIO, true, 0.9, 1.1), "0.9×, 0.95×, 1×, 1.05×, 1.1×");
-    cr_assert_str_eq(labels_of(LOOK_BYTES, false, 0.85e6, 1.2e6),
+    cr_assert_str_eq(labels_of(NUMBER_STYLE_BYTES, true, 500e3, 4.2e6),
+                     "512 KiB, 1 MiB, 2 MiB, 4 MiB");
+    cr_assert_str_eq(labels_of(NUMBER_STYLE_SECONDS, true, 0.1, 2),
+                     "100 ms, 200 ms, 500 ms, 1 s, 2 s");
+    cr_assert_str_eq(labels_of(NUMBER_STYLE_RATIO, true, 0.9, 1.1), "0.9×, 0.95×, 1×, 1.05×, 1.1×");
+    cr_assert_str_eq(labels_of(NUMBER_STYLE_BYTES, false, 0.85e6, 1.2e6),
                      "0.8 MiB, 0.9 MiB, 1 MiB, 1.1 MiB");
-    cr_assert_str_eq(labels_of(LOOK_PERCENT, false, 0, 1), "0%, 20%, 40%, 60%, 80%, 100%");
-    cr_assert_str_eq(labels_of(LOOK_NUMBER, true, -2, 2), "-2, -1, 0, 1, 2");
+    cr_assert_str_eq(labels_of(NUMBER_STYLE_PERCENT, false, 0, 1), "0%, 20%, 40%, 60%, 80%, 100%");
+    cr_assert_str_eq(labels_of(NUMBER_STYLE_NUMBER, true, -2, 2), "-2, -1, 0, 1, 2");
 }
 
 Test(plot, any_range_stays_on_its_axis)
 {
     uint64_t seed = 7;
-    for (int trial = 0; trial < 5000; trial++) {
-        struct axis axis = {
-            .from = 10, .to = 90, .look = (enum look)(trial % 5), .is_log = trial % 2};
-        double span = trial % 3 == 0 ? 640 : 6;
-        double first = pow(10, span * (random_unit(&seed) - 0.52)) * (trial % 7 == 0 ? -1 : 1);
-        double second = trial % 11 == 0 ? first : pow(10, span * (random_unit(&seed) - 0.52));
+    for (int evaluation = 0; evaluation < 5000; evaluation++) {
+        struct axis axis = {.from = 10,
+                            .to = 90,
+                            .style = (enum number_style)(evaluation % 5),
+                            .is_log = evaluation % 2};
+        double span = evaluation % 3 == 0 ? 640 : 6;
+        double first = pow(10, span * (random_unit(&seed) - 0.52)) * (evaluation % 7 == 0 ? -1 : 1);
+        double second = evaluation % 11 == 0 ? first : pow(10, span * (random_unit(&seed) - 0.52));
         axis_include(&axis, first);
         axis_include(&axis, second);
         axis_settle(&axis, 0.05);

@@ -2,10 +2,10 @@
  *
  *     collate-bench write FOLDER COUNT   a run of COUNT records, each with 30 metrics
  *     collate-bench parse FOLDER         has jansson parse each record, and nothing more */
-#include "schemas/base/array.h"
-#include "schemas/base/number.h"
-#include "schemas/base/random.h"
-#include "schemas/record/run_folder.h"
+#include "schemas/run/run_folder.h"
+#include "schemas/util/array.h"
+#include "schemas/util/number.h"
+#include "schemas/util/random.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* Users' text stays one cell of plain text. Real parsers judge that, where they are installed. */
 #include "tests/collator/render/shown.h"
 
-#include "collator/table/plain.h"
-#include "schemas/base/array.h"
-#include "schemas/base/random.h"
+#include "collator/table/escape.h"
+#include "schemas/util/array.h"
+#include "schemas/util/random.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -162,7 +162,7 @@ Test(formats, latex_compiles)
     require_program("pdflatex");
     struct buffer letters = {0};
     for (uint32_t character = 1; character < 0x200; character++)
-        plain_put_character(&letters, character);
+        escape_put_character(&letters, character);
     table_as("latex", (const char *[]){shown_buffer(&letters)}, 1);
     scratch_write("report.tex", shown_as("latex", NULL, hostile_campaign(), steady));
     scratch_write("paper.tex", "\\documentclass{article}\\begin{document}"

@@ -5,8 +5,8 @@
 
 #include "collator/collate.h"
 #include "collator/data/builder.h"
-#include "schemas/base/number.h"
 #include "schemas/campaign/campaign.h"
+#include "schemas/util/number.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "tests/collator/render/shown.h"
 
-#include "collator/table/plain.h"
+#include "collator/table/escape.h"
 
 #define ARMS "arms: [{name: A, args: [1]}, {name: B, args: [2]}]\n"
 
@@ -216,7 +216,7 @@ Test(verdict, a_plain_ab_fits_80_columns)
 {
     const char *lines = shown_as("text", NULL, ARMS "reps: auto", noisy);
     struct buffer line = {0};
-    while (plain_next_line(&lines, &line))
-        cr_assert_leq(plain_width(buffer_text(&line)), 80, "%s", buffer_text(&line));
+    while (escape_next_line(&lines, &line))
+        cr_assert_leq(escape_width(buffer_text(&line)), 80, "%s", buffer_text(&line));
     buffer_release(&line);
 }

@@ -2,9 +2,9 @@
 #include "collator/stats/holm.h"
 #include "collator/stats/sign.h"
 #include "collator/stats/unpaired.h"
-#include "schemas/base/array.h"
-#include "schemas/base/order.h"
-#include "schemas/base/random.h"
+#include "schemas/util/array.h"
+#include "schemas/util/random.h"
+#include "schemas/util/sort.h"
 #include "tests/support/support.h"
 
 #include <math.h>
@@ -134,7 +134,7 @@ Test(holm, a_test_that_was_not_made_still_counts)
 
 static struct sample sorted(double *values, size_t count)
 {
-    order_sort(values, count);
+    sort_reals(values, count);
     return (struct sample){values, count};
 }
 
@@ -202,7 +202,7 @@ Test(unpaired, ratio_is_the_median_of_all_ratios)
 
         struct interval interval;
         cr_assert(unpaired_ratio(baseline, arm, 0.05, &interval));
-        cr_expect(interval.estimate == order_median(ratios, count));
+        cr_expect(interval.estimate == sort_median(ratios, count));
         cr_expect(interval.low == ratios[cases[i][2]], "case %zu", i);
         cr_expect(interval.high == ratios[count - 1 - cases[i][2]]);
         cr_expect_geq(interval.coverage, 0.95);

@@ -1,7 +1,7 @@
 #include "tests/collator/render/shown.h"
 
 #include "collator/table/figure.h"
-#include "schemas/base/array.h"
+#include "schemas/util/array.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "tests/e2e/run/launches.h"
 
-#include "schemas/base/file.h"
+#include "schemas/util/file.h"
 
 TestSuite(ab, .init = scratch_enter, .fini = scratch_leave);
 

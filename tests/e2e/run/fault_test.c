@@ -1,8 +1,8 @@
 /* Launches that go wrong, and runs that are cut short. */
 #include "tests/e2e/run/launches.h"
 
-#include "schemas/base/file.h"
-#include "schemas/base/random.h"
+#include "schemas/util/file.h"
+#include "schemas/util/random.h"
 
 #include <fcntl.h>
 #include <signal.h>

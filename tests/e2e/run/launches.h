@@ -2,7 +2,7 @@
 #ifndef EVENARM_TESTS_E2E_RUN_LAUNCHES_H
 #define EVENARM_TESTS_E2E_RUN_LAUNCHES_H
 
-#include "schemas/record/pairing.h"
+#include "schemas/run/pairing.h"
 #include "tests/support/support.h"
 
 /* Writes c.yaml, which is `body` after a schema and a name. */

@@ -1,7 +1,7 @@
 /* The figures of a launch: that they are the program's own, and where it ran. */
 #include "tests/e2e/run/launches.h"
 
-#include "schemas/base/file.h"
+#include "schemas/util/file.h"
 
 #include <unistd.h>
 

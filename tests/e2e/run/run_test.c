@@ -1,7 +1,7 @@
 /* What `evenarm run` starts, in which order, and with what. */
 #include "tests/e2e/run/launches.h"
 
-#include "schemas/base/file.h"
+#include "schemas/util/file.h"
 
 TestSuite(run, .init = scratch_enter, .fini = scratch_leave);
 

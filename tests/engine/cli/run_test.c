@@ -1,5 +1,5 @@
-#include "schemas/base/array.h"
-#include "schemas/base/file.h"
+#include "schemas/util/array.h"
+#include "schemas/util/file.h"
 #include "tests/engine/helpers.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 /* The core against the oracles and the stored values, alone and on real ranks. */
-#include "schemas/base/buffer.h"
-#include "schemas/base/file.h"
+#include "schemas/util/buffer.h"
+#include "schemas/util/file.h"
 #include "tests/engine/helpers.h"
 #include "tests/engine/oracle/agreement.h"
 #include "tests/engine/oracle/random_problem.h"
@@ -70,8 +70,8 @@ Test(agreement, random_problems_follow_the_rule)
 Test(agreement, untruncated_problems_equal_the_state_vector)
 {
     for (uint64_t seed = 0; seed < 40; seed++) {
-        struct random_shape shape = {.sites = 7, .active = 7, .most_factors = 4, .gates = 60};
-        struct problem *problem = random_problem_create(seed, shape);
+        struct random_shape format = {.sites = 7, .active = 7, .most_factors = 4, .gates = 60};
+        struct problem *problem = random_problem_create(seed, format);
         cr_expect_float_eq(propagated(problem), state_vector_value(problem, problem->parameters),
                            1e-10, "seed %d", (int)seed);
         problem_destroy(problem);
@@ -84,7 +84,7 @@ Test(agreement, a_missing_rescue_would_be_noticed)
     int noticed = 0;
     for (uint64_t seed = 0; seed < 100; seed++) {
         struct problem *problem = random_problem_create(seed, random_shape_pick(seed));
-        struct job_options options = agreement_options(seed, 3, 1);
+        struct core_options options = agreement_options(seed, 3, 1);
         struct error error;
         noticed += !agreement_with_literal(problem, &options, LITERAL_NO_CLIFFORD_RESCUE,
                                            MPI_COMM_NULL, &error);

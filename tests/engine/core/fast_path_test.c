@@ -1,6 +1,6 @@
 /* The corners of the fast path that small random problems do not reach. */
-#include "engine/job/state.h"
-#include "schemas/base/buffer.h"
+#include "engine/core/state.h"
+#include "schemas/util/buffer.h"
 #include "tests/engine/helpers.h"
 #include "tests/engine/oracle/agreement.h"
 
@@ -19,7 +19,7 @@ static struct problem *problem_with_gates(const char *head, struct buffer *gates
 static void expect_literal(struct problem *problem)
 {
     for (uint32_t variant = 0; variant < 4; variant++) {
-        struct job_options options = agreement_options(3 * variant + 2, 1 + variant, 1);
+        struct core_options options = agreement_options(3 * variant + 2, 1 + variant, 1);
         options.portable = variant % 2;
         struct error error;
         cr_expect(agreement_with_literal(problem, &options, LITERAL_SOUND, MPI_COMM_NULL, &error),
@@ -56,18 +56,18 @@ Test(fast_path, rows_widen_as_the_operator_spreads)
             &gates);
         struct error error;
         double value = 0;
-        struct job *job =
-            job_create(problem, &(struct job_options){.threads = 1}, MPI_COMM_NULL, &error);
-        cr_assert(job && job_propagate(job, &value, &error));
-        cr_expect_eq(job->share.shape.words, 6);
+        struct core *core =
+            core_create(problem, &(struct core_options){.threads = 1}, MPI_COMM_NULL, &error);
+        cr_assert(core && core_propagate(core, &value, &error));
+        cr_expect_eq(core->share.format.words, 6);
         cr_expect_gt(fabs(value), 0.5);
-        job_destroy(job);
+        core_destroy(core);
         expect_literal(problem);
     }
 }
 
 /* The weight limit keeps Z0 from rotating at X0 X1, so it is scaled 600 times between rotations. */
-Test(fast_path, debts_outlast_a_byte)
+Test(fast_path, pending_scales_outlast_a_byte)
 {
     struct buffer gates = {0};
     for (int i = 0; i < 1300; i++)

@@ -1,5 +1,5 @@
 /* The oracles against each other and against stored values, so that they can judge the core. */
-#include "schemas/base/json.h"
+#include "schemas/util/json.h"
 #include "tests/engine/oracle/literal.h"
 #include "tests/engine/oracle/random_problem.h"
 #include "tests/engine/oracle/state_vector.h"
@@ -10,8 +10,8 @@
 Test(oracle, the_untruncated_rule_equals_the_state_vector)
 {
     for (uint64_t seed = 0; seed < 100; seed++) {
-        struct random_shape shape = {.sites = 4, .active = 4, .most_factors = 4, .gates = 16};
-        struct problem *problem = random_problem_create(seed, shape);
+        struct random_shape format = {.sites = 4, .active = 4, .most_factors = 4, .gates = 16};
+        struct problem *problem = random_problem_create(seed, format);
         double *values = problem->parameters;
         struct literal literal = literal_run(problem, values, LITERAL_SOUND);
         cr_expect_float_eq(literal.expectation, state_vector_value(problem, values), 1e-12);
@@ -30,8 +30,8 @@ Test(oracle, the_untruncated_rule_equals_the_state_vector)
 Test(oracle, the_dropped_sizes_bound_the_error)
 {
     for (uint64_t seed = 0; seed < 100; seed++) {
-        struct random_shape shape = {4, 4, 3, 16, .truncated = true};
-        struct problem *problem = random_problem_create(seed, shape);
+        struct random_shape format = {4, 4, 3, 16, .truncated = true};
+        struct problem *problem = random_problem_create(seed, format);
         struct literal literal = literal_run(problem, problem->parameters, LITERAL_SOUND);
         cr_expect_leq(fabs(literal.expectation - state_vector_value(problem, problem->parameters)),
                       literal.dropped_sizes + 1e-12);

@@ -1,5 +1,5 @@
 /* What can go wrong between ranks ends the whole job with one message, and never hangs it. */
-#include "schemas/base/buffer.h"
+#include "schemas/util/buffer.h"
 #include "tests/engine/helpers.h"
 
 TestSuite(ranks, .init = engine_scratch_enter, .fini = scratch_leave);

@@ -1,6 +1,6 @@
 #include "engine/input/observable.h"
 #include "engine/problem/term.h"
-#include "schemas/base/array.h"
+#include "schemas/util/array.h"
 #include "tests/engine/helpers.h"
 
 /* The terms as "coeff term|...", or the message. */

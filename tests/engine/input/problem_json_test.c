@@ -1,6 +1,6 @@
 #include "engine/input/load.h"
 #include "engine/problem/write.h"
-#include "schemas/base/array.h"
+#include "schemas/util/array.h"
 #include "tests/engine/helpers.h"
 #include "tests/engine/oracle/random_problem.h"
 

@@ -1,7 +1,7 @@
 #include "engine/input/sweep.h"
 #include "engine/input/values.h"
 #include "engine/problem/parameters.h"
-#include "schemas/base/array.h"
+#include "schemas/util/array.h"
 #include "tests/engine/helpers.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "tests/engine/oracle/agreement.h"
 
-#include "schemas/base/array.h"
-#include "schemas/base/random.h"
+#include "schemas/util/array.h"
+#include "schemas/util/random.h"
 #include "tests/engine/oracle/memory.h"
 #include "tests/engine/oracle/random_problem.h"
 
@@ -11,10 +11,10 @@
 static const double value_tolerance = 1e-10;
 static const double gradient_tolerance = 1e-7;
 
-struct job_options agreement_options(uint64_t variant, uint32_t partitions, uint32_t threads)
+struct core_options agreement_options(uint64_t variant, uint32_t partitions, uint32_t threads)
 {
     static const char *const layouts[] = {"retained", "dense", "sparse"};
-    return (struct job_options){
+    return (struct core_options){
         .partitions = partitions,
         .threads = threads,
         .layout = layouts[variant % 3],
@@ -24,7 +24,7 @@ struct job_options agreement_options(uint64_t variant, uint32_t partitions, uint
     };
 }
 
-static bool name_options(const struct job_options *options, struct error *error)
+static bool name_options(const struct core_options *options, struct error *error)
 {
     return error_prefix(error, "%s, %s, %s, %u partitions, %u threads", options->layout,
                         options->routing, options->no_prune ? "unpruned" : "pruned",
@@ -50,10 +50,10 @@ static bool subtract_term(const uint16_t *bits, uint32_t count, double coeff, vo
     return true;
 }
 
-static bool check_terms(struct job *job, struct literal *literal, MPI_Comm communicator,
+static bool check_terms(struct core *core, struct literal *literal, MPI_Comm communicator,
                         struct error *error)
 {
-    if (!job_visit_terms(job, subtract_term, literal, error))
+    if (!core_visit_terms(core, subtract_term, literal, error))
         return false;
     double worst = 0;
     for (size_t i = 0; i < literal->count; i++)
@@ -64,11 +64,11 @@ static bool check_terms(struct job *job, struct literal *literal, MPI_Comm commu
     return near("the worst error of a coefficient", worst, 0, value_tolerance, error);
 }
 
-static bool check_dropped(struct job *job, const struct literal *literal, struct error *error)
+static bool check_dropped(struct core *core, const struct literal *literal, struct error *error)
 {
     json_t *config = json_object();
     json_t *metrics = json_object();
-    bool ok = job_describe(job, config, metrics, error) &&
+    bool ok = core_describe(core, config, metrics, error) &&
               near("dropped_norm", json_number_value(json_object_get(metrics, "dropped_norm")),
                    sqrt(literal->dropped_squares), value_tolerance, error);
     json_decref(metrics);
@@ -76,22 +76,22 @@ static bool check_dropped(struct job *job, const struct literal *literal, struct
     return ok;
 }
 
-static bool check_replay(struct job *job, const struct problem *problem, const double *parameters,
+static bool check_replay(struct core *core, const struct problem *problem, const double *parameters,
                          const struct literal *literal, struct error *error)
 {
     double energy = NAN;
     double with_gradient = NAN;
     double gradient[LITERAL_MAX_PARAMETERS];
-    bool ok = job_energy(job, parameters, &energy, error) &&
+    bool ok = core_energy(core, parameters, &energy, error) &&
               near("the energy", energy, literal->energy, value_tolerance, error) &&
-              job_gradient(job, parameters, &with_gradient, gradient, error) &&
+              core_gradient(core, parameters, &with_gradient, gradient, error) &&
               near("the gradient's energy", with_gradient, energy, value_tolerance, error);
     for (size_t i = 0; ok && i < problem->parameter_count; i++)
         ok = near("a derivative", gradient[i], literal->gradient[i], gradient_tolerance, error);
     return ok;
 }
 
-bool agreement_with_literal(const struct problem *problem, const struct job_options *options,
+bool agreement_with_literal(const struct problem *problem, const struct core_options *options,
                             enum literal_fault fault, MPI_Comm communicator, struct error *error)
 {
     double elsewhere[LITERAL_MAX_PARAMETERS];
@@ -99,15 +99,15 @@ bool agreement_with_literal(const struct problem *problem, const struct job_opti
         elsewhere[i] = i == 0 ? M_PI_2 : problem->parameters[i] + 0.37 * (double)i;
     struct literal here = literal_run(problem, problem->parameters, fault);
     struct literal away = literal_run(problem, elsewhere, fault);
-    struct job *job = job_create(problem, options, communicator, error);
+    struct core *core = core_create(problem, options, communicator, error);
     double value = NAN;
-    bool ok = job && job_propagate(job, &value, error) &&
+    bool ok = core && core_propagate(core, &value, error) &&
               near("the expectation", value, here.expectation, value_tolerance, error) &&
-              (!options->track_dropped || check_dropped(job, &here, error)) &&
-              check_terms(job, &here, communicator, error) && job_build_graph(job, error) &&
-              check_replay(job, problem, elsewhere, &away, error) &&
-              check_replay(job, problem, problem->parameters, &here, error);
-    job_destroy(job);
+              (!options->track_dropped || check_dropped(core, &here, error)) &&
+              check_terms(core, &here, communicator, error) && core_build_graph(core, error) &&
+              check_replay(core, problem, elsewhere, &away, error) &&
+              check_replay(core, problem, problem->parameters, &here, error);
+    core_destroy(core);
     literal_release(&away);
     literal_release(&here);
     return ok || name_options(options, error);
@@ -117,33 +117,33 @@ bool agreement_on_seed(uint64_t seed, MPI_Comm communicator, struct error *error
 {
     static const uint32_t partitions[] = {1, 1, 2, 3, 4, 7, 8};
     uint64_t state = seed;
-    struct random_shape shape = random_shape_pick(seed);
-    struct problem *problem = random_problem_create(seed, shape);
+    struct random_shape format = random_shape_pick(seed);
+    struct problem *problem = random_problem_create(seed, format);
     uint32_t count = partitions[random_below(&state, ARRAY_COUNT(partitions))];
     /* Threads are slow to meet on a busy machine, so few cases have them. */
-    struct job_options options = agreement_options(random_next(&state), count, seed % 16 ? 1 : 2);
+    struct core_options options = agreement_options(random_next(&state), count, seed % 16 ? 1 : 2);
     options.track_dropped = random_below(&state, 2);
     bool ok = agreement_with_literal(problem, &options, LITERAL_SOUND, communicator, error) ||
               error_prefix(error, "seed %" PRIu64 " (%s, %u sites, %u gates, limits %d and %g)",
-                           seed, basis_name(problem->basis), shape.sites, shape.gates,
+                           seed, basis_name(problem->basis), format.sites, format.gates,
                            problem->truncation.max_weight, problem->truncation.min_coeff);
     problem_destroy(problem);
     return ok;
 }
 
-static bool check_reference(struct job *job, const struct problem *problem, const json_t *reference,
-                            struct error *error)
+static bool check_reference(struct core *core, const struct problem *problem,
+                            const json_t *reference, struct error *error)
 {
     const json_t *slopes = json_object_get(reference, "gradient");
     double expected = json_number_value(json_object_get(reference, "value"));
     double value = NAN;
-    if (!job_propagate(job, &value, error) ||
+    if (!core_propagate(core, &value, error) ||
         !near("the expectation", value, expected, value_tolerance, error) ||
-        !job_build_graph(job, error) || !job_energy(job, problem->parameters, &value, error) ||
+        !core_build_graph(core, error) || !core_energy(core, problem->parameters, &value, error) ||
         !near("the energy", value, expected, value_tolerance, error))
         return false;
     double *gradient = oracle_alloc(problem->parameter_count, sizeof *gradient);
-    bool ok = !slopes || job_gradient(job, problem->parameters, &value, gradient, error);
+    bool ok = !slopes || core_gradient(core, problem->parameters, &value, gradient, error);
     for (size_t i = 0; ok && slopes && i < problem->parameter_count; i++)
         ok = near("a derivative", gradient[i], json_number_value(json_array_get(slopes, i)),
                   gradient_tolerance, error);
@@ -152,7 +152,7 @@ static bool check_reference(struct job *job, const struct problem *problem, cons
 }
 
 bool agreement_with_reference(const char *path, const json_t *reference,
-                              const struct job_options *options, MPI_Comm communicator,
+                              const struct core_options *options, MPI_Comm communicator,
                               struct error *error)
 {
     struct problem *problem = problem_load(path, error);
@@ -164,10 +164,10 @@ bool agreement_with_reference(const char *path, const json_t *reference,
         problem->truncation.max_weight = (int)json_integer_value(max_weight);
     if (min_coeff)
         problem->truncation.min_coeff = json_number_value(min_coeff);
-    struct job *job = job_create(problem, options, communicator, error);
-    bool ok = (job && check_reference(job, problem, reference, error)) ||
+    struct core *core = core_create(problem, options, communicator, error);
+    bool ok = (core && check_reference(core, problem, reference, error)) ||
               name_options(options, error) || error_prefix(error, "%s", path);
-    job_destroy(job);
+    core_destroy(core);
     problem_destroy(problem);
     return ok;
 }

@@ -3,7 +3,7 @@
 #ifndef EVENARM_TESTS_ENGINE_ORACLE_AGREEMENT_H
 #define EVENARM_TESTS_ENGINE_ORACLE_AGREEMENT_H
 
-#include "engine/job/job.h"
+#include "engine/core/core.h"
 #include "tests/engine/oracle/literal.h"
 
 enum {
@@ -11,11 +11,11 @@ enum {
 };
 
 /* One of the variants, by any number, with the symmetry check on in some. */
-struct job_options agreement_options(uint64_t variant, uint32_t partitions, uint32_t threads);
+struct core_options agreement_options(uint64_t variant, uint32_t partitions, uint32_t threads);
 
 /* The value, every term of the evolved operator, the dropped norm, and the energy and gradient both
  * at the problem's parameters and away from them. */
-bool agreement_with_literal(const struct problem *problem, const struct job_options *options,
+bool agreement_with_literal(const struct problem *problem, const struct core_options *options,
                             enum literal_fault fault, MPI_Comm communicator, struct error *error);
 
 /* The random problem of `seed`, with a variant and a number of partitions and threads that follow
@@ -24,7 +24,7 @@ bool agreement_on_seed(uint64_t seed, MPI_Comm communicator, struct error *error
 
 /* `reference` is a row with "value" and perhaps "gradient", "max_weight" and "min_coeff". */
 bool agreement_with_reference(const char *path, const json_t *reference,
-                              const struct job_options *options, MPI_Comm communicator,
+                              const struct core_options *options, MPI_Comm communicator,
                               struct error *error);
 
 #endif

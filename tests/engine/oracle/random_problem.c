@@ -1,15 +1,15 @@
 #include "tests/engine/oracle/random_problem.h"
 
 #include "engine/problem/parameters.h"
-#include "schemas/base/array.h"
-#include "schemas/base/random.h"
+#include "schemas/util/array.h"
+#include "schemas/util/random.h"
 #include "tests/engine/oracle/memory.h"
 
 #include <math.h>
 
 struct maker {
     uint64_t state;
-    struct random_shape shape;
+    struct random_shape format;
     uint32_t *sites; /* the active ones, ascending */
     struct problem *problem;
     struct error error;
@@ -33,11 +33,11 @@ static double between(struct maker *maker, double least, double most)
 
 static void pick_sites(struct maker *maker)
 {
-    uint32_t sites = maker->shape.sites;
+    uint32_t sites = maker->format.sites;
     const uint32_t borders[] = {0, 31, 32, 63, 64, 127, 128, 255, 256, sites - 2, sites - 1};
     bool *taken = oracle_alloc(sites, sizeof *taken);
     taken[sites - 1] = true;
-    for (uint32_t count = 1; count < maker->shape.active;) {
+    for (uint32_t count = 1; count < maker->format.active;) {
         uint32_t site =
             below(maker, 4) ? borders[below(maker, ARRAY_COUNT(borders))] : below(maker, sites);
         if (site < sites && !taken[site]) {
@@ -53,10 +53,10 @@ static void pick_sites(struct maker *maker)
 
 static struct term make_term(struct maker *maker, bool diagonal)
 {
-    uint32_t active = maker->shape.active;
+    uint32_t active = maker->format.active;
     bool pauli = maker->problem->basis == BASIS_PAULI;
     uint32_t *letters = oracle_alloc(active, sizeof *letters);
-    uint32_t factors = 1 + below(maker, maker->shape.most_factors);
+    uint32_t factors = 1 + below(maker, maker->format.most_factors);
     if (!pauli && !diagonal && below(maker, 8))
         factors += factors % 2; /* mostly even, as in physics */
     for (uint32_t i = 0; i < factors; i++) {
@@ -101,7 +101,7 @@ static void add_limits(struct maker *maker)
 {
     struct truncation *limits = &maker->problem->truncation;
     uint32_t which = 1 + below(maker, 3);
-    uint32_t weight = maker->shape.active > 8 ? maker->shape.most_factors : 0;
+    uint32_t weight = maker->format.active > 8 ? maker->format.most_factors : 0;
     if (which & 1U)
         limits->max_weight =
             (int)(weight + 2 + below(maker, maker->problem->basis == BASIS_PAULI ? 2 : 4));
@@ -109,15 +109,15 @@ static void add_limits(struct maker *maker)
         limits->min_coeff = pow(10, between(maker, -3, -1));
 }
 
-struct problem *random_problem_create(uint64_t seed, struct random_shape shape)
+struct problem *random_problem_create(uint64_t seed, struct random_shape format)
 {
-    struct maker maker = {.state = random_mix(seed), .shape = shape};
-    maker.sites = oracle_alloc(shape.active, sizeof *maker.sites);
+    struct maker maker = {.state = random_mix(seed), .format = format};
+    maker.sites = oracle_alloc(format.active, sizeof *maker.sites);
     struct problem *problem = maker.problem =
-        problem_create(below(&maker, 2) ? BASIS_PAULI : BASIS_MAJORANA, shape.sites, &maker.error);
+        problem_create(below(&maker, 2) ? BASIS_PAULI : BASIS_MAJORANA, format.sites, &maker.error);
     require(problem);
     pick_sites(&maker);
-    for (uint32_t site = 0; site < shape.sites; site++)
+    for (uint32_t site = 0; site < format.sites; site++)
         problem->occupied[site] = below(&maker, 2);
     for (int i = 0; i < RANDOM_PARAMETERS; i++) {
         double value = below(&maker, 6) ? between(&maker, -1.5, 1.5) : M_PI_2 * below(&maker, 3);
@@ -128,9 +128,9 @@ struct problem *random_problem_create(uint64_t seed, struct random_shape shape)
                                        between(&maker, -1, 1), &maker.error));
     uint32_t cliffords_in_8 = 2 * below(&maker, 4);
     bool some_exact = below(&maker, 4) == 0;
-    for (uint32_t i = 0; i < shape.gates; i++)
+    for (uint32_t i = 0; i < format.gates; i++)
         add_gate(&maker, cliffords_in_8, some_exact);
-    if (shape.truncated)
+    if (format.truncated)
         add_limits(&maker);
     free(maker.sites);
     return problem;
@@ -140,19 +140,19 @@ struct random_shape random_shape_pick(uint64_t seed)
 {
     static const uint32_t widths[] = {31, 32, 33, 63, 64, 65, 127, 129, 257, 1024};
     uint64_t state = ~seed;
-    struct random_shape shape = {
+    struct random_shape format = {
         .active = 2 + (uint32_t)random_below(&state, 4),
         .most_factors = 2 + (uint32_t)random_below(&state, 3),
         .gates = 4 + (uint32_t)random_below(&state, 36),
         .truncated = random_below(&state, 4) != 0,
     };
-    shape.sites = shape.active;
+    format.sites = format.active;
     if (seed % 3 == 0)
-        shape.sites = widths[seed / 3 % ARRAY_COUNT(widths)];
+        format.sites = widths[seed / 3 % ARRAY_COUNT(widths)];
     if (seed % 21 == 0) { /* long terms, and so few gates that their number stays small */
-        shape.active = shape.sites < 200 ? shape.sites : 200;
-        shape.most_factors = shape.active;
-        shape.gates = 8;
+        format.active = format.sites < 200 ? format.sites : 200;
+        format.most_factors = format.active;
+        format.gates = 8;
     }
-    return shape;
+    return format;
 }

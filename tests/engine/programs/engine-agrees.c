@@ -5,7 +5,7 @@
  *
  * Several may follow one another. ROW is JSON, as agreement_with_reference() takes it. */
 #include "engine/cli/mpi_life.h"
-#include "schemas/base/json.h"
+#include "schemas/util/json.h"
 #include "tests/engine/oracle/agreement.h"
 
 #include <stdlib.h>
@@ -43,7 +43,7 @@ static void check_reference(struct tally *tally, char **words)
     struct error error;
     json_t *row = json_read_text(words[1], strlen(words[1]), "ROW", &error);
     for (uint32_t i = 0; i < number(words[5]); i++) {
-        struct job_options options =
+        struct core_options options =
             agreement_options(number(words[4]) + i, number(words[2]), number(words[3]));
         count(tally,
               row && agreement_with_reference(words[0], row, &options, tally->communicator, &error),

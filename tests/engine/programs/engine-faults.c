@@ -3,27 +3,27 @@
  *
  *   engine-faults pieces|memory|asymmetry PROBLEM */
 #include "engine/cli/mpi_life.h"
-#include "engine/job/state.h"
+#include "engine/core/state.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static struct job *create(const struct problem *problem, struct job_options options)
+static struct core *create(const struct problem *problem, struct core_options options)
 {
     struct error error;
     options.threads = 1;
-    struct job *job = job_create(problem, &options, MPI_COMM_WORLD, &error);
-    if (!job)
+    struct core *core = core_create(problem, &options, MPI_COMM_WORLD, &error);
+    if (!core)
         abort();
-    return job;
+    return core;
 }
 
-static bool run_all(struct job *job, double values[3], struct error *error)
+static bool run_all(struct core *core, double values[3], struct error *error)
 {
     double gradient[16];
-    bool ran = job->problem->parameter_count <= 16 && job_propagate(job, &values[0], error) &&
-               job_build_graph(job, error) &&
-               job_gradient(job, job->problem->parameters, &values[1], gradient, error);
+    bool ran = core->problem->parameter_count <= 16 && core_propagate(core, &values[0], error) &&
+               core_build_graph(core, error) &&
+               core_gradient(core, core->problem->parameters, &values[1], gradient, error);
     values[2] = ran ? gradient[0] : 0;
     return ran;
 }
@@ -32,14 +32,14 @@ static bool run_all(struct job *job, double values[3], struct error *error)
 static void cut_messages(const struct problem *problem, FILE *out)
 {
     for (int cut = 0; cut < 2; cut++) {
-        struct job *job =
-            create(problem, (struct job_options){2, .routing = "scatter", .check_symmetry = true});
-        job->world.piece_bytes = cut ? 40 : job->world.piece_bytes;
+        struct core *core =
+            create(problem, (struct core_options){2, .routing = "scatter", .check_symmetry = true});
+        core->world.piece_bytes = cut ? 40 : core->world.piece_bytes;
         struct error error;
         double values[3];
-        if (run_all(job, values, &error))
+        if (run_all(core, values, &error))
             fprintf(out, "%a %a %a\n", values[0], values[1], values[2]);
-        job_destroy(job);
+        core_destroy(core);
     }
 }
 
@@ -48,44 +48,44 @@ static void starve_last_rank(const struct problem *problem, FILE *out)
 {
     bool fitted = false;
     for (int64_t limit = 64, tries = 0; !fitted; limit += limit / 12, tries++) {
-        struct job *job =
-            create(problem, (struct job_options){2, .routing = tries % 2 ? "scatter" : "linear"});
-        job->world.ledger.limit = job->world.rank + 1 == job->world.ranks ? limit : 0;
+        struct core *core =
+            create(problem, (struct core_options){2, .routing = tries % 2 ? "scatter" : "linear"});
+        core->world.tracker.limit = core->world.rank + 1 == core->world.ranks ? limit : 0;
         struct error error;
         double values[3];
-        fitted = run_all(job, values, &error);
+        fitted = run_all(core, values, &error);
         if (fitted)
             fprintf(out, "fitted: %.10f\n", values[1]);
         else
-            fprintf(out, "%s: status %d: %s\n", job_operation_name(job->running), error.status,
+            fprintf(out, "%s: status %d: %s\n", core_operation_name(core->running), error.status,
                     error.message);
-        job_destroy(job);
+        core_destroy(core);
     }
 }
 
 /* Gives one occupied slot of partition 0 an endpoint too many, in the dense layout's records. */
 static void spoil_a_slot(const struct problem *problem, FILE *out)
 {
-    struct job *job =
-        create(problem, (struct job_options){2, .layout = "dense", .routing = "scatter",
-                                             .check_symmetry = true});
+    struct core *core =
+        create(problem, (struct core_options){2, .layout = "dense", .routing = "scatter",
+                                              .check_symmetry = true});
     struct error error;
     double energy = 0;
-    if (!job_build_graph(job, &error))
+    if (!core_build_graph(core, &error))
         abort();
-    const struct shard *shard = graph_shard(&job->graph, 0);
+    const struct shard *shard = graph_shard(&core->graph, 0);
     uint64_t(*records)[2] = shard->records.data;
-    size_t last = job->world.size - 1;
-    for (size_t at = last; job->world.rank == 0 && at < shard->record_count;
-         at += job->world.size) {
+    size_t last = core->world.size - 1;
+    for (size_t at = last; core->world.rank == 0 && at < shard->record_count;
+         at += core->world.size) {
         if (records[at][1] > records[at][0]) {
             records[at][1]++;
             break;
         }
     }
     fprintf(out, "%s\n",
-            job_energy(job, problem->parameters, &energy, &error) ? "unnoticed" : error.message);
-    job_destroy(job);
+            core_energy(core, problem->parameters, &energy, &error) ? "unnoticed" : error.message);
+    core_destroy(core);
 }
 
 int main(int argc, char **argv)

@@ -1,7 +1,7 @@
 /* What gates mean: random circuits against textbook matrices, and where the limits act. */
 #include "engine/qasm/parser.h"
-#include "schemas/base/buffer.h"
-#include "schemas/base/random.h"
+#include "schemas/util/buffer.h"
+#include "schemas/util/random.h"
 #include "tests/engine/helpers.h"
 #include "tests/engine/oracle/state_vector.h"
 #include "tests/engine/qasm/matrices.h"

@@ -1,7 +1,7 @@
 #include "engine/problem/parameters.h"
 #include "engine/qasm/qasm.h"
-#include "schemas/base/array.h"
-#include "schemas/base/buffer.h"
+#include "schemas/util/array.h"
+#include "schemas/util/buffer.h"
 #include "tests/engine/helpers.h"
 #include "tests/engine/oracle/state_vector.h"
 

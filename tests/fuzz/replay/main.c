@@ -1,6 +1,6 @@
 /* Runs a fuzz target over the files in one folder, so that every finding stays a test. */
-#include "schemas/base/buffer.h"
-#include "schemas/base/file.h"
+#include "schemas/util/buffer.h"
+#include "schemas/util/file.h"
 #include "tests/fuzz/target.h"
 
 #include <glob.h>

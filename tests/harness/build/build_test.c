@@ -1,5 +1,5 @@
 #include "harness/build/build.h"
-#include "schemas/base/file.h"
+#include "schemas/util/file.h"
 #include "tests/support/support.h"
 
 #include <signal.h>

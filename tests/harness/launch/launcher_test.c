@@ -1,5 +1,5 @@
 #include "harness/launch/launcher.h"
-#include "schemas/base/buffer.h"
+#include "schemas/util/buffer.h"
 #include "tests/support/support.h"
 
 static const char *line_of(const char *kind, struct site_launcher site, struct launcher_job job)

@@ -1,42 +1,43 @@
 #include "harness/slurm/chain.h"
 #include "tests/harness/slurm/fixture.h"
 
-static struct ledger *ledger;
+static struct job_table *job_table;
 static struct chain chain;
 static struct cell_progress cells[2];
 
-static void open_ledger(void)
+static void open_job_table(void)
 {
     scratch_enter();
     struct error error;
-    ledger =
-        ledger_open(".", cluster_fixture("", "cells: [{name: x}, {name: y}]").campaign, &error);
-    cr_assert_not_null(ledger);
+    job_table =
+        job_table_open(".", cluster_fixture("", "cells: [{name: x}, {name: y}]").campaign, &error);
+    cr_assert_not_null(job_table);
 }
 
-static void close_ledger(void)
+static void close_job_table(void)
 {
-    ledger_destroy(ledger);
+    job_table_destroy(job_table);
     scratch_leave();
 }
 
-TestSuite(slurm_chain, .init = open_ledger, .fini = close_ledger);
+TestSuite(slurm_chain, .init = open_job_table, .fini = close_job_table);
 
 /* Plans a submission and numbers its jobs as Slurm would. Gives each with its dependency. */
 static const char *submit(bool build, bool gates)
 {
     struct error error;
     struct chain_needs needs = {.build = build, .gates = gates, .cells = cells};
-    cr_assert(chain_plan(ledger, needs, 1, &chain, &error));
+    cr_assert(chain_plan(job_table, needs, 1, &chain, &error));
     const char *text = "";
-    for (size_t i = chain.first; i < ledger->count; i++) {
+    for (size_t i = chain.first; i < job_table->count; i++) {
         struct buffer dependency = {0};
-        cr_assert_null(chain_dependency(ledger, &chain, i, &dependency));
-        text = test_format("%s%s(%s) ", text, job_stem(ledger->campaign, &ledger->jobs[i]).text,
-                           buffer_text(&dependency));
+        cr_assert_null(chain_dependency(job_table, &chain, i, &dependency));
+        text =
+            test_format("%s%s(%s) ", text, job_stem(job_table->campaign, &job_table->jobs[i]).text,
+                        buffer_text(&dependency));
         buffer_release(&dependency);
-        ledger->jobs[i].id = (int64_t)i + 1;
-        ledger->jobs[i].state = job_state_parse("PENDING");
+        job_table->jobs[i].id = (int64_t)i + 1;
+        job_table->jobs[i].state = job_state_parse("PENDING");
     }
     return text;
 }
@@ -44,7 +45,7 @@ static const char *submit(bool build, bool gates)
 static void end_jobs(int first, int last, const char *state)
 {
     for (int id = first; id <= last; id++)
-        ledger->jobs[id - 1].state = job_state_parse(state);
+        job_table->jobs[id - 1].state = job_state_parse(state);
 }
 
 Test(slurm_chain, cells_wait_for_success_and_the_report_for_any_end)
@@ -68,7 +69,7 @@ Test(slurm_chain, only_what_is_neither_done_nor_queued_is_added)
     cr_assert_str_eq(jobs, "report() ");
 
     end_jobs(6, 6, "COMPLETED");
-    ledger->jobs[5].end.outcome = ENDED_COMPLETED;
+    job_table->jobs[5].end.outcome = ENDED_COMPLETED;
     cr_assert_str_empty(submit(false, false));
 }
 
@@ -86,24 +87,24 @@ Test(slurm_chain, a_gate_that_slurm_has_forgotten_still_blocks_the_cells)
     submit(false, true);
     end_jobs(1, 1, "");
     struct buffer dependency = {0};
-    cr_assert_eq(chain_dependency(ledger, &chain, 1, &dependency), &ledger->jobs[0]);
+    cr_assert_eq(chain_dependency(job_table, &chain, 1, &dependency), &job_table->jobs[0]);
     end_jobs(1, 1, "COMPLETED");
-    cr_assert_null(chain_dependency(ledger, &chain, 1, &dependency));
+    cr_assert_null(chain_dependency(job_table, &chain, 1, &dependency));
     cr_assert_eq(dependency.length, 0);
 }
 
-Test(slurm_chain, the_ledger_reads_back_and_refuses_jobs_that_are_not_ours)
+Test(slurm_chain, the_job_table_reads_back_and_refuses_jobs_that_are_not_ours)
 {
     submit(true, false);
     struct error error;
-    cr_assert(ledger_write(ledger, &error));
-    struct ledger *again = ledger_open(".", ledger->campaign, &error);
+    cr_assert(job_table_write(job_table, &error));
+    struct job_table *again = job_table_open(".", job_table->campaign, &error);
     cr_assert_not_null(again, "%s", error.message);
     cr_assert_eq(again->count, 4);
-    cr_assert_eq(ledger_latest(again, STAGE_CELL, &ledger->campaign->cells[1])->id, 3);
-    ledger_destroy(again);
+    cr_assert_eq(job_table_latest(again, STAGE_CELL, &job_table->campaign->cells[1])->id, 3);
+    job_table_destroy(again);
 
     shell("sed -i 's/report.evenarm-00000001/my-thesis/' slurm/jobs.json");
-    cr_assert_null(ledger_open(".", ledger->campaign, &error));
+    cr_assert_null(job_table_open(".", job_table->campaign, &error));
     expect_contains(error.message, "slurm/jobs.json: entry 4");
 }

@@ -1,5 +1,5 @@
 #include "harness/slurm/script.h"
-#include "schemas/base/array.h"
+#include "schemas/util/array.h"
 #include "tests/harness/slurm/fixture.h"
 
 #define GRID "node: {cores: 28, memory: 128G}\nmax_nodes: 8\nmax_time: 1d"
@@ -8,9 +8,10 @@
 static const char *options_for(const char *site, const char *campaign)
 {
     struct cluster_fixture given = cluster_fixture(site, campaign);
-    struct request request;
+    struct slurm_request request;
     struct error error;
-    if (!request_for_cell(given.site, given.campaign, given.campaign->cells, &request, &error)) {
+    if (!slurm_request_for_cell(given.site, given.campaign, given.campaign->cells, &request,
+                                &error)) {
         cr_assert_eq(error.status, STATUS_BAD_INPUT);
         return test_format("%s", error.message);
     }
@@ -98,10 +99,10 @@ Test(slurm_request, arms_of_different_shapes_share_one_allocation)
 Test(slurm_request, the_other_stages_must_fit_too)
 {
     struct cluster_fixture given = cluster_fixture(GRID "\nstages: {build: {cores: 32}}", "");
-    struct request request;
+    struct slurm_request request;
     struct error error;
-    cr_assert(request_for_stage(given.site, STAGE_REPORT, &request, &error));
+    cr_assert(slurm_request_for_stage(given.site, STAGE_REPORT, &request, &error));
     cr_assert_not(request.exclusive);
-    cr_assert_not(request_for_stage(given.site, STAGE_BUILD, &request, &error));
+    cr_assert_not(slurm_request_for_stage(given.site, STAGE_BUILD, &request, &error));
     expect_contains(error.message, "site.yaml: stage \"build\" does not fit");
 }

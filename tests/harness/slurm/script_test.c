@@ -12,9 +12,9 @@ static const char *write_script(struct cluster_fixture given, const char *folder
     struct job_text name = job_name(given.campaign, &job, 0xabc);
     job.name = name.text;
     cr_assert(job_name_is_ours(job.name));
-    struct request request;
+    struct slurm_request request;
     struct error error;
-    cr_assert(request_for_cell(given.site, given.campaign, job.cell, &request, &error));
+    cr_assert(slurm_request_for_cell(given.site, given.campaign, job.cell, &request, &error));
     struct buffer script = {0};
     script_put(&script, &context, &job, &request, commands);
     scratch_write("job.sh", buffer_text(&script));

@@ -1,7 +1,7 @@
 #include "harness/slurm/job.h"
 #include "harness/slurm/listing.h"
-#include "schemas/base/array.h"
-#include "schemas/base/slurm_time.h"
+#include "schemas/util/array.h"
+#include "schemas/util/slurm_time.h"
 #include "tests/support/support.h"
 
 Test(slurm_state, times_mean_what_slurm_means)

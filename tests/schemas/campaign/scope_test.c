@@ -1,7 +1,7 @@
 #include "tests/schemas/campaign/fixture.h"
 
-#include "schemas/base/random.h"
 #include "schemas/campaign/scope.h"
+#include "schemas/util/random.h"
 
 static const char *command(const char *top)
 {

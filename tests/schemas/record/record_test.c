@@ -1,5 +1,5 @@
-#include "schemas/record/pairing.h"
 #include "schemas/record/result.h"
+#include "schemas/run/pairing.h"
 #include "tests/schemas/campaign/fixture.h"
 
 #define TWO_ARMS "command: x\narms: [{name: a}, {name: ../b}]\nreps: 4\nmatrix: {n: [1, 2]}\n"

@@ -1,6 +1,6 @@
 #include "schemas/site/site.h"
 
-#include "schemas/base/array.h"
+#include "schemas/util/array.h"
 #include "tests/support/support.h"
 
 #include <stdlib.h>

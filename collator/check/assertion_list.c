@@ -1,0 +1,272 @@
+/* Reads the sections of a campaign that say what must be true. */
+#include "collator/check/assertion.h"
+#include "collator/check/check.h"
+#include "schemas/util/array.h"
+#include "schemas/util/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+static const struct assertion_kind *const kinds[] = {
+    &assertion_holds, &assertion_falls, &assertion_rises, &assertion_constant, &assertion_gate};
+
+bool assertion_read_expr(struct assertion_reader *reader, const struct yaml_node *node,
+                         const struct expr **expr)
+{
+    const char *text = NULL;
+    if (!node)
+        return true;
+    if (!yaml_text(node, &text, reader->error))
+        return false;
+    *expr = expr_parse(reader->arena, text, node->place, reader->error);
+    if (!*expr || !expr_check_names(*expr, reader->outline, reader->error))
+        return false;
+    reader->needs_arm |= expr_needs_arm(*expr, reader->outline);
+    reader->needs_baseline |= expr_needs_baseline(*expr, reader->outline);
+    reader->needs_reference |= expr_needs_reference(*expr);
+    return true;
+}
+
+static bool fail_unknown(const struct yaml_node *node, const char *what, const char *near,
+                         struct error *error)
+{
+    if (near)
+        return error_at(error, node->place, "unknown %s \"%s\"; did you mean \"%s\"?", what,
+                        node->text, near);
+    return error_at(error, node->place, "unknown %s \"%s\"", what, node->text);
+}
+
+static bool find_member(const struct assertion_reader *reader, const struct yaml_node *node,
+                        bool of_arms, size_t *index)
+{
+    const struct campaign *campaign = reader->campaign;
+    const char *name = NULL;
+    if (!yaml_text(node, &name, reader->error))
+        return false;
+    const struct campaign_arm *arm = of_arms ? campaign_find_arm(campaign, name) : NULL;
+    const struct campaign_cell *cell = of_arms ? NULL : campaign_find_cell(campaign, name);
+    if (arm || cell) {
+        *index = (size_t)(arm ? arm - campaign->arms : cell - campaign->cells);
+        return true;
+    }
+    const char *near = NULL;
+    for (size_t i = 0; !near && i < (of_arms ? campaign->arm_count : campaign->cell_count); i++)
+        near = text_suggest(name, of_arms ? &campaign->arms[i].name : &campaign->cells[i].name, 1);
+    return fail_unknown(node, of_arms ? "arm" : "cell", near, reader->error);
+}
+
+/* A list of arms or of cells, as a flag for each. A NULL node leaves `*chosen` alone. */
+static bool read_members(const struct assertion_reader *reader, const struct yaml_node *node,
+                         bool of_arms, const bool **chosen)
+{
+    if (!node)
+        return true;
+    struct yaml_items names = yaml_items(node);
+    if (names.count == 0)
+        return error_at(reader->error, node->place, "\"%s\" is empty; leave it out to mean all",
+                        node->label);
+    const struct campaign *campaign = reader->campaign;
+    bool *flags = arena_alloc(reader->arena, of_arms ? campaign->arm_count : campaign->cell_count,
+                              sizeof *flags);
+    if (!flags)
+        return error_no_memory(reader->error);
+    for (size_t i = 0; i < names.count; i++) {
+        size_t index = 0;
+        if (!find_member(reader, &names.items[i], of_arms, &index))
+            return false;
+        flags[index] = true;
+    }
+    *chosen = flags;
+    return true;
+}
+
+static bool read_arms(const struct assertion_reader *reader, const struct yaml_node *node,
+                      struct assertion *assertion)
+{
+    const struct campaign *campaign = reader->campaign;
+    if (node && !reader->needs_arm)
+        return error_at(reader->error, node->place,
+                        "\"arms\" has no effect, since every name gives its own arm; write "
+                        "arm.METRIC to mean each of them");
+    if (node || !reader->needs_arm)
+        return read_members(reader, node, true, &assertion->arms);
+    bool *flags = arena_alloc(reader->arena, campaign->arm_count, sizeof *flags);
+    if (!flags)
+        return error_no_memory(reader->error);
+    for (size_t i = 0; i < campaign->arm_count; i++)
+        flags[i] = !reader->needs_baseline ||
+                   (campaign->arms[i].baseline_count > 0 && !campaign->arms[i].null_control);
+    assertion->arms = flags;
+    return true;
+}
+
+static bool read_kind(const struct yaml_node *node, const char *what, struct assertion *assertion,
+                      struct error *error)
+{
+    static const char *const any_keys[] = {"name",  "holds", "falls", "rises", "constant", "gate",
+                                           "cells", "arms",  "when",  "over",  "by",       NULL};
+    for (size_t i = 0; i < ARRAY_COUNT(kinds); i++) {
+        const struct yaml_node *found = yaml_get(node, kinds[i]->name);
+        if (found && assertion->kind)
+            return error_at(error, found->place,
+                            "%s has both \"%s\" and \"%s\"; make it two assertions", what,
+                            assertion->kind->name, kinds[i]->name);
+        if (found)
+            assertion->kind = kinds[i];
+    }
+    return yaml_check_keys(node, what, assertion->kind ? assertion->kind->keys : any_keys, error) &&
+           (assertion->kind ||
+            error_at(error, node->place, "%s needs one of holds, falls, rises, constant and gate",
+                     what));
+}
+
+static bool read_assertion(struct assertion_reader *reader, const struct yaml_node *node,
+                           struct assertion *assertion)
+{
+    struct error *error = reader->error;
+    reader->needs_arm = reader->needs_baseline = reader->needs_reference = false;
+    assertion->place = node->place;
+    if (!yaml_text(yaml_get(node, "name"), &assertion->name, error))
+        return false;
+    const char *what = assertion->name
+                           ? arena_printf(reader->arena, "assertion \"%s\"", assertion->name)
+                           : "an assertion";
+    if (!what)
+        return error_no_memory(error);
+    if (!read_kind(node, what, assertion, error) ||
+        !assertion->kind->read(reader, node, assertion) ||
+        !assertion_read_expr(reader, yaml_get(node, "when"), &assertion->when) ||
+        !read_members(reader, yaml_get(node, "cells"), false, &assertion->cells) ||
+        !read_arms(reader, yaml_get(node, "arms"), assertion))
+        return false;
+    if (!assertion->name || !*assertion->name)
+        assertion->name = assertion->statement;
+    assertion->needs_reference = reader->needs_reference;
+    return true;
+}
+
+static struct assertion *find_assertion(const struct assertion_list *plan, const char *name)
+{
+    for (size_t i = 0; i < plan->count; i++)
+        if (strcmp(plan->assertions[i].name, name) == 0)
+            return &plan->assertions[i];
+    return NULL;
+}
+
+static bool read_section(struct assertion_reader *reader, struct assertion_list *plan,
+                         const struct yaml_node *section, bool of_preconditions)
+{
+    struct yaml_items nodes = yaml_items(section);
+    for (size_t i = 0; i < nodes.count; i++) {
+        const struct yaml_node *node = &nodes.items[i];
+        if (plan->count == CHECK_MAX_ASSERTIONS)
+            return error_at(reader->error, node->place, "more assertions than the limit of %d",
+                            CHECK_MAX_ASSERTIONS);
+        struct assertion *assertion = &plan->assertions[plan->count];
+        assertion->is_precondition = of_preconditions;
+        if (!read_assertion(reader, node, assertion))
+            return false;
+        const struct assertion *twin = find_assertion(plan, assertion->name);
+        if (twin && yaml_get(node, "name"))
+            return error_at(reader->error, node->place,
+                            "the assertion on line %d is called \"%s\" too; give each its own name",
+                            twin->place.line, assertion->name);
+        plan->needs_reference |= assertion->needs_reference;
+        plan->count++;
+    }
+    return true;
+}
+
+static bool read_date(const struct yaml_node *node, const char **date, struct error *error)
+{
+    if (!yaml_text(node, date, error))
+        return false;
+    struct tm parts = {0};
+    const char *end = node ? strptime(*date, "%Y-%m-%d", &parts) : NULL;
+    return !node || (end && !*end && strlen(*date) == strlen("2026-03-01")) ||
+           error_at(error, node->place, "\"%s\" is not a date such as 2026-03-01", *date);
+}
+
+static bool read_waiver(struct assertion_reader *reader, const struct assertion_list *plan,
+                        const struct yaml_node *node)
+{
+    static const char *const keys[] = {"assertion", "reason", "cells", "until", NULL};
+    struct error *error = reader->error;
+    struct waiver *waiver = arena_alloc(reader->arena, 1, sizeof *waiver);
+    if (!waiver)
+        return error_no_memory(error);
+    if (!yaml_check_keys(node, "a waiver", keys, error))
+        return false;
+    const struct yaml_node *target = yaml_require(node, "assertion", "a waiver", error);
+    const char *name = NULL;
+    if (!target || !yaml_text(target, &name, error) ||
+        !yaml_text(yaml_get(node, "reason"), &waiver->reason, error) ||
+        !read_members(reader, yaml_get(node, "cells"), false, &waiver->cells) ||
+        !read_date(yaml_get(node, "until"), &waiver->until, error))
+        return false;
+    if (!waiver->reason || !waiver->reason[strspn(waiver->reason, " \t\n")])
+        return error_at(error, node->place, "the waiver of \"%s\" needs a \"reason\"", name);
+    struct assertion *assertion = find_assertion(plan, name);
+    if (!assertion) {
+        const char *near = NULL;
+        for (size_t i = 0; !near && i < plan->count; i++)
+            near = text_suggest(name, &plan->assertions[i].name, 1);
+        return fail_unknown(target, "assertion", near, error);
+    }
+    if (assertion->is_precondition)
+        return error_at(error, target->place, "\"%s\" is a precondition, which cannot be waived",
+                        name);
+    if (assertion->waiver)
+        return error_at(error, target->place, "\"%s\" has a waiver already", name);
+    assertion->waiver = waiver;
+    return true;
+}
+
+static bool read_reference(const struct yaml_node *node, struct assertion_list *plan,
+                           struct error *error)
+{
+    static const char *const keys[] = {"from", "run", NULL};
+    if (!node || node->kind == YAML_SCALAR)
+        return yaml_text(node, &plan->reference_path, error);
+    return yaml_check_keys(node, "the reference", keys, error) &&
+           yaml_text(yaml_get(node, "from"), &plan->reference_path, error) &&
+           yaml_text(yaml_get(node, "run"), &plan->reference_run, error);
+}
+
+struct assertion_list *assertion_list_create(const struct campaign *campaign,
+                                             const struct dataset *outline, struct error *error)
+{
+    struct assertion_list *plan = calloc(1, sizeof *plan);
+    size_t count =
+        yaml_items(campaign->preconditions).count + yaml_items(campaign->assertions).count;
+    if (plan)
+        plan->assertions =
+            arena_alloc(&plan->arena, count < CHECK_MAX_ASSERTIONS ? count : CHECK_MAX_ASSERTIONS,
+                        sizeof *plan->assertions);
+    if (!plan || !plan->assertions) {
+        assertion_list_destroy(plan);
+        (void)error_no_memory(error);
+        return NULL;
+    }
+    struct assertion_reader reader = {
+        .campaign = campaign, .outline = outline, .arena = &plan->arena, .error = error};
+    bool ok = read_reference(campaign->references, plan, error) &&
+              read_section(&reader, plan, campaign->preconditions, true) &&
+              read_section(&reader, plan, campaign->assertions, false);
+    struct yaml_items waivers = yaml_items(campaign->waivers);
+    for (size_t i = 0; ok && i < waivers.count; i++)
+        ok = read_waiver(&reader, plan, &waivers.items[i]);
+    if (ok)
+        return plan;
+    assertion_list_destroy(plan);
+    return NULL;
+}
+
+void assertion_list_destroy(struct assertion_list *plan)
+{
+    if (!plan)
+        return;
+    arena_release(&plan->arena);
+    free(plan);
+}

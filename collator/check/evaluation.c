@@ -1,0 +1,175 @@
+/* Judges each assertion, and applies its waiver. */
+#include "collator/check/assertion.h"
+#include "collator/check/check.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_FAULTS_SHOWN 5
+
+bool evaluation_fault(struct evaluation *evaluation, const char *format, ...)
+{
+    if (evaluation->faults++ >= MAX_FAULTS_SHOWN)
+        return false;
+    if (evaluation->detail.length)
+        buffer_putc(&evaluation->detail, '\n');
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&evaluation->detail, format, arguments);
+    va_end(arguments);
+    return true;
+}
+
+bool evaluation_fault_at(struct evaluation *evaluation, const struct expr_scope *scope,
+                         const char *message)
+{
+    if (!evaluation_fault(evaluation, "cell %s, ", scope->data->cells[scope->cell].name))
+        return false;
+    if (scope->arm != DATASET_NONE)
+        buffer_printf(&evaluation->detail, "arm %s, ", scope->data->arms[scope->arm].name);
+    buffer_printf(&evaluation->detail, "rep %d: %s", scope->rep->number, message);
+    return true;
+}
+
+/* True if it visited any rep. */
+static bool visit_series(struct evaluation *evaluation, struct expr_scope scope,
+                         evaluation_visitor *visit, void *context)
+{
+    const struct dataset_cell *cell = &scope.data->cells[scope.cell];
+    const struct expr *when = evaluation->assertion->when;
+    struct expr_memo when_memo = {0};
+    struct expr_memo memos[2 + ASSERTION_MAX_GROUPINGS] = {0};
+    struct error error;
+    bool visited = false;
+    for (size_t i = 0; i < cell->rep_count; i++) {
+        scope.rep = &cell->reps[i];
+        scope.memo = &when_memo;
+        bool selected = scope.rep->counted;
+        if (selected && when && !expr_test(when, &scope, &selected, &error)) {
+            (void)evaluation_fault_at(evaluation, &scope, error.message);
+            break;
+        }
+        visited |= selected;
+        if (selected && !visit(evaluation, &scope, memos, context))
+            break;
+    }
+    return visited;
+}
+
+size_t evaluation_visit(struct evaluation *evaluation, evaluation_visitor *visit, void *context)
+{
+    const struct dataset *data = evaluation->report->data;
+    const bool *arms = evaluation->assertion->arms;
+    size_t visited_cells = 0;
+    for (size_t cell = 0; cell < data->cell_count; cell++) {
+        if (evaluation->cells && !evaluation->cells[cell])
+            continue;
+        if (data->cells[cell].obtained == 0) {
+            (void)evaluation_fault(evaluation,
+                                   "cell %s: nothing to compare, since no rep is complete",
+                                   data->cells[cell].name);
+            continue;
+        }
+        struct expr_scope scope = {
+            .data = data, .cell = cell, .arm = DATASET_NONE, .reference = evaluation->reference};
+        bool visited = !arms && visit_series(evaluation, scope, visit, context);
+        for (scope.arm = 0; arms && scope.arm < data->arm_count; scope.arm++)
+            visited |= arms[scope.arm] && visit_series(evaluation, scope, visit, context);
+        visited_cells += visited;
+    }
+    return visited_cells;
+}
+
+struct court {
+    struct report *report;
+    const struct reference *reference;
+};
+
+/* Fills in the outcome and the detail, over the given cells. */
+static bool try_cells(struct court court, const struct assertion *assertion, const bool *cells,
+                      struct assertion_result *result)
+{
+    struct evaluation evaluation = {.assertion = assertion,
+                                    .report = court.report,
+                                    .reference = court.reference->data,
+                                    .cells = cells};
+    if (assertion->needs_reference && !evaluation.reference)
+        (void)evaluation_fault(&evaluation, "no reference run: %s",
+                               court.reference->absence.message);
+    else
+        assertion->kind->judge(&evaluation);
+    if (evaluation.faults > MAX_FAULTS_SHOWN)
+        buffer_printf(&evaluation.detail, "\nand %zu more", evaluation.faults - MAX_FAULTS_SHOWN);
+    if (assertion->needs_reference && evaluation.reference)
+        buffer_printf(&evaluation.detail, "%sthe reference is run %s",
+                      evaluation.faults ? "\n" : "; ", evaluation.reference->run);
+    result->outcome = evaluation.faults ? ASSERTION_FAILS : ASSERTION_HOLDS;
+    result->detail = arena_strdup(&court.report->arena, buffer_text(&evaluation.detail));
+    bool ok = result->detail && !evaluation.detail.failed;
+    buffer_release(&evaluation.detail);
+    return ok;
+}
+
+/* The failure is waived unless the cells outside the waiver fail by themselves. */
+static bool apply_waiver(struct court court, const struct assertion *assertion,
+                         struct assertion_result *result)
+{
+    const struct dataset *data = court.report->data;
+    const struct waiver *waiver = assertion->waiver;
+    /* By the run's date and not today's, so that collating again never changes the verdict. */
+    if (waiver->until && strncmp(data->started, waiver->until, strlen(waiver->until)) > 0) {
+        result->detail = arena_printf(&court.report->arena, "%s\nits waiver ended on %s",
+                                      result->detail, waiver->until);
+        return result->detail != NULL;
+    }
+    bool *others = calloc(data->cell_count, sizeof *others);
+    if (!others)
+        return false;
+    bool any = false;
+    for (size_t i = 0; waiver->cells && i < data->cell_count; i++) {
+        others[i] = !waiver->cells[i] && (!assertion->cells || assertion->cells[i]);
+        any |= others[i];
+    }
+    struct assertion_result outside = *result;
+    bool ok = !any || try_cells(court, assertion, others, &outside);
+    free(others);
+    if (any && outside.outcome == ASSERTION_FAILS)
+        *result = outside;
+    else
+        result->outcome = ASSERTION_WAIVED;
+    return ok;
+}
+
+static bool judge(struct court court, const struct assertion *assertion,
+                  struct assertion_result *result)
+{
+    struct arena *arena = &court.report->arena;
+    *result = (struct assertion_result){
+        .name = arena_strdup(arena, assertion->name),
+        .kind = assertion->kind->name,
+        .is_precondition = assertion->is_precondition,
+        .statement = arena_strdup(arena, assertion->statement),
+        .waiver = assertion->waiver ? assertion->waiver->reason : NULL,
+        .place = assertion->place,
+    };
+    if (!result->name || !result->statement ||
+        !try_cells(court, assertion, assertion->cells, result))
+        return false;
+    if (result->outcome == ASSERTION_FAILS && assertion->is_precondition)
+        result->outcome = ASSERTION_UNMET;
+    return result->outcome != ASSERTION_FAILS || !assertion->waiver ||
+           apply_waiver(court, assertion, result);
+}
+
+bool check_assertions(struct report *report, const struct assertion_list *plan,
+                      const struct reference *reference)
+{
+    report->assertions = arena_alloc(&report->arena, plan->count, sizeof *report->assertions);
+    if (!report->assertions)
+        return false;
+    for (size_t i = 0; i < plan->count; i++)
+        if (!judge((struct court){report, reference}, &plan->assertions[i], &report->assertions[i]))
+            return false;
+    report->assertion_count = plan->count;
+    return true;
+}

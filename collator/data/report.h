@@ -1,0 +1,80 @@
+/* Everything that the collator found out about one run: what every renderer reads. */
+#ifndef EVENARM_COLLATOR_DATA_REPORT_H
+#define EVENARM_COLLATOR_DATA_REPORT_H
+
+#include "collator/data/dataset.h"
+#include "schemas/record/prediction.h"
+
+#include <jansson.h>
+
+#define REPORT_MAX_FINDINGS 50
+
+struct campaign;
+struct comparison_set;
+
+enum finding_kind {
+    FINDING_INCOMPLETE, /* a failed launch, missing reps, a corrupt record: exit 3 */
+    FINDING_REFUSED,    /* identity or work differ: exit 3 */
+    FINDING_WARNING,    /* overlap, drift, a reset peak: no effect on the exit status */
+};
+
+struct finding {
+    enum finding_kind kind;
+    const char *topic;   /* one stable word: "reps", "launch", "record", "identity", "work", ... */
+    const char *message; /* plain text that names cell, arm and cause */
+};
+
+enum assertion_outcome {
+    ASSERTION_HOLDS,
+    ASSERTION_FAILS,  /* exit 1 */
+    ASSERTION_WAIVED, /* it fails, and `waiver` says why that is accepted */
+    ASSERTION_UNMET,  /* a precondition fails: exit 3 */
+};
+
+/* Shown as      FAIL  <name>    <statement>
+ *                     <each line of detail>                                                   */
+struct assertion_result {
+    const char *name;
+    const char *kind; /* "holds", "falls", "rises", "constant" or "gate" */
+    bool is_precondition;
+    const char *statement; /* the expression, or the gate in words */
+    enum assertion_outcome outcome;
+    const char *detail; /* plain lines parted by "\n", none at the end: why it fails, or, in one
+                           line, what was checked */
+    const char *waiver; /* the reason given, even if it was not needed, or NULL */
+    struct place place;
+};
+
+struct report {
+    enum status status;
+    bool complete;             /* no finding but warnings, and no unmet precondition */
+    struct campaign *campaign; /* NULL for imported samples */
+    struct dataset *data;
+    struct comparison_set *comparisons;
+    struct assertion_result *assertions;
+    size_t assertion_count;
+    struct finding *findings;
+    size_t finding_count;
+    size_t finding_capacity;
+    struct predictions predictions;
+    struct prediction_outcome *outcomes; /* see predicted.h */
+    size_t outcome_count;
+    struct arena arena;
+};
+
+/* Frees the campaign, the data set and the comparisons too. */
+void report_destroy(struct report *report);
+
+/* False when memory is short. Past REPORT_MAX_FINDINGS of one kind and topic, one more says that
+ * the rest are left out. */
+bool report_add_finding(struct report *report, enum finding_kind kind, const char *topic,
+                        const char *format, ...) PRINTF_LIKE(4, 5);
+
+/* The words of the verdict and the database: "incomplete", ...; "holds", "fails", ... */
+const char *finding_kind_name(enum finding_kind kind);
+const char *assertion_outcome_name(enum assertion_outcome outcome);
+
+/* The evenarm.verdict/1 document, or NULL when memory is short. */
+json_t *report_verdict(const struct report *report);
+
+#endif

@@ -1,0 +1,63 @@
+#include "collator/store/reference.h"
+
+#include "schemas/run/run_folder.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+static struct dataset *load_folder(const char *path, struct error *error)
+{
+    struct run_folder *folder = run_folder_open(path, error);
+    struct store *store = folder ? store_open_in_memory(error) : NULL;
+    struct dataset *data = NULL;
+    struct report *unread = calloc(1, sizeof *unread);
+    if (store && (unread || error_no_memory(error)) &&
+        store_ingest(store, folder, folder->campaign, unread, error))
+        data = store_load(store, folder->id, error);
+    report_destroy(unread);
+    store_close(store);
+    run_folder_destroy(folder);
+    return data;
+}
+
+/* SQLite makes files beside a database that has a write-ahead log even to read it. The path may
+ * come from a stranger's campaign, and we never use such a log, so its header is looked at first.
+ */
+static bool has_write_ahead_log(const char *path)
+{
+    enum {
+        READ_VERSION_OFFSET = 19,
+        WRITE_AHEAD_LOG = 2
+    };
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return false;
+    bool found = fseek(file, READ_VERSION_OFFSET, SEEK_SET) == 0 && fgetc(file) == WRITE_AHEAD_LOG;
+    fclose(file);
+    return found;
+}
+
+static struct dataset *load_path(const struct reference_request *request, struct error *error)
+{
+    struct stat status = {0};
+    if (stat(request->path, &status) == 0 && S_ISDIR(status.st_mode))
+        return load_folder(request->path, error);
+    if (S_ISREG(status.st_mode) && has_write_ahead_log(request->path)) {
+        error_format(error, STATUS_BAD_INPUT, "%s: not a database as evenarm writes them",
+                     request->path);
+        return NULL;
+    }
+    struct store *store = store_open(request->path, STORE_PEEK, error);
+    struct dataset *data =
+        store ? store_load_earlier(store, request->name, request->before, error) : NULL;
+    store_close(store);
+    return data;
+}
+
+void reference_load(struct reference *reference, const struct reference_request *request)
+{
+    reference->data = request->path ? load_path(request, &reference->absence)
+                                    : store_load_earlier(request->own, request->name,
+                                                         request->before, &reference->absence);
+}

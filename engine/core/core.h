@@ -1,0 +1,95 @@
+/* The engine's core: one problem on one world of ranks x partitions.
+ *
+ * Every function that takes a job and an error is collective: all ranks call it, with equal
+ * arguments, and all get the same result or the same error. After an error the job can only be
+ * destroyed. */
+#ifndef EVENARM_ENGINE_CORE_CORE_H
+#define EVENARM_ENGINE_CORE_CORE_H
+
+#include "engine/problem/problem.h"
+
+#include <jansson.h>
+#include <mpi.h>
+
+enum {
+    CORE_MAX_WORLD = 65536,
+    CORE_MAX_THREADS = 1024,
+};
+
+enum core_operation {
+    CORE_PROPAGATE,
+    CORE_BUILD_GRAPH,
+    CORE_ENERGY,
+    CORE_GRADIENT,
+    CORE_OPERATION_COUNT,
+};
+
+const char *core_operation_name(enum core_operation operation);
+
+static inline bool core_is_replay(enum core_operation operation)
+{
+    return operation == CORE_ENERGY || operation == CORE_GRADIENT;
+}
+
+struct core_progress {
+    const char *operation;
+    size_t gates_done;
+    size_t gate_count;
+    uint64_t terms; /* on this rank */
+};
+
+struct core_options {
+    uint32_t partitions;  /* on each rank; 0 gives core_default_partitions() */
+    uint32_t threads;     /* 0 takes OMP_NUM_THREADS, else the CPUs that this rank may use */
+    const char *layout;   /* "retained", "dense" or "sparse"; NULL gives the build's default */
+    const char *routing;  /* "scatter" or "linear"; NULL gives "linear" */
+    bool no_prune;        /* keep the steps that cannot reach the value */
+    bool check_symmetry;  /* exchange the counts before each replayed layer, and compare */
+    bool track_dropped;   /* make propagate sum what the limits drop; see core_describe() */
+    bool counters;        /* add PAPI's counts to each operation's metrics */
+    bool portable;        /* use the kernels that run on any processor */
+    int64_t memory_limit; /* bytes that one rank may allocate; 0 for no limit */
+    /* Called after each gate, on the calling thread of each rank. May be NULL. */
+    void (*progress)(const struct core_progress *progress, void *context);
+    void *context;
+};
+
+struct core;
+
+/* `problem` must outlive the job. With MPI_COMM_NULL the job is this process alone and makes no MPI
+ * call; any other communicator is duplicated, and needs MPI_THREAD_FUNNELED. */
+struct core *core_create(const struct problem *problem, const struct core_options *options,
+                         MPI_Comm communicator, struct error *error);
+void core_destroy(struct core *core);
+
+/* These two start afresh from the observable, with the problem's parameters and truncation as they
+ * are at the call. The evolved operator stays in the job until the next of them. */
+bool core_propagate(struct core *core, double *expectation, struct error *error);
+bool core_build_graph(struct core *core, struct error *error);
+
+/* These replay the graph. `parameters` and `gradient` hold problem.parameter_count values. */
+bool core_energy(struct core *core, const double *parameters, double *energy, struct error *error);
+bool core_gradient(struct core *core, const double *parameters, double *energy, double *gradient,
+                   struct error *error);
+
+/* Gives rank 0's `visit` each term of the evolved operator, in no set order, with its bits as in
+ * struct term. If `visit` returns false it must have filled `error`, and the walk ends. */
+typedef bool core_visitor(const uint16_t *bits, uint32_t count, double coeff, void *context,
+                          struct error *error);
+bool core_visit_terms(struct core *core, core_visitor *visit, void *context, struct error *error);
+
+/* Adds, to the objects of an evenarm.result/1, the settings in force and the metrics of the
+ * operations run so far. An operation that ran more than once shows its
+ * last run. Over the sine parts that the limits left out, dropped_norm is the root of the sum of
+ * squares, and dropped_bound the sum of magnitudes, which the value's error cannot exceed. */
+bool core_describe(struct core *core, json_t *config, json_t *metrics, struct error *error);
+
+/* How a metric was reduced over the ranks: "sum", "max" or "one". */
+const char *core_reduction(const char *metric);
+
+/* Whether the last operation got any count from the hardware. Not collective. */
+bool core_has_hardware_counters(const struct core *core);
+
+uint32_t core_default_partitions(uint32_t ranks, uint32_t threads);
+
+#endif

@@ -1,0 +1,112 @@
+#include "engine/core/counters.h"
+
+const struct counter *counter_at(size_t index)
+{
+    static const struct counter table[COUNTER_COUNT] = {
+        {"cycles", "PAPI_TOT_CYC", .hardware = true},
+        {"instructions", "PAPI_TOT_INS", .hardware = true},
+        {"branch_misses", "PAPI_BR_MSP", .hardware = true},
+        {"cache_misses", "perf::CACHE-MISSES", .hardware = true},
+        {"task_clock_seconds", "perf::TASK-CLOCK", .nanoseconds = true},
+        {"page_faults", "perf::PAGE-FAULTS", .hardware = false},
+    };
+    return &table[index];
+}
+
+#ifdef EVENARM_HAVE_PAPI
+
+#include <omp.h>
+#include <papi.h>
+#include <pthread.h>
+
+/* PAPI counts the thread that starts a set, so each thread has its own. */
+struct thread_set {
+    int set;
+    bool added[COUNTER_COUNT];
+    int64_t counts[COUNTER_COUNT];
+};
+
+static unsigned long thread_name(void)
+{
+    return (unsigned long)pthread_self();
+}
+
+static bool papi_ready(void)
+{
+    if (PAPI_is_initialized() == PAPI_NOT_INITED &&
+        PAPI_library_init(PAPI_VER_CURRENT) != PAPI_VER_CURRENT)
+        return false;
+    return PAPI_thread_init(thread_name) == PAPI_OK;
+}
+
+/* Whether a machine has an event shows only in trying to add it. */
+static void start_thread(struct thread_set *own)
+{
+    own->set = PAPI_NULL;
+    if (PAPI_create_eventset(&own->set) != PAPI_OK)
+        return;
+    for (size_t i = 0; i < COUNTER_COUNT; i++)
+        own->added[i] = PAPI_add_named_event(own->set, counter_at(i)->event) == PAPI_OK;
+    PAPI_start(own->set);
+}
+
+static void stop_thread(struct thread_set *own)
+{
+    long long values[COUNTER_COUNT] = {0};
+    bool stopped = PAPI_stop(own->set, values) == PAPI_OK;
+    for (size_t i = 0, next = 0; i < COUNTER_COUNT; i++)
+        own->counts[i] = stopped && own->added[i] ? values[next++] : COUNTER_ABSENT;
+    PAPI_cleanup_eventset(own->set);
+    PAPI_destroy_eventset(&own->set);
+}
+
+bool counters_start(struct counters *counters, struct world *world)
+{
+    if (!papi_ready())
+        return true;
+    if (!mem_block_zeroed(&world->tracker.scratch, &counters->threads,
+                          world->pool.threads * sizeof(struct thread_set)))
+        return false;
+    struct thread_set *threads = counters->threads.data;
+#pragma omp parallel num_threads(world->pool.threads)
+#pragma omp critical(evenarm_papi)
+    start_thread(&threads[omp_get_thread_num()]);
+    return true;
+}
+
+void counters_stop(struct counters *counters, struct world *world, int64_t counts[COUNTER_COUNT])
+{
+    struct thread_set *threads = counters->threads.data;
+    for (size_t i = 0; i < COUNTER_COUNT; i++)
+        counts[i] = threads ? 0 : COUNTER_ABSENT;
+    if (!threads)
+        return;
+#pragma omp parallel num_threads(world->pool.threads)
+#pragma omp critical(evenarm_papi)
+    stop_thread(&threads[omp_get_thread_num()]);
+    for (uint32_t thread = 0; thread < world->pool.threads; thread++)
+        for (size_t i = 0; i < COUNTER_COUNT; i++)
+            counts[i] = counts[i] < 0 || threads[thread].counts[i] < 0
+                            ? COUNTER_ABSENT
+                            : counts[i] + threads[thread].counts[i];
+    mem_block_release(&world->tracker.scratch, &counters->threads);
+}
+
+#else
+
+bool counters_start(struct counters *counters, struct world *world)
+{
+    (void)counters;
+    (void)world;
+    return true;
+}
+
+void counters_stop(struct counters *counters, struct world *world, int64_t counts[COUNTER_COUNT])
+{
+    (void)counters;
+    (void)world;
+    for (size_t i = 0; i < COUNTER_COUNT; i++)
+        counts[i] = COUNTER_ABSENT;
+}
+
+#endif

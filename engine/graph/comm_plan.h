@@ -1,0 +1,76 @@
+/* Which endpoints of one layer face which, worked out from this rank's slots alone.
+ *
+ * Two slots on this rank make a couple. A slot whose partner is on another rank is a link, with a
+ * place in the message for that rank. Both ranks order their links by the partition on the lower
+ * rank, then the one on the higher, so what is received is laid out just as what is sent, and no
+ * counts need to travel. */
+#ifndef EVENARM_ENGINE_GRAPH_COMM_PLAN_H
+#define EVENARM_ENGINE_GRAPH_COMM_PLAN_H
+
+#include "engine/propagate/tape.h"
+#include "engine/runtime/exchange.h"
+
+/* A place among the endpoints that one local partition has in the layer. */
+struct side {
+    uint32_t local;
+    uint32_t first;
+};
+
+struct couple {
+    struct side sides[2];
+    uint32_t count;
+};
+
+struct link {
+    struct side side;
+    uint32_t partner;
+    uint32_t count;
+    size_t offset; /* in the messages, in endpoints */
+};
+
+/* Two slots that should hold equally many endpoints, and do not. */
+struct mismatch {
+    uint32_t partition;
+    uint32_t partner;
+    uint32_t ours;
+    uint32_t theirs;
+};
+
+struct comm_plan {
+    struct world *world;
+    struct exchange exchange;
+    size_t couple_count;
+    size_t link_count;
+    size_t linked; /* endpoints in all the links */
+    bool broken;   /* then `mismatch` says where, and that couple is empty */
+    struct mismatch mismatch;
+
+    struct mem_block couples;
+    struct mem_block links;
+    struct mem_block unsorted;
+    struct mem_block waiting; /* for each local partition, its next couple without a second side */
+    struct mem_block tally;
+    struct mem_block sent;
+    struct mem_block received;
+};
+
+bool comm_plan_init(struct comm_plan *comm_plan, struct world *world);
+void comm_plan_release(struct comm_plan *comm_plan);
+
+/* Makes room for this many slots, and for `linked` endpoints that each send `width` bytes. */
+bool comm_plan_reserve(struct comm_plan *comm_plan, size_t slots, size_t linked, size_t width);
+
+/* Begin, add each local partition in ascending order, then end. */
+void comm_plan_begin(struct comm_plan *comm_plan);
+void comm_plan_add(struct comm_plan *comm_plan, uint32_t local, const struct slot *slots,
+                   uint32_t count);
+void comm_plan_end(struct comm_plan *comm_plan);
+
+/* Starts to swap `sent` for `received`, `width` bytes an endpoint; see exchange_finish(). */
+void comm_plan_swap(struct comm_plan *comm_plan, size_t width);
+
+/* Collective. Compares every slot's count with its partner's, wherever that is, and names the first
+ * that differs. Without it a mismatch between ranks would hang or be cut short. */
+bool comm_plan_check(struct comm_plan *comm_plan, uint32_t gate, struct error *error);
+
+#endif

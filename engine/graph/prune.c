@@ -1,0 +1,305 @@
+#include "engine/graph/prune.h"
+
+#include "engine/terms/compress.h"
+#include "schemas/util/array.h"
+
+#include <string.h>
+
+/* What one end of a pair tells the other. */
+enum {
+    STATE_NEEDED = 1,
+    STATE_FLIPPED = ENDPOINT_FLIPPED,
+    STATE_FRESH = 4, /* the row was made by this gate, so it brings nothing in */
+};
+
+#define MOST_NODES (UINT32_C(1) << 31U)
+
+/* Rows from `sieve->rows` on are never needed nor in debt, so new room starts empty. */
+static bool make_room(struct pruner *pruner, uint32_t rows)
+{
+    struct account *scratch = &pruner->tracker->scratch;
+    size_t words = words_for(rows + 1);
+    return mem_block_extend(scratch, &pruner->needed, words * sizeof(uint64_t)) &&
+           mem_block_extend(scratch, &pruner->pending_scales, 64 * words) &&
+           mem_block_extend(scratch, &pruner->nodes, 64 * words * sizeof(uint32_t));
+}
+
+static bool has_nodes_for(const struct pruner *pruner, size_t count)
+{
+    return pruner->shard->node_count + count <= MOST_NODES ||
+           mem_tracker_refuse(pruner->tracker, REFUSED_INDEX, 0);
+}
+
+static uint32_t need(struct pruner *pruner, size_t row)
+{
+    bit_set(pruner->needed.data, row);
+    return ((uint32_t *)pruner->nodes.data)[row] = pruner->shard->node_count++;
+}
+
+bool pruner_start(struct pruner *pruner, const struct operator_share *share,
+                  const struct term_table *term_table)
+{
+    struct shard *shard = pruner->shard;
+    const struct head *heads = term_table->heads.data;
+    pruner->rows = term_table->count;
+    if (!make_room(pruner, term_table->count))
+        return false;
+    for (size_t row = 0; row < term_table->count; row++) {
+        int reading = operator_reading(share, term_table_row(term_table, term_table->format, row));
+        if (reading == 0 && !pruner->keep_all)
+            continue;
+        uint32_t node = need(pruner, row);
+        if (reading == 0)
+            continue;
+        if (!mem_block_reserve(&pruner->tracker->graph, &shard->sinks,
+                               (shard->sink_count + 1) * sizeof(uint32_t)))
+            return false;
+        ((uint32_t *)shard->sinks.data)[shard->sink_count++] =
+            node << 1U | ((reading < 0) ^ (heads[row].tag & TAG_FLIPPED));
+    }
+    return true;
+}
+
+/* Moves each row back to where it was, highest first so that none is overwritten. */
+static bool undo_compaction(struct pruner *pruner, const struct tape_entry *entry)
+{
+    if (!make_room(pruner, entry->rows_before) || !has_nodes_for(pruner, entry->rows_before))
+        return false;
+    uint64_t *needed = pruner->needed.data;
+    uint32_t *nodes = pruner->nodes.data;
+    uint8_t *pending_scales = pruner->pending_scales.data;
+    const uint64_t *next_dead = entry->rows.words;
+    for (size_t i = 0; i < words_for(words_for(entry->rows_before)); i++)
+        next_dead += ones(entry->rows.summary[i]);
+    size_t from = pruner->rows;
+    for (size_t word = words_for(entry->rows_before); word-- > 0;) {
+        uint64_t dead = bit_test(entry->rows.summary, word) ? *--next_dead : 0;
+        size_t length = entry->rows_before - 64 * word;
+        uint64_t alive = ~dead & (length < 64 ? (UINT64_C(1) << length) - 1 : UINT64_MAX);
+        uint64_t wanted = 0;
+        while (alive) {
+            unsigned bit = 63 - (unsigned)__builtin_clzll(alive);
+            alive ^= UINT64_C(1) << bit;
+            nodes[64 * word + bit] = nodes[--from];
+            uint8_t pending = pending_scales[from];
+            pending_scales[from] = 0;
+            pending_scales[64 * word + bit] = pending;
+            wanted |= (uint64_t)bit_test(needed, from) << bit;
+        }
+        needed[word] = wanted;
+        for (; pruner->keep_all && dead; dead &= dead - 1)
+            need(pruner, 64 * word + lowest_one(dead));
+    }
+    pruner->rows = entry->rows_before;
+    return true;
+}
+
+/* Leaves the newest entry that is not a compaction in `entry`, if `has_entry`. */
+static bool reach_rotation(struct pruner *pruner)
+{
+    while ((pruner->has_entry = tape_top(pruner->tape, &pruner->entry)) &&
+           pruner->entry.gate == TAPE_COMPACTION) {
+        if (!undo_compaction(pruner, &pruner->entry))
+            return false;
+        tape_pop(pruner->tape, &pruner->tracker->scratch, &pruner->entry);
+    }
+    return true;
+}
+
+bool pruner_open(struct pruner *pruner, uint32_t gate)
+{
+    struct account *scratch = &pruner->tracker->scratch;
+    if (!reach_rotation(pruner))
+        return false;
+    pruner->has_entry = pruner->has_entry && pruner->entry.gate == gate;
+    if (!pruner->has_entry)
+        return true;
+    const struct tape_entry entry = pruner->entry;
+    if (!mem_block_reserve(scratch, &pruner->ours, entry.endpoint_count) ||
+        !mem_block_reserve(scratch, &pruner->theirs, entry.endpoint_count) ||
+        !mem_block_reserve(scratch, &pruner->kept, entry.slot_count * sizeof(struct slot)))
+        return false;
+    const uint64_t *needed = pruner->needed.data;
+    uint8_t *states = pruner->ours.data;
+    for (uint32_t i = 0; i < entry.endpoint_count; i++) {
+        uint32_t row = entry.endpoints[i] >> ENDPOINT_ROW_SHIFT;
+        states[i] = (uint8_t)(bit_test(needed, row) | (entry.endpoints[i] & ENDPOINT_FLIPPED) |
+                              (row >= entry.rows_before ? STATE_FRESH : 0U));
+    }
+    return true;
+}
+
+/* An end matters if it is needed and the other has something to give it. Where only the old end of
+ * a new pair is needed, the gate merely scales it. */
+static unsigned gains(unsigned state, unsigned other)
+{
+    return state & STATE_NEEDED & ~(other / STATE_FRESH);
+}
+
+/* Lists the places of the endpoints that stay, and fills `kept`. */
+static size_t choose_pairs(struct pruner *pruner, uint32_t *places)
+{
+    const uint8_t *ours = pruner->ours.data;
+    const uint8_t *theirs = pruner->theirs.data;
+    struct slot *kept = pruner->kept.data;
+    uint32_t *end = places;
+    size_t first = 0;
+    for (uint32_t i = 0; i < pruner->entry.slot_count; i++) {
+        const struct slot slot = pruner->entry.slots[i];
+        const uint32_t *before = end;
+        for (size_t last = first + slot.count; first < last; first += group_length(first, last)) {
+            uint64_t marks = 0;
+            for (size_t at = first; at < first + group_length(first, last); at++)
+                marks |= (uint64_t)(gains(ours[at], theirs[at]) | gains(theirs[at], ours[at]))
+                         << (at - first);
+            end = number_marked(marks, first, end);
+        }
+        if (end > before)
+            kept[pruner->kept_count++] = (struct slot){slot.partner, (uint32_t)(end - before)};
+    }
+    return (size_t)(end - places);
+}
+
+static bool room_for_scalings(const struct pruner *pruner, size_t more)
+{
+    struct shard *shard = pruner->shard;
+    size_t count = shard->scaled_count + more + 1;
+    return mem_block_reserve(&pruner->tracker->graph, &shard->scaled, count * sizeof(uint32_t)) &&
+           mem_block_reserve(&pruner->tracker->graph, &shard->powers, count);
+}
+
+/* `due` is 1 or a higher power of two. */
+static bool apply_pending_scales(struct pruner *pruner, uint8_t due)
+{
+    struct shard *shard = pruner->shard;
+    const uint32_t *nodes = pruner->nodes.data;
+    uint8_t *pending_scales = pruner->pending_scales.data;
+    const uint64_t high_bits = UINT64_C(0x0101010101010101) * (uint8_t)(0U - due);
+    for (size_t first = 0; first < pruner->rows; first += 8) {
+        uint64_t eight = 0;
+        memcpy(&eight, pending_scales + first, sizeof eight);
+        if (!(eight & high_bits))
+            continue;
+        if (!room_for_scalings(pruner, 8))
+            return false;
+        for (size_t row = first; row < first + 8; row++) {
+            bool pays = pending_scales[row] >= due;
+            ((uint32_t *)shard->scaled.data)[shard->scaled_count] = nodes[row];
+            ((uint8_t *)shard->powers.data)[shard->scaled_count] = pending_scales[row];
+            shard->scaled_count += pays;
+            pending_scales[row] = pays ? 0 : pending_scales[row];
+        }
+    }
+    pruner->has_pending_scales = due > 1;
+    return true;
+}
+
+/* Turns the places of one group of kept endpoints into nodes. They rotate, so they take back the
+ * debt of this gate, and pay what is left. */
+static void keep_endpoints(struct pruner *pruner, uint32_t *list, size_t count)
+{
+    struct shard *shard = pruner->shard;
+    const struct tape_entry entry = pruner->entry;
+    const uint8_t *ours = pruner->ours.data;
+    const uint8_t *theirs = pruner->theirs.data;
+    uint32_t *nodes = pruner->nodes.data;
+    uint8_t *pending_scales = pruner->pending_scales.data;
+    uint32_t rows[GROUP];
+    uint8_t powers[GROUP];
+    uint64_t unknown = 0;
+    uint64_t owing = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t at = list[i];
+        uint32_t known = ours[at] & STATE_NEEDED;
+        uint32_t flipped = ((ours[at] ^ theirs[at]) & STATE_FLIPPED) != 0;
+        rows[i] = entry.endpoints[at] >> ENDPOINT_ROW_SHIFT;
+        __builtin_prefetch(&nodes[rows[i]], 1);
+        powers[i] = (uint8_t)(pending_scales[rows[i]] - (known & (rows[i] < entry.rows_before)));
+        unknown |= (uint64_t)(known ^ 1U) << i;
+        owing |= (uint64_t)(powers[i] > 0) << i;
+        list[i] = (entry.endpoints[at] & ENDPOINT_NEGATIVE) ^ flipped;
+    }
+    for (; unknown; unknown &= unknown - 1)
+        need(pruner, rows[lowest_one(unknown)]);
+    for (size_t i = 0; i < count; i++) {
+        list[i] |= nodes[rows[i]] << 1U;
+        pending_scales[rows[i]] = 0;
+    }
+    uint32_t *scaled = (uint32_t *)shard->scaled.data + shard->scaled_count;
+    uint8_t *exponents = (uint8_t *)shard->powers.data + shard->scaled_count;
+    for (shard->scaled_count += ones(owing); owing; owing &= owing - 1) {
+        *scaled++ = list[lowest_one(owing)] >> 1U;
+        *exponents++ = powers[lowest_one(owing)];
+    }
+}
+
+/* Every needed row that anticommutes goes into debt, and then the pairs are chosen. */
+static bool keep_entry(struct pruner *pruner)
+{
+    struct shard *shard = pruner->shard;
+    const struct tape_entry *entry = &pruner->entry;
+    if (!has_nodes_for(pruner, entry->endpoint_count) ||
+        !mem_block_reserve(&pruner->tracker->graph, &shard->endpoints,
+                           (shard->endpoint_count + entry->endpoint_count + 1) * sizeof(uint32_t)))
+        return false;
+    pruner->kernels->count(entry->rows, pruner->needed.data, entry->rows_before,
+                           pruner->pending_scales.data);
+    pruner->has_pending_scales = true;
+    uint32_t *list = (uint32_t *)shard->endpoints.data + shard->endpoint_count;
+    size_t count = choose_pairs(pruner, list);
+    if (!room_for_scalings(pruner, count))
+        return false;
+    for (size_t first = 0; first < count; first += GROUP)
+        keep_endpoints(pruner, list + first, group_length(first, count));
+    shard->endpoint_count += count;
+    return true;
+}
+
+/* Forgets the rows that the gate made. */
+static void leave_entry(struct pruner *pruner)
+{
+    uint64_t *needed = pruner->needed.data;
+    uint32_t before = pruner->entry.rows_before;
+    needed[before / 64] &= (UINT64_C(1) << before % 64) - 1;
+    for (size_t word = before / 64 + 1; word < words_for(pruner->rows); word++)
+        needed[word] = 0;
+    pruner->rows = before;
+    tape_pop(pruner->tape, &pruner->tracker->scratch, &pruner->entry);
+}
+
+bool pruner_close(struct pruner *pruner, uint32_t gate, uint8_t due)
+{
+    struct shard *shard = pruner->shard;
+    pruner->core = (struct layer_core){shard->endpoint_count, shard->scaled_count, 0, gate};
+    pruner->kept_count = 0;
+    if (pruner->has_entry && !keep_entry(pruner))
+        return false;
+    if (pruner->has_entry)
+        leave_entry(pruner);
+    if (due > 0 && pruner->has_pending_scales && !apply_pending_scales(pruner, due))
+        return false;
+    pruner->core.scaled_count = (uint32_t)(shard->scaled_count - pruner->core.first_scaled);
+    return true;
+}
+
+bool pruner_finish(struct pruner *pruner)
+{
+    struct shard *shard = pruner->shard;
+    if (!reach_rotation(pruner) || !mem_block_resize(&pruner->tracker->graph, &shard->sources,
+                                                     pruner->rows * sizeof(struct source)))
+        return false;
+    const struct head *heads = pruner->tape->first_heads.data;
+    for (size_t row = 0; row < pruner->rows; row++)
+        if (bit_test(pruner->needed.data, row))
+            ((struct source *)shard->sources.data)[shard->source_count++] =
+                (struct source){heads[row].coeff, ((uint32_t *)pruner->nodes.data)[row]};
+    return true;
+}
+
+void pruner_release(struct pruner *pruner)
+{
+    struct mem_block *blocks[] = {&pruner->needed, &pruner->nodes,  &pruner->pending_scales,
+                                  &pruner->ours,   &pruner->theirs, &pruner->kept};
+    for (size_t i = 0; i < ARRAY_COUNT(blocks); i++)
+        mem_block_release(&pruner->tracker->scratch, blocks[i]);
+}

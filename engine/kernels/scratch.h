@@ -1,0 +1,111 @@
+/* The working memory with which one partition goes through one gate.
+ *
+ * A gate takes three moves. Each partition *offers*: it applies the gate to its own rows as if they
+ * had no partners, and writes to the partner's owner for those that need one. Each *accepts* the
+ * offers that it got, and replies to every one. Each then *settles* its rows with the replies.
+ *
+ * At a rotation the rows that pass the limits offer their sine part, and the reply is the
+ * partner's. At a Clifford gate the rows that fail ask whether their partner passed, which saves
+ * them. */
+#ifndef EVENARM_ENGINE_KERNELS_SCRATCH_H
+#define EVENARM_ENGINE_KERNELS_SCRATCH_H
+
+#include "engine/kernels/step.h"
+
+#include <string.h>
+
+/* One end of a rotated pair: row << 2 | ENDPOINT_FLIPPED | ENDPOINT_NEGATIVE. */
+enum {
+    ENDPOINT_NEGATIVE = 1, /* it takes minus the sine part of the other end */
+    ENDPOINT_FLIPPED = 2,  /* TAG_FLIPPED at the time */
+    ENDPOINT_ROW_SHIFT = 2,
+};
+
+/* When both ends of a pair offer, each takes the other's offer and no reply is needed. So that the
+ * pair is recorded once, one of the two offers is marked, at its target and by a reply of -0.0. No
+ * row has a number this high, no real reply is a negative zero, and adding that changes nothing. */
+#define TARGET_MUTUAL UINT32_MAX
+
+static inline bool reply_is_mutual(double reply)
+{
+    uint64_t bits = 0;
+    memcpy(&bits, &reply, sizeof bits);
+    return bits == UINT64_C(1) << 63U;
+}
+
+struct offer {
+    double amount;   /* to add to the partner */
+    uint32_t tag;    /* the partner's */
+    uint32_t source; /* the endpoint that offers */
+    uint64_t term[]; /* the partner */
+};
+
+ALWAYS_INLINE size_t offer_bytes(struct row_format format)
+{
+    return sizeof(struct offer) + format.words * sizeof(uint64_t);
+}
+
+ALWAYS_INLINE struct offer *offer_at(void *offers, struct row_format format, size_t index)
+{
+    return (struct offer *)((char *)offers + index * offer_bytes(format));
+}
+
+/* The offers from one partition to another, and the room for their replies. */
+struct batch {
+    uint32_t from;
+    uint32_t to;
+    uint32_t count;
+    void *offers;
+    double *replies;
+};
+
+struct partition_scratch {
+    struct account *account;
+    uint32_t rows_before;
+    bool touched; /* some row anticommutes */
+    uint32_t pick_count;
+    uint32_t offer_count;
+    uint32_t sent_count;
+    uint32_t received_count;
+    const struct batch *received; /* by ascending `from` */
+
+    struct mem_block mask; /* a bit for each row that anticommutes */
+    struct mem_block
+        picks; /* uint32_t: the rows to look at; in the end those that fail a Clifford gate */
+    struct mem_block offers;  /* struct offer, grouped by owner */
+    struct mem_block replies; /* double for each offer */
+    struct mem_block sent;    /* struct batch, by ascending `to` */
+    struct mem_block targets; /* uint32_t for each offer received: the endpoint that took it */
+};
+
+/* Working memory that one thread needs only within a move. */
+struct thread_scratch {
+    struct mem_block summary; /* the words of a mask that are not empty */
+    struct mem_block hits;    /* offers that the table may know */
+    struct mem_block misses;  /* offers that it does not */
+    struct mem_block offers;
+    struct mem_block replies;
+    struct mem_block owners;
+    struct mem_block tally; /* uint32_t for each partition of the world; zero between uses */
+    struct partition_scratch scratches[2];
+    char apart[64]; /* keeps two threads off one cache line */
+};
+
+/* Groups the offers by owner into `sent`. `only` is their one owner, or NULL to look each up. */
+bool partition_scratch_address(struct partition_scratch *scratch,
+                               struct thread_scratch *thread_scratch,
+                               const struct operator_share *share, uint32_t from,
+                               const uint32_t *only);
+
+/* Gives the received offers as one batch; partition_scratch_return_replies() takes its replies to
+ * theirs. */
+bool partition_scratch_gather(struct partition_scratch *scratch,
+                              struct thread_scratch *thread_scratch, struct row_format format,
+                              struct batch *all);
+void partition_scratch_return_replies(const struct partition_scratch *scratch,
+                                      const struct batch *all);
+
+void partition_scratch_release(struct partition_scratch *scratch);
+void thread_scratch_release(struct thread_scratch *thread_scratch, struct account *account);
+
+#endif

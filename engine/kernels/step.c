@@ -1,0 +1,181 @@
+#include "engine/kernels/step.h"
+
+#include <string.h>
+
+#define CLIFFORD_TOLERANCE 1e-12
+
+enum {
+    POWER_COUNT = MAX_PENDING_SCALES + 1
+};
+
+enum step_kind step_kind_of(const struct gate *gate)
+{
+    if (gate->term.count == 0)
+        return STEP_NOTHING;
+    if (gate->parameter != NO_PARAMETER)
+        return STEP_ROTATE;
+    /* Near its zeros, a sine or cosine is the distance to them. */
+    if (fabs(cos(gate->factor)) <= CLIFFORD_TOLERANCE)
+        return STEP_CLIFFORD;
+    if (fabs(sin(gate->factor)) <= CLIFFORD_TOLERANCE)
+        return cos(gate->factor) < 0 ? STEP_NEGATE : STEP_NOTHING;
+    return STEP_ROTATE;
+}
+
+double gate_angle(const struct gate *gate, const double *parameters)
+{
+    return gate->parameter == NO_PARAMETER ? gate->factor
+                                           : gate->factor * parameters[gate->parameter];
+}
+
+bool step_init(struct step *step, const struct operator_share *share)
+{
+    const struct problem *problem = share->problem;
+    size_t words = site_map_words(problem->sites);
+    *step = (struct step){.hot_limit = problem->truncation.min_coeff};
+    if (!mem_block_zeroed(&share->world->tracker.scratch, &step->memory,
+                          2 * (POWER_COUNT * sizeof(double) +
+                               words * (sizeof(uint64_t) + 64 * sizeof(uint16_t)))))
+        return false;
+    step->powers = step->memory.data;
+    step->term = (uint64_t *)((double *)step->memory.data + 2 * POWER_COUNT);
+    step->swaps = step->term + words;
+    step->bits = (uint16_t *)(step->swaps + words);
+    step->against = step->bits + 64 * words;
+    for (size_t i = 0; i < problem->gate_count; i++) {
+        const struct gate *gate = &problem->gates[i];
+        if (!gate->exact && step_kind_of(gate) == STEP_ROTATE)
+            step->hot_sin = fmax(step->hot_sin, fabs(sin(gate_angle(gate, problem->parameters))));
+    }
+    return true;
+}
+
+void step_release(struct step *step, const struct operator_share *share)
+{
+    mem_block_release(&share->world->tracker.scratch, &step->memory);
+}
+
+/* X anticommutes with Z on its site. A Majorana factor anticommutes with every other factor, so
+ * with an even product if it is part of it, and with an odd one if it is not. */
+static uint32_t bit_against(enum basis basis, uint32_t bit)
+{
+    return basis == BASIS_PAULI ? bit ^ 1U : bit;
+}
+
+static bool is_odd_majorana(const struct problem *problem, struct term term)
+{
+    return problem->basis == BASIS_MAJORANA && term.count % 2 == 1;
+}
+
+/* Collective, but only for a gate on the edge of the sites reached so far. */
+static bool may_touch_rows(const struct operator_share *share, struct term term)
+{
+    const struct problem *problem = share->problem;
+    uint32_t placed = 0;
+    for (uint32_t i = 0; i < term.count; i++)
+        placed += site_map_has(&share->site_map, problem->bits[term.first + i]);
+    if (placed == term.count || is_odd_majorana(problem, term))
+        return true;
+    if (placed == 0)
+        return false;
+    int64_t columns = 0;
+    for (uint32_t i = 0; i < term.count && !mem_tracker_failed(&share->world->tracker); i++) {
+        uint32_t bit = bit_against(problem->basis, problem->bits[term.first + i]);
+        for (uint32_t local = 0;
+             site_map_has(&share->site_map, bit) && local < share->world->partitions; local++) {
+            const struct term_table *term_table = operator_term_table(share, local);
+            columns += term_table->column_count > 0 &&
+                       term_table_column(term_table, site_map_bit(&share->site_map, bit));
+        }
+    }
+    world_sum_integers(share->world, &columns, 1);
+    return columns > 0;
+}
+
+/* Bringing GM into order takes each X of M past G's Z, or each factor of M past G's higher ones. */
+static void find_swaps(struct step *step, const struct operator_share *share, struct term term)
+{
+    const struct site_map *site_map = &share->site_map;
+    const uint16_t *bits = share->problem->bits + term.first;
+    memset(step->swaps, 0, share->format.words * sizeof *step->swaps);
+    if (share->format.basis == BASIS_PAULI) {
+        for (size_t i = 0; i < share->format.words; i += 2)
+            step->swaps[i] = step->term[i + 1];
+        return;
+    }
+    for (uint32_t above = term.count; above > 0; above -= above > 1 ? 2 : 1)
+        for (uint32_t bit = above > 1 ? bits[above - 2] : 0; bit < bits[above - 1]; bit++)
+            if (site_map_has(site_map, bit))
+                bit_set(step->swaps, site_map_bit(site_map, bit));
+}
+
+static void find_against(struct step *step, struct operator_share *share, struct term term)
+{
+    const struct problem *problem = share->problem;
+    const struct site_map *site_map = &share->site_map;
+    bool odd = is_odd_majorana(problem, term);
+    step->against_count = 0;
+    for (uint32_t i = 0; i < (odd ? 2 * problem->sites : term.count); i++) {
+        uint32_t bit = odd ? i : bit_against(problem->basis, problem->bits[term.first + i]);
+        if (odd &&
+            (!site_map_has(site_map, bit) || bit_test(step->term, site_map_bit(site_map, bit))))
+            continue;
+        step->against[step->against_count++] = site_map_bit(site_map, bit);
+        if (step->kind == STEP_CLIFFORD)
+            ((uint32_t *)share->bit_tags.data)[bit] ^= step->tag;
+    }
+}
+
+/* The two tables of powers take turns, so that the old one lasts until its debts are paid. */
+static void count_pending_scale(struct step *step)
+{
+    double *tables = step->memory.data;
+    double *powers = step->powers == tables ? tables : tables + POWER_COUNT;
+    bool rotation = step->kind == STEP_ROTATE;
+    if (step->most_pending > 0 &&
+        (!rotation || step->cos != powers[1] || step->most_pending == MAX_PENDING_SCALES)) {
+        step->due = powers;
+        step->powers = powers = powers == tables ? tables + POWER_COUNT : tables;
+        step->most_pending = 0;
+    }
+    powers[0] = 1;
+    if (rotation) {
+        powers[step->most_pending + 1] = powers[step->most_pending] * step->cos;
+        step->most_pending++;
+    }
+}
+
+void step_advance(struct step *step, struct operator_share *share, uint32_t gate)
+{
+    const struct problem *problem = share->problem;
+    const struct gate *source = &problem->gates[gate];
+    step->gate = gate;
+    step->due = NULL;
+    step->kind = step_kind_of(source);
+    if (step->kind == STEP_NOTHING || !may_touch_rows(share, source->term)) {
+        step->kind = STEP_NOTHING;
+        return;
+    }
+    operator_admit(share, source->term);
+    double angle = gate_angle(source, problem->parameters);
+    step->cos = cos(angle);
+    step->sin = step->kind == STEP_CLIFFORD ? round(sin(angle)) : sin(angle);
+    step->min_coeff = source->exact ? NO_MIN_COEFF : problem->truncation.min_coeff;
+    step->max_weight = source->exact ? ANY_WEIGHT : (uint32_t)problem->truncation.max_weight;
+    step->overweight = share->overweight;
+    share->overweight |= source->exact;
+    step->tag = operator_tag(share, source->term);
+    site_map_to_row(&share->site_map, share->format, source->term, step->term);
+    step->bit_count = term_list_bits(share->format, step->term, step->bits);
+    step->phase = term_phase(share->format, step->term) + 1;
+    find_swaps(step, share, source->term);
+    find_against(step, share, source->term);
+    count_pending_scale(step);
+}
+
+bool step_has_offers(const struct step *step)
+{
+    if (step->kind != STEP_CLIFFORD)
+        return step->kind == STEP_ROTATE;
+    return step->min_coeff >= 0 || (step->overweight && step->max_weight != ANY_WEIGHT);
+}

@@ -1,0 +1,236 @@
+#include "engine/perfmodel/search.h"
+
+#include "schemas/util/array.h"
+#include "schemas/util/number.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    LEAST_PARTITIONS_A_THREAD = 2,
+    /* With fewer than this, partitions of more rows lose the cache, which the timing leaves out. */
+    USUAL_PARTITIONS_A_THREAD = 8,
+    LARGE_PARTITION_ROWS = 2000000,
+    MOST_PARTITIONS_A_THREAD = 64,
+    EVERY_NODE_COUNT_UP_TO = 64, /* and from there on, steps of a sixteenth of an octave's start */
+};
+
+struct search_state {
+    const struct speeds *speeds;
+    const struct search_request *request;
+    struct candidate *candidates;
+    size_t count;
+    size_t capacity;
+    bool failed;
+};
+
+static void add_routings(struct search_state *search, struct geometry geometry)
+{
+    const char *wanted = search->request->routing;
+    const enum routing_kind kinds[] = {ROUTING_LINEAR, ROUTING_SCATTER};
+    if ((uint64_t)geometry.ranks * geometry.partitions > CORE_MAX_WORLD)
+        return;
+    for (size_t i = 0; i < ARRAY_COUNT(kinds); i++) {
+        geometry.routing = kinds[i];
+        if (wanted && strcmp(wanted, geometry_routing_name(&geometry)) != 0)
+            continue;
+        search->failed |= !ARRAY_RESERVE(search->candidates, search->capacity, search->count + 1);
+        if (!search->failed)
+            search->candidates[search->count++] = (struct candidate){
+                geometry, .seconds = time_model_lower_bound(search->speeds, &geometry)};
+    }
+}
+
+static void add_partitions(struct search_state *search, struct geometry geometry)
+{
+    geometry.partitions = search->request->partitions;
+    if (geometry.partitions) {
+        add_routings(search, geometry);
+        return;
+    }
+    /* In a world too large for the least, the most that fit. */
+    uint32_t most = core_default_partitions(geometry.ranks, geometry.threads);
+    double rows = search->speeds->series->outlooks[BOUND_LIKELY].counts[COUNT_MOST_ROWS];
+    double least = fmin(fmax(rows / LARGE_PARTITION_ROWS / geometry.ranks,
+                             LEAST_PARTITIONS_A_THREAD * geometry.threads),
+                        USUAL_PARTITIONS_A_THREAD * geometry.threads);
+    for (uint32_t count = 1; count <= MOST_PARTITIONS_A_THREAD * geometry.threads; count *= 2) {
+        geometry.partitions = count;
+        if (count >= least || count == most)
+            add_routings(search, geometry);
+    }
+}
+
+/* A node's cores are split evenly over its ranks, whose number divides them or is a power of two:
+ * 16 ranks on 28 cores leave some idle, but give each partition a single partner. */
+static void add_nodes(struct search_state *search, uint32_t nodes)
+{
+    const struct search_request *request = search->request;
+    uint32_t cores = request->node_cores;
+    for (uint32_t each = 1; each <= cores; each++) {
+        struct geometry geometry = {nodes, nodes * each,
+                                    request->threads ? request->threads : cores / each,
+                                    .layout = request->layout};
+        bool even = cores % each == 0 || (each & (each - 1)) == 0;
+        if ((request->ranks ? geometry.ranks == request->ranks : even) &&
+            each * geometry.threads <= cores && geometry.threads <= CORE_MAX_THREADS)
+            add_partitions(search, geometry);
+    }
+}
+
+static void list_candidates(struct search_state *search)
+{
+    const struct search_request *request = search->request;
+    for (uint32_t nodes = 1, step = 1; nodes <= request->max_nodes; nodes++) {
+        if (nodes > EVERY_NODE_COUNT_UP_TO && nodes > 32 * step)
+            step *= 2;
+        if (request->nodes ? nodes == request->nodes
+                           : nodes % step == 0 || nodes == request->max_nodes)
+            add_nodes(search, nodes);
+    }
+}
+
+/* Of two that take equally long, the smaller comes first. */
+static int compare_candidates(const void *first, const void *second)
+{
+    const struct candidate *one = first;
+    const struct candidate *other = second;
+    const double differences[] = {
+        one->seconds - other->seconds,
+        (double)one->geometry.nodes - other->geometry.nodes,
+        (double)one->geometry.ranks - other->geometry.ranks,
+        (double)one->geometry.partitions - other->geometry.partitions,
+        (double)other->geometry.routing - one->geometry.routing,
+    };
+    for (size_t i = 0; i < ARRAY_COUNT(differences); i++)
+        if (differences[i] != 0)
+            return differences[i] < 0 ? -1 : 1;
+    return 0;
+}
+
+static void enter(struct search_result *search_result, const struct candidate *candidate,
+                  size_t most)
+{
+    if (search_result->count < most)
+        search_result->count++;
+    else if (compare_candidates(candidate, &search_result->best[most - 1]) >= 0)
+        return;
+    search_result->best[search_result->count - 1] = *candidate;
+    qsort(search_result->best, search_result->count, sizeof *search_result->best,
+          compare_candidates);
+}
+
+static bool fits(const struct search_state *search, struct candidate *candidate)
+{
+    const struct search_request *request = search->request;
+    double bytes =
+        memory_model_predict(search->speeds->series, BOUND_HIGH, &candidate->geometry, -1)
+            .most_bytes;
+    candidate->node_bytes =
+        geometry_ranks_per_node(&candidate->geometry) * (bytes + request->process_bytes);
+    return (request->node_bytes == 0 || candidate->node_bytes <= request->node_bytes) &&
+           (request->rank_bytes == 0 || bytes <= request->rank_bytes);
+}
+
+static bool cost_in_order(struct search_state *search, struct search_result *search_result,
+                          struct error *error)
+{
+    size_t most = search->request->shown;
+    double least_bytes = INFINITY;
+    qsort(search->candidates, search->count, sizeof *search->candidates, compare_candidates);
+    for (size_t i = 0; i < search->count; i++) {
+        struct candidate *candidate = &search->candidates[i];
+        if (search_result->count == most &&
+            candidate->seconds > search_result->best[most - 1].seconds)
+            break;
+        if (!fits(search, candidate)) {
+            search_result->too_large++;
+            least_bytes = fmin(least_bytes, candidate->node_bytes);
+            continue;
+        }
+        candidate->timing = time_model_predict(search->speeds, BOUND_LIKELY, &candidate->geometry);
+        candidate->seconds = time_model_total(&candidate->timing);
+        search_result->costed++;
+        enter(search_result, candidate, most);
+    }
+    return search_result->count > 0 ||
+           error_set(error, STATUS_INCOMPLETE,
+                     "none of the %zu geometries surely fits in memory; the smallest may need %s "
+                     "on a node. Allow more nodes, or truncate harder%s",
+                     search->count, number_format_bytes(least_bytes).text,
+                     search->speeds->series->exact ? "" : "; larger pilots would narrow the range");
+}
+
+static bool search_space(const struct speeds *speeds, const struct search_request *request,
+                         struct search_result *search_result, struct error *error)
+{
+    struct search_state search = {.speeds = speeds, .request = request};
+    list_candidates(&search);
+    *search_result = (struct search_result){.candidates = search.count};
+    bool ok = (!search.failed || error_no_memory(error)) &&
+              (search.count > 0 ||
+               error_set(error, STATUS_BAD_INPUT,
+                         "no geometry on at most %u nodes of %u cores has those nodes, ranks, "
+                         "threads and partitions",
+                         request->max_nodes, request->node_cores)) &&
+              cost_in_order(&search, search_result, error);
+    free(search.candidates);
+    return ok;
+}
+
+bool search_run(const struct speeds *speeds, const struct search_request *request,
+                struct search_result *search_result, struct error *error)
+{
+    struct search_request open = *request;
+    open.nodes = open.ranks = open.threads = open.partitions = 0;
+    open.routing = NULL;
+    open.shown = 1;
+    bool restricted = request->nodes || request->ranks || request->threads || request->partitions ||
+                      request->routing;
+    /* A restriction may also name a geometry that the open space lacks, and that alone fits. */
+    bool has_optimum = restricted && search_space(speeds, &open, search_result, error);
+    struct candidate optimum = has_optimum ? search_result->best[0] : (struct candidate){0};
+    if (!search_space(speeds, request, search_result, error))
+        return false;
+    search_result->restricted = restricted;
+    search_result->optimum = has_optimum && optimum.seconds < search_result->best[0].seconds
+                                 ? optimum
+                                 : search_result->best[0];
+    return true;
+}
+
+double search_gap(const struct search_result *search_result)
+{
+    return search_result->best[0].seconds / search_result->optimum.seconds - 1;
+}
+
+static bool surely_fits(const struct pilot_series *series, const struct geometry *geometry,
+                        double bytes)
+{
+    return memory_model_predict(series, BOUND_HIGH, geometry, -1).most_bytes <= bytes;
+}
+
+bool search_find_fit(const struct pilot_series *series, double bytes, struct geometry *geometry)
+{
+    for (struct geometry wider = *geometry; wider.ranks <= CORE_MAX_WORLD;
+         wider.ranks *= 2, wider.nodes *= 2) {
+        struct geometry trial = wider;
+        /* The world keeps its size where it can, since a larger one has more metadata. */
+        trial.partitions = (uint32_t)fmax(geometry_world(geometry) / (double)wider.ranks, 1);
+        struct geometry sparse = trial;
+        sparse.layout = &layout_sparse;
+        struct geometry plain = sparse;
+        plain.routing = ROUTING_LINEAR;
+        plain.partitions =
+            (uint32_t)fmin(trial.partitions, core_default_partitions(trial.ranks, trial.threads));
+        const struct geometry *trials[] = {&trial, &sparse, &plain};
+        for (size_t i = 0; i < ARRAY_COUNT(trials); i++) {
+            if (surely_fits(series, trials[i], bytes)) {
+                *geometry = *trials[i];
+                return true;
+            }
+        }
+    }
+    return false;
+}

@@ -1,0 +1,42 @@
+/* The threads of one rank.
+ *
+ * An operation is one OpenMP region, in which the calling thread hands out rounds of tasks and the
+ * others take them. A round ends when its tasks are done, not when every thread has shown up as at
+ * a barrier: with thousands of short rounds, waiting for a thread that a busy machine has put aside
+ * would cost a hundred times the work. */
+#ifndef EVENARM_ENGINE_RUNTIME_THREAD_POOL_H
+#define EVENARM_ENGINE_RUNTIME_THREAD_POOL_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+    THREAD_POOL_WORK_TO_SHARE = 1024
+};
+
+typedef void thread_pool_task(void *context, uint32_t item, uint32_t thread);
+
+/* Starts as {0}, with `threads` set. */
+struct thread_pool {
+    uint32_t threads;
+    char before[64];        /* idle threads poll what follows, so it has a cache line to itself */
+    _Atomic uint64_t items; /* the round's count << 32 | the first that nobody has taken */
+    _Atomic bool working;
+    thread_pool_task *task;
+    void *context;
+    char between[64];
+    _Atomic uint32_t done;
+    char after[64];
+};
+
+/* Calls `lead` on this thread while the others stand by, and returns its result. */
+bool thread_pool_run(struct thread_pool *pool, bool (*lead)(void *context), void *context);
+
+/* Calls `task` for each item in [0, count). Other threads take part if this is within
+ * thread_pool_run() and `work`, in terms touched, is at least THREAD_POOL_WORK_TO_SHARE, which pays
+ * for sharing it. */
+void thread_pool_each(struct thread_pool *pool, uint64_t work, uint32_t count,
+                      thread_pool_task *task, void *context);
+
+#endif

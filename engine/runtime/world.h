@@ -1,0 +1,45 @@
+/* The ranks, partitions and threads of a job, and what they do together.
+ *
+ * Rank r owns partitions [r * partitions, (r + 1) * partitions). A partition's `id` counts over the
+ * world, its `local` index over the rank. Only the calling thread makes MPI calls, and a world of
+ * one rank makes none. */
+#ifndef EVENARM_ENGINE_RUNTIME_WORLD_H
+#define EVENARM_ENGINE_RUNTIME_WORLD_H
+
+#include "engine/runtime/mem_tracker.h"
+#include "engine/runtime/thread_pool.h"
+#include "schemas/util/error.h"
+
+#include <mpi.h>
+
+struct world {
+    MPI_Comm communicator;
+    uint32_t rank;
+    uint32_t ranks;
+    uint32_t partitions; /* on each rank */
+    uint32_t first;      /* the id of this rank's first partition */
+    uint32_t size;       /* P */
+    size_t piece_bytes;  /* longer messages travel in pieces, since MPI counts in int */
+    struct thread_pool pool;
+    struct mem_tracker tracker;
+};
+
+/* Collective. Leaves one partition and one thread on each rank; see world_divide(). */
+void world_init(struct world *world, MPI_Comm communicator, int64_t memory_limit);
+void world_divide(struct world *world, uint32_t partitions, uint32_t threads);
+void world_release(struct world *world);
+
+/* Collective. True if on every rank `fine` holds and the ledger has not failed. Otherwise all get
+ * the error of the lowest rank that has one; a rank that is not `fine` has filled `error`. */
+bool world_agree(struct world *world, bool fine, struct error *error);
+
+/* Waits for MPI requests. MPI's own wait spins, so two ranks that share their cores with other work
+ * would lose a time slice at every gate; this one sleeps once the wait has become long. */
+void world_wait(MPI_Request *requests, int count);
+
+/* Collective, and in place. */
+void world_sum_integers(const struct world *world, int64_t *values, size_t count);
+void world_sum_reals(const struct world *world, double *values, size_t count);
+double world_max(const struct world *world, double value);
+
+#endif

@@ -1,0 +1,116 @@
+/* The terms that one partition owns.
+ *
+ * Each term is a row of bits with a head. The same bits are kept a second time as columns, one bit
+ * for each row, so that the rows that anticommute with a gate are the XOR of a few columns. A
+ * column exists only once some row has had its bit. A hash table leads from a term to its row.
+ *
+ * Most rows that a rotation touches are too small to rotate, and are only scaled by its cosine.
+ * They are not even read: the *hot* column marks the rows that may be large enough, and the others
+ * just add 1 to their *debt*, many rows to an instruction. A row's coefficient is that in its head
+ * times cos^debt. Debts are paid when a row is next used, and all of them before the cosine
+ * changes.
+ *
+ * Invariants: no two living rows are equal; the columns cover rows [0, indexed) and are zero from
+ * there on, as are the debts; the table covers rows [0, tabled); a row that is not hot cannot pass
+ * min_coeff at any rotation of the circuit; a dead row keeps its place until term_table_compact().
+ */
+#ifndef EVENARM_ENGINE_TERMS_TERM_TABLE_H
+#define EVENARM_ENGINE_TERMS_TERM_TABLE_H
+
+#include "engine/runtime/mem_tracker.h"
+#include "engine/terms/algebra.h"
+
+enum {
+    TERM_TABLE_MAX_ROWS = 1 << 30, /* a row's number shares 32 bits with two flags */
+    TAG_FLIPPED = 1,
+    COLUMN_HOT = 1, /* after the dead column */
+    BUCKET_SLOTS = 8,
+    MAX_PENDING_SCALES = UINT8_MAX,
+};
+
+/* The tag's lowest bit, TAG_FLIPPED, tells whether Clifford gates have negated the coefficient an
+ * odd number of times, which lets a graph leave those gates out. */
+struct head {
+    double coeff;
+    uint32_t tag;
+} __attribute__((packed, aligned(4)));
+
+/* A set of rows without its empty words: `summary` has a bit for each word that is in `words`. */
+struct row_set {
+    const uint64_t *summary;
+    const uint64_t *words;
+};
+
+struct term_table {
+    struct account *account;
+    struct row_format format;
+    uint32_t count; /* dead rows included */
+    uint32_t dead_count;
+    uint32_t indexed;
+    uint32_t tabled;
+    uint32_t column_count; /* with the dead and the hot column */
+    size_t stride;         /* words in a column; a multiple of 8 */
+    uint32_t bucket_count;
+    uint32_t row_bits; /* a slot is 0, or a row in this many low bits under part of its tag */
+    bool has_pending_scales;
+    uint64_t steps; /* gates so far; with the next two, what the planner extrapolates */
+    uint64_t offered;
+    uint64_t too_heavy;              /* products that max_weight refused */
+    uint64_t visits;                 /* rows that gates had to read */
+    uint32_t most_rows;              /* held at once, dead ones included */
+    struct mem_block pending_scales; /* a byte for each bit of a column */
+    struct mem_block table; /* buckets of uint32_t slots; a full one spills into the next */
+    struct mem_block heads;
+    struct mem_block rows;
+    struct mem_block columns;
+    struct mem_block places; /* uint16_t for each bit: its column, or 0 if it has none */
+};
+
+/* Makes room for `count` rows in all, in the columns too. */
+bool term_table_reserve(struct term_table *term_table, size_t count);
+
+/* Returns the new column of a bit that has none, or NULL. Other columns may move. */
+uint64_t *term_table_add_column(struct term_table *term_table, size_t bit);
+
+/* Grows the table, and so empties it, if all the rows would crowd it. */
+bool term_table_fit_table(struct term_table *term_table);
+
+/* Makes the rows this many words long. */
+bool term_table_widen(struct term_table *term_table, size_t words);
+
+/* `powers` are those of the cosine that the debts count. */
+void term_table_apply_scales(struct term_table *term_table, const double *powers);
+
+/* Closes the gaps that dead rows left, keeping the order. There must be no debts. Leaves no row
+ * indexed or tabled. */
+void term_table_compact(struct term_table *term_table);
+
+/* Gives back the indices and all spare room. No gate can be applied afterwards. */
+bool term_table_freeze(struct term_table *term_table);
+
+void term_table_release(struct term_table *term_table);
+
+ALWAYS_INLINE uint64_t *term_table_row(const struct term_table *term_table,
+                                       struct row_format format, size_t row)
+{
+    return (uint64_t *)term_table->rows.data + row * format.words;
+}
+
+ALWAYS_INLINE uint64_t *term_table_dead(const struct term_table *term_table)
+{
+    return term_table->columns.data;
+}
+
+ALWAYS_INLINE uint64_t *term_table_hot(const struct term_table *term_table)
+{
+    return (uint64_t *)term_table->columns.data + COLUMN_HOT * term_table->stride;
+}
+
+/* NULL if no row has had this bit. */
+ALWAYS_INLINE uint64_t *term_table_column(const struct term_table *term_table, size_t bit)
+{
+    size_t place = ((const uint16_t *)term_table->places.data)[bit];
+    return place ? (uint64_t *)term_table->columns.data + place * term_table->stride : NULL;
+}
+
+#endif

@@ -1,0 +1,225 @@
+#include "harness/build/sources.h"
+
+#include "harness/build/build.h"
+#include "harness/build/git.h"
+#include "harness/measure/digest.h"
+#include "schemas/run/run_folder.h"
+#include "schemas/util/file.h"
+#include "schemas/util/json.h"
+#include "schemas/util/json_struct.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_PATCH_BYTES (256 * MEBIBYTE)
+
+static const struct json_member source_members[] = {
+    MEMBER(resolved_source, arm, TEXT, REQUIRED),
+    MEMBER(resolved_source, repository, TEXT, OPTIONAL),
+    MEMBER(resolved_source, prefix, TEXT, OPTIONAL),
+    MEMBER(resolved_source, commit, TEXT, OPTIONAL),
+    MEMBER(resolved_source, patches, TEXTS, OPTIONAL),
+    MEMBER(resolved_source, folder, TEXT, OPTIONAL),
+    MEMBER(resolved_source, tested, BOOL, OPTIONAL),
+    MEMBER(resolved_source, failed, BOOL, OPTIONAL),
+    {0},
+};
+
+struct taker {
+    const struct campaign *campaign;
+    const char *run_folder;
+    struct git git;
+    /* Taken once, so that arms which share a working tree see it at the same moment. */
+    const char *snapshot_of;
+    const char *snapshot_commit;
+    const char *snapshot; /* NULL if it equals that commit */
+};
+
+const char *sources_patch_path(const char *run_folder, const char *hash, struct arena *arena)
+{
+    return arena_printf(arena, "%s/sources/%s.patch", run_folder, hash);
+}
+
+static bool store_patch(struct taker *taker, const char *bytes, size_t size, const char **hash)
+{
+    struct arena *arena = taker->git.arena;
+    struct error *error = taker->git.error;
+    struct digest digest;
+    if (!digest_bytes(bytes, size, &digest, error))
+        return false;
+    *hash = arena_strdup(arena, digest.sha256);
+    if (!taker->run_folder)
+        return *hash || error_no_memory(error);
+    const char *folder = arena_printf(arena, "%s/sources", taker->run_folder);
+    const char *path = sources_patch_path(taker->run_folder, digest.sha256, arena);
+    return ((*hash && folder && path) || error_no_memory(error)) && folder_make(folder, error) &&
+           file_write(path, bytes, size, FILE_DURABLE, error);
+}
+
+/* `*hash` is NULL for an empty file. */
+static bool take_patch(struct taker *taker, const char *folder, const char *name, const char **hash)
+{
+    char *path = path_join(folder, name);
+    size_t size = 0;
+    char *bytes = path ? file_read(path, MAX_PATCH_BYTES, &size, taker->git.error) : NULL;
+    *hash = NULL;
+    bool ok = (path || error_no_memory(taker->git.error)) && bytes &&
+              (size == 0 || store_patch(taker, bytes, size, hash));
+    free(bytes);
+    free(path);
+    return ok;
+}
+
+static bool take_snapshot(struct taker *taker, const char *top)
+{
+    struct error *error = taker->git.error;
+    if (taker->snapshot_of && strcmp(taker->snapshot_of, top) == 0)
+        return true;
+    if (!git_resolve(taker->git, top, "HEAD", &taker->snapshot_commit))
+        return error_set(error, STATUS_BAD_INPUT, "%s has no commit yet", top);
+    /* git runs in another folder, where a relative path would mean something else. */
+    const char *temporary = folder_temporary();
+    char *scratch = arena_printf(taker->git.arena, "%s/evenarm-XXXXXX",
+                                 temporary[0] == '/' ? temporary : "/tmp");
+    if (!scratch || !mkdtemp(scratch))
+        return error_errno(error, STATUS_INCOMPLETE, "cannot make a temporary folder");
+    bool ok = folder_hide_from_git(scratch, error) &&
+              git_diff_working_tree(taker->git, top, taker->snapshot_commit, scratch) &&
+              take_patch(taker, scratch, "patch", &taker->snapshot);
+    struct error ignored;
+    (void)folder_remove(scratch, &ignored);
+    taker->snapshot_of = top;
+    return ok || error_prefix(error, "the working tree %s", top);
+}
+
+static bool take_commit(struct taker *taker, const struct campaign_arm *arm,
+                        struct resolved_source *resolved)
+{
+    struct error *error = taker->git.error;
+    char *folder = path_join(taker->campaign->folder, arm->repository);
+    bool located =
+        folder && git_locate(taker->git, folder, &resolved->repository, &resolved->prefix);
+    if (!located)
+        error_format(error, STATUS_BAD_INPUT,
+                     "\"repository\" must be a folder in a git checkout, and %s is none: %s",
+                     folder ? folder : arm->repository, folder ? error->message : "out of memory");
+    free(folder);
+    if (!located)
+        return false;
+    if (arm->source == SOURCE_REF)
+        return git_resolve(taker->git, resolved->repository, arm->ref, &resolved->commit) ||
+               error_set(error, STATUS_BAD_INPUT,
+                         "%s has no branch, tag or commit \"%s\"; check the name, or fetch it",
+                         resolved->repository, arm->ref);
+    if (!take_snapshot(taker, resolved->repository))
+        return false;
+    resolved->commit = taker->snapshot_commit;
+    if (taker->snapshot)
+        resolved->patches.items[resolved->patches.count++] = taker->snapshot;
+    return true;
+}
+
+static bool resolve_source(struct taker *taker, const struct campaign_arm *arm,
+                           struct resolved_source *resolved)
+{
+    resolved->patches.items =
+        arena_alloc(taker->git.arena, arm->patches.count + 2, sizeof *resolved->patches.items);
+    if (!resolved->patches.items)
+        return error_no_memory(taker->git.error);
+    if (!take_commit(taker, arm, resolved))
+        return false;
+    for (size_t i = 0; i < arm->patches.count; i++) {
+        const char **hash = &resolved->patches.items[resolved->patches.count++];
+        if (!take_patch(taker, taker->campaign->folder, arm->patches.items[i], hash))
+            return false;
+        if (!*hash)
+            return error_set(taker->git.error, STATUS_BAD_INPUT, "the patch %s is empty",
+                             arm->patches.items[i]);
+    }
+    return true;
+}
+
+struct resolved_source *sources_take(const struct campaign *campaign, const char *run_folder,
+                                     struct arena *arena, struct error *error)
+{
+    struct taker taker = {.campaign = campaign, .run_folder = run_folder, .git = {arena, error}};
+    struct resolved_source *sources = arena_alloc(arena, campaign->arm_count, sizeof *sources);
+    if (!sources)
+        (void)error_no_memory(error);
+    for (size_t i = 0; sources && i < campaign->arm_count; i++) {
+        const struct campaign_arm *arm = &campaign->arms[i];
+        sources[i].arm = arm->name;
+        if (arm->source != SOURCE_NONE && !resolve_source(&taker, arm, &sources[i])) {
+            enum status status = error->status;
+            error_format_at(error, arm->place, "arm \"%s\": %s", arm->name, error->message);
+            error->status = status;
+            return NULL;
+        }
+    }
+    return sources;
+}
+
+bool sources_equal(const struct resolved_source *first, const struct resolved_source *second)
+{
+    if (!first->commit || !second->commit)
+        return first->commit == second->commit;
+    if (strcmp(first->commit, second->commit) != 0 || first->patches.count != second->patches.count)
+        return false;
+    for (size_t i = 0; i < first->patches.count; i++)
+        if (strcmp(first->patches.items[i], second->patches.items[i]) != 0)
+            return false;
+    return true;
+}
+
+static bool is_hash(const char *text)
+{
+    return text && *text && !text[strspn(text, "0123456789abcdef")];
+}
+
+static bool source_fits(const struct resolved_source *resolved, const struct campaign_arm *arm)
+{
+    for (size_t i = 0; i < resolved->patches.count; i++)
+        if (!is_hash(resolved->patches.items[i]))
+            return false;
+    if (strcmp(resolved->arm, arm->name) != 0)
+        return false;
+    if (arm->source == SOURCE_NONE)
+        return !resolved->commit && !resolved->folder;
+    return resolved->repository && resolved->prefix && is_hash(resolved->commit) &&
+           resolved->patches.count >= arm->patches.count;
+}
+
+bool sources_read(const struct campaign *campaign, const char *run_folder, struct arena *arena,
+                  struct resolved_source **sources, struct error *error)
+{
+    const char *path = arena_printf(arena, "%s/" RUN_BUILDS_FILE, run_folder);
+    *sources = NULL;
+    if (!path || !file_exists(path))
+        return path || error_no_memory(error);
+    json_t *document = json_read_file(path, 64 * MEBIBYTE, error);
+    size_t count = 0;
+    if (document && json_check_schema(document, BUILDS_SCHEMA, path, error))
+        *sources = json_struct_from_array(source_members, json_object_get(document, "arms"),
+                                          sizeof **sources, path, arena, &count, error);
+    json_decref(document);
+    if (!*sources)
+        return false;
+    bool fits = count == campaign->arm_count;
+    for (size_t i = 0; fits && i < count; i++)
+        fits = source_fits(&(*sources)[i], &campaign->arms[i]);
+    return fits || error_at(error, (struct place){.file = path},
+                            "this does not describe the campaign's arms");
+}
+
+bool sources_write(const struct resolved_source *sources, size_t count, const char *run_folder,
+                   struct error *error)
+{
+    char *path = path_join(run_folder, RUN_BUILDS_FILE);
+    if (!path)
+        return error_no_memory(error);
+    json_t *arms = json_struct_to_array(source_members, sources, count, sizeof *sources);
+    bool ok = document_write(path, json_pack("{ssso}", "schema", BUILDS_SCHEMA, "arms", arms),
+                             FILE_DURABLE, error);
+    free(path);
+    return ok;
+}

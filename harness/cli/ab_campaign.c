@@ -1,0 +1,248 @@
+#include "harness/cli/ab_campaign.h"
+
+#include "schemas/campaign/scope.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define AB_NAME "ab"
+#define WORKING_TREE_NAME "working-tree"
+
+static size_t count_sources(const struct ab_request *request)
+{
+    return request->refs.count + request->working_tree;
+}
+
+/* With --null, a lone arm is compared with itself. */
+static size_t count_arms(const struct ab_request *request)
+{
+    size_t count = count_sources(request) ? count_sources(request) : request->commands.count;
+    return count == 1 && request->null ? 2 : count;
+}
+
+static const char *command_of(const struct ab_request *request, size_t arm)
+{
+    return request->commands.items[arm % request->commands.count];
+}
+
+/* NULL for the working tree, and for an arm that is not built. */
+static const char *ref_of(const struct ab_request *request, size_t arm)
+{
+    size_t source = count_sources(request) ? arm % count_sources(request) : 0;
+    return source < request->refs.count ? request->refs.items[source] : NULL;
+}
+
+static bool same_source(const struct ab_request *request, size_t first, size_t second)
+{
+    const char *refs[] = {ref_of(request, first), ref_of(request, second)};
+    return refs[0] && refs[1] ? strcmp(refs[0], refs[1]) == 0 : refs[0] == refs[1];
+}
+
+/* The first arm that is written as this one is; the arm itself if there is no earlier one. */
+static size_t find_twin(const struct ab_request *request, size_t arm)
+{
+    size_t twin = 0;
+    while (!same_source(request, twin, arm) ||
+           strcmp(command_of(request, twin), command_of(request, arm)) != 0)
+        twin++;
+    return twin;
+}
+
+static void put_name(const struct ab_request *request, size_t arm, struct buffer *text)
+{
+    struct buffer name = {0};
+    size_t repeats = 0;
+    for (size_t i = 0; i < arm; i++)
+        repeats += same_source(request, i, arm);
+    if (arm < request->names.count) {
+        buffer_puts(&name, request->names.items[arm]);
+    } else if (count_sources(request)) {
+        buffer_puts(&name, ref_of(request, arm) ? ref_of(request, arm) : WORKING_TREE_NAME);
+        if (repeats)
+            buffer_printf(&name, "-%zu", repeats + 1);
+    } else {
+        if (arm >= 26)
+            buffer_putc(&name, (char)('A' + arm / 26 - 1));
+        buffer_putc(&name, (char)('A' + arm % 26));
+    }
+    text->failed |= name.failed;
+    yaml_put_text(text, buffer_text(&name));
+    buffer_release(&name);
+}
+
+static void put_command(const char *command, struct buffer *text)
+{
+    struct buffer literal = {0};
+    template_put_literal(&literal, command);
+    text->failed |= literal.failed;
+    yaml_put_text(text, buffer_text(&literal));
+    buffer_release(&literal);
+}
+
+/* Arms that are written alike are the null controls. If there are none, --null can only mean arms
+ * that differ in name alone, such as two copies of one program. */
+static void put_baseline(const struct ab_request *request, size_t arm, struct buffer *text)
+{
+    bool any_twin = false;
+    for (size_t i = 0; request->null && i < count_arms(request); i++)
+        any_twin |= find_twin(request, i) != i;
+    if (request->null && arm > 0 && (!any_twin || find_twin(request, arm) != arm)) {
+        buffer_puts(text, "    null_control: true\n    baseline: ");
+        put_name(request, any_twin ? find_twin(request, arm) : 0, text);
+        buffer_putc(text, '\n');
+    } else if (request->stack && arm > 1) {
+        buffer_puts(text, "    baseline: [");
+        put_name(request, arm - 1, text);
+        buffer_puts(text, ", ");
+        put_name(request, 0, text);
+        buffer_puts(text, "]\n");
+    }
+}
+
+static void put_arm(const struct ab_request *request, size_t arm, struct buffer *text)
+{
+    buffer_puts(text, "  - name: ");
+    put_name(request, arm, text);
+    buffer_puts(text, "\n    command: ");
+    put_command(command_of(request, arm), text);
+    if (ref_of(request, arm)) {
+        buffer_puts(text, "\n    ref: ");
+        yaml_put_text(text, ref_of(request, arm));
+    } else if (count_sources(request)) {
+        buffer_puts(text, "\n    working_tree: true");
+    }
+    buffer_putc(text, '\n');
+    put_baseline(request, arm, text);
+}
+
+/* The last one with this key, or NULL. */
+static const struct ab_setting *find_setting(const struct ab_request *request, const char *key)
+{
+    for (size_t i = request->setting_count; i-- > 0;)
+        if (strcmp(request->settings[i].key, key) == 0)
+            return &request->settings[i];
+    return NULL;
+}
+
+static void put_part(const char *first, size_t length, struct buffer *text)
+{
+    char *part = strndup(first, length);
+    text->failed |= !part;
+    yaml_put_text(text, part ? part : "");
+    free(part);
+}
+
+static void put_items(const struct ab_setting *setting, struct buffer *text)
+{
+    const char *stops = setting->kind == AB_METRIC ? "=" : setting->kind == AB_ITEMS ? "," : "";
+    for (const char *item = setting->value; item;) {
+        size_t length = strcspn(item, stops);
+        buffer_puts(text, setting->kind == AB_METRIC ? "\n  " : "\n  - ");
+        put_part(item, length, text);
+        item = item[length] ? item + length + 1 : NULL;
+        if (setting->kind == AB_METRIC) {
+            buffer_puts(text, ": {stdout: ");
+            yaml_put_text(text, item ? item : "");
+            buffer_putc(text, '}');
+            return;
+        }
+    }
+}
+
+static void put_setting(const struct ab_request *request, const struct ab_setting *setting,
+                        struct buffer *text)
+{
+    bool single = setting->kind == AB_SCALAR || setting->kind == AB_COMMAND;
+    buffer_printf(text, "%s:%s", setting->key, single ? " " : "");
+    if (setting->kind == AB_SCALAR)
+        yaml_put_text(text, setting->value);
+    if (setting->kind == AB_COMMAND)
+        put_command(setting->value, text);
+    for (size_t i = 0; !single && i < request->setting_count; i++)
+        if (strcmp(request->settings[i].key, setting->key) == 0)
+            put_items(&request->settings[i], text);
+    buffer_putc(text, '\n');
+}
+
+static void put_defaults(const struct ab_request *request, struct buffer *text)
+{
+    if (!find_setting(request, "reps"))
+        buffer_puts(text, "reps: auto\n");
+    if (count_sources(request))
+        buffer_puts(text, "directory: \"{tree}\"\n");
+    if (find_setting(request, "compare") || !find_setting(request, "metrics"))
+        return;
+    buffer_puts(text, "compare: [wall_seconds, peak_rss_bytes");
+    for (size_t i = 0; i < request->setting_count; i++) {
+        if (request->settings[i].kind == AB_METRIC) {
+            buffer_puts(text, ", ");
+            put_part(request->settings[i].value, strcspn(request->settings[i].value, "="), text);
+        }
+    }
+    buffer_puts(text, "]\n");
+}
+
+static bool check_request(const struct ab_request *request, struct error *error)
+{
+    size_t sources = count_sources(request);
+    const char *fault = NULL;
+    if (request->commands.count == 0)
+        fault = "give the commands to compare, each in quotes: evenarm ab 'OLD' 'NEW'";
+    else if (count_arms(request) < 2 && sources)
+        fault = "give two refs, as in --refs main..HEAD, or one and --working-tree";
+    else if (count_arms(request) < 2)
+        fault = "give two commands or more, each in quotes; or one, with --refs or --null";
+    else if (sources && request->commands.count != 1 && request->commands.count != sources)
+        fault = "give one command, in quotes, for all the refs; or one for each";
+    else if (request->names.count > count_arms(request))
+        fault = "there are more names than arms";
+    else if (!sources && find_setting(request, "build"))
+        fault = "--build needs --refs; to run something once beforehand, use --setup";
+    else if (count_arms(request) > CAMPAIGN_MAX_ARMS)
+        return error_set(error, STATUS_BAD_INPUT, "%zu arms are more than the limit of %d",
+                         count_arms(request), CAMPAIGN_MAX_ARMS);
+    return !fault || error_set(error, STATUS_BAD_INPUT, "%s", fault);
+}
+
+bool ab_write_campaign(const struct ab_request *request, struct buffer *text, struct error *error)
+{
+    if (!check_request(request, error))
+        return false;
+    buffer_puts(text, "schema: " CAMPAIGN_SCHEMA "\nname: " AB_NAME "\n");
+    put_defaults(request, text);
+    for (size_t i = 0; i < request->setting_count; i++)
+        if (find_setting(request, request->settings[i].key) == &request->settings[i])
+            put_setting(request, &request->settings[i], text);
+    buffer_puts(text, "arms:\n");
+    for (size_t arm = 0; arm < count_arms(request); arm++)
+        put_arm(request, arm, text);
+    return !text->failed || error_no_memory(error);
+}
+
+static void drop_place(struct error *error)
+{
+    size_t length = strlen(AB_NAME);
+    if (strncmp(error->message, AB_NAME ":", length + 1) != 0)
+        return;
+    length += strspn(error->message + length, ":0123456789");
+    length += error->message[length] == ' ';
+    memmove(error->message, error->message + length, strlen(error->message + length) + 1);
+}
+
+struct campaign *ab_campaign(const struct ab_request *request, const char *folder,
+                             struct error *error)
+{
+    struct buffer text = {0};
+    struct campaign *campaign = ab_write_campaign(request, &text, error)
+                                    ? campaign_parse(text.data, text.length, AB_NAME, folder, error)
+                                    : NULL;
+    buffer_release(&text);
+    if (!campaign)
+        drop_place(error);
+    for (size_t i = 0; campaign && i < campaign->arm_count; i++) {
+        struct campaign_arm *arm = &campaign->arms[i];
+        arm->place = arm->command.place = arm->build.place = (struct place){.file = AB_NAME};
+    }
+    return campaign;
+}

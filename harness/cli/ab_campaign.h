@@ -1,0 +1,40 @@
+/* The campaign that an `evenarm ab` command line stands for. */
+#ifndef EVENARM_HARNESS_CLI_AB_CAMPAIGN_H
+#define EVENARM_HARNESS_CLI_AB_CAMPAIGN_H
+
+#include "schemas/campaign/campaign.h"
+#include "schemas/util/buffer.h"
+
+/* A top-level key of the campaign, with its value as the user typed it. */
+struct ab_setting {
+    const char *key;
+    const char *value;
+    enum ab_kind {
+        AB_SCALAR,
+        AB_COMMAND, /* braces in it are not variables */
+        AB_ITEM,    /* all those of one key make a list */
+        AB_ITEMS,   /* the same, and commas part them */
+        AB_METRIC,  /* NAME=PATTERN, over standard output */
+    } kind;
+};
+
+struct ab_request {
+    struct text_list commands; /* one for each arm, or one for all */
+    struct text_list refs;
+    struct text_list names; /* of the first arms */
+    bool working_tree;      /* one more arm, after the refs */
+    bool stack;             /* compare each arm with the one before it, too */
+    bool null;              /* arms may be equal */
+    struct ab_setting *settings;
+    size_t setting_count;
+};
+
+/* Appends the campaign's text. Of a scalar that was given twice, the last counts. */
+bool ab_write_campaign(const struct ab_request *request, struct buffer *text, struct error *error);
+
+/* That campaign, loaded, with its paths relative to `folder`. Its messages name no place, since the
+ * user wrote no file. */
+struct campaign *ab_campaign(const struct ab_request *request, const char *folder,
+                             struct error *error);
+
+#endif

@@ -1,0 +1,92 @@
+/* `evenarm rank FOLDER`: what a launcher starts in place of the program, once for each rank. */
+#include "harness/cli/command.h"
+#include "harness/launch/launcher.h"
+#include "harness/launch/rank_files.h"
+#include "harness/process/interrupt.h"
+#include "schemas/util/install_paths.h"
+
+#include <stdlib.h>
+
+enum {
+    EXIT_TIMED_OUT = 124, /* as timeout(1) has it */
+    EXIT_SIGNALLED = 128,
+};
+
+static struct host_context *open_host_context(struct rank_files *rank_files, struct error *error)
+{
+    char *folder = install_program_folder(error);
+    struct host_context *host_context = folder ? host_context_create(folder, error) : NULL;
+    free(folder);
+    if (host_context) {
+        host_context->digests.known = json_incref(rank_files->digests);
+        if (rank_files->counters.count)
+            host_context->counters = counters_create(rank_files->counters);
+    }
+    return host_context;
+}
+
+/* The launcher must see a failure as one, or it would leave the other ranks waiting. */
+static int exit_code(const struct record *report)
+{
+    if (report->status == LAUNCH_TIMEOUT)
+        return EXIT_TIMED_OUT;
+    if (report->status != LAUNCH_FAILED)
+        return 0;
+    if (report->signal)
+        return EXIT_SIGNALLED + report->signal;
+    return report->exit_code ? report->exit_code : STATUS_INCOMPLETE;
+}
+
+static bool measure(struct rank_files *rank_files, struct arena *arena, int *code,
+                    struct error *error)
+{
+    struct environment environment = {0};
+    environment_inherit(&environment);
+    environment_apply(&environment, rank_files->variables.items);
+    struct rank_task task = {.order = &rank_files->order, .environment = &environment};
+    const struct launcher *launcher = launcher_find(rank_files->launcher);
+    struct host_context *host_context = NULL;
+    if (launcher && launcher->find_place(&environment, &task.place))
+        host_context = open_host_context(rank_files, error);
+    else
+        error_format(error, STATUS_BAD_INPUT,
+                     "the launcher did not give this rank its number as %s does; check the "
+                     "launcher's kind in the site file",
+                     rank_files->launcher);
+    struct record report;
+    bool measured = host_context && rank_measure(host_context, &task, &report, arena, error) &&
+                    rank_files_write_report(rank_files->order.folder, &report, error);
+    if (measured)
+        *code = exit_code(&report);
+    host_context_destroy(host_context);
+    environment_release(&environment);
+    return measured;
+}
+
+static enum status run(int argc, char **argv)
+{
+    struct error error;
+    if (argc != 2 || argv[1][0] != '/') {
+        error_format(&error, STATUS_BAD_INPUT, "\"rank\" is started by evenarm itself");
+        return command_fail(&error);
+    }
+    sigset_t previous;
+    interrupt_hold(&previous);
+    struct arena arena = {0};
+    struct rank_files rank_files;
+    int code = STATUS_INCOMPLETE;
+    bool measured = rank_files_read_spec(argv[1], &arena, &rank_files, &error) &&
+                    measure(&rank_files, &arena, &code, &error);
+    json_decref(rank_files.digests);
+    arena_release(&arena);
+    if (!measured && !interrupt_pending())
+        return command_fail(&error);
+    exit(code);
+}
+
+const struct command command_rank = {
+    .name = "rank",
+    .summary = "Measure one rank of a launch",
+    .group = COMMAND_INTERNAL,
+    .run = run,
+};

@@ -1,0 +1,159 @@
+#include "harness/doctor/checks.h"
+
+#include "schemas/util/array.h"
+#include "schemas/util/buffer.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void add(struct doctor_checks *results, struct doctor_check check)
+{
+    if (check.state == STATE_OK || check.state == STATE_UNKNOWN)
+        check.advice = NULL;
+    if (check.finding && ARRAY_RESERVE(results->checks, results->capacity, results->count + 1))
+        results->checks[results->count++] = check;
+    else
+        results->failed = true;
+}
+
+static void add_fact(struct doctor_checks *results, const char *name, const char *finding)
+{
+    add(results, (struct doctor_check){TOPIC_MACHINE, name, finding ? STATE_OK : STATE_UNKNOWN,
+                                       finding ? finding : "unknown", NULL});
+}
+
+/* `finding` is NULL for what is missing. */
+static void add_ability(struct doctor_checks *results, const char *name, const char *finding,
+                        const char *advice)
+{
+    add(results, (struct doctor_check){TOPIC_MEASURING, name, finding ? STATE_OK : STATE_MISSING,
+                                       finding ? finding : "", advice});
+}
+
+/* `finding` is NULL for what the machine does not tell. */
+static void add_noise(struct doctor_checks *results, const char *name, bool is_noisy,
+                      const char *finding, const char *advice)
+{
+    enum doctor_state state = !finding ? STATE_UNKNOWN : is_noisy ? STATE_NOISY : STATE_OK;
+    add(results, (struct doctor_check){TOPIC_NOISE, name, state, finding ? finding : "", advice});
+}
+
+PRINTF_LIKE(2, 3) static const char *phrase(struct doctor_checks *results, const char *format, ...)
+{
+    struct buffer text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&text, format, arguments);
+    va_end(arguments);
+    const char *kept = arena_strdup(&results->arena, buffer_text(&text));
+    results->failed |= text.failed || !kept;
+    buffer_release(&text);
+    return kept ? kept : "";
+}
+
+/* NULL for an empty list. */
+static const char *join(struct doctor_checks *results, struct text_list list)
+{
+    const char *all = NULL;
+    for (size_t i = 0; i < list.count; i++)
+        all = all ? phrase(results, "%s, %s", all, list.items[i]) : list.items[i];
+    return all;
+}
+
+static void describe_machine(struct doctor_checks *results, const struct probe *facts)
+{
+    const struct machine *machine = &facts->machine;
+    add_fact(results, "host", machine->host);
+    add_fact(results, "system", machine->system);
+    add_fact(results, "kernel", machine->kernel);
+    add_fact(results, "processor", machine->cpu);
+    add_fact(results, "topology",
+             phrase(results, "packages %d, NUMA nodes %d, cores %d, hardware threads %d",
+                    machine->packages, machine->numa_nodes, machine->cores,
+                    machine->hardware_threads));
+    add_fact(results, "memory",
+             phrase(results, "%.1f GiB", (double)machine->memory_bytes / (1U << 30U)));
+    add_fact(results, "campaigns", facts->campaigns);
+    add_fact(results, "schemas", facts->schemas);
+}
+
+static const char *counter_advice(const struct probe *facts)
+{
+    if (!facts->has_papi)
+        return "this evenarm was built without PAPI; install it and build again";
+    if (facts->paranoid && strtol(facts->paranoid, NULL, 10) > 2)
+        return "the kernel may forbid them; set kernel.perf_event_paranoid to 2 or less";
+    return facts->is_virtual ? "this virtual machine offers none; times and memory still work"
+                             : "PAPI offers none on this processor; papi_avail says why";
+}
+
+static void list_abilities(struct doctor_checks *results, const struct probe *facts)
+{
+    add_ability(results, "time and memory", "wall, user and system time, peak memory", NULL);
+    add_ability(results, "pinning",
+                facts->can_pin ? phrase(results, "to CPUs %s", facts->machine.cpus) : NULL,
+                "hwloc has another machine's topology; unset HWLOC_SYNTHETIC and HWLOC_XMLFILE");
+    add_ability(results, "hardware counters", join(results, facts->hardware_events),
+                counter_advice(facts));
+    add_ability(results, "software counters", join(results, facts->software_events),
+                "perf_event_open is refused, by kernel.perf_event_paranoid or by a container");
+    add_ability(results, "MPI", facts->machine.mpi,
+                "cells with ranks need mpirun on PATH, or a site file that names a launcher");
+    add_ability(results, "Slurm", facts->slurm, "only evenarm submit needs sbatch on PATH");
+    add_ability(results, "git", facts->git, "arms built from refs need git on PATH");
+}
+
+static void list_rivals(struct doctor_checks *results, const struct probe *facts)
+{
+    bool is_busy = facts->imported_load > 0;
+    add_noise(results, "other work", is_busy,
+              is_busy ? phrase(results, "takes %.1f of %d CPUs", facts->imported_load,
+                               facts->allowed_cpus)
+                      : "little or none",
+              "stop it, or keep clear of its CPUs by starting evenarm under taskset");
+    add_noise(results, "virtual machine", facts->is_virtual,
+              facts->is_virtual ? "yes" : "no sign of one",
+              "other guests share its caches and memory; expect to need more reps");
+    add_noise(results, "CPU quota",
+              facts->cpu_quota > 0 && facts->cpu_quota<facts->allowed_cpus, facts->cpu_quota> 0
+                  ? phrase(results, "%.3g CPUs", facts->cpu_quota)
+                  : "none",
+              "a launch that exceeds it is paused; raise it, or use fewer ranks and threads");
+    bool shares_cores = facts->machine.hardware_threads > facts->machine.cores;
+    add_noise(results, "SMT", shares_cores, shares_cores ? "on" : "off",
+              "work on a core's other hardware thread slows a launch; keep those idle");
+}
+
+static void list_settings(struct doctor_checks *results, const struct probe *facts)
+{
+    const struct machine *machine = &facts->machine;
+    add_noise(results, "governor",
+              machine->governor && strcmp(machine->governor, "performance") != 0, machine->governor,
+              "the clock follows the load; try cpupower frequency-set -g performance");
+    add_noise(results, "boost", machine->boost && strcmp(machine->boost, "on") == 0, machine->boost,
+              "the clock follows the temperature; turn boost off, or use warmup");
+    bool moves_pages = facts->numa_balancing && machine->numa_nodes > 1;
+    add_noise(results, "NUMA balancing", moves_pages, moves_pages ? "on" : "not at work",
+              "the kernel moves pages during a launch; set kernel.numa_balancing to 0");
+    bool swaps = facts->swapped_bytes > 0;
+    add_noise(results, "swap", swaps,
+              swaps ? phrase(results, "%.1f MiB in use", facts->swapped_bytes / (1U << 20U))
+                    : "not in use",
+              "a launch that is swapped out runs slower and shows a lower peak; free some memory");
+}
+
+bool doctor_checks_make(struct doctor_checks *results, const struct probe *facts)
+{
+    describe_machine(results, facts);
+    list_abilities(results, facts);
+    list_rivals(results, facts);
+    list_settings(results, facts);
+    return !results->failed;
+}
+
+void doctor_checks_release(struct doctor_checks *results)
+{
+    free(results->checks);
+    arena_release(&results->arena);
+    *results = (struct doctor_checks){0};
+}

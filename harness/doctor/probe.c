@@ -1,0 +1,114 @@
+#include "harness/doctor/probe.h"
+
+#include "harness/measure/machine.h"
+#include "harness/measure/system_file.h"
+#include "harness/process/process.h"
+#include "harness/process/words.h"
+#include "schemas/util/install_paths.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    VERSION_TIMEOUT_SECONDS = 10,
+    WATCH_MICROSECONDS = 600000,
+};
+
+static const char *ask_version(const char *program, struct arena *arena)
+{
+    struct process_request request = {.argv = (const char *[]){program, "--version", NULL},
+                                      .timeout_seconds = VERSION_TIMEOUT_SECONDS};
+    struct error ignored;
+    char *text = NULL;
+    bool answered = process_check(&request, STATUS_INCOMPLETE, &text, &ignored) && *text;
+    const char *line = answered ? arena_strndup(arena, text, strcspn(text, "\n")) : NULL;
+    free(text);
+    return line;
+}
+
+static const char *find_shipped(const char *name, struct arena *arena)
+{
+    char *path = install_find(name);
+    const char *kept = path ? arena_strdup(arena, path) : NULL;
+    free(path);
+    return kept;
+}
+
+static double read_number(const char *path, const char *label, struct arena *arena)
+{
+    const char *text = system_file_value(path, label, arena);
+    return text ? strtod(text, NULL) : 0;
+}
+
+/* Version 2 of control groups has "QUOTA PERIOD" or "max PERIOD"; version 1 has -1 for none. */
+static double read_cpu_quota(struct arena *arena)
+{
+    const char *group = system_file_value("/proc/self/cgroup", "0::", arena);
+    const char *limit = system_file_value(
+        arena_printf(arena, "/sys/fs/cgroup%s/cpu.max", group ? group : ""), "", arena);
+    char *rest = NULL;
+    double quota = limit ? strtod(limit, &rest)
+                         : read_number("/sys/fs/cgroup/cpu/cpu.cfs_quota_us", "", arena);
+    double period =
+        limit ? strtod(rest, NULL) : read_number("/sys/fs/cgroup/cpu/cpu.cfs_period_us", "", arena);
+    return quota > 0 && period > 0 ? quota / period : 0;
+}
+
+static bool probe_counters(struct probe *probe, struct arena *arena)
+{
+    struct counters *counters = counters_create((struct text_list){0});
+    if (!counters)
+        return false;
+    struct words hardware = {.arena = arena};
+    struct words software = {.arena = arena};
+    struct text_list events = counters_available(counters);
+    for (size_t i = 0; i < events.count; i++)
+        words_add(strncmp(events.items[i], "PAPI_", 5) == 0 ? &hardware : &software, "%s",
+                  events.items[i]);
+    counters_destroy(counters);
+    probe->hardware_events = hardware.list;
+    probe->software_events = software.list;
+#ifdef EVENARM_HAVE_PAPI
+    probe->has_papi = true;
+#endif
+    return !hardware.failed && !software.failed;
+}
+
+static void read_noise(struct probe *probe, const struct host_context *host_context,
+                       struct arena *arena)
+{
+    const char *flags = system_file_value("/proc/cpuinfo", "flags", arena);
+    probe->is_virtual = flags && strstr(flags, " hypervisor");
+    probe->cpu_quota = read_cpu_quota(arena);
+    probe->swapped_bytes = 1024 * (read_number("/proc/meminfo", "SwapTotal:", arena) -
+                                   read_number("/proc/meminfo", "SwapFree:", arena));
+    probe->numa_balancing = read_number("/proc/sys/kernel/numa_balancing", "", arena) > 0;
+    struct machine_use before = machine_use_now(host_context);
+    usleep(WATCH_MICROSECONDS);
+    probe->imported_load =
+        machine_foreign_load(before, machine_use_now(host_context), probe->allowed_cpus);
+}
+
+bool probe_take(struct probe *probe, struct arena *arena, struct error *error)
+{
+    char *folder = install_program_folder(error);
+    struct host_context *host_context = folder ? host_context_create(folder, error) : NULL;
+    free(folder);
+    if (!host_context)
+        return false;
+    *probe = (struct probe){
+        .machine = machine_describe(host_context, arena),
+        .allowed_cpus = cpus_count(&host_context->allowed),
+        .can_pin = host_context->can_pin,
+        .paranoid = system_file_value("/proc/sys/kernel/perf_event_paranoid", "", arena),
+        .git = ask_version("git", arena),
+        .slurm = ask_version("sbatch", arena),
+        .campaigns = find_shipped("campaigns", arena),
+        .schemas = find_shipped("schemas", arena),
+    };
+    probe->machine.mpi = ask_version("mpirun", arena);
+    read_noise(probe, host_context, arena);
+    host_context_destroy(host_context);
+    return probe_counters(probe, arena) || error_no_memory(error);
+}

@@ -1,0 +1,204 @@
+#include "harness/launch/launch.h"
+
+#include "schemas/util/array.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+bool launch_cell_spec(const struct launch_setting *setting, size_t index, struct arena *arena,
+                      struct launch_cell *cell, struct error *error)
+{
+    const struct campaign_cell *declared = &setting->campaign->cells[index];
+    const struct shape *shape = &declared->shape;
+    int granted = setting->granted_nodes;
+    *cell = (struct launch_cell){.cell = *declared, .index = index};
+    if (shape->nodes_max > shape->nodes && granted > shape->nodes)
+        cell->cell =
+            campaign_cell_on(declared, granted < shape->nodes_max ? granted : shape->nodes_max);
+    /* With neither a scheduler nor a site there is only this machine, whatever the cell asks for.
+     */
+    if (granted || setting->site)
+        cell->nodes = shape->nodes ? cell->cell.shape.nodes : granted;
+    cell->work = arena_printf(arena, "%s/.work/%zu", setting->run_folder, index);
+    return cell->work || error_no_memory(error);
+}
+
+static bool is_on_path(const char *folder, const char *path)
+{
+    size_t length = strlen(folder);
+    for (const char *found = strstr(path, folder); found; found = strstr(found + 1, folder))
+        if ((found == path || found[-1] == ':') && (!found[length] || found[length] == ':'))
+            return true;
+    return false;
+}
+
+/* Moving a system folder to the front would hide the user's modules and virtual environment. */
+void launch_lead_path(struct environment *variables, const char *own_folder)
+{
+    const char *path = environment_get(variables, "PATH");
+    if (!path)
+        path = getenv("PATH");
+    if (!path)
+        path = "/usr/bin:/bin";
+    bool system = strcmp(own_folder, "/usr/bin") == 0 || strcmp(own_folder, "/usr/local/bin") == 0;
+    if (system && is_on_path(own_folder, path))
+        environment_set(variables, "PATH", "%s", path);
+    else
+        environment_set(variables, "PATH", "%s:%s", own_folder, path);
+}
+
+static bool plan_variables(const struct launch_setting *setting, struct launch_spec *plan,
+                           struct arena *arena, struct error *error)
+{
+    const struct scope *scope = &plan->scope;
+    char **declared = scope_environment(scope, arena, error);
+    if (!declared)
+        return false;
+    struct environment variables = {0};
+    for (size_t i = 0; setting->site && i < setting->site->export_count; i++)
+        environment_set(&variables, setting->site->exports[i].name, "%s",
+                        setting->site->exports[i].value);
+    if (plan->shape.threads)
+        environment_set(&variables, "OMP_NUM_THREADS", "%d", plan->shape.threads);
+    environment_set(&variables, "PWD", "%s", plan->order.directory);
+    environment_apply(&variables, (const char *const *)declared);
+    launch_lead_path(&variables, setting->own_folder);
+    environment_set(&variables, "EVENARM_ARM", "%s", scope->arm->name);
+    environment_set(&variables, "EVENARM_CELL", "%s", scope->cell->name);
+    environment_set(&variables, "EVENARM_REP", "%d", scope->rep);
+    environment_set(&variables, "EVENARM_RESULT", "%s", scope->result);
+    plan->variables = (struct words){.arena = arena, .failed = variables.failed};
+    for (size_t i = 0; i < variables.count; i++)
+        words_add(&plan->variables, "%s", variables.items[i]);
+    environment_release(&variables);
+    return !plan->variables.failed || error_no_memory(error);
+}
+
+static bool plan_prefix(const struct launch_setting *setting, const struct launch_cell *cell,
+                        struct launch_spec *plan, struct arena *arena, struct error *error)
+{
+    int ranks = plan->shape.ranks;
+    struct launcher_job job = {.ranks = ranks,
+                               .nodes = cell->nodes < ranks ? cell->nodes : ranks,
+                               .threads = plan->shape.threads,
+                               .as_root = geteuid() == 0};
+    struct words prefix = {.arena = arena};
+    plan->launcher = ranks ? setting->launcher : launcher_find("none");
+    launcher_add_words(plan->launcher, &setting->wrapping, job, &prefix);
+    plan->prefix = prefix.list;
+    return !prefix.failed || error_no_memory(error);
+}
+
+/* If one arm's loading is logged then every arm's is, so that all bear the cost. */
+static bool traces_loading(const struct campaign *campaign)
+{
+    for (size_t i = 0; i < campaign->arm_count; i++)
+        if (campaign->arms[i].identity.count)
+            return true;
+    return false;
+}
+
+static bool plan_arm(const struct launch_setting *setting, const struct launch_cell *cell, int rep,
+                     size_t index, struct launch_spec *plan, struct arena *arena,
+                     struct error *error)
+{
+    const struct campaign *campaign = setting->campaign;
+    const struct campaign_arm *arm = &campaign->arms[index];
+    struct launch_name name = launch_name(cell->index, rep, index, setting->allocation);
+    plan->shape = campaign_shape(arm, &cell->cell);
+    plan->log = arena_printf(arena, "logs/%s", name.text);
+    plan->scope = (struct scope){
+        .campaign = campaign,
+        .arm = arm,
+        .cell = &cell->cell,
+        .rep = rep,
+        .tree = setting->builds ? builds_arm(setting->builds, index).tree : NULL,
+        .out = setting->run_folder,
+        .result = arena_printf(arena, "%s/%s.json", cell->work, name.text),
+        .scratch = arena_printf(arena, "%s/%s/scratch", cell->work, name.text),
+    };
+    plan->order = (struct rank_spec){
+        .folder = arena_printf(arena, "%s/%s", cell->work, name.text),
+        .pin = plan->shape.pin,
+        .threads = plan->shape.threads,
+        .timeout_seconds = cell->cell.timeout_seconds,
+        .md5 = campaign->md5,
+        .trace = traces_loading(campaign),
+        .patterns = arm->identity,
+    };
+    if (!plan->log || !plan->scope.result || !plan->scope.scratch || !plan->order.folder)
+        return error_no_memory(error);
+    struct text_list *command = &plan->order.command;
+    command->items = (const char **)scope_command(&plan->scope, &arm->command, arena, error);
+    while (command->items && command->items[command->count])
+        command->count++;
+    plan->order.directory = command->items ? scope_directory(&plan->scope, arena, error) : NULL;
+    return plan->order.directory && plan_variables(setting, plan, arena, error) &&
+           plan_prefix(setting, cell, plan, arena, error);
+}
+
+struct environment launch_environment(const struct launch_spec *plan)
+{
+    struct environment environment = {0};
+    environment_inherit(&environment);
+    environment_apply(&environment, plan->variables.list.items);
+    return environment;
+}
+
+/* How far a plan's environment exceeds ours; below zero if it shortens our variables. */
+struct growth {
+    long variables;
+    long bytes;
+};
+
+static struct growth measure_growth(const struct launch_spec *plan, struct arena *arena)
+{
+    struct growth growth = {0};
+    for (size_t i = 0; i < plan->variables.list.count; i++) {
+        const char *entry = plan->variables.list.items[i];
+        const char *name = entry ? arena_strndup(arena, entry, strcspn(entry, "=")) : NULL;
+        const char *old = name ? getenv(name) : NULL;
+        growth.variables += !old;
+        growth.bytes += name ? (long)strlen(entry) + 1 : 0;
+        growth.bytes -= old ? (long)(strlen(name) + strlen(old)) + 2 : 0;
+    }
+    return growth;
+}
+
+static bool pad_environments(struct launch_spec *plans, size_t count, struct arena *arena)
+{
+    struct growth most = {LONG_MIN, LONG_MIN};
+    for (size_t i = 0; i < count; i++) {
+        long variables = measure_growth(&plans[i], arena).variables;
+        most.variables = variables > most.variables ? variables : most.variables;
+    }
+    for (size_t i = 0; i < count; i++) {
+        for (int filler = 1; measure_growth(&plans[i], arena).variables < most.variables &&
+                             !plans[i].variables.failed;
+             filler++)
+            words_add(&plans[i].variables, "EVENARM_PAD_%d=", filler);
+        long bytes = measure_growth(&plans[i], arena).bytes;
+        most.bytes = bytes > most.bytes ? bytes : most.bytes;
+    }
+    bool padded = true;
+    for (size_t i = 0; i < count; i++) {
+        int lack = (int)(most.bytes - measure_growth(&plans[i], arena).bytes);
+        words_add(&plans[i].variables, "EVENARM_PAD=%.*d", lack, 0);
+        padded &= !plans[i].variables.failed;
+    }
+    return padded;
+}
+
+struct launch_spec *launch_spec_rep(const struct launch_setting *setting,
+                                    const struct launch_cell *cell, int rep, struct arena *arena,
+                                    struct error *error)
+{
+    size_t count = setting->campaign->arm_count;
+    struct launch_spec *plans = arena_alloc(arena, count, sizeof *plans);
+    bool planned = plans || error_no_memory(error);
+    for (size_t i = 0; planned && i < count; i++)
+        planned = plan_arm(setting, cell, rep, i, &plans[i], arena, error);
+    return planned && (pad_environments(plans, count, arena) || error_no_memory(error)) ? plans
+                                                                                        : NULL;
+}

@@ -1,0 +1,161 @@
+#include "harness/launch/rank_files.h"
+
+#include "schemas/util/buffer.h"
+#include "schemas/util/file.h"
+#include "schemas/util/json.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define RANK_SPEC_SCHEMA "evenarm.order/1"
+
+/* JSON holds only UTF-8, while arguments, variables and paths are any bytes. So each byte travels
+ * as the character of that number. */
+static json_t *pack_bytes(const char *text)
+{
+    struct buffer wide = {0};
+    for (const unsigned char *byte = (const unsigned char *)text; *byte; byte++) {
+        if (*byte >= 0x80)
+            buffer_putc(&wide, (char)(0xC0U | *byte >> 6U));
+        buffer_putc(&wide, (char)(*byte >= 0x80 ? *byte & 0xBFU : *byte));
+    }
+    json_t *value = wide.failed ? NULL : json_string(buffer_text(&wide));
+    buffer_release(&wide);
+    return value;
+}
+
+static const char *unpack_bytes(const json_t *value, struct arena *arena)
+{
+    char *text = json_is_string(value) ? arena_strdup(arena, json_string_value(value)) : NULL;
+    if (!text)
+        return NULL;
+    size_t length = 0;
+    for (const unsigned char *byte = (const unsigned char *)text; *byte; byte++) {
+        unsigned narrow = *byte;
+        if (narrow >= 0xC0)
+            narrow = narrow << 6U | (*++byte & 0x3FU);
+        text[length++] = (char)(narrow & 0xFFU);
+    }
+    text[length] = '\0';
+    return text;
+}
+
+static json_t *pack_list(struct text_list list)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < list.count; i++) {
+        if (json_array_append_new(array, pack_bytes(list.items[i])) != 0) {
+            json_decref(array);
+            return NULL;
+        }
+    }
+    return array;
+}
+
+static bool unpack_list(const json_t *document, const char *key, struct arena *arena,
+                        struct text_list *list)
+{
+    const json_t *array = json_object_get(document, key);
+    list->count = json_array_size(array);
+    list->items = arena_alloc(arena, list->count + 1, sizeof *list->items);
+    for (size_t i = 0; list->items && i < list->count; i++) {
+        list->items[i] = unpack_bytes(json_array_get(array, i), arena);
+        if (!list->items[i])
+            return false;
+    }
+    return list->items && json_is_array(array);
+}
+
+/* Takes over `path` and `document`. */
+static bool write_document(char *path, json_t *document, struct error *error)
+{
+    char *text = document ? json_dumps(document, JSON_COMPACT) : NULL;
+    bool written =
+        path && text ? file_write(path, text, strlen(text), 0, error) : error_no_memory(error);
+    free(text);
+    free(path);
+    json_decref(document);
+    return written;
+}
+
+bool rank_files_write_spec(const struct rank_files *rank_files, struct error *error)
+{
+    const struct rank_spec *order = &rank_files->order;
+    return folder_make(order->folder, error) &&
+           write_document(
+               path_join(order->folder, "order.json"),
+               json_pack("{ss ss si si sf sb sb so so so so so sO*}", "schema", RANK_SPEC_SCHEMA,
+                         "launcher", rank_files->launcher, "pin", (int)order->pin, "threads",
+                         order->threads, "timeout_seconds", order->timeout_seconds, "md5",
+                         order->md5, "trace", order->trace, "directory",
+                         pack_bytes(order->directory), "command", pack_list(order->command),
+                         "patterns", pack_list(order->patterns), "variables",
+                         pack_list(rank_files->variables), "counters",
+                         pack_list(rank_files->counters), "digests", rank_files->digests),
+               error);
+}
+
+static bool unpack_spec(json_t *document, struct arena *arena, struct rank_files *rank_files)
+{
+    struct rank_spec *order = &rank_files->order;
+    int pin = 0;
+    int md5 = 0;
+    int trace = 0;
+    if (json_unpack(document, "{si si sF sb sb}", "pin", &pin, "threads", &order->threads,
+                    "timeout_seconds", &order->timeout_seconds, "md5", &md5, "trace", &trace) != 0)
+        return false;
+    order->pin = (enum pin_policy)pin;
+    order->md5 = md5;
+    order->trace = trace;
+    order->directory = unpack_bytes(json_object_get(document, "directory"), arena);
+    rank_files->launcher = unpack_bytes(json_object_get(document, "launcher"), arena);
+    return order->directory && rank_files->launcher &&
+           unpack_list(document, "command", arena, &order->command) && order->command.count &&
+           unpack_list(document, "patterns", arena, &order->patterns) &&
+           (order->trace || !order->patterns.count) &&
+           unpack_list(document, "variables", arena, &rank_files->variables) &&
+           unpack_list(document, "counters", arena, &rank_files->counters);
+}
+
+bool rank_files_read_spec(const char *folder, struct arena *arena, struct rank_files *rank_files,
+                          struct error *error)
+{
+    *rank_files = (struct rank_files){.order = {.folder = folder}};
+    const char *path = arena_printf(arena, "%s/order.json", folder);
+    if (!path)
+        return error_no_memory(error);
+    json_t *document = json_read_file(path, 64 * MEBIBYTE, error);
+    bool read = document && json_check_schema(document, RANK_SPEC_SCHEMA, path, error) &&
+                (unpack_spec(document, arena, rank_files) ||
+                 error_at(error, (struct place){.file = path}, "not an order that evenarm wrote"));
+    if (read)
+        rank_files->digests = json_incref(json_object_get(document, "digests"));
+    json_decref(document);
+    return read;
+}
+
+static char *report_path(const char *folder, int rank)
+{
+    return string_format("%s/rank-%d.json", folder, rank);
+}
+
+bool rank_files_write_report(const char *folder, const struct record *report, struct error *error)
+{
+    /* A record needs names, but the harness has no use for a rank's. */
+    struct record named = *report;
+    struct timestamp now = timestamp_now();
+    named.run = named.allocation = named.cell = named.arm = "rank";
+    named.started = now.text;
+    return write_document(report_path(folder, report->per_rank[0].rank), record_to_json(&named),
+                          error);
+}
+
+bool rank_files_read_report(const char *folder, int rank, struct arena *arena,
+                            struct record *report)
+{
+    char *path = report_path(folder, rank);
+    struct error ignored;
+    bool read = path && record_read(path, arena, report, &ignored) && report->per_rank_count == 1;
+    free(path);
+    return read;
+}

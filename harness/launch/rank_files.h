@@ -1,0 +1,30 @@
+/* How the harness and the ranks on other hosts talk: through the launch's own folder. The harness
+ * leaves one order there, and each `evenarm rank` leaves a report. Neither file outlives the
+ * launch. */
+#ifndef EVENARM_HARNESS_LAUNCH_RANK_FILES_H
+#define EVENARM_HARNESS_LAUNCH_RANK_FILES_H
+
+#include "harness/measure/rank.h"
+
+struct rank_files {
+    struct rank_spec order;
+    const char *launcher;       /* its kind */
+    struct text_list variables; /* to set, since not every launcher passes them to other hosts */
+    struct text_list counters;  /* the events to count, if any */
+    json_t *digests;            /* what the harness has hashed already; may be NULL */
+};
+
+/* Makes the order's folder and writes the file there. */
+bool rank_files_write_spec(const struct rank_files *rank_files, struct error *error);
+
+/* The texts live in `arena`; the caller releases `digests`. */
+bool rank_files_read_spec(const char *folder, struct arena *arena, struct rank_files *rank_files,
+                          struct error *error);
+
+bool rank_files_write_report(const char *folder, const struct record *report, struct error *error);
+
+/* False if the rank left none that can be read. */
+bool rank_files_read_report(const char *folder, int rank, struct arena *arena,
+                            struct record *report);
+
+#endif

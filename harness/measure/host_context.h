@@ -1,0 +1,25 @@
+/* What one process needs in order to measure launches on its host. It is kept between launches. */
+#ifndef EVENARM_HARNESS_MEASURE_HOST_CONTEXT_H
+#define EVENARM_HARNESS_MEASURE_HOST_CONTEXT_H
+
+#include "harness/measure/counters.h"
+#include "harness/measure/digest.h"
+#include "harness/meter/meter.h"
+
+#include <hwloc.h>
+
+struct host_context {
+    char host[256];
+    hwloc_topology_t topology;
+    bool can_pin;        /* false if the topology is not this machine's */
+    struct cpus allowed; /* to this process */
+    struct meter *meter;
+    struct digests digests;
+    struct counters *counters; /* NULL unless events are counted; set by the caller, owned here */
+};
+
+/* `own_folder` holds evenarm and its meter. */
+struct host_context *host_context_create(const char *own_folder, struct error *error);
+void host_context_destroy(struct host_context *host_context);
+
+#endif

@@ -1,0 +1,108 @@
+#include "harness/measure/placement.h"
+
+#include <stdlib.h>
+
+/* What threads are dealt: the cores, or the hardware threads, that have an allowed CPU. */
+struct units {
+    hwloc_obj_t *items; /* neighbours in the machine are neighbours here */
+    int count;
+    const struct cpus *allowed;
+};
+
+struct cpus placement_cpus_of(hwloc_const_cpuset_t set)
+{
+    struct cpus cpus = {0};
+    for (int cpu = hwloc_bitmap_first(set); cpu >= 0 && cpu < CPUS_LIMIT;
+         cpu = hwloc_bitmap_next(set, cpu))
+        cpus_add(&cpus, (unsigned)cpu);
+    return cpus;
+}
+
+static int add_allowed(const struct hwloc_obj *object, const struct cpus *allowed,
+                       struct cpus *cpus)
+{
+    int added = 0;
+    for (int cpu = hwloc_bitmap_first(object->cpuset); cpu >= 0;
+         cpu = hwloc_bitmap_next(object->cpuset, cpu)) {
+        if (cpus_has(allowed, (unsigned)cpu)) {
+            cpus_add(cpus, (unsigned)cpu);
+            added++;
+        }
+    }
+    return added;
+}
+
+static void list_units(hwloc_topology_t topology, hwloc_obj_type_t type, struct units *units)
+{
+    struct cpus ignored = {0};
+    units->count = 0;
+    for (hwloc_obj_t object = hwloc_get_next_obj_by_type(topology, type, NULL); object;
+         object = object->next_cousin)
+        if (add_allowed(object, units->allowed, &ignored))
+            units->items[units->count++] = object;
+}
+
+static void take_units(const struct units *units, int64_t first, int64_t count, struct cpus *cpus)
+{
+    for (int64_t i = 0; i < count && i < units->count; i++)
+        add_allowed(units->items[(first + i) % units->count], units->allowed, cpus);
+}
+
+/* Where the NUMA domain that begins at `first` ends. */
+static int domain_end(const struct units *units, int first)
+{
+    int end = first + 1;
+    while (end < units->count &&
+           hwloc_bitmap_isequal(units->items[end]->nodeset, units->items[first]->nodeset))
+        end++;
+    return end;
+}
+
+/* The ranks before the one whose share holds `unit`, were all units shared out evenly. */
+static int64_t ranks_before(const struct units *units, int unit, int rank_count)
+{
+    return ((int64_t)unit * rank_count + units->count - 1) / units->count;
+}
+
+/* Deals ranks to the domains in blocks, and shares each domain out among its ranks. False, for
+ * every rank alike, if some share would be too small for its threads. */
+static bool share_domain(const struct units *units, struct placement_request request,
+                         struct cpus *cpus)
+{
+    struct cpus share = {0};
+    for (int first = 0; first < units->count; first = domain_end(units, first)) {
+        int64_t size = domain_end(units, first) - first;
+        int64_t before = ranks_before(units, first, request.local_count);
+        int64_t ranks = ranks_before(units, first + (int)size, request.local_count) - before;
+        int64_t own = request.local_rank - before;
+        if (ranks * request.threads > size)
+            return false;
+        if (own >= 0 && own < ranks)
+            take_units(units, first + own * (size / ranks), size / ranks, &share);
+    }
+    *cpus = share;
+    return true;
+}
+
+bool placement_choose(hwloc_topology_t topology, const struct cpus *allowed,
+                      struct placement_request request, struct placement *placement)
+{
+    int64_t needed = (int64_t)request.local_count * request.threads;
+    *placement = (struct placement){.oversubscribed = needed > cpus_count(allowed)};
+    if (request.policy == PIN_OBSERVE)
+        return true;
+    size_t most = (size_t)hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PU);
+    struct units units = {.items = calloc(most, sizeof *units.items), .allowed = allowed};
+    if (!units.items)
+        return false;
+    list_units(topology, HWLOC_OBJ_CORE, &units);
+    if (units.count < needed)
+        list_units(topology, HWLOC_OBJ_PU, &units);
+    int64_t first = (int64_t)request.local_rank * request.threads;
+    if (request.policy != PIN_COMPACT && needed <= units.count)
+        first = (int64_t)request.local_rank * units.count / request.local_count;
+    if (request.policy != PIN_NUMA || !share_domain(&units, request, &placement->cpus))
+        take_units(&units, first, request.threads, &placement->cpus);
+    free(units.items);
+    return true;
+}

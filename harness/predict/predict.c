@@ -1,0 +1,209 @@
+#include "harness/predict/predict.h"
+
+#include "collator/data/outline.h"
+#include "harness/predict/earlier.h"
+#include "harness/predict/predictor.h"
+#include "schemas/util/file.h"
+#include "schemas/util/json_struct.h"
+#include "schemas/util/memory_limit.h"
+#include "schemas/util/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* `grid` has a prediction, perhaps empty, for each arm of each cell. */
+struct making {
+    struct campaign_prediction *predicted;
+    struct prediction *grid;
+    size_t count;
+};
+
+static bool has_launched(const char *folder, const struct campaign *campaign, bool *same)
+{
+    struct error ignored;
+    struct text_list records = {0};
+    struct run_folder *run = folder ? run_folder_open(folder, &ignored) : NULL;
+    *same = run && campaign_check_same_launches(run->campaign, campaign, &ignored);
+    bool launched =
+        run && run_folder_list_records(run, &run->arena, &records, &ignored) && records.count;
+    run_folder_destroy(run);
+    return launched;
+}
+
+static void recall(struct making *making)
+{
+    struct error damage;
+    struct campaign_prediction *predicted = making->predicted;
+    const struct campaign *campaign = predicted->campaign;
+    struct predictions *predictions = &predicted->predictions;
+    bool same = false;
+    bool launched = has_launched(predicted->options.folder, campaign, &same);
+    if (same && !predictions_read(predicted->options.folder, predictions, &damage))
+        fprintf(predicted->options.messages, "warning: %s\n", damage.message);
+    predicted->stored = launched || predictions->count > 0;
+    for (size_t i = 0; i < predictions->count; i++) {
+        const struct campaign_cell *cell = campaign_find_cell(campaign, predictions->items[i].cell);
+        const struct campaign_arm *arm = campaign_find_arm(campaign, predictions->items[i].arm);
+        if (cell && arm)
+            making->grid[(size_t)(cell - campaign->cells) * campaign->arm_count +
+                         (size_t)(arm - campaign->arms)] = predictions->items[i];
+    }
+}
+
+static bool read_earlier(struct making *making, struct error *error)
+{
+    struct campaign_prediction *predicted = making->predicted;
+    const struct campaign *campaign = predicted->campaign;
+    struct dataset *data = earlier_load(predicted->options.earlier, campaign, error);
+    struct dataset *outline = data ? dataset_outline(campaign, "", "", error) : NULL;
+    bool ok = outline != NULL;
+    for (size_t i = 0; ok && i < making->count; i++)
+        ok = making->grid[i].metric_count > 0 ||
+             earlier_predict(data, outline, i / campaign->arm_count, i % campaign->arm_count,
+                             &making->grid[i], &predicted->predictions.arena) ||
+             error_no_memory(error);
+    dataset_destroy(outline);
+    dataset_destroy(data);
+    return ok;
+}
+
+static bool ask_predictor(struct making *making, struct error *error)
+{
+    struct campaign_prediction *predicted = making->predicted;
+    const struct campaign *campaign = predicted->campaign;
+    const struct predict_options *options = &predicted->options;
+    size_t open = 0;
+    for (size_t i = 0; i < making->count; i++)
+        open += making->grid[i].metric_count == 0;
+    if (open == 0)
+        return true;
+    fprintf(options->messages, "%s: asking the predictor %zu question%s\n", campaign->name, open,
+            text_plural(open));
+    struct predictor predictor;
+    bool ok =
+        predictor_open(&predictor, campaign, options->site, &predicted->predictions.arena, error);
+    for (size_t i = 0; ok && i < making->count; i++) {
+        struct prediction *prediction = &making->grid[i];
+        if (prediction->metric_count > 0 ||
+            predictor_ask(&predictor, &campaign->cells[i / campaign->arm_count],
+                          &campaign->arms[i % campaign->arm_count], prediction, error))
+            continue;
+        prediction->metric_count = 0;
+        ok = options->advisory;
+        if (ok)
+            fprintf(options->messages, "warning: %s\n", error->message);
+    }
+    predictor_close(&predictor);
+    return ok;
+}
+
+static bool sum_up(struct making *making, struct error *error)
+{
+    struct campaign_prediction *predicted = making->predicted;
+    const struct campaign *campaign = predicted->campaign;
+    struct predictions *predictions = &predicted->predictions;
+    struct launch_setting setting;
+    if (!launch_setting_init(&setting, campaign, NULL, &predictions->arena, error))
+        return false;
+    int64_t limit = memory_limit_find("").bytes;
+    int64_t installed = memory_installed();
+    const struct target target = {
+        predicted->options.site, (double)(limit && limit < installed ? limit : installed),
+        setting.granted_nodes ? setting.granted_nodes : 1, predicted->options.queued};
+    for (size_t i = 0; i < campaign->cell_count; i++)
+        if (!resources_of_cell(campaign, &campaign->cells[i],
+                               making->grid + i * campaign->arm_count, &target,
+                               &predicted->cells[i], error))
+            return false;
+    predictions->items = making->grid;
+    predictions->count = 0;
+    for (size_t i = 0; i < making->count; i++)
+        if (making->grid[i].metric_count > 0)
+            predictions->items[predictions->count++] = making->grid[i];
+    return true;
+}
+
+static bool make(struct campaign_prediction *predicted, struct error *error)
+{
+    const struct campaign *campaign = predicted->campaign;
+    struct arena *arena = &predicted->predictions.arena;
+    struct making making = {predicted, .count = campaign->cell_count * campaign->arm_count};
+    making.grid = arena_alloc(arena, making.count, sizeof *making.grid);
+    predicted->cells = arena_alloc(arena, campaign->cell_count, sizeof *predicted->cells);
+    if (!making.grid || !predicted->cells)
+        return error_no_memory(error);
+    for (size_t i = 0; i < making.count; i++)
+        making.grid[i] = (struct prediction){.cell = campaign->cells[i / campaign->arm_count].name,
+                                             .arm = campaign->arms[i % campaign->arm_count].name};
+    bool asks = campaign->predictor.count > 0;
+    recall(&making);
+    return (!predicted->options.earlier || read_earlier(&making, error)) &&
+           (!asks || ask_predictor(&making, error)) && sum_up(&making, error);
+}
+
+struct campaign_prediction *predict_create(const struct campaign *campaign,
+                                           const struct predict_options *options,
+                                           struct error *error)
+{
+    struct campaign_prediction *predicted = calloc(1, sizeof *predicted);
+    if (!predicted) {
+        (void)error_no_memory(error);
+        return NULL;
+    }
+    *predicted = (struct campaign_prediction){.campaign = campaign, .options = *options};
+    if (make(predicted, error))
+        return predicted;
+    predict_destroy(predicted);
+    return NULL;
+}
+
+void predict_destroy(struct campaign_prediction *predicted)
+{
+    if (predicted)
+        arena_release(&predicted->predictions.arena);
+    free(predicted);
+}
+
+bool predict_admit(const struct campaign_prediction *predicted, struct error *error)
+{
+    const struct campaign *campaign = predicted->campaign;
+    struct buffer why = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < campaign->cell_count; i++) {
+        const struct campaign_cell *cell = &campaign->cells[i];
+        buffer_clear(&why);
+        enum fit fit = resources_fit(&predicted->cells[i], cell, &why);
+        ok = fit != FIT_NEVER || predicted->options.advisory;
+        if (!ok) {
+            error_format_at(error, cell->place, "cell \"%s\" will not fit: %s", cell->name,
+                            buffer_text(&why));
+            error->status = STATUS_INCOMPLETE;
+        } else if (fit >= FIT_DOUBTFUL) {
+            fprintf(predicted->options.messages, "warning: cell \"%s\" %s not fit: %s\n",
+                    cell->name, fit == FIT_NEVER ? "will" : "may", buffer_text(&why));
+        }
+    }
+    buffer_release(&why);
+    return ok;
+}
+
+void predict_fill_requests(const struct campaign_prediction *predicted, struct campaign *campaign)
+{
+    for (size_t i = 0; i < campaign->cell_count; i++)
+        resources_fill_request(&predicted->cells[i], predicted->options.site, &campaign->cells[i]);
+}
+
+bool predict_store(const struct campaign_prediction *predicted, const char *folder,
+                   struct error *error)
+{
+    if (!predicted || predicted->stored || predicted->predictions.count == 0)
+        return true;
+    const struct predictions *predictions = &predicted->predictions;
+    char *path = path_join(folder, PREDICTIONS_FILE);
+    bool ok = path || error_no_memory(error);
+    for (size_t i = 0; ok && i < predictions->count; i++)
+        ok = predictor_keep_inputs(&predictions->items[i], folder, error);
+    ok = ok && document_write(path, predictions_to_json(predictions), FILE_DURABLE, error);
+    free(path);
+    return ok;
+}

@@ -1,0 +1,95 @@
+#include "harness/predict/replay.h"
+
+#include "collator/data/predicted.h"
+#include "harness/predict/earlier.h"
+#include "harness/predict/predictor.h"
+#include "schemas/util/json.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool add_row(struct replay *replay, const struct prediction_outcome *outcome,
+                    const struct prediction *again)
+{
+    const struct prediction *stored = outcome->prediction;
+    const struct predicted_metric *now = prediction_find(again, outcome->metric->name);
+    bool holds = now && predicted_metric_holds(now, outcome->measured);
+    bool drifted = strcmp(stored->fingerprint, again->fingerprint) != 0;
+    enum unit unit = unit_of_name(outcome->metric->name);
+    struct table *table = &replay->table;
+    table_add_text(table, stored->cell);
+    table_add_text(table, stored->arm);
+    table_add_text(table, outcome->metric->name);
+    table_add_real(table, outcome->measured, unit);
+    table_add_real(table, outcome->metric->value, unit);
+    table_add_real(table, now ? now->value : NAN, unit);
+    table_add_text(table, holds ? "holds" : "MISS");
+    table_set_tone(table, holds ? TONE_PLAIN : TONE_WARN);
+    if (drifted)
+        table_add_note(table, "The estimator has changed: %.12s is now %.12s.", stored->fingerprint,
+                       again->fingerprint);
+    replay->misses += !holds;
+    json_t *entry =
+        json_pack("{s:s, s:s, s:s, s:f, s:f, s:o, s:b, s:b}", "cell", stored->cell, "arm",
+                  stored->arm, "metric", outcome->metric->name, "measured", outcome->measured,
+                  "stored", outcome->metric->value, "replayed",
+                  json_real_or_null(now ? now->value : NAN), "holds", holds, "drifted", drifted);
+    return json_array_append_new(json_object_get(replay->document, "replays"), entry) == 0;
+}
+
+static bool replay_outcomes(const struct replay_options *options, const struct run_folder *run,
+                            struct report *report, struct replay *replay, struct error *error)
+{
+    struct predictor predictor;
+    struct prediction again = {0};
+    const struct prediction *asked = NULL;
+    bool ok = predictor_open(&predictor, run->campaign, NULL, &report->arena, error);
+    for (size_t i = 0; ok && i < report->outcome_count; i++) {
+        const struct prediction_outcome *outcome = &report->outcomes[i];
+        if (outcome->prediction->earlier_run || isnan(outcome->measured) ||
+            !(outcome->missed || options->all))
+            continue;
+        ok = (asked == outcome->prediction ||
+              predictor_replay(&predictor, outcome->prediction, run->path, options->allow_drift,
+                               &again, error)) &&
+             (add_row(replay, outcome, &again) || error_no_memory(error));
+        asked = outcome->prediction;
+    }
+    if (!asked)
+        table_add_note(&replay->table,
+                       options->all ? "Nothing that the predictor foresaw was measured."
+                                    : "The predictor missed nothing; --all replays the rest.");
+    predictor_close(&predictor);
+    return ok;
+}
+
+bool replay_run(const struct replay_options *options, struct replay *replay, struct error *error)
+{
+    static const char *const titles[] = {"cell", "arm", "metric", "measured", "stored", "replayed"};
+    for (size_t i = 0; i < 6; i++)
+        table_add_column(&replay->table, titles[i], i < 3 ? ALIGN_LEFT : ALIGN_RIGHT);
+    table_add_column(&replay->table, "outcome", ALIGN_LEFT);
+    replay->document = json_pack("{s:s, s:[]}", "schema", REPLAY_SCHEMA, "replays");
+    struct report *report = calloc(1, sizeof *report);
+    struct run_folder *run = run_folder_open(options->folder, error);
+    bool ok =
+        run && ((report && replay->document) || error_no_memory(error)) &&
+        predictions_read(run->path, &report->predictions, error) &&
+        (report->predictions.count > 0 ||
+         error_set(error, STATUS_BAD_INPUT,
+                   "%s holds no predictions; its campaign needs a \"predictor\"", options->folder));
+    if (ok)
+        report->data = earlier_load(run->path, run->campaign, error);
+    ok = ok && report->data && (predictions_judge(report, run->path) || error_no_memory(error)) &&
+         replay_outcomes(options, run, report, replay, error);
+    report_destroy(report);
+    run_folder_destroy(run);
+    return ok;
+}
+
+void replay_release(struct replay *replay)
+{
+    table_release(&replay->table);
+    json_decref(replay->document);
+}

@@ -1,0 +1,156 @@
+#include "harness/predict/resources.h"
+
+#include "schemas/site/slurm_request.h"
+#include "schemas/util/array.h"
+#include "schemas/util/file.h"
+#include "schemas/util/number.h"
+
+#include <math.h>
+
+/* A request is the high end of the range, times this, and then a little for evenarm itself. */
+#define REQUEST_MARGIN 1.25
+#define SECONDS_A_LAUNCH 2.0
+#define SECONDS_A_JOB 180.0
+#define BYTES_A_JOB (256.0 * MEBIBYTE)
+#define MOST_BYTES 0x1p60
+
+static struct span span_of(const struct prediction *prediction, const char *name, double factor)
+{
+    const struct predicted_metric *metric = prediction_find(prediction, name);
+    if (!metric)
+        return (struct span){NAN, NAN, NAN};
+    return (struct span){factor * metric->low, factor * metric->value, factor * metric->high};
+}
+
+/* Unlike fmax(), keeps a NaN. */
+static double larger(double one, double other)
+{
+    return isnan(one) || one > other ? one : other;
+}
+
+static struct span span_max(struct span one, struct span other)
+{
+    return (struct span){larger(one.low, other.low), larger(one.likely, other.likely),
+                         larger(one.high, other.high)};
+}
+
+static double lesser_limit(double one, double other)
+{
+    return one > 0 && (other <= 0 || one < other) ? one : fmax(other, 0);
+}
+
+static bool find_limits(const struct campaign *campaign, const struct campaign_cell *cell,
+                        const struct target *target, struct cell_resources *resources,
+                        struct error *error)
+{
+    const struct site *site = target->site;
+    if (!target->queued) {
+        int asked = cell->shape.nodes ? cell->shape.nodes_max : target->nodes;
+        resources->nodes = asked < target->nodes ? asked : target->nodes;
+        resources->most_node_bytes = target->node_bytes;
+        return true;
+    }
+    struct slurm_request request;
+    if (!slurm_request_for_cell(site, campaign, cell, &request, error))
+        return false;
+    resources->nodes = request.nodes ? request.nodes : 1;
+    resources->most_seconds = cell->time_seconds > 0 ? (double)request.seconds
+                                                     : (double)site->stages[STAGE_CELL].max_seconds;
+    resources->most_node_bytes =
+        lesser_limit((double)cell->memory_bytes, (double)site->node_memory_bytes);
+    /* An exclusive job has all of a node's cores, and the memory that goes with them. */
+    if (cell->memory_per_cpu_bytes || resources->most_node_bytes == 0)
+        resources->most_node_bytes = lesser_limit(
+            (double)request.memory_per_cpu_bytes * site->node_cores, resources->most_node_bytes);
+    return true;
+}
+
+bool resources_of_cell(const struct campaign *campaign, const struct campaign_cell *cell,
+                       const struct prediction *arms, const struct target *target,
+                       struct cell_resources *resources, struct error *error)
+{
+    double rounds = (double)campaign->reps + campaign->warmup;
+    *resources =
+        (struct cell_resources){.launches = (int64_t)rounds * (int64_t)campaign->arm_count};
+    if (!find_limits(campaign, cell, target, resources, error))
+        return false;
+    struct span *rep = &resources->rep;
+    for (size_t i = 0; i < campaign->arm_count; i++) {
+        struct shape shape = campaign_shape(&campaign->arms[i], cell);
+        double neighbours = ceil(fmax(shape.ranks, 1) / resources->nodes);
+        if (shape.ranks_per_node && target->queued)
+            neighbours = fmin(shape.ranks_per_node, shape.ranks);
+        struct span wall = span_of(&arms[i], "wall_seconds", 1);
+        *rep = (struct span){rep->low + wall.low, rep->likely + wall.likely, rep->high + wall.high};
+        resources->launch = span_max(resources->launch, wall);
+        resources->node_bytes =
+            span_max(resources->node_bytes, span_of(&arms[i], "peak_rss_bytes", neighbours));
+    }
+    resources->seconds = (struct span){rounds * rep->low, rounds * rep->likely, rounds * rep->high};
+    return true;
+}
+
+struct need {
+    const char *what;
+    const char *limit_name;
+    struct span span;
+    double limit;
+    struct number_text (*format)(double);
+};
+
+static enum fit fit_of(const struct need *need)
+{
+    if (isnan(need->span.likely))
+        return FIT_UNKNOWN;
+    if (need->limit <= 0 || need->span.high <= need->limit)
+        return FIT_SURE;
+    return need->span.low > need->limit ? FIT_NEVER : FIT_DOUBTFUL;
+}
+
+enum fit resources_fit(const struct cell_resources *resources, const struct campaign_cell *cell,
+                       struct buffer *why)
+{
+    /* A job that runs out of time between reps is taken up again, so only a rep has to fit. */
+    const struct need needs[] = {
+        {"a node needs", "it can have", resources->node_bytes, resources->most_node_bytes,
+         number_format_bytes},
+        {"a launch takes", "its timeout is", resources->launch, cell->timeout_seconds,
+         number_format_seconds},
+        {"a rep takes", "a job can have", resources->rep, resources->most_seconds,
+         number_format_seconds},
+    };
+    const struct need *worst = needs;
+    for (const struct need *need = needs; need < needs + ARRAY_COUNT(needs); need++)
+        if (fit_of(need) > fit_of(worst))
+            worst = need;
+    if (fit_of(worst) <= FIT_SURE)
+        return fit_of(worst);
+    buffer_printf(why, "%s %s", worst->what, worst->format(worst->span.likely).text);
+    if (worst->span.low < worst->span.high)
+        buffer_printf(why, " (%s to %s)", worst->format(worst->span.low).text,
+                      worst->format(worst->span.high).text);
+    buffer_printf(why, " and %s %s", worst->limit_name, worst->format(worst->limit).text);
+    return fit_of(worst);
+}
+
+void resources_fill_request(const struct cell_resources *resources, const struct site *site,
+                            struct campaign_cell *cell)
+{
+    const struct site_stage *stage = &site->stages[STAGE_CELL];
+    double seconds = REQUEST_MARGIN * resources->seconds.high +
+                     SECONDS_A_LAUNCH * (double)resources->launches + SECONDS_A_JOB +
+                     site->time_margin_seconds;
+    if (cell->time_seconds == 0 && !isnan(seconds))
+        cell->time_seconds = lesser_limit(seconds, (double)stage->max_seconds);
+    /* The nodes are the job's alone, so asking for less than the site's usual gains nothing. */
+    double usual =
+        fmax((double)stage->memory_bytes, (double)stage->memory_per_cpu_bytes * site->node_cores);
+    double bytes = REQUEST_MARGIN * resources->node_bytes.high + BYTES_A_JOB;
+    if (cell->memory_bytes || cell->memory_per_cpu_bytes || isnan(bytes) ||
+        stage->memory_bytes == SITE_ALL_MEMORY)
+        return;
+    bytes = lesser_limit(ceil(fmin(bytes, MOST_BYTES) / MEBIBYTE) * MEBIBYTE,
+                         resources->most_node_bytes);
+    if (bytes > usual)
+        cell->memory_bytes = (int64_t)bytes;
+}

@@ -1,0 +1,235 @@
+#include "harness/slurm/job_table.h"
+
+#include "schemas/util/array.h"
+#include "schemas/util/file.h"
+#include "schemas/util/json.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define JOB_TABLE_FILE "slurm/jobs.json"
+#define END_SUFFIX ".end.json"
+#define CANCELLED_FILE "cancelled"
+
+enum {
+    JOB_TABLE_MAX_BYTES = 64 << 20,
+    END_MAX_BYTES = 1 << 16,
+    MOST_SUBMISSIONS = 1000000,
+};
+
+/* The index of `name` among `names`, or that of their final NULL. */
+static size_t index_of(const char *name, const char *const *names)
+{
+    size_t index = 0;
+    while (names[index] && strcmp(names[index], name) != 0)
+        index++;
+    return index;
+}
+
+static size_t slot_of(const struct job_table *job_table, enum stage stage,
+                      const struct campaign_cell *cell)
+{
+    return cell ? STAGE_COUNT + (size_t)(cell - job_table->campaign->cells) : stage;
+}
+
+bool job_table_add(struct job_table *job_table, const struct job *job, struct error *error)
+{
+    const char *name = arena_strdup(&job_table->arena, job->name);
+    if (!name || !ARRAY_RESERVE(job_table->jobs, job_table->capacity, job_table->count + 1))
+        return error_no_memory(error);
+    job_table->jobs[job_table->count++] = (struct job){
+        .submission = job->submission,
+        .stage = job->stage,
+        .cell = job->cell,
+        .name = name,
+        .id = job->id,
+        .state = job_state_parse(""),
+        .end = {.outcome = ENDED_UNHEARD},
+    };
+    job_table->latest[slot_of(job_table, job->stage, job->cell)] = job_table->count;
+    if (job->submission > job_table->submissions)
+        job_table->submissions = job->submission;
+    return true;
+}
+
+static bool job_from_json(json_t *entry, const struct campaign *campaign, struct job *job)
+{
+    json_int_t submission = 0;
+    json_int_t id = 0;
+    const char *stage = NULL;
+    const char *cell = NULL;
+    if (json_unpack(entry, "{s:I, s:s, s?s, s:s, s:I}", "submission", &submission, "stage", &stage,
+                    "cell", &cell, "name", &job->name, "id", &id) != 0)
+        return false;
+    job->submission = (int)submission;
+    job->stage = (enum stage)index_of(stage, stage_names);
+    job->cell = cell ? campaign_find_cell(campaign, cell) : NULL;
+    job->id = id;
+    return submission >= 1 && submission <= MOST_SUBMISSIONS && id >= 0 &&
+           job->stage != STAGE_COUNT && (job->stage == STAGE_CELL) == (job->cell != NULL) &&
+           job_name_is_ours(job->name);
+}
+
+static bool read_jobs(struct job_table *job_table, const char *path, struct error *error)
+{
+    json_t *document = json_read_file(path, JOB_TABLE_MAX_BYTES, error);
+    bool ok = document && json_check_schema(document, JOBS_SCHEMA, path, error);
+    const json_t *entries = json_object_get(document, "jobs");
+    if (ok && !json_is_array(entries))
+        ok = error_set(error, STATUS_BAD_INPUT, "%s: \"jobs\" must be a list", path);
+    for (size_t i = 0; ok && i < json_array_size(entries); i++) {
+        struct job job = {0};
+        if (job_from_json(json_array_get(entries, i), job_table->campaign, &job))
+            ok = job_table_add(job_table, &job, error);
+        else
+            ok = error_set(error, STATUS_BAD_INPUT,
+                           "%s: entry %zu is not a job of this campaign; once none of its jobs is "
+                           "queued, the file can be removed without losing a record",
+                           path, i + 1);
+    }
+    json_decref(document);
+    return ok;
+}
+
+struct job_table *job_table_open(const char *folder, const struct campaign *campaign,
+                                 struct error *error)
+{
+    struct job_table *job_table = calloc(1, sizeof *job_table);
+    char *path = path_join(folder, JOB_TABLE_FILE);
+    if (job_table) {
+        job_table->campaign = campaign;
+        job_table->folder = folder;
+        job_table->latest =
+            arena_alloc(&job_table->arena, STAGE_COUNT + campaign->cell_count, sizeof(size_t));
+    }
+    bool ok = job_table && path && job_table->latest
+                  ? !file_exists(path) || read_jobs(job_table, path, error)
+                  : error_no_memory(error);
+    free(path);
+    if (ok)
+        return job_table;
+    job_table_destroy(job_table);
+    return NULL;
+}
+
+void job_table_destroy(struct job_table *job_table)
+{
+    if (!job_table)
+        return;
+    free(job_table->jobs);
+    arena_release(&job_table->arena);
+    free(job_table);
+}
+
+bool job_table_write_file(const struct job_table *job_table, const char *name, const char *text,
+                          unsigned flags, struct error *error)
+{
+    char *path = path_join(job_table->folder, name);
+    char *parent = path ? path_folder(path) : NULL;
+    bool ok = parent
+                  ? folder_make(parent, error) && file_write(path, text, strlen(text), flags, error)
+                  : error_no_memory(error);
+    free(parent);
+    free(path);
+    return ok;
+}
+
+bool job_table_write_json(const struct job_table *job_table, const char *name, json_t *document,
+                          struct error *error)
+{
+    char *text = document ? json_dumps(document, JSON_INDENT(2)) : NULL;
+    bool ok = text ? job_table_write_file(job_table, name, text, FILE_DURABLE, error)
+                   : error_no_memory(error);
+    free(text);
+    json_decref(document);
+    return ok;
+}
+
+bool job_table_write(const struct job_table *job_table, struct error *error)
+{
+    json_t *entries = json_array();
+    for (size_t i = 0; i < job_table->count; i++) {
+        const struct job *job = &job_table->jobs[i];
+        json_t *entry =
+            json_pack("{s:i, s:s, s:s*, s:s, s:I}", "submission", job->submission, "stage",
+                      stage_names[job->stage], "cell", job->cell ? job->cell->name : NULL, "name",
+                      job->name, "id", (json_int_t)job->id);
+        if (json_array_append_new(entries, entry) != 0) {
+            json_decref(entries);
+            return error_no_memory(error);
+        }
+    }
+    return job_table_write_json(job_table, JOB_TABLE_FILE,
+                                json_pack("{s:s, s:o}", "schema", JOBS_SCHEMA, "jobs", entries),
+                                error);
+}
+
+struct job *job_table_latest(const struct job_table *job_table, enum stage stage,
+                             const struct campaign_cell *cell)
+{
+    size_t place = job_table->latest[slot_of(job_table, stage, cell)];
+    return place ? &job_table->jobs[place - 1] : NULL;
+}
+
+size_t job_table_active_count(const struct job_table *job_table)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < job_table->count; i++)
+        count += job_state_active(job_table->jobs[i].state);
+    return count;
+}
+
+bool job_table_write_end(const struct job_table *job_table, const struct job *job,
+                         struct error *error)
+{
+    struct job_text name = job_path(job_table->campaign, job, END_SUFFIX);
+    if (job->end.outcome != ENDED_UNHEARD)
+        return job_table_write_json(job_table, name.text,
+                                    json_pack("{s:s, s:s, s:i, s:o}", "schema", JOB_END_SCHEMA,
+                                              "outcome", job_outcome_names[job->end.outcome],
+                                              "status", (int)job->end.status, "message",
+                                              json_text_or_null(job->end.message)),
+                                    error);
+    char *path = path_join(job_table->folder, name.text);
+    bool ok = path ? folder_remove(path, error) : error_no_memory(error);
+    free(path);
+    return ok;
+}
+
+void job_table_read_end(struct job_table *job_table, struct job *job)
+{
+    struct error ignored;
+    char *path = path_join(job_table->folder, job_path(job_table->campaign, job, END_SUFFIX).text);
+    json_t *document = path ? json_read_file(path, END_MAX_BYTES, &ignored) : NULL;
+    const char *outcome = NULL;
+    const char *message = NULL;
+    int status = 0;
+    job->end = (struct job_end){.outcome = ENDED_UNHEARD};
+    if (document && json_check_schema(document, JOB_END_SCHEMA, path, &ignored) &&
+        json_unpack(document, "{s:s, s:i, s:s}", "outcome", &outcome, "status", &status, "message",
+                    &message) == 0 &&
+        status >= STATUS_OK && status <= STATUS_INCOMPLETE)
+        job->end = (struct job_end){
+            .outcome = (enum job_outcome)index_of(outcome, job_outcome_names),
+            .status = (enum status)status,
+            .message = arena_strdup(&job_table->arena, message),
+        };
+    json_decref(document);
+    free(path);
+}
+
+bool job_table_mark_cancelled(const struct job_table *job_table, int submission,
+                              struct error *error)
+{
+    return job_table_write_file(job_table, submission_path(submission, CANCELLED_FILE).text, "",
+                                FILE_DURABLE, error);
+}
+
+bool job_table_is_cancelled(const struct job_table *job_table, int submission)
+{
+    char *path = path_join(job_table->folder, submission_path(submission, CANCELLED_FILE).text);
+    bool cancelled = path && file_exists(path);
+    free(path);
+    return cancelled;
+}

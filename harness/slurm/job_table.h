@@ -1,0 +1,67 @@
+/* The run folder's memory of its Slurm jobs:
+ *
+ *     slurm/jobs.json          evenarm.jobs/1; only `submit` writes it, under slurm/lock
+ *     slurm/001/site.yaml      the site of the first submission
+ *     slurm/001/STEM.sbatch    a job's script, beside STEM.log
+ *     slurm/001/STEM.end.json  evenarm.job-end/1; the job writes it last
+ *     slurm/001/cancelled      left by `cancel`
+ *
+ * A job is entered before it is submitted, so that none is lost if `submit` dies in between. */
+#ifndef EVENARM_HARNESS_SLURM_JOB_TABLE_H
+#define EVENARM_HARNESS_SLURM_JOB_TABLE_H
+
+#include "harness/slurm/job.h"
+
+#include <jansson.h>
+
+#define JOBS_SCHEMA "evenarm.jobs/1"
+#define JOB_END_SCHEMA "evenarm.job-end/1"
+
+struct job_table {
+    const struct campaign *campaign;
+    const char *folder;
+    struct job *jobs; /* oldest first; job_table_add() may move them */
+    size_t count;
+    size_t capacity;
+    size_t *latest;  /* for each stage, then each cell: 1 + the index of its newest job, or 0 */
+    int submissions; /* the highest number among the jobs */
+    struct arena arena;
+};
+
+/* Reads the ledger in `folder`, or starts an empty one. Both arguments must outlive it. Every job's
+ * state is unknown until poll_jobs(). */
+struct job_table *job_table_open(const char *folder, const struct campaign *campaign,
+                                 struct error *error);
+void job_table_destroy(struct job_table *job_table);
+
+/* Copies the job and its name. */
+bool job_table_add(struct job_table *job_table, const struct job *job, struct error *error);
+bool job_table_write(const struct job_table *job_table, struct error *error);
+
+/* The newest job of a stage, or of a cell in STAGE_CELL; NULL if there is none. */
+struct job *job_table_latest(const struct job_table *job_table, enum stage stage,
+                             const struct campaign_cell *cell);
+
+/* How many jobs are in the queue, as last surveyed. */
+size_t job_table_active_count(const struct job_table *job_table);
+
+/* Writes a file, named relative to the run folder, making its folder if need be. */
+bool job_table_write_file(const struct job_table *job_table, const char *name, const char *text,
+                          unsigned flags, struct error *error);
+
+/* The same for a document, which it takes over, and which is NULL if memory was short. */
+bool job_table_write_json(const struct job_table *job_table, const char *name, json_t *document,
+                          struct error *error);
+
+/* Records `job->end`; ENDED_UNHEARD takes back what an earlier start of the same job recorded. */
+bool job_table_write_end(const struct job_table *job_table, const struct job *job,
+                         struct error *error);
+
+/* Fills in `job->end`, with ENDED_UNHEARD if the file is missing or damaged. */
+void job_table_read_end(struct job_table *job_table, struct job *job);
+
+bool job_table_mark_cancelled(const struct job_table *job_table, int submission,
+                              struct error *error);
+bool job_table_is_cancelled(const struct job_table *job_table, int submission);
+
+#endif

@@ -1,0 +1,150 @@
+#include "harness/slurm/poll.h"
+
+#include "harness/slurm/client.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    PATIENCE_SECONDS = 120
+};
+
+static bool is_over(const struct job *job)
+{
+    return job->state.phase == JOB_SUCCEEDED || job->state.phase == JOB_FAILED;
+}
+
+/* Accounting is asked once, when a job is first missed from the queue, and may not exist. */
+static void list_accounted(const struct job_table *job_table, const struct listing *queue,
+                           struct arena *arena, struct listing *accounted)
+{
+    struct buffer ids = {0};
+    for (size_t i = 0; i < job_table->count; i++) {
+        const struct job *job = &job_table->jobs[i];
+        if (job->id && !job->forgotten && job->end.outcome != ENDED_COMPLETED && !is_over(job) &&
+            job == job_table_latest(job_table, job->stage, job->cell) &&
+            !listing_find(queue, job->name))
+            buffer_printf(&ids, "%s%" PRId64, ids.length ? "," : "", job->id);
+    }
+    struct error ignored;
+    if (!ids.length || !slurm_list_accounted(buffer_text(&ids), arena, accounted, &ignored))
+        *accounted = (struct listing){0};
+    buffer_release(&ids);
+}
+
+static void note_reason(struct job_table *job_table, struct job *job,
+                        const struct listed_job *listed)
+{
+    if (!listed || !strcmp(listed->reason, "None"))
+        job->reason = NULL;
+    else if (!job->reason || strcmp(job->reason, listed->reason) != 0)
+        job->reason = arena_strdup(&job_table->arena, listed->reason);
+}
+
+/* `queue` is NULL if squeue gave no answer. */
+static void update_job(struct job_table *job_table, struct job *job, const struct listing *queue,
+                       const struct listing *accounted)
+{
+    const struct listed_job *listed = queue ? listing_find(queue, job->name) : NULL;
+    if (!listed && is_over(job))
+        return;
+    const struct listed_job *account = listing_find(accounted, job->name);
+    struct job_evidence evidence = {.answered = queue != NULL};
+    if (listed) {
+        job->id = listed->id;
+        evidence.slurm = listed->state;
+    } else if (account && !job_state_active(account->state)) {
+        /* Accounting lags, and can hold a job as running for ever; only its endings count. */
+        evidence.slurm = account->state;
+    }
+    if (!job_state_active(evidence.slurm)) {
+        /* Read after the queue, so that a job that ended in between is not taken for lost. */
+        if (job->end.outcome == ENDED_UNHEARD || job_state_active(job->state))
+            job_table_read_end(job_table, job);
+        evidence.cancelled = job_table_is_cancelled(job_table, job->submission);
+    }
+    job->forgotten = queue && !listed && job->id;
+    job->state = job_state_judge(job, evidence);
+    note_reason(job_table, job, listed);
+}
+
+static size_t count_outcome(struct job_table *job_table, enum job_outcome outcome)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < job_table->count; i++) {
+        struct job *job = &job_table->jobs[i];
+        if (job->end.outcome == ENDED_UNHEARD && job->state.phase == JOB_UNKNOWN)
+            job_table_read_end(job_table, job);
+        count += job->end.outcome == outcome && !job_state_active(job->state);
+    }
+    return count;
+}
+
+bool poll_jobs(struct job_table *job_table, size_t *queued, struct error *error)
+{
+    struct arena arena = {0};
+    struct listing queue = {0};
+    struct listing accounted = {0};
+    bool settled = count_outcome(job_table, ENDED_COMPLETED) == job_table->count && !queued;
+    bool answered = !settled && slurm_list_queue(&arena, &queue, error);
+    if (answered)
+        list_accounted(job_table, &queue, &arena, &accounted);
+    bool all_over = true;
+    for (size_t i = 0; i < job_table->count; i++) {
+        update_job(job_table, &job_table->jobs[i], answered ? &queue : NULL, &accounted);
+        all_over &= is_over(&job_table->jobs[i]);
+    }
+    if (queued)
+        *queued = queue.active_count;
+    arena_release(&arena);
+    return answered || (all_over && !queued);
+}
+
+bool poll_until_none(struct job_table *job_table, bool (*unwanted)(struct job_state state),
+                     struct error *error)
+{
+    double start = clock_seconds();
+    while (poll_jobs(job_table, NULL, error)) {
+        bool found = false;
+        for (size_t i = 0; i < job_table->count; i++)
+            found |= unwanted(job_table->jobs[i].state);
+        if (!found || clock_seconds() - start > PATIENCE_SECONDS)
+            return true;
+        poll_pause(start);
+    }
+    return false;
+}
+
+void poll_pause(double last_change)
+{
+    double seconds = fmin(fmax((clock_seconds() - last_change) / 10, 0.25), 30);
+    poll(NULL, 0, (int)(seconds * 1000));
+}
+
+struct cell_progress *poll_cells(const struct job_table *job_table, const struct run_folder *folder,
+                                 struct error *error)
+{
+    const struct campaign *campaign = job_table->campaign;
+    struct pairing *pairing = folder ? pairing_read(folder, NULL, error) : NULL;
+    if (folder && !pairing)
+        return NULL;
+    struct cell_progress *cells = calloc(campaign->cell_count, sizeof *cells);
+    if (!cells)
+        error_no_memory(error);
+    for (size_t i = 0; cells && i < campaign->cell_count; i++) {
+        struct pairing_tally tally =
+            pairing ? pairing_tally(pairing, i) : (struct pairing_tally){0};
+        const struct job *job = job_table_latest(job_table, STAGE_CELL, &campaign->cells[i]);
+        /* Only the job that measured them knows that its reps were enough. */
+        bool stopped = campaign->auto_reps && tally.done > 0 && tally.done == tally.extent && job &&
+                       job->state.phase == JOB_SUCCEEDED;
+        cells[i].done = tally.done;
+        cells[i].planned = stopped ? tally.done : campaign->reps;
+        cells[i].complete = tally.done >= cells[i].planned;
+    }
+    pairing_destroy(pairing);
+    return cells;
+}

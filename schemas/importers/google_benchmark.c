@@ -1,0 +1,242 @@
+/* Google Benchmark's JSON: one row for each repetition, mixed with rows that aggregate them and
+ * rows that were skipped. Each row has its own time unit. */
+#include "schemas/importers/reader.h"
+
+#include "schemas/util/array.h"
+#include "schemas/util/sort.h"
+
+#include <string.h>
+
+static const struct {
+    const char *name;
+    double per_second;
+} time_units[] = {{"ns", 1e9}, {"us", 1e6}, {"ms", 1e3}, {"s", 1}};
+
+/* Any other number in a row is a counter. */
+static const char *const bookkeeping[] = {
+    "family_index", "per_family_instance_index",
+    "repetitions",  "repetition_index",
+    "threads",      "iterations",
+    "real_time",    "cpu_time",
+    "wall_seconds", "cpu_seconds",
+};
+
+static const char *const aggregates[] = {"mean", "median", "stddev", "cv", "BigO", "RMS"};
+
+struct row {
+    const json_t *fields;
+    const char *name;      /* of its benchmark */
+    const char *aggregate; /* NULL for a repetition; "" if the row does not say which */
+};
+
+static bool matches(const json_t *document)
+{
+    const json_t *rows = json_object_get(document, "benchmarks");
+    return json_is_array(rows) && (json_object_get(document, "context") ||
+                                   json_object_get(json_array_get(rows, 0), "real_time"));
+}
+
+/* Before rows had a "run_type", only the end of a name marked an aggregate. */
+static bool split_name(struct imported_file *file, struct row *row, bool is_aggregate,
+                       struct error *error)
+{
+    const char *mark = strrchr(row->name, '_');
+    for (size_t i = 0; mark && i < ARRAY_COUNT(aggregates); i++) {
+        if (strcmp(mark + 1, aggregates[i]) != 0)
+            continue;
+        const char *stem = arena_strndup(&file->arena, row->name, (size_t)(mark - row->name));
+        if (!stem)
+            return error_no_memory(error);
+        if (is_aggregate || imported_file_find(file, stem)) {
+            row->name = stem;
+            row->aggregate = aggregates[i];
+        }
+        break;
+    }
+    return true;
+}
+
+static bool classify_row(struct imported_file *file, struct row *row, struct error *error)
+{
+    row->name = reader_text(row->fields, "name");
+    if (!row->name)
+        return error_set(error, STATUS_BAD_INPUT, "it has no \"name\"");
+    const char *type = reader_text(row->fields, "run_type");
+    bool fits_a_curve =
+        json_object_get(row->fields, "big_o") || json_object_get(row->fields, "rms");
+    bool is_aggregate = fits_a_curve || (type && strcmp(type, "aggregate") == 0);
+    if (is_aggregate)
+        row->aggregate = fits_a_curve ? "BigO" : "";
+    if ((!type || is_aggregate) && !split_name(file, row, is_aggregate, error))
+        return false;
+    if (is_aggregate && reader_text(row->fields, "aggregate_name"))
+        row->aggregate = reader_text(row->fields, "aggregate_name");
+    if (reader_text(row->fields, "run_name"))
+        row->name = reader_text(row->fields, "run_name");
+    return true;
+}
+
+/* False for an aggregate that is no typical value, such as a standard deviation. */
+static bool role_of(const struct row *row, enum reader_role *role)
+{
+    if (!row->aggregate)
+        *role = READER_SAMPLE;
+    else if (strcmp(row->aggregate, "median") == 0)
+        *role = READER_MEDIAN;
+    else if (strcmp(row->aggregate, "mean") == 0 || !*row->aggregate)
+        *role = READER_FALLBACK;
+    else
+        return false;
+    return true;
+}
+
+/* Why the row holds no measurement, or NULL. */
+static const char *skip_cause(const json_t *fields)
+{
+    const char *message = reader_text(fields, "error_message");
+    message = message ? message : reader_text(fields, "skip_message");
+    if (json_is_true(json_object_get(fields, "error_occurred")) ||
+        json_is_true(json_object_get(fields, "skipped")))
+        return message && *message ? message : "it was skipped";
+    double time = 0;
+    if (!imported_json_number(json_object_get(fields, "real_time"), &time) || time < 0)
+        return "its real_time is not a finite, positive number";
+    return NULL;
+}
+
+static bool read_unit(const json_t *fields, double *per_second, struct error *error)
+{
+    const char *unit = reader_text(fields, "time_unit");
+    for (size_t i = 0; i < ARRAY_COUNT(time_units); i++) {
+        if (strcmp(unit ? unit : "ns", time_units[i].name) == 0) {
+            *per_second = time_units[i].per_second;
+            return true;
+        }
+    }
+    return error_set(error, STATUS_BAD_INPUT, "time_unit \"%s\" is not ns, us, ms or s", unit);
+}
+
+static bool is_bookkeeping(const char *key)
+{
+    for (size_t i = 0; i < ARRAY_COUNT(bookkeeping); i++)
+        if (strcmp(key, bookkeeping[i]) == 0)
+            return true;
+    return false;
+}
+
+static bool read_values(json_t *fields, enum reader_role role, struct imported_file *file,
+                        struct imported_benchmark *benchmark, struct error *error)
+{
+    double per_second = 1;
+    double time = 0;
+    if (!read_unit(fields, &per_second, error))
+        return false;
+    if (imported_json_number(json_object_get(fields, "real_time"), &time) &&
+        !reader_add(file, benchmark, "wall_seconds", time / per_second, role, error))
+        return false;
+    if (imported_json_number(json_object_get(fields, "cpu_time"), &time) &&
+        !reader_add(file, benchmark, "cpu_seconds", time / per_second, role, error))
+        return false;
+
+    const char *key = NULL;
+    const json_t *value = NULL;
+    json_object_foreach (fields, key, value)
+        if (json_is_number(value) && !is_bookkeeping(key) &&
+            !reader_add(file, benchmark, key, json_number_value(value), role, error))
+            return false;
+    return true;
+}
+
+static bool read_row(json_t *fields, struct imported_file *file, struct error *error)
+{
+    struct row row = {.fields = fields};
+    enum reader_role role = READER_SAMPLE;
+    if (!classify_row(file, &row, error))
+        return false;
+    if (!role_of(&row, &role))
+        return true;
+    struct imported_benchmark *benchmark = reader_benchmark(file, row.name, error);
+    if (!benchmark)
+        return false;
+    const char *cause = skip_cause(fields);
+    if (!cause)
+        return read_values(fields, role, file, benchmark, error);
+    if (role != READER_SAMPLE && benchmark->series_count + benchmark->skipped > 0)
+        return true;
+    benchmark->skipped++;
+    return reader_keep(file, &benchmark->cause, cause, error);
+}
+
+static bool read_document(const json_t *document, const struct imported_options *options,
+                          struct imported_file *file, struct error *error)
+{
+    (void)options;
+    const json_t *rows = json_object_get(document, "benchmarks");
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        if (!read_row(json_array_get(rows, i), file, error))
+            return error_prefix(error, "benchmarks[%zu]", i);
+    const json_t *context = json_object_get(document, "context");
+    return reader_keep(file, &file->started, reader_text(context, "date"), error) &&
+           reader_keep(file, &file->host, reader_text(context, "host_name"), error);
+}
+
+static enum imported_answer find_benchmark(const struct imported_file *file,
+                                           struct imported_query query,
+                                           const struct imported_benchmark **found,
+                                           struct error *error)
+{
+    *found = imported_file_find(file, query.benchmark);
+    if (*found)
+        return IMPORTED_FOUND;
+
+    json_t *names = json_array();
+    for (size_t i = 0; i < file->benchmark_count; i++)
+        json_array_append_new(names, json_string(file->benchmarks[i].name));
+    enum imported_answer answer = reader_no_choice(query, 0, names, error);
+    json_decref(names);
+    return answer;
+}
+
+static enum imported_answer pick_median(const struct imported_benchmark *benchmark,
+                                        const char *field, double *value, struct error *error)
+{
+    if (benchmark->skipped > 0) {
+        error_format(error, STATUS_BAD_INPUT, "%s did not run: %s", benchmark->name,
+                     benchmark->cause);
+        return benchmark->series_count > 0 ? IMPORTED_BROKEN : IMPORTED_ABSENT;
+    }
+    const char *metric = field;
+    if (strcmp(field, "real_time") == 0)
+        metric = "wall_seconds";
+    else if (strcmp(field, "cpu_time") == 0)
+        metric = "cpu_seconds";
+    const struct imported_series *series = reader_find_series(benchmark, metric);
+    if (!series) {
+        error_format(error, STATUS_BAD_INPUT, "%s has no finite \"%s\"", benchmark->name, field);
+        return IMPORTED_ABSENT;
+    }
+    *value = sort_median(series->values, series->count);
+    return IMPORTED_FOUND;
+}
+
+static enum imported_answer pick(const json_t *document, struct imported_query query, double *value,
+                                 struct error *error)
+{
+    struct imported_file *file =
+        imported_file_create(document, &(struct imported_options){0}, error);
+    if (!file)
+        return IMPORTED_BROKEN;
+    const struct imported_benchmark *benchmark = NULL;
+    enum imported_answer answer = find_benchmark(file, query, &benchmark, error);
+    if (benchmark)
+        answer = pick_median(benchmark, query.field ? query.field : "real_time", value, error);
+    imported_file_destroy(file);
+    return answer;
+}
+
+const struct importer importer_google_benchmark = {
+    .name = "google-benchmark",
+    .matches = matches,
+    .read = read_document,
+    .pick = pick,
+};

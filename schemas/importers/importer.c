@@ -1,0 +1,87 @@
+#include "schemas/importers/importer.h"
+
+#include "schemas/util/array.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const struct importer *const formats[] = {
+    &importer_hyperfine,
+    &importer_pytest_benchmark,
+    &importer_google_benchmark,
+};
+
+static const struct importer *format_of(const json_t *document)
+{
+    for (size_t i = 0; i < ARRAY_COUNT(formats); i++)
+        if (formats[i]->matches(document))
+            return formats[i];
+    return NULL;
+}
+
+bool importer_check_name(const struct importer *format, const json_t *document, struct error *error)
+{
+    const struct importer *found = format_of(document);
+    if (!found)
+        return error_set(error, STATUS_BAD_INPUT, "it was not written by %s", format->name);
+    return found == format || error_set(error, STATUS_BAD_INPUT, "it was written by %s, not by %s",
+                                        found->name, format->name);
+}
+
+static bool fill_file(struct imported_file *file, const json_t *document,
+                      const struct imported_options *options, struct error *error)
+{
+    file->index = json_object();
+    if (!file->index)
+        return error_no_memory(error);
+    file->format = format_of(document);
+    if (!file->format)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "not the JSON of hyperfine (--export-json), Google Benchmark "
+                         "(--benchmark_out) or pytest-benchmark (--benchmark-json)");
+    if (!file->format->read(document, options, file, error))
+        return false;
+    return file->benchmark_count > 0 || error_set(error, STATUS_BAD_INPUT, "it holds no benchmark");
+}
+
+struct imported_file *imported_file_create(const json_t *document,
+                                           const struct imported_options *options,
+                                           struct error *error)
+{
+    struct imported_file *file = calloc(1, sizeof *file);
+    if (file ? fill_file(file, document, options, error) : error_no_memory(error))
+        return file;
+    imported_file_destroy(file);
+    return NULL;
+}
+
+void imported_file_destroy(struct imported_file *file)
+{
+    if (!file)
+        return;
+    for (size_t i = 0; i < file->benchmark_count; i++) {
+        for (size_t j = 0; j < file->benchmarks[i].series_count; j++)
+            free(file->benchmarks[i].series[j].values);
+        free(file->benchmarks[i].series);
+    }
+    free(file->benchmarks);
+    json_decref(file->index);
+    arena_release(&file->arena);
+    free(file);
+}
+
+const struct imported_benchmark *imported_file_find(const struct imported_file *file,
+                                                    const char *name)
+{
+    const json_t *place = json_object_get(file->index, name);
+    return place ? &file->benchmarks[json_integer_value(place)] : NULL;
+}
+
+const struct imported_series *imported_benchmark_find(const struct imported_benchmark *benchmark,
+                                                      const char *metric)
+{
+    for (size_t i = 0; i < benchmark->series_count; i++)
+        if (strcmp(benchmark->series[i].metric, metric) == 0)
+            return &benchmark->series[i];
+    return NULL;
+}

@@ -1,0 +1,107 @@
+/* The result files of other benchmark tools, reduced to named samples in seconds and bytes. */
+#ifndef EVENARM_SCHEMAS_IMPORTERS_IMPORTER_H
+#define EVENARM_SCHEMAS_IMPORTERS_IMPORTER_H
+
+#include "schemas/util/arena.h"
+#include "schemas/util/file.h"
+
+#include <jansson.h>
+
+#define IMPORTED_FILE_LIMIT (64 * MEBIBYTE)
+#define IMPORTED_METRIC_LIMIT 256 /* in one benchmark */
+
+/* One metric of one benchmark. It has at least one value, and all are finite. */
+struct imported_series {
+    const char *metric; /* an identifier: "wall_seconds", "cpu_seconds", a counter, ... */
+    double *values;
+    size_t count;
+    size_t capacity;
+    bool is_summary; /* the file holds no samples; the one value is its median, or its mean */
+};
+
+struct imported_benchmark {
+    const char *name; /* unique in its file */
+    struct imported_series *series;
+    size_t series_count;
+    size_t series_capacity;
+    size_t failed;     /* runs of a command that did not exit with 0 */
+    size_t skipped;    /* rows that the tool skipped, or whose time is no number */
+    const char *cause; /* of the first that failed or was skipped, or NULL */
+};
+
+struct imported_file {
+    const struct importer *format;
+    const char *started; /* these are as the tool wrote them, or NULL */
+    const char *host;
+    const char *commit;
+    const char *caveat; /* something in the file that was passed over, or NULL */
+    struct imported_benchmark *benchmarks;
+    size_t benchmark_count;
+    size_t benchmark_capacity;
+    json_t *index; /* a benchmark's place by its name */
+    struct arena arena;
+};
+
+struct imported_options {
+    bool keep_failed; /* failed runs are samples like any other */
+};
+
+/* Asks a file for one figure. A NULL field means the typical time. */
+struct imported_query {
+    const char *benchmark;
+    const char *field;
+};
+
+enum imported_answer {
+    IMPORTED_FOUND,
+    IMPORTED_ABSENT, /* this and the next set `error` */
+    IMPORTED_BROKEN,
+};
+
+/* One tool. To add one, write its file and list it in foreign.c. */
+struct importer {
+    const char *name;
+    bool lists_arms; /* the benchmarks of one file are rivals, not different workloads */
+    bool (*matches)(const json_t *document);
+    bool (*read)(const json_t *document, const struct imported_options *options,
+                 struct imported_file *file, struct error *error);
+    /* NULL unless a campaign can take metrics from this format. */
+    enum imported_answer (*pick)(const json_t *document, struct imported_query query, double *value,
+                                 struct error *error);
+};
+
+extern const struct importer importer_hyperfine;
+extern const struct importer importer_google_benchmark;
+extern const struct importer importer_pytest_benchmark;
+
+/* Reads JSON as json_read_file() does, but takes the bare NaN and Infinity that C++ and Python
+ * write. Each becomes an empty array, which no reader takes for a number. */
+json_t *imported_json_read(const char *path, struct error *error);
+
+/* The same for decoded text, which it overwrites. */
+json_t *imported_json_parse(char *text, size_t length, const char *name, struct error *error);
+
+/* A JSON number, or a string that holds a finite one. */
+bool imported_json_number(const json_t *value, double *number);
+
+/* Tools write counts and sizes as reals. True if `value` is whole, exact as a double, and no time.
+ */
+bool imported_is_count(const char *metric, double value);
+
+/* False (bad input) if another tool, or none that we know, wrote the document. */
+bool importer_check_name(const struct importer *format, const json_t *document,
+                         struct error *error);
+
+/* NULL (bad input) for a document of no known tool, or a broken one. */
+struct imported_file *imported_file_create(const json_t *document,
+                                           const struct imported_options *options,
+                                           struct error *error);
+void imported_file_destroy(struct imported_file *file);
+
+/* NULL if there is none. */
+const struct imported_benchmark *imported_file_find(const struct imported_file *file,
+                                                    const char *name);
+const struct imported_series *imported_benchmark_find(const struct imported_benchmark *benchmark,
+                                                      const char *metric);
+
+#endif

@@ -1,0 +1,159 @@
+#include "schemas/importers/reader.h"
+
+#include "schemas/util/array.h"
+#include "schemas/util/buffer.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+#define METRIC_NAME_SIZE 128
+
+const char *reader_text(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+bool reader_keep(struct imported_file *file, const char **field, const char *text,
+                 struct error *error)
+{
+    if (*field || !text)
+        return true;
+    *field = arena_strdup(&file->arena, text);
+    return *field || error_no_memory(error);
+}
+
+struct imported_benchmark *reader_benchmark(struct imported_file *file, const char *name,
+                                            struct error *error)
+{
+    const json_t *place = json_object_get(file->index, name);
+    if (place)
+        return &file->benchmarks[json_integer_value(place)];
+
+    size_t count = file->benchmark_count;
+    const char *copy = arena_strdup(&file->arena, name);
+    if (!copy || !ARRAY_RESERVE(file->benchmarks, file->benchmark_capacity, count + 1) ||
+        json_object_set_new_nocheck(file->index, name, json_integer((json_int_t)count)) != 0) {
+        (void)error_no_memory(error);
+        return NULL;
+    }
+    file->benchmarks[count] = (struct imported_benchmark){.name = copy};
+    return &file->benchmarks[file->benchmark_count++];
+}
+
+struct imported_benchmark *reader_new_benchmark(struct imported_file *file, const char *name,
+                                                struct error *error)
+{
+    /* Numbering by place in the file keeps many equal names from costing quadratic time. */
+    const char *unique = name;
+    while (unique && imported_file_find(file, unique))
+        unique = arena_printf(&file->arena, "%s #%zu", unique, file->benchmark_count + 1);
+    if (!unique) {
+        (void)error_no_memory(error);
+        return NULL;
+    }
+    return reader_benchmark(file, unique, error);
+}
+
+static void make_identifier(const char *text, char identifier[METRIC_NAME_SIZE])
+{
+    snprintf(identifier, METRIC_NAME_SIZE, "%s%s",
+             isdigit((unsigned char)*text) || !*text ? "_" : "", text);
+    for (char *at = identifier; *at; at++)
+        if (!isascii(*at) || !isalnum((unsigned char)*at))
+            *at = '_';
+}
+
+const struct imported_series *reader_find_series(const struct imported_benchmark *benchmark,
+                                                 const char *metric)
+{
+    char identifier[METRIC_NAME_SIZE];
+    make_identifier(metric, identifier);
+    return imported_benchmark_find(benchmark, identifier);
+}
+
+static struct imported_series *series_for(struct imported_file *file,
+                                          struct imported_benchmark *benchmark, const char *metric,
+                                          struct error *error)
+{
+    char identifier[METRIC_NAME_SIZE];
+    make_identifier(metric, identifier);
+    const struct imported_series *found = imported_benchmark_find(benchmark, identifier);
+    if (found)
+        return &benchmark->series[found - benchmark->series];
+
+    size_t count = benchmark->series_count;
+    if (count == IMPORTED_METRIC_LIMIT) {
+        error_format(error, STATUS_BAD_INPUT, "more than %d metrics", IMPORTED_METRIC_LIMIT);
+        return NULL;
+    }
+    const char *copy = arena_strdup(&file->arena, identifier);
+    if (!copy || !ARRAY_RESERVE(benchmark->series, benchmark->series_capacity, count + 1)) {
+        (void)error_no_memory(error);
+        return NULL;
+    }
+    benchmark->series[count] = (struct imported_series){.metric = copy, .is_summary = true};
+    return &benchmark->series[benchmark->series_count++];
+}
+
+bool reader_add(struct imported_file *file, struct imported_benchmark *benchmark,
+                const char *metric, double value, enum reader_role role, struct error *error)
+{
+    struct imported_series *series = series_for(file, benchmark, metric, error);
+    if (!series)
+        return false;
+    if (role != READER_SAMPLE && !series->is_summary)
+        return true;
+    if (role == READER_FALLBACK && series->count > 0)
+        return true;
+    if (series->is_summary)
+        series->count = 0;
+    if (!ARRAY_RESERVE(series->values, series->capacity, series->count + 1))
+        return error_no_memory(error);
+    series->values[series->count++] = value;
+    series->is_summary = role != READER_SAMPLE;
+    return true;
+}
+
+bool reader_add_summary(struct imported_file *file, struct imported_benchmark *benchmark,
+                        const char *metric, const json_t *summary, struct error *error)
+{
+    double value = 0;
+    if (!imported_json_number(json_object_get(summary, "median"), &value) &&
+        !imported_json_number(json_object_get(summary, "mean"), &value))
+        return true;
+    return reader_add(file, benchmark, metric, value, READER_FALLBACK, error);
+}
+
+bool reader_amount(const json_t *value, const char *key, size_t index, double *amount,
+                   struct error *error)
+{
+    if (!imported_json_number(value, amount))
+        return error_set(error, STATUS_BAD_INPUT, "%s[%zu] is not a finite number", key, index);
+    if (*amount < 0)
+        return error_set(error, STATUS_BAD_INPUT, "%s[%zu] is negative", key, index);
+    return true;
+}
+
+enum imported_answer reader_no_choice(struct imported_query query, size_t matches,
+                                      const json_t *names, struct error *error)
+{
+    const size_t shown = 5;
+    struct buffer list = {0};
+    for (size_t i = 0; i < json_array_size(names) && i < shown; i++)
+        buffer_printf(&list, "%s\"%s\"", i ? ", " : "",
+                      json_string_value(json_array_get(names, i)));
+    if (json_array_size(names) > shown)
+        buffer_printf(&list, " and %zu more", json_array_size(names) - shown);
+
+    if (matches > 1)
+        error_format(error, STATUS_BAD_INPUT, "`benchmark` must name one of %s",
+                     buffer_text(&list));
+    else if (list.length == 0)
+        error_format(error, STATUS_BAD_INPUT, "it holds no benchmark");
+    else
+        error_format(error, STATUS_BAD_INPUT, "it has no benchmark \"%s\", only %s",
+                     query.benchmark, buffer_text(&list));
+    buffer_release(&list);
+    return matches > 1 ? IMPORTED_BROKEN : IMPORTED_ABSENT;
+}

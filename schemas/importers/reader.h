@@ -1,0 +1,49 @@
+/* What the reader of a tool's format fills a file with. False or NULL sets `error`. */
+#ifndef EVENARM_SCHEMAS_IMPORTERS_READER_H
+#define EVENARM_SCHEMAS_IMPORTERS_READER_H
+
+#include "schemas/importers/importer.h"
+
+/* The text of a member, or NULL if it is absent or no string. */
+const char *reader_text(const json_t *object, const char *key);
+
+/* Copies `text`, which may be NULL, to `*field` unless that is set already. */
+bool reader_keep(struct imported_file *file, const char **field, const char *text,
+                 struct error *error);
+
+/* The benchmark of this name, added if it is new. The pointer holds until the next is added. */
+struct imported_benchmark *reader_benchmark(struct imported_file *file, const char *name,
+                                            struct error *error);
+
+/* Always adds one: a name that is taken gets its place in the file, as in "make #2". */
+struct imported_benchmark *reader_new_benchmark(struct imported_file *file, const char *name,
+                                                struct error *error);
+
+enum reader_role {
+    READER_SAMPLE,   /* replaces a summary */
+    READER_MEDIAN,   /* replaces a summary, and yields to samples */
+    READER_FALLBACK, /* a summary that yields to anything */
+};
+
+/* Adds a finite value. Characters of `metric` that no identifier holds become '_'. */
+bool reader_add(struct imported_file *file, struct imported_benchmark *benchmark,
+                const char *metric, double value, enum reader_role role, struct error *error);
+
+/* The series that reader_add() keeps `metric` in, or NULL. */
+const struct imported_series *reader_find_series(const struct imported_benchmark *benchmark,
+                                                 const char *metric);
+
+/* Adds the "median" of a tool's summary object, or else its "mean", if it has either. */
+bool reader_add_summary(struct imported_file *file, struct imported_benchmark *benchmark,
+                        const char *metric, const json_t *summary, struct error *error);
+
+/* Reads a time or a size. `key` and `index` say where it stands, for the message. */
+bool reader_amount(const json_t *value, const char *key, size_t index, double *amount,
+                   struct error *error);
+
+/* For `pick`: says that the query names no benchmark, or more than one, and lists a few of `names`,
+ * an array of strings. */
+enum imported_answer reader_no_choice(struct imported_query query, size_t matches,
+                                      const json_t *names, struct error *error);
+
+#endif

@@ -1,0 +1,243 @@
+/* run.json is written last, so a folder without it holds no run yet, whatever a killed start left
+ * there. */
+#include "schemas/run/run_folder.h"
+
+#include "schemas/record/prediction.h"
+#include "schemas/util/array.h"
+#include "schemas/util/file.h"
+#include "schemas/util/json.h"
+#include "schemas/util/json_struct.h"
+
+#include <dirent.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define RUN_FILE "run.json"
+#define CAMPAIGN_FILE "campaign.yaml"
+
+static const char *const subfolders[] = {"allocations", "records", "logs"};
+
+static const struct json_member run_members[] = {
+    MEMBER(run_folder, id, TEXT, REQUIRED),
+    MEMBER(run_folder, created, TEXT, REQUIRED),
+    MEMBER(run_folder, version, TEXT, REQUIRED),
+    MEMBER(run_folder, origin, TEXT, REQUIRED),
+    {0},
+};
+
+struct id id_create(void)
+{
+    struct timestamp now = timestamp_now();
+    struct id id;
+    size_t length = 0;
+    for (const char *next = now.text; *next != 'Z'; next++)
+        if (*next != '-' && *next != ':')
+            id.text[length++] = *next;
+    uint32_t random = 0;
+    if (getrandom(&random, sizeof random, 0) != sizeof random)
+        random = (uint32_t)getpid();
+    snprintf(id.text + length, sizeof id.text - length, "-%08x", random);
+    return id;
+}
+
+/* A pipe in somebody else's folder would keep its reader waiting for ever. */
+static bool check_plain_file(const char *path, const char *folder, struct error *error)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
+        return true;
+    return error_set(error, STATUS_BAD_INPUT,
+                     "%s is not a run folder: it has no %s; name the --out folder of a run", folder,
+                     strrchr(path, '/') + 1);
+}
+
+static bool read_run(struct run_folder *folder, const char *path, struct error *error)
+{
+    char *absolute = realpath(path, NULL);
+    if (!absolute)
+        return error_errno(error, STATUS_BAD_INPUT, "%s: cannot open the run folder", path);
+    folder->path = arena_strdup(&folder->arena, absolute);
+    free(absolute);
+    const char *run_path = arena_printf(&folder->arena, "%s/" RUN_FILE, path);
+    const char *campaign_path = arena_printf(&folder->arena, "%s/" CAMPAIGN_FILE, path);
+    if (!folder->path || !run_path || !campaign_path)
+        return error_no_memory(error);
+    if (!check_plain_file(run_path, path, error) || !check_plain_file(campaign_path, path, error))
+        return false;
+
+    json_t *document = json_read_file(run_path, MEBIBYTE, error);
+    bool ok = document && json_check_schema(document, RUN_SCHEMA, run_path, error) &&
+              json_struct_from_json(run_members, document, run_path, &folder->arena, folder, error);
+    json_decref(document);
+    size_t size = 0;
+    char *bytes = ok ? file_read(campaign_path, YAML_MAX_BYTES, &size, error) : NULL;
+    if (bytes)
+        folder->campaign = campaign_parse(bytes, size, campaign_path, folder->origin, error);
+    free(bytes);
+    return folder->campaign != NULL;
+}
+
+struct run_folder *run_folder_open(const char *path, struct error *error)
+{
+    struct run_folder *folder = calloc(1, sizeof *folder);
+    if (folder ? read_run(folder, path, error) : error_no_memory(error))
+        return folder;
+    run_folder_destroy(folder);
+    return NULL;
+}
+
+void run_folder_destroy(struct run_folder *folder)
+{
+    if (!folder)
+        return;
+    campaign_destroy(folder->campaign);
+    arena_release(&folder->arena);
+    free(folder);
+}
+
+static bool holds_text(const char *path, const struct campaign *campaign)
+{
+    struct error ignored;
+    char *text = file_read(path, YAML_MAX_BYTES, NULL, &ignored);
+    bool same = text && strcmp(text, campaign->text) == 0;
+    free(text);
+    return same;
+}
+
+/* A start that was killed leaves at most the campaign; anything else is the user's. */
+static bool check_unused(const char *path, const char *frozen_path, const struct campaign *campaign,
+                         struct error *error)
+{
+    DIR *listing = opendir(path);
+    if (!listing)
+        return error_errno(error, STATUS_BAD_INPUT, "%s: cannot read the folder", path);
+    bool unused = true;
+    for (const struct dirent *entry; unused && (entry = readdir(listing));) {
+        const char *name = entry->d_name;
+        if (name[0] == '.' || strcmp(name, "lost+found") == 0 ||
+            (strcmp(name, CAMPAIGN_FILE) == 0 && holds_text(frozen_path, campaign)))
+            continue;
+        unused = error_set(error, STATUS_BAD_INPUT,
+                           "%s holds \"%s\" but no run; give --out a new or an empty folder", path,
+                           name);
+    }
+    closedir(listing);
+    return unused;
+}
+
+static bool freeze(const char *path, const struct campaign *campaign, struct error *error)
+{
+    return file_write(path, campaign->text, campaign->text_length, FILE_DURABLE, error);
+}
+
+static bool write_run(const char *path, const struct run_folder *run, struct error *error)
+{
+    return document_write(path, json_struct_to_json(RUN_SCHEMA, run_members, run), FILE_DURABLE,
+                          error);
+}
+
+bool folder_hide_from_git(const char *path, struct error *error)
+{
+    static const char rule[] = "# Written by evenarm. Remove this file to commit the folder.\n*\n";
+    char *ignore = path_join(path, ".gitignore");
+    bool ok = ignore ? file_exists(ignore) || file_write(ignore, rule, strlen(rule), 0, error)
+                     : error_no_memory(error);
+    free(ignore);
+    return ok;
+}
+
+struct paths {
+    const char *folder;
+    const char *run;
+    const char *campaign;
+};
+
+static bool start(struct paths paths, const struct campaign *campaign, struct error *error)
+{
+    struct id id = id_create();
+    struct timestamp now = timestamp_now();
+    struct run_folder run = {
+        .id = id.text, .created = now.text, .version = EVENARM_VERSION, .origin = campaign->folder};
+    return folder_make(paths.folder, error) &&
+           check_unused(paths.folder, paths.campaign, campaign, error) &&
+           folder_hide_from_git(paths.folder, error) && freeze(paths.campaign, campaign, error) &&
+           write_run(paths.run, &run, error);
+}
+
+/* As after a failed build. Any other file, such as a job's, may stand for work that is under way.
+ */
+static bool never_began(struct run_folder *folder)
+{
+    static const char *const own[] = {CAMPAIGN_FILE, RUN_FILE,         RUN_BUILDS_FILE,
+                                      "sources",     "allocations",    "records",
+                                      "logs",        PREDICTIONS_FILE, PREDICTIONS_INPUTS};
+    struct text_list records;
+    struct text_list allocations;
+    struct error ignored;
+    DIR *listing = opendir(folder->path);
+    if (!listing)
+        return false;
+    bool only_own = true;
+    for (const struct dirent *entry; only_own && (entry = readdir(listing));)
+        only_own =
+            entry->d_name[0] == '.' ||
+            text_list_has((struct text_list){(const char **)own, ARRAY_COUNT(own)}, entry->d_name);
+    closedir(listing);
+    return only_own && run_folder_list_records(folder, &folder->arena, &records, &ignored) &&
+           run_folder_list_allocations(folder, &folder->arena, &allocations, &ignored) &&
+           records.count + allocations.count == 0;
+}
+
+static bool forget_builds(struct run_folder *folder, struct error *error)
+{
+    const char *path = arena_printf(&folder->arena, "%s/" RUN_BUILDS_FILE, folder->path);
+    return path ? folder_remove(path, error) : error_no_memory(error);
+}
+
+static bool resume(struct paths paths, const struct campaign *campaign, struct error *error)
+{
+    struct run_folder *old = run_folder_open(paths.folder, error);
+    bool ok = old && (campaign_check_same_launches(old->campaign, campaign, error) ||
+                      (never_began(old) && forget_builds(old, error)));
+    if (ok && strcmp(old->campaign->text, campaign->text) != 0)
+        ok = freeze(paths.campaign, campaign, error);
+    /* The frozen file itself may be run, and its paths still mean what they meant. */
+    if (ok && strcmp(old->origin, campaign->folder) != 0 &&
+        strcmp(old->path, campaign->folder) != 0) {
+        old->origin = campaign->folder;
+        ok = write_run(paths.run, old, error);
+    }
+    run_folder_destroy(old);
+    return ok;
+}
+
+static bool make_subfolders(const char *path, struct arena *arena, struct error *error)
+{
+    for (size_t i = 0; i < ARRAY_COUNT(subfolders); i++) {
+        const char *subfolder = arena_printf(arena, "%s/%s", path, subfolders[i]);
+        if (!(subfolder ? folder_make(subfolder, error) : error_no_memory(error)))
+            return false;
+    }
+    return true;
+}
+
+struct run_folder *run_folder_create(const char *path, const struct campaign *campaign,
+                                     struct error *error)
+{
+    struct arena arena = {0};
+    struct paths paths = {path, arena_printf(&arena, "%s/" RUN_FILE, path),
+                          arena_printf(&arena, "%s/" CAMPAIGN_FILE, path)};
+    bool ok = (paths.run && paths.campaign) || error_no_memory(error);
+    bool resumed = ok && file_exists(paths.run);
+    ok = ok && (resumed ? resume(paths, campaign, error) : start(paths, campaign, error)) &&
+         make_subfolders(path, &arena, error);
+    arena_release(&arena);
+    struct run_folder *folder = ok ? run_folder_open(path, error) : NULL;
+    if (folder)
+        folder->resumed = resumed;
+    return folder;
+}

@@ -1,0 +1,95 @@
+/* The folder that a run leaves behind:
+ *
+ *     campaign.yaml   the frozen campaign
+ *     run.json        evenarm.run/1
+ *     allocations/    ID.json
+ *     records/        one file a launch
+ *     logs/
+ *     predictions.json and prediction-inputs/, if anything was predicted
+ *     builds.json     and sources/, if there are builds or test gates
+ *
+ * Every file appears whole or not at all, and no name is built from a user's text. Keeping two
+ * writers apart is the caller's job. */
+#ifndef EVENARM_SCHEMAS_RUN_RUN_FOLDER_H
+#define EVENARM_SCHEMAS_RUN_RUN_FOLDER_H
+
+#include "schemas/campaign/campaign.h"
+#include "schemas/record/allocation.h"
+#include "schemas/record/record.h"
+
+#define RUN_SCHEMA "evenarm.run/1"
+#define RUN_BUILDS_FILE "builds.json"
+
+/* For runs and allocations: "20260301T093000.250000-3fa94c1e". Ids sort by time as text. */
+struct id {
+    char text[32];
+};
+struct id id_create(void);
+
+struct run_folder {
+    const char *path; /* absolute */
+    const char *id;
+    const char *created; /* a timestamp */
+    const char *version; /* evenarm's */
+    const char *origin;  /* the campaign's folder when it was last run */
+    bool resumed;        /* run_folder_create() found the run already there */
+    /* The frozen campaign, whose `folder` is `origin`. */
+    struct campaign *campaign;
+    struct arena arena;
+};
+
+/* Starts a run of `campaign` in `path`, or takes up the one that is there. That one must have the
+ * same launches (campaign_check_same_launches()), unless it never came as far as launching or
+ * queueing anything; its frozen text is then brought up to date. A folder that holds no run must be
+ * empty but for hidden files. */
+struct run_folder *run_folder_create(const char *path, const struct campaign *campaign,
+                                     struct error *error);
+
+/* Opens a run, perhaps somebody else's, and writes nothing. */
+struct run_folder *run_folder_open(const char *path, struct error *error);
+
+void run_folder_destroy(struct run_folder *folder);
+
+/* Gives one of evenarm's own folders a .gitignore, unless it has one, so that it never counts as a
+ * change to the checkout around it. */
+bool folder_hide_from_git(const char *path, struct error *error);
+
+/* What a launch's record and logs are named after: "c0002-r000005-a01-ID". */
+struct launch_name {
+    char text[96];
+};
+struct launch_name launch_name(size_t cell, int rep, size_t arm, const char *allocation);
+
+/* Never replaces a record. `durable` waits until it is on disk. */
+bool run_folder_write_record(const struct run_folder *folder, const struct record *record,
+                             bool durable, struct error *error);
+
+/* Write it before its first record, and again when there is more to say. */
+bool run_folder_write_allocation(const struct run_folder *folder,
+                                 const struct allocation *allocation, struct error *error);
+
+/* The paths of the *.json files in records/ or allocations/, sorted, in `arena`. Hidden files are
+ * left out, and a missing folder is empty. */
+bool run_folder_list_records(const struct run_folder *folder, struct arena *arena,
+                             struct text_list *paths, struct error *error);
+bool run_folder_list_allocations(const struct run_folder *folder, struct arena *arena,
+                                 struct text_list *paths, struct error *error);
+
+/* Whether `record` is of this run, and of a cell, an arm and a rep that its campaign has. If not,
+ * bad input under `name`. */
+bool run_folder_check_record(const struct run_folder *folder, const struct record *record,
+                             const char *name, struct error *error);
+
+/* The record lives until the call returns. `damaged` may be NULL. */
+struct record_visitor {
+    bool (*record)(void *context, const struct record *record, struct error *error);
+    void (*damaged)(void *context, const struct error *why);
+    void *context;
+};
+
+/* Reads and checks the records of one cell, or of all if `cell` is NULL. A damaged or foreign one
+ * is handed to `damaged` and harms no other. */
+bool run_folder_visit_records(const struct run_folder *folder, const struct campaign_cell *cell,
+                              struct record_visitor visitor, struct error *error);
+
+#endif

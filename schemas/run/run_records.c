@@ -1,0 +1,177 @@
+/* The records and allocations of a run folder. */
+#include "schemas/run/run_folder.h"
+
+#include "schemas/util/array.h"
+#include "schemas/util/file.h"
+#include "schemas/util/json_struct.h"
+#include "schemas/util/sort.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define CELL_PREFIX "c%04zu-"
+
+struct launch_name launch_name(size_t cell, int rep, size_t arm, const char *allocation)
+{
+    struct launch_name name;
+    snprintf(name.text, sizeof name.text, CELL_PREFIX "r%06d-a%02zu-%.40s", cell, rep, arm,
+             allocation);
+    return name;
+}
+
+static bool write_document(const struct run_folder *folder, const char *subfolder, const char *stem,
+                           json_t *document, unsigned flags, struct error *error)
+{
+    char *path = string_format("%s/%s/%s.json", folder->path, subfolder, stem);
+    if (!path) {
+        json_decref(document);
+        return error_no_memory(error);
+    }
+    bool written = document_write(path, document, flags, error);
+    free(path);
+    return written;
+}
+
+bool run_folder_check_record(const struct run_folder *folder, const struct record *record,
+                             const char *name, struct error *error)
+{
+    const struct campaign *campaign = folder->campaign;
+    struct place place = {.file = name};
+    if (strcmp(record->run, folder->id) != 0)
+        return error_at(error, place, "it belongs to run %s, not to %s", record->run, folder->id);
+    if (!campaign_find_cell(campaign, record->cell))
+        return error_at(error, place, "the campaign has no cell \"%s\"", record->cell);
+    if (!campaign_find_arm(campaign, record->arm))
+        return error_at(error, place, "the campaign has no arm \"%s\"", record->arm);
+    if (record->rep >= campaign->reps || (size_t)record->position >= campaign->arm_count)
+        return error_at(error, place, "the campaign has no position %d in rep %d", record->position,
+                        record->rep);
+    return true;
+}
+
+bool run_folder_write_record(const struct run_folder *folder, const struct record *record,
+                             bool durable, struct error *error)
+{
+    const struct campaign *campaign = folder->campaign;
+    if (!run_folder_check_record(folder, record, "a new record", error))
+        return false;
+    size_t cell = (size_t)(campaign_find_cell(campaign, record->cell) - campaign->cells);
+    size_t arm = (size_t)(campaign_find_arm(campaign, record->arm) - campaign->arms);
+    struct launch_name name = launch_name(cell, record->rep, arm, record->allocation);
+    unsigned flags = durable ? FILE_KEEP_OLD | FILE_DURABLE : FILE_KEEP_OLD;
+    return write_document(folder, "records", name.text, record_to_json(record), flags, error);
+}
+
+bool run_folder_write_allocation(const struct run_folder *folder,
+                                 const struct allocation *allocation, struct error *error)
+{
+    return write_document(folder, "allocations", allocation->id, allocation_to_json(allocation), 0,
+                          error);
+}
+
+/* Pipes and devices are left out: reading one might never end. */
+static bool is_document(DIR *listing, const struct dirent *entry, const char *prefix)
+{
+    const char *extension = strrchr(entry->d_name, '.');
+    if (entry->d_name[0] == '.' || !extension || strcmp(extension, ".json") != 0 ||
+        strncmp(entry->d_name, prefix, strlen(prefix)) != 0)
+        return false;
+    struct stat status;
+    return entry->d_type == DT_REG ||
+           (fstatat(dirfd(listing), entry->d_name, &status, 0) == 0 && S_ISREG(status.st_mode));
+}
+
+static bool collect(DIR *listing, const char *path, const char *prefix, struct arena *arena,
+                    struct text_list *paths, struct error *error)
+{
+    const char **found = NULL;
+    size_t count = 0;
+    size_t capacity = 0;
+    bool ok = true;
+    for (const struct dirent *entry; ok && (entry = readdir(listing));) {
+        if (!is_document(listing, entry, prefix))
+            continue;
+        const char *document = arena_printf(arena, "%s/%s", path, entry->d_name);
+        ok = document && ARRAY_RESERVE(found, capacity, count + 1);
+        if (ok)
+            found[count++] = document;
+    }
+    const char **items = ok ? arena_alloc(arena, count + 1, sizeof *items) : NULL;
+    if (items && count > 0) {
+        memcpy(items, found, count * sizeof *items);
+        sort_texts(items, count);
+        *paths = (struct text_list){items, count};
+    }
+    free(found);
+    return items || error_no_memory(error);
+}
+
+static bool list(const struct run_folder *folder, const char *subfolder, const char *prefix,
+                 struct arena *arena, struct text_list *paths, struct error *error)
+{
+    *paths = (struct text_list){0};
+    const char *path = arena_printf(arena, "%s/%s", folder->path, subfolder);
+    if (!path)
+        return error_no_memory(error);
+    DIR *listing = opendir(path);
+    if (!listing)
+        return errno == ENOENT ||
+               error_errno(error, STATUS_BAD_INPUT, "%s: cannot read the folder", path);
+    bool ok = collect(listing, path, prefix, arena, paths, error);
+    closedir(listing);
+    return ok;
+}
+
+bool run_folder_list_records(const struct run_folder *folder, struct arena *arena,
+                             struct text_list *paths, struct error *error)
+{
+    return list(folder, "records", "", arena, paths, error);
+}
+
+bool run_folder_list_allocations(const struct run_folder *folder, struct arena *arena,
+                                 struct text_list *paths, struct error *error)
+{
+    return list(folder, "allocations", "", arena, paths, error);
+}
+
+static bool visit_one(const struct run_folder *folder, const char *path,
+                      struct record_visitor visitor, struct error *error)
+{
+    struct arena arena = {0};
+    struct record record;
+    struct error why;
+    bool ok = true;
+    if (record_read(path, &arena, &record, &why) &&
+        run_folder_check_record(folder, &record, path, &why))
+        ok = visitor.record(visitor.context, &record, error);
+    else if (why.status != STATUS_BAD_INPUT)
+        ok = error_set(error, why.status, "%s", why.message);
+    else if (visitor.damaged)
+        visitor.damaged(visitor.context, &why);
+    arena_release(&arena);
+    return ok;
+}
+
+bool run_folder_visit_records(const struct run_folder *folder, const struct campaign_cell *cell,
+                              struct record_visitor visitor, struct error *error)
+{
+    char prefix[32] = "";
+    if (cell) {
+        /* By name, since `cell` may be a copy. */
+        const struct campaign_cell *own = campaign_find_cell(folder->campaign, cell->name);
+        if (!own)
+            return error_set(error, STATUS_BAD_INPUT, "the run has no cell \"%s\"", cell->name);
+        snprintf(prefix, sizeof prefix, CELL_PREFIX, (size_t)(own - folder->campaign->cells));
+    }
+    struct arena arena = {0};
+    struct text_list paths;
+    bool ok = list(folder, "records", prefix, &arena, &paths, error);
+    for (size_t i = 0; ok && i < paths.count; i++)
+        ok = visit_one(folder, paths.items[i], visitor, error);
+    arena_release(&arena);
+    return ok;
+}

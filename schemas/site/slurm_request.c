@@ -1,0 +1,184 @@
+#include "schemas/site/slurm_request.h"
+
+#include "schemas/util/slurm_time.h"
+
+#include <limits.h>
+#include <math.h>
+#include <sys/param.h>
+
+static int divide_up(int total, int parts)
+{
+    return (int)(((int64_t)total + parts - 1) / parts);
+}
+
+static int64_t whole_minutes(double seconds)
+{
+    return (int64_t)ceil(fmin(seconds, INT_MAX) / 60) * 60;
+}
+
+/* Over all arms: the most ranks, the most threads, and the most cores that any one arm fills. */
+struct resources {
+    int ranks;
+    int threads;
+    int64_t cores_per_node;
+};
+
+static struct resources resources_on(const struct campaign *campaign,
+                                     const struct campaign_cell *cell, int nodes)
+{
+    struct campaign_cell placed = *cell;
+    if (cell->shape.nodes_max > cell->shape.nodes)
+        placed = campaign_cell_on(cell, nodes);
+    struct resources resources = {0};
+    for (size_t i = 0; i < campaign->arm_count; i++) {
+        struct shape shape = campaign_shape(&campaign->arms[i], &placed);
+        int per_node = shape.ranks_per_node ? MIN(shape.ranks_per_node, MAX(shape.ranks, 1))
+                                            : divide_up(MAX(shape.ranks, 1), nodes);
+        resources.ranks = MAX(resources.ranks, shape.ranks);
+        resources.threads = MAX(resources.threads, shape.threads);
+        resources.cores_per_node =
+            MAX(resources.cores_per_node, (int64_t)per_node * MAX(shape.threads, 1));
+    }
+    return resources;
+}
+
+/* The fewest nodes in the range that hold the cell, or its top if none do. */
+static int fewest_nodes(const struct campaign *campaign, const struct campaign_cell *cell,
+                        int cores, int least, int most)
+{
+    while (least < most) {
+        int middle = least + (most - least) / 2;
+        if (resources_on(campaign, cell, middle).cores_per_node <= cores)
+            most = middle;
+        else
+            least = middle + 1;
+    }
+    return least;
+}
+
+static bool choose_nodes(const struct site *site, const struct campaign *campaign,
+                         const struct campaign_cell *cell, struct slurm_request *request,
+                         struct error *error)
+{
+    const struct shape *shape = &cell->shape;
+    struct resources resources = resources_on(campaign, cell, MAX(shape->nodes_max, 1));
+    int tasks = MAX(resources.ranks, 1);
+    if (site->node_cores && resources.threads > site->node_cores)
+        return error_set(error, STATUS_BAD_INPUT, "a rank has %d threads, and a node %d cores",
+                         resources.threads, site->node_cores);
+    if (resources.ranks && shape->nodes > resources.ranks)
+        return error_set(error, STATUS_BAD_INPUT, "its %d ranks would leave some of %d nodes empty",
+                         resources.ranks, shape->nodes);
+    int least = MAX(shape->nodes, 1);
+    int most = shape->nodes ? shape->nodes_max : tasks;
+    if (resources.ranks)
+        most = MIN(most, resources.ranks);
+    if (!shape->nodes && shape->ranks_per_node)
+        least = most = divide_up(tasks, shape->ranks_per_node);
+    if (site->node_cores)
+        least = fewest_nodes(campaign, cell, site->node_cores, least, most);
+    else if (!shape->nodes && least < most)
+        return true; /* only Slurm knows how many it takes */
+
+    int limit = site->stages[STAGE_CELL].max_nodes;
+    if (limit && least > limit)
+        return error_set(error, STATUS_BAD_INPUT, "it needs %d nodes, and \"max_nodes\" is %d",
+                         least, limit);
+    request->nodes = least;
+    request->nodes_max = shape->nodes ? MIN(most, limit ? limit : most) : least;
+    return true;
+}
+
+static bool choose_tasks(const struct site *site, const struct campaign *campaign,
+                         const struct campaign_cell *cell, struct slurm_request *request,
+                         struct error *error)
+{
+    int nodes = MAX(request->nodes, 1);
+    struct resources resources = resources_on(campaign, cell, nodes);
+    if (site->node_cores && resources.cores_per_node > site->node_cores)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "it puts %lld threads on a node of %d cores; give it more \"nodes\", or "
+                         "fewer ranks or threads",
+                         (long long)resources.cores_per_node, site->node_cores);
+    bool range = request->nodes_max > request->nodes;
+    /* A cell without ranks has one task on each node, whatever it does with them. */
+    int per_node = resources.ranks ? cell->shape.ranks_per_node : 1;
+    if (!range || !per_node)
+        request->tasks = MAX(resources.ranks, nodes);
+    /* Left to itself, Slurm may place four ranks on two nodes as 3 + 1. */
+    if (request->nodes && !range)
+        per_node = MAX(per_node, divide_up(request->tasks, nodes));
+    request->tasks_per_node = request->tasks ? MIN(per_node, request->tasks) : per_node;
+    request->threads = resources.threads;
+    /* One arm's ranks times another's threads may be more than any launch uses. */
+    int most_per_node = MAX(per_node, divide_up(request->tasks, nodes));
+    if (resources.threads)
+        request->cpus_per_task =
+            MAX((int)MIN(resources.threads, resources.cores_per_node / most_per_node), 1);
+    return true;
+}
+
+static void choose_time_and_memory(const struct site_stage *stage, const struct campaign_cell *cell,
+                                   struct slurm_request *request)
+{
+    bool own_time = cell && cell->time_seconds > 0;
+    bool own_memory = cell && (cell->memory_bytes || cell->memory_per_cpu_bytes);
+    request->seconds = whole_minutes(own_time ? cell->time_seconds : (double)stage->seconds);
+    request->memory_bytes = own_memory ? cell->memory_bytes : stage->memory_bytes;
+    request->memory_per_cpu_bytes =
+        own_memory ? cell->memory_per_cpu_bytes : stage->memory_per_cpu_bytes;
+}
+
+static bool check_time_and_memory(const struct site *site, const struct site_stage *stage,
+                                  const struct slurm_request *request, struct error *error)
+{
+    if (stage->max_seconds && request->seconds > whole_minutes((double)stage->max_seconds))
+        return error_set(error, STATUS_BAD_INPUT, "it asks for %s, and \"max_time\" is %s",
+                         slurm_time_format(request->seconds).text,
+                         slurm_time_format(stage->max_seconds).text);
+    int tasks = request->tasks_per_node ? request->tasks_per_node
+                                        : divide_up(request->tasks, MAX(request->nodes_max, 1));
+    double bytes = fmax((double)request->memory_bytes, (double)request->memory_per_cpu_bytes *
+                                                           tasks * MAX(request->cpus_per_task, 1));
+    if (site->node_memory_bytes && request->nodes && bytes > (double)site->node_memory_bytes)
+        return error_set(error, STATUS_BAD_INPUT, "it asks for %s on a node that has %s",
+                         number_format_bytes(bytes).text,
+                         number_format_bytes((double)site->node_memory_bytes).text);
+    return true;
+}
+
+bool slurm_request_for_cell(const struct site *site, const struct campaign *campaign,
+                            const struct campaign_cell *cell, struct slurm_request *request,
+                            struct error *error)
+{
+    const struct site_stage *stage = &site->stages[STAGE_CELL];
+    struct error cause;
+    *request = (struct slurm_request){.exclusive = true};
+    choose_time_and_memory(stage, cell, request);
+    if (choose_nodes(site, campaign, cell, request, &cause) &&
+        choose_tasks(site, campaign, cell, request, &cause) &&
+        check_time_and_memory(site, stage, request, &cause))
+        return true;
+    return error_at(error, cell->place, "cell \"%s\" does not fit site \"%s\": %s", cell->name,
+                    site->name, cause.message);
+}
+
+bool slurm_request_for_stage(const struct site *site, enum stage stage,
+                             struct slurm_request *request, struct error *error)
+{
+    const struct site_stage *limits = &site->stages[stage];
+    /* Cores as tasks rather than as one wide task, so that a gate's own mpirun finds slots. */
+    *request = (struct slurm_request){.nodes = 1, .nodes_max = 1, .tasks = MAX(limits->cores, 1)};
+    choose_time_and_memory(limits, NULL, request);
+    if (site->node_cores && request->tasks > site->node_cores)
+        error_format(error, STATUS_BAD_INPUT, "it asks for %d cores on a node that has %d",
+                     request->tasks, site->node_cores);
+    else if (check_time_and_memory(site, limits, request, error))
+        return true;
+    return error_prefix(error, "%s: stage \"%s\" does not fit", site->path, stage_names[stage]);
+}
+
+double slurm_request_time_margin(const struct site *site, double seconds)
+{
+    return site->time_margin_seconds > 0 ? site->time_margin_seconds : fmin(60, seconds / 10);
+}

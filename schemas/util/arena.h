@@ -1,0 +1,23 @@
+/* Memory for a tree of small objects that all die together. Start from `{0}`.
+ * Every function returns NULL when memory is short. */
+#ifndef EVENARM_SCHEMAS_UTIL_ARENA_H
+#define EVENARM_SCHEMAS_UTIL_ARENA_H
+
+#include "schemas/util/error.h"
+
+#include <stddef.h>
+
+struct arena {
+    struct arena_block *newest;
+};
+
+/* Zeroed and aligned for any type. A count of 0 gives a valid pointer. */
+void *arena_alloc(struct arena *arena, size_t count, size_t item_size);
+
+char *arena_strdup(struct arena *arena, const char *text);
+char *arena_strndup(struct arena *arena, const char *text, size_t length);
+char *arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+
+void arena_release(struct arena *arena);
+
+#endif

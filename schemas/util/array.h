@@ -1,0 +1,17 @@
+/* Growing arrays, held as a pointer and a size_t capacity that both start at zero. */
+#ifndef EVENARM_SCHEMAS_UTIL_ARRAY_H
+#define EVENARM_SCHEMAS_UTIL_ARRAY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define ARRAY_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Makes room for `needed` items. False when memory is short, and then the array is as it was.
+ * New items are not cleared. Free the pointer with free(). */
+#define ARRAY_RESERVE(items, capacity, needed) \
+    array_reserve((void *)&(items), &(capacity), (needed), sizeof *(items))
+
+bool array_reserve(void *address_of_items, size_t *capacity, size_t needed, size_t item_size);
+
+#endif

@@ -1,0 +1,52 @@
+/* Whole files, read with a limit and written so that nobody ever sees half of one. */
+#ifndef EVENARM_SCHEMAS_UTIL_FILE_H
+#define EVENARM_SCHEMAS_UTIL_FILE_H
+
+#include "schemas/util/error.h"
+
+#include <stddef.h>
+
+#define MEBIBYTE ((size_t)1 << 20)
+
+/* The file's bytes and a final NUL, for the caller to free. `length` may be NULL. Returns NULL
+ * (bad input) if it cannot be read or holds more than `limit` bytes. Pipes work too. */
+char *file_read(const char *path, size_t limit, size_t *length, struct error *error);
+
+enum file_write_flags {
+    FILE_DURABLE = 1,    /* on disk before it takes its name */
+    FILE_KEEP_OLD = 2,   /* fail, with errno EEXIST, rather than replace a file */
+    FILE_EXECUTABLE = 4, /* for scripts */
+};
+
+/* Writes a hidden ".tmp-*" file beside `path`, then gives it its name. A symbolic link at `path`
+ * is replaced, never followed. On failure (incomplete) nothing is left and the old file stays. */
+bool file_write(const char *path, const void *bytes, size_t length, unsigned flags,
+                struct error *error);
+
+/* For a path that the user named on the command line: "-" is standard output, and a device, pipe
+ * or symbolic link is written through. Anything else goes to file_write(). A path in a folder that
+ * does not exist is bad input. */
+bool file_write_output(const char *path, const void *bytes, size_t length, struct error *error);
+
+/* False (bad input) if file_write_output() is sure to fail for this path. Writes nothing. */
+bool file_check_output(const char *path, struct error *error);
+
+/* Writes everything, or fails with errno set. */
+bool file_write_all(int descriptor, const void *bytes, size_t length);
+
+bool file_exists(const char *path);
+
+/* Makes `path` and any missing parents. */
+bool folder_make(const char *path, struct error *error);
+
+/* Removes `path` and all below it, following no link. A missing path is no error. */
+bool folder_remove(const char *path, struct error *error);
+
+/* $TMPDIR, or else /tmp. It may be relative. */
+const char *folder_temporary(void);
+
+/* These return a string for the caller to free, or NULL when memory is short. */
+char *path_join(const char *folder, const char *name); /* just `name` if that is absolute */
+char *path_folder(const char *path);                   /* "." for a bare name */
+
+#endif

@@ -1,0 +1,93 @@
+#include "schemas/util/json.h"
+
+#include "schemas/util/buffer.h"
+#include "schemas/util/file.h"
+#include "schemas/util/number.h"
+#include "schemas/util/text.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+json_t *json_read_text(const char *text, size_t length, const char *name, struct error *error)
+{
+    json_error_t cause;
+    json_t *value = json_loadb(text, length, JSON_REJECT_DUPLICATES, &cause);
+    if (value)
+        return value;
+    if (json_error_code(&cause) == json_error_out_of_memory) {
+        (void)error_no_memory(error);
+        return NULL;
+    }
+    text_make_valid(cause.text);
+    error_format_at(error, (struct place){name, cause.line, cause.column}, "not valid JSON: %s",
+                    cause.text);
+    return NULL;
+}
+
+json_t *json_read_file(const char *path, size_t limit, struct error *error)
+{
+    size_t length = 0;
+    char *text = text_read(path, limit, &length, error);
+    json_t *value = text ? json_read_text(text, length, path, error) : NULL;
+    free(text);
+    return value;
+}
+
+static int dump_to_buffer(const char *bytes, size_t length, void *buffer)
+{
+    buffer_add(buffer, bytes, length);
+    return 0;
+}
+
+bool json_write_output(const char *path, const json_t *value, struct error *error)
+{
+    struct buffer text = {0};
+    bool dumped = json_dump_callback(value, dump_to_buffer, &text, JSON_INDENT(1)) == 0;
+    buffer_putc(&text, '\n');
+    bool written = dumped && !text.failed ? file_write_output(path, text.data, text.length, error)
+                                          : error_no_memory(error);
+    buffer_release(&text);
+    return written;
+}
+
+bool schema_check(const char *found, const char *expected, struct place place, struct error *error)
+{
+    if (!found)
+        return error_at(error, place, "no \"schema\"; expected \"%s\"", expected);
+    if (strcmp(found, expected) == 0)
+        return true;
+    size_t stem = strcspn(expected, "/") + 1;
+    int64_t version = 0;
+    int64_t ours = 0;
+    if (strncmp(found, expected, stem) == 0 && number_parse_integer(found + stem, &version) &&
+        number_parse_integer(expected + stem, &ours) && version > ours)
+        return error_at(error, place, "\"%s\" is newer than \"%s\"; upgrade evenarm to read it",
+                        found, expected);
+    return error_at(error, place, "the schema is \"%s\"; expected \"%s\"", found, expected);
+}
+
+bool json_check_schema(const json_t *document, const char *expected, const char *name,
+                       struct error *error)
+{
+    return schema_check(json_string_value(json_object_get(document, "schema")), expected,
+                        (struct place){.file = name}, error);
+}
+
+json_t *json_real_or_null(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+json_t *json_text_or_null(const char *text)
+{
+    if (!text)
+        return json_null();
+    char *valid = strdup(text);
+    if (!valid)
+        return NULL;
+    text_make_valid(valid);
+    json_t *value = json_string(valid);
+    free(valid);
+    return value;
+}

@@ -1,0 +1,59 @@
+/* Moves a struct to and from a JSON object by one table of its members, so that the writer and the
+ * reader of a format cannot drift apart. Members that a table lacks are passed over when reading,
+ * which lets a later release add some without a new version of the format. */
+#ifndef EVENARM_SCHEMAS_UTIL_JSON_STRUCT_H
+#define EVENARM_SCHEMAS_UTIL_JSON_STRUCT_H
+
+#include "schemas/util/arena.h"
+
+#include <jansson.h>
+
+enum json_member_type {
+    MEMBER_TEXT,  /* const char * */
+    MEMBER_TEXTS, /* struct text_list */
+    MEMBER_BOOL,
+    MEMBER_INT,
+    MEMBER_INT64,
+    MEMBER_REAL,
+};
+
+enum json_member_presence {
+    MEMBER_OPTIONAL, /* left out when it is NULL, empty, 0 or false */
+    MEMBER_ALWAYS,   /* always written, unless it is a NULL text */
+    MEMBER_REQUIRED, /* and a file without it is damaged */
+};
+
+/* A table ends with a member whose name is NULL. */
+struct json_member {
+    const char *name;
+    size_t offset;
+    enum json_member_type type;
+    enum json_member_presence presence;
+};
+
+#define MEMBER(owner, field, type, presence)                                    \
+    {                                                                           \
+#field, offsetof(struct owner, field), MEMBER_##type, MEMBER_##presence \
+    }
+
+/* A new object, which begins with "schema" unless that is NULL. NULL when memory is short. */
+json_t *json_struct_to_json(const char *schema, const struct json_member *members,
+                            const void *source);
+
+/* Fills a zeroed struct. Texts are copied into `arena`; `name` stands for the file in messages. */
+bool json_struct_from_json(const struct json_member *members, const json_t *object,
+                           const char *name, struct arena *arena, void *target,
+                           struct error *error);
+
+/* The same for an array of `count` structs, each of `size` bytes. A NULL array has no items. The
+ * second returns the structs, or NULL on failure. */
+json_t *json_struct_to_array(const struct json_member *members, const void *items, size_t count,
+                             size_t size);
+void *json_struct_from_array(const struct json_member *members, const json_t *array, size_t size,
+                             const char *name, struct arena *arena, size_t *count,
+                             struct error *error);
+
+/* Writes `document` through file_write() and releases it. A NULL one is "out of memory". */
+bool document_write(const char *path, json_t *document, unsigned flags, struct error *error);
+
+#endif

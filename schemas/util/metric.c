@@ -1,0 +1,50 @@
+#include "schemas/util/metric.h"
+
+#include <string.h>
+
+const char *const reduction_names[] = {"unknown", "sum", "max", "min", "mean", "one", NULL};
+
+struct metric metric_integer(const char *name, int64_t value, enum reduction reduction)
+{
+    return (struct metric){name, true, reduction, value, (double)value};
+}
+
+struct metric metric_real(const char *name, double value, enum reduction reduction)
+{
+    return (struct metric){.name = name, .reduction = reduction, .real = value};
+}
+
+const struct metric *metrics_find(const struct metrics *metrics, const char *name)
+{
+    for (size_t i = 0; i < metrics->count; i++)
+        if (strcmp(metrics->items[i].name, name) == 0)
+            return &metrics->items[i];
+    return NULL;
+}
+
+static bool make_room(struct metrics *metrics, struct arena *arena)
+{
+    if (metrics->count < metrics->capacity)
+        return true;
+    size_t capacity = 2 * metrics->count + 16;
+    struct metric *items = arena_alloc(arena, capacity, sizeof *items);
+    if (!items)
+        return false;
+    for (size_t i = 0; i < metrics->count; i++)
+        items[i] = metrics->items[i];
+    metrics->items = items;
+    metrics->capacity = capacity;
+    return true;
+}
+
+bool metrics_set(struct metrics *metrics, struct metric metric, struct arena *arena)
+{
+    const struct metric *old = metrics_find(metrics, metric.name);
+    size_t index = old ? (size_t)(old - metrics->items) : metrics->count;
+    metric.name = old ? old->name : arena_strdup(arena, metric.name);
+    if (!metric.name || (!old && !make_room(metrics, arena)))
+        return false;
+    metrics->items[index] = metric;
+    metrics->count += !old;
+    return true;
+}

@@ -1,0 +1,47 @@
+/* One measured number. What was not measured has no metric, never a zero. */
+#ifndef EVENARM_SCHEMAS_UTIL_METRIC_H
+#define EVENARM_SCHEMAS_UTIL_METRIC_H
+
+#include "schemas/util/arena.h"
+
+#include <stdint.h>
+
+/* How the ranks' values became one. */
+enum reduction {
+    REDUCTION_UNKNOWN, /* the program did not say */
+    REDUCTION_SUM,
+    REDUCTION_MAX, /* the slowest or the worst rank */
+    REDUCTION_MIN,
+    REDUCTION_MEAN,
+    REDUCTION_ONE, /* one rank's value, or the same on all */
+};
+
+/* "unknown", "sum", "max", "min", "mean", "one", then NULL. */
+extern const char *const reduction_names[];
+
+struct metric {
+    const char *name;
+    bool is_integer;
+    enum reduction reduction;
+    int64_t integer; /* exact, if `is_integer` */
+    double real;     /* always set, and finite */
+};
+
+struct metric metric_integer(const char *name, int64_t value, enum reduction reduction);
+struct metric metric_real(const char *name, double value, enum reduction reduction);
+
+/* Start from `{0}`. */
+struct metrics {
+    struct metric *items;
+    size_t count;
+    size_t capacity;
+};
+
+/* Adds the metric, with a copy of its name, or replaces the one of that name. The list lives in
+ * `arena`. False when memory is short. */
+bool metrics_set(struct metrics *metrics, struct metric metric, struct arena *arena);
+
+/* NULL if there is none of that name. */
+const struct metric *metrics_find(const struct metrics *metrics, const char *name);
+
+#endif

@@ -1,0 +1,32 @@
+/* A set of strings, each numbered in order of arrival. Start from `{0}`. */
+#ifndef EVENARM_SCHEMAS_UTIL_STRING_MAP_H
+#define EVENARM_SCHEMAS_UTIL_STRING_MAP_H
+
+#include "schemas/util/arena.h"
+
+#include <stdint.h>
+
+#define STRING_MAP_NONE SIZE_MAX
+
+/* `slots` is an open-addressed table, at most half full, of index + 1; 0 marks an empty slot. */
+struct string_map {
+    const char **texts;
+    size_t count;
+    size_t capacity;
+    uint32_t *slots;
+    size_t slot_count;
+    struct arena arena;
+};
+
+/* The index of `text`, which is copied if it is new. STRING_MAP_NONE when memory is short. */
+size_t string_map_add(struct string_map *map, const char *text);
+
+/* The index of `text`, or STRING_MAP_NONE. */
+size_t string_map_find(const struct string_map *map, const char *text);
+
+void string_map_release(struct string_map *map);
+
+/* A quick 64-bit hash: good for tables and for noticing a change, not against a forger. */
+uint64_t bytes_hash(const void *bytes, size_t length);
+
+#endif

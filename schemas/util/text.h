@@ -1,0 +1,38 @@
+/* Users' text files, however their editor saved them. */
+#ifndef EVENARM_SCHEMAS_UTIL_TEXT_H
+#define EVENARM_SCHEMAS_UTIL_TEXT_H
+
+#include "schemas/util/error.h"
+
+#include <stddef.h>
+
+/* Reads a file as UTF-8 with "\n" line ends and no byte-order mark. UTF-16, with or without a mark,
+ * and CR or CRLF line ends are converted. Any other encoding, or a NUL, is bad input, reported with
+ * its line and column. The caller frees the text; `length` may be NULL. */
+char *text_read(const char *path, size_t limit, size_t *length, struct error *error);
+
+/* The same for bytes in memory. `name` stands for the file in messages. */
+char *text_decode(const void *bytes, size_t size, const char *name, size_t *length,
+                  struct error *error);
+
+/* The line and column, in characters, of a byte offset. */
+struct place text_place(const char *name, const char *text, size_t offset);
+
+/* The number of leading bytes that are valid UTF-8 and hold no NUL. */
+size_t text_valid_length(const char *text, size_t length);
+
+/* Replaces, in place, each byte that is not valid UTF-8 with '?'. */
+void text_make_valid(char *text);
+
+/* Either may be NULL, which equals only NULL. */
+bool text_equal(const char *first, const char *second);
+
+bool text_ends_with(const char *text, const char *end);
+
+/* "s", or "" for a count of 1. */
+const char *text_plural(size_t count);
+
+/* The candidate that `word` is most likely a slip for, or NULL if none is near. */
+const char *text_suggest(const char *word, const char *const *candidates, size_t count);
+
+#endif

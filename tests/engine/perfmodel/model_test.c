@@ -1,0 +1,123 @@
+/* The planner's pure parts, and its search against costing everything. */
+#include "engine/perfmodel/search.h"
+#include "tests/engine/helpers.h"
+
+#include <math.h>
+
+TestSuite(plan_model);
+
+static void extend(const double *counts, double distance, double *outlooks)
+{
+    struct growth_point points[4];
+    for (size_t i = 0; i < 4; i++)
+        points[i] = (struct growth_point){(double)i, counts[i]};
+    double fade = growth_fade(points, 4, (struct fade_weights){.an_e_fold = 0.025, .longer = 0.5});
+    growth_extend(points, 4, 3 + distance, (struct growth_trend){fade, .doubt = 0.1}, outlooks);
+}
+
+Test(plan_model, a_power_law_lies_in_the_range)
+{
+    double outlooks[BOUND_COUNT];
+    extend((double[]){100, 200, 400, 800}, 3, outlooks);
+    cr_assert(outlooks[BOUND_LOW] < outlooks[BOUND_LIKELY]);
+    cr_assert_float_eq(outlooks[BOUND_LIKELY], 6400, 640);
+    cr_assert(outlooks[BOUND_HIGH] > 6400);
+}
+
+Test(plan_model, a_bending_count_never_falls_and_a_far_one_stays_finite)
+{
+    const double counts[] = {100, 1000, 2000, 2100};
+    double outlooks[BOUND_COUNT];
+    extend(counts, 5, outlooks);
+    cr_assert(outlooks[BOUND_LIKELY] < 4000);
+    extend(counts, 500, outlooks);
+    cr_assert(outlooks[BOUND_LOW] >= 2100 && outlooks[BOUND_LOW] < 4000);
+    cr_assert(outlooks[BOUND_LIKELY] <= outlooks[BOUND_HIGH]);
+    cr_assert(isfinite(outlooks[BOUND_HIGH]));
+}
+
+Test(plan_model, occupancy_agrees_with_throwing_items)
+{
+    enum {
+        CELLS = 64
+    };
+    struct profile profile = {0};
+    uint64_t seed = 7;
+    double occupied = 0;
+    for (uint32_t items = 1; items < 300; items++) {
+        uint64_t cells = 0;
+        for (uint32_t i = 0; i < items; i++)
+            cells |= UINT64_C(1) << random_next(&seed) % CELLS;
+        occupied += __builtin_popcountll(cells);
+        profile_add(&profile, items);
+    }
+    cr_assert_float_eq(profile_occupied(&profile, CELLS) / occupied, 1, 0.02);
+    cr_assert_float_eq(profile_occupied(&profile, 1), 299, 1e-9);
+}
+
+static struct pilot_series *small_series(struct problem *problem)
+{
+    struct error error;
+    problem->truncation.max_weight = 8;
+    const struct pilot_series_options options = {.task.operations[CORE_PROPAGATE] = true,
+                                                 .least_work = INFINITY,
+                                                 .most_seconds = 600,
+                                                 .max_weight = NO_MAX_WEIGHT};
+    struct pilot_series *series = pilot_series_create(problem, &options, &error);
+    cr_assert(series && series->exact, "%s", error.message);
+    return series;
+}
+
+Test(plan_model, the_lazy_search_finds_what_costing_everything_finds)
+{
+    struct error error;
+    struct problem *problem =
+        problem_load(test_source("campaigns/problems/kicked-ising.json"), &error);
+    struct pilot_series *series = small_series(problem);
+    /* As if the run were long, so that many nodes are worth their start-up. */
+    series->pilots[series->pilot_count - 1].seconds[CORE_PROPAGATE] = 1000;
+    struct speeds speeds = {series, {{1e-6, 4e9}, {1e-4, 1e8}, 0.4}, .load_seconds = 0};
+    cr_assert(speeds_measure(&speeds, &error));
+    struct search_request request = {2, 4, .layout = &layout_sparse, .shown = SEARCH_MAX_SHOWN};
+    struct search_result all;
+    struct search_result lazy;
+    cr_assert(search_run(&speeds, &request, &all, &error));
+    cr_assert_eq(all.costed, all.candidates);
+    for (size_t i = 0; i < all.count; i++)
+        cr_assert(time_model_lower_bound(&speeds, &all.best[i].geometry) <= all.best[i].seconds);
+    request.shown = 2;
+    cr_assert(search_run(&speeds, &request, &lazy, &error));
+    cr_assert(lazy.costed < all.costed);
+    cr_assert(lazy.best[0].seconds == all.best[0].seconds);
+    cr_assert(lazy.best[1].seconds == all.best[1].seconds);
+
+    request.ranks = request.threads = 1;
+    cr_assert(search_run(&speeds, &request, &lazy, &error));
+    cr_assert(lazy.optimum.seconds == all.best[0].seconds);
+    cr_assert(search_gap(&lazy) > 0.2);
+
+    request.node_bytes = 1000;
+    cr_assert_not(search_run(&speeds, &request, &lazy, &error));
+    cr_assert_eq(error.status, STATUS_INCOMPLETE);
+    pilot_series_destroy(series);
+    problem_destroy(problem);
+}
+
+Test(plan_model, few_partitions_are_offered_only_while_they_stay_small)
+{
+    struct error error;
+    struct problem *problem =
+        problem_load(test_source("campaigns/problems/kicked-ising.json"), &error);
+    struct pilot_series *series = small_series(problem);
+    struct speeds speeds = {.series = series};
+    const struct search_request request = {1, 1, .layout = &layout_sparse, .shown = 1};
+    struct search_result search_result;
+    cr_assert(speeds_measure(&speeds, &error) &&
+              search_run(&speeds, &request, &search_result, &error));
+    cr_assert_eq(search_result.best[0].geometry.partitions, 2);
+    series->outlooks[BOUND_LIKELY].counts[COUNT_MOST_ROWS] = 1e8;
+    cr_assert(search_run(&speeds, &request, &search_result, &error));
+    cr_assert_eq(search_result.best[0].geometry.partitions, 8);
+    pilot_series_destroy(series);
+    problem_destroy(problem);
+}
