@@ -1,6 +1,5 @@
 #include "engine/input/json_walk.h"
 
-#include "engine/input/place.h"
 #include "schemas/util/text.h"
 
 #include <string.h>

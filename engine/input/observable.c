@@ -1,9 +1,9 @@
 #include "engine/input/observable.h"
 
-#include "engine/input/place.h"
 #include "engine/input/problem_json.h"
 #include "engine/problem/term.h"
 #include "schemas/util/number.h"
+#include "schemas/util/text.h"
 
 #include <math.h>
 #include <stdlib.h>

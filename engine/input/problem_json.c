@@ -1,12 +1,12 @@
 #include "engine/input/problem_json.h"
 
 #include "engine/input/json_walk.h"
-#include "engine/input/place.h"
 #include "engine/problem/parameters.h"
 #include "engine/problem/term.h"
 #include "schemas/util/array.h"
 #include "schemas/util/json.h"
 #include "schemas/util/number.h"
+#include "schemas/util/text.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "engine/qasm/program.h"
 
-#include "engine/input/place.h"
+#include "schemas/util/text.h"
 
 #include <stdlib.h>
 

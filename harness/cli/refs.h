@@ -2,7 +2,8 @@
 #ifndef EVENARM_HARNESS_CLI_REFS_H
 #define EVENARM_HARNESS_CLI_REFS_H
 
-#include "schemas/yaml/yaml.h"
+#include "schemas/util/arena.h"
+#include "schemas/util/text.h"
 
 /* Reads "A,B,C", "A..B", or "A...B", which starts from where B left A. As in git, an end that is
  * left out is HEAD. With `stack`, a range also gives each commit between its ends, along first

@@ -4,8 +4,9 @@
 #ifndef EVENARM_HARNESS_MEASURE_COUNTERS_H
 #define EVENARM_HARNESS_MEASURE_COUNTERS_H
 
+#include "schemas/util/arena.h"
 #include "schemas/util/metric.h"
-#include "schemas/yaml/yaml.h"
+#include "schemas/util/text.h"
 
 #include <sys/types.h>
 

@@ -5,7 +5,8 @@
 #define EVENARM_HARNESS_MEASURE_LOADED_H
 
 #include "harness/process/environment.h"
-#include "schemas/yaml/yaml.h"
+#include "schemas/util/arena.h"
+#include "schemas/util/text.h"
 
 #include <stdio.h>
 

@@ -2,7 +2,7 @@
 #ifndef EVENARM_HARNESS_MEASURE_PAPI_H
 #define EVENARM_HARNESS_MEASURE_PAPI_H
 
-#include "schemas/yaml/yaml.h"
+#include "schemas/util/text.h"
 
 #include <sys/types.h>
 

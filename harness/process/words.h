@@ -2,7 +2,8 @@
 #ifndef EVENARM_HARNESS_PROCESS_WORDS_H
 #define EVENARM_HARNESS_PROCESS_WORDS_H
 
-#include "schemas/yaml/yaml.h"
+#include "schemas/util/arena.h"
+#include "schemas/util/text.h"
 
 /* Start from `{.arena = ...}`. As with a buffer, a failed allocation sticks. */
 struct words {

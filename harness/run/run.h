@@ -3,7 +3,7 @@
 #ifndef EVENARM_HARNESS_RUN_RUN_H
 #define EVENARM_HARNESS_RUN_RUN_H
 
-#include "schemas/yaml/yaml.h"
+#include "schemas/util/text.h"
 
 #include <stdio.h>
 

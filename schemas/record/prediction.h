@@ -3,7 +3,8 @@
 #ifndef EVENARM_SCHEMAS_RECORD_PREDICTION_H
 #define EVENARM_SCHEMAS_RECORD_PREDICTION_H
 
-#include "schemas/yaml/yaml.h"
+#include "schemas/util/arena.h"
+#include "schemas/util/text.h"
 
 #include <jansson.h>
 

@@ -3,8 +3,9 @@
 #ifndef EVENARM_SCHEMAS_RECORD_RECORD_H
 #define EVENARM_SCHEMAS_RECORD_RECORD_H
 
+#include "schemas/util/arena.h"
 #include "schemas/util/metric.h"
-#include "schemas/yaml/yaml.h"
+#include "schemas/util/text.h"
 
 #include <jansson.h>
 

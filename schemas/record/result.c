@@ -3,7 +3,6 @@
 #include "schemas/util/json.h"
 #include "schemas/util/number.h"
 #include "schemas/util/text.h"
-#include "schemas/yaml/yaml.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 
 #include "schemas/util/file.h"
 #include "schemas/util/json.h"
-#include "schemas/yaml/yaml.h"
+#include "schemas/util/text.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -7,6 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define DIGITS "0123456789"
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
+
 /* The length of the UTF-8 character at `bytes`, or 0 if there is none. */
 static size_t character_length(const unsigned char *bytes, size_t available)
 {
@@ -172,4 +175,30 @@ bool text_ends_with(const char *text, const char *end)
 const char *text_plural(size_t count)
 {
     return count == 1 ? "" : "s";
+}
+
+size_t text_identifier_length(const char *text)
+{
+    return *text && strchr(LETTERS, *text) ? strspn(text, LETTERS DIGITS) : 0;
+}
+
+bool text_is_identifier(const char *text)
+{
+    return *text && !text[text_identifier_length(text)];
+}
+
+bool text_list_has(struct text_list list, const char *text)
+{
+    for (size_t i = 0; i < list.count; i++)
+        if (strcmp(list.items[i], text) == 0)
+            return true;
+    return false;
+}
+
+const char *settings_get(struct settings settings, const char *name)
+{
+    for (size_t i = 0; i < settings.count; i++)
+        if (strcmp(settings.items[i].name, name) == 0)
+            return settings.items[i].value;
+    return NULL;
 }

@@ -35,4 +35,41 @@ const char *text_plural(size_t count);
 /* The candidate that `word` is most likely a slip for, or NULL if none is near. */
 const char *text_suggest(const char *word, const char *const *candidates, size_t count);
 
+/* Letters, digits and underscores, not starting with a digit. */
+bool text_is_identifier(const char *text);
+/* Of the identifier at the head of `text`; 0 if there is none. */
+size_t text_identifier_length(const char *text);
+
+/* Puts the "name:line:column: " of a byte offset before the message. Returns false. */
+static inline bool error_locate(struct error *error, const char *name, const char *text,
+                                size_t offset)
+{
+    struct place place = text_place(name, text, offset);
+    text_make_valid(error->message); /* a quoted word may have been cut inside a character */
+    return error_prefix(error, "%s:%d:%d", place.file, place.line, place.column);
+}
+
+/* Neither kind of list owns its memory. */
+struct text_list {
+    const char **items; /* followed by NULL, unless the list is `{0}` */
+    size_t count;
+};
+
+bool text_list_has(struct text_list list, const char *text);
+
+/* A campaign's variable, or one entry of an environment. */
+struct setting {
+    const char *name;
+    const char *value;
+    struct place place;
+};
+
+struct settings {
+    struct setting *items;
+    size_t count;
+};
+
+/* NULL if there is no such name. */
+const char *settings_get(struct settings settings, const char *name);
+
 #endif

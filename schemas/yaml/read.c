@@ -10,9 +10,6 @@
 #include <string.h>
 #include <strings.h>
 
-#define DIGITS "0123456789"
-#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
-
 static bool is_left_out(const struct yaml_node *node)
 {
     return node->kind == YAML_SCALAR && !node->quoted && !node->text[0];
@@ -246,14 +243,6 @@ bool yaml_texts(const struct yaml_node *node, struct arena *arena, struct text_l
     return true;
 }
 
-bool text_list_has(struct text_list list, const char *text)
-{
-    for (size_t i = 0; i < list.count; i++)
-        if (strcmp(list.items[i], text) == 0)
-            return true;
-    return false;
-}
-
 bool yaml_settings(const struct yaml_node *node, struct arena *arena, struct settings *value,
                    struct error *error)
 {
@@ -276,24 +265,6 @@ bool yaml_settings(const struct yaml_node *node, struct arena *arena, struct set
     }
     *value = (struct settings){items, node->count};
     return true;
-}
-
-const char *settings_get(struct settings settings, const char *name)
-{
-    for (size_t i = 0; i < settings.count; i++)
-        if (strcmp(settings.items[i].name, name) == 0)
-            return settings.items[i].value;
-    return NULL;
-}
-
-size_t text_identifier_length(const char *text)
-{
-    return *text && strchr(LETTERS, *text) ? strspn(text, LETTERS DIGITS) : 0;
-}
-
-bool text_is_identifier(const char *text)
-{
-    return *text && !text[text_identifier_length(text)];
 }
 
 void yaml_put_text(struct buffer *buffer, const char *text)

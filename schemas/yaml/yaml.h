@@ -8,7 +8,7 @@
 
 #include "schemas/util/arena.h"
 #include "schemas/util/buffer.h"
-#include "schemas/util/error.h"
+#include "schemas/util/text.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -87,35 +87,13 @@ struct yaml_items {
 };
 struct yaml_items yaml_items(const struct yaml_node *node);
 
-struct text_list {
-    const char **items; /* followed by NULL, unless the list is `{0}` */
-    size_t count;
-};
 /* One text or a list of them. */
 bool yaml_texts(const struct yaml_node *node, struct arena *arena, struct text_list *value,
                 struct error *error);
-bool text_list_has(struct text_list list, const char *text);
 
-/* A variable, or one entry of an environment. */
-struct setting {
-    const char *name;
-    const char *value;
-    struct place place;
-};
-struct settings {
-    struct setting *items;
-    size_t count;
-};
 /* A map of identifiers to scalars. */
 bool yaml_settings(const struct yaml_node *node, struct arena *arena, struct settings *value,
                    struct error *error);
-/* NULL if there is no such name. */
-const char *settings_get(struct settings settings, const char *name);
-
-/* Letters, digits and underscores, not starting with a digit. */
-bool text_is_identifier(const char *text);
-/* Of the identifier at the head of `text`; 0 if there is none. */
-size_t text_identifier_length(const char *text);
 
 /* Appends `text` as a quoted scalar that reads back the same. */
 void yaml_put_text(struct buffer *buffer, const char *text);
