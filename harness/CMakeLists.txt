@@ -16,7 +16,7 @@ target_link_libraries(evenarm PRIVATE evenarm-harness)
 # the C library allows, and never carries a sanitizer's runtime.
 set(util ${PROJECT_SOURCE_DIR}/schemas/util)
 add_executable(evenarm-meter ${meter_sources} meter/cpus.c meter/protocol.c process/tree.c
-               ${util}/array.c ${util}/buffer.c ${util}/error.c ${util}/file.c)
+               ${util}/alloc.c ${util}/array.c ${util}/buffer.c ${util}/error.c ${util}/file.c)
 target_compile_options(evenarm-meter PRIVATE -fno-sanitize=all -ffunction-sections)
 target_link_options(evenarm-meter PRIVATE -fno-sanitize=all LINKER:--gc-sections)
 find_package(Threads REQUIRED)

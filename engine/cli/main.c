@@ -1,9 +1,12 @@
 /* `evenarm-engine`: finds the command, starts MPI if it is wanted, and reports a failure once. */
 #include "engine/cli/command.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
+#include "schemas/util/json.h"
 #include "schemas/util/text.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const struct command *const commands[] = {&command_run, &command_generate, &command_plan,
@@ -81,6 +84,8 @@ static bool dispatch(struct ranks *ranks, int argc, char **argv, struct error *e
 
 int main(int argc, char **argv)
 {
+    alloc_exit_on_failure("evenarm-engine");
+    json_set_alloc_funcs(xmalloc, free);
     struct ranks ranks = RANKS_ALONE;
     struct error error = {0};
     bool ok = dispatch(&ranks, argc, argv, &error);

@@ -81,7 +81,7 @@ bool manifest_write(const char *folder, const char *tracked, struct error *error
     for (; ok && *tracked; tracked += strlen(tracked) + 1)
         ok = add_file(manifest, tree, tracked, error);
     ok = ok && add_code(manifest, tree, error) &&
-         document_write(path, json_incref(manifest), FILE_DURABLE, error);
+         json_write_file(path, json_incref(manifest), FILE_DURABLE, error);
     json_decref(manifest);
     free(path);
     free(tree);

@@ -218,8 +218,8 @@ bool sources_write(const struct resolved_source *sources, size_t count, const ch
     if (!path)
         return error_no_memory(error);
     json_t *arms = json_struct_to_array(source_members, sources, count, sizeof *sources);
-    bool ok = document_write(path, json_pack("{ssso}", "schema", BUILDS_SCHEMA, "arms", arms),
-                             FILE_DURABLE, error);
+    bool ok = json_write_file(path, json_pack("{ssso}", "schema", BUILDS_SCHEMA, "arms", arms),
+                              FILE_DURABLE, error);
     free(path);
     return ok;
 }

@@ -1,10 +1,13 @@
 /* `evenarm`: finds the command and runs it. The locale stays "C", so numbers keep their point. */
 #include "harness/cli/command.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
+#include "schemas/util/json.h"
 #include "schemas/util/text.h"
 
 #include <argp.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* In the order of --help. */
@@ -96,6 +99,8 @@ static enum status dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    alloc_exit_on_failure("evenarm");
+    json_set_alloc_funcs(xmalloc, free);
     argp_err_exit_status = STATUS_BAD_INPUT;
     enum status status = dispatch(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout)) {

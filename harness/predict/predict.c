@@ -4,6 +4,7 @@
 #include "harness/predict/earlier.h"
 #include "harness/predict/predictor.h"
 #include "schemas/util/file.h"
+#include "schemas/util/json.h"
 #include "schemas/util/json_struct.h"
 #include "schemas/util/memory_limit.h"
 #include "schemas/util/text.h"
@@ -203,7 +204,7 @@ bool predict_store(const struct campaign_prediction *predicted, const char *fold
     bool ok = path || error_no_memory(error);
     for (size_t i = 0; ok && i < predictions->count; i++)
         ok = predictor_keep_inputs(&predictions->items[i], folder, error);
-    ok = ok && document_write(path, predictions_to_json(predictions), FILE_DURABLE, error);
+    ok = ok && json_write_file(path, predictions_to_json(predictions), FILE_DURABLE, error);
     free(path);
     return ok;
 }

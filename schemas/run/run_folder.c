@@ -136,8 +136,8 @@ static bool freeze(const char *path, const struct campaign *campaign, struct err
 
 static bool write_run(const char *path, const struct run_folder *run, struct error *error)
 {
-    return document_write(path, json_struct_to_json(RUN_SCHEMA, run_members, run), FILE_DURABLE,
-                          error);
+    return json_write_file(path, json_struct_to_json(RUN_SCHEMA, run_members, run), FILE_DURABLE,
+                           error);
 }
 
 bool folder_hide_from_git(const char *path, struct error *error)

@@ -3,6 +3,7 @@
 
 #include "schemas/util/array.h"
 #include "schemas/util/file.h"
+#include "schemas/util/json.h"
 #include "schemas/util/json_struct.h"
 #include "schemas/util/sort.h"
 
@@ -31,7 +32,7 @@ static bool write_document(const struct run_folder *folder, const char *subfolde
         json_decref(document);
         return error_no_memory(error);
     }
-    bool written = document_write(path, document, flags, error);
+    bool written = json_write_file(path, document, flags, error);
     free(path);
     return written;
 }

@@ -1,5 +1,6 @@
 #include "schemas/util/arena.h"
 
+#include "schemas/util/alloc.h"
 #include "schemas/util/buffer.h"
 
 #include <stdalign.h>
@@ -26,7 +27,7 @@ static struct arena_block *add_block(struct arena *arena, size_t needed)
         size = LARGEST_BLOCK_BYTES;
     if (size < needed)
         size = needed;
-    struct arena_block *block = calloc(1, sizeof *block + size);
+    struct arena_block *block = xcalloc(1, sizeof *block + size);
     if (!block)
         return NULL;
     block->older = arena->newest;
@@ -39,7 +40,7 @@ void *arena_alloc(struct arena *arena, size_t count, size_t item_size)
 {
     size_t bytes = 0;
     if (__builtin_mul_overflow(count, item_size, &bytes) || bytes > SIZE_MAX / 4)
-        return NULL;
+        return alloc_check(NULL);
     bytes = (bytes + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
     struct arena_block *block = arena->newest;
     if (!block || block->size - block->used < bytes)

@@ -1,5 +1,5 @@
 /* Memory for a tree of small objects that all die together. Start from `{0}`.
- * Every function returns NULL when memory is short. */
+ * A failed allocation gives NULL, or ends the program: see alloc.h. */
 #ifndef EVENARM_SCHEMAS_UTIL_ARENA_H
 #define EVENARM_SCHEMAS_UTIL_ARENA_H
 

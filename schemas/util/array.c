@@ -1,5 +1,7 @@
 #include "schemas/util/array.h"
 
+#include "schemas/util/alloc.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,7 +15,7 @@ bool array_reserve(void *address_of_items, size_t *capacity, size_t needed, size
     /* The pointer is copied as bytes because its real type is the caller's. */
     void *items = NULL;
     memcpy(&items, address_of_items, sizeof items);
-    items = reallocarray(items, grown, item_size);
+    items = alloc_check(reallocarray(items, grown, item_size));
     if (!items)
         return false;
     memcpy(address_of_items, &items, sizeof items);

@@ -12,6 +12,10 @@
 #define ARRAY_RESERVE(items, capacity, needed) \
     array_reserve((void *)&(items), &(capacity), (needed), sizeof *(items))
 
+/* Appends a value. Only for code of the programs, where an allocation cannot fail (alloc.h). */
+#define ARRAY_PUSH(items, count, capacity, ...) \
+    (ARRAY_RESERVE(items, capacity, (count) + 1), (items)[(count)++] = (__VA_ARGS__))
+
 bool array_reserve(void *address_of_items, size_t *capacity, size_t needed, size_t item_size);
 
 #endif

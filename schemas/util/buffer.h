@@ -1,5 +1,5 @@
-/* A growing string. Start from `{0}`. A failed allocation sticks, so a run of appends needs one
- * check of `failed` at its end. */
+/* A growing string. Start from `{0}`. Where a failed allocation does not end the program (alloc.h),
+ * it sets `failed` for good, so a run of appends needs one check at its end. */
 #ifndef EVENARM_SCHEMAS_UTIL_BUFFER_H
 #define EVENARM_SCHEMAS_UTIL_BUFFER_H
 

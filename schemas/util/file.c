@@ -1,5 +1,6 @@
 #include "schemas/util/file.h"
 
+#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 #include "schemas/util/buffer.h"
 
@@ -197,7 +198,7 @@ static bool make_one_folder(const char *path)
 
 bool folder_make(const char *path, struct error *error)
 {
-    char *partial = strdup(path);
+    char *partial = xstrdup(path);
     if (!partial)
         return error_no_memory(error);
     bool made = true;
@@ -241,7 +242,7 @@ const char *folder_temporary(void)
 char *path_join(const char *folder, const char *name)
 {
     if (name[0] == '/' || folder[0] == '\0')
-        return strdup(name);
+        return xstrdup(name);
     return string_format("%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name);
 }
 
@@ -249,6 +250,6 @@ char *path_folder(const char *path)
 {
     const char *slash = strrchr(path, '/');
     if (!slash)
-        return strdup(".");
-    return strndup(path, slash == path ? 1 : (size_t)(slash - path));
+        return xstrdup(".");
+    return xstrndup(path, slash == path ? 1 : (size_t)(slash - path));
 }

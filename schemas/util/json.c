@@ -1,6 +1,6 @@
 #include "schemas/util/json.h"
 
-#include "schemas/util/buffer.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/file.h"
 #include "schemas/util/number.h"
 #include "schemas/util/text.h"
@@ -34,20 +34,31 @@ json_t *json_read_file(const char *path, size_t limit, struct error *error)
     return value;
 }
 
-static int dump_to_buffer(const char *bytes, size_t length, void *buffer)
+/* The indented text of a document. A line end takes the place of its final NUL. */
+static char *dump_with_line_end(const json_t *document, size_t *length)
 {
-    buffer_add(buffer, bytes, length);
-    return 0;
+    char *text = alloc_check(json_dumps(document, JSON_INDENT(1)));
+    *length = strlen(text) + 1;
+    text[*length - 1] = '\n';
+    return text;
 }
 
-bool json_write_output(const char *path, const json_t *value, struct error *error)
+bool json_write_file(const char *path, json_t *document, unsigned flags, struct error *error)
 {
-    struct buffer text = {0};
-    bool dumped = json_dump_callback(value, dump_to_buffer, &text, JSON_INDENT(1)) == 0;
-    buffer_putc(&text, '\n');
-    bool written = dumped && !text.failed ? file_write_output(path, text.data, text.length, error)
-                                          : error_no_memory(error);
-    buffer_release(&text);
+    size_t length = 0;
+    char *text = dump_with_line_end(document, &length);
+    json_decref(document);
+    bool written = file_write(path, text, length, flags, error);
+    free(text);
+    return written;
+}
+
+bool json_write_output(const char *path, const json_t *document, struct error *error)
+{
+    size_t length = 0;
+    char *text = dump_with_line_end(document, &length);
+    bool written = file_write_output(path, text, length, error);
+    free(text);
     return written;
 }
 
@@ -83,7 +94,7 @@ json_t *json_text_or_null(const char *text)
 {
     if (!text)
         return json_null();
-    char *valid = strdup(text);
+    char *valid = xstrdup(text);
     if (!valid)
         return NULL;
     text_make_valid(valid);

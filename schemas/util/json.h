@@ -13,8 +13,13 @@ json_t *json_read_file(const char *path, size_t limit, struct error *error);
 /* The same for decoded text. `name` stands for the file in messages. */
 json_t *json_read_text(const char *text, size_t length, const char *name, struct error *error);
 
+/* The two writers are for the programs alone: they do not survive a failed allocation. */
+
+/* Writes an indented document through file_write(), and releases it. */
+bool json_write_file(const char *path, json_t *document, unsigned flags, struct error *error);
+
 /* Writes an indented document through file_write_output(), so "-" is standard output. */
-bool json_write_output(const char *path, const json_t *value, struct error *error);
+bool json_write_output(const char *path, const json_t *document, struct error *error);
 
 /* Checks that the "schema" member of `document` is `expected`, such as "evenarm.problem/1". A later
  * version of the same format gets a message that says to upgrade. */

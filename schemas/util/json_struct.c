@@ -1,6 +1,5 @@
 #include "schemas/util/json_struct.h"
 
-#include "schemas/util/file.h"
 #include "schemas/util/json.h"
 #include "schemas/util/text.h"
 
@@ -191,17 +190,4 @@ void *json_struct_from_array(const struct json_member *members, const json_t *ar
                                    error))
             return NULL;
     return items;
-}
-
-bool document_write(const char *path, json_t *document, unsigned flags, struct error *error)
-{
-    char *text = document ? json_dumps(document, JSON_INDENT(1)) : NULL;
-    json_decref(document);
-    if (!text)
-        return error_no_memory(error);
-    size_t length = strlen(text);
-    text[length] = '\n';
-    bool written = file_write(path, text, length + 1, flags, error);
-    free(text);
-    return written;
 }

@@ -53,7 +53,4 @@ void *json_struct_from_array(const struct json_member *members, const json_t *ar
                              const char *name, struct arena *arena, size_t *count,
                              struct error *error);
 
-/* Writes `document` through file_write() and releases it. A NULL one is "out of memory". */
-bool document_write(const char *path, json_t *document, unsigned flags, struct error *error);
-
 #endif

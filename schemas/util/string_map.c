@@ -1,5 +1,6 @@
 #include "schemas/util/string_map.h"
 
+#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 #include "schemas/util/random.h"
 
@@ -33,7 +34,7 @@ static uint32_t *slot_of(const struct string_map *map, const char *text)
 static bool grow_slots(struct string_map *map)
 {
     size_t slot_count = map->slot_count ? 2 * map->slot_count : 64;
-    uint32_t *slots = calloc(slot_count, sizeof *slots);
+    uint32_t *slots = xcalloc(slot_count, sizeof *slots);
     if (!slots)
         return false;
     free(map->slots);

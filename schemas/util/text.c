@@ -1,42 +1,29 @@
 #include "schemas/util/text.h"
 
+#include "schemas/util/alloc.h"
 #include "schemas/util/file.h"
 
 #include <iconv.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <utf8proc.h>
 
 #define DIGITS "0123456789"
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
 
-/* The length of the UTF-8 character at `bytes`, or 0 if there is none. */
-static size_t character_length(const unsigned char *bytes, size_t available)
-{
-    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-    if (bytes[0] < 0x80)
-        return bytes[0] != 0;
-    size_t length = (size_t)__builtin_clz(~((uint32_t)bytes[0] << 24U));
-    if (length < 2 || length > 4 || length > available)
-        return 0;
-    uint32_t point = bytes[0] & (0x7FU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((bytes[i] & 0xC0U) != 0x80U)
-            return 0;
-        point = point << 6U | (bytes[i] & 0x3FU);
-    }
-    bool surrogate = point >= 0xD800 && point <= 0xDFFF;
-    return point >= smallest[length] && point <= 0x10FFFF && !surrogate ? length : 0;
-}
-
 size_t text_valid_length(const char *text, size_t length)
 {
     size_t valid = 0;
-    while (valid < length) {
-        size_t step = character_length((const unsigned char *)text + valid, length - valid);
-        if (step == 0)
+    while (valid < length && text[valid]) {
+        utf8proc_int32_t point = 0;
+        utf8proc_ssize_t step = (unsigned char)text[valid] < 0x80
+                                    ? 1
+                                    : utf8proc_iterate((const utf8proc_uint8_t *)text + valid,
+                                                       (utf8proc_ssize_t)(length - valid), &point);
+        if (step < 0)
             break;
-        valid += step;
+        valid += (size_t)step;
     }
     return valid;
 }
@@ -63,34 +50,21 @@ struct place text_place(const char *name, const char *text, size_t offset)
     return place;
 }
 
-/* Without a mark, UTF-16 shows itself by the zero half of an opening ASCII character. */
-static const char *wide_encoding(const unsigned char *bytes, size_t size)
+static char *from_utf16(char *bytes, size_t *size, const char *name, struct error *error)
 {
-    if (size < 2)
-        return NULL;
-    if ((bytes[0] == 0xFF && bytes[1] == 0xFE) || (bytes[0] != 0 && bytes[1] == 0))
-        return "UTF-16LE";
-    if ((bytes[0] == 0xFE && bytes[1] == 0xFF) || (bytes[0] == 0 && bytes[1] != 0))
-        return "UTF-16BE";
-    return NULL;
-}
-
-static char *from_utf16(const char *encoding, char *bytes, size_t *size, const char *name,
-                        struct error *error)
-{
-    iconv_t converter = iconv_open("UTF-8", encoding);
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
     if ((intptr_t)converter == -1) {
-        error_format_errno(error, STATUS_BAD_INPUT, "%s: cannot convert %s", name, encoding);
+        error_format_errno(error, STATUS_BAD_INPUT, "%s: cannot convert UTF-16", name);
         return NULL;
     }
     size_t room = *size / 2 * 3;
-    char *text = malloc(room + 1);
+    char *text = xmalloc(room + 1);
     char *end = text;
     if (!text) {
         (void)error_no_memory(error);
     } else if (iconv(converter, &bytes, size, &end, &room) == (size_t)-1) {
         error_format_at(error, text_place(name, text, (size_t)(end - text)),
-                        "broken %s text; save the file as UTF-8", encoding);
+                        "broken UTF-16 text; save the file as UTF-8");
         free(text);
         text = NULL;
     } else {
@@ -118,10 +92,9 @@ static size_t tidy_in_place(char *text, size_t size)
 /* Takes over `bytes`, which has room for a final NUL. */
 static char *decode(char *bytes, size_t size, const char *name, size_t *length, struct error *error)
 {
-    const char *encoding = wide_encoding((const unsigned char *)bytes, size);
     char *text = bytes;
-    if (encoding) {
-        text = from_utf16(encoding, bytes, &size, name, error);
+    if (size >= 2 && (!memcmp(bytes, "\xFF\xFE", 2) || !memcmp(bytes, "\xFE\xFF", 2))) {
+        text = from_utf16(bytes, &size, name, error);
         free(bytes);
         if (!text)
             return NULL;
@@ -131,8 +104,9 @@ static char *decode(char *bytes, size_t size, const char *name, size_t *length, 
     size_t valid = text_valid_length(text, size);
     if (valid < size) {
         error_format_at(error, text_place(name, text, valid),
-                        "byte 0x%02X is not UTF-8 text; save the file as UTF-8",
-                        (unsigned char)text[valid]);
+                        "byte 0x%02X is not UTF-8 text%s; save the file as UTF-8",
+                        (unsigned char)text[valid],
+                        text[valid] ? "" : " (a binary file, or UTF-16 with no byte-order mark)");
         free(text);
         return NULL;
     }
@@ -151,7 +125,7 @@ char *text_read(const char *path, size_t limit, size_t *length, struct error *er
 char *text_decode(const void *bytes, size_t size, const char *name, size_t *length,
                   struct error *error)
 {
-    char *copy = malloc(size + 1);
+    char *copy = xmalloc(size + 1);
     if (!copy) {
         (void)error_no_memory(error);
         return NULL;

@@ -6,7 +6,7 @@
 
 #include <stddef.h>
 
-/* Reads a file as UTF-8 with "\n" line ends and no byte-order mark. UTF-16, with or without a mark,
+/* Reads a file as UTF-8 with "\n" line ends and no byte-order mark. UTF-16 with a byte-order mark,
  * and CR or CRLF line ends are converted. Any other encoding, or a NUL, is bad input, reported with
  * its line and column. The caller frees the text; `length` may be NULL. */
 char *text_read(const char *path, size_t limit, size_t *length, struct error *error);

@@ -8,7 +8,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-TestSuite(base, .init = scratch_enter, .fini = scratch_leave);
+TestSuite(util, .init = scratch_enter, .fini = scratch_leave);
 
 static void expect_decodes(const char *bytes, size_t size, const char *expected)
 {
@@ -19,16 +19,23 @@ static void expect_decodes(const char *bytes, size_t size, const char *expected)
     free(text);
 }
 
-Test(base, ordinary_encodings_give_the_same_text)
+Test(util, ordinary_encodings_give_the_same_text)
 {
     expect_decodes("\xEF\xBB\xBF\xC3\xA9\r\nb\r", 9, "\xC3\xA9\nb\n");
     expect_decodes("\xFF\xFE\xE9\0\r\0\n\0", 8, "\xC3\xA9\n");
     expect_decodes("\xFE\xFF\0\xE9\0\n", 6, "\xC3\xA9\n");
-    expect_decodes("a\0b\0", 4, "ab");
     expect_decodes("", 0, "");
 }
 
-Test(base, latin1_is_refused_with_its_place)
+Test(util, utf16_without_a_mark_is_refused_by_name)
+{
+    struct error error;
+    cr_assert_null(text_decode("a\0b\0", 4, "f", NULL, &error));
+    expect_contains(error.message, "f:1:2: byte 0x00");
+    expect_contains(error.message, "UTF-16 with no byte-order mark");
+}
+
+Test(util, latin1_is_refused_with_its_place)
 {
     struct error error;
     cr_assert_null(text_decode("ab\nca\xE9!", 7, "f", NULL, &error));
@@ -36,14 +43,14 @@ Test(base, latin1_is_refused_with_its_place)
     cr_expect_eq(error.status, STATUS_BAD_INPUT);
 }
 
-Test(base, an_endless_file_stops_at_the_limit)
+Test(util, an_endless_file_stops_at_the_limit)
 {
     struct error error;
     cr_assert_null(file_read("/dev/zero", MEBIBYTE, NULL, &error));
     expect_contains(error.message, "limit of 1 MiB");
 }
 
-Test(base, a_kept_file_is_never_replaced)
+Test(util, a_kept_file_is_never_replaced)
 {
     struct error error;
     cr_assert(file_write("f", "one", 3, FILE_KEEP_OLD, &error));
@@ -53,7 +60,7 @@ Test(base, a_kept_file_is_never_replaced)
     cr_expect_str_eq(shell("ls -A").out, "f\n");
 }
 
-Test(base, shell_words_come_back_unchanged)
+Test(util, shell_words_come_back_unchanged)
 {
     const char *words[] = {"plain", "", "a b", "it's", "$(id)`id`", "A=1", "*", "~", "a\nb"};
     for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
@@ -64,7 +71,7 @@ Test(base, shell_words_come_back_unchanged)
     }
 }
 
-Test(base, quantities_are_read_with_their_units)
+Test(util, quantities_are_read_with_their_units)
 {
     double value = 0;
     int64_t bytes = 0;
@@ -79,7 +86,7 @@ Test(base, quantities_are_read_with_their_units)
                   "%s", wrong[i]);
 }
 
-Test(base, quantities_are_scaled_for_reading)
+Test(util, quantities_are_scaled_for_reading)
 {
     cr_expect_str_eq(number_format_bytes(2474639).text, "2.36 MiB");
     cr_expect_str_eq(number_format_bytes(12).text, "12 B");
@@ -87,7 +94,7 @@ Test(base, quantities_are_scaled_for_reading)
     cr_expect_str_eq(number_format_real(0.1).text, "0.1");
 }
 
-Test(base, slips_get_a_suggestion)
+Test(util, slips_get_a_suggestion)
 {
     const char *keys[] = {"name", "ranks", "threads"};
     cr_expect_str_eq(text_suggest("rank", keys, 3), "ranks");
@@ -95,7 +102,7 @@ Test(base, slips_get_a_suggestion)
     cr_expect_null(text_suggest("colour", keys, 3));
 }
 
-Test(base, a_newer_format_asks_for_an_upgrade)
+Test(util, a_newer_format_asks_for_an_upgrade)
 {
     struct error error;
     cr_assert_not(schema_check("evenarm.x/2", "evenarm.x/1", (struct place){.file = "f"}, &error));

@@ -1,0 +1,24 @@
+/* What a failed allocation does.
+ *
+ * Both programs call alloc_exit_on_failure() first. From then on no allocation here or elsewhere in
+ * util (arenas, arrays, buffers, paths, JSON values) returns a failure, so code that only the
+ * programs use does not check for one. libevenarm-engine and the meter do not call it, and check.
+ */
+#ifndef EVENARM_SCHEMAS_UTIL_ALLOC_H
+#define EVENARM_SCHEMAS_UTIL_ALLOC_H
+
+#include <stddef.h>
+
+/* Makes a failed allocation print "PROGRAM: out of memory" and exit with STATUS_INCOMPLETE. */
+void alloc_exit_on_failure(const char *program);
+
+/* Returns `memory`, the result of any allocation. NULL counts as a failed allocation. */
+void *alloc_check(void *memory);
+
+/* The C library's functions, through alloc_check(). A size of 0 gives a valid pointer. */
+void *xmalloc(size_t size);
+void *xcalloc(size_t count, size_t item_size);
+char *xstrdup(const char *text);
+char *xstrndup(const char *text, size_t length);
+
+#endif
