@@ -9,6 +9,7 @@ target_link_libraries(test-support PUBLIC evenarm-formats PkgConfig::CRITERION)
 set(engine $<TARGET_NAME_IF_EXISTS:evenarm-engine-core>)
 
 # One Criterion program for each folder. A file in its programs/ is a program that its tests run.
+# .ci/skips reads the TAP file.
 function(add_suite folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.c)
   file(GLOB programs CONFIGURE_DEPENDS ${folder}/programs/*.c)
@@ -18,7 +19,7 @@ function(add_suite folder)
   endif()
   add_executable(test-${folder} ${sources})
   target_link_libraries(test-${folder} PRIVATE test-support ${ARGN})
-  add_test(NAME ${folder} COMMAND test-${folder})
+  add_test(NAME ${folder} COMMAND test-${folder} --output=tap:${folder}.tap)
   foreach(source ${programs})
     get_filename_component(name ${source} NAME_WE)
     add_executable(${name} ${source})
