@@ -1,4 +1,4 @@
-/* The release's database, of version 1, opens whole. It holds ten runs and an import. */
+/* The release's database, of version 1, opens whole. It holds twelve runs and an import. */
 #include "tests/release/fixtures.h"
 
 TestSuite(released_database, .init = study_enter, .fini = scratch_leave);
@@ -58,7 +58,7 @@ Test(released_database, every_row_survives_a_write)
 {
     expect_status(shell("cp all.db released.db"), 0);
     expect_status(shell("evenarm ab --reps 6 --out later --db all.db './work 2' './work 1'"), 0);
-    cr_expect_str_eq(sql("SELECT count(*) FROM runs"), "12");
+    cr_expect_str_eq(sql("SELECT count(*) FROM runs"), "14");
     cr_expect_str_eq(sql("PRAGMA main.integrity_check; PRAGMA main.foreign_key_check"), "ok");
     char *tables = sql("SELECT name FROM released.sqlite_master WHERE type IN ('table', 'view')");
     int checked = 0;

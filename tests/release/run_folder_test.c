@@ -118,6 +118,14 @@ Test(released_run, ranks)
     check_killed_ends_as_finished("ranks", 0);
 }
 
+Test(released_run, arms_built_from_git)
+{
+    /* The release, too, needs the repository at the path that it recorded. */
+    expect_status(shell("sed -i \"s,/srv/study,$PWD,\" refs-*/builds.json"), 0);
+    check_finished("refs", 0);
+    check_killed_ends_as_finished("refs", 0);
+}
+
 Test(released_run, ab)
 {
     check_finished("ab", 0);
