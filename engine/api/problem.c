@@ -88,7 +88,7 @@ bool evenarm_problem_add_gate(struct evenarm_problem *problem, const char *term,
 {
     struct error cause;
     struct problem *inner = problem->inner;
-    struct gate gate = {.parameter = parameter, .factor = factor};
+    struct circuit_gate gate = {.parameter = parameter, .factor = factor};
     bool known = parameter == EVENARM_NONE ||
                  (parameter >= 0 && (size_t)parameter < problem_input_count(inner)) ||
                  error_set(&cause, STATUS_BAD_INPUT, "there is no parameter %d", parameter);

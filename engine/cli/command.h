@@ -6,7 +6,7 @@
 
 #include <argp.h>
 
-struct command {
+struct engine_command {
     const char *name;
     const char *summary; /* one line */
     bool collective;     /* under a launcher, MPI is started for it */
@@ -15,10 +15,10 @@ struct command {
     bool (*run)(const struct ranks *ranks, int argc, char **argv, struct error *error);
 };
 
-extern const struct command command_generate;
-extern const struct command command_network;
-extern const struct command command_plan;
-extern const struct command command_run;
+extern const struct engine_command command_generate;
+extern const struct engine_command command_network;
+extern const struct engine_command command_plan;
+extern const struct engine_command command_run;
 
 /* argp_parse() for a program that must not exit on its own, and whose first rank alone speaks. A
  * parser reports by filling `error` and returning EINVAL. False also after --help, with STATUS_OK.

@@ -159,4 +159,5 @@ static bool generate(const struct ranks *ranks, int argc, char **argv, struct er
     return ok;
 }
 
-const struct command command_generate = {"generate", "Print a model's problem", false, generate};
+const struct engine_command command_generate = {"generate", "Print a model's problem", false,
+                                                generate};

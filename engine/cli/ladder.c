@@ -122,7 +122,7 @@ static bool add_rung(json_t *rungs, struct truncation limits, const json_t *metr
     return ok;
 }
 
-bool ladder_run(const struct ladder *ladder, struct session *session, struct error *error)
+bool ladder_run(const struct ladder *ladder, struct run_state *session, struct error *error)
 {
     json_t *rungs = json_array();
     json_t *metrics = json_object_get(session->result, "metrics");

@@ -19,6 +19,6 @@ bool ladder_plan(struct ladder *ladder, const char *max_weights, const char *min
                  const struct problem *problem, struct error *error);
 
 /* Adds "ladder" to the result, and leaves the job and the problem at the last rung. */
-bool ladder_run(const struct ladder *ladder, struct session *session, struct error *error);
+bool ladder_run(const struct ladder *ladder, struct run_state *session, struct error *error);
 
 #endif

@@ -9,8 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct command *const commands[] = {&command_run, &command_generate, &command_plan,
-                                                 &command_network};
+static const struct engine_command *const commands[] = {&command_run, &command_generate,
+                                                        &command_plan, &command_network};
 
 static void print_help(FILE *stream)
 {
@@ -29,7 +29,7 @@ static void print_help(FILE *stream)
           stream);
 }
 
-static const struct command *find_command(const char *word)
+static const struct engine_command *find_command(const char *word)
 {
     for (size_t i = 0; i < ARRAY_COUNT(commands); i++)
         if (strcmp(word, commands[i]->name) == 0)
@@ -69,7 +69,7 @@ static bool dispatch(struct ranks *ranks, int argc, char **argv, struct error *e
         puts("evenarm-engine " EVENARM_VERSION);
         return true;
     }
-    const struct command *command = find_command(word);
+    const struct engine_command *command = find_command(word);
     if ((!command || command->collective) && !ranks_start(ranks, error))
         return false;
     if (!command)

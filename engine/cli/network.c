@@ -41,5 +41,5 @@ static bool network_command(const struct ranks *ranks, int argc, char **argv, st
     return true;
 }
 
-const struct command command_network = {"network", "Measure latency and bandwidth, for a site file",
-                                        true, network_command};
+const struct engine_command command_network = {
+    "network", "Measure latency and bandwidth, for a site file", true, network_command};

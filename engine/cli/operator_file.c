@@ -65,7 +65,7 @@ static bool writer_close(struct writer *writer, bool ok, struct error *error)
     return ok;
 }
 
-bool operator_file_write(struct session *session, const char *path, struct error *error)
+bool operator_file_write(struct run_state *session, const char *path, struct error *error)
 {
     struct writer writer = {.path = path, .basis = session->problem->basis};
     progress_clear(&session->progress);

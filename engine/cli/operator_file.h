@@ -6,6 +6,6 @@
 
 /* Streams the terms, since the text may be larger than memory. A plain file takes its name only
  * once it is whole; "-" is standard output. */
-bool operator_file_write(struct session *session, const char *path, struct error *error);
+bool operator_file_write(struct run_state *session, const char *path, struct error *error);
 
 #endif

@@ -340,5 +340,5 @@ static bool plan_command(const struct ranks *ranks, int argc, char **argv, struc
     return ranks_agree(ranks, ranks->rank != 0 || make_plan(&plan, error), error);
 }
 
-const struct command command_plan = {
+const struct engine_command command_plan = {
     "plan", "Predict a run's memory and time, or choose a geometry", true, plan_command};

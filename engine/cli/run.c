@@ -11,7 +11,7 @@
 #include <string.h>
 
 struct run {
-    struct session session;
+    struct run_state session;
     const char *sweep_path;
     const char *operator_path;
     bool wants_ladder;
@@ -144,7 +144,7 @@ static bool read_input(struct run *run, struct error *error)
 
 static bool start(struct run *run, struct error *error)
 {
-    struct session *session = &run->session;
+    struct run_state *session = &run->session;
     const struct ranks *ranks = session->ranks;
     bool first = ranks->rank == 0;
     session->notes = first && !run->quiet;
@@ -173,7 +173,7 @@ static bool start(struct run *run, struct error *error)
             admission_check(session->core, request_task(&session->request), run->budget, error));
 }
 
-static bool replay_once(struct session *session, struct error *error)
+static bool replay_once(struct run_state *session, struct error *error)
 {
     const bool *wanted = session->request.operations;
     const struct problem *problem = session->problem;
@@ -192,7 +192,7 @@ static bool replay_once(struct session *session, struct error *error)
 
 static bool compute(struct run *run, struct error *error)
 {
-    struct session *session = &run->session;
+    struct run_state *session = &run->session;
     const bool *wanted = session->request.operations;
     double value = 0;
     if (run->wants_ladder ? !ladder_run(&run->ladder, session, error)
@@ -205,7 +205,7 @@ static bool compute(struct run *run, struct error *error)
 
 static bool report(struct run *run, struct error *error)
 {
-    struct session *session = &run->session;
+    struct run_state *session = &run->session;
     json_t *metrics = json_object_get(session->result, "metrics");
     if (!core_describe(session->core, json_object_get(session->result, "config"), metrics, error))
         return false;
@@ -228,7 +228,7 @@ static bool report(struct run *run, struct error *error)
 static bool run_command(const struct ranks *ranks, int argc, char **argv, struct error *error)
 {
     struct run run = {.session = {.ranks = ranks, .request.error = error}, .progress_interval = -1};
-    struct session *session = &run.session;
+    struct run_state *session = &run.session;
     if (!command_parse(ranks, &argp, argc, argv, &run, error))
         return false;
     request_complete(&session->request);
@@ -246,5 +246,5 @@ static bool run_command(const struct ranks *ranks, int argc, char **argv, struct
     return ok;
 }
 
-const struct command command_run = {"run", "Compute a value, its gradient, a sweep or a ladder",
-                                    true, run_command};
+const struct engine_command command_run = {
+    "run", "Compute a value, its gradient, a sweep or a ladder", true, run_command};

@@ -5,7 +5,7 @@
 #include "engine/cli/progress.h"
 #include "engine/cli/request.h"
 
-struct session {
+struct run_state {
     const struct ranks *ranks;
     struct request request;
     struct problem *problem;

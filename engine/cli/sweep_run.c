@@ -11,7 +11,7 @@ static double branching(const struct problem *problem)
 {
     double sum = 0;
     for (size_t i = 0; i < problem->gate_count; i++) {
-        const struct gate *gate = &problem->gates[i];
+        const struct circuit_gate *gate = &problem->gates[i];
         if (gate->parameter != NO_PARAMETER)
             sum += fabs(sin(2 * gate->factor * problem->parameters[gate->parameter]));
     }
@@ -38,7 +38,7 @@ static bool check_rows(const struct sweep *sweep, const struct problem *problem,
     return ok;
 }
 
-bool sweep_prepare(struct sweep *sweep, struct session *session, const char *path,
+bool sweep_prepare(struct sweep *sweep, struct run_state *session, const char *path,
                    struct error *error)
 {
     struct problem *problem = session->problem;
@@ -88,7 +88,7 @@ static void print_row(const double *inputs, size_t count, double energy, const d
     fflush(stdout);
 }
 
-static bool keep_row(struct session *session, double energy, const double *gradient,
+static bool keep_row(struct run_state *session, double energy, const double *gradient,
                      struct error *error)
 {
     const double *inputs = session->problem->parameters;
@@ -107,7 +107,7 @@ static bool keep_row(struct session *session, double energy, const double *gradi
            (!gradient || result_set(row, "gradient", result_reals(gradient, count), error));
 }
 
-bool sweep_run(const struct sweep *sweep, struct session *session, struct error *error)
+bool sweep_run(const struct sweep *sweep, struct run_state *session, struct error *error)
 {
     const struct ranks *ranks = session->ranks;
     struct problem *problem = session->problem;

@@ -66,7 +66,7 @@ static bool measure(enum core_operation operation, bool (*run)(void *call), stru
 {
     struct core *core = call.core;
     struct world *world = &core->world;
-    struct cost *cost = &core->costs[operation];
+    struct operation_cost *cost = &core->costs[operation];
     /* The agreement also lines the ranks up, so that none is timed waiting for a late one. */
     bool ready = world_agree(
         world, !core->options.counters || counters_start(&core->counters, world), call.error);
@@ -103,7 +103,8 @@ static bool run_propagate(void *context)
     struct world *world = &core->world;
     struct mem_block dropped = {0};
     size_t count = core->options.track_dropped ? world->partitions : 0;
-    bool room = mem_block_zeroed(&world->tracker.scratch, &dropped, count * sizeof(struct dropped));
+    bool room =
+        mem_block_zeroed(&world->tracker.scratch, &dropped, count * sizeof(struct dropped_sums));
     struct propagation propagation = propagation_of(core);
     propagation.dropped = dropped.data;
     bool fine = world_agree(world, room, error) && propagate(&propagation, error);
@@ -115,7 +116,7 @@ static bool run_propagate(void *context)
         }
         world_sum_reals(world, sums, 3);
         core->expectation = sums[0];
-        core->dropped = (struct dropped){sums[1], sums[2]};
+        core->dropped = (struct dropped_sums){sums[1], sums[2]};
     }
     mem_block_release(&world->tracker.scratch, &dropped);
     return fine;
@@ -146,7 +147,7 @@ static bool run_build_graph(void *context)
     struct core *core = ((struct call *)context)->core;
     struct error *error = ((struct call *)context)->error;
     struct world *world = &core->world;
-    struct account *scratch = &world->tracker.scratch;
+    struct mem_account *scratch = &world->tracker.scratch;
     struct mem_block tapes = {0};
     bool room = mem_block_zeroed(scratch, &tapes, world->partitions * sizeof(struct tape));
     struct propagation propagation = propagation_of(core);

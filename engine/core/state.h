@@ -8,7 +8,7 @@
 #include "engine/propagate/propagate.h"
 
 /* The last run of one operation, on this rank. */
-struct cost {
+struct operation_cost {
     bool measured;
     double seconds;
     int64_t peak_bytes;
@@ -25,10 +25,10 @@ struct core {
     struct counters counters;
 
     enum core_operation running;
-    struct cost costs[CORE_OPERATION_COUNT];
+    struct operation_cost costs[CORE_OPERATION_COUNT];
     double expectation;
     double energy;
-    struct dropped dropped;
+    struct dropped_sums dropped;
 };
 
 /* Collective. Checks the options' threads and partitions, chooses those left open, and divides the

@@ -30,7 +30,7 @@ static void fill_piece(struct walk *walk)
             walk->row = 0;
             continue;
         }
-        double coeff = ((const struct head *)term_table->heads.data)[walk->row].coeff;
+        double coeff = ((const struct row_head *)term_table->heads.data)[walk->row].coeff;
         memcpy(next, &coeff, sizeof coeff);
         memcpy(next + 1, term_table_row(term_table, term_table->format, walk->row++),
                words * sizeof *next);

@@ -85,12 +85,12 @@ static bool wire(struct build *build)
     return true;
 }
 
-static uint8_t *ours_at(const struct build *build, struct side side)
+static uint8_t *ours_at(const struct build *build, struct slot_place side)
 {
     return (uint8_t *)pruner_of(build, side.local)->ours.data + side.first;
 }
 
-static uint8_t *theirs_at(const struct build *build, struct side side)
+static uint8_t *theirs_at(const struct build *build, struct slot_place side)
 {
     return (uint8_t *)pruner_of(build, side.local)->theirs.data + side.first;
 }
@@ -99,8 +99,8 @@ static uint8_t *theirs_at(const struct build *build, struct side side)
 static void swap_states(struct build *build)
 {
     struct comm_plan *comm_plan = &build->comm_plan;
-    const struct link *links = comm_plan->links.data;
-    const struct couple *couples = comm_plan->couples.data;
+    const struct remote_slot *links = comm_plan->links.data;
+    const struct local_pair *couples = comm_plan->couples.data;
     for (size_t i = 0; i < comm_plan->link_count; i++)
         memcpy((uint8_t *)comm_plan->sent.data + links[i].offset, ours_at(build, links[i].side),
                links[i].count);
@@ -138,7 +138,7 @@ static bool add_layer(struct build *build, struct error *error)
 static bool start(struct build *build, const struct propagation *propagation, bool keep_all)
 {
     struct world *world = build->world;
-    struct account *scratch = &world->tracker.scratch;
+    struct mem_account *scratch = &world->tracker.scratch;
     if (!comm_plan_init(&build->comm_plan, world) ||
         !mem_block_zeroed(scratch, &build->graph->shards,
                           world->partitions * sizeof(struct shard)) ||
@@ -160,7 +160,7 @@ static uint32_t next_rotation(const struct problem *problem, uint32_t gate)
     return gate;
 }
 
-static bool same_cosine(const struct gate *one, const struct gate *other)
+static bool same_cosine(const struct circuit_gate *one, const struct circuit_gate *other)
 {
     return one->parameter == other->parameter && fabs(one->factor) == fabs(other->factor);
 }

@@ -10,7 +10,7 @@
 bool comm_plan_init(struct comm_plan *comm_plan, struct world *world)
 {
     *comm_plan = (struct comm_plan){.world = world, .exchange.world = world};
-    struct account *scratch = &world->tracker.scratch;
+    struct mem_account *scratch = &world->tracker.scratch;
     return mem_block_zeroed(scratch, &comm_plan->waiting, world->partitions * sizeof(size_t)) &&
            mem_block_zeroed(scratch, &comm_plan->tally, (world->size + 1) * sizeof(size_t));
 }
@@ -27,12 +27,12 @@ void comm_plan_release(struct comm_plan *comm_plan)
 
 bool comm_plan_reserve(struct comm_plan *comm_plan, size_t slots, size_t linked, size_t width)
 {
-    struct account *scratch = &comm_plan->world->tracker.scratch;
-    if (!mem_block_reserve(scratch, &comm_plan->couples, slots * sizeof(struct couple)))
+    struct mem_account *scratch = &comm_plan->world->tracker.scratch;
+    if (!mem_block_reserve(scratch, &comm_plan->couples, slots * sizeof(struct local_pair)))
         return false;
     return comm_plan->world->ranks == 1 ||
-           (mem_block_reserve(scratch, &comm_plan->links, slots * sizeof(struct link)) &&
-            mem_block_reserve(scratch, &comm_plan->unsorted, slots * sizeof(struct link)) &&
+           (mem_block_reserve(scratch, &comm_plan->links, slots * sizeof(struct remote_slot)) &&
+            mem_block_reserve(scratch, &comm_plan->unsorted, slots * sizeof(struct remote_slot)) &&
             mem_block_reserve(scratch, &comm_plan->sent, linked * width) &&
             mem_block_reserve(scratch, &comm_plan->received, linked * width) &&
             exchange_reserve(&comm_plan->exchange, 2 * linked * width));
@@ -43,7 +43,7 @@ void comm_plan_begin(struct comm_plan *comm_plan)
     comm_plan->couple_count = comm_plan->link_count = comm_plan->linked = 0;
 }
 
-static void note_mismatch(struct comm_plan *comm_plan, struct mismatch mismatch)
+static void note_mismatch(struct comm_plan *comm_plan, struct slot_mismatch mismatch)
 {
     if (!comm_plan->broken)
         comm_plan->mismatch = mismatch;
@@ -51,51 +51,51 @@ static void note_mismatch(struct comm_plan *comm_plan, struct mismatch mismatch)
 }
 
 /* A partition's couples were added by ascending partner, which is the order in which those come. */
-static void complete_couple(struct comm_plan *comm_plan, struct side side, struct slot slot)
+static void complete_couple(struct comm_plan *comm_plan, struct slot_place side, struct slot slot)
 {
     uint32_t first = comm_plan->world->first;
     uint32_t lower = slot.partner - first;
     size_t *next = (size_t *)comm_plan->waiting.data + lower;
-    struct couple *couples = comm_plan->couples.data;
+    struct local_pair *couples = comm_plan->couples.data;
     while (*next < comm_plan->couple_count && couples[*next].sides[0].local == lower &&
            couples[*next].sides[1].local < side.local)
         ++*next;
-    struct couple *couple = &couples[*next];
+    struct local_pair *couple = &couples[*next];
     bool exists = *next < comm_plan->couple_count && couple->sides[0].local == lower &&
                   couple->sides[1].local == side.local;
     if (exists && couple->count == slot.count)
         couple->sides[1].first = side.first;
     else
-        note_mismatch(comm_plan, (struct mismatch){first + side.local, slot.partner, slot.count,
-                                                   exists ? couple->count : 0});
+        note_mismatch(comm_plan, (struct slot_mismatch){first + side.local, slot.partner,
+                                                        slot.count, exists ? couple->count : 0});
 }
 
 void comm_plan_add(struct comm_plan *comm_plan, uint32_t local, const struct slot *slots,
                    uint32_t count)
 {
     const struct world *world = comm_plan->world;
-    struct couple *couples = comm_plan->couples.data;
-    struct side side = {local, 0};
+    struct local_pair *couples = comm_plan->couples.data;
+    struct slot_place side = {local, 0};
     ((size_t *)comm_plan->waiting.data)[local] = comm_plan->couple_count;
     for (uint32_t i = 0; i < count; side.first += slots[i++].count) {
         uint32_t other = slots[i].partner - world->first;
         uint32_t half = slots[i].count / 2;
         if (other >= world->partitions)
-            ((struct link *)comm_plan->unsorted.data)[comm_plan->link_count++] =
-                (struct link){side, slots[i].partner, slots[i].count, 0};
+            ((struct remote_slot *)comm_plan->unsorted.data)[comm_plan->link_count++] =
+                (struct remote_slot){side, slots[i].partner, slots[i].count, 0};
         else if (other == local)
             couples[comm_plan->couple_count++] =
-                (struct couple){{side, {local, side.first + half}}, half};
+                (struct local_pair){{side, {local, side.first + half}}, half};
         else if (other > local)
             couples[comm_plan->couple_count++] =
-                (struct couple){{side, {other, UNMATCHED}}, slots[i].count};
+                (struct local_pair){{side, {other, UNMATCHED}}, slots[i].count};
         else
             complete_couple(comm_plan, side, slots[i]);
     }
 }
 
 /* Links come by local partition, then partner: the right order already towards a higher rank. */
-static uint32_t link_key(const struct world *world, const struct link *link)
+static uint32_t link_key(const struct world *world, const struct remote_slot *link)
 {
     return link->partner < world->first ? link->partner
                                         : link->partner - link->partner % world->partitions;
@@ -104,8 +104,8 @@ static uint32_t link_key(const struct world *world, const struct link *link)
 static void sort_links(struct comm_plan *comm_plan)
 {
     const struct world *world = comm_plan->world;
-    const struct link *unsorted = comm_plan->unsorted.data;
-    struct link *links = comm_plan->links.data;
+    const struct remote_slot *unsorted = comm_plan->unsorted.data;
+    struct remote_slot *links = comm_plan->links.data;
     size_t *tally = memset(comm_plan->tally.data, 0, comm_plan->tally.bytes);
     for (size_t i = 0; i < comm_plan->link_count; i++)
         tally[link_key(world, &unsorted[i]) + 1]++;
@@ -122,13 +122,13 @@ static void sort_links(struct comm_plan *comm_plan)
 void comm_plan_end(struct comm_plan *comm_plan)
 {
     uint32_t first = comm_plan->world->first;
-    struct couple *couples = comm_plan->couples.data;
+    struct local_pair *couples = comm_plan->couples.data;
     for (size_t i = 0; i < comm_plan->couple_count; i++) {
         if (couples[i].sides[1].first != UNMATCHED)
             continue;
-        note_mismatch(comm_plan,
-                      (struct mismatch){first + couples[i].sides[0].local,
-                                        first + couples[i].sides[1].local, couples[i].count, 0});
+        note_mismatch(comm_plan, (struct slot_mismatch){first + couples[i].sides[0].local,
+                                                        first + couples[i].sides[1].local,
+                                                        couples[i].count, 0});
         couples[i].sides[1].first = couples[i].count = 0;
     }
     if (comm_plan->link_count > 0)
@@ -137,7 +137,7 @@ void comm_plan_end(struct comm_plan *comm_plan)
 
 void comm_plan_swap(struct comm_plan *comm_plan, size_t width)
 {
-    const struct link *links = comm_plan->links.data;
+    const struct remote_slot *links = comm_plan->links.data;
     uint32_t partitions = comm_plan->world->partitions;
     for (size_t i = 0; i < comm_plan->link_count;) {
         uint32_t rank = links[i].partner / partitions;

@@ -11,25 +11,25 @@
 #include "engine/runtime/exchange.h"
 
 /* A place among the endpoints that one local partition has in the layer. */
-struct side {
+struct slot_place {
     uint32_t local;
     uint32_t first;
 };
 
-struct couple {
-    struct side sides[2];
+struct local_pair {
+    struct slot_place sides[2];
     uint32_t count;
 };
 
-struct link {
-    struct side side;
+struct remote_slot {
+    struct slot_place side;
     uint32_t partner;
     uint32_t count;
     size_t offset; /* in the messages, in endpoints */
 };
 
 /* Two slots that should hold equally many endpoints, and do not. */
-struct mismatch {
+struct slot_mismatch {
     uint32_t partition;
     uint32_t partner;
     uint32_t ours;
@@ -43,7 +43,7 @@ struct comm_plan {
     size_t link_count;
     size_t linked; /* endpoints in all the links */
     bool broken;   /* then `mismatch` says where, and that couple is empty */
-    struct mismatch mismatch;
+    struct slot_mismatch mismatch;
 
     struct mem_block couples;
     struct mem_block links;

@@ -19,7 +19,7 @@ bool graph_add_layer(const struct graph *graph, uint32_t local, struct layer_cor
                      const struct slot *slots, uint32_t count)
 {
     const struct layout *layout = graph->layout;
-    struct account *account = &graph->world->tracker.graph;
+    struct mem_account *account = &graph->world->tracker.graph;
     struct shard *shard = graph_shard(graph, local);
     size_t records =
         shard->record_count + (layout->records_every_slot ? graph->world->size : count);
@@ -38,7 +38,7 @@ bool graph_add_layer(const struct graph *graph, uint32_t local, struct layer_cor
 static bool resize_shard(const struct graph *graph, struct shard *shard, const struct shard *sizes)
 {
     const struct layout *layout = graph->layout;
-    struct account *account = &graph->world->tracker.graph;
+    struct mem_account *account = &graph->world->tracker.graph;
     return mem_block_resize(account, &shard->cores, sizes->layer_count * layout->core_width) &&
            mem_block_resize(account, &shard->records, sizes->record_count * layout->record_width) &&
            mem_block_resize(account, &shard->exchange,
@@ -47,7 +47,7 @@ static bool resize_shard(const struct graph *graph, struct shard *shard, const s
            mem_block_resize(account, &shard->scaled, sizes->scaled_count * sizeof(uint32_t)) &&
            mem_block_resize(account, &shard->powers, sizes->scaled_count * sizeof(uint8_t)) &&
            mem_block_resize(account, &shard->sources,
-                            sizes->source_count * sizeof(struct source)) &&
+                            sizes->source_count * sizeof(struct graph_source)) &&
            mem_block_resize(account, &shard->sinks, sizes->sink_count * sizeof(uint32_t));
 }
 
@@ -63,16 +63,16 @@ void graph_release(struct graph *graph)
     mem_block_release(&graph->world->tracker.scratch, &graph->shards);
 }
 
-struct graph_census graph_count(const struct graph *graph)
+struct graph_counts graph_count(const struct graph *graph)
 {
     const struct layout *layout = graph->layout;
-    struct graph_census census = {0};
+    struct graph_counts census = {0};
     for (uint32_t local = 0; local < graph->world->partitions; local++) {
         const struct shard *shard = graph_shard(graph, local);
         size_t indices = shard->endpoint_count + shard->scaled_count + shard->sink_count;
         census.payload_bytes +=
             (int64_t)(indices * sizeof(uint32_t) + shard->scaled_count * sizeof(uint8_t) +
-                      shard->source_count * sizeof(struct source));
+                      shard->source_count * sizeof(struct graph_source));
         census.slot_record_bytes += (int64_t)(shard->record_count * layout->record_width);
         census.layer_core_bytes += (int64_t)(shard->layer_count * layout->core_width);
         census.exchange_layout_bytes += (int64_t)(shard->record_count * layout->exchange_width);

@@ -21,7 +21,7 @@ enum {
     NODE_NEGATIVE = 1
 };
 
-struct source {
+struct graph_source {
     double coeff;
     uint32_t node;
 } __attribute__((packed, aligned(4)));
@@ -106,7 +106,7 @@ bool graph_trim(const struct graph *graph, uint32_t local);
 void graph_release(struct graph *graph);
 
 /* Counted from the structures, without asking the allocator. */
-struct graph_census {
+struct graph_counts {
     int64_t payload_bytes;
     int64_t slot_record_bytes;
     int64_t layer_core_bytes;
@@ -120,6 +120,6 @@ struct graph_census {
 };
 
 /* For this rank. */
-struct graph_census graph_count(const struct graph *graph);
+struct graph_counts graph_count(const struct graph *graph);
 
 #endif

@@ -17,7 +17,7 @@ enum {
 /* Rows from `sieve->rows` on are never needed nor in debt, so new room starts empty. */
 static bool make_room(struct pruner *pruner, uint32_t rows)
 {
-    struct account *scratch = &pruner->tracker->scratch;
+    struct mem_account *scratch = &pruner->tracker->scratch;
     size_t words = words_for(rows + 1);
     return mem_block_extend(scratch, &pruner->needed, words * sizeof(uint64_t)) &&
            mem_block_extend(scratch, &pruner->pending_scales, 64 * words) &&
@@ -40,7 +40,7 @@ bool pruner_start(struct pruner *pruner, const struct operator_share *share,
                   const struct term_table *term_table)
 {
     struct shard *shard = pruner->shard;
-    const struct head *heads = term_table->heads.data;
+    const struct row_head *heads = term_table->heads.data;
     pruner->rows = term_table->count;
     if (!make_room(pruner, term_table->count))
         return false;
@@ -108,7 +108,7 @@ static bool reach_rotation(struct pruner *pruner)
 
 bool pruner_open(struct pruner *pruner, uint32_t gate)
 {
-    struct account *scratch = &pruner->tracker->scratch;
+    struct mem_account *scratch = &pruner->tracker->scratch;
     if (!reach_rotation(pruner))
         return false;
     pruner->has_entry = pruner->has_entry && pruner->entry.gate == gate;
@@ -286,13 +286,13 @@ bool pruner_finish(struct pruner *pruner)
 {
     struct shard *shard = pruner->shard;
     if (!reach_rotation(pruner) || !mem_block_resize(&pruner->tracker->graph, &shard->sources,
-                                                     pruner->rows * sizeof(struct source)))
+                                                     pruner->rows * sizeof(struct graph_source)))
         return false;
-    const struct head *heads = pruner->tape->first_heads.data;
+    const struct row_head *heads = pruner->tape->first_heads.data;
     for (size_t row = 0; row < pruner->rows; row++)
         if (bit_test(pruner->needed.data, row))
-            ((struct source *)shard->sources.data)[shard->source_count++] =
-                (struct source){heads[row].coeff, ((uint32_t *)pruner->nodes.data)[row]};
+            ((struct graph_source *)shard->sources.data)[shard->source_count++] =
+                (struct graph_source){heads[row].coeff, ((uint32_t *)pruner->nodes.data)[row]};
     return true;
 }
 

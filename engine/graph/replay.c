@@ -36,7 +36,7 @@ static struct part *part_of(const struct replay *replay, uint32_t local)
     return (struct part *)replay->parts.data + local;
 }
 
-static struct ends ends_at(const struct replay *replay, struct side side)
+static struct ends ends_at(const struct replay *replay, struct slot_place side)
 {
     const struct part *part = part_of(replay, side.local);
     return (struct ends){part->nodes, part->endpoints + side.first};
@@ -70,7 +70,8 @@ static void couple_task(void *context, uint32_t item, uint32_t thread)
 {
     (void)thread;
     const struct replay *replay = context;
-    const struct couple *couple = (const struct couple *)replay->comm_plan.couples.data + item;
+    const struct local_pair *couple =
+        (const struct local_pair *)replay->comm_plan.couples.data + item;
     struct ends one = ends_at(replay, couple->sides[0]);
     struct ends other = ends_at(replay, couple->sides[1]);
     if (replay->back)
@@ -86,7 +87,8 @@ static void pack_task(void *context, uint32_t item, uint32_t thread)
 {
     (void)thread;
     const struct replay *replay = context;
-    const struct link link = ((const struct link *)replay->comm_plan.links.data)[item];
+    const struct remote_slot link =
+        ((const struct remote_slot *)replay->comm_plan.links.data)[item];
     struct ends ends = ends_at(replay, link.side);
     size_t stride = replay->stride;
     if (replay->back)
@@ -103,7 +105,8 @@ static void link_task(void *context, uint32_t item, uint32_t thread)
 {
     (void)thread;
     const struct replay *replay = context;
-    const struct link *link = (const struct link *)replay->comm_plan.links.data + item;
+    const struct remote_slot *link =
+        (const struct remote_slot *)replay->comm_plan.links.data + item;
     struct ends ends = ends_at(replay, link->side);
     const void *received = replay->comm_plan.received.data;
     double slope = 0;
@@ -194,7 +197,7 @@ static bool play_layer(struct replay *replay, size_t layer, struct error *error)
     const struct replay_request *request = &replay->request;
     uint32_t partitions = replay->world->partitions;
     uint32_t index = graph_core(request->graph, 0, layer)->gate;
-    const struct gate *gate = &request->problem->gates[index];
+    const struct circuit_gate *gate = &request->problem->gates[index];
     set_angle(replay, gate_angle(gate, request->parameters));
     struct load load = wire(replay, layer);
     if ((request->check_symmetry || replay->world->ranks == 1) &&
@@ -231,7 +234,7 @@ static bool make_room(struct replay *replay)
         numbers += replay->stride * shard->node_count;
         numbers += replay->request.gradient ? shard->scaled_count : 0;
     }
-    struct account *scratch = &world->tracker.scratch;
+    struct mem_account *scratch = &world->tracker.scratch;
     return comm_plan_init(&replay->comm_plan, world) &&
            comm_plan_reserve(&replay->comm_plan, most_slots, most_endpoints,
                              replay->stride * sizeof(double)) &&
@@ -247,7 +250,7 @@ static void load_sources(const struct replay *replay)
     double *next = replay->numbers.data;
     for (uint32_t local = 0; local < replay->world->partitions; local++) {
         const struct shard *shard = graph_shard(replay->request.graph, local);
-        const struct source *sources = shard->sources.data;
+        const struct graph_source *sources = shard->sources.data;
         part_of(replay, local)->nodes = next;
         for (size_t i = 0; i < shard->source_count; i++)
             next[sources[i].node * replay->stride] = sources[i].coeff;

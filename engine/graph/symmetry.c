@@ -8,8 +8,9 @@ static uint64_t link_order(uint32_t one, uint32_t other)
 }
 
 /* Merges our links towards one rank with those that it has towards us. */
-static void compare_links(struct comm_plan *comm_plan, const struct link *ours, size_t our_count,
-                          const struct link *theirs, size_t their_count, uint32_t their_first)
+static void compare_links(struct comm_plan *comm_plan, const struct remote_slot *ours,
+                          size_t our_count, const struct remote_slot *theirs, size_t their_count,
+                          uint32_t their_first)
 {
     uint32_t first = comm_plan->world->first;
     for (size_t i = 0; !comm_plan->broken && (i < our_count || i < their_count); i++) {
@@ -20,10 +21,10 @@ static void compare_links(struct comm_plan *comm_plan, const struct link *ours, 
                              : UINT64_MAX;
         if (i < our_count && mine <= other)
             comm_plan->mismatch =
-                (struct mismatch){first + ours[i].side.local, ours[i].partner, ours[i].count,
-                                  mine == other ? theirs[i].count : 0};
+                (struct slot_mismatch){first + ours[i].side.local, ours[i].partner, ours[i].count,
+                                       mine == other ? theirs[i].count : 0};
         else
-            comm_plan->mismatch = (struct mismatch){
+            comm_plan->mismatch = (struct slot_mismatch){
                 theirs[i].partner, their_first + theirs[i].side.local, 0, theirs[i].count};
         comm_plan->broken = comm_plan->mismatch.ours != comm_plan->mismatch.theirs;
     }
@@ -34,7 +35,7 @@ static bool swap_links(struct comm_plan *comm_plan, size_t *counts, struct mem_b
                        struct error *error)
 {
     struct world *world = comm_plan->world;
-    const struct link *ours = comm_plan->links.data;
+    const struct remote_slot *ours = comm_plan->links.data;
     size_t *from = counts + world->ranks;
     for (size_t i = 0; i < comm_plan->link_count; i++)
         counts[ours[i].partner / world->partitions]++;
@@ -48,7 +49,7 @@ static bool swap_links(struct comm_plan *comm_plan, size_t *counts, struct mem_b
     if (!world_agree(world, room, error))
         return false;
 
-    struct link *theirs = received->data;
+    struct remote_slot *theirs = received->data;
     for (size_t rank = 0, out = 0, in = 0; rank < world->ranks;
          out += counts[rank], in += from[rank++]) {
         if (from[rank] > 0)
@@ -70,7 +71,7 @@ static bool swap_links(struct comm_plan *comm_plan, size_t *counts, struct mem_b
 bool comm_plan_check(struct comm_plan *comm_plan, uint32_t gate, struct error *error)
 {
     struct world *world = comm_plan->world;
-    struct account *scratch = &world->tracker.scratch;
+    struct mem_account *scratch = &world->tracker.scratch;
     struct mem_block counts = {0};
     struct mem_block received = {0};
     bool compared =
@@ -82,7 +83,7 @@ bool comm_plan_check(struct comm_plan *comm_plan, uint32_t gate, struct error *e
     mem_block_release(scratch, &received);
     if (!compared)
         return false;
-    const struct mismatch *found = &comm_plan->mismatch;
+    const struct slot_mismatch *found = &comm_plan->mismatch;
     if (comm_plan->broken)
         error_format(error, STATUS_INCOMPLETE,
                      "the graph is not symmetric at gate %u: partition %u has %u endpoints in slot "

@@ -131,7 +131,7 @@ static bool read_gate(json_t *item, void *context, struct error *error)
     static const char *const keys[] = {"term", "angle", "parameter", "scale", "exact"};
     struct problem *problem = context;
     json_t *fields[ARRAY_COUNT(keys)] = {0};
-    struct gate gate = {.parameter = NO_PARAMETER, .factor = 1};
+    struct circuit_gate gate = {.parameter = NO_PARAMETER, .factor = 1};
     if (!read_fields(item, keys, ARRAY_COUNT(keys), fields, error) ||
         !read_term(problem, fields[TERM], &gate.term, error))
         return false;

@@ -91,7 +91,7 @@ ALWAYS_INLINE void rotate_hits(struct row_format format, const struct term_table
 {
     const struct step step = *shared;
     const struct term_table term_table = *shared_store;
-    struct head *heads = term_table.heads.data;
+    struct row_head *heads = term_table.heads.data;
     uint8_t *pending_scales = term_table.pending_scales.data;
     uint64_t *hot = term_table_hot(&term_table);
     const struct hit *hits = sorting->hits;
@@ -132,13 +132,13 @@ ALWAYS_INLINE bool adopt_misses(struct row_format format, struct term_table *ter
         return true;
     if (!term_table_reserve(term_table, term_table->count + sorting.miss_count))
         return false;
-    struct head *heads = term_table->heads.data;
+    struct row_head *heads = term_table->heads.data;
     uint64_t *rows = term_table->rows.data;
     uint32_t row = term_table->count;
     for (size_t i = 0; i < sorting.miss_count; i++, row++) {
         const struct offer *offer = offer_at(batch.offers, format, sorting.misses[i]);
         memcpy(rows + row * format.words, offer->term, format.words * sizeof *rows);
-        heads[row] = (struct head){offer->amount, offer->tag};
+        heads[row] = (struct row_head){offer->amount, offer->tag};
         targets[sorting.misses[i]] =
             endpoint_of(row, offer->tag, ~offer->source & ENDPOINT_NEGATIVE);
     }

@@ -58,7 +58,7 @@ ALWAYS_INLINE bool bucket_is_full(const uint32_t *bucket)
 ALWAYS_INLINE void hash_index_add_rows(struct term_table *term_table)
 {
     const struct hash_index table = hash_index_of(term_table);
-    const struct head *heads = term_table->heads.data;
+    const struct row_head *heads = term_table->heads.data;
     const uint32_t count = term_table->count;
     for (uint32_t row = term_table->tabled; row < count; row++) {
         if (row + LOOK_AHEAD < count)

@@ -80,7 +80,7 @@ ALWAYS_INLINE bool index_by_bits(struct term_table *term_table, struct row_forma
 ALWAYS_INLINE bool index_rows(struct row_format format, struct term_table *term_table,
                               const struct step *step)
 {
-    const struct head *heads = term_table->heads.data;
+    const struct row_head *heads = term_table->heads.data;
     while (term_table->indexed < term_table->count) {
         uint32_t first = term_table->indexed;
         uint32_t end =

@@ -33,17 +33,17 @@ ALWAYS_INLINE uint32_t multiply(struct row_format format, const struct step *ste
 ALWAYS_INLINE void negate_rows(struct term_table *term_table,
                                const struct partition_scratch *scratch)
 {
-    struct head *heads = term_table->heads.data;
+    struct row_head *heads = term_table->heads.data;
     const uint32_t *rows = scratch->picks.data;
     for (uint32_t i = 0; i < scratch->pick_count; i++)
-        heads[rows[i]] = (struct head){-heads[rows[i]].coeff, heads[rows[i]].tag ^ TAG_FLIPPED};
+        heads[rows[i]] = (struct row_head){-heads[rows[i]].coeff, heads[rows[i]].tag ^ TAG_FLIPPED};
 }
 
 /* Marks the picks whose sine part is large enough, and cools those that never will be. */
 ALWAYS_INLINE uint64_t test_sizes(const struct term_table *term_table, const struct step *step,
                                   const uint32_t *picks, size_t count, double *coeffs)
 {
-    const struct head *heads = term_table->heads.data;
+    const struct row_head *heads = term_table->heads.data;
     const uint8_t *pending_scales = term_table->pending_scales.data;
     uint64_t large = 0;
     uint64_t cold = 0;
@@ -65,7 +65,7 @@ ALWAYS_INLINE void offer_sine_parts(struct row_format format, struct term_table 
 {
     const struct step step = *shared;
     const struct term_table term_table = *shared_store;
-    struct head *heads = term_table.heads.data;
+    struct row_head *heads = term_table.heads.data;
     uint8_t *pending_scales = term_table.pending_scales.data;
     void *offers = scratch->offers.data;
     size_t count = 0;
@@ -129,17 +129,17 @@ ALWAYS_INLINE struct failures move_rows(struct row_format format,
                                         size_t count)
 {
     const uint32_t turned = step->sin < 0;
-    struct head *heads = term_table->heads.data;
+    struct row_head *heads = term_table->heads.data;
     struct failures failures = {0};
     for (size_t i = 0; i < count; i++) {
         __builtin_prefetch(&heads[picks[i + 2 * LOOK_AHEAD]], 1);
         __builtin_prefetch(term_table_row(term_table, format, picks[i + 2 * LOOK_AHEAD]), 1);
-        struct head *head = &heads[picks[i]];
+        struct row_head *head = &heads[picks[i]];
         uint64_t *term = term_table_row(term_table, format, picks[i]);
         uint32_t negative = multiply(format, step, term, term) ^ turned;
         failures.heavy |= (uint64_t)!term_is_within(format, term, step->max_weight) << i;
         failures.small |= (uint64_t) !(fabs(head->coeff) > step->min_coeff) << i;
-        *head = (struct head){negated_if(negative, head->coeff), head->tag ^ negative};
+        *head = (struct row_head){negated_if(negative, head->coeff), head->tag ^ negative};
     }
     return failures;
 }
@@ -159,7 +159,7 @@ ALWAYS_INLINE bool ask_for_rescue(struct row_format format, const struct term_ta
         for (size_t i = 0; i < format.words; i++)
             offer->term[i] = term_table_row(term_table, format, row)[i] ^ step->term[i];
         offer->amount = 0;
-        offer->tag = ((const struct head *)term_table->heads.data)[row].tag ^ step->tag;
+        offer->tag = ((const struct row_head *)term_table->heads.data)[row].tag ^ step->tag;
         offer->source = endpoint_of(row, 0, 0);
     }
     scratch->offer_count = (uint32_t)count;

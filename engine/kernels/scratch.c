@@ -138,7 +138,7 @@ void partition_scratch_release(struct partition_scratch *scratch)
         mem_block_release(scratch->account, blocks[i]);
 }
 
-void thread_scratch_release(struct thread_scratch *thread_scratch, struct account *account)
+void thread_scratch_release(struct thread_scratch *thread_scratch, struct mem_account *account)
 {
     struct mem_block *blocks[] = {&thread_scratch->summary, &thread_scratch->hits,
                                   &thread_scratch->misses,  &thread_scratch->offers,

@@ -60,7 +60,7 @@ struct batch {
 };
 
 struct partition_scratch {
-    struct account *account;
+    struct mem_account *account;
     uint32_t rows_before;
     bool touched; /* some row anticommutes */
     uint32_t pick_count;
@@ -106,6 +106,6 @@ void partition_scratch_return_replies(const struct partition_scratch *scratch,
                                       const struct batch *all);
 
 void partition_scratch_release(struct partition_scratch *scratch);
-void thread_scratch_release(struct thread_scratch *thread_scratch, struct account *account);
+void thread_scratch_release(struct thread_scratch *thread_scratch, struct mem_account *account);
 
 #endif

@@ -8,7 +8,7 @@ enum {
     POWER_COUNT = MAX_PENDING_SCALES + 1
 };
 
-enum step_kind step_kind_of(const struct gate *gate)
+enum step_kind step_kind_of(const struct circuit_gate *gate)
 {
     if (gate->term.count == 0)
         return STEP_NOTHING;
@@ -22,7 +22,7 @@ enum step_kind step_kind_of(const struct gate *gate)
     return STEP_ROTATE;
 }
 
-double gate_angle(const struct gate *gate, const double *parameters)
+double gate_angle(const struct circuit_gate *gate, const double *parameters)
 {
     return gate->parameter == NO_PARAMETER ? gate->factor
                                            : gate->factor * parameters[gate->parameter];
@@ -43,7 +43,7 @@ bool step_init(struct step *step, const struct operator_share *share)
     step->bits = (uint16_t *)(step->swaps + words);
     step->against = step->bits + 64 * words;
     for (size_t i = 0; i < problem->gate_count; i++) {
-        const struct gate *gate = &problem->gates[i];
+        const struct circuit_gate *gate = &problem->gates[i];
         if (!gate->exact && step_kind_of(gate) == STEP_ROTATE)
             step->hot_sin = fmax(step->hot_sin, fabs(sin(gate_angle(gate, problem->parameters))));
     }
@@ -148,7 +148,7 @@ static void count_pending_scale(struct step *step)
 void step_advance(struct step *step, struct operator_share *share, uint32_t gate)
 {
     const struct problem *problem = share->problem;
-    const struct gate *source = &problem->gates[gate];
+    const struct circuit_gate *source = &problem->gates[gate];
     step->gate = gate;
     step->due = NULL;
     step->kind = step_kind_of(source);

@@ -44,10 +44,10 @@ struct step {
     struct mem_block memory;
 };
 
-enum step_kind step_kind_of(const struct gate *gate);
+enum step_kind step_kind_of(const struct circuit_gate *gate);
 
 /* The angle of a gate for these parameters. */
-double gate_angle(const struct gate *gate, const double *parameters);
+double gate_angle(const struct circuit_gate *gate, const double *parameters);
 
 bool step_init(struct step *step, const struct operator_share *share);
 void step_release(struct step *step, const struct operator_share *share);

@@ -111,9 +111,10 @@ static double comm_plan_bytes(const struct setting *setting, double width)
     const struct geometry *geometry = &setting->geometry;
     double endpoints = fullest_cell(setting->counts[COUNT_MOST_ENDPOINTS], setting->world);
     double slots = geometry->partitions * fmin(endpoints, setting->world);
-    double wires = slots * sizeof(struct couple);
+    double wires = slots * sizeof(struct local_pair);
     if (geometry->ranks > 1)
-        wires += 2 * slots * sizeof(struct link) + 2 * geometry->partitions * endpoints * width;
+        wires +=
+            2 * slots * sizeof(struct remote_slot) + 2 * geometry->partitions * endpoints * width;
     /* These are reserved at once, and so get all of their spare room. */
     return wires * (2 * slack(wires) - 1) + slots * sizeof(double) +
            setting->world * (sizeof(struct slot) + sizeof(size_t));

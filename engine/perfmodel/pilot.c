@@ -27,7 +27,7 @@ double workload_work(const double *counts)
 
 double row_bytes_of(double words)
 {
-    return words * sizeof(uint64_t) + sizeof(struct head);
+    return words * sizeof(uint64_t) + sizeof(struct row_head);
 }
 
 double thread_seconds(void)
@@ -48,7 +48,7 @@ static void raise_to(double *most, double value)
     *most = fmax(*most, value);
 }
 
-static void watch_step(struct watch *watch, const struct gate *gate)
+static void watch_step(struct watch *watch, const struct circuit_gate *gate)
 {
     const struct core *core = watch->core;
     struct workload *work = &watch->pilot->work;
@@ -91,7 +91,7 @@ static void watch_gate(const struct core_progress *progress, void *context)
 
 static bool count_graph(const struct graph *graph, struct pilot *pilot, struct error *error)
 {
-    struct graph_census census = graph_count(graph);
+    struct graph_counts census = graph_count(graph);
     double *counts = pilot->work.counts;
     uint32_t size = graph->world->size;
     size_t layers = graph_shard(graph, 0)->layer_count;

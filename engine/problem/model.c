@@ -21,7 +21,7 @@ static bool add_term(struct problem *problem, struct term *term, struct error *e
 bool model_add_gate(struct problem *problem, int32_t parameter, double factor, struct error *error,
                     const char *format, ...)
 {
-    struct gate gate = {.parameter = parameter, .factor = factor};
+    struct circuit_gate gate = {.parameter = parameter, .factor = factor};
     va_list arguments;
     va_start(arguments, format);
     bool ok = add_term(problem, &gate.term, error, format, arguments);

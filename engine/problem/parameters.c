@@ -150,7 +150,7 @@ bool problem_set_inputs(struct problem *problem, const double *inputs, struct er
     for (size_t i = 0; i < problem->formula_count; i++)
         problem->parameters[input_count + i] = formula_slope(problem, &problem->formulas[i]).value;
     for (size_t i = 0; i < problem->gate_count; i++) {
-        const struct gate *gate = &problem->gates[i];
+        const struct circuit_gate *gate = &problem->gates[i];
         if (!isfinite(angle_value(problem, (struct angle){gate->parameter, gate->factor})))
             return error_set(error, STATUS_BAD_INPUT,
                              "at these parameters an angle is not a finite number");

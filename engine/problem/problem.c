@@ -102,7 +102,7 @@ bool problem_add_term(struct problem *problem, const uint16_t *bits, uint32_t co
     return true;
 }
 
-bool problem_add_gate(struct problem *problem, struct gate gate, struct error *error)
+bool problem_add_gate(struct problem *problem, struct circuit_gate gate, struct error *error)
 {
     if (problem->gate_count == PROBLEM_MAX_GATES)
         return error_set(error, STATUS_BAD_INPUT, "more than %d gates", PROBLEM_MAX_GATES);

@@ -34,7 +34,7 @@ struct term {
 };
 
 /* exp(-i * angle * term / 2) */
-struct gate {
+struct circuit_gate {
     struct term term;
     int32_t parameter; /* or NO_PARAMETER */
     bool exact;        /* no limit applies at this gate */
@@ -57,7 +57,7 @@ struct problem {
     bool *occupied; /* for each site */
     uint16_t *bits;
     size_t bit_count;
-    struct gate *gates; /* in the order in which they act on the state */
+    struct circuit_gate *gates; /* in the order in which they act on the state */
     size_t gate_count;
     struct observable_term *observable; /* a term may come more than once; the parts add */
     size_t observable_count;
@@ -85,7 +85,7 @@ struct problem *problem_load(const char *path, struct error *error);
 /* Stores ascending `bits` and makes `term` name them. */
 bool problem_add_term(struct problem *problem, const uint16_t *bits, uint32_t count,
                       struct term *term, struct error *error);
-bool problem_add_gate(struct problem *problem, struct gate gate, struct error *error);
+bool problem_add_gate(struct problem *problem, struct circuit_gate gate, struct error *error);
 bool problem_add_observable(struct problem *problem, struct term term, double coeff,
                             struct error *error);
 

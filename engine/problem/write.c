@@ -39,7 +39,7 @@ static void put_gates(struct buffer *text, const struct problem *problem)
         scaled |= problem->gates[i].parameter != NO_PARAMETER && problem->gates[i].factor != 1;
     buffer_puts(text, " \"gates\": [");
     for (size_t i = 0; i < problem->gate_count; i++) {
-        const struct gate *gate = &problem->gates[i];
+        const struct circuit_gate *gate = &problem->gates[i];
         open_item(text, problem, i, gate->term);
         if (gate->parameter == NO_PARAMETER)
             put_real(text, ", \"angle\": ", gate->factor);

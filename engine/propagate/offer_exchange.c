@@ -35,7 +35,7 @@ bool offer_exchange_init(struct offer_exchange *offer_exchange, struct world *wo
 
 void offer_exchange_release(struct offer_exchange *offer_exchange)
 {
-    struct account *scratch = &offer_exchange->world->tracker.scratch;
+    struct mem_account *scratch = &offer_exchange->world->tracker.scratch;
     exchange_release(&offer_exchange->exchange);
     mem_block_release(scratch, &offer_exchange->parcels);
     mem_block_release(scratch, &offer_exchange->cursors);
@@ -70,7 +70,7 @@ static bool weigh(struct offer_exchange *offer_exchange, const struct partition_
         bytes += message_bytes(offer_exchange, parcels[i]) + parcels[i].offers * sizeof(double);
         batches += i >= world->ranks ? parcels[i].batches : 0;
     }
-    struct account *scratch = &world->tracker.scratch;
+    struct mem_account *scratch = &world->tracker.scratch;
     return mem_block_reserve(scratch, &offer_exchange->mail, bytes + 1) &&
            mem_block_reserve(scratch, &offer_exchange->received,
                              (batches + 1) * sizeof(struct batch)) &&

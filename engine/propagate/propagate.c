@@ -88,7 +88,7 @@ static void index_new_rows(const struct run *run, uint32_t local)
 
 static void take_replies(struct term_table *term_table, enum step_kind kind, struct batch sent)
 {
-    struct head *heads = term_table->heads.data;
+    struct row_head *heads = term_table->heads.data;
     struct row_format format = term_table->format;
     if (kind == STEP_ROTATE) {
         for (uint32_t i = 0; i < sent.count; i++)
@@ -105,7 +105,7 @@ static void take_replies(struct term_table *term_table, enum step_kind kind, str
     }
 }
 
-static void add_dropped(struct dropped *sum, double lost)
+static void add_dropped(struct dropped_sums *sum, double lost)
 {
     sum->squares += lost * lost;
     sum->magnitudes += fabs(lost);
@@ -113,13 +113,13 @@ static void add_dropped(struct dropped *sum, double lost)
 
 /* A row that a rotation touched and that is still in debt has given its sine part to no one. */
 static void count_dropped(const struct term_table *term_table, const struct step *step,
-                          const struct partition_scratch *scratch, struct dropped *dropped)
+                          const struct partition_scratch *scratch, struct dropped_sums *dropped)
 {
-    const struct head *heads = term_table->heads.data;
+    const struct row_head *heads = term_table->heads.data;
     const uint8_t *pending_scales = term_table->pending_scales.data;
     const uint64_t *mask = scratch->mask.data;
     const uint32_t *picks = scratch->picks.data;
-    struct dropped sum = *dropped;
+    struct dropped_sums sum = *dropped;
     for (uint32_t i = 0; step->kind == STEP_CLIFFORD && i < scratch->pick_count; i++)
         add_dropped(&sum, heads[picks[i]].coeff * bit_test(term_table_dead(term_table), picks[i]));
     for (size_t word = 0; step->kind == STEP_ROTATE && word < words_for(scratch->rows_before);
@@ -234,7 +234,7 @@ static bool start(struct run *run)
 {
     struct world *world = run->world;
     struct operator_share *share = run->what.share;
-    struct account *scratch = &world->tracker.scratch;
+    struct mem_account *scratch = &world->tracker.scratch;
     if (!operator_reset(share) || !step_init(&run->step, share) ||
         !offer_exchange_init(&run->offer_exchange, world, &share->format) ||
         !mem_block_zeroed(scratch, &run->scratches,
@@ -257,7 +257,7 @@ static bool start(struct run *run)
 
 static void release(struct run *run)
 {
-    struct account *scratch = &run->world->tracker.scratch;
+    struct mem_account *scratch = &run->world->tracker.scratch;
     for (uint32_t local = 0; local < run->scratches.bytes / sizeof(struct partition_scratch);
          local++)
         partition_scratch_release(partition_scratch_of(run, local));

@@ -6,7 +6,7 @@
 #include "engine/propagate/tape.h"
 
 /* The sine parts that the limits left out. */
-struct dropped {
+struct dropped_sums {
     double squares;
     double magnitudes;
 };
@@ -14,8 +14,8 @@ struct dropped {
 struct propagation {
     struct operator_share *share;
     const struct kernels *kernels;
-    struct tape *tapes;      /* one for each local partition, or NULL */
-    struct dropped *dropped; /* the same */
+    struct tape *tapes;           /* one for each local partition, or NULL */
+    struct dropped_sums *dropped; /* the same */
     void (*after_gate)(void *context, size_t gates_done); /* or NULL */
     void *context;
 };

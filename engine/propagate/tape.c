@@ -27,8 +27,8 @@ static size_t summary_words(uint32_t rows)
     return words_for(words_for(rows));
 }
 
-static bool make_room(struct tape *tape, struct account *account, size_t endpoints, size_t slots,
-                      uint32_t rows)
+static bool make_room(struct tape *tape, struct mem_account *account, size_t endpoints,
+                      size_t slots, uint32_t rows)
 {
     size_t bytes = endpoint_bytes(endpoints) + slots * sizeof(struct slot) +
                    (summary_words(rows) + words_for(rows)) * sizeof(uint64_t) +
@@ -55,11 +55,11 @@ static void close_entry(struct tape *tape, struct trailer trailer, const uint64_
     tape->length = (size_t)((char *)(words + count) - (char *)tape->memory.data) + sizeof trailer;
 }
 
-bool tape_begin(struct tape *tape, struct account *account, const struct term_table *term_table)
+bool tape_begin(struct tape *tape, struct mem_account *account, const struct term_table *term_table)
 {
     if (term_table->count == 0)
         return true;
-    if (!mem_block_resize(account, &tape->first_heads, term_table->count * sizeof(struct head)))
+    if (!mem_block_resize(account, &tape->first_heads, term_table->count * sizeof(struct row_head)))
         return false;
     memcpy(tape->first_heads.data, term_table->heads.data, tape->first_heads.bytes);
     return true;
@@ -137,7 +137,7 @@ bool tape_add_rotation(struct tape *tape, const struct partition_scratch *scratc
     return true;
 }
 
-bool tape_add_compaction(struct tape *tape, struct account *account,
+bool tape_add_compaction(struct tape *tape, struct mem_account *account,
                          const struct term_table *term_table)
 {
     if (!make_room(tape, account, 0, 0, term_table->count))
@@ -171,14 +171,14 @@ bool tape_top(const struct tape *tape, struct tape_entry *entry)
     return true;
 }
 
-void tape_pop(struct tape *tape, struct account *account, const struct tape_entry *entry)
+void tape_pop(struct tape *tape, struct mem_account *account, const struct tape_entry *entry)
 {
     tape->length = entry->start;
     if (tape->memory.bytes - tape->length > SHRINK_BYTES + tape->length / 4)
         mem_block_resize(account, &tape->memory, tape->length);
 }
 
-void tape_release(struct tape *tape, struct account *account)
+void tape_release(struct tape *tape, struct mem_account *account)
 {
     mem_block_release(account, &tape->memory);
     mem_block_release(account, &tape->first_heads);

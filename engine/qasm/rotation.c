@@ -24,7 +24,7 @@ void rotation_add_factor(struct rotation *rotation, uint16_t qubit, char letter)
         add_bit(rotation, (uint16_t)(2 * qubit + 1));
 }
 
-static bool is_multiple(const struct gate *gate, double unit)
+static bool is_multiple(const struct circuit_gate *gate, double unit)
 {
     return gate->parameter == NO_PARAMETER && fabs(remainder(gate->factor, unit)) <= 1e-12;
 }
@@ -70,7 +70,8 @@ static void turn(struct rotation *rotation, const uint16_t *bits, uint32_t count
 }
 
 /* Makes the rotation what it would have to be to stand before `gate`, if that is one rotation. */
-static bool move_before(struct rotation *rotation, const struct gate *gate, const uint16_t *bits)
+static bool move_before(struct rotation *rotation, const struct circuit_gate *gate,
+                        const uint16_t *bits)
 {
     if (!anticommute(rotation, bits, gate->term.count))
         return true;
@@ -86,10 +87,10 @@ static bool move_before(struct rotation *rotation, const struct gate *gate, cons
 static bool merge(struct rotation rotation, struct problem *problem, size_t first_gate)
 {
     for (size_t i = problem->gate_count; i > first_gate && i + MERGE_REACH > problem->gate_count;) {
-        struct gate *gate = &problem->gates[--i];
+        struct circuit_gate *gate = &problem->gates[--i];
         const uint16_t *bits = problem->bits + gate->term.first;
-        struct gate sum = {.parameter = gate->parameter,
-                           .factor = gate->factor + rotation.angle.factor};
+        struct circuit_gate sum = {.parameter = gate->parameter,
+                                   .factor = gate->factor + rotation.angle.factor};
         if (gate->term.count == rotation.count &&
             memcmp(bits, rotation.bits, rotation.count * sizeof *bits) == 0 &&
             is_multiple(&sum, M_PI_2)) {
@@ -105,7 +106,8 @@ static bool merge(struct rotation rotation, struct problem *problem, size_t firs
 bool rotation_append(const struct rotation *rotation, struct problem *problem, size_t first_gate,
                      struct error *error)
 {
-    struct gate gate = {.parameter = rotation->angle.parameter, .factor = rotation->angle.factor};
+    struct circuit_gate gate = {.parameter = rotation->angle.parameter,
+                                .factor = rotation->angle.factor};
     if (rotation->count == 0 || gate.factor == 0)
         return true;
     if (gate.parameter == NO_PARAMETER && rotation->count <= MERGE_MOST_BITS &&

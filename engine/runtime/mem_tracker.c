@@ -21,7 +21,7 @@ void mem_tracker_init(struct mem_tracker *tracker, int64_t limit)
                                     .limit = limit};
 }
 
-bool mem_tracker_refuse(struct mem_tracker *tracker, enum refusal refusal, int64_t wanted)
+bool mem_tracker_refuse(struct mem_tracker *tracker, enum mem_refusal refusal, int64_t wanted)
 {
     int nothing = REFUSED_NOTHING;
     if (atomic_compare_exchange_strong(&tracker->refusal, &nothing, (int)refusal))
@@ -61,7 +61,7 @@ static void *reallocate(const struct mem_block *block, size_t bytes)
     return data;
 }
 
-bool mem_block_resize(struct account *account, struct mem_block *block, size_t bytes)
+bool mem_block_resize(struct mem_account *account, struct mem_block *block, size_t bytes)
 {
     if (bytes == block->bytes)
         return true;
@@ -86,7 +86,7 @@ bool mem_block_resize(struct account *account, struct mem_block *block, size_t b
     return true;
 }
 
-bool mem_block_zeroed(struct account *account, struct mem_block *block, size_t bytes)
+bool mem_block_zeroed(struct mem_account *account, struct mem_block *block, size_t bytes)
 {
     mem_block_release(account, block);
     if (!mem_block_resize(account, block, bytes))
@@ -96,7 +96,7 @@ bool mem_block_zeroed(struct account *account, struct mem_block *block, size_t b
     return true;
 }
 
-bool mem_block_extend(struct account *account, struct mem_block *block, size_t bytes)
+bool mem_block_extend(struct mem_account *account, struct mem_block *block, size_t bytes)
 {
     size_t had = block->bytes;
     if (bytes <= had)
@@ -112,12 +112,12 @@ size_t mem_block_room(size_t bytes)
     return bytes + (bytes < MAPPED_BYTES ? bytes / 2 : bytes / 8);
 }
 
-bool mem_block_grow(struct account *account, struct mem_block *block, size_t bytes)
+bool mem_block_grow(struct mem_account *account, struct mem_block *block, size_t bytes)
 {
     return mem_block_resize(account, block, mem_block_room(bytes));
 }
 
-void mem_block_release(struct account *account, struct mem_block *block)
+void mem_block_release(struct mem_account *account, struct mem_block *block)
 {
     if (!block->data)
         return;

@@ -10,22 +10,22 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum refusal {
+enum mem_refusal {
     REFUSED_NOTHING,
     REFUSED_BY_LIMIT,
     REFUSED_BY_SYSTEM,
     REFUSED_INDEX, /* a partition has more terms than its 32-bit indices can name */
 };
 
-struct account {
+struct mem_account {
     struct mem_tracker *tracker;
     _Atomic int64_t live;
 };
 
 struct mem_tracker {
-    struct account terms;
-    struct account graph;
-    struct account scratch;
+    struct mem_account terms;
+    struct mem_account graph;
+    struct mem_account scratch;
     _Atomic int64_t live;
     _Atomic int64_t peak;
     int64_t limit; /* 0 for none */
@@ -43,7 +43,7 @@ struct mem_block {
 void mem_tracker_init(struct mem_tracker *tracker, int64_t limit);
 
 /* Records a failure, unless there is one already. Returns false. */
-bool mem_tracker_refuse(struct mem_tracker *tracker, enum refusal refusal, int64_t wanted);
+bool mem_tracker_refuse(struct mem_tracker *tracker, enum mem_refusal refusal, int64_t wanted);
 
 static inline bool mem_tracker_failed(const struct mem_tracker *tracker)
 {
@@ -51,25 +51,26 @@ static inline bool mem_tracker_failed(const struct mem_tracker *tracker)
 }
 
 /* Gives the block exactly `bytes`, keeping its contents. On failure it stays as it was. */
-bool mem_block_resize(struct account *account, struct mem_block *block, size_t bytes);
+bool mem_block_resize(struct mem_account *account, struct mem_block *block, size_t bytes);
 
 /* The same, with every byte zero. */
-bool mem_block_zeroed(struct account *account, struct mem_block *block, size_t bytes);
+bool mem_block_zeroed(struct mem_account *account, struct mem_block *block, size_t bytes);
 
 /* Lengthens the block to `bytes` with zeros, unless it is that long already. */
-bool mem_block_extend(struct account *account, struct mem_block *block, size_t bytes);
+bool mem_block_extend(struct mem_account *account, struct mem_block *block, size_t bytes);
 
 /* What a block grows to when it is asked for `bytes`. */
 size_t mem_block_room(size_t bytes);
 
-bool mem_block_grow(struct account *account, struct mem_block *block, size_t bytes);
+bool mem_block_grow(struct mem_account *account, struct mem_block *block, size_t bytes);
 
 /* At least `bytes`, with room to spare so that appending stays cheap. */
-static inline bool mem_block_reserve(struct account *account, struct mem_block *block, size_t bytes)
+static inline bool mem_block_reserve(struct mem_account *account, struct mem_block *block,
+                                     size_t bytes)
 {
     return bytes <= block->bytes || mem_block_grow(account, block, bytes);
 }
 
-void mem_block_release(struct account *account, struct mem_block *block);
+void mem_block_release(struct mem_account *account, struct mem_block *block);
 
 #endif

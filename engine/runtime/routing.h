@@ -1,7 +1,7 @@
 /* Which partition owns a term.
  *
  * A term's tag is a 32-bit hash that is linear over GF(2): tag(GM) = tag(G) ^ tag(M). Its lowest
- * bit is no part of the hash (see struct head), and the owner depends on the others alone. */
+ * bit is no part of the hash (see struct row_head), and the owner depends on the others alone. */
 #ifndef EVENARM_ENGINE_RUNTIME_ROUTING_H
 #define EVENARM_ENGINE_RUNTIME_ROUTING_H
 

@@ -84,7 +84,8 @@ static bool add_term(struct operator_share *share, struct term term, double coef
         return false;
     memcpy(term_table_row(term_table, share->format, term_table->count), row,
            share->format.words * sizeof *row);
-    ((struct head *)term_table->heads.data)[term_table->count++] = (struct head){coeff, tag};
+    ((struct row_head *)term_table->heads.data)[term_table->count++] =
+        (struct row_head){coeff, tag};
     return true;
 }
 
@@ -112,7 +113,7 @@ bool operator_reset(struct operator_share *share)
     operator_release(share);
     share->format = (struct row_format){share->problem->basis, site_map_words(0)};
     share->overweight = false;
-    struct account *scratch = &share->world->tracker.scratch;
+    struct mem_account *scratch = &share->world->tracker.scratch;
     struct mem_block order = {0};
     struct mem_block row = {0};
     bool made =
@@ -157,7 +158,7 @@ double operator_value(const struct operator_share *share)
     double value = 0;
     for (uint32_t local = 0; local < share->world->partitions; local++) {
         const struct term_table *term_table = operator_term_table(share, local);
-        const struct head *heads = term_table->heads.data;
+        const struct row_head *heads = term_table->heads.data;
         for (size_t row = 0; row < term_table->count; row++) {
             int reading = operator_reading(share, term_table_row(term_table, share->format, row));
             if (reading)

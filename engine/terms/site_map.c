@@ -4,7 +4,7 @@
 #include <string.h>
 
 bool site_map_init(struct site_map *site_map, const struct problem *problem,
-                   struct account *account)
+                   struct mem_account *account)
 {
     size_t words = site_map_words(problem->sites);
     *site_map = (struct site_map){.problem = problem};
@@ -17,7 +17,7 @@ bool site_map_init(struct site_map *site_map, const struct problem *problem,
     return true;
 }
 
-void site_map_release(struct site_map *site_map, struct account *account)
+void site_map_release(struct site_map *site_map, struct mem_account *account)
 {
     mem_block_release(account, &site_map->memory);
 }

@@ -16,8 +16,8 @@ struct site_map {
 };
 
 bool site_map_init(struct site_map *site_map, const struct problem *problem,
-                   struct account *account);
-void site_map_release(struct site_map *site_map, struct account *account);
+                   struct mem_account *account);
+void site_map_release(struct site_map *site_map, struct mem_account *account);
 
 /* The length of a row with this many places. */
 static inline size_t site_map_words(uint32_t places)

@@ -48,7 +48,7 @@ bool term_table_reserve(struct term_table *term_table, size_t count)
     if (count > term_table->most_rows)
         term_table->most_rows = (uint32_t)count;
     return mem_block_reserve(term_table->account, &term_table->heads,
-                             count * sizeof(struct head)) &&
+                             count * sizeof(struct row_head)) &&
            mem_block_reserve(term_table->account, &term_table->rows,
                              count * term_table->format.words * sizeof(uint64_t)) &&
            (words_for(count) <= term_table->stride ||
@@ -93,7 +93,7 @@ bool term_table_widen(struct term_table *term_table, size_t words)
 
 void term_table_apply_scales(struct term_table *term_table, const double *powers)
 {
-    struct head *heads = term_table->heads.data;
+    struct row_head *heads = term_table->heads.data;
     uint8_t *pending_scales = term_table->pending_scales.data;
     for (size_t first = 0; term_table->has_pending_scales && first < term_table->count;
          first += 64) {
@@ -111,7 +111,7 @@ void term_table_apply_scales(struct term_table *term_table, const double *powers
 
 void term_table_compact(struct term_table *term_table)
 {
-    struct head *heads = term_table->heads.data;
+    struct row_head *heads = term_table->heads.data;
     uint64_t *rows = term_table->rows.data;
     const uint64_t *dead = term_table_dead(term_table);
     size_t words = term_table->format.words;
@@ -146,7 +146,7 @@ bool term_table_freeze(struct term_table *term_table)
         0;
     term_table->stride = 0;
     return mem_block_resize(term_table->account, &term_table->heads,
-                            term_table->count * sizeof(struct head)) &&
+                            term_table->count * sizeof(struct row_head)) &&
            mem_block_resize(term_table->account, &term_table->rows,
                             term_table->count * term_table->format.words * sizeof(uint64_t));
 }

@@ -30,7 +30,7 @@ enum {
 
 /* The tag's lowest bit, TAG_FLIPPED, tells whether Clifford gates have negated the coefficient an
  * odd number of times, which lets a graph leave those gates out. */
-struct head {
+struct row_head {
     double coeff;
     uint32_t tag;
 } __attribute__((packed, aligned(4)));
@@ -42,7 +42,7 @@ struct row_set {
 };
 
 struct term_table {
-    struct account *account;
+    struct mem_account *account;
     struct row_format format;
     uint32_t count; /* dead rows included */
     uint32_t dead_count;

@@ -23,7 +23,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!problem)
         return 0;
     for (size_t i = 0; i < problem->gate_count; i++) {
-        const struct gate *gate = &problem->gates[i];
+        const struct circuit_gate *gate = &problem->gates[i];
         check_term(problem, gate->term);
         if (!isfinite(gate->factor) || gate->parameter >= (int64_t)problem->parameter_count)
             abort();

@@ -7,7 +7,7 @@
 
 struct step {
     const struct problem *problem;
-    const struct gate *gate;
+    const struct circuit_gate *gate;
     struct literal_term generator;
     double cosine, sine;                   /* deciding */
     double replayed_cosine, replayed_sine; /* following */
@@ -177,7 +177,7 @@ static void turn_term(const struct step *step, const struct literal *before,
     free(partner.bits);
 }
 
-static struct step step_create(const struct problem *problem, const struct gate *gate,
+static struct step step_create(const struct problem *problem, const struct circuit_gate *gate,
                                const double *replay_parameters, enum literal_fault fault)
 {
     bool fixed = gate->parameter == NO_PARAMETER;

@@ -81,7 +81,7 @@ static struct term make_term(struct maker *maker, bool diagonal)
 static void add_gate(struct maker *maker, uint32_t cliffords_in_8, bool some_exact)
 {
     const struct problem *problem = maker->problem;
-    struct gate gate = {.term = make_term(maker, false), .parameter = NO_PARAMETER};
+    struct circuit_gate gate = {.term = make_term(maker, false), .parameter = NO_PARAMETER};
     if (problem->gate_count > 0 && below(maker, 4) == 0)
         gate.term = problem->gates[below(maker, (uint32_t)problem->gate_count)].term;
     gate.exact = some_exact && below(maker, 4) == 0;

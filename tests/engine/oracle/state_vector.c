@@ -58,7 +58,7 @@ double complex *state_vector_evolve(const struct problem *problem, const double 
         start |= (size_t)problem->occupied[site] << site;
     state[start] = 1;
     for (size_t g = 0; g < problem->gate_count; g++) {
-        const struct gate *gate = &problem->gates[g];
+        const struct circuit_gate *gate = &problem->gates[g];
         double half =
             gate->factor * (gate->parameter == NO_PARAMETER ? 1 : parameters[gate->parameter]) / 2;
         for (size_t i = 0; i < size; i++) {

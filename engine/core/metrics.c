@@ -26,7 +26,8 @@ static void put_sum(struct writer *writer, const char *name, int64_t value)
     put(writer, name, json_integer(value));
 }
 
-static void put_counters(struct writer *writer, const char *operation, const struct cost *cost)
+static void put_counters(struct writer *writer, const char *operation,
+                         const struct operation_cost *cost)
 {
     for (size_t i = 0; i < COUNTER_COUNT; i++) {
         int64_t sums[] = {cost->counts[i], cost->counts[i] == COUNTER_ABSENT};
@@ -40,7 +41,8 @@ static void put_counters(struct writer *writer, const char *operation, const str
     }
 }
 
-static void put_cost(struct writer *writer, const char *operation, const struct cost *cost)
+static void put_cost(struct writer *writer, const char *operation,
+                     const struct operation_cost *cost)
 {
     char name[64];
     snprintf(name, sizeof name, "%s_seconds", operation);
@@ -52,7 +54,7 @@ static void put_cost(struct writer *writer, const char *operation, const struct 
 
 static void put_graph(struct writer *writer, const struct graph *graph)
 {
-    struct graph_census census = graph_count(graph);
+    struct graph_counts census = graph_count(graph);
     put_sum(writer, "graph_bytes", graph->world->tracker.graph.live);
     put_sum(writer, "payload_bytes", census.payload_bytes);
     put_sum(writer, "slot_record_bytes", census.slot_record_bytes);
@@ -87,7 +89,7 @@ static void put_operator(struct writer *writer, const struct operator_share *sha
 
 static void put_metrics(struct writer *writer, const struct core *core)
 {
-    const struct cost *costs = core->costs;
+    const struct operation_cost *costs = core->costs;
     put_sum(writer, "world", core->world.partitions);
     if (costs[CORE_PROPAGATE].measured)
         put(writer, "expectation", json_real_or_null(core->expectation));
