@@ -61,11 +61,12 @@ static double fingerprint(const struct problem *problem, const char *settings)
     return (double)(hash >> 12U);
 }
 
-static void report_progress(const struct core_progress *progress, void *context)
+static bool report_progress(const struct core_progress *progress, void *context)
 {
     const struct evenarm_engine *engine = context;
     if (engine->report)
         engine->report(progress->gates_done, progress->gate_count, engine->report_context);
+    return true;
 }
 
 static bool prepare(struct evenarm_engine *engine, const struct problem *problem,

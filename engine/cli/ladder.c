@@ -2,6 +2,7 @@
 
 #include "engine/cli/result.h"
 #include "schemas/util/array.h"
+#include "schemas/util/json.h"
 #include "schemas/util/number.h"
 
 #include <math.h>
@@ -107,37 +108,34 @@ static void print_rung(const json_t *rung, bool first)
     fflush(stdout); /* a later rung may take hours, or run out of memory */
 }
 
-static bool add_rung(json_t *rungs, struct truncation limits, const json_t *metrics, double change,
-                     struct error *error)
+static json_t *make_rung(struct truncation limits, const json_t *metrics, double change)
 {
     static const char *const keys[] = {"expectation", "dropped_norm", "dropped_bound", "terms",
                                        "propagate_seconds"};
     json_t *rung = json_object();
-    bool ok = (json_array_append_new(rungs, rung) == 0 || error_no_memory(error)) &&
-              result_set_limits(rung, limits, error) &&
-              result_set(rung, "change", isnan(change) ? json_null() : json_real(change), error);
-    for (size_t i = 0; ok && i < ARRAY_COUNT(keys); i++)
+    result_set_limits(rung, limits);
+    json_object_set_new(rung, "change", json_real_or_null(change));
+    for (size_t i = 0; i < ARRAY_COUNT(keys); i++)
         if (json_object_get(metrics, keys[i]))
-            ok = result_set(rung, keys[i], json_incref(json_object_get(metrics, keys[i])), error);
-    return ok;
+            json_object_set(rung, keys[i], json_object_get(metrics, keys[i]));
+    return rung;
 }
 
 bool ladder_run(const struct ladder *ladder, struct run_state *session, struct error *error)
 {
     json_t *rungs = json_array();
+    json_t *config = json_object_get(session->result, "config");
     json_t *metrics = json_object_get(session->result, "metrics");
-    if (!ranks_agree(session->ranks, result_set(session->result, "ladder", rungs, error), error))
-        return false;
+    json_object_set_new(session->result, "ladder", rungs);
     double before = NAN;
     for (size_t i = 0; i < ladder->count; i++) {
         double value = 0;
         session->problem->truncation = ladder->rungs[i];
-        if (!core_propagate(session->core, &value, error) ||
-            !core_describe(session->core, json_object_get(session->result, "config"), metrics,
-                           error) ||
-            !ranks_agree(session->ranks,
-                         add_rung(rungs, ladder->rungs[i], metrics, value - before, error), error))
+        if (!core_propagate(session->core, &value, error))
             return false;
+        if (!core_describe(session->core, config, metrics, error))
+            return false;
+        json_array_append_new(rungs, make_rung(ladder->rungs[i], metrics, value - before));
         before = value;
         progress_clear(&session->progress);
         if (session->prints)

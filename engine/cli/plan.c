@@ -307,7 +307,7 @@ static bool make_plan(struct plan *plan, struct error *error)
     plan->process_bytes = (double)memory_resident();
     plan->pilots.task = request_task(request);
     plan->pilots.geometry = plan->choose ? NULL : &report.geometry;
-    json_t *result = loaded ? result_create(request, problem, error) : NULL;
+    json_t *result = loaded ? result_create(request, problem) : NULL;
     struct pilot_series *series =
         result ? pilot_series_create(problem, &plan->pilots, error) : NULL;
     if (result && !series && error->status == STATUS_INCOMPLETE)

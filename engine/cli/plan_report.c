@@ -25,6 +25,11 @@ static json_t *json_figure(const struct figure *figure, enum bound which_bound)
     return is_time(figure) ? json_real_or_null(value) : json_whole(value);
 }
 
+static bool result_set(json_t *object, const char *key, json_t *value, struct error *error)
+{
+    return json_object_set_new(object, key, value) == 0 || error_no_memory(error);
+}
+
 static bool append(json_t *array, json_t *value, struct error *error)
 {
     return json_array_append_new(array, value) == 0 || error_no_memory(error);
@@ -94,7 +99,8 @@ static bool add_pilots(const struct pilot_series *series, json_t *pilots, struct
             json_pack("{s:o, s:o, s:o, s:f}", "terms", json_whole(counts[COUNT_TERMS]),
                       "most_terms", json_whole(counts[COUNT_MOST_ROWS]), "offers",
                       json_whole(counts[COUNT_OFFERS]), "seconds", pilot->spent_seconds);
-        ok = append(pilots, entry, error) && result_set_limits(entry, pilot->order.limits, error);
+        result_set_limits(entry, pilot->order.limits);
+        ok = append(pilots, entry, error);
     }
     return ok;
 }

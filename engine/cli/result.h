@@ -6,16 +6,13 @@
 
 /* A result whose config describes the request and the problem, and whose metrics are empty.
  * Release it with json_decref(). */
-json_t *result_create(const struct request *request, const struct problem *problem,
-                      struct error *error);
+json_t *result_create(const struct request *request, const struct problem *problem);
 
-/* Sets a member and takes over `value`, which may be NULL from a failed allocation. */
-bool result_set(json_t *object, const char *key, json_t *value, struct error *error);
-
+/* A new JSON array, with null for a value that is not finite. */
 json_t *result_reals(const double *values, size_t count);
 
 /* Adds "max_weight" and "min_coeff" to `object`, null where there is no limit. */
-bool result_set_limits(json_t *object, struct truncation limits, struct error *error);
+void result_set_limits(json_t *object, struct truncation limits);
 
 /* Refuses, before any work is done, a path that the result could not be written to. */
 bool result_check_paths(const struct request *request, struct error *error);
@@ -24,7 +21,8 @@ bool output_check_path(const char *path, struct error *error);
 /* Whether --json or EVENARM_RESULT is set. */
 bool result_is_wanted(const struct request *request);
 
-/* Adds how each metric was reduced over the ranks, and writes to whichever of those is set. */
+/* Adds how each metric is reduced over the ranks, and writes the result to --json and to
+ * EVENARM_RESULT, where they are set. Every metric must be one of core_metrics. */
 bool result_write(const struct request *request, json_t *result, struct error *error);
 
 /* Prints the values, then the other metrics, on standard output. */

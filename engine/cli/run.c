@@ -3,8 +3,10 @@
 #include "engine/cli/operator_file.h"
 #include "engine/cli/result.h"
 #include "engine/cli/sweep_run.h"
+#include "engine/core/metrics.h"
 #include "engine/perfmodel/admission.h"
 #include "engine/problem/parameters.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/number.h"
 
 #include <stdlib.h>
@@ -142,6 +144,12 @@ static bool read_input(struct run *run, struct error *error)
     return request_bind(&request, problem, error);
 }
 
+static bool show_progress(const struct core_progress *state, void *progress)
+{
+    progress_of_core(state, progress);
+    return true;
+}
+
 static bool start(struct run *run, struct error *error)
 {
     struct run_state *session = &run->session;
@@ -156,13 +164,10 @@ static bool start(struct run *run, struct error *error)
         return false;
     if (run->wants_ladder)
         ranks_share(ranks, &run->ladder, sizeof run->ladder);
-    session->result = result_create(&session->request, session->problem, error);
-    session->gradient = calloc(session->problem->parameter_count + 1, sizeof *session->gradient);
-    if (!ranks_agree(ranks, (session->result && session->gradient) || error_no_memory(error),
-                     error))
-        return false;
+    session->result = result_create(&session->request, session->problem);
+    session->gradient = xcalloc(session->problem->parameter_count, sizeof *session->gradient);
     session->progress = progress_start(session->notes, run->progress_interval, ranks->count);
-    session->request.core.progress = progress_of_core;
+    session->request.core.progress = show_progress;
     session->request.core.context = &session->progress;
     run->budget = budget_find(ranks->communicator, session->request.core.memory_limit);
     session->request.core.memory_limit = run->budget.bytes;
@@ -186,8 +191,8 @@ static bool replay_once(struct run_state *session, struct error *error)
         return false;
     problem_fold_gradient(problem, session->gradient);
     json_t *gradient = result_reals(session->gradient, problem_input_count(problem));
-    return ranks_agree(session->ranks, result_set(session->result, "gradient", gradient, error),
-                       error);
+    json_object_set_new(session->result, "gradient", gradient);
+    return true;
 }
 
 static bool compute(struct run *run, struct error *error)
@@ -215,13 +220,13 @@ static bool report(struct run *run, struct error *error)
               stderr);
     if (run->sweep_path)
         json_object_del(metrics, "energy"); /* it would be the last row's */
-    bool ok = result_set(metrics, "load_seconds", json_real(run->load_seconds), error);
+    json_object_set_new(metrics, core_metrics[CORE_METRIC_LOAD_SECONDS].name,
+                        json_real(run->load_seconds));
     bool shown_already =
         run->sweep_path || (run->wants_ladder && !session->request.operations[CORE_BUILD_GRAPH]);
     if (session->prints && !shown_already)
         result_print(session->result, session->problem);
-    if (ok && session->ranks->rank == 0)
-        ok = result_write(&session->request, session->result, error);
+    bool ok = session->ranks->rank != 0 || result_write(&session->request, session->result, error);
     return ranks_agree(session->ranks, ok, error);
 }
 

@@ -88,8 +88,7 @@ static void print_row(const double *inputs, size_t count, double energy, const d
     fflush(stdout);
 }
 
-static bool keep_row(struct run_state *session, double energy, const double *gradient,
-                     struct error *error)
+static void keep_row(struct run_state *session, double energy, const double *gradient)
 {
     const double *inputs = session->problem->parameters;
     size_t count = problem_input_count(session->problem);
@@ -98,13 +97,12 @@ static bool keep_row(struct run_state *session, double energy, const double *gra
         print_row(inputs, count, energy, gradient);
     }
     if (session->ranks->rank != 0 || !result_is_wanted(&session->request))
-        return true;
-    json_t *row = json_object();
-    return (json_array_append_new(json_object_get(session->result, "sweep"), row) == 0 ||
-            error_no_memory(error)) &&
-           result_set(row, "parameters", result_reals(inputs, count), error) &&
-           result_set(row, "energy", json_real_or_null(energy), error) &&
-           (!gradient || result_set(row, "gradient", result_reals(gradient, count), error));
+        return;
+    json_t *row = json_pack("{s:o, s:o}", "parameters", result_reals(inputs, count), "energy",
+                            json_real_or_null(energy));
+    if (gradient)
+        json_object_set_new(row, "gradient", result_reals(gradient, count));
+    json_array_append_new(json_object_get(session->result, "sweep"), row);
 }
 
 bool sweep_run(const struct sweep *sweep, struct run_state *session, struct error *error)
@@ -116,11 +114,11 @@ bool sweep_run(const struct sweep *sweep, struct run_state *session, struct erro
     ranks_share(ranks, &row_count, sizeof row_count);
     if (session->prints)
         print_header(problem, gradient);
-    bool ok = result_set(session->result, "sweep", json_array(), error);
+    json_object_set_new(session->result, "sweep", json_array());
     for (size_t row = 0; row < row_count; row++) {
-        if (ok && ranks->rank == 0)
-            ok = problem_set_inputs(problem, sweep->values + row * problem_input_count(problem),
-                                    error);
+        bool ok =
+            ranks->rank != 0 ||
+            problem_set_inputs(problem, sweep->values + row * problem_input_count(problem), error);
         if (!ranks_agree(ranks, ok, error))
             return false;
         ranks_share(ranks, problem->parameters, problem->parameter_count * sizeof(double));
@@ -131,7 +129,7 @@ bool sweep_run(const struct sweep *sweep, struct run_state *session, struct erro
             return false;
         if (gradient)
             problem_fold_gradient(problem, gradient);
-        ok = keep_row(session, energy, gradient, error);
+        keep_row(session, energy, gradient);
     }
-    return ranks_agree(ranks, ok, error);
+    return true;
 }

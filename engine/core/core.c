@@ -81,12 +81,12 @@ static bool measure(enum core_operation operation, bool (*run)(void *call), stru
     return cost->measured;
 }
 
-static void tell_progress(void *context, size_t gates_done)
+static bool tell_progress(void *context, size_t gates_done)
 {
     const struct core *core = context;
     struct core_progress progress = {core_operation_name(core->running), gates_done,
                                      core->problem->gate_count, operator_count(&core->share)};
-    core->options.progress(&progress, core->options.context);
+    return core->options.progress(&progress, core->options.context);
 }
 
 static struct propagation propagation_of(struct core *core)

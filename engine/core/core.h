@@ -49,8 +49,9 @@ struct core_options {
     bool counters;        /* add PAPI's counts to each operation's metrics */
     bool portable;        /* use the kernels that run on any processor */
     int64_t memory_limit; /* bytes that one rank may allocate; 0 for no limit */
-    /* Called after each gate, on the calling thread of each rank. May be NULL. */
-    void (*progress)(const struct core_progress *progress, void *context);
+    /* Called after each gate, on the calling thread of each rank. May be NULL. If it returns false,
+     * the operation fails with STATUS_INCOMPLETE; it must return the same on every rank. */
+    bool (*progress)(const struct core_progress *progress, void *context);
     void *context;
 };
 
@@ -83,9 +84,6 @@ bool core_visit_terms(struct core *core, core_visitor *visit, void *context, str
  * last run. Over the sine parts that the limits left out, dropped_norm is the root of the sum of
  * squares, and dropped_bound the sum of magnitudes, which the value's error cannot exceed. */
 bool core_describe(struct core *core, json_t *config, json_t *metrics, struct error *error);
-
-/* How a metric was reduced over the ranks: "sum", "max" or "one". */
-const char *core_reduction(const char *metric);
 
 /* Whether the last operation got any count from the hardware. Not collective. */
 bool core_has_hardware_counters(const struct core *core);

@@ -1,17 +1,13 @@
 #include "engine/core/counters.h"
 
-const struct counter *counter_at(size_t index)
-{
-    static const struct counter table[COUNTER_COUNT] = {
-        {"cycles", "PAPI_TOT_CYC", .hardware = true},
-        {"instructions", "PAPI_TOT_INS", .hardware = true},
-        {"branch_misses", "PAPI_BR_MSP", .hardware = true},
-        {"cache_misses", "perf::CACHE-MISSES", .hardware = true},
-        {"task_clock_seconds", "perf::TASK-CLOCK", .nanoseconds = true},
-        {"page_faults", "perf::PAGE-FAULTS", .hardware = false},
-    };
-    return &table[index];
-}
+const struct counter_event counter_events[COUNTER_COUNT] = {
+    {CORE_METRIC_CYCLES, "PAPI_TOT_CYC", .hardware = true},
+    {CORE_METRIC_INSTRUCTIONS, "PAPI_TOT_INS", .hardware = true},
+    {CORE_METRIC_BRANCH_MISSES, "PAPI_BR_MSP", .hardware = true},
+    {CORE_METRIC_CACHE_MISSES, "perf::CACHE-MISSES", .hardware = true},
+    {CORE_METRIC_TASK_CLOCK_SECONDS, "perf::TASK-CLOCK", .hardware = false},
+    {CORE_METRIC_PAGE_FAULTS, "perf::PAGE-FAULTS", .hardware = false},
+};
 
 #ifdef EVENARM_HAVE_PAPI
 
@@ -46,7 +42,7 @@ static void start_thread(struct thread_set *own)
     if (PAPI_create_eventset(&own->set) != PAPI_OK)
         return;
     for (size_t i = 0; i < COUNTER_COUNT; i++)
-        own->added[i] = PAPI_add_named_event(own->set, counter_at(i)->event) == PAPI_OK;
+        own->added[i] = PAPI_add_named_event(own->set, counter_events[i].name) == PAPI_OK;
     PAPI_start(own->set);
 }
 

@@ -2,6 +2,7 @@
 #ifndef EVENARM_ENGINE_CORE_COUNTERS_H
 #define EVENARM_ENGINE_CORE_COUNTERS_H
 
+#include "engine/core/metrics.h"
 #include "engine/runtime/world.h"
 
 enum {
@@ -9,14 +10,13 @@ enum {
     COUNTER_ABSENT = -1,
 };
 
-struct counter {
-    const char *metric;
-    const char *event;
+struct counter_event {
+    enum core_metric metric;
+    const char *name; /* PAPI's */
     bool hardware;
-    bool nanoseconds; /* shown as seconds */
 };
 
-const struct counter *counter_at(size_t index);
+extern const struct counter_event counter_events[COUNTER_COUNT];
 
 /* Starts as {0}. */
 struct counters {

@@ -1,78 +1,130 @@
-/* A job's settings and metrics, under the names of evenarm.result/1. */
-#include "engine/core/state.h"
+#include "engine/core/metrics.h"
 
+#include "engine/core/state.h"
 #include "schemas/util/array.h"
 #include "schemas/util/json.h"
 
-#include <fnmatch.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
-/* Every rank makes the same collective calls whether or not its JSON could be built. */
-struct writer {
+const struct core_metric_info core_metrics[CORE_METRIC_COUNT] = {
+    [CORE_METRIC_EXPECTATION] = {"expectation", CORE_TYPE_VALUE, "sum"},
+    [CORE_METRIC_ENERGY] = {"energy", CORE_TYPE_VALUE, "sum"},
+    [CORE_METRIC_DROPPED_NORM] = {"dropped_norm", CORE_TYPE_VALUE, "sum"},
+    [CORE_METRIC_DROPPED_BOUND] = {"dropped_bound", CORE_TYPE_VALUE, "sum"},
+    [CORE_METRIC_WORLD] = {"world", CORE_TYPE_COUNT, "sum"},
+    [CORE_METRIC_TERMS] = {"terms", CORE_TYPE_COUNT, "sum"},
+    [CORE_METRIC_PEAK_TERMS] = {"peak_terms", CORE_TYPE_COUNT, "sum"},
+    [CORE_METRIC_ROW_VISITS] = {"row_visits", CORE_TYPE_COUNT, "sum"},
+    [CORE_METRIC_OPERATOR_BYTES] = {"operator_bytes", CORE_TYPE_BYTES, "sum"},
+    [CORE_METRIC_GRAPH_BYTES] = {"graph_bytes", CORE_TYPE_BYTES, "sum"},
+    [CORE_METRIC_PAYLOAD_BYTES] = {"payload_bytes", CORE_TYPE_BYTES, "sum"},
+    [CORE_METRIC_SLOT_RECORD_BYTES] = {"slot_record_bytes", CORE_TYPE_BYTES, "sum"},
+    [CORE_METRIC_LAYER_CORE_BYTES] = {"layer_core_bytes", CORE_TYPE_BYTES, "sum"},
+    [CORE_METRIC_EXCHANGE_LAYOUT_BYTES] = {"exchange_layout_bytes", CORE_TYPE_BYTES, "sum"},
+    [CORE_METRIC_SLOT_RECORD_WIDTH_BYTES] = {"slot_record_width_bytes", CORE_TYPE_BYTES, "one"},
+    [CORE_METRIC_SLOT_LAYOUT_WIDTH_BYTES] = {"slot_layout_width_bytes", CORE_TYPE_BYTES, "one"},
+    [CORE_METRIC_LAYER_CORE_WIDTH_BYTES] = {"layer_core_width_bytes", CORE_TYPE_BYTES, "one"},
+    [CORE_METRIC_SLOTS] = {"slots", CORE_TYPE_COUNT, "sum"},
+    [CORE_METRIC_OCCUPIED_SLOTS] = {"occupied_slots", CORE_TYPE_COUNT, "sum"},
+    [CORE_METRIC_LAYER_CORES] = {"layer_cores", CORE_TYPE_COUNT, "sum"},
+    [CORE_METRIC_ENDPOINTS] = {"endpoints", CORE_TYPE_COUNT, "sum"},
+    [CORE_METRIC_SCALINGS] = {"scalings", CORE_TYPE_COUNT, "sum"},
+    [CORE_METRIC_NODES] = {"nodes", CORE_TYPE_COUNT, "sum"},
+    [CORE_METRIC_LOAD_SECONDS] = {"load_seconds", CORE_TYPE_SECONDS, "max"},
+    [CORE_METRIC_WALL_SECONDS] = {"wall_seconds", CORE_TYPE_SECONDS, "max"},
+    [CORE_METRIC_PEAK_RSS_BYTES] = {"peak_rss_bytes", CORE_TYPE_BYTES, "sum"},
+    [CORE_METRIC_SECONDS] = {"seconds", CORE_TYPE_SECONDS, "max"},
+    [CORE_METRIC_PEAK_BYTES] = {"peak_bytes", CORE_TYPE_BYTES, "max"},
+    [CORE_METRIC_CYCLES] = {"cycles", CORE_TYPE_COUNT, "sum"},
+    [CORE_METRIC_INSTRUCTIONS] = {"instructions", CORE_TYPE_COUNT, "sum"},
+    [CORE_METRIC_BRANCH_MISSES] = {"branch_misses", CORE_TYPE_COUNT, "sum"},
+    [CORE_METRIC_CACHE_MISSES] = {"cache_misses", CORE_TYPE_COUNT, "sum"},
+    [CORE_METRIC_TASK_CLOCK_SECONDS] = {"task_clock_seconds", CORE_TYPE_SECONDS, "sum"},
+    [CORE_METRIC_PAGE_FAULTS] = {"page_faults", CORE_TYPE_COUNT, "sum"},
+};
+
+struct core_metric_name core_metric_name(enum core_metric metric, enum core_operation operation)
+{
+    struct core_metric_name name;
+    if (metric >= CORE_METRIC_SECONDS)
+        snprintf(name.text, sizeof name.text, "%s_%s", core_operation_name(operation),
+                 core_metrics[metric].name);
+    else
+        snprintf(name.text, sizeof name.text, "%s", core_metrics[metric].name);
+    return name;
+}
+
+const struct core_metric_info *core_metric_find(const char *name)
+{
+    for (enum core_metric metric = 0; metric < CORE_METRIC_COUNT; metric++)
+        for (enum core_operation operation = 0; operation < CORE_OPERATION_COUNT; operation++)
+            if (strcmp(name, core_metric_name(metric, operation).text) == 0)
+                return &core_metrics[metric];
+    return NULL;
+}
+
+/* A failed allocation only sets `failed`, so that every rank makes the same collective calls. */
+struct metric_writer {
     const struct world *world;
     json_t *metrics;
+    enum core_operation operation; /* whose costs are being written */
     bool failed;
 };
 
-static void put(struct writer *writer, const char *name, json_t *value)
+static void put(struct metric_writer *writer, enum core_metric metric, json_t *value)
 {
-    writer->failed |= json_object_set_new(writer->metrics, name, value) != 0;
+    struct core_metric_name name = core_metric_name(metric, writer->operation);
+    writer->failed |= json_object_set_new(writer->metrics, name.text, value) != 0;
 }
 
-static void put_sum(struct writer *writer, const char *name, int64_t value)
+static void put_sum(struct metric_writer *writer, enum core_metric metric, int64_t value)
 {
     world_sum_integers(writer->world, &value, 1);
-    put(writer, name, json_integer(value));
+    put(writer, metric, json_integer(value));
 }
 
-static void put_counters(struct writer *writer, const char *operation,
-                         const struct operation_cost *cost)
+static void put_cost(struct metric_writer *writer, const struct operation_cost *cost)
 {
+    put(writer, CORE_METRIC_SECONDS, json_real(world_max(writer->world, cost->seconds)));
+    put(writer, CORE_METRIC_PEAK_BYTES,
+        json_integer((json_int_t)world_max(writer->world, (double)cost->peak_bytes)));
     for (size_t i = 0; i < COUNTER_COUNT; i++) {
         int64_t sums[] = {cost->counts[i], cost->counts[i] == COUNTER_ABSENT};
         world_sum_integers(writer->world, sums, ARRAY_COUNT(sums));
         if (sums[1] > 0)
             continue;
-        char name[64];
-        snprintf(name, sizeof name, "%s_%s", operation, counter_at(i)->metric);
-        put(writer, name,
-            counter_at(i)->nanoseconds ? json_real(1e-9 * (double)sums[0]) : json_integer(sums[0]));
+        enum core_metric metric = counter_events[i].metric;
+        bool nanoseconds = core_metrics[metric].type == CORE_TYPE_SECONDS;
+        put(writer, metric,
+            nanoseconds ? json_real(1e-9 * (double)sums[0]) : json_integer(sums[0]));
     }
 }
 
-static void put_cost(struct writer *writer, const char *operation,
-                     const struct operation_cost *cost)
+static void put_graph(struct metric_writer *writer, const struct graph *graph)
 {
-    char name[64];
-    snprintf(name, sizeof name, "%s_seconds", operation);
-    put(writer, name, json_real(world_max(writer->world, cost->seconds)));
-    snprintf(name, sizeof name, "%s_peak_bytes", operation);
-    put(writer, name, json_integer((json_int_t)world_max(writer->world, (double)cost->peak_bytes)));
-    put_counters(writer, operation, cost);
-}
-
-static void put_graph(struct writer *writer, const struct graph *graph)
-{
-    struct graph_counts census = graph_count(graph);
-    put_sum(writer, "graph_bytes", graph->world->tracker.graph.live);
-    put_sum(writer, "payload_bytes", census.payload_bytes);
-    put_sum(writer, "slot_record_bytes", census.slot_record_bytes);
-    put_sum(writer, "layer_core_bytes", census.layer_core_bytes);
-    put_sum(writer, "exchange_layout_bytes", census.exchange_layout_bytes);
+    struct graph_counts counts = graph_count(graph);
+    put_sum(writer, CORE_METRIC_GRAPH_BYTES, graph->world->tracker.graph.live);
+    put_sum(writer, CORE_METRIC_PAYLOAD_BYTES, counts.payload_bytes);
+    put_sum(writer, CORE_METRIC_SLOT_RECORD_BYTES, counts.slot_record_bytes);
+    put_sum(writer, CORE_METRIC_LAYER_CORE_BYTES, counts.layer_core_bytes);
+    put_sum(writer, CORE_METRIC_EXCHANGE_LAYOUT_BYTES, counts.exchange_layout_bytes);
     const struct layout *layout = graph->layout;
-    put(writer, "slot_record_width_bytes", json_integer((json_int_t)layout->record_width));
-    put(writer, "slot_layout_width_bytes", json_integer((json_int_t)layout->exchange_width));
-    put(writer, "layer_core_width_bytes", json_integer((json_int_t)layout->core_width));
-    put_sum(writer, "slots", census.slots);
-    put_sum(writer, "occupied_slots", census.occupied_slots);
-    put_sum(writer, "layer_cores", census.layer_cores);
-    put_sum(writer, "endpoints", census.endpoints);
-    put_sum(writer, "scalings", census.scalings);
-    put_sum(writer, "nodes", census.nodes);
+    put(writer, CORE_METRIC_SLOT_RECORD_WIDTH_BYTES,
+        json_integer((json_int_t)layout->record_width));
+    put(writer, CORE_METRIC_SLOT_LAYOUT_WIDTH_BYTES,
+        json_integer((json_int_t)layout->exchange_width));
+    put(writer, CORE_METRIC_LAYER_CORE_WIDTH_BYTES, json_integer((json_int_t)layout->core_width));
+    put_sum(writer, CORE_METRIC_SLOTS, counts.slots);
+    put_sum(writer, CORE_METRIC_OCCUPIED_SLOTS, counts.occupied_slots);
+    put_sum(writer, CORE_METRIC_LAYER_CORES, counts.layer_cores);
+    put_sum(writer, CORE_METRIC_ENDPOINTS, counts.endpoints);
+    put_sum(writer, CORE_METRIC_SCALINGS, counts.scalings);
+    put_sum(writer, CORE_METRIC_NODES, counts.nodes);
 }
 
-static void put_operator(struct writer *writer, const struct operator_share *share)
+static void put_operator(struct metric_writer *writer, const struct operator_share *share)
 {
     int64_t visits = 0;
     int64_t most_rows = 0;
@@ -81,28 +133,28 @@ static void put_operator(struct writer *writer, const struct operator_share *sha
         visits += (int64_t)operator_term_table(share, local)->visits;
         most_rows += operator_term_table(share, local)->most_rows;
     }
-    put_sum(writer, "terms", (int64_t)operator_count(share));
-    put_sum(writer, "peak_terms", most_rows);
-    put_sum(writer, "row_visits", visits);
-    put_sum(writer, "operator_bytes", share->world->tracker.terms.live);
+    put_sum(writer, CORE_METRIC_TERMS, (int64_t)operator_count(share));
+    put_sum(writer, CORE_METRIC_PEAK_TERMS, most_rows);
+    put_sum(writer, CORE_METRIC_ROW_VISITS, visits);
+    put_sum(writer, CORE_METRIC_OPERATOR_BYTES, share->world->tracker.terms.live);
 }
 
-static void put_metrics(struct writer *writer, const struct core *core)
+static void put_metrics(struct metric_writer *writer, const struct core *core)
 {
     const struct operation_cost *costs = core->costs;
-    put_sum(writer, "world", core->world.partitions);
+    put_sum(writer, CORE_METRIC_WORLD, core->world.partitions);
     if (costs[CORE_PROPAGATE].measured)
-        put(writer, "expectation", json_real_or_null(core->expectation));
+        put(writer, CORE_METRIC_EXPECTATION, json_real_or_null(core->expectation));
     if (costs[CORE_ENERGY].measured || costs[CORE_GRADIENT].measured)
-        put(writer, "energy", json_real_or_null(core->energy));
+        put(writer, CORE_METRIC_ENERGY, json_real_or_null(core->energy));
     if (costs[CORE_PROPAGATE].measured && core->options.track_dropped) {
-        put(writer, "dropped_norm", json_real_or_null(sqrt(core->dropped.squares)));
-        put(writer, "dropped_bound", json_real_or_null(core->dropped.magnitudes));
+        put(writer, CORE_METRIC_DROPPED_NORM, json_real_or_null(sqrt(core->dropped.squares)));
+        put(writer, CORE_METRIC_DROPPED_BOUND, json_real_or_null(core->dropped.magnitudes));
     }
     put_operator(writer, &core->share);
-    for (enum core_operation operation = 0; operation < CORE_OPERATION_COUNT; operation++)
-        if (costs[operation].measured)
-            put_cost(writer, core_operation_name(operation), &costs[operation]);
+    for (writer->operation = 0; writer->operation < CORE_OPERATION_COUNT; writer->operation++)
+        if (costs[writer->operation].measured)
+            put_cost(writer, &costs[writer->operation]);
     if (costs[CORE_BUILD_GRAPH].measured)
         put_graph(writer, &core->graph);
 }
@@ -110,7 +162,7 @@ static void put_metrics(struct writer *writer, const struct core *core)
 bool core_describe(struct core *core, json_t *config, json_t *metrics, struct error *error)
 {
     struct world *world = &core->world;
-    struct writer writer = {world, metrics, false};
+    struct metric_writer writer = {.world = world, .metrics = metrics};
     put_metrics(&writer, core);
     json_t *settings =
         json_pack("{s:i, s:i, s:i, s:s, s:s, s:b, s:s}", "ranks", (int)world->ranks, "partitions",
@@ -121,22 +173,10 @@ bool core_describe(struct core *core, json_t *config, json_t *metrics, struct er
     return world_agree(world, !writer.failed || error_no_memory(error), error);
 }
 
-const char *core_reduction(const char *metric)
-{
-    static const char *const rules[][2] = {{"*_task_clock_seconds", "sum"},
-                                           {"*_seconds", "max"},
-                                           {"*_peak_bytes", "max"},
-                                           {"*_width_bytes", "one"}};
-    for (size_t i = 0; i < ARRAY_COUNT(rules); i++)
-        if (fnmatch(rules[i][0], metric, 0) == 0)
-            return rules[i][1];
-    return "sum";
-}
-
 bool core_has_hardware_counters(const struct core *core)
 {
     for (size_t i = 0; i < COUNTER_COUNT; i++)
-        if (counter_at(i)->hardware && core->costs[core->running].counts[i] != COUNTER_ABSENT)
+        if (counter_events[i].hardware && core->costs[core->running].counts[i] != COUNTER_ABSENT)
             return true;
     return false;
 }

@@ -105,6 +105,12 @@ bool graph_trim(const struct graph *graph, uint32_t local);
 
 void graph_release(struct graph *graph);
 
+/* The bytes of a node during a replay, which is also what an endpoint sends to another rank. */
+static inline size_t graph_node_bytes(bool gradient)
+{
+    return (gradient ? 2 : 1) * sizeof(double);
+}
+
 /* Counted from the structures, without asking the allocator. */
 struct graph_counts {
     int64_t payload_bytes;

@@ -91,6 +91,13 @@ struct thread_scratch {
     char apart[64]; /* keeps two threads off one cache line */
 };
 
+/* The bytes that one offer takes besides itself. */
+enum {
+    OFFER_REPLY_BYTES = sizeof(double),
+    PARTITION_SCRATCH_INDEX_BYTES = 2 * sizeof(uint32_t), /* in `picks` and `targets` */
+    THREAD_SCRATCH_INDEX_BYTES = 4 * sizeof(uint32_t),    /* in the lists of a thread's scratch */
+};
+
 /* Groups the offers by owner into `sent`. `only` is their one owner, or NULL to look each up. */
 bool partition_scratch_address(struct partition_scratch *scratch,
                                struct thread_scratch *thread_scratch,

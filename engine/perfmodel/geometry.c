@@ -79,6 +79,6 @@ struct traffic traffic_of(const struct workload *work, const struct geometry *ge
         .batches = profile_occupied(&work->offers, world * partners),
         .occupied_slots = profile_occupied(&work->endpoints, world * partners),
         .offer_bytes = work->peak_words * sizeof(uint64_t) + sizeof(struct offer),
-        .row_bytes = row_bytes_of(work->peak_words),
+        .row_bytes = term_table_row_bytes(work->peak_words),
     };
 }

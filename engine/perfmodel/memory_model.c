@@ -1,16 +1,14 @@
 #include "engine/perfmodel/memory_model.h"
 
 #include "engine/graph/comm_plan.h"
+#include "engine/graph/prune.h"
 
 #include <math.h>
 
 /* Widths that no single structure gives. Each is a small part of a peak. */
 enum {
-    TAPE_ENTRY_BYTES = 40, /* a trailer, and a word of the row set with its summary */
-    PRUNER_ROW_BYTES = 6,  /* a row's node, and its marks */
-    COLUMN_END_BYTES = 64, /* a column is a whole number of cache lines */
     PARTITION_BYTES = 1024,
-    TAPE_REST_BYTES = 192 << 10, /* a short tape is not worth shrinking */
+    TAPE_REST_BYTES = TAPE_SHRINK_BYTES / 4 * 3, /* a short tape is not worth shrinking */
 };
 
 /* All partitions grow their blocks at about the same gates, so the spare room does not average out
@@ -56,12 +54,12 @@ static double partition_scratch_bytes(const struct setting *setting)
 {
     const struct geometry *geometry = &setting->geometry;
     double offers = setting->counts[COUNT_MOST_OFFERS];
-    double letter = setting->traffic.offer_bytes + sizeof(double);
+    double letter = setting->traffic.offer_bytes + OFFER_REPLY_BYTES;
     double in_hand = fmin(2.0 * geometry->threads / geometry->partitions, 1);
-    double bytes = in_hand * in_blocks(setting, offers * (letter + 4 * sizeof(uint32_t)));
+    double bytes = in_hand * in_blocks(setting, offers * (letter + THREAD_SCRATCH_INDEX_BYTES));
     if (geometry->ranks == 1 && geometry_is_paired(geometry))
         return bytes;
-    bytes += in_blocks(setting, offers * (letter + 2 * sizeof(uint32_t)));
+    bytes += in_blocks(setting, offers * (letter + PARTITION_SCRATCH_INDEX_BYTES));
     bytes += 2 * fmin(offers, setting->world * setting->traffic.partners) * sizeof(struct batch);
     if (geometry->ranks > 1)
         bytes +=
@@ -85,14 +83,14 @@ static double term_table_bytes(const struct pilot *pilot, const struct setting *
     double had = fmax(from->counts[COUNT_MOST_ROWS], 1);
     double rows = to->counts[COUNT_MOST_ROWS];
     double columns = pilot->columns * growth(from, to, COUNT_SITES);
-    double ends = COLUMN_END_BYTES * pilot->columns * fmin(from->world, had);
+    double ends = COLUMN_ALIGN_BYTES * pilot->columns * fmin(from->world, had);
     double indices =
         pilot->term_table_bytes - ends - in_blocks(from, had * from->traffic.row_bytes);
     double index_width = fmax(indices / had, 0) + (columns - pilot->columns) / 8;
     /* A partition has a column only for the bits that its rows have had. */
     double own_columns = fmin(columns, 4 * sqrt(rows / to->world) + 16);
     return in_blocks(to, rows * to->traffic.row_bytes) + rows * index_width +
-           fmin(to->world, rows) * (COLUMN_END_BYTES * own_columns + PARTITION_BYTES);
+           fmin(to->world, rows) * (COLUMN_ALIGN_BYTES * own_columns + PARTITION_BYTES);
 }
 
 static double tape_bytes(const struct pilot *pilot, const struct setting *from,
@@ -169,7 +167,7 @@ static void add_peaks(struct memory_use *memory_use, const struct pilot_series *
          operation++) {
         if (!wanted[operation])
             continue;
-        double width = (operation == CORE_ENERGY ? 1.0 : 2.0) * sizeof(double);
+        double width = (double)graph_node_bytes(operation == CORE_GRADIENT);
         double numbers = fmax(pilot->peak_bytes[operation] - comm_plan_bytes(&from, width), 0) *
                          replay_numbers(to, operation) / replay_numbers(&from, operation);
         peaks[operation] = share * numbers + comm_plan_bytes(to, width);
@@ -191,7 +189,7 @@ struct memory_use memory_model_predict(const struct pilot_series *series, enum b
                 : fmin(round(setting.traffic.occupied_slots * slot_doubts[which_bound]),
                        most_slots),
         .operator_bytes =
-            counts[COUNT_TERMS] * row_bytes_of(series->outlooks[which_bound].last_words) +
+            counts[COUNT_TERMS] * term_table_row_bytes(series->outlooks[which_bound].last_words) +
             setting.world * sizeof(struct term_table),
     };
     add_graph(&memory_use, &setting);

@@ -25,11 +25,6 @@ double workload_work(const double *counts)
            counts[COUNT_STEPS] * STEP_WORK;
 }
 
-double row_bytes_of(double words)
-{
-    return words * sizeof(uint64_t) + sizeof(struct row_head);
-}
-
 double thread_seconds(void)
 {
     struct timespec now;
@@ -70,7 +65,7 @@ static void watch_step(struct watch *watch, const struct circuit_gate *gate)
     profile_add(&work->offers, offers);
 }
 
-static void watch_gate(const struct core_progress *progress, void *context)
+static bool watch_gate(const struct core_progress *progress, void *context)
 {
     struct watch *watch = context;
     struct core *core = watch->core;
@@ -84,9 +79,7 @@ static void watch_gate(const struct core_progress *progress, void *context)
     pilot->columns = first->column_count;
     if (progress->gates_done == progress->gate_count)
         watch->last_gate_seconds = thread_seconds();
-    /* The ledger's failure is the one way to end a run from outside. */
-    if (workload_work(pilot->work.counts) > pilot->order.most_work)
-        mem_tracker_refuse(tracker, REFUSED_BY_LIMIT, tracker->live);
+    return workload_work(pilot->work.counts) <= pilot->order.most_work;
 }
 
 static bool count_graph(const struct graph *graph, struct pilot *pilot, struct error *error)

@@ -43,9 +43,6 @@ enum {
 /* What a propagation costs, in offers, on a few partitions that fit the caches. */
 double workload_work(const double *counts);
 
-/* With its head. */
-double row_bytes_of(double words);
-
 /* The operations of a run, and the options that change what they do. */
 struct task {
     bool operations[CORE_OPERATION_COUNT];

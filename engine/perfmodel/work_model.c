@@ -59,7 +59,7 @@ static double coldness(double bytes, const struct geometry *geometry)
 static double terms_coldness(const struct workload *work, const struct geometry *geometry)
 {
     return coldness(work->counts[COUNT_MOST_ROWS] *
-                        (row_bytes_of(work->peak_words) + INDEX_ROW_BYTES),
+                        (term_table_row_bytes(work->peak_words) + INDEX_ROW_BYTES),
                     geometry);
 }
 

@@ -284,8 +284,11 @@ bool propagate(const struct propagation *propagation, struct error *error)
         run.work =
             (uint64_t)operator_term_table(share, 0)->count * world->partitions / ROWS_FOR_WORK;
         fine = run.step.kind == STEP_NOTHING || apply_gate(&run, error);
-        if (fine && propagation->after_gate)
-            propagation->after_gate(propagation->context, done + 1);
+        if (fine && propagation->after_gate &&
+            !propagation->after_gate(propagation->context, done + 1))
+            fine =
+                error_set(error, STATUS_INCOMPLETE,
+                          "the propagation was stopped at gate %zu of %zu", done + 1, gate_count);
     }
     if (fine && !mem_tracker_failed(&world->tracker))
         each_partition(&run, finish_task);

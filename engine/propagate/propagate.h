@@ -16,7 +16,7 @@ struct propagation {
     const struct kernels *kernels;
     struct tape *tapes;           /* one for each local partition, or NULL */
     struct dropped_sums *dropped; /* the same */
-    void (*after_gate)(void *context, size_t gates_done); /* or NULL */
+    bool (*after_gate)(void *context, size_t gates_done); /* or NULL; false stops the run */
     void *context;
 };
 

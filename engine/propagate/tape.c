@@ -13,9 +13,7 @@ struct trailer {
     uint64_t word_count;
 };
 
-enum {
-    SHRINK_BYTES = 256 << 10
-};
+_Static_assert(TAPE_ENTRY_BYTES == sizeof(struct trailer) + 2 * sizeof(uint64_t), "see tape.h");
 
 static size_t endpoint_bytes(size_t count)
 {
@@ -174,7 +172,7 @@ bool tape_top(const struct tape *tape, struct tape_entry *entry)
 void tape_pop(struct tape *tape, struct mem_account *account, const struct tape_entry *entry)
 {
     tape->length = entry->start;
-    if (tape->memory.bytes - tape->length > SHRINK_BYTES + tape->length / 4)
+    if (tape->memory.bytes - tape->length > TAPE_SHRINK_BYTES + tape->length / 4)
         mem_block_resize(account, &tape->memory, tape->length);
 }
 

@@ -13,6 +13,13 @@ struct slot {
     uint32_t count;
 };
 
+enum {
+    /* An entry without endpoints or slots: its trailer, one word of rows, and their summary. */
+    TAPE_ENTRY_BYTES = 40,
+    /* While it is read back, a tape keeps this much spare room before it shrinks. */
+    TAPE_SHRINK_BYTES = 256 << 10,
+};
+
 #define TAPE_COMPACTION UINT32_MAX
 
 struct tape_entry {

@@ -3,7 +3,7 @@
 #include <string.h>
 
 enum {
-    LINE_WORDS = 8,
+    LINE_WORDS = COLUMN_ALIGN_BYTES / sizeof(uint64_t),
     /* Rows in a bucket of 8 when the table is new, and when it is grown. */
     FRESH_LOAD = 4,
     FULL_LOAD = 6,

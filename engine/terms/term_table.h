@@ -23,7 +23,8 @@
 enum {
     TERM_TABLE_MAX_ROWS = 1 << 30, /* a row's number shares 32 bits with two flags */
     TAG_FLIPPED = 1,
-    COLUMN_HOT = 1, /* after the dead column */
+    COLUMN_HOT = 1,          /* after the dead column */
+    COLUMN_ALIGN_BYTES = 64, /* a column is a whole number of cache lines */
     BUCKET_SLOTS = 8,
     MAX_PENDING_SCALES = UINT8_MAX,
 };
@@ -65,6 +66,12 @@ struct term_table {
     struct mem_block columns;
     struct mem_block places; /* uint16_t for each bit: its column, or 0 if it has none */
 };
+
+/* The bytes of a row with its head, for a mean width in words. */
+static inline double term_table_row_bytes(double words)
+{
+    return words * sizeof(uint64_t) + sizeof(struct row_head);
+}
 
 /* Makes room for `count` rows in all, in the columns too. */
 bool term_table_reserve(struct term_table *term_table, size_t count);
