@@ -1,8 +1,7 @@
 /* An arm starts as a copy of the campaign's defaults, or of its baseline if it is a null control,
  * and its own keys are laid over that. */
-#include "schemas/campaign/sections.h"
+#include "schemas/campaign/internal.h"
 
-#include "schemas/campaign/template.h"
 #include "schemas/util/text.h"
 
 #include <ctype.h>
@@ -48,7 +47,7 @@ static bool read_source(const struct yaml_node *map, struct campaign *campaign,
     bool was_working_tree = arm->source == SOURCE_WORKING_TREE;
     bool working_tree = was_working_tree && !ref && !binary;
     if (!yaml_boolean(yaml_get(map, "working_tree"), &working_tree, error) ||
-        !value_read_name(ref, &arm->ref, error))
+        !campaign_value_read_name(ref, &arm->ref, error))
         return false;
     if (working_tree + (ref != NULL) + (binary != NULL) > 1)
         return error_at(error, (ref ? ref : binary)->place,
@@ -72,9 +71,10 @@ static bool read_shared(const struct yaml_node *map, struct campaign *campaign,
     return read_commands(map, arena, arm, error) && read_source(map, campaign, arm, error) &&
            yaml_text(yaml_get(map, "directory"), &arm->directory, error) &&
            yaml_text(yaml_get(map, "repository"), &arm->repository, error) &&
-           value_read_texts(yaml_get(map, "patches"), arena, &arm->patches, error) &&
-           value_read_settings(yaml_get(map, "build_env"), arena, &arm->build_env, error) &&
-           value_read_texts(yaml_get(map, "identity"), arena, &arm->identity, error);
+           campaign_value_read_texts(yaml_get(map, "patches"), arena, &arm->patches, error) &&
+           campaign_value_read_settings(yaml_get(map, "build_env"), arena, &arm->build_env,
+                                        error) &&
+           campaign_value_read_texts(yaml_get(map, "identity"), arena, &arm->identity, error);
 }
 
 static bool read_hash(const struct yaml_node *node, struct arena *arena, const char **hash,
@@ -161,11 +161,11 @@ static bool read_arm(const struct yaml_node *map, struct campaign *campaign, siz
     arm->null_control = own.null_control;
     return read_shared(map, campaign, arm, error) &&
            command_line_read(yaml_get(map, "args"), arena, &args[index], error) &&
-           value_read_settings(yaml_get(map, "vars"), arena, &arm->vars, error) &&
-           value_read_settings(yaml_get(map, "env"), arena, &arm->env, error) &&
+           campaign_value_read_settings(yaml_get(map, "vars"), arena, &arm->vars, error) &&
+           campaign_value_read_settings(yaml_get(map, "env"), arena, &arm->env, error) &&
            yaml_int(yaml_get(map, "ranks"), 1, MAX_RANKS, &arm->ranks, error) &&
            yaml_int(yaml_get(map, "threads"), 1, MAX_THREADS, &arm->threads, error) &&
-           value_read_pin(yaml_get(map, "pin"), &arm->pin, error) &&
+           campaign_value_read_pin(yaml_get(map, "pin"), &arm->pin, error) &&
            read_hash(yaml_get(map, "sha256"), arena, &arm->sha256, error);
 }
 
@@ -239,9 +239,9 @@ static bool read_names(struct yaml_items maps, struct campaign *campaign, struct
     for (size_t i = 0; i < maps.count; i++) {
         const struct yaml_node *map = &maps.items[i];
         struct campaign_arm *arm = &campaign->arms[i];
-        if (!yaml_check_keys(map, value_describe("arm", map).text, arm_keys, error) ||
+        if (!yaml_check_keys(map, campaign_value_describe("arm", map).text, arm_keys, error) ||
             !yaml_require(map, "name", "an arm", error) ||
-            !value_read_name(yaml_get(map, "name"), &arm->name, error))
+            !campaign_value_read_name(yaml_get(map, "name"), &arm->name, error))
             return false;
         arm->place = map->place;
         const struct campaign_arm *twin = campaign_find_arm(campaign, arm->name);
@@ -253,10 +253,10 @@ static bool read_names(struct yaml_items maps, struct campaign *campaign, struct
     return true;
 }
 
-bool arms_read(struct campaign *campaign, struct error *error)
+bool campaign_read_arms(struct campaign *campaign, struct error *error)
 {
     const struct yaml_node *list = yaml_require(campaign->root, "arms", "the campaign", error);
-    if (!list || !value_check_count(list, CAMPAIGN_MAX_ARMS, error))
+    if (!list || !campaign_value_check_count(list, CAMPAIGN_MAX_ARMS, error))
         return false;
     if (list->kind != YAML_LIST || list->count == 0)
         return error_at(error, list->place,

@@ -6,7 +6,6 @@
 #ifndef EVENARM_SCHEMAS_CAMPAIGN_CAMPAIGN_H
 #define EVENARM_SCHEMAS_CAMPAIGN_CAMPAIGN_H
 
-#include "schemas/campaign/command_line.h"
 #include "schemas/util/metric.h"
 #include "schemas/yaml/yaml.h"
 
@@ -42,6 +41,14 @@ struct shape {
     int ranks_per_node; /* only if given */
     int threads;        /* in each rank */
     enum pin_policy pin;
+};
+
+/* A command as a user wrote it: a list of words, or one line of text. */
+struct command_line {
+    const char **words; /* templates, followed by NULL */
+    size_t count;       /* 0 if there is no command */
+    bool shell;         /* then the one word is a script for /bin/sh */
+    struct place place;
 };
 
 /* Commands around an arm's launches, none of them measured. Any may be empty. */

@@ -50,7 +50,7 @@ static bool read_key(const char *key, const struct yaml_node *value, struct camp
     if (strcmp(key, "threads") == 0)
         return yaml_int(value, 1, MAX_THREADS, &cell->shape.threads, error);
     if (strcmp(key, "pin") == 0)
-        return value_read_pin(value, &cell->shape.pin, error);
+        return campaign_value_read_pin(value, &cell->shape.pin, error);
     if (strcmp(key, "timeout") == 0)
         return yaml_seconds(value, &cell->timeout_seconds, error);
     if (strcmp(key, "time") == 0)
@@ -112,7 +112,8 @@ static bool set_setting(struct cell_draft *draft, struct settings *settings,
                         struct error *error)
 {
     struct setting setting = {.name = key->text, .place = value->place};
-    if (!value_check_name(key->text, key->place, error) || !yaml_text(value, &setting.value, error))
+    if (!campaign_value_check_name(key->text, key->place, error) ||
+        !yaml_text(value, &setting.value, error))
         return false;
     if (!text_is_identifier(key->text))
         return error_at(error, key->place,
@@ -145,7 +146,7 @@ static bool set_settings(struct cell_draft *draft, struct settings *settings,
 
 bool cell_draft_apply(struct cell_draft *draft, const struct yaml_node *map, struct error *error)
 {
-    bool ok = yaml_check_keys(map, value_describe("cell", map).text, cell_keys, error);
+    bool ok = yaml_check_keys(map, campaign_value_describe("cell", map).text, cell_keys, error);
     for (size_t i = 0; ok && i < map->count; i++) {
         const char *key = map->keys[i].text;
         if (strcmp(key, "vars") == 0)
@@ -253,7 +254,7 @@ bool cell_check_axes(const struct yaml_node *axes, struct error *error)
         if (yaml_items(&axes->items[i]).count == 0)
             return error_at(error, axes->keys[i].place, "\"%s\" has no values", key);
     }
-    return value_check_count(axes, CAMPAIGN_MAX_SETTINGS, error);
+    return campaign_value_check_count(axes, CAMPAIGN_MAX_SETTINGS, error);
 }
 
 bool cell_same_value(const char *first, const char *second)

@@ -2,7 +2,7 @@
 #ifndef EVENARM_SCHEMAS_CAMPAIGN_CELL_DRAFT_H
 #define EVENARM_SCHEMAS_CAMPAIGN_CELL_DRAFT_H
 
-#include "schemas/campaign/sections.h"
+#include "schemas/campaign/internal.h"
 
 struct cell_draft {
     struct campaign_cell cell; /* its `vars` and `env` point into the two arrays below */

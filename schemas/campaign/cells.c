@@ -1,7 +1,6 @@
 /* Writes out `cells`, `matrix` and `sweep`, in that order, less what `exclude` takes. */
 #include "schemas/campaign/cell_draft.h"
 
-#include "schemas/campaign/exclusion.h"
 #include "schemas/campaign/scope.h"
 #include "schemas/util/array.h"
 #include "schemas/util/text.h"
@@ -9,7 +8,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct writer {
+struct exclusions {
+    const struct campaign *campaign;
+    struct yaml_items rules;
+    bool used[CAMPAIGN_MAX_ENTRIES];
+};
+
+struct cell_expander {
     struct campaign *campaign;
     struct campaign_cell defaults;
     struct cell_draft draft;
@@ -18,27 +23,107 @@ struct writer {
     struct error *error;
 };
 
-static bool name_draft(struct writer *writer)
+static bool exclusions_read(struct exclusions *exclusions, const struct campaign *campaign,
+                            struct error *error)
 {
-    struct cell_draft *draft = &writer->draft;
-    struct arena *arena = &writer->campaign->arena;
+    static const char *const keys[] = {"where", "reason", NULL};
+    const struct yaml_node *list = yaml_get(campaign->root, "exclude");
+    if (!campaign_value_check_count(list, CAMPAIGN_MAX_ENTRIES, error))
+        return false;
+    *exclusions = (struct exclusions){.campaign = campaign, .rules = yaml_items(list)};
+    for (size_t i = 0; i < exclusions->rules.count; i++) {
+        const struct yaml_node *rule = &exclusions->rules.items[i];
+        const char *reason = "";
+        if (!yaml_check_keys(rule, "an exclusion", keys, error) ||
+            !yaml_require(rule, "where", "an exclusion", error) ||
+            !cell_check_axes(yaml_get(rule, "where"), error) ||
+            !yaml_text(yaml_get(rule, "reason"), &reason, error))
+            return false;
+        if (!reason[strspn(reason, " \t\n")])
+            return error_at(error, rule->place, "an exclusion needs a \"reason\"");
+    }
+    return true;
+}
+
+static bool draft_has(const struct campaign *campaign, struct cell_draft *draft, const char *key,
+                      const char *value)
+{
+    const struct campaign_cell *cell = &draft->cell;
+    struct scope scope = {.campaign = campaign, .cell = cell};
+    struct scope_spare spare;
+    if (draft->steps > CAMPAIGN_MAX_CELL_STEPS)
+        return false;
+    const char *own = strcmp(key, "pin") == 0 ? pin_policy_name(cell->shape.pin)
+                                              : scope_lookup(&scope, key, &spare);
+    draft->steps += 1 + (strlen(value) + (own ? strlen(own) : 0)) / BYTES_PER_STEP;
+    return cell_same_value(own, value);
+}
+
+static bool rule_matches(const struct campaign *campaign, struct cell_draft *draft,
+                         const struct yaml_node *where)
+{
+    for (size_t i = 0; i < where->count; i++) {
+        struct yaml_items values = yaml_items(&where->items[i]);
+        size_t j = 0;
+        while (j < values.count &&
+               !draft_has(campaign, draft, where->keys[i].text, values.items[j].text))
+            j++;
+        if (j == values.count)
+            return false;
+    }
+    return true;
+}
+
+/* Returns the reason of the first rule that matches the draft, or NULL. */
+static const char *exclusions_find(struct exclusions *exclusions, struct cell_draft *draft)
+{
+    const char *reason = NULL;
+    for (size_t i = 0; i < exclusions->rules.count; i++) {
+        const struct yaml_node *rule = &exclusions->rules.items[i];
+        if (!rule_matches(exclusions->campaign, draft, yaml_get(rule, "where")))
+            continue;
+        exclusions->used[i] = true;
+        reason = reason ? reason : yaml_get(rule, "reason")->text;
+    }
+    return reason;
+}
+
+/* After expansion, each rule must have matched a cell, and some cell must be left. */
+static bool exclusions_check(const struct exclusions *exclusions, struct error *error)
+{
+    for (size_t i = 0; i < exclusions->rules.count; i++) {
+        struct place place = exclusions->rules.items[i].place;
+        if (!exclusions->used[i])
+            return error_at(error, place,
+                            "this exclusion matches no cell; check its names and values");
+        if (exclusions->campaign->cell_count == 0)
+            return error_at(error, place, "every cell is excluded");
+    }
+    return true;
+}
+
+static bool name_draft(struct cell_expander *expander)
+{
+    struct cell_draft *draft = &expander->draft;
+    struct arena *arena = &expander->campaign->arena;
     if (draft->cell.name)
         return true;
-    if (writer->cell_name) {
-        struct scope scope = {.campaign = writer->campaign, .cell = &draft->cell};
-        draft->cell.name = scope_expand(&scope, writer->cell_name->text, arena, writer->error);
+    if (expander->cell_name) {
+        struct scope scope = {.campaign = expander->campaign, .cell = &draft->cell};
+        draft->cell.name = scope_expand(&scope, expander->cell_name->text, arena, expander->error);
         if (!draft->cell.name)
-            return error_at(writer->error, writer->cell_name->place, "\"cell_name\": %s",
-                            writer->error->message);
+            return error_at(expander->error, expander->cell_name->place, "\"cell_name\": %s",
+                            expander->error->message);
     } else if (draft->label.length > CAMPAIGN_MAX_NAME_BYTES) {
-        return error_at(writer->error, draft->cell.place,
+        return error_at(expander->error, draft->cell.place,
                         "this cell's values are too long for a name; give a \"cell_name\"");
     } else {
         const char *label = draft->label.length ? draft->label.data : CAMPAIGN_DEFAULT_CELL;
         draft->cell.name = draft->label.failed ? NULL : arena_strdup(arena, label);
     }
-    return draft->cell.name ? value_check_name(draft->cell.name, draft->cell.place, writer->error)
-                            : error_no_memory(writer->error);
+    return draft->cell.name
+               ? campaign_value_check_name(draft->cell.name, draft->cell.place, expander->error)
+               : error_no_memory(expander->error);
 }
 
 static bool keep_settings(struct settings *settings, struct arena *arena)
@@ -50,70 +135,71 @@ static bool keep_settings(struct settings *settings, struct arena *arena)
     return items != NULL;
 }
 
-static bool add_draft(struct writer *writer)
+static bool add_draft(struct cell_expander *expander)
 {
-    struct campaign *campaign = writer->campaign;
-    cell_draft_complete(&writer->draft, &writer->defaults);
-    if (!name_draft(writer))
+    struct campaign *campaign = expander->campaign;
+    cell_draft_complete(&expander->draft, &expander->defaults);
+    if (!name_draft(expander))
         return false;
-    const char *reason = exclusions_find(&writer->exclusions, &writer->draft);
-    if (!cell_draft_count_steps(&writer->draft, 0, writer->error))
+    const char *reason = exclusions_find(&expander->exclusions, &expander->draft);
+    if (!cell_draft_count_steps(&expander->draft, 0, expander->error))
         return false;
     if (reason) {
         campaign->exclusions[campaign->exclusion_count++] =
-            (struct campaign_exclusion){writer->draft.cell.name, reason};
+            (struct campaign_exclusion){expander->draft.cell.name, reason};
         return true;
     }
     struct campaign_cell *cell = &campaign->cells[campaign->cell_count++];
-    *cell = writer->draft.cell;
+    *cell = expander->draft.cell;
     if (!keep_settings(&cell->vars, &campaign->arena) ||
         !keep_settings(&cell->env, &campaign->arena))
-        return error_no_memory(writer->error);
-    return cell_check(cell, writer->error);
+        return error_no_memory(expander->error);
+    return cell_check(cell, expander->error);
 }
 
-static bool write_list(struct writer *writer, const struct yaml_node *list)
+static bool expand_list(struct cell_expander *expander, const struct yaml_node *list)
 {
-    struct cell_draft *draft = &writer->draft;
+    struct cell_draft *draft = &expander->draft;
     for (size_t i = 0; list && i < list->count; i++) {
         const struct yaml_node *map = &list->items[i];
         cell_draft_begin(draft, map->place);
-        if (!cell_draft_apply(draft, map, writer->error) ||
-            !value_read_name(yaml_get(map, "name"), &draft->cell.name, writer->error) ||
-            !add_draft(writer))
+        if (!cell_draft_apply(draft, map, expander->error) ||
+            !campaign_value_read_name(yaml_get(map, "name"), &draft->cell.name, expander->error) ||
+            !add_draft(expander))
             return false;
     }
     return true;
 }
 
 /* The last axis varies fastest. */
-static bool write_matrix(struct writer *writer, const struct yaml_node *matrix, size_t total)
+static bool expand_matrix(struct cell_expander *expander, const struct yaml_node *matrix,
+                          size_t total)
 {
     for (size_t index = 0; index < total; index++) {
         size_t stride = total;
-        cell_draft_begin(&writer->draft, matrix->place);
+        cell_draft_begin(&expander->draft, matrix->place);
         for (size_t i = 0; i < matrix->count; i++) {
             struct yaml_items values = yaml_items(&matrix->items[i]);
             stride /= values.count;
-            if (!cell_draft_set_axis(&writer->draft, &matrix->keys[i],
-                                     &values.items[index / stride % values.count], writer->error))
+            if (!cell_draft_set_axis(&expander->draft, &matrix->keys[i],
+                                     &values.items[index / stride % values.count], expander->error))
                 return false;
         }
-        if (!add_draft(writer))
+        if (!add_draft(expander))
             return false;
     }
     return true;
 }
 
-static bool begin_at_anchor(struct writer *writer, const struct yaml_node *anchor,
+static bool begin_at_anchor(struct cell_expander *expander, const struct yaml_node *anchor,
                             struct place place)
 {
-    cell_draft_begin(&writer->draft, place);
+    cell_draft_begin(&expander->draft, place);
     for (size_t i = 0; i < anchor->count; i++)
-        if (!cell_draft_set_axis(&writer->draft, &anchor->keys[i], &anchor->items[i],
-                                 writer->error))
+        if (!cell_draft_set_axis(&expander->draft, &anchor->keys[i], &anchor->items[i],
+                                 expander->error))
             return false;
-    buffer_clear(&writer->draft.label);
+    buffer_clear(&expander->draft.label);
     return true;
 }
 
@@ -125,28 +211,28 @@ static const char *axis_value_text(const struct yaml_node *value)
     return value && value->kind == YAML_SCALAR ? value->text : NULL;
 }
 
-static bool write_sweep(struct writer *writer, const struct yaml_node *sweep)
+static bool expand_sweep(struct cell_expander *expander, const struct yaml_node *sweep)
 {
     const struct yaml_node *anchor = yaml_get(sweep, "anchor");
     const struct yaml_node *vary = yaml_get(sweep, "vary");
-    if (!begin_at_anchor(writer, anchor, anchor->place))
+    if (!begin_at_anchor(expander, anchor, anchor->place))
         return false;
-    buffer_puts(&writer->draft.label, "anchor");
-    if (!add_draft(writer))
+    buffer_puts(&expander->draft.label, "anchor");
+    if (!add_draft(expander))
         return false;
     for (size_t i = 0; i < vary->count; i++) {
         const struct yaml_node *axis = &vary->keys[i];
         const char *anchored = axis_value_text(yaml_get(anchor, axis->text));
         struct yaml_items values = yaml_items(&vary->items[i]);
-        if (!yaml_require(anchor, axis->text, "the anchor", writer->error))
+        if (!yaml_require(anchor, axis->text, "the anchor", expander->error))
             return false;
         for (size_t j = 0; j < values.count; j++) {
             const struct yaml_node *value = &values.items[j];
             if (cell_same_value(anchored, axis_value_text(value)))
                 continue;
-            if (!begin_at_anchor(writer, anchor, value->place) ||
-                !cell_draft_set_axis(&writer->draft, axis, value, writer->error) ||
-                !add_draft(writer))
+            if (!begin_at_anchor(expander, anchor, value->place) ||
+                !cell_draft_set_axis(&expander->draft, axis, value, expander->error) ||
+                !add_draft(expander))
                 return false;
         }
     }
@@ -200,10 +286,10 @@ static bool count_sweep(const struct yaml_node *sweep, size_t *count, struct err
     return true;
 }
 
-static bool write_cells(struct writer *writer)
+static bool expand_cells(struct cell_expander *expander)
 {
-    struct campaign *campaign = writer->campaign;
-    struct error *error = writer->error;
+    struct campaign *campaign = expander->campaign;
+    struct error *error = expander->error;
     const struct yaml_node *list = yaml_get(campaign->root, "cells");
     const struct yaml_node *matrix = yaml_get(campaign->root, "matrix");
     const struct yaml_node *sweep = yaml_get(campaign->root, "sweep");
@@ -225,26 +311,26 @@ static bool write_cells(struct writer *writer)
     if (!campaign->cells || !campaign->exclusions)
         return error_no_memory(error);
     if (!given) {
-        cell_draft_begin(&writer->draft, campaign->root->place);
-        return add_draft(writer);
+        cell_draft_begin(&expander->draft, campaign->root->place);
+        return add_draft(expander);
     }
-    return write_list(writer, list) && (!matrix || write_matrix(writer, matrix, in_matrix)) &&
-           (!sweep || write_sweep(writer, sweep));
+    return expand_list(expander, list) && (!matrix || expand_matrix(expander, matrix, in_matrix)) &&
+           (!sweep || expand_sweep(expander, sweep));
 }
 
-bool cells_read(struct campaign *campaign, struct error *error)
+bool campaign_read_cells(struct campaign *campaign, struct error *error)
 {
-    struct writer writer = {
+    struct cell_expander expander = {
         .campaign = campaign,
         .defaults.shape.pin = PIN_COMPACT,
         .cell_name = yaml_get(campaign->root, "cell_name"),
         .error = error,
     };
     const char *cell_name = NULL;
-    bool ok = cell_read_defaults(campaign->root, &writer.defaults, error) &&
-              value_read_name(writer.cell_name, &cell_name, error) &&
-              exclusions_read(&writer.exclusions, campaign, error) && write_cells(&writer) &&
-              exclusions_check(&writer.exclusions, error);
-    buffer_release(&writer.draft.label);
+    bool ok = cell_read_defaults(campaign->root, &expander.defaults, error) &&
+              campaign_value_read_name(expander.cell_name, &cell_name, error) &&
+              exclusions_read(&expander.exclusions, campaign, error) && expand_cells(&expander) &&
+              exclusions_check(&expander.exclusions, error);
+    buffer_release(&expander.draft.label);
     return ok;
 }

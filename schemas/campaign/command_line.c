@@ -1,4 +1,4 @@
-#include "schemas/campaign/command_line.h"
+#include "schemas/campaign/internal.h"
 
 #include "schemas/util/array.h"
 
@@ -13,7 +13,7 @@ enum split {
     SPLIT_OPEN_QUOTE,
 };
 
-static bool only_a_shell_knows(const char *word)
+static bool is_builtin_or_assignment(const char *word)
 {
     static const char *const names[] = {
         ".",    ":",      "!",      "{",     "alias", "case", "cd",    "command", "eval",
@@ -52,8 +52,11 @@ static enum split split_word(const char **text, char **out)
     return quote ? SPLIT_OPEN_QUOTE : SPLIT_DONE;
 }
 
-bool command_line_split(const char *text, struct place place, struct arena *arena,
-                        struct command_line *line, struct error *error)
+/* Splits `text` into words as a shell would, so that no shell stands between the harness and the
+ * program. Text that needs one (pipes, redirections, globs, $, built-ins) becomes a script. An
+ * empty text or an open quote is bad input at `place`. */
+static bool split_command(const char *text, struct place place, struct arena *arena,
+                          struct command_line *line, struct error *error)
 {
     text += strspn(text, BLANKS);
     size_t length = strlen(text);
@@ -77,7 +80,7 @@ bool command_line_split(const char *text, struct place place, struct arena *aren
     } while (split == SPLIT_DONE && *rest);
     if (split == SPLIT_OPEN_QUOTE)
         return error_at(error, place, "a quote is left open in the command %s", script);
-    if (split == SPLIT_DONE && !only_a_shell_knows(words[0]))
+    if (split == SPLIT_DONE && !is_builtin_or_assignment(words[0]))
         return true;
     /* Otherwise a build or a gate whose first line fails would pass on its last. */
     words[0] = strchr(script, '\n') ? arena_printf(arena, "set -e\n%s", script) : script;
@@ -95,7 +98,7 @@ bool command_line_read(const struct yaml_node *node, struct arena *arena, struct
     if (node->kind != YAML_LIST) {
         const char *text = NULL;
         return yaml_text(node, &text, error) &&
-               command_line_split(text, node->place, arena, line, error);
+               split_command(text, node->place, arena, line, error);
     }
     struct text_list words = {0};
     if (!yaml_texts(node, arena, &words, error))

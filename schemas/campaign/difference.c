@@ -1,5 +1,5 @@
 /* Whether an edited campaign may carry on, or collate, a run of the frozen one. */
-#include "schemas/campaign/sections.h"
+#include "schemas/campaign/internal.h"
 
 #include "schemas/util/array.h"
 
@@ -10,7 +10,7 @@
     "measure again in another folder"
 
 /* These do not change what a launch does; the cells are compared as they were written out. */
-static const char *const free_keys[] = {
+static const char *const editable_keys[] = {
     "$schema",         "description", "assert",     "preconditions", "reference",
     "waivers",         "tables",      "plots",      "compare",       "exact",
     "same_work",       "correction",  "pairing",    "margin",        "predictor",
@@ -36,10 +36,10 @@ static const struct yaml_node *find_difference(const struct yaml_node *frozen,
     return NULL;
 }
 
-static bool is_free(const char *key)
+static bool is_editable(const char *key)
 {
-    for (size_t i = 0; i < ARRAY_COUNT(free_keys); i++)
-        if (strcmp(key, free_keys[i]) == 0)
+    for (size_t i = 0; i < ARRAY_COUNT(editable_keys); i++)
+        if (strcmp(key, editable_keys[i]) == 0)
             return true;
     return false;
 }
@@ -50,14 +50,15 @@ static bool check_keys(const struct campaign *frozen, const struct campaign *edi
     for (size_t i = 0; i < edited->root->count; i++) {
         const char *key = edited->root->keys[i].text;
         const struct yaml_node *difference =
-            is_free(key) ? NULL
-                         : find_difference(yaml_get(frozen->root, key), &edited->root->items[i]);
+            is_editable(key)
+                ? NULL
+                : find_difference(yaml_get(frozen->root, key), &edited->root->items[i]);
         if (difference)
             return error_at(error, difference->place, "\"%s\" " ADVICE, key, frozen->path);
     }
     for (size_t i = 0; i < frozen->root->count; i++) {
         const char *key = frozen->root->keys[i].text;
-        if (!is_free(key) && !yaml_get(edited->root, key))
+        if (!is_editable(key) && !yaml_get(edited->root, key))
             return error_at(error, edited->root->place, "leaving out \"%s\" " ADVICE, key,
                             frozen->path);
     }

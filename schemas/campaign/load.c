@@ -1,6 +1,8 @@
 /* The top of the campaign file. */
-#include "schemas/campaign/sections.h"
+#include "schemas/campaign/internal.h"
 
+#include "schemas/util/file.h"
+#include "schemas/util/install_paths.h"
 #include "schemas/util/json.h"
 #include "schemas/util/text.h"
 
@@ -115,7 +117,7 @@ static bool read_counters(const struct yaml_node *node, struct campaign *campaig
     struct error not_boolean;
     if (yaml_boolean(node, &campaign->count_events, &not_boolean))
         return true;
-    if (!value_read_texts(node, &campaign->arena, &campaign->counters, error))
+    if (!campaign_value_read_texts(node, &campaign->arena, &campaign->counters, error))
         return false;
     campaign->count_events = campaign->counters.count > 0;
     return true;
@@ -131,7 +133,8 @@ static bool read_predictor(const struct yaml_node *node, struct campaign *campai
     return yaml_check_keys(node, "\"predictor\"", keys, error) &&
            yaml_require(node, "command", "\"predictor\"", error) &&
            command_line_read(yaml_get(node, "command"), arena, &campaign->predictor, error) &&
-           value_read_texts(yaml_get(node, "sources"), arena, &campaign->predictor_sources, error);
+           campaign_value_read_texts(yaml_get(node, "sources"), arena, &campaign->predictor_sources,
+                                     error);
 }
 
 /* The version is checked before the keys, since a later version may well have others. */
@@ -148,7 +151,7 @@ static bool read_head(struct campaign *campaign, struct error *error)
                         "the campaign has no \"schema\"; begin with \"schema: " CAMPAIGN_SCHEMA
                         "\"");
     return yaml_require(root, "name", "the campaign", error) &&
-           value_read_name(yaml_get(root, "name"), &campaign->name, error) &&
+           campaign_value_read_name(yaml_get(root, "name"), &campaign->name, error) &&
            yaml_text(yaml_get(root, "description"), &campaign->description, error);
 }
 
@@ -162,8 +165,10 @@ static bool read_top(struct campaign *campaign, struct error *error)
     campaign->tables = yaml_get(root, "tables");
     campaign->plots = yaml_get(root, "plots");
     campaign->max_output_bytes = DEFAULT_MAX_OUTPUT_BYTES;
-    return value_read_settings(yaml_get(root, "vars"), &campaign->arena, &campaign->vars, error) &&
-           value_read_settings(yaml_get(root, "env"), &campaign->arena, &campaign->env, error) &&
+    return campaign_value_read_settings(yaml_get(root, "vars"), &campaign->arena, &campaign->vars,
+                                        error) &&
+           campaign_value_read_settings(yaml_get(root, "env"), &campaign->arena, &campaign->env,
+                                        error) &&
            yaml_int(yaml_get(root, "warmup"), 0, CAMPAIGN_MAX_REPS, &campaign->warmup, error) &&
            yaml_bytes(yaml_get(root, "max_output"), &campaign->max_output_bytes, error) &&
            yaml_seconds(yaml_get(root, "build_timeout"), &campaign->build_timeout_seconds, error) &&
@@ -229,9 +234,9 @@ static bool parse(struct campaign *campaign, const char *bytes, size_t size, str
     campaign->root =
         yaml_parse(campaign->text, campaign->text_length, campaign->path, &campaign->arena, error);
     return campaign->root && read_head(campaign, error) && read_top(campaign, error) &&
-           arms_read(campaign, error) && cells_read(campaign, error) &&
-           index_cells(campaign, error) && measures_read(campaign, error) &&
-           check_launches(campaign, error) && variables_check(campaign, error);
+           campaign_read_arms(campaign, error) && campaign_read_cells(campaign, error) &&
+           index_cells(campaign, error) && campaign_read_measures(campaign, error) &&
+           check_launches(campaign, error) && campaign_check_variables(campaign, error);
 }
 
 struct campaign *campaign_parse(const char *bytes, size_t size, const char *name,
@@ -247,4 +252,73 @@ struct campaign *campaign_parse(const char *bytes, size_t size, const char *name
         return campaign;
     campaign_destroy(campaign);
     return NULL;
+}
+
+static bool check_patterns(const struct campaign *campaign, struct error *error)
+{
+    for (size_t i = 0; i < campaign->metric_count; i++) {
+        const struct campaign_metric *metric = &campaign->metrics[i];
+        if (metric->pattern && !pattern_check_syntax(metric->pattern, metric->place, error))
+            return false;
+    }
+    return true;
+}
+
+static struct campaign *load_file(const char *path, struct error *error)
+{
+    size_t size = 0;
+    char *bytes = file_read(path, YAML_MAX_BYTES, &size, error);
+    if (!bytes)
+        return NULL;
+    /* A pipe, as in <(generate), has no folder of its own. */
+    bool is_pipe = strncmp(path, "/dev/", 5) == 0 && strncmp(path, "/dev/shm/", 9) != 0;
+    char *relative = path_folder(is_pipe ? "." : path);
+    char *folder = relative ? realpath(relative, NULL) : NULL;
+    if (!folder)
+        error_format_errno(error, STATUS_BAD_INPUT, "%s: cannot find its folder", path);
+    struct campaign *campaign = folder ? campaign_parse(bytes, size, path, folder, error) : NULL;
+    free(folder);
+    free(relative);
+    free(bytes);
+    if (campaign && check_patterns(campaign, error))
+        return campaign;
+    campaign_destroy(campaign);
+    return NULL;
+}
+
+static struct campaign *load_named(const char *name, struct error *error)
+{
+    struct buffer known = {0};
+    char *folder = install_find("campaigns");
+    char *found = install_find_named(folder, name, &known);
+    if (!found)
+        error_format(error, STATUS_BAD_INPUT,
+                     "\"%s\" is neither a file nor a shipped campaign (%s)", name,
+                     known.length ? buffer_text(&known) : "none is installed");
+    struct campaign *campaign = found ? load_file(found, error) : NULL;
+    buffer_release(&known);
+    free(found);
+    free(folder);
+    return campaign;
+}
+
+static bool is_run_folder(const char *path)
+{
+    char *marker = path_join(path, "run.json");
+    bool found = marker && file_exists(marker);
+    free(marker);
+    return found;
+}
+
+struct campaign *campaign_load(const char *path, struct error *error)
+{
+    /* A missing "graph-memory.yaml" is a slip, and must not silently become the shipped file. */
+    bool is_name = !strchr(path, '.') && install_is_name(path);
+    struct campaign *campaign = is_name ? load_named(path, error) : load_file(path, error);
+    if (!campaign && is_run_folder(path))
+        error_format(error, STATUS_BAD_INPUT,
+                     "%s is a run folder, not a campaign; to resume it, name the campaign's file "
+                     "and give the folder as --out, or read it with 'evenarm collate'",
+                     path);
+    return campaign;
 }

@@ -1,8 +1,7 @@
 /* What a launch must yield: `metrics`, `expect`, `same_work`, `compare` and `exact`. */
-#include "schemas/campaign/sections.h"
+#include "schemas/campaign/internal.h"
 
 #include "schemas/util/array.h"
-#include "schemas/util/pattern.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -33,7 +32,7 @@ static const struct source_form {
 static bool check_metric_name(const struct yaml_node *node, struct error *error)
 {
     const char *name = NULL;
-    return value_read_name(node, &name, error) &&
+    return campaign_value_read_name(node, &name, error) &&
            (text_is_identifier(node->text) ||
             error_at(error, node->place,
                      "\"%s\" cannot name a metric; use letters, digits and _, as in solve_seconds",
@@ -43,7 +42,7 @@ static bool check_metric_name(const struct yaml_node *node, struct error *error)
 static bool read_metric_names(const struct yaml_node *node, struct arena *arena,
                               struct text_list *names, struct error *error)
 {
-    if (!value_read_texts(node, arena, names, error))
+    if (!campaign_value_read_texts(node, arena, names, error))
         return false;
     struct yaml_items list = yaml_items(node);
     for (size_t i = 0; i < list.count; i++) {
@@ -103,7 +102,7 @@ static bool read_metric(const struct yaml_node *name, const struct yaml_node *ma
         "benchmark", "field",   "stdout",  "stderr",           "take",
         COMMON_KEYS};
     *metric = (struct campaign_metric){.name = name->text, .place = name->place, .scale = 1};
-    struct description what;
+    struct entry_label what;
     snprintf(what.text, sizeof what.text, "metric \"%.256s\"", name->text);
     int take = TAKE_ONLY;
     int over_ranks = REDUCTION_UNKNOWN;
@@ -131,7 +130,7 @@ static bool read_metrics(const struct yaml_node *map, struct campaign *campaign,
         return error_at(error, map->place,
                         "\"metrics\" must map names to sources, as in "
                         "{solve_seconds: {stdout: 'took ([0-9.]+)'}}");
-    if (!value_check_count(map, CAMPAIGN_MAX_ENTRIES, error))
+    if (!campaign_value_check_count(map, CAMPAIGN_MAX_ENTRIES, error))
         return false;
     campaign->metrics = arena_alloc(&campaign->arena, map->count, sizeof *campaign->metrics);
     if (!campaign->metrics)
@@ -167,8 +166,8 @@ static bool read_expect(const struct yaml_node *node, struct campaign *campaign,
     struct yaml_items values = yaml_items(yaml_get(node, "values"));
     if (!yaml_check_keys(node, "\"expect\"", keys, error) ||
         !read_metric_names(yaml_get(node, "metrics"), arena, &campaign->expected_metrics, error) ||
-        !value_read_settings(yaml_get(node, "config"), arena, &config, error) ||
-        !value_check_count(yaml_get(node, "values"), CAMPAIGN_MAX_ENTRIES, error))
+        !campaign_value_read_settings(yaml_get(node, "config"), arena, &config, error) ||
+        !campaign_value_check_count(yaml_get(node, "values"), CAMPAIGN_MAX_ENTRIES, error))
         return false;
     campaign->expectation_count = config.count + values.count;
     struct campaign_expectation *next =
@@ -211,7 +210,7 @@ static bool read_same_work(const struct yaml_node *node, struct campaign *campai
                            struct error *error)
 {
     struct yaml_items list = yaml_items(node);
-    if (!value_check_count(node, CAMPAIGN_MAX_ENTRIES, error))
+    if (!campaign_value_check_count(node, CAMPAIGN_MAX_ENTRIES, error))
         return false;
     campaign->same_work = arena_alloc(&campaign->arena, list.count, sizeof *campaign->same_work);
     if (!campaign->same_work)
@@ -238,7 +237,7 @@ static bool read_compare(const struct yaml_node *node, struct campaign *campaign
     return true;
 }
 
-bool measures_read(struct campaign *campaign, struct error *error)
+bool campaign_read_measures(struct campaign *campaign, struct error *error)
 {
     const struct yaml_node *root = campaign->root;
     return read_metrics(yaml_get(root, "metrics"), campaign, error) &&

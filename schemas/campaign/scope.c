@@ -1,12 +1,12 @@
 #include "schemas/campaign/scope.h"
 
-#include "schemas/campaign/template.h"
+#include "schemas/campaign/internal.h"
 #include "schemas/util/array.h"
 
 #include <stdio.h>
 #include <string.h>
 
-static const char *spell(int number, struct scope_spare *spare)
+static const char *format_int(int number, struct scope_spare *spare)
 {
     snprintf(spare->text, sizeof spare->text, "%d", number);
     return spare->text;
@@ -19,13 +19,13 @@ static const char *lookup_shape(const struct scope *scope, const char *name,
     int nodes = shape.nodes ? shape.nodes : 1;
     int ranks = shape.ranks ? shape.ranks : 1;
     if (strcmp(name, "nodes") == 0)
-        return spell(nodes, spare);
+        return format_int(nodes, spare);
     if (strcmp(name, "ranks") == 0)
-        return spell(ranks, spare);
+        return format_int(ranks, spare);
     if (strcmp(name, "ranks_per_node") == 0)
-        return spell((ranks + nodes - 1) / nodes, spare);
+        return format_int((ranks + nodes - 1) / nodes, spare);
     if (strcmp(name, "threads") == 0)
-        return spell(shape.threads ? shape.threads : 1, spare);
+        return format_int(shape.threads ? shape.threads : 1, spare);
     return NULL;
 }
 
@@ -55,7 +55,8 @@ const char *scope_lookup(const struct scope *scope, const char *name, struct sco
             return built_in[i].value;
     if (!cell)
         return NULL;
-    return strcmp(name, "rep") == 0 ? spell(scope->rep, spare) : lookup_shape(scope, name, spare);
+    return strcmp(name, "rep") == 0 ? format_int(scope->rep, spare)
+                                    : lookup_shape(scope, name, spare);
 }
 
 /* Where in a script the text so far has left the shell. Command substitutions nest, and quoting
@@ -91,7 +92,7 @@ static void follow_quoting(struct quoting *quoting, const char *text, size_t len
     }
 }
 
-struct expansion {
+struct template_expansion {
     const struct scope *scope;
     struct buffer text;
     size_t total; /* over the texts of one command or environment */
@@ -101,7 +102,7 @@ struct expansion {
     int assigned;
 };
 
-static bool means_itself(const char *value)
+static bool is_shell_literal(const char *value)
 {
     static const char plain[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@%=";
@@ -110,10 +111,10 @@ static bool means_itself(const char *value)
 
 /* A value that a shell could take for syntax goes through a shell variable, so that it is never
  * run, even where the quoting was followed wrongly. */
-static void put_shell_value(struct expansion *expansion, const char *value)
+static void put_shell_value(struct template_expansion *expansion, const char *value)
 {
     expansion->quoting.previous = 'x';
-    if (means_itself(value)) {
+    if (is_shell_literal(value)) {
         buffer_puts(&expansion->text, value);
         return;
     }
@@ -127,7 +128,8 @@ static void put_shell_value(struct expansion *expansion, const char *value)
     buffer_printf(&expansion->text, "%s${evenarm_%d}%s", before, number, after);
 }
 
-static bool put_piece(struct expansion *expansion, struct template_piece piece, struct error *error)
+static bool put_piece(struct template_expansion *expansion, struct template_piece piece,
+                      struct error *error)
 {
     if (!piece.is_variable) {
         buffer_add(&expansion->text, piece.text, piece.length);
@@ -148,7 +150,7 @@ static bool put_piece(struct expansion *expansion, struct template_piece piece, 
 }
 
 /* `prefix` is put in front as it is. */
-static char *expand(struct expansion *expansion, const char *prefix, const char *template,
+static char *expand(struct template_expansion *expansion, const char *prefix, const char *template,
                     struct arena *arena, struct error *error)
 {
     bool ok = true;
@@ -175,13 +177,13 @@ static char *expand(struct expansion *expansion, const char *prefix, const char 
 char *scope_expand(const struct scope *scope, const char *template, struct arena *arena,
                    struct error *error)
 {
-    return expand(&(struct expansion){.scope = scope}, "", template, arena, error);
+    return expand(&(struct template_expansion){.scope = scope}, "", template, arena, error);
 }
 
 char **scope_command(const struct scope *scope, const struct command_line *line,
                      struct arena *arena, struct error *error)
 {
-    struct expansion expansion = {.scope = scope, .shell = line->shell};
+    struct template_expansion expansion = {.scope = scope, .shell = line->shell};
     char **argv = arena_alloc(arena, line->count + 3, sizeof *argv);
     size_t count = 0;
     if (argv && line->shell) {
@@ -211,7 +213,7 @@ static char **expand_layers(const struct scope *scope, const struct settings *la
         (void)error_no_memory(error);
         return NULL;
     }
-    struct expansion expansion = {.scope = scope};
+    struct template_expansion expansion = {.scope = scope};
     size_t count = 0;
     for (size_t i = 0; i < layer_count; i++) {
         for (size_t j = 0; j < layers[i].count; j++) {

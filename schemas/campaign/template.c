@@ -1,4 +1,4 @@
-#include "schemas/campaign/template.h"
+#include "schemas/campaign/internal.h"
 
 #include "schemas/campaign/scope.h"
 

@@ -1,4 +1,4 @@
-#include "schemas/campaign/sections.h"
+#include "schemas/campaign/internal.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -10,7 +10,8 @@ const char *pin_policy_name(enum pin_policy policy)
     return pin_names[policy == PIN_DEFAULT ? 0 : policy - PIN_COMPACT];
 }
 
-bool value_read_pin(const struct yaml_node *node, enum pin_policy *pin, struct error *error)
+bool campaign_value_read_pin(const struct yaml_node *node, enum pin_policy *pin,
+                             struct error *error)
 {
     int choice = 0;
     if (!yaml_choice(node, pin_names, &choice, error))
@@ -20,7 +21,7 @@ bool value_read_pin(const struct yaml_node *node, enum pin_policy *pin, struct e
     return true;
 }
 
-bool value_check_name(const char *name, struct place place, struct error *error)
+bool campaign_value_check_name(const char *name, struct place place, struct error *error)
 {
     if (!*name)
         return error_at(error, place, "a name cannot be empty");
@@ -33,41 +34,42 @@ bool value_check_name(const char *name, struct place place, struct error *error)
     return true;
 }
 
-bool value_read_name(const struct yaml_node *node, const char **name, struct error *error)
+bool campaign_value_read_name(const struct yaml_node *node, const char **name, struct error *error)
 {
-    return !node || (yaml_text(node, name, error) && value_check_name(*name, node->place, error));
+    return !node ||
+           (yaml_text(node, name, error) && campaign_value_check_name(*name, node->place, error));
 }
 
-bool value_check_count(const struct yaml_node *node, size_t limit, struct error *error)
+bool campaign_value_check_count(const struct yaml_node *node, size_t limit, struct error *error)
 {
     return !node || node->count <= limit ||
            error_at(error, node->place, "\"%s\" has more than the limit of %zu entries",
                     node->label, limit);
 }
 
-bool value_read_settings(const struct yaml_node *node, struct arena *arena,
-                         struct settings *settings, struct error *error)
+bool campaign_value_read_settings(const struct yaml_node *node, struct arena *arena,
+                                  struct settings *settings, struct error *error)
 {
-    if (!value_check_count(node, CAMPAIGN_MAX_SETTINGS, error) ||
+    if (!campaign_value_check_count(node, CAMPAIGN_MAX_SETTINGS, error) ||
         !yaml_settings(node, arena, settings, error))
         return false;
     for (size_t i = 0; node && i < node->count; i++)
-        if (!value_check_name(node->keys[i].text, node->keys[i].place, error))
+        if (!campaign_value_check_name(node->keys[i].text, node->keys[i].place, error))
             return false;
     return true;
 }
 
-bool value_read_texts(const struct yaml_node *node, struct arena *arena, struct text_list *texts,
-                      struct error *error)
+bool campaign_value_read_texts(const struct yaml_node *node, struct arena *arena,
+                               struct text_list *texts, struct error *error)
 {
-    return value_check_count(node, CAMPAIGN_MAX_ENTRIES, error) &&
+    return campaign_value_check_count(node, CAMPAIGN_MAX_ENTRIES, error) &&
            yaml_texts(node, arena, texts, error);
 }
 
-struct description value_describe(const char *kind, const struct yaml_node *map)
+struct entry_label campaign_value_describe(const char *kind, const struct yaml_node *map)
 {
     const struct yaml_node *name = yaml_get(map, "name");
-    struct description description;
+    struct entry_label description;
     if (name && *name->text && strlen(name->text) <= CAMPAIGN_MAX_NAME_BYTES)
         snprintf(description.text, sizeof description.text, "%s \"%s\"", kind, name->text);
     else

@@ -1,8 +1,7 @@
 /* Finds a {variable} without a value when the campaign is loaded, not in the middle of a run. */
-#include "schemas/campaign/sections.h"
+#include "schemas/campaign/internal.h"
 
 #include "schemas/campaign/scope.h"
-#include "schemas/campaign/template.h"
 #include "schemas/util/array.h"
 #include "schemas/util/text.h"
 
@@ -10,18 +9,18 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Each stage knows what the ones before it know. */
-enum stage {
-    STAGE_BUILD, /* no cell yet */
-    STAGE_SETUP, /* no launch yet */
-    STAGE_LAUNCH,
+/* Each phase knows what the ones before it know. */
+enum variable_phase {
+    PHASE_BUILD, /* no cell yet */
+    PHASE_SETUP, /* no launch yet */
+    PHASE_LAUNCH,
 };
 
 enum {
     MAX_USES = 2000000
 };
 
-struct checker {
+struct variable_checker {
     const struct campaign *campaign;
     const struct campaign_arm *arm;
     const struct campaign_cell *cell; /* NULL for a template that every cell uses */
@@ -34,22 +33,22 @@ static const char *const built_in[] = {
     "arm",  "cell", "rep",    "nodes", "ranks",  "ranks_per_node", "threads",
     "here", "tree", "binary", "out",   "result", "scratch"};
 
-static bool has_value(const struct checker *checker, const struct campaign_cell *cell,
-                      enum stage stage, const char *name)
+static bool has_value(const struct variable_checker *checker, const struct campaign_cell *cell,
+                      enum variable_phase phase, const char *name)
 {
     struct scope_spare spare;
     struct scope scope = {
         .campaign = checker->campaign,
         .arm = checker->arm,
-        .cell = stage >= STAGE_SETUP ? cell : NULL,
-        .out = stage >= STAGE_SETUP ? "" : NULL,
-        .result = stage >= STAGE_LAUNCH ? "" : NULL,
-        .scratch = stage >= STAGE_LAUNCH ? "" : NULL,
+        .cell = phase >= PHASE_SETUP ? cell : NULL,
+        .out = phase >= PHASE_SETUP ? "" : NULL,
+        .result = phase >= PHASE_LAUNCH ? "" : NULL,
+        .scratch = phase >= PHASE_LAUNCH ? "" : NULL,
     };
     return scope_lookup(&scope, name, &spare) != NULL;
 }
 
-static const char *suggest(const struct checker *checker, const char *name)
+static const char *suggest(const struct variable_checker *checker, const char *name)
 {
     const struct settings layers[] = {checker->arm->vars, checker->campaign->cells[0].vars,
                                       checker->campaign->vars};
@@ -63,14 +62,14 @@ static const char *suggest(const struct checker *checker, const char *name)
     return text_suggest(name, names, count);
 }
 
-static bool explain(const struct checker *checker, const struct campaign_cell *cell,
-                    enum stage stage, const char *name, struct place place)
+static bool explain(const struct variable_checker *checker, const struct campaign_cell *cell,
+                    enum variable_phase phase, const char *name, struct place place)
 {
     const struct campaign *campaign = checker->campaign;
     struct error *error = checker->error;
-    if (has_value(checker, cell, STAGE_LAUNCH, name))
+    if (has_value(checker, cell, PHASE_LAUNCH, name))
         return error_at(error, place, "{%s} has no value here: %s", name,
-                        stage == STAGE_BUILD ? "builds and tests are shared by all the cells"
+                        phase == PHASE_BUILD ? "builds and tests are shared by all the cells"
                                              : "this step belongs to no one launch");
     if (json_object_get(checker->cells_with, name))
         return error_at(error, place, "{%s} has no value in cell \"%s\"; add it to its \"vars\"",
@@ -93,7 +92,7 @@ static bool explain(const struct checker *checker, const struct campaign_cell *c
         name);
 }
 
-static bool spend(struct checker *checker, size_t uses, struct place place)
+static bool count_uses(struct variable_checker *checker, size_t uses, struct place place)
 {
     checker->uses += uses;
     return checker->uses <= MAX_USES ||
@@ -103,89 +102,89 @@ static bool spend(struct checker *checker, size_t uses, struct place place)
                MAX_USES);
 }
 
-static bool check_name(struct checker *checker, enum stage stage, const char *name,
-                       struct place place)
+static bool check_name(struct variable_checker *checker, enum variable_phase phase,
+                       const char *name, struct place place)
 {
     const struct campaign *campaign = checker->campaign;
-    if (!spend(checker, 1, place))
+    if (!count_uses(checker, 1, place))
         return false;
     if (checker->cell)
-        return has_value(checker, checker->cell, stage, name) ||
-               explain(checker, checker->cell, stage, name, place);
+        return has_value(checker, checker->cell, phase, name) ||
+               explain(checker, checker->cell, phase, name, place);
     size_t cells_with = (size_t)json_integer_value(json_object_get(checker->cells_with, name));
-    if (has_value(checker, &(struct campaign_cell){.name = ""}, stage, name) ||
-        (stage > STAGE_BUILD && cells_with == campaign->cell_count))
+    if (has_value(checker, &(struct campaign_cell){.name = ""}, phase, name) ||
+        (phase > PHASE_BUILD && cells_with == campaign->cell_count))
         return true;
     const struct campaign_cell *cell = campaign->cells;
-    while (has_value(checker, cell, stage, name))
+    while (has_value(checker, cell, phase, name))
         cell++;
-    return explain(checker, cell, stage, name, place);
+    return explain(checker, cell, phase, name, place);
 }
 
-static bool check_text(struct checker *checker, enum stage stage, const char *template,
-                       struct place place)
+static bool check_text(struct variable_checker *checker, enum variable_phase phase,
+                       const char *template, struct place place)
 {
-    if (template && !spend(checker, strlen(template) / BYTES_PER_STEP, place))
+    if (template && !count_uses(checker, strlen(template) / BYTES_PER_STEP, place))
         return false;
     for (struct template_piece piece; template && template_next(&template, &piece);) {
         char name[CAMPAIGN_MAX_NAME_BYTES + 2];
         if (!piece.is_variable)
             continue;
         snprintf(name, sizeof name, "%.*s", (int)piece.length, piece.text);
-        if (!check_name(checker, stage, name, place))
+        if (!check_name(checker, phase, name, place))
             return false;
     }
     return true;
 }
 
-static bool check_command(struct checker *checker, enum stage stage,
+static bool check_command(struct variable_checker *checker, enum variable_phase phase,
                           const struct command_line *line)
 {
     for (size_t i = 0; i < line->count; i++)
-        if (!check_text(checker, stage, line->words[i], line->place))
+        if (!check_text(checker, phase, line->words[i], line->place))
             return false;
     return true;
 }
 
 /* Entries that `over` replaces are never expanded. */
-static bool check_settings(struct checker *checker, enum stage stage, struct settings settings,
-                           struct settings over)
+static bool check_settings(struct variable_checker *checker, enum variable_phase phase,
+                           struct settings settings, struct settings over)
 {
     for (size_t i = 0; i < settings.count; i++) {
         const struct setting *setting = &settings.items[i];
         if (!settings_get(over, setting->name) &&
-            !check_text(checker, stage, setting->value, setting->place))
+            !check_text(checker, phase, setting->value, setting->place))
             return false;
     }
     return true;
 }
 
-static bool check_measures(struct checker *checker)
+static bool check_measures(struct variable_checker *checker)
 {
     const struct campaign *campaign = checker->campaign;
     bool ok = true;
     for (size_t i = 0; ok && i < campaign->metric_count; i++) {
         const struct campaign_metric *metric = &campaign->metrics[i];
-        ok = check_text(checker, STAGE_LAUNCH, metric->file, metric->place) &&
-             check_text(checker, STAGE_LAUNCH, metric->pointer, metric->place) &&
-             check_text(checker, STAGE_LAUNCH, metric->benchmark, metric->place);
+        ok = check_text(checker, PHASE_LAUNCH, metric->file, metric->place) &&
+             check_text(checker, PHASE_LAUNCH, metric->pointer, metric->place) &&
+             check_text(checker, PHASE_LAUNCH, metric->benchmark, metric->place);
     }
     for (size_t i = 0; ok && i < campaign->expectation_count; i++) {
         const struct campaign_expectation *expected = &campaign->expectations[i];
-        ok = check_text(checker, STAGE_LAUNCH, expected->file, expected->place) &&
-             check_text(checker, STAGE_LAUNCH, expected->pointer, expected->place) &&
-             check_text(checker, STAGE_LAUNCH, expected->equals, expected->place);
+        ok = check_text(checker, PHASE_LAUNCH, expected->file, expected->place) &&
+             check_text(checker, PHASE_LAUNCH, expected->pointer, expected->place) &&
+             check_text(checker, PHASE_LAUNCH, expected->equals, expected->place);
     }
     return ok;
 }
 
-static bool check_cells(struct checker *checker)
+static bool check_cells(struct variable_checker *checker)
 {
     const struct campaign_arm *arm = checker->arm;
     for (size_t i = 0; i < checker->campaign->cell_count; i++) {
         const struct campaign_cell *cell = checker->cell = &checker->campaign->cells[i];
-        if (!spend(checker, cell->env.count, cell->place) ||
-            !check_settings(checker, STAGE_LAUNCH, cell->env, arm->env))
+        if (!count_uses(checker, cell->env.count, cell->place) ||
+            !check_settings(checker, PHASE_LAUNCH, cell->env, arm->env))
             return false;
         if (arm->ranks && arm->ranks < cell->shape.nodes)
             return error_at(checker->error, arm->place,
@@ -196,22 +195,22 @@ static bool check_cells(struct checker *checker)
     return true;
 }
 
-static bool check_arm(struct checker *checker)
+static bool check_arm(struct variable_checker *checker)
 {
     const struct campaign_arm *arm = checker->arm;
     struct settings none = {0};
-    return check_command(checker, STAGE_LAUNCH, &arm->command) &&
-           check_text(checker, STAGE_LAUNCH, arm->directory, arm->place) &&
-           check_settings(checker, STAGE_LAUNCH, checker->campaign->env, arm->env) &&
-           check_settings(checker, STAGE_LAUNCH, arm->env, none) &&
-           check_command(checker, STAGE_SETUP, &arm->steps.setup) &&
-           check_command(checker, STAGE_LAUNCH, &arm->steps.prepare) &&
-           check_command(checker, STAGE_LAUNCH, &arm->steps.conclude) &&
-           check_command(checker, STAGE_SETUP, &arm->steps.cleanup) &&
-           check_command(checker, STAGE_BUILD, &arm->build) &&
-           check_command(checker, STAGE_BUILD, &arm->test) &&
-           check_settings(checker, STAGE_BUILD, arm->build_env, none) &&
-           check_command(checker, STAGE_LAUNCH, &checker->campaign->predictor) &&
+    return check_command(checker, PHASE_LAUNCH, &arm->command) &&
+           check_text(checker, PHASE_LAUNCH, arm->directory, arm->place) &&
+           check_settings(checker, PHASE_LAUNCH, checker->campaign->env, arm->env) &&
+           check_settings(checker, PHASE_LAUNCH, arm->env, none) &&
+           check_command(checker, PHASE_SETUP, &arm->steps.setup) &&
+           check_command(checker, PHASE_LAUNCH, &arm->steps.prepare) &&
+           check_command(checker, PHASE_LAUNCH, &arm->steps.conclude) &&
+           check_command(checker, PHASE_SETUP, &arm->steps.cleanup) &&
+           check_command(checker, PHASE_BUILD, &arm->build) &&
+           check_command(checker, PHASE_BUILD, &arm->test) &&
+           check_settings(checker, PHASE_BUILD, arm->build_env, none) &&
+           check_command(checker, PHASE_LAUNCH, &checker->campaign->predictor) &&
            check_measures(checker) && check_cells(checker);
 }
 
@@ -230,9 +229,10 @@ static bool count_cell_variables(const struct campaign *campaign, json_t *counts
     return true;
 }
 
-bool variables_check(const struct campaign *campaign, struct error *error)
+bool campaign_check_variables(const struct campaign *campaign, struct error *error)
 {
-    struct checker checker = {.campaign = campaign, .cells_with = json_object(), .error = error};
+    struct variable_checker checker = {
+        .campaign = campaign, .cells_with = json_object(), .error = error};
     bool ok = (checker.cells_with && count_cell_variables(campaign, checker.cells_with)) ||
               error_no_memory(error);
     for (size_t i = 0; ok && i < campaign->arm_count; i++) {

@@ -23,7 +23,7 @@ static const char *const bookkeeping[] = {
 
 static const char *const aggregates[] = {"mean", "median", "stddev", "cv", "BigO", "RMS"};
 
-struct row {
+struct gbench_row {
     const json_t *fields;
     const char *name;      /* of its benchmark */
     const char *aggregate; /* NULL for a repetition; "" if the row does not say which */
@@ -37,7 +37,7 @@ static bool matches(const json_t *document)
 }
 
 /* Before rows had a "run_type", only the end of a name marked an aggregate. */
-static bool split_name(struct imported_file *file, struct row *row, bool is_aggregate,
+static bool split_name(struct imported_file *file, struct gbench_row *row, bool is_aggregate,
                        struct error *error)
 {
     const char *mark = strrchr(row->name, '_');
@@ -56,7 +56,7 @@ static bool split_name(struct imported_file *file, struct row *row, bool is_aggr
     return true;
 }
 
-static bool classify_row(struct imported_file *file, struct row *row, struct error *error)
+static bool classify_row(struct imported_file *file, struct gbench_row *row, struct error *error)
 {
     row->name = reader_text(row->fields, "name");
     if (!row->name)
@@ -77,7 +77,7 @@ static bool classify_row(struct imported_file *file, struct row *row, struct err
 }
 
 /* False for an aggregate that is no typical value, such as a standard deviation. */
-static bool role_of(const struct row *row, enum reader_role *role)
+static bool role_of(const struct gbench_row *row, enum reader_role *role)
 {
     if (!row->aggregate)
         *role = READER_SAMPLE;
@@ -149,7 +149,7 @@ static bool read_values(json_t *fields, enum reader_role role, struct imported_f
 
 static bool read_row(json_t *fields, struct imported_file *file, struct error *error)
 {
-    struct row row = {.fields = fields};
+    struct gbench_row row = {.fields = fields};
     enum reader_role role = READER_SAMPLE;
     if (!classify_row(file, &row, error))
         return false;

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct entry {
+struct pairing_entry {
     struct pairing_launch launch;
     int unit;
     size_t arrival; /* so that the first of two copies is the one kept */
@@ -25,7 +25,7 @@ struct attempt {
 struct pairing {
     const struct campaign *campaign;
     int unit_reps;
-    struct entry *entries;
+    struct pairing_entry *entries;
     size_t entry_count;
     size_t entry_capacity;
     size_t arrivals;
@@ -74,56 +74,56 @@ bool pairing_add(struct pairing *pairing, struct pairing_launch launch)
     if (!launch.allocation || !ARRAY_RESERVE(pairing->entries, pairing->entry_capacity, count + 1))
         return false;
     pairing->entries[pairing->entry_count++] =
-        (struct entry){launch, launch.rep / pairing->unit_reps, pairing->arrivals++};
+        (struct pairing_entry){launch, launch.rep / pairing->unit_reps, pairing->arrivals++};
     return true;
 }
 
-#define ORDER(first, second) (((first) > (second)) - ((first) < (second)))
+#define COMPARE(first, second) (((first) > (second)) - ((first) < (second)))
 
-static int order_attempts(const struct entry *first, const struct entry *second)
+static int compare_attempts(const struct pairing_entry *first, const struct pairing_entry *second)
 {
     if (first->launch.cell != second->launch.cell)
-        return ORDER(first->launch.cell, second->launch.cell);
+        return COMPARE(first->launch.cell, second->launch.cell);
     if (first->unit != second->unit)
-        return ORDER(first->unit, second->unit);
+        return COMPARE(first->unit, second->unit);
     return strcmp(first->launch.allocation, second->launch.allocation);
 }
 
-static int order_launches(const struct entry *first, const struct entry *second)
+static int compare_launches(const struct pairing_entry *first, const struct pairing_entry *second)
 {
-    int order = order_attempts(first, second);
+    int order = compare_attempts(first, second);
     if (order == 0)
-        order = ORDER(first->launch.rep, second->launch.rep);
-    return order != 0 ? order : ORDER(first->launch.arm, second->launch.arm);
+        order = COMPARE(first->launch.rep, second->launch.rep);
+    return order != 0 ? order : COMPARE(first->launch.arm, second->launch.arm);
 }
 
-static int order_entries(const void *first_entry, const void *second_entry)
+static int compare_entries(const void *first_entry, const void *second_entry)
 {
-    const struct entry *first = first_entry;
-    const struct entry *second = second_entry;
-    int order = order_launches(first, second);
-    return order != 0 ? order : ORDER(first->arrival, second->arrival);
+    const struct pairing_entry *first = first_entry;
+    const struct pairing_entry *second = second_entry;
+    int order = compare_launches(first, second);
+    return order != 0 ? order : COMPARE(first->arrival, second->arrival);
 }
 
 static void sort_and_drop_copies(struct pairing *pairing)
 {
-    struct entry *entries = pairing->entries;
+    struct pairing_entry *entries = pairing->entries;
     size_t kept = 0;
     if (pairing->entry_count > 0)
-        qsort(entries, pairing->entry_count, sizeof *entries, order_entries);
+        qsort(entries, pairing->entry_count, sizeof *entries, compare_entries);
     for (size_t i = 0; i < pairing->entry_count; i++)
-        if (kept == 0 || order_launches(&entries[kept - 1], &entries[i]) != 0)
+        if (kept == 0 || compare_launches(&entries[kept - 1], &entries[i]) != 0)
             entries[kept++] = entries[i];
     pairing->entry_count = kept;
 }
 
 static struct attempt attempt_at(const struct pairing *pairing, size_t first)
 {
-    const struct entry *entries = pairing->entries + first;
+    const struct pairing_entry *entries = pairing->entries + first;
     struct attempt attempt = {.cell = entries->launch.cell, .unit = entries->unit, .first = first};
     size_t timeouts = 0;
     while (first + attempt.count < pairing->entry_count &&
-           order_attempts(entries, &entries[attempt.count]) == 0) {
+           compare_attempts(entries, &entries[attempt.count]) == 0) {
         enum launch_status status = entries[attempt.count++].launch.status;
         attempt.failures += status != LAUNCH_OK;
         timeouts += status == LAUNCH_TIMEOUT;
@@ -137,7 +137,7 @@ static struct attempt attempt_at(const struct pairing *pairing, size_t first)
 }
 
 /* Attempts at one unit arrive oldest first. */
-static bool offer(struct pairing *pairing, struct attempt attempt)
+static bool choose_attempt(struct pairing *pairing, struct attempt attempt)
 {
     struct attempt *held =
         pairing->chosen_count ? &pairing->chosen[pairing->chosen_count - 1] : NULL;
@@ -164,7 +164,7 @@ bool pairing_settle(struct pairing *pairing)
     pairing->chosen_count = 0;
     for (size_t first = 0; first < pairing->entry_count;) {
         struct attempt attempt = attempt_at(pairing, first);
-        if (!offer(pairing, attempt))
+        if (!choose_attempt(pairing, attempt))
             return false;
         first += attempt.count;
     }
@@ -181,12 +181,12 @@ bool pairing_settle(struct pairing *pairing)
     return true;
 }
 
-static int order_units(const void *first_attempt, const void *second_attempt)
+static int compare_units(const void *first_attempt, const void *second_attempt)
 {
     const struct attempt *first = first_attempt;
     const struct attempt *second = second_attempt;
-    return first->cell != second->cell ? ORDER(first->cell, second->cell)
-                                       : ORDER(first->unit, second->unit);
+    return first->cell != second->cell ? COMPARE(first->cell, second->cell)
+                                       : COMPARE(first->unit, second->unit);
 }
 
 static const struct attempt *find_attempt(const struct pairing *pairing, size_t cell, int rep)
@@ -194,7 +194,7 @@ static const struct attempt *find_attempt(const struct pairing *pairing, size_t 
     struct attempt key = {.cell = cell, .unit = rep / pairing->unit_reps};
     if (pairing->chosen_count == 0)
         return NULL;
-    return bsearch(&key, pairing->chosen, pairing->chosen_count, sizeof key, order_units);
+    return bsearch(&key, pairing->chosen, pairing->chosen_count, sizeof key, compare_units);
 }
 
 enum rep_state pairing_state(const struct pairing *pairing, size_t cell, int rep)

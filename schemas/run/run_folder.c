@@ -150,13 +150,13 @@ bool folder_hide_from_git(const char *path, struct error *error)
     return ok;
 }
 
-struct paths {
+struct run_paths {
     const char *folder;
     const char *run;
     const char *campaign;
 };
 
-static bool start(struct paths paths, const struct campaign *campaign, struct error *error)
+static bool start(struct run_paths paths, const struct campaign *campaign, struct error *error)
 {
     struct id id = id_create();
     struct timestamp now = timestamp_now();
@@ -198,7 +198,7 @@ static bool forget_builds(struct run_folder *folder, struct error *error)
     return path ? folder_remove(path, error) : error_no_memory(error);
 }
 
-static bool resume(struct paths paths, const struct campaign *campaign, struct error *error)
+static bool resume(struct run_paths paths, const struct campaign *campaign, struct error *error)
 {
     struct run_folder *old = run_folder_open(paths.folder, error);
     bool ok = old && (campaign_check_same_launches(old->campaign, campaign, error) ||
@@ -229,8 +229,8 @@ struct run_folder *run_folder_create(const char *path, const struct campaign *ca
                                      struct error *error)
 {
     struct arena arena = {0};
-    struct paths paths = {path, arena_printf(&arena, "%s/" RUN_FILE, path),
-                          arena_printf(&arena, "%s/" CAMPAIGN_FILE, path)};
+    struct run_paths paths = {path, arena_printf(&arena, "%s/" RUN_FILE, path),
+                              arena_printf(&arena, "%s/" CAMPAIGN_FILE, path)};
     bool ok = (paths.run && paths.campaign) || error_no_memory(error);
     bool resumed = ok && file_exists(paths.run);
     ok = ok && (resumed ? resume(paths, campaign, error) : start(paths, campaign, error)) &&

@@ -1,6 +1,8 @@
 #include "schemas/site/site.h"
 
 #include "schemas/util/array.h"
+#include "schemas/util/file.h"
+#include "schemas/util/install_paths.h"
 #include "schemas/util/json.h"
 
 #include <ctype.h>
@@ -9,10 +11,10 @@
 #include <string.h>
 
 enum {
-    MOST_CORES = 1 << 16,
-    MOST_NODES = 1000000,
-    MOST_JOBS = 1000000,
-    MOST_SECONDS = 3650 * 24 * 3600,
+    MAX_CORES = 1 << 16,
+    MAX_NODES = 1000000,
+    MAX_JOBS = 1000000,
+    MAX_SECONDS = 3650 * 24 * 3600,
 };
 
 const char *const stage_names[] = {"build", "gates", "cell", "report", NULL};
@@ -55,7 +57,7 @@ static bool read_seconds(const struct yaml_node *node, int64_t *seconds, struct 
                         node->label, node->text);
     if (!yaml_seconds(node, &value, error))
         return false;
-    if (value > MOST_SECONDS)
+    if (value > MAX_SECONDS)
         return error_at(error, node->place, "\"%s\" is more than ten years", node->label);
     *seconds = (int64_t)ceil(value);
     return true;
@@ -162,8 +164,8 @@ static bool read_stage(const struct yaml_node *map, struct arena *arena, struct 
            read_name(yaml_get(map, "qos"), &stage->qos, error) &&
            read_seconds(yaml_get(map, "time"), &stage->seconds, error) &&
            read_seconds(yaml_get(map, "max_time"), &stage->max_seconds, error) &&
-           yaml_int(yaml_get(map, "max_nodes"), 1, MOST_NODES, &stage->max_nodes, error) &&
-           yaml_int(yaml_get(map, "cores"), 1, MOST_CORES, &stage->cores, error) &&
+           yaml_int(yaml_get(map, "max_nodes"), 1, MAX_NODES, &stage->max_nodes, error) &&
+           yaml_int(yaml_get(map, "cores"), 1, MAX_CORES, &stage->cores, error) &&
            read_memory(map, stage, error) &&
            read_options(yaml_get(map, "sbatch"), arena, &stage->sbatch, error);
 }
@@ -194,7 +196,7 @@ static bool read_node(const struct yaml_node *map, struct site *site, struct err
 {
     static const char *const keys[] = {"cores", "memory", NULL};
     return !map || (yaml_check_keys(map, "\"node\"", keys, error) &&
-                    yaml_int(yaml_get(map, "cores"), 1, MOST_CORES, &site->node_cores, error) &&
+                    yaml_int(yaml_get(map, "cores"), 1, MAX_CORES, &site->node_cores, error) &&
                     yaml_bytes(yaml_get(map, "memory"), &site->node_memory_bytes, error));
 }
 
@@ -297,7 +299,7 @@ static bool read_site(const struct yaml_node *root, struct site *site, struct er
         return error_at(error, name->place, "the site's \"name\" is empty");
     return yaml_text(yaml_get(root, "description"), &description, error) &&
            read_node(yaml_get(root, "node"), site, error) && read_stages(root, site, error) &&
-           yaml_int(yaml_get(root, "max_queued_jobs"), 1, MOST_JOBS, &site->max_queued_jobs,
+           yaml_int(yaml_get(root, "max_queued_jobs"), 1, MAX_JOBS, &site->max_queued_jobs,
                     error) &&
            yaml_seconds(yaml_get(root, "time_margin"), &site->time_margin_seconds, error) &&
            read_network(yaml_get(root, "network"), &site->network, error) &&
@@ -331,4 +333,50 @@ void site_destroy(struct site *site)
         return;
     arena_release(&site->arena);
     free(site);
+}
+
+static char *user_folder(void)
+{
+    const char *configuration = getenv("XDG_CONFIG_HOME");
+    const char *home = getenv("HOME");
+    if (configuration && *configuration)
+        return path_join(configuration, "evenarm/sites");
+    return home ? path_join(home, ".config/evenarm/sites") : NULL;
+}
+
+/* For the caller to free. */
+static char *find_named(const char *name, struct error *error)
+{
+    char *folders[] = {user_folder(), install_find("campaigns/sites")};
+    struct buffer known = {0};
+    char *found = NULL;
+    for (size_t i = 0; i < ARRAY_COUNT(folders); i++) {
+        if (!found)
+            found = install_find_named(folders[i], name, &known);
+        free(folders[i]);
+    }
+    if (!found)
+        error_format(error, STATUS_BAD_INPUT, "\"%s\" is neither a file nor a known site (%s)",
+                     name, known.length ? buffer_text(&known) : "none is installed");
+    buffer_release(&known);
+    return found;
+}
+
+static struct site *load_file(const char *path, struct error *error)
+{
+    size_t length = 0;
+    char *text = text_read(path, YAML_MAX_BYTES, &length, error);
+    struct site *site = text ? site_parse(text, length, path, error) : NULL;
+    free(text);
+    return site;
+}
+
+struct site *site_load(const char *name, struct error *error)
+{
+    if (!install_is_name(name))
+        return load_file(name, error);
+    char *path = find_named(name, error);
+    struct site *site = path ? load_file(path, error) : NULL;
+    free(path);
+    return site;
 }

@@ -17,29 +17,28 @@ static int64_t whole_minutes(double seconds)
 }
 
 /* Over all arms: the most ranks, the most threads, and the most cores that any one arm fills. */
-struct resources {
+struct cell_needs {
     int ranks;
     int threads;
     int64_t cores_per_node;
 };
 
-static struct resources resources_on(const struct campaign *campaign,
-                                     const struct campaign_cell *cell, int nodes)
+static struct cell_needs needs_on(const struct campaign *campaign, const struct campaign_cell *cell,
+                                  int nodes)
 {
     struct campaign_cell placed = *cell;
     if (cell->shape.nodes_max > cell->shape.nodes)
         placed = campaign_cell_on(cell, nodes);
-    struct resources resources = {0};
+    struct cell_needs needs = {0};
     for (size_t i = 0; i < campaign->arm_count; i++) {
         struct shape shape = campaign_shape(&campaign->arms[i], &placed);
         int per_node = shape.ranks_per_node ? MIN(shape.ranks_per_node, MAX(shape.ranks, 1))
                                             : divide_up(MAX(shape.ranks, 1), nodes);
-        resources.ranks = MAX(resources.ranks, shape.ranks);
-        resources.threads = MAX(resources.threads, shape.threads);
-        resources.cores_per_node =
-            MAX(resources.cores_per_node, (int64_t)per_node * MAX(shape.threads, 1));
+        needs.ranks = MAX(needs.ranks, shape.ranks);
+        needs.threads = MAX(needs.threads, shape.threads);
+        needs.cores_per_node = MAX(needs.cores_per_node, (int64_t)per_node * MAX(shape.threads, 1));
     }
-    return resources;
+    return needs;
 }
 
 /* The fewest nodes in the range that hold the cell, or its top if none do. */
@@ -48,7 +47,7 @@ static int fewest_nodes(const struct campaign *campaign, const struct campaign_c
 {
     while (least < most) {
         int middle = least + (most - least) / 2;
-        if (resources_on(campaign, cell, middle).cores_per_node <= cores)
+        if (needs_on(campaign, cell, middle).cores_per_node <= cores)
             most = middle;
         else
             least = middle + 1;
@@ -61,18 +60,18 @@ static bool choose_nodes(const struct site *site, const struct campaign *campaig
                          struct error *error)
 {
     const struct shape *shape = &cell->shape;
-    struct resources resources = resources_on(campaign, cell, MAX(shape->nodes_max, 1));
-    int tasks = MAX(resources.ranks, 1);
-    if (site->node_cores && resources.threads > site->node_cores)
+    struct cell_needs needs = needs_on(campaign, cell, MAX(shape->nodes_max, 1));
+    int tasks = MAX(needs.ranks, 1);
+    if (site->node_cores && needs.threads > site->node_cores)
         return error_set(error, STATUS_BAD_INPUT, "a rank has %d threads, and a node %d cores",
-                         resources.threads, site->node_cores);
-    if (resources.ranks && shape->nodes > resources.ranks)
+                         needs.threads, site->node_cores);
+    if (needs.ranks && shape->nodes > needs.ranks)
         return error_set(error, STATUS_BAD_INPUT, "its %d ranks would leave some of %d nodes empty",
-                         resources.ranks, shape->nodes);
+                         needs.ranks, shape->nodes);
     int least = MAX(shape->nodes, 1);
     int most = shape->nodes ? shape->nodes_max : tasks;
-    if (resources.ranks)
-        most = MIN(most, resources.ranks);
+    if (needs.ranks)
+        most = MIN(most, needs.ranks);
     if (!shape->nodes && shape->ranks_per_node)
         least = most = divide_up(tasks, shape->ranks_per_node);
     if (site->node_cores)
@@ -94,27 +93,27 @@ static bool choose_tasks(const struct site *site, const struct campaign *campaig
                          struct error *error)
 {
     int nodes = MAX(request->nodes, 1);
-    struct resources resources = resources_on(campaign, cell, nodes);
-    if (site->node_cores && resources.cores_per_node > site->node_cores)
+    struct cell_needs needs = needs_on(campaign, cell, nodes);
+    if (site->node_cores && needs.cores_per_node > site->node_cores)
         return error_set(error, STATUS_BAD_INPUT,
                          "it puts %lld threads on a node of %d cores; give it more \"nodes\", or "
                          "fewer ranks or threads",
-                         (long long)resources.cores_per_node, site->node_cores);
+                         (long long)needs.cores_per_node, site->node_cores);
     bool range = request->nodes_max > request->nodes;
     /* A cell without ranks has one task on each node, whatever it does with them. */
-    int per_node = resources.ranks ? cell->shape.ranks_per_node : 1;
+    int per_node = needs.ranks ? cell->shape.ranks_per_node : 1;
     if (!range || !per_node)
-        request->tasks = MAX(resources.ranks, nodes);
+        request->tasks = MAX(needs.ranks, nodes);
     /* Left to itself, Slurm may place four ranks on two nodes as 3 + 1. */
     if (request->nodes && !range)
         per_node = MAX(per_node, divide_up(request->tasks, nodes));
     request->tasks_per_node = request->tasks ? MIN(per_node, request->tasks) : per_node;
-    request->threads = resources.threads;
+    request->threads = needs.threads;
     /* One arm's ranks times another's threads may be more than any launch uses. */
     int most_per_node = MAX(per_node, divide_up(request->tasks, nodes));
-    if (resources.threads)
+    if (needs.threads)
         request->cpus_per_task =
-            MAX((int)MIN(resources.threads, resources.cores_per_node / most_per_node), 1);
+            MAX((int)MIN(needs.threads, needs.cores_per_node / most_per_node), 1);
     return true;
 }
 

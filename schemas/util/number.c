@@ -13,7 +13,7 @@
 
 #define DIGITS "0123456789"
 
-struct unit {
+struct number_unit {
     const char *name;
     double factor;
 };
@@ -73,8 +73,8 @@ bool number_parse_real(const char *text, double *value)
 }
 
 /* Reads a number that is not negative and its unit, and returns what follows, or NULL. */
-static const char *scan_quantity(const char *text, const struct unit *units, size_t unit_count,
-                                 double *value)
+static const char *scan_quantity(const char *text, const struct number_unit *units,
+                                 size_t unit_count, double *value)
 {
     text = number_scan_real(skip_blanks(text), value);
     if (!text || *value < 0)
@@ -92,8 +92,9 @@ static const char *scan_quantity(const char *text, const struct unit *units, siz
 
 bool number_parse_seconds(const char *text, double *seconds)
 {
-    static const struct unit units[] = {{"us", 1e-6}, {"ms", 1e-3}, {"s", 1},    {"sec", 1},
-                                        {"m", 60},    {"min", 60},  {"h", 3600}, {"d", 86400}};
+    static const struct number_unit units[] = {{"us", 1e-6}, {"ms", 1e-3}, {"s", 1},
+                                               {"sec", 1},   {"m", 60},    {"min", 60},
+                                               {"h", 3600},  {"d", 86400}};
     if (number_parse_real(text, seconds))
         return *seconds >= 0;
     *seconds = 0;
@@ -107,7 +108,7 @@ bool number_parse_seconds(const char *text, double *seconds)
 
 bool number_parse_bytes(const char *text, int64_t *bytes)
 {
-    static const struct unit units[] = {
+    static const struct number_unit units[] = {
         {"", 1},       {"B", 1},        {"K", 0x1p10}, {"KiB", 0x1p10}, {"kB", 1e3},
         {"M", 0x1p20}, {"MiB", 0x1p20}, {"MB", 1e6},   {"G", 0x1p30},   {"GiB", 0x1p30},
         {"GB", 1e9},   {"T", 0x1p40},   {"TB", 1e12},  {"TiB", 0x1p40},
@@ -136,7 +137,7 @@ struct number_text number_format_real(double value)
 }
 
 /* `units` ascend; the largest one that leaves at least 1 is used. */
-static struct number_text format_scaled(double value, const struct unit *units, size_t count)
+static struct number_text format_scaled(double value, const struct number_unit *units, size_t count)
 {
     size_t chosen = 0;
     while (chosen + 1 < count && fabs(value) >= units[chosen + 1].factor)
@@ -155,15 +156,15 @@ static struct number_text format_scaled(double value, const struct unit *units, 
 
 struct number_text number_format_bytes(double bytes)
 {
-    static const struct unit units[] = {{"B", 1},        {"KiB", 0x1p10}, {"MiB", 0x1p20},
-                                        {"GiB", 0x1p30}, {"TiB", 0x1p40}, {"PiB", 0x1p50}};
+    static const struct number_unit units[] = {{"B", 1},        {"KiB", 0x1p10}, {"MiB", 0x1p20},
+                                               {"GiB", 0x1p30}, {"TiB", 0x1p40}, {"PiB", 0x1p50}};
     return format_scaled(bytes, units, ARRAY_COUNT(units));
 }
 
 struct number_text number_format_seconds(double seconds)
 {
-    static const struct unit units[] = {{"ns", 1e-9}, {"us", 1e-6}, {"ms", 1e-3},
-                                        {"s", 1},     {"min", 60},  {"h", 3600}};
+    static const struct number_unit units[] = {{"ns", 1e-9}, {"us", 1e-6}, {"ms", 1e-3},
+                                               {"s", 1},     {"min", 60},  {"h", 3600}};
     if (seconds == 0)
         return (struct number_text){"0 s"};
     return format_scaled(seconds, units, ARRAY_COUNT(units));

@@ -1,6 +1,7 @@
 #include "schemas/yaml/events.h"
 
 #include "schemas/util/text.h"
+#include "schemas/yaml/yaml.h"
 
 #include <string.h>
 
@@ -31,7 +32,7 @@ static const char *explain_line(const char *text, int line)
     return NULL;
 }
 
-bool events_refuse(const struct events *events, struct error *error)
+bool yaml_events_refuse(const struct yaml_events *events, struct error *error)
 {
     void *iterator = NULL;
     const struct fy_diag_error *cause = fy_diag_errors_iterate(events->diag, &iterator);
@@ -55,7 +56,7 @@ static void watch_leaks(bool watch)
         change();
 }
 
-bool events_advance(struct events *events, struct error *error)
+bool yaml_events_advance(struct yaml_events *events, struct error *error)
 {
     if (events->next)
         fy_parser_event_free(events->parser, events->next);
@@ -63,7 +64,7 @@ bool events_advance(struct events *events, struct error *error)
     events->next = fy_parser_parse(events->parser);
     watch_leaks(true);
     if (!events->next)
-        return events_refuse(events, error);
+        return yaml_events_refuse(events, error);
     const struct fy_mark *mark = fy_event_start_mark(events->next);
     if (mark) {
         events->place.line = mark->line + 1;
@@ -72,8 +73,8 @@ bool events_advance(struct events *events, struct error *error)
     return true;
 }
 
-const char *events_copy_token(const struct events *events, struct fy_token *token,
-                              struct arena *arena, struct error *error)
+const char *yaml_events_copy_token(const struct yaml_events *events, struct fy_token *token,
+                                   struct arena *arena, struct error *error)
 {
     size_t length = 0;
     watch_leaks(false);
@@ -89,6 +90,36 @@ const char *events_copy_token(const struct events *events, struct fy_token *toke
     return copy;
 }
 
+/* libfyaml keeps every token of a bracketed value in memory before it reports the first, and takes
+ * quadratic time over directives and blank lines, so these limits are checked before it starts. */
+bool yaml_events_check_limits(const char *text, const char *name, struct error *error)
+{
+    int punctuation = 0;
+    int blank_lines = 0;
+    int directives = 0;
+    for (size_t i = 0; text[i]; i++) {
+        const char *what = NULL;
+        int limit = 0;
+        if (!strchr(" \t\n", text[i]))
+            blank_lines = 0;
+        if (strchr("[]{},:", text[i]) && ++punctuation > YAML_MAX_PUNCTUATION) {
+            what = "brackets, braces, commas and colons";
+            limit = YAML_MAX_PUNCTUATION;
+        } else if (text[i] == '\n' && blank_lines++ > YAML_MAX_BLANK_LINES) {
+            what = "blank lines in a row";
+            limit = YAML_MAX_BLANK_LINES;
+        } else if (text[i] == '%' && (i == 0 || text[i - 1] == '\n') &&
+                   ++directives > YAML_MAX_DIRECTIVES) {
+            what = "directives";
+            limit = YAML_MAX_DIRECTIVES;
+        }
+        if (what)
+            return error_at(error, text_place(name, text, i), "more than the limit of %d %s", limit,
+                            what);
+    }
+    return true;
+}
+
 static void discard_output(struct fy_diag *diag, void *user, const char *text, size_t length)
 {
     (void)diag;
@@ -97,7 +128,7 @@ static void discard_output(struct fy_diag *diag, void *user, const char *text, s
     (void)length;
 }
 
-bool events_start(struct events *events, size_t length)
+bool yaml_events_start(struct yaml_events *events, size_t length)
 {
     struct fy_diag_cfg diagnostics;
     fy_diag_cfg_default(&diagnostics);
@@ -116,7 +147,7 @@ bool events_start(struct events *events, size_t length)
     return events->parser && fy_parser_set_string(events->parser, events->source, length) == 0;
 }
 
-void events_release(struct events *events)
+void yaml_events_release(struct yaml_events *events)
 {
     if (events->next)
         fy_parser_event_free(events->parser, events->next);

@@ -7,26 +7,28 @@
 #include <libfyaml.h>
 
 /* Start with `source` and `place` set, and the rest zero. */
-struct events {
+struct yaml_events {
     const char *source;
     struct place place;    /* of the last event that had one */
-    struct fy_event *next; /* the one to be used now; NULL before events_advance() */
+    struct fy_event *next; /* the one to be used now; NULL before yaml_events_advance() */
     struct fy_parser *parser;
     struct fy_diag *diag;
 };
 
-/* False when memory is short. Either way, call events_release(). */
-bool events_start(struct events *events, size_t length);
-void events_release(struct events *events);
+bool yaml_events_check_limits(const char *text, const char *name, struct error *error);
+
+/* False when memory is short. Either way, call yaml_events_release(). */
+bool yaml_events_start(struct yaml_events *events, size_t length);
+void yaml_events_release(struct yaml_events *events);
 
 /* False (bad input) if the text is not YAML. */
-bool events_advance(struct events *events, struct error *error);
+bool yaml_events_advance(struct yaml_events *events, struct error *error);
 
 /* Fills `error` with why the text cannot be read past this point, and is false. */
-bool events_refuse(const struct events *events, struct error *error);
+bool yaml_events_refuse(const struct yaml_events *events, struct error *error);
 
 /* The token's text, in `arena`; "" for NULL. NULL if it is not UTF-8, or memory is short. */
-const char *events_copy_token(const struct events *events, struct fy_token *token,
-                              struct arena *arena, struct error *error);
+const char *yaml_events_copy_token(const struct yaml_events *events, struct fy_token *token,
+                                   struct arena *arena, struct error *error);
 
 #endif

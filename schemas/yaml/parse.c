@@ -4,223 +4,296 @@
 
 #include "schemas/util/array.h"
 #include "schemas/util/text.h"
-#include "schemas/yaml/bulk.h"
 #include "schemas/yaml/events.h"
-#include "schemas/yaml/map.h"
 
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* What a node would cost with its aliases written out. */
-struct weight {
+struct expanded_size {
     size_t nodes;
     size_t bytes;
 };
 
-struct anchor {
+struct yaml_anchor {
     struct yaml_node node;
-    struct weight weight;
+    struct expanded_size size;
     int height;
 };
 
-struct reader {
-    struct events events;
+struct map_entries {
+    struct yaml_node *keys;
+    struct yaml_node *values;
+    size_t count;
+    json_t *lines; /* of the keys so far */
+};
+
+struct yaml_parser {
+    struct yaml_events events;
     struct arena *arena;
     struct error *error;
 
     struct yaml_node *stack; /* the children of the lists and maps that are still open */
     size_t stack_count;
     size_t stack_capacity;
-    struct anchor *anchors;
+    struct yaml_anchor *anchors;
     size_t anchor_count;
     size_t anchor_capacity;
     json_t *anchor_index;
     size_t aliases;
-    struct weight weight;
+    struct expanded_size size;
     int deepest; /* below the node that is being read */
 };
 
-static bool advance(struct reader *reader)
+static bool advance(struct yaml_parser *parser)
 {
-    return events_advance(&reader->events, reader->error);
+    return yaml_events_advance(&parser->events, parser->error);
 }
 
-static const char *copy_token(struct reader *reader, struct fy_token *token)
+static const char *copy_token(struct yaml_parser *parser, struct fy_token *token)
 {
-    return events_copy_token(&reader->events, token, reader->arena, reader->error);
+    return yaml_events_copy_token(&parser->events, token, parser->arena, parser->error);
 }
 
-static bool add_weight(struct reader *reader, struct weight weight, int depth)
+static bool add_size(struct yaml_parser *parser, struct expanded_size size, int depth)
 {
-    reader->weight.nodes += weight.nodes;
-    reader->weight.bytes += weight.bytes;
-    if (depth > reader->deepest)
-        reader->deepest = depth;
+    parser->size.nodes += size.nodes;
+    parser->size.bytes += size.bytes;
+    if (depth > parser->deepest)
+        parser->deepest = depth;
     if (depth > YAML_MAX_DEPTH)
-        return error_at(reader->error, reader->events.place,
+        return error_at(parser->error, parser->events.place,
                         "nested deeper than the limit of %d levels", YAML_MAX_DEPTH);
-    if (reader->weight.nodes > YAML_MAX_NODES || reader->weight.bytes > YAML_MAX_EXPANDED_BYTES)
-        return error_at(reader->error, reader->events.place,
+    if (parser->size.nodes > YAML_MAX_NODES || parser->size.bytes > YAML_MAX_EXPANDED_BYTES)
+        return error_at(parser->error, parser->events.place,
                         "larger than the limit of %d values or %d MiB, counting aliases in full",
                         YAML_MAX_NODES, YAML_MAX_EXPANDED_BYTES >> 20);
     return true;
 }
 
-static bool read_alias(struct reader *reader, int depth, struct yaml_node *node)
+static bool read_alias(struct yaml_parser *parser, int depth, struct yaml_node *node)
 {
-    const char *name = copy_token(reader, reader->events.next->alias.anchor);
+    const char *name = copy_token(parser, parser->events.next->alias.anchor);
     if (!name)
         return false;
-    const json_t *index = json_object_get(reader->anchor_index, name);
+    const json_t *index = json_object_get(parser->anchor_index, name);
     if (!index)
         return error_at(
-            reader->error, reader->events.place,
+            parser->error, parser->events.place,
             "no anchor &%.80s ends before this alias; if it is a text, put it in quotes", name);
-    if (++reader->aliases > YAML_MAX_ALIASES)
-        return error_at(reader->error, reader->events.place, "more than the limit of %d aliases",
+    if (++parser->aliases > YAML_MAX_ALIASES)
+        return error_at(parser->error, parser->events.place, "more than the limit of %d aliases",
                         YAML_MAX_ALIASES);
-    const struct anchor *anchor = &reader->anchors[json_integer_value(index)];
+    const struct yaml_anchor *anchor = &parser->anchors[json_integer_value(index)];
     const char *label = node->label;
     *node = anchor->node;
     node->label = label;
-    node->place = reader->events.place;
-    return add_weight(reader, anchor->weight, depth + anchor->height);
+    node->place = parser->events.place;
+    return add_size(parser, anchor->size, depth + anchor->height);
 }
 
-static bool read_scalar(struct reader *reader, int depth, struct yaml_node *node)
+static bool read_scalar(struct yaml_parser *parser, int depth, struct yaml_node *node)
 {
-    struct fy_token *token = reader->events.next->scalar.value;
+    struct fy_token *token = parser->events.next->scalar.value;
     enum fy_scalar_style style = token ? fy_token_scalar_style(token) : FYSS_PLAIN;
     node->kind = YAML_SCALAR;
     node->quoted = style != FYSS_PLAIN;
     /* libfyaml points past an opening quote. */
     if ((style == FYSS_SINGLE_QUOTED || style == FYSS_DOUBLE_QUOTED) && node->place.column > 1)
         node->place.column--;
-    node->text = copy_token(reader, token);
-    return node->text && add_weight(reader, (struct weight){1, strlen(node->text)}, depth);
+    node->text = copy_token(parser, token);
+    return node->text && add_size(parser, (struct expanded_size){1, strlen(node->text)}, depth);
 }
 
-static bool read_node(struct reader *reader, int depth, const char *label, struct yaml_node *node);
+static bool read_node(struct yaml_parser *parser, int depth, const char *label,
+                      struct yaml_node *node);
 
-static bool push_child(struct reader *reader, int depth, const char *label)
+static bool push_child(struct yaml_parser *parser, int depth, const char *label)
 {
     struct yaml_node child;
-    if (!read_node(reader, depth + 1, label, &child))
+    if (!read_node(parser, depth + 1, label, &child))
         return false;
-    if (!ARRAY_RESERVE(reader->stack, reader->stack_capacity, reader->stack_count + 1))
-        return error_no_memory(reader->error);
-    reader->stack[reader->stack_count++] = child;
+    if (!ARRAY_RESERVE(parser->stack, parser->stack_capacity, parser->stack_count + 1))
+        return error_no_memory(parser->error);
+    parser->stack[parser->stack_count++] = child;
     return true;
 }
 
-static bool read_list(struct reader *reader, int depth, struct yaml_node *node)
+static bool read_list(struct yaml_parser *parser, int depth, struct yaml_node *node)
 {
-    size_t base = reader->stack_count;
+    size_t base = parser->stack_count;
     node->kind = YAML_LIST;
-    if (!add_weight(reader, (struct weight){1, 0}, depth) || !advance(reader))
+    if (!add_size(parser, (struct expanded_size){1, 0}, depth) || !advance(parser))
         return false;
-    while (reader->events.next->type != FYET_SEQUENCE_END)
-        if (!push_child(reader, depth, node->label))
+    while (parser->events.next->type != FYET_SEQUENCE_END)
+        if (!push_child(parser, depth, node->label))
             return false;
-    node->count = reader->stack_count - base;
-    struct yaml_node *items = arena_alloc(reader->arena, node->count, sizeof *items);
+    node->count = parser->stack_count - base;
+    struct yaml_node *items = arena_alloc(parser->arena, node->count, sizeof *items);
     if (!items)
-        return error_no_memory(reader->error);
+        return error_no_memory(parser->error);
     for (size_t i = 0; i < node->count; i++)
-        items[i] = reader->stack[base + i];
+        items[i] = parser->stack[base + i];
     node->items = items;
-    reader->stack_count = base;
+    parser->stack_count = base;
     return true;
 }
 
-static bool read_map(struct reader *reader, int depth, struct yaml_node *node)
+static bool is_merge_key(const struct yaml_node *key)
 {
-    size_t base = reader->stack_count;
+    return !key->quoted && strcmp(key->text, "<<") == 0;
+}
+
+/* A merged entry gives way to one that is already there. */
+static bool add_entry(struct map_entries *entries, const struct yaml_node *key,
+                      const struct yaml_node *value, bool merged, struct error *error)
+{
+    const json_t *first = json_object_get(entries->lines, key->text);
+    if (first)
+        return merged || error_at(error, key->place, "\"%.80s\" is given twice; first on line %d",
+                                  key->text, (int)json_integer_value(first));
+    if (json_object_set_new(entries->lines, key->text, json_integer(key->place.line)) != 0)
+        return error_no_memory(error);
+    entries->keys[entries->count] = *key;
+    entries->values[entries->count++] = *value;
+    return true;
+}
+
+static bool merge_entries(struct map_entries *entries, const struct yaml_node *value,
+                          struct error *error)
+{
+    struct yaml_items maps = yaml_items(value);
+    for (size_t i = 0; i < maps.count; i++) {
+        const struct yaml_node *map = &maps.items[i];
+        if (map->kind != YAML_MAP)
+            return error_at(error, map->place, "\"<<\" takes a map or a list of maps");
+        for (size_t j = 0; j < map->count; j++)
+            if (!add_entry(entries, &map->keys[j], &map->items[j], true, error))
+                return false;
+    }
+    return true;
+}
+
+/* Gives `node` the keys and values that alternate in `parts`, with `<<` merges resolved. */
+static bool assemble_map(const struct yaml_node *parts, size_t count, struct arena *arena,
+                         struct yaml_node *node, struct error *error)
+{
+    size_t most = 0;
+    for (size_t i = 0; i < count; i += 2) {
+        struct yaml_items merged = yaml_items(is_merge_key(&parts[i]) ? &parts[i + 1] : NULL);
+        most++;
+        for (size_t j = 0; j < merged.count; j++)
+            most += merged.items[j].count;
+    }
+    struct map_entries entries = {
+        .keys = arena_alloc(arena, most, sizeof *entries.keys),
+        .values = arena_alloc(arena, most, sizeof *entries.values),
+        .lines = json_object(),
+    };
+    bool ok = (entries.keys && entries.values && entries.lines) || error_no_memory(error);
+    for (size_t i = 0; ok && i < count; i += 2)
+        if (!is_merge_key(&parts[i]))
+            ok = add_entry(&entries, &parts[i], &parts[i + 1], false, error);
+    for (size_t i = 0; ok && i < count; i += 2)
+        if (is_merge_key(&parts[i]))
+            ok = merge_entries(&entries, &parts[i + 1], error);
+    json_decref(entries.lines);
+    node->keys = entries.keys;
+    node->items = entries.values;
+    node->count = entries.count;
+    return ok;
+}
+
+static bool read_map(struct yaml_parser *parser, int depth, struct yaml_node *node)
+{
+    size_t base = parser->stack_count;
     node->kind = YAML_MAP;
-    if (!add_weight(reader, (struct weight){1, 0}, depth) || !advance(reader))
+    if (!add_size(parser, (struct expanded_size){1, 0}, depth) || !advance(parser))
         return false;
-    while (reader->events.next->type != FYET_MAPPING_END) {
-        if (!push_child(reader, depth, node->label))
+    while (parser->events.next->type != FYET_MAPPING_END) {
+        if (!push_child(parser, depth, node->label))
             return false;
-        struct yaml_node key = reader->stack[reader->stack_count - 1];
+        struct yaml_node key = parser->stack[parser->stack_count - 1];
         if (key.kind != YAML_SCALAR)
-            return error_at(reader->error, key.place,
+            return error_at(parser->error, key.place,
                             "a key must be a text; put quotes around one that starts with { or [");
-        if (!push_child(reader, depth, key.text))
+        if (!push_child(parser, depth, key.text))
             return false;
-        struct yaml_node *value = &reader->stack[reader->stack_count - 1];
+        struct yaml_node *value = &parser->stack[parser->stack_count - 1];
         if (yaml_items(value).count == 0 && value->kind == YAML_SCALAR)
             value->place = key.place;
     }
-    size_t count = reader->stack_count - base;
-    reader->stack_count = base;
-    return map_assemble(count ? reader->stack + base : NULL, count, reader->arena, node,
-                        reader->error);
+    size_t count = parser->stack_count - base;
+    parser->stack_count = base;
+    return assemble_map(count ? parser->stack + base : NULL, count, parser->arena, node,
+                        parser->error);
 }
 
-static bool keep_anchor(struct reader *reader, const char *name, struct anchor anchor)
+static bool keep_anchor(struct yaml_parser *parser, const char *name, struct yaml_anchor anchor)
 {
-    json_int_t index = (json_int_t)reader->anchor_count;
-    if (!ARRAY_RESERVE(reader->anchors, reader->anchor_capacity, reader->anchor_count + 1) ||
-        json_object_set_new(reader->anchor_index, name, json_integer(index)) != 0)
-        return error_no_memory(reader->error);
-    reader->anchors[reader->anchor_count++] = anchor;
+    json_int_t index = (json_int_t)parser->anchor_count;
+    if (!ARRAY_RESERVE(parser->anchors, parser->anchor_capacity, parser->anchor_count + 1) ||
+        json_object_set_new(parser->anchor_index, name, json_integer(index)) != 0)
+        return error_no_memory(parser->error);
+    parser->anchors[parser->anchor_count++] = anchor;
     return true;
 }
 
-static bool read_content(struct reader *reader, int depth, struct yaml_node *node)
+static bool read_content(struct yaml_parser *parser, int depth, struct yaml_node *node)
 {
-    switch (reader->events.next->type) {
+    switch (parser->events.next->type) {
     case FYET_ALIAS:
-        return read_alias(reader, depth, node);
+        return read_alias(parser, depth, node);
     case FYET_SCALAR:
-        return read_scalar(reader, depth, node);
+        return read_scalar(parser, depth, node);
     case FYET_SEQUENCE_START:
-        return read_list(reader, depth, node);
+        return read_list(parser, depth, node);
     case FYET_MAPPING_START:
-        return read_map(reader, depth, node);
+        return read_map(parser, depth, node);
     default:
-        return events_refuse(&reader->events, reader->error);
+        return yaml_events_refuse(&parser->events, parser->error);
     }
 }
 
-static bool read_node(struct reader *reader, int depth, const char *label, struct yaml_node *node)
+static bool read_node(struct yaml_parser *parser, int depth, const char *label,
+                      struct yaml_node *node)
 {
-    *node = (struct yaml_node){.place = reader->events.place, .label = label, .text = ""};
-    struct fy_token *token = reader->events.next->type == FYET_ALIAS
+    *node = (struct yaml_node){.place = parser->events.place, .label = label, .text = ""};
+    struct fy_token *token = parser->events.next->type == FYET_ALIAS
                                  ? NULL
-                                 : fy_event_get_anchor_token(reader->events.next);
-    const char *anchor = token ? copy_token(reader, token) : NULL;
+                                 : fy_event_get_anchor_token(parser->events.next);
+    const char *anchor = token ? copy_token(parser, token) : NULL;
     if (token && !anchor)
         return false;
-    struct weight before = reader->weight;
-    int deepest_outside = reader->deepest;
-    reader->deepest = depth;
-    if (!read_content(reader, depth, node))
+    struct expanded_size before = parser->size;
+    int deepest_outside = parser->deepest;
+    parser->deepest = depth;
+    if (!read_content(parser, depth, node))
         return false;
-    struct weight own = {reader->weight.nodes - before.nodes, reader->weight.bytes - before.bytes};
+    struct expanded_size own = {parser->size.nodes - before.nodes,
+                                parser->size.bytes - before.bytes};
     if (anchor &&
-        !keep_anchor(reader, anchor, (struct anchor){*node, own, reader->deepest - depth}))
+        !keep_anchor(parser, anchor, (struct yaml_anchor){*node, own, parser->deepest - depth}))
         return false;
-    if (deepest_outside > reader->deepest)
-        reader->deepest = deepest_outside;
-    return advance(reader);
+    if (deepest_outside > parser->deepest)
+        parser->deepest = deepest_outside;
+    return advance(parser);
 }
 
-static bool read_stream(struct reader *reader, struct yaml_node *root)
+static bool read_stream(struct yaml_parser *parser, struct yaml_node *root)
 {
     do {
-        if (!advance(reader))
+        if (!advance(parser))
             return false;
-    } while (reader->events.next->type == FYET_STREAM_START);
-    if (reader->events.next->type == FYET_STREAM_END)
-        return error_at(reader->error, (struct place){.file = reader->events.place.file},
+    } while (parser->events.next->type == FYET_STREAM_START);
+    if (parser->events.next->type == FYET_STREAM_END)
+        return error_at(parser->error, (struct place){.file = parser->events.place.file},
                         "the file is empty");
-    if (!advance(reader) || !read_node(reader, 1, "the file", root) || !advance(reader))
+    if (!advance(parser) || !read_node(parser, 1, "the file", root) || !advance(parser))
         return false;
-    if (reader->events.next->type != FYET_STREAM_END)
-        return error_at(reader->error, reader->events.place,
+    if (parser->events.next->type != FYET_STREAM_END)
+        return error_at(parser->error, parser->events.place,
                         "a second document; the file may hold one");
     return true;
 }
@@ -228,21 +301,21 @@ static bool read_stream(struct reader *reader, struct yaml_node *root)
 const struct yaml_node *yaml_parse(const char *text, size_t length, const char *name,
                                    struct arena *arena, struct error *error)
 {
-    struct reader reader = {
+    struct yaml_parser parser = {
         .events = {.source = text, .place = {arena_strdup(arena, name), 1, 1}},
         .arena = arena,
         .error = error,
         .anchor_index = json_object(),
     };
     struct yaml_node *root = arena_alloc(arena, 1, sizeof *root);
-    bool ok = root && reader.events.place.file && reader.anchor_index &&
-                      events_start(&reader.events, length)
-                  ? bulk_check(text, name, error) && read_stream(&reader, root)
+    bool ok = root && parser.events.place.file && parser.anchor_index &&
+                      yaml_events_start(&parser.events, length)
+                  ? yaml_events_check_limits(text, name, error) && read_stream(&parser, root)
                   : error_no_memory(error);
-    events_release(&reader.events);
-    json_decref(reader.anchor_index);
-    free(reader.anchors);
-    free(reader.stack);
+    yaml_events_release(&parser.events);
+    json_decref(parser.anchor_index);
+    free(parser.anchors);
+    free(parser.stack);
     return ok ? root : NULL;
 }
 

@@ -1,4 +1,4 @@
-#include "schemas/util/pattern.h"
+#include "schemas/campaign/internal.h"
 
 #include <ctype.h>
 #include <regex.h>
