@@ -36,7 +36,7 @@ static bool read_binary(const struct yaml_node *node, struct campaign *campaign,
     if (arm->binary[0] != '/')
         arm->binary = arena_printf(&campaign->arena, "%s/%s", campaign->folder, arm->binary);
     arm->source = SOURCE_NONE;
-    return arm->binary || error_no_memory(error);
+    return true;
 }
 
 static bool read_source(const struct yaml_node *map, struct campaign *campaign,
@@ -87,10 +87,10 @@ static bool read_hash(const struct yaml_node *node, struct arena *arena, const c
         return error_at(error, node->place,
                         "\"sha256\" must be 64 hexadecimal digits, as sha256sum prints them");
     char *lower = arena_strdup(arena, node->text);
-    for (char *digit = lower; digit && *digit; digit++)
+    for (char *digit = lower; *digit; digit++)
         *digit = (char)tolower((unsigned char)*digit);
     *hash = lower;
-    return lower || error_no_memory(error);
+    return true;
 }
 
 static bool unknown_baseline(const struct campaign *campaign, const struct yaml_node *node,
@@ -118,8 +118,6 @@ static bool read_baselines(const struct yaml_node *node, struct campaign *campai
         return error_at(error, node->place, "\"baseline\" names no arm");
     arm->baseline_count = node ? names.count : index > 0;
     arm->baselines = arena_alloc(&campaign->arena, arm->baseline_count, sizeof *arm->baselines);
-    if (!arm->baselines)
-        return error_no_memory(error);
     for (size_t i = 0; i < names.count; i++) {
         const char *name = NULL;
         if (!yaml_text(&names.items[i], &name, error))
@@ -186,7 +184,7 @@ static const char *extend_script(const char *script, const struct command_line *
         buffer_putc(&text, ' ');
         buffer_put_shell_word(&text, args->words[i]);
     }
-    const char *extended = text.failed ? NULL : arena_strdup(arena, buffer_text(&text));
+    const char *extended = arena_strdup(arena, buffer_text(&text));
     buffer_release(&text);
     return extended;
 }
@@ -208,8 +206,6 @@ static bool finish_command(struct campaign_arm *arm, const struct command_line *
     if (!takes_binary && args->count == 0)
         return true;
     const char **words = arena_alloc(arena, line->count + args->count + 2, sizeof *words);
-    if (!words)
-        return error_no_memory(error);
     for (size_t i = 0; i < line->count; i++)
         words[i] = line->words[i];
     if (takes_binary)
@@ -220,7 +216,7 @@ static bool finish_command(struct campaign_arm *arm, const struct command_line *
         words[0] = extend_script(words[0], args, arena);
     for (size_t i = 0; !line->shell && i < args->count; i++)
         words[line->count++] = args->words[i];
-    return words[0] || error_no_memory(error);
+    return true;
 }
 
 static bool refuse_source_keys(const struct yaml_node *map, const char *whose, struct error *error)
@@ -263,8 +259,6 @@ bool campaign_read_arms(struct campaign *campaign, struct error *error)
                         "\"arms\" must be a list of one or more, such as [{name: a}, {name: b}]");
     campaign->arms = arena_alloc(&campaign->arena, list->count, sizeof *campaign->arms);
     struct command_line *args = arena_alloc(&campaign->arena, list->count, sizeof *args);
-    if (!campaign->arms || !args)
-        return error_no_memory(error);
     struct campaign_arm defaults = {.repository = "."};
     if (!read_shared(campaign->root, campaign, &defaults, error) ||
         !read_names(yaml_items(list), campaign, error))

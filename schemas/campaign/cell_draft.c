@@ -8,14 +8,6 @@
 static const char *const default_keys[] = {CELL_DEFAULT_KEYS, NULL};
 static const char *const cell_keys[] = {"name", "vars", "env", CELL_DEFAULT_KEYS, NULL};
 
-static bool is_default_key(const char *key)
-{
-    for (size_t i = 0; default_keys[i]; i++)
-        if (strcmp(key, default_keys[i]) == 0)
-            return true;
-    return false;
-}
-
 static bool read_nodes(const struct yaml_node *node, struct shape *shape, struct error *error)
 {
     const char *dash = *node->text ? strchr(node->text + 1, '-') : NULL;
@@ -164,7 +156,7 @@ bool cell_draft_set_axis(struct cell_draft *draft, const struct yaml_node *axis,
 {
     if (!cell_draft_count_steps(draft, strlen(value->text) / BYTES_PER_STEP, error))
         return false;
-    if (is_default_key(axis->text)) {
+    if (text_index(default_keys, axis->text) >= 0) {
         add_label(draft, axis->text, value->text);
         return read_key_with_unit(axis->text, value, &draft->cell, error);
     }

@@ -119,20 +119,16 @@ static bool name_draft(struct cell_expander *expander)
                         "this cell's values are too long for a name; give a \"cell_name\"");
     } else {
         const char *label = draft->label.length ? draft->label.data : CAMPAIGN_DEFAULT_CELL;
-        draft->cell.name = draft->label.failed ? NULL : arena_strdup(arena, label);
+        draft->cell.name = arena_strdup(arena, label);
     }
-    return draft->cell.name
-               ? campaign_value_check_name(draft->cell.name, draft->cell.place, expander->error)
-               : error_no_memory(expander->error);
+    return campaign_value_check_name(draft->cell.name, draft->cell.place, expander->error);
 }
 
-static bool keep_settings(struct settings *settings, struct arena *arena)
+static void keep_settings(struct settings *settings, struct arena *arena)
 {
     struct setting *items = arena_alloc(arena, settings->count, sizeof *items);
-    if (items)
-        memcpy(items, settings->items, settings->count * sizeof *items);
+    memcpy(items, settings->items, settings->count * sizeof *items);
     settings->items = items;
-    return items != NULL;
 }
 
 static bool add_draft(struct cell_expander *expander)
@@ -151,9 +147,8 @@ static bool add_draft(struct cell_expander *expander)
     }
     struct campaign_cell *cell = &campaign->cells[campaign->cell_count++];
     *cell = expander->draft.cell;
-    if (!keep_settings(&cell->vars, &campaign->arena) ||
-        !keep_settings(&cell->env, &campaign->arena))
-        return error_no_memory(expander->error);
+    keep_settings(&cell->vars, &campaign->arena);
+    keep_settings(&cell->env, &campaign->arena);
     return cell_check(cell, expander->error);
 }
 
@@ -308,8 +303,6 @@ static bool expand_cells(struct cell_expander *expander)
                         CAMPAIGN_MAX_CELLS);
     campaign->cells = arena_alloc(&campaign->arena, most + 1, sizeof *campaign->cells);
     campaign->exclusions = arena_alloc(&campaign->arena, most + 1, sizeof *campaign->exclusions);
-    if (!campaign->cells || !campaign->exclusions)
-        return error_no_memory(error);
     if (!given) {
         cell_draft_begin(&expander->draft, campaign->root->place);
         return add_draft(expander);

@@ -1,7 +1,5 @@
 #include "schemas/campaign/internal.h"
 
-#include "schemas/util/array.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,11 +16,10 @@ static bool is_builtin_or_assignment(const char *word)
     static const char *const names[] = {
         ".",    ":",      "!",      "{",     "alias", "case", "cd",    "command", "eval",
         "exec", "exit",   "export", "for",   "if",    "read", "set",   "source",  "trap",
-        "type", "ulimit", "umask",  "unset", "until", "wait", "while",
+        "type", "ulimit", "umask",  "unset", "until", "wait", "while", NULL,
     };
-    for (size_t i = 0; i < ARRAY_COUNT(names); i++)
-        if (strcmp(word, names[i]) == 0)
-            return true;
+    if (text_index(names, word) >= 0)
+        return true;
     size_t name = text_identifier_length(word);
     return name > 0 && word[name] == '=';
 }
@@ -67,8 +64,6 @@ static bool split_command(const char *text, struct place place, struct arena *ar
     const char *script = arena_strndup(arena, text, length);
     char *out = arena_alloc(arena, length + 1, 1);
     const char **words = arena_alloc(arena, length / 2 + 3, sizeof *words);
-    if (!script || !out || !words)
-        return error_no_memory(error);
 
     *line = (struct command_line){.words = words, .place = place};
     enum split split = SPLIT_DONE;
@@ -87,7 +82,7 @@ static bool split_command(const char *text, struct place place, struct arena *ar
     words[1] = NULL;
     line->count = 1;
     line->shell = true;
-    return words[0] || error_no_memory(error);
+    return true;
 }
 
 bool command_line_read(const struct yaml_node *node, struct arena *arena, struct command_line *line,

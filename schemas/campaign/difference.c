@@ -1,8 +1,6 @@
 /* Whether an edited campaign may carry on, or collate, a run of the frozen one. */
 #include "schemas/campaign/internal.h"
 
-#include "schemas/util/array.h"
-
 #include <string.h>
 
 #define ADVICE                                                                              \
@@ -16,7 +14,7 @@ static const char *const editable_keys[] = {
     "same_work",       "correction",  "pairing",    "margin",        "predictor",
     "max_reps",        "max_time",    "max_output", "build_timeout", "allow_equal_arms",
     "cells",           "matrix",      "sweep",      "exclude",       "cell_name",
-    CELL_DEFAULT_KEYS,
+    CELL_DEFAULT_KEYS, NULL,
 };
 
 /* The first node of `edited` that differs, or NULL. The order of a map's keys is no difference. */
@@ -38,10 +36,7 @@ static const struct yaml_node *find_difference(const struct yaml_node *frozen,
 
 static bool is_editable(const char *key)
 {
-    for (size_t i = 0; i < ARRAY_COUNT(editable_keys); i++)
-        if (strcmp(key, editable_keys[i]) == 0)
-            return true;
-    return false;
+    return text_index(editable_keys, key) >= 0;
 }
 
 static bool check_keys(const struct campaign *frozen, const struct campaign *edited,
@@ -67,11 +62,9 @@ static bool check_keys(const struct campaign *frozen, const struct campaign *edi
 
 static bool same_settings(struct settings first, struct settings second)
 {
-    for (size_t i = 0; i < first.count; i++) {
-        const char *other = settings_get(second, first.items[i].name);
-        if (!other || strcmp(other, first.items[i].value) != 0)
+    for (size_t i = 0; i < first.count; i++)
+        if (!text_equal(settings_get(second, first.items[i].name), first.items[i].value))
             return false;
-    }
     return first.count == second.count;
 }
 

@@ -1,6 +1,7 @@
 /* The top of the campaign file. */
 #include "schemas/campaign/internal.h"
 
+#include "schemas/util/alloc.h"
 #include "schemas/util/file.h"
 #include "schemas/util/install_paths.h"
 #include "schemas/util/json.h"
@@ -191,8 +192,6 @@ static int compare_cells(const void *first_index, const void *second_index, void
 static bool index_cells(struct campaign *campaign, struct error *error)
 {
     size_t *order = arena_alloc(&campaign->arena, campaign->cell_count, sizeof *order);
-    if (!order)
-        return error_no_memory(error);
     for (size_t i = 0; i < campaign->cell_count; i++)
         order[i] = i;
     qsort_r(order, campaign->cell_count, sizeof *order, compare_cells, campaign->cells);
@@ -226,8 +225,6 @@ static bool parse(struct campaign *campaign, const char *bytes, size_t size, str
         return false;
     campaign->text = arena_strndup(&campaign->arena, text, campaign->text_length);
     free(text);
-    if (!campaign->text)
-        return error_no_memory(error);
     if (campaign->text_length > YAML_MAX_BYTES)
         return error_at(error, (struct place){.file = campaign->path},
                         "larger than the limit of %d MiB", YAML_MAX_BYTES >> 20);
@@ -242,13 +239,10 @@ static bool parse(struct campaign *campaign, const char *bytes, size_t size, str
 struct campaign *campaign_parse(const char *bytes, size_t size, const char *name,
                                 const char *folder, struct error *error)
 {
-    struct campaign *campaign = calloc(1, sizeof *campaign);
-    if (campaign) {
-        campaign->path = arena_strdup(&campaign->arena, name);
-        campaign->folder = arena_strdup(&campaign->arena, folder);
-    }
-    if (campaign && campaign->path && campaign->folder ? parse(campaign, bytes, size, error)
-                                                       : error_no_memory(error))
+    struct campaign *campaign = xcalloc(1, sizeof *campaign);
+    campaign->path = arena_strdup(&campaign->arena, name);
+    campaign->folder = arena_strdup(&campaign->arena, folder);
+    if (parse(campaign, bytes, size, error))
         return campaign;
     campaign_destroy(campaign);
     return NULL;
@@ -273,7 +267,7 @@ static struct campaign *load_file(const char *path, struct error *error)
     /* A pipe, as in <(generate), has no folder of its own. */
     bool is_pipe = strncmp(path, "/dev/", 5) == 0 && strncmp(path, "/dev/shm/", 9) != 0;
     char *relative = path_folder(is_pipe ? "." : path);
-    char *folder = relative ? realpath(relative, NULL) : NULL;
+    char *folder = realpath(relative, NULL);
     if (!folder)
         error_format_errno(error, STATUS_BAD_INPUT, "%s: cannot find its folder", path);
     struct campaign *campaign = folder ? campaign_parse(bytes, size, path, folder, error) : NULL;
@@ -305,7 +299,7 @@ static struct campaign *load_named(const char *name, struct error *error)
 static bool is_run_folder(const char *path)
 {
     char *marker = path_join(path, "run.json");
-    bool found = marker && file_exists(marker);
+    bool found = file_exists(marker);
     free(marker);
     return found;
 }

@@ -133,8 +133,6 @@ static bool read_metrics(const struct yaml_node *map, struct campaign *campaign,
     if (!campaign_value_check_count(map, CAMPAIGN_MAX_ENTRIES, error))
         return false;
     campaign->metrics = arena_alloc(&campaign->arena, map->count, sizeof *campaign->metrics);
-    if (!campaign->metrics)
-        return error_no_memory(error);
     campaign->metric_count = map->count;
     for (size_t i = 0; i < map->count; i++)
         if (!read_metric(&map->keys[i], &map->items[i], &campaign->metrics[i], error))
@@ -173,14 +171,10 @@ static bool read_expect(const struct yaml_node *node, struct campaign *campaign,
     struct campaign_expectation *next =
         arena_alloc(arena, campaign->expectation_count, sizeof *next);
     campaign->expectations = next;
-    if (!next)
-        return error_no_memory(error);
     for (size_t i = 0; i < config.count; i++, next++) {
         next->place = config.items[i].place;
         next->pointer = arena_printf(arena, "/config/%s", config.items[i].name);
         next->equals = config.items[i].value;
-        if (!next->pointer)
-            return error_no_memory(error);
     }
     for (size_t i = 0; i < values.count; i++)
         if (!read_expected_value(&values.items[i], next++, error))
@@ -213,8 +207,6 @@ static bool read_same_work(const struct yaml_node *node, struct campaign *campai
     if (!campaign_value_check_count(node, CAMPAIGN_MAX_ENTRIES, error))
         return false;
     campaign->same_work = arena_alloc(&campaign->arena, list.count, sizeof *campaign->same_work);
-    if (!campaign->same_work)
-        return error_no_memory(error);
     campaign->same_work_count = list.count;
     for (size_t i = 0; i < list.count; i++)
         if (!read_work(&list.items[i], &campaign->same_work[i], error))
@@ -228,11 +220,7 @@ static bool read_compare(const struct yaml_node *node, struct campaign *campaign
     campaign->compare_given = node != NULL;
     if (node)
         return read_metric_names(node, &campaign->arena, &campaign->compare, error);
-    const char **names = arena_alloc(&campaign->arena, 3, sizeof *names);
-    if (!names)
-        return error_no_memory(error);
-    names[0] = "wall_seconds";
-    names[1] = "peak_rss_bytes";
+    static const char *names[] = {"wall_seconds", "peak_rss_bytes", NULL};
     campaign->compare = (struct text_list){names, 2};
     return true;
 }

@@ -164,11 +164,9 @@ static char *expand(struct template_expansion *expansion, const char *prefix, co
                           SCOPE_MAX_BYTES >> 20);
     }
     char *text = NULL;
-    if (ok && !expansion->text.failed && !expansion->assignments.failed)
+    if (ok)
         text = arena_printf(arena, "%s%s%s", prefix, buffer_text(&expansion->assignments),
                             buffer_text(&expansion->text));
-    if (ok && !text)
-        (void)error_no_memory(error);
     buffer_release(&expansion->text);
     buffer_release(&expansion->assignments);
     return text;
@@ -186,13 +184,9 @@ char **scope_command(const struct scope *scope, const struct command_line *line,
     struct template_expansion expansion = {.scope = scope, .shell = line->shell};
     char **argv = arena_alloc(arena, line->count + 3, sizeof *argv);
     size_t count = 0;
-    if (argv && line->shell) {
+    if (line->shell) {
         argv[count++] = arena_strdup(arena, "/bin/sh");
         argv[count++] = arena_strdup(arena, "-c");
-    }
-    if (!argv || (line->shell && (!argv[0] || !argv[1]))) {
-        (void)error_no_memory(error);
-        return NULL;
     }
     for (size_t i = 0; i < line->count; i++) {
         argv[count] = expand(&expansion, "", line->words[i], arena, error);
@@ -209,10 +203,6 @@ static char **expand_layers(const struct scope *scope, const struct settings *la
     for (size_t i = 0; i < layer_count; i++)
         most += layers[i].count;
     char **entries = arena_alloc(arena, most, sizeof *entries);
-    if (!entries) {
-        (void)error_no_memory(error);
-        return NULL;
-    }
     struct template_expansion expansion = {.scope = scope};
     size_t count = 0;
     for (size_t i = 0; i < layer_count; i++) {
@@ -254,10 +244,7 @@ char *scope_directory(const struct scope *scope, struct arena *arena, struct err
     char *path = scope_expand(scope, template ? template : "{here}", arena, error);
     if (!path || path[0] == '/')
         return path;
-    path = arena_printf(arena, "%s/%s", scope->campaign->folder, path);
-    if (!path)
-        (void)error_no_memory(error);
-    return path;
+    return arena_printf(arena, "%s/%s", scope->campaign->folder, path);
 }
 
 static bool node_mentions(const struct yaml_node *node, const char *name)

@@ -3,10 +3,11 @@
 
 #include "schemas/campaign/scope.h"
 #include "schemas/util/array.h"
+#include "schemas/util/string_map.h"
 #include "schemas/util/text.h"
 
-#include <jansson.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Each phase knows what the ones before it know. */
@@ -24,7 +25,8 @@ struct variable_checker {
     const struct campaign *campaign;
     const struct campaign_arm *arm;
     const struct campaign_cell *cell; /* NULL for a template that every cell uses */
-    json_t *cells_with;               /* variable -> the number of cells that give it */
+    struct string_map cell_variables; /* every variable that some cell sets */
+    size_t *cell_counts;              /* how many cells set each of `cell_variables` */
     size_t uses;
     struct error *error;
 };
@@ -32,6 +34,12 @@ struct variable_checker {
 static const char *const built_in[] = {
     "arm",  "cell", "rep",    "nodes", "ranks",  "ranks_per_node", "threads",
     "here", "tree", "binary", "out",   "result", "scratch"};
+
+static size_t cells_setting(const struct variable_checker *checker, const char *name)
+{
+    size_t index = string_map_find(&checker->cell_variables, name);
+    return index == STRING_MAP_NONE ? 0 : checker->cell_counts[index];
+}
 
 static bool has_value(const struct variable_checker *checker, const struct campaign_cell *cell,
                       enum variable_phase phase, const char *name)
@@ -71,7 +79,7 @@ static bool explain(const struct variable_checker *checker, const struct campaig
         return error_at(error, place, "{%s} has no value here: %s", name,
                         phase == PHASE_BUILD ? "builds and tests are shared by all the cells"
                                              : "this step belongs to no one launch");
-    if (json_object_get(checker->cells_with, name))
+    if (cells_setting(checker, name) > 0)
         return error_at(error, place, "{%s} has no value in cell \"%s\"; add it to its \"vars\"",
                         name, cell->name);
     if (strcmp(name, "binary") == 0)
@@ -111,9 +119,8 @@ static bool check_name(struct variable_checker *checker, enum variable_phase pha
     if (checker->cell)
         return has_value(checker, checker->cell, phase, name) ||
                explain(checker, checker->cell, phase, name, place);
-    size_t cells_with = (size_t)json_integer_value(json_object_get(checker->cells_with, name));
     if (has_value(checker, &(struct campaign_cell){.name = ""}, phase, name) ||
-        (phase > PHASE_BUILD && cells_with == campaign->cell_count))
+        (phase > PHASE_BUILD && cells_setting(checker, name) == campaign->cell_count))
         return true;
     const struct campaign_cell *cell = campaign->cells;
     while (has_value(checker, cell, phase, name))
@@ -214,31 +221,31 @@ static bool check_arm(struct variable_checker *checker)
            check_measures(checker) && check_cells(checker);
 }
 
-static bool count_cell_variables(const struct campaign *campaign, json_t *counts)
+static void count_cell_variables(struct variable_checker *checker)
 {
-    for (size_t i = 0; i < campaign->cell_count; i++) {
-        struct settings vars = campaign->cells[i].vars;
+    size_t count = 0;
+    size_t capacity = 0;
+    for (size_t i = 0; i < checker->campaign->cell_count; i++) {
+        struct settings vars = checker->campaign->cells[i].vars;
         for (size_t j = 0; j < vars.count; j++) {
-            json_t *count = json_object_get(counts, vars.items[j].name);
-            if (count)
-                json_integer_set(count, json_integer_value(count) + 1);
-            else if (json_object_set_new(counts, vars.items[j].name, json_integer(1)) != 0)
-                return false;
+            size_t index = string_map_add(&checker->cell_variables, vars.items[j].name);
+            if (index == count)
+                ARRAY_PUSH(checker->cell_counts, count, capacity, 0);
+            checker->cell_counts[index]++;
         }
     }
-    return true;
 }
 
 bool campaign_check_variables(const struct campaign *campaign, struct error *error)
 {
-    struct variable_checker checker = {
-        .campaign = campaign, .cells_with = json_object(), .error = error};
-    bool ok = (checker.cells_with && count_cell_variables(campaign, checker.cells_with)) ||
-              error_no_memory(error);
+    struct variable_checker checker = {.campaign = campaign, .error = error};
+    count_cell_variables(&checker);
+    bool ok = true;
     for (size_t i = 0; ok && i < campaign->arm_count; i++) {
         checker.arm = &campaign->arms[i];
         ok = check_arm(&checker);
     }
-    json_decref(checker.cells_with);
+    string_map_release(&checker.cell_variables);
+    free(checker.cell_counts);
     return ok;
 }

@@ -4,6 +4,7 @@
 
 #include "schemas/util/array.h"
 #include "schemas/util/sort.h"
+#include "schemas/util/text.h"
 
 #include <string.h>
 
@@ -19,9 +20,10 @@ static const char *const bookkeeping[] = {
     "threads",      "iterations",
     "real_time",    "cpu_time",
     "wall_seconds", "cpu_seconds",
+    NULL,
 };
 
-static const char *const aggregates[] = {"mean", "median", "stddev", "cv", "BigO", "RMS"};
+static const char *const aggregates[] = {"mean", "median", "stddev", "cv", "BigO", "RMS", NULL};
 
 struct gbench_row {
     const json_t *fields;
@@ -37,23 +39,17 @@ static bool matches(const json_t *document)
 }
 
 /* Before rows had a "run_type", only the end of a name marked an aggregate. */
-static bool split_name(struct imported_file *file, struct gbench_row *row, bool is_aggregate,
-                       struct error *error)
+static void split_name(struct imported_file *file, struct gbench_row *row, bool is_aggregate)
 {
     const char *mark = strrchr(row->name, '_');
-    for (size_t i = 0; mark && i < ARRAY_COUNT(aggregates); i++) {
-        if (strcmp(mark + 1, aggregates[i]) != 0)
-            continue;
-        const char *stem = arena_strndup(&file->arena, row->name, (size_t)(mark - row->name));
-        if (!stem)
-            return error_no_memory(error);
-        if (is_aggregate || imported_file_find(file, stem)) {
-            row->name = stem;
-            row->aggregate = aggregates[i];
-        }
-        break;
+    int index = mark ? text_index(aggregates, mark + 1) : -1;
+    if (index < 0)
+        return;
+    const char *stem = arena_strndup(&file->arena, row->name, (size_t)(mark - row->name));
+    if (is_aggregate || imported_file_find(file, stem)) {
+        row->name = stem;
+        row->aggregate = aggregates[index];
     }
-    return true;
 }
 
 static bool classify_row(struct imported_file *file, struct gbench_row *row, struct error *error)
@@ -67,8 +63,8 @@ static bool classify_row(struct imported_file *file, struct gbench_row *row, str
     bool is_aggregate = fits_a_curve || (type && strcmp(type, "aggregate") == 0);
     if (is_aggregate)
         row->aggregate = fits_a_curve ? "BigO" : "";
-    if ((!type || is_aggregate) && !split_name(file, row, is_aggregate, error))
-        return false;
+    if (!type || is_aggregate)
+        split_name(file, row, is_aggregate);
     if (is_aggregate && reader_text(row->fields, "aggregate_name"))
         row->aggregate = reader_text(row->fields, "aggregate_name");
     if (reader_text(row->fields, "run_name"))
@@ -116,14 +112,6 @@ static bool read_unit(const json_t *fields, double *per_second, struct error *er
     return error_set(error, STATUS_BAD_INPUT, "time_unit \"%s\" is not ns, us, ms or s", unit);
 }
 
-static bool is_bookkeeping(const char *key)
-{
-    for (size_t i = 0; i < ARRAY_COUNT(bookkeeping); i++)
-        if (strcmp(key, bookkeeping[i]) == 0)
-            return true;
-    return false;
-}
-
 static bool read_values(json_t *fields, enum reader_role role, struct imported_file *file,
                         struct imported_benchmark *benchmark, struct error *error)
 {
@@ -141,7 +129,7 @@ static bool read_values(json_t *fields, enum reader_role role, struct imported_f
     const char *key = NULL;
     const json_t *value = NULL;
     json_object_foreach (fields, key, value)
-        if (json_is_number(value) && !is_bookkeeping(key) &&
+        if (json_is_number(value) && text_index(bookkeeping, key) < 0 &&
             !reader_add(file, benchmark, key, json_number_value(value), role, error))
             return false;
     return true;
@@ -156,8 +144,6 @@ static bool read_row(json_t *fields, struct imported_file *file, struct error *e
     if (!role_of(&row, &role))
         return true;
     struct imported_benchmark *benchmark = reader_benchmark(file, row.name, error);
-    if (!benchmark)
-        return false;
     const char *cause = skip_cause(fields);
     if (!cause)
         return read_values(fields, role, file, benchmark, error);

@@ -130,8 +130,6 @@ static bool read_result(const json_t *result, const struct imported_options *opt
     if (!name)
         return error_set(error, STATUS_BAD_INPUT, "it has no \"command\"");
     struct imported_benchmark *benchmark = reader_new_benchmark(file, name, error);
-    if (!benchmark)
-        return false;
     bool is_version_2 =
         json_object_get(result, "measurements") || json_object_get(result, "summary");
     if (!(is_version_2 ? read_measurements : read_times)(result, options, file, benchmark, error))

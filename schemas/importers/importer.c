@@ -1,5 +1,6 @@
 #include "schemas/importers/importer.h"
 
+#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 #include "schemas/util/json.h"
 #include "schemas/util/number.h"
@@ -93,8 +94,6 @@ static bool fill_file(struct imported_file *file, const json_t *document,
                       const struct imported_options *options, struct error *error)
 {
     file->index = json_object();
-    if (!file->index)
-        return error_no_memory(error);
     file->format = format_of(document);
     if (!file->format)
         return error_set(error, STATUS_BAD_INPUT,
@@ -109,8 +108,8 @@ struct imported_file *imported_file_create(const json_t *document,
                                            const struct imported_options *options,
                                            struct error *error)
 {
-    struct imported_file *file = calloc(1, sizeof *file);
-    if (file ? fill_file(file, document, options, error) : error_no_memory(error))
+    struct imported_file *file = xcalloc(1, sizeof *file);
+    if (fill_file(file, document, options, error))
         return file;
     imported_file_destroy(file);
     return NULL;

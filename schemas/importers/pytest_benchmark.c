@@ -54,7 +54,7 @@ static bool read_entry(const json_t *entry, struct imported_file *file, struct e
     if (!name)
         return error_set(error, STATUS_BAD_INPUT, "it has no \"name\"");
     struct imported_benchmark *benchmark = reader_new_benchmark(file, name, error);
-    if (!benchmark || !read_times(json_object_get(entry, "stats"), file, benchmark, error))
+    if (!read_times(json_object_get(entry, "stats"), file, benchmark, error))
         return false;
 
     json_t *extra = json_object_get(entry, "extra_info");

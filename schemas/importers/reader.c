@@ -17,28 +17,25 @@ const char *reader_text(const json_t *object, const char *key)
 bool reader_keep(struct imported_file *file, const char **field, const char *text,
                  struct error *error)
 {
-    if (*field || !text)
-        return true;
-    *field = arena_strdup(&file->arena, text);
-    return *field || error_no_memory(error);
+    (void)error;
+    if (text && !*field)
+        *field = arena_strdup(&file->arena, text);
+    return true;
 }
 
 struct imported_benchmark *reader_benchmark(struct imported_file *file, const char *name,
                                             struct error *error)
 {
+    (void)error;
     const json_t *place = json_object_get(file->index, name);
     if (place)
         return &file->benchmarks[json_integer_value(place)];
 
     size_t count = file->benchmark_count;
-    const char *copy = arena_strdup(&file->arena, name);
-    if (!copy || !ARRAY_RESERVE(file->benchmarks, file->benchmark_capacity, count + 1) ||
-        json_object_set_new_nocheck(file->index, name, json_integer((json_int_t)count)) != 0) {
-        (void)error_no_memory(error);
-        return NULL;
-    }
-    file->benchmarks[count] = (struct imported_benchmark){.name = copy};
-    return &file->benchmarks[file->benchmark_count++];
+    struct imported_benchmark added = {.name = arena_strdup(&file->arena, name)};
+    json_object_set_new_nocheck(file->index, name, json_integer((json_int_t)count));
+    ARRAY_PUSH(file->benchmarks, file->benchmark_count, file->benchmark_capacity, added);
+    return &file->benchmarks[count];
 }
 
 struct imported_benchmark *reader_new_benchmark(struct imported_file *file, const char *name,
@@ -46,12 +43,8 @@ struct imported_benchmark *reader_new_benchmark(struct imported_file *file, cons
 {
     /* Numbering by place in the file keeps many equal names from costing quadratic time. */
     const char *unique = name;
-    while (unique && imported_file_find(file, unique))
+    while (imported_file_find(file, unique))
         unique = arena_printf(&file->arena, "%s #%zu", unique, file->benchmark_count + 1);
-    if (!unique) {
-        (void)error_no_memory(error);
-        return NULL;
-    }
     return reader_benchmark(file, unique, error);
 }
 
@@ -87,13 +80,10 @@ static struct imported_series *series_for(struct imported_file *file,
         error_format(error, STATUS_BAD_INPUT, "more than %d metrics", IMPORTED_METRIC_LIMIT);
         return NULL;
     }
-    const char *copy = arena_strdup(&file->arena, identifier);
-    if (!copy || !ARRAY_RESERVE(benchmark->series, benchmark->series_capacity, count + 1)) {
-        (void)error_no_memory(error);
-        return NULL;
-    }
-    benchmark->series[count] = (struct imported_series){.metric = copy, .is_summary = true};
-    return &benchmark->series[benchmark->series_count++];
+    struct imported_series added = {.metric = arena_strdup(&file->arena, identifier),
+                                    .is_summary = true};
+    ARRAY_PUSH(benchmark->series, benchmark->series_count, benchmark->series_capacity, added);
+    return &benchmark->series[count];
 }
 
 bool reader_add(struct imported_file *file, struct imported_benchmark *benchmark,
@@ -108,9 +98,7 @@ bool reader_add(struct imported_file *file, struct imported_benchmark *benchmark
         return true;
     if (series->is_summary)
         series->count = 0;
-    if (!ARRAY_RESERVE(series->values, series->capacity, series->count + 1))
-        return error_no_memory(error);
-    series->values[series->count++] = value;
+    ARRAY_PUSH(series->values, series->count, series->capacity, value);
     series->is_summary = role != READER_SAMPLE;
     return true;
 }

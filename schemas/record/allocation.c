@@ -43,10 +43,8 @@ json_t *allocation_to_json(const struct allocation *allocation)
 {
     json_t *document = json_struct_to_json(ALLOCATION_SCHEMA, allocation_members, allocation);
     json_t *machine = json_struct_to_json(NULL, machine_members, &allocation->machine);
-    if (json_object_set_new(document, "machine", machine) == 0)
-        return document;
-    json_decref(document);
-    return NULL;
+    json_object_set_new(document, "machine", machine);
+    return document;
 }
 
 bool allocation_from_json(const json_t *document, const char *name, struct arena *arena,

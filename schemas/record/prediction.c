@@ -52,21 +52,15 @@ static json_t *prediction_to_json(const struct prediction *item)
         "metrics",
         json_struct_to_array(metric_members, item->metrics, item->metric_count,
                              sizeof *item->metrics));
-    if (json_object_update_new(object, lists) == 0)
-        return object;
-    json_decref(object);
-    return NULL;
+    json_object_update_new(object, lists);
+    return object;
 }
 
 json_t *predictions_to_json(const struct predictions *predictions)
 {
     json_t *items = json_array();
-    for (size_t i = 0; i < predictions->count; i++) {
-        if (json_array_append_new(items, prediction_to_json(&predictions->items[i])) != 0) {
-            json_decref(items);
-            return NULL;
-        }
-    }
+    for (size_t i = 0; i < predictions->count; i++)
+        json_array_append_new(items, prediction_to_json(&predictions->items[i]));
     return json_pack("{s:s, s:o}", "schema", PREDICTIONS_SCHEMA, "predictions", items);
 }
 
@@ -112,19 +106,17 @@ bool predictions_from_json(const json_t *document, const char *name,
         return error_at(error, (struct place){.file = name}, "\"predictions\" must be a list");
     size_t count = json_array_size(items);
     predictions->items = arena_alloc(&predictions->arena, count, sizeof *predictions->items);
-    bool ok = predictions->items || error_no_memory(error);
-    for (size_t i = 0; ok && i < count; i++)
-        ok = prediction_from_json(json_array_get(items, i), name, &predictions->arena,
-                                  &predictions->items[i], error);
-    predictions->count = ok ? count : 0;
-    return ok;
+    for (size_t i = 0; i < count; i++)
+        if (!prediction_from_json(json_array_get(items, i), name, &predictions->arena,
+                                  &predictions->items[i], error))
+            return false;
+    predictions->count = count;
+    return true;
 }
 
 bool predictions_read(const char *folder, struct predictions *predictions, struct error *error)
 {
     const char *path = arena_printf(&predictions->arena, "%s/" PREDICTIONS_FILE, folder);
-    if (!path)
-        return error_no_memory(error);
     if (!file_exists(path))
         return true;
     json_t *document = json_read_file(path, PREDICTIONS_MAX_BYTES, error);
@@ -190,8 +182,6 @@ bool prediction_take_answer(struct prediction *prediction, const json_t *answer,
     if (!result_from_json(answer, name, arena, &result, error))
         return false;
     prediction->metrics = arena_alloc(arena, result.metrics.count, sizeof *prediction->metrics);
-    if (!prediction->metrics)
-        return error_no_memory(error);
     prediction->metric_count = result.metrics.count;
     for (size_t i = 0; i < result.metrics.count; i++) {
         const struct metric *metric = &result.metrics.items[i];

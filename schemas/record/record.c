@@ -5,7 +5,6 @@
 #include "schemas/util/json_struct.h"
 
 #include <stdio.h>
-#include <string.h>
 #include <time.h>
 
 const char *const launch_status_names[] = {"ok", "failed", "timeout", "refused", NULL};
@@ -66,34 +65,27 @@ static const struct json_member rank_members[] = {
 json_t *record_to_json(const struct record *record)
 {
     json_t *document = json_struct_to_json(RECORD_SCHEMA, record_members, record);
-    int failed =
-        json_object_set_new(document, "status", json_string(launch_status_names[record->status]));
-    failed |= json_object_set_new(document, "files",
-                                  json_struct_to_array(file_members, record->files,
-                                                       record->file_count, sizeof *record->files));
-    failed |=
-        json_object_set_new(document, "per_rank",
-                            json_struct_to_array(rank_members, record->per_rank,
-                                                 record->per_rank_count, sizeof *record->per_rank));
-    if (!failed &&
-        result_members_to_json(&(struct result){record->config, record->metrics}, document))
-        return document;
-    json_decref(document);
-    return NULL;
+    json_object_set_new(document, "status", json_string(launch_status_names[record->status]));
+    json_object_set_new(document, "files",
+                        json_struct_to_array(file_members, record->files, record->file_count,
+                                             sizeof *record->files));
+    json_object_set_new(document, "per_rank",
+                        json_struct_to_array(rank_members, record->per_rank, record->per_rank_count,
+                                             sizeof *record->per_rank));
+    result_members_to_json(&(struct result){record->config, record->metrics}, document);
+    return document;
 }
 
 static bool read_status(const json_t *document, const char *name, struct record *record,
                         struct error *error)
 {
-    const char *text = json_string_value(json_object_get(document, "status"));
-    for (int i = 0; text && launch_status_names[i]; i++) {
-        if (strcmp(text, launch_status_names[i]) == 0) {
-            record->status = (enum launch_status)i;
-            return true;
-        }
-    }
-    return error_at(error, (struct place){.file = name},
-                    "\"status\" must be ok, failed, timeout or refused");
+    int index =
+        text_index(launch_status_names, json_string_value(json_object_get(document, "status")));
+    if (index < 0)
+        return error_at(error, (struct place){.file = name},
+                        "\"status\" must be ok, failed, timeout or refused");
+    record->status = (enum launch_status)index;
+    return true;
 }
 
 bool record_from_json(const json_t *document, const char *name, struct arena *arena,

@@ -25,16 +25,12 @@ bool metric_from_json(const char *name, const json_t *value, struct metric *metr
 static bool read_reduction(const json_t *value, struct place place, struct metric *metric,
                            struct error *error)
 {
-    const char *text = json_string_value(value);
-    for (int i = 0; text && reduction_names[i]; i++) {
-        if (strcmp(text, reduction_names[i]) == 0) {
-            metric->reduction = (enum reduction)i;
-            return true;
-        }
-    }
-    return !value ||
-           error_at(error, place, "the reduction of \"%s\" must be sum, max, min, mean or one",
-                    metric->name);
+    int index = value ? text_index(reduction_names, json_string_value(value)) : REDUCTION_UNKNOWN;
+    if (index < 0)
+        return error_at(error, place, "the reduction of \"%s\" must be sum, max, min, mean or one",
+                        metric->name);
+    metric->reduction = (enum reduction)index;
+    return true;
 }
 
 static bool not_a_number(const char *name, const json_t *value, struct place place,
@@ -42,7 +38,7 @@ static bool not_a_number(const char *name, const json_t *value, struct place pla
 {
     char *shown = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT);
     error_format_at(error, place, "metric \"%s\" must be a finite number or null, not %.60s", name,
-                    shown ? shown : "this");
+                    shown);
     text_make_valid(error->message);
     free(shown);
     return false;
@@ -59,8 +55,6 @@ static bool read_metrics(const json_t *document, struct place place, struct aren
         return error_at(error, place, "more than the limit of %d metrics", RESULT_MAX_METRICS);
     metrics->capacity = json_object_size(values);
     metrics->items = arena_alloc(arena, metrics->capacity, sizeof *metrics->items);
-    if (!metrics->items)
-        return error_no_memory(error);
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach (values, key, value) {
@@ -73,8 +67,6 @@ static bool read_metrics(const json_t *document, struct place place, struct aren
             continue;
         const char *name = arena_strdup(arena, key);
         struct metric *metric = &metrics->items[metrics->count++];
-        if (!name)
-            return error_no_memory(error);
         if (!metric_from_json(name, value, metric))
             return not_a_number(name, value, place, error);
         if (!read_reduction(json_object_get(reductions, key), place, metric, error))
@@ -91,13 +83,13 @@ static bool read_config(const json_t *config, struct place place, struct arena *
     if (!json_is_object(config))
         return error_at(error, place, "\"config\" must be an object");
     char *dump = json_dumps(config, JSON_COMPACT);
-    bool too_large = dump && strlen(dump) > RESULT_MAX_CONFIG_BYTES;
-    *text = dump && !too_large ? arena_strdup(arena, dump) : NULL;
+    bool too_large = strlen(dump) > RESULT_MAX_CONFIG_BYTES;
+    *text = too_large ? NULL : arena_strdup(arena, dump);
     free(dump);
     if (too_large)
         return error_at(error, place, "\"config\" is larger than the limit of %d MiB",
                         RESULT_MAX_CONFIG_BYTES >> 20);
-    return *text || error_no_memory(error);
+    return true;
 }
 
 bool result_members_from_json(const json_t *document, const char *name, struct arena *arena,
@@ -109,25 +101,23 @@ bool result_members_from_json(const json_t *document, const char *name, struct a
            read_config(json_object_get(document, "config"), place, arena, &result->config, error);
 }
 
-bool result_members_to_json(const struct result *result, json_t *document)
+void result_members_to_json(const struct result *result, json_t *document)
 {
     json_t *values = json_object();
     json_t *reductions = json_object();
-    int failed = 0;
     for (size_t i = 0; i < result->metrics.count; i++) {
         const struct metric *metric = &result->metrics.items[i];
-        failed |= json_object_set_new(values, metric->name,
-                                      metric->is_integer ? json_integer(metric->integer)
-                                                         : json_real_or_null(metric->real));
+        json_object_set_new(values, metric->name,
+                            metric->is_integer ? json_integer(metric->integer)
+                                               : json_real_or_null(metric->real));
         if (metric->reduction != REDUCTION_UNKNOWN)
-            failed |= json_object_set_new(reductions, metric->name,
-                                          json_string(reduction_names[metric->reduction]));
+            json_object_set_new(reductions, metric->name,
+                                json_string(reduction_names[metric->reduction]));
     }
     if (result->config)
-        failed |= json_object_set_new(document, "config", json_loads(result->config, 0, NULL));
-    failed |= json_object_set_new(document, "metrics", values);
-    failed |= json_object_set_new(document, "reductions", reductions);
-    return !failed;
+        json_object_set_new(document, "config", json_loads(result->config, 0, NULL));
+    json_object_set_new(document, "metrics", values);
+    json_object_set_new(document, "reductions", reductions);
 }
 
 bool result_from_json(const json_t *document, const char *name, struct arena *arena,

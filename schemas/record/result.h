@@ -29,7 +29,7 @@ bool result_read(const char *path, struct arena *arena, struct result *result, s
 /* "config", "metrics" and "reductions" alone, which a record holds too. */
 bool result_members_from_json(const json_t *document, const char *name, struct arena *arena,
                               struct result *result, struct error *error);
-bool result_members_to_json(const struct result *result, json_t *document);
+void result_members_to_json(const struct result *result, json_t *document);
 
 /* One value by those rules, for other JSON files too. False for null and for what is no number. */
 bool metric_from_json(const char *name, const json_t *value, struct metric *metric);

@@ -2,6 +2,7 @@
  * stretch of them. Memory follows the launches that exist, not those that were planned. */
 #include "schemas/run/pairing.h"
 
+#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 
 #include <stdlib.h>
@@ -38,16 +39,11 @@ struct pairing {
 
 struct pairing *pairing_create(const struct campaign *campaign)
 {
-    struct pairing *pairing = calloc(1, sizeof *pairing);
-    if (!pairing)
-        return NULL;
+    struct pairing *pairing = xcalloc(1, sizeof *pairing);
     pairing->campaign = campaign;
     pairing->unit_reps = campaign->pairing == PAIRING_BLOCK ? 2 : 1;
     pairing->tallies = arena_alloc(&pairing->arena, campaign->cell_count, sizeof *pairing->tallies);
-    if (pairing->tallies)
-        return pairing;
-    free(pairing);
-    return NULL;
+    return pairing;
 }
 
 void pairing_destroy(struct pairing *pairing)
@@ -71,10 +67,8 @@ bool pairing_add(struct pairing *pairing, struct pairing_launch launch)
     launch.allocation = last && strcmp(last, launch.allocation) == 0
                             ? last
                             : arena_strdup(&pairing->arena, launch.allocation);
-    if (!launch.allocation || !ARRAY_RESERVE(pairing->entries, pairing->entry_capacity, count + 1))
-        return false;
-    pairing->entries[pairing->entry_count++] =
-        (struct pairing_entry){launch, launch.rep / pairing->unit_reps, pairing->arrivals++};
+    struct pairing_entry entry = {launch, launch.rep / pairing->unit_reps, pairing->arrivals++};
+    ARRAY_PUSH(pairing->entries, pairing->entry_count, pairing->entry_capacity, entry);
     return true;
 }
 
@@ -137,15 +131,13 @@ static struct attempt attempt_at(const struct pairing *pairing, size_t first)
 }
 
 /* Attempts at one unit arrive oldest first. */
-static bool choose_attempt(struct pairing *pairing, struct attempt attempt)
+static void choose_attempt(struct pairing *pairing, struct attempt attempt)
 {
     struct attempt *held =
         pairing->chosen_count ? &pairing->chosen[pairing->chosen_count - 1] : NULL;
     if (!held || held->cell != attempt.cell || held->unit != attempt.unit) {
-        if (!ARRAY_RESERVE(pairing->chosen, pairing->chosen_capacity, pairing->chosen_count + 1))
-            return false;
-        pairing->chosen[pairing->chosen_count++] = attempt;
-        return true;
+        ARRAY_PUSH(pairing->chosen, pairing->chosen_count, pairing->chosen_capacity, attempt);
+        return;
     }
     struct attempt loser = attempt;
     if (held->state != REP_DONE && attempt.state >= held->state) {
@@ -154,7 +146,6 @@ static bool choose_attempt(struct pairing *pairing, struct attempt attempt)
     }
     pairing->tallies[loser.cell].passed_over += loser.count;
     pairing->tallies[loser.cell].passed_over_failures += loser.failures;
-    return true;
 }
 
 bool pairing_settle(struct pairing *pairing)
@@ -164,8 +155,7 @@ bool pairing_settle(struct pairing *pairing)
     pairing->chosen_count = 0;
     for (size_t first = 0; first < pairing->entry_count;) {
         struct attempt attempt = attempt_at(pairing, first);
-        if (!choose_attempt(pairing, attempt))
-            return false;
+        choose_attempt(pairing, attempt);
         first += attempt.count;
     }
     for (size_t i = 0; i < pairing->chosen_count; i++) {
@@ -222,6 +212,7 @@ struct pairing_tally pairing_tally(const struct pairing *pairing, size_t cell)
 
 static bool add_record(void *context, const struct record *record, struct error *error)
 {
+    (void)error;
     struct pairing *pairing = context;
     const struct campaign *campaign = pairing->campaign;
     struct pairing_launch launch = {
@@ -231,7 +222,8 @@ static bool add_record(void *context, const struct record *record, struct error 
         .status = record->status,
         .allocation = record->allocation,
     };
-    return pairing_add(pairing, launch) || error_no_memory(error);
+    pairing_add(pairing, launch);
+    return true;
 }
 
 struct pairing *pairing_read(const struct run_folder *folder, const struct campaign_cell *cell,
@@ -239,11 +231,10 @@ struct pairing *pairing_read(const struct run_folder *folder, const struct campa
 {
     struct pairing *pairing = pairing_create(folder->campaign);
     struct record_visitor visitor = {.record = add_record, .context = pairing};
-    bool ok = (pairing || error_no_memory(error)) &&
-              run_folder_visit_records(folder, cell, visitor, error) &&
-              (pairing_settle(pairing) || error_no_memory(error));
-    if (ok)
-        return pairing;
-    pairing_destroy(pairing);
-    return NULL;
+    if (!run_folder_visit_records(folder, cell, visitor, error)) {
+        pairing_destroy(pairing);
+        return NULL;
+    }
+    pairing_settle(pairing);
+    return pairing;
 }

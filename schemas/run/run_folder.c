@@ -3,6 +3,7 @@
 #include "schemas/run/run_folder.h"
 
 #include "schemas/record/prediction.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 #include "schemas/util/file.h"
 #include "schemas/util/json.h"
@@ -64,8 +65,6 @@ static bool read_run(struct run_folder *folder, const char *path, struct error *
     free(absolute);
     const char *run_path = arena_printf(&folder->arena, "%s/" RUN_FILE, path);
     const char *campaign_path = arena_printf(&folder->arena, "%s/" CAMPAIGN_FILE, path);
-    if (!folder->path || !run_path || !campaign_path)
-        return error_no_memory(error);
     if (!check_plain_file(run_path, path, error) || !check_plain_file(campaign_path, path, error))
         return false;
 
@@ -83,8 +82,8 @@ static bool read_run(struct run_folder *folder, const char *path, struct error *
 
 struct run_folder *run_folder_open(const char *path, struct error *error)
 {
-    struct run_folder *folder = calloc(1, sizeof *folder);
-    if (folder ? read_run(folder, path, error) : error_no_memory(error))
+    struct run_folder *folder = xcalloc(1, sizeof *folder);
+    if (read_run(folder, path, error))
         return folder;
     run_folder_destroy(folder);
     return NULL;
@@ -144,8 +143,7 @@ bool folder_hide_from_git(const char *path, struct error *error)
 {
     static const char rule[] = "# Written by evenarm. Remove this file to commit the folder.\n*\n";
     char *ignore = path_join(path, ".gitignore");
-    bool ok = ignore ? file_exists(ignore) || file_write(ignore, rule, strlen(rule), 0, error)
-                     : error_no_memory(error);
+    bool ok = file_exists(ignore) || file_write(ignore, rule, strlen(rule), 0, error);
     free(ignore);
     return ok;
 }
@@ -172,9 +170,9 @@ static bool start(struct run_paths paths, const struct campaign *campaign, struc
  */
 static bool never_began(struct run_folder *folder)
 {
-    static const char *const own[] = {CAMPAIGN_FILE, RUN_FILE,         RUN_BUILDS_FILE,
-                                      "sources",     "allocations",    "records",
-                                      "logs",        PREDICTIONS_FILE, PREDICTIONS_INPUTS};
+    static const char *const own[] = {
+        CAMPAIGN_FILE, RUN_FILE, RUN_BUILDS_FILE,  "sources",          "allocations",
+        "records",     "logs",   PREDICTIONS_FILE, PREDICTIONS_INPUTS, NULL};
     struct text_list records;
     struct text_list allocations;
     struct error ignored;
@@ -183,26 +181,23 @@ static bool never_began(struct run_folder *folder)
         return false;
     bool only_own = true;
     for (const struct dirent *entry; only_own && (entry = readdir(listing));)
-        only_own =
-            entry->d_name[0] == '.' ||
-            text_list_has((struct text_list){(const char **)own, ARRAY_COUNT(own)}, entry->d_name);
+        only_own = entry->d_name[0] == '.' || text_index(own, entry->d_name) >= 0;
     closedir(listing);
     return only_own && run_folder_list_records(folder, &folder->arena, &records, &ignored) &&
            run_folder_list_allocations(folder, &folder->arena, &allocations, &ignored) &&
            records.count + allocations.count == 0;
 }
 
-static bool forget_builds(struct run_folder *folder, struct error *error)
+static bool remove_builds_file(struct run_folder *folder, struct error *error)
 {
-    const char *path = arena_printf(&folder->arena, "%s/" RUN_BUILDS_FILE, folder->path);
-    return path ? folder_remove(path, error) : error_no_memory(error);
+    return folder_remove(arena_printf(&folder->arena, "%s/" RUN_BUILDS_FILE, folder->path), error);
 }
 
 static bool resume(struct run_paths paths, const struct campaign *campaign, struct error *error)
 {
     struct run_folder *old = run_folder_open(paths.folder, error);
     bool ok = old && (campaign_check_same_launches(old->campaign, campaign, error) ||
-                      (never_began(old) && forget_builds(old, error)));
+                      (never_began(old) && remove_builds_file(old, error)));
     if (ok && strcmp(old->campaign->text, campaign->text) != 0)
         ok = freeze(paths.campaign, campaign, error);
     /* The frozen file itself may be run, and its paths still mean what they meant. */
@@ -219,7 +214,7 @@ static bool make_subfolders(const char *path, struct arena *arena, struct error 
 {
     for (size_t i = 0; i < ARRAY_COUNT(subfolders); i++) {
         const char *subfolder = arena_printf(arena, "%s/%s", path, subfolders[i]);
-        if (!(subfolder ? folder_make(subfolder, error) : error_no_memory(error)))
+        if (!folder_make(subfolder, error))
             return false;
     }
     return true;
@@ -231,10 +226,9 @@ struct run_folder *run_folder_create(const char *path, const struct campaign *ca
     struct arena arena = {0};
     struct run_paths paths = {path, arena_printf(&arena, "%s/" RUN_FILE, path),
                               arena_printf(&arena, "%s/" CAMPAIGN_FILE, path)};
-    bool ok = (paths.run && paths.campaign) || error_no_memory(error);
-    bool resumed = ok && file_exists(paths.run);
-    ok = ok && (resumed ? resume(paths, campaign, error) : start(paths, campaign, error)) &&
-         make_subfolders(path, &arena, error);
+    bool resumed = file_exists(paths.run);
+    bool ok = (resumed ? resume(paths, campaign, error) : start(paths, campaign, error)) &&
+              make_subfolders(path, &arena, error);
     arena_release(&arena);
     struct run_folder *folder = ok ? run_folder_open(path, error) : NULL;
     if (folder)

@@ -4,7 +4,6 @@
 #include "schemas/util/array.h"
 #include "schemas/util/file.h"
 #include "schemas/util/json.h"
-#include "schemas/util/json_struct.h"
 #include "schemas/util/sort.h"
 
 #include <dirent.h>
@@ -28,10 +27,6 @@ static bool write_document(const struct run_folder *folder, const char *subfolde
                            json_t *document, unsigned flags, struct error *error)
 {
     char *path = string_format("%s/%s/%s.json", folder->path, subfolder, stem);
-    if (!path) {
-        json_decref(document);
-        return error_no_memory(error);
-    }
     bool written = json_write_file(path, document, flags, error);
     free(path);
     return written;
@@ -86,29 +81,21 @@ static bool is_document(DIR *listing, const struct dirent *entry, const char *pr
            (fstatat(dirfd(listing), entry->d_name, &status, 0) == 0 && S_ISREG(status.st_mode));
 }
 
-static bool collect(DIR *listing, const char *path, const char *prefix, struct arena *arena,
-                    struct text_list *paths, struct error *error)
+static struct text_list collect(DIR *listing, const char *path, const char *prefix,
+                                struct arena *arena)
 {
     const char **found = NULL;
     size_t count = 0;
     size_t capacity = 0;
-    bool ok = true;
-    for (const struct dirent *entry; ok && (entry = readdir(listing));) {
-        if (!is_document(listing, entry, prefix))
-            continue;
-        const char *document = arena_printf(arena, "%s/%s", path, entry->d_name);
-        ok = document && ARRAY_RESERVE(found, capacity, count + 1);
-        if (ok)
-            found[count++] = document;
-    }
-    const char **items = ok ? arena_alloc(arena, count + 1, sizeof *items) : NULL;
-    if (items && count > 0) {
-        memcpy(items, found, count * sizeof *items);
-        sort_texts(items, count);
-        *paths = (struct text_list){items, count};
-    }
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        if (is_document(listing, entry, prefix))
+            ARRAY_PUSH(found, count, capacity, arena_printf(arena, "%s/%s", path, entry->d_name));
+    const char **items = arena_alloc(arena, count + 1, sizeof *items);
+    for (size_t i = 0; i < count; i++)
+        items[i] = found[i];
     free(found);
-    return items || error_no_memory(error);
+    sort_texts(items, count);
+    return (struct text_list){items, count};
 }
 
 static bool list(const struct run_folder *folder, const char *subfolder, const char *prefix,
@@ -116,15 +103,13 @@ static bool list(const struct run_folder *folder, const char *subfolder, const c
 {
     *paths = (struct text_list){0};
     const char *path = arena_printf(arena, "%s/%s", folder->path, subfolder);
-    if (!path)
-        return error_no_memory(error);
     DIR *listing = opendir(path);
     if (!listing)
         return errno == ENOENT ||
                error_errno(error, STATUS_BAD_INPUT, "%s: cannot read the folder", path);
-    bool ok = collect(listing, path, prefix, arena, paths, error);
+    *paths = collect(listing, path, prefix, arena);
     closedir(listing);
-    return ok;
+    return true;
 }
 
 bool run_folder_list_records(const struct run_folder *folder, struct arena *arena,

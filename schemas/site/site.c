@@ -1,5 +1,6 @@
 #include "schemas/site/site.h"
 
+#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 #include "schemas/util/file.h"
 #include "schemas/util/install_paths.h"
@@ -132,8 +133,6 @@ static bool read_options(const struct yaml_node *node, struct arena *arena,
     static const char directive[] = "#SBATCH";
     struct yaml_items lines = yaml_items(node);
     const char **all = arena_alloc(arena, options->count + lines.count + 1, sizeof *all);
-    if (!all)
-        return error_no_memory(error);
     size_t count = 0;
     for (; count < options->count; count++)
         all[count] = options->items[count];
@@ -182,8 +181,6 @@ static bool read_stages(const struct yaml_node *root, struct site *site, struct 
     for (size_t i = 0; i < STAGE_COUNT; i++) {
         const struct yaml_node *map = yaml_get(stages, stage_names[i]);
         const char *what = arena_printf(&site->arena, "stage \"%s\"", stage_names[i]);
-        if (!what)
-            return error_no_memory(error);
         site->stages[i] = defaults;
         if (map && !(yaml_check_keys(map, what, i == STAGE_CELL ? cell_keys : other_keys, error) &&
                      read_stage(map, &site->arena, &site->stages[i], error)))
@@ -237,8 +234,6 @@ static bool read_words(const struct yaml_node *node, struct arena *arena, struct
                         node->label);
     char *text = arena_strdup(arena, node->text);
     const char **items = arena_alloc(arena, strlen(node->text) / 2 + 2, sizeof *items);
-    if (!text || !items)
-        return error_no_memory(error);
     *words = (struct text_list){.items = items};
     char *rest = NULL;
     for (char *word = strtok_r(text, blanks, &rest); word; word = strtok_r(NULL, blanks, &rest))
@@ -309,16 +304,9 @@ static bool read_site(const struct yaml_node *root, struct site *site, struct er
 
 struct site *site_parse(const char *text, size_t length, const char *path, struct error *error)
 {
-    struct site *site = calloc(1, sizeof *site);
-    if (site) {
-        site->path = arena_strdup(&site->arena, path);
-        site->text = arena_strndup(&site->arena, text, length);
-    }
-    if (!site || !site->path || !site->text) {
-        site_destroy(site);
-        error_no_memory(error);
-        return NULL;
-    }
+    struct site *site = xcalloc(1, sizeof *site);
+    site->path = arena_strdup(&site->arena, path);
+    site->text = arena_strndup(&site->arena, text, length);
     const struct yaml_node *root = yaml_parse(site->text, length, site->path, &site->arena, error);
     if (!root || !read_site(root, site, error)) {
         site_destroy(site);

@@ -21,8 +21,6 @@ char *install_program_folder(struct error *error)
 {
     char *program = install_program(error);
     char *folder = program ? path_folder(program) : NULL;
-    if (program && !folder)
-        (void)error_no_memory(error);
     free(program);
     return folder;
 }
@@ -31,8 +29,10 @@ char *install_find(const char *name)
 {
     struct error ignored;
     char *folder = install_program_folder(&ignored);
-    char *path = folder ? string_format("%s/../share/evenarm/%s", folder, name) : NULL;
-    char *found = path ? realpath(path, NULL) : NULL;
+    if (!folder)
+        return NULL;
+    char *path = string_format("%s/../share/evenarm/%s", folder, name);
+    char *found = realpath(path, NULL);
     free(path);
     free(folder);
     return found;
@@ -69,7 +69,7 @@ char *install_find_named(const char *folder, const char *name, struct buffer *kn
     if (!folder)
         return NULL;
     char *path = string_format("%s/%s" SUFFIX, folder, name);
-    if (path && is_file(path))
+    if (is_file(path))
         return path;
     free(path);
     list_names(folder, known);

@@ -10,63 +10,41 @@
 static json_t *texts_to_json(const struct text_list *list)
 {
     json_t *array = json_array();
-    for (size_t i = 0; array && i < list->count; i++) {
-        if (json_array_append_new(array, json_text_or_null(list->items[i])) != 0) {
-            json_decref(array);
-            return NULL;
-        }
-    }
+    for (size_t i = 0; i < list->count; i++)
+        json_array_append_new(array, json_text_or_null(list->items[i]));
     return array;
 }
 
-static bool put_member(json_t *object, const struct json_member *member, const void *field)
+/* Returns NULL for a member that is left out of the object. */
+static json_t *member_to_json(const struct json_member *member, const void *field)
 {
     bool always = member->presence != MEMBER_OPTIONAL;
-    json_t *value = NULL;
     switch (member->type) {
     case MEMBER_TEXT:
-        if (!*(const char *const *)field)
-            return true;
-        value = json_text_or_null(*(const char *const *)field);
-        break;
+        return *(const char *const *)field ? json_text_or_null(*(const char *const *)field) : NULL;
     case MEMBER_TEXTS:
-        if (!always && ((const struct text_list *)field)->count == 0)
-            return true;
-        value = texts_to_json(field);
-        break;
+        return always || ((const struct text_list *)field)->count ? texts_to_json(field) : NULL;
     case MEMBER_BOOL:
-        if (!always && !*(const bool *)field)
-            return true;
-        value = json_boolean(*(const bool *)field);
-        break;
+        return always || *(const bool *)field ? json_boolean(*(const bool *)field) : NULL;
     case MEMBER_INT:
-        if (!always && *(const int *)field == 0)
-            return true;
-        value = json_integer(*(const int *)field);
-        break;
+        return always || *(const int *)field ? json_integer(*(const int *)field) : NULL;
     case MEMBER_INT64:
-        if (!always && *(const int64_t *)field == 0)
-            return true;
-        value = json_integer(*(const int64_t *)field);
-        break;
+        return always || *(const int64_t *)field ? json_integer(*(const int64_t *)field) : NULL;
     case MEMBER_REAL:
-        if (!always && *(const double *)field == 0)
-            return true;
-        value = json_real_or_null(*(const double *)field);
-        break;
+        return always || *(const double *)field != 0 ? json_real_or_null(*(const double *)field)
+                                                     : NULL;
     }
-    return json_object_set_new_nocheck(object, member->name, value) == 0;
+    return NULL;
 }
 
 json_t *json_struct_to_json(const char *schema, const struct json_member *members,
                             const void *source)
 {
     json_t *object = schema ? json_pack("{ss}", "schema", schema) : json_object();
-    for (; object && members->name; members++) {
-        if (!put_member(object, members, (const char *)source + members->offset)) {
-            json_decref(object);
-            return NULL;
-        }
+    for (; members->name; members++) {
+        json_t *value = member_to_json(members, (const char *)source + members->offset);
+        if (value)
+            json_object_set_new_nocheck(object, members->name, value);
     }
     return object;
 }
@@ -75,12 +53,9 @@ json_t *json_struct_to_array(const struct json_member *members, const void *item
                              size_t size)
 {
     json_t *array = json_array();
-    for (size_t i = 0; array && i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         json_t *item = json_struct_to_json(NULL, members, (const char *)items + i * size);
-        if (json_array_append_new(array, item) != 0) {
-            json_decref(array);
-            return NULL;
-        }
+        json_array_append_new(array, item);
     }
     return array;
 }
@@ -110,30 +85,29 @@ static const char *mismatch(enum json_member_type type, const json_t *value)
     return NULL;
 }
 
-static bool copy_text(const json_t *value, struct arena *arena, const char **text)
+static const char *copy_text(const json_t *value, struct arena *arena)
 {
-    *text = arena_strndup(arena, json_string_value(value), json_string_length(value));
-    return *text != NULL;
+    return arena_strndup(arena, json_string_value(value), json_string_length(value));
 }
 
-static bool copy_texts(const json_t *array, struct arena *arena, struct text_list *list)
+static void copy_texts(const json_t *array, struct arena *arena, struct text_list *list)
 {
     list->count = json_array_size(array);
     list->items = arena_alloc(arena, list->count + 1, sizeof *list->items);
-    for (size_t i = 0; list->items && i < list->count; i++)
-        if (!copy_text(json_array_get(array, i), arena, &list->items[i]))
-            return false;
-    return list->items != NULL;
+    for (size_t i = 0; i < list->count; i++)
+        list->items[i] = copy_text(json_array_get(array, i), arena);
 }
 
-static bool take_member(enum json_member_type type, const json_t *value, struct arena *arena,
+static void take_member(enum json_member_type type, const json_t *value, struct arena *arena,
                         void *field)
 {
     switch (type) {
     case MEMBER_TEXT:
-        return copy_text(value, arena, field);
+        *(const char **)field = copy_text(value, arena);
+        break;
     case MEMBER_TEXTS:
-        return copy_texts(value, arena, field);
+        copy_texts(value, arena, field);
+        break;
     case MEMBER_BOOL:
         *(bool *)field = json_is_true(value);
         break;
@@ -147,7 +121,6 @@ static bool take_member(enum json_member_type type, const json_t *value, struct 
         *(double *)field = json_number_value(value);
         break;
     }
-    return true;
 }
 
 bool json_struct_from_json(const struct json_member *members, const json_t *object,
@@ -166,8 +139,7 @@ bool json_struct_from_json(const struct json_member *members, const json_t *obje
         const char *wanted = mismatch(members->type, value);
         if (wanted)
             return error_at(error, place, "\"%s\" must be %s", members->name, wanted);
-        if (!take_member(members->type, value, arena, (char *)target + members->offset))
-            return error_no_memory(error);
+        take_member(members->type, value, arena, (char *)target + members->offset);
     }
     return true;
 }
@@ -183,9 +155,7 @@ void *json_struct_from_array(const struct json_member *members, const json_t *ar
     }
     *count = json_array_size(array);
     char *items = arena_alloc(arena, *count, size);
-    if (!items)
-        (void)error_no_memory(error);
-    for (size_t i = 0; items && i < *count; i++)
+    for (size_t i = 0; i < *count; i++)
         if (!json_struct_from_json(members, json_array_get(array, i), name, arena, items + i * size,
                                    error))
             return NULL;

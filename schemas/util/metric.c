@@ -22,19 +22,15 @@ const struct metric *metrics_find(const struct metrics *metrics, const char *nam
     return NULL;
 }
 
-static bool make_room(struct metrics *metrics, struct arena *arena)
+static void make_room(struct metrics *metrics, struct arena *arena)
 {
     if (metrics->count < metrics->capacity)
-        return true;
-    size_t capacity = 2 * metrics->count + 16;
-    struct metric *items = arena_alloc(arena, capacity, sizeof *items);
-    if (!items)
-        return false;
+        return;
+    metrics->capacity = 2 * metrics->count + 16;
+    struct metric *items = arena_alloc(arena, metrics->capacity, sizeof *items);
     for (size_t i = 0; i < metrics->count; i++)
         items[i] = metrics->items[i];
     metrics->items = items;
-    metrics->capacity = capacity;
-    return true;
 }
 
 bool metrics_set(struct metrics *metrics, struct metric metric, struct arena *arena)
@@ -42,8 +38,8 @@ bool metrics_set(struct metrics *metrics, struct metric metric, struct arena *ar
     const struct metric *old = metrics_find(metrics, metric.name);
     size_t index = old ? (size_t)(old - metrics->items) : metrics->count;
     metric.name = old ? old->name : arena_strdup(arena, metric.name);
-    if (!metric.name || (!old && !make_room(metrics, arena)))
-        return false;
+    if (!old)
+        make_room(metrics, arena);
     metrics->items[index] = metric;
     metrics->count += !old;
     return true;

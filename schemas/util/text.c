@@ -170,6 +170,14 @@ bool text_list_has(struct text_list list, const char *text)
     return false;
 }
 
+int text_index(const char *const *words, const char *text)
+{
+    for (int i = 0; text && words[i]; i++)
+        if (strcmp(words[i], text) == 0)
+            return i;
+    return -1;
+}
+
 const char *settings_get(struct settings settings, const char *name)
 {
     for (size_t i = 0; i < settings.count; i++)

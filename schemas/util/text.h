@@ -57,6 +57,9 @@ struct text_list {
 
 bool text_list_has(struct text_list list, const char *text);
 
+/* Returns the index of `text` in `words`, which ends with NULL; -1 if it is absent or NULL. */
+int text_index(const char *const *words, const char *text);
+
 /* A campaign's variable, or one entry of an environment. */
 struct setting {
     const char *name;

@@ -1,5 +1,6 @@
 #include "schemas/yaml/events.h"
 
+#include "schemas/util/alloc.h"
 #include "schemas/util/text.h"
 #include "schemas/yaml/yaml.h"
 
@@ -80,14 +81,12 @@ const char *yaml_events_copy_token(const struct yaml_events *events, struct fy_t
     watch_leaks(false);
     const char *text = token ? fy_token_get_text(token, &length) : "";
     watch_leaks(true);
-    if (text && text_valid_length(text, length) != length) {
+    alloc_check((void *)text);
+    if (text_valid_length(text, length) != length) {
         error_format_at(error, events->place, "this text holds a NUL or is not UTF-8");
         return NULL;
     }
-    const char *copy = text ? arena_strndup(arena, text, length) : NULL;
-    if (!copy)
-        (void)error_no_memory(error);
-    return copy;
+    return arena_strndup(arena, text, length);
 }
 
 /* libfyaml keeps every token of a bracketed value in memory before it reports the first, and takes
@@ -128,23 +127,23 @@ static void discard_output(struct fy_diag *diag, void *user, const char *text, s
     (void)length;
 }
 
-bool yaml_events_start(struct yaml_events *events, size_t length)
+void yaml_events_start(struct yaml_events *events, size_t length)
 {
     struct fy_diag_cfg diagnostics;
     fy_diag_cfg_default(&diagnostics);
     diagnostics.fp = NULL;
     diagnostics.output_fn = discard_output;
     diagnostics.level = FYET_ERROR;
-    events->diag = fy_diag_create(&diagnostics);
-    if (!events->diag)
-        return false;
+    events->diag = alloc_check(fy_diag_create(&diagnostics));
     fy_diag_set_collect_errors(events->diag, true);
     /* Sloppy, so that the closing bracket of a long list may stand under its key. */
-    events->parser = fy_parser_create(&(struct fy_parse_cfg){
+    events->parser = alloc_check(fy_parser_create(&(struct fy_parse_cfg){
         .flags = FYPCF_QUIET | FYPCF_JSON_NONE | FYPCF_SLOPPY_FLOW_INDENTATION,
         .diag = events->diag,
-    });
-    return events->parser && fy_parser_set_string(events->parser, events->source, length) == 0;
+    }));
+    /* Setting the input can only fail to allocate. */
+    if (fy_parser_set_string(events->parser, events->source, length) != 0)
+        alloc_check(NULL);
 }
 
 void yaml_events_release(struct yaml_events *events)
@@ -152,6 +151,5 @@ void yaml_events_release(struct yaml_events *events)
     if (events->next)
         fy_parser_event_free(events->parser, events->next);
     fy_parser_destroy(events->parser);
-    if (events->diag)
-        fy_diag_destroy(events->diag);
+    fy_diag_destroy(events->diag);
 }

@@ -18,7 +18,7 @@ struct yaml_events {
 bool yaml_events_check_limits(const char *text, const char *name, struct error *error);
 
 /* False when memory is short. Either way, call yaml_events_release(). */
-bool yaml_events_start(struct yaml_events *events, size_t length);
+void yaml_events_start(struct yaml_events *events, size_t length);
 void yaml_events_release(struct yaml_events *events);
 
 /* False (bad input) if the text is not YAML. */

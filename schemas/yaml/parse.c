@@ -3,10 +3,10 @@
 #include "schemas/yaml/yaml.h"
 
 #include "schemas/util/array.h"
+#include "schemas/util/string_map.h"
 #include "schemas/util/text.h"
 #include "schemas/yaml/events.h"
 
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,7 +26,7 @@ struct map_entries {
     struct yaml_node *keys;
     struct yaml_node *values;
     size_t count;
-    json_t *lines; /* of the keys so far */
+    struct string_map seen; /* numbers the keys as `keys` does */
 };
 
 struct yaml_parser {
@@ -37,10 +37,9 @@ struct yaml_parser {
     struct yaml_node *stack; /* the children of the lists and maps that are still open */
     size_t stack_count;
     size_t stack_capacity;
-    struct yaml_anchor *anchors;
-    size_t anchor_count;
+    struct string_map anchor_names;
+    struct yaml_anchor *anchors; /* indexed by `anchor_names` */
     size_t anchor_capacity;
-    json_t *anchor_index;
     size_t aliases;
     struct expanded_size size;
     int deepest; /* below the node that is being read */
@@ -77,15 +76,15 @@ static bool read_alias(struct yaml_parser *parser, int depth, struct yaml_node *
     const char *name = copy_token(parser, parser->events.next->alias.anchor);
     if (!name)
         return false;
-    const json_t *index = json_object_get(parser->anchor_index, name);
-    if (!index)
+    size_t index = string_map_find(&parser->anchor_names, name);
+    if (index == STRING_MAP_NONE)
         return error_at(
             parser->error, parser->events.place,
             "no anchor &%.80s ends before this alias; if it is a text, put it in quotes", name);
     if (++parser->aliases > YAML_MAX_ALIASES)
         return error_at(parser->error, parser->events.place, "more than the limit of %d aliases",
                         YAML_MAX_ALIASES);
-    const struct yaml_anchor *anchor = &parser->anchors[json_integer_value(index)];
+    const struct yaml_anchor *anchor = &parser->anchors[index];
     const char *label = node->label;
     *node = anchor->node;
     node->label = label;
@@ -114,9 +113,7 @@ static bool push_child(struct yaml_parser *parser, int depth, const char *label)
     struct yaml_node child;
     if (!read_node(parser, depth + 1, label, &child))
         return false;
-    if (!ARRAY_RESERVE(parser->stack, parser->stack_capacity, parser->stack_count + 1))
-        return error_no_memory(parser->error);
-    parser->stack[parser->stack_count++] = child;
+    ARRAY_PUSH(parser->stack, parser->stack_count, parser->stack_capacity, child);
     return true;
 }
 
@@ -131,8 +128,6 @@ static bool read_list(struct yaml_parser *parser, int depth, struct yaml_node *n
             return false;
     node->count = parser->stack_count - base;
     struct yaml_node *items = arena_alloc(parser->arena, node->count, sizeof *items);
-    if (!items)
-        return error_no_memory(parser->error);
     for (size_t i = 0; i < node->count; i++)
         items[i] = parser->stack[base + i];
     node->items = items;
@@ -149,12 +144,10 @@ static bool is_merge_key(const struct yaml_node *key)
 static bool add_entry(struct map_entries *entries, const struct yaml_node *key,
                       const struct yaml_node *value, bool merged, struct error *error)
 {
-    const json_t *first = json_object_get(entries->lines, key->text);
-    if (first)
+    size_t index = string_map_add(&entries->seen, key->text);
+    if (index < entries->count)
         return merged || error_at(error, key->place, "\"%.80s\" is given twice; first on line %d",
-                                  key->text, (int)json_integer_value(first));
-    if (json_object_set_new(entries->lines, key->text, json_integer(key->place.line)) != 0)
-        return error_no_memory(error);
+                                  key->text, entries->keys[index].place.line);
     entries->keys[entries->count] = *key;
     entries->values[entries->count++] = *value;
     return true;
@@ -189,16 +182,15 @@ static bool assemble_map(const struct yaml_node *parts, size_t count, struct are
     struct map_entries entries = {
         .keys = arena_alloc(arena, most, sizeof *entries.keys),
         .values = arena_alloc(arena, most, sizeof *entries.values),
-        .lines = json_object(),
     };
-    bool ok = (entries.keys && entries.values && entries.lines) || error_no_memory(error);
+    bool ok = true;
     for (size_t i = 0; ok && i < count; i += 2)
         if (!is_merge_key(&parts[i]))
             ok = add_entry(&entries, &parts[i], &parts[i + 1], false, error);
     for (size_t i = 0; ok && i < count; i += 2)
         if (is_merge_key(&parts[i]))
             ok = merge_entries(&entries, &parts[i + 1], error);
-    json_decref(entries.lines);
+    string_map_release(&entries.seen);
     node->keys = entries.keys;
     node->items = entries.values;
     node->count = entries.count;
@@ -230,14 +222,12 @@ static bool read_map(struct yaml_parser *parser, int depth, struct yaml_node *no
                         parser->error);
 }
 
-static bool keep_anchor(struct yaml_parser *parser, const char *name, struct yaml_anchor anchor)
+/* A later anchor replaces an earlier one of the same name. */
+static void keep_anchor(struct yaml_parser *parser, const char *name, struct yaml_anchor anchor)
 {
-    json_int_t index = (json_int_t)parser->anchor_count;
-    if (!ARRAY_RESERVE(parser->anchors, parser->anchor_capacity, parser->anchor_count + 1) ||
-        json_object_set_new(parser->anchor_index, name, json_integer(index)) != 0)
-        return error_no_memory(parser->error);
-    parser->anchors[parser->anchor_count++] = anchor;
-    return true;
+    size_t index = string_map_add(&parser->anchor_names, name);
+    ARRAY_RESERVE(parser->anchors, parser->anchor_capacity, index + 1);
+    parser->anchors[index] = anchor;
 }
 
 static bool read_content(struct yaml_parser *parser, int depth, struct yaml_node *node)
@@ -273,9 +263,8 @@ static bool read_node(struct yaml_parser *parser, int depth, const char *label,
         return false;
     struct expanded_size own = {parser->size.nodes - before.nodes,
                                 parser->size.bytes - before.bytes};
-    if (anchor &&
-        !keep_anchor(parser, anchor, (struct yaml_anchor){*node, own, parser->deepest - depth}))
-        return false;
+    if (anchor)
+        keep_anchor(parser, anchor, (struct yaml_anchor){*node, own, parser->deepest - depth});
     if (deepest_outside > parser->deepest)
         parser->deepest = deepest_outside;
     return advance(parser);
@@ -305,15 +294,12 @@ const struct yaml_node *yaml_parse(const char *text, size_t length, const char *
         .events = {.source = text, .place = {arena_strdup(arena, name), 1, 1}},
         .arena = arena,
         .error = error,
-        .anchor_index = json_object(),
     };
     struct yaml_node *root = arena_alloc(arena, 1, sizeof *root);
-    bool ok = root && parser.events.place.file && parser.anchor_index &&
-                      yaml_events_start(&parser.events, length)
-                  ? yaml_events_check_limits(text, name, error) && read_stream(&parser, root)
-                  : error_no_memory(error);
+    yaml_events_start(&parser.events, length);
+    bool ok = yaml_events_check_limits(text, name, error) && read_stream(&parser, root);
     yaml_events_release(&parser.events);
-    json_decref(parser.anchor_index);
+    string_map_release(&parser.anchor_names);
     free(parser.anchors);
     free(parser.stack);
     return ok ? root : NULL;

@@ -77,13 +77,9 @@ bool yaml_check_keys(const struct yaml_node *node, const char *what, const char 
 {
     if (node->kind != YAML_MAP)
         return error_at(error, node->place, "%s must be a map of \"key: value\" entries", what);
-    for (size_t i = 0; i < node->count; i++) {
-        size_t k = 0;
-        while (keys[k] && strcmp(keys[k], node->keys[i].text) != 0)
-            k++;
-        if (!keys[k])
+    for (size_t i = 0; i < node->count; i++)
+        if (text_index(keys, node->keys[i].text) < 0)
             return unknown_key(&node->keys[i], what, keys, error);
-    }
     return true;
 }
 
@@ -205,11 +201,10 @@ bool yaml_choice(const struct yaml_node *node, const char *const *choices, int *
 {
     if (!node)
         return true;
-    for (int i = 0; choices[i]; i++) {
-        if (strcmp(node->text, choices[i]) == 0) {
-            *value = i;
-            return true;
-        }
+    int index = text_index(choices, node->text);
+    if (index >= 0) {
+        *value = index;
+        return true;
     }
     struct buffer wanted = {0};
     put_words(&wanted, choices);
@@ -234,8 +229,6 @@ bool yaml_texts(const struct yaml_node *node, struct arena *arena, struct text_l
         return true;
     struct yaml_items list = yaml_items(node);
     const char **texts = arena_alloc(arena, list.count + 1, sizeof *texts);
-    if (!texts)
-        return error_no_memory(error);
     for (size_t i = 0; i < list.count; i++)
         if (!yaml_text(&list.items[i], &texts[i], error))
             return false;
@@ -251,8 +244,6 @@ bool yaml_settings(const struct yaml_node *node, struct arena *arena, struct set
     if (node->kind != YAML_MAP)
         return wrong_value(node, "a map such as {name: value}", error);
     struct setting *items = arena_alloc(arena, node->count, sizeof *items);
-    if (!items)
-        return error_no_memory(error);
     for (size_t i = 0; i < node->count; i++) {
         items[i] = (struct setting){.name = node->keys[i].text, .place = node->items[i].place};
         if (!text_is_identifier(items[i].name))
