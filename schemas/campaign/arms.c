@@ -1,5 +1,5 @@
-/* An arm starts as a copy of the campaign's defaults, or of its baseline if it is a null control,
- * and its own keys are laid over that. */
+/* Reads `arms`. An arm starts as a copy of the campaign's defaults, or of its baseline if it is a
+ * null control, and its own keys override the copy. */
 #include "schemas/campaign/internal.h"
 
 #include "schemas/util/text.h"
@@ -135,7 +135,8 @@ static bool read_baselines(const struct yaml_node *node, struct campaign *campai
     return true;
 }
 
-/* `args` has one entry for each arm. They join the commands once every arm has been copied. */
+/* `args` has one entry for each arm. finish_command() appends them later, so that a null control
+ * copies its baseline's command without them. */
 static bool read_arm(const struct yaml_node *map, struct campaign *campaign, size_t index,
                      const struct campaign_arm *defaults, struct command_line *args,
                      struct error *error)

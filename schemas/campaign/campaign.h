@@ -1,8 +1,9 @@
 /* A campaign: what to launch, how often, and what to conclude. docs/campaigns.md has the syntax.
  *
- * Loading checks everything that needs no other file, applies every default and writes out the
- * matrix and the sweep, so readers see plain arms and cells. Texts marked "template" still hold
- * their {variables}: see scope.h. A count, time or size of 0 means "not given". */
+ * Loading checks everything that needs no other file, applies every default and expands the matrix
+ * and the sweep, so callers see plain arms and cells. Texts marked "template" still hold their
+ * {variables}: see scope.h. A count, time or size of 0 means "not given". Every pointer in a
+ * campaign is valid until campaign_destroy(). */
 #ifndef EVENARM_SCHEMAS_CAMPAIGN_CAMPAIGN_H
 #define EVENARM_SCHEMAS_CAMPAIGN_CAMPAIGN_H
 
@@ -19,7 +20,7 @@ enum {
     CAMPAIGN_MAX_LAUNCHES = 10000000,
     CAMPAIGN_MAX_ENTRIES = 1000,       /* of metrics, exclusions, patches and the like */
     CAMPAIGN_MAX_SETTINGS = 256,       /* in one `vars` or `env` */
-    CAMPAIGN_MAX_CELL_STEPS = 2000000, /* values set or compared while writing the cells out */
+    CAMPAIGN_MAX_CELL_STEPS = 2000000, /* values set or compared while expanding cells */
     CAMPAIGN_MAX_NAME_BYTES = 256,
     CAMPAIGN_DEFAULT_REPS = 10,
     CAMPAIGN_DEFAULT_MAX_REPS = 200,
@@ -33,9 +34,9 @@ enum pin_policy {
     PIN_OBSERVE,
 };
 
-/* How a launch is laid over the machine. */
+/* The nodes, ranks, threads and pinning of a launch. */
 struct shape {
-    int nodes;          /* the least, for a range */
+    int nodes;          /* the minimum, for a range */
     int nodes_max;      /* equal to `nodes` unless a range was given */
     int ranks;          /* the job's total, on `nodes` nodes; 0 starts no MPI launcher */
     int ranks_per_node; /* only if given */
@@ -69,9 +70,9 @@ enum arm_source {
 struct campaign_arm {
     const char *name;
     struct place place;
-    struct settings vars;        /* its own; scope.h adds the cell's and the campaign's */
-    struct settings env;         /* its own, likewise; templates */
-    struct command_line command; /* with `binary` and `args` worked in; see scope_command() */
+    struct settings vars;        /* the arm's only; scope.h adds the others */
+    struct settings env;         /* the arm's only; templates */
+    struct command_line command; /* includes `binary` and `args`; see scope_command() */
     const char *directory;       /* template, or NULL; see scope_directory() */
     struct steps steps;
     int ranks; /* these three override the cell's; see campaign_shape() */
@@ -88,7 +89,7 @@ struct campaign_arm {
     struct text_list patches; /* paths as written */
     struct command_line build;
     struct settings build_env; /* for `build` and `test`; templates */
-    struct command_line test;  /* the gate */
+    struct command_line test;  /* the test gate, run after the build */
     const char *binary;        /* a prebuilt program's absolute path, or NULL */
 
     struct text_list identity; /* globs over the loaded files, besides the program itself */
@@ -98,8 +99,8 @@ struct campaign_arm {
 struct campaign_cell {
     const char *name;
     struct place place;
-    struct settings vars; /* its own */
-    struct settings env;  /* its own; templates */
+    struct settings vars; /* the cell's only */
+    struct settings env;  /* the cell's only; templates */
     struct shape shape;
     double timeout_seconds; /* for one launch */
     /* What to ask of the scheduler for the cell's whole allocation. */
@@ -108,7 +109,7 @@ struct campaign_cell {
     int64_t memory_per_cpu_bytes;
 };
 
-/* A cell that `exclude` took out. */
+/* A cell that `exclude` removed. */
 struct campaign_exclusion {
     const char *cell;
     const char *reason;
@@ -118,7 +119,7 @@ enum metric_source {
     METRIC_FROM_RESULT,  /* the program writes it to EVENARM_RESULT; the entry only describes it */
     METRIC_FROM_POINTER, /* `file` and `pointer` */
     METRIC_FROM_PYTEST_BENCHMARK, /* `file`, `benchmark` and `field` */
-    METRIC_FROM_GOOGLE_BENCHMARK, /* the same */
+    METRIC_FROM_GOOGLE_BENCHMARK, /* `file`, `benchmark` and `field` */
     METRIC_FROM_STDOUT,           /* `pattern` */
     METRIC_FROM_STDERR,           /* `pattern` */
     METRIC_FROM_TEXT_FILE,        /* `file` and `pattern` */
@@ -150,7 +151,7 @@ struct campaign_metric {
     enum reduction over_ranks;
 };
 
-/* A value that shows a result to be this launch's own. */
+/* A value that a result file must hold, to show that this launch wrote it. */
 struct campaign_expectation {
     struct place place;
     const char *file;    /* template; NULL for EVENARM_RESULT */
@@ -221,7 +222,7 @@ struct campaign {
     double margin; /* a fraction */
 
     struct command_line predictor;      /* may be empty */
-    struct text_list predictor_sources; /* files behind its fingerprint, as written */
+    struct text_list predictor_sources; /* files hashed into its fingerprint, as written */
 
     /* Sections that the collator reads for itself; NULL if absent. */
     const struct yaml_node *assertions; /* `assert` */
@@ -240,8 +241,8 @@ struct campaign {
  * `error` with file, line and cause. Free with campaign_destroy(). */
 struct campaign *campaign_load(const char *path, struct error *error);
 
-/* The same for bytes in memory; touches no file and compiles no pattern. `name` stands for the file
- * in messages. */
+/* campaign_load() for bytes in memory; it touches no file and compiles no pattern. `name` is the
+ * file name for messages, and `folder` is the base of relative paths. */
 struct campaign *campaign_parse(const char *bytes, size_t size, const char *name,
                                 const char *folder, struct error *error);
 
@@ -256,15 +257,15 @@ const struct campaign_metric *campaign_find_metric(const struct campaign *campai
 /* The cell's shape with the arm's overrides. */
 struct shape campaign_shape(const struct campaign_arm *arm, const struct campaign_cell *cell);
 
-/* A copy of a cell that asks for a range of nodes, on the `nodes` that it was granted. Its ranks
- * follow if they were given per node. */
+/* For a cell with a range of nodes, returns a copy fixed at the `nodes` that were granted. If ranks
+ * were given per node, the total is recomputed. */
 struct campaign_cell campaign_cell_on(const struct campaign_cell *cell, int nodes);
 
 const char *pin_policy_name(enum pin_policy policy);
 
-/* Checks that records of `frozen` are records of `edited` too: the two differ at most in what is
- * concluded (assertions, tables, margin...) and in limits (timeout, time, memory). Otherwise bad
- * input, at the first difference. */
+/* Checks that `edited` makes the same launches as `frozen`, so that existing records stay valid.
+ * They may differ only in analysis (assertions, tables, margin...) and limits (timeout, time,
+ * memory). Otherwise reports bad input at the first difference. */
 bool campaign_check_same_launches(const struct campaign *frozen, const struct campaign *edited,
                                   struct error *error);
 

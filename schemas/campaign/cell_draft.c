@@ -93,7 +93,7 @@ bool cell_draft_count_steps(struct cell_draft *draft, size_t steps, struct error
 
 static void add_label(struct cell_draft *draft, const char *key, const char *value)
 {
-    /* Past this it is no name in any case. */
+    /* A label over the limit is refused as a name, so it need not grow further. */
     if (draft->label.length <= CAMPAIGN_MAX_NAME_BYTES)
         buffer_printf(&draft->label, "%s%s%s%.300s", draft->label.length ? "," : "", key,
                       *key ? "=" : "", value);

@@ -1,4 +1,5 @@
-/* One cell while it is put together from a list entry, or from a value of each axis. */
+/* A cell under construction, from an entry of `cells` or from one value of each axis. A function
+ * with an `error` returns false on bad input. */
 #ifndef EVENARM_SCHEMAS_CAMPAIGN_CELL_DRAFT_H
 #define EVENARM_SCHEMAS_CAMPAIGN_CELL_DRAFT_H
 
@@ -9,13 +10,13 @@ struct cell_draft {
     struct setting vars[CAMPAIGN_MAX_SETTINGS];
     struct setting env[CAMPAIGN_MAX_SETTINGS];
     struct buffer label; /* "nodes=2,weight=12": the name, if it is given no other */
-    size_t steps;        /* over all the cells so far, against CAMPAIGN_MAX_CELL_STEPS */
+    size_t steps;        /* work over all cells so far; limited by CAMPAIGN_MAX_CELL_STEPS */
 };
 
-/* Start from `{0}`, begin each cell with this, and release `label` at the end. */
+/* Resets the draft for a new cell. Start from `{0}`, and release `label` after the last cell. */
 void cell_draft_begin(struct cell_draft *draft, struct place place);
 
-/* Lays a map of a cell's keys over the draft, all but its "name". */
+/* Applies a map of cell keys to the draft, except "name". */
 bool cell_draft_apply(struct cell_draft *draft, const struct yaml_node *map, struct error *error);
 
 /* Sets one axis: a key of CELL_DEFAULT_KEYS, or else a variable. A value that is a map holds a
@@ -27,15 +28,16 @@ bool cell_draft_set_axis(struct cell_draft *draft, const struct yaml_node *axis,
 bool cell_read_defaults(const struct yaml_node *root, struct campaign_cell *cell,
                         struct error *error);
 
-/* Fills in what the draft has not set, and works out its ranks. */
+/* Fills unset fields from `defaults`, and derives nodes and ranks from ranks_per_node. */
 void cell_draft_complete(struct cell_draft *draft, const struct campaign_cell *defaults);
 
+/* Adds to `steps`, and fails if the total passes the limit. */
 bool cell_draft_count_steps(struct cell_draft *draft, size_t steps, struct error *error);
 
 /* Whether a completed and named cell can be launched. */
 bool cell_check(const struct campaign_cell *cell, struct error *error);
 
-/* A map from keys to their values, as under `matrix` or `where`. */
+/* Checks that `axes` maps keys to one or more values, as under `matrix` or `where`. */
 bool cell_check_axes(const struct yaml_node *axes, struct error *error);
 
 /* Equal as texts or as numbers, like 1e3 and 1000. NULL equals nothing. */

@@ -1,4 +1,4 @@
-/* Writes out `cells`, `matrix` and `sweep`, in that order, less what `exclude` takes. */
+/* Expands `cells`, `matrix` and `sweep` into cells, in that order, and applies `exclude`. */
 #include "schemas/campaign/cell_draft.h"
 
 #include "schemas/campaign/scope.h"
@@ -234,7 +234,8 @@ static bool expand_sweep(struct cell_expander *expander, const struct yaml_node 
     return true;
 }
 
-/* Any other key of an axis is a variable, so "rank" would quietly launch without MPI. */
+/* An axis that is not a cell key is a variable, so the typo "rank" would silently launch without
+ * MPI. */
 static bool check_spelling(const struct campaign *campaign, const struct yaml_node *axes,
                            struct error *error)
 {
@@ -251,7 +252,7 @@ static bool check_spelling(const struct campaign *campaign, const struct yaml_no
     return true;
 }
 
-/* Both counts stop growing once they are past the limit. */
+/* The count stops growing once it passes CAMPAIGN_MAX_CELLS, so it cannot overflow. */
 static bool count_matrix(const struct yaml_node *matrix, size_t *count, struct error *error)
 {
     if (!matrix)

@@ -24,7 +24,7 @@ static bool is_builtin_or_assignment(const char *word)
     return name > 0 && word[name] == '=';
 }
 
-/* Copies one word, less its quotes, from `*text` to `*out`, and moves both on. */
+/* Copies one word without its quotes from `*text` to `*out`, and advances both. */
 static enum split split_word(const char **text, char **out)
 {
     const char *next = *text;
@@ -77,7 +77,7 @@ static bool split_command(const char *text, struct place place, struct arena *ar
         return error_at(error, place, "a quote is left open in the command %s", script);
     if (split == SPLIT_DONE && !is_builtin_or_assignment(words[0]))
         return true;
-    /* Otherwise a build or a gate whose first line fails would pass on its last. */
+    /* Without `set -e`, a script whose first line fails would succeed if its last line does. */
     words[0] = strchr(script, '\n') ? arena_printf(arena, "set -e\n%s", script) : script;
     words[1] = NULL;
     line->count = 1;

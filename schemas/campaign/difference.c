@@ -1,4 +1,4 @@
-/* Whether an edited campaign may carry on, or collate, a run of the frozen one. */
+/* Decides whether an edited campaign may resume or collate a run of the frozen campaign. */
 #include "schemas/campaign/internal.h"
 
 #include <string.h>
@@ -7,7 +7,8 @@
     "differs from the campaign that this folder was measured with (%s); undo the edit, or " \
     "measure again in another folder"
 
-/* These do not change what a launch does; the cells are compared as they were written out. */
+/* Keys that may be edited. The keys that define cells are listed because the expanded cells are
+ * compared instead; the others do not change what a launch does. */
 static const char *const editable_keys[] = {
     "$schema",         "description", "assert",     "preconditions", "reference",
     "waivers",         "tables",      "plots",      "compare",       "exact",

@@ -1,4 +1,5 @@
-/* The parts of the campaign's loader. Each reads its keys from `campaign->root`. */
+/* Declarations private to schemas/campaign. A function with an `error` returns false on bad input,
+ * reported with file, line and column. */
 #ifndef EVENARM_SCHEMAS_CAMPAIGN_INTERNAL_H
 #define EVENARM_SCHEMAS_CAMPAIGN_INTERNAL_H
 
@@ -16,14 +17,15 @@ enum {
     MAX_NODES = 1000000,
     MAX_RANKS = 100000000,
     MAX_THREADS = 65536,
-    BYTES_PER_STEP = 64, /* a long text counts as several values against the limits on work */
+    BYTES_PER_STEP = 64, /* each 64 bytes of a text add one step to the work limits */
 };
 
+/* Each reads its keys from `campaign->root`, and allocates in the campaign's arena. */
 bool campaign_read_arms(struct campaign *campaign, struct error *error);
 bool campaign_read_cells(struct campaign *campaign, struct error *error);
 bool campaign_read_measures(struct campaign *campaign, struct error *error);
 
-/* Checks that every {variable} has a value wherever it is used. Comes last. */
+/* Checks that every {variable} has a value wherever it is used. Call it after the readers. */
 bool campaign_check_variables(const struct campaign *campaign, struct error *error);
 
 /* Readers in the manner of yaml.h, for values that several sections have. */
@@ -35,10 +37,10 @@ bool campaign_value_read_settings(const struct yaml_node *node, struct arena *ar
 bool campaign_value_read_texts(const struct yaml_node *node, struct arena *arena,
                                struct text_list *texts, struct error *error);
 
-/* Of an arm, a cell or the campaign: not empty, not too long, and on one line. */
+/* Checks that a name is not empty, not too long, and free of control characters. */
 bool campaign_value_check_name(const char *name, struct place place, struct error *error);
 
-/* That a list or a map, which may be NULL, has at most `limit` entries. */
+/* Checks that a list or a map, which may be NULL, has at most `limit` entries. */
 bool campaign_value_check_count(const struct yaml_node *node, size_t limit, struct error *error);
 
 /* For messages: `cell "2x8"`, or `a cell` if the map gives no name. */
@@ -47,10 +49,12 @@ struct entry_label {
 };
 struct entry_label campaign_value_describe(const char *kind, const struct yaml_node *map);
 
-/* A list of words, or a text to split. A NULL node leaves `*line` alone; [] empties it. */
+/* Reads a command: a list of words, or a text to split. A NULL node leaves `*line` alone; an empty
+ * list empties it. */
 bool command_line_read(const struct yaml_node *node, struct arena *arena, struct command_line *line,
                        struct error *error);
 
+/* A run of literal text, or one {variable}, of a template. scope.h states the syntax. */
 struct template_piece {
     bool is_variable;
     const char *text; /* literal text or a variable's name; not terminated */
@@ -62,7 +66,7 @@ bool template_next(const char **rest, struct template_piece *piece);
 
 bool template_mentions(const char *template, const char *name);
 
-/* Of a pattern with its counted repeats written out, as regcomp() does. */
+/* The limit on a regular expression, with counted repeats expanded as regcomp() does. */
 enum {
     PATTERN_MAX_BYTES = 2000
 };
@@ -71,8 +75,8 @@ enum {
  * mean something else than it does in Perl or Python. */
 bool pattern_check(const char *pattern, struct place place, struct error *error);
 
-/* Checks that regcomp() takes it. That can be made to take very long, so it is not for files that
- * are only being looked at. */
+/* Checks that regcomp() accepts `pattern`. That can take very long, so it is done only for a
+ * campaign that is loaded from a file, not for the frozen one in a run folder. */
 bool pattern_check_syntax(const char *pattern, struct place place, struct error *error);
 
 #endif

@@ -1,4 +1,4 @@
-/* The top of the campaign file. */
+/* Finds and parses a campaign file, and reads its top-level keys. */
 #include "schemas/campaign/internal.h"
 
 #include "schemas/util/alloc.h"
@@ -306,7 +306,7 @@ static bool is_run_folder(const char *path)
 
 struct campaign *campaign_load(const char *path, struct error *error)
 {
-    /* A missing "graph-memory.yaml" is a slip, and must not silently become the shipped file. */
+    /* A missing "graph-memory.yaml" is a mistake, and must not silently load the shipped file. */
     bool is_name = !strchr(path, '.') && install_is_name(path);
     struct campaign *campaign = is_name ? load_named(path, error) : load_file(path, error);
     if (!campaign && is_run_folder(path))

@@ -1,3 +1,4 @@
+/* Checks of users' regular expressions, which are in POSIX extended syntax. */
 #include "schemas/campaign/internal.h"
 
 #include <ctype.h>
@@ -37,7 +38,7 @@ static size_t copies(const char **text)
     return most < PATTERN_MAX_BYTES ? most + 1 : PATTERN_MAX_BYTES + 1;
 }
 
-/* What is wrong with the pattern, short of what regcomp() finds; or NULL. */
+/* Returns why the pattern is refused, or NULL. Syntax errors are left to regcomp(). */
 static const char *find_fault(const char *pattern)
 {
     size_t group_starts[MAX_GROUP_DEPTH];

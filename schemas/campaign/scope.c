@@ -59,8 +59,8 @@ const char *scope_lookup(const struct scope *scope, const char *name, struct sco
                                     : lookup_shape(scope, name, spare);
 }
 
-/* Where in a script the text so far has left the shell. Command substitutions nest, and quoting
- * starts afresh in each. */
+/* The shell's quoting state after the script text so far. It is a stack, because command
+ * substitutions nest and quoting starts afresh in each. */
 struct quoting {
     char open[64]; /* ' " ( or #, innermost last */
     size_t depth;
@@ -109,8 +109,8 @@ static bool is_shell_literal(const char *value)
     return *value && !value[strspn(value, plain)];
 }
 
-/* A value that a shell could take for syntax goes through a shell variable, so that it is never
- * run, even where the quoting was followed wrongly. */
+/* A value that a shell could read as syntax is passed in a shell variable, so that it is never
+ * executed, even if follow_quoting() misjudged the context. */
 static void put_shell_value(struct template_expansion *expansion, const char *value)
 {
     expansion->quoting.previous = 'x';

@@ -1,20 +1,21 @@
-/* Fills in a campaign's {variables} for one launch.
+/* Expands a campaign's {variables} for one launch.
  *
  * A name is looked up in the arm, the cell, the campaign, and then among the built-in ones: arm,
- * cell, rep, nodes, ranks, ranks_per_node, threads, here, tree, binary, out, result and scratch.
- * A value is never expanded again and never split into words. {{name}} gives the text {name};
- * ${name} and all other braces stay as they are.
+ * cell, rep, nodes, ranks, ranks_per_node, threads, here, tree, binary, out, result and scratch. A
+ * value is never expanded again and never split into words. {{name}} gives the text {name}; ${name}
+ * and all other braces stay as they are.
  *
- * Loading has checked every name, so these fail only when memory is short, a text grows past its
- * limit, or a field below that a template needs is NULL. Results live in `arena`. */
+ * Loading has checked every name, so these functions fail (NULL, bad input) only if a text passes
+ * SCOPE_MAX_BYTES or a template needs a field of `struct scope` that is NULL. Results live in
+ * `arena`. */
 #ifndef EVENARM_SCHEMAS_CAMPAIGN_SCOPE_H
 #define EVENARM_SCHEMAS_CAMPAIGN_SCOPE_H
 
 #include "schemas/campaign/campaign.h"
 
 enum {
-    SCOPE_MAX_BYTES = 4 << 20
-}; /* of one text, command or environment */
+    SCOPE_MAX_BYTES = 4 << 20 /* of one text, command or environment */
+};
 
 struct scope {
     const struct campaign *campaign;
@@ -40,7 +41,7 @@ char **scope_command(const struct scope *scope, const struct command_line *line,
  * Of those three the last wins. */
 char **scope_environment(const struct scope *scope, struct arena *arena, struct error *error);
 
-/* The same for the arm's `build_env`. */
+/* "NAME=value" for each name in the arm's `build_env`, ending with NULL. */
 char **scope_build_environment(const struct scope *scope, struct arena *arena, struct error *error);
 
 /* The launch's working directory, absolute: the arm's `directory`, or the campaign's folder. */
@@ -52,7 +53,7 @@ struct scope_spare {
 };
 const char *scope_lookup(const struct scope *scope, const char *name, struct scope_spare *spare);
 
-/* Whether any launch may need `name`, so that a scratch folder is made only when it is used. */
+/* Whether any text in the campaign uses the variable {name}. */
 bool campaign_mentions(const struct campaign *campaign, const char *name);
 
 /* Appends a template that expands to exactly `text`. */

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* Of "{name}" at the head of `text`; 0 if that is not what stands there. */
+/* The length of the "{name}" at the start of `text`; 0 if there is none. */
 static size_t variable_length(const char *text)
 {
     size_t name = *text == '{' ? text_identifier_length(text + 1) : 0;
@@ -17,7 +17,7 @@ static size_t escape_length(const char *text)
     return inner > 0 && text[inner + 1] == '}' ? inner + 2 : 0;
 }
 
-/* Of the plain text at the head of `text`, in which ${name} is the shell's and not ours. */
+/* The length of the literal text at the start of `text`. A shell's ${name} is literal. */
 static size_t plain_length(const char *text)
 {
     size_t length = 0;

@@ -1,4 +1,5 @@
-/* The result files of other benchmark tools, reduced to named samples in seconds and bytes. */
+/* Importers read the result files of other benchmark tools into named samples, in seconds and
+ * bytes. An imported_file owns everything that it points to. */
 #ifndef EVENARM_SCHEMAS_IMPORTERS_IMPORTER_H
 #define EVENARM_SCHEMAS_IMPORTERS_IMPORTER_H
 
@@ -34,11 +35,11 @@ struct imported_file {
     const char *started; /* these are as the tool wrote them, or NULL */
     const char *host;
     const char *commit;
-    const char *caveat; /* something in the file that was passed over, or NULL */
+    const char *caveat; /* a note on data that was ignored, or NULL */
     struct imported_benchmark *benchmarks;
     size_t benchmark_count;
     size_t benchmark_capacity;
-    json_t *index; /* a benchmark's place by its name */
+    json_t *index; /* maps a name to its index in `benchmarks` */
     struct arena arena;
 };
 
@@ -54,18 +55,18 @@ struct imported_query {
 
 enum imported_answer {
     IMPORTED_FOUND,
-    IMPORTED_ABSENT, /* this and the next set `error` */
-    IMPORTED_BROKEN,
+    IMPORTED_ABSENT, /* sets `error` */
+    IMPORTED_BROKEN, /* sets `error` */
 };
 
-/* One tool. To add one, write its file and list it in foreign.c. */
+/* The importer of one tool. To add one, write its file and list it in importer.c. */
 struct importer {
     const char *name;
-    bool lists_arms; /* the benchmarks of one file are rivals, not different workloads */
+    bool lists_arms; /* its benchmarks are arms to compare, not separate workloads */
     bool (*matches)(const json_t *document);
     bool (*read)(const json_t *document, const struct imported_options *options,
                  struct imported_file *file, struct error *error);
-    /* NULL unless a campaign can take metrics from this format. */
+    /* Extracts one figure for a campaign's metric. NULL if the format does not support that. */
     enum imported_answer (*pick)(const json_t *document, struct imported_query query, double *value,
                                  struct error *error);
 };
@@ -78,14 +79,14 @@ extern const struct importer importer_pytest_benchmark;
  * write. Each becomes an empty array, which no reader takes for a number. */
 json_t *imported_json_read(const char *path, struct error *error);
 
-/* The same for decoded text, which it overwrites. */
+/* imported_json_read() for decoded text in memory, which it overwrites. */
 json_t *imported_json_parse(char *text, size_t length, const char *name, struct error *error);
 
 /* A JSON number, or a string that holds a finite one. */
 bool imported_json_number(const json_t *value, double *number);
 
-/* Tools write counts and sizes as reals. True if `value` is whole, exact as a double, and no time.
- */
+/* Whether to store `value` as an integer, since tools write counts and sizes as reals: it is whole,
+ * exact as a double, and `metric` is not a time. */
 bool imported_is_count(const char *metric, double value);
 
 /* False (bad input) if another tool, or none that we know, wrote the document. */

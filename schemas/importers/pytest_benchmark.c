@@ -17,7 +17,8 @@ static const char *name_of(const json_t *entry)
     return name ? name : reader_text(entry, "name");
 }
 
-/* Someone cut the list short and left a remark in it. The first rounds are no fair sample. */
+/* Whether the list was cut short, with a text in place of the rest. The first rounds alone are a
+ * biased sample. */
 static bool is_abridged(const json_t *times)
 {
     double seconds = 0;

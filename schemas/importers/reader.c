@@ -41,7 +41,7 @@ struct imported_benchmark *reader_benchmark(struct imported_file *file, const ch
 struct imported_benchmark *reader_new_benchmark(struct imported_file *file, const char *name,
                                                 struct error *error)
 {
-    /* Numbering by place in the file keeps many equal names from costing quadratic time. */
+    /* Numbering by position, not by repeat, keeps many equal names from costing quadratic time. */
     const char *unique = name;
     while (imported_file_find(file, unique))
         unique = arena_printf(&file->arena, "%s #%zu", unique, file->benchmark_count + 1);

@@ -1,4 +1,5 @@
-/* What the reader of a tool's format fills a file with. False or NULL sets `error`. */
+/* Helpers with which an importer fills an imported_file. A function that fails returns false and
+ * sets `error` (bad input). */
 #ifndef EVENARM_SCHEMAS_IMPORTERS_READER_H
 #define EVENARM_SCHEMAS_IMPORTERS_READER_H
 
@@ -7,22 +8,22 @@
 /* The text of a member, or NULL if it is absent or no string. */
 const char *reader_text(const json_t *object, const char *key);
 
-/* Copies `text`, which may be NULL, to `*field` unless that is set already. */
+/* Copies `text`, which may be NULL, to `*field` unless that is set already. Always returns true. */
 bool reader_keep(struct imported_file *file, const char **field, const char *text,
                  struct error *error);
 
-/* The benchmark of this name, added if it is new. The pointer holds until the next is added. */
+/* The benchmark of this name, added if it is new. Never NULL; valid until the next is added. */
 struct imported_benchmark *reader_benchmark(struct imported_file *file, const char *name,
                                             struct error *error);
 
-/* Always adds one: a name that is taken gets its place in the file, as in "make #2". */
+/* Always adds a benchmark. A repeated name gets its position appended, as in "make #2". */
 struct imported_benchmark *reader_new_benchmark(struct imported_file *file, const char *name,
                                                 struct error *error);
 
 enum reader_role {
     READER_SAMPLE,   /* replaces a summary */
-    READER_MEDIAN,   /* replaces a summary, and yields to samples */
-    READER_FALLBACK, /* a summary that yields to anything */
+    READER_MEDIAN,   /* replaces a summary; ignored if there are samples */
+    READER_FALLBACK, /* a summary, ignored if the series has any value */
 };
 
 /* Adds a finite value. Characters of `metric` that no identifier holds become '_'. */
@@ -37,7 +38,7 @@ const struct imported_series *reader_find_series(const struct imported_benchmark
 bool reader_add_summary(struct imported_file *file, struct imported_benchmark *benchmark,
                         const char *metric, const json_t *summary, struct error *error);
 
-/* Reads a time or a size. `key` and `index` say where it stands, for the message. */
+/* Reads a finite number that is not negative. Messages call it `key`[`index`]. */
 bool reader_amount(const json_t *value, const char *key, size_t index, double *amount,
                    struct error *error);
 

@@ -1,5 +1,5 @@
-/* evenarm.allocation/1: one stay on a machine, that is one `evenarm run` or one Slurm job.
- * A text that is not known is NULL, and a count 0. */
+/* evenarm.allocation/1: the machine and times of one `evenarm run` or one Slurm job. An unknown
+ * text is NULL, and an unknown count is 0. */
 #ifndef EVENARM_SCHEMAS_RECORD_ALLOCATION_H
 #define EVENARM_SCHEMAS_RECORD_ALLOCATION_H
 
@@ -10,7 +10,8 @@
 
 #define ALLOCATION_SCHEMA "evenarm.allocation/1"
 
-/* How a warning of load begins. Its figures differ in each allocation, and a report shows one. */
+/* The prefix of the warning about load. The figures after it differ between allocations, and a
+ * report shows only one such warning. */
 #define ALLOCATION_BUSY "the machine was busy"
 
 /* The node that the harness ran on. */
@@ -48,10 +49,10 @@ struct allocation {
     struct text_list warnings; /* drift, a busy machine, missing counters: for the report */
 };
 
-/* NULL when memory is short. */
+/* Returns a new JSON object. */
 json_t *allocation_to_json(const struct allocation *allocation);
 
-/* The allocation lives in `arena`. */
+/* The allocation's texts live in `arena`. A damaged document is bad input. */
 bool allocation_from_json(const json_t *document, const char *name, struct arena *arena,
                           struct allocation *allocation, struct error *error);
 bool allocation_read(const char *path, struct arena *arena, struct allocation *allocation,

@@ -64,7 +64,7 @@ json_t *predictions_to_json(const struct predictions *predictions)
     return json_pack("{s:s, s:o}", "schema", PREDICTIONS_SCHEMA, "predictions", items);
 }
 
-/* An input's hash names a folder, and its place indexes the command. */
+/* An input's hash is used as a folder name, and its `argument` as an index into the command. */
 static bool check_inputs(const struct prediction *item, const char *name, struct error *error)
 {
     for (size_t i = 0; i < item->input_count; i++) {

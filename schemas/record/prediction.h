@@ -31,7 +31,7 @@ struct predictor_file {
 struct prediction {
     const char *cell;
     const char *arm;
-    const char *earlier_run; /* whose records it is from; NULL if from the predictor */
+    const char *earlier_run; /* the run it was derived from; NULL if from the predictor */
     struct text_list command;
     struct text_list environment; /* "NAME=value", for what the campaign and the site set */
     const char *directory;
@@ -45,19 +45,20 @@ struct prediction {
     size_t metric_count;
 };
 
-/* Start from `{0}`. */
+/* Start from `{0}`, and free by releasing `arena`. */
 struct predictions {
     struct prediction *items;
     size_t count;
     struct arena arena;
 };
 
-/* A folder without the file has none. A damaged file is bad input. */
+/* Reads PREDICTIONS_FILE in `folder`. A missing file gives no predictions; a damaged one is bad
+ * input. */
 bool predictions_read(const char *folder, struct predictions *predictions, struct error *error);
 bool predictions_from_json(const json_t *document, const char *name,
                            struct predictions *predictions, struct error *error);
 
-/* NULL when memory is short. */
+/* Returns a new JSON object. */
 json_t *predictions_to_json(const struct predictions *predictions);
 
 /* Takes the metrics from a predictor's answer: an evenarm.result/1 that may also have "ranges",
@@ -69,8 +70,8 @@ bool prediction_take_answer(struct prediction *prediction, const json_t *answer,
 const struct predicted_metric *prediction_find(const struct prediction *prediction,
                                                const char *metric);
 
-/* Whether a measurement bears it out: equal if it is exact, and inside its range if it has one.
- * Otherwise a time may be off by a factor of 2, and anything else by 25%. */
+/* Whether a measurement agrees with the prediction: equal if it is exact, and inside its range if
+ * it has one. Otherwise a time may be off by a factor of 2, and anything else by 25%. */
 bool predicted_metric_holds(const struct predicted_metric *metric, double measured);
 
 #endif

@@ -70,7 +70,7 @@ struct record {
     const char *invocation; /* a hash of arguments and declared environment, to tell arms apart */
     const char *commit;     /* of an arm that was built from git */
     const char *identity;   /* SHA-256 in hexadecimal */
-    struct record_file *files; /* behind the identity, the program first */
+    struct record_file *files; /* hashed into `identity`, the program first */
     size_t file_count;
 
     int nodes; /* as launched; 0 if the cell gave none */
@@ -88,7 +88,7 @@ struct record {
     struct text_list warnings;
 };
 
-/* NULL when memory is short. Bytes that are not UTF-8 become '?'. */
+/* Returns a new JSON object. Bytes that are not UTF-8 become '?'. */
 json_t *record_to_json(const struct record *record);
 
 /* The record lives in `arena`. A damaged one is bad input, named with the member at fault. */

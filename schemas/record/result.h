@@ -21,17 +21,17 @@ struct result {
 
 /* A quoted number is a number, true and false are 1 and 0, and null is no metric. Anything else
  * under "metrics", or a name that is no identifier, is bad input. Members that the format does not
- * know are passed over. The result lives in `arena`; `name` stands for the file in messages. */
+ * know are ignored. The result lives in `arena`; `name` is the file name for messages. */
 bool result_from_json(const json_t *document, const char *name, struct arena *arena,
                       struct result *result, struct error *error);
 bool result_read(const char *path, struct arena *arena, struct result *result, struct error *error);
 
-/* "config", "metrics" and "reductions" alone, which a record holds too. */
+/* Read and write only "config", "metrics" and "reductions", which a record has too. */
 bool result_members_from_json(const json_t *document, const char *name, struct arena *arena,
                               struct result *result, struct error *error);
 void result_members_to_json(const struct result *result, json_t *document);
 
-/* One value by those rules, for other JSON files too. False for null and for what is no number. */
+/* Converts one JSON value as result_from_json() does. False for null and for a non-number. */
 bool metric_from_json(const char *name, const json_t *value, struct metric *metric);
 
 #endif

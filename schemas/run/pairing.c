@@ -1,5 +1,5 @@
-/* Settling sorts the launches by cell, unit, allocation, rep and arm, so that each attempt is one
- * stretch of them. Memory follows the launches that exist, not those that were planned. */
+/* pairing_settle() sorts the launches by cell, unit, allocation, rep and arm, so that each attempt
+ * is a contiguous range. Memory grows with the recorded launches, not the planned ones. */
 #include "schemas/run/pairing.h"
 
 #include "schemas/util/alloc.h"

@@ -1,9 +1,10 @@
-/* The one rule for which launches count, shared by resume, status and the collator.
+/* Decides which launches count. Resume, status and the collator all use this rule.
  *
- * The unit is a rep, or under PAIRING_BLOCK a rep and its mirror. An attempt is what one allocation
- * recorded of a unit. Launches of different attempts are never paired: a unit is represented by its
- * earliest attempt that is REP_DONE, or else by the latest of those that came furthest. The rest
- * are passed over. Running again redoes every unit that is not REP_DONE. */
+ * The unit is a rep, or under PAIRING_BLOCK a rep and its order-flipped partner. An attempt is what
+ * one allocation recorded of a unit. Launches of different attempts are never paired: a unit is
+ * represented by its earliest attempt that is REP_DONE, or else by the latest of those with the
+ * best state. Other attempts are passed over. Running again redoes every unit that is not
+ * REP_DONE. */
 #ifndef EVENARM_SCHEMAS_RUN_PAIRING_H
 #define EVENARM_SCHEMAS_RUN_PAIRING_H
 
@@ -29,18 +30,17 @@ struct pairing_launch {
 
 struct pairing;
 
-/* `campaign` must outlive it. NULL when memory is short. */
+/* `campaign` must outlive the pairing. Free with pairing_destroy(). */
 struct pairing *pairing_create(const struct campaign *campaign);
 void pairing_destroy(struct pairing *pairing);
 
-/* Add launches in any order, then settle, then ask. Adding and settling again is allowed. Launches
- * outside the campaign, and copies of one already added, are passed over. False when memory is
- * short. */
+/* Add launches in any order, then call pairing_settle() before any query; this may be repeated.
+ * Launches outside the campaign, and duplicates, are ignored. Both always return true. */
 bool pairing_add(struct pairing *pairing, struct pairing_launch launch);
 bool pairing_settle(struct pairing *pairing);
 
-/* Reads the records of one cell, or of all if `cell` is NULL, and settles. Damaged ones count as
- * missing. */
+/* Creates a settled pairing from the records of one cell, or of all if `cell` is NULL. Damaged
+ * records count as missing. NULL if the folder cannot be read. */
 struct pairing *pairing_read(const struct run_folder *folder, const struct campaign_cell *cell,
                              struct error *error);
 

@@ -45,7 +45,7 @@ struct id id_create(void)
     return id;
 }
 
-/* A pipe in somebody else's folder would keep its reader waiting for ever. */
+/* Only regular files are read: a FIFO would block the reader for ever. */
 static bool check_plain_file(const char *path, const char *folder, struct error *error)
 {
     struct stat status;
@@ -166,8 +166,8 @@ static bool start(struct run_paths paths, const struct campaign *campaign, struc
            write_run(paths.run, &run, error);
 }
 
-/* As after a failed build. Any other file, such as a job's, may stand for work that is under way.
- */
+/* Whether the run launched and queued nothing, as after a failed build. Any file not listed here,
+ * such as a Slurm job's, may mean that work is in progress. */
 static bool never_began(struct run_folder *folder)
 {
     static const char *const own[] = {
@@ -200,7 +200,8 @@ static bool resume(struct run_paths paths, const struct campaign *campaign, stru
                       (never_began(old) && remove_builds_file(old, error)));
     if (ok && strcmp(old->campaign->text, campaign->text) != 0)
         ok = freeze(paths.campaign, campaign, error);
-    /* The frozen file itself may be run, and its paths still mean what they meant. */
+    /* Running the frozen campaign.yaml itself keeps `origin`, so its relative paths still
+     * resolve. */
     if (ok && strcmp(old->origin, campaign->folder) != 0 &&
         strcmp(old->path, campaign->folder) != 0) {
         old->origin = campaign->folder;

@@ -38,14 +38,14 @@ struct run_folder {
     struct arena arena;
 };
 
-/* Starts a run of `campaign` in `path`, or takes up the one that is there. That one must have the
- * same launches (campaign_check_same_launches()), unless it never came as far as launching or
- * queueing anything; its frozen text is then brought up to date. A folder that holds no run must be
- * empty but for hidden files. */
+/* Starts a run of `campaign` in `path`, or resumes the run that is there. An existing run must have
+ * the same launches (campaign_check_same_launches()), unless it never launched or queued anything;
+ * its frozen campaign is then updated. A folder without a run must be empty except for hidden
+ * files. Returns NULL on failure. Free with run_folder_destroy(). */
 struct run_folder *run_folder_create(const char *path, const struct campaign *campaign,
                                      struct error *error);
 
-/* Opens a run, perhaps somebody else's, and writes nothing. */
+/* Opens an existing run and writes nothing. Returns NULL on failure. */
 struct run_folder *run_folder_open(const char *path, struct error *error);
 
 void run_folder_destroy(struct run_folder *folder);
@@ -54,7 +54,7 @@ void run_folder_destroy(struct run_folder *folder);
  * change to the checkout around it. */
 bool folder_hide_from_git(const char *path, struct error *error);
 
-/* What a launch's record and logs are named after: "c0002-r000005-a01-ID". */
+/* The file name stem of a launch's record and logs: "c0002-r000005-a01-ID". */
 struct launch_name {
     char text[96];
 };
@@ -64,7 +64,7 @@ struct launch_name launch_name(size_t cell, int rep, size_t arm, const char *all
 bool run_folder_write_record(const struct run_folder *folder, const struct record *record,
                              bool durable, struct error *error);
 
-/* Write it before its first record, and again when there is more to say. */
+/* Call it before the allocation's first record. A later call replaces the file. */
 bool run_folder_write_allocation(const struct run_folder *folder,
                                  const struct allocation *allocation, struct error *error);
 
@@ -87,8 +87,8 @@ struct record_visitor {
     void *context;
 };
 
-/* Reads and checks the records of one cell, or of all if `cell` is NULL. A damaged or foreign one
- * is handed to `damaged` and harms no other. */
+/* Reads and checks the records of one cell, or of all if `cell` is NULL. A record that is damaged
+ * or belongs to another run is reported to `damaged`, and the visit goes on. */
 bool run_folder_visit_records(const struct run_folder *folder, const struct campaign_cell *cell,
                               struct record_visitor visitor, struct error *error);
 

@@ -20,7 +20,7 @@ enum {
 
 const char *const stage_names[] = {"build", "gates", "cell", "report", NULL};
 
-/* These stand at the top of the file, for all stages, or under one. */
+/* Keys allowed both at the top of the file, as defaults, and under a stage. */
 #define SHARED_KEYS                                                                             \
     "account", "partition", "qos", "time", "max_time", "max_nodes", "memory", "memory_per_cpu", \
         "sbatch"
@@ -89,7 +89,8 @@ static bool option_is(const char *word, const char *name, char letter)
            (letter && word[0] == '-' && word[1] == letter);
 }
 
-/* A raw line that overrode one of these would lose a job, or get round the check that it fits. */
+/* Refuses raw sbatch options that would hide a job from evenarm or bypass the check that it fits
+ * the site. */
 static bool check_option(const char *line, struct place place, struct error *error)
 {
     static const struct {
@@ -222,7 +223,7 @@ static bool read_network(const struct yaml_node *map, struct network *network, s
                     yaml_seconds(yaml_get(map, "startup"), &network->startup_seconds, error));
 }
 
-/* A list, or one text that blanks divide, as on a `module load` line. */
+/* Reads a list of words, or splits one text at blanks, as on a `module load` line. */
 static bool read_words(const struct yaml_node *node, struct arena *arena, struct text_list *words,
                        struct error *error)
 {
@@ -332,7 +333,7 @@ static char *user_folder(void)
     return home ? path_join(home, ".config/evenarm/sites") : NULL;
 }
 
-/* For the caller to free. */
+/* Returns the path of the user's or the shipped site of this name, for the caller to free. */
 static char *find_named(const char *name, struct error *error)
 {
     char *folders[] = {user_folder(), install_find("campaigns/sites")};

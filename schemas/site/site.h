@@ -27,8 +27,8 @@ enum stage {
     STAGE_COUNT,
 };
 
-/* What the jobs of one stage ask for, with the site's defaults filled in. NULL and 0 stand for
- * what the file does not say. */
+/* What the jobs of one stage ask for, with the site's defaults filled in. NULL and 0 mean "not
+ * given". */
 struct site_stage {
     const char *account;
     const char *partition;
@@ -74,7 +74,7 @@ extern const char *const stage_names[];
  * `error` with file, line and cause. Free with site_destroy(). */
 struct site *site_load(const char *name, struct error *error);
 
-/* The same for decoded text. `path` stands for the file in messages. */
+/* site_load() for decoded text in memory. `path` is the file name for messages. */
 struct site *site_parse(const char *text, size_t length, const char *path, struct error *error);
 
 void site_destroy(struct site *site);

@@ -41,7 +41,7 @@ static struct cell_needs needs_on(const struct campaign *campaign, const struct 
     return needs;
 }
 
-/* The fewest nodes in the range that hold the cell, or its top if none do. */
+/* The fewest nodes from `least` to `most` on which the cell fits; `most` if it fits on none. */
 static int fewest_nodes(const struct campaign *campaign, const struct campaign_cell *cell,
                         int cores, int least, int most)
 {

@@ -1,11 +1,12 @@
-/* What each job asks of Slurm, and whether the site can grant it. Pure. */
+/* Computes what each job asks of Slurm, and checks it against the site's limits. It starts no
+ * process and reads no file. */
 #ifndef EVENARM_SCHEMAS_SITE_SLURM_REQUEST_H
 #define EVENARM_SCHEMAS_SITE_SLURM_REQUEST_H
 
 #include "schemas/campaign/campaign.h"
 #include "schemas/site/site.h"
 
-/* A 0 is left to Slurm. */
+/* A field that is 0 is not requested, so Slurm chooses it. */
 struct slurm_request {
     int nodes;     /* the least, for a range */
     int nodes_max; /* equal to `nodes` unless it is a range */
@@ -25,11 +26,11 @@ bool slurm_request_for_cell(const struct site *site, const struct campaign *camp
                             const struct campaign_cell *cell, struct slurm_request *request,
                             struct error *error);
 
-/* For the other stages, which take part of one node. */
+/* The request of a build, gates or report job, which takes part of one node. */
 bool slurm_request_for_stage(const struct site *site, enum stage stage,
                              struct slurm_request *request, struct error *error);
 
-/* How long before its time limit a cell's job should be done, given the seconds that it has. */
+/* The seconds to keep free at the end of a cell's job whose time limit is `seconds`. */
 double slurm_request_time_margin(const struct site *site, double seconds);
 
 #endif

@@ -1,9 +1,9 @@
-/* What a failed allocation does.
+/* Allocation, and the policy for when it fails.
  *
- * Both programs call alloc_exit_on_failure() first. From then on no allocation here or elsewhere in
- * util (arenas, arrays, buffers, paths, JSON values) returns a failure, so code that only the
- * programs use does not check for one. libevenarm-engine and the meter do not call it, and check.
- */
+ * Both programs call alloc_exit_on_failure() first. After that, no allocation in util (arenas,
+ * arrays, buffers, paths, string maps, JSON values) returns a failure, so code that only the
+ * programs use does not check for one. libevenarm-engine and the meter do not call it, so their
+ * code must check. */
 #ifndef EVENARM_SCHEMAS_UTIL_ALLOC_H
 #define EVENARM_SCHEMAS_UTIL_ALLOC_H
 

@@ -1,5 +1,5 @@
-/* Memory for a tree of small objects that all die together. Start from `{0}`.
- * A failed allocation gives NULL, or ends the program: see alloc.h. */
+/* An arena allocator: small objects that are all freed together by arena_release(). Start from
+ * `{0}`. A failed allocation returns NULL or ends the program: see alloc.h. */
 #ifndef EVENARM_SCHEMAS_UTIL_ARENA_H
 #define EVENARM_SCHEMAS_UTIL_ARENA_H
 

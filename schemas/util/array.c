@@ -12,7 +12,7 @@ bool array_reserve(void *address_of_items, size_t *capacity, size_t needed, size
     size_t grown = *capacity + *capacity / 2 + 8;
     if (grown < needed)
         grown = needed;
-    /* The pointer is copied as bytes because its real type is the caller's. */
+    /* memcpy() avoids aliasing the caller's typed pointer as a void *. */
     void *items = NULL;
     memcpy(&items, address_of_items, sizeof items);
     items = alloc_check(reallocarray(items, grown, item_size));

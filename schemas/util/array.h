@@ -7,8 +7,8 @@
 
 #define ARRAY_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
-/* Makes room for `needed` items. False when memory is short, and then the array is as it was.
- * New items are not cleared. Free the pointer with free(). */
+/* Makes room for `needed` items; new items are not cleared. Returns false and leaves the array
+ * unchanged if allocation fails (see alloc.h). Free the pointer with free(). */
 #define ARRAY_RESERVE(items, capacity, needed) \
     array_reserve((void *)&(items), &(capacity), (needed), sizeof *(items))
 

@@ -1,5 +1,6 @@
-/* A growing string. Start from `{0}`. Where a failed allocation does not end the program (alloc.h),
- * it sets `failed` for good, so a run of appends needs one check at its end. */
+/* A growing string. Start from `{0}`. In the library and the meter (see alloc.h), a failed
+ * allocation sets `failed` until buffer_release(), so a series of appends needs one check at its
+ * end. */
 #ifndef EVENARM_SCHEMAS_UTIL_BUFFER_H
 #define EVENARM_SCHEMAS_UTIL_BUFFER_H
 
@@ -30,12 +31,12 @@ const char *buffer_text(const struct buffer *buffer);
 /* Empties the text and keeps its memory. */
 void buffer_clear(struct buffer *buffer);
 
-/* Hands the text to the caller, who frees it. NULL if any append failed. Leaves `{0}` behind. */
+/* Returns the text, which the caller frees, and resets the buffer. NULL if an append failed. */
 char *buffer_take(struct buffer *buffer);
 
 void buffer_release(struct buffer *buffer);
 
-/* A new string that the caller frees, or NULL when memory is short. */
+/* sprintf() into a new string that the caller frees. NULL if allocation fails (see alloc.h). */
 char *string_format(const char *format, ...) PRINTF_LIKE(1, 2);
 
 #endif

@@ -30,7 +30,7 @@ static void append(struct error *error, const char *format, ...)
     va_end(arguments);
 }
 
-/* Messages are built aside, because an argument may be the old message itself. */
+/* Messages are built in a temporary, because an argument may be the old message itself. */
 void error_format(struct error *error, enum status status, const char *format, ...)
 {
     struct error built = {.status = status};

@@ -35,8 +35,8 @@ void error_format_errno(struct error *error, enum status status, const char *for
     PRINTF_LIKE(3, 4);
 void error_format_prefix(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* Each of these fills `error` and is false, so that a function can `return error_set(...)`. They
- * are macros so that compilers and analysers see that value. */
+/* Each macro below fills `error` and evaluates to false, so that a function can `return
+ * error_set(...)`. They are macros so that compilers and analysers see the false. */
 static inline bool error_false(void)
 {
     return false;
@@ -51,7 +51,7 @@ static inline bool error_false(void)
 #define error_prefix(...) (error_format_prefix(__VA_ARGS__), error_false())
 #define error_no_memory(error) error_set(error, STATUS_INCOMPLETE, "out of memory")
 
-/* The status that a command with both outcomes exits with: the higher code. */
+/* Combines two outcomes into one exit status: the higher code. */
 enum status status_worst(enum status first, enum status second);
 
 #endif

@@ -80,7 +80,7 @@ bool file_write_all(int descriptor, const void *bytes, size_t length)
     return true;
 }
 
-/* Random, since process ids repeat among the hosts that share a file system. */
+/* The name is random, since process ids repeat among the hosts that share a file system. */
 static char *temporary_beside(const char *path)
 {
     uint64_t random = 0;
@@ -107,7 +107,7 @@ static bool give_name(const char *temporary, const char *path, unsigned flags)
         return rename(temporary, path) == 0;
     if (renameat2(AT_FDCWD, temporary, AT_FDCWD, path, RENAME_NOREPLACE) == 0)
         return true;
-    /* NFS and Lustre lack that flag, but link() never replaces. */
+    /* NFS and Lustre lack RENAME_NOREPLACE, but link() never replaces a file either. */
     if ((errno != EINVAL && errno != ENOSYS) || link(temporary, path) != 0)
         return false;
     unlink(temporary);
@@ -138,7 +138,7 @@ static bool write_standard_output(const void *bytes, size_t length, struct error
     if (fwrite(bytes, 1, length, stdout) == length && fflush(stdout) == 0)
         return true;
     error_format_errno(error, STATUS_INCOMPLETE, "cannot write to standard output");
-    /* The caller reports it; a last look at the stream must not report it again. */
+    /* The caller reports this error; main()'s final ferror() must not report it again. */
     clearerr(stdout);
     return false;
 }

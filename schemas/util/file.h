@@ -1,4 +1,4 @@
-/* Whole files, read with a limit and written so that nobody ever sees half of one. */
+/* Size-limited reads and atomic writes of whole files, and helpers for folders and paths. */
 #ifndef EVENARM_SCHEMAS_UTIL_FILE_H
 #define EVENARM_SCHEMAS_UTIL_FILE_H
 
@@ -13,13 +13,14 @@
 char *file_read(const char *path, size_t limit, size_t *length, struct error *error);
 
 enum file_write_flags {
-    FILE_DURABLE = 1,    /* on disk before it takes its name */
+    FILE_DURABLE = 1,    /* fsync() before the rename */
     FILE_KEEP_OLD = 2,   /* fail, with errno EEXIST, rather than replace a file */
     FILE_EXECUTABLE = 4, /* for scripts */
 };
 
-/* Writes a hidden ".tmp-*" file beside `path`, then gives it its name. A symbolic link at `path`
- * is replaced, never followed. On failure (incomplete) nothing is left and the old file stays. */
+/* Writes a hidden ".tmp-*" file beside `path`, then renames it. A symbolic link at `path` is
+ * replaced, never followed. On failure (STATUS_INCOMPLETE) the temporary file is removed and the
+ * old file stays. */
 bool file_write(const char *path, const void *bytes, size_t length, unsigned flags,
                 struct error *error);
 
@@ -45,7 +46,7 @@ bool folder_remove(const char *path, struct error *error);
 /* $TMPDIR, or else /tmp. It may be relative. */
 const char *folder_temporary(void);
 
-/* These return a string for the caller to free, or NULL when memory is short. */
+/* These return a string for the caller to free; NULL if allocation fails (see alloc.h). */
 char *path_join(const char *folder, const char *name); /* just `name` if that is absolute */
 char *path_folder(const char *path);                   /* "." for a bare name */
 

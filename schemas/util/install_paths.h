@@ -8,15 +8,16 @@
 char *install_program(struct error *error);
 char *install_program_folder(struct error *error);
 
-/* The absolute path of `name`, such as "campaigns/sites", for the caller to free. NULL if it is not
- * there. */
+/* The absolute path of share/evenarm/`name`, such as "campaigns/sites", for the caller to free.
+ * NULL if it does not exist. */
 char *install_find(const char *name);
 
-/* Whether a word from the command line is to be looked up by name, being no path of a file. */
+/* Whether a command-line word names a shipped file: it has no "/" and no such file exists. */
 bool install_is_name(const char *word);
 
-/* The path of NAME.yaml in `folder`, for the caller to free, or NULL. For the message that a miss
- * needs, the names that are there are appended to `known`, between commas. `folder` may be NULL. */
+/* The path of NAME.yaml in `folder`, for the caller to free. If there is none, returns NULL and
+ * appends the folder's names to `known`, comma-separated, for an error message. `folder` may be
+ * NULL. */
 char *install_find_named(const char *folder, const char *name, struct buffer *known);
 
 #endif

@@ -10,7 +10,7 @@
  * line and column. Release the value with json_decref(). */
 json_t *json_read_file(const char *path, size_t limit, struct error *error);
 
-/* The same for decoded text. `name` stands for the file in messages. */
+/* json_read_file() for decoded text in memory. `name` is the file name for messages. */
 json_t *json_read_text(const char *text, size_t length, const char *name, struct error *error);
 
 /* The two writers are for the programs alone: they do not survive a failed allocation. */
@@ -26,7 +26,7 @@ bool json_write_output(const char *path, const json_t *document, struct error *e
 bool json_check_schema(const json_t *document, const char *expected, const char *name,
                        struct error *error);
 
-/* The same for the member's text, which may be NULL. */
+/* json_check_schema() for the text of the "schema" member, which may be NULL. */
 bool schema_check(const char *found, const char *expected, struct place place, struct error *error);
 
 /* JSON has no NaN or infinity; these become null. */

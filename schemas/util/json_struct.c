@@ -60,7 +60,7 @@ json_t *json_struct_to_array(const struct json_member *members, const void *item
     return array;
 }
 
-/* What the value should have been, or NULL if it is that. */
+/* Returns NULL if `value` has the type, or else the type's description for a message. */
 static const char *mismatch(enum json_member_type type, const json_t *value)
 {
     switch (type) {

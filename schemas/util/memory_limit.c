@@ -11,7 +11,7 @@
 /* Version 1 writes "no limit" as nearly 2^63. */
 #define NO_LIMIT_FROM (INT64_C(1) << 60U)
 
-/* Takes over `path`. NULL if there is no such file. */
+/* Reads the file and frees `path`. NULL if it cannot be read. */
 static char *read_small(char *path)
 {
     struct error ignored;
@@ -33,7 +33,8 @@ static void lower_to(struct memory_limit *limit, double bytes, const char *sourc
         *limit = (struct memory_limit){(int64_t)bytes, source};
 }
 
-/* In a container the group's own folder may be mounted as the top, which the walk reaches too. */
+/* Reads the limit of `group` and of each ancestor. That includes the top of the mount, which in a
+ * container may be the group itself. */
 static void walk_up(struct memory_limit *limit, const char *root, const char *mount, char *group,
                     const char *file)
 {

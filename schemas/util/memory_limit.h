@@ -9,15 +9,14 @@ struct memory_limit {
     const char *source; /* "the cgroup" or "Slurm" */
 };
 
-/* The least of the limits of this process's control groups, version 1 or 2, their parents included,
- * and of what Slurm's variables say was granted. `root` is "" but in tests, where it stands before
- * /proc and /sys. */
+/* The lowest limit among this process's cgroups (version 1 or 2), their parents, and Slurm's
+ * SLURM_MEM_PER_* variables. `root` is a prefix for /proc and /sys: "" except in tests. */
 struct memory_limit memory_limit_find(const char *root);
 
-/* The machine's own memory. */
+/* Physical memory, in bytes. */
 int64_t memory_installed(void);
 
-/* What this process has in memory now; 0 if that is not known. */
+/* This process's resident set, in bytes; 0 if unknown. */
 int64_t memory_resident(void);
 
 #endif

@@ -1,4 +1,5 @@
-/* One measured number. What was not measured has no metric, never a zero. */
+/* Named measurements, and lists of them. A value that was not measured is absent, never zero. For
+ * the programs only (see alloc.h). */
 #ifndef EVENARM_SCHEMAS_UTIL_METRIC_H
 #define EVENARM_SCHEMAS_UTIL_METRIC_H
 
@@ -6,7 +7,7 @@
 
 #include <stdint.h>
 
-/* How the ranks' values became one. */
+/* How the values of the ranks were reduced to one. */
 enum reduction {
     REDUCTION_UNKNOWN, /* the program did not say */
     REDUCTION_SUM,
@@ -38,7 +39,7 @@ struct metrics {
 };
 
 /* Adds the metric, with a copy of its name, or replaces the one of that name. The list lives in
- * `arena`. False when memory is short. */
+ * `arena`. Always returns true. */
 bool metrics_set(struct metrics *metrics, struct metric metric, struct arena *arena);
 
 /* NULL if there is none of that name. */

@@ -2,7 +2,7 @@
 #ifndef EVENARM_SCHEMAS_UTIL_NETWORK_H
 #define EVENARM_SCHEMAS_UTIL_NETWORK_H
 
-/* A 0 stands for what is not known. */
+/* 0 means unknown. */
 struct network_path {
     double latency;   /* seconds for a short message, one way */
     double bandwidth; /* bytes a second, each way at once */

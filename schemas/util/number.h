@@ -12,7 +12,7 @@ bool number_parse_integer(const char *text, int64_t *value);
 /* A finite decimal number such as "-1.5" or "5e-5"; no hexadecimal, NaN or infinity. */
 bool number_parse_real(const char *text, double *value);
 
-/* Reads such a number from the head of `text` and returns what follows it, or NULL. */
+/* Reads a finite decimal number at the start of `text`. Returns the rest of the text, or NULL. */
 const char *number_scan_real(const char *text, double *value);
 
 /* "90", "1.5s", "250ms", "10m", "1h30m" or "2d". A bare number counts seconds. */
@@ -34,7 +34,7 @@ struct number_text number_format_real(double value);
 struct number_text number_format_bytes(double bytes);
 struct number_text number_format_seconds(double seconds);
 
-/* Seconds on a clock that never steps back. */
+/* Seconds on the monotonic clock. */
 double clock_seconds(void);
 
 #endif

@@ -1,4 +1,5 @@
-/* A set of strings, each numbered in order of arrival. Start from `{0}`. */
+/* A hash map from strings to indices 0, 1, 2... in order of insertion. Keep any values in an array
+ * with those indices. The map owns copies of its strings. Start from `{0}`. */
 #ifndef EVENARM_SCHEMAS_UTIL_STRING_MAP_H
 #define EVENARM_SCHEMAS_UTIL_STRING_MAP_H
 
@@ -18,7 +19,8 @@ struct string_map {
     struct arena arena;
 };
 
-/* The index of `text`, which is copied if it is new. STRING_MAP_NONE when memory is short. */
+/* The index of `text`, which is added if it is new. STRING_MAP_NONE if allocation fails (see
+ * alloc.h). */
 size_t string_map_add(struct string_map *map, const char *text);
 
 /* The index of `text`, or STRING_MAP_NONE. */
@@ -26,7 +28,7 @@ size_t string_map_find(const struct string_map *map, const char *text);
 
 void string_map_release(struct string_map *map);
 
-/* A quick 64-bit hash: good for tables and for noticing a change, not against a forger. */
+/* A fast 64-bit hash for tables and change detection. It is not cryptographic. */
 uint64_t bytes_hash(const void *bytes, size_t length);
 
 #endif

@@ -75,7 +75,7 @@ static char *from_utf16(char *bytes, size_t *size, const char *name, struct erro
     return text;
 }
 
-static size_t tidy_in_place(char *text, size_t size)
+static size_t drop_bom_and_cr(char *text, size_t size)
 {
     size_t from = size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
     if (from == 0 && !memchr(text, '\r', size))
@@ -90,7 +90,7 @@ static size_t tidy_in_place(char *text, size_t size)
     return length;
 }
 
-/* Takes over `bytes`, which has room for a final NUL. */
+/* Takes ownership of `bytes`, which must have room for a final NUL. */
 static char *decode(char *bytes, size_t size, const char *name, size_t *length, struct error *error)
 {
     char *text = bytes;
@@ -100,7 +100,7 @@ static char *decode(char *bytes, size_t size, const char *name, size_t *length, 
         if (!text)
             return NULL;
     }
-    size = tidy_in_place(text, size);
+    size = drop_bom_and_cr(text, size);
     text[size] = '\0';
     size_t valid = text_valid_length(text, size);
     if (valid < size) {
@@ -200,7 +200,7 @@ static bool same_letter(char first, char second)
     return tolower((unsigned char)first) == tolower((unsigned char)second);
 }
 
-/* Edits that turn one word into the other; swapping two neighbours is one, and case is free. */
+/* Case-insensitive edit distance, in which swapping two adjacent letters is one edit. */
 static size_t edit_distance(const char *word, size_t length, const char *other, size_t other_length)
 {
     size_t rows[3][LONGEST_WORD + 1] = {{0}};

@@ -1,4 +1,4 @@
-/* Users' text files, however their editor saved them. */
+/* Decoding of users' text files, string helpers, and lists of strings and of settings. */
 #ifndef EVENARM_SCHEMAS_UTIL_TEXT_H
 #define EVENARM_SCHEMAS_UTIL_TEXT_H
 
@@ -11,7 +11,7 @@
  * its line and column. The caller frees the text; `length` may be NULL. */
 char *text_read(const char *path, size_t limit, size_t *length, struct error *error);
 
-/* The same for bytes in memory. `name` stands for the file in messages. */
+/* text_read() for bytes in memory. `name` is the file name for messages. */
 char *text_decode(const void *bytes, size_t size, const char *name, size_t *length,
                   struct error *error);
 
@@ -32,12 +32,12 @@ bool text_ends_with(const char *text, const char *end);
 /* "s", or "" for a count of 1. */
 const char *text_plural(size_t count);
 
-/* The candidate that `word` is most likely a slip for, or NULL if none is near. */
+/* For "did you mean": the candidate nearest to `word` by edit distance, or NULL if none is near. */
 const char *text_suggest(const char *word, const char *const *candidates, size_t count);
 
 /* Letters, digits and underscores, not starting with a digit. */
 bool text_is_identifier(const char *text);
-/* Of the identifier at the head of `text`; 0 if there is none. */
+/* The length of the identifier at the start of `text`; 0 if there is none. */
 size_t text_identifier_length(const char *text);
 
 /* Puts the "name:line:column: " of a byte offset before the message. Returns false. */
@@ -49,7 +49,7 @@ static inline bool error_locate(struct error *error, const char *name, const cha
     return error_prefix(error, "%s:%d:%d", place.file, place.line, place.column);
 }
 
-/* Neither kind of list owns its memory. */
+/* Neither a text_list nor a `struct settings` owns its memory. */
 struct text_list {
     const char **items; /* followed by NULL, unless the list is `{0}` */
     size_t count;

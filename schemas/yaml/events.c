@@ -12,7 +12,8 @@ __attribute__((weak, visibility("default"))) void __lsan_disable(void);
 __attribute__((weak, visibility("default"))) void __lsan_enable(void);
 /* NOLINTEND(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp) */
 
-/* What editors and pasting commonly do to a line, where libfyaml's message would not say so. */
+/* Explains common editing and pasting mistakes on a line, for which libfyaml's own message is
+ * unclear. NULL if the line has none. */
 static const char *explain_line(const char *text, int line)
 {
     for (int i = 1; i < line && text; i++) {

@@ -1,5 +1,5 @@
-/* libfyaml's events -> struct yaml_node. Its own tree is not used, because that writes aliases out
- * before anybody can count them. Here an alias shares its anchor's children. */
+/* Builds the tree of yaml_node from libfyaml's events. libfyaml's own tree is not used, because it
+ * expands aliases before their size can be limited. Here an alias shares its anchor's children. */
 #include "schemas/yaml/yaml.h"
 
 #include "schemas/util/array.h"
@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* What a node would cost with its aliases written out. */
+/* The size that a node would have with its aliases expanded. */
 struct expanded_size {
     size_t nodes;
     size_t bytes;
@@ -42,7 +42,7 @@ struct yaml_parser {
     size_t anchor_capacity;
     size_t aliases;
     struct expanded_size size;
-    int deepest; /* below the node that is being read */
+    int deepest; /* the greatest depth reached within the current node */
 };
 
 static bool advance(struct yaml_parser *parser)
@@ -140,7 +140,7 @@ static bool is_merge_key(const struct yaml_node *key)
     return !key->quoted && strcmp(key->text, "<<") == 0;
 }
 
-/* A merged entry gives way to one that is already there. */
+/* A repeated key is an error, unless it comes from a `<<` merge: then the earlier entry wins. */
 static bool add_entry(struct map_entries *entries, const struct yaml_node *key,
                       const struct yaml_node *value, bool merged, struct error *error)
 {

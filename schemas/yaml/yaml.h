@@ -20,7 +20,7 @@ enum {
     YAML_MAX_DIRECTIVES = 16,
     YAML_MAX_DEPTH = 64,
     YAML_MAX_ALIASES = 10000,
-    /* What the document would hold with every alias written out. */
+    /* Limits on the document with every alias expanded. */
     YAML_MAX_NODES = 500000,
     YAML_MAX_EXPANDED_BYTES = 16 << 20,
 };
@@ -34,7 +34,7 @@ enum yaml_kind {
 struct yaml_node {
     enum yaml_kind kind;
     struct place place;
-    const char *label; /* for messages: the key that it, or the list around it, stands under */
+    const char *label; /* for messages: the key of this node, or of its enclosing list */
     const char *text;  /* a scalar's; "" if the value was left out, and for lists and maps */
     bool quoted;       /* a scalar in quotes or in a block */
     size_t count;      /* of a list's items or a map's entries, in the file's order */
@@ -42,8 +42,8 @@ struct yaml_node {
     const struct yaml_node *keys; /* a map's, all scalars, parallel to `items` */
 };
 
-/* The tree lives in `arena`. yaml_parse() takes text that text_decode() has passed; `name` stands
- * for the file in messages. Both return NULL on failure. */
+/* The tree lives in `arena`. yaml_parse() takes the output of text_decode(); `name` is the file
+ * name for messages. Both return NULL on failure. */
 const struct yaml_node *yaml_load(const char *path, struct arena *arena, struct error *error);
 const struct yaml_node *yaml_parse(const char *text, size_t length, const char *name,
                                    struct arena *arena, struct error *error);
