@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Each phase knows what the ones before it know. */
+/* When a template is expanded. Each phase has all the variables of the earlier phases. */
 enum variable_phase {
     PHASE_BUILD, /* no cell yet */
     PHASE_SETUP, /* no launch yet */

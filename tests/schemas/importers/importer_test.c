@@ -10,7 +10,7 @@ static void release(void)
     file = NULL;
 }
 
-TestSuite(foreign, .fini = release);
+TestSuite(importers, .fini = release);
 
 static bool take(json_t *document, bool keep_failed)
 {
@@ -62,7 +62,7 @@ static const char *shown(const char *name, const char *metric)
     return text;
 }
 
-Test(foreign, hyperfine_1_memory_is_a_running_maximum_and_is_left_out)
+Test(importers, hyperfine_1_memory_is_a_running_maximum_and_is_left_out)
 {
     load("{'results': [{'command': 'big', 'times': [1, 2], 'memory_usage_byte': [9, 9]},"
          "{'command': 'big', 'times': ['0.5'], 'memory_usage_byte': [9]},"
@@ -74,7 +74,7 @@ Test(foreign, hyperfine_1_memory_is_a_running_maximum_and_is_left_out)
     expect_contains(file->caveat, "memory_usage_byte");
 }
 
-Test(foreign, a_failed_run_is_no_sample_unless_asked_for)
+Test(importers, a_failed_run_is_no_sample_unless_asked_for)
 {
     const char *text = "{'results': [{'command': 'x', 'times': [1, 0.01, 0.02, 2],"
                        "'exit_codes': [0, 1, null, 0]}]}";
@@ -85,7 +85,7 @@ Test(foreign, a_failed_run_is_no_sample_unless_asked_for)
     cr_expect_str_eq(shown("x", "wall_seconds"), "1 0.01 0.02 2");
 }
 
-Test(foreign, hyperfine_2)
+Test(importers, hyperfine_2)
 {
     load("{'schema_version': 2, 'results': [{'command': './x', 'name': 'x', 'measurements': ["
          "{'time_wall_clock': {'value': 1, 'unit': 'second'}, 'instructions': {'value': 7},"
@@ -111,7 +111,7 @@ static const char mixed_rows[] =
     "{'name': 'old', 'real_time': 5, 'cpu_time': 6}, {'name': 'old_stddev', 'real_time': 1},"
     "{'name': 'moving_mean', 'real_time': 7}]}";
 
-Test(foreign, google_benchmark_rows_are_sorted_out)
+Test(importers, google_benchmark_rows_are_sorted_out)
 {
     load(mixed_rows);
     cr_expect_eq(file->benchmark_count, 5);
@@ -131,7 +131,7 @@ static const char two_tests[] =
     " 'data': [1, 2, 4]}, 'extra_info': {'terms': '12', 'kind': 'pauli'}},"
     "{'fullname': 'd/c.py::test_x[1]', 'stats': {'median': 5, 'mean': 6}}]}";
 
-Test(foreign, pytest_benchmark_with_and_without_data)
+Test(importers, pytest_benchmark_with_and_without_data)
 {
     load(two_tests);
     cr_expect_str_eq(shown("d/b.py::test_x[1]", "wall_seconds"), "1 2 4");
@@ -159,7 +159,7 @@ static const char *pick(const struct importer *format, const char *text, const c
     return test_format("%s: %s", answer == IMPORTED_ABSENT ? "absent" : "broken", error.message);
 }
 
-Test(foreign, one_figure_is_picked_by_name)
+Test(importers, one_figure_is_picked_by_name)
 {
     const struct importer *pytest = &importer_pytest_benchmark;
     cr_expect_str_eq(pick(pytest, two_tests, "c.py::test_x[1]", NULL), "5");
@@ -177,7 +177,7 @@ Test(foreign, one_figure_is_picked_by_name)
     expect_contains(pick(google, mixed_rows, "NaN", NULL), "did not run: no GPU");
 }
 
-Test(foreign, faults_are_named_with_their_place)
+Test(importers, faults_are_named_with_their_place)
 {
     expect_contains(refusal("[1]"), "not the JSON of hyperfine");
     expect_contains(refusal("{'results': []}"), "holds no benchmark");
@@ -197,7 +197,7 @@ Test(foreign, faults_are_named_with_their_place)
     expect_contains(refusal("{'a': NaN, ?}"), "in.json:1:12");
 }
 
-Test(foreign, real_files)
+Test(importers, real_files)
 {
     load_outside("hyperfine-v1.json");
     cr_expect(file->benchmarks->series_count == 1 && file->benchmarks->series->count == 4);

@@ -175,7 +175,7 @@ Test(record, a_damaged_record_harms_no_other)
         cr_assert(run_folder_write_record(folder, &records[i], false, &error));
     expect_status(
         shell("cd out/records && f=$(ls c0001*) && head -c 50 $f > cut.json && mkfifo pipe.json"
-              " && sed 's/\"run\": \"/&x/' $f > foreign.json && cp $f .tmp-1"
+              " && sed 's/\"run\": \"/&x/' $f > other-run.json && cp $f .tmp-1"
               " && sed 's/\"rep\": 0/\"rep\": 4/' $f > late.json"
               " && sed 's/\"rep\": 0/\"rep\": \"x\"/' $f > type.json"),
         0);
