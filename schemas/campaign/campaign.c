@@ -37,15 +37,6 @@ const struct campaign_cell *campaign_find_cell(const struct campaign *campaign, 
     return NULL;
 }
 
-const struct campaign_metric *campaign_find_metric(const struct campaign *campaign,
-                                                   const char *name)
-{
-    for (size_t i = 0; i < campaign->metric_count; i++)
-        if (strcmp(campaign->metrics[i].name, name) == 0)
-            return &campaign->metrics[i];
-    return NULL;
-}
-
 struct shape campaign_shape(const struct campaign_arm *arm, const struct campaign_cell *cell)
 {
     struct shape shape = cell->shape;

@@ -251,8 +251,6 @@ void campaign_destroy(struct campaign *campaign);
 /* NULL if there is none of that name. Subtract `campaign->arms` or `->cells` for the index. */
 const struct campaign_arm *campaign_find_arm(const struct campaign *campaign, const char *name);
 const struct campaign_cell *campaign_find_cell(const struct campaign *campaign, const char *name);
-const struct campaign_metric *campaign_find_metric(const struct campaign *campaign,
-                                                   const char *name);
 
 /* The cell's shape with the arm's overrides. */
 struct shape campaign_shape(const struct campaign_arm *arm, const struct campaign_cell *cell);

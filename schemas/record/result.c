@@ -128,11 +128,3 @@ bool result_from_json(const json_t *document, const char *name, struct arena *ar
         return false;
     return result_members_from_json(document, name, arena, result, error);
 }
-
-bool result_read(const char *path, struct arena *arena, struct result *result, struct error *error)
-{
-    json_t *document = json_read_file(path, RESULT_MAX_BYTES, error);
-    bool ok = document && result_from_json(document, path, arena, result, error);
-    json_decref(document);
-    return ok;
-}

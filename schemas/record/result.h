@@ -24,7 +24,6 @@ struct result {
  * know are ignored. The result lives in `arena`; `name` is the file name for messages. */
 bool result_from_json(const json_t *document, const char *name, struct arena *arena,
                       struct result *result, struct error *error);
-bool result_read(const char *path, struct arena *arena, struct result *result, struct error *error);
 
 /* Read and write only "config", "metrics" and "reductions", which a record has too. */
 bool result_members_from_json(const json_t *document, const char *name, struct arena *arena,

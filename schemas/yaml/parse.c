@@ -304,12 +304,3 @@ const struct yaml_node *yaml_parse(const char *text, size_t length, const char *
     free(parser.stack);
     return ok ? root : NULL;
 }
-
-const struct yaml_node *yaml_load(const char *path, struct arena *arena, struct error *error)
-{
-    size_t length = 0;
-    char *text = text_read(path, YAML_MAX_BYTES, &length, error);
-    const struct yaml_node *root = text ? yaml_parse(text, length, path, arena, error) : NULL;
-    free(text);
-    return root;
-}

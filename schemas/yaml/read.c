@@ -5,7 +5,6 @@
 #include "schemas/util/slurm_time.h"
 #include "schemas/util/text.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -128,28 +127,18 @@ static bool parse_whole(const char *text, int64_t *value)
     return (double)*value == real;
 }
 
-bool yaml_integer(const struct yaml_node *node, int64_t least, int64_t most, int64_t *value,
-                  struct error *error)
+bool yaml_int(const struct yaml_node *node, int least, int most, int *value, struct error *error)
 {
     int64_t parsed = 0;
     if (!node)
         return true;
     if (parse_whole(node->text, &parsed) && parsed >= least && parsed <= most) {
-        *value = parsed;
+        *value = (int)parsed;
         return true;
     }
     char wanted[96];
-    snprintf(wanted, sizeof wanted, "a whole number from %" PRId64 " to %" PRId64, least, most);
+    snprintf(wanted, sizeof wanted, "a whole number from %d to %d", least, most);
     return wrong_value(node, wanted, error);
-}
-
-bool yaml_int(const struct yaml_node *node, int least, int most, int *value, struct error *error)
-{
-    int64_t wide = *value;
-    if (!yaml_integer(node, least, most, &wide, error))
-        return false;
-    *value = (int)wide;
-    return true;
 }
 
 bool yaml_real(const struct yaml_node *node, double *value, struct error *error)

@@ -42,9 +42,8 @@ struct yaml_node {
     const struct yaml_node *keys; /* a map's, all scalars, parallel to `items` */
 };
 
-/* The tree lives in `arena`. yaml_parse() takes the output of text_decode(); `name` is the file
- * name for messages. Both return NULL on failure. */
-const struct yaml_node *yaml_load(const char *path, struct arena *arena, struct error *error);
+/* Parses the output of text_decode() into a tree that lives in `arena`. `name` is the file name for
+ * messages. Returns NULL on failure. */
 const struct yaml_node *yaml_parse(const char *text, size_t length, const char *name,
                                    struct arena *arena, struct error *error);
 
@@ -61,12 +60,10 @@ const struct yaml_node *yaml_require(const struct yaml_node *map, const char *ke
                                      struct error *error);
 
 /* Readers. Given a NULL node, each succeeds and leaves `*value` alone, so that
- *     yaml_integer(yaml_get(map, "reps"), 1, 1000, &reps, error)
+ *     yaml_int(yaml_get(map, "reps"), 1, 1000, &reps, error)
  * reads an optional key over its default. Texts point into the tree. */
 bool yaml_text(const struct yaml_node *node, const char **value, struct error *error);
 bool yaml_boolean(const struct yaml_node *node, bool *value, struct error *error);
-bool yaml_integer(const struct yaml_node *node, int64_t least, int64_t most, int64_t *value,
-                  struct error *error);
 bool yaml_int(const struct yaml_node *node, int least, int most, int *value, struct error *error);
 bool yaml_real(const struct yaml_node *node, double *value, struct error *error);
 /* "2%" or 0.02; not negative. */

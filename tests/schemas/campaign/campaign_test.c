@@ -132,7 +132,8 @@ Test(campaign, reads_every_source_of_metrics)
     cr_expect_eq(campaign->metrics[0].scale, 1e-3);
     cr_expect_str_eq(campaign->metrics[1].file, "t.json");
     cr_expect(campaign->metrics[3].take == TAKE_LAST && campaign->metrics[3].optional);
-    cr_expect_eq(campaign_find_metric(campaign, "f")->over_ranks, REDUCTION_SUM);
+    cr_expect_str_eq(campaign->metrics[5].name, "f");
+    cr_expect_eq(campaign->metrics[5].over_ranks, REDUCTION_SUM);
     cr_assert_eq(campaign->expectation_count, 2);
     cr_expect_str_eq(campaign->expectations[0].pointer, "/config/layout");
     cr_expect(campaign->same_work[0].relative == 0 && campaign->same_work[1].relative == 1e-9);

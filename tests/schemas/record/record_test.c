@@ -1,5 +1,6 @@
 #include "schemas/record/result.h"
 #include "schemas/run/pairing.h"
+#include "schemas/util/json.h"
 #include "tests/schemas/campaign/fixture.h"
 
 #define TWO_ARMS "command: x\narms: [{name: a}, {name: ../b}]\nreps: 4\nmatrix: {n: [1, 2]}\n"
@@ -32,7 +33,10 @@ static struct record plain_record(const char *cell, const char *arm)
 static bool read_result(const char *text, struct result *result)
 {
     scratch_write("r.json", text);
-    return result_read("r.json", &arena, result, &error);
+    json_t *document = json_read_file("r.json", RESULT_MAX_BYTES, &error);
+    bool ok = document && result_from_json(document, "r.json", &arena, result, &error);
+    json_decref(document);
+    return ok;
 }
 
 Test(record, comes_back_as_it_was_written)
