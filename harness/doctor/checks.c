@@ -1,7 +1,7 @@
-#include "harness/doctor/checks.h"
-
+#include "harness/doctor/doctor.h"
 #include "schemas/util/array.h"
 #include "schemas/util/buffer.h"
+#include "schemas/util/json.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -60,7 +60,7 @@ static const char *join(struct doctor_checks *results, struct text_list list)
     return all;
 }
 
-static void describe_machine(struct doctor_checks *results, const struct probe *facts)
+static void describe_machine(struct doctor_checks *results, const struct doctor_probe *facts)
 {
     const struct machine *machine = &facts->machine;
     add_fact(results, "host", machine->host);
@@ -77,7 +77,7 @@ static void describe_machine(struct doctor_checks *results, const struct probe *
     add_fact(results, "schemas", facts->schemas);
 }
 
-static const char *counter_advice(const struct probe *facts)
+static const char *counter_advice(const struct doctor_probe *facts)
 {
     if (!facts->has_papi)
         return "this evenarm was built without PAPI; install it and build again";
@@ -87,7 +87,7 @@ static const char *counter_advice(const struct probe *facts)
                              : "PAPI offers none on this processor; papi_avail says why";
 }
 
-static void list_abilities(struct doctor_checks *results, const struct probe *facts)
+static void list_abilities(struct doctor_checks *results, const struct doctor_probe *facts)
 {
     add_ability(results, "time and memory", "wall, user and system time, peak memory", NULL);
     add_ability(results, "pinning",
@@ -103,14 +103,14 @@ static void list_abilities(struct doctor_checks *results, const struct probe *fa
     add_ability(results, "git", facts->git, "arms built from refs need git on PATH");
 }
 
-static void list_rivals(struct doctor_checks *results, const struct probe *facts)
+static void list_contention(struct doctor_checks *results, const struct doctor_probe *facts)
 {
-    bool is_busy = facts->imported_load > 0;
-    add_noise(results, "other work", is_busy,
-              is_busy ? phrase(results, "takes %.1f of %d CPUs", facts->imported_load,
-                               facts->allowed_cpus)
-                      : "little or none",
-              "stop it, or keep clear of its CPUs by starting evenarm under taskset");
+    bool is_busy = facts->foreign_load > 0;
+    add_noise(
+        results, "other work", is_busy,
+        is_busy ? phrase(results, "takes %.1f of %d CPUs", facts->foreign_load, facts->allowed_cpus)
+                : "little or none",
+        "stop it, or keep clear of its CPUs by starting evenarm under taskset");
     add_noise(results, "virtual machine", facts->is_virtual,
               facts->is_virtual ? "yes" : "no sign of one",
               "other guests share its caches and memory; expect to need more reps");
@@ -124,7 +124,7 @@ static void list_rivals(struct doctor_checks *results, const struct probe *facts
               "work on a core's other hardware thread slows a launch; keep those idle");
 }
 
-static void list_settings(struct doctor_checks *results, const struct probe *facts)
+static void list_settings(struct doctor_checks *results, const struct doctor_probe *facts)
 {
     const struct machine *machine = &facts->machine;
     add_noise(results, "governor",
@@ -142,11 +142,11 @@ static void list_settings(struct doctor_checks *results, const struct probe *fac
               "a launch that is swapped out runs slower and shows a lower peak; free some memory");
 }
 
-bool doctor_checks_make(struct doctor_checks *results, const struct probe *facts)
+bool doctor_checks_make(struct doctor_checks *results, const struct doctor_probe *facts)
 {
     describe_machine(results, facts);
     list_abilities(results, facts);
-    list_rivals(results, facts);
+    list_contention(results, facts);
     list_settings(results, facts);
     return !results->failed;
 }
@@ -156,4 +156,63 @@ void doctor_checks_release(struct doctor_checks *results)
     free(results->checks);
     arena_release(&results->arena);
     *results = (struct doctor_checks){0};
+}
+
+static const struct {
+    const char *name;
+    const char *title;
+} topics[] = {
+    [TOPIC_MACHINE] = {"machine", "This machine"},
+    [TOPIC_MEASURING] = {"measuring", "Can measure"},
+    [TOPIC_NOISE] = {"noise", "Sources of noise"},
+};
+
+static const struct {
+    const char *name;
+    enum tone tone;
+} states[] = {
+    [STATE_OK] = {"ok", TONE_GOOD},
+    [STATE_MISSING] = {"missing", TONE_WARN},
+    [STATE_NOISY] = {"noisy", TONE_WARN},
+    [STATE_UNKNOWN] = {"unknown", TONE_MUTED},
+};
+
+void doctor_checks_to_table(const struct doctor_checks *results, enum doctor_topic topic,
+                            struct table *table)
+{
+    bool is_judged = topic != TOPIC_MACHINE;
+    table_add_column(table, topics[topic].title, ALIGN_LEFT);
+    if (is_judged)
+        table_add_column(table, "", ALIGN_LEFT);
+    table_add_column(table, "", ALIGN_LEFT);
+    for (size_t i = 0; i < results->count; i++) {
+        const struct doctor_check *check = &results->checks[i];
+        if (check->topic != topic)
+            continue;
+        table_add_text(table, check->name);
+        if (is_judged) {
+            table_add_text(table, states[check->state].name);
+            table_set_tone(table, states[check->state].tone);
+        }
+        table_add_text(table, check->finding);
+        if (check->advice)
+            table_add_note(table, "%s: %s", check->name, check->advice);
+    }
+}
+
+json_t *doctor_checks_to_json(const struct doctor_checks *results)
+{
+    json_t *checks = json_array();
+    for (size_t i = 0; i < results->count; i++) {
+        const struct doctor_check *check = &results->checks[i];
+        json_t *item = json_pack("{ss ss ss so ss?}", "topic", topics[check->topic].name, "name",
+                                 check->name, "state", states[check->state].name, "finding",
+                                 json_text_or_null(check->finding), "advice", check->advice);
+        if (json_array_append_new(checks, item) != 0) {
+            json_decref(checks);
+            return NULL;
+        }
+    }
+    return json_pack("{ss ss so}", "schema", DOCTOR_SCHEMA, "version", EVENARM_VERSION, "checks",
+                     checks);
 }

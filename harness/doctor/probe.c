@@ -1,5 +1,4 @@
-#include "harness/doctor/probe.h"
-
+#include "harness/doctor/doctor.h"
 #include "harness/measure/machine.h"
 #include "harness/measure/system_file.h"
 #include "harness/process/process.h"
@@ -27,7 +26,7 @@ static const char *ask_version(const char *program, struct arena *arena)
     return line;
 }
 
-static const char *find_shipped(const char *name, struct arena *arena)
+static const char *find_installed(const char *name, struct arena *arena)
 {
     char *path = install_find(name);
     const char *kept = path ? arena_strdup(arena, path) : NULL;
@@ -55,7 +54,7 @@ static double read_cpu_quota(struct arena *arena)
     return quota > 0 && period > 0 ? quota / period : 0;
 }
 
-static bool probe_counters(struct probe *probe, struct arena *arena)
+static bool probe_counters(struct doctor_probe *probe, struct arena *arena)
 {
     struct counters *counters = counters_create((struct text_list){0});
     if (!counters)
@@ -75,7 +74,7 @@ static bool probe_counters(struct probe *probe, struct arena *arena)
     return !hardware.failed && !software.failed;
 }
 
-static void read_noise(struct probe *probe, const struct host_context *host_context,
+static void read_noise(struct doctor_probe *probe, const struct host_context *host,
                        struct arena *arena)
 {
     const char *flags = system_file_value("/proc/cpuinfo", "flags", arena);
@@ -84,31 +83,30 @@ static void read_noise(struct probe *probe, const struct host_context *host_cont
     probe->swapped_bytes = 1024 * (read_number("/proc/meminfo", "SwapTotal:", arena) -
                                    read_number("/proc/meminfo", "SwapFree:", arena));
     probe->numa_balancing = read_number("/proc/sys/kernel/numa_balancing", "", arena) > 0;
-    struct machine_use before = machine_use_now(host_context);
+    struct machine_use before = machine_use_now(host);
     usleep(WATCH_MICROSECONDS);
-    probe->imported_load =
-        machine_foreign_load(before, machine_use_now(host_context), probe->allowed_cpus);
+    probe->foreign_load = machine_foreign_load(before, machine_use_now(host), probe->allowed_cpus);
 }
 
-bool probe_take(struct probe *probe, struct arena *arena, struct error *error)
+bool doctor_probe_machine(struct doctor_probe *probe, struct arena *arena, struct error *error)
 {
     char *folder = install_program_folder(error);
-    struct host_context *host_context = folder ? host_context_create(folder, error) : NULL;
+    struct host_context *host = folder ? host_context_create(folder, error) : NULL;
     free(folder);
-    if (!host_context)
+    if (!host)
         return false;
-    *probe = (struct probe){
-        .machine = machine_describe(host_context, arena),
-        .allowed_cpus = cpus_count(&host_context->allowed),
-        .can_pin = host_context->can_pin,
+    *probe = (struct doctor_probe){
+        .machine = machine_describe(host, arena),
+        .allowed_cpus = cpus_count(&host->allowed),
+        .can_pin = host->can_pin,
         .paranoid = system_file_value("/proc/sys/kernel/perf_event_paranoid", "", arena),
         .git = ask_version("git", arena),
         .slurm = ask_version("sbatch", arena),
-        .campaigns = find_shipped("campaigns", arena),
-        .schemas = find_shipped("schemas", arena),
+        .campaigns = find_installed("campaigns", arena),
+        .schemas = find_installed("schemas", arena),
     };
     probe->machine.mpi = ask_version("mpirun", arena);
-    read_noise(probe, host_context, arena);
-    host_context_destroy(host_context);
+    read_noise(probe, host, arena);
+    host_context_destroy(host);
     return probe_counters(probe, arena) || error_no_memory(error);
 }

@@ -1,6 +1,5 @@
-#include "harness/predict/earlier.h"
-
 #include "collator/store/reference.h"
+#include "harness/predict/predictor.h"
 #include "schemas/util/array.h"
 #include "schemas/util/sort.h"
 
@@ -10,7 +9,7 @@
 /* The range is that of the records, widened by this factor for another day and other nodes. */
 static const struct {
     const char *name;
-    double doubt;
+    double widening;
 } predicted[] = {{"wall_seconds", 1.5}, {"peak_rss_bytes", 1.15}};
 
 struct dataset *earlier_load(const char *path, const struct campaign *campaign, struct error *error)
@@ -52,9 +51,9 @@ bool earlier_predict(const struct dataset *data, const struct dataset *outline, 
                                             dataset_find_metric(data, predicted[i].name), values);
         double median = sort_median(values, count);
         if (count > 0)
-            prediction->metrics[prediction->metric_count++] =
-                (struct predicted_metric){predicted[i].name, median, values[0] / predicted[i].doubt,
-                                          values[count - 1] * predicted[i].doubt, .ranged = true};
+            prediction->metrics[prediction->metric_count++] = (struct predicted_metric){
+                predicted[i].name, median, values[0] / predicted[i].widening,
+                values[count - 1] * predicted[i].widening, .ranged = true};
     }
     free(values);
     return ok;

@@ -1,7 +1,6 @@
 #include "harness/predict/predict.h"
 
 #include "collator/data/outline.h"
-#include "harness/predict/earlier.h"
 #include "harness/predict/predictor.h"
 #include "schemas/util/file.h"
 #include "schemas/util/json.h"
@@ -13,9 +12,9 @@
 #include <string.h>
 
 /* `grid` has a prediction, perhaps empty, for each arm of each cell. */
-struct making {
+struct prediction_grid {
     struct campaign_prediction *predicted;
-    struct prediction *grid;
+    struct prediction *items;
     size_t count;
 };
 
@@ -31,10 +30,10 @@ static bool has_launched(const char *folder, const struct campaign *campaign, bo
     return launched;
 }
 
-static void recall(struct making *making)
+static void load_stored(struct prediction_grid *grid)
 {
     struct error damage;
-    struct campaign_prediction *predicted = making->predicted;
+    struct campaign_prediction *predicted = grid->predicted;
     const struct campaign *campaign = predicted->campaign;
     struct predictions *predictions = &predicted->predictions;
     bool same = false;
@@ -46,36 +45,36 @@ static void recall(struct making *making)
         const struct campaign_cell *cell = campaign_find_cell(campaign, predictions->items[i].cell);
         const struct campaign_arm *arm = campaign_find_arm(campaign, predictions->items[i].arm);
         if (cell && arm)
-            making->grid[(size_t)(cell - campaign->cells) * campaign->arm_count +
-                         (size_t)(arm - campaign->arms)] = predictions->items[i];
+            grid->items[(size_t)(cell - campaign->cells) * campaign->arm_count +
+                        (size_t)(arm - campaign->arms)] = predictions->items[i];
     }
 }
 
-static bool read_earlier(struct making *making, struct error *error)
+static bool read_earlier(struct prediction_grid *grid, struct error *error)
 {
-    struct campaign_prediction *predicted = making->predicted;
+    struct campaign_prediction *predicted = grid->predicted;
     const struct campaign *campaign = predicted->campaign;
     struct dataset *data = earlier_load(predicted->options.earlier, campaign, error);
     struct dataset *outline = data ? dataset_outline(campaign, "", "", error) : NULL;
     bool ok = outline != NULL;
-    for (size_t i = 0; ok && i < making->count; i++)
-        ok = making->grid[i].metric_count > 0 ||
+    for (size_t i = 0; ok && i < grid->count; i++)
+        ok = grid->items[i].metric_count > 0 ||
              earlier_predict(data, outline, i / campaign->arm_count, i % campaign->arm_count,
-                             &making->grid[i], &predicted->predictions.arena) ||
+                             &grid->items[i], &predicted->predictions.arena) ||
              error_no_memory(error);
     dataset_destroy(outline);
     dataset_destroy(data);
     return ok;
 }
 
-static bool ask_predictor(struct making *making, struct error *error)
+static bool ask_predictor(struct prediction_grid *grid, struct error *error)
 {
-    struct campaign_prediction *predicted = making->predicted;
+    struct campaign_prediction *predicted = grid->predicted;
     const struct campaign *campaign = predicted->campaign;
     const struct predict_options *options = &predicted->options;
     size_t open = 0;
-    for (size_t i = 0; i < making->count; i++)
-        open += making->grid[i].metric_count == 0;
+    for (size_t i = 0; i < grid->count; i++)
+        open += grid->items[i].metric_count == 0;
     if (open == 0)
         return true;
     fprintf(options->messages, "%s: asking the predictor %zu question%s\n", campaign->name, open,
@@ -83,8 +82,8 @@ static bool ask_predictor(struct making *making, struct error *error)
     struct predictor predictor;
     bool ok =
         predictor_open(&predictor, campaign, options->site, &predicted->predictions.arena, error);
-    for (size_t i = 0; ok && i < making->count; i++) {
-        struct prediction *prediction = &making->grid[i];
+    for (size_t i = 0; ok && i < grid->count; i++) {
+        struct prediction *prediction = &grid->items[i];
         if (prediction->metric_count > 0 ||
             predictor_ask(&predictor, &campaign->cells[i / campaign->arm_count],
                           &campaign->arms[i % campaign->arm_count], prediction, error))
@@ -98,9 +97,9 @@ static bool ask_predictor(struct making *making, struct error *error)
     return ok;
 }
 
-static bool sum_up(struct making *making, struct error *error)
+static bool compute_resources(struct prediction_grid *grid, struct error *error)
 {
-    struct campaign_prediction *predicted = making->predicted;
+    struct campaign_prediction *predicted = grid->predicted;
     const struct campaign *campaign = predicted->campaign;
     struct predictions *predictions = &predicted->predictions;
     struct launch_setting setting;
@@ -108,19 +107,18 @@ static bool sum_up(struct making *making, struct error *error)
         return false;
     int64_t limit = memory_limit_find("").bytes;
     int64_t installed = memory_installed();
-    const struct target target = {
+    const struct predict_target target = {
         predicted->options.site, (double)(limit && limit < installed ? limit : installed),
         setting.granted_nodes ? setting.granted_nodes : 1, predicted->options.queued};
     for (size_t i = 0; i < campaign->cell_count; i++)
-        if (!resources_of_cell(campaign, &campaign->cells[i],
-                               making->grid + i * campaign->arm_count, &target,
-                               &predicted->cells[i], error))
+        if (!resources_of_cell(campaign, &campaign->cells[i], grid->items + i * campaign->arm_count,
+                               &target, &predicted->cells[i], error))
             return false;
-    predictions->items = making->grid;
+    predictions->items = grid->items;
     predictions->count = 0;
-    for (size_t i = 0; i < making->count; i++)
-        if (making->grid[i].metric_count > 0)
-            predictions->items[predictions->count++] = making->grid[i];
+    for (size_t i = 0; i < grid->count; i++)
+        if (grid->items[i].metric_count > 0)
+            predictions->items[predictions->count++] = grid->items[i];
     return true;
 }
 
@@ -128,18 +126,18 @@ static bool make(struct campaign_prediction *predicted, struct error *error)
 {
     const struct campaign *campaign = predicted->campaign;
     struct arena *arena = &predicted->predictions.arena;
-    struct making making = {predicted, .count = campaign->cell_count * campaign->arm_count};
-    making.grid = arena_alloc(arena, making.count, sizeof *making.grid);
+    struct prediction_grid grid = {predicted, .count = campaign->cell_count * campaign->arm_count};
+    grid.items = arena_alloc(arena, grid.count, sizeof *grid.items);
     predicted->cells = arena_alloc(arena, campaign->cell_count, sizeof *predicted->cells);
-    if (!making.grid || !predicted->cells)
+    if (!grid.items || !predicted->cells)
         return error_no_memory(error);
-    for (size_t i = 0; i < making.count; i++)
-        making.grid[i] = (struct prediction){.cell = campaign->cells[i / campaign->arm_count].name,
-                                             .arm = campaign->arms[i % campaign->arm_count].name};
+    for (size_t i = 0; i < grid.count; i++)
+        grid.items[i] = (struct prediction){.cell = campaign->cells[i / campaign->arm_count].name,
+                                            .arm = campaign->arms[i % campaign->arm_count].name};
     bool asks = campaign->predictor.count > 0;
-    recall(&making);
-    return (!predicted->options.earlier || read_earlier(&making, error)) &&
-           (!asks || ask_predictor(&making, error)) && sum_up(&making, error);
+    load_stored(&grid);
+    return (!predicted->options.earlier || read_earlier(&grid, error)) &&
+           (!asks || ask_predictor(&grid, error)) && compute_resources(&grid, error);
 }
 
 struct campaign_prediction *predict_create(const struct campaign *campaign,

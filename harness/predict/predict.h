@@ -3,8 +3,10 @@
 #ifndef EVENARM_HARNESS_PREDICT_PREDICT_H
 #define EVENARM_HARNESS_PREDICT_PREDICT_H
 
+#include "collator/table/table.h"
 #include "harness/predict/resources.h"
 
+#include <jansson.h>
 #include <stdio.h>
 
 struct predict_options {
@@ -41,5 +43,35 @@ void predict_fill_requests(const struct campaign_prediction *predicted, struct c
  * comes after the measurement is no prediction. `forecast` may be NULL. */
 bool predict_store(const struct campaign_prediction *predicted, const char *folder,
                    struct error *error);
+
+/* summary.c: a campaign_prediction as a table and as JSON. */
+
+#define PLAN_SCHEMA "evenarm.plan/1"
+
+void predict_fill_table(const struct campaign_prediction *predicted, struct table *table);
+
+/* An evenarm.plan/1, or NULL when memory is short. */
+json_t *predict_to_json(const struct campaign_prediction *predicted);
+
+/* replay.c: runs the predictor again for the predictions that a run showed to be wrong, to study a
+ * miss or to check a fix. */
+
+#define REPLAY_SCHEMA "evenarm.replay/1"
+
+struct replay_options {
+    const char *folder;
+    bool all; /* those that held too */
+    bool allow_drift;
+};
+
+struct replay {
+    struct table table;
+    json_t *document; /* an evenarm.replay/1 */
+    size_t misses;    /* that remain */
+};
+
+/* Writes nothing into the run. Call replay_release() whether or not it fails. */
+bool replay_run(const struct replay_options *options, struct replay *replay, struct error *error);
+void replay_release(struct replay *replay);
 
 #endif

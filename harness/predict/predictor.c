@@ -194,8 +194,8 @@ static bool list_variables(const struct predictor *predictor, const struct scope
     return declared && (!words.failed || error_no_memory(error));
 }
 
-static bool blame(const struct predictor *predictor, const struct prediction *prediction,
-                  struct error *error)
+static bool add_context(const struct predictor *predictor, const struct prediction *prediction,
+                        struct error *error)
 {
     return error_prefix(error, "%s: the predictor, for arm \"%s\" in cell \"%s\"",
                         predictor->setting.campaign->path, prediction->arm, prediction->cell);
@@ -226,7 +226,7 @@ bool predictor_ask(struct predictor *predictor, const struct campaign_cell *cell
               find_inputs(predictor, prediction, error) &&
               run_command(predictor, &environment, prediction, error);
     environment_release(&environment);
-    return ok || blame(predictor, prediction, error);
+    return ok || add_context(predictor, prediction, error);
 }
 
 /* A kept copy has its old name, since programs go by endings. */
@@ -333,5 +333,5 @@ bool predictor_replay(struct predictor *predictor, const struct prediction *stor
               (allow_drift || check_drift(stored, again, error)) &&
               run_command(predictor, &environment, again, error);
     environment_release(&environment);
-    return ok || blame(predictor, stored, error);
+    return ok || add_context(predictor, stored, error);
 }

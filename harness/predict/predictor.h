@@ -2,8 +2,10 @@
 #ifndef EVENARM_HARNESS_PREDICT_PREDICTOR_H
 #define EVENARM_HARNESS_PREDICT_PREDICTOR_H
 
+#include "collator/data/dataset.h"
 #include "harness/launch/launch.h"
 #include "harness/measure/digest.h"
+#include "schemas/campaign/campaign.h"
 #include "schemas/record/prediction.h"
 
 #define PREDICTOR_TIMEOUT_SECONDS 1800
@@ -34,5 +36,16 @@ bool predictor_keep_inputs(const struct prediction *prediction, const char *fold
 bool predictor_replay(struct predictor *predictor, const struct prediction *stored,
                       const char *folder, bool allow_drift, struct prediction *again,
                       struct error *error);
+
+/* earlier.c: predicts time and memory from the records of an earlier run. */
+
+/* `path` is a run folder, or a database, which gives its latest complete run of this campaign. */
+struct dataset *earlier_load(const char *path, const struct campaign *campaign,
+                             struct error *error);
+
+/* Leaves the prediction without metrics unless the run has this arm, and a cell of this name with
+ * the same shape and variables. False when memory is short. */
+bool earlier_predict(const struct dataset *data, const struct dataset *outline, size_t cell,
+                     size_t arm, struct prediction *prediction, struct arena *arena);
 
 #endif

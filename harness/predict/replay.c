@@ -1,7 +1,5 @@
-#include "harness/predict/replay.h"
-
 #include "collator/data/predicted.h"
-#include "harness/predict/earlier.h"
+#include "harness/predict/predict.h"
 #include "harness/predict/predictor.h"
 #include "schemas/util/json.h"
 

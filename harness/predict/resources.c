@@ -14,12 +14,13 @@
 #define BYTES_A_JOB (256.0 * MEBIBYTE)
 #define MOST_BYTES 0x1p60
 
-static struct span span_of(const struct prediction *prediction, const char *name, double factor)
+static struct estimate estimate_of(const struct prediction *prediction, const char *name,
+                                   double factor)
 {
     const struct predicted_metric *metric = prediction_find(prediction, name);
     if (!metric)
-        return (struct span){NAN, NAN, NAN};
-    return (struct span){factor * metric->low, factor * metric->value, factor * metric->high};
+        return (struct estimate){NAN, NAN, NAN};
+    return (struct estimate){factor * metric->low, factor * metric->value, factor * metric->high};
 }
 
 /* Unlike fmax(), keeps a NaN. */
@@ -28,10 +29,10 @@ static double larger(double one, double other)
     return isnan(one) || one > other ? one : other;
 }
 
-static struct span span_max(struct span one, struct span other)
+static struct estimate estimate_max(struct estimate one, struct estimate other)
 {
-    return (struct span){larger(one.low, other.low), larger(one.likely, other.likely),
-                         larger(one.high, other.high)};
+    return (struct estimate){larger(one.low, other.low), larger(one.likely, other.likely),
+                             larger(one.high, other.high)};
 }
 
 static double lesser_limit(double one, double other)
@@ -40,7 +41,7 @@ static double lesser_limit(double one, double other)
 }
 
 static bool find_limits(const struct campaign *campaign, const struct campaign_cell *cell,
-                        const struct target *target, struct cell_resources *resources,
+                        const struct predict_target *target, struct cell_resources *resources,
                         struct error *error)
 {
     const struct site *site = target->site;
@@ -66,7 +67,7 @@ static bool find_limits(const struct campaign *campaign, const struct campaign_c
 }
 
 bool resources_of_cell(const struct campaign *campaign, const struct campaign_cell *cell,
-                       const struct prediction *arms, const struct target *target,
+                       const struct prediction *arms, const struct predict_target *target,
                        struct cell_resources *resources, struct error *error)
 {
     double rounds = (double)campaign->reps + campaign->warmup;
@@ -74,44 +75,46 @@ bool resources_of_cell(const struct campaign *campaign, const struct campaign_ce
         (struct cell_resources){.launches = (int64_t)rounds * (int64_t)campaign->arm_count};
     if (!find_limits(campaign, cell, target, resources, error))
         return false;
-    struct span *rep = &resources->rep;
+    struct estimate *rep = &resources->rep;
     for (size_t i = 0; i < campaign->arm_count; i++) {
         struct shape shape = campaign_shape(&campaign->arms[i], cell);
         double neighbours = ceil(fmax(shape.ranks, 1) / resources->nodes);
         if (shape.ranks_per_node && target->queued)
             neighbours = fmin(shape.ranks_per_node, shape.ranks);
-        struct span wall = span_of(&arms[i], "wall_seconds", 1);
-        *rep = (struct span){rep->low + wall.low, rep->likely + wall.likely, rep->high + wall.high};
-        resources->launch = span_max(resources->launch, wall);
-        resources->node_bytes =
-            span_max(resources->node_bytes, span_of(&arms[i], "peak_rss_bytes", neighbours));
+        struct estimate wall = estimate_of(&arms[i], "wall_seconds", 1);
+        *rep = (struct estimate){rep->low + wall.low, rep->likely + wall.likely,
+                                 rep->high + wall.high};
+        resources->launch = estimate_max(resources->launch, wall);
+        resources->node_bytes = estimate_max(resources->node_bytes,
+                                             estimate_of(&arms[i], "peak_rss_bytes", neighbours));
     }
-    resources->seconds = (struct span){rounds * rep->low, rounds * rep->likely, rounds * rep->high};
+    resources->seconds =
+        (struct estimate){rounds * rep->low, rounds * rep->likely, rounds * rep->high};
     return true;
 }
 
-struct need {
+struct resource_need {
     const char *what;
     const char *limit_name;
-    struct span span;
+    struct estimate estimate;
     double limit;
     struct number_text (*format)(double);
 };
 
-static enum fit fit_of(const struct need *need)
+static enum fit fit_of(const struct resource_need *need)
 {
-    if (isnan(need->span.likely))
+    if (isnan(need->estimate.likely))
         return FIT_UNKNOWN;
-    if (need->limit <= 0 || need->span.high <= need->limit)
+    if (need->limit <= 0 || need->estimate.high <= need->limit)
         return FIT_SURE;
-    return need->span.low > need->limit ? FIT_NEVER : FIT_DOUBTFUL;
+    return need->estimate.low > need->limit ? FIT_NEVER : FIT_DOUBTFUL;
 }
 
 enum fit resources_fit(const struct cell_resources *resources, const struct campaign_cell *cell,
                        struct buffer *why)
 {
     /* A job that runs out of time between reps is taken up again, so only a rep has to fit. */
-    const struct need needs[] = {
+    const struct resource_need needs[] = {
         {"a node needs", "it can have", resources->node_bytes, resources->most_node_bytes,
          number_format_bytes},
         {"a launch takes", "its timeout is", resources->launch, cell->timeout_seconds,
@@ -119,16 +122,16 @@ enum fit resources_fit(const struct cell_resources *resources, const struct camp
         {"a rep takes", "a job can have", resources->rep, resources->most_seconds,
          number_format_seconds},
     };
-    const struct need *worst = needs;
-    for (const struct need *need = needs; need < needs + ARRAY_COUNT(needs); need++)
+    const struct resource_need *worst = needs;
+    for (const struct resource_need *need = needs; need < needs + ARRAY_COUNT(needs); need++)
         if (fit_of(need) > fit_of(worst))
             worst = need;
     if (fit_of(worst) <= FIT_SURE)
         return fit_of(worst);
-    buffer_printf(why, "%s %s", worst->what, worst->format(worst->span.likely).text);
-    if (worst->span.low < worst->span.high)
-        buffer_printf(why, " (%s to %s)", worst->format(worst->span.low).text,
-                      worst->format(worst->span.high).text);
+    buffer_printf(why, "%s %s", worst->what, worst->format(worst->estimate.likely).text);
+    if (worst->estimate.low < worst->estimate.high)
+        buffer_printf(why, " (%s to %s)", worst->format(worst->estimate.low).text,
+                      worst->format(worst->estimate.high).text);
     buffer_printf(why, " and %s %s", worst->limit_name, worst->format(worst->limit).text);
     return fit_of(worst);
 }

@@ -8,7 +8,7 @@
 #include "schemas/util/buffer.h"
 
 /* All NaN if an arm has no prediction of it. */
-struct span {
+struct estimate {
     double low;
     double likely;
     double high;
@@ -16,17 +16,17 @@ struct span {
 
 struct cell_resources {
     int nodes;
-    int64_t launches;       /* warm-up included; under `reps: auto`, at most */
-    struct span seconds;    /* of all of them */
-    struct span rep;        /* seconds of one rep */
-    struct span launch;     /* seconds of the slowest arm */
-    struct span node_bytes; /* on the fullest node */
-    double most_node_bytes; /* these two are what it can have; 0 for no limit */
+    int64_t launches;           /* warm-up included; under `reps: auto`, at most */
+    struct estimate seconds;    /* of all of them */
+    struct estimate rep;        /* seconds of one rep */
+    struct estimate launch;     /* seconds of the slowest arm */
+    struct estimate node_bytes; /* on the fullest node */
+    double most_node_bytes;     /* these two are what it can have; 0 for no limit */
     double most_seconds;
 };
 
 /* Where the cells will run: at `site`, or else on a machine with `node_bytes`. */
-struct target {
+struct predict_target {
     const struct site *site;
     double node_bytes;
     int nodes;   /* that `run` has been granted, or 1; not heeded for jobs */
@@ -35,7 +35,7 @@ struct target {
 
 /* `arms` has one prediction for each. A cell whose shape the site cannot hold is bad input. */
 bool resources_of_cell(const struct campaign *campaign, const struct campaign_cell *cell,
-                       const struct prediction *arms, const struct target *target,
+                       const struct prediction *arms, const struct predict_target *target,
                        struct cell_resources *resources, struct error *error);
 
 enum fit {

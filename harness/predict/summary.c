@@ -1,5 +1,4 @@
-#include "harness/predict/summary.h"
-
+#include "harness/predict/predict.h"
 #include "schemas/util/json.h"
 #include "schemas/util/number.h"
 #include "schemas/util/text.h"
@@ -9,9 +8,9 @@
 static const char *const fit_names[] = {
     [FIT_UNKNOWN] = "unknown", [FIT_SURE] = "yes", [FIT_DOUBTFUL] = "maybe", [FIT_NEVER] = "no"};
 
-struct totals {
+struct plan_totals {
     int64_t launches;
-    struct span node_hours; /* of the cells whose time is known */
+    struct estimate node_hours; /* of the cells whose time is known */
     size_t unknown;
 };
 
@@ -20,9 +19,9 @@ static double node_hours(const struct cell_resources *resources, double seconds)
     return resources->nodes * seconds / 3600;
 }
 
-static struct totals totals_of(const struct campaign_prediction *predicted)
+static struct plan_totals totals_of(const struct campaign_prediction *predicted)
 {
-    struct totals totals = {0};
+    struct plan_totals totals = {0};
     for (size_t i = 0; i < predicted->campaign->cell_count; i++) {
         const struct cell_resources *resources = &predicted->cells[i];
         totals.launches += resources->launches;
@@ -71,7 +70,7 @@ void predict_fill_table(const struct campaign_prediction *predicted, struct tabl
                                           "time at most",   "node-hours", "node memory",
                                           "memory at most", NULL};
     const struct campaign *campaign = predicted->campaign;
-    struct totals totals = totals_of(predicted);
+    struct plan_totals totals = totals_of(predicted);
     table_add_column(table, "cell", ALIGN_LEFT);
     for (const char *const *title = figures; *title; title++)
         table_add_column(table, *title, ALIGN_RIGHT);
@@ -93,7 +92,7 @@ void predict_fill_table(const struct campaign_prediction *predicted, struct tabl
                        totals.unknown, text_plural(totals.unknown));
 }
 
-static json_t *json_span(struct span span)
+static json_t *estimate_to_json(struct estimate span)
 {
     if (!isfinite(span.high))
         return json_null();
@@ -104,11 +103,11 @@ static json_t *json_cell(const struct campaign_cell *cell, const struct cell_res
 {
     struct buffer why = {0};
     enum fit fit = resources_fit(resources, cell, &why);
-    json_t *object =
-        json_pack("{s:o, s:i, s:I, s:o, s:o, s:s, s:o}", "name", json_text_or_null(cell->name),
-                  "nodes", resources->nodes, "launches", (json_int_t)resources->launches, "seconds",
-                  json_span(resources->seconds), "node_bytes", json_span(resources->node_bytes),
-                  "fits", fit_names[fit], "reason", json_text_or_null(why.data));
+    json_t *object = json_pack(
+        "{s:o, s:i, s:I, s:o, s:o, s:s, s:o}", "name", json_text_or_null(cell->name), "nodes",
+        resources->nodes, "launches", (json_int_t)resources->launches, "seconds",
+        estimate_to_json(resources->seconds), "node_bytes", estimate_to_json(resources->node_bytes),
+        "fits", fit_names[fit], "reason", json_text_or_null(why.data));
     buffer_release(&why);
     return object;
 }
@@ -116,7 +115,7 @@ static json_t *json_cell(const struct campaign_cell *cell, const struct cell_res
 json_t *predict_to_json(const struct campaign_prediction *predicted)
 {
     const struct campaign *campaign = predicted->campaign;
-    struct totals totals = totals_of(predicted);
+    struct plan_totals totals = totals_of(predicted);
     json_t *cells = json_array();
     json_t *stored = predictions_to_json(&predicted->predictions);
     bool ok = stored != NULL;
@@ -126,8 +125,9 @@ json_t *predict_to_json(const struct campaign_prediction *predicted)
     json_t *document =
         ok ? json_pack("{s:s, s:o, s:I, s:o, s:O, s:O}", "schema", PLAN_SCHEMA, "campaign",
                        json_text_or_null(campaign->name), "launches", (json_int_t)totals.launches,
-                       "node_hours", totals.unknown ? json_null() : json_span(totals.node_hours),
-                       "cells", cells, "predictions", json_object_get(stored, "predictions"))
+                       "node_hours",
+                       totals.unknown ? json_null() : estimate_to_json(totals.node_hours), "cells",
+                       cells, "predictions", json_object_get(stored, "predictions"))
            : NULL;
     json_decref(cells);
     json_decref(stored);

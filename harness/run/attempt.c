@@ -8,119 +8,119 @@
 
 #include <unistd.h>
 
-static bool run_step(struct session *session, const struct launch_spec *plan, const char *name,
-                     const struct command_line *step, struct trouble *trouble)
+static bool run_step(struct session *session, const struct launch_spec *spec, const char *name,
+                     const struct command_line *step, struct attempt_error *failure)
 {
     if (step->count == 0)
         return true;
     struct arena arena = {0};
-    struct error *why = &trouble->why;
+    struct error *why = &failure->why;
     struct process_request request = {
-        .argv = (const char *const *)scope_command(&plan->scope, step, &arena, why),
-        .folder = plan->order.directory,
-        .env = plan->variables.list.items,
+        .argv = (const char *const *)scope_command(&spec->scope, step, &arena, why),
+        .folder = spec->order.directory,
+        .env = spec->variables.list.items,
         .log = arena_printf(&arena, "%s/logs/%s-%s.log", session->folder->path, name,
                             session->allocation.id),
     };
     bool ran = request.argv && (request.log || error_no_memory(why)) &&
                process_check(&request, STATUS_INCOMPLETE, NULL, why);
     arena_release(&arena);
-    trouble->fatal = !ran && interrupt_pending();
+    failure->fatal = !ran && interrupt_pending();
     return ran || error_prefix(why, "its %s step failed", name);
 }
 
-static bool make_scratch(const struct session *session, const struct launch_spec *plan,
-                         struct trouble *trouble)
+static bool make_scratch(const struct session *session, const struct launch_spec *spec,
+                         struct attempt_error *failure)
 {
-    trouble->fatal =
-        session->setting.uses_scratch && !folder_make(plan->scope.scratch, &trouble->why);
-    return !trouble->fatal;
+    failure->fatal =
+        session->setting.uses_scratch && !folder_make(spec->scope.scratch, &failure->why);
+    return !failure->fatal;
 }
 
 /* What resists removal here goes with the cell's whole work folder, or stays and harms nothing. */
-static void tidy(const struct session *session, const struct launch_spec *plan)
+static void remove_launch_files(const struct session *session, const struct launch_spec *spec)
 {
     struct error ignored;
-    unlink(plan->scope.result);
-    if (session->setting.uses_scratch || plan->prefix.count || plan->order.trace)
-        folder_remove(plan->order.folder, &ignored);
+    unlink(spec->scope.result);
+    if (session->setting.uses_scratch || spec->prefix.count || spec->order.trace)
+        folder_remove(spec->order.folder, &ignored);
 }
 
-bool session_run_step(struct session *session, const struct launch_spec *plan, const char *name,
-                      const struct command_line *step, struct trouble *trouble)
+bool session_run_step(struct session *session, const struct launch_spec *spec, const char *name,
+                      const struct command_line *step, struct attempt_error *failure)
 {
     if (step->count == 0)
         return true;
-    bool ran = make_scratch(session, plan, trouble) && run_step(session, plan, name, step, trouble);
-    tidy(session, plan);
+    bool ran = make_scratch(session, spec, failure) && run_step(session, spec, name, step, failure);
+    remove_launch_files(session, spec);
     return ran;
 }
 
-bool session_check_pin(struct session *session, const struct launch_spec *plan,
-                       struct trouble *trouble)
+bool session_check_sha256(struct session *session, const struct launch_spec *spec,
+                          struct attempt_error *failure)
 {
-    const struct campaign_arm *arm = plan->scope.arm;
+    const struct campaign_arm *arm = spec->scope.arm;
     const struct site_launcher *wrapping = &session->setting.wrapping;
-    trouble->fatal = false;
+    failure->fatal = false;
     /* A wrapper may lead to other files than those that we see, as a container does. */
     if (!arm->sha256 || arm->identity.count || arm->steps.prepare.count ||
         wrapping->outside.count || wrapping->inside.count)
         return true;
     struct arena arena = {0};
-    struct environment environment = launch_environment(plan);
+    struct environment environment = launch_environment(spec);
     struct identity identity = {.digests = &session->host_context->digests, .arena = &arena};
     struct programs programs;
     struct record record = {0};
-    struct error left_to_the_launch;
-    bool known = programs_find(plan->order.command.items, &environment, plan->order.directory,
-                               PROGRAMS_FIRST, &arena, &programs, &left_to_the_launch) &&
-                 !programs.has_later && identity_begin(&identity, &programs, &left_to_the_launch) &&
-                 identity_end(&identity, (struct text_list){0}, &record, &left_to_the_launch);
-    bool matches = !known || identity_check_check_pin(arm, &record, &trouble->why);
+    struct error ignored;
+    bool known = programs_find(spec->order.command.items, &environment, spec->order.directory,
+                               PROGRAMS_FIRST, &arena, &programs, &ignored) &&
+                 !programs.has_later && identity_begin(&identity, &programs, &ignored) &&
+                 identity_end(&identity, (struct text_list){0}, &record, &ignored);
+    bool matches = !known || identity_check_sha256(arm, &record, &failure->why);
     environment_release(&environment);
     arena_release(&arena);
     return matches;
 }
 
-static bool refuse(struct record *record, struct arena *arena, struct trouble *trouble)
+static bool refuse(struct record *record, struct arena *arena, struct attempt_error *failure)
 {
     record->status = LAUNCH_REFUSED;
-    record->cause = arena_strdup(arena, trouble->why.message);
-    trouble->fatal = !record->cause;
-    return record->cause || error_no_memory(&trouble->why);
+    record->cause = arena_strdup(arena, failure->why.message);
+    failure->fatal = !record->cause;
+    return record->cause || error_no_memory(&failure->why);
 }
 
-static bool launch_between_steps(struct session *session, const struct launch_spec *plan,
+static bool launch_between_steps(struct session *session, const struct launch_spec *spec,
                                  struct record *record, struct arena *arena,
-                                 struct trouble *trouble)
+                                 struct attempt_error *failure)
 {
-    const struct steps *steps = &plan->scope.arm->steps;
-    if (!run_step(session, plan, "prepare", &steps->prepare, trouble))
+    const struct steps *steps = &spec->scope.arm->steps;
+    if (!run_step(session, spec, "prepare", &steps->prepare, failure))
         return false;
     /* What a step wrote there is not the launch's result. */
     if (steps->prepare.count)
-        unlink(plan->scope.result);
-    trouble->fatal =
-        !launch_run(&session->setting, session->host_context, plan, record, arena, &trouble->why);
-    if (trouble->fatal)
+        unlink(spec->scope.result);
+    failure->fatal =
+        !launch_run(&session->setting, session->host_context, spec, record, arena, &failure->why);
+    if (failure->fatal)
         return false;
-    if (!run_step(session, plan, "conclude", &steps->conclude, trouble) &&
-        (trouble->fatal || (record->status == LAUNCH_OK && !refuse(record, arena, trouble))))
+    if (!run_step(session, spec, "conclude", &steps->conclude, failure) &&
+        (failure->fatal || (record->status == LAUNCH_OK && !refuse(record, arena, failure))))
         return false;
     return true;
 }
 
-bool session_attempt(struct session *session, const struct launch_spec *plan, struct record *record,
-                     struct arena *arena, struct trouble *trouble)
+bool session_attempt(struct session *session, const struct launch_spec *spec, struct record *record,
+                     struct arena *arena, struct attempt_error *failure)
 {
-    trouble->fatal = interrupt_pending();
-    if (trouble->fatal)
-        return error_set(&trouble->why, STATUS_INCOMPLETE, "interrupted");
-    bool recorded = make_scratch(session, plan, trouble) &&
-                    launch_between_steps(session, plan, record, arena, trouble);
-    tidy(session, plan);
+    failure->fatal = interrupt_pending();
+    if (failure->fatal)
+        return error_set(&failure->why, STATUS_INCOMPLETE, "interrupted");
+    bool recorded = make_scratch(session, spec, failure) &&
+                    launch_between_steps(session, spec, record, arena, failure);
+    remove_launch_files(session, spec);
     if (recorded && record->status != LAUNCH_FAILED &&
-        !identity_check_admit(&session->identity_check, session->campaign, record, &trouble->why))
-        return refuse(record, arena, trouble);
+        !identity_check_admit(&session->identity_check, session->campaign, record, &failure->why))
+        return refuse(record, arena, failure);
     return recorded;
 }

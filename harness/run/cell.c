@@ -28,7 +28,7 @@ struct cell_run {
     const struct campaign *campaign;
     struct launch_cell cell;
     int unit_reps;
-    struct launch_spec *first_plans; /* of rep 0, for the steps and the warm-up */
+    struct launch_spec *first_specs; /* of rep 0, for the steps and the warm-up */
     size_t arms_set_up;
     struct digest *invocations; /* of each arm; empty until its first launch */
     struct stopping *stopping;  /* under `reps: auto` */
@@ -42,22 +42,22 @@ struct cell_run {
     struct arena arena;
 };
 
-/* Leaves the cell, and goes on with the run unless the trouble is fatal. */
-static bool abandon(struct cell_run *run, const struct launch_spec *plan,
-                    const struct trouble *trouble, struct error *error)
+/* Leaves the cell, and goes on with the run unless the failure is fatal. */
+static bool abandon(struct cell_run *run, const struct launch_spec *spec,
+                    const struct attempt_error *failure, struct error *error)
 {
     run->abandoned = true;
-    if (trouble->fatal) {
-        *error = trouble->why;
+    if (failure->fatal) {
+        *error = failure->why;
         return false;
     }
     run->session->outcome->given_up++;
     progress_say(&run->session->progress, "evenarm: cell \"%s\", arm \"%s\": %s",
-                 run->cell.cell.name, plan->scope.arm->name, trouble->why.message);
+                 run->cell.cell.name, spec->scope.arm->name, failure->why.message);
     /* No record tells of it, and the report may be read far from these messages. */
     words_add(&run->session->warnings, "cell \"%s\" was given up at arm \"%s\": %.*s",
-              run->cell.cell.name, plan->scope.arm->name, (int)strcspn(trouble->why.message, "\n"),
-              trouble->why.message);
+              run->cell.cell.name, spec->scope.arm->name, (int)strcspn(failure->why.message, "\n"),
+              failure->why.message);
     return true;
 }
 
@@ -74,20 +74,21 @@ static void add_failure(const struct session *session, const struct record *reco
     buffer_release(&path);
 }
 
-static bool warm_up(struct cell_run *run, const struct launch_spec *plan, struct trouble *trouble)
+static bool warm_up(struct cell_run *run, const struct launch_spec *spec,
+                    struct attempt_error *failure)
 {
     struct arena arena = {0};
     struct record record;
-    bool warm = session_attempt(run->session, plan, &record, &arena, trouble);
+    bool warm = session_attempt(run->session, spec, &record, &arena, failure);
     if (warm && (record.status == LAUNCH_FAILED || record.status == LAUNCH_REFUSED)) {
         struct buffer message = {0};
         add_failure(run->session, &record, &message);
-        warm = error_set(&trouble->why, STATUS_INCOMPLETE, "warm-up: %s", buffer_text(&message));
+        warm = error_set(&failure->why, STATUS_INCOMPLETE, "warm-up: %s", buffer_text(&message));
         buffer_release(&message);
     }
     /* The first rep's logs have the same names. */
     for (size_t i = 0; warm && i < 2; i++) {
-        const char *log = arena_printf(&arena, "%s/%s.%s", run->session->folder->path, plan->log,
+        const char *log = arena_printf(&arena, "%s/%s.%s", run->session->folder->path, spec->log,
                                        i ? "err" : "out");
         if (log)
             unlink(log);
@@ -99,51 +100,51 @@ static bool warm_up(struct cell_run *run, const struct launch_spec *plan, struct
 static bool set_up(struct cell_run *run, struct error *error)
 {
     size_t arms = run->campaign->arm_count;
-    struct trouble trouble;
+    struct attempt_error failure;
     if (!folder_remove(run->cell.work, error) || !folder_make(run->cell.work, error))
         return false;
-    run->first_plans = launch_spec_rep(&run->session->setting, &run->cell, 0, &run->arena, error);
-    if (!run->first_plans)
+    run->first_specs = launch_spec_rep(&run->session->setting, &run->cell, 0, &run->arena, error);
+    if (!run->first_specs)
         return false;
     while (run->arms_set_up < arms) {
-        const struct launch_spec *plan = &run->first_plans[run->arms_set_up++];
-        if (!session_run_step(run->session, plan, "setup", &plan->scope.arm->steps.setup, &trouble))
-            return abandon(run, plan, &trouble, error);
+        const struct launch_spec *spec = &run->first_specs[run->arms_set_up++];
+        if (!session_run_step(run->session, spec, "setup", &spec->scope.arm->steps.setup, &failure))
+            return abandon(run, spec, &failure, error);
     }
     for (size_t i = 0; i < arms; i++)
-        if (!session_check_pin(run->session, &run->first_plans[i], &trouble))
-            return abandon(run, &run->first_plans[i], &trouble, error);
+        if (!session_check_sha256(run->session, &run->first_specs[i], &failure))
+            return abandon(run, &run->first_specs[i], &failure, error);
     for (size_t i = 0; i < (size_t)run->campaign->warmup * arms; i++)
-        if (!warm_up(run, &run->first_plans[i % arms], &trouble))
-            return abandon(run, &run->first_plans[i % arms], &trouble, error);
+        if (!warm_up(run, &run->first_specs[i % arms], &failure))
+            return abandon(run, &run->first_specs[i % arms], &failure, error);
     return true;
 }
 
 static void clean_up(struct cell_run *run)
 {
-    struct trouble trouble;
+    struct attempt_error failure;
     /* The steps still run after one Ctrl-C; a second stops them. */
     if (interrupt_pending()) {
         run->session->outcome->end = RUN_INTERRUPTED;
         interrupt_clear();
     }
     while (run->arms_set_up > 0) {
-        const struct launch_spec *plan = &run->first_plans[--run->arms_set_up];
-        if (!session_run_step(run->session, plan, "cleanup", &plan->scope.arm->steps.cleanup,
-                              &trouble))
+        const struct launch_spec *spec = &run->first_specs[--run->arms_set_up];
+        if (!session_run_step(run->session, spec, "cleanup", &spec->scope.arm->steps.cleanup,
+                              &failure))
             words_add(&run->session->warnings, "cell \"%s\", arm \"%s\": %s", run->cell.cell.name,
-                      plan->scope.arm->name, trouble.why.message);
+                      spec->scope.arm->name, failure.why.message);
     }
-    folder_remove(run->cell.work, &trouble.why);
+    folder_remove(run->cell.work, &failure.why);
 }
 
-static bool keep_record(struct cell_run *run, const struct launch_spec *plan, size_t arm,
-                        struct record *record, struct error *error)
+static bool write_record(struct cell_run *run, const struct launch_spec *spec, size_t arm,
+                         struct record *record, struct error *error)
 {
     struct session *session = run->session;
     struct digest *invocation = &run->invocations[arm];
     if (record->file_count && !invocation->sha256[0] &&
-        !launch_invocation(plan, record->files[0].path, invocation, error))
+        !launch_invocation(spec, record->files[0].path, invocation, error))
         return false;
     record->invocation = invocation->sha256[0] ? invocation->sha256 : NULL;
     record->run = session->folder->id;
@@ -171,21 +172,21 @@ static bool run_rep(struct cell_run *run, int rep, struct record *records, enum 
 {
     struct session *session = run->session;
     const struct campaign *campaign = run->campaign;
-    struct launch_spec *plans = launch_spec_rep(&session->setting, &run->cell, rep, arena, error);
-    if (!plans)
+    struct launch_spec *specs = launch_spec_rep(&session->setting, &run->cell, rep, arena, error);
+    if (!specs)
         return false;
     for (size_t position = 0; position < campaign->arm_count && *state != REP_FAILED; position++) {
         size_t arm = arm_order_at(campaign->arm_count, rep, position);
         struct record *record = &records[arm];
-        struct trouble trouble;
+        struct attempt_error failure;
         progress_show(&session->progress, campaign->cell_count > 1 ? run->cell.cell.name : NULL,
                       rep, campaign->reps, campaign->arms[arm].name);
-        if (!session_attempt(session, &plans[arm], record, arena, &trouble)) {
+        if (!session_attempt(session, &specs[arm], record, arena, &failure)) {
             *state = REP_FAILED;
-            return abandon(run, &plans[arm], &trouble, error);
+            return abandon(run, &specs[arm], &failure, error);
         }
         record->position = (int)position;
-        if (!keep_record(run, &plans[arm], arm, record, error))
+        if (!write_record(run, &specs[arm], arm, record, error))
             return false;
         if (record->status != LAUNCH_OK)
             *state = record->status == LAUNCH_TIMEOUT ? REP_TIMED_OUT : REP_FAILED;
@@ -202,7 +203,8 @@ static void tally(struct cell_run *run, enum rep_state state, const struct recor
     for (size_t i = 0; run->stopping && state == REP_DONE && i < arms * (size_t)run->unit_reps; i++)
         stopping_add(run->stopping, i % arms, &records[i]);
     /* The collator says why twins cannot be compared; more reps would not change its mind. */
-    run->abandoned |= state == REP_DONE && identity_check_finds_twins(run->campaign, records);
+    run->abandoned |=
+        state == REP_DONE && identity_check_has_identical_arms(run->campaign, records);
     run->abandoned |= run->failures_in_a_row >= (run->stopping ? 1 : FAILURES_TO_GIVE_UP);
     run->abandoned |= run->stopping && run->reps_timed_out >= UNITS_FOR_A_BOUND * run->unit_reps;
 }
@@ -250,7 +252,7 @@ static bool run_units(struct cell_run *run, struct error *error)
             continue;
         if (has_enough(run, rep) || is_out_of_time(run))
             break;
-        if (!run->first_plans && !set_up(run, error))
+        if (!run->first_specs && !set_up(run, error))
             return false;
         if (!run->abandoned && !is_out_of_time(run) && !run_unit(run, rep, error))
             return false;
@@ -258,18 +260,18 @@ static bool run_units(struct cell_run *run, struct error *error)
     return true;
 }
 
-static bool recall_record(void *context, const struct record *record, struct error *error)
+static bool add_earlier_record(void *context, const struct record *record, struct error *error)
 {
     (void)error;
     struct cell_run *run = context;
-    if (session_counts(run->session, record))
+    if (session_record_counts(run->session, record))
         stopping_add(run->stopping,
                      (size_t)(campaign_find_arm(run->campaign, record->arm) - run->campaign->arms),
                      record);
     return true;
 }
 
-static bool recall_blocks(struct cell_run *run, struct error *error)
+static bool init_stopping(struct cell_run *run, struct error *error)
 {
     if (!run->campaign->auto_reps)
         return true;
@@ -280,7 +282,7 @@ static bool recall_blocks(struct cell_run *run, struct error *error)
     return pairing_tally(run->session->earlier, run->cell.index).done == 0 ||
            run_folder_visit_records(
                folder, &folder->campaign->cells[run->cell.index],
-               (struct record_visitor){.record = recall_record, .context = run}, error);
+               (struct record_visitor){.record = add_earlier_record, .context = run}, error);
 }
 
 bool session_run_cell(struct session *session, size_t cell, struct error *error)
@@ -296,8 +298,8 @@ bool session_run_cell(struct session *session, size_t cell, struct error *error)
     run.invocations = arena_alloc(&run.arena, campaign->arm_count, sizeof *run.invocations);
     bool ran = (run.invocations || error_no_memory(error)) &&
                launch_cell_spec(&session->setting, cell, &run.arena, &run.cell, error) &&
-               recall_blocks(&run, error) && run_units(&run, error);
-    if (run.first_plans)
+               init_stopping(&run, error) && run_units(&run, error);
+    if (run.first_specs)
         clean_up(&run);
     progress->total -= planned_end - progress->done;
     stopping_destroy(run.stopping);

@@ -19,40 +19,40 @@ static bool may_appear_later(const struct launch_setting *setting)
     return later;
 }
 
-static bool check_program(const struct launch_spec *plan, struct error *error)
+static bool check_program(const struct launch_spec *spec, struct error *error)
 {
-    const struct campaign_arm *arm = plan->scope.arm;
-    struct environment environment = launch_environment(plan);
+    const struct campaign_arm *arm = spec->scope.arm;
+    struct environment environment = launch_environment(spec);
     struct error why;
-    char *program = environment_find_program(&environment, plan->order.command.items[0],
-                                             plan->order.directory, &why);
+    char *program = environment_find_program(&environment, spec->order.command.items[0],
+                                             spec->order.directory, &why);
     environment_release(&environment);
     bool found = program != NULL;
     free(program);
     if (!found)
         return error_at(error, arm->command.place, "arm \"%s\": %s", arm->name, why.message);
-    return file_exists(plan->order.directory) ||
+    return file_exists(spec->order.directory) ||
            error_at(error, arm->place, "arm \"%s\": its directory %s does not exist", arm->name,
-                    plan->order.directory);
+                    spec->order.directory);
 }
 
 bool run_check_programs(const struct launch_setting *setting, struct error *error)
 {
     const struct campaign *campaign = setting->campaign;
-    struct launch_setting evaluation = *setting;
-    evaluation.run_folder = "/";
-    evaluation.allocation = "";
+    struct launch_setting dry_run = *setting;
+    dry_run.run_folder = "/";
+    dry_run.allocation = "";
     bool found = true;
     for (size_t index = 0; found && !may_appear_later(setting) && index < campaign->cell_count;
          index++) {
         struct arena arena = {0};
         struct launch_cell cell;
-        struct launch_spec *plans = launch_cell_spec(&evaluation, index, &arena, &cell, error)
-                                        ? launch_spec_rep(&evaluation, &cell, 0, &arena, error)
+        struct launch_spec *specs = launch_cell_spec(&dry_run, index, &arena, &cell, error)
+                                        ? launch_spec_rep(&dry_run, &cell, 0, &arena, error)
                                         : NULL;
-        found = plans != NULL;
+        found = specs != NULL;
         for (size_t arm = 0; found && arm < campaign->arm_count; arm++)
-            found = check_program(&plans[arm], error);
+            found = check_program(&specs[arm], error);
         arena_release(&arena);
     }
     return found;
@@ -87,15 +87,15 @@ static bool is_shown(const struct preview *preview, const char *variable)
             (strlen(variable) < lead || strcmp(variable + lead, path) != 0));
 }
 
-static void add_line(struct preview *preview, const struct launch_spec *plan,
+static void add_line(struct preview *preview, const struct launch_spec *spec,
                      const char *const *prefix, const char *const *command, const char *remark)
 {
     struct buffer *text = &preview->text;
     buffer_puts(text, "(cd ");
-    buffer_put_shell_word(text, plan->order.directory);
+    buffer_put_shell_word(text, spec->order.directory);
     buffer_puts(text, " &&");
-    for (size_t i = 0; i < plan->variables.list.count; i++) {
-        const char *variable = plan->variables.list.items[i];
+    for (size_t i = 0; i < spec->variables.list.count; i++) {
+        const char *variable = spec->variables.list.items[i];
         int name_length = (int)strcspn(variable, "=") + 1;
         if (is_shown(preview, variable)) {
             buffer_printf(text, " %.*s", name_length, variable);
@@ -107,43 +107,43 @@ static void add_line(struct preview *preview, const struct launch_spec *plan,
     buffer_printf(text, ")%s%s\n", remark ? " # " : "", remark ? remark : "");
 }
 
-static bool add_step(struct preview *preview, const struct launch_spec *plan,
+static bool add_step(struct preview *preview, const struct launch_spec *spec,
                      const struct command_line *step, const char *name)
 {
     if (step->count == 0)
         return true;
-    char **command = scope_command(&plan->scope, step, &preview->arena, preview->error);
+    char **command = scope_command(&spec->scope, step, &preview->arena, preview->error);
     if (command)
-        add_line(preview, plan, NULL, (const char *const *)command, name);
+        add_line(preview, spec, NULL, (const char *const *)command, name);
     return command != NULL;
 }
 
-static bool add_launch(struct preview *preview, const struct launch_spec *plan, const char *remark)
+static bool add_launch(struct preview *preview, const struct launch_spec *spec, const char *remark)
 {
-    const struct steps *steps = &plan->scope.arm->steps;
-    if (!add_step(preview, plan, &steps->prepare, "prepare"))
+    const struct steps *steps = &spec->scope.arm->steps;
+    if (!add_step(preview, spec, &steps->prepare, "prepare"))
         return false;
-    add_line(preview, plan, plan->prefix.items, plan->order.command.items, remark);
-    return add_step(preview, plan, &steps->conclude, "conclude");
+    add_line(preview, spec, spec->prefix.items, spec->order.command.items, remark);
+    return add_step(preview, spec, &steps->conclude, "conclude");
 }
 
 static bool add_rep(struct preview *preview, const struct launch_cell *cell, int rep)
 {
     const struct campaign *campaign = preview->setting.campaign;
     size_t arms = campaign->arm_count;
-    struct launch_spec *plans =
+    struct launch_spec *specs =
         launch_spec_rep(&preview->setting, cell, rep, &preview->arena, preview->error);
-    bool added = plans != NULL;
+    bool added = specs != NULL;
     for (size_t i = 0; added && rep == 0 && i < arms; i++)
-        added = add_step(preview, &plans[i], &campaign->arms[i].steps.setup, "setup");
+        added = add_step(preview, &specs[i], &campaign->arms[i].steps.setup, "setup");
     for (size_t i = 0; added && rep == 0 && i < (size_t)campaign->warmup * arms; i++)
-        added = add_launch(preview, &plans[i % arms], "warm-up");
+        added = add_launch(preview, &specs[i % arms], "warm-up");
     for (size_t i = 0; added && i < arms; i++)
-        added = add_launch(preview, &plans[arm_order_at(arms, rep, i)], NULL);
+        added = add_launch(preview, &specs[arm_order_at(arms, rep, i)], NULL);
     if (added && rep == campaign->reps - 1)
-        plans = launch_spec_rep(&preview->setting, cell, 0, &preview->arena, preview->error);
+        specs = launch_spec_rep(&preview->setting, cell, 0, &preview->arena, preview->error);
     for (size_t i = arms; added && rep == campaign->reps - 1 && i-- > 0;)
-        added = plans && add_step(preview, &plans[i], &campaign->arms[i].steps.cleanup, "cleanup");
+        added = specs && add_step(preview, &specs[i], &campaign->arms[i].steps.cleanup, "cleanup");
     arena_release(&preview->arena);
     return added;
 }

@@ -3,13 +3,71 @@
 #include "collator/compare/stopping.h"
 #include "harness/predict/predict.h"
 #include "harness/process/interrupt.h"
-#include "harness/run/lock.h"
 #include "harness/run/session.h"
+#include "schemas/util/error.h"
 #include "schemas/util/file.h"
 #include "schemas/util/text.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+#define LOCK_ALL_CELLS ((size_t)-1)
+
+struct run_lock {
+    int descriptor;
+    bool enforced; /* false on a file system without locks */
+};
+
+#define LOCK_FILE ".lock"
+
+static void lock_release(struct run_lock *lock)
+{
+    if (lock->descriptor >= 0)
+        close(lock->descriptor);
+    lock->descriptor = -1;
+}
+
+/* Locks one cell of the run in `folder`, or all of them, and makes the folder if need be. It is bad
+ * input if another process holds any of them. */
+static bool lock_take(const char *folder, size_t cell, struct run_lock *lock, struct error *error)
+{
+    *lock = (struct run_lock){.descriptor = -1};
+    if (!folder_make(folder, error))
+        return false;
+    char *path = path_join(folder, LOCK_FILE);
+    lock->descriptor = path ? open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666) : -1;
+    if (lock->descriptor < 0)
+        error_format_errno(error, errno == ENOSPC ? STATUS_INCOMPLETE : STATUS_BAD_INPUT,
+                           "%s: cannot write there", folder);
+    free(path);
+    if (lock->descriptor < 0)
+        return false;
+    /* Byte N stands for cell N, and a length of 0 reaches them all. Such a lock works over NFS, and
+     * a child does not inherit it. */
+    struct flock range = {.l_type = F_WRLCK,
+                          .l_whence = SEEK_SET,
+                          .l_start = cell == LOCK_ALL_CELLS ? 0 : (off_t)cell,
+                          .l_len = cell != LOCK_ALL_CELLS};
+    lock->enforced = fcntl(lock->descriptor, F_SETLK, &range) == 0;
+    if (lock->enforced || (errno != EAGAIN && errno != EACCES))
+        return true;
+    lock_release(lock);
+    return error_set(error, STATUS_BAD_INPUT,
+                     "%s is in use by another run; wait for it, or choose another --out", folder);
+}
+
+/* Removes the lock's file from a folder that turned out not to be a run's. */
+static void lock_discard(const char *folder)
+{
+    char *path = path_join(folder, LOCK_FILE);
+    if (path)
+        unlink(path);
+    free(path);
+}
 
 bool run_options_cells(const struct run_options *options, struct cell_range *range,
                        struct error *error)
@@ -36,7 +94,7 @@ char *run_default_folder(const char *campaign_path)
     return string_format("results/%.*s", (int)length, name);
 }
 
-bool session_counts(const struct session *session, const struct record *record)
+bool session_record_counts(const struct session *session, const struct record *record)
 {
     const struct campaign *campaign = session->campaign;
     size_t cell = (size_t)(campaign_find_cell(campaign, record->cell) - campaign->cells);
@@ -54,12 +112,12 @@ int session_reps_left(const struct session *session, size_t cell)
 }
 
 /* Only reps that count bind an arm to its identity: a program may be mended after a failure. */
-static bool recall_identity(void *context, const struct record *record, struct error *error)
+static bool load_identity(void *context, const struct record *record, struct error *error)
 {
     (void)error;
     struct session *session = context;
     struct error ignored;
-    if (session_counts(session, record))
+    if (session_record_counts(session, record))
         identity_check_admit(&session->identity_check, session->campaign, record, &ignored);
     return true;
 }
@@ -72,7 +130,7 @@ static bool recall(struct session *session, struct error *error)
     session->earlier = pairing_read(folder, only, error);
     return session->earlier &&
            run_folder_visit_records(
-               folder, only, (struct record_visitor){.record = recall_identity, .context = session},
+               folder, only, (struct record_visitor){.record = load_identity, .context = session},
                error);
 }
 
@@ -162,7 +220,7 @@ static bool check_destinations(struct text_list paths, struct error *error)
 static bool open_and_measure(struct session *session, struct error *error)
 {
     const struct run_options *options = session->options;
-    struct lock lock;
+    struct run_lock lock;
     if (!lock_take(options->folder, options->cell ? session->cells.first : LOCK_ALL_CELLS, &lock,
                    error))
         return false;

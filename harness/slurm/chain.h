@@ -19,14 +19,14 @@ struct chain {
 };
 
 /* Adds a job for each thing that is neither done nor in the queue, and a report after them. */
-bool chain_plan(struct job_table *job_table, struct chain_needs needs, uint32_t token,
+bool chain_plan(struct job_table *table, struct chain_needs needs, uint32_t token,
                 struct chain *chain, struct error *error);
 
 /* Appends the value of sbatch's --dependency for one of the new jobs, which may be nothing. It
  * names only jobs that are in the queue, because Slurm does not wait for one that it has forgotten.
  * Returns a prerequisite that has ended badly, after which the job must not be submitted, or NULL.
  */
-const struct job *chain_dependency(const struct job_table *job_table, const struct chain *chain,
+const struct job *chain_dependency(const struct job_table *table, const struct chain *chain,
                                    size_t index, struct buffer *dependency);
 
 #endif

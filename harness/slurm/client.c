@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 enum {
-    ANSWER_SECONDS = 180
+    COMMAND_TIMEOUT_SECONDS = 180
 };
 
 /* Variables that a user may have exported for other work. The first group would hide jobs from us,
@@ -30,10 +30,10 @@ static const char *const unwanted[] = {
 };
 
 /* Returns standard output, for the caller to free, or NULL. */
-static char *ask(struct process_request request, enum status refusal, struct error *error)
+static char *run_client(struct process_request request, enum status refusal, struct error *error)
 {
     request.env = unwanted;
-    request.timeout_seconds = ANSWER_SECONDS;
+    request.timeout_seconds = COMMAND_TIMEOUT_SECONDS;
     struct process_result result;
     struct buffer why = {0};
     char *output = NULL;
@@ -53,31 +53,31 @@ static char *ask(struct process_request request, enum status refusal, struct err
     return output;
 }
 
-static char *ask_simply(const char *const *argv, struct error *error)
+static char *run_argv(const char *const *argv, struct error *error)
 {
-    return ask((struct process_request){.argv = argv}, STATUS_INCOMPLETE, error);
+    return run_client((struct process_request){.argv = argv}, STATUS_INCOMPLETE, error);
 }
 
-static bool ask_for_listing(const char *const *argv, struct arena *arena, struct listing *listing,
-                            struct error *error)
+static bool run_listing(const char *const *argv, struct arena *arena, struct job_listing *listing,
+                        struct error *error)
 {
-    char *output = ask_simply(argv, error);
-    bool ok = output && (listing_parse(output, arena, listing) || error_no_memory(error));
+    char *output = run_argv(argv, error);
+    bool ok = output && (job_listing_parse(output, arena, listing) || error_no_memory(error));
     free(output);
     return ok;
 }
 
-bool slurm_list_queue(struct arena *arena, struct listing *listing, struct error *error)
+bool slurm_list_queue(struct arena *arena, struct job_listing *listing, struct error *error)
 {
     /* By user and not by id, because one forgotten id makes squeue fail as if it were down. */
     char user[32];
     snprintf(user, sizeof user, "--user=%u", (unsigned)getuid());
     const char *argv[] = {"squeue", "--noheader",           "--all", "--array", "--states=all",
                           user,     "--format=%i|%T|%r|%j", NULL};
-    return ask_for_listing(argv, arena, listing, error);
+    return run_listing(argv, arena, listing, error);
 }
 
-bool slurm_list_accounted(const char *ids, struct arena *arena, struct listing *listing,
+bool slurm_list_accounted(const char *ids, struct arena *arena, struct job_listing *listing,
                           struct error *error)
 {
     const char *argv[] = {"sacct",
@@ -88,7 +88,7 @@ bool slurm_list_accounted(const char *ids, struct arena *arena, struct listing *
                           "--jobs",
                           ids,
                           NULL};
-    return ask_for_listing(argv, arena, listing, error);
+    return run_listing(argv, arena, listing, error);
 }
 
 bool slurm_partition_time(const char *partition, int64_t *seconds, struct error *error)
@@ -96,7 +96,7 @@ bool slurm_partition_time(const char *partition, int64_t *seconds, struct error 
     const char *argv[] = {"sinfo",          "--noheader",
                           "--format=%l %P", partition ? "--partition" : "--all",
                           partition,        NULL};
-    char *output = ask_simply(argv, error);
+    char *output = run_argv(argv, error);
     if (!output)
         return false;
     int64_t longest = 0;
@@ -123,8 +123,8 @@ bool slurm_test_request(const char *directives, struct error *error)
         char path[32];
         snprintf(path, sizeof path, "/proc/self/fd/%d", script);
         const char *argv[] = {"sbatch", "--test-only", NULL};
-        output =
-            ask((struct process_request){.argv = argv, .input = path}, STATUS_BAD_INPUT, error);
+        output = run_client((struct process_request){.argv = argv, .input = path}, STATUS_BAD_INPUT,
+                            error);
     }
     if (script >= 0)
         close(script);
@@ -156,7 +156,7 @@ bool slurm_submit(const char *script, const char *folder, const char *dependency
         "sbatch", "--parsable", "--kill-on-invalid-dep=yes", "--dependency", dependency,
         script,   NULL};
     struct process_request request = {.argv = *dependency ? chained : alone, .folder = folder};
-    char *output = ask(request, STATUS_INCOMPLETE, error);
+    char *output = run_client(request, STATUS_INCOMPLETE, error);
     bool ok = output && (find_id(output, id) ||
                          error_set(error, STATUS_INCOMPLETE, "sbatch printed no job id"));
     free(output);
@@ -174,7 +174,7 @@ bool slurm_cancel(const int64_t *ids, size_t count, struct error *error)
     if (ok) {
         argv[0] = "scancel";
         argv[1] = "--quiet"; /* about a job that has just ended by itself */
-        output = ask_simply(argv, error);
+        output = run_argv(argv, error);
     }
     ok = ok ? output != NULL : error_no_memory(error);
     free(output);
@@ -189,7 +189,7 @@ bool slurm_time_left(int64_t *seconds, struct error *error)
         return error_set(error, STATUS_BAD_INPUT, "SLURM_JOB_ID is not set");
     const char *argv[] = {"squeue",      "--noheader", "--all", "--states=all",
                           "--format=%L", "--jobs",     id,      NULL};
-    char *output = ask_simply(argv, error);
+    char *output = run_argv(argv, error);
     if (!output)
         return false;
     output[strcspn(output, "\n")] = '\0';

@@ -3,14 +3,39 @@
 #ifndef EVENARM_HARNESS_SLURM_CLIENT_H
 #define EVENARM_HARNESS_SLURM_CLIENT_H
 
-#include "harness/slurm/listing.h"
+#include "harness/slurm/job.h"
+#include "schemas/util/arena.h"
 #include "schemas/util/slurm_time.h"
 
+#include <stdint.h>
+
+/* listing.c: the output of squeue and sacct, parsed. */
+
+struct listed_job {
+    int64_t id;
+    struct job_state state;
+    const char *reason;
+    const char *name;
+};
+
+struct job_listing {
+    struct listed_job *jobs; /* by name */
+    size_t count;
+    size_t active_count;
+};
+
+/* Reads "id|state|reason|name" from each line, into `arena`. Other lines are passed over, since the
+ * name of one of the user's other jobs may hold anything. False when memory is short. */
+bool job_listing_parse(const char *text, struct arena *arena, struct job_listing *listing);
+
+/* The newest job of that name, or NULL. */
+const struct listed_job *job_listing_find(const struct job_listing *listing, const char *name);
+
 /* Every job of the user's that the controller still remembers, ended or not. */
-bool slurm_list_queue(struct arena *arena, struct listing *listing, struct error *error);
+bool slurm_list_queue(struct arena *arena, struct job_listing *listing, struct error *error);
 
 /* What accounting knows of `ids`, which commas divide. Fails on a cluster that keeps none. */
-bool slurm_list_accounted(const char *ids, struct arena *arena, struct listing *listing,
+bool slurm_list_accounted(const char *ids, struct arena *arena, struct job_listing *listing,
                           struct error *error);
 
 /* The longest time that a job may ask of `partition`, which is NULL for the default one. */

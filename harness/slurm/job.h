@@ -2,9 +2,30 @@
 #ifndef EVENARM_HARNESS_SLURM_JOB_H
 #define EVENARM_HARNESS_SLURM_JOB_H
 
-#include "harness/slurm/state.h"
 #include "schemas/campaign/campaign.h"
 #include "schemas/site/site.h"
+
+#include <stdbool.h>
+
+enum job_phase {
+    JOB_UNKNOWN, /* nobody says; it must not be taken for any of the others */
+    JOB_WAITING,
+    JOB_RUNNING,
+    JOB_ENDING, /* over, but its processes may still be alive */
+    JOB_SUCCEEDED,
+    JOB_FAILED,
+};
+
+struct job_state {
+    enum job_phase phase;
+    const char *label; /* static text for users, such as "out of memory" */
+};
+
+/* Reads a state as squeue or sacct prints it, such as "CANCELLED by 123". */
+struct job_state job_state_parse(const char *text);
+
+/* Waiting, running or ending. */
+bool job_state_active(struct job_state state);
 
 /* What a job says of its own end, which outlives Slurm's memory of it. */
 enum job_outcome {
@@ -12,7 +33,7 @@ enum job_outcome {
     ENDED_FAILED,
     ENDED_OUT_OF_TIME,
     ENDED_INTERRUPTED,
-    ENDED_UNHEARD, /* it has not ended, or was killed before it could say */
+    ENDED_UNKNOWN, /* it has not ended, or was killed before it could say */
 };
 
 /* "completed", "failed", "out of time", "interrupted", then NULL. */
@@ -52,7 +73,7 @@ struct job_text job_name(const struct campaign *campaign, const struct job *job,
 bool job_name_is_ours(const char *name);
 
 /* Relative to the run folder: "slurm/001/" and `file`. */
-struct job_text submission_path(int submission, const char *file);
+struct job_text job_submission_path(int submission, const char *file);
 
 /* The same for one of the job's own files, such as ".log". */
 struct job_text job_path(const struct campaign *campaign, const struct job *job,

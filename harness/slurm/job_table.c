@@ -27,29 +27,29 @@ static size_t index_of(const char *name, const char *const *names)
     return index;
 }
 
-static size_t slot_of(const struct job_table *job_table, enum stage stage,
-                      const struct campaign_cell *cell)
+static size_t latest_index(const struct job_table *table, enum stage stage,
+                           const struct campaign_cell *cell)
 {
-    return cell ? STAGE_COUNT + (size_t)(cell - job_table->campaign->cells) : stage;
+    return cell ? STAGE_COUNT + (size_t)(cell - table->campaign->cells) : stage;
 }
 
-bool job_table_add(struct job_table *job_table, const struct job *job, struct error *error)
+bool job_table_add(struct job_table *table, const struct job *job, struct error *error)
 {
-    const char *name = arena_strdup(&job_table->arena, job->name);
-    if (!name || !ARRAY_RESERVE(job_table->jobs, job_table->capacity, job_table->count + 1))
+    const char *name = arena_strdup(&table->arena, job->name);
+    if (!name || !ARRAY_RESERVE(table->jobs, table->capacity, table->count + 1))
         return error_no_memory(error);
-    job_table->jobs[job_table->count++] = (struct job){
+    table->jobs[table->count++] = (struct job){
         .submission = job->submission,
         .stage = job->stage,
         .cell = job->cell,
         .name = name,
         .id = job->id,
         .state = job_state_parse(""),
-        .end = {.outcome = ENDED_UNHEARD},
+        .end = {.outcome = ENDED_UNKNOWN},
     };
-    job_table->latest[slot_of(job_table, job->stage, job->cell)] = job_table->count;
-    if (job->submission > job_table->submissions)
-        job_table->submissions = job->submission;
+    table->latest[latest_index(table, job->stage, job->cell)] = table->count;
+    if (job->submission > table->submissions)
+        table->submissions = job->submission;
     return true;
 }
 
@@ -71,7 +71,7 @@ static bool job_from_json(json_t *entry, const struct campaign *campaign, struct
            job_name_is_ours(job->name);
 }
 
-static bool read_jobs(struct job_table *job_table, const char *path, struct error *error)
+static bool read_jobs(struct job_table *table, const char *path, struct error *error)
 {
     json_t *document = json_read_file(path, JOB_TABLE_MAX_BYTES, error);
     bool ok = document && json_check_schema(document, JOBS_SCHEMA, path, error);
@@ -80,8 +80,8 @@ static bool read_jobs(struct job_table *job_table, const char *path, struct erro
         ok = error_set(error, STATUS_BAD_INPUT, "%s: \"jobs\" must be a list", path);
     for (size_t i = 0; ok && i < json_array_size(entries); i++) {
         struct job job = {0};
-        if (job_from_json(json_array_get(entries, i), job_table->campaign, &job))
-            ok = job_table_add(job_table, &job, error);
+        if (job_from_json(json_array_get(entries, i), table->campaign, &job))
+            ok = job_table_add(table, &job, error);
         else
             ok = error_set(error, STATUS_BAD_INPUT,
                            "%s: entry %zu is not a job of this campaign; once none of its jobs is "
@@ -95,37 +95,36 @@ static bool read_jobs(struct job_table *job_table, const char *path, struct erro
 struct job_table *job_table_open(const char *folder, const struct campaign *campaign,
                                  struct error *error)
 {
-    struct job_table *job_table = calloc(1, sizeof *job_table);
+    struct job_table *table = calloc(1, sizeof *table);
     char *path = path_join(folder, JOB_TABLE_FILE);
-    if (job_table) {
-        job_table->campaign = campaign;
-        job_table->folder = folder;
-        job_table->latest =
-            arena_alloc(&job_table->arena, STAGE_COUNT + campaign->cell_count, sizeof(size_t));
+    if (table) {
+        table->campaign = campaign;
+        table->folder = folder;
+        table->latest =
+            arena_alloc(&table->arena, STAGE_COUNT + campaign->cell_count, sizeof(size_t));
     }
-    bool ok = job_table && path && job_table->latest
-                  ? !file_exists(path) || read_jobs(job_table, path, error)
-                  : error_no_memory(error);
+    bool ok = table && path && table->latest ? !file_exists(path) || read_jobs(table, path, error)
+                                             : error_no_memory(error);
     free(path);
     if (ok)
-        return job_table;
-    job_table_destroy(job_table);
+        return table;
+    job_table_destroy(table);
     return NULL;
 }
 
-void job_table_destroy(struct job_table *job_table)
+void job_table_destroy(struct job_table *table)
 {
-    if (!job_table)
+    if (!table)
         return;
-    free(job_table->jobs);
-    arena_release(&job_table->arena);
-    free(job_table);
+    free(table->jobs);
+    arena_release(&table->arena);
+    free(table);
 }
 
-bool job_table_write_file(const struct job_table *job_table, const char *name, const char *text,
+bool job_table_write_file(const struct job_table *table, const char *name, const char *text,
                           unsigned flags, struct error *error)
 {
-    char *path = path_join(job_table->folder, name);
+    char *path = path_join(table->folder, name);
     char *parent = path ? path_folder(path) : NULL;
     bool ok = parent
                   ? folder_make(parent, error) && file_write(path, text, strlen(text), flags, error)
@@ -135,22 +134,22 @@ bool job_table_write_file(const struct job_table *job_table, const char *name, c
     return ok;
 }
 
-bool job_table_write_json(const struct job_table *job_table, const char *name, json_t *document,
+bool job_table_write_json(const struct job_table *table, const char *name, json_t *document,
                           struct error *error)
 {
     char *text = document ? json_dumps(document, JSON_INDENT(2)) : NULL;
-    bool ok = text ? job_table_write_file(job_table, name, text, FILE_DURABLE, error)
+    bool ok = text ? job_table_write_file(table, name, text, FILE_DURABLE, error)
                    : error_no_memory(error);
     free(text);
     json_decref(document);
     return ok;
 }
 
-bool job_table_write(const struct job_table *job_table, struct error *error)
+bool job_table_write(const struct job_table *table, struct error *error)
 {
     json_t *entries = json_array();
-    for (size_t i = 0; i < job_table->count; i++) {
-        const struct job *job = &job_table->jobs[i];
+    for (size_t i = 0; i < table->count; i++) {
+        const struct job *job = &table->jobs[i];
         json_t *entry =
             json_pack("{s:i, s:s, s:s*, s:s, s:I}", "submission", job->submission, "stage",
                       stage_names[job->stage], "cell", job->cell ? job->cell->name : NULL, "name",
@@ -160,52 +159,51 @@ bool job_table_write(const struct job_table *job_table, struct error *error)
             return error_no_memory(error);
         }
     }
-    return job_table_write_json(job_table, JOB_TABLE_FILE,
+    return job_table_write_json(table, JOB_TABLE_FILE,
                                 json_pack("{s:s, s:o}", "schema", JOBS_SCHEMA, "jobs", entries),
                                 error);
 }
 
-struct job *job_table_latest(const struct job_table *job_table, enum stage stage,
+struct job *job_table_latest(const struct job_table *table, enum stage stage,
                              const struct campaign_cell *cell)
 {
-    size_t place = job_table->latest[slot_of(job_table, stage, cell)];
-    return place ? &job_table->jobs[place - 1] : NULL;
+    size_t place = table->latest[latest_index(table, stage, cell)];
+    return place ? &table->jobs[place - 1] : NULL;
 }
 
-size_t job_table_active_count(const struct job_table *job_table)
+size_t job_table_active_count(const struct job_table *table)
 {
     size_t count = 0;
-    for (size_t i = 0; i < job_table->count; i++)
-        count += job_state_active(job_table->jobs[i].state);
+    for (size_t i = 0; i < table->count; i++)
+        count += job_state_active(table->jobs[i].state);
     return count;
 }
 
-bool job_table_write_end(const struct job_table *job_table, const struct job *job,
-                         struct error *error)
+bool job_table_write_end(const struct job_table *table, const struct job *job, struct error *error)
 {
-    struct job_text name = job_path(job_table->campaign, job, END_SUFFIX);
-    if (job->end.outcome != ENDED_UNHEARD)
-        return job_table_write_json(job_table, name.text,
+    struct job_text name = job_path(table->campaign, job, END_SUFFIX);
+    if (job->end.outcome != ENDED_UNKNOWN)
+        return job_table_write_json(table, name.text,
                                     json_pack("{s:s, s:s, s:i, s:o}", "schema", JOB_END_SCHEMA,
                                               "outcome", job_outcome_names[job->end.outcome],
                                               "status", (int)job->end.status, "message",
                                               json_text_or_null(job->end.message)),
                                     error);
-    char *path = path_join(job_table->folder, name.text);
+    char *path = path_join(table->folder, name.text);
     bool ok = path ? folder_remove(path, error) : error_no_memory(error);
     free(path);
     return ok;
 }
 
-void job_table_read_end(struct job_table *job_table, struct job *job)
+void job_table_read_end(struct job_table *table, struct job *job)
 {
     struct error ignored;
-    char *path = path_join(job_table->folder, job_path(job_table->campaign, job, END_SUFFIX).text);
+    char *path = path_join(table->folder, job_path(table->campaign, job, END_SUFFIX).text);
     json_t *document = path ? json_read_file(path, END_MAX_BYTES, &ignored) : NULL;
     const char *outcome = NULL;
     const char *message = NULL;
     int status = 0;
-    job->end = (struct job_end){.outcome = ENDED_UNHEARD};
+    job->end = (struct job_end){.outcome = ENDED_UNKNOWN};
     if (document && json_check_schema(document, JOB_END_SCHEMA, path, &ignored) &&
         json_unpack(document, "{s:s, s:i, s:s}", "outcome", &outcome, "status", &status, "message",
                     &message) == 0 &&
@@ -213,22 +211,21 @@ void job_table_read_end(struct job_table *job_table, struct job *job)
         job->end = (struct job_end){
             .outcome = (enum job_outcome)index_of(outcome, job_outcome_names),
             .status = (enum status)status,
-            .message = arena_strdup(&job_table->arena, message),
+            .message = arena_strdup(&table->arena, message),
         };
     json_decref(document);
     free(path);
 }
 
-bool job_table_mark_cancelled(const struct job_table *job_table, int submission,
-                              struct error *error)
+bool job_table_mark_cancelled(const struct job_table *table, int submission, struct error *error)
 {
-    return job_table_write_file(job_table, submission_path(submission, CANCELLED_FILE).text, "",
+    return job_table_write_file(table, job_submission_path(submission, CANCELLED_FILE).text, "",
                                 FILE_DURABLE, error);
 }
 
-bool job_table_is_cancelled(const struct job_table *job_table, int submission)
+bool job_table_is_cancelled(const struct job_table *table, int submission)
 {
-    char *path = path_join(job_table->folder, submission_path(submission, CANCELLED_FILE).text);
+    char *path = path_join(table->folder, job_submission_path(submission, CANCELLED_FILE).text);
     bool cancelled = path && file_exists(path);
     free(path);
     return cancelled;

@@ -32,36 +32,34 @@ struct job_table {
  * state is unknown until poll_jobs(). */
 struct job_table *job_table_open(const char *folder, const struct campaign *campaign,
                                  struct error *error);
-void job_table_destroy(struct job_table *job_table);
+void job_table_destroy(struct job_table *table);
 
 /* Copies the job and its name. */
-bool job_table_add(struct job_table *job_table, const struct job *job, struct error *error);
-bool job_table_write(const struct job_table *job_table, struct error *error);
+bool job_table_add(struct job_table *table, const struct job *job, struct error *error);
+bool job_table_write(const struct job_table *table, struct error *error);
 
 /* The newest job of a stage, or of a cell in STAGE_CELL; NULL if there is none. */
-struct job *job_table_latest(const struct job_table *job_table, enum stage stage,
+struct job *job_table_latest(const struct job_table *table, enum stage stage,
                              const struct campaign_cell *cell);
 
 /* How many jobs are in the queue, as last surveyed. */
-size_t job_table_active_count(const struct job_table *job_table);
+size_t job_table_active_count(const struct job_table *table);
 
 /* Writes a file, named relative to the run folder, making its folder if need be. */
-bool job_table_write_file(const struct job_table *job_table, const char *name, const char *text,
+bool job_table_write_file(const struct job_table *table, const char *name, const char *text,
                           unsigned flags, struct error *error);
 
 /* The same for a document, which it takes over, and which is NULL if memory was short. */
-bool job_table_write_json(const struct job_table *job_table, const char *name, json_t *document,
+bool job_table_write_json(const struct job_table *table, const char *name, json_t *document,
                           struct error *error);
 
-/* Records `job->end`; ENDED_UNHEARD takes back what an earlier start of the same job recorded. */
-bool job_table_write_end(const struct job_table *job_table, const struct job *job,
-                         struct error *error);
+/* Records `job->end`; ENDED_UNKNOWN takes back what an earlier start of the same job recorded. */
+bool job_table_write_end(const struct job_table *table, const struct job *job, struct error *error);
 
-/* Fills in `job->end`, with ENDED_UNHEARD if the file is missing or damaged. */
-void job_table_read_end(struct job_table *job_table, struct job *job);
+/* Fills in `job->end`, with ENDED_UNKNOWN if the file is missing or damaged. */
+void job_table_read_end(struct job_table *table, struct job *job);
 
-bool job_table_mark_cancelled(const struct job_table *job_table, int submission,
-                              struct error *error);
-bool job_table_is_cancelled(const struct job_table *job_table, int submission);
+bool job_table_mark_cancelled(const struct job_table *table, int submission, struct error *error);
+bool job_table_is_cancelled(const struct job_table *table, int submission);
 
 #endif

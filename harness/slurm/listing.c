@@ -1,4 +1,4 @@
-#include "harness/slurm/listing.h"
+#include "harness/slurm/client.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -26,13 +26,13 @@ static int by_name_then_newest(const void *first, const void *second)
     return order ? order : (a->id < b->id) - (a->id > b->id);
 }
 
-bool listing_parse(const char *text, struct arena *arena, struct listing *listing)
+bool job_listing_parse(const char *text, struct arena *arena, struct job_listing *listing)
 {
     size_t lines = 1;
     for (const char *at = text; *at; at++)
         lines += *at == '\n';
     char *rest = arena_strdup(arena, text);
-    *listing = (struct listing){.jobs = arena_alloc(arena, lines, sizeof *listing->jobs)};
+    *listing = (struct job_listing){.jobs = arena_alloc(arena, lines, sizeof *listing->jobs)};
     if (!rest || !listing->jobs)
         return false;
     while (rest) {
@@ -46,7 +46,7 @@ bool listing_parse(const char *text, struct arena *arena, struct listing *listin
     return true;
 }
 
-const struct listed_job *listing_find(const struct listing *listing, const char *name)
+const struct listed_job *job_listing_find(const struct job_listing *listing, const char *name)
 {
     size_t low = 0;
     size_t high = listing->count;

@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum {
-    PATIENCE_SECONDS = 120
+    POLL_TIMEOUT_SECONDS = 120
 };
 
 static bool is_over(const struct job *job)
@@ -18,40 +18,39 @@ static bool is_over(const struct job *job)
 }
 
 /* Accounting is asked once, when a job is first missed from the queue, and may not exist. */
-static void list_accounted(const struct job_table *job_table, const struct listing *queue,
-                           struct arena *arena, struct listing *accounted)
+static void list_accounted(const struct job_table *table, const struct job_listing *queue,
+                           struct arena *arena, struct job_listing *accounted)
 {
     struct buffer ids = {0};
-    for (size_t i = 0; i < job_table->count; i++) {
-        const struct job *job = &job_table->jobs[i];
+    for (size_t i = 0; i < table->count; i++) {
+        const struct job *job = &table->jobs[i];
         if (job->id && !job->forgotten && job->end.outcome != ENDED_COMPLETED && !is_over(job) &&
-            job == job_table_latest(job_table, job->stage, job->cell) &&
-            !listing_find(queue, job->name))
+            job == job_table_latest(table, job->stage, job->cell) &&
+            !job_listing_find(queue, job->name))
             buffer_printf(&ids, "%s%" PRId64, ids.length ? "," : "", job->id);
     }
     struct error ignored;
     if (!ids.length || !slurm_list_accounted(buffer_text(&ids), arena, accounted, &ignored))
-        *accounted = (struct listing){0};
+        *accounted = (struct job_listing){0};
     buffer_release(&ids);
 }
 
-static void note_reason(struct job_table *job_table, struct job *job,
-                        const struct listed_job *listed)
+static void note_reason(struct job_table *table, struct job *job, const struct listed_job *listed)
 {
     if (!listed || !strcmp(listed->reason, "None"))
         job->reason = NULL;
     else if (!job->reason || strcmp(job->reason, listed->reason) != 0)
-        job->reason = arena_strdup(&job_table->arena, listed->reason);
+        job->reason = arena_strdup(&table->arena, listed->reason);
 }
 
 /* `queue` is NULL if squeue gave no answer. */
-static void update_job(struct job_table *job_table, struct job *job, const struct listing *queue,
-                       const struct listing *accounted)
+static void update_job(struct job_table *table, struct job *job, const struct job_listing *queue,
+                       const struct job_listing *accounted)
 {
-    const struct listed_job *listed = queue ? listing_find(queue, job->name) : NULL;
+    const struct listed_job *listed = queue ? job_listing_find(queue, job->name) : NULL;
     if (!listed && is_over(job))
         return;
-    const struct listed_job *account = listing_find(accounted, job->name);
+    const struct listed_job *account = job_listing_find(accounted, job->name);
     struct job_evidence evidence = {.answered = queue != NULL};
     if (listed) {
         job->id = listed->id;
@@ -62,40 +61,40 @@ static void update_job(struct job_table *job_table, struct job *job, const struc
     }
     if (!job_state_active(evidence.slurm)) {
         /* Read after the queue, so that a job that ended in between is not taken for lost. */
-        if (job->end.outcome == ENDED_UNHEARD || job_state_active(job->state))
-            job_table_read_end(job_table, job);
-        evidence.cancelled = job_table_is_cancelled(job_table, job->submission);
+        if (job->end.outcome == ENDED_UNKNOWN || job_state_active(job->state))
+            job_table_read_end(table, job);
+        evidence.cancelled = job_table_is_cancelled(table, job->submission);
     }
     job->forgotten = queue && !listed && job->id;
     job->state = job_state_judge(job, evidence);
-    note_reason(job_table, job, listed);
+    note_reason(table, job, listed);
 }
 
-static size_t count_outcome(struct job_table *job_table, enum job_outcome outcome)
+static size_t count_outcome(struct job_table *table, enum job_outcome outcome)
 {
     size_t count = 0;
-    for (size_t i = 0; i < job_table->count; i++) {
-        struct job *job = &job_table->jobs[i];
-        if (job->end.outcome == ENDED_UNHEARD && job->state.phase == JOB_UNKNOWN)
-            job_table_read_end(job_table, job);
+    for (size_t i = 0; i < table->count; i++) {
+        struct job *job = &table->jobs[i];
+        if (job->end.outcome == ENDED_UNKNOWN && job->state.phase == JOB_UNKNOWN)
+            job_table_read_end(table, job);
         count += job->end.outcome == outcome && !job_state_active(job->state);
     }
     return count;
 }
 
-bool poll_jobs(struct job_table *job_table, size_t *queued, struct error *error)
+bool poll_jobs(struct job_table *table, size_t *queued, struct error *error)
 {
     struct arena arena = {0};
-    struct listing queue = {0};
-    struct listing accounted = {0};
-    bool settled = count_outcome(job_table, ENDED_COMPLETED) == job_table->count && !queued;
+    struct job_listing queue = {0};
+    struct job_listing accounted = {0};
+    bool settled = count_outcome(table, ENDED_COMPLETED) == table->count && !queued;
     bool answered = !settled && slurm_list_queue(&arena, &queue, error);
     if (answered)
-        list_accounted(job_table, &queue, &arena, &accounted);
+        list_accounted(table, &queue, &arena, &accounted);
     bool all_over = true;
-    for (size_t i = 0; i < job_table->count; i++) {
-        update_job(job_table, &job_table->jobs[i], answered ? &queue : NULL, &accounted);
-        all_over &= is_over(&job_table->jobs[i]);
+    for (size_t i = 0; i < table->count; i++) {
+        update_job(table, &table->jobs[i], answered ? &queue : NULL, &accounted);
+        all_over &= is_over(&table->jobs[i]);
     }
     if (queued)
         *queued = queue.active_count;
@@ -103,15 +102,15 @@ bool poll_jobs(struct job_table *job_table, size_t *queued, struct error *error)
     return answered || (all_over && !queued);
 }
 
-bool poll_until_none(struct job_table *job_table, bool (*unwanted)(struct job_state state),
+bool poll_until_none(struct job_table *table, bool (*unwanted)(struct job_state state),
                      struct error *error)
 {
     double start = clock_seconds();
-    while (poll_jobs(job_table, NULL, error)) {
+    while (poll_jobs(table, NULL, error)) {
         bool found = false;
-        for (size_t i = 0; i < job_table->count; i++)
-            found |= unwanted(job_table->jobs[i].state);
-        if (!found || clock_seconds() - start > PATIENCE_SECONDS)
+        for (size_t i = 0; i < table->count; i++)
+            found |= unwanted(table->jobs[i].state);
+        if (!found || clock_seconds() - start > POLL_TIMEOUT_SECONDS)
             return true;
         poll_pause(start);
     }
@@ -124,10 +123,10 @@ void poll_pause(double last_change)
     poll(NULL, 0, (int)(seconds * 1000));
 }
 
-struct cell_progress *poll_cells(const struct job_table *job_table, const struct run_folder *folder,
+struct cell_progress *poll_cells(const struct job_table *table, const struct run_folder *folder,
                                  struct error *error)
 {
-    const struct campaign *campaign = job_table->campaign;
+    const struct campaign *campaign = table->campaign;
     struct pairing *pairing = folder ? pairing_read(folder, NULL, error) : NULL;
     if (folder && !pairing)
         return NULL;
@@ -137,7 +136,7 @@ struct cell_progress *poll_cells(const struct job_table *job_table, const struct
     for (size_t i = 0; cells && i < campaign->cell_count; i++) {
         struct pairing_tally tally =
             pairing ? pairing_tally(pairing, i) : (struct pairing_tally){0};
-        const struct job *job = job_table_latest(job_table, STAGE_CELL, &campaign->cells[i]);
+        const struct job *job = job_table_latest(table, STAGE_CELL, &campaign->cells[i]);
         /* Only the job that measured them knows that its reps were enough. */
         bool stopped = campaign->auto_reps && tally.done > 0 && tally.done == tally.extent && job &&
                        job->state.phase == JOB_SUCCEEDED;

@@ -11,10 +11,10 @@
  *
  * False if a job may still be in the queue and squeue gave no answer. The states then hold all
  * that the folder itself tells. */
-bool poll_jobs(struct job_table *job_table, size_t *queued, struct error *error);
+bool poll_jobs(struct job_table *table, size_t *queued, struct error *error);
 
 /* Surveys until no job is in an `unwanted` state, or for two minutes. */
-bool poll_until_none(struct job_table *job_table, bool (*unwanted)(struct job_state state),
+bool poll_until_none(struct job_table *table, bool (*unwanted)(struct job_state state),
                      struct error *error);
 
 /* Sleeps between two surveys: the longer nothing has changed, the less often Slurm is asked. */
@@ -28,7 +28,7 @@ struct cell_progress {
 
 /* One for each of the campaign's cells, for the caller to free. `folder` is NULL if the run has not
  * begun. */
-struct cell_progress *poll_cells(const struct job_table *job_table, const struct run_folder *folder,
+struct cell_progress *poll_cells(const struct job_table *table, const struct run_folder *folder,
                                  struct error *error);
 
 #endif

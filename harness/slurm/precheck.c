@@ -1,8 +1,7 @@
-#include "harness/slurm/precheck.h"
-
 #include "harness/build/build.h"
 #include "harness/slurm/client.h"
 #include "harness/slurm/script.h"
+#include "harness/slurm/slurm.h"
 
 #include <jansson.h>
 #include <stdlib.h>

@@ -1,6 +1,5 @@
-#include "harness/slurm/queue.h"
-
 #include "harness/slurm/client.h"
+#include "harness/slurm/slurm.h"
 #include "schemas/util/file.h"
 
 #include <inttypes.h>
@@ -9,15 +8,15 @@
 
 /* A controller that restarts or is swamped comes back; the jobs go on meanwhile. */
 enum {
-    SILENCE_SECONDS = 15 * 60
+    RETRY_SECONDS = 15 * 60
 };
 
-static bool poll_patiently(struct job_table *job_table, size_t *queued, FILE *messages,
-                           struct error *error)
+static bool poll_with_retries(struct job_table *table, size_t *queued, FILE *messages,
+                              struct error *error)
 {
     double start = clock_seconds();
-    for (bool first = true; !poll_jobs(job_table, queued, error); first = false) {
-        if (error->status == STATUS_BAD_INPUT || clock_seconds() - start > SILENCE_SECONDS)
+    for (bool first = true; !poll_jobs(table, queued, error); first = false) {
+        if (error->status == STATUS_BAD_INPUT || clock_seconds() - start > RETRY_SECONDS)
             return false;
         if (first)
             fprintf(messages, "Slurm gives no answer; still trying: %s\n", error->message);
@@ -26,19 +25,19 @@ static bool poll_patiently(struct job_table *job_table, size_t *queued, FILE *me
     return true;
 }
 
-static bool check_not_cancelled(const struct job_table *job_table, struct error *error)
+static bool check_not_cancelled(const struct job_table *table, struct error *error)
 {
-    return !job_table_is_cancelled(job_table, job_table->submissions) ||
+    return !job_table_is_cancelled(table, table->submissions) ||
            error_set(error, STATUS_INCOMPLETE, "'evenarm cancel' stopped this submission");
 }
 
-static bool wait_for_room(struct job_table *job_table, int cap, FILE *messages, struct error *error)
+static bool wait_for_room(struct job_table *table, int cap, FILE *messages, struct error *error)
 {
     double start = clock_seconds();
     for (bool first = true;; first = false) {
         size_t queued = 0;
-        if (!poll_patiently(job_table, &queued, messages, error) ||
-            !check_not_cancelled(job_table, error))
+        if (!poll_with_retries(table, &queued, messages, error) ||
+            !check_not_cancelled(table, error))
             return false;
         if (queued < (size_t)cap)
             return true;
@@ -49,72 +48,72 @@ static bool wait_for_room(struct job_table *job_table, int cap, FILE *messages, 
     }
 }
 
-static bool submit_job(struct job_table *job_table, struct job *job, const char *dependency,
+static bool submit_job(struct job_table *table, struct job *job, const char *dependency,
                        struct error *error)
 {
-    char *script = path_join(job_table->folder, job_path(job_table->campaign, job, ".sbatch").text);
-    bool ok = script ? slurm_submit(script, job_table->folder, dependency, &job->id, error)
+    char *script = path_join(table->folder, job_path(table->campaign, job, ".sbatch").text);
+    bool ok = script ? slurm_submit(script, table->folder, dependency, &job->id, error)
                      : error_no_memory(error);
     free(script);
     if (!ok)
         return error_prefix(error,
                             "%s and the jobs after it are not queued, until you submit again",
-                            job_stem(job_table->campaign, job).text);
+                            job_stem(table->campaign, job).text);
     job->state = job_state_parse("PENDING");
-    if (!job_table_write(job_table, error))
+    if (!job_table_write(table, error))
         return false;
     /* `cancel` leaves its mark and then looks at the queue, so one of the two sees this job. */
-    if (check_not_cancelled(job_table, error))
+    if (check_not_cancelled(table, error))
         return true;
     slurm_cancel(&job->id, 1, error);
     return false;
 }
 
-bool queue_submit(struct job_table *job_table, const struct chain *chain, int cap, FILE *messages,
+bool queue_submit(struct job_table *table, const struct chain *chain, int cap, FILE *messages,
                   struct error *error)
 {
     struct buffer dependency = {0};
     bool ok = true;
-    for (size_t i = chain->first; ok && i < job_table->count; i++) {
-        struct job *job = &job_table->jobs[i];
-        struct job_text stem = job_stem(job_table->campaign, job);
-        if (cap && !(ok = wait_for_room(job_table, cap, messages, error)))
+    for (size_t i = chain->first; ok && i < table->count; i++) {
+        struct job *job = &table->jobs[i];
+        struct job_text stem = job_stem(table->campaign, job);
+        if (cap && !(ok = wait_for_room(table, cap, messages, error)))
             break;
         buffer_clear(&dependency);
-        const struct job *blocker = chain_dependency(job_table, chain, i, &dependency);
+        const struct job *blocker = chain_dependency(table, chain, i, &dependency);
         if (blocker)
             fprintf(messages, "%s: not submitted, because the %s job did not succeed\n", stem.text,
                     stage_names[blocker->stage]);
         else if (dependency.failed)
             ok = error_no_memory(error);
-        else if ((ok = submit_job(job_table, job, buffer_text(&dependency), error)))
+        else if ((ok = submit_job(table, job, buffer_text(&dependency), error)))
             fprintf(messages, "%s: submitted as job %" PRId64 "\n", stem.text, job->id);
     }
     buffer_release(&dependency);
     return ok;
 }
 
-bool queue_wait(struct job_table *job_table, FILE *messages, struct error *error)
+bool queue_wait(struct job_table *table, FILE *messages, struct error *error)
 {
-    const char **shown = calloc(job_table->count + 1, sizeof *shown);
+    const char **shown = calloc(table->count + 1, sizeof *shown);
     if (!shown)
         return error_no_memory(error);
-    bool ok = poll_patiently(job_table, NULL, messages, error);
-    for (size_t i = 0; i < job_table->count; i++)
-        shown[i] = job_table->jobs[i].state.label;
-    if (ok && job_table_active_count(job_table))
+    bool ok = poll_with_retries(table, NULL, messages, error);
+    for (size_t i = 0; i < table->count; i++)
+        shown[i] = table->jobs[i].state.label;
+    if (ok && job_table_active_count(table))
         fputs("waiting for the jobs; Ctrl-C stops the waiting and leaves them queued\n", messages);
     double last_change = clock_seconds();
-    while (ok && job_table_active_count(job_table)) {
+    while (ok && job_table_active_count(table)) {
         poll_pause(last_change);
-        ok = poll_patiently(job_table, NULL, messages, error);
-        for (size_t i = 0; ok && i < job_table->count; i++) {
-            const struct job *job = &job_table->jobs[i];
+        ok = poll_with_retries(table, NULL, messages, error);
+        for (size_t i = 0; ok && i < table->count; i++) {
+            const struct job *job = &table->jobs[i];
             if (job->state.phase == JOB_ENDING || (shown[i] && !strcmp(shown[i], job->state.label)))
                 continue;
             shown[i] = job->state.label;
             last_change = clock_seconds();
-            fprintf(messages, "%s: %s\n", job_stem(job_table->campaign, job).text, shown[i]);
+            fprintf(messages, "%s: %s\n", job_stem(table->campaign, job).text, shown[i]);
         }
     }
     free(shown);
@@ -122,37 +121,37 @@ bool queue_wait(struct job_table *job_table, FILE *messages, struct error *error
 }
 
 /* The latest first: were a cell cancelled before its report, the report would start. */
-static bool cancel_active(const struct job_table *job_table, size_t *count, struct error *error)
+static bool cancel_active(const struct job_table *table, size_t *count, struct error *error)
 {
-    int64_t *ids = calloc(job_table->count + 1, sizeof *ids);
+    int64_t *ids = calloc(table->count + 1, sizeof *ids);
     if (!ids)
         return error_no_memory(error);
     bool ok = true;
-    for (size_t i = job_table->count; ok && i-- > 0;) {
-        const struct job *job = &job_table->jobs[i];
+    for (size_t i = table->count; ok && i-- > 0;) {
+        const struct job *job = &table->jobs[i];
         if (job->state.phase != JOB_WAITING && job->state.phase != JOB_RUNNING)
             continue;
         ids[(*count)++] = job->id;
-        ok = job_table_is_cancelled(job_table, job->submission) ||
-             job_table_mark_cancelled(job_table, job->submission, error);
+        ok = job_table_is_cancelled(table, job->submission) ||
+             job_table_mark_cancelled(table, job->submission, error);
     }
     ok = ok && (!*count || slurm_cancel(ids, *count, error));
     free(ids);
     return ok;
 }
 
-bool queue_cancel(struct job_table *job_table, size_t *cancelled, struct error *error)
+bool queue_cancel(struct job_table *table, size_t *cancelled, struct error *error)
 {
     *cancelled = 0;
-    if (!job_table->count)
+    if (!table->count)
         return true;
-    bool submitting = job_table->jobs[job_table->count - 1].id == 0;
-    if (submitting && !job_table_mark_cancelled(job_table, job_table->submissions, error))
+    bool submitting = table->jobs[table->count - 1].id == 0;
+    if (submitting && !job_table_mark_cancelled(table, table->submissions, error))
         return false;
-    if (!poll_jobs(job_table, NULL, error) || !cancel_active(job_table, cancelled, error) ||
-        !poll_until_none(job_table, job_state_active, error))
+    if (!poll_jobs(table, NULL, error) || !cancel_active(table, cancelled, error) ||
+        !poll_until_none(table, job_state_active, error))
         return false;
-    size_t left = job_table_active_count(job_table);
+    size_t left = job_table_active_count(table);
     return !left || error_set(error, STATUS_INCOMPLETE,
                               "%zu of the cancelled jobs have not left the queue yet", left);
 }

@@ -1,11 +1,10 @@
-#include "harness/slurm/status.h"
-
+#include "harness/slurm/slurm.h"
 #include "schemas/util/json.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-struct row {
+struct status_row {
     enum stage stage;
     const struct campaign_cell *cell;
     const struct cell_progress *progress; /* a cell's */
@@ -13,10 +12,10 @@ struct row {
 };
 
 /* Rows are numbered build, gates, the cells, report. False for a stage that never had a job. */
-static bool find_row(const struct run_status *status, size_t number, struct row *row)
+static bool find_row(const struct run_status *status, size_t number, struct status_row *row)
 {
     const struct campaign *campaign = status->job_table->campaign;
-    *row = (struct row){.stage = number < STAGE_CELL ? (enum stage)number : STAGE_REPORT};
+    *row = (struct status_row){.stage = number < STAGE_CELL ? (enum stage)number : STAGE_REPORT};
     if (number >= STAGE_CELL && number - STAGE_CELL < campaign->cell_count) {
         row->stage = STAGE_CELL;
         row->cell = &campaign->cells[number - STAGE_CELL];
@@ -32,7 +31,7 @@ static size_t row_count(const struct run_status *status)
 }
 
 /* The records have the last word on a cell, whatever became of its job. */
-static struct job_state row_state(const struct row *row)
+static struct job_state row_state(const struct status_row *row)
 {
     if (row->job && job_state_active(row->job->state))
         return row->job->state;
@@ -45,7 +44,7 @@ static struct job_state row_state(const struct row *row)
     return row->job->state;
 }
 
-static const char *row_note(const struct row *row)
+static const char *row_note(const struct status_row *row)
 {
     const struct job *job = row->job;
     struct job_state state = row_state(row);
@@ -53,7 +52,7 @@ static const char *row_note(const struct row *row)
         return NULL;
     if (job_state_active(state))
         return job->reason;
-    if (job->end.outcome != ENDED_UNHEARD && job->end.message)
+    if (job->end.outcome != ENDED_UNKNOWN && job->end.message)
         return *job->end.message ? job->end.message : NULL;
     if (state.phase == JOB_UNKNOWN && job->forgotten)
         return "it left the queue, and nothing says how";
@@ -68,7 +67,7 @@ static bool is_complete(const struct run_status *status)
     return complete;
 }
 
-static void add_row(const struct row *row, struct table *table)
+static void add_row(const struct status_row *row, struct table *table)
 {
     struct job_state state = row_state(row);
     const char *note = row_note(row);
@@ -111,14 +110,14 @@ void run_status_to_table(const struct run_status *status, struct table *table)
     table_add_column(table, "reps", ALIGN_RIGHT);
     table_add_column(table, "job", ALIGN_RIGHT);
     table_add_column(table, "note", ALIGN_LEFT);
-    struct row row;
+    struct status_row row;
     for (size_t i = 0; i < row_count(status); i++)
         if (find_row(status, i, &row))
             add_row(&row, table);
     add_summary(status, table);
 }
 
-static json_t *row_to_json(const struct campaign *campaign, const struct row *row)
+static json_t *row_to_json(const struct campaign *campaign, const struct status_row *row)
 {
     bool submitted = row->job && row->job->id;
     json_t *entry = row->cell ? json_pack("{s:s, s:i, s:i}", "cell", row->cell->name, "reps",
@@ -142,7 +141,7 @@ json_t *run_status_to_json(const struct run_status *status)
     json_t *document = json_pack("{s:s, s:s, s:b, s:o, s:[], s:[]}", "schema", STATUS_SCHEMA,
                                  "campaign", job_table->campaign->name, "complete",
                                  is_complete(status), "active", active, "stages", "cells");
-    struct row row;
+    struct status_row row;
     for (size_t i = 0; document && i < row_count(status); i++) {
         if (!find_row(status, i, &row))
             continue;

@@ -1,12 +1,9 @@
-#include "harness/slurm/submit.h"
-
 #include "harness/build/build.h"
 #include "harness/predict/predict.h"
 #include "harness/run/run.h"
 #include "harness/slurm/client.h"
-#include "harness/slurm/precheck.h"
-#include "harness/slurm/queue.h"
 #include "harness/slurm/script.h"
+#include "harness/slurm/slurm.h"
 #include "schemas/util/file.h"
 #include "schemas/util/install_paths.h"
 #include "schemas/util/random.h"
@@ -81,7 +78,7 @@ static bool open_earlier_run(struct submission *submission, struct error *error)
 static bool ask_cluster(const struct submit_options *options, struct error *error)
 {
     struct arena arena = {0};
-    struct listing queue = {0};
+    struct job_listing queue = {0};
     bool answered = slurm_list_queue(&arena, &queue, error);
     arena_release(&arena);
     if (!answered)
@@ -214,12 +211,12 @@ static char *make_script(const struct submission *submission, const struct job *
     return text;
 }
 
-static bool keep_scripts(const struct submission *submission, struct error *error)
+static bool write_scripts(const struct submission *submission, struct error *error)
 {
     const struct job_table *job_table = submission->job_table;
-    bool ok =
-        job_table_write_file(job_table, submission_path(job_table->submissions, "site.yaml").text,
-                             submission->options->site->text, 0, error);
+    bool ok = job_table_write_file(job_table,
+                                   job_submission_path(job_table->submissions, "site.yaml").text,
+                                   submission->options->site->text, 0, error);
     for (size_t i = submission->chain.first; ok && i < job_table->count; i++) {
         const struct job *job = &job_table->jobs[i];
         char *script = make_script(submission, job, error);
@@ -257,7 +254,7 @@ bool submit_campaign(const struct submit_options *options, struct error *error)
               predict_store(options->predicted, submission.path, error) &&
               plan_jobs(&submission, error);
     if (ok && has_new_jobs(&submission))
-        ok = keep_scripts(&submission, error) &&
+        ok = write_scripts(&submission, error) &&
              queue_submit(submission.job_table, &submission.chain, options->site->max_queued_jobs,
                           options->messages, error);
     submission_release(&submission);

@@ -1,5 +1,3 @@
-#include "harness/slurm/work.h"
-
 #include "collator/collate.h"
 #include "collator/render/render.h"
 #include "harness/build/build.h"
@@ -7,6 +5,7 @@
 #include "harness/run/run.h"
 #include "harness/slurm/client.h"
 #include "harness/slurm/job_table.h"
+#include "harness/slurm/slurm.h"
 #include "schemas/run/run_folder.h"
 #include "schemas/site/slurm_request.h"
 #include "schemas/util/file.h"
@@ -14,7 +13,7 @@
 #include <stdlib.h>
 
 struct stage_work {
-    struct job_table *job_table;
+    struct job_table *table;
     const struct site *site;
     const struct job *job;
     FILE *messages;
@@ -24,9 +23,8 @@ struct stage_work {
 
 static enum job_outcome build_and_test(const struct stage_work *work, struct error *error)
 {
-    struct build_options options = {.run_folder = work->job_table->folder,
-                                    .progress = work->messages};
-    struct builds *builds = builds_open(work->job_table->campaign, options, error);
+    struct build_options options = {.run_folder = work->table->folder, .progress = work->messages};
+    struct builds *builds = builds_open(work->table->campaign, options, error);
     bool ok = builds && builds_make(builds, error) &&
               (work->job->stage == STAGE_BUILD || builds_test(builds, error));
     builds_destroy(builds);
@@ -43,7 +41,7 @@ static double find_deadline(const struct stage_work *work)
         fprintf(work->messages, "warning: going by the time that was requested: %s\n",
                 error.message);
         struct slurm_request request;
-        bool known = slurm_request_for_cell(work->site, work->job_table->campaign, work->job->cell,
+        bool known = slurm_request_for_cell(work->site, work->table->campaign, work->job->cell,
                                             &request, &error);
         left = known && request.seconds ? request.seconds : SLURM_UNLIMITED;
     }
@@ -55,8 +53,8 @@ static double find_deadline(const struct stage_work *work)
 static enum job_outcome measure_cell(const struct stage_work *work, struct error *error)
 {
     struct run_options options = {
-        .campaign = work->job_table->campaign,
-        .folder = work->job_table->folder,
+        .campaign = work->table->campaign,
+        .folder = work->table->folder,
         .site = work->site,
         .cell = work->job->cell->name,
         .prebuilt = true,
@@ -83,49 +81,49 @@ static enum job_outcome measure_cell(const struct stage_work *work, struct error
     return ENDED_OUT_OF_TIME;
 }
 
-static bool keep_rendering(const struct job_table *job_table, const struct report *report,
-                           const char *format, const char *name, struct error *error)
+static bool write_rendering(const struct job_table *table, const struct report *report,
+                            const char *format, const char *name, struct error *error)
 {
     struct buffer text = {0};
     bool ok = render_report(report, &(struct render_options){.format = format}, &text, error) &&
-              job_table_write_file(job_table, name, buffer_text(&text), 0, error);
+              job_table_write_file(table, name, buffer_text(&text), 0, error);
     buffer_release(&text);
     return ok;
 }
 
-static bool keep_report(const struct job_table *job_table, const struct report *report,
-                        struct error *error)
+static bool write_report_files(const struct job_table *table, const struct report *report,
+                               struct error *error)
 {
-    return keep_rendering(job_table, report, "text", REPORT_TEXT_FILE, error) &&
-           keep_rendering(job_table, report, "html", REPORT_HTML_FILE, error) &&
-           job_table_write_json(job_table, REPORT_VERDICT_FILE, report_verdict(report), error);
+    return write_rendering(table, report, "text", REPORT_TEXT_FILE, error) &&
+           write_rendering(table, report, "html", REPORT_HTML_FILE, error) &&
+           job_table_write_json(table, REPORT_VERDICT_FILE, report_verdict(report), error);
 }
 
 /* The records show only that reps are missing; the jobs know why. */
-static bool add_causes(struct job_table *job_table, struct report *report)
+static bool add_causes(struct job_table *table, struct report *report)
 {
     bool ok = true;
-    for (size_t i = 0; ok && !report->complete && i < job_table->count; i++) {
-        struct job *job = &job_table->jobs[i];
-        if (job->stage == STAGE_REPORT || job != job_table_latest(job_table, job->stage, job->cell))
+    for (size_t i = 0; ok && !report->complete && i < table->count; i++) {
+        struct job *job = &table->jobs[i];
+        if (job->stage == STAGE_REPORT || job != job_table_latest(table, job->stage, job->cell))
             continue;
-        job_table_read_end(job_table, job);
+        job_table_read_end(table, job);
         if (job->end.status != STATUS_OK && job->end.message)
             ok = report_add_finding(report, FINDING_INCOMPLETE, "job", "job %s: %s",
-                                    job_stem(job_table->campaign, job).text, job->end.message);
+                                    job_stem(table->campaign, job).text, job->end.message);
     }
     return ok;
 }
 
 static enum job_outcome write_report(const struct stage_work *work, struct error *error)
 {
-    struct collate_options options = {.folder = work->job_table->folder,
+    struct collate_options options = {.folder = work->table->folder,
                                       .scratch = work->site->scratch};
     if (!options.scratch)
         options.scratch = folder_temporary();
     struct report *report = collate_folder(&options, error);
-    bool ok = report && (add_causes(work->job_table, report) || error_no_memory(error)) &&
-              keep_report(work->job_table, report, error);
+    bool ok = report && (add_causes(work->table, report) || error_no_memory(error)) &&
+              write_report_files(work->table, report, error);
     if (ok && report->status == STATUS_OK)
         *error = (struct error){STATUS_OK, ""};
     else if (ok)
@@ -136,7 +134,7 @@ static enum job_outcome write_report(const struct stage_work *work, struct error
     return ok ? ENDED_COMPLETED : ENDED_FAILED;
 }
 
-static enum job_outcome do_stage(struct job_table *job_table, const struct job *job, FILE *messages,
+static enum job_outcome do_stage(struct job_table *table, const struct job *job, FILE *messages,
                                  struct error *error)
 {
     static enum job_outcome (*const stages[STAGE_COUNT])(const struct stage_work *,
@@ -146,27 +144,27 @@ static enum job_outcome do_stage(struct job_table *job_table, const struct job *
         [STAGE_CELL] = measure_cell,
         [STAGE_REPORT] = write_report,
     };
-    char *path = path_join(job_table->folder, submission_path(job->submission, "site.yaml").text);
+    char *path = path_join(table->folder, job_submission_path(job->submission, "site.yaml").text);
     if (!path)
         error_no_memory(error);
     struct site *site = path ? site_load(path, error) : NULL;
-    struct stage_work work = {job_table, site, job, messages};
+    struct stage_work work = {table, site, job, messages};
     enum job_outcome outcome = site ? stages[job->stage](&work, error) : ENDED_FAILED;
     site_destroy(site);
     free(path);
     return outcome;
 }
 
-static bool run_and_record(struct job_table *job_table, struct job *job, FILE *messages,
+static bool run_and_record(struct job_table *table, struct job *job, FILE *messages,
                            struct error *error)
 {
-    job->end.outcome = ENDED_UNHEARD;
-    if (!job_table_write_end(job_table, job, error))
+    job->end.outcome = ENDED_UNKNOWN;
+    if (!job_table_write_end(table, job, error))
         return false;
     /* Held to the end, so that a job that Slurm stops still says how it ended. */
     sigset_t previous;
     interrupt_hold(&previous);
-    enum job_outcome outcome = do_stage(job_table, job, messages, error);
+    enum job_outcome outcome = do_stage(table, job, messages, error);
     if (outcome == ENDED_INTERRUPTED || (outcome == ENDED_FAILED && interrupt_pending())) {
         outcome = ENDED_INTERRUPTED;
         error_format(error, STATUS_INCOMPLETE, "stopped by a signal");
@@ -174,7 +172,7 @@ static bool run_and_record(struct job_table *job_table, struct job *job, FILE *m
     if (outcome == ENDED_COMPLETED && job->stage != STAGE_REPORT)
         *error = (struct error){STATUS_OK, ""};
     job->end = (struct job_end){outcome, error->status, error->message};
-    bool ok = job_table_write_end(job_table, job, error) && job->end.status == STATUS_OK;
+    bool ok = job_table_write_end(table, job, error) && job->end.status == STATUS_OK;
     interrupt_clear();
     interrupt_release(&previous);
     return ok;
@@ -183,14 +181,14 @@ static bool run_and_record(struct job_table *job_table, struct job *job, FILE *m
 bool job_work_run(const struct job_work_options *options, struct error *error)
 {
     struct run_folder *run = run_folder_open(options->folder, error);
-    struct job_table *job_table = run ? job_table_open(run->path, run->campaign, error) : NULL;
-    bool ok = job_table != NULL;
+    struct job_table *table = run ? job_table_open(run->path, run->campaign, error) : NULL;
+    bool ok = table != NULL;
     struct job job = {.submission = options->submission, .stage = options->stage};
     if (ok && options->cell && !(job.cell = campaign_find_cell(run->campaign, options->cell)))
         ok = error_set(error, STATUS_BAD_INPUT, "%s: its campaign has no cell \"%s\"",
                        options->folder, options->cell);
-    ok = ok && run_and_record(job_table, &job, options->messages, error);
-    job_table_destroy(job_table);
+    ok = ok && run_and_record(table, &job, options->messages, error);
+    job_table_destroy(table);
     run_folder_destroy(run);
     return ok;
 }

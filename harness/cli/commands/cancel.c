@@ -1,6 +1,6 @@
 #include "harness/cli/command.h"
 #include "harness/cli/folder_argument.h"
-#include "harness/slurm/queue.h"
+#include "harness/slurm/slurm.h"
 
 static error_t parse_option(int key, char *value, struct argp_state *state)
 {

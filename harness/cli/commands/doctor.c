@@ -1,7 +1,7 @@
 /* `evenarm doctor`: what this machine can measure, and what makes it noisy. */
+#include "harness/doctor/doctor.h"
 #include "collator/render/format.h"
 #include "harness/cli/command.h"
-#include "harness/doctor/checks.h"
 #include "schemas/util/json.h"
 
 #include <argp.h>
@@ -62,10 +62,10 @@ static enum status run(int argc, char **argv)
     if (argp_parse(&parser, argc, argv, 0, NULL, &json) != 0)
         return STATUS_BAD_INPUT;
     struct error error;
-    struct probe facts;
+    struct doctor_probe facts;
     struct doctor_checks results = {0};
     bool only_json = json && strcmp(json, "-") == 0;
-    bool ok = probe_take(&facts, &results.arena, &error) &&
+    bool ok = doctor_probe_machine(&facts, &results.arena, &error) &&
               (doctor_checks_make(&results, &facts) || error_no_memory(&error)) &&
               (only_json || print_tables(&results, &error)) &&
               (!json || write_json(&results, json, &error));

@@ -1,6 +1,6 @@
 #include "harness/cli/command.h"
 #include "harness/cli/folder_argument.h"
-#include "harness/slurm/work.h"
+#include "harness/slurm/slurm.h"
 #include "schemas/util/number.h"
 
 #include <limits.h>

@@ -12,17 +12,17 @@ enum {
     EXIT_SIGNALLED = 128,
 };
 
-static struct host_context *open_host_context(struct rank_files *rank_files, struct error *error)
+static struct host_context *open_host_context(struct rank_files *files, struct error *error)
 {
     char *folder = install_program_folder(error);
-    struct host_context *host_context = folder ? host_context_create(folder, error) : NULL;
+    struct host_context *host = folder ? host_context_create(folder, error) : NULL;
     free(folder);
-    if (host_context) {
-        host_context->digests.known = json_incref(rank_files->digests);
-        if (rank_files->counters.count)
-            host_context->counters = counters_create(rank_files->counters);
+    if (host) {
+        host->digests.known = json_incref(files->digests);
+        if (files->counters.count)
+            host->counters = counters_create(files->counters);
     }
-    return host_context;
+    return host;
 }
 
 /* The launcher must see a failure as one, or it would leave the other ranks waiting. */
@@ -37,28 +37,27 @@ static int exit_code(const struct record *report)
     return report->exit_code ? report->exit_code : STATUS_INCOMPLETE;
 }
 
-static bool measure(struct rank_files *rank_files, struct arena *arena, int *code,
-                    struct error *error)
+static bool measure(struct rank_files *files, struct arena *arena, int *code, struct error *error)
 {
     struct environment environment = {0};
     environment_inherit(&environment);
-    environment_apply(&environment, rank_files->variables.items);
-    struct rank_task task = {.order = &rank_files->order, .environment = &environment};
-    const struct launcher *launcher = launcher_find(rank_files->launcher);
-    struct host_context *host_context = NULL;
+    environment_apply(&environment, files->variables.items);
+    struct rank_task task = {.order = &files->order, .environment = &environment};
+    const struct launcher *launcher = launcher_find(files->launcher);
+    struct host_context *host = NULL;
     if (launcher && launcher->find_place(&environment, &task.place))
-        host_context = open_host_context(rank_files, error);
+        host = open_host_context(files, error);
     else
         error_format(error, STATUS_BAD_INPUT,
                      "the launcher did not give this rank its number as %s does; check the "
                      "launcher's kind in the site file",
-                     rank_files->launcher);
+                     files->launcher);
     struct record report;
-    bool measured = host_context && rank_measure(host_context, &task, &report, arena, error) &&
-                    rank_files_write_report(rank_files->order.folder, &report, error);
+    bool measured = host && rank_measure(host, &task, &report, arena, error) &&
+                    rank_files_write_report(files->order.folder, &report, error);
     if (measured)
         *code = exit_code(&report);
-    host_context_destroy(host_context);
+    host_context_destroy(host);
     environment_release(&environment);
     return measured;
 }
@@ -73,11 +72,11 @@ static enum status run(int argc, char **argv)
     sigset_t previous;
     interrupt_hold(&previous);
     struct arena arena = {0};
-    struct rank_files rank_files;
+    struct rank_files files;
     int code = STATUS_INCOMPLETE;
-    bool measured = rank_files_read_spec(argv[1], &arena, &rank_files, &error) &&
-                    measure(&rank_files, &arena, &code, &error);
-    json_decref(rank_files.digests);
+    bool measured = rank_files_read_spec(argv[1], &arena, &files, &error) &&
+                    measure(&files, &arena, &code, &error);
+    json_decref(files.digests);
     arena_release(&arena);
     if (!measured && !interrupt_pending())
         return command_fail(&error);

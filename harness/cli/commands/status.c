@@ -1,7 +1,7 @@
-#include "harness/slurm/status.h"
 #include "collator/render/format.h"
 #include "harness/cli/command.h"
 #include "harness/cli/folder_argument.h"
+#include "harness/slurm/slurm.h"
 #include "schemas/util/json.h"
 
 #include <stdlib.h>

@@ -1,11 +1,9 @@
-#include "harness/slurm/submit.h"
 #include "collator/collate.h"
 #include "harness/cli/command.h"
 #include "harness/cli/predict_options.h"
 #include "harness/process/process.h"
 #include "harness/run/run.h"
-#include "harness/slurm/queue.h"
-#include "harness/slurm/work.h"
+#include "harness/slurm/slurm.h"
 #include "schemas/util/file.h"
 
 #include <argp.h>
@@ -119,7 +117,7 @@ static bool copy_out(const char *folder, const char *name, const char *destinati
 
 static enum status explain_failure(const struct job_table *job_table, const struct job *job)
 {
-    bool spoke = job->end.outcome != ENDED_UNHEARD && job->end.message;
+    bool spoke = job->end.outcome != ENDED_UNKNOWN && job->end.message;
     struct buffer message = {0};
     char *log = path_join(job_table->folder, job_path(job_table->campaign, job, ".log").text);
     buffer_puts(&message, spoke ? job->end.message : job->state.label);

@@ -1,29 +1,29 @@
-#include "harness/doctor/checks.h"
+#include "harness/doctor/doctor.h"
 #include "tests/support/support.h"
 
 static const char *events[] = {"PAPI_TOT_CYC", "PAPI_TOT_INS"};
 
-static struct probe quiet_node(void)
+static struct doctor_probe quiet_node(void)
 {
-    return (struct probe){.machine = {.governor = "performance",
-                                      .boost = "off",
-                                      .cpus = "0-27",
-                                      .numa_nodes = 2,
-                                      .cores = 28,
-                                      .hardware_threads = 28,
-                                      .mpi = "mpirun 4"},
-                          .allowed_cpus = 28,
-                          .can_pin = true,
-                          .has_papi = true,
-                          .hardware_events = {events, 2},
-                          .software_events = {events, 1},
-                          .paranoid = "2",
-                          .git = "git 2",
-                          .slurm = "slurm 22"};
+    return (struct doctor_probe){.machine = {.governor = "performance",
+                                             .boost = "off",
+                                             .cpus = "0-27",
+                                             .numa_nodes = 2,
+                                             .cores = 28,
+                                             .hardware_threads = 28,
+                                             .mpi = "mpirun 4"},
+                                 .allowed_cpus = 28,
+                                 .can_pin = true,
+                                 .has_papi = true,
+                                 .hardware_events = {events, 2},
+                                 .software_events = {events, 1},
+                                 .paranoid = "2",
+                                 .git = "git 2",
+                                 .slurm = "slurm 22"};
 }
 
 /* A line for each check that has advice. */
-static const char *complaints(struct probe facts)
+static const char *complaints(struct doctor_probe facts)
 {
     struct doctor_checks results = {0};
     cr_assert(doctor_checks_make(&results, &facts));
@@ -40,7 +40,7 @@ static const char *complaints(struct probe facts)
 
 Test(results, neither_a_quiet_node_nor_a_silent_one_draws_advice)
 {
-    struct probe facts = quiet_node();
+    struct doctor_probe facts = quiet_node();
     cr_expect_str_eq(complaints(facts), "");
     facts.machine.governor = facts.machine.boost = NULL;
     facts.cpu_quota = 28;
@@ -49,12 +49,12 @@ Test(results, neither_a_quiet_node_nor_a_silent_one_draws_advice)
 
 Test(results, each_source_of_noise_is_named)
 {
-    struct probe facts = quiet_node();
+    struct doctor_probe facts = quiet_node();
     facts.machine.governor = "performance, powersave";
     facts.machine.boost = "on";
     facts.machine.hardware_threads = 56;
     facts.is_virtual = facts.numa_balancing = true;
-    facts.imported_load = 3;
+    facts.foreign_load = 3;
     facts.cpu_quota = 1.5;
     facts.swapped_bytes = 2 << 20;
     const char *const expected[] = {"governor [performance, powersave]",
@@ -72,7 +72,7 @@ Test(results, each_source_of_noise_is_named)
 
 Test(results, missing_counters_get_their_likeliest_cause)
 {
-    struct probe facts = quiet_node();
+    struct doctor_probe facts = quiet_node();
     facts.hardware_events.count = 0;
     expect_contains(complaints(facts), "papi_avail");
     facts.paranoid = "3";

@@ -1,5 +1,4 @@
-#include "harness/slurm/job.h"
-#include "harness/slurm/listing.h"
+#include "harness/slurm/client.h"
 #include "schemas/util/array.h"
 #include "schemas/util/slurm_time.h"
 #include "tests/support/support.h"
@@ -45,17 +44,17 @@ Test(slurm_state, only_completed_is_a_success)
 Test(slurm_state, a_listing_is_searched_by_name_and_survives_odd_lines)
 {
     struct arena arena = {0};
-    struct listing listing;
-    cr_assert(listing_parse("7|CANCELLED by 123|0:0|gates.evenarm-0000000a\n"
-                            "9_2|PENDING|Priority|a name|with bars\nand a second line\n"
-                            "12|RUNNING|None|gates.evenarm-0000000a\n"
-                            "13|NEW_IN_SLURM_30|None|later\n",
-                            &arena, &listing));
+    struct job_listing listing;
+    cr_assert(job_listing_parse("7|CANCELLED by 123|0:0|gates.evenarm-0000000a\n"
+                                "9_2|PENDING|Priority|a name|with bars\nand a second line\n"
+                                "12|RUNNING|None|gates.evenarm-0000000a\n"
+                                "13|NEW_IN_SLURM_30|None|later\n",
+                                &arena, &listing));
     cr_assert_eq(listing.count, 4);
     cr_assert_eq(listing.active_count, 3);
-    cr_assert_eq(listing_find(&listing, "gates.evenarm-0000000a")->id, 12);
-    cr_assert_str_eq(listing_find(&listing, "a name|with bars")->reason, "Priority");
-    cr_assert_null(listing_find(&listing, "gates"));
+    cr_assert_eq(job_listing_find(&listing, "gates.evenarm-0000000a")->id, 12);
+    cr_assert_str_eq(job_listing_find(&listing, "a name|with bars")->reason, "Priority");
+    cr_assert_null(job_listing_find(&listing, "gates"));
     arena_release(&arena);
 }
 
@@ -67,14 +66,14 @@ Test(slurm_state, slurm_and_the_jobs_own_word_are_weighed)
         enum job_phase phase;
         const char *label;
     } cases[] = {
-        {NULL, ENDED_UNHEARD, JOB_UNKNOWN, "unknown"},
-        {"", ENDED_UNHEARD, JOB_UNKNOWN, "gone"}, /* nor does sacct answer: not "finished" */
+        {NULL, ENDED_UNKNOWN, JOB_UNKNOWN, "unknown"},
+        {"", ENDED_UNKNOWN, JOB_UNKNOWN, "gone"}, /* nor does sacct answer: not "finished" */
         {"", ENDED_COMPLETED, JOB_SUCCEEDED, "completed"},
         {NULL, ENDED_FAILED, JOB_FAILED, "failed"},
         {"", ENDED_INTERRUPTED, JOB_FAILED, "interrupted"},
         {"CANCELLED by 123", ENDED_INTERRUPTED, JOB_FAILED, "cancelled"},
         {"OUT_OF_MEMORY", ENDED_FAILED, JOB_FAILED, "out of memory"},
-        {"OUT_OF_MEMORY", ENDED_UNHEARD, JOB_FAILED, "out of memory"},
+        {"OUT_OF_MEMORY", ENDED_UNKNOWN, JOB_FAILED, "out of memory"},
         {"FAILED", ENDED_OUT_OF_TIME, JOB_FAILED, "out of time"},
         {"PENDING", ENDED_INTERRUPTED, JOB_WAITING, "pending"},
     };

@@ -1,0 +1,75 @@
+/* What the facts of a machine mean for someone about to measure on it. Touches no file. */
+#ifndef EVENARM_HARNESS_DOCTOR_DOCTOR_H
+#define EVENARM_HARNESS_DOCTOR_DOCTOR_H
+
+#include "collator/table/table.h"
+#include "schemas/record/allocation.h"
+
+#define DOCTOR_SCHEMA "evenarm.doctor/1"
+
+/* A text that is not known is NULL. */
+struct doctor_probe {
+    struct machine machine; /* `mpi` is the version line of the mpirun on PATH */
+    int allowed_cpus;
+    bool can_pin;
+    bool has_papi;
+    struct text_list hardware_events; /* those of the usual set that can be counted */
+    struct text_list software_events;
+    const char *paranoid; /* kernel.perf_event_paranoid */
+    const char *git;      /* version lines */
+    const char *slurm;
+    const char *campaigns; /* the folders of the shipped files */
+    const char *schemas;
+
+    bool is_virtual;
+    double foreign_load; /* CPUs that others keep busy; 0 if too few to speak of */
+    double cpu_quota;    /* the control group's, in CPUs; 0 for none */
+    double swapped_bytes;
+    bool numa_balancing;
+};
+
+/* Takes about a second, to watch the load. The texts live in `arena`. */
+bool doctor_probe_machine(struct doctor_probe *probe, struct arena *arena, struct error *error);
+
+enum doctor_topic {
+    TOPIC_MACHINE,
+    TOPIC_MEASURING,
+    TOPIC_NOISE,
+    TOPIC_COUNT,
+};
+
+enum doctor_state {
+    STATE_OK,
+    STATE_MISSING,
+    STATE_NOISY,
+    STATE_UNKNOWN,
+};
+
+struct doctor_check {
+    enum doctor_topic topic;
+    const char *name;
+    enum doctor_state state;
+    const char *finding;
+    const char *advice; /* only if missing or noisy; else NULL */
+};
+
+/* Start from `{0}`. A failed allocation sticks. */
+struct doctor_checks {
+    struct doctor_check *checks;
+    size_t count;
+    size_t capacity;
+    bool failed;
+    struct arena arena;
+};
+
+/* False when memory is short. Either way, call doctor_checks_release(). */
+bool doctor_checks_make(struct doctor_checks *results, const struct doctor_probe *facts);
+void doctor_checks_release(struct doctor_checks *results);
+
+void doctor_checks_to_table(const struct doctor_checks *results, enum doctor_topic topic,
+                            struct table *table);
+
+/* NULL when memory is short. */
+json_t *doctor_checks_to_json(const struct doctor_checks *results);
+
+#endif

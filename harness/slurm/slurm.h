@@ -1,0 +1,92 @@
+/* Hands whatever is missing of a campaign to Slurm: build, gates, a job for each cell, report. */
+#ifndef EVENARM_HARNESS_SLURM_SLURM_H
+#define EVENARM_HARNESS_SLURM_SLURM_H
+
+#include "collator/table/table.h"
+#include "harness/slurm/chain.h"
+#include "harness/slurm/poll.h"
+#include "schemas/campaign/campaign.h"
+#include "schemas/site/site.h"
+#include "schemas/site/slurm_request.h"
+
+#include <stdio.h>
+
+/* submit.c: queues the jobs that a campaign still needs. */
+
+struct submit_options {
+    const struct campaign *campaign;
+    const struct site *site;
+    const char *folder;
+    bool no_precheck; /* do not ask Slurm whether it would run the jobs */
+    const struct campaign_prediction *predicted; /* stored before the first job; may be NULL */
+    FILE *messages;
+};
+
+/* A campaign that is refused leaves no folder and no job behind. Jobs that were queued before a
+ * later failure stay, and submitting again adds the rest. */
+bool submit_campaign(const struct submit_options *options, struct error *error);
+
+/* Prints the scripts that submit_campaign() would submit, and writes nothing. It needs Slurm only
+ * if the folder has jobs that may still be queued. */
+bool submit_print_scripts(const struct submit_options *options, FILE *stream, struct error *error);
+
+/* precheck.c: refuses, as bad input, jobs that could never run. Slurm itself accepts many such
+ * requests and leaves them pending for ever. */
+
+/* Checks every job of the campaign against the site file. Needs no Slurm. */
+bool precheck_site(const struct site *site, const struct campaign *campaign, struct error *error);
+
+/* Asks Slurm about each distinct request, and compares its time with the partition's limit. */
+bool precheck_cluster(const struct site *site, const struct campaign *campaign,
+                      struct error *error);
+
+/* queue.c: submits, follows and cancels jobs. `messages` receives progress. */
+
+/* Submits the chain's jobs, whose scripts are in place, and notes each id in the ledger. While the
+ * user has `cap` jobs in the queue it waits for room; 0 is no cap. */
+bool queue_submit(struct job_table *job_table, const struct chain *chain, int cap, FILE *messages,
+                  struct error *error);
+
+/* Returns once none of the ledger's jobs is in the queue. */
+bool queue_wait(struct job_table *job_table, FILE *messages, struct error *error);
+
+/* Cancels the ledger's jobs and no others, stops a `submit` that is waiting for room, and waits for
+ * the jobs to leave the queue. */
+bool queue_cancel(struct job_table *job_table, size_t *cancelled, struct error *error);
+
+/* status.c: the state of a run's jobs and cells, as a table and as JSON. Does no I/O. */
+
+#define STATUS_SCHEMA "evenarm.status/1"
+
+struct run_status {
+    const struct job_table *job_table; /* surveyed */
+    const struct cell_progress *cells;
+    bool answered; /* poll_jobs() succeeded */
+};
+
+/* Fills an empty table: a row for each cell, and for each other stage that has had a job. */
+void run_status_to_table(const struct run_status *status, struct table *table);
+
+/* NULL when memory is short. */
+json_t *run_status_to_json(const struct run_status *status);
+
+/* work.c: what a job does once Slurm has started it. */
+
+/* What the report job leaves in the run folder, beside results.db. */
+#define REPORT_TEXT_FILE "report.txt"
+#define REPORT_HTML_FILE "report.html"
+#define REPORT_VERDICT_FILE "verdict.json"
+
+struct job_work_options {
+    const char *folder;
+    int submission;
+    enum stage stage;
+    const char *cell; /* for STAGE_CELL */
+    FILE *messages;
+};
+
+/* Does the stage's work and records how it ended. False whenever the job must count as failed,
+ * which for the report includes a verdict that is not a pass. */
+bool job_work_run(const struct job_work_options *options, struct error *error);
+
+#endif
