@@ -2,14 +2,11 @@
 
 #include "schemas/util/number.h"
 
-#include <stdio.h>
-#include <unistd.h>
-
 struct progress progress_start(bool shown, double interval, int ranks)
 {
     struct progress progress = {.shown = shown, .ranks = ranks, .start = clock_seconds()};
-    progress.terminal = isatty(STDERR_FILENO);
-    progress.interval = interval >= 0 ? interval : progress.terminal ? 0.5 : 5;
+    progress.line = progress_line_start(stderr);
+    progress.interval = interval >= 0 ? interval : progress.line.terminal ? 0.5 : 5;
     progress.due = progress.start + progress.interval;
     return progress;
 }
@@ -23,9 +20,8 @@ static void show(struct progress *progress, const char *text)
 {
     double now = clock_seconds();
     progress->due = now + progress->interval;
-    progress->drawn = progress->terminal;
-    fprintf(stderr, progress->terminal ? "\r%s, %s\033[K" : "%s, %s\n", text,
-            number_format_seconds(now - progress->start).text);
+    progress_line_show(&progress->line, "%s, %s", text,
+                       number_format_seconds(now - progress->start).text);
 }
 
 static void show_row(struct progress *progress)
@@ -44,7 +40,7 @@ void progress_of_core(const struct core_progress *state, void *context)
         show_row(progress);
         return;
     }
-    /* Terms are spread by hash, so one rank's count stands for all without asking them. */
+    /* Terms are distributed by hash, so this rank's count estimates the total without MPI calls. */
     char text[128];
     snprintf(text, sizeof text, "%s: gate %zu of %zu, %s%.0f terms", state->operation,
              state->gates_done, state->gate_count, progress->ranks > 1 ? "about " : "",
@@ -62,7 +58,5 @@ void progress_set_row(struct progress *progress, size_t row, size_t row_count)
 
 void progress_clear(struct progress *progress)
 {
-    if (progress->drawn)
-        fputs("\r\033[K", stderr);
-    progress->drawn = false;
+    progress_line_clear(&progress->line);
 }

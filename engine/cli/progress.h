@@ -4,11 +4,11 @@
 #define EVENARM_ENGINE_CLI_PROGRESS_H
 
 #include "engine/core/core.h"
+#include "schemas/util/progress_line.h"
 
 struct progress {
-    bool shown; /* at all */
-    bool terminal;
-    bool drawn; /* a line stands on the terminal */
+    struct progress_line line;
+    bool shown; /* false: print nothing */
     int ranks;
     double start;
     double interval;
@@ -23,7 +23,7 @@ struct progress progress_start(bool shown, double interval, int ranks);
 /* For core_options.progress, with the struct progress as its context. */
 void progress_of_core(const struct core_progress *state, void *context);
 
-/* From now on the row is shown, and not the gate. */
+/* Makes the line show the row of a sweep instead of the gate. */
 void progress_set_row(struct progress *progress, size_t row, size_t row_count);
 
 /* Call before printing anything else. */

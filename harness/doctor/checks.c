@@ -10,10 +10,7 @@ static void add(struct doctor_checks *results, struct doctor_check check)
 {
     if (check.state == STATE_OK || check.state == STATE_UNKNOWN)
         check.advice = NULL;
-    if (check.finding && ARRAY_RESERVE(results->checks, results->capacity, results->count + 1))
-        results->checks[results->count++] = check;
-    else
-        results->failed = true;
+    ARRAY_PUSH(results->checks, results->count, results->capacity, check);
 }
 
 static void add_fact(struct doctor_checks *results, const char *name, const char *finding)
@@ -38,25 +35,12 @@ static void add_noise(struct doctor_checks *results, const char *name, bool is_n
     add(results, (struct doctor_check){TOPIC_NOISE, name, state, finding ? finding : "", advice});
 }
 
-PRINTF_LIKE(2, 3) static const char *phrase(struct doctor_checks *results, const char *format, ...)
-{
-    struct buffer text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_vprintf(&text, format, arguments);
-    va_end(arguments);
-    const char *kept = arena_strdup(&results->arena, buffer_text(&text));
-    results->failed |= text.failed || !kept;
-    buffer_release(&text);
-    return kept ? kept : "";
-}
-
 /* NULL for an empty list. */
 static const char *join(struct doctor_checks *results, struct text_list list)
 {
     const char *all = NULL;
     for (size_t i = 0; i < list.count; i++)
-        all = all ? phrase(results, "%s, %s", all, list.items[i]) : list.items[i];
+        all = all ? arena_printf(&results->arena, "%s, %s", all, list.items[i]) : list.items[i];
     return all;
 }
 
@@ -68,11 +52,13 @@ static void describe_machine(struct doctor_checks *results, const struct doctor_
     add_fact(results, "kernel", machine->kernel);
     add_fact(results, "processor", machine->cpu);
     add_fact(results, "topology",
-             phrase(results, "packages %d, NUMA nodes %d, cores %d, hardware threads %d",
-                    machine->packages, machine->numa_nodes, machine->cores,
-                    machine->hardware_threads));
-    add_fact(results, "memory",
-             phrase(results, "%.1f GiB", (double)machine->memory_bytes / (1U << 30U)));
+             arena_printf(&results->arena,
+                          "packages %d, NUMA nodes %d, cores %d, hardware threads %d",
+                          machine->packages, machine->numa_nodes, machine->cores,
+                          machine->hardware_threads));
+    add_fact(
+        results, "memory",
+        arena_printf(&results->arena, "%.1f GiB", (double)machine->memory_bytes / (1U << 30U)));
     add_fact(results, "campaigns", facts->campaigns);
     add_fact(results, "schemas", facts->schemas);
 }
@@ -91,7 +77,8 @@ static void list_abilities(struct doctor_checks *results, const struct doctor_pr
 {
     add_ability(results, "time and memory", "wall, user and system time, peak memory", NULL);
     add_ability(results, "pinning",
-                facts->can_pin ? phrase(results, "to CPUs %s", facts->machine.cpus) : NULL,
+                facts->can_pin ? arena_printf(&results->arena, "to CPUs %s", facts->machine.cpus)
+                               : NULL,
                 "hwloc has another machine's topology; unset HWLOC_SYNTHETIC and HWLOC_XMLFILE");
     add_ability(results, "hardware counters", join(results, facts->hardware_events),
                 counter_advice(facts));
@@ -106,18 +93,17 @@ static void list_abilities(struct doctor_checks *results, const struct doctor_pr
 static void list_contention(struct doctor_checks *results, const struct doctor_probe *facts)
 {
     bool is_busy = facts->foreign_load > 0;
-    add_noise(
-        results, "other work", is_busy,
-        is_busy ? phrase(results, "takes %.1f of %d CPUs", facts->foreign_load, facts->allowed_cpus)
-                : "little or none",
-        "stop it, or keep clear of its CPUs by starting evenarm under taskset");
+    add_noise(results, "other work", is_busy,
+              is_busy ? arena_printf(&results->arena, "takes %.1f of %d CPUs", facts->foreign_load,
+                                     facts->allowed_cpus)
+                      : "little or none",
+              "stop it, or keep clear of its CPUs by starting evenarm under taskset");
     add_noise(results, "virtual machine", facts->is_virtual,
               facts->is_virtual ? "yes" : "no sign of one",
               "other guests share its caches and memory; expect to need more reps");
-    add_noise(results, "CPU quota",
-              facts->cpu_quota > 0 && facts->cpu_quota<facts->allowed_cpus, facts->cpu_quota> 0
-                  ? phrase(results, "%.3g CPUs", facts->cpu_quota)
-                  : "none",
+    bool has_quota = facts->cpu_quota > 0;
+    add_noise(results, "CPU quota", has_quota && facts->cpu_quota < facts->allowed_cpus,
+              has_quota ? arena_printf(&results->arena, "%.3g CPUs", facts->cpu_quota) : "none",
               "a launch that exceeds it is paused; raise it, or use fewer ranks and threads");
     bool shares_cores = facts->machine.hardware_threads > facts->machine.cores;
     add_noise(results, "SMT", shares_cores, shares_cores ? "on" : "off",
@@ -136,19 +122,19 @@ static void list_settings(struct doctor_checks *results, const struct doctor_pro
     add_noise(results, "NUMA balancing", moves_pages, moves_pages ? "on" : "not at work",
               "the kernel moves pages during a launch; set kernel.numa_balancing to 0");
     bool swaps = facts->swapped_bytes > 0;
-    add_noise(results, "swap", swaps,
-              swaps ? phrase(results, "%.1f MiB in use", facts->swapped_bytes / (1U << 20U))
-                    : "not in use",
-              "a launch that is swapped out runs slower and shows a lower peak; free some memory");
+    add_noise(
+        results, "swap", swaps,
+        swaps ? arena_printf(&results->arena, "%.1f MiB in use", facts->swapped_bytes / (1U << 20U))
+              : "not in use",
+        "a launch that is swapped out runs slower and shows a lower peak; free some memory");
 }
 
-bool doctor_checks_make(struct doctor_checks *results, const struct doctor_probe *facts)
+void doctor_checks_make(struct doctor_checks *results, const struct doctor_probe *facts)
 {
     describe_machine(results, facts);
     list_abilities(results, facts);
     list_contention(results, facts);
     list_settings(results, facts);
-    return !results->failed;
 }
 
 void doctor_checks_release(struct doctor_checks *results)
@@ -208,10 +194,7 @@ json_t *doctor_checks_to_json(const struct doctor_checks *results)
         json_t *item = json_pack("{ss ss ss so ss?}", "topic", topics[check->topic].name, "name",
                                  check->name, "state", states[check->state].name, "finding",
                                  json_text_or_null(check->finding), "advice", check->advice);
-        if (json_array_append_new(checks, item) != 0) {
-            json_decref(checks);
-            return NULL;
-        }
+        json_array_append_new(checks, item);
     }
     return json_pack("{ss ss so}", "schema", DOCTOR_SCHEMA, "version", EVENARM_VERSION, "checks",
                      checks);

@@ -1,4 +1,5 @@
-/* What the facts of a machine mean for someone about to measure on it. Touches no file. */
+/* `evenarm doctor`. probe.c gathers facts about this machine, changing nothing and contacting no
+ * scheduler. checks.c turns the facts into findings and advice, without I/O. */
 #ifndef EVENARM_HARNESS_DOCTOR_DOCTOR_H
 #define EVENARM_HARNESS_DOCTOR_DOCTOR_H
 
@@ -22,7 +23,7 @@ struct doctor_probe {
     const char *schemas;
 
     bool is_virtual;
-    double foreign_load; /* CPUs that others keep busy; 0 if too few to speak of */
+    double foreign_load; /* CPUs that other processes keep busy; 0 if negligible */
     double cpu_quota;    /* the control group's, in CPUs; 0 for none */
     double swapped_bytes;
     bool numa_balancing;
@@ -53,23 +54,22 @@ struct doctor_check {
     const char *advice; /* only if missing or noisy; else NULL */
 };
 
-/* Start from `{0}`. A failed allocation sticks. */
+/* Start from `{0}`.  */
 struct doctor_checks {
     struct doctor_check *checks;
     size_t count;
     size_t capacity;
-    bool failed;
     struct arena arena;
 };
 
-/* False when memory is short. Either way, call doctor_checks_release(). */
-bool doctor_checks_make(struct doctor_checks *results, const struct doctor_probe *facts);
+/* Fills `results`, which may point into `facts`. Free with doctor_checks_release(). */
+void doctor_checks_make(struct doctor_checks *results, const struct doctor_probe *facts);
 void doctor_checks_release(struct doctor_checks *results);
 
 void doctor_checks_to_table(const struct doctor_checks *results, enum doctor_topic topic,
                             struct table *table);
 
-/* NULL when memory is short. */
+/* A new evenarm.doctor/1 document. */
 json_t *doctor_checks_to_json(const struct doctor_checks *results);
 
 #endif

@@ -54,11 +54,9 @@ static double read_cpu_quota(struct arena *arena)
     return quota > 0 && period > 0 ? quota / period : 0;
 }
 
-static bool probe_counters(struct doctor_probe *probe, struct arena *arena)
+static void probe_counters(struct doctor_probe *probe, struct arena *arena)
 {
     struct counters *counters = counters_create((struct text_list){0});
-    if (!counters)
-        return false;
     struct words hardware = {.arena = arena};
     struct words software = {.arena = arena};
     struct text_list events = counters_available(counters);
@@ -71,7 +69,6 @@ static bool probe_counters(struct doctor_probe *probe, struct arena *arena)
 #ifdef EVENARM_HAVE_PAPI
     probe->has_papi = true;
 #endif
-    return !hardware.failed && !software.failed;
 }
 
 static void read_noise(struct doctor_probe *probe, const struct host_context *host,
@@ -108,5 +105,6 @@ bool doctor_probe_machine(struct doctor_probe *probe, struct arena *arena, struc
     probe->machine.mpi = ask_version("mpirun", arena);
     read_noise(probe, host, arena);
     host_context_destroy(host);
-    return probe_counters(probe, arena) || error_no_memory(error);
+    probe_counters(probe, arena);
+    return true;
 }

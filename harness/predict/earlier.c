@@ -1,5 +1,6 @@
 #include "collator/store/reference.h"
 #include "harness/predict/predictor.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 #include "schemas/util/sort.h"
 
@@ -33,20 +34,19 @@ static bool has_same_variables(const struct dataset_cell *old, const struct data
     return same;
 }
 
-bool earlier_predict(const struct dataset *data, const struct dataset *outline, size_t cell,
+void earlier_predict(const struct dataset *data, const struct dataset *outline, size_t cell,
                      size_t arm, struct prediction *prediction, struct arena *arena)
 {
     size_t old_cell = dataset_find_cell(data, outline->cells[cell].name);
     size_t old_arm = dataset_find_arm(data, outline->arms[arm].name);
     if (old_cell == DATASET_NONE || old_arm == DATASET_NONE ||
         !has_same_variables(&data->cells[old_cell], &outline->cells[cell]))
-        return true;
+        return;
     const struct dataset_cell *old = &data->cells[old_cell];
-    double *values = calloc(old->rep_count + 1, sizeof *values);
+    double *values = xcalloc(old->rep_count + 1, sizeof *values);
     prediction->earlier_run = arena_strdup(arena, data->run);
     prediction->metrics = arena_alloc(arena, ARRAY_COUNT(predicted), sizeof *prediction->metrics);
-    bool ok = values && prediction->earlier_run && prediction->metrics;
-    for (size_t i = 0; ok && i < ARRAY_COUNT(predicted); i++) {
+    for (size_t i = 0; i < ARRAY_COUNT(predicted); i++) {
         size_t count = dataset_series_reals(old, old_arm,
                                             dataset_find_metric(data, predicted[i].name), values);
         double median = sort_median(values, count);
@@ -56,5 +56,4 @@ bool earlier_predict(const struct dataset *data, const struct dataset *outline, 
                 values[count - 1] * predicted[i].widening, .ranged = true};
     }
     free(values);
-    return ok;
 }

@@ -2,16 +2,14 @@
 
 #include "collator/data/outline.h"
 #include "harness/predict/predictor.h"
-#include "schemas/util/file.h"
-#include "schemas/util/json.h"
-#include "schemas/util/json_struct.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/memory_limit.h"
 #include "schemas/util/text.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* `grid` has a prediction, perhaps empty, for each arm of each cell. */
+/* One prediction, perhaps without metrics, for each arm of each cell, cell by cell. */
 struct prediction_grid {
     struct campaign_prediction *predicted;
     struct prediction *items;
@@ -58,10 +56,9 @@ static bool read_earlier(struct prediction_grid *grid, struct error *error)
     struct dataset *outline = data ? dataset_outline(campaign, "", "", error) : NULL;
     bool ok = outline != NULL;
     for (size_t i = 0; ok && i < grid->count; i++)
-        ok = grid->items[i].metric_count > 0 ||
-             earlier_predict(data, outline, i / campaign->arm_count, i % campaign->arm_count,
-                             &grid->items[i], &predicted->predictions.arena) ||
-             error_no_memory(error);
+        if (grid->items[i].metric_count == 0)
+            earlier_predict(data, outline, i / campaign->arm_count, i % campaign->arm_count,
+                            &grid->items[i], &predicted->predictions.arena);
     dataset_destroy(outline);
     dataset_destroy(data);
     return ok;
@@ -129,8 +126,6 @@ static bool make(struct campaign_prediction *predicted, struct error *error)
     struct prediction_grid grid = {predicted, .count = campaign->cell_count * campaign->arm_count};
     grid.items = arena_alloc(arena, grid.count, sizeof *grid.items);
     predicted->cells = arena_alloc(arena, campaign->cell_count, sizeof *predicted->cells);
-    if (!grid.items || !predicted->cells)
-        return error_no_memory(error);
     for (size_t i = 0; i < grid.count; i++)
         grid.items[i] = (struct prediction){.cell = campaign->cells[i / campaign->arm_count].name,
                                             .arm = campaign->arms[i % campaign->arm_count].name};
@@ -144,11 +139,7 @@ struct campaign_prediction *predict_create(const struct campaign *campaign,
                                            const struct predict_options *options,
                                            struct error *error)
 {
-    struct campaign_prediction *predicted = calloc(1, sizeof *predicted);
-    if (!predicted) {
-        (void)error_no_memory(error);
-        return NULL;
-    }
+    struct campaign_prediction *predicted = xmalloc(sizeof *predicted);
     *predicted = (struct campaign_prediction){.campaign = campaign, .options = *options};
     if (make(predicted, error))
         return predicted;
@@ -192,17 +183,9 @@ void predict_fill_requests(const struct campaign_prediction *predicted, struct c
         resources_fill_request(&predicted->cells[i], predicted->options.site, &campaign->cells[i]);
 }
 
-bool predict_store(const struct campaign_prediction *predicted, const char *folder,
-                   struct error *error)
+const struct predictions *predict_to_store(const struct campaign_prediction *predicted)
 {
     if (!predicted || predicted->stored || predicted->predictions.count == 0)
-        return true;
-    const struct predictions *predictions = &predicted->predictions;
-    char *path = path_join(folder, PREDICTIONS_FILE);
-    bool ok = path || error_no_memory(error);
-    for (size_t i = 0; ok && i < predictions->count; i++)
-        ok = predictor_keep_inputs(&predictions->items[i], folder, error);
-    ok = ok && json_write_file(path, predictions_to_json(predictions), FILE_DURABLE, error);
-    free(path);
-    return ok;
+        return NULL;
+    return &predicted->predictions;
 }

@@ -1,5 +1,5 @@
-/* What a campaign will take, known before any of it runs: from its predictor, or from the records
- * of an earlier run. */
+/* Predicts the time and memory of a campaign before it runs, from its predictor command or from the
+ * records of an earlier run. Functions that fail fill `error`. */
 #ifndef EVENARM_HARNESS_PREDICT_PREDICT_H
 #define EVENARM_HARNESS_PREDICT_PREDICT_H
 
@@ -14,7 +14,7 @@ struct predict_options {
     bool queued;             /* the cells will be jobs at the site, rather than run here */
     /* A run that is being resumed keeps the predictions that it has stored. May be NULL. */
     const char *folder;
-    const char *earlier; /* a run folder or a database to go by first; may be NULL */
+    const char *earlier; /* a run folder or database, preferred to the predictor; may be NULL */
     bool advisory;       /* a predictor's failure and a cell that cannot fit are only warnings */
     FILE *messages;
 };
@@ -24,10 +24,11 @@ struct campaign_prediction {
     struct predict_options options;
     struct predictions predictions; /* those that have any metric */
     struct cell_resources *cells;
-    bool stored;
+    bool stored; /* the run folder already has predictions or records */
 };
 
-/* Runs the predictor, if there is one. `campaign` must outlive the forecast. */
+/* Runs the predictor, if there is one. `campaign` must outlive the result. Free it with
+ * predict_destroy(). */
 struct campaign_prediction *predict_create(const struct campaign *campaign,
                                            const struct predict_options *options,
                                            struct error *error);
@@ -36,13 +37,14 @@ void predict_destroy(struct campaign_prediction *predicted);
 /* Fails, as incomplete, for the first cell that cannot fit, and warns of those that may not. */
 bool predict_admit(const struct campaign_prediction *predicted, struct error *error);
 
-/* Fills in the time and the memory that the jobs of `campaign`, the forecast's own, ask for. */
+/* Sets the time and memory that each cell asks of Slurm. `campaign` is the one given to
+ * predict_create(). */
 void predict_fill_requests(const struct campaign_prediction *predicted, struct campaign *campaign);
 
-/* Writes the predictions and their inputs into a run folder, unless it has records already: what
- * comes after the measurement is no prediction. `forecast` may be NULL. */
-bool predict_store(const struct campaign_prediction *predicted, const char *folder,
-                   struct error *error);
+/* The predictions to write into the run folder. NULL if there are none, or if the folder already
+ * has predictions or records: a prediction must precede its measurement. `predicted` may be NULL.
+ */
+const struct predictions *predict_to_store(const struct campaign_prediction *predicted);
 
 /* summary.c: a campaign_prediction as a table and as JSON. */
 
@@ -50,7 +52,7 @@ bool predict_store(const struct campaign_prediction *predicted, const char *fold
 
 void predict_fill_table(const struct campaign_prediction *predicted, struct table *table);
 
-/* An evenarm.plan/1, or NULL when memory is short. */
+/* A new evenarm.plan/1 document. */
 json_t *predict_to_json(const struct campaign_prediction *predicted);
 
 /* replay.c: runs the predictor again for the predictions that a run showed to be wrong, to study a
@@ -60,14 +62,14 @@ json_t *predict_to_json(const struct campaign_prediction *predicted);
 
 struct replay_options {
     const char *folder;
-    bool all; /* those that held too */
+    bool all; /* also replay the predictions that held */
     bool allow_drift;
 };
 
 struct replay {
     struct table table;
     json_t *document; /* an evenarm.replay/1 */
-    size_t misses;    /* that remain */
+    size_t misses;    /* predictions that still miss */
 };
 
 /* Writes nothing into the run. Call replay_release() whether or not it fails. */

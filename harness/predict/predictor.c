@@ -2,6 +2,7 @@
 
 #include "harness/measure/programs.h"
 #include "harness/process/process.h"
+#include "harness/run/run.h"
 #include "schemas/record/result.h"
 #include "schemas/site/site.h"
 #include "schemas/util/file.h"
@@ -19,8 +20,6 @@ bool predictor_open(struct predictor *predictor, const struct campaign *campaign
     const char *temporary = folder_temporary();
     char *scratch =
         arena_printf(arena, "%s/evenarm-plan-XXXXXX", *temporary == '/' ? temporary : "/tmp");
-    if (!scratch)
-        return error_no_memory(error);
     predictor->scratch = mkdtemp(scratch);
     if (!predictor->scratch)
         return error_errno(error, STATUS_INCOMPLETE, "cannot make %s", scratch);
@@ -44,13 +43,11 @@ static bool describe_file(struct predictor *predictor, const char *path,
                           struct predictor_file *file, struct error *error)
 {
     struct digest digest;
-    if (!path)
-        return error_no_memory(error);
     if (!digests_get(&predictor->digests, path, false, &digest, error))
         return false;
     file->path = arena_strdup(predictor->arena, path);
     file->sha256 = arena_strdup(predictor->arena, digest.sha256);
-    return (file->path && file->sha256) || error_no_memory(error);
+    return true;
 }
 
 /* Paths stay out of the fingerprint, so that it survives a move. */
@@ -67,7 +64,7 @@ static bool take_fingerprint(struct predictor *predictor, const struct environme
     size_t count = prediction->estimator_count = programs.count + sources.count;
     prediction->estimator = arena_alloc(arena, count, sizeof *prediction->estimator);
     struct buffer hashes = {0};
-    bool ok = prediction->estimator || error_no_memory(error);
+    bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
         const char *path = i < programs.count ? programs.paths[i]
                                               : path_from(arena, campaign->folder,
@@ -76,11 +73,10 @@ static bool take_fingerprint(struct predictor *predictor, const struct environme
         buffer_puts(&hashes, ok ? prediction->estimator[i].sha256 : "");
     }
     struct digest digest;
-    ok = ok && (!hashes.failed || error_no_memory(error)) &&
-         digest_bytes(buffer_text(&hashes), hashes.length, &digest, error);
+    ok = ok && digest_bytes(buffer_text(&hashes), hashes.length, &digest, error);
     buffer_release(&hashes);
     prediction->fingerprint = ok ? arena_strdup(arena, digest.sha256) : NULL;
-    return ok && (prediction->fingerprint || error_no_memory(error));
+    return ok;
 }
 
 /* Where an argument's file name starts: "--input=FILE" names one too. */
@@ -103,12 +99,12 @@ static bool find_inputs(struct predictor *predictor, struct prediction *predicti
 {
     struct text_list command = prediction->command;
     prediction->inputs = arena_alloc(predictor->arena, command.count, sizeof *prediction->inputs);
-    bool ok = prediction->inputs || error_no_memory(error);
+    bool ok = true;
     for (size_t i = 1; ok && i < command.count; i++) {
         const char *name = command.items[i] + name_offset(command.items[i]);
         const char *path = path_from(predictor->arena, prediction->directory, name);
         struct stat status;
-        if (path && (stat(path, &status) != 0 || !S_ISREG(status.st_mode)))
+        if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
             continue;
         struct predictor_file *input = &prediction->inputs[prediction->input_count];
         input->argument = (int)i;
@@ -162,15 +158,16 @@ static bool run_command(struct predictor *predictor, const struct environment *e
     return ok;
 }
 
-static bool make_environment(const struct predictor *predictor, const struct prediction *prediction,
-                             struct environment *environment, struct error *error)
+static struct environment make_environment(const struct predictor *predictor,
+                                           const struct prediction *prediction)
 {
-    environment_inherit(environment);
-    environment_apply(environment, prediction->environment.items);
-    launch_lead_path(environment, predictor->setting.own_folder);
-    environment_set(environment, "PWD", "%s", prediction->directory);
-    environment_set(environment, "EVENARM_RESULT", "%s/answer.json", predictor->scratch);
-    return !environment->failed || error_no_memory(error);
+    struct environment environment = {0};
+    environment_inherit(&environment);
+    environment_apply(&environment, prediction->environment.items);
+    launch_lead_path(&environment, predictor->setting.own_folder);
+    environment_set(&environment, "PWD", "%s", prediction->directory);
+    environment_set(&environment, "EVENARM_RESULT", "%s/answer.json", predictor->scratch);
+    return environment;
 }
 
 static bool list_variables(const struct predictor *predictor, const struct scope *scope,
@@ -182,7 +179,7 @@ static bool list_variables(const struct predictor *predictor, const struct scope
     struct words words = {.arena = predictor->arena};
     for (size_t i = 0; site && i < site->export_count; i++)
         words_add(&words, "%s=%s", site->exports[i].name, site->exports[i].value);
-    /* The predictor is not pinned, and so has to be told of the one core that a launch gets. */
+    /* The predictor is not pinned, so it is told how many cores a launch will have. */
     if (shape.threads || (shape.pin != PIN_OBSERVE && shape.pin != PIN_NUMA))
         words_add(&words, "OMP_NUM_THREADS=%d", shape.threads ? shape.threads : 1);
     for (size_t i = 0; declared && declared[i]; i++)
@@ -191,7 +188,7 @@ static bool list_variables(const struct predictor *predictor, const struct scope
     words_add(&words, "EVENARM_CELL=%s", scope->cell->name);
     words_add(&words, "EVENARM_RANKS=%d", shape.ranks ? shape.ranks : 1);
     prediction->environment = words.list;
-    return declared && (!words.failed || error_no_memory(error));
+    return declared != NULL;
 }
 
 static bool add_context(const struct predictor *predictor, const struct prediction *prediction,
@@ -219,84 +216,42 @@ bool predictor_ask(struct predictor *predictor, const struct campaign_cell *cell
     command->items = (const char **)scope_command(&scope, &campaign->predictor, arena, error);
     while (command->items && command->items[command->count])
         command->count++;
-    struct environment environment = {0};
-    bool ok = command->items && list_variables(predictor, &scope, prediction, error) &&
-              make_environment(predictor, prediction, &environment, error) &&
-              take_fingerprint(predictor, &environment, prediction, error) &&
+    if (!command->items || !list_variables(predictor, &scope, prediction, error))
+        return add_context(predictor, prediction, error);
+    struct environment environment = make_environment(predictor, prediction);
+    bool ok = take_fingerprint(predictor, &environment, prediction, error) &&
               find_inputs(predictor, prediction, error) &&
               run_command(predictor, &environment, prediction, error);
     environment_release(&environment);
     return ok || add_context(predictor, prediction, error);
 }
 
-/* A kept copy has its old name, since programs go by endings. */
-static const char *kept_path(struct arena *arena, const char *folder,
-                             const struct predictor_file *input)
-{
-    const char *slash = strrchr(input->path, '/');
-    return arena_printf(arena, "%s/" PREDICTIONS_INPUTS "/%s-%s", folder, input->sha256,
-                        slash ? slash + 1 : input->path);
-}
-
-static bool keep_input(const struct predictor_file *input, const char *folder, struct arena *arena,
-                       struct error *error)
-{
-    const char *kept = kept_path(arena, folder, input);
-    const char *inputs = arena_printf(arena, "%s/" PREDICTIONS_INPUTS, folder);
-    struct stat status = {0};
-    if (!kept || !inputs)
-        return error_no_memory(error);
-    if (file_exists(kept) ||
-        (stat(input->path, &status) == 0 && (size_t)status.st_size > PREDICTOR_MAX_KEPT_BYTES))
-        return true;
-    size_t length = 0;
-    char *bytes = file_read(input->path, PREDICTOR_MAX_KEPT_BYTES, &length, error);
-    bool ok = bytes && folder_make(inputs, error) && file_write(kept, bytes, length, 0, error);
-    free(bytes);
-    return ok;
-}
-
-bool predictor_keep_inputs(const struct prediction *prediction, const char *folder,
-                           struct error *error)
-{
-    struct arena arena = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < prediction->input_count; i++)
-        ok = keep_input(&prediction->inputs[i], folder, &arena, error);
-    arena_release(&arena);
-    return ok;
-}
-
 static bool has_hash(struct predictor *predictor, const char *path, const char *sha256)
 {
     struct digest digest;
     struct error ignored;
-    return path && digests_get(&predictor->digests, path, false, &digest, &ignored) &&
+    return digests_get(&predictor->digests, path, false, &digest, &ignored) &&
            strcmp(digest.sha256, sha256) == 0;
 }
 
-/* An input that is still as it was is used in place, where it finds the files that it includes. */
+/* An unchanged input is used in place, so that the files that it includes are found. */
 static bool restore_inputs(struct predictor *predictor, const char *folder,
                            struct prediction *again, struct error *error)
 {
     struct arena *arena = predictor->arena;
     const char **words = arena_alloc(arena, again->command.count + 1, sizeof *words);
-    if (!words)
-        return error_no_memory(error);
     again->command.items =
         memcpy(words, again->command.items, again->command.count * sizeof *words);
     for (size_t i = 0; i < again->input_count; i++) {
         const struct predictor_file *input = &again->inputs[i];
         const char **word = &words[input->argument];
-        const char *kept = kept_path(arena, folder, input);
+        const char *kept = run_input_copy_path(arena, folder, input);
         if (has_hash(predictor, input->path, input->sha256))
             continue;
         if (!has_hash(predictor, kept, input->sha256))
             return error_set(error, STATUS_INCOMPLETE,
                              "its input %s has changed, and the run has no good copy", input->path);
         *word = arena_printf(arena, "%.*s%s", (int)name_offset(*word), *word, kept);
-        if (!*word)
-            return error_no_memory(error);
     }
     return true;
 }
@@ -324,11 +279,12 @@ bool predictor_replay(struct predictor *predictor, const struct prediction *stor
     /* The run may have been copied to where the campaign's folder is not. */
     if (!again->directory || !file_exists(again->directory))
         again->directory = folder;
-    struct environment environment = {0};
-    bool ok = ((stored->command.count > 0 && stored->fingerprint) ||
-               error_set(error, STATUS_BAD_INPUT, "no command and fingerprint were stored")) &&
-              restore_inputs(predictor, folder, again, error) &&
-              make_environment(predictor, again, &environment, error) &&
+    if (stored->command.count == 0 || !stored->fingerprint) {
+        error_format(error, STATUS_BAD_INPUT, "no command and fingerprint were stored");
+        return add_context(predictor, stored, error);
+    }
+    struct environment environment = make_environment(predictor, again);
+    bool ok = restore_inputs(predictor, folder, again, error) &&
               take_fingerprint(predictor, &environment, again, error) &&
               (allow_drift || check_drift(stored, again, error)) &&
               run_command(predictor, &environment, again, error);

@@ -1,4 +1,5 @@
-/* Asks a campaign's predictor command about one arm in one cell, and asks it again later. */
+/* Private to harness/predict: the two sources of a prediction for one arm in one cell. predictor.c
+ * runs the campaign's predictor command; earlier.c reads an earlier run. */
 #ifndef EVENARM_HARNESS_PREDICT_PREDICTOR_H
 #define EVENARM_HARNESS_PREDICT_PREDICTOR_H
 
@@ -9,7 +10,6 @@
 #include "schemas/record/prediction.h"
 
 #define PREDICTOR_TIMEOUT_SECONDS 1800
-#define PREDICTOR_MAX_KEPT_BYTES ((size_t)64 << 20) /* a larger input is only hashed */
 
 struct predictor {
     struct launch_setting setting;
@@ -18,7 +18,8 @@ struct predictor {
     struct arena *arena;
 };
 
-/* `site` may be NULL. Whatever it makes lives in `arena`. Close it even if this fails. */
+/* `site` may be NULL. Predictions are allocated in `arena`. Call predictor_close() even if this
+ * fails. */
 bool predictor_open(struct predictor *predictor, const struct campaign *campaign,
                     const struct site *site, struct arena *arena, struct error *error);
 void predictor_close(struct predictor *predictor);
@@ -27,12 +28,9 @@ bool predictor_ask(struct predictor *predictor, const struct campaign_cell *cell
                    const struct campaign_arm *arm, struct prediction *prediction,
                    struct error *error);
 
-/* Copies the prediction's inputs into the run folder. */
-bool predictor_keep_inputs(const struct prediction *prediction, const char *folder,
-                           struct error *error);
-
-/* Puts the stored question again, with the inputs that `folder`, an absolute path, has kept. An
- * estimator whose fingerprint has changed is refused, as incomplete, unless `allow_drift`. */
+/* Runs a stored prediction's command again. An input that has changed is replaced by its copy in
+ * the run folder `folder`, an absolute path. A predictor whose fingerprint has changed is refused,
+ * as incomplete, unless `allow_drift`. */
 bool predictor_replay(struct predictor *predictor, const struct prediction *stored,
                       const char *folder, bool allow_drift, struct prediction *again,
                       struct error *error);
@@ -44,8 +42,8 @@ struct dataset *earlier_load(const char *path, const struct campaign *campaign,
                              struct error *error);
 
 /* Leaves the prediction without metrics unless the run has this arm, and a cell of this name with
- * the same shape and variables. False when memory is short. */
-bool earlier_predict(const struct dataset *data, const struct dataset *outline, size_t cell,
+ * the same shape and variables.  */
+void earlier_predict(const struct dataset *data, const struct dataset *outline, size_t cell,
                      size_t arm, struct prediction *prediction, struct arena *arena);
 
 #endif

@@ -1,13 +1,14 @@
 #include "collator/data/predicted.h"
 #include "harness/predict/predict.h"
 #include "harness/predict/predictor.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/json.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-static bool add_row(struct replay *replay, const struct prediction_outcome *outcome,
+static void add_row(struct replay *replay, const struct prediction_outcome *outcome,
                     const struct prediction *again)
 {
     const struct prediction *stored = outcome->prediction;
@@ -33,7 +34,7 @@ static bool add_row(struct replay *replay, const struct prediction_outcome *outc
                   stored->arm, "metric", outcome->metric->name, "measured", outcome->measured,
                   "stored", outcome->metric->value, "replayed",
                   json_real_or_null(now ? now->value : NAN), "holds", holds, "drifted", drifted);
-    return json_array_append_new(json_object_get(replay->document, "replays"), entry) == 0;
+    json_array_append_new(json_object_get(replay->document, "replays"), entry);
 }
 
 static bool replay_outcomes(const struct replay_options *options, const struct run_folder *run,
@@ -48,10 +49,11 @@ static bool replay_outcomes(const struct replay_options *options, const struct r
         if (outcome->prediction->earlier_run || isnan(outcome->measured) ||
             !(outcome->missed || options->all))
             continue;
-        ok = (asked == outcome->prediction ||
-              predictor_replay(&predictor, outcome->prediction, run->path, options->allow_drift,
-                               &again, error)) &&
-             (add_row(replay, outcome, &again) || error_no_memory(error));
+        if (asked != outcome->prediction)
+            ok = predictor_replay(&predictor, outcome->prediction, run->path, options->allow_drift,
+                                  &again, error);
+        if (ok)
+            add_row(replay, outcome, &again);
         asked = outcome->prediction;
     }
     if (!asked)
@@ -69,18 +71,19 @@ bool replay_run(const struct replay_options *options, struct replay *replay, str
         table_add_column(&replay->table, titles[i], i < 3 ? ALIGN_LEFT : ALIGN_RIGHT);
     table_add_column(&replay->table, "outcome", ALIGN_LEFT);
     replay->document = json_pack("{s:s, s:[]}", "schema", REPLAY_SCHEMA, "replays");
-    struct report *report = calloc(1, sizeof *report);
+    struct report *report = xcalloc(1, sizeof *report);
     struct run_folder *run = run_folder_open(options->folder, error);
     bool ok =
-        run && ((report && replay->document) || error_no_memory(error)) &&
-        predictions_read(run->path, &report->predictions, error) &&
+        run && predictions_read(run->path, &report->predictions, error) &&
         (report->predictions.count > 0 ||
          error_set(error, STATUS_BAD_INPUT,
                    "%s holds no predictions; its campaign needs a \"predictor\"", options->folder));
     if (ok)
         report->data = earlier_load(run->path, run->campaign, error);
-    ok = ok && report->data && (predictions_judge(report, run->path) || error_no_memory(error)) &&
-         replay_outcomes(options, run, report, replay, error);
+    ok = ok && report->data;
+    if (ok)
+        predictions_judge(report, run->path);
+    ok = ok && replay_outcomes(options, run, report, replay, error);
     report_destroy(report);
     run_folder_destroy(run);
     return ok;

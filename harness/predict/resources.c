@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-/* A request is the high end of the range, times this, and then a little for evenarm itself. */
+/* A request is the high end of the range times REQUEST_MARGIN, plus overheads for evenarm. */
 #define REQUEST_MARGIN 1.25
 #define SECONDS_A_LAUNCH 2.0
 #define SECONDS_A_JOB 180.0
@@ -113,7 +113,7 @@ static enum fit fit_of(const struct resource_need *need)
 enum fit resources_fit(const struct cell_resources *resources, const struct campaign_cell *cell,
                        struct buffer *why)
 {
-    /* A job that runs out of time between reps is taken up again, so only a rep has to fit. */
+    /* A job that runs out of time can be resumed between reps, so only one rep has to fit. */
     const struct resource_need needs[] = {
         {"a node needs", "it can have", resources->node_bytes, resources->most_node_bytes,
          number_format_bytes},

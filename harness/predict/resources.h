@@ -1,4 +1,5 @@
-/* What a cell will take, from the predictions for its arms, and whether it can have that. Pure. */
+/* Computes a cell's nodes, time and memory from the predictions for its arms, and compares them
+ * with the limits of the site or machine. Does no I/O. */
 #ifndef EVENARM_HARNESS_PREDICT_RESOURCES_H
 #define EVENARM_HARNESS_PREDICT_RESOURCES_H
 
@@ -7,7 +8,7 @@
 #include "schemas/site/site.h"
 #include "schemas/util/buffer.h"
 
-/* All NaN if an arm has no prediction of it. */
+/* A predicted range. All three are NaN if any arm lacks the prediction. */
 struct estimate {
     double low;
     double likely;
@@ -17,11 +18,11 @@ struct estimate {
 struct cell_resources {
     int nodes;
     int64_t launches;           /* warm-up included; under `reps: auto`, at most */
-    struct estimate seconds;    /* of all of them */
+    struct estimate seconds;    /* of all launches together */
     struct estimate rep;        /* seconds of one rep */
     struct estimate launch;     /* seconds of the slowest arm */
     struct estimate node_bytes; /* on the fullest node */
-    double most_node_bytes;     /* these two are what it can have; 0 for no limit */
+    double most_node_bytes;     /* this and `most_seconds` are limits; 0 for none */
     double most_seconds;
 };
 
@@ -29,7 +30,7 @@ struct cell_resources {
 struct predict_target {
     const struct site *site;
     double node_bytes;
-    int nodes;   /* that `run` has been granted, or 1; not heeded for jobs */
+    int nodes;   /* of the current allocation, or 1; ignored if `queued` */
     bool queued; /* each cell becomes a job, with the site's limits */
 };
 
@@ -45,11 +46,11 @@ enum fit {
     FIT_NEVER,
 };
 
-/* Unless it is sure or unknown, appends the need and the limit to `why`. */
+/* For FIT_DOUBTFUL and FIT_NEVER, appends the need and the limit to `why`. */
 enum fit resources_fit(const struct cell_resources *resources, const struct campaign_cell *cell,
                        struct buffer *why);
 
-/* Gives the cell a time and a memory to ask for, where it names none and they are predicted. */
+/* Sets the cell's requested time and memory from the prediction, unless the campaign sets them. */
 void resources_fill_request(const struct cell_resources *resources, const struct site *site,
                             struct campaign_cell *cell);
 

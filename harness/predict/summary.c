@@ -118,18 +118,13 @@ json_t *predict_to_json(const struct campaign_prediction *predicted)
     struct plan_totals totals = totals_of(predicted);
     json_t *cells = json_array();
     json_t *stored = predictions_to_json(&predicted->predictions);
-    bool ok = stored != NULL;
-    for (size_t i = 0; ok && i < campaign->cell_count; i++)
-        ok =
-            json_array_append_new(cells, json_cell(&campaign->cells[i], &predicted->cells[i])) == 0;
+    for (size_t i = 0; i < campaign->cell_count; i++)
+        json_array_append_new(cells, json_cell(&campaign->cells[i], &predicted->cells[i]));
     json_t *document =
-        ok ? json_pack("{s:s, s:o, s:I, s:o, s:O, s:O}", "schema", PLAN_SCHEMA, "campaign",
-                       json_text_or_null(campaign->name), "launches", (json_int_t)totals.launches,
-                       "node_hours",
-                       totals.unknown ? json_null() : estimate_to_json(totals.node_hours), "cells",
-                       cells, "predictions", json_object_get(stored, "predictions"))
-           : NULL;
-    json_decref(cells);
+        json_pack("{s:s, s:o, s:I, s:o, s:o, s:O}", "schema", PLAN_SCHEMA, "campaign",
+                  json_text_or_null(campaign->name), "launches", (json_int_t)totals.launches,
+                  "node_hours", totals.unknown ? json_null() : estimate_to_json(totals.node_hours),
+                  "cells", cells, "predictions", json_object_get(stored, "predictions"));
     json_decref(stored);
     return document;
 }

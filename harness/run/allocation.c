@@ -1,5 +1,5 @@
-/* The record of the machine that a session measured on, and the warnings that go with it. The
- * report prints those, so nothing is said here. */
+/* Records the machine that a session measures on, with warnings about it. The warnings are stored
+ * for the report, and not printed here. */
 #include "harness/run/session.h"
 
 #include <stdlib.h>
@@ -57,13 +57,11 @@ static void warn_of_setting(struct session *session)
                   "cells that ask for several nodes ran all their ranks on one machine");
 }
 
-static bool choose_counters(struct session *session, struct error *error)
+static void choose_counters(struct session *session)
 {
     if (!session->campaign->count_events)
-        return true;
+        return;
     struct counters *counters = counters_create(session->campaign->counters);
-    if (!counters)
-        return error_no_memory(error);
     session->host_context->counters = counters;
     session->allocation.counters = counters_available(counters);
     struct text_list missing = counters_missing(counters);
@@ -76,15 +74,12 @@ static bool choose_counters(struct session *session, struct error *error)
                   buffer_text(&names),
                   session->allocation.counters.count ? "; software events were counted" : "");
     buffer_release(&names);
-    return true;
 }
 
 static bool write_allocation(struct session *session, struct error *error)
 {
     session->allocation.warnings = session->warnings.list;
-    return session->warnings.failed
-               ? error_no_memory(error)
-               : run_folder_write_allocation(session->folder, &session->allocation, error);
+    return run_folder_write_allocation(session->folder, &session->allocation, error);
 }
 
 bool session_begin_allocation(struct session *session, struct error *error)
@@ -108,17 +103,17 @@ bool session_begin_allocation(struct session *session, struct error *error)
         .machine = machine_describe(session->host_context, arena),
     };
     allocation->machine.mpi = mpi;
-    if (!allocation->id || !allocation->started)
-        return error_no_memory(error);
     session->setting.allocation = allocation->id;
     warn_of_setting(session);
-    bool begun = warn_of_drift(session, error) && choose_counters(session, error) &&
-                 write_allocation(session, error);
+    if (!warn_of_drift(session, error))
+        return false;
+    choose_counters(session);
+    bool begun = write_allocation(session, error);
     session->use_at_start = machine_use_now(session->host_context);
     return begun;
 }
 
-/* Ranks that slurmd starts are not our descendants, and their work would pass for a stranger's. */
+/* Ranks that slurmd starts are not our descendants, so their CPU time would count as other work. */
 static void warn_of_load(struct session *session)
 {
     if (session->allocation.machine.mpi && strcmp(session->setting.launcher->kind, "srun") == 0)

@@ -4,9 +4,9 @@
 
 #include <stddef.h>
 
-/* The arm that runs at `position` of `rep`. Each odd rep mirrors the one before, so that over the
- * two every arm has the same mean position and a steady drift cancels. Three or more arms also
- * rotate from one such block to the next. */
+/* The arm that runs at `position` of `rep`. Each odd rep reverses the order of the rep before it,
+ * so that over the two every arm has the same mean position and a steady drift cancels. Three or
+ * more arms also rotate from one such pair of reps to the next. */
 size_t arm_order_at(size_t arm_count, int rep, size_t position);
 
 #endif

@@ -1,4 +1,4 @@
-/* A launch with all that surrounds it: its steps, and the folder that it alone uses. */
+/* Runs one launch or step, with its scratch folder and its identity checks. */
 #include "harness/run/session.h"
 
 #include "harness/measure/identity.h"
@@ -22,8 +22,7 @@ static bool run_step(struct session *session, const struct launch_spec *spec, co
         .log = arena_printf(&arena, "%s/logs/%s-%s.log", session->folder->path, name,
                             session->allocation.id),
     };
-    bool ran = request.argv && (request.log || error_no_memory(why)) &&
-               process_check(&request, STATUS_INCOMPLETE, NULL, why);
+    bool ran = request.argv && process_check(&request, STATUS_INCOMPLETE, NULL, why);
     arena_release(&arena);
     failure->fatal = !ran && interrupt_pending();
     return ran || error_prefix(why, "its %s step failed", name);
@@ -37,7 +36,7 @@ static bool make_scratch(const struct session *session, const struct launch_spec
     return !failure->fatal;
 }
 
-/* What resists removal here goes with the cell's whole work folder, or stays and harms nothing. */
+/* Errors are ignored: the cell's whole work folder is removed later. */
 static void remove_launch_files(const struct session *session, const struct launch_spec *spec)
 {
     struct error ignored;
@@ -62,7 +61,7 @@ bool session_check_sha256(struct session *session, const struct launch_spec *spe
     const struct campaign_arm *arm = spec->scope.arm;
     const struct site_launcher *wrapping = &session->setting.wrapping;
     failure->fatal = false;
-    /* A wrapper may lead to other files than those that we see, as a container does. */
+    /* Under a wrapper, such as a container, the same path may name another file. */
     if (!arm->sha256 || arm->identity.count || arm->steps.prepare.count ||
         wrapping->outside.count || wrapping->inside.count)
         return true;
@@ -82,12 +81,10 @@ bool session_check_sha256(struct session *session, const struct launch_spec *spe
     return matches;
 }
 
-static bool refuse(struct record *record, struct arena *arena, struct attempt_error *failure)
+static void refuse(struct record *record, struct arena *arena, const struct error *why)
 {
     record->status = LAUNCH_REFUSED;
-    record->cause = arena_strdup(arena, failure->why.message);
-    failure->fatal = !record->cause;
-    return record->cause || error_no_memory(&failure->why);
+    record->cause = arena_strdup(arena, why->message);
 }
 
 static bool launch_between_steps(struct session *session, const struct launch_spec *spec,
@@ -97,17 +94,18 @@ static bool launch_between_steps(struct session *session, const struct launch_sp
     const struct steps *steps = &spec->scope.arm->steps;
     if (!run_step(session, spec, "prepare", &steps->prepare, failure))
         return false;
-    /* What a step wrote there is not the launch's result. */
+    /* A result file that the step wrote must not be read as the launch's. */
     if (steps->prepare.count)
         unlink(spec->scope.result);
     failure->fatal =
         !launch_run(&session->setting, session->host_context, spec, record, arena, &failure->why);
     if (failure->fatal)
         return false;
-    if (!run_step(session, spec, "conclude", &steps->conclude, failure) &&
-        (failure->fatal || (record->status == LAUNCH_OK && !refuse(record, arena, failure))))
-        return false;
-    return true;
+    if (run_step(session, spec, "conclude", &steps->conclude, failure))
+        return true;
+    if (!failure->fatal && record->status == LAUNCH_OK)
+        refuse(record, arena, &failure->why);
+    return !failure->fatal;
 }
 
 bool session_attempt(struct session *session, const struct launch_spec *spec, struct record *record,
@@ -121,6 +119,6 @@ bool session_attempt(struct session *session, const struct launch_spec *spec, st
     remove_launch_files(session, spec);
     if (recorded && record->status != LAUNCH_FAILED &&
         !identity_check_admit(&session->identity_check, session->campaign, record, &failure->why))
-        return refuse(record, arena, failure);
+        refuse(record, arena, &failure->why);
     return recorded;
 }

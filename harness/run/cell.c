@@ -1,5 +1,5 @@
-/* A cell's reps. The unit of work is what the pairing rule counts whole or not at all: a rep, or a
- * rep and its mirror. */
+/* Measures a cell's reps, unit by unit. A unit is what the pairing rule counts whole or not at all:
+ * one rep, or a rep and the next one, which has the reverse order of arms. */
 #include "harness/run/session.h"
 
 #include "collator/compare/stopping.h"
@@ -14,10 +14,10 @@
 
 enum {
     FAILURES_TO_GIVE_UP = 2, /* in a row: one may be bad luck */
-    UNITS_FOR_A_BOUND = 6,
+    UNITS_FOR_A_BOUND = 6,   /* under `reps: auto`, stop after this many units have timed out */
 };
 
-/* A record of a longer launch is worth the wait for the disk. */
+/* The record of a launch longer than this is synced to disk. */
 #define DURABLE_SECONDS 0.25
 
 /* The next unit may take somewhat longer than any so far. */
@@ -42,7 +42,7 @@ struct cell_run {
     struct arena arena;
 };
 
-/* Leaves the cell, and goes on with the run unless the failure is fatal. */
+/* Gives up the cell. Returns false, to end the run too, if the failure is fatal. */
 static bool abandon(struct cell_run *run, const struct launch_spec *spec,
                     const struct attempt_error *failure, struct error *error)
 {
@@ -52,9 +52,9 @@ static bool abandon(struct cell_run *run, const struct launch_spec *spec,
         return false;
     }
     run->session->outcome->given_up++;
-    progress_say(&run->session->progress, "evenarm: cell \"%s\", arm \"%s\": %s",
-                 run->cell.cell.name, spec->scope.arm->name, failure->why.message);
-    /* No record tells of it, and the report may be read far from these messages. */
+    progress_line_message(&run->session->progress.line, "evenarm: cell \"%s\", arm \"%s\": %s",
+                          run->cell.cell.name, spec->scope.arm->name, failure->why.message);
+    /* This failure has no record, so it reaches the report as a warning. */
     words_add(&run->session->warnings, "cell \"%s\" was given up at arm \"%s\": %.*s",
               run->cell.cell.name, spec->scope.arm->name, (int)strcspn(failure->why.message, "\n"),
               failure->why.message);
@@ -90,8 +90,7 @@ static bool warm_up(struct cell_run *run, const struct launch_spec *spec,
     for (size_t i = 0; warm && i < 2; i++) {
         const char *log = arena_printf(&arena, "%s/%s.%s", run->session->folder->path, spec->log,
                                        i ? "err" : "out");
-        if (log)
-            unlink(log);
+        unlink(log);
     }
     arena_release(&arena);
     return warm;
@@ -159,14 +158,13 @@ static bool write_record(struct cell_run *run, const struct launch_spec *spec, s
     session->outcome->failed++;
     struct buffer message = {0};
     add_failure(session, record, &message);
-    progress_say(&session->progress, "evenarm: cell \"%s\", arm \"%s\", rep %d: %s", record->cell,
-                 record->arm, record->rep, buffer_text(&message));
+    progress_line_message(&session->progress.line, "evenarm: cell \"%s\", arm \"%s\", rep %d: %s",
+                          record->cell, record->arm, record->rep, buffer_text(&message));
     buffer_release(&message);
     return true;
 }
 
-/* `records` is by the arm's index. After a timeout the rep goes on, since it still gives a bound.
- */
+/* `records` is indexed by arm. The rep goes on after a timeout, which still bounds the ratio. */
 static bool run_rep(struct cell_run *run, int rep, struct record *records, enum rep_state *state,
                     struct arena *arena, struct error *error)
 {
@@ -179,8 +177,8 @@ static bool run_rep(struct cell_run *run, int rep, struct record *records, enum 
         size_t arm = arm_order_at(campaign->arm_count, rep, position);
         struct record *record = &records[arm];
         struct attempt_error failure;
-        progress_show(&session->progress, campaign->cell_count > 1 ? run->cell.cell.name : NULL,
-                      rep, campaign->reps, campaign->arms[arm].name);
+        run_progress_show(&session->progress, campaign->cell_count > 1 ? run->cell.cell.name : NULL,
+                          rep, campaign->reps, campaign->arms[arm].name);
         if (!session_attempt(session, &specs[arm], record, arena, &failure)) {
             *state = REP_FAILED;
             return abandon(run, &specs[arm], &failure, error);
@@ -202,7 +200,7 @@ static void tally(struct cell_run *run, enum rep_state state, const struct recor
     run->reps_timed_out += state == REP_TIMED_OUT ? run->unit_reps : 0;
     for (size_t i = 0; run->stopping && state == REP_DONE && i < arms * (size_t)run->unit_reps; i++)
         stopping_add(run->stopping, i % arms, &records[i]);
-    /* The collator says why twins cannot be compared; more reps would not change its mind. */
+    /* The collator refuses to compare identical arms, so more reps are useless. */
     run->abandoned |=
         state == REP_DONE && identity_check_has_identical_arms(run->campaign, records);
     run->abandoned |= run->failures_in_a_row >= (run->stopping ? 1 : FAILURES_TO_GIVE_UP);
@@ -216,7 +214,7 @@ static bool run_unit(struct cell_run *run, int first_rep, struct error *error)
     struct arena arena = {0};
     struct record *records = arena_alloc(&arena, arms * (size_t)run->unit_reps, sizeof *records);
     enum rep_state state = REP_DONE;
-    bool ran = records || error_no_memory(error);
+    bool ran = true;
     for (int i = 0; ran && i < run->unit_reps && state != REP_FAILED; i++)
         ran = run_rep(run, first_rep + i, records + (size_t)i * arms, &state, &arena, error);
     if (ran)
@@ -227,7 +225,8 @@ static bool run_unit(struct cell_run *run, int first_rep, struct error *error)
     return ran;
 }
 
-/* Under `reps: auto`. Gaps that a failure left among the earlier reps are filled in any case. */
+/* Whether `reps: auto` can stop before `rep`. Never true while an earlier allocation has a later
+ * rep, so that gaps are filled. */
 static bool has_enough(const struct cell_run *run, int rep)
 {
     double limit = run->campaign->max_seconds;
@@ -276,8 +275,6 @@ static bool init_stopping(struct cell_run *run, struct error *error)
     if (!run->campaign->auto_reps)
         return true;
     run->stopping = stopping_create(run->campaign);
-    if (!run->stopping)
-        return error_no_memory(error);
     const struct run_folder *folder = run->session->folder;
     return pairing_tally(run->session->earlier, run->cell.index).done == 0 ||
            run_folder_visit_records(
@@ -288,7 +285,7 @@ static bool init_stopping(struct cell_run *run, struct error *error)
 bool session_run_cell(struct session *session, size_t cell, struct error *error)
 {
     const struct campaign *campaign = session->campaign;
-    struct progress *progress = &session->progress;
+    struct run_progress *progress = &session->progress;
     struct cell_run run = {.session = session,
                            .campaign = campaign,
                            .unit_reps = campaign->pairing == PAIRING_BLOCK ? 2 : 1,
@@ -296,8 +293,7 @@ bool session_run_cell(struct session *session, size_t cell, struct error *error)
     size_t planned_end =
         progress->done + (size_t)session_reps_left(session, cell) * campaign->arm_count;
     run.invocations = arena_alloc(&run.arena, campaign->arm_count, sizeof *run.invocations);
-    bool ran = (run.invocations || error_no_memory(error)) &&
-               launch_cell_spec(&session->setting, cell, &run.arena, &run.cell, error) &&
+    bool ran = launch_cell_spec(&session->setting, cell, &run.arena, &run.cell, error) &&
                init_stopping(&run, error) && run_units(&run, error);
     if (run.first_specs)
         clean_up(&run);

@@ -1,7 +1,9 @@
 #include "harness/run/session.h"
 
+#include "schemas/util/array.h"
 #include "schemas/util/buffer.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 bool identity_check_sha256(const struct campaign_arm *arm, const struct record *record,
@@ -15,16 +17,20 @@ bool identity_check_sha256(const struct campaign_arm *arm, const struct record *
                      record->identity, arm->sha256);
 }
 
-/* The other hash that was seen under this name, or NULL. With `learn`, a new name is kept. */
+/* Returns the hash seen earlier for this arm and name, if it differs from `hash`; else NULL. With
+ * `learn`, remembers the hash of a new name. */
 static const char *conflict(struct identity_check *check, size_t arm, char kind, const char *name,
                             const char *hash, bool learn)
 {
-    struct buffer key = {0};
-    buffer_printf(&key, "%zu %c %s", arm, kind, name);
-    const char *seen = json_string_value(json_object_get(check->seen, buffer_text(&key)));
-    if (!seen && learn && !key.failed)
-        json_object_set_new_nocheck(check->seen, key.data, json_string(hash));
-    buffer_release(&key);
+    char *key = string_format("%zu %c %s", arm, kind, name);
+    size_t index = string_map_find(&check->keys, key);
+    const char *seen = index == STRING_MAP_NONE ? NULL : check->hashes[index];
+    if (!seen && learn) {
+        index = string_map_add(&check->keys, key);
+        ARRAY_RESERVE(check->hashes, check->capacity, index + 1);
+        check->hashes[index] = arena_strdup(&check->keys.arena, hash);
+    }
+    free(key);
     return seen && strcmp(seen, hash) != 0 ? seen : NULL;
 }
 
@@ -56,8 +62,6 @@ bool identity_check_admit(struct identity_check *check, const struct campaign *c
     const struct campaign_arm *arm = campaign_find_arm(campaign, record->arm);
     if (!arm || !record->identity)
         return true;
-    if (!check->seen)
-        check->seen = json_object();
     return identity_check_sha256(arm, record, why) &&
            compare(check, campaign, arm, record, false, why) &&
            compare(check, campaign, arm, record, true, why);
@@ -65,8 +69,8 @@ bool identity_check_admit(struct identity_check *check, const struct campaign *c
 
 void identity_check_release(struct identity_check *check)
 {
-    json_decref(check->seen);
-    check->seen = NULL;
+    free(check->hashes);
+    string_map_release(&check->keys);
 }
 
 bool identity_check_has_identical_arms(const struct campaign *campaign,

@@ -1,4 +1,5 @@
-/* What can be said of a run before it starts anything: its commands, and whether they exist. */
+/* What is known of a run before it starts: its cells, its commands, and whether the programs exist.
+ */
 #include "harness/run/session.h"
 
 #include "harness/run/arm_order.h"
@@ -6,6 +7,22 @@
 
 #include <stdlib.h>
 #include <string.h>
+
+bool run_options_cells(const struct run_options *options, struct cell_range *range,
+                       struct error *error)
+{
+    const struct campaign *campaign = options->campaign;
+    *range = (struct cell_range){0, campaign->cell_count};
+    if (!options->cell)
+        return true;
+    const struct campaign_cell *cell = campaign_find_cell(campaign, options->cell);
+    if (!cell)
+        return error_at(error, (struct place){.file = campaign->path}, "there is no cell \"%s\"",
+                        options->cell);
+    range->first = (size_t)(cell - campaign->cells);
+    range->end = range->first + 1;
+    return true;
+}
 
 /* Whether a build, a step or a wrapper may yet provide a program. */
 static bool may_appear_later(const struct launch_setting *setting)
@@ -73,7 +90,7 @@ static void add_words(struct buffer *text, const char *const *words)
     }
 }
 
-/* What every launch gets in the same way would only hide what differs. */
+/* Variables that the harness sets for every launch are hidden, so that differences stand out. */
 static bool is_shown(const struct preview *preview, const char *variable)
 {
     static const char *const hidden[] = {"EVENARM_PAD", "EVENARM_RESULT=", "PWD=", NULL};
@@ -148,12 +165,10 @@ static bool add_rep(struct preview *preview, const struct launch_cell *cell, int
     return added;
 }
 
-static bool flush(struct preview *preview, FILE *stream)
+static void flush(struct preview *preview, FILE *stream)
 {
     fputs(buffer_text(&preview->text), stream);
-    bool failed = preview->text.failed;
     buffer_clear(&preview->text);
-    return !failed || error_no_memory(preview->error);
 }
 
 static bool print_cells(struct preview *preview, struct cell_range cells, FILE *stream,
@@ -166,8 +181,11 @@ static bool print_cells(struct preview *preview, struct cell_range cells, FILE *
         printed = launch_cell_spec(&preview->setting, index, arena, &cell, preview->error);
         buffer_printf(&preview->text, "# cell %s: %s%d reps\n", campaign->cells[index].name,
                       campaign->auto_reps ? "at most " : "", campaign->reps);
-        for (int rep = 0; printed && rep < campaign->reps; rep++)
-            printed = add_rep(preview, &cell, rep) && flush(preview, stream);
+        for (int rep = 0; printed && rep < campaign->reps; rep++) {
+            printed = add_rep(preview, &cell, rep);
+            if (printed)
+                flush(preview, stream);
+        }
     }
     return printed;
 }
@@ -191,8 +209,7 @@ bool run_print_commands(const struct run_options *options, FILE *stream, struct 
         buffer_printf(&preview.text, "# cell %s is excluded: %.*s\n", campaign->exclusions[i].cell,
                       (int)strcspn(campaign->exclusions[i].reason, "\n"),
                       campaign->exclusions[i].reason);
-    bool printed = builds && (folder || error_no_memory(error)) &&
-                   (options->prebuilt || builds_describe(builds, &preview.text, error)) &&
+    bool printed = builds && (options->prebuilt || builds_describe(builds, &preview.text, error)) &&
                    print_cells(&preview, cells, stream, &arena);
     free(folder);
     free(here);

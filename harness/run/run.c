@@ -1,11 +1,11 @@
 #include "harness/run/run.h"
 
 #include "collator/compare/stopping.h"
-#include "harness/predict/predict.h"
 #include "harness/process/interrupt.h"
 #include "harness/run/session.h"
 #include "schemas/util/error.h"
 #include "schemas/util/file.h"
+#include "schemas/util/number.h"
 #include "schemas/util/text.h"
 
 #include <errno.h>
@@ -17,6 +17,7 @@
 
 #define LOCK_ALL_CELLS ((size_t)-1)
 
+/* Keeps two runs out of one folder. The kernel holds the lock, so `kill -9` leaves none behind. */
 struct run_lock {
     int descriptor;
     bool enforced; /* false on a file system without locks */
@@ -39,7 +40,7 @@ static bool lock_take(const char *folder, size_t cell, struct run_lock *lock, st
     if (!folder_make(folder, error))
         return false;
     char *path = path_join(folder, LOCK_FILE);
-    lock->descriptor = path ? open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666) : -1;
+    lock->descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
     if (lock->descriptor < 0)
         error_format_errno(error, errno == ENOSPC ? STATUS_INCOMPLETE : STATUS_BAD_INPUT,
                            "%s: cannot write there", folder);
@@ -64,25 +65,8 @@ static bool lock_take(const char *folder, size_t cell, struct run_lock *lock, st
 static void lock_discard(const char *folder)
 {
     char *path = path_join(folder, LOCK_FILE);
-    if (path)
-        unlink(path);
+    unlink(path);
     free(path);
-}
-
-bool run_options_cells(const struct run_options *options, struct cell_range *range,
-                       struct error *error)
-{
-    const struct campaign *campaign = options->campaign;
-    *range = (struct cell_range){0, campaign->cell_count};
-    if (!options->cell)
-        return true;
-    const struct campaign_cell *cell = campaign_find_cell(campaign, options->cell);
-    if (!cell)
-        return error_at(error, (struct place){.file = campaign->path}, "there is no cell \"%s\"",
-                        options->cell);
-    range->first = (size_t)(cell - campaign->cells);
-    range->end = range->first + 1;
-    return true;
 }
 
 char *run_default_folder(const char *campaign_path)
@@ -92,46 +76,6 @@ char *run_default_folder(const char *campaign_path)
     const char *dot = strrchr(name, '.');
     size_t length = dot && dot != name ? (size_t)(dot - name) : strlen(name);
     return string_format("results/%.*s", (int)length, name);
-}
-
-bool session_record_counts(const struct session *session, const struct record *record)
-{
-    const struct campaign *campaign = session->campaign;
-    size_t cell = (size_t)(campaign_find_cell(campaign, record->cell) - campaign->cells);
-    size_t arm = (size_t)(campaign_find_arm(campaign, record->arm) - campaign->arms);
-    const struct pairing_launch *launch = pairing_find(session->earlier, cell, record->rep, arm);
-    return pairing_state(session->earlier, cell, record->rep) == REP_DONE && launch &&
-           strcmp(launch->allocation, record->allocation) == 0;
-}
-
-int session_reps_left(const struct session *session, size_t cell)
-{
-    if (cell < session->cells.first || cell >= session->cells.end)
-        return 0;
-    return session->campaign->reps - pairing_tally(session->earlier, cell).done;
-}
-
-/* Only reps that count bind an arm to its identity: a program may be mended after a failure. */
-static bool load_identity(void *context, const struct record *record, struct error *error)
-{
-    (void)error;
-    struct session *session = context;
-    struct error ignored;
-    if (session_record_counts(session, record))
-        identity_check_admit(&session->identity_check, session->campaign, record, &ignored);
-    return true;
-}
-
-static bool recall(struct session *session, struct error *error)
-{
-    const struct run_folder *folder = session->folder;
-    const struct campaign_cell *only =
-        session->options->cell ? &folder->campaign->cells[session->cells.first] : NULL;
-    session->earlier = pairing_read(folder, only, error);
-    return session->earlier &&
-           run_folder_visit_records(
-               folder, only, (struct record_visitor){.record = load_identity, .context = session},
-               error);
 }
 
 static bool build(struct session *session, struct error *error)
@@ -167,7 +111,7 @@ static void announce(struct session *session, size_t launches)
     if (cells == 1 && !shape.ranks && !shape.threads && shape.pin != PIN_OBSERVE &&
         shape.pin != PIN_NUMA)
         buffer_puts(&text, ", on one core (set threads for more)");
-    progress_say(&session->progress, "%s", buffer_text(&text));
+    progress_line_message(&session->progress.line, "%s", buffer_text(&text));
     buffer_release(&text);
 }
 
@@ -177,7 +121,7 @@ static bool run_cells(struct session *session, struct error *error)
     for (size_t cell = session->cells.first;
          ran && cell < session->cells.end && session->outcome->end == RUN_FINISHED; cell++)
         ran = session_run_cell(session, cell, error);
-    progress_clear(&session->progress);
+    progress_line_clear(&session->progress.line);
     struct error later;
     return session_end_allocation(session, ran ? error : &later) && ran;
 }
@@ -186,7 +130,7 @@ static bool measure(struct session *session, struct error *error)
 {
     const struct campaign *campaign = session->campaign;
     size_t launches = 0;
-    if (!recall(session, error))
+    if (!session_load_earlier(session, error))
         return false;
     for (size_t cell = 0; cell < campaign->cell_count; cell++)
         launches += (size_t)session_reps_left(session, cell) * campaign->arm_count;
@@ -197,18 +141,22 @@ static bool measure(struct session *session, struct error *error)
     }
     if (!build(session, error) || !session_begin_allocation(session, error))
         return false;
-    session->progress = progress_start(session->options->messages, launches, campaign->auto_reps);
+    session->progress = (struct run_progress){
+        .line = progress_line_start(session->options->messages),
+        .open_ended = campaign->auto_reps,
+        .total = launches,
+        .began = clock_seconds(),
+    };
     announce(session, launches);
     return run_cells(session, error);
 }
 
 static bool is_new(const struct run_options *options, struct arena *arena)
 {
-    const char *path = arena_printf(arena, "%s/run.json", options->folder);
-    return path && !file_exists(path);
+    return !file_exists(arena_printf(arena, "%s/run.json", options->folder));
 }
 
-/* Once the run folder is there, since it may be meant to hold them. */
+/* Called after the run folder is made, since the paths may lie inside it. */
 static bool check_destinations(struct text_list paths, struct error *error)
 {
     for (size_t i = 0; i < paths.count; i++)
@@ -230,9 +178,9 @@ static bool open_and_measure(struct session *session, struct error *error)
     session->folder = run_folder_create(options->folder, session->campaign, error);
     session->setting.run_folder = session->folder ? session->folder->path : NULL;
     bool measured = session->folder && check_destinations(options->destinations, error) &&
-                    predict_store(options->predicted, session->folder->path, error) &&
+                    run_store_predictions(options->predictions, session->folder->path, error) &&
                     measure(session, error);
-    /* The meter goes first, so that the next run never meets a launch of this one. */
+    /* Stop the meter before unlocking, so that no launch of this run overlaps the next run. */
     host_context_destroy(session->host_context);
     if (!session->folder && is_new(options, &session->arena))
         lock_discard(options->folder);

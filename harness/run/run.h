@@ -3,12 +3,12 @@
 #ifndef EVENARM_HARNESS_RUN_RUN_H
 #define EVENARM_HARNESS_RUN_RUN_H
 
+#include "schemas/record/prediction.h"
 #include "schemas/util/text.h"
 
 #include <stdio.h>
 
 struct campaign;
-struct campaign_prediction;
 struct site;
 
 /* Only `campaign`, `folder` and `messages` are required. */
@@ -21,15 +21,15 @@ struct run_options {
     bool prebuilt; /* an earlier job built the arms and ran their gates: only look them up */
     /* On clock_seconds(); 0 for none. No rep is begun that would not end before it. */
     double deadline;
-    /* Files that the caller will write afterwards, or NULLs. One that it could not is bad input,
-     * found before any time is spent. */
+    /* Paths that the caller will write after the run; items may be NULL. An unwritable one is bad
+     * input, reported before any launch. */
     struct text_list destinations;
-    const struct campaign_prediction *predicted; /* stored before the first launch */
-    FILE *messages;                              /* progress and warnings */
+    const struct predictions *predictions; /* stored before the first launch */
+    FILE *messages;                        /* progress and warnings */
 };
 
 enum run_end {
-    RUN_FINISHED,    /* everything was tried; the collator says what came of it */
+    RUN_FINISHED,    /* every rep was tried; some may have failed */
     RUN_OUT_OF_TIME, /* stopped between reps, before the deadline */
     RUN_INTERRUPTED, /* by Ctrl-C, SIGTERM or SIGHUP */
 };
@@ -38,7 +38,7 @@ struct run_outcome {
     enum run_end end;
     size_t launches; /* recorded by this call */
     size_t failed;   /* of those, how many crashed, timed out or were refused */
-    size_t given_up; /* cells that were left over a step, a warm-up or a pinned hash */
+    size_t given_up; /* cells abandoned because a step, a warm-up or a `sha256` check failed */
 };
 
 /* False if the run could not begin or go on: bad input, a folder in use, a red gate, a full disk.
@@ -52,5 +52,14 @@ bool run_print_commands(const struct run_options *options, FILE *stream, struct 
 
 /* Where a run goes without --out: results/NAME, after the campaign's file. The caller frees it. */
 char *run_default_folder(const char *campaign_path);
+
+/* Writes predictions.json and copies of the predictor's input files into a run folder. Does nothing
+ * if `predictions` is NULL. */
+bool run_store_predictions(const struct predictions *predictions, const char *folder,
+                           struct error *error);
+
+/* The path of the copy that run_store_predictions() makes of `input`, allocated in `arena`. */
+const char *run_input_copy_path(struct arena *arena, const char *folder,
+                                const struct predictor_file *input);
 
 #endif

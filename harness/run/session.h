@@ -1,14 +1,16 @@
-/* One allocation's work on a run folder: the state that the files of harness/run share. */
+/* Private to harness/run. A session is one call of run_campaign(): the work of one allocation on a
+ * run folder. run.c calls the other files, cell.c calls attempt.c, and none calls run.c. */
 #ifndef EVENARM_HARNESS_RUN_SESSION_H
 #define EVENARM_HARNESS_RUN_SESSION_H
 
 #include "harness/launch/launch.h"
 #include "harness/measure/machine.h"
-#include "harness/run/progress.h"
 #include "harness/run/run.h"
 #include "schemas/campaign/campaign.h"
 #include "schemas/record/record.h"
 #include "schemas/run/pairing.h"
+#include "schemas/util/progress_line.h"
+#include "schemas/util/string_map.h"
 
 /* The cells to measure are [first, end). */
 struct cell_range {
@@ -21,15 +23,18 @@ struct cell_range {
 
 /* Start from `{0}`. */
 struct identity_check {
-    json_t *seen; /* for each arm, its identity in each cell and the SHA-256 of each path */
+    struct string_map keys; /* one for each arm and cell, and one for each arm and file */
+    const char **hashes;    /* by the key's index: the identity or SHA-256 that was first seen */
+    size_t capacity;
 };
 
-/* False, with the reason, if the launch has another identity than its arm's pinned or earlier one.
- * Otherwise later launches are held to it. A record without an identity passes. */
+/* False, with the reason, if the launch's identity differs from its arm's `sha256` or from the
+ * arm's earlier launches. Otherwise remembers the identity. A record without one passes. */
 bool identity_check_admit(struct identity_check *identity_check, const struct campaign *campaign,
                           const struct record *record, struct error *why);
 
-/* The part of that which concerns the arm's `sha256`. It needs only the identity and the files. */
+/* False, with the reason, if the arm has a `sha256` that matches neither the identity of the record
+ * nor any of its files. Reads no other member of the record. */
 bool identity_check_sha256(const struct campaign_arm *arm, const struct record *record,
                            struct error *why);
 
@@ -40,6 +45,20 @@ void identity_check_release(struct identity_check *identity_check);
 bool identity_check_has_identical_arms(const struct campaign *campaign,
                                        const struct record *records);
 
+struct run_progress {
+    struct progress_line line;
+    bool open_ended; /* `reps: auto`, so `total` is an upper bound */
+    size_t total;    /* launches */
+    size_t done;
+    double began;
+    double shown; /* when the line was last shown; 0 for never */
+};
+
+/* progress.c: shows the next launch, unless a line was shown recently. `cell` is NULL if the
+ * campaign has only one; `rep` counts from 0. */
+void run_progress_show(struct run_progress *progress, const char *cell, int rep, int reps,
+                       const char *arm);
+
 struct session {
     const struct run_options *options;
     const struct campaign *campaign;
@@ -48,7 +67,7 @@ struct session {
 
     struct run_folder *folder;
     struct builds *builds;
-    struct pairing *earlier; /* what other allocations left */
+    struct pairing *earlier; /* the launches that earlier allocations recorded */
     struct identity_check identity_check;
 
     struct launch_setting setting;
@@ -56,15 +75,20 @@ struct session {
     struct allocation allocation;
     struct words warnings;
     struct machine_use use_at_start;
-    struct progress progress;
+    struct run_progress progress;
     struct arena arena;
 };
 
+/* preview.c: the cells that `options` selects. An unknown cell is bad input. */
 bool run_options_cells(const struct run_options *options, struct cell_range *range,
                        struct error *error);
 
-/* preview.c: a misspelt program is bad input, and better found before a folder is made for it. */
+/* Checks that each arm's program exists, so that a misspelt one is refused as bad input before a
+ * run folder is made. */
 bool run_check_programs(const struct launch_setting *setting, struct error *error);
+
+/* resume.c: reads the records of earlier allocations into `earlier` and `identity_check`. */
+bool session_load_earlier(struct session *session, struct error *error);
 
 /* Whether a record of an earlier allocation belongs to a rep that is done. */
 bool session_record_counts(const struct session *session, const struct record *record);
@@ -72,29 +96,29 @@ bool session_record_counts(const struct session *session, const struct record *r
 /* The reps of a cell that are still to be measured; under `reps: auto`, at most. */
 int session_reps_left(const struct session *session, size_t cell);
 
-/* allocation.c: records the machine before the first launch, and what was noticed after the last.
- */
+/* allocation.c: records the machine before the first launch, and adds warnings after the last. */
 bool session_begin_allocation(struct session *session, struct error *error);
 bool session_end_allocation(struct session *session, struct error *error);
 
-/* cell.c: measures what a cell lacks. Launches that fail are recorded and are no error. */
+/* cell.c: measures a cell's missing reps. A launch that fails is recorded, and is not an error. */
 bool session_run_cell(struct session *session, size_t cell, struct error *error);
 
-/* attempt.c: each is false with the reason, and says whether the whole run must end for it. */
+/* attempt.c: why a step or a launch could not be done. Filled when a function below is false. */
 struct attempt_error {
     struct error why;
-    bool fatal;
+    bool fatal; /* the whole run must end, and not only this cell */
 };
 
-/* A set-up or clean-up step, which may be empty. */
+/* Runs a `setup` or `cleanup` step, which may be empty. */
 bool session_run_step(struct session *session, const struct launch_spec *spec, const char *name,
                       const struct command_line *step, struct attempt_error *failure);
 
-/* Checks a pinned hash ahead of the first launch, where the files can be told without one. */
+/* Checks the arm's `sha256` before its first launch. Passes if only a launch can show which files
+ * the arm runs. */
 bool session_check_sha256(struct session *session, const struct launch_spec *spec,
                           struct attempt_error *failure);
 
-/* One launch between its `prepare` and `conclude` steps. True if there is a record of it. */
+/* Runs one launch between its `prepare` and `conclude` steps. True if it filled `record`. */
 bool session_attempt(struct session *session, const struct launch_spec *spec, struct record *record,
                      struct arena *arena, struct attempt_error *failure);
 

@@ -7,21 +7,20 @@ static bool in_queue(const struct job *job)
     return job && job_state_active(job->state);
 }
 
-static bool add_job(struct job_table *table, struct job job, uint32_t token, struct error *error)
+static void add_job(struct job_table *table, struct job job, uint32_t token)
 {
     struct job_text name = job_name(table->campaign, &job, token);
     job.name = name.text;
-    return job_table_add(table, &job, error);
+    job_table_add(table, &job);
 }
 
-static bool add_prerequisite(struct job_table *table, struct job job, uint32_t token,
-                             struct chain *chain, struct error *error)
+static void add_prerequisite(struct job_table *table, struct job job, uint32_t token,
+                             struct chain *chain)
 {
-    if (!in_queue(job_table_latest(table, job.stage, NULL)) && !add_job(table, job, token, error))
-        return false;
+    if (!in_queue(job_table_latest(table, job.stage, NULL)))
+        add_job(table, job, token);
     chain->prerequisites[chain->prerequisite_count++] =
         (size_t)(job_table_latest(table, job.stage, NULL) - table->jobs);
-    return true;
 }
 
 static bool cell_is_missing(const struct job_table *table, struct chain_needs needs, size_t cell)
@@ -30,7 +29,7 @@ static bool cell_is_missing(const struct job_table *table, struct chain_needs ne
            !in_queue(job_table_latest(table, STAGE_CELL, &table->campaign->cells[cell]));
 }
 
-/* The report is current if it comes after every other job, and is queued or has spoken. */
+/* The report is current if it comes after every other job, and is queued or has completed. */
 static bool report_is_current(const struct job_table *table)
 {
     const struct job *report = job_table_latest(table, STAGE_REPORT, NULL);
@@ -38,8 +37,8 @@ static bool report_is_current(const struct job_table *table)
            (in_queue(report) || report->end.outcome == ENDED_COMPLETED);
 }
 
-bool chain_plan(struct job_table *table, struct chain_needs needs, uint32_t token,
-                struct chain *chain, struct error *error)
+void chain_plan(struct job_table *table, struct chain_needs needs, uint32_t token,
+                struct chain *chain)
 {
     const struct campaign *campaign = table->campaign;
     int submission = table->submissions + 1;
@@ -52,19 +51,20 @@ bool chain_plan(struct job_table *table, struct chain_needs needs, uint32_t toke
     const struct job *built = job_table_latest(table, STAGE_BUILD, NULL);
     bool build = needs.build && !(needs.gates && built && built->state.phase == JOB_SUCCEEDED);
     struct job job = {.submission = submission, .stage = STAGE_BUILD};
-    if (measuring && build && !add_prerequisite(table, job, token, chain, error))
-        return false;
+    if (measuring && build)
+        add_prerequisite(table, job, token, chain);
     job.stage = STAGE_GATES;
-    if (measuring && needs.gates && !add_prerequisite(table, job, token, chain, error))
-        return false;
+    if (measuring && needs.gates)
+        add_prerequisite(table, job, token, chain);
     for (size_t i = 0; i < campaign->cell_count; i++) {
         job = (struct job){
             .submission = submission, .stage = STAGE_CELL, .cell = &campaign->cells[i]};
-        if (cell_is_missing(table, needs, i) && !add_job(table, job, token, error))
-            return false;
+        if (cell_is_missing(table, needs, i))
+            add_job(table, job, token);
     }
     job = (struct job){.submission = submission, .stage = STAGE_REPORT};
-    return (report_is_current(table) && !needs.report) || add_job(table, job, token, error);
+    if (needs.report || !report_is_current(table))
+        add_job(table, job, token);
 }
 
 static void wait_for(struct buffer *dependency, const char *kind, const struct job *job)

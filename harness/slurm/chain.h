@@ -1,4 +1,4 @@
-/* Which jobs a submission adds to a surveyed ledger, and what each waits for. Pure. */
+/* Decides which jobs a submission adds to a polled job table, and their dependencies. No I/O. */
 #ifndef EVENARM_HARNESS_SLURM_CHAIN_H
 #define EVENARM_HARNESS_SLURM_CHAIN_H
 
@@ -11,16 +11,16 @@ struct chain_needs {
     const struct cell_progress *cells;
 };
 
-/* Jobs are indices in the ledger, which keeps them valid as it grows. */
+/* Jobs are held as indices into the job table, which stay valid as it grows. */
 struct chain {
-    size_t first;            /* the new jobs run from here to the ledger's end */
+    size_t first;            /* the new jobs run from here to the table's end */
     size_t prerequisites[2]; /* the build and the gates, new or still queued, that cells wait for */
     size_t prerequisite_count;
 };
 
-/* Adds a job for each thing that is neither done nor in the queue, and a report after them. */
-bool chain_plan(struct job_table *table, struct chain_needs needs, uint32_t token,
-                struct chain *chain, struct error *error);
+/* Adds a job for each stage and cell that is neither done nor queued, then a report job. */
+void chain_plan(struct job_table *table, struct chain_needs needs, uint32_t token,
+                struct chain *chain);
 
 /* Appends the value of sbatch's --dependency for one of the new jobs, which may be nothing. It
  * names only jobs that are in the queue, because Slurm does not wait for one that it has forgotten.

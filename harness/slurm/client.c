@@ -1,6 +1,7 @@
 #include "harness/slurm/client.h"
 
 #include "harness/process/process.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/file.h"
 
 #include <inttypes.h>
@@ -14,9 +15,10 @@ enum {
     COMMAND_TIMEOUT_SECONDS = 180
 };
 
-/* Variables that a user may have exported for other work. The first group would hide jobs from us,
- * the second overrides a script's own lines, and the third belongs to an allocation around us.
- * SBATCH_ACCOUNT, SBATCH_PARTITION and their like stay, as ways to steer a shipped site. */
+/* Removed from the environment of Slurm's commands. SQUEUE_*, SINFO_* and SCANCEL_* would filter
+ * out our jobs, SBATCH_* would override a script's #SBATCH lines, and SLURM_* describe an enclosing
+ * allocation. SBATCH_ACCOUNT, SBATCH_PARTITION and the like stay, so that users can adapt a shipped
+ * site. */
 static const char *const unwanted[] = {
     "SQUEUE_ACCOUNT",      "SQUEUE_NAMES",          "SQUEUE_PARTITION",    "SQUEUE_QOS",
     "SQUEUE_LICENSES",     "SQUEUE_FORMAT2",        "SQUEUE_PRIORITY",     "SINFO_PARTITION",
@@ -45,8 +47,8 @@ static char *run_client(struct process_request request, enum status refusal, str
                      request.argv[0],
                      process_describe(result.end, result.code, result.seconds).text,
                      buffer_text(&why));
-    } else if (!(output = strdup(buffer_text(&result.out)))) {
-        error_no_memory(error);
+    } else {
+        output = xstrdup(buffer_text(&result.out));
     }
     buffer_release(&why);
     process_result_release(&result);
@@ -62,9 +64,11 @@ static bool run_listing(const char *const *argv, struct arena *arena, struct job
                         struct error *error)
 {
     char *output = run_argv(argv, error);
-    bool ok = output && (job_listing_parse(output, arena, listing) || error_no_memory(error));
+    if (!output)
+        return false;
+    job_listing_parse(output, arena, listing);
     free(output);
-    return ok;
+    return true;
 }
 
 bool slurm_list_queue(struct arena *arena, struct job_listing *listing, struct error *error)
@@ -167,16 +171,12 @@ bool slurm_cancel(const int64_t *ids, size_t count, struct error *error)
 {
     struct arena arena = {0};
     const char **argv = arena_alloc(&arena, count + 3, sizeof *argv);
-    bool ok = argv != NULL;
-    for (size_t i = 0; ok && i < count; i++)
-        ok = (argv[i + 2] = arena_printf(&arena, "%" PRId64, ids[i])) != NULL;
-    char *output = NULL;
-    if (ok) {
-        argv[0] = "scancel";
-        argv[1] = "--quiet"; /* about a job that has just ended by itself */
-        output = run_argv(argv, error);
-    }
-    ok = ok ? output != NULL : error_no_memory(error);
+    argv[0] = "scancel";
+    argv[1] = "--quiet"; /* about a job that has just ended by itself */
+    for (size_t i = 0; i < count; i++)
+        argv[i + 2] = arena_printf(&arena, "%" PRId64, ids[i]);
+    char *output = run_argv(argv, error);
+    bool ok = output != NULL;
     free(output);
     arena_release(&arena);
     return ok;

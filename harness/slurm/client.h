@@ -19,22 +19,24 @@ struct listed_job {
 };
 
 struct job_listing {
-    struct listed_job *jobs; /* by name */
+    struct listed_job *jobs; /* sorted by name */
     size_t count;
     size_t active_count;
 };
 
 /* Reads "id|state|reason|name" from each line, into `arena`. Other lines are passed over, since the
- * name of one of the user's other jobs may hold anything. False when memory is short. */
-bool job_listing_parse(const char *text, struct arena *arena, struct job_listing *listing);
+ * name of one of the user's other jobs may hold anything.  */
+void job_listing_parse(const char *text, struct arena *arena, struct job_listing *listing);
 
 /* The newest job of that name, or NULL. */
 const struct listed_job *job_listing_find(const struct job_listing *listing, const char *name);
 
+/* client.c: the commands. */
+
 /* Every job of the user's that the controller still remembers, ended or not. */
 bool slurm_list_queue(struct arena *arena, struct job_listing *listing, struct error *error);
 
-/* What accounting knows of `ids`, which commas divide. Fails on a cluster that keeps none. */
+/* Asks sacct about the comma-separated `ids`. Fails on a cluster without accounting. */
 bool slurm_list_accounted(const char *ids, struct arena *arena, struct job_listing *listing,
                           struct error *error);
 
@@ -48,7 +50,7 @@ bool slurm_test_request(const char *directives, struct error *error);
 bool slurm_submit(const char *script, const char *folder, const char *dependency, int64_t *id,
                   struct error *error);
 
-/* In the order given. */
+/* Cancels the jobs in the order given. */
 bool slurm_cancel(const int64_t *ids, size_t count, struct error *error);
 
 /* The seconds left to the job that this process runs in, or SLURM_UNLIMITED. */

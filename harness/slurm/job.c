@@ -112,12 +112,12 @@ struct job_state job_state_judge(const struct job *job, struct job_evidence evid
 {
     enum job_outcome outcome = job->end.outcome;
     struct job_state slurm = evidence.slurm;
-    /* Slurm may have requeued a job that has said farewell. */
+    /* Slurm may have requeued a job that has already written its end file. */
     if (job_state_active(slurm))
         return slurm;
     if (outcome == ENDED_COMPLETED)
         return (struct job_state){JOB_SUCCEEDED, job_outcome_names[outcome]};
-    /* Slurm knows who sent the signal, and whether a rank that died had run out of memory. */
+    /* Slurm's state is more exact: it tells cancellation and out of memory from other failures. */
     if (slurm.phase == JOB_FAILED && outcome != ENDED_OUT_OF_TIME)
         return slurm;
     if (evidence.cancelled && evidence.answered &&

@@ -1,4 +1,4 @@
-/* One Slurm job of a run, and the names that it goes by. */
+/* One Slurm job of a run: its state, its name and the paths of its files. No I/O. */
 #ifndef EVENARM_HARNESS_SLURM_JOB_H
 #define EVENARM_HARNESS_SLURM_JOB_H
 
@@ -7,8 +7,9 @@
 
 #include <stdbool.h>
 
+/* Slurm's many job states, reduced to the few that matter here. */
 enum job_phase {
-    JOB_UNKNOWN, /* nobody says; it must not be taken for any of the others */
+    JOB_UNKNOWN, /* no source reports a state; never treat it as another phase */
     JOB_WAITING,
     JOB_RUNNING,
     JOB_ENDING, /* over, but its processes may still be alive */
@@ -27,13 +28,13 @@ struct job_state job_state_parse(const char *text);
 /* Waiting, running or ending. */
 bool job_state_active(struct job_state state);
 
-/* What a job says of its own end, which outlives Slurm's memory of it. */
+/* How a job ended, from its end file, which remains after Slurm has forgotten the job. */
 enum job_outcome {
     ENDED_COMPLETED,
     ENDED_FAILED,
     ENDED_OUT_OF_TIME,
     ENDED_INTERRUPTED,
-    ENDED_UNKNOWN, /* it has not ended, or was killed before it could say */
+    ENDED_UNKNOWN, /* no end file: it is still running, or was killed */
 };
 
 /* "completed", "failed", "out of time", "interrupted", then NULL. */
@@ -63,30 +64,31 @@ struct job_text {
     char text[96];
 };
 
-/* Names its files: "build", or "cell2-8x16". Of a cell's name it keeps only harmless characters. */
+/* The base name of the job's files: "build", or "cell2-8x16". Only the letters and digits of a
+ * cell's name are kept. */
 struct job_text job_stem(const struct campaign *campaign, const struct job *job);
 
 /* "cell2-8x16.evenarm-3fa94c1e", where the token is its submission's. */
 struct job_text job_name(const struct campaign *campaign, const struct job *job, uint32_t token);
 
-/* Whether job_name() could have made it. A ledger that names any other job is refused. */
+/* Whether job_name() could have made it. A job table that names any other job is refused. */
 bool job_name_is_ours(const char *name);
 
 /* Relative to the run folder: "slurm/001/" and `file`. */
 struct job_text job_submission_path(int submission, const char *file);
 
-/* The same for one of the job's own files, such as ".log". */
+/* The path of one of the job's files, such as ".log", relative to the run folder. */
 struct job_text job_path(const struct campaign *campaign, const struct job *job,
                          const char *suffix);
 
-/* Everything that can be heard of a job. */
+/* What is known of a job apart from its end file. */
 struct job_evidence {
-    bool answered;          /* squeue did; otherwise `slurm` says nothing */
+    bool answered;          /* squeue answered; otherwise ignore `slurm` */
     struct job_state slurm; /* from squeue or else sacct; JOB_UNKNOWN if neither lists it */
     bool cancelled;         /* `evenarm cancel` was run on its submission */
 };
 
-/* Weighs that against the job's own `end`. */
+/* Combines the squeue or sacct state with the job's end file. */
 struct job_state job_state_judge(const struct job *job, struct job_evidence evidence);
 
 #endif

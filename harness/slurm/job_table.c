@@ -1,5 +1,6 @@
 #include "harness/slurm/job_table.h"
 
+#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 #include "schemas/util/file.h"
 #include "schemas/util/json.h"
@@ -33,16 +34,14 @@ static size_t latest_index(const struct job_table *table, enum stage stage,
     return cell ? STAGE_COUNT + (size_t)(cell - table->campaign->cells) : stage;
 }
 
-bool job_table_add(struct job_table *table, const struct job *job, struct error *error)
+void job_table_add(struct job_table *table, const struct job *job)
 {
-    const char *name = arena_strdup(&table->arena, job->name);
-    if (!name || !ARRAY_RESERVE(table->jobs, table->capacity, table->count + 1))
-        return error_no_memory(error);
+    ARRAY_RESERVE(table->jobs, table->capacity, table->count + 1);
     table->jobs[table->count++] = (struct job){
         .submission = job->submission,
         .stage = job->stage,
         .cell = job->cell,
-        .name = name,
+        .name = arena_strdup(&table->arena, job->name),
         .id = job->id,
         .state = job_state_parse(""),
         .end = {.outcome = ENDED_UNKNOWN},
@@ -50,7 +49,6 @@ bool job_table_add(struct job_table *table, const struct job *job, struct error 
     table->latest[latest_index(table, job->stage, job->cell)] = table->count;
     if (job->submission > table->submissions)
         table->submissions = job->submission;
-    return true;
 }
 
 static bool job_from_json(json_t *entry, const struct campaign *campaign, struct job *job)
@@ -81,7 +79,7 @@ static bool read_jobs(struct job_table *table, const char *path, struct error *e
     for (size_t i = 0; ok && i < json_array_size(entries); i++) {
         struct job job = {0};
         if (job_from_json(json_array_get(entries, i), table->campaign, &job))
-            ok = job_table_add(table, &job, error);
+            job_table_add(table, &job);
         else
             ok = error_set(error, STATUS_BAD_INPUT,
                            "%s: entry %zu is not a job of this campaign; once none of its jobs is "
@@ -95,16 +93,12 @@ static bool read_jobs(struct job_table *table, const char *path, struct error *e
 struct job_table *job_table_open(const char *folder, const struct campaign *campaign,
                                  struct error *error)
 {
-    struct job_table *table = calloc(1, sizeof *table);
+    struct job_table *table = xcalloc(1, sizeof *table);
+    table->campaign = campaign;
+    table->folder = folder;
+    table->latest = arena_alloc(&table->arena, STAGE_COUNT + campaign->cell_count, sizeof(size_t));
     char *path = path_join(folder, JOB_TABLE_FILE);
-    if (table) {
-        table->campaign = campaign;
-        table->folder = folder;
-        table->latest =
-            arena_alloc(&table->arena, STAGE_COUNT + campaign->cell_count, sizeof(size_t));
-    }
-    bool ok = table && path && table->latest ? !file_exists(path) || read_jobs(table, path, error)
-                                             : error_no_memory(error);
+    bool ok = !file_exists(path) || read_jobs(table, path, error);
     free(path);
     if (ok)
         return table;
@@ -125,10 +119,8 @@ bool job_table_write_file(const struct job_table *table, const char *name, const
                           unsigned flags, struct error *error)
 {
     char *path = path_join(table->folder, name);
-    char *parent = path ? path_folder(path) : NULL;
-    bool ok = parent
-                  ? folder_make(parent, error) && file_write(path, text, strlen(text), flags, error)
-                  : error_no_memory(error);
+    char *parent = path_folder(path);
+    bool ok = folder_make(parent, error) && file_write(path, text, strlen(text), flags, error);
     free(parent);
     free(path);
     return ok;
@@ -137,11 +129,9 @@ bool job_table_write_file(const struct job_table *table, const char *name, const
 bool job_table_write_json(const struct job_table *table, const char *name, json_t *document,
                           struct error *error)
 {
-    char *text = document ? json_dumps(document, JSON_INDENT(2)) : NULL;
-    bool ok = text ? job_table_write_file(table, name, text, FILE_DURABLE, error)
-                   : error_no_memory(error);
-    free(text);
-    json_decref(document);
+    char *path = path_join(table->folder, name);
+    bool ok = json_write_file(path, document, FILE_DURABLE, error);
+    free(path);
     return ok;
 }
 
@@ -154,10 +144,7 @@ bool job_table_write(const struct job_table *table, struct error *error)
             json_pack("{s:i, s:s, s:s*, s:s, s:I}", "submission", job->submission, "stage",
                       stage_names[job->stage], "cell", job->cell ? job->cell->name : NULL, "name",
                       job->name, "id", (json_int_t)job->id);
-        if (json_array_append_new(entries, entry) != 0) {
-            json_decref(entries);
-            return error_no_memory(error);
-        }
+        json_array_append_new(entries, entry);
     }
     return job_table_write_json(table, JOB_TABLE_FILE,
                                 json_pack("{s:s, s:o}", "schema", JOBS_SCHEMA, "jobs", entries),
@@ -190,7 +177,7 @@ bool job_table_write_end(const struct job_table *table, const struct job *job, s
                                               json_text_or_null(job->end.message)),
                                     error);
     char *path = path_join(table->folder, name.text);
-    bool ok = path ? folder_remove(path, error) : error_no_memory(error);
+    bool ok = folder_remove(path, error);
     free(path);
     return ok;
 }
@@ -199,7 +186,7 @@ void job_table_read_end(struct job_table *table, struct job *job)
 {
     struct error ignored;
     char *path = path_join(table->folder, job_path(table->campaign, job, END_SUFFIX).text);
-    json_t *document = path ? json_read_file(path, END_MAX_BYTES, &ignored) : NULL;
+    json_t *document = json_read_file(path, END_MAX_BYTES, &ignored);
     const char *outcome = NULL;
     const char *message = NULL;
     int status = 0;
@@ -226,7 +213,7 @@ bool job_table_mark_cancelled(const struct job_table *table, int submission, str
 bool job_table_is_cancelled(const struct job_table *table, int submission)
 {
     char *path = path_join(table->folder, job_submission_path(submission, CANCELLED_FILE).text);
-    bool cancelled = path && file_exists(path);
+    bool cancelled = file_exists(path);
     free(path);
     return cancelled;
 }

@@ -1,4 +1,4 @@
-/* The run folder's memory of its Slurm jobs:
+/* The Slurm jobs of a run, and their files in the run folder:
  *
  *     slurm/jobs.json          evenarm.jobs/1; only `submit` writes it, under slurm/lock
  *     slurm/001/site.yaml      the site of the first submission
@@ -28,32 +28,34 @@ struct job_table {
     struct arena arena;
 };
 
-/* Reads the ledger in `folder`, or starts an empty one. Both arguments must outlive it. Every job's
- * state is unknown until poll_jobs(). */
+/* Reads the job table in `folder`, or starts an empty one. Both arguments must outlive it. Every
+ * job's state is unknown until poll_jobs(). */
 struct job_table *job_table_open(const char *folder, const struct campaign *campaign,
                                  struct error *error);
 void job_table_destroy(struct job_table *table);
 
 /* Copies the job and its name. */
-bool job_table_add(struct job_table *table, const struct job *job, struct error *error);
+void job_table_add(struct job_table *table, const struct job *job);
 bool job_table_write(const struct job_table *table, struct error *error);
 
 /* The newest job of a stage, or of a cell in STAGE_CELL; NULL if there is none. */
 struct job *job_table_latest(const struct job_table *table, enum stage stage,
                              const struct campaign_cell *cell);
 
-/* How many jobs are in the queue, as last surveyed. */
+/* How many jobs are in the queue, as of the last poll_jobs(). */
 size_t job_table_active_count(const struct job_table *table);
 
 /* Writes a file, named relative to the run folder, making its folder if need be. */
 bool job_table_write_file(const struct job_table *table, const char *name, const char *text,
                           unsigned flags, struct error *error);
 
-/* The same for a document, which it takes over, and which is NULL if memory was short. */
+/* Writes `document` durably, and releases it. `name` is relative to the run folder, and its folder
+ * must exist. */
 bool job_table_write_json(const struct job_table *table, const char *name, json_t *document,
                           struct error *error);
 
-/* Records `job->end`; ENDED_UNKNOWN takes back what an earlier start of the same job recorded. */
+/* Writes `job->end` to the job's end file. ENDED_UNKNOWN removes the file, as a requeued job must.
+ */
 bool job_table_write_end(const struct job_table *table, const struct job *job, struct error *error);
 
 /* Fills in `job->end`, with ENDED_UNKNOWN if the file is missing or damaged. */

@@ -12,7 +12,7 @@ static bool parse_line(char *line, struct listed_job *job)
     if (!line || !isdigit((unsigned char)*id))
         return false;
     *job = (struct listed_job){strtoll(id, NULL, 10), job_state_parse(state), reason, line};
-    /* A state from a later Slurm: the job is listed, and nothing says that it is over. */
+    /* An unknown state, as from a later Slurm, counts as still queued. */
     if (job->state.phase == JOB_UNKNOWN)
         job->state = (struct job_state){JOB_WAITING, "queued"};
     return true;
@@ -26,15 +26,13 @@ static int by_name_then_newest(const void *first, const void *second)
     return order ? order : (a->id < b->id) - (a->id > b->id);
 }
 
-bool job_listing_parse(const char *text, struct arena *arena, struct job_listing *listing)
+void job_listing_parse(const char *text, struct arena *arena, struct job_listing *listing)
 {
     size_t lines = 1;
     for (const char *at = text; *at; at++)
         lines += *at == '\n';
     char *rest = arena_strdup(arena, text);
     *listing = (struct job_listing){.jobs = arena_alloc(arena, lines, sizeof *listing->jobs)};
-    if (!rest || !listing->jobs)
-        return false;
     while (rest) {
         struct listed_job *job = &listing->jobs[listing->count];
         if (parse_line(strsep(&rest, "\n"), job)) {
@@ -43,7 +41,6 @@ bool job_listing_parse(const char *text, struct arena *arena, struct job_listing
         }
     }
     qsort(listing->jobs, listing->count, sizeof *listing->jobs, by_name_then_newest);
-    return true;
 }
 
 const struct listed_job *job_listing_find(const struct job_listing *listing, const char *name)

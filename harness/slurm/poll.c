@@ -1,6 +1,7 @@
 #include "harness/slurm/poll.h"
 
 #include "harness/slurm/client.h"
+#include "schemas/util/alloc.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -17,7 +18,8 @@ static bool is_over(const struct job *job)
     return job->state.phase == JOB_SUCCEEDED || job->state.phase == JOB_FAILED;
 }
 
-/* Accounting is asked once, when a job is first missed from the queue, and may not exist. */
+/* sacct is asked once for each job, when squeue first omits it. A cluster may have no accounting,
+ * so errors are ignored. */
 static void list_accounted(const struct job_table *table, const struct job_listing *queue,
                            struct arena *arena, struct job_listing *accounted)
 {
@@ -130,14 +132,12 @@ struct cell_progress *poll_cells(const struct job_table *table, const struct run
     struct pairing *pairing = folder ? pairing_read(folder, NULL, error) : NULL;
     if (folder && !pairing)
         return NULL;
-    struct cell_progress *cells = calloc(campaign->cell_count, sizeof *cells);
-    if (!cells)
-        error_no_memory(error);
-    for (size_t i = 0; cells && i < campaign->cell_count; i++) {
+    struct cell_progress *cells = xcalloc(campaign->cell_count, sizeof *cells);
+    for (size_t i = 0; i < campaign->cell_count; i++) {
         struct pairing_tally tally =
             pairing ? pairing_tally(pairing, i) : (struct pairing_tally){0};
         const struct job *job = job_table_latest(table, STAGE_CELL, &campaign->cells[i]);
-        /* Only the job that measured them knows that its reps were enough. */
+        /* Under `reps: auto`, a successful job means that the stopping rule was met. */
         bool stopped = campaign->auto_reps && tally.done > 0 && tally.done == tally.extent && job &&
                        job->state.phase == JOB_SUCCEEDED;
         cells[i].done = tally.done;

@@ -5,19 +5,19 @@
 #include "harness/slurm/job_table.h"
 #include "schemas/run/pairing.h"
 
-/* Brings every job's state up to date: from squeue, from the job's own last word, and from sacct
+/* Brings every job's state up to date: from squeue, from the job's end file, and from sacct
  * where there is accounting. `queued` receives the number of all the user's jobs in the queue; if
  * it is NULL, and every job is known to have completed, Slurm is not asked.
  *
- * False if a job may still be in the queue and squeue gave no answer. The states then hold all
- * that the folder itself tells. */
+ * False if a job may still be in the queue and squeue gave no answer. The states then come from the
+ * files in the run folder alone. */
 bool poll_jobs(struct job_table *table, size_t *queued, struct error *error);
 
-/* Surveys until no job is in an `unwanted` state, or for two minutes. */
+/* Polls until no job is in an `unwanted` state, or for two minutes. */
 bool poll_until_none(struct job_table *table, bool (*unwanted)(struct job_state state),
                      struct error *error);
 
-/* Sleeps between two surveys: the longer nothing has changed, the less often Slurm is asked. */
+/* Sleeps between two polls: the longer nothing has changed, the less often Slurm is asked. */
 void poll_pause(double last_change);
 
 struct cell_progress {

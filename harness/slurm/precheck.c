@@ -2,14 +2,14 @@
 #include "harness/slurm/client.h"
 #include "harness/slurm/script.h"
 #include "harness/slurm/slurm.h"
+#include "schemas/util/string_map.h"
 
-#include <jansson.h>
 #include <stdlib.h>
 
 struct precheck {
     const struct site *site;
     const struct campaign *campaign;
-    json_t *accepted; /* the requests that Slurm has seen, as keys; NULL to leave Slurm alone */
+    struct string_map *tested; /* the requests sent to Slurm so far; NULL to send none */
 };
 
 /* `sbatch --test-only` passes a time that the partition will never grant. */
@@ -33,11 +33,11 @@ static bool ask_cluster(const struct precheck *check, const struct site_stage *s
     struct buffer lines = {0};
     script_put_request(&lines, stage, request);
     const char *text = buffer_text(&lines);
-    bool ok = !lines.failed || error_no_memory(error);
-    if (ok && !json_object_get(check->accepted, text))
-        ok = check_time(stage, request, error) && slurm_test_request(text, error) &&
-             (json_object_set_new(check->accepted, text, json_true()) == 0 ||
-              error_no_memory(error));
+    bool ok = true;
+    if (string_map_find(check->tested, text) == STRING_MAP_NONE) {
+        string_map_add(check->tested, text);
+        ok = check_time(stage, request, error) && slurm_test_request(text, error);
+    }
     buffer_release(&lines);
     return ok;
 }
@@ -51,7 +51,7 @@ static bool check_job(const struct precheck *check, enum stage stage,
     if (cell ? !slurm_request_for_cell(site, check->campaign, cell, &request, error)
              : !slurm_request_for_stage(site, stage, &request, error))
         return false;
-    if (!check->accepted || ask_cluster(check, &site->stages[stage], &request, &cause))
+    if (!check->tested || ask_cluster(check, &site->stages[stage], &request, &cause))
         return true;
     if (cause.status != STATUS_BAD_INPUT)
         return error_set(error, cause.status, "%s", cause.message);
@@ -65,7 +65,7 @@ static bool check_job(const struct precheck *check, enum stage stage,
 static bool check_jobs(const struct precheck *check, struct error *error)
 {
     const struct campaign *campaign = check->campaign;
-    /* The report is the least of the jobs: if it is refused, the fault is the site file's. */
+    /* The report is the smallest job: if it is refused, the fault is the site file's. */
     bool ok = check_job(check, STAGE_REPORT, NULL, error) &&
               (!campaign_has_builds(campaign) || check_job(check, STAGE_BUILD, NULL, error)) &&
               (!campaign_has_gates(campaign) || check_job(check, STAGE_GATES, NULL, error));
@@ -81,8 +81,8 @@ bool precheck_site(const struct site *site, const struct campaign *campaign, str
 
 bool precheck_cluster(const struct site *site, const struct campaign *campaign, struct error *error)
 {
-    struct precheck check = {site, campaign, json_object()};
-    bool ok = check.accepted ? check_jobs(&check, error) : error_no_memory(error);
-    json_decref(check.accepted);
+    struct string_map tested = {0};
+    bool ok = check_jobs(&(struct precheck){site, campaign, &tested}, error);
+    string_map_release(&tested);
     return ok;
 }

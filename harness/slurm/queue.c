@@ -1,12 +1,13 @@
 #include "harness/slurm/client.h"
 #include "harness/slurm/slurm.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/file.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* A controller that restarts or is swamped comes back; the jobs go on meanwhile. */
+/* How long to retry an unresponsive controller. Jobs keep running while it restarts. */
 enum {
     RETRY_SECONDS = 15 * 60
 };
@@ -52,8 +53,7 @@ static bool submit_job(struct job_table *table, struct job *job, const char *dep
                        struct error *error)
 {
     char *script = path_join(table->folder, job_path(table->campaign, job, ".sbatch").text);
-    bool ok = script ? slurm_submit(script, table->folder, dependency, &job->id, error)
-                     : error_no_memory(error);
+    bool ok = slurm_submit(script, table->folder, dependency, &job->id, error);
     free(script);
     if (!ok)
         return error_prefix(error,
@@ -62,7 +62,8 @@ static bool submit_job(struct job_table *table, struct job *job, const char *dep
     job->state = job_state_parse("PENDING");
     if (!job_table_write(table, error))
         return false;
-    /* `cancel` leaves its mark and then looks at the queue, so one of the two sees this job. */
+    /* `cancel` writes its marker file and then lists the queue. So either it sees this job, or this
+     * check sees the marker. */
     if (check_not_cancelled(table, error))
         return true;
     slurm_cancel(&job->id, 1, error);
@@ -84,8 +85,6 @@ bool queue_submit(struct job_table *table, const struct chain *chain, int cap, F
         if (blocker)
             fprintf(messages, "%s: not submitted, because the %s job did not succeed\n", stem.text,
                     stage_names[blocker->stage]);
-        else if (dependency.failed)
-            ok = error_no_memory(error);
         else if ((ok = submit_job(table, job, buffer_text(&dependency), error)))
             fprintf(messages, "%s: submitted as job %" PRId64 "\n", stem.text, job->id);
     }
@@ -95,9 +94,7 @@ bool queue_submit(struct job_table *table, const struct chain *chain, int cap, F
 
 bool queue_wait(struct job_table *table, FILE *messages, struct error *error)
 {
-    const char **shown = calloc(table->count + 1, sizeof *shown);
-    if (!shown)
-        return error_no_memory(error);
+    const char **shown = xcalloc(table->count, sizeof *shown);
     bool ok = poll_with_retries(table, NULL, messages, error);
     for (size_t i = 0; i < table->count; i++)
         shown[i] = table->jobs[i].state.label;
@@ -123,9 +120,7 @@ bool queue_wait(struct job_table *table, FILE *messages, struct error *error)
 /* The latest first: were a cell cancelled before its report, the report would start. */
 static bool cancel_active(const struct job_table *table, size_t *count, struct error *error)
 {
-    int64_t *ids = calloc(table->count + 1, sizeof *ids);
-    if (!ids)
-        return error_no_memory(error);
+    int64_t *ids = xcalloc(table->count, sizeof *ids);
     bool ok = true;
     for (size_t i = table->count; ok && i-- > 0;) {
         const struct job *job = &table->jobs[i];

@@ -89,7 +89,6 @@ static void put_log(struct buffer *script, const struct script_context *context,
     buffer_printf(&pattern, "/%s", job_path(context->campaign, job, ".log").text);
     put_option(script, "output", buffer_text(&pattern));
     buffer_puts(script, "#SBATCH --open-mode=append\n");
-    script->failed |= pattern.failed;
     buffer_release(&pattern);
 }
 

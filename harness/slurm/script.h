@@ -1,5 +1,5 @@
-/* Job scripts, as text. Whatever a user wrote stays text in them, but for the site's `setup` and
- * `sbatch` lines, which are raw by design. Pure. */
+/* Builds the text of job scripts, without I/O. Everything that a user wrote is quoted, except the
+ * site's `setup` and `sbatch` lines, which are raw by design. */
 #ifndef EVENARM_HARNESS_SLURM_SCRIPT_H
 #define EVENARM_HARNESS_SLURM_SCRIPT_H
 
@@ -13,7 +13,7 @@ struct script_context {
     const char *folder;  /* the run folder; absolute */
 };
 
-/* Slurm cannot name a log under every path. False is bad input. */
+/* False (bad input) if sbatch --output cannot name a file under `folder`. */
 bool script_check_folder(const char *folder, struct error *error);
 
 /* Appends the #SBATCH lines that say what is asked for. */

@@ -1,4 +1,5 @@
-/* Hands whatever is missing of a campaign to Slurm: build, gates, a job for each cell, report. */
+/* Runs a campaign as Slurm jobs: a build, the test gates, one job for each cell, and a report. A
+ * function that returns false has filled `error`. Callers keep ownership of all arguments. */
 #ifndef EVENARM_HARNESS_SLURM_SLURM_H
 #define EVENARM_HARNESS_SLURM_SLURM_H
 
@@ -6,6 +7,7 @@
 #include "harness/slurm/chain.h"
 #include "harness/slurm/poll.h"
 #include "schemas/campaign/campaign.h"
+#include "schemas/record/prediction.h"
 #include "schemas/site/site.h"
 #include "schemas/site/slurm_request.h"
 
@@ -17,8 +19,8 @@ struct submit_options {
     const struct campaign *campaign;
     const struct site *site;
     const char *folder;
-    bool no_precheck; /* do not ask Slurm whether it would run the jobs */
-    const struct campaign_prediction *predicted; /* stored before the first job; may be NULL */
+    bool no_precheck;                      /* do not ask Slurm whether it would run the jobs */
+    const struct predictions *predictions; /* stored before the first job; may be NULL */
     FILE *messages;
 };
 
@@ -42,15 +44,15 @@ bool precheck_cluster(const struct site *site, const struct campaign *campaign,
 
 /* queue.c: submits, follows and cancels jobs. `messages` receives progress. */
 
-/* Submits the chain's jobs, whose scripts are in place, and notes each id in the ledger. While the
- * user has `cap` jobs in the queue it waits for room; 0 is no cap. */
+/* Submits the chain's jobs, whose scripts are in place, and notes each id in the job table. While
+ * the user has `cap` jobs in the queue it waits for room; 0 is no cap. */
 bool queue_submit(struct job_table *job_table, const struct chain *chain, int cap, FILE *messages,
                   struct error *error);
 
-/* Returns once none of the ledger's jobs is in the queue. */
+/* Returns once none of the table's jobs is in the queue. */
 bool queue_wait(struct job_table *job_table, FILE *messages, struct error *error);
 
-/* Cancels the ledger's jobs and no others, stops a `submit` that is waiting for room, and waits for
+/* Cancels the table's jobs and no others, stops a `submit` that is waiting for room, and waits for
  * the jobs to leave the queue. */
 bool queue_cancel(struct job_table *job_table, size_t *cancelled, struct error *error);
 
@@ -59,7 +61,7 @@ bool queue_cancel(struct job_table *job_table, size_t *cancelled, struct error *
 #define STATUS_SCHEMA "evenarm.status/1"
 
 struct run_status {
-    const struct job_table *job_table; /* surveyed */
+    const struct job_table *job_table; /* after poll_jobs() */
     const struct cell_progress *cells;
     bool answered; /* poll_jobs() succeeded */
 };
@@ -67,7 +69,7 @@ struct run_status {
 /* Fills an empty table: a row for each cell, and for each other stage that has had a job. */
 void run_status_to_table(const struct run_status *status, struct table *table);
 
-/* NULL when memory is short. */
+/* A new evenarm.status/1 document. */
 json_t *run_status_to_json(const struct run_status *status);
 
 /* work.c: what a job does once Slurm has started it. */

@@ -30,7 +30,7 @@ static size_t row_count(const struct run_status *status)
     return status->job_table->campaign->cell_count + STAGE_COUNT - 1;
 }
 
-/* The records have the last word on a cell, whatever became of its job. */
+/* A cell with all its records is complete, whatever the state of its ended job. */
 static struct job_state row_state(const struct status_row *row)
 {
     if (row->job && job_state_active(row->job->state))
@@ -127,10 +127,8 @@ static json_t *row_to_json(const struct campaign *campaign, const struct status_
                              submitted ? json_integer(row->job->id) : json_null(), "note",
                              json_text_or_null(row_note(row)), "log",
                              submitted ? job_path(campaign, row->job, ".log").text : NULL);
-    if (json_object_update_new(entry, rest) == 0)
-        return entry;
-    json_decref(entry);
-    return NULL;
+    json_object_update_new(entry, rest);
+    return entry;
 }
 
 json_t *run_status_to_json(const struct run_status *status)
@@ -142,14 +140,11 @@ json_t *run_status_to_json(const struct run_status *status)
                                  "campaign", job_table->campaign->name, "complete",
                                  is_complete(status), "active", active, "stages", "cells");
     struct status_row row;
-    for (size_t i = 0; document && i < row_count(status); i++) {
+    for (size_t i = 0; i < row_count(status); i++) {
         if (!find_row(status, i, &row))
             continue;
         json_t *list = json_object_get(document, row.cell ? "cells" : "stages");
-        if (json_array_append_new(list, row_to_json(job_table->campaign, &row)) != 0) {
-            json_decref(document);
-            return NULL;
-        }
+        json_array_append_new(list, row_to_json(job_table->campaign, &row));
     }
     return document;
 }

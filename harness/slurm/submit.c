@@ -1,9 +1,9 @@
 #include "harness/build/build.h"
-#include "harness/predict/predict.h"
 #include "harness/run/run.h"
 #include "harness/slurm/client.h"
 #include "harness/slurm/script.h"
 #include "harness/slurm/slurm.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/file.h"
 #include "schemas/util/install_paths.h"
 #include "schemas/util/random.h"
@@ -53,8 +53,7 @@ static bool find_paths(struct submission *submission, struct error *error)
         free(here);
     }
     if (!submission->path)
-        return error_errno(error, STATUS_INCOMPLETE, "cannot find the absolute path of %s",
-                           submission->program ? folder : "evenarm");
+        return error_errno(error, STATUS_INCOMPLETE, "cannot find the absolute path of %s", folder);
     return script_check_folder(submission->path, error);
 }
 
@@ -62,8 +61,6 @@ static bool open_earlier_run(struct submission *submission, struct error *error)
 {
     const struct campaign *campaign = submission->options->campaign;
     char *mark = path_join(submission->path, "run.json");
-    if (!mark)
-        return error_no_memory(error);
     bool begun = file_exists(mark);
     free(mark);
     if (!begun)
@@ -85,7 +82,7 @@ static bool ask_cluster(const struct submit_options *options, struct error *erro
         return error_prefix(error, "nothing is submitted");
     if (options->no_precheck)
         return true;
-    /* Where the cap is Slurm's own, even a trial request is refused while the queue is full. */
+    /* If Slurm enforces the cap, it refuses even `sbatch --test-only` while the queue is full. */
     int cap = options->site->max_queued_jobs;
     return (cap && queue.active_count >= (size_t)cap) ||
            precheck_cluster(options->site, options->campaign, error);
@@ -100,8 +97,6 @@ static bool create_run(struct submission *submission, struct error *error)
     struct arena *arena = &submission->run->arena;
     const char *folder = arena_printf(arena, "%s/slurm", submission->path);
     const char *lock = arena_printf(arena, "%s/slurm/lock", submission->path);
-    if (!folder || !lock)
-        return error_no_memory(error);
     if (!folder_make(folder, error))
         return false;
     submission->lock = open(lock, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
@@ -120,7 +115,8 @@ static bool is_ending(struct job_state state)
     return state.phase == JOB_ENDING;
 }
 
-/* Such as one that found reps missing, which `evenarm run` has measured since. */
+/* A report is stale if the campaign was edited, or if it found reps missing, which `evenarm run`
+ * may have measured since. */
 static bool report_is_stale(const struct submission *submission)
 {
     const struct job *report = job_table_latest(submission->job_table, STAGE_REPORT, NULL);
@@ -135,7 +131,7 @@ static bool plan_jobs(struct submission *submission, struct error *error)
     submission->builds = builds_open(campaign, where, error);
     submission->job_table =
         submission->builds ? job_table_open(submission->path, campaign, error) : NULL;
-    /* Whether a job that is ending leaves work behind is known only once it has. */
+    /* Wait for jobs that are ending: their missing reps are known only once they have ended. */
     if (!submission->job_table || !poll_until_none(submission->job_table, is_ending, error))
         return false;
     struct cell_progress *cells = poll_cells(submission->job_table, submission->run, error);
@@ -151,9 +147,9 @@ static bool plan_jobs(struct submission *submission, struct error *error)
     };
     uint64_t seed = random_mix((uint64_t)time(NULL) << 24U ^ (uint64_t)getpid());
     uint32_t token = (uint32_t)random_mix(seed ^ (uint64_t)(clock_seconds() * 1e9));
-    bool ok = chain_plan(submission->job_table, needs, token, &submission->chain, error);
+    chain_plan(submission->job_table, needs, token, &submission->chain);
     free(cells);
-    return ok;
+    return true;
 }
 
 static bool describe_cell(const struct submission *submission, const struct campaign_cell *cell,
@@ -170,19 +166,15 @@ static bool describe_cell(const struct submission *submission, const struct camp
     };
     char *text = NULL;
     size_t length = 0;
-    FILE *stream = open_memstream(&text, &length);
-    if (!stream)
-        return error_no_memory(error);
+    FILE *stream = alloc_check(open_memstream(&text, &length));
     bool ok = run_print_commands(&run, stream, error);
-    if (fclose(stream) == 0)
-        buffer_add(commands, text, length);
-    else
-        commands->failed = true;
+    fclose(stream);
+    buffer_add(commands, alloc_check(text), length);
     free(text);
     return ok;
 }
 
-/* For the caller to free. */
+/* The job's script, for the caller to free; NULL on failure. */
 static char *make_script(const struct submission *submission, const struct job *job,
                          struct error *error)
 {
@@ -203,8 +195,6 @@ static char *make_script(const struct submission *submission, const struct job *
         ok = builds_describe(submission->builds, &commands, error);
     if (ok)
         script_put(&script, &context, job, &request, buffer_text(&commands));
-    if (ok && (script.failed || commands.failed))
-        ok = error_no_memory(error);
     char *text = ok ? buffer_take(&script) : NULL;
     buffer_release(&script);
     buffer_release(&commands);
@@ -251,7 +241,7 @@ bool submit_campaign(const struct submit_options *options, struct error *error)
     struct submission submission = {.options = options, .lock = -1};
     bool ok = begin(&submission, error) && ask_cluster(options, error) &&
               create_run(&submission, error) &&
-              predict_store(options->predicted, submission.path, error) &&
+              run_store_predictions(options->predictions, submission.path, error) &&
               plan_jobs(&submission, error);
     if (ok && has_new_jobs(&submission))
         ok = write_scripts(&submission, error) &&

@@ -19,7 +19,8 @@ struct stage_work {
     FILE *messages;
 };
 
-/* Each stage gives its outcome, and fills `error` unless it completed. The report always does. */
+/* Each stage's function returns the job's outcome, and fills `error` unless it is ENDED_COMPLETED.
+ * write_report() always fills it, with the status of the verdict. */
 
 static enum job_outcome build_and_test(const struct stage_work *work, struct error *error)
 {
@@ -99,20 +100,18 @@ static bool write_report_files(const struct job_table *table, const struct repor
            job_table_write_json(table, REPORT_VERDICT_FILE, report_verdict(report), error);
 }
 
-/* The records show only that reps are missing; the jobs know why. */
-static bool add_causes(struct job_table *table, struct report *report)
+/* Adds the messages of failed jobs to the report, to explain why reps are missing. */
+static void add_causes(struct job_table *table, struct report *report)
 {
-    bool ok = true;
-    for (size_t i = 0; ok && !report->complete && i < table->count; i++) {
+    for (size_t i = 0; !report->complete && i < table->count; i++) {
         struct job *job = &table->jobs[i];
         if (job->stage == STAGE_REPORT || job != job_table_latest(table, job->stage, job->cell))
             continue;
         job_table_read_end(table, job);
         if (job->end.status != STATUS_OK && job->end.message)
-            ok = report_add_finding(report, FINDING_INCOMPLETE, "job", "job %s: %s",
-                                    job_stem(table->campaign, job).text, job->end.message);
+            report_add_finding(report, FINDING_INCOMPLETE, "job", "job %s: %s",
+                               job_stem(table->campaign, job).text, job->end.message);
     }
-    return ok;
 }
 
 static enum job_outcome write_report(const struct stage_work *work, struct error *error)
@@ -122,8 +121,10 @@ static enum job_outcome write_report(const struct stage_work *work, struct error
     if (!options.scratch)
         options.scratch = folder_temporary();
     struct report *report = collate_folder(&options, error);
-    bool ok = report && (add_causes(work->table, report) || error_no_memory(error)) &&
-              write_report_files(work->table, report, error);
+    if (!report)
+        return ENDED_FAILED;
+    add_causes(work->table, report);
+    bool ok = write_report_files(work->table, report, error);
     if (ok && report->status == STATUS_OK)
         *error = (struct error){STATUS_OK, ""};
     else if (ok)
@@ -145,9 +146,7 @@ static enum job_outcome do_stage(struct job_table *table, const struct job *job,
         [STAGE_REPORT] = write_report,
     };
     char *path = path_join(table->folder, job_submission_path(job->submission, "site.yaml").text);
-    if (!path)
-        error_no_memory(error);
-    struct site *site = path ? site_load(path, error) : NULL;
+    struct site *site = site_load(path, error);
     struct stage_work work = {table, site, job, messages};
     enum job_outcome outcome = site ? stages[job->stage](&work, error) : ENDED_FAILED;
     site_destroy(site);
@@ -161,7 +160,8 @@ static bool run_and_record(struct job_table *table, struct job *job, FILE *messa
     job->end.outcome = ENDED_UNKNOWN;
     if (!job_table_write_end(table, job, error))
         return false;
-    /* Held to the end, so that a job that Slurm stops still says how it ended. */
+    /* Signals are blocked until the end file is written, so that a job that Slurm stops writes one.
+     */
     sigset_t previous;
     interrupt_hold(&previous);
     enum job_outcome outcome = do_stage(table, job, messages, error);

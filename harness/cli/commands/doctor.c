@@ -65,10 +65,11 @@ static enum status run(int argc, char **argv)
     struct doctor_probe facts;
     struct doctor_checks results = {0};
     bool only_json = json && strcmp(json, "-") == 0;
-    bool ok = doctor_probe_machine(&facts, &results.arena, &error) &&
-              (doctor_checks_make(&results, &facts) || error_no_memory(&error)) &&
-              (only_json || print_tables(&results, &error)) &&
-              (!json || write_json(&results, json, &error));
+    bool ok = doctor_probe_machine(&facts, &results.arena, &error);
+    if (ok)
+        doctor_checks_make(&results, &facts);
+    ok = ok && (only_json || print_tables(&results, &error)) &&
+         (!json || write_json(&results, json, &error));
     doctor_checks_release(&results);
     return ok ? STATUS_OK : command_fail(&error);
 }

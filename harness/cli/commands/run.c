@@ -87,7 +87,7 @@ static enum status run(int argc, char **argv)
     arguments.predicted.messages = stderr;
     if (ready && !arguments.request.dry_run)
         ready = predict_options_prepare(campaign, &arguments.predicted, &predicted, &error);
-    run_options->predicted = predicted;
+    run_options->predictions = predict_to_store(predicted);
     enum status status =
         ready ? measure_and_report(&arguments.request, &outcome) : command_fail(&error);
     predict_destroy(predicted);

@@ -199,7 +199,7 @@ static enum status run(int argc, char **argv)
             .site = site,
             .folder = folder,
             .no_precheck = arguments.no_precheck,
-            .predicted = predicted,
+            .predictions = predict_to_store(predicted),
             .messages = stderr,
         };
         status = submit_loaded(&submit, &arguments);

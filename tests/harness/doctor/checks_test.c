@@ -26,7 +26,7 @@ static struct doctor_probe quiet_node(void)
 static const char *complaints(struct doctor_probe facts)
 {
     struct doctor_checks results = {0};
-    cr_assert(doctor_checks_make(&results, &facts));
+    doctor_checks_make(&results, &facts);
     const char *all = "";
     for (size_t i = 0; i < results.count; i++) {
         const struct doctor_check *check = &results.checks[i];

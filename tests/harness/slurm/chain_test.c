@@ -25,9 +25,8 @@ TestSuite(slurm_chain, .init = open_job_table, .fini = close_job_table);
 /* Plans a submission and numbers its jobs as Slurm would. Gives each with its dependency. */
 static const char *submit(bool build, bool gates)
 {
-    struct error error;
     struct chain_needs needs = {.build = build, .gates = gates, .cells = cells};
-    cr_assert(chain_plan(job_table, needs, 1, &chain, &error));
+    chain_plan(job_table, needs, 1, &chain);
     const char *text = "";
     for (size_t i = chain.first; i < job_table->count; i++) {
         struct buffer dependency = {0};

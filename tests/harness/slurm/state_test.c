@@ -45,11 +45,11 @@ Test(slurm_state, a_listing_is_searched_by_name_and_survives_odd_lines)
 {
     struct arena arena = {0};
     struct job_listing listing;
-    cr_assert(job_listing_parse("7|CANCELLED by 123|0:0|gates.evenarm-0000000a\n"
-                                "9_2|PENDING|Priority|a name|with bars\nand a second line\n"
-                                "12|RUNNING|None|gates.evenarm-0000000a\n"
-                                "13|NEW_IN_SLURM_30|None|later\n",
-                                &arena, &listing));
+    job_listing_parse("7|CANCELLED by 123|0:0|gates.evenarm-0000000a\n"
+                      "9_2|PENDING|Priority|a name|with bars\nand a second line\n"
+                      "12|RUNNING|None|gates.evenarm-0000000a\n"
+                      "13|NEW_IN_SLURM_30|None|later\n",
+                      &arena, &listing);
     cr_assert_eq(listing.count, 4);
     cr_assert_eq(listing.active_count, 3);
     cr_assert_eq(job_listing_find(&listing, "gates.evenarm-0000000a")->id, 12);
