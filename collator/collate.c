@@ -1,5 +1,6 @@
 #include "collator/collate.h"
 
+#include "collator/check/check.h"
 #include "collator/compare/compare.h"
 #include "collator/data/outline.h"
 #include "collator/data/predicted.h"
@@ -7,6 +8,7 @@
 #include "collator/store/location.h"
 #include "collator/store/reference.h"
 #include "schemas/run/run_folder.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/file.h"
 
 #include <stdlib.h>
@@ -14,7 +16,7 @@
 static struct assertion_list *plan_campaign(const struct campaign *campaign, struct error *error)
 {
     struct dataset *outline = dataset_outline(campaign, "", "", error);
-    struct assertion_list *plan = outline ? assertion_list_create(campaign, outline, error) : NULL;
+    struct assertion_list *plan = assertion_list_create(campaign, outline, error);
     if (plan && !render_check_campaign(campaign, outline, error)) {
         assertion_list_destroy(plan);
         plan = NULL;
@@ -31,53 +33,20 @@ bool collate_check_campaign(const struct campaign *campaign, struct error *error
     return ok;
 }
 
-static void conclude(struct report *report)
-{
-    bool failed = false;
-    report->complete = true;
-    for (size_t i = 0; i < report->finding_count; i++)
-        report->complete &= report->findings[i].kind == FINDING_WARNING;
-    for (size_t i = 0; i < report->assertion_count; i++) {
-        report->complete &= report->assertions[i].outcome != ASSERTION_UNMET;
-        failed |= report->assertions[i].outcome == ASSERTION_FAILS;
-    }
-    report->status = !report->complete ? STATUS_INCOMPLETE : failed ? STATUS_FAILED : STATUS_OK;
-}
-
-/* `plan` is NULL if there is no campaign. */
-static bool judge(struct report *report, const struct assertion_list *plan,
-                  const struct reference *reference, struct error *error)
-{
-    if (!check_comparability(report) || !check_completeness(report) || !check_placement(report))
-        return error_no_memory(error);
-    report->comparisons = comparison_set_create(report->data, report->campaign, error);
-    if (!report->comparisons)
-        return false;
-    if (!check_comparisons(report) || (plan && !check_assertions(report, plan, reference)))
-        return error_no_memory(error);
-    conclude(report);
-    return true;
-}
-
 struct report *collate_dataset(struct dataset *data, struct campaign *campaign, struct error *error)
 {
-    struct report *report = calloc(1, sizeof *report);
-    if (!report) {
-        dataset_destroy(data);
-        campaign_destroy(campaign);
-        (void)error_no_memory(error);
-        return NULL;
-    }
+    struct report *report = xcalloc(1, sizeof *report);
     report->data = data;
     report->campaign = campaign;
     const struct reference none = {.absence.message = "only a run folder can have one"};
     struct assertion_list *plan = campaign ? plan_campaign(campaign, error) : NULL;
-    bool ok = (plan || !campaign) && judge(report, plan, &none, error);
+    if (campaign && !plan) {
+        report_destroy(report);
+        return NULL;
+    }
+    check_report(report, plan, &none);
     assertion_list_destroy(plan);
-    if (ok)
-        return report;
-    report_destroy(report);
-    return NULL;
+    return report;
 }
 
 struct collation {
@@ -123,30 +92,28 @@ static bool open_store(struct collation *collation, struct error *error)
         return collation->store != NULL;
     }
     char *path = path_join(collation->options->folder, STORE_DEFAULT_NAME);
-    if (!path)
-        return error_no_memory(error);
-    if (!location_check_confined(path, error))
+    if (!location_check_confined(path, error)) {
         collation->store = NULL;
-    else if (location_is_writable(path))
+    } else if (location_is_writable(path)) {
         collation->store = open_at(collation, path, error);
-    else if (report_add_finding(collation->report, FINDING_WARNING, "database",
-                                "%s cannot be written, so no database was kept; name one with --db",
-                                path) ||
-             error_no_memory(error))
+    } else {
+        report_add_finding(collation->report, FINDING_WARNING, "database",
+                           "%s cannot be written, so no database was kept; name one with --db",
+                           path);
         collation->store = store_open_in_memory(error);
+    }
     free(path);
     return collation->store != NULL;
 }
 
-static bool find_reference(struct collation *collation, struct error *error)
+static void find_reference(struct collation *collation)
 {
     const struct assertion_list *plan = collation->plan;
     const struct campaign *campaign = collation->report->campaign;
     if (!plan->needs_reference)
-        return true;
-    char *declared = NULL;
-    if (plan->reference_path && !(declared = path_join(campaign->folder, plan->reference_path)))
-        return error_no_memory(error);
+        return;
+    char *declared =
+        plan->reference_path ? path_join(campaign->folder, plan->reference_path) : NULL;
     const struct reference_request request = {
         .path = collation->options->reference ? collation->options->reference : declared,
         .own = collation->store,
@@ -154,7 +121,17 @@ static bool find_reference(struct collation *collation, struct error *error)
         .before = collation->folder->created};
     reference_load(&collation->reference, &request);
     free(declared);
-    return true;
+}
+
+static bool check_stored_run(const struct report *report, struct error *error)
+{
+    const struct dataset *data = report->data;
+    if (data->paired && data->arm_count == report->campaign->arm_count &&
+        data->cell_count == report->campaign->cell_count)
+        return true;
+    return error_set(error, STATUS_BAD_INPUT,
+                     "the database disagrees with the campaign about this run; move it away "
+                     "and collate again");
 }
 
 /* One transaction, so that the database never holds launches without their verdict. */
@@ -162,18 +139,16 @@ static bool ingest_and_judge(struct collation *collation, struct error *error)
 {
     struct store *store = collation->store;
     struct report *report = collation->report;
+    find_reference(collation);
     store_begin(store);
     if (store_ingest(store, collation->folder, report->campaign, report, error))
         report->data = store_load(store, collation->folder->id, error);
-    bool ok = report->data &&
-              ((report->data->arm_count == report->campaign->arm_count &&
-                report->data->cell_count == report->campaign->cell_count && report->data->paired) ||
-               error_set(error, STATUS_BAD_INPUT,
-                         "the database disagrees with the campaign about this run; move it away "
-                         "and collate again")) &&
-              (predictions_judge(report, collation->folder->path) || error_no_memory(error)) &&
-              judge(report, collation->plan, &collation->reference, error) &&
-              store_save_report(store, report, error);
+    bool ok = report->data && check_stored_run(report, error);
+    if (ok) {
+        predictions_judge(report, collation->folder->path);
+        check_report(report, collation->plan, &collation->reference);
+        ok = store_save_report(store, report, report_verdict(report), error);
+    }
     return store_end(store, ok, error);
 }
 
@@ -181,10 +156,9 @@ struct report *collate_folder(const struct collate_options *options, struct erro
 {
     struct collation collation = {.options = options,
                                   .folder = run_folder_open(options->folder, error),
-                                  .report = calloc(1, sizeof(struct report))};
-    bool ok = collation.folder && (collation.report || error_no_memory(error)) &&
-              choose_campaign(&collation, error) && open_store(&collation, error) &&
-              find_reference(&collation, error) && ingest_and_judge(&collation, error);
+                                  .report = xcalloc(1, sizeof(struct report))};
+    bool ok = collation.folder && choose_campaign(&collation, error) &&
+              open_store(&collation, error) && ingest_and_judge(&collation, error);
     store_close(collation.store);
     ok = ok && (!collation.staging.path || staging_publish(&collation.staging, error));
     staging_release(&collation.staging);

@@ -2,39 +2,17 @@
 #include "collator/compare/compare.h"
 #include "collator/data/predicted.h"
 #include "collator/data/report.h"
-#include "schemas/util/array.h"
+#include "collator/render/render.h"
 #include "schemas/util/json.h"
 
 #include <math.h>
-
-struct member {
-    const char *key;
-    json_t *value; /* NULL if memory was short */
-};
-
-/* Takes over the values. */
-static json_t *object_of(const struct member *members, size_t count)
-{
-    json_t *object = json_object();
-    bool failed = false;
-    for (size_t i = 0; i < count; i++)
-        failed |= json_object_set_new(object, members[i].key, members[i].value) != 0;
-    if (!failed)
-        return object;
-    json_decref(object);
-    return NULL;
-}
 
 static json_t *array_of(const struct report *report, size_t count,
                         json_t *(*item)(const struct report *report, size_t index))
 {
     json_t *array = json_array();
-    for (size_t i = 0; i < count; i++) {
-        if (json_array_append_new(array, item(report, i)) != 0) {
-            json_decref(array);
-            return NULL;
-        }
-    }
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(array, item(report, i));
     return array;
 }
 
@@ -64,51 +42,53 @@ static json_t *comparison_json(const struct report *report, size_t index)
     const struct dataset *data = report->data;
     const struct comparison *item = &report->comparisons->items[index];
     bool has_interval = isfinite(item->low) && isfinite(item->high);
-    const struct member members[] = {
-        {"cell", json_text_or_null(data->cells[item->cell].name)},
-        {"baseline", json_text_or_null(data->arms[item->baseline].name)},
-        {"arm", json_text_or_null(data->arms[item->arm].name)},
-        {"metric", json_text_or_null(item->metric_name)},
-        {"pairs", json_count(item->pairs)},
-        {"lower", json_count(item->lower)},
-        {"higher", json_count(item->higher)},
-        {"ratio", json_real_or_null(item->ratio)},
-        {"interval", has_interval ? json_pack("[f,f]", item->low, item->high) : json_null()},
-        {"test", json_string(comparison_test_name(item->test))},
-        {"p", json_real_or_null(item->p)},
-        {"p_adjusted", json_real_or_null(item->p_adjusted)},
-        {"verdict", json_string(verdict_name(item->verdict))},
-        {"coverage", json_real_or_null(has_interval ? item->coverage : NAN)},
-        {"family", json_count(item->family)},
-        {"reps", json_count(item->arm_samples)},
-        {"baseline_reps", json_count(item->baseline_samples)},
-        {"median", json_median(item->arm_median, item->arm_samples)},
-        {"baseline_median", json_median(item->baseline_median, item->baseline_samples)},
-        {"null_control", json_boolean(item->is_null)},
-        {"obstacle", json_text_or_null(comparison_obstacle_name(item->obstacle))},
-        {"reason", json_text_or_null(item->reason)},
-        {"reps_needed", item->reps_needed ? json_count(item->reps_needed) : json_null()},
-        {"bound", json_bound(item)},
-        {"position_effect", json_real_or_null(item->position_effect)},
-        {"noise_floor", json_real_or_null(item->noise_floor)},
-    };
-    return object_of(members, ARRAY_COUNT(members));
+    json_t *object = json_object();
+    json_object_set_new(object, "cell", json_text_or_null(data->cells[item->cell].name));
+    json_object_set_new(object, "baseline", json_text_or_null(data->arms[item->baseline].name));
+    json_object_set_new(object, "arm", json_text_or_null(data->arms[item->arm].name));
+    json_object_set_new(object, "metric", json_text_or_null(item->metric_name));
+    json_object_set_new(object, "pairs", json_count(item->pairs));
+    json_object_set_new(object, "lower", json_count(item->lower));
+    json_object_set_new(object, "higher", json_count(item->higher));
+    json_object_set_new(object, "ratio", json_real_or_null(item->ratio));
+    json_object_set_new(object, "interval",
+                        has_interval ? json_pack("[f,f]", item->low, item->high) : json_null());
+    json_object_set_new(object, "test", json_string(comparison_test_name(item->test)));
+    json_object_set_new(object, "p", json_real_or_null(item->p));
+    json_object_set_new(object, "p_adjusted", json_real_or_null(item->p_adjusted));
+    json_object_set_new(object, "verdict", json_string(verdict_name(item->verdict)));
+    json_object_set_new(object, "coverage", json_real_or_null(has_interval ? item->coverage : NAN));
+    json_object_set_new(object, "family", json_count(item->family));
+    json_object_set_new(object, "reps", json_count(item->arm_samples));
+    json_object_set_new(object, "baseline_reps", json_count(item->baseline_samples));
+    json_object_set_new(object, "median", json_median(item->arm_median, item->arm_samples));
+    json_object_set_new(object, "baseline_median",
+                        json_median(item->baseline_median, item->baseline_samples));
+    json_object_set_new(object, "null_control", json_boolean(item->is_null));
+    json_object_set_new(object, "obstacle",
+                        json_text_or_null(comparison_obstacle_name(item->obstacle)));
+    json_object_set_new(object, "reason", json_text_or_null(item->reason));
+    json_object_set_new(object, "reps_needed",
+                        item->reps_needed ? json_count(item->reps_needed) : json_null());
+    json_object_set_new(object, "bound", json_bound(item));
+    json_object_set_new(object, "position_effect", json_real_or_null(item->position_effect));
+    json_object_set_new(object, "noise_floor", json_real_or_null(item->noise_floor));
+    return object;
 }
 
 static json_t *assertion_json(const struct report *report, size_t index)
 {
     const struct assertion_result *result = &report->assertions[index];
-    const struct member members[] = {
-        {"name", json_text_or_null(result->name)},
-        {"holds", json_boolean(result->outcome == ASSERTION_HOLDS)},
-        {"outcome", json_string(assertion_outcome_name(result->outcome))},
-        {"kind", json_string(result->kind)},
-        {"precondition", json_boolean(result->is_precondition)},
-        {"statement", json_text_or_null(result->statement)},
-        {"detail", json_text_or_null(result->detail)},
-        {"waiver", json_text_or_null(result->waiver)},
-    };
-    return object_of(members, ARRAY_COUNT(members));
+    json_t *object = json_object();
+    json_object_set_new(object, "name", json_text_or_null(result->name));
+    json_object_set_new(object, "holds", json_boolean(result->outcome == ASSERTION_HOLDS));
+    json_object_set_new(object, "outcome", json_string(assertion_outcome_name(result->outcome)));
+    json_object_set_new(object, "kind", json_string(result->kind));
+    json_object_set_new(object, "precondition", json_boolean(result->is_precondition));
+    json_object_set_new(object, "statement", json_text_or_null(result->statement));
+    json_object_set_new(object, "detail", json_text_or_null(result->detail));
+    json_object_set_new(object, "waiver", json_text_or_null(result->waiver));
+    return object;
 }
 
 static json_t *finding_json(const struct report *report, size_t index)
@@ -144,40 +124,42 @@ static json_t *outcome_json(const struct report *report, size_t index)
 {
     const struct prediction_outcome *outcome = &report->outcomes[index];
     const struct predicted_metric *metric = outcome->metric;
-    const struct member members[] = {
-        {"cell", json_text_or_null(outcome->prediction->cell)},
-        {"arm", json_text_or_null(outcome->prediction->arm)},
-        {"metric", json_text_or_null(metric->name)},
-        {"predicted", json_real_or_null(metric->value)},
-        {"range", metric->ranged ? json_pack("[f,f]", metric->low, metric->high) : json_null()},
-        {"exact", json_boolean(metric->exact)},
-        {"measured", json_real_or_null(outcome->measured)},
-        {"missed", json_boolean(outcome->missed)},
-        {"fingerprint", json_text_or_null(outcome->prediction->fingerprint)},
-    };
-    return object_of(members, ARRAY_COUNT(members));
+    json_t *object = json_object();
+    json_object_set_new(object, "cell", json_text_or_null(outcome->prediction->cell));
+    json_object_set_new(object, "arm", json_text_or_null(outcome->prediction->arm));
+    json_object_set_new(object, "metric", json_text_or_null(metric->name));
+    json_object_set_new(object, "predicted", json_real_or_null(metric->value));
+    json_object_set_new(object, "range",
+                        metric->ranged ? json_pack("[f,f]", metric->low, metric->high)
+                                       : json_null());
+    json_object_set_new(object, "exact", json_boolean(metric->exact));
+    json_object_set_new(object, "measured", json_real_or_null(outcome->measured));
+    json_object_set_new(object, "missed", json_boolean(outcome->missed));
+    json_object_set_new(object, "fingerprint", json_text_or_null(outcome->prediction->fingerprint));
+    return object;
 }
 
 json_t *report_verdict(const struct report *report)
 {
     const struct dataset *data = report->data;
     const struct comparison_set *set = report->comparisons;
-    const struct member members[] = {
-        {"schema", json_string("evenarm.verdict/1")},
-        {"complete", json_boolean(report->complete)},
-        {"status", json_integer(report->status)},
-        {"campaign", json_text_or_null(data->name)},
-        {"run", json_text_or_null(data->run)},
-        {"paired", json_boolean(data->paired)},
-        {"correction", json_string(set->corrected ? "holm" : "none")},
-        {"margin", json_real_or_null(set->margin)},
-        {"arms", array_of(report, data->arm_count, arm_json)},
-        {"cells", array_of(report, data->cell_count, cell_json)},
-        {"comparisons", array_of(report, set->count, comparison_json)},
-        {"assertions", array_of(report, report->assertion_count, assertion_json)},
-        {"findings", array_of(report, report->finding_count, finding_json)},
-        {"notes", array_of(report, set->note_count, note_json)},
-        {"predictions", array_of(report, report->outcome_count, outcome_json)},
-    };
-    return object_of(members, ARRAY_COUNT(members));
+    json_t *object = json_object();
+    json_object_set_new(object, "schema", json_string("evenarm.verdict/1"));
+    json_object_set_new(object, "complete", json_boolean(report->complete));
+    json_object_set_new(object, "status", json_integer(report->status));
+    json_object_set_new(object, "campaign", json_text_or_null(data->name));
+    json_object_set_new(object, "run", json_text_or_null(data->run));
+    json_object_set_new(object, "paired", json_boolean(data->paired));
+    json_object_set_new(object, "correction", json_string(set->corrected ? "holm" : "none"));
+    json_object_set_new(object, "margin", json_real_or_null(set->margin));
+    json_object_set_new(object, "arms", array_of(report, data->arm_count, arm_json));
+    json_object_set_new(object, "cells", array_of(report, data->cell_count, cell_json));
+    json_object_set_new(object, "comparisons", array_of(report, set->count, comparison_json));
+    json_object_set_new(object, "assertions",
+                        array_of(report, report->assertion_count, assertion_json));
+    json_object_set_new(object, "findings", array_of(report, report->finding_count, finding_json));
+    json_object_set_new(object, "notes", array_of(report, set->note_count, note_json));
+    json_object_set_new(object, "predictions",
+                        array_of(report, report->outcome_count, outcome_json));
+    return object;
 }

@@ -1,6 +1,7 @@
 /* Reads the sections of a campaign that say what must be true. */
 #include "collator/check/assertion.h"
 #include "collator/check/check.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 #include "schemas/util/text.h"
 
@@ -69,8 +70,6 @@ static bool read_members(const struct assertion_reader *reader, const struct yam
     const struct campaign *campaign = reader->campaign;
     bool *flags = arena_alloc(reader->arena, of_arms ? campaign->arm_count : campaign->cell_count,
                               sizeof *flags);
-    if (!flags)
-        return error_no_memory(reader->error);
     for (size_t i = 0; i < names.count; i++) {
         size_t index = 0;
         if (!find_member(reader, &names.items[i], of_arms, &index))
@@ -92,8 +91,6 @@ static bool read_arms(const struct assertion_reader *reader, const struct yaml_n
     if (node || !reader->needs_arm)
         return read_members(reader, node, true, &assertion->arms);
     bool *flags = arena_alloc(reader->arena, campaign->arm_count, sizeof *flags);
-    if (!flags)
-        return error_no_memory(reader->error);
     for (size_t i = 0; i < campaign->arm_count; i++)
         flags[i] = !reader->needs_baseline ||
                    (campaign->arms[i].baseline_count > 0 && !campaign->arms[i].null_control);
@@ -132,8 +129,6 @@ static bool read_assertion(struct assertion_reader *reader, const struct yaml_no
     const char *what = assertion->name
                            ? arena_printf(reader->arena, "assertion \"%s\"", assertion->name)
                            : "an assertion";
-    if (!what)
-        return error_no_memory(error);
     if (!read_kind(node, what, assertion, error) ||
         !assertion->kind->read(reader, node, assertion) ||
         !assertion_read_expr(reader, yaml_get(node, "when"), &assertion->when) ||
@@ -194,8 +189,6 @@ static bool read_waiver(struct assertion_reader *reader, const struct assertion_
     static const char *const keys[] = {"assertion", "reason", "cells", "until", NULL};
     struct error *error = reader->error;
     struct waiver *waiver = arena_alloc(reader->arena, 1, sizeof *waiver);
-    if (!waiver)
-        return error_no_memory(error);
     if (!yaml_check_keys(node, "a waiver", keys, error))
         return false;
     const struct yaml_node *target = yaml_require(node, "assertion", "a waiver", error);
@@ -237,18 +230,12 @@ static bool read_reference(const struct yaml_node *node, struct assertion_list *
 struct assertion_list *assertion_list_create(const struct campaign *campaign,
                                              const struct dataset *outline, struct error *error)
 {
-    struct assertion_list *plan = calloc(1, sizeof *plan);
+    struct assertion_list *plan = xcalloc(1, sizeof *plan);
     size_t count =
         yaml_items(campaign->preconditions).count + yaml_items(campaign->assertions).count;
-    if (plan)
-        plan->assertions =
-            arena_alloc(&plan->arena, count < CHECK_MAX_ASSERTIONS ? count : CHECK_MAX_ASSERTIONS,
-                        sizeof *plan->assertions);
-    if (!plan || !plan->assertions) {
-        assertion_list_destroy(plan);
-        (void)error_no_memory(error);
-        return NULL;
-    }
+    plan->assertions =
+        arena_alloc(&plan->arena, count < CHECK_MAX_ASSERTIONS ? count : CHECK_MAX_ASSERTIONS,
+                    sizeof *plan->assertions);
     struct assertion_reader reader = {
         .campaign = campaign, .outline = outline, .arena = &plan->arena, .error = error};
     bool ok = read_reference(campaign->references, plan, error) &&

@@ -23,24 +23,23 @@ struct assertion_list *assertion_list_create(const struct campaign *campaign,
 void assertion_list_destroy(struct assertion_list *plan);
 
 /* Failed launches and missing reps. Under `reps: auto` it also settles each cell's `planned`. */
-bool check_completeness(struct report *report);
+void check_completeness(struct report *report);
 
 /* Identity and same_work. Sets the refusals of the data set, so it comes first. */
-bool check_comparability(struct report *report);
+void check_comparability(struct report *report);
 
 /* Warns of ranks that shared CPUs, and of peaks that were reset. */
-bool check_placement(struct report *report);
+void check_placement(struct report *report);
 
 /* Compared metrics that are missing, and exact ones that do not repeat. */
-bool check_comparisons(struct report *report);
+void check_comparisons(struct report *report);
 
-/* The earlier run behind `reference.` names, or why there is none. */
-struct reference {
-    struct dataset *data;
-    struct error absence;
-};
-
-bool check_assertions(struct report *report, const struct assertion_list *plan,
+void check_assertions(struct report *report, const struct assertion_list *plan,
                       const struct reference *reference);
+
+/* Compares the arms of `report->data`, runs all the checks above and sets the status. Without a
+ * campaign, `plan` and `reference` are NULL. */
+void check_report(struct report *report, const struct assertion_list *plan,
+                  const struct reference *reference);
 
 #endif

@@ -44,12 +44,12 @@ static bool differ_by_design(const struct dataset *data, const struct dataset_la
     return true;
 }
 
-static bool refuse_identities(struct report *report, const struct dataset_launch *first,
+static void refuse_identities(struct report *report, const struct dataset_launch *first,
                               const struct dataset_launch *second)
 {
     const struct dataset *data = report->data;
     refuse_with_dependents(report, first->arm, "an arm has two identities");
-    return report_add_finding(
+    report_add_finding(
         report, FINDING_REFUSED, "identity",
         "arm %s has two identities: %.12s in cell %s, rep %d, and %.12s in cell %s, rep %d; its "
         "program changed during the run, so measure it afresh in a new folder",
@@ -58,7 +58,7 @@ static bool refuse_identities(struct report *report, const struct dataset_launch
         data->cells[second->cell].name, second->rep);
 }
 
-static bool check_one_identity(struct report *report, size_t arm)
+static void check_one_identity(struct report *report, size_t arm)
 {
     const struct dataset *data = report->data;
     const struct dataset_launch *earliest = NULL;
@@ -71,17 +71,20 @@ static bool check_one_identity(struct report *report, size_t arm)
         const struct dataset_launch *others[] = {earliest, previous};
         for (size_t i = 0; earliest && i < 2; i++)
             if (!text_equal(others[i]->identity, first->identity) &&
-                !differ_by_design(data, others[i], first))
-                return refuse_identities(report, others[i], first);
+                !differ_by_design(data, others[i], first)) {
+                refuse_identities(report, others[i], first);
+                return;
+            }
         for (size_t i = 0; i < cell->rep_count; i++) {
             const struct dataset_launch *launch = cell->reps[i].launches[arm];
-            if (cell->reps[i].counted && !text_equal(launch->identity, first->identity))
-                return refuse_identities(report, first, launch);
+            if (cell->reps[i].counted && !text_equal(launch->identity, first->identity)) {
+                refuse_identities(report, first, launch);
+                return;
+            }
         }
         earliest = earliest ? earliest : first;
         previous = first;
     }
-    return true;
 }
 
 static bool are_twins(const struct campaign *campaign, const struct dataset_launch *first,
@@ -96,40 +99,41 @@ static bool are_twins(const struct campaign *campaign, const struct dataset_laun
     return left.ranks == right.ranks && left.threads == right.threads && left.pin == right.pin;
 }
 
-static bool check_distinct(struct report *report, struct dataset_cell *cell, size_t arm)
+static void check_distinct(struct report *report, struct dataset_cell *cell, size_t arm)
 {
     const struct dataset_arm *arms = report->data->arms;
     const struct dataset_launch *launch = dataset_first_launch(cell, arm);
     if (!launch)
-        return true;
+        return;
     if (arms[arm].is_null) {
         size_t baseline = arms[arm].baseline;
-        return baseline == DATASET_NONE ||
-               text_equal(launch->identity, dataset_first_launch(cell, baseline)->identity) ||
-               report_add_finding(report, FINDING_WARNING, "identity",
-                                  "cell %s: the null control %s is not the same program as %s, so "
-                                  "it shows more than noise",
-                                  cell->name, arms[arm].name, arms[baseline].name);
+        if (baseline != DATASET_NONE &&
+            !text_equal(launch->identity, dataset_first_launch(cell, baseline)->identity))
+            report_add_finding(report, FINDING_WARNING, "identity",
+                               "cell %s: the null control %s is not the same program as %s, so "
+                               "it shows more than noise",
+                               cell->name, arms[arm].name, arms[baseline].name);
+        return;
     }
     for (size_t other = 0; other < arm; other++) {
         if (arms[other].is_null ||
             !are_twins(report->campaign, dataset_first_launch(cell, other), launch))
             continue;
-        if (report->campaign->allow_equal_arms)
-            return report_add_finding(report, FINDING_WARNING, "identity",
-                                      "cell %s: arms %s and %s are the same program (%.12s), run "
-                                      "alike, so any difference between them is noise",
-                                      cell->name, arms[other].name, arms[arm].name,
-                                      launch->identity);
+        if (report->campaign->allow_equal_arms) {
+            report_add_finding(report, FINDING_WARNING, "identity",
+                               "cell %s: arms %s and %s are the same program (%.12s), run "
+                               "alike, so any difference between them is noise",
+                               cell->name, arms[other].name, arms[arm].name, launch->identity);
+            return;
+        }
         refuse(cell, arm, "the same program as another arm");
-        return report_add_finding(
-            report, FINDING_REFUSED, "identity",
-            "cell %s: arms %s and %s are equal in identity (%.12s), arguments "
-            "and environment; if that is meant, give one null_control: true "
-            "(--null for ab), and if it may just happen, set allow_equal_arms: true",
-            cell->name, arms[other].name, arms[arm].name, launch->identity);
+        report_add_finding(report, FINDING_REFUSED, "identity",
+                           "cell %s: arms %s and %s are equal in identity (%.12s), arguments "
+                           "and environment; if that is meant, give one null_control: true "
+                           "(--null for ab), and if it may just happen, set allow_equal_arms: true",
+                           cell->name, arms[other].name, arms[arm].name, launch->identity);
+        return;
     }
-    return true;
 }
 
 static bool work_agrees(const struct campaign_same_work *rule, struct value left,
@@ -167,7 +171,7 @@ static void explain_work(const struct dataset *data, const struct dataset_cell *
     }
 }
 
-static bool check_same_work(struct report *report, struct dataset_cell *cell, size_t arm)
+static void check_same_work(struct report *report, struct dataset_cell *cell, size_t arm)
 {
     const struct campaign *campaign = report->campaign;
     const struct campaign_arm *declared = &campaign->arms[arm];
@@ -176,27 +180,22 @@ static bool check_same_work(struct report *report, struct dataset_cell *cell, si
         for (size_t rule = 0; !why.length && rule < campaign->same_work_count; rule++)
             explain_work(report->data, cell, &campaign->same_work[rule],
                          (size_t[]){declared->baselines[i], arm}, &why);
-    bool ok = !why.failed;
     if (why.length) {
         refuse(cell, arm, "the work differs");
-        ok =
-            ok && report_add_finding(report, FINDING_REFUSED, "work",
-                                     "%s; same_work compares only arms that agree on it", why.data);
+        report_add_finding(report, FINDING_REFUSED, "work",
+                           "%s; same_work compares only arms that agree on it", why.data);
     }
     buffer_release(&why);
-    return ok;
 }
 
-bool check_comparability(struct report *report)
+void check_comparability(struct report *report)
 {
     struct dataset *data = report->data;
     for (size_t arm = 0; report->campaign && arm < data->arm_count; arm++) {
-        if (!check_one_identity(report, arm))
-            return false;
-        for (size_t i = 0; i < data->cell_count; i++)
-            if (!check_distinct(report, &data->cells[i], arm) ||
-                !check_same_work(report, &data->cells[i], arm))
-                return false;
+        check_one_identity(report, arm);
+        for (size_t i = 0; i < data->cell_count; i++) {
+            check_distinct(report, &data->cells[i], arm);
+            check_same_work(report, &data->cells[i], arm);
+        }
     }
-    return true;
 }

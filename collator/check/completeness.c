@@ -4,35 +4,34 @@
 #include "collator/compare/compare.h"
 #include "collator/compare/stopping.h"
 #include "schemas/record/record.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/text.h"
 
 #include <stdlib.h>
 
-static bool note_failure(struct report *report, const struct dataset_launch *launch)
+static void note_failure(struct report *report, const struct dataset_launch *launch)
 {
     const struct dataset *data = report->data;
     const char *fallback = launch->outcome == OUTCOME_TIMEOUT ? "timed out" : "failed";
-    return report_add_finding(report, FINDING_INCOMPLETE, "launch",
-                              "cell %s, arm %s, rep %d: %s%s%s", data->cells[launch->cell].name,
-                              data->arms[launch->arm].name, launch->rep,
-                              launch->cause ? launch->cause : fallback, launch->log ? "; see " : "",
-                              launch->log ? launch->log : "");
+    report_add_finding(report, FINDING_INCOMPLETE, "launch", "cell %s, arm %s, rep %d: %s%s%s",
+                       data->cells[launch->cell].name, data->arms[launch->arm].name, launch->rep,
+                       launch->cause ? launch->cause : fallback, launch->log ? "; see " : "",
+                       launch->log ? launch->log : "");
 }
 
 /* An arm that fails tends to fail alike in every rep, so only its first failure is spelled out. */
-static bool note_failures(struct report *report, const struct dataset_cell *cell, size_t arm)
+static void note_failures(struct report *report, const struct dataset_cell *cell, size_t arm)
 {
     size_t failures = 0;
     for (size_t i = 0; i < cell->rep_count; i++) {
         const struct dataset_launch *launch = cell->reps[i].launches[arm];
-        if (launch && launch->outcome != OUTCOME_OK && failures++ == 0 &&
-            !note_failure(report, launch))
-            return false;
+        if (launch && launch->outcome != OUTCOME_OK && failures++ == 0)
+            note_failure(report, launch);
     }
-    return failures < 2 ||
-           report_add_finding(report, FINDING_INCOMPLETE, "launch",
-                              "cell %s, arm %s: %zu more of its launches failed or timed out",
-                              cell->name, report->data->arms[arm].name, failures - 1);
+    if (failures > 1)
+        report_add_finding(report, FINDING_INCOMPLETE, "launch",
+                           "cell %s, arm %s: %zu more of its launches failed or timed out",
+                           cell->name, report->data->arms[arm].name, failures - 1);
 }
 
 static void replay_launch(struct stopping *stopping, const struct dataset *data,
@@ -46,94 +45,86 @@ static void replay_launch(struct stopping *stopping, const struct dataset *data,
 }
 
 /* Asks the harness's own rule whether it would have stopped here. Every rep is counted. */
-static bool replay_stopping(const struct report *report, const struct dataset_cell *cell,
-                            bool *reached)
+static bool replay_stopping(const struct report *report, const struct dataset_cell *cell)
 {
     const struct dataset *data = report->data;
     struct stopping *stopping = stopping_create(report->campaign);
-    struct metric *metrics = calloc(data->metric_count + 1, sizeof *metrics);
-    bool ok = stopping && metrics;
-    for (size_t i = 0; ok && i < cell->rep_count; i++)
+    struct metric *metrics = xcalloc(data->metric_count, sizeof *metrics);
+    for (size_t i = 0; i < cell->rep_count; i++)
         for (size_t arm = 0; arm < data->arm_count; arm++)
             replay_launch(stopping, data, cell->reps[i].launches[arm], metrics);
-    *reached = ok && stopping_reached(stopping);
+    bool reached = stopping_reached(stopping);
     stopping_destroy(stopping);
     free(metrics);
-    return ok;
+    return reached;
 }
 
 /* Under `reps: auto` the plan is what the rule asked for, and the cap only while it asks for more.
  */
-static bool settle_plan(struct report *report, struct dataset_cell *cell)
+static void settle_plan(struct report *report, struct dataset_cell *cell)
 {
     bool unbroken = cell->obtained > 0 && cell->obtained == cell->rep_count &&
                     (size_t)cell->reps[cell->rep_count - 1].number + 1 == cell->rep_count;
-    bool reached = false;
     if (!unbroken || cell->obtained >= cell->planned)
-        return true;
-    if (!replay_stopping(report, cell, &reached))
-        return false;
+        return;
+    bool reached = replay_stopping(report, cell);
     if (!reached && report->campaign->max_seconds <= 0)
-        return true;
+        return;
     cell->planned = cell->obtained;
-    return reached || report_add_finding(report, FINDING_WARNING, "reps",
-                                         "cell %s stopped after %zu reps, before its verdicts were "
-                                         "known; a longer max_time would let it go on",
-                                         cell->name, cell->obtained);
+    if (!reached)
+        report_add_finding(report, FINDING_WARNING, "reps",
+                           "cell %s stopped after %zu reps, before its verdicts were "
+                           "known; a longer max_time would let it go on",
+                           cell->name, cell->obtained);
 }
 
-static bool note_missing_reps(struct report *report, const struct dataset_cell *cell)
+static void note_missing_reps(struct report *report, const struct dataset_cell *cell)
 {
     /* More reps would not lift a refusal. */
     bool is_refused = false;
     for (size_t arm = 0; arm < report->data->arm_count; arm++)
         is_refused |= cell->series[arm].refusal != NULL;
-    return report_add_finding(
-        report, FINDING_INCOMPLETE, "reps", "cell %s has %zu of %zu rep%s%s", cell->name,
-        cell->obtained, cell->planned, text_plural(cell->planned),
-        is_refused ? "" : "; running again with the same --out measures what is missing");
+    report_add_finding(report, FINDING_INCOMPLETE, "reps", "cell %s has %zu of %zu rep%s%s",
+                       cell->name, cell->obtained, cell->planned, text_plural(cell->planned),
+                       is_refused ? ""
+                                  : "; running again with the same --out measures what is missing");
 }
 
-bool check_completeness(struct report *report)
+void check_completeness(struct report *report)
 {
     struct dataset *data = report->data;
     for (size_t i = 0; i < data->cell_count; i++) {
         struct dataset_cell *cell = &data->cells[i];
         for (size_t arm = 0; arm < data->arm_count; arm++)
-            if (!note_failures(report, cell, arm))
-                return false;
-        if (report->campaign && report->campaign->auto_reps && !settle_plan(report, cell))
-            return false;
-        if (data->paired && cell->obtained < cell->planned && !note_missing_reps(report, cell))
-            return false;
+            note_failures(report, cell, arm);
+        if (report->campaign && report->campaign->auto_reps)
+            settle_plan(report, cell);
+        if (data->paired && cell->obtained < cell->planned)
+            note_missing_reps(report, cell);
     }
-    return true;
 }
 
-static bool check_comparison(struct report *report, const struct comparison *comparison)
+static void check_comparison(struct report *report, const struct comparison *comparison)
 {
     const struct dataset *data = report->data;
     const struct dataset_cell *cell = &data->cells[comparison->cell];
     const char *arm = data->arms[comparison->arm].name;
     const char *baseline = data->arms[comparison->baseline].name;
     if (comparison->obstacle == OBSTACLE_VARIES)
-        return report_add_finding(
-            report, FINDING_REFUSED, "exact",
-            "cell %s, %s against %s: %s is listed under \"exact\" but does not "
-            "repeat from rep to rep",
-            cell->name, arm, baseline, comparison->metric_name);
-    return comparison->lacking == 0 ||
-           report_add_finding(report, FINDING_INCOMPLETE, "metric",
-                              "cell %s, %s against %s: the compared metric %s is missing in %zu of "
-                              "%zu rep%s",
-                              cell->name, arm, baseline, comparison->metric_name,
-                              comparison->lacking, cell->obtained, text_plural(cell->obtained));
+        report_add_finding(report, FINDING_REFUSED, "exact",
+                           "cell %s, %s against %s: %s is listed under \"exact\" but does not "
+                           "repeat from rep to rep",
+                           cell->name, arm, baseline, comparison->metric_name);
+    else if (comparison->lacking > 0)
+        report_add_finding(report, FINDING_INCOMPLETE, "metric",
+                           "cell %s, %s against %s: the compared metric %s is missing in %zu of "
+                           "%zu rep%s",
+                           cell->name, arm, baseline, comparison->metric_name, comparison->lacking,
+                           cell->obtained, text_plural(cell->obtained));
 }
 
-bool check_comparisons(struct report *report)
+void check_comparisons(struct report *report)
 {
     for (size_t i = 0; report->data->paired && i < report->comparisons->count; i++)
-        if (!check_comparison(report, &report->comparisons->items[i]))
-            return false;
-    return true;
+        check_comparison(report, &report->comparisons->items[i]);
 }

@@ -1,6 +1,7 @@
 /* Judges each assertion, and applies its waiver. */
 #include "collator/check/assertion.h"
 #include "collator/check/check.h"
+#include "schemas/util/alloc.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -86,7 +87,7 @@ struct court {
 };
 
 /* Fills in the outcome and the detail, over the given cells. */
-static bool try_cells(struct court court, const struct assertion *assertion, const bool *cells,
+static void try_cells(struct court court, const struct assertion *assertion, const bool *cells,
                       struct assertion_result *result)
 {
     struct evaluation evaluation = {.assertion = assertion,
@@ -105,13 +106,11 @@ static bool try_cells(struct court court, const struct assertion *assertion, con
                       evaluation.faults ? "\n" : "; ", evaluation.reference->run);
     result->outcome = evaluation.faults ? ASSERTION_FAILS : ASSERTION_HOLDS;
     result->detail = arena_strdup(&court.report->arena, buffer_text(&evaluation.detail));
-    bool ok = result->detail && !evaluation.detail.failed;
     buffer_release(&evaluation.detail);
-    return ok;
 }
 
 /* The failure is waived unless the cells outside the waiver fail by themselves. */
-static bool apply_waiver(struct court court, const struct assertion *assertion,
+static void apply_waiver(struct court court, const struct assertion *assertion,
                          struct assertion_result *result)
 {
     const struct dataset *data = court.report->data;
@@ -120,27 +119,25 @@ static bool apply_waiver(struct court court, const struct assertion *assertion,
     if (waiver->until && strncmp(data->started, waiver->until, strlen(waiver->until)) > 0) {
         result->detail = arena_printf(&court.report->arena, "%s\nits waiver ended on %s",
                                       result->detail, waiver->until);
-        return result->detail != NULL;
+        return;
     }
-    bool *others = calloc(data->cell_count, sizeof *others);
-    if (!others)
-        return false;
+    bool *others = xcalloc(data->cell_count, sizeof *others);
     bool any = false;
     for (size_t i = 0; waiver->cells && i < data->cell_count; i++) {
         others[i] = !waiver->cells[i] && (!assertion->cells || assertion->cells[i]);
         any |= others[i];
     }
     struct assertion_result outside = *result;
-    bool ok = !any || try_cells(court, assertion, others, &outside);
+    if (any)
+        try_cells(court, assertion, others, &outside);
     free(others);
     if (any && outside.outcome == ASSERTION_FAILS)
         *result = outside;
     else
         result->outcome = ASSERTION_WAIVED;
-    return ok;
 }
 
-static bool judge(struct court court, const struct assertion *assertion,
+static void judge(struct court court, const struct assertion *assertion,
                   struct assertion_result *result)
 {
     struct arena *arena = &court.report->arena;
@@ -152,24 +149,18 @@ static bool judge(struct court court, const struct assertion *assertion,
         .waiver = assertion->waiver ? assertion->waiver->reason : NULL,
         .place = assertion->place,
     };
-    if (!result->name || !result->statement ||
-        !try_cells(court, assertion, assertion->cells, result))
-        return false;
+    try_cells(court, assertion, assertion->cells, result);
     if (result->outcome == ASSERTION_FAILS && assertion->is_precondition)
         result->outcome = ASSERTION_UNMET;
-    return result->outcome != ASSERTION_FAILS || !assertion->waiver ||
-           apply_waiver(court, assertion, result);
+    if (result->outcome == ASSERTION_FAILS && assertion->waiver)
+        apply_waiver(court, assertion, result);
 }
 
-bool check_assertions(struct report *report, const struct assertion_list *plan,
+void check_assertions(struct report *report, const struct assertion_list *plan,
                       const struct reference *reference)
 {
     report->assertions = arena_alloc(&report->arena, plan->count, sizeof *report->assertions);
-    if (!report->assertions)
-        return false;
     for (size_t i = 0; i < plan->count; i++)
-        if (!judge((struct court){report, reference}, &plan->assertions[i], &report->assertions[i]))
-            return false;
+        judge((struct court){report, reference}, &plan->assertions[i], &report->assertions[i]);
     report->assertion_count = plan->count;
-    return true;
 }

@@ -101,7 +101,6 @@ static bool gate_read(struct assertion_reader *reader, const struct yaml_node *n
     bool ok = read_metrics(reader, yaml_get(node, "gate"), &assertion->gate, &statement) &&
               read_rule(node, &assertion->gate, &statement, reader->error);
     assertion->statement = arena_strdup(reader->arena, buffer_text(&statement));
-    ok = ok && ((assertion->statement && !statement.failed) || error_no_memory(reader->error));
     buffer_release(&statement);
     return ok;
 }

@@ -43,7 +43,7 @@ static bool cell_shows(const struct dataset *data, const struct dataset_cell *ce
     return false;
 }
 
-static bool check_symptom(struct report *report, const struct symptom *symptom)
+static void check_symptom(struct report *report, const struct symptom *symptom)
 {
     const struct dataset *data = report->data;
     struct buffer cells = {0};
@@ -53,18 +53,14 @@ static bool check_symptom(struct report *report, const struct symptom *symptom)
             buffer_printf(&cells, "%s%s", count > 1 ? ", " : "", data->cells[i].name);
     if (count > MAX_CELLS_NAMED)
         buffer_printf(&cells, " and %zu more", count - MAX_CELLS_NAMED);
-    bool ok =
-        !cells.failed &&
-        (count == 0 || report_add_finding(report, FINDING_WARNING, symptom->topic, "cell%s %s: %s",
-                                          text_plural(count), cells.data, symptom->words));
+    if (count > 0)
+        report_add_finding(report, FINDING_WARNING, symptom->topic, "cell%s %s: %s",
+                           text_plural(count), cells.data, symptom->words);
     buffer_release(&cells);
-    return ok;
 }
 
-bool check_placement(struct report *report)
+void check_placement(struct report *report)
 {
     for (size_t i = 0; i < ARRAY_COUNT(symptoms); i++)
-        if (!check_symptom(report, &symptoms[i]))
-            return false;
-    return true;
+        check_symptom(report, &symptoms[i]);
 }

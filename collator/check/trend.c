@@ -96,12 +96,7 @@ static bool collect_point(struct evaluation *evaluation, struct expr_scope *scop
         return false;
     }
     point.group = string_map_add(&sample->groups, buffer_text(&sample->label));
-    if (sample->label.failed || point.group == STRING_MAP_NONE ||
-        !ARRAY_RESERVE(sample->points, sample->capacity, sample->count + 1)) {
-        evaluation->detail.failed = true;
-        return false;
-    }
-    sample->points[sample->count++] = point;
+    ARRAY_PUSH(sample->points, sample->count, sample->capacity, point);
     return true;
 }
 
@@ -154,7 +149,6 @@ static void put_pair(struct buffer *line, struct value first, const char *betwee
     } else {
         buffer_printf(line, "%s%s%s", buffer_text(&texts[0]), between, buffer_text(&texts[1]));
     }
-    line->failed |= texts[0].failed || texts[1].failed;
     buffer_release(&texts[0]);
     buffer_release(&texts[1]);
 }

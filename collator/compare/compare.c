@@ -4,6 +4,7 @@
 #include "collator/compare/judge.h"
 #include "collator/compare/measure.h"
 #include "schemas/campaign/campaign.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 
 #include <math.h>
@@ -27,18 +28,14 @@ static const char *metric_at(const struct maker *maker, size_t index)
     return index < maker->data->metric_count ? maker->data->metrics[index].name : NULL;
 }
 
-static bool list_metrics(struct maker *maker)
+static void list_metrics(struct maker *maker)
 {
     while (metric_at(maker, maker->metric_count))
         maker->metric_count++;
     struct arena *arena = &maker->set->arena;
     maker->metrics = arena_alloc(arena, maker->metric_count, sizeof *maker->metrics);
-    for (size_t i = 0; maker->metrics && i < maker->metric_count; i++) {
+    for (size_t i = 0; i < maker->metric_count; i++)
         maker->metrics[i] = arena_strdup(arena, metric_at(maker, i));
-        if (!maker->metrics[i])
-            return false;
-    }
-    return maker->metrics != NULL;
 }
 
 static enum comparison_test test_for(const struct maker *maker, const char *metric)
@@ -48,7 +45,7 @@ static enum comparison_test test_for(const struct maker *maker, const char *metr
     return maker->campaign ? family_test(maker->campaign, metric) : TEST_SIGN;
 }
 
-static bool add_comparison(struct maker *maker, size_t cell, size_t baseline, size_t arm,
+static void add_comparison(struct maker *maker, size_t cell, size_t baseline, size_t arm,
                            const char *metric)
 {
     const struct dataset *data = maker->data;
@@ -73,20 +70,17 @@ static bool add_comparison(struct maker *maker, size_t cell, size_t baseline, si
     };
     if (data->paired)
         measure_paired(&comparison, data, &maker->space);
-    else if (!measure_unpaired(&comparison, data, &maker->space))
-        return false;
+    else
+        measure_unpaired(&comparison, data, &maker->space);
 
     /* Only a campaign promises a metric; without one, what both arms have is what there is. */
     if (!maker->campaign && comparison.obstacle == OBSTACLE_NO_DATA)
-        return true;
+        return;
     struct comparison_set *set = maker->set;
-    if (!ARRAY_RESERVE(set->items, maker->capacity, set->count + 1))
-        return false;
-    set->items[set->count++] = comparison;
-    return true;
+    ARRAY_PUSH(set->items, set->count, maker->capacity, comparison);
 }
 
-static bool add_arm(struct maker *maker, size_t cell, size_t arm)
+static void add_arm(struct maker *maker, size_t cell, size_t arm)
 {
     const size_t *baselines = &maker->data->arms[arm].baseline;
     size_t count = *baselines != DATASET_NONE;
@@ -96,36 +90,31 @@ static bool add_arm(struct maker *maker, size_t cell, size_t arm)
     }
     for (size_t i = 0; i < count; i++)
         for (size_t metric = 0; metric < maker->metric_count; metric++)
-            if (!add_comparison(maker, cell, baselines[i], arm, maker->metrics[metric]))
-                return false;
-    return true;
+            add_comparison(maker, cell, baselines[i], arm, maker->metrics[metric]);
 }
 
-static bool fill_set(struct maker *maker)
+static void fill_set(struct maker *maker)
 {
     const struct campaign *campaign = maker->campaign;
     maker->set->margin = campaign ? campaign->margin : COMPARE_DEFAULT_MARGIN;
     maker->set->corrected = !campaign || campaign->correction == CORRECTION_HOLM;
-    if (!workspace_allocate(&maker->space, maker->data) || !list_metrics(maker))
-        return false;
+    workspace_allocate(&maker->space, maker->data);
+    list_metrics(maker);
     for (size_t cell = 0; cell < maker->data->cell_count; cell++)
         for (size_t arm = 0; arm < maker->data->arm_count; arm++)
-            if (!add_arm(maker, cell, arm))
-                return false;
-    return judge_verdicts(maker->set) && judge_notes(maker->set, maker->data);
+            add_arm(maker, cell, arm);
+    judge_verdicts(maker->set);
+    judge_notes(maker->set, maker->data);
 }
 
 struct comparison_set *comparison_set_create(const struct dataset *data,
                                              const struct campaign *campaign, struct error *error)
 {
-    struct maker maker = {.data = data, .campaign = campaign, .set = calloc(1, sizeof *maker.set)};
-    bool ok = maker.set && fill_set(&maker);
+    struct maker maker = {.data = data, .campaign = campaign, .set = xcalloc(1, sizeof *maker.set)};
+    (void)error;
+    fill_set(&maker);
     workspace_release(&maker.space);
-    if (ok)
-        return maker.set;
-    comparison_set_destroy(maker.set);
-    (void)error_no_memory(error);
-    return NULL;
+    return maker.set;
 }
 
 void comparison_set_destroy(struct comparison_set *set)

@@ -4,6 +4,7 @@
 #include "collator/compare/pair.h"
 #include "collator/stats/holm.h"
 #include "collator/stats/unpaired.h"
+#include "schemas/util/alloc.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -17,21 +18,20 @@ static bool is_in_family(const struct comparison *comparison, enum unit unit)
 
 /* A comparison that was planned and has no p still counts, so that losing a cell never makes the
  * claims of the others easier. */
-static bool correct_family(struct comparison_set *set, enum unit unit, double *p)
+static void correct_family(struct comparison_set *set, enum unit unit, double *p)
 {
     size_t size = 0;
     for (size_t i = 0; i < set->count; i++)
         if (is_in_family(&set->items[i], unit))
             p[size++] = set->items[i].p;
-    if (set->corrected && !holm_adjust(p, size))
-        return false;
+    if (set->corrected)
+        holm_adjust(p, size);
     for (size_t i = 0, next = 0; i < set->count; i++) {
         if (is_in_family(&set->items[i], unit)) {
             set->items[i].p_adjusted = p[next++];
             set->items[i].family = set->corrected ? size : 1;
         }
     }
-    return true;
 }
 
 static enum verdict verdict_of(const struct comparison *comparison, double margin)
@@ -81,15 +81,14 @@ static const char *reason_of(const struct comparison *comparison, struct arena *
     }
 }
 
-bool judge_verdicts(struct comparison_set *set)
+void judge_verdicts(struct comparison_set *set)
 {
-    double *p = calloc(set->count + 1, sizeof *p);
-    bool ok = p != NULL;
-    for (int unit = 0; ok && unit < FAMILY_COUNT; unit++)
-        ok = correct_family(set, (enum unit)unit, p);
+    double *p = xcalloc(set->count, sizeof *p);
+    for (int unit = 0; unit < FAMILY_COUNT; unit++)
+        correct_family(set, (enum unit)unit, p);
     free(p);
 
-    for (size_t i = 0; ok && i < set->count; i++) {
+    for (size_t i = 0; i < set->count; i++) {
         struct comparison *comparison = &set->items[i];
         comparison->verdict = verdict_of(comparison, set->margin);
         bool was_tested =
@@ -97,10 +96,7 @@ bool judge_verdicts(struct comparison_set *set)
         if (comparison->verdict == VERDICT_UNRESOLVED && was_tested &&
             comparison->test != TEST_EXACT)
             check_enough(comparison);
-        if (comparison->obstacle != OBSTACLE_NONE) {
+        if (comparison->obstacle != OBSTACLE_NONE)
             comparison->reason = reason_of(comparison, &set->arena);
-            ok = comparison->reason != NULL;
-        }
     }
-    return ok;
 }

@@ -5,9 +5,9 @@
 #include "collator/compare/compare.h"
 
 /* Corrects each family, and gives every comparison its verdict, or the reason that it has none. */
-bool judge_verdicts(struct comparison_set *set);
+void judge_verdicts(struct comparison_set *set);
 
 /* Sets the noise floors, and writes the notes. */
-bool judge_notes(struct comparison_set *set, const struct dataset *data);
+void judge_notes(struct comparison_set *set, const struct dataset *data);
 
 #endif

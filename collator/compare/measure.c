@@ -1,23 +1,23 @@
 #include "collator/compare/measure.h"
 
 #include "collator/stats/unpaired.h"
+#include "schemas/util/alloc.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-bool workspace_allocate(struct workspace *space, const struct dataset *data)
+void workspace_allocate(struct workspace *space, const struct dataset *data)
 {
     size_t most = 1;
     for (size_t i = 0; i < data->cell_count; i++)
         most = data->cells[i].rep_count > most ? data->cells[i].rep_count : most;
     *space = (struct workspace){
-        .baseline = calloc(most, sizeof *space->baseline),
-        .arm = calloc(most, sizeof *space->arm),
-        .reps = calloc(most, sizeof *space->reps),
-        .reals = calloc(most, sizeof *space->reals),
-        .more_reals = calloc(most, sizeof *space->more_reals),
+        .baseline = xcalloc(most, sizeof *space->baseline),
+        .arm = xcalloc(most, sizeof *space->arm),
+        .reps = xcalloc(most, sizeof *space->reps),
+        .reals = xcalloc(most, sizeof *space->reals),
+        .more_reals = xcalloc(most, sizeof *space->more_reals),
     };
-    return space->baseline && space->arm && space->reps && space->reals && space->more_reals;
 }
 
 void workspace_release(struct workspace *space)
@@ -53,7 +53,7 @@ static struct sample sample_of(const struct value *sorted, size_t count, double 
     return (struct sample){reals, count};
 }
 
-bool measure_unpaired(struct comparison *comparison, const struct dataset *data,
+void measure_unpaired(struct comparison *comparison, const struct dataset *data,
                       struct workspace *space)
 {
     const struct dataset_cell *cell = &data->cells[comparison->cell];
@@ -62,32 +62,28 @@ bool measure_unpaired(struct comparison *comparison, const struct dataset *data,
     comparison->arm_samples = gather_samples(cell, comparison->arm, comparison->metric, space->arm);
     if (comparison->baseline_samples == 0 || comparison->arm_samples == 0) {
         comparison->obstacle = OBSTACLE_NO_DATA;
-        return true;
+        return;
     }
     measure_medians(comparison, space);
     struct sample baseline = sample_of(space->baseline, comparison->baseline_samples, space->reals);
     struct sample arm = sample_of(space->arm, comparison->arm_samples, space->more_reals);
 
     struct interval interval = {NAN, NAN, NAN, NAN};
-    if (baseline.values[0] > 0 && arm.values[0] >= 0 &&
-        !unpaired_ratio(baseline, arm, COMPARE_ALPHA, &interval))
-        return false;
+    if (baseline.values[0] > 0 && arm.values[0] >= 0)
+        interval = unpaired_ratio(baseline, arm, COMPARE_ALPHA);
     comparison->ratio = isfinite(interval.estimate) ? interval.estimate : NAN;
 
     /* A lone value may be a tool's summary, and says nothing of its spread. */
     if (baseline.count == 1 || arm.count == 1) {
         comparison->obstacle = OBSTACLE_TOO_FEW;
-        return true;
+        return;
     }
     if (isfinite(interval.high)) {
         comparison->low = interval.low;
         comparison->high = interval.high;
         comparison->coverage = interval.coverage;
     }
-    struct rank_test test = {0};
-    if (!unpaired_test(baseline, arm, &test))
-        return false;
+    struct rank_test test = unpaired_test(baseline, arm);
     comparison->p = test.p;
     comparison->direction = test.direction;
-    return true;
 }

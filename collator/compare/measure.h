@@ -14,7 +14,7 @@ struct workspace {
     double *more_reals;
 };
 
-bool workspace_allocate(struct workspace *space, const struct dataset *data);
+void workspace_allocate(struct workspace *space, const struct dataset *data);
 void workspace_release(struct workspace *space);
 
 /* Sets both medians from the first `baseline_samples` and `arm_samples` values, and sorts those. */
@@ -24,7 +24,7 @@ void measure_paired(struct comparison *comparison, const struct dataset *data,
                     struct workspace *space);
 
 /* False when memory is short. */
-bool measure_unpaired(struct comparison *comparison, const struct dataset *data,
+void measure_unpaired(struct comparison *comparison, const struct dataset *data,
                       struct workspace *space);
 
 #endif

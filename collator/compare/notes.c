@@ -143,7 +143,7 @@ static const struct note_kind {
     {"noise", true, true, score_within_noise, write_within_noise},
 };
 
-static bool add_note(struct comparison_set *set, const struct dataset *data,
+static void add_note(struct comparison_set *set, const struct dataset *data,
                      const struct note_kind *kind, enum unit unit)
 {
     const struct comparison *clearest = NULL;
@@ -160,16 +160,14 @@ static bool add_note(struct comparison_set *set, const struct dataset *data,
         }
     }
     if (!clearest)
-        return true;
+        return;
 
     struct buffer text = {0};
     kind->write(&text, clearest, data, cases);
-    const char *copy = text.failed ? NULL : arena_strdup(&set->arena, buffer_text(&text));
+    struct comparison_note note = {kind->topic, kind->is_warning,
+                                   arena_strdup(&set->arena, buffer_text(&text))};
+    ARRAY_PUSH(set->notes, set->note_count, set->note_capacity, note);
     buffer_release(&text);
-    if (!copy || !ARRAY_RESERVE(set->notes, set->note_capacity, set->note_count + 1))
-        return false;
-    set->notes[set->note_count++] = (struct comparison_note){kind->topic, kind->is_warning, copy};
-    return true;
 }
 
 /* Gives the null control's reach to every comparison of its cell and metric. */
@@ -185,14 +183,12 @@ static void spread_noise_floor(struct comparison_set *set, size_t null)
             set->items[i].noise_floor = fmax(set->items[i].noise_floor, reach);
 }
 
-bool judge_notes(struct comparison_set *set, const struct dataset *data)
+void judge_notes(struct comparison_set *set, const struct dataset *data)
 {
     for (size_t i = 0; i < set->count; i++)
         if (set->items[i].is_null)
             spread_noise_floor(set, i);
     for (size_t i = 0; i < ARRAY_COUNT(note_kinds); i++)
         for (int unit = 0; unit < (note_kinds[i].by_family ? FAMILY_COUNT : 1); unit++)
-            if (!add_note(set, data, &note_kinds[i], (enum unit)unit))
-                return false;
-    return true;
+            add_note(set, data, &note_kinds[i], (enum unit)unit);
 }

@@ -4,6 +4,7 @@
 #include "collator/compare/pair.h"
 #include "schemas/campaign/campaign.h"
 #include "schemas/record/record.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 
 #include <stdlib.h>
@@ -66,14 +67,13 @@ struct stopping {
     size_t capacity;
 };
 
-static bool add_watches(struct stopping *stopping, const struct campaign *campaign, size_t baseline,
+static void add_watches(struct stopping *stopping, const struct campaign *campaign, size_t baseline,
                         size_t arm)
 {
     /* Left to the default, the question is about time. A small program's peak memory moves in
      * coarse steps, and would hold most runs to their cap. */
     size_t count = campaign->compare_given ? campaign->compare.count : 1;
-    if (!ARRAY_RESERVE(stopping->watches, stopping->capacity, stopping->count + count + 1))
-        return false;
+    ARRAY_RESERVE(stopping->watches, stopping->capacity, stopping->count + count);
     for (size_t i = 0; i < count; i++) {
         const char *metric = campaign->compare.items[i];
         stopping->watches[stopping->count++] = (struct watch){
@@ -84,32 +84,26 @@ static bool add_watches(struct stopping *stopping, const struct campaign *campai
             .is_exact = family_test(campaign, metric) == TEST_EXACT,
         };
     }
-    return true;
 }
 
-static bool watch_arms(struct stopping *stopping, const struct campaign *campaign, bool controls)
+static void watch_arms(struct stopping *stopping, const struct campaign *campaign, bool controls)
 {
     for (size_t i = 0; i < campaign->arm_count; i++) {
         const struct campaign_arm *arm = &campaign->arms[i];
         for (size_t j = 0; arm->null_control == controls && j < arm->baseline_count; j++)
-            if (!add_watches(stopping, campaign, arm->baselines[j], i))
-                return false;
+            add_watches(stopping, campaign, arm->baselines[j], i);
     }
-    return true;
 }
 
 struct stopping *stopping_create(const struct campaign *campaign)
 {
-    struct stopping *stopping = calloc(1, sizeof *stopping);
-    if (!stopping)
-        return NULL;
+    struct stopping *stopping = xcalloc(1, sizeof *stopping);
     stopping->margin = campaign->margin;
     /* A null control is there to show the noise; it is waited for only if it is the sole arm. */
-    if (watch_arms(stopping, campaign, false) &&
-        (stopping->count > 0 || watch_arms(stopping, campaign, true)))
-        return stopping;
-    stopping_destroy(stopping);
-    return NULL;
+    watch_arms(stopping, campaign, false);
+    if (stopping->count == 0)
+        watch_arms(stopping, campaign, true);
+    return stopping;
 }
 
 void stopping_destroy(struct stopping *stopping)

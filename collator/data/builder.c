@@ -1,5 +1,6 @@
 #include "collator/data/builder.h"
 
+#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 
 #include <stdlib.h>
@@ -19,26 +20,11 @@ struct dataset_builder {
     struct entry *entries;
     size_t entry_count;
     size_t entry_capacity;
-    bool failed;
 };
-
-static bool usable(const struct dataset_builder *builder)
-{
-    return builder && !builder->failed;
-}
-
-/* Passes `ok` through, and remembers a failure. */
-static bool check(struct dataset_builder *builder, bool ok)
-{
-    builder->failed |= !ok;
-    return ok;
-}
 
 static void *allocate(struct dataset_builder *builder, size_t count, size_t size)
 {
-    void *memory = arena_alloc(&builder->data->arena, count, size);
-    builder->failed |= !memory;
-    return memory;
+    return arena_alloc(&builder->data->arena, count, size);
 }
 
 static const char *intern(struct dataset_builder *builder, const char *text)
@@ -46,14 +32,14 @@ static const char *intern(struct dataset_builder *builder, const char *text)
     if (!text)
         return NULL;
     size_t index = string_map_add(&builder->data->texts, text);
-    return check(builder, index != STRING_MAP_NONE) ? builder->data->texts.texts[index] : NULL;
+    return builder->data->texts.texts[index];
 }
 
 static const struct dataset_setting *
 copy_settings(struct dataset_builder *builder, const struct dataset_setting *settings, size_t count)
 {
     struct dataset_setting *copy = count ? allocate(builder, count, sizeof *copy) : NULL;
-    for (size_t i = 0; copy && i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         copy[i].name = intern(builder, settings[i].name);
         copy[i].text = intern(builder, settings[i].text);
     }
@@ -63,13 +49,8 @@ copy_settings(struct dataset_builder *builder, const struct dataset_setting *set
 struct dataset_builder *dataset_builder_create(const char *run, const char *name,
                                                const char *started, bool paired)
 {
-    struct dataset_builder *builder = calloc(1, sizeof *builder);
-    struct dataset *data = calloc(1, sizeof *data);
-    if (!builder || !data) {
-        free(builder);
-        free(data);
-        return NULL;
-    }
+    struct dataset_builder *builder = xcalloc(1, sizeof *builder);
+    struct dataset *data = xcalloc(1, sizeof *data);
     builder->data = data;
     data->run = intern(builder, run);
     data->name = intern(builder, name);
@@ -81,11 +62,8 @@ struct dataset_builder *dataset_builder_create(const char *run, const char *name
 size_t dataset_builder_arm(struct dataset_builder *builder, const char *name, size_t baseline,
                            bool is_null)
 {
-    if (!usable(builder))
-        return DATASET_NONE;
     struct dataset *data = builder->data;
-    if (!check(builder, ARRAY_RESERVE(data->arms, builder->arm_capacity, data->arm_count + 1)))
-        return DATASET_NONE;
+    ARRAY_RESERVE(data->arms, builder->arm_capacity, data->arm_count + 1);
     data->arms[data->arm_count] = (struct dataset_arm){
         .name = intern(builder, name), .baseline = baseline, .is_null = is_null};
     return data->arm_count++;
@@ -94,11 +72,8 @@ size_t dataset_builder_arm(struct dataset_builder *builder, const char *name, si
 size_t dataset_builder_cell(struct dataset_builder *builder, const char *name, size_t planned,
                             const struct dataset_setting *variables, size_t count)
 {
-    if (!usable(builder))
-        return DATASET_NONE;
     struct dataset *data = builder->data;
-    if (!check(builder, ARRAY_RESERVE(data->cells, builder->cell_capacity, data->cell_count + 1)))
-        return DATASET_NONE;
+    ARRAY_RESERVE(data->cells, builder->cell_capacity, data->cell_count + 1);
     data->cells[data->cell_count] =
         (struct dataset_cell){.name = intern(builder, name),
                               .variables = copy_settings(builder, variables, count),
@@ -110,15 +85,11 @@ size_t dataset_builder_cell(struct dataset_builder *builder, const char *name, s
 size_t dataset_builder_metric(struct dataset_builder *builder, const char *name,
                               const char *reduction)
 {
-    if (!usable(builder))
-        return DATASET_NONE;
     struct dataset *data = builder->data;
     size_t index = string_map_add(&data->metric_names, name);
     if (index < data->metric_count)
         return index;
-    if (!check(builder, index != STRING_MAP_NONE &&
-                            ARRAY_RESERVE(data->metrics, builder->metric_capacity, index + 1)))
-        return DATASET_NONE;
+    ARRAY_RESERVE(data->metrics, builder->metric_capacity, index + 1);
     data->metrics[index] = (struct dataset_metric){.name = data->metric_names.texts[index],
                                                    .unit = unit_of_name(name),
                                                    .reduction = intern(builder, reduction)};
@@ -128,13 +99,9 @@ size_t dataset_builder_metric(struct dataset_builder *builder, const char *name,
 void dataset_builder_allocation(struct dataset_builder *builder, const char *id,
                                 const char *document)
 {
-    if (!usable(builder))
-        return;
     struct dataset *data = builder->data;
-    if (check(builder, ARRAY_RESERVE(data->allocations, builder->allocation_capacity,
-                                     data->allocation_count + 1)))
-        data->allocations[data->allocation_count++] =
-            (struct dataset_allocation){intern(builder, id), intern(builder, document)};
+    ARRAY_PUSH(data->allocations, data->allocation_count, builder->allocation_capacity,
+               (struct dataset_allocation){intern(builder, id), intern(builder, document)});
 }
 
 static int compare_metrics(const void *first, const void *second)
@@ -149,7 +116,7 @@ static const struct dataset_value *copy_values(struct dataset_builder *builder,
 {
     struct dataset_value *copy = allocate(builder, count, sizeof *copy);
     bool sorted = true;
-    for (size_t i = 0; copy && i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         copy[i] = values[i];
         sorted &= i == 0 || values[i - 1].metric < values[i].metric;
     }
@@ -161,12 +128,7 @@ static const struct dataset_value *copy_values(struct dataset_builder *builder,
 void dataset_builder_launch(struct dataset_builder *builder, const struct dataset_launch *launch,
                             bool counted)
 {
-    if (!usable(builder))
-        return;
     struct dataset_launch *copy = allocate(builder, 1, sizeof *copy);
-    if (!copy || !check(builder, ARRAY_RESERVE(builder->entries, builder->entry_capacity,
-                                               builder->entry_count + 1)))
-        return;
     *copy = *launch;
     copy->source = intern(builder, launch->source ? launch->source : "");
     copy->allocation = intern(builder, launch->allocation ? launch->allocation : "");
@@ -177,7 +139,8 @@ void dataset_builder_launch(struct dataset_builder *builder, const struct datase
     copy->invocation = intern(builder, launch->invocation);
     copy->values = copy_values(builder, launch->values, launch->value_count);
     copy->config = copy_settings(builder, launch->config, launch->config_count);
-    builder->entries[builder->entry_count++] = (struct entry){copy, counted};
+    ARRAY_PUSH(builder->entries, builder->entry_count, builder->entry_capacity,
+               (struct entry){copy, counted});
 }
 
 static int compare_entries(const void *first, const void *second)
@@ -218,12 +181,10 @@ static void fill_cell(struct dataset_builder *builder, struct dataset_cell *cell
         rep_count += i == 0 || entries[i].launch->rep != entries[i - 1].launch->rep;
     cell->series = allocate(builder, data->arm_count, sizeof *cell->series);
     cell->reps = allocate(builder, rep_count, sizeof *cell->reps);
-    for (size_t i = 0; i < count && !builder->failed;) {
+    for (size_t i = 0; i < count;) {
         struct dataset_rep *rep = &cell->reps[cell->rep_count++];
         *rep = (struct dataset_rep){.number = entries[i].launch->rep, .counted = true};
         rep->launches = allocate(builder, data->arm_count, sizeof *rep->launches);
-        if (!rep->launches)
-            return;
         for (; i < count && entries[i].launch->rep == rep->number; i++) {
             rep->launches[entries[i].launch->arm] = entries[i].launch;
             rep->counted &= entries[i].counted;
@@ -247,15 +208,11 @@ static void fill_cells(struct dataset_builder *builder)
     }
 }
 
-struct dataset *dataset_builder_finish(struct dataset_builder *builder, struct error *error)
+struct dataset *dataset_builder_finish(struct dataset_builder *builder)
 {
-    if (usable(builder))
-        fill_cells(builder);
-    struct dataset *data = usable(builder) ? builder->data : NULL;
-    if (data)
-        builder->data = NULL;
-    else
-        (void)error_no_memory(error);
+    fill_cells(builder);
+    struct dataset *data = builder->data;
+    builder->data = NULL;
     dataset_builder_destroy(builder);
     return data;
 }

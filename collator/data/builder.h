@@ -28,7 +28,7 @@ void dataset_builder_launch(struct dataset_builder *builder, const struct datase
                             bool counted);
 
 /* Consumes the builder. NULL only when memory is short. */
-struct dataset *dataset_builder_finish(struct dataset_builder *builder, struct error *error);
+struct dataset *dataset_builder_finish(struct dataset_builder *builder);
 
 /* Gives up without finishing. */
 void dataset_builder_destroy(struct dataset_builder *builder);

@@ -147,6 +147,12 @@ struct dataset {
     struct arena arena;
 };
 
+/* The earlier run behind `reference.` names, or why there is none. */
+struct reference {
+    struct dataset *data;
+    struct error absence;
+};
+
 void dataset_destroy(struct dataset *data);
 
 /* An index, or DATASET_NONE. */

@@ -2,29 +2,26 @@
 
 #include "collator/data/builder.h"
 #include "schemas/campaign/scope.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 
 #include <stdlib.h>
 
 /* A variable that an arm sets has no one value in a cell, so it is left out. */
-static bool list_arm_variables(const struct campaign *campaign, struct string_map *names)
+static void list_arm_variables(const struct campaign *campaign, struct string_map *names)
 {
     for (size_t arm = 0; arm < campaign->arm_count; arm++)
         for (size_t i = 0; i < campaign->arms[arm].vars.count; i++)
-            if (string_map_add(names, campaign->arms[arm].vars.items[i].name) == STRING_MAP_NONE)
-                return false;
-    return true;
+            string_map_add(names, campaign->arms[arm].vars.items[i].name);
 }
 
-static bool add_cell(struct dataset_builder *builder, const struct campaign *campaign,
+static void add_cell(struct dataset_builder *builder, const struct campaign *campaign,
                      const struct campaign_cell *cell, const struct string_map *of_arms)
 {
     static const char *const built_in[] = {"nodes", "ranks", "ranks_per_node", "threads"};
     struct scope_spare spares[ARRAY_COUNT(built_in)];
     struct dataset_setting *variables =
-        calloc(cell->vars.count + campaign->vars.count + ARRAY_COUNT(built_in), sizeof *variables);
-    if (!variables)
-        return false;
+        xcalloc(cell->vars.count + campaign->vars.count + ARRAY_COUNT(built_in), sizeof *variables);
     size_t count = 0;
     const struct settings layers[] = {cell->vars, campaign->vars};
     for (size_t layer = 0; layer < ARRAY_COUNT(layers); layer++) {
@@ -46,7 +43,6 @@ static bool add_cell(struct dataset_builder *builder, const struct campaign *cam
     }
     (void)dataset_builder_cell(builder, cell->name, (size_t)campaign->reps, variables, count);
     free(variables);
-    return true;
 }
 
 struct dataset *dataset_outline(const struct campaign *campaign, const char *run,
@@ -60,11 +56,10 @@ struct dataset *dataset_outline(const struct campaign *campaign, const char *run
                                   arm->null_control);
     }
     struct string_map of_arms = {0};
-    bool ok = list_arm_variables(campaign, &of_arms);
-    for (size_t i = 0; ok && i < campaign->cell_count; i++)
-        ok = add_cell(builder, campaign, &campaign->cells[i], &of_arms);
+    list_arm_variables(campaign, &of_arms);
+    for (size_t i = 0; i < campaign->cell_count; i++)
+        add_cell(builder, campaign, &campaign->cells[i], &of_arms);
     string_map_release(&of_arms);
-    if (!ok)
-        dataset_builder_destroy(builder);
-    return dataset_builder_finish(ok ? builder : NULL, error);
+    (void)error;
+    return dataset_builder_finish(builder);
 }

@@ -1,5 +1,6 @@
 #include "collator/data/predicted.h"
 
+#include "schemas/util/alloc.h"
 #include "schemas/util/sort.h"
 
 #include <math.h>
@@ -24,17 +25,15 @@ static double find_measured(const struct dataset *data, const struct prediction_
     return lower || !predicted_metric_holds(predicted, least) ? least : most;
 }
 
-static bool add_outcomes(struct report *report, const struct prediction *prediction, size_t *misses)
+static void add_outcomes(struct report *report, const struct prediction *prediction, size_t *misses)
 {
     struct dataset *data = report->data;
     size_t cell = dataset_find_cell(data, prediction->cell);
     size_t arm = dataset_find_arm(data, prediction->arm);
     if (cell == DATASET_NONE || arm == DATASET_NONE)
-        return true;
+        return;
     data->cells[cell].series[arm].prediction = prediction;
-    double *values = calloc(data->cells[cell].rep_count + 1, sizeof *values);
-    if (!values)
-        return false;
+    double *values = xcalloc(data->cells[cell].rep_count + 1, sizeof *values);
     for (size_t i = 0; i < prediction->metric_count; i++) {
         struct prediction_outcome *outcome = &report->outcomes[report->outcome_count++];
         *outcome =
@@ -45,26 +44,27 @@ static bool add_outcomes(struct report *report, const struct prediction *predict
         *misses += outcome->missed;
     }
     free(values);
-    return true;
 }
 
 bool predictions_judge(struct report *report, const char *folder)
 {
     struct predictions *predictions = &report->predictions;
     struct error error;
-    if (!predictions_read(folder, predictions, &error))
-        return report_add_finding(report, FINDING_WARNING, "prediction", "%s", error.message);
+    if (!predictions_read(folder, predictions, &error)) {
+        report_add_finding(report, FINDING_WARNING, "prediction", "%s", error.message);
+        return true;
+    }
     size_t count = 0;
     for (size_t i = 0; i < predictions->count; i++)
         count += predictions->items[i].metric_count;
     report->outcomes = arena_alloc(&report->arena, count, sizeof *report->outcomes);
     size_t misses = 0;
-    bool ok = report->outcomes != NULL;
-    for (size_t i = 0; ok && i < predictions->count; i++)
-        ok = add_outcomes(report, &predictions->items[i], &misses);
-    return ok && (misses == 0 ||
-                  report_add_finding(report, FINDING_WARNING, "prediction",
-                                     "%zu of %zu predictions missed; 'evenarm plan --replay DIR' "
-                                     "puts the same questions to the predictor again",
-                                     misses, report->outcome_count));
+    for (size_t i = 0; i < predictions->count; i++)
+        add_outcomes(report, &predictions->items[i], &misses);
+    if (misses > 0)
+        report_add_finding(report, FINDING_WARNING, "prediction",
+                           "%zu of %zu predictions missed; 'evenarm plan --replay DIR' "
+                           "puts the same questions to the predictor again",
+                           misses, report->outcome_count);
+    return true;
 }

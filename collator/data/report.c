@@ -36,12 +36,9 @@ bool report_add_finding(struct report *report, enum finding_kind kind, const cha
     else
         buffer_printf(&text, "more findings on \"%s\" are left out", topic);
     va_end(arguments);
-    const char *message = text.failed ? NULL : arena_strdup(&report->arena, buffer_text(&text));
+    struct finding finding = {kind, topic, arena_strdup(&report->arena, buffer_text(&text))};
+    ARRAY_PUSH(report->findings, report->finding_count, report->finding_capacity, finding);
     buffer_release(&text);
-    if (!message ||
-        !ARRAY_RESERVE(report->findings, report->finding_capacity, report->finding_count + 1))
-        return false;
-    report->findings[report->finding_count++] = (struct finding){kind, topic, message};
     return true;
 }
 

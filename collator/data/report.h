@@ -74,7 +74,4 @@ bool report_add_finding(struct report *report, enum finding_kind kind, const cha
 const char *finding_kind_name(enum finding_kind kind);
 const char *assertion_outcome_name(enum assertion_outcome outcome);
 
-/* The evenarm.verdict/1 document, or NULL when memory is short. */
-json_t *report_verdict(const struct report *report);
-
 #endif

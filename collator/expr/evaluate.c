@@ -1,5 +1,7 @@
 #include "collator/expr/tree.h"
 
+#include "schemas/util/alloc.h"
+
 #include <stdlib.h>
 
 const char *expr_text(const struct expr *expr)
@@ -130,9 +132,7 @@ static bool node_summarize(const struct node *node, struct expr_scope scope,
                            struct expr_summary *summary, struct error *error)
 {
     const struct dataset_cell *cell = &scope.data->cells[scope.cell];
-    struct value *values = calloc(cell->rep_count + 1, sizeof *values);
-    if (!values)
-        return error_no_memory(error);
+    struct value *values = xcalloc(cell->rep_count, sizeof *values);
     size_t count = 0;
     bool ok = true;
     for (size_t i = 0; ok && i < cell->rep_count; i++) {

@@ -71,10 +71,6 @@ static struct dimension dimension_of_node(const struct node *node)
 static struct node *node_create(struct parser *parser, const char *start, struct node model)
 {
     struct node *node = arena_alloc(parser->arena, 1, sizeof *node);
-    if (!node) {
-        (void)error_no_memory(parser->error);
-        return NULL;
-    }
     *node = model;
     node->start = start;
     node->length = (int)(parser->consumed - start);
@@ -97,10 +93,6 @@ static const char *take_text(struct parser *parser)
 {
     struct token token = parser->token;
     char *text = arena_strndup(parser->arena, token.start, token.length);
-    if (!text) {
-        (void)error_no_memory(parser->error);
-        return NULL;
-    }
     if (token.kind == TOKEN_QUOTED) {
         size_t length = 0;
         for (size_t i = 1; i + 1 < token.length; i += token.start[i] == *token.start ? 2 : 1)
@@ -133,9 +125,7 @@ static struct node *parse_name(struct parser *parser)
             return fail(parser, "expected a name after the dot");
         if (name.part_count == NAME_MAX_PARTS)
             return fail(parser, "too many dots; a name that holds one needs quotes");
-        name.parts[name.part_count] = take_text(parser);
-        if (!name.parts[name.part_count++])
-            return NULL;
+        name.parts[name.part_count++] = take_text(parser);
     } while (accept(parser, "."));
 
     /* An arm may itself be called "reference". */
@@ -144,8 +134,6 @@ static struct node *parse_name(struct parser *parser)
     if (referred)
         memmove(name.parts, name.parts + 1, --name.part_count * sizeof *name.parts);
     struct node *node = node_create(parser, start, name);
-    if (!node)
-        return NULL;
     node->dimension = dimension_of_unit(unit_of_name(name.parts[name.part_count - 1]));
     return referred ? median_create(parser, start, NODE_REFERENCE, node) : node;
 }
@@ -189,16 +177,13 @@ static struct node *parse_literal(struct parser *parser)
     struct node literal = {.kind = NODE_LITERAL, .value = token.number};
     if (token.kind == TOKEN_QUOTED) {
         literal.value = value_text(take_text(parser));
-        if (!literal.value.text)
-            return NULL;
     } else {
         if (token.kind == TOKEN_WORD)
             literal.value = value_truth(token_is(token, "true"));
         advance(parser);
     }
     struct node *node = node_create(parser, token.start, literal);
-    if (node)
-        node->dimension = dimension_of_unit(token.unit);
+    node->dimension = dimension_of_unit(token.unit);
     return node;
 }
 
@@ -334,8 +319,6 @@ static struct node *parse_or(struct parser *parser)
 static char *flatten(struct arena *arena, const char *text)
 {
     char *line = arena_strdup(arena, text + strspn(text, " \t\r\n"));
-    if (!line)
-        return NULL;
     size_t length = strlen(line);
     for (size_t i = 0; i < length; i++)
         if (strchr("\t\r\n", line[i]))
@@ -355,10 +338,6 @@ const struct expr *expr_parse(struct arena *arena, const char *text, struct plac
     }
     struct expr *expr = arena_alloc(arena, 1, sizeof *expr);
     const char *line = flatten(arena, text);
-    if (!expr || !line) {
-        (void)error_no_memory(error);
-        return NULL;
-    }
     *expr = (struct expr){.text = line, .place = place};
     struct parser parser = {.arena = arena, .expr = expr, .error = error};
     parser.token = token_scan(line);

@@ -78,15 +78,13 @@ static size_t rep_count(const struct table_of_files *table, size_t cell)
 }
 
 /* One without samples keeps its place, so that the next does not become the baseline unnoticed. */
-static bool list_benchmarks(struct table_of_files *table, struct error *error)
+static void list_benchmarks(struct table_of_files *table)
 {
     for (size_t i = 0; i < (table->is_one_command ? 1 : table->file_count); i++) {
         const struct imported_file *contents = table->files[i].contents;
         for (size_t j = 0; j < contents->benchmark_count; j++)
-            if (string_map_add(&table->benchmarks, contents->benchmarks[j].name) == STRING_MAP_NONE)
-                return error_no_memory(error);
+            string_map_add(&table->benchmarks, contents->benchmarks[j].name);
     }
-    return true;
 }
 
 static bool check_size(const struct table_of_files *table, struct error *error)
@@ -125,8 +123,6 @@ static bool add_samples(struct table_of_files *table, size_t cell, size_t arm, s
     size_t metrics[IMPORTED_METRIC_LIMIT] = {0};
     for (size_t i = 0; i < benchmark->series_count; i++) {
         metrics[i] = dataset_builder_metric(table->builder, benchmark->series[i].metric, NULL);
-        if (metrics[i] == DATASET_NONE)
-            return error_no_memory(error);
         if (metrics[i] >= ARRANGE_MAX_METRICS)
             return error_set(error, STATUS_BAD_INPUT, "%s: more than the limit of %d metrics",
                              file->path, ARRANGE_MAX_METRICS);
@@ -177,11 +173,11 @@ struct dataset *arrange_samples(const struct arrangement *arrangement, struct er
                                           false),
     };
     table.is_one_command = table.files_are_arms && holds_one_command_each(arrangement);
-    bool ok =
-        list_benchmarks(&table, error) && check_size(&table, error) && fill_builder(&table, error);
+    list_benchmarks(&table);
+    bool ok = check_size(&table, error) && fill_builder(&table, error);
     string_map_release(&table.benchmarks);
     if (ok)
-        return dataset_builder_finish(table.builder, error);
+        return dataset_builder_finish(table.builder);
     dataset_builder_destroy(table.builder);
     return NULL;
 }

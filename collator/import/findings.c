@@ -19,11 +19,10 @@ static void tally_add(struct tally *tally, const struct imported_benchmark *benc
 
 static const char *and_others(struct report *report, size_t count)
 {
-    const char *text = count > 1 ? arena_printf(&report->arena, " and %zu more", count - 1) : "";
-    return text ? text : " and more";
+    return count > 1 ? arena_printf(&report->arena, " and %zu more", count - 1) : "";
 }
 
-static bool add_file_findings(struct report *report, const struct import_file *file)
+static void add_file_findings(struct report *report, const struct import_file *file)
 {
     struct tally failed = {0};
     struct tally skipped = {0};
@@ -36,33 +35,31 @@ static bool add_file_findings(struct report *report, const struct import_file *f
                   benchmark->series_count > 0 && benchmark->series[0].is_summary);
     }
 
-    bool ok = true;
     if (failed.first) {
         report->complete = false;
         report->status = status_worst(report->status, STATUS_INCOMPLETE);
-        ok &= report_add_finding(report, FINDING_INCOMPLETE, "launch",
-                                 "%s: runs of \"%s\"%s did not exit with 0 and are left out; "
-                                 "--keep-failed takes them as samples",
-                                 file->path, failed.first->name, and_others(report, failed.count));
+        report_add_finding(report, FINDING_INCOMPLETE, "launch",
+                           "%s: runs of \"%s\"%s did not exit with 0 and are left out; "
+                           "--keep-failed takes them as samples",
+                           file->path, failed.first->name, and_others(report, failed.count));
     }
     if (skipped.first)
-        ok &= report_add_finding(report, FINDING_WARNING, "import",
-                                 "%s: skipped rows of \"%s\"%s are left out: %s", file->path,
-                                 skipped.first->name, and_others(report, skipped.count),
-                                 skipped.first->cause);
+        report_add_finding(report, FINDING_WARNING, "import",
+                           "%s: skipped rows of \"%s\"%s are left out: %s", file->path,
+                           skipped.first->name, and_others(report, skipped.count),
+                           skipped.first->cause);
     if (summarised.first)
-        ok &= report_add_finding(report, FINDING_WARNING, "import",
-                                 "%s: no samples of \"%s\"%s, only a summary, which gives a ratio "
-                                 "and no test",
-                                 file->path, summarised.first->name,
-                                 and_others(report, summarised.count));
+        report_add_finding(report, FINDING_WARNING, "import",
+                           "%s: no samples of \"%s\"%s, only a summary, which gives a ratio "
+                           "and no test",
+                           file->path, summarised.first->name,
+                           and_others(report, summarised.count));
     if (file->contents->caveat)
-        ok &= report_add_finding(report, FINDING_WARNING, "import", "%s: %s", file->path,
-                                 file->contents->caveat);
-    return ok;
+        report_add_finding(report, FINDING_WARNING, "import", "%s: %s", file->path,
+                           file->contents->caveat);
 }
 
-static bool add_unmatched(struct report *report)
+static void add_unmatched(struct report *report)
 {
     const struct dataset *data = report->data;
     size_t count = 0;
@@ -78,33 +75,33 @@ static bool add_unmatched(struct report *report)
         }
     }
     if (count > 0 && report->comparisons->count == 0)
-        return report_add_finding(
-            report, FINDING_WARNING, "import",
-            "nothing is compared: \"%s\" shares no benchmark with another arm", data->arms[0].name);
-    return count == 0 ||
-           report_add_finding(
-               report, FINDING_WARNING, "import",
-               "not every arm can be compared in \"%s\"%s: \"%s\" has no samples there", cell,
-               and_others(report, count), arm);
+        report_add_finding(report, FINDING_WARNING, "import",
+                           "nothing is compared: \"%s\" shares no benchmark with another arm",
+                           data->arms[0].name);
+    else if (count > 0)
+        report_add_finding(report, FINDING_WARNING, "import",
+                           "not every arm can be compared in \"%s\"%s: \"%s\" has no samples there",
+                           cell, and_others(report, count), arm);
 }
 
-static bool add_other_host(struct report *report, const struct import_file *files, size_t count)
+static void add_other_host(struct report *report, const struct import_file *files, size_t count)
 {
     const char *host = files[0].contents->host;
     for (size_t i = 1; host && i < count; i++) {
         const char *other = files[i].contents->host;
-        if (other && strcmp(host, other) != 0)
-            return report_add_finding(report, FINDING_WARNING, "machine",
-                                      "%s was measured on %s, but %s on %s", files[0].path, host,
-                                      files[i].path, other);
+        if (other && strcmp(host, other) != 0) {
+            report_add_finding(report, FINDING_WARNING, "machine",
+                               "%s was measured on %s, but %s on %s", files[0].path, host,
+                               files[i].path, other);
+            return;
+        }
     }
-    return true;
 }
 
-bool import_add_findings(struct report *report, const struct import_file *files, size_t count)
+void import_add_findings(struct report *report, const struct import_file *files, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (!add_file_findings(report, &files[i]))
-            return false;
-    return add_unmatched(report) && add_other_host(report, files, count);
+        add_file_findings(report, &files[i]);
+    add_unmatched(report);
+    add_other_host(report, files, count);
 }

@@ -6,6 +6,6 @@
 
 /* A command that failed makes the report incomplete; the rest are warnings. False when memory is
  * short. */
-bool import_add_findings(struct report *report, const struct import_file *files, size_t count);
+void import_add_findings(struct report *report, const struct import_file *files, size_t count);
 
 #endif

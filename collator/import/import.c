@@ -1,11 +1,13 @@
 #include "collator/import/import.h"
 
-#include "collator/collate.h"
+#include "collator/check/check.h"
 #include "collator/import/arrange.h"
 #include "collator/import/findings.h"
 #include "collator/import/recall.h"
+#include "collator/render/render.h"
 #include "collator/store/store.h"
 #include "schemas/record/record.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/random.h"
 #include "schemas/util/string_map.h"
 #include "schemas/util/text.h"
@@ -64,9 +66,8 @@ static const char *next_label(struct import *import, const char *path)
     char *label = index < import->options->label_count
                       ? arena_strdup(&import->arena, import->options->labels[index])
                       : default_label(import, path);
-    if (label)
-        text_make_valid(label);
-    while (label && is_label_taken(import, label))
+    text_make_valid(label);
+    while (is_label_taken(import, label))
         label = arena_printf(&import->arena, "%s #%zu", label, index + 1);
     return label;
 }
@@ -74,8 +75,6 @@ static const char *next_label(struct import *import, const char *path)
 static bool read_file(struct import *import, const char *path, struct error *error)
 {
     struct import_file file = {.path = path, .label = next_label(import, path)};
-    if (!file.label)
-        return error_no_memory(error);
     size_t length = 0;
     char *text = text_read(path, IMPORTED_FILE_LIMIT, &length, error);
     if (!text)
@@ -133,10 +132,7 @@ static struct dataset *read_files(struct import *import, struct error *error)
         .name = name,
         .started = started.text,
     };
-    if (arrangement.run)
-        return arrange_samples(&arrangement, error);
-    (void)error_no_memory(error);
-    return NULL;
+    return arrange_samples(&arrangement, error);
 }
 
 static bool store_report(const struct import *import, const struct report *report,
@@ -147,13 +143,9 @@ static bool store_report(const struct import *import, const struct report *repor
         buffer_puts(&origin, i ? " " : "");
         buffer_put_shell_word(&origin, import->files[i].path);
     }
-    struct store *store = NULL;
-    if (origin.failed)
-        (void)error_no_memory(error);
-    else
-        store = store_open(import->options->database, STORE_WRITE, error);
+    struct store *store = store_open(import->options->database, STORE_WRITE, error);
     bool ok = store && store_import(store, report->data, buffer_text(&origin), error) &&
-              store_save_report(store, report, error);
+              store_save_report(store, report, report_verdict(report), error);
     store_close(store);
     buffer_release(&origin);
     return ok;
@@ -161,13 +153,15 @@ static bool store_report(const struct import *import, const struct report *repor
 
 /* Takes over `data`, which is NULL after a failure. */
 static struct report *judge_files(struct dataset *data, const struct import_file *files,
-                                  size_t count, struct error *error)
+                                  size_t count)
 {
-    struct report *report = data ? collate_dataset(data, NULL, error) : NULL;
-    if (!report || import_add_findings(report, files, count) || error_no_memory(error))
-        return report;
-    report_destroy(report);
-    return NULL;
+    if (!data)
+        return NULL;
+    struct report *report = xcalloc(1, sizeof *report);
+    report->data = data;
+    check_report(report, NULL, NULL);
+    import_add_findings(report, files, count);
+    return report;
 }
 
 /* When the same files are imported again, the latest run of that name is their own. */
@@ -194,10 +188,10 @@ static bool recall_baseline(struct import *import, const struct dataset *own, st
     struct import_file *baseline = import->slots;
     baseline->contents = recall_last_file(earlier, import->files[0].contents->format, error);
     baseline->path = baseline->label = arena_strdup(&import->arena, import->options->against);
-    if (baseline->label && is_label_taken(import, baseline->label))
+    if (is_label_taken(import, baseline->label))
         baseline->label = arena_strdup(&import->arena, earlier->run);
     dataset_destroy(earlier);
-    return baseline->contents && (baseline->label || error_no_memory(error));
+    return baseline->contents != NULL;
 }
 
 static struct report *judge_against(struct import *import, const struct dataset *own,
@@ -214,14 +208,14 @@ static struct report *judge_against(struct import *import, const struct dataset 
     if (!recall_baseline(import, own, error))
         return NULL;
     return judge_files(arrange_samples(&arrangement, error), arrangement.files,
-                       arrangement.file_count, error);
+                       arrangement.file_count);
 }
 
 static struct report *judge_and_store(struct import *import, struct error *error)
 {
     const struct import_options *options = import->options;
     struct dataset *data = read_files(import, error);
-    struct report *own = judge_files(data, import->files, import->file_count, error);
+    struct report *own = judge_files(data, import->files, import->file_count);
     struct report *shown = own && options->against ? judge_against(import, own->data, error) : own;
     bool ok = shown && (!options->database || store_report(import, own, error));
     if (own != shown)

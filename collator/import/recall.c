@@ -1,6 +1,7 @@
 #include "collator/import/recall.h"
 
 #include "schemas/importers/reader.h"
+#include "schemas/util/alloc.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -64,10 +65,9 @@ static bool fill_file(struct imported_file *file, const struct dataset *data, st
 struct imported_file *recall_last_file(const struct dataset *data, const struct importer *format,
                                        struct error *error)
 {
-    struct imported_file *file = calloc(1, sizeof *file);
-    if (file)
-        *file = (struct imported_file){.format = format, .index = json_object()};
-    if (file && file->index ? fill_file(file, data, error) : error_no_memory(error))
+    struct imported_file *file = xcalloc(1, sizeof *file);
+    *file = (struct imported_file){.format = format, .index = json_object()};
+    if (fill_file(file, data, error))
         return file;
     imported_file_destroy(file);
     return NULL;

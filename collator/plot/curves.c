@@ -57,10 +57,6 @@ static void add_curve(const struct drawing *drawing, struct chart *chart, size_t
         .points = arena_alloc(&drawing->document->arena, series->count, sizeof *curve.points),
         .count = series->count,
     };
-    if (!curve.points) {
-        drawing->document->failed = true;
-        return;
-    }
     if (measure == MEASURE_FITTED)
         curve.name = NULL;
     for (size_t i = 0; i < series->count; i++) {
@@ -148,7 +144,6 @@ static void draw_declared(struct document *document, const struct dataset *data,
             draw_scaling(&drawing);
         first = end;
     }
-    document->failed |= notes.failed;
     table_release(&notes);
 }
 

@@ -47,7 +47,6 @@ void svg_finish(struct buffer *svg, struct document *document, struct block plot
     plot.kind = BLOCK_PLOT;
     plot.code = buffer_text(svg);
     document_add(document, plot);
-    document->failed |= svg->failed;
     buffer_release(svg);
 }
 
@@ -115,7 +114,6 @@ void svg_text(struct buffer *svg, const char *class, double x, double y, const c
     buffer_printf(svg, "<text class=\"%s\" x=\"%.1f\" y=\"%.1f\">", class, x, y + 4);
     escape_put_markup(svg, buffer_text(&shown));
     buffer_puts(svg, "</text>\n");
-    svg->failed |= shown.failed;
     buffer_release(&shown);
 }
 

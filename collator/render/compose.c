@@ -48,8 +48,6 @@ static bool composer_begin(struct composer *composer, struct document *document,
         .chosen = arena_alloc(&document->arena, count, sizeof(bool)),
         .unshown = arena_alloc(&document->arena, count, sizeof(bool)),
     };
-    if (!composer->chosen || !composer->unshown)
-        return error_no_memory(error);
     for (size_t i = 0; i < count; i++)
         composer->unshown[i] = true;
     document->title = report->data->name;
@@ -76,7 +74,6 @@ static void choose_comparisons(const struct composer *composer, const struct dec
 
 static void finish_table(const struct composer *composer, const char *name, struct table *table)
 {
-    composer->document->failed |= table->failed;
     if (table->column_count > 0)
         document_add_table(composer->document, name, table);
     table_release(table);

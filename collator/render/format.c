@@ -46,17 +46,13 @@ bool table_print(const struct table *table, const char *format, FILE *stream, st
     const struct format *found = format_find(format, error);
     if (!found)
         return false;
-    if (table->failed)
-        return error_no_memory(error);
     struct buffer out = {0};
     found->put_table(&out, table, terminal_of(stream));
-    bool done = true;
-    if (out.failed)
-        done = error_no_memory(error);
-    else if (fputs(buffer_text(&out), stream) == EOF || fflush(stream) == EOF)
-        done = error_errno(error, STATUS_INCOMPLETE, "cannot write the table");
-    if (!done)
+    bool done = fputs(buffer_text(&out), stream) != EOF && fflush(stream) != EOF;
+    if (!done) {
+        error_format_errno(error, STATUS_INCOMPLETE, "cannot write the table");
         clearerr(stream);
+    }
     buffer_release(&out);
     return done;
 }

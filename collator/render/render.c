@@ -33,10 +33,8 @@ bool render_report(const struct report *report, const struct render_options *opt
     struct document document = {0};
     bool done = options->table ? compose_table(&document, report, format, options->table, error)
                                : compose_report(&document, report, format, error);
-    if (done && !document.failed)
+    if (done)
         format->put_document(out, &document, options->terminal);
-    if (done && (document.failed || out->failed))
-        done = error_no_memory(error);
     document_release(&document);
     return done;
 }
@@ -57,7 +55,7 @@ bool render_summary(const struct report *report, struct buffer *out, struct erro
         buffer_printf(out, "%s\n", text);
     }
     buffer_release(&whole);
-    return done && (!out->failed || error_no_memory(error));
+    return done;
 }
 
 /* Lower-case ASCII letters and digits, with a dash for each run of anything else. */
@@ -92,16 +90,13 @@ static bool write_plot(struct document *document, size_t index, const char *fold
     const char *path =
         repeats > 0 ? document_format(document, "%s/%s_%zu.svg", folder, block->name, repeats + 1)
                     : document_format(document, "%s/%s.svg", folder, block->name);
-    if (document->failed)
-        return error_no_memory(error);
     return file_write(path, block->code, strlen(block->code), 0, error);
 }
 
 bool render_plots(const struct report *report, const char *folder, struct error *error)
 {
     struct document document = {0};
-    bool done = compose_plots(&document, report, error) &&
-                (!document.failed || error_no_memory(error)) && folder_make(folder, error);
+    bool done = compose_plots(&document, report, error) && folder_make(folder, error);
     for (size_t i = 0; done && i < document.count; i++)
         if (document.blocks[i].kind == BLOCK_PLOT)
             done = write_plot(&document, i, folder, error);

@@ -144,7 +144,6 @@ static void put_on_one_line(struct buffer *out, struct buffer *sentence)
 {
     escape_put(out, buffer_text(sentence));
     buffer_putc(out, '.');
-    out->failed |= sentence->failed;
     buffer_release(sentence);
 }
 

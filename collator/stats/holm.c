@@ -1,5 +1,7 @@
 #include "collator/stats/holm.h"
 
+#include "schemas/util/alloc.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -10,11 +12,9 @@ static int compare_targets(const void *first, const void *second)
     return (left > right) - (left < right);
 }
 
-bool holm_adjust(double *p, size_t count)
+void holm_adjust(double *p, size_t count)
 {
-    double **ascending = calloc(count + 1, sizeof *ascending);
-    if (!ascending)
-        return false;
+    double **ascending = xcalloc(count, sizeof *ascending);
     size_t made = 0;
     for (size_t i = 0; i < count; i++)
         if (!isnan(p[i]))
@@ -27,5 +27,4 @@ bool holm_adjust(double *p, size_t count)
         *ascending[i] = adjusted;
     }
     free(ascending);
-    return true;
 }

@@ -8,6 +8,6 @@
 
 /* Replaces each p with its adjusted value. NaN stands for a test that was planned and could not be
  * made: it stays NaN and counts in the size of the family. False when memory is short. */
-bool holm_adjust(double *p, size_t count);
+void holm_adjust(double *p, size_t count);
 
 #endif

@@ -1,5 +1,7 @@
 #include "collator/stats/unpaired.h"
 
+#include "schemas/util/alloc.h"
+
 #include <float.h>
 #include <math.h>
 #include <stdint.h>
@@ -21,9 +23,7 @@ static bool is_exact(size_t first, size_t second)
 static double *sum_distribution(const size_t *scores, size_t count, size_t picks)
 {
     size_t width = picks * scores[count - 1] + 1;
-    double *ways = calloc((picks + 1) * width, sizeof *ways);
-    if (!ways)
-        return NULL;
+    double *ways = xcalloc((picks + 1) * width, sizeof *ways);
     ways[0] = 1;
     for (size_t i = 0; i < count; i++)
         for (size_t picked = least(picks, i + 1); picked > 0; picked--)
@@ -70,14 +70,12 @@ static struct ranking rank_samples(struct sample first, struct sample second, si
     return ranking;
 }
 
-static bool exact_p(struct sample small, struct sample large, double *p)
+static double exact_p(struct sample small, struct sample large)
 {
     size_t scores[UNPAIRED_EXACT_WORK] = {0};
     size_t count = small.count + large.count;
     size_t observed = rank_samples(small, large, scores).first_sum;
     double *shares = sum_distribution(scores, count, small.count);
-    if (!shares)
-        return false;
     double below = 0;
     double above = 0;
     for (size_t sum = 0; sum <= small.count * scores[count - 1]; sum++) {
@@ -85,8 +83,7 @@ static bool exact_p(struct sample small, struct sample large, double *p)
         above += sum >= observed ? shares[sum] : 0;
     }
     free(shares);
-    *p = fmin(1, 2 * fmin(below, above));
-    return true;
+    return fmin(1, 2 * fmin(below, above));
 }
 
 /* The two-sided p of a U statistic that lies `distance` from its mean. */
@@ -109,20 +106,21 @@ double unpaired_least_p(size_t baseline_count, size_t arm_count)
     return fmax(DBL_MIN, fmin(1, p));
 }
 
-bool unpaired_test(struct sample baseline, struct sample arm, struct rank_test *test)
+struct rank_test unpaired_test(struct sample baseline, struct sample arm)
 {
     struct ranking ranking = rank_samples(arm, baseline, NULL);
     size_t expected = arm.count * (arm.count + baseline.count + 1);
-    test->direction = (ranking.first_sum > expected) - (ranking.first_sum < expected);
-    if (is_exact(baseline.count, arm.count))
-        return baseline.count < arm.count ? exact_p(baseline, arm, &test->p)
-                                          : exact_p(arm, baseline, &test->p);
-
+    struct rank_test test = {.direction =
+                                 (ranking.first_sum > expected) - (ranking.first_sum < expected)};
+    if (is_exact(baseline.count, arm.count)) {
+        test.p = baseline.count < arm.count ? exact_p(baseline, arm) : exact_p(arm, baseline);
+        return test;
+    }
     /* With many ties the approximation can promise more than any arrangement could give. */
     double distance = fabs((double)ranking.first_sum - (double)expected) / 2;
-    test->p = fmax(normal_p(distance, baseline.count, arm.count, ranking.ties),
-                   unpaired_least_p(baseline.count, arm.count));
-    return true;
+    test.p = fmax(normal_p(distance, baseline.count, arm.count, ranking.ties),
+                  unpaired_least_p(baseline.count, arm.count));
+    return test;
 }
 
 /* The interval runs from the rank-th smallest ratio to the rank-th largest. */
@@ -131,20 +129,19 @@ struct cut {
     double miss; /* 1 - coverage */
 };
 
-static bool exact_cut(size_t first, size_t second, double alpha, struct cut *cut)
+static struct cut exact_cut(size_t first, size_t second, double alpha)
 {
     size_t scores[UNPAIRED_EXACT_WORK] = {0};
     for (size_t i = 0; i < first + second; i++)
         scores[i] = i + 1;
     size_t picks = least(first, second);
     double *shares = sum_distribution(scores, first + second, picks);
-    if (!shares)
-        return false;
     const double *share_of_u = shares + picks * (picks + 1) / 2;
-    while (cut->miss + 2 * share_of_u[cut->rank] < alpha)
-        cut->miss += 2 * share_of_u[cut->rank++];
+    struct cut cut = {0};
+    while (cut.miss + 2 * share_of_u[cut.rank] < alpha)
+        cut.miss += 2 * share_of_u[cut.rank++];
     free(shares);
-    return true;
+    return cut;
 }
 
 static struct cut normal_cut(size_t first, size_t second, double alpha)
@@ -197,23 +194,20 @@ static double ratio_of_rank(struct sample baseline, struct sample arm, size_t ra
     return real_from_bits(low);
 }
 
-bool unpaired_ratio(struct sample baseline, struct sample arm, double alpha,
-                    struct interval *interval)
+struct interval unpaired_ratio(struct sample baseline, struct sample arm, double alpha)
 {
-    struct cut cut = {0};
-    if (!is_exact(baseline.count, arm.count))
-        cut = normal_cut(baseline.count, arm.count, alpha);
-    else if (!exact_cut(baseline.count, arm.count, alpha, &cut))
-        return false;
+    struct cut cut = is_exact(baseline.count, arm.count)
+                         ? exact_cut(baseline.count, arm.count, alpha)
+                         : normal_cut(baseline.count, arm.count, alpha);
 
     size_t count = baseline.count * arm.count;
-    *interval = (struct interval){NAN, NAN, NAN, NAN};
-    interval->estimate = ratio_of_rank(baseline, arm, (count + 1) / 2) / 2 +
-                         ratio_of_rank(baseline, arm, count / 2 + 1) / 2;
+    struct interval interval = {NAN, NAN, NAN, NAN};
+    interval.estimate = ratio_of_rank(baseline, arm, (count + 1) / 2) / 2 +
+                        ratio_of_rank(baseline, arm, count / 2 + 1) / 2;
     if (cut.rank > 0) {
-        interval->low = ratio_of_rank(baseline, arm, cut.rank);
-        interval->high = ratio_of_rank(baseline, arm, count + 1 - cut.rank);
-        interval->coverage = 1 - cut.miss;
+        interval.low = ratio_of_rank(baseline, arm, cut.rank);
+        interval.high = ratio_of_rank(baseline, arm, count + 1 - cut.rank);
+        interval.coverage = 1 - cut.miss;
     }
-    return true;
+    return interval;
 }

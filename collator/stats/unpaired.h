@@ -22,15 +22,13 @@ struct rank_test {
     int direction; /* -1 if the arm tends to lie below the baseline, 1 if above, else 0 */
 };
 
-/* False when memory is short. */
-bool unpaired_test(struct sample baseline, struct sample arm, struct rank_test *test);
+struct rank_test unpaired_test(struct sample baseline, struct sample arm);
 
 /* The least p that samples of these sizes can give. */
 double unpaired_least_p(size_t baseline_count, size_t arm_count);
 
 /* The median of arm[j] / baseline[i] over all i and j, with its interval, in time linear in the
  * samples. The baseline must be positive and the arm not negative. False when memory is short. */
-bool unpaired_ratio(struct sample baseline, struct sample arm, double alpha,
-                    struct interval *interval);
+struct interval unpaired_ratio(struct sample baseline, struct sample arm, double alpha);
 
 #endif

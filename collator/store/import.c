@@ -1,5 +1,6 @@
 /* A data set of imported samples, stored as launches. */
 #include "collator/store/rows.h"
+#include "schemas/util/alloc.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,15 +12,10 @@ static void import_launch(struct run_rows *rows, const struct dataset *data,
     static const enum launch_status statuses[] = {[OUTCOME_OK] = LAUNCH_OK,
                                                   [OUTCOME_TIMEOUT] = LAUNCH_TIMEOUT,
                                                   [OUTCOME_FAILED] = LAUNCH_FAILED};
-    struct metric *metrics = calloc(launch->value_count + 1, sizeof *metrics);
-    if (!metrics) {
-        sql_fail_memory(rows->store);
-        return;
-    }
+    struct metric *metrics = xcalloc(launch->value_count, sizeof *metrics);
     dataset_launch_metrics(data, launch, metrics);
-    char *config = launch->config_count
-                       ? settings_to_json_text(rows->store, launch->config, launch->config_count)
-                       : NULL;
+    char *config =
+        launch->config_count ? settings_to_json_text(launch->config, launch->config_count) : NULL;
     struct record record = {.allocation = launch->allocation,
                             .rep = launch->rep,
                             .position = launch->position,

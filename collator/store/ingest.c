@@ -4,6 +4,7 @@
 #include "collator/data/report.h"
 #include "collator/store/rows.h"
 #include "schemas/run/pairing.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/file.h"
 #include "schemas/util/json.h"
 #include "schemas/util/text.h"
@@ -36,36 +37,41 @@ struct ingest {
     size_t busy_count;
 };
 
-static void require_memory(struct ingest *ingest, bool ok)
-{
-    if (!ok)
-        sql_fail_memory(ingest->rows.store);
-}
-
-/* A shortage of memory says nothing about the file, so it ends the ingest. */
+/* Leaves out a damaged file with a warning. Any other failure to read a file ends the ingest. */
 static void note_damage(struct ingest *ingest, const char *topic, const struct error *why)
 {
-    require_memory(ingest, why->status == STATUS_BAD_INPUT &&
-                               report_add_finding(ingest->report, FINDING_WARNING, topic,
-                                                  "left out: %s", why->message));
+    if (why->status == STATUS_BAD_INPUT)
+        report_add_finding(ingest->report, FINDING_WARNING, topic, "left out: %s", why->message);
+    else
+        sql_fail_memory(ingest->rows.store);
 }
 
 static void note_warning(struct ingest *ingest, const char *topic, const char *text)
 {
-    if (text && string_map_find(&ingest->warnings, text) == STRING_MAP_NONE)
-        require_memory(ingest,
-                       string_map_add(&ingest->warnings, text) != STRING_MAP_NONE &&
-                           report_add_finding(ingest->report, FINDING_WARNING, topic, "%s", text));
+    if (!text || string_map_find(&ingest->warnings, text) != STRING_MAP_NONE)
+        return;
+    string_map_add(&ingest->warnings, text);
+    report_add_finding(ingest->report, FINDING_WARNING, topic, "%s", text);
 }
 
-static void note_machine(struct ingest *ingest, const char *text)
+enum machine_warning_kind {
+    MACHINE_WARNING_BUSY,  /* its figures differ in each allocation, so only the first is shown */
+    MACHINE_WARNING_OTHER, /* each distinct text is shown once */
+};
+
+/* An allocation file holds a warning as text alone, so its kind is recovered from its prefix. */
+static enum machine_warning_kind machine_warning_kind(const char *text)
 {
-    if (strncmp(text, ALLOCATION_BUSY, strlen(ALLOCATION_BUSY)) != 0) {
+    bool is_busy = strncmp(text, ALLOCATION_BUSY, strlen(ALLOCATION_BUSY)) == 0;
+    return is_busy ? MACHINE_WARNING_BUSY : MACHINE_WARNING_OTHER;
+}
+
+static void note_machine(struct ingest *ingest, enum machine_warning_kind kind, const char *text)
+{
+    if (kind == MACHINE_WARNING_OTHER)
         note_warning(ingest, "machine", text);
-    } else if (ingest->busy_count++ == 0) {
-        ingest->first_busy = strdup(text);
-        require_memory(ingest, ingest->first_busy != NULL);
-    }
+    else if (ingest->busy_count++ == 0)
+        ingest->first_busy = xstrdup(text);
 }
 
 static void note_load(struct ingest *ingest)
@@ -73,9 +79,9 @@ static void note_load(struct ingest *ingest)
     if (ingest->busy_count < 2)
         note_warning(ingest, "machine", ingest->first_busy);
     else
-        require_memory(ingest, report_add_finding(ingest->report, FINDING_WARNING, "machine",
-                                                  "%s (the first of %zu busy allocations)",
-                                                  ingest->first_busy, ingest->busy_count));
+        report_add_finding(ingest->report, FINDING_WARNING, "machine",
+                           "%s (the first of %zu busy allocations)", ingest->first_busy,
+                           ingest->busy_count);
 }
 
 static json_t *parse_bytes(const char *bytes, size_t size, const char *path, struct error *error)
@@ -92,11 +98,8 @@ static void add_present(struct ingest *ingest, struct present present, enum laun
 {
     struct pairing_launch launch = {present.cell, present.arm, present.rep,
                                     status,       allocation,  present.id};
-    if (ARRAY_RESERVE(ingest->present, ingest->present_capacity, ingest->present_count + 1) &&
-        pairing_add(ingest->pairing, launch))
-        ingest->present[ingest->present_count++] = present;
-    else
-        sql_fail_memory(ingest->rows.store);
+    pairing_add(ingest->pairing, launch);
+    ARRAY_PUSH(ingest->present, ingest->present_count, ingest->present_capacity, present);
 }
 
 /* The index of `word` among `words`, which end with NULL; the last if it is not there. */
@@ -179,11 +182,11 @@ static bool ingest_allocation(struct ingest *ingest, const char *path, struct er
                error_set(why, STATUS_BAD_INPUT, "%s: it is of another run", path));
     if (ok) {
         char *text = json_dumps(document, JSON_COMPACT);
-        require_memory(ingest, text != NULL);
         run_rows_add_allocation(&ingest->rows, allocation.id, text);
         free(text);
         for (size_t i = 0; i < allocation.warnings.count; i++)
-            note_machine(ingest, allocation.warnings.items[i]);
+            note_machine(ingest, machine_warning_kind(allocation.warnings.items[i]),
+                         allocation.warnings.items[i]);
     }
     arena_release(&arena);
     json_decref(document);
@@ -216,7 +219,7 @@ static int compare_ids(const void *first, const void *second)
 static void settle_standings(struct ingest *ingest)
 {
     struct store *store = ingest->rows.store;
-    require_memory(ingest, pairing_settle(ingest->pairing));
+    pairing_settle(ingest->pairing);
     for (size_t i = 0; i < ingest->present_count && !store->failed; i++) {
         enum standing standing = standing_of(ingest->pairing, &ingest->present[i]);
         if (standing != ingest->present[i].standing)
@@ -256,10 +259,10 @@ static void note_redone_failures(struct ingest *ingest)
     for (size_t cell = 0; cell < ingest->campaign->cell_count; cell++)
         failures += pairing_tally(ingest->pairing, cell).passed_over_failures;
     if (failures)
-        require_memory(ingest, report_add_finding(ingest->report, FINDING_WARNING, "redone",
-                                                  "%zu launch%s failed or timed out in earlier "
-                                                  "attempts, which are passed over",
-                                                  failures, failures == 1 ? "" : "es"));
+        report_add_finding(ingest->report, FINDING_WARNING, "redone",
+                           "%zu launch%s failed or timed out in earlier "
+                           "attempts, which are passed over",
+                           failures, failures == 1 ? "" : "es");
 }
 
 static bool ingest_files(struct ingest *ingest, struct error *error)
@@ -285,8 +288,6 @@ bool store_ingest(struct store *store, const struct run_folder *folder,
                   const struct campaign *campaign, struct report *report, struct error *error)
 {
     struct dataset *outline = dataset_outline(campaign, folder->id, folder->created, error);
-    if (!outline)
-        return false;
     store_begin(store);
     struct ingest ingest = {
         .rows = run_rows_open(store, outline, folder->version, folder->origin, campaign->text),
@@ -295,7 +296,7 @@ bool store_ingest(struct store *store, const struct run_folder *folder,
         .report = report,
         .pairing = pairing_create(campaign)};
     dataset_destroy(outline);
-    bool ok = ingest.pairing ? ingest_files(&ingest, error) : error_no_memory(error);
+    bool ok = ingest_files(&ingest, error);
     if (ok && !store->failed)
         settle_standings(&ingest);
     if (ok && !store->failed) {

@@ -29,13 +29,6 @@ static bool require_sense(struct loader *loader, bool ok)
     return ok;
 }
 
-static bool require_memory(struct loader *loader, bool ok)
-{
-    if (!ok)
-        sql_fail_memory(loader->store);
-    return ok;
-}
-
 static size_t column_index(sqlite3_stmt *row, int column)
 {
     return (size_t)sqlite3_column_int64(row, column);
@@ -50,12 +43,8 @@ static json_t *parse_as_texts(const char *text)
         if (json_is_string(member))
             continue;
         char *dumped = json_dumps(member, JSON_COMPACT | JSON_ENCODE_ANY);
-        bool ok = dumped && json_object_set_new(object, key, json_string(dumped)) == 0;
+        json_object_set_new(object, key, json_string(dumped));
         free(dumped);
-        if (!ok) {
-            json_decref(object);
-            return NULL;
-        }
     }
     return object;
 }
@@ -71,9 +60,7 @@ static size_t read_settings(struct loader *loader, const char *text)
         if (!require_sense(loader, json_object_set_new(loader->parsed, text, object) == 0))
             return 0;
     }
-    if (!require_memory(loader, ARRAY_RESERVE(loader->settings, loader->setting_capacity,
-                                              json_object_size(object) + 1)))
-        return 0;
+    ARRAY_RESERVE(loader->settings, loader->setting_capacity, json_object_size(object) + 1);
     size_t count = 0;
     const char *key;
     json_t *member;
@@ -106,8 +93,7 @@ static void load_outline(struct loader *loader)
     while (sql_row(store, row)) {
         size_t index = dataset_builder_metric(loader->builder, sql_column_or_empty(row, 0),
                                               sql_column(row, 1));
-        if (require_memory(loader, index != DATASET_NONE))
-            require_sense(loader, index == loader->metric_count++);
+        require_sense(loader, index == loader->metric_count++);
     }
     row = SQL_START(
         store, "SELECT allocation, document FROM stored_allocation WHERE run_id = ? ORDER BY 1",
@@ -123,9 +109,8 @@ static size_t read_values(struct loader *loader, int64_t launch)
     sqlite3_stmt *row = SQL_START(
         store, "SELECT metric, value FROM stored_value WHERE launch_id = ?", sql_int(launch));
     size_t count = 0;
-    while (
-        sql_row(store, row) &&
-        require_memory(loader, ARRAY_RESERVE(loader->values, loader->value_capacity, count + 1))) {
+    while (sql_row(store, row)) {
+        ARRAY_RESERVE(loader->values, loader->value_capacity, count + 1);
         size_t metric = column_index(row, 0);
         sqlite3_value *stored = sqlite3_column_value(row, 1);
         struct dataset_value *value = &loader->values[count++];
@@ -191,11 +176,12 @@ static void load_launches(struct loader *loader)
     }
 }
 
-static const char *keep_text(struct loader *loader, struct dataset *data, const char *text)
+static const char *keep_text(struct dataset *data, const char *text)
 {
-    size_t index = text ? string_map_add(&data->texts, text) : STRING_MAP_NONE;
-    return text && require_memory(loader, index != STRING_MAP_NONE) ? data->texts.texts[index]
-                                                                    : NULL;
+    if (!text)
+        return NULL;
+    size_t index = string_map_add(&data->texts, text);
+    return data->texts.texts[index];
 }
 
 /* Room for the rows of a statement, which is then ready to start over. */
@@ -206,9 +192,8 @@ static void *allocate_rows(struct loader *loader, struct dataset *data, sqlite3_
     while (sql_row(loader->store, row))
         rows++;
     sqlite3_reset(row);
-    void *memory = arena_alloc(&data->arena, rows, size);
-    *count = require_memory(loader, memory != NULL) ? rows : 0;
-    return memory;
+    *count = rows;
+    return arena_alloc(&data->arena, rows, size);
 }
 
 static void load_series(struct loader *loader, struct dataset *data, struct dataset_series *series,
@@ -223,8 +208,8 @@ static void load_series(struct loader *loader, struct dataset *data, struct data
         allocate_rows(loader, data, row, sizeof *ranks, &series->rank_count);
     for (size_t i = 0; i < series->rank_count && sql_row(store, row); i++)
         ranks[i] = (struct dataset_rank){
-            sqlite3_column_int(row, 0), keep_text(loader, data, sql_column_or_empty(row, 1)),
-            keep_text(loader, data, sql_column_or_empty(row, 2)), sqlite3_column_int64(row, 3)};
+            sqlite3_column_int(row, 0), keep_text(data, sql_column_or_empty(row, 1)),
+            keep_text(data, sql_column_or_empty(row, 2)), sqlite3_column_int64(row, 3)};
     series->ranks = ranks;
 
     row = SQL_START(store,
@@ -234,9 +219,9 @@ static void load_series(struct loader *loader, struct dataset *data, struct data
     struct dataset_file *files =
         allocate_rows(loader, data, row, sizeof *files, &series->file_count);
     for (size_t i = 0; i < series->file_count && sql_row(store, row); i++)
-        files[i] = (struct dataset_file){keep_text(loader, data, sql_column_or_empty(row, 0)),
-                                         keep_text(loader, data, sql_column_or_empty(row, 1)),
-                                         keep_text(loader, data, sql_column(row, 2))};
+        files[i] = (struct dataset_file){keep_text(data, sql_column_or_empty(row, 0)),
+                                         keep_text(data, sql_column_or_empty(row, 1)),
+                                         keep_text(data, sql_column(row, 2))};
     series->files = files;
 }
 
@@ -258,20 +243,23 @@ static void load_details(struct loader *loader, struct dataset *data)
     }
 }
 
-static struct dataset *load_run(struct store *store, int64_t run, struct error *error)
+static struct dataset *load_run(struct store *store, int64_t run)
 {
-    struct loader loader = {.store = store, .run = run, .parsed = json_object()};
+    struct loader loader = {.store = store, .run = run};
     sqlite3_stmt *row = SQL_START(
         store, "SELECT run, campaign, started, paired FROM stored_run WHERE id = ?", sql_int(run));
-    if (require_memory(&loader, loader.parsed != NULL) && sql_row(store, row))
-        loader.builder =
-            dataset_builder_create(sql_column_or_empty(row, 0), sql_column_or_empty(row, 1),
-                                   sql_column(row, 2), sqlite3_column_int(row, 3) != 0);
+    if (!sql_row(store, row)) {
+        sql_fail_damaged(store);
+        return NULL;
+    }
+    loader.parsed = json_object();
+    loader.builder =
+        dataset_builder_create(sql_column_or_empty(row, 0), sql_column_or_empty(row, 1),
+                               sql_column(row, 2), sqlite3_column_int(row, 3) != 0);
     load_outline(&loader);
     load_launches(&loader);
-    struct dataset *data = dataset_builder_finish(loader.builder, error);
-    if (require_memory(&loader, data != NULL))
-        load_details(&loader, data);
+    struct dataset *data = dataset_builder_finish(loader.builder);
+    load_details(&loader, data);
     json_decref(loader.parsed);
     free(loader.values);
     free(loader.settings);
@@ -281,7 +269,7 @@ static struct dataset *load_run(struct store *store, int64_t run, struct error *
 /* Loads the run, if there is one, and ends the transaction in which it was found. */
 static struct dataset *finish_loading(struct store *store, int64_t run, struct error *error)
 {
-    struct dataset *data = run ? load_run(store, run, error) : NULL;
+    struct dataset *data = run ? load_run(store, run) : NULL;
     if (store_end(store, true, error) && data)
         return data;
     dataset_destroy(data);

@@ -1,6 +1,7 @@
 #include "collator/store/location.h"
 
 #include "collator/store/store.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 #include "schemas/util/buffer.h"
 #include "schemas/util/file.h"
@@ -63,8 +64,7 @@ bool location_check_confined(const char *path, struct error *error)
 bool location_is_writable(const char *path)
 {
     char *folder = path_folder(path);
-    bool writable =
-        folder && access(folder, W_OK) == 0 && (access(path, W_OK) == 0 || errno == ENOENT);
+    bool writable = access(folder, W_OK) == 0 && (access(path, W_OK) == 0 || errno == ENOENT);
     free(folder);
     return writable;
 }
@@ -101,18 +101,16 @@ bool staging_begin(struct staging *staging, const char *target, const char *scra
                    struct error *error)
 {
     char *resolved = realpath(target, NULL);
-    *staging = (struct staging){.target = resolved ? resolved : strdup(target),
+    *staging = (struct staging){.target = resolved ? resolved : xstrdup(target),
                                 .before = state_of(target)};
     char *folder = path_join(scratch, "evenarm-XXXXXX");
-    if (!folder || !staging->target || !mkdtemp(folder)) {
+    if (!mkdtemp(folder)) {
         error_format_errno(error, STATUS_BAD_INPUT, "cannot make a folder in %s", scratch);
         free(folder);
         return false;
     }
     staging->folder = folder;
     staging->path = path_join(folder, STORE_DEFAULT_NAME);
-    if (!staging->path)
-        return error_no_memory(error);
     /* With its journal, SQLite undoes in the copy what a killed writer left half done. */
     return copy_file(staging->target, staging->path, 0, error) &&
            copy_file(sibling_of(staging->target, "-journal").path,

@@ -125,18 +125,15 @@ static bool read_answer(struct store *store, const struct query *query, sqlite3_
     json_t *rows = json_object_get(answer, "rows");
     int width = sqlite3_column_count(statement);
     for (int i = 0; i < width; i++)
-        if (json_array_append_new(json_object_get(answer, "columns"),
-                                  json_text_or_null(sqlite3_column_name(statement, i))) != 0)
-            return error_no_memory(error);
+        json_array_append_new(json_object_get(answer, "columns"),
+                              json_text_or_null(sqlite3_column_name(statement, i)));
     size_t text_bytes = 0;
     int code;
     while ((code = sqlite3_step(statement)) == SQLITE_ROW) {
         json_t *row = json_array();
-        if (json_array_append_new(rows, row) != 0)
-            return error_no_memory(error);
+        json_array_append_new(rows, row);
         for (int i = 0; i < width; i++)
-            if (json_array_append_new(row, read_column(statement, i, &text_bytes)) != 0)
-                return error_no_memory(error);
+            json_array_append_new(row, read_column(statement, i, &text_bytes));
         if (json_array_size(rows) * (size_t)width > QUERY_MAX_VALUES ||
             text_bytes > QUERY_MAX_TEXT_BYTES)
             return error_set(
@@ -163,8 +160,7 @@ json_t *store_query(struct store *store, const struct query *query, struct error
 
     sqlite3_stmt *statement = NULL;
     json_t *answer = json_pack("{s:s, s:[], s:[]}", "schema", QUERY_SCHEMA, "columns", "rows");
-    bool ok = (answer || error_no_memory(error)) &&
-              prepare_query(store, query, &statement, error) &&
+    bool ok = prepare_query(store, query, &statement, error) &&
               read_answer(store, query, statement, answer, error);
     sqlite3_finalize(statement);
 

@@ -1,6 +1,7 @@
 #include "collator/store/reference.h"
 
 #include "schemas/run/run_folder.h"
+#include "schemas/util/alloc.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,9 +12,8 @@ static struct dataset *load_folder(const char *path, struct error *error)
     struct run_folder *folder = run_folder_open(path, error);
     struct store *store = folder ? store_open_in_memory(error) : NULL;
     struct dataset *data = NULL;
-    struct report *unread = calloc(1, sizeof *unread);
-    if (store && (unread || error_no_memory(error)) &&
-        store_ingest(store, folder, folder->campaign, unread, error))
+    struct report *unread = xcalloc(1, sizeof *unread);
+    if (store && store_ingest(store, folder, folder->campaign, unread, error))
         data = store_load(store, folder->id, error);
     report_destroy(unread);
     store_close(store);

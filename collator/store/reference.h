@@ -2,7 +2,7 @@
 #ifndef EVENARM_COLLATOR_STORE_REFERENCE_H
 #define EVENARM_COLLATOR_STORE_REFERENCE_H
 
-#include "collator/check/check.h"
+#include "collator/data/report.h"
 #include "collator/store/store.h"
 
 struct reference_request {

@@ -8,35 +8,29 @@
 const char *const standing_names[] = {"counted", "incomplete", "passed over", "withdrawn", NULL};
 
 /* Takes over `json`. */
-static char *dump(struct store *store, json_t *json, bool failed)
+static char *dump(json_t *json)
 {
-    char *text = failed ? NULL : json_dumps(json, JSON_COMPACT);
+    char *text = json_dumps(json, JSON_COMPACT);
     json_decref(json);
-    if (!text)
-        sql_fail_memory(store);
     return text;
 }
 
-char *settings_to_json_text(struct store *store, const struct dataset_setting *settings,
-                            size_t count)
+char *settings_to_json_text(const struct dataset_setting *settings, size_t count)
 {
     json_t *object = json_object();
-    bool failed = false;
     for (size_t i = 0; i < count; i++)
-        failed |=
-            json_object_set_new(object, settings[i].name, json_text_or_null(settings[i].text)) != 0;
-    return dump(store, object, failed);
+        json_object_set_new(object, settings[i].name, json_text_or_null(settings[i].text));
+    return dump(object);
 }
 
-static char *list_to_json_text(struct store *store, struct text_list list)
+static char *list_to_json_text(struct text_list list)
 {
     if (list.count == 0)
         return NULL;
     json_t *array = json_array();
-    bool failed = false;
     for (size_t i = 0; i < list.count; i++)
-        failed |= json_array_append_new(array, json_text_or_null(list.items[i])) != 0;
-    return dump(store, array, failed);
+        json_array_append_new(array, json_text_or_null(list.items[i]));
+    return dump(array);
 }
 
 int64_t run_rows_find(struct store *store, const char *run)
@@ -59,7 +53,7 @@ static void write_outline(const struct run_rows *rows, const struct dataset *out
     }
     for (size_t i = 0; i < outline->cell_count; i++) {
         const struct dataset_cell *cell = &outline->cells[i];
-        char *variables = settings_to_json_text(store, cell->variables, cell->variable_count);
+        char *variables = settings_to_json_text(cell->variables, cell->variable_count);
         SQL_RUN(store, "INSERT INTO stored_cell VALUES (?, ?, ?, ?, ?)", sql_int(rows->id),
                 sql_size(i), sql_text(cell->name), sql_size(cell->planned), sql_text(variables));
         free(variables);
@@ -97,9 +91,7 @@ static void read_metrics(struct run_rows *rows)
                   sql_int(rows->id));
     while (sql_row(store, row)) {
         size_t index = string_map_add(&rows->metrics, sql_column_or_empty(row, 1));
-        if (index == STRING_MAP_NONE)
-            sql_fail_memory(store);
-        else if ((int64_t)index != sqlite3_column_int64(row, 0))
+        if ((int64_t)index != sqlite3_column_int64(row, 0))
             sql_fail_damaged(store);
     }
 }
@@ -133,9 +125,7 @@ size_t run_rows_add_metric(struct run_rows *rows, const char *name, const char *
 {
     size_t known = rows->metrics.count;
     size_t index = string_map_add(&rows->metrics, name);
-    if (index == STRING_MAP_NONE)
-        sql_fail_memory(rows->store);
-    else if (index == known)
+    if (index == known)
         SQL_RUN(rows->store, "INSERT INTO stored_metric VALUES (?, ?, ?, ?)", sql_int(rows->id),
                 sql_size(index), sql_text(name), sql_text(reduction));
     return index;
@@ -196,15 +186,14 @@ static void add_files(const struct run_rows *rows, size_t arm, const struct reco
     }
 }
 
-static size_t count_hosts(struct store *store, const struct record *record)
+static size_t count_hosts(const struct record *record)
 {
     if (record->per_rank_count < 2)
         return record->per_rank_count;
     struct string_map hosts = {0};
     for (size_t i = 0; i < record->per_rank_count; i++)
-        if (record->per_rank[i].host &&
-            string_map_add(&hosts, record->per_rank[i].host) == STRING_MAP_NONE)
-            sql_fail_memory(store);
+        if (record->per_rank[i].host)
+            string_map_add(&hosts, record->per_rank[i].host);
     size_t count = hosts.count;
     string_map_release(&hosts);
     return count;
@@ -214,9 +203,9 @@ int64_t run_rows_add_launch(struct run_rows *rows, struct launch_row row,
                             const struct record *record)
 {
     struct store *store = rows->store;
-    char *command = list_to_json_text(store, record->command);
-    char *warnings = list_to_json_text(store, record->warnings);
-    size_t hosts = count_hosts(store, record);
+    char *command = list_to_json_text(record->command);
+    char *warnings = list_to_json_text(record->warnings);
+    size_t hosts = count_hosts(record);
     bool peak_reset = false;
     for (size_t i = 0; i < record->per_rank_count; i++)
         peak_reset |= record->per_rank[i].peak_reset;

@@ -48,7 +48,6 @@ size_t run_rows_add_metric(struct run_rows *rows, const char *name, const char *
 void run_rows_add_allocation(struct run_rows *rows, const char *id, const char *document);
 
 /* A JSON object of texts, for the caller to free. */
-char *settings_to_json_text(struct store *store, const struct dataset_setting *settings,
-                            size_t count);
+char *settings_to_json_text(const struct dataset_setting *settings, size_t count);
 
 #endif

@@ -43,13 +43,11 @@ static void save_checks(struct store *store, struct sql_value run, const struct 
     }
 }
 
-bool store_save_report(struct store *store, const struct report *report, struct error *error)
+bool store_save_report(struct store *store, const struct report *report, json_t *verdict,
+                       struct error *error)
 {
-    json_t *verdict = report_verdict(report);
-    char *text = verdict ? json_dumps(verdict, JSON_COMPACT) : NULL;
+    char *text = json_dumps(verdict, JSON_COMPACT);
     json_decref(verdict);
-    if (!text)
-        return error_no_memory(error);
     store_begin(store);
     struct sql_value run = sql_int(run_rows_find(store, report->data->run));
     /* The verdict holds all the rest, so while it stays the same no byte of the file changes. */

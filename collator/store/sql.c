@@ -60,12 +60,11 @@ static sqlite3_stmt *prepare(struct store *store, const char *sql)
         if (store->prepared[i].sql == sql)
             return store->prepared[i].statement;
     sqlite3_stmt *statement = NULL;
-    if (!ARRAY_RESERVE(store->prepared, store->prepared_capacity, store->prepared_count + 1))
-        sql_fail_memory(store);
-    else if (sqlite3_prepare_v2(store->database, sql, -1, &statement, NULL) != SQLITE_OK)
+    if (sqlite3_prepare_v2(store->database, sql, -1, &statement, NULL) != SQLITE_OK)
         sql_fail(store);
     else
-        store->prepared[store->prepared_count++] = (struct prepared){sql, statement};
+        ARRAY_PUSH(store->prepared, store->prepared_count, store->prepared_capacity,
+                   (struct prepared){sql, statement});
     return statement;
 }
 

@@ -4,6 +4,7 @@
  * that can be copied, moved, or read from a folder that cannot be written. */
 #include "collator/store/sql.h"
 
+#include "schemas/util/alloc.h"
 #include "schemas/util/buffer.h"
 
 #include <stdio.h>
@@ -86,15 +87,8 @@ static void harden(struct store *store)
 static struct store *connect_to(const char *location, const char *name, int flags,
                                 struct error *error)
 {
-    struct store *store = calloc(1, sizeof *store);
-    char *copy = strdup(name);
-    if (!store || !copy || !location) {
-        free(store);
-        free(copy);
-        (void)error_no_memory(error);
-        return NULL;
-    }
-    store->name = copy;
+    struct store *store = xcalloc(1, sizeof *store);
+    store->name = xstrdup(name);
     store->writes = (flags & SQLITE_OPEN_CREATE) != 0;
     if (sqlite3_open_v2(location, &store->database, flags | SQLITE_OPEN_NOMUTEX, NULL) == SQLITE_OK)
         harden(store);

@@ -5,6 +5,8 @@
 
 #include "collator/data/dataset.h"
 
+#include <jansson.h>
+
 #define STORE_WAIT_SECONDS 120
 
 struct campaign;
@@ -50,7 +52,9 @@ struct dataset *store_load(struct store *store, const char *run, struct error *e
 struct dataset *store_load_earlier(struct store *store, const char *name, const char *before,
                                    struct error *error);
 
-/* Replaces the comparisons, assertions and findings kept for the report's run. */
-bool store_save_report(struct store *store, const struct report *report, struct error *error);
+/* Replaces the verdict, comparisons, assertions and findings stored for the report's run. Takes
+ * ownership of `verdict`, the report's evenarm.verdict/1 document. */
+bool store_save_report(struct store *store, const struct report *report, json_t *verdict,
+                       struct error *error);
 
 #endif

@@ -31,10 +31,6 @@ struct comparison_rows comparison_rows_choose(struct table *table, const struct 
         .has_cells = wording_names_cells(report->data),
         .reductions = reductions_begin(report->data, table),
     };
-    if (!compared.items) {
-        table->failed = true;
-        return compared;
-    }
     for (size_t i = 0; i < compared.set->count; i++) {
         const struct comparison *comparison = &compared.set->items[i];
         if (!chosen[i])

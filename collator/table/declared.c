@@ -95,8 +95,6 @@ static bool read_quantities(const struct reader *reader, const struct yaml_node 
         return false;
     struct yaml_items list = yaml_items(node);
     quantities->items = arena_alloc(reader->arena, list.count, sizeof *quantities->items);
-    if (!quantities->items)
-        return error_no_memory(reader->error);
     for (; quantities->count < list.count; quantities->count++)
         if (!read_quantity(reader, &list.items[quantities->count],
                            &quantities->items[quantities->count]))
@@ -131,8 +129,6 @@ static bool read_choice(const struct reader *reader, const struct yaml_node *nod
     if (!check_count(reader, node, CAMPAIGN_MAX_CELLS))
         return false;
     *chosen = arena_alloc(reader->arena, count, sizeof **chosen);
-    if (!*chosen)
-        return error_no_memory(reader->error);
     for (size_t i = 0; !node && i < count; i++)
         (*chosen)[i] = true;
     struct yaml_items list = yaml_items(node);
@@ -215,8 +211,6 @@ static bool read_declared(const struct reader *reader, const struct yaml_node *n
         return false;
     const char *what = name ? arena_printf(reader->arena, "%s \"%s\"", noun, declared->name)
                             : arena_printf(reader->arena, "a %s", noun);
-    if (!what)
-        return error_no_memory(reader->error);
     if (!read_kind(reader, node, what, declared) ||
         !yaml_require(node, "name", what, reader->error) ||
         !yaml_text(yaml_get(node, "note"), &declared->note, reader->error) ||
@@ -277,8 +271,6 @@ bool declarations_read(const struct campaign *campaign, const struct dataset *da
         return true;
     struct reader reader = {campaign, data, arena, error};
     declarations->items = arena_alloc(arena, 2 * DECLARED_MAX, sizeof *declarations->items);
-    if (!declarations->items)
-        return error_no_memory(error);
     if (!read_section(&reader, campaign->tables, true, declarations) ||
         !read_section(&reader, campaign->plots, false, declarations))
         return false;

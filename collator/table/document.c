@@ -7,26 +7,17 @@
 
 static const char *keep(struct document *document, const char *text)
 {
-    const char *copy = text ? arena_strdup(&document->arena, text) : "";
-    if (!copy)
-        document->failed = true;
-    return copy ? copy : "";
+    return text ? arena_strdup(&document->arena, text) : "";
 }
 
 void document_add(struct document *document, struct block block)
 {
-    document->failed |= block.table.failed;
-    if (!ARRAY_RESERVE(document->blocks, document->capacity, document->count + 1)) {
-        document->failed = true;
-        table_release(&block.table);
-        return;
-    }
     block.name = keep(document, block.name);
     block.label = keep(document, block.label);
     block.text = keep(document, block.text);
     block.code = keep(document, block.code);
     block.detail = keep(document, block.detail);
-    document->blocks[document->count++] = block;
+    ARRAY_PUSH(document->blocks, document->count, document->capacity, block);
 }
 
 void document_add_table(struct document *document, const char *name, struct table *table)
@@ -41,8 +32,6 @@ void document_head_since(struct document *document, size_t first, const char *te
     if (moved == 0)
         return;
     document_add(document, (struct block){.kind = BLOCK_HEADING, .text = text});
-    if (document->failed)
-        return;
     struct block heading = document->blocks[first + moved];
     memmove(&document->blocks[first + 1], &document->blocks[first], moved * sizeof heading);
     document->blocks[first] = heading;
@@ -51,7 +40,6 @@ void document_head_since(struct document *document, size_t first, const char *te
 const char *document_take(struct document *document, struct buffer *text)
 {
     const char *copy = keep(document, buffer_text(text));
-    document->failed |= text->failed;
     buffer_release(text);
     return copy;
 }

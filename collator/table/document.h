@@ -33,7 +33,6 @@ struct document {
     struct block *blocks;
     size_t count;
     size_t capacity;
-    bool failed;
     struct arena arena;
 };
 

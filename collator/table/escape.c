@@ -1,9 +1,9 @@
 #include "collator/table/escape.h"
 
 #include "schemas/util/array.h"
-#include "schemas/util/text.h"
 
 #include <string.h>
+#include <utf8proc.h>
 
 #define REPLACEMENT 0xFFFDU
 
@@ -22,17 +22,11 @@ static bool is_within(uint32_t character, const struct range *ranges, size_t cou
 
 static uint32_t decode(const char **text)
 {
-    const unsigned char *bytes = (const unsigned char *)*text;
-    size_t length = 1U + (bytes[0] >= 0xC0) + (bytes[0] >= 0xE0) + (bytes[0] >= 0xF0);
-    if (strnlen(*text, length) < length || text_valid_length(*text, length) < length) {
-        *text += 1;
-        return REPLACEMENT;
-    }
-    uint32_t character = length == 1 ? bytes[0] : bytes[0] & (0x7FU >> length);
-    for (size_t i = 1; i < length; i++)
-        character = character << 6U | (bytes[i] & 0x3FU);
-    *text += length;
-    return character;
+    utf8proc_int32_t character = 0;
+    utf8proc_ssize_t length = utf8proc_iterate((const utf8proc_uint8_t *)*text,
+                                               (utf8proc_ssize_t)strnlen(*text, 4), &character);
+    *text += length > 0 ? length : 1;
+    return length > 0 ? (uint32_t)character : REPLACEMENT;
 }
 
 uint32_t escape_next(const char **text)
@@ -49,11 +43,8 @@ uint32_t escape_next(const char **text)
 
 void escape_put_character(struct buffer *out, uint32_t character)
 {
-    static const unsigned char leads[] = {0, 0xC0, 0xE0, 0xF0};
-    unsigned more = 0U + (character >= 0x80) + (character >= 0x800) + (character >= 0x10000);
-    buffer_putc(out, (char)(leads[more] | character >> (6 * more)));
-    while (more-- > 0)
-        buffer_putc(out, (char)(0x80U | ((character >> (6 * more)) & 0x3FU)));
+    utf8proc_uint8_t bytes[4];
+    buffer_add(out, bytes, (size_t)utf8proc_encode_char((utf8proc_int32_t)character, bytes));
 }
 
 void escape_put(struct buffer *out, const char *text)
@@ -81,14 +72,7 @@ void escape_put_markup(struct buffer *out, const char *text)
 /* wcwidth() would make the output depend on the locales that a machine has. */
 static size_t character_width(uint32_t character)
 {
-    static const struct range combining[] = {{0x0300, 0x036F}, {0x1AB0, 0x1AFF}, {0x200B, 0x200F},
-                                             {0x20D0, 0x20FF}, {0xFE00, 0xFE0F}, {0xFEFF, 0xFEFF}};
-    static const struct range wide[] = {{0x1100, 0x115F}, {0x2E80, 0xA4CF},   {0xAC00, 0xD7A3},
-                                        {0xF900, 0xFAFF}, {0xFE30, 0xFE6F},   {0xFF01, 0xFF60},
-                                        {0xFFE0, 0xFFE6}, {0x1F300, 0x1FAFF}, {0x20000, 0x3FFFD}};
-    if (is_within(character, combining, ARRAY_COUNT(combining)))
-        return 0;
-    return is_within(character, wide, ARRAY_COUNT(wide)) ? 2 : 1;
+    return (size_t)utf8proc_charwidth((utf8proc_int32_t)character);
 }
 
 size_t escape_width(const char *text)

@@ -2,6 +2,7 @@
 #include "collator/table/fill.h"
 #include "collator/table/quantity.h"
 #include "collator/table/wording.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 
 #include <stdlib.h>
@@ -64,9 +65,8 @@ static void add_metric_columns(const struct listing *listing)
 static void add_metrics(const struct listing *listing, const struct dataset_cell *cell, size_t arm)
 {
     struct table *table = listing->table;
-    struct value *values = calloc(cell->rep_count + 1, sizeof *values);
-    table->failed |= !values;
-    for (size_t i = 0; values && i < listing->count; i++) {
+    struct value *values = xcalloc(cell->rep_count, sizeof *values);
+    for (size_t i = 0; i < listing->count; i++) {
         size_t metric = listing->metrics[i];
         size_t count = 0;
         for (size_t rep = 0; rep < cell->rep_count; rep++)
@@ -130,7 +130,6 @@ static void add_row(const struct listing *listing, const struct report *report, 
         struct buffer command = {0};
         put_command(&command, report->campaign, arm);
         table_add_text(table, buffer_text(&command));
-        table->failed |= command.failed;
         buffer_release(&command);
     }
 }

@@ -74,7 +74,6 @@ static void add_series_row(struct table *table, const struct ladder_series *seri
         buffer_printf(&factors, "%s%s", i > 1 ? ", " : "",
                       figure_times(per_doubling(series, i)).text);
     table_add_text(table, buffer_text(&factors));
-    table->failed |= factors.failed;
     buffer_release(&factors);
 }
 
@@ -108,7 +107,6 @@ static void fill_across(struct table *table, const struct declared *declared, st
         figure_put_value(&title, steps->items[i], number_style_unit(declared->over.style));
         table_add_column(table, buffer_text(&title), ALIGN_RIGHT);
     }
-    table->failed |= title.failed;
     buffer_release(&title);
     table_add_column(table, "per doubling", ALIGN_LEFT);
 
@@ -149,7 +147,7 @@ static void fill_down(struct table *table, const struct declared *declared, stru
             quantity_add_reps(table, series->points[k].obtained, series->points[k].planned);
         }
     }
-    if (!one_style && !table->failed)
+    if (!one_style)
         table->columns[value_column].unit = UNIT_NONE;
 }
 

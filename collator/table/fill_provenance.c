@@ -60,7 +60,6 @@ static void add_ranks(struct table *table, const struct dataset_series *series)
     if (series->rank_count > MOST_RANKS_SHOWN)
         buffer_printf(&text, " and %zu more", series->rank_count - MOST_RANKS_SHOWN);
     add_known(table, buffer_text(&text));
-    table->failed |= text.failed;
     buffer_release(&text);
 }
 

@@ -44,19 +44,14 @@ static bool measure(struct gathering *gathering, const struct quantity *quantity
     return found;
 }
 
-static bool keep_group(struct gathering *gathering, const char *name, size_t *index)
+static size_t group_index(struct gathering *gathering, const char *name)
 {
-    for (*index = gathering->group_count; (*index)-- > 0;)
-        if (strcmp(gathering->groups[*index], name) == 0)
-            return true;
-    *index = gathering->group_count;
-    const char *copy = arena_strdup(&gathering->table->arena, name);
-    if (!copy || !ARRAY_RESERVE(gathering->groups, gathering->group_capacity, *index + 1)) {
-        gathering->table->failed = true;
-        return false;
-    }
-    gathering->groups[gathering->group_count++] = copy;
-    return true;
+    for (size_t i = gathering->group_count; i-- > 0;)
+        if (strcmp(gathering->groups[i], name) == 0)
+            return i;
+    ARRAY_PUSH(gathering->groups, gathering->group_count, gathering->group_capacity,
+               arena_strdup(&gathering->table->arena, name));
+    return gathering->group_count - 1;
 }
 
 static bool find_group(struct gathering *gathering, struct sample *sample)
@@ -71,8 +66,8 @@ static bool find_group(struct gathering *gathering, struct sample *sample)
         if (found)
             value_put_exact(&name, summary.median);
     }
-    found = found && keep_group(gathering, buffer_text(&name), &sample->group);
-    gathering->table->failed |= name.failed;
+    if (found)
+        sample->group = group_index(gathering, buffer_text(&name));
     buffer_release(&name);
     return found;
 }
@@ -98,10 +93,7 @@ static void gather_sample(struct gathering *gathering, struct sample sample)
         .obtained = gathering->data->cells[sample.cell].obtained,
         .planned = gathering->data->cells[sample.cell].planned,
     };
-    if (ARRAY_RESERVE(gathering->samples, gathering->capacity, gathering->count + 1))
-        gathering->samples[gathering->count++] = sample;
-    else
-        gathering->table->failed = true;
+    ARRAY_PUSH(gathering->samples, gathering->count, gathering->capacity, sample);
 }
 
 static void gather_cell(struct gathering *gathering, size_t cell)
@@ -188,9 +180,7 @@ static const char *series_name(const struct gathering *gathering, const struct s
         return arm;
     if (gathering->data->arm_count == 1)
         return quantity->name;
-    const char *name = arena_printf(&gathering->table->arena, "%s, %s", arm, quantity->name);
-    gathering->table->failed |= !name;
-    return name ? name : "";
+    return arena_printf(&gathering->table->arena, "%s, %s", arm, quantity->name);
 }
 
 static struct ladder arrange(const struct gathering *gathering)
@@ -200,10 +190,6 @@ static struct ladder arrange(const struct gathering *gathering)
     struct ladder ladder = {.series = arena_alloc(arena, gathering->count, sizeof *ladder.series)};
     struct ladder_point *points = arena_alloc(arena, gathering->count, sizeof *points);
     struct value *scratch = arena_alloc(arena, gathering->count, sizeof *scratch);
-    if (!ladder.series || !points || !scratch) {
-        gathering->table->failed = true;
-        return ladder;
-    }
     for (size_t first = 0, end = 0; first < gathering->count; first = end) {
         const struct sample *sample = &samples[first];
         while (end < gathering->count && compare_points(sample, &samples[end]) == 0)

@@ -74,10 +74,8 @@ struct reductions reductions_begin(const struct dataset *data, struct table *tab
         for (size_t arm = 0; arm < data->arm_count; arm++)
             has_ranks |= own->series[arm].rank_count > 1;
     }
-    if (has_ranks) {
+    if (has_ranks)
         reductions.shown = arena_alloc(&table->arena, data->metric_count, sizeof(bool));
-        table->failed |= !reductions.shown;
-    }
     return reductions;
 }
 
@@ -121,6 +119,5 @@ void reductions_note(const struct reductions *reductions, struct table *table)
     }
     if (note.length > 0)
         table_add_note(table, "Over ranks: %s.", buffer_text(&note));
-    table->failed |= note.failed;
     buffer_release(&note);
 }

@@ -9,16 +9,12 @@
 
 static const char *keep_text(struct table *table, const char *text)
 {
-    const char *copy = arena_strdup(&table->arena, text);
-    if (!copy)
-        table->failed = true;
-    return copy ? copy : "";
+    return arena_strdup(&table->arena, text);
 }
 
 static const char *keep_buffer(struct table *table, struct buffer *buffer)
 {
     const char *copy = keep_text(table, buffer_text(buffer));
-    table->failed |= buffer->failed;
     buffer_release(buffer);
     return copy;
 }
@@ -41,21 +37,14 @@ void table_set_title(struct table *table, const char *format, ...)
 
 void table_add_column(struct table *table, const char *title, enum align align)
 {
-    if (!ARRAY_RESERVE(table->columns, table->column_capacity, table->column_count + 1)) {
-        table->failed = true;
-        return;
-    }
-    table->columns[table->column_count++] =
-        (struct table_column){.title = keep_text(table, title), .align = align};
+    struct table_column column = {.title = keep_text(table, title), .align = align};
+    ARRAY_PUSH(table->columns, table->column_count, table->column_capacity, column);
 }
 
 static void add_cell(struct table *table, const char *text, const char *number)
 {
-    if (!ARRAY_RESERVE(table->cells, table->cell_capacity, table->cell_count + 1)) {
-        table->failed = true;
-        return;
-    }
-    table->cells[table->cell_count++] = (struct table_cell){.text = text, .number = number};
+    struct table_cell cell = {.text = text, .number = number};
+    ARRAY_PUSH(table->cells, table->cell_count, table->cell_capacity, cell);
 }
 
 void table_add_text(struct table *table, const char *text)
@@ -99,7 +88,6 @@ void table_add_value(struct table *table, struct value value, enum unit unit)
         value_put_exact(&text, value);
         table_add_text(table, buffer_text(&text));
     }
-    table->failed |= text.failed;
     buffer_release(&text);
 }
 
@@ -141,10 +129,7 @@ void table_add_note(struct table *table, const char *format, ...)
     for (size_t i = 0; i < table->note_count; i++)
         if (strcmp(table->notes[i], note) == 0)
             return;
-    if (ARRAY_RESERVE(table->notes, table->note_capacity, table->note_count + 1))
-        table->notes[table->note_count++] = note;
-    else
-        table->failed = true;
+    ARRAY_PUSH(table->notes, table->note_count, table->note_capacity, note);
 }
 
 size_t table_row_count(const struct table *table)

@@ -3,6 +3,7 @@
 #include "collator/collate.h"
 #include "collator/data/builder.h"
 #include "collator/expr/expr.h"
+#include "collator/render/render.h"
 #include "schemas/campaign/campaign.h"
 #include "tests/fuzz/target.h"
 
@@ -11,7 +12,7 @@
 static const char head[] = "schema: evenarm.campaign/1\nname: f\nreps: 6\ncommand: [x, '{arm}']\n"
                            "arms: [{name: a}, {name: b}]\ncells: [{name: c}, {name: d}]\n";
 
-static struct dataset *make_data(struct error *error)
+static struct dataset *make_data(void)
 {
     const struct dataset_setting setting = {"size", "4"};
     struct dataset_builder *builder = dataset_builder_create("run", "f", "2026-01-01", true);
@@ -36,7 +37,7 @@ static struct dataset *make_data(struct error *error)
                                         .config_count = 1};
         dataset_builder_launch(builder, &launch, true);
     }
-    return dataset_builder_finish(builder, error);
+    return dataset_builder_finish(builder);
 }
 
 static void try_expression(const char *text, const struct dataset *data)
@@ -63,9 +64,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct buffer text = {0};
     buffer_puts(&text, head);
     buffer_add(&text, data, size);
-    struct dataset *set = make_data(&error);
-    if (!set || text.failed)
-        abort();
+    struct dataset *set = make_data();
     try_expression(text.data + sizeof head - 1, set);
     struct campaign *campaign = campaign_parse(text.data, text.length, "f", "/", &error);
     buffer_release(&text);

@@ -28,7 +28,6 @@ static void put_lines(struct buffer *out, const char *class, const char *lines)
     struct buffer line = {0};
     while (escape_next_line(&lines, &line))
         put_element(out, "p", class, buffer_text(&line));
-    out->failed |= line.failed;
     buffer_release(&line);
 }
 

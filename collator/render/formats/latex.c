@@ -140,7 +140,6 @@ static void put_prose(struct buffer *out, const struct block *block)
         put_text(out, buffer_text(&line));
     }
     buffer_puts(out, "\\par\\smallskip\n");
-    out->failed |= line.failed;
     buffer_release(&line);
 }
 

@@ -102,7 +102,6 @@ static void put_items(struct buffer *out, const char *lines, const char *bullet)
         put_sentence(out, buffer_text(&line));
         buffer_putc(out, '\n');
     }
-    out->failed |= line.failed;
     buffer_release(&line);
 }
 

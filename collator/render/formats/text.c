@@ -2,6 +2,7 @@
 #include "collator/render/format.h"
 #include "collator/table/document.h"
 #include "collator/table/escape.h"
+#include "schemas/util/alloc.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -66,7 +67,6 @@ static void put_wrapped(struct buffer *out, const char *text, size_t column, siz
         escape_put(out, buffer_text(&word));
         column += spaces + width;
     }
-    out->failed |= word.failed;
     buffer_release(&word);
 }
 
@@ -81,7 +81,6 @@ static void put_lines(struct buffer *out, const char *lines, size_t indent, cons
         end_color(out, color, terminal);
         buffer_putc(out, '\n');
     }
-    out->failed |= line.failed;
     buffer_release(&line);
 }
 
@@ -119,11 +118,7 @@ static size_t column_width(const struct table *table, size_t column)
 
 static void put_table(struct buffer *out, const struct table *table, struct terminal terminal)
 {
-    size_t *widths = calloc(table->column_count + 1, sizeof *widths);
-    if (!widths) {
-        out->failed = true;
-        return;
-    }
+    size_t *widths = xcalloc(table->column_count, sizeof *widths);
     if (table->title)
         put_lines(out, table->title, 0, bold, terminal);
     for (size_t column = 0; column < table->column_count; column++)

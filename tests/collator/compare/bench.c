@@ -74,9 +74,5 @@ struct dataset *bench_run(const struct campaign *campaign, bench_model *model, v
         }
         stopping_destroy(stopping);
     }
-    struct error error;
-    struct dataset *data = dataset_builder_finish(builder, &error);
-    if (!data)
-        cr_assert_fail("%s", error.message);
-    return data;
+    return dataset_builder_finish(builder);
 }

@@ -34,8 +34,7 @@ static void build(void)
             dataset_builder_launch(builder, &launch, true);
         }
     }
-    struct error error;
-    data = dataset_builder_finish(builder, &error);
+    data = dataset_builder_finish(builder);
     cr_assert_not_null(data);
 }
 

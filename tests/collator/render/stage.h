@@ -84,7 +84,7 @@ static inline struct report *stage_report(struct campaign *campaign, stage_model
     }
     for (size_t cell = 0; cell < campaign->cell_count; cell++)
         stage_cell(builder, campaign, cell, model);
-    struct dataset *data = dataset_builder_finish(builder, error);
+    struct dataset *data = dataset_builder_finish(builder);
     if (!data) {
         campaign_destroy(campaign);
         return NULL;

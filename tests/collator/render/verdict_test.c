@@ -191,7 +191,7 @@ Test(summary, a_huge_report_is_cut_to_what_github_takes)
 {
     struct report *report = shown_report(ASSERTIONS, quiet);
     for (int i = 0; i < 100; i++)
-        cr_assert(report_add_finding(report, FINDING_WARNING, "test", "w%20000d", i));
+        report_add_finding(report, FINDING_WARNING, "test", "w%20000d", i);
     struct buffer out = {0};
     struct error error;
     cr_assert(render_summary(report, &out, &error));

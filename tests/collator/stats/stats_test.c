@@ -120,7 +120,7 @@ Test(holm, steps_down_and_never_falls)
 {
     double p[] = {0.04, 0.01, 0.03, 0.005, 0.6, 0.7};
     const double wanted[] = {0.12, 0.05, 0.12, 0.03, 1, 1};
-    cr_assert(holm_adjust(p, ARRAY_COUNT(p)));
+    holm_adjust(p, ARRAY_COUNT(p));
     for (size_t i = 0; i < ARRAY_COUNT(p); i++)
         expect_close(p[i], wanted[i]);
 }
@@ -128,7 +128,7 @@ Test(holm, steps_down_and_never_falls)
 Test(holm, a_test_that_was_not_made_still_counts)
 {
     double p[] = {NAN, 0.03125, NAN};
-    cr_assert(holm_adjust(p, ARRAY_COUNT(p)));
+    holm_adjust(p, ARRAY_COUNT(p));
     cr_expect(isnan(p[0]) && p[1] == 0.09375 && isnan(p[2]));
 }
 
@@ -140,11 +140,10 @@ static struct sample sorted(double *values, size_t count)
 
 static void expect_rank_test(struct sample baseline, struct sample arm, double p, int direction)
 {
-    struct rank_test test;
-    cr_assert(unpaired_test(baseline, arm, &test));
+    struct rank_test test = unpaired_test(baseline, arm);
     expect_close(test.p, p);
     cr_expect_eq(test.direction, direction);
-    cr_assert(unpaired_test(arm, baseline, &test));
+    test = unpaired_test(arm, baseline);
     expect_close(test.p, p);
     cr_expect_eq(test.direction, -direction);
 }
@@ -200,8 +199,7 @@ Test(unpaired, ratio_is_the_median_of_all_ratios)
         for (size_t j = 0; j < count; j++)
             ratios[j] = second[j % arm.count] / first[j / arm.count];
 
-        struct interval interval;
-        cr_assert(unpaired_ratio(baseline, arm, 0.05, &interval));
+        struct interval interval = unpaired_ratio(baseline, arm, 0.05);
         cr_expect(interval.estimate == sort_median(ratios, count));
         cr_expect(interval.low == ratios[cases[i][2]], "case %zu", i);
         cr_expect(interval.high == ratios[count - 1 - cases[i][2]]);
@@ -214,9 +212,8 @@ Test(unpaired, fifty_thousand_against_fifty_thousand)
     static double first[50000];
     static double second[50000];
     uint64_t seed = 2;
-    struct interval interval;
-    cr_assert(unpaired_ratio(draw(&seed, first, 50000, 1), draw(&seed, second, 50000, 1.03), 0.05,
-                             &interval));
+    struct interval interval =
+        unpaired_ratio(draw(&seed, first, 50000, 1), draw(&seed, second, 50000, 1.03), 0.05);
     cr_expect(1.02 < interval.low && interval.low < 1.03);
     cr_expect(1.03 < interval.high && interval.high < 1.04);
 }

@@ -49,8 +49,7 @@ static struct dataset *make_samples(void)
             dataset_builder_launch(builder, &launch, true);
         }
     }
-    struct error error;
-    return dataset_builder_finish(builder, &error);
+    return dataset_builder_finish(builder);
 }
 
 Test(store, imported_samples_come_back_as_they_went_in)

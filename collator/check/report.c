@@ -1,0 +1,30 @@
+/* Runs every check in order, and derives the exit status from what they found. */
+#include "collator/check/assertion.h"
+#include "collator/check/check.h"
+#include "collator/compare/compare.h"
+
+static void conclude(struct report *report)
+{
+    bool failed = false;
+    report->complete = true;
+    for (size_t i = 0; i < report->finding_count; i++)
+        report->complete &= report->findings[i].kind == FINDING_WARNING;
+    for (size_t i = 0; i < report->assertion_count; i++) {
+        report->complete &= report->assertions[i].outcome != ASSERTION_UNMET;
+        failed |= report->assertions[i].outcome == ASSERTION_FAILS;
+    }
+    report->status = !report->complete ? STATUS_INCOMPLETE : failed ? STATUS_FAILED : STATUS_OK;
+}
+
+void check_report(struct report *report, const struct assertion_list *plan,
+                  const struct reference *reference)
+{
+    check_comparability(report);
+    check_completeness(report);
+    check_placement(report);
+    report->comparisons = comparison_set_create(report->data, report->campaign, NULL);
+    check_comparisons(report);
+    if (plan)
+        check_assertions(report, plan, reference);
+    conclude(report);
+}
