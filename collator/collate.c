@@ -1,35 +1,35 @@
 #include "collator/collate.h"
 
 #include "collator/check/check.h"
-#include "collator/compare/compare.h"
+#include "collator/data/comparison.h"
 #include "collator/data/outline.h"
 #include "collator/data/predicted.h"
 #include "collator/render/render.h"
-#include "collator/store/location.h"
 #include "collator/store/reference.h"
+#include "collator/store/store.h"
 #include "schemas/run/run_folder.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/file.h"
 
 #include <stdlib.h>
 
-static struct assertion_list *plan_campaign(const struct campaign *campaign, struct error *error)
+static struct assertion_list *read_assertions(const struct campaign *campaign, struct error *error)
 {
     struct dataset *outline = dataset_outline(campaign, "", "", error);
-    struct assertion_list *plan = assertion_list_create(campaign, outline, error);
-    if (plan && !render_check_campaign(campaign, outline, error)) {
-        assertion_list_destroy(plan);
-        plan = NULL;
+    struct assertion_list *assertions = assertion_list_create(campaign, outline, error);
+    if (assertions && !render_check_campaign(campaign, outline, error)) {
+        assertion_list_destroy(assertions);
+        assertions = NULL;
     }
     dataset_destroy(outline);
-    return plan;
+    return assertions;
 }
 
 bool collate_check_campaign(const struct campaign *campaign, struct error *error)
 {
-    struct assertion_list *plan = plan_campaign(campaign, error);
-    bool ok = plan != NULL;
-    assertion_list_destroy(plan);
+    struct assertion_list *assertions = read_assertions(campaign, error);
+    bool ok = assertions != NULL;
+    assertion_list_destroy(assertions);
     return ok;
 }
 
@@ -39,13 +39,13 @@ struct report *collate_dataset(struct dataset *data, struct campaign *campaign, 
     report->data = data;
     report->campaign = campaign;
     const struct reference none = {.absence.message = "only a run folder can have one"};
-    struct assertion_list *plan = campaign ? plan_campaign(campaign, error) : NULL;
-    if (campaign && !plan) {
+    struct assertion_list *assertions = campaign ? read_assertions(campaign, error) : NULL;
+    if (campaign && !assertions) {
         report_destroy(report);
         return NULL;
     }
-    check_report(report, plan, &none);
-    assertion_list_destroy(plan);
+    check_report(report, assertions, &none);
+    assertion_list_destroy(assertions);
     return report;
 }
 
@@ -53,7 +53,7 @@ struct collation {
     const struct collate_options *options;
     struct run_folder *folder;
     struct report *report;
-    struct assertion_list *plan;
+    struct assertion_list *assertions;
     struct reference reference;
     struct staging staging;
     struct store *store;
@@ -69,8 +69,8 @@ static bool choose_campaign(struct collation *collation, struct error *error)
     collation->report->campaign = campaign;
     if (!campaign || (edited && !campaign_check_same_launches(frozen, campaign, error)))
         return false;
-    collation->plan = plan_campaign(campaign, error);
-    return collation->plan != NULL;
+    collation->assertions = read_assertions(campaign, error);
+    return collation->assertions != NULL;
 }
 
 static struct store *open_at(struct collation *collation, const char *path, struct error *error)
@@ -108,16 +108,16 @@ static bool open_store(struct collation *collation, struct error *error)
 
 static void find_reference(struct collation *collation)
 {
-    const struct assertion_list *plan = collation->plan;
+    const struct assertion_list *assertions = collation->assertions;
     const struct campaign *campaign = collation->report->campaign;
-    if (!plan->needs_reference)
+    if (!assertions->needs_reference)
         return;
     char *declared =
-        plan->reference_path ? path_join(campaign->folder, plan->reference_path) : NULL;
+        assertions->reference_path ? path_join(campaign->folder, assertions->reference_path) : NULL;
     const struct reference_request request = {
         .path = collation->options->reference ? collation->options->reference : declared,
         .own = collation->store,
-        .name = plan->reference_run ? plan->reference_run : campaign->name,
+        .name = assertions->reference_run ? assertions->reference_run : campaign->name,
         .before = collation->folder->created};
     reference_load(&collation->reference, &request);
     free(declared);
@@ -146,7 +146,7 @@ static bool ingest_and_judge(struct collation *collation, struct error *error)
     bool ok = report->data && check_stored_run(report, error);
     if (ok) {
         predictions_judge(report, collation->folder->path);
-        check_report(report, collation->plan, &collation->reference);
+        check_report(report, collation->assertions, &collation->reference);
         ok = store_save_report(store, report, report_verdict(report), error);
     }
     return store_end(store, ok, error);
@@ -163,7 +163,7 @@ struct report *collate_folder(const struct collate_options *options, struct erro
     ok = ok && (!collation.staging.path || staging_publish(&collation.staging, error));
     staging_release(&collation.staging);
     dataset_destroy(collation.reference.data);
-    assertion_list_destroy(collation.plan);
+    assertion_list_destroy(collation.assertions);
     run_folder_destroy(collation.folder);
     if (ok)
         return collation.report;

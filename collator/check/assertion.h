@@ -15,7 +15,7 @@ struct waiver {
 };
 
 /* A limit on the change, (arm - baseline) / |baseline|, or a set of verdicts. */
-struct gate {
+struct assertion_gate {
     struct text_list metrics;
     const struct gate_limit *limit; /* or NULL */
     double fraction;
@@ -40,7 +40,7 @@ struct assertion {
     const struct expr *by[ASSERTION_MAX_GROUPINGS];
     size_t by_count;
     double within;
-    struct gate gate;
+    struct assertion_gate gate;
 };
 
 /* What reading an assertion needs, and what it finds out. */

@@ -12,23 +12,6 @@
 static const struct assertion_kind *const kinds[] = {
     &assertion_holds, &assertion_falls, &assertion_rises, &assertion_constant, &assertion_gate};
 
-bool assertion_read_expr(struct assertion_reader *reader, const struct yaml_node *node,
-                         const struct expr **expr)
-{
-    const char *text = NULL;
-    if (!node)
-        return true;
-    if (!yaml_text(node, &text, reader->error))
-        return false;
-    *expr = expr_parse(reader->arena, text, node->place, reader->error);
-    if (!*expr || !expr_check_names(*expr, reader->outline, reader->error))
-        return false;
-    reader->needs_arm |= expr_needs_arm(*expr, reader->outline);
-    reader->needs_baseline |= expr_needs_baseline(*expr, reader->outline);
-    reader->needs_reference |= expr_needs_reference(*expr);
-    return true;
-}
-
 static bool fail_unknown(const struct yaml_node *node, const char *what, const char *near,
                          struct error *error)
 {
@@ -141,34 +124,34 @@ static bool read_assertion(struct assertion_reader *reader, const struct yaml_no
     return true;
 }
 
-static struct assertion *find_assertion(const struct assertion_list *plan, const char *name)
+static struct assertion *find_assertion(const struct assertion_list *list, const char *name)
 {
-    for (size_t i = 0; i < plan->count; i++)
-        if (strcmp(plan->assertions[i].name, name) == 0)
-            return &plan->assertions[i];
+    for (size_t i = 0; i < list->count; i++)
+        if (strcmp(list->assertions[i].name, name) == 0)
+            return &list->assertions[i];
     return NULL;
 }
 
-static bool read_section(struct assertion_reader *reader, struct assertion_list *plan,
+static bool read_section(struct assertion_reader *reader, struct assertion_list *list,
                          const struct yaml_node *section, bool of_preconditions)
 {
     struct yaml_items nodes = yaml_items(section);
     for (size_t i = 0; i < nodes.count; i++) {
         const struct yaml_node *node = &nodes.items[i];
-        if (plan->count == CHECK_MAX_ASSERTIONS)
+        if (list->count == CHECK_MAX_ASSERTIONS)
             return error_at(reader->error, node->place, "more assertions than the limit of %d",
                             CHECK_MAX_ASSERTIONS);
-        struct assertion *assertion = &plan->assertions[plan->count];
+        struct assertion *assertion = &list->assertions[list->count];
         assertion->is_precondition = of_preconditions;
         if (!read_assertion(reader, node, assertion))
             return false;
-        const struct assertion *twin = find_assertion(plan, assertion->name);
+        const struct assertion *twin = find_assertion(list, assertion->name);
         if (twin && yaml_get(node, "name"))
             return error_at(reader->error, node->place,
                             "the assertion on line %d is called \"%s\" too; give each its own name",
                             twin->place.line, assertion->name);
-        plan->needs_reference |= assertion->needs_reference;
-        plan->count++;
+        list->needs_reference |= assertion->needs_reference;
+        list->count++;
     }
     return true;
 }
@@ -183,7 +166,7 @@ static bool read_date(const struct yaml_node *node, const char **date, struct er
            error_at(error, node->place, "\"%s\" is not a date such as 2026-03-01", *date);
 }
 
-static bool read_waiver(struct assertion_reader *reader, const struct assertion_list *plan,
+static bool read_waiver(struct assertion_reader *reader, const struct assertion_list *list,
                         const struct yaml_node *node)
 {
     static const char *const keys[] = {"assertion", "reason", "cells", "until", NULL};
@@ -200,11 +183,11 @@ static bool read_waiver(struct assertion_reader *reader, const struct assertion_
         return false;
     if (!waiver->reason || !waiver->reason[strspn(waiver->reason, " \t\n")])
         return error_at(error, node->place, "the waiver of \"%s\" needs a \"reason\"", name);
-    struct assertion *assertion = find_assertion(plan, name);
+    struct assertion *assertion = find_assertion(list, name);
     if (!assertion) {
         const char *near = NULL;
-        for (size_t i = 0; !near && i < plan->count; i++)
-            near = text_suggest(name, &plan->assertions[i].name, 1);
+        for (size_t i = 0; !near && i < list->count; i++)
+            near = text_suggest(name, &list->assertions[i].name, 1);
         return fail_unknown(target, "assertion", near, error);
     }
     if (assertion->is_precondition)
@@ -216,44 +199,44 @@ static bool read_waiver(struct assertion_reader *reader, const struct assertion_
     return true;
 }
 
-static bool read_reference(const struct yaml_node *node, struct assertion_list *plan,
+static bool read_reference(const struct yaml_node *node, struct assertion_list *list,
                            struct error *error)
 {
     static const char *const keys[] = {"from", "run", NULL};
     if (!node || node->kind == YAML_SCALAR)
-        return yaml_text(node, &plan->reference_path, error);
+        return yaml_text(node, &list->reference_path, error);
     return yaml_check_keys(node, "the reference", keys, error) &&
-           yaml_text(yaml_get(node, "from"), &plan->reference_path, error) &&
-           yaml_text(yaml_get(node, "run"), &plan->reference_run, error);
+           yaml_text(yaml_get(node, "from"), &list->reference_path, error) &&
+           yaml_text(yaml_get(node, "run"), &list->reference_run, error);
 }
 
 struct assertion_list *assertion_list_create(const struct campaign *campaign,
                                              const struct dataset *outline, struct error *error)
 {
-    struct assertion_list *plan = xcalloc(1, sizeof *plan);
+    struct assertion_list *list = xcalloc(1, sizeof *list);
     size_t count =
         yaml_items(campaign->preconditions).count + yaml_items(campaign->assertions).count;
-    plan->assertions =
-        arena_alloc(&plan->arena, count < CHECK_MAX_ASSERTIONS ? count : CHECK_MAX_ASSERTIONS,
-                    sizeof *plan->assertions);
+    list->assertions =
+        arena_alloc(&list->arena, count < CHECK_MAX_ASSERTIONS ? count : CHECK_MAX_ASSERTIONS,
+                    sizeof *list->assertions);
     struct assertion_reader reader = {
-        .campaign = campaign, .outline = outline, .arena = &plan->arena, .error = error};
-    bool ok = read_reference(campaign->references, plan, error) &&
-              read_section(&reader, plan, campaign->preconditions, true) &&
-              read_section(&reader, plan, campaign->assertions, false);
+        .campaign = campaign, .outline = outline, .arena = &list->arena, .error = error};
+    bool ok = read_reference(campaign->references, list, error) &&
+              read_section(&reader, list, campaign->preconditions, true) &&
+              read_section(&reader, list, campaign->assertions, false);
     struct yaml_items waivers = yaml_items(campaign->waivers);
     for (size_t i = 0; ok && i < waivers.count; i++)
-        ok = read_waiver(&reader, plan, &waivers.items[i]);
+        ok = read_waiver(&reader, list, &waivers.items[i]);
     if (ok)
-        return plan;
-    assertion_list_destroy(plan);
+        return list;
+    assertion_list_destroy(list);
     return NULL;
 }
 
-void assertion_list_destroy(struct assertion_list *plan)
+void assertion_list_destroy(struct assertion_list *list)
 {
-    if (!plan)
+    if (!list)
         return;
-    arena_release(&plan->arena);
-    free(plan);
+    arena_release(&list->arena);
+    free(list);
 }

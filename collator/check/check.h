@@ -17,10 +17,10 @@ struct assertion_list {
     struct arena arena;
 };
 
-/* NULL (bad input, with its place) if they are wrong. The campaign must outlive the plan. */
+/* NULL (bad input, with its place) if they are wrong. The campaign must outlive the list. */
 struct assertion_list *assertion_list_create(const struct campaign *campaign,
                                              const struct dataset *outline, struct error *error);
-void assertion_list_destroy(struct assertion_list *plan);
+void assertion_list_destroy(struct assertion_list *list);
 
 /* Failed launches and missing reps. Under `reps: auto` it also settles each cell's `planned`. */
 void check_completeness(struct report *report);
@@ -34,12 +34,12 @@ void check_placement(struct report *report);
 /* Compared metrics that are missing, and exact ones that do not repeat. */
 void check_comparisons(struct report *report);
 
-void check_assertions(struct report *report, const struct assertion_list *plan,
+void check_assertions(struct report *report, const struct assertion_list *list,
                       const struct reference *reference);
 
 /* Compares the arms of `report->data`, runs all the checks above and sets the status. Without a
- * campaign, `plan` and `reference` are NULL. */
-void check_report(struct report *report, const struct assertion_list *plan,
+ * campaign, `list` and `reference` are NULL. */
+void check_report(struct report *report, const struct assertion_list *list,
                   const struct reference *reference);
 
 #endif

@@ -8,6 +8,23 @@
 
 #define MAX_FAULTS_SHOWN 5
 
+bool assertion_read_expr(struct assertion_reader *reader, const struct yaml_node *node,
+                         const struct expr **expr)
+{
+    const char *text = NULL;
+    if (!node)
+        return true;
+    if (!yaml_text(node, &text, reader->error))
+        return false;
+    *expr = expr_parse(reader->arena, text, node->place, reader->error);
+    if (!*expr || !expr_check_names(*expr, reader->outline, reader->error))
+        return false;
+    reader->needs_arm |= expr_needs_arm(*expr, reader->outline);
+    reader->needs_baseline |= expr_needs_baseline(*expr, reader->outline);
+    reader->needs_reference |= expr_needs_reference(*expr);
+    return true;
+}
+
 bool evaluation_fault(struct evaluation *evaluation, const char *format, ...)
 {
     if (evaluation->faults++ >= MAX_FAULTS_SHOWN)
@@ -81,22 +98,22 @@ size_t evaluation_visit(struct evaluation *evaluation, evaluation_visitor *visit
     return visited_cells;
 }
 
-struct court {
+struct evidence {
     struct report *report;
     const struct reference *reference;
 };
 
 /* Fills in the outcome and the detail, over the given cells. */
-static void try_cells(struct court court, const struct assertion *assertion, const bool *cells,
-                      struct assertion_result *result)
+static void evaluate_cells(struct evidence evidence, const struct assertion *assertion,
+                           const bool *cells, struct assertion_result *result)
 {
     struct evaluation evaluation = {.assertion = assertion,
-                                    .report = court.report,
-                                    .reference = court.reference->data,
+                                    .report = evidence.report,
+                                    .reference = evidence.reference->data,
                                     .cells = cells};
     if (assertion->needs_reference && !evaluation.reference)
         (void)evaluation_fault(&evaluation, "no reference run: %s",
-                               court.reference->absence.message);
+                               evidence.reference->absence.message);
     else
         assertion->kind->judge(&evaluation);
     if (evaluation.faults > MAX_FAULTS_SHOWN)
@@ -105,19 +122,19 @@ static void try_cells(struct court court, const struct assertion *assertion, con
         buffer_printf(&evaluation.detail, "%sthe reference is run %s",
                       evaluation.faults ? "\n" : "; ", evaluation.reference->run);
     result->outcome = evaluation.faults ? ASSERTION_FAILS : ASSERTION_HOLDS;
-    result->detail = arena_strdup(&court.report->arena, buffer_text(&evaluation.detail));
+    result->detail = arena_strdup(&evidence.report->arena, buffer_text(&evaluation.detail));
     buffer_release(&evaluation.detail);
 }
 
 /* The failure is waived unless the cells outside the waiver fail by themselves. */
-static void apply_waiver(struct court court, const struct assertion *assertion,
+static void apply_waiver(struct evidence evidence, const struct assertion *assertion,
                          struct assertion_result *result)
 {
-    const struct dataset *data = court.report->data;
+    const struct dataset *data = evidence.report->data;
     const struct waiver *waiver = assertion->waiver;
     /* By the run's date and not today's, so that collating again never changes the verdict. */
     if (waiver->until && strncmp(data->started, waiver->until, strlen(waiver->until)) > 0) {
-        result->detail = arena_printf(&court.report->arena, "%s\nits waiver ended on %s",
+        result->detail = arena_printf(&evidence.report->arena, "%s\nits waiver ended on %s",
                                       result->detail, waiver->until);
         return;
     }
@@ -129,7 +146,7 @@ static void apply_waiver(struct court court, const struct assertion *assertion,
     }
     struct assertion_result outside = *result;
     if (any)
-        try_cells(court, assertion, others, &outside);
+        evaluate_cells(evidence, assertion, others, &outside);
     free(others);
     if (any && outside.outcome == ASSERTION_FAILS)
         *result = outside;
@@ -137,10 +154,10 @@ static void apply_waiver(struct court court, const struct assertion *assertion,
         result->outcome = ASSERTION_WAIVED;
 }
 
-static void judge(struct court court, const struct assertion *assertion,
+static void judge(struct evidence evidence, const struct assertion *assertion,
                   struct assertion_result *result)
 {
-    struct arena *arena = &court.report->arena;
+    struct arena *arena = &evidence.report->arena;
     *result = (struct assertion_result){
         .name = arena_strdup(arena, assertion->name),
         .kind = assertion->kind->name,
@@ -149,18 +166,18 @@ static void judge(struct court court, const struct assertion *assertion,
         .waiver = assertion->waiver ? assertion->waiver->reason : NULL,
         .place = assertion->place,
     };
-    try_cells(court, assertion, assertion->cells, result);
+    evaluate_cells(evidence, assertion, assertion->cells, result);
     if (result->outcome == ASSERTION_FAILS && assertion->is_precondition)
         result->outcome = ASSERTION_UNMET;
     if (result->outcome == ASSERTION_FAILS && assertion->waiver)
-        apply_waiver(court, assertion, result);
+        apply_waiver(evidence, assertion, result);
 }
 
-void check_assertions(struct report *report, const struct assertion_list *plan,
+void check_assertions(struct report *report, const struct assertion_list *list,
                       const struct reference *reference)
 {
-    report->assertions = arena_alloc(&report->arena, plan->count, sizeof *report->assertions);
-    for (size_t i = 0; i < plan->count; i++)
-        judge((struct court){report, reference}, &plan->assertions[i], &report->assertions[i]);
-    report->assertion_count = plan->count;
+    report->assertions = arena_alloc(&report->arena, list->count, sizeof *report->assertions);
+    for (size_t i = 0; i < list->count; i++)
+        judge((struct evidence){report, reference}, &list->assertions[i], &report->assertions[i]);
+    report->assertion_count = list->count;
 }

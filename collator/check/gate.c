@@ -1,7 +1,7 @@
 /* `gate`: a statement about comparisons. It passes only on what the data show, so a range that
  * straddles the limit fails, unless the campaign says that doubt passes. */
 #include "collator/check/assertion.h"
-#include "collator/compare/compare.h"
+#include "collator/data/comparison.h"
 #include "schemas/util/array.h"
 #include "schemas/util/text.h"
 
@@ -24,7 +24,7 @@ static const struct gate_limit limits[] = {
 };
 
 static bool read_metrics(struct assertion_reader *reader, const struct yaml_node *node,
-                         struct gate *gate, struct buffer *statement)
+                         struct assertion_gate *gate, struct buffer *statement)
 {
     const struct campaign *campaign = reader->campaign;
     if (!yaml_texts(node, reader->arena, &gate->metrics, reader->error))
@@ -42,8 +42,8 @@ static bool read_metrics(struct assertion_reader *reader, const struct yaml_node
     return true;
 }
 
-static bool read_verdicts(const struct yaml_node *node, struct gate *gate, struct buffer *statement,
-                          struct error *error)
+static bool read_verdicts(const struct yaml_node *node, struct assertion_gate *gate,
+                          struct buffer *statement, struct error *error)
 {
     const char *const choices[] = {verdict_name(VERDICT_UNRESOLVED), verdict_name(VERDICT_LOWER),
                                    verdict_name(VERDICT_HIGHER), verdict_name(VERDICT_EQUIVALENT),
@@ -59,8 +59,8 @@ static bool read_verdicts(const struct yaml_node *node, struct gate *gate, struc
     return true;
 }
 
-static bool read_rule(const struct yaml_node *node, struct gate *gate, struct buffer *statement,
-                      struct error *error)
+static bool read_rule(const struct yaml_node *node, struct assertion_gate *gate,
+                      struct buffer *statement, struct error *error)
 {
     static const char *const doubts[] = {"fail", "pass", NULL};
     const struct yaml_node *doubt = yaml_get(node, "in_doubt");
@@ -117,7 +117,7 @@ static bool fault_in(struct evaluation *evaluation, const struct comparison *com
 /* Returns whether it passed only for being in doubt. */
 static bool judge_limit(struct evaluation *evaluation, const struct comparison *comparison)
 {
-    const struct gate *gate = &evaluation->assertion->gate;
+    const struct assertion_gate *gate = &evaluation->assertion->gate;
     double least = 0;
     double most = 0;
     if (!comparison_change(comparison, &least, &most)) {

@@ -16,7 +16,7 @@ static void conclude(struct report *report)
     report->status = !report->complete ? STATUS_INCOMPLETE : failed ? STATUS_FAILED : STATUS_OK;
 }
 
-void check_report(struct report *report, const struct assertion_list *plan,
+void check_report(struct report *report, const struct assertion_list *list,
                   const struct reference *reference)
 {
     check_comparability(report);
@@ -24,7 +24,7 @@ void check_report(struct report *report, const struct assertion_list *plan,
     check_placement(report);
     report->comparisons = comparison_set_create(report->data, report->campaign, NULL);
     check_comparisons(report);
-    if (plan)
-        check_assertions(report, plan, reference);
+    if (list)
+        check_assertions(report, list, reference);
     conclude(report);
 }

@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* The subject in one rep. */
-struct point {
+struct trend_point {
     size_t group; /* its number among `groups` */
     struct value over;
     struct value value;
@@ -17,8 +17,8 @@ struct point {
 };
 
 /* A group is known by its label, such as "arm dense, world 16: ", which holds every digit. */
-struct sample {
-    struct point *points;
+struct trend_sample {
+    struct trend_point *points;
     size_t count;
     size_t capacity;
     struct string_map groups;
@@ -83,8 +83,9 @@ static bool collect_point(struct evaluation *evaluation, struct expr_scope *scop
                           struct expr_memo *memos, void *context)
 {
     const struct assertion *assertion = evaluation->assertion;
-    struct sample *sample = context;
-    struct point point = {.over = value_integer(0), .cell = scope->cell, .rep = scope->rep->number};
+    struct trend_sample *sample = context;
+    struct trend_point point = {
+        .over = value_integer(0), .cell = scope->cell, .rep = scope->rep->number};
     struct error error;
     scope->memo = &memos[0];
     bool ok = evaluate_axis(assertion->subject, assertion->over, scope, &point.value, &error);
@@ -103,8 +104,8 @@ static bool collect_point(struct evaluation *evaluation, struct expr_scope *scop
 /* By group, then `over`, then value: so a level's ends are its least and its most. */
 static int compare_points(const void *first, const void *second)
 {
-    const struct point *left = first;
-    const struct point *right = second;
+    const struct trend_point *left = first;
+    const struct trend_point *right = second;
     if (left->group != right->group)
         return left->group < right->group ? -1 : 1;
     int order = value_compare(left->over, right->over);
@@ -115,18 +116,18 @@ static int compare_points(const void *first, const void *second)
 
 /* The points of one group at one `over`. */
 struct level {
-    const struct point *least;
-    const struct point *most;
+    const struct trend_point *least;
+    const struct trend_point *most;
 };
 
 /* Steps to the next level, from `{0}`. False after the last. */
-static bool next_level(const struct sample *sample, struct level *level)
+static bool next_level(const struct trend_sample *sample, struct level *level)
 {
     size_t first = level->most ? (size_t)(level->most - sample->points) + 1 : 0;
     if (first == sample->count)
         return false;
-    const struct point *least = &sample->points[first];
-    const struct point *most = least;
+    const struct trend_point *least = &sample->points[first];
+    const struct trend_point *most = least;
     while (most + 1 < sample->points + sample->count && most[1].group == least->group &&
            value_compare(most[1].over, least->over) == 0)
         most++;
@@ -153,8 +154,8 @@ static void put_pair(struct buffer *line, struct value first, const char *betwee
     buffer_release(&texts[1]);
 }
 
-static void put_places(struct evaluation *evaluation, const struct point *first,
-                       const struct point *second)
+static void put_places(struct evaluation *evaluation, const struct trend_point *first,
+                       const struct trend_point *second)
 {
     const struct dataset_cell *cells = evaluation->report->data->cells;
     if (first->cell == second->cell)
@@ -165,8 +166,8 @@ static void put_places(struct evaluation *evaluation, const struct point *first,
                       cells[second->cell].name);
 }
 
-static void put_step(struct evaluation *evaluation, const struct point *from,
-                     const struct point *to)
+static void put_step(struct evaluation *evaluation, const struct trend_point *from,
+                     const struct trend_point *to)
 {
     const struct assertion *assertion = evaluation->assertion;
     struct buffer *line = &evaluation->detail;
@@ -179,7 +180,7 @@ static void put_step(struct evaluation *evaluation, const struct point *from,
         buffer_printf(line, " (x%.2f)", ratio);
 }
 
-static void judge_slope(struct evaluation *evaluation, const struct sample *sample)
+static void judge_slope(struct evaluation *evaluation, const struct trend_sample *sample)
 {
     bool falls = evaluation->assertion->kind == &assertion_falls;
     size_t steps = 0;
@@ -193,8 +194,8 @@ static void judge_slope(struct evaluation *evaluation, const struct sample *samp
         steps++;
         compared_groups += group != last_group;
         last_group = group;
-        const struct point *from = falls ? before.least : before.most;
-        const struct point *to = falls ? level.most : level.least;
+        const struct trend_point *from = falls ? before.least : before.most;
+        const struct trend_point *to = falls ? level.most : level.least;
         if (value_compare(to->value, from->value) != (falls ? -1 : 1) &&
             evaluation_fault(evaluation, "%s", sample->groups.texts[group])) {
             put_step(evaluation, from, to);
@@ -229,12 +230,12 @@ static bool is_constant(struct level level, double within)
     return within > 0 && most - least <= within * fmax(fabs(least), fabs(most));
 }
 
-static void judge_constant(struct evaluation *evaluation, const struct sample *sample)
+static void judge_constant(struct evaluation *evaluation, const struct trend_sample *sample)
 {
     enum unit unit = expr_unit(evaluation->assertion->subject);
     size_t spanning = 0; /* groups that hold more than one cell */
     for (struct level level = {0}; next_level(sample, &level);) {
-        const struct point *other = level.least;
+        const struct trend_point *other = level.least;
         while (other < level.most && other->cell == level.least->cell)
             other++;
         spanning += other->cell != level.least->cell;
@@ -261,7 +262,7 @@ static void judge_constant(struct evaluation *evaluation, const struct sample *s
 
 static void trend_judge(struct evaluation *evaluation)
 {
-    struct sample sample = {0};
+    struct trend_sample sample = {0};
     sample.cell_count = evaluation_visit(evaluation, collect_point, &sample);
     if (sample.count)
         qsort(sample.points, sample.count, sizeof *sample.points, compare_points);

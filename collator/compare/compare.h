@@ -1,121 +1,95 @@
-/* Each arm against its baseline, in every cell and for every compared metric. docs/statistics.md
- * gives the method. A real that is undefined is NaN, and a ratio is always arm / baseline. */
+/* Compares each arm with its baseline. comparison_set_create() is the entry point; the rest is
+ * shared by the files of this folder. */
 #ifndef EVENARM_COLLATOR_COMPARE_COMPARE_H
 #define EVENARM_COLLATOR_COMPARE_COMPARE_H
 
-#include "collator/data/dataset.h"
-
-#define COMPARE_ALPHA 0.05
-#define COMPARE_DEFAULT_MARGIN 0.02
+#include "collator/data/comparison.h"
+#include "collator/data/value.h"
+#include "collator/stats/stats.h"
 
 struct campaign;
-
-enum verdict {
-    VERDICT_UNRESOLVED,
-    VERDICT_LOWER,
-    VERDICT_HIGHER,
-    VERDICT_EQUIVALENT,
-};
-
-enum comparison_test {
-    TEST_SIGN,         /* over reps */
-    TEST_BLOCK_SIGN,   /* over blocks of a rep and its mirror */
-    TEST_ANYTIME_SIGN, /* over blocks, and valid whenever the run stopped */
-    TEST_EXACT,        /* the metric repeats identically, so there is no p and no interval */
-    TEST_UNPAIRED,     /* Mann-Whitney, for imported samples */
-};
-
-/* Why a comparison is unresolved, where more noise than change is not the whole story. */
-enum comparison_obstacle {
-    OBSTACLE_NONE,
-    OBSTACLE_TOO_FEW, /* no outcome of this many reps could resolve it; see `reps_needed` */
-    OBSTACLE_NO_DATA, /* no counted rep has the metric in both arms */
-    OBSTACLE_REFUSED, /* identity or work differ */
-    OBSTACLE_TIMEOUT, /* see `bound` */
-    OBSTACLE_VARIES,  /* declared exact, but it does not repeat */
-};
-
-enum comparison_bound {
-    BOUND_NONE,
-    BOUND_ABOVE, /* the arm timed out: the ratio is at least `bound_ratio` */
-    BOUND_BELOW, /* the baseline timed out: it is at most that */
-};
-
-struct comparison {
-    size_t cell; /* indexes into the data set */
-    size_t baseline;
-    size_t arm;
-    size_t metric; /* DATASET_NONE if no launch has it */
-    const char *metric_name;
-    bool is_null; /* the arm is the null control */
-
-    enum comparison_test test;
-    size_t pairs;            /* what was tested: reps, or blocks; 0 when unpaired */
-    size_t lower;            /* of those, how often the arm was below the baseline */
-    size_t higher;           /* the rest are ties */
-    int direction;           /* -1, 0 or 1: which way the data lean, resolved or not */
-    size_t lacking;          /* counted reps in which either arm lacks the metric */
-    size_t baseline_samples; /* launches behind the two medians */
-    size_t arm_samples;
-    struct value baseline_median; /* valid if its count is not 0 */
-    struct value arm_median;
-
-    double ratio; /* NaN unless the baseline's values are of one sign and none is 0 */
-    double low;   /* the interval of the ratio */
-    double high;
-    double coverage; /* of the interval: 0.95 or just above */
-    double p;
-    double p_adjusted; /* equal to p under `correction: none` */
-    size_t family;     /* how many comparisons it was corrected with, itself included */
-    enum verdict verdict;
-
-    enum comparison_obstacle obstacle;
-    size_t reps_needed;
-    const char *reason; /* the obstacle in a few words, or NULL */
-    enum comparison_bound bound;
-    double bound_ratio;
-
-    double position_effect; /* the later launch of a pair / the earlier one, arms cancelled */
-    double position_p;
-    double noise_floor; /* how far from 1 the null control's interval reaches, as a fraction */
-};
-
-/* Something that a reader of the comparisons should know, as a plain sentence. */
-struct comparison_note {
-    const char *topic; /* "reps", "position", "noise", "null" or "unpaired" */
-    bool is_warning;
-    const char *text;
-};
-
-struct comparison_set {
-    struct comparison *items; /* by cell, then arm, baseline and metric */
-    size_t count;
-    double margin;
-    bool corrected; /* by Holm's method */
-    struct comparison_note *notes;
-    size_t note_count;
-    size_t note_capacity;
-    struct arena arena;
-};
 
 /* Call it once the refusals of `data` are set. Without a campaign every metric is compared, with
  * the defaults. NULL only when memory is short. */
 struct comparison_set *comparison_set_create(const struct dataset *data,
                                              const struct campaign *campaign, struct error *error);
-void comparison_set_destroy(struct comparison_set *set);
 
-/* NULL if there is none. A `baseline` of DATASET_NONE means the arm's first. */
-const struct comparison *comparison_set_find(const struct comparison_set *set, size_t cell,
-                                             size_t baseline, size_t arm, const char *metric);
+/* What a campaign sets out to compare, known before anything is measured. */
 
-/* For gates: the range of (arm - baseline) / |baseline| that the data allow. It comes from the
- * interval, or from the ratio of an exact metric. False if the data give no range. */
-bool comparison_change(const struct comparison *comparison, double *least, double *most);
+/* Comparisons are corrected together with the others of their metric's unit. */
+#define FAMILY_COUNT 3
+const char *family_name(enum unit unit); /* such as "time comparisons" */
 
-/* The words of the verdict document: "lower", ...; "sign", "block-sign", "anytime-sign", "exact",
- * "unpaired-mann-whitney"; "too-few-reps", ..., and NULL for OBSTACLE_NONE. */
-const char *verdict_name(enum verdict verdict);
-const char *comparison_test_name(enum comparison_test test);
-const char *comparison_obstacle_name(enum comparison_obstacle obstacle);
+/* The metrics of `compare`, then those that only `exact` names. NULL past the last. */
+const char *family_metric(const struct campaign *campaign, size_t index);
+
+enum comparison_test family_test(const struct campaign *campaign, const char *metric);
+
+/* Every tested comparison of that unit, over all cells and arms. */
+size_t family_size(const struct campaign *campaign, enum unit unit);
+
+/* The raw p that resolves a comparison whatever the rest of its family show. */
+double family_alpha(const struct campaign *campaign, enum unit unit);
+
+enum sign_rule family_sign_rule(enum comparison_test test);
+size_t family_reps_per_pair(enum comparison_test test);
+
+/* The fewest reps that can give a p below `alpha`. */
+size_t family_reps_needed(enum comparison_test test, double alpha);
+
+/* One observation of an arm against its baseline: a rep, or a block of a rep and its mirror. The
+ * collator and the rule behind `reps: auto` both build theirs here, so they cannot disagree. */
+
+struct pair {
+    int direction; /* -1 if the arm is below the baseline, 1 if above, 0 for a tie */
+    int sign;      /* of the baseline */
+    double ratio;  /* NaN if the baseline is 0 */
+};
+
+struct pair pair_of_rep(struct value baseline, struct value arm);
+
+/* Both reps' values, in any order. The ratio is the geometric mean of theirs, which cancels any
+ * factor that goes with position. It is NaN unless all four values are of one sign or the arm's are
+ * 0; the direction then comes from the sums. */
+struct pair pair_of_block(const struct value baseline[2], const struct value arm[2]);
+
+/* Ratios can be ordered and summarised only if all are finite and the baseline keeps one sign. */
+bool pair_ratio_fits(struct pair pair, int sign);
+
+/* Whether a ratio lies beyond the margin of equivalence: -1 below it, 1 above it, else 0. */
+int pair_against_margin(double ratio, double margin);
+
+/* Fills in one comparison from the data, up to its raw p. The verdict is left to the set, since it
+ * depends on the rest of the family. */
+
+/* Room for one cell's reps, reused from comparison to comparison. */
+struct workspace {
+    struct value *baseline;
+    struct value *arm;
+    const struct dataset_rep **reps; /* where each of those values came from */
+    double *reals;
+    double *more_reals;
+};
+
+void workspace_allocate(struct workspace *space, const struct dataset *data);
+void workspace_release(struct workspace *space);
+
+/* Sets both medians from the first `baseline_samples` and `arm_samples` values, and sorts those. */
+void measure_medians(struct comparison *comparison, struct workspace *space);
+
+void measure_paired(struct comparison *comparison, const struct dataset *data,
+                    struct workspace *space);
+
+/* False when memory is short. */
+void measure_unpaired(struct comparison *comparison, const struct dataset *data,
+                      struct workspace *space);
+
+/* From measured comparisons to verdicts. False when memory is short. */
+
+/* Corrects each family, and gives every comparison its verdict, or the reason that it has none. */
+void judge_verdicts(struct comparison_set *set);
+
+/* Sets the noise floors, and writes the notes. */
+void judge_notes(struct comparison_set *set, const struct dataset *data);
 
 #endif

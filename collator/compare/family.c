@@ -1,5 +1,4 @@
-#include "collator/compare/family.h"
-
+#include "collator/compare/compare.h"
 #include "schemas/campaign/campaign.h"
 
 const char *family_name(enum unit unit)
@@ -49,17 +48,17 @@ double family_alpha(const struct campaign *campaign, enum unit unit)
     return COMPARE_ALPHA / (double)(size > 0 ? size : 1);
 }
 
-enum sign_rule test_rule(enum comparison_test test)
+enum sign_rule family_sign_rule(enum comparison_test test)
 {
     return test == TEST_ANYTIME_SIGN ? SIGN_ANYTIME : SIGN_FIXED;
 }
 
-size_t test_reps_per_pair(enum comparison_test test)
+size_t family_reps_per_pair(enum comparison_test test)
 {
     return test == TEST_BLOCK_SIGN || test == TEST_ANYTIME_SIGN ? 2 : 1;
 }
 
-size_t test_reps_needed(enum comparison_test test, double alpha)
+size_t family_reps_needed(enum comparison_test test, double alpha)
 {
-    return sign_pairs_needed(test_rule(test), alpha) * test_reps_per_pair(test);
+    return sign_pairs_needed(family_sign_rule(test), alpha) * family_reps_per_pair(test);
 }

@@ -1,9 +1,5 @@
-#include "collator/compare/judge.h"
-
-#include "collator/compare/family.h"
-#include "collator/compare/pair.h"
-#include "collator/stats/holm.h"
-#include "collator/stats/unpaired.h"
+#include "collator/compare/compare.h"
+#include "collator/stats/stats.h"
 #include "schemas/util/alloc.h"
 
 #include <math.h>
@@ -41,8 +37,8 @@ static enum verdict verdict_of(const struct comparison *comparison, double margi
     enum verdict direction = comparison->direction < 0 ? VERDICT_LOWER : VERDICT_HIGHER;
     if (comparison->test == TEST_EXACT)
         return comparison->direction == 0 ? VERDICT_EQUIVALENT : direction;
-    if (!isnan(comparison->low) && ratio_against_margin(comparison->low, margin) == 0 &&
-        ratio_against_margin(comparison->high, margin) == 0)
+    if (!isnan(comparison->low) && pair_against_margin(comparison->low, margin) == 0 &&
+        pair_against_margin(comparison->high, margin) == 0)
         return VERDICT_EQUIVALENT;
     return comparison->p_adjusted < COMPARE_ALPHA ? direction : VERDICT_UNRESOLVED;
 }
@@ -57,8 +53,8 @@ static void check_enough(struct comparison *comparison)
         if (unpaired_least_p(comparison->baseline_samples, comparison->arm_samples) >= alpha)
             comparison->obstacle = OBSTACLE_TOO_FEW;
     } else {
-        needed = test_reps_needed(comparison->test, alpha);
-        if (comparison->pairs * test_reps_per_pair(comparison->test) < needed)
+        needed = family_reps_needed(comparison->test, alpha);
+        if (comparison->pairs * family_reps_per_pair(comparison->test) < needed)
             comparison->obstacle = OBSTACLE_TOO_FEW;
     }
     comparison->reps_needed = comparison->obstacle == OBSTACLE_TOO_FEW ? needed : 0;

@@ -1,6 +1,5 @@
-#include "collator/compare/measure.h"
-
-#include "collator/stats/unpaired.h"
+#include "collator/compare/compare.h"
+#include "collator/stats/stats.h"
 #include "schemas/util/alloc.h"
 
 #include <math.h>

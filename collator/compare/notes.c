@@ -1,8 +1,6 @@
 /* What the numbers alone do not tell a reader. Each kind of note is written once, for its clearest
  * case and with a count of the others, so that a campaign of many cells stays readable. */
-#include "collator/compare/judge.h"
-
-#include "collator/compare/family.h"
+#include "collator/compare/compare.h"
 #include "schemas/util/array.h"
 
 #include <math.h>
@@ -84,7 +82,7 @@ static void write_position(struct buffer *text, const struct comparison *compari
                   " by %.3f, which hides any smaller change. `pairing: block` cancels this, and "
                   "needs at least %zu reps.",
                   comparison->position_effect,
-                  test_reps_needed(TEST_BLOCK_SIGN, COMPARE_ALPHA / (double)comparison->family));
+                  family_reps_needed(TEST_BLOCK_SIGN, COMPARE_ALPHA / (double)comparison->family));
 }
 
 static void write_false_null(struct buffer *text, const struct comparison *comparison,

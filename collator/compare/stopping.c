@@ -1,7 +1,6 @@
 #include "collator/compare/stopping.h"
 
-#include "collator/compare/family.h"
-#include "collator/compare/pair.h"
+#include "collator/compare/compare.h"
 #include "schemas/campaign/campaign.h"
 #include "schemas/record/record.h"
 #include "schemas/util/alloc.h"
@@ -16,7 +15,7 @@ void stopping_warn_too_few(const struct campaign *campaign, struct buffer *warni
     enum unit neediest = UNIT_NONE;
     size_t needed = 0;
     for (size_t i = 0; i < ARRAY_COUNT(units); i++) {
-        size_t reps = test_reps_needed(test, family_alpha(campaign, units[i]));
+        size_t reps = family_reps_needed(test, family_alpha(campaign, units[i]));
         if (family_size(campaign, units[i]) > 0 && reps > needed) {
             needed = reps;
             neediest = units[i];
@@ -36,7 +35,7 @@ void stopping_warn_too_few(const struct campaign *campaign, struct buffer *warni
 
 /* One comparison that the run waits for. Its verdict depends on counts alone, so a look costs the
  * same after any number of blocks. */
-struct watch {
+struct stopping_tally {
     size_t baseline;
     size_t arm;
     const char *metric;
@@ -62,21 +61,21 @@ struct watch {
 
 struct stopping {
     double margin;
-    struct watch *watches;
+    struct stopping_tally *tallies;
     size_t count;
     size_t capacity;
 };
 
-static void add_watches(struct stopping *stopping, const struct campaign *campaign, size_t baseline,
+static void add_tallies(struct stopping *stopping, const struct campaign *campaign, size_t baseline,
                         size_t arm)
 {
     /* Left to the default, the question is about time. A small program's peak memory moves in
      * coarse steps, and would hold most runs to their cap. */
     size_t count = campaign->compare_given ? campaign->compare.count : 1;
-    ARRAY_RESERVE(stopping->watches, stopping->capacity, stopping->count + count);
+    ARRAY_RESERVE(stopping->tallies, stopping->capacity, stopping->count + count);
     for (size_t i = 0; i < count; i++) {
         const char *metric = campaign->compare.items[i];
-        stopping->watches[stopping->count++] = (struct watch){
+        stopping->tallies[stopping->count++] = (struct stopping_tally){
             .baseline = baseline,
             .arm = arm,
             .metric = metric,
@@ -86,12 +85,12 @@ static void add_watches(struct stopping *stopping, const struct campaign *campai
     }
 }
 
-static void watch_arms(struct stopping *stopping, const struct campaign *campaign, bool controls)
+static void add_arms(struct stopping *stopping, const struct campaign *campaign, bool controls)
 {
     for (size_t i = 0; i < campaign->arm_count; i++) {
         const struct campaign_arm *arm = &campaign->arms[i];
         for (size_t j = 0; arm->null_control == controls && j < arm->baseline_count; j++)
-            add_watches(stopping, campaign, arm->baselines[j], i);
+            add_tallies(stopping, campaign, arm->baselines[j], i);
     }
 }
 
@@ -100,83 +99,84 @@ struct stopping *stopping_create(const struct campaign *campaign)
     struct stopping *stopping = xcalloc(1, sizeof *stopping);
     stopping->margin = campaign->margin;
     /* A null control is there to show the noise; it is waited for only if it is the sole arm. */
-    watch_arms(stopping, campaign, false);
+    add_arms(stopping, campaign, false);
     if (stopping->count == 0)
-        watch_arms(stopping, campaign, true);
+        add_arms(stopping, campaign, true);
     return stopping;
 }
 
 void stopping_destroy(struct stopping *stopping)
 {
     if (stopping)
-        free(stopping->watches);
+        free(stopping->tallies);
     free(stopping);
 }
 
-static void tally_block(struct watch *watch, double margin)
+static void tally_block(struct stopping_tally *tally, double margin)
 {
-    if (watch->is_lacking) {
-        watch->absences++;
+    if (tally->is_lacking) {
+        tally->absences++;
         return;
     }
-    struct pair pair = pair_of_block(watch->baseline_values, watch->arm_values);
-    watch->sign = watch->blocks++ == 0 ? pair.sign : watch->sign;
-    watch->ratioless |= !pair_ratio_fits(pair, watch->sign);
-    watch->lower += pair.direction < 0;
-    watch->higher += pair.direction > 0;
-    watch->below_margin += ratio_against_margin(pair.ratio, margin) < 0;
-    watch->above_margin += ratio_against_margin(pair.ratio, margin) > 0;
+    struct pair pair = pair_of_block(tally->baseline_values, tally->arm_values);
+    tally->sign = tally->blocks++ == 0 ? pair.sign : tally->sign;
+    tally->ratioless |= !pair_ratio_fits(pair, tally->sign);
+    tally->lower += pair.direction < 0;
+    tally->higher += pair.direction > 0;
+    tally->below_margin += pair_against_margin(pair.ratio, margin) < 0;
+    tally->above_margin += pair_against_margin(pair.ratio, margin) > 0;
 }
 
-static void watch_add(struct watch *watch, bool is_arm, const struct record *record, double margin)
+static void tally_add(struct stopping_tally *tally, bool is_arm, const struct record *record,
+                      double margin)
 {
-    if (watch->block != record->rep / 2) {
-        watch->block = record->rep / 2;
-        watch->arrived = 0;
-        watch->is_lacking = false;
+    if (tally->block != record->rep / 2) {
+        tally->block = record->rep / 2;
+        tally->arrived = 0;
+        tally->is_lacking = false;
     }
     unsigned half = record->rep % 2 != 0;
-    const struct metric *metric = metrics_find(&record->metrics, watch->metric);
+    const struct metric *metric = metrics_find(&record->metrics, tally->metric);
     if (metric)
-        (is_arm ? watch->arm_values : watch->baseline_values)[half] =
+        (is_arm ? tally->arm_values : tally->baseline_values)[half] =
             metric->is_integer ? value_integer(metric->integer) : value_real(metric->real);
-    watch->is_lacking |= !metric;
+    tally->is_lacking |= !metric;
 
     const unsigned all_four = 15;
-    watch->arrived |= 1U << (half + (is_arm ? 2 : 0));
-    if (watch->arrived == all_four) {
-        tally_block(watch, margin);
-        watch->arrived = 0;
-        watch->is_lacking = false;
+    tally->arrived |= 1U << (half + (is_arm ? 2 : 0));
+    if (tally->arrived == all_four) {
+        tally_block(tally, margin);
+        tally->arrived = 0;
+        tally->is_lacking = false;
     }
 }
 
 void stopping_add(struct stopping *stopping, size_t arm, const struct record *record)
 {
     for (size_t i = 0; i < stopping->count; i++) {
-        struct watch *watch = &stopping->watches[i];
-        if (arm == watch->arm || arm == watch->baseline)
-            watch_add(watch, arm == watch->arm, record, stopping->margin);
+        struct stopping_tally *tally = &stopping->tallies[i];
+        if (arm == tally->arm || arm == tally->baseline)
+            tally_add(tally, arm == tally->arm, record, stopping->margin);
     }
 }
 
-static bool is_settled(const struct watch *watch)
+static bool is_settled(const struct stopping_tally *tally)
 {
     /* More reps would not bring a missing metric back; the report names it. */
-    if (watch->absences > 0 && watch->blocks == 0)
+    if (tally->absences > 0 && tally->blocks == 0)
         return true;
-    if (watch->is_exact)
-        return watch->blocks > 0;
-    if (sign_p(SIGN_ANYTIME, watch->lower, watch->higher) < watch->alpha)
+    if (tally->is_exact)
+        return tally->blocks > 0;
+    if (sign_p(SIGN_ANYTIME, tally->lower, tally->higher) < tally->alpha)
         return true;
-    size_t rank = sign_interval_rank(SIGN_ANYTIME, watch->blocks, watch->alpha);
-    return !watch->ratioless && watch->below_margin < rank && watch->above_margin < rank;
+    size_t rank = sign_interval_rank(SIGN_ANYTIME, tally->blocks, tally->alpha);
+    return !tally->ratioless && tally->below_margin < rank && tally->above_margin < rank;
 }
 
 bool stopping_reached(const struct stopping *stopping)
 {
     for (size_t i = 0; i < stopping->count; i++)
-        if (!is_settled(&stopping->watches[i]))
+        if (!is_settled(&stopping->tallies[i]))
             return false;
     return true;
 }

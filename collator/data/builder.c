@@ -1,12 +1,14 @@
 #include "collator/data/builder.h"
 
+#include "collator/data/outline.h"
+#include "schemas/campaign/scope.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-struct entry {
+struct added_launch {
     const struct dataset_launch *launch;
     bool counted;
 };
@@ -17,7 +19,7 @@ struct dataset_builder {
     size_t cell_capacity;
     size_t metric_capacity;
     size_t allocation_capacity;
-    struct entry *entries;
+    struct added_launch *entries;
     size_t entry_count;
     size_t entry_capacity;
 };
@@ -140,13 +142,13 @@ void dataset_builder_launch(struct dataset_builder *builder, const struct datase
     copy->values = copy_values(builder, launch->values, launch->value_count);
     copy->config = copy_settings(builder, launch->config, launch->config_count);
     ARRAY_PUSH(builder->entries, builder->entry_count, builder->entry_capacity,
-               (struct entry){copy, counted});
+               (struct added_launch){copy, counted});
 }
 
 static int compare_entries(const void *first, const void *second)
 {
-    const struct dataset_launch *left = ((const struct entry *)first)->launch;
-    const struct dataset_launch *right = ((const struct entry *)second)->launch;
+    const struct dataset_launch *left = ((const struct added_launch *)first)->launch;
+    const struct dataset_launch *right = ((const struct added_launch *)second)->launch;
     if (left->cell != right->cell)
         return left->cell < right->cell ? -1 : 1;
     return (left->rep > right->rep) - (left->rep < right->rep);
@@ -173,7 +175,7 @@ static void tally_rep(struct dataset *data, struct dataset_cell *cell, struct da
 
 /* `entries` are the cell's own, ascending by rep. */
 static void fill_cell(struct dataset_builder *builder, struct dataset_cell *cell,
-                      const struct entry *entries, size_t count)
+                      const struct added_launch *entries, size_t count)
 {
     struct dataset *data = builder->data;
     size_t rep_count = 0;
@@ -224,4 +226,61 @@ void dataset_builder_destroy(struct dataset_builder *builder)
     dataset_destroy(builder->data);
     free(builder->entries);
     free(builder);
+}
+
+/* A variable that an arm sets has no one value in a cell, so it is left out. */
+static void list_arm_variables(const struct campaign *campaign, struct string_map *names)
+{
+    for (size_t arm = 0; arm < campaign->arm_count; arm++)
+        for (size_t i = 0; i < campaign->arms[arm].vars.count; i++)
+            string_map_add(names, campaign->arms[arm].vars.items[i].name);
+}
+
+static void add_cell(struct dataset_builder *builder, const struct campaign *campaign,
+                     const struct campaign_cell *cell, const struct string_map *of_arms)
+{
+    static const char *const built_in[] = {"nodes", "ranks", "ranks_per_node", "threads"};
+    struct scope_spare spares[ARRAY_COUNT(built_in)];
+    struct dataset_setting *variables =
+        xcalloc(cell->vars.count + campaign->vars.count + ARRAY_COUNT(built_in), sizeof *variables);
+    size_t count = 0;
+    const struct settings layers[] = {cell->vars, campaign->vars};
+    for (size_t layer = 0; layer < ARRAY_COUNT(layers); layer++) {
+        size_t overriding = count;
+        for (size_t i = 0; i < layers[layer].count; i++) {
+            const struct setting *variable = &layers[layer].items[i];
+            if (string_map_find(of_arms, variable->name) == STRING_MAP_NONE &&
+                !dataset_find_setting(variables, overriding, variable->name))
+                variables[count++] = (struct dataset_setting){variable->name, variable->value};
+        }
+    }
+    /* An arm that overrides nothing sees the cell as it is. */
+    const struct campaign_arm plain = {.name = ""};
+    const struct scope scope = {.campaign = campaign, .arm = &plain, .cell = cell};
+    for (size_t i = 0; i < ARRAY_COUNT(built_in); i++) {
+        const char *text = scope_lookup(&scope, built_in[i], &spares[i]);
+        if (text && !dataset_find_setting(variables, count, built_in[i]))
+            variables[count++] = (struct dataset_setting){built_in[i], text};
+    }
+    (void)dataset_builder_cell(builder, cell->name, (size_t)campaign->reps, variables, count);
+    free(variables);
+}
+
+struct dataset *dataset_outline(const struct campaign *campaign, const char *run,
+                                const char *started, struct error *error)
+{
+    struct dataset_builder *builder = dataset_builder_create(run, campaign->name, started, true);
+    for (size_t i = 0; i < campaign->arm_count; i++) {
+        const struct campaign_arm *arm = &campaign->arms[i];
+        (void)dataset_builder_arm(builder, arm->name,
+                                  arm->baseline_count ? arm->baselines[0] : DATASET_NONE,
+                                  arm->null_control);
+    }
+    struct string_map of_arms = {0};
+    list_arm_variables(campaign, &of_arms);
+    for (size_t i = 0; i < campaign->cell_count; i++)
+        add_cell(builder, campaign, &campaign->cells[i], &of_arms);
+    string_map_release(&of_arms);
+    (void)error;
+    return dataset_builder_finish(builder);
 }

@@ -1,6 +1,6 @@
 #include "collator/data/report.h"
 
-#include "collator/compare/compare.h"
+#include "collator/data/comparison.h"
 #include "schemas/campaign/campaign.h"
 #include "schemas/util/array.h"
 

@@ -20,7 +20,7 @@ bool expr_needs_reference(const struct expr *expr)
     return expr->needs_reference;
 }
 
-enum unit node_unit(const struct node *node)
+enum unit expr_node_unit(const struct node *node)
 {
     struct dimension dimension = node->dimension;
     if (dimension.bytes == 1 && dimension.seconds == 0)
@@ -30,14 +30,14 @@ enum unit node_unit(const struct node *node)
 
 enum unit expr_unit(const struct expr *expr)
 {
-    return node_unit(expr->root);
+    return expr_node_unit(expr->root);
 }
 
 static bool node_test(const struct node *node, const struct expr_scope *scope, bool *truth,
                       struct error *error)
 {
     struct value value;
-    if (!node_evaluate(node, scope, &value, error))
+    if (!expr_node_evaluate(node, scope, &value, error))
         return false;
     if (value.kind != VALUE_TRUTH)
         return error_set(error, STATUS_FAILED, "%.*s is not a condition; compare it with something",
@@ -49,7 +49,7 @@ static bool node_test(const struct node *node, const struct expr_scope *scope, b
 static bool node_number(const struct node *node, const struct expr_scope *scope,
                         struct value *value, struct error *error)
 {
-    return node_evaluate(node, scope, value, error) &&
+    return expr_node_evaluate(node, scope, value, error) &&
            (value_is_number(*value) ||
             error_set(error, STATUS_FAILED, "%.*s is not a number", node->length, node->start));
 }
@@ -62,7 +62,7 @@ static bool names_exist(const struct node *node, const struct expr_scope *scope,
     if (!node)
         return true;
     if (node->kind == NODE_NAME || node->kind == NODE_REFERENCE)
-        return node_evaluate(node, scope, &ignored, error);
+        return expr_node_evaluate(node, scope, &ignored, error);
     return names_exist(node->left, scope, error) && names_exist(node->right, scope, error);
 }
 
@@ -87,8 +87,8 @@ static bool evaluate_comparison(const struct node *node, const struct expr_scope
                                 struct value *value, struct error *error)
 {
     struct value sides[2];
-    if (!node_evaluate(node->left, scope, &sides[0], error) ||
-        !node_evaluate(node->right, scope, &sides[1], error))
+    if (!expr_node_evaluate(node->left, scope, &sides[0], error) ||
+        !expr_node_evaluate(node->right, scope, &sides[1], error))
         return false;
     bool textual = sides[0].kind == VALUE_TEXT;
     if (textual != (sides[1].kind == VALUE_TEXT))
@@ -138,7 +138,7 @@ static bool node_summarize(const struct node *node, struct expr_scope scope,
     for (size_t i = 0; ok && i < cell->rep_count; i++) {
         scope.rep = &cell->reps[i];
         if (has_launch(&scope, scope.rep))
-            ok = node_evaluate(node, &scope, &values[count++], error);
+            ok = expr_node_evaluate(node, &scope, &values[count++], error);
     }
     if (ok && count == 0)
         ok = error_set(error, STATUS_FAILED, "no rep is complete");
@@ -188,15 +188,15 @@ static bool evaluate_median(const struct node *node, const struct expr_scope *sc
     return true;
 }
 
-bool node_evaluate(const struct node *node, const struct expr_scope *scope, struct value *value,
-                   struct error *error)
+bool expr_node_evaluate(const struct node *node, const struct expr_scope *scope,
+                        struct value *value, struct error *error)
 {
     switch (node->kind) {
     case NODE_LITERAL:
         *value = node->value;
         return true;
     case NODE_NAME:
-        return name_evaluate(node, scope, value, error);
+        return expr_name_evaluate(node, scope, value, error);
     case NODE_COMPARISON:
         return evaluate_comparison(node, scope, value, error);
     case NODE_AND:
@@ -214,7 +214,7 @@ bool node_evaluate(const struct node *node, const struct expr_scope *scope, stru
 bool expr_evaluate(const struct expr *expr, const struct expr_scope *scope, struct value *value,
                    struct error *error)
 {
-    return node_evaluate(expr->root, scope, value, error);
+    return expr_node_evaluate(expr->root, scope, value, error);
 }
 
 bool expr_test(const struct expr *expr, const struct expr_scope *scope, bool *truth,

@@ -17,7 +17,7 @@ __attribute__((noinline)) static bool node_peek(const struct node *node,
                                                 const struct expr_scope *scope, struct value *value)
 {
     struct error ignored;
-    return node_evaluate(node, scope, value, &ignored);
+    return expr_node_evaluate(node, scope, value, &ignored);
 }
 
 /* A fraction with large terms says less than its decimal. */
@@ -76,7 +76,8 @@ static void put_sides(const struct node *node, const struct expr_scope *scope, s
     if (order == 0 ||
         !value_calculate('-', order > 0 ? left : right, order > 0 ? right : left, &gap, &ignored))
         return;
-    enum unit unit = node_unit(node->left) ? node_unit(node->left) : node_unit(node->right);
+    enum unit unit =
+        expr_node_unit(node->left) ? expr_node_unit(node->left) : expr_node_unit(node->right);
     buffer_puts(lines, " (off by ");
     value_put_scaled(lines, gap, unit);
     buffer_putc(lines, ')');

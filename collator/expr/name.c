@@ -185,8 +185,8 @@ static bool launch_value(const struct dataset *data, const struct dataset_launch
                      near ? "; did you mean \"" : "", near ? near : "", near ? "\"?" : "");
 }
 
-bool name_evaluate(const struct node *name, const struct expr_scope *scope, struct value *value,
-                   struct error *error)
+bool expr_name_evaluate(const struct node *name, const struct expr_scope *scope,
+                        struct value *value, struct error *error)
 {
     const struct dataset *data = scope->data;
     struct meaning meaning = meaning_of(name, data, scope->cell);

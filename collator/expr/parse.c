@@ -1,16 +1,14 @@
 /* Recursive descent, from the loosest binding to the tightest:
  * or, and, not, comparison, + and -, * and /, sign, operand. */
-#include "collator/expr/token.h"
 #include "collator/expr/tree.h"
-
 #include "schemas/util/array.h"
 
 #include <string.h>
 
-struct parser {
+struct expr_parser {
     struct arena *arena;
     struct expr *expr;
-    struct token token;
+    struct expr_token token;
     const char *consumed; /* the end of the token before */
     int depth;
     int median_count;
@@ -18,26 +16,26 @@ struct parser {
     struct error *error;
 };
 
-typedef struct node *parse_function(struct parser *parser);
+typedef struct node *parse_function(struct expr_parser *parser);
 static parse_function parse_or;
 
-static void advance(struct parser *parser)
+static void advance(struct expr_parser *parser)
 {
     parser->consumed = parser->token.start + parser->token.length;
-    parser->token = token_scan(parser->consumed);
+    parser->token = expr_token_scan(parser->consumed);
 }
 
-static bool accept(struct parser *parser, const char *text)
+static bool accept(struct expr_parser *parser, const char *text)
 {
-    if (!token_is(parser->token, text))
+    if (!expr_token_is(parser->token, text))
         return false;
     advance(parser);
     return true;
 }
 
-static struct node *fail(struct parser *parser, const char *problem)
+static struct node *fail(struct expr_parser *parser, const char *problem)
 {
-    struct token token = parser->token;
+    struct expr_token token = parser->token;
     if (token.kind == TOKEN_END)
         error_format_at(parser->error, parser->expr->place, "%s, at the end of: %s", problem,
                         parser->expr->text);
@@ -68,7 +66,7 @@ static struct dimension dimension_of_node(const struct node *node)
 }
 
 /* A node whose text runs from `start` to the last token consumed. */
-static struct node *node_create(struct parser *parser, const char *start, struct node model)
+static struct node *node_create(struct expr_parser *parser, const char *start, struct node model)
 {
     struct node *node = arena_alloc(parser->arena, 1, sizeof *node);
     *node = model;
@@ -78,7 +76,7 @@ static struct node *node_create(struct parser *parser, const char *start, struct
     return node;
 }
 
-static struct node *parse_nested(struct parser *parser, parse_function *parse)
+static struct node *parse_nested(struct expr_parser *parser, parse_function *parse)
 {
     if (parser->depth == EXPR_MAX_DEPTH)
         return fail(parser, "nested deeper than the limit of 64");
@@ -89,9 +87,9 @@ static struct node *parse_nested(struct parser *parser, parse_function *parse)
 }
 
 /* Consumes a word or a quoted token, and gives its text. */
-static const char *take_text(struct parser *parser)
+static const char *take_text(struct expr_parser *parser)
 {
-    struct token token = parser->token;
+    struct expr_token token = parser->token;
     char *text = arena_strndup(parser->arena, token.start, token.length);
     if (token.kind == TOKEN_QUOTED) {
         size_t length = 0;
@@ -103,8 +101,8 @@ static const char *take_text(struct parser *parser)
     return text;
 }
 
-static struct node *median_create(struct parser *parser, const char *start, enum node_kind kind,
-                                  const struct node *operand)
+static struct node *median_create(struct expr_parser *parser, const char *start,
+                                  enum node_kind kind, const struct node *operand)
 {
     if (parser->in_median)
         return fail(parser, "a median cannot hold another, or a reference, which is one");
@@ -116,7 +114,7 @@ static struct node *median_create(struct parser *parser, const char *start, enum
         (struct node){.kind = kind, .left = operand, .operation = parser->median_count++});
 }
 
-static struct node *parse_name(struct parser *parser)
+static struct node *parse_name(struct expr_parser *parser)
 {
     const char *start = parser->token.start;
     struct node name = {.kind = NODE_NAME};
@@ -138,7 +136,7 @@ static struct node *parse_name(struct parser *parser)
     return referred ? median_create(parser, start, NODE_REFERENCE, node) : node;
 }
 
-static struct node *parse_call(struct parser *parser)
+static struct node *parse_call(struct expr_parser *parser)
 {
     const char *start = parser->token.start;
     struct node call = {0};
@@ -171,15 +169,15 @@ static struct node *parse_call(struct parser *parser)
                                     : node_create(parser, start, call);
 }
 
-static struct node *parse_literal(struct parser *parser)
+static struct node *parse_literal(struct expr_parser *parser)
 {
-    struct token token = parser->token;
+    struct expr_token token = parser->token;
     struct node literal = {.kind = NODE_LITERAL, .value = token.number};
     if (token.kind == TOKEN_QUOTED) {
         literal.value = value_text(take_text(parser));
     } else {
         if (token.kind == TOKEN_WORD)
-            literal.value = value_truth(token_is(token, "true"));
+            literal.value = value_truth(expr_token_is(token, "true"));
         advance(parser);
     }
     struct node *node = node_create(parser, token.start, literal);
@@ -187,7 +185,7 @@ static struct node *parse_literal(struct parser *parser)
     return node;
 }
 
-static struct node *parse_group(struct parser *parser)
+static struct node *parse_group(struct expr_parser *parser)
 {
     const char *start = parser->token.start;
     advance(parser);
@@ -201,25 +199,25 @@ static struct node *parse_group(struct parser *parser)
     return node;
 }
 
-static struct node *parse_operand(struct parser *parser)
+static struct node *parse_operand(struct expr_parser *parser)
 {
-    struct token token = parser->token;
-    if (token_is(token, "("))
+    struct expr_token token = parser->token;
+    if (expr_token_is(token, "("))
         return parse_group(parser);
     if (token.kind == TOKEN_NUMBER)
         return parse_literal(parser);
-    struct token next = token_scan(token.start + token.length);
-    bool dotted = token_is(next, ".");
+    struct expr_token next = expr_token_scan(token.start + token.length);
+    bool dotted = expr_token_is(next, ".");
     if (token.kind == TOKEN_QUOTED)
         return dotted || *token.start == '`' ? parse_name(parser) : parse_literal(parser);
-    if (token.kind != TOKEN_WORD || token_is(token, "and") || token_is(token, "or"))
+    if (token.kind != TOKEN_WORD || expr_token_is(token, "and") || expr_token_is(token, "or"))
         return fail(parser, "expected a number, a name or (");
-    if (!dotted && (token_is(token, "true") || token_is(token, "false")))
+    if (!dotted && (expr_token_is(token, "true") || expr_token_is(token, "false")))
         return parse_literal(parser);
-    return token_is(next, "(") ? parse_call(parser) : parse_name(parser);
+    return expr_token_is(next, "(") ? parse_call(parser) : parse_name(parser);
 }
 
-static struct node *parse_prefixed(struct parser *parser, enum node_kind kind,
+static struct node *parse_prefixed(struct expr_parser *parser, enum node_kind kind,
                                    parse_function *parse)
 {
     const char *start = parser->token.start;
@@ -229,10 +227,10 @@ static struct node *parse_prefixed(struct parser *parser, enum node_kind kind,
                    : NULL;
 }
 
-static struct node *parse_signed(struct parser *parser)
+static struct node *parse_signed(struct expr_parser *parser)
 {
-    return token_is(parser->token, "-") ? parse_prefixed(parser, NODE_NEGATE, parse_signed)
-                                        : parse_operand(parser);
+    return expr_token_is(parser->token, "-") ? parse_prefixed(parser, NODE_NEGATE, parse_signed)
+                                             : parse_operand(parser);
 }
 
 struct infix {
@@ -247,13 +245,13 @@ static bool is_text(const struct node *node)
 }
 
 /* Operands joined, left to right, by any of `infixes`, which end with an empty one. */
-static struct node *parse_chain(struct parser *parser, const struct infix *infixes,
+static struct node *parse_chain(struct expr_parser *parser, const struct infix *infixes,
                                 parse_function *parse)
 {
     struct node *left = parse(parser);
     for (int joined = 0; left; joined++) {
         const struct infix *infix = infixes;
-        while (infix->text && !token_is(parser->token, infix->text))
+        while (infix->text && !expr_token_is(parser->token, infix->text))
             infix++;
         if (!infix->text)
             break;
@@ -276,21 +274,21 @@ static struct node *parse_chain(struct parser *parser, const struct infix *infix
     return left;
 }
 
-static struct node *parse_product(struct parser *parser)
+static struct node *parse_product(struct expr_parser *parser)
 {
     static const struct infix infixes[] = {
         {"*", NODE_ARITHMETIC, '*'}, {"/", NODE_ARITHMETIC, '/'}, {0}};
     return parse_chain(parser, infixes, parse_signed);
 }
 
-static struct node *parse_sum(struct parser *parser)
+static struct node *parse_sum(struct expr_parser *parser)
 {
     static const struct infix infixes[] = {
         {"+", NODE_ARITHMETIC, '+'}, {"-", NODE_ARITHMETIC, '-'}, {0}};
     return parse_chain(parser, infixes, parse_product);
 }
 
-static struct node *parse_not(struct parser *parser)
+static struct node *parse_not(struct expr_parser *parser)
 {
     static const struct infix infixes[] = {{"==", NODE_COMPARISON, ORDER_EQUAL},
                                            {"!=", NODE_COMPARISON, ORDER_BELOW | ORDER_ABOVE},
@@ -299,17 +297,17 @@ static struct node *parse_not(struct parser *parser)
                                            {">", NODE_COMPARISON, ORDER_ABOVE},
                                            {">=", NODE_COMPARISON, ORDER_ABOVE | ORDER_EQUAL},
                                            {0}};
-    return token_is(parser->token, "not") ? parse_prefixed(parser, NODE_NOT, parse_not)
-                                          : parse_chain(parser, infixes, parse_sum);
+    return expr_token_is(parser->token, "not") ? parse_prefixed(parser, NODE_NOT, parse_not)
+                                               : parse_chain(parser, infixes, parse_sum);
 }
 
-static struct node *parse_and(struct parser *parser)
+static struct node *parse_and(struct expr_parser *parser)
 {
     static const struct infix infixes[] = {{"and", NODE_AND, 0}, {0}};
     return parse_chain(parser, infixes, parse_not);
 }
 
-static struct node *parse_or(struct parser *parser)
+static struct node *parse_or(struct expr_parser *parser)
 {
     static const struct infix infixes[] = {{"or", NODE_OR, 0}, {0}};
     return parse_chain(parser, infixes, parse_and);
@@ -339,8 +337,8 @@ const struct expr *expr_parse(struct arena *arena, const char *text, struct plac
     struct expr *expr = arena_alloc(arena, 1, sizeof *expr);
     const char *line = flatten(arena, text);
     *expr = (struct expr){.text = line, .place = place};
-    struct parser parser = {.arena = arena, .expr = expr, .error = error};
-    parser.token = token_scan(line);
+    struct expr_parser parser = {.arena = arena, .expr = expr, .error = error};
+    parser.token = expr_token_scan(line);
     expr->root = parse_or(&parser);
     if (expr->root && parser.token.kind != TOKEN_END)
         expr->root = fail(&parser, "expected an operator");

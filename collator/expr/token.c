@@ -1,5 +1,4 @@
-#include "collator/expr/token.h"
-
+#include "collator/expr/tree.h"
 #include "schemas/util/array.h"
 #include "schemas/util/number.h"
 
@@ -44,7 +43,7 @@ static size_t word_length(const char *text)
     return length;
 }
 
-static struct token bad(struct token token, const char *problem)
+static struct expr_token bad(struct expr_token token, const char *problem)
 {
     token.kind = TOKEN_BAD;
     token.problem = problem;
@@ -78,7 +77,7 @@ static bool read_exact(const char *text, const char *end, struct value *value)
     return true;
 }
 
-static struct token scan_suffix(struct token token)
+static struct expr_token scan_suffix(struct expr_token token)
 {
     const char *end = token.start + token.length;
     const char *text = end + (*end == ' ');
@@ -102,7 +101,7 @@ static struct token scan_suffix(struct token token)
     return token;
 }
 
-static struct token scan_number(struct token token)
+static struct expr_token scan_number(struct expr_token token)
 {
     double real = 0;
     const char *end = number_scan_real(token.start, &real);
@@ -118,7 +117,7 @@ static struct token scan_number(struct token token)
     return scan_suffix(token);
 }
 
-static struct token scan_quoted(struct token token)
+static struct expr_token scan_quoted(struct expr_token token)
 {
     char quote = *token.start;
     const char *end = token.start;
@@ -132,7 +131,7 @@ static struct token scan_quoted(struct token token)
     return token;
 }
 
-static struct token scan_symbol(struct token token)
+static struct expr_token scan_symbol(struct expr_token token)
 {
     char first = *token.start;
     token.kind = TOKEN_SYMBOL;
@@ -151,9 +150,9 @@ static struct token scan_symbol(struct token token)
     }
 }
 
-struct token token_scan(const char *text)
+struct expr_token expr_token_scan(const char *text)
 {
-    struct token token = {.start = text + strspn(text, " ")};
+    struct expr_token token = {.start = text + strspn(text, " ")};
     char first = *token.start;
     if (!first)
         return token;
@@ -168,7 +167,7 @@ struct token token_scan(const char *text)
     return token;
 }
 
-bool token_is(struct token token, const char *text)
+bool expr_token_is(struct expr_token token, const char *text)
 {
     return (token.kind == TOKEN_WORD || token.kind == TOKEN_SYMBOL) &&
            token.length == strlen(text) && memcmp(token.start, text, token.length) == 0;

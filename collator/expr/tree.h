@@ -1,8 +1,37 @@
-/* The parsed form of an expression, shared by the files of this folder. */
+/* The tokens and the syntax tree of an expression. Private to this folder. */
 #ifndef EVENARM_COLLATOR_EXPR_TREE_H
 #define EVENARM_COLLATOR_EXPR_TREE_H
 
+#include "collator/data/value.h"
 #include "collator/expr/expr.h"
+
+/* Cuts an expression into tokens. */
+
+enum expr_token_kind {
+    TOKEN_END,
+    TOKEN_NUMBER,
+    TOKEN_WORD,
+    TOKEN_QUOTED, /* with its quotes; a quote inside is doubled */
+    TOKEN_SYMBOL,
+    TOKEN_BAD,
+};
+
+struct expr_token {
+    enum expr_token_kind kind;
+    const char *start;
+    size_t length;
+    struct value number;
+    enum unit unit;      /* of a number such as 64MiB */
+    const char *problem; /* of TOKEN_BAD */
+};
+
+/* The first token of `text`, after any spaces. */
+struct expr_token expr_token_scan(const char *text);
+
+/* Whether it is this word or symbol. */
+bool expr_token_is(struct expr_token token, const char *text);
+
+/* The parsed form of an expression, shared by the files of this folder. */
 
 #define NAME_MAX_PARTS 4 /* reference.ARM.config.KEY */
 
@@ -56,13 +85,13 @@ struct expr {
     bool needs_reference;
 };
 
-enum unit node_unit(const struct node *node);
+enum unit expr_node_unit(const struct node *node);
 
-bool node_evaluate(const struct node *node, const struct expr_scope *scope, struct value *value,
-                   struct error *error);
+bool expr_node_evaluate(const struct node *node, const struct expr_scope *scope,
+                        struct value *value, struct error *error);
 
 /* What a NODE_NAME stands for. */
-bool name_evaluate(const struct node *name, const struct expr_scope *scope, struct value *value,
-                   struct error *error);
+bool expr_name_evaluate(const struct node *name, const struct expr_scope *scope,
+                        struct value *value, struct error *error);
 
 #endif

@@ -30,4 +30,10 @@ struct arrangement {
 /* NULL (bad input) past one of the limits. */
 struct dataset *arrange_samples(const struct arrangement *arrangement, struct error *error);
 
+/* What an import left out, or could not compare. */
+
+/* A command that failed makes the report incomplete; the rest are warnings. False when memory is
+ * short. */
+void import_add_findings(struct report *report, const struct import_file *files, size_t count);
+
 #endif

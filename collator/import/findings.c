@@ -1,6 +1,5 @@
-#include "collator/import/findings.h"
-
-#include "collator/compare/compare.h"
+#include "collator/data/comparison.h"
+#include "collator/import/arrange.h"
 
 #include <string.h>
 

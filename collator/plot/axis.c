@@ -1,5 +1,4 @@
-#include "collator/plot/axis.h"
-
+#include "collator/plot/drawing.h"
 #include "schemas/util/array.h"
 
 #include <math.h>

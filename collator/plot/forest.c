@@ -1,9 +1,8 @@
 /* A forest plot: a row for each comparison, on a log axis, so that half and double look alike. */
+#include "collator/plot/drawing.h"
 #include "collator/plot/plot.h"
-#include "collator/plot/selection.h"
-#include "collator/plot/svg.h"
 #include "collator/table/escape.h"
-#include "collator/table/figure.h"
+#include "collator/table/table.h"
 #include "collator/table/wording.h"
 
 #include <math.h>

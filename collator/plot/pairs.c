@@ -1,9 +1,8 @@
 /* A small panel for each comparison, in which every rep is a line from the baseline to the arm.
  * Drift shows as lines at different heights, and an effect of position as dashed lines that slope
  * against the solid ones. */
+#include "collator/plot/drawing.h"
 #include "collator/plot/plot.h"
-#include "collator/plot/selection.h"
-#include "collator/plot/svg.h"
 #include "collator/table/wording.h"
 
 #include <math.h>
@@ -25,13 +24,13 @@ struct panel {
     double width;
 };
 
-struct pair {
+struct rep_line {
     double baseline;
     double arm;
     bool arm_ran_first;
 };
 
-static bool read_pair(const struct panel *panel, size_t index, struct pair *pair)
+static bool read_pair(const struct panel *panel, size_t index, struct rep_line *pair)
 {
     const struct comparison *comparison = panel->comparison;
     const struct dataset_rep *rep = &panel->data->cells[comparison->cell].reps[index];
@@ -43,13 +42,13 @@ static bool read_pair(const struct panel *panel, size_t index, struct pair *pair
         !dataset_launch_value(baseline, comparison->metric, &from) ||
         !dataset_launch_value(arm, comparison->metric, &to))
         return false;
-    *pair = (struct pair){value_to_double(from), value_to_double(to),
-                          arm->position < baseline->position};
+    *pair = (struct rep_line){value_to_double(from), value_to_double(to),
+                              arm->position < baseline->position};
     return true;
 }
 
-static void draw_pair(struct buffer *svg, const struct axis *axis, struct pair pair, double left,
-                      double right, bool is_crowded)
+static void draw_pair(struct buffer *svg, const struct axis *axis, struct rep_line pair,
+                      double left, double right, bool is_crowded)
 {
     const char *color = pair.arm < pair.baseline ? "s2" : "s0";
     svg_begin_group(svg, pair.arm == pair.baseline ? "muted" : color, NULL);
@@ -77,7 +76,7 @@ static void draw_panel(struct buffer *svg, const struct panel *panel)
                         .to = panel->y + 22,
                         .style = number_style_of_unit(unit_of_name(comparison->metric_name))};
     size_t reps = cell->rep_count < MOST_REPS ? cell->rep_count : MOST_REPS;
-    struct pair pair;
+    struct rep_line pair;
     for (size_t i = 0; i < reps; i++) {
         if (read_pair(panel, i, &pair)) {
             axis_include(&axis, pair.baseline);

@@ -1,4 +1,4 @@
-#include "collator/plot/selection.h"
+#include "collator/plot/drawing.h"
 
 #include <string.h>
 

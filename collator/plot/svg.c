@@ -1,5 +1,4 @@
-#include "collator/plot/svg.h"
-
+#include "collator/plot/drawing.h"
 #include "collator/table/escape.h"
 
 #include <math.h>

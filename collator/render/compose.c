@@ -1,8 +1,6 @@
 #include "collator/render/compose.h"
 
 #include "collator/plot/plot.h"
-#include "collator/render/entries.h"
-#include "collator/render/verdict.h"
 #include "collator/table/fill.h"
 #include "collator/table/wording.h"
 #include "schemas/util/array.h"

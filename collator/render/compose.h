@@ -1,10 +1,13 @@
-/* What a report holds, and in which order. */
+/* Turns a report into a document: which blocks it has, and in which order. */
 #ifndef EVENARM_COLLATOR_RENDER_COMPOSE_H
 #define EVENARM_COLLATOR_RENDER_COMPOSE_H
 
+#include "collator/data/comparison.h"
 #include "collator/data/report.h"
 #include "collator/render/format.h"
 #include "collator/table/document.h"
+
+/* What a report holds, and in which order. */
 
 /* Each fills an empty document, which the caller releases even on failure. */
 bool compose_report(struct document *document, const struct report *report,
@@ -15,5 +18,35 @@ bool compose_table(struct document *document, const struct report *report,
                    const struct format *format, const char *name, struct error *error);
 
 bool compose_plots(struct document *document, const struct report *report, struct error *error);
+
+/* The head of a report: its outcome, and its comparisons in plain words. */
+
+void document_add_verdict(struct document *document, const struct report *report);
+
+/* The labelled lists of a report. */
+
+void document_add_findings(struct document *document, const struct report *report,
+                           enum finding_kind kind);
+
+/* Those that hold, or else all the others. */
+void document_add_assertions(struct document *document, const struct report *report, bool holding,
+                             bool in_full);
+
+/* Warnings, the notes of the statistics, and the cells that were excluded. */
+void document_add_remarks(struct document *document, const struct report *report);
+
+/* Comparisons in plain words. A sentence never says more than the verdict does. */
+
+/* "B is faster than A: 12% less wall time (11% to 14%)." */
+void sentence_put_comparison(struct buffer *out, const struct dataset *data,
+                             const struct comparison_set *set, const struct comparison *comparison);
+
+/* All the comparisons of the same arms and metric as `like`:
+ * "B against A, wall time: lower in 2 cells (0.91× to 0.95×), unresolved in 1." */
+void sentence_put_cells(struct buffer *out, const struct dataset *data,
+                        const struct comparison_set *set, const struct comparison *like);
+
+/* "Of 12 comparisons, 3 are lower and 9 unresolved." */
+void sentence_put_tally(struct buffer *out, const struct comparison_set *set);
 
 #endif

@@ -1,7 +1,6 @@
-#include "collator/render/sentence.h"
-
+#include "collator/render/compose.h"
 #include "collator/table/escape.h"
-#include "collator/table/figure.h"
+#include "collator/table/table.h"
 #include "collator/table/wording.h"
 #include "schemas/util/array.h"
 #include "schemas/util/text.h"
@@ -13,7 +12,7 @@
 static const enum verdict told_order[] = {VERDICT_LOWER, VERDICT_HIGHER, VERDICT_EQUIVALENT,
                                           VERDICT_UNRESOLVED};
 
-struct subject {
+struct sentence_parts {
     struct buffer *out;
     const struct comparison *comparison;
     const char *arm;
@@ -49,93 +48,93 @@ static bool is_large(double ratio)
 }
 
 /* "12% less wall time", or "3.10× the wall time". */
-static void put_change(const struct subject *subject, double ratio)
+static void put_change(const struct sentence_parts *parts, double ratio)
 {
     if (is_large(ratio))
-        buffer_printf(subject->out, "%s the %s", figure_times(ratio).text, subject->metric);
+        buffer_printf(parts->out, "%s the %s", figure_times(ratio).text, parts->metric);
     else
-        buffer_printf(subject->out, "%s %s %s", percent(ratio - 1).text,
-                      ratio < 1 ? "less" : "more", subject->metric);
+        buffer_printf(parts->out, "%s %s %s", percent(ratio - 1).text, ratio < 1 ? "less" : "more",
+                      parts->metric);
 }
 
-static void put_interval(const struct subject *subject)
+static void put_interval(const struct sentence_parts *parts)
 {
-    const struct comparison *comparison = subject->comparison;
+    const struct comparison *comparison = parts->comparison;
     double low = comparison->low;
     double high = comparison->high;
     if (comparison->test == TEST_EXACT)
-        buffer_puts(subject->out, " in every rep");
+        buffer_puts(parts->out, " in every rep");
     else if (!isfinite(low) || !isfinite(high))
         return;
     else if (is_large(comparison->ratio) || (low < 1 && high > 1))
-        buffer_printf(subject->out, " (%s to %s)", figure_times(low).text, figure_times(high).text);
+        buffer_printf(parts->out, " (%s to %s)", figure_times(low).text, figure_times(high).text);
     else
-        buffer_printf(subject->out, " (%s to %s)", percent((low < 1 ? high : low) - 1).text,
+        buffer_printf(parts->out, " (%s to %s)", percent((low < 1 ? high : low) - 1).text,
                       percent((low < 1 ? low : high) - 1).text);
 }
 
-static void put_direction(const struct subject *subject)
+static void put_direction(const struct sentence_parts *parts)
 {
-    const struct comparison *comparison = subject->comparison;
+    const struct comparison *comparison = parts->comparison;
     bool is_lower = comparison->verdict == VERDICT_LOWER;
     /* Without a ratio, or over negative values, only the direction can be put in words. */
     bool has_size = isfinite(comparison->ratio) && comparison->ratio != 1 &&
                     value_to_double(comparison->baseline_median) > 0 &&
                     is_lower == (comparison->ratio < 1);
     if (!has_size) {
-        buffer_printf(subject->out, "%s has %s %s than %s", subject->arm,
-                      is_lower ? "lower" : "higher", subject->metric, subject->baseline);
+        buffer_printf(parts->out, "%s has %s %s than %s", parts->arm, is_lower ? "lower" : "higher",
+                      parts->metric, parts->baseline);
         return;
     }
     if (strcmp(comparison->metric_name, "wall_seconds") == 0) {
-        buffer_printf(subject->out, "%s is %s than %s: ", subject->arm,
-                      is_lower ? "faster" : "slower", subject->baseline);
-        put_change(subject, comparison->ratio);
+        buffer_printf(parts->out, "%s is %s than %s: ", parts->arm, is_lower ? "faster" : "slower",
+                      parts->baseline);
+        put_change(parts, comparison->ratio);
     } else {
-        buffer_printf(subject->out, "%s has ", subject->arm);
-        put_change(subject, comparison->ratio);
-        buffer_printf(subject->out, " %s %s", is_large(comparison->ratio) ? "of" : "than",
-                      subject->baseline);
+        buffer_printf(parts->out, "%s has ", parts->arm);
+        put_change(parts, comparison->ratio);
+        buffer_printf(parts->out, " %s %s", is_large(comparison->ratio) ? "of" : "than",
+                      parts->baseline);
     }
-    put_interval(subject);
+    put_interval(parts);
 }
 
-static void put_bound(const struct subject *subject)
+static void put_bound(const struct sentence_parts *parts)
 {
-    const struct comparison *comparison = subject->comparison;
+    const struct comparison *comparison = parts->comparison;
     bool is_above = comparison->bound == BOUND_ABOVE;
-    buffer_printf(
-        subject->out, "%s timed out, so there is only a bound: %s has at %s %s the %s of %s",
-        is_above ? subject->arm : subject->baseline, subject->arm, is_above ? "least" : "most",
-        figure_times(comparison->bound_ratio).text, subject->metric, subject->baseline);
+    buffer_printf(parts->out,
+                  "%s timed out, so there is only a bound: %s has at %s %s the %s of %s",
+                  is_above ? parts->arm : parts->baseline, parts->arm, is_above ? "least" : "most",
+                  figure_times(comparison->bound_ratio).text, parts->metric, parts->baseline);
 }
 
-static void put_unresolved(const struct subject *subject)
+static void put_unresolved(const struct sentence_parts *parts)
 {
-    const struct comparison *comparison = subject->comparison;
+    const struct comparison *comparison = parts->comparison;
     double low = comparison->low;
     double high = comparison->high;
-    buffer_puts(subject->out, "Unresolved: ");
+    buffer_puts(parts->out, "Unresolved: ");
     if (comparison->reason || !isfinite(low) || !isfinite(high)) {
-        buffer_printf(subject->out, "%s of %s against %s", subject->metric, subject->arm,
-                      subject->baseline);
+        buffer_printf(parts->out, "%s of %s against %s", parts->metric, parts->arm,
+                      parts->baseline);
         if (comparison->reason)
-            buffer_printf(subject->out, " (%s)", comparison->reason);
+            buffer_printf(parts->out, " (%s)", comparison->reason);
     } else if (low > 1 || high < 1) {
-        buffer_printf(subject->out, "%s seems to have ", subject->arm);
-        put_change(subject, comparison->ratio);
-        buffer_printf(subject->out, " %s %s, but that could be chance",
-                      is_large(comparison->ratio) ? "of" : "than", subject->baseline);
+        buffer_printf(parts->out, "%s seems to have ", parts->arm);
+        put_change(parts, comparison->ratio);
+        buffer_printf(parts->out, " %s %s, but that could be chance",
+                      is_large(comparison->ratio) ? "of" : "than", parts->baseline);
         if (comparison->family > 1)
-            buffer_printf(subject->out, " among %zu tests", comparison->family);
+            buffer_printf(parts->out, " among %zu tests", comparison->family);
     } else if (is_large(low) || is_large(high)) {
-        buffer_printf(subject->out, "%s may have from %s to %s the %s of %s", subject->arm,
-                      figure_times(low).text, figure_times(high).text, subject->metric,
-                      subject->baseline);
+        buffer_printf(parts->out, "%s may have from %s to %s the %s of %s", parts->arm,
+                      figure_times(low).text, figure_times(high).text, parts->metric,
+                      parts->baseline);
     } else {
-        buffer_printf(subject->out, "%s may have from %s less to %s more %s than %s", subject->arm,
-                      percent(low - 1).text, percent(high - 1).text, subject->metric,
-                      subject->baseline);
+        buffer_printf(parts->out, "%s may have from %s less to %s more %s than %s", parts->arm,
+                      percent(low - 1).text, percent(high - 1).text, parts->metric,
+                      parts->baseline);
     }
 }
 
@@ -151,20 +150,19 @@ void sentence_put_comparison(struct buffer *out, const struct dataset *data,
                              const struct comparison_set *set, const struct comparison *comparison)
 {
     struct buffer text = {0};
-    struct subject subject = {&text, comparison, data->arms[comparison->arm].name,
-                              data->arms[comparison->baseline].name,
-                              spoken_name(comparison->metric_name)};
+    struct sentence_parts parts = {&text, comparison, data->arms[comparison->arm].name,
+                                   data->arms[comparison->baseline].name,
+                                   spoken_name(comparison->metric_name)};
     if (comparison->bound != BOUND_NONE) {
-        put_bound(&subject);
+        put_bound(&parts);
     } else if (comparison->verdict == VERDICT_UNRESOLVED) {
-        put_unresolved(&subject);
+        put_unresolved(&parts);
     } else if (comparison->verdict == VERDICT_EQUIVALENT) {
-        buffer_printf(&text, "%s has the same %s as %s", subject.arm, subject.metric,
-                      subject.baseline);
+        buffer_printf(&text, "%s has the same %s as %s", parts.arm, parts.metric, parts.baseline);
         if (comparison->test != TEST_EXACT || comparison->lower + comparison->higher > 0)
             buffer_printf(&text, ", within %g%%", 100 * set->margin);
     } else {
-        put_direction(&subject);
+        put_direction(&parts);
     }
     put_on_one_line(out, &text);
 }

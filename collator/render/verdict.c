@@ -1,149 +1,165 @@
-#include "collator/render/verdict.h"
+/* A report as an evenarm.verdict/1. What is undefined is null. */
+#include "collator/data/comparison.h"
+#include "collator/data/predicted.h"
+#include "collator/data/report.h"
+#include "collator/render/render.h"
+#include "schemas/util/json.h"
 
-#include "collator/render/sentence.h"
-#include "collator/table/wording.h"
-#include "schemas/util/text.h"
+#include <math.h>
 
-#include <string.h>
-
-enum {
-    MOST_SENTENCES = 10
-};
-
-static size_t count_outcomes(const struct report *report, enum assertion_outcome outcome)
+static json_t *array_of(const struct report *report, size_t count,
+                        json_t *(*item)(const struct report *report, size_t index))
 {
-    size_t count = 0;
-    for (size_t i = 0; i < report->assertion_count; i++)
-        count += report->assertions[i].outcome == outcome;
-    return count;
+    json_t *array = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(array, item(report, i));
+    return array;
 }
 
-static void put_incomplete(struct buffer *out, const struct report *report)
+static json_t *json_count(size_t count)
 {
-    size_t obtained = 0;
-    size_t planned = 0;
-    for (size_t i = 0; i < report->data->cell_count; i++) {
-        obtained += report->data->cells[i].obtained;
-        planned += report->data->cells[i].planned;
-    }
-    bool refused = false;
-    for (size_t i = 0; i < report->finding_count; i++)
-        refused |= report->findings[i].kind == FINDING_REFUSED;
-    if (refused && obtained < planned)
-        buffer_printf(out, "A comparison is refused, and %zu of %zu reps finished.", obtained,
-                      planned);
-    else if (refused)
-        buffer_puts(out, "A comparison is refused.");
-    else if (obtained < planned)
-        buffer_printf(out, "%zu of %zu reps finished.", obtained, planned);
-    else if (count_outcomes(report, ASSERTION_UNMET) > 0)
-        buffer_puts(out, "A precondition is not met.");
-    else
-        buffer_puts(out, "Some results are missing or cannot be used.");
+    return json_integer((json_int_t)count);
 }
 
-static void put_assertions(struct buffer *out, const struct report *report)
+static json_t *json_median(struct value median, size_t samples)
 {
-    size_t total = report->assertion_count;
-    size_t failed = count_outcomes(report, ASSERTION_FAILS);
-    size_t held = count_outcomes(report, ASSERTION_HOLDS);
-    size_t waived = count_outcomes(report, ASSERTION_WAIVED);
-    size_t told = failed > 0 ? failed : held;
-    const char *verb = failed > 0 ? "fail" : "hold";
-    if (total == 1 && told == 1)
-        buffer_printf(out, "The assertion %ss", verb);
-    else if (told == total)
-        buffer_printf(out, "All %zu assertions %s", total, verb);
-    else
-        buffer_printf(out, "%zu of %zu assertion%s %s%s", told, total, text_plural(total), verb,
-                      told == 1 ? "s" : "");
-    if (waived > 0)
-        buffer_printf(out, "; %zu %s waived", waived,
-                      waived == 1 ? "fails but is" : "fail but are");
-    buffer_putc(out, '.');
+    if (samples == 0)
+        return json_null();
+    return value_is_integer(median) ? json_integer(median.numerator)
+                                    : json_real_or_null(value_to_double(median));
 }
 
-/* Comparisons come cell by cell, and every cell has the same ones. */
-static size_t comparisons_per_cell(const struct comparison_set *set)
+static json_t *json_bound(const struct comparison *item)
 {
-    size_t count = 0;
-    while (count < set->count && set->items[count].cell == set->items[0].cell)
-        count++;
-    return count;
+    if (item->bound == BOUND_NONE || !isfinite(item->bound_ratio))
+        return json_null();
+    return json_pack("{s:f}", item->bound == BOUND_ABOVE ? "at_least" : "at_most",
+                     item->bound_ratio);
 }
 
-static bool is_told_by_findings(const struct report *report, const struct comparison *comparison)
+static json_t *comparison_json(const struct report *report, size_t index)
 {
-    return !report->complete && comparison->bound == BOUND_NONE &&
-           comparison->obstacle != OBSTACLE_NONE && comparison->obstacle != OBSTACLE_TOO_FEW;
+    const struct dataset *data = report->data;
+    const struct comparison *item = &report->comparisons->items[index];
+    bool has_interval = isfinite(item->low) && isfinite(item->high);
+    json_t *object = json_object();
+    json_object_set_new(object, "cell", json_text_or_null(data->cells[item->cell].name));
+    json_object_set_new(object, "baseline", json_text_or_null(data->arms[item->baseline].name));
+    json_object_set_new(object, "arm", json_text_or_null(data->arms[item->arm].name));
+    json_object_set_new(object, "metric", json_text_or_null(item->metric_name));
+    json_object_set_new(object, "pairs", json_count(item->pairs));
+    json_object_set_new(object, "lower", json_count(item->lower));
+    json_object_set_new(object, "higher", json_count(item->higher));
+    json_object_set_new(object, "ratio", json_real_or_null(item->ratio));
+    json_object_set_new(object, "interval",
+                        has_interval ? json_pack("[f,f]", item->low, item->high) : json_null());
+    json_object_set_new(object, "test", json_string(comparison_test_name(item->test)));
+    json_object_set_new(object, "p", json_real_or_null(item->p));
+    json_object_set_new(object, "p_adjusted", json_real_or_null(item->p_adjusted));
+    json_object_set_new(object, "verdict", json_string(verdict_name(item->verdict)));
+    json_object_set_new(object, "coverage", json_real_or_null(has_interval ? item->coverage : NAN));
+    json_object_set_new(object, "family", json_count(item->family));
+    json_object_set_new(object, "reps", json_count(item->arm_samples));
+    json_object_set_new(object, "baseline_reps", json_count(item->baseline_samples));
+    json_object_set_new(object, "median", json_median(item->arm_median, item->arm_samples));
+    json_object_set_new(object, "baseline_median",
+                        json_median(item->baseline_median, item->baseline_samples));
+    json_object_set_new(object, "null_control", json_boolean(item->is_null));
+    json_object_set_new(object, "obstacle",
+                        json_text_or_null(comparison_obstacle_name(item->obstacle)));
+    json_object_set_new(object, "reason", json_text_or_null(item->reason));
+    json_object_set_new(object, "reps_needed",
+                        item->reps_needed ? json_count(item->reps_needed) : json_null());
+    json_object_set_new(object, "bound", json_bound(item));
+    json_object_set_new(object, "position_effect", json_real_or_null(item->position_effect));
+    json_object_set_new(object, "noise_floor", json_real_or_null(item->noise_floor));
+    return object;
 }
 
-/* A line for each sentence. Those about the first compared metric go to `lead`. */
-static void put_comparisons(struct buffer *lead, struct buffer *rest, const struct report *report)
+static json_t *assertion_json(const struct report *report, size_t index)
 {
+    const struct assertion_result *result = &report->assertions[index];
+    json_t *object = json_object();
+    json_object_set_new(object, "name", json_text_or_null(result->name));
+    json_object_set_new(object, "holds", json_boolean(result->outcome == ASSERTION_HOLDS));
+    json_object_set_new(object, "outcome", json_string(assertion_outcome_name(result->outcome)));
+    json_object_set_new(object, "kind", json_string(result->kind));
+    json_object_set_new(object, "precondition", json_boolean(result->is_precondition));
+    json_object_set_new(object, "statement", json_text_or_null(result->statement));
+    json_object_set_new(object, "detail", json_text_or_null(result->detail));
+    json_object_set_new(object, "waiver", json_text_or_null(result->waiver));
+    return object;
+}
+
+static json_t *finding_json(const struct report *report, size_t index)
+{
+    const struct finding *finding = &report->findings[index];
+    return json_pack("{s:s, s:s, s:o}", "kind", finding_kind_name(finding->kind), "topic",
+                     finding->topic, "message", json_text_or_null(finding->message));
+}
+
+static json_t *note_json(const struct report *report, size_t index)
+{
+    const struct comparison_note *note = &report->comparisons->notes[index];
+    return json_pack("{s:s, s:s, s:o}", "kind", note->is_warning ? "warning" : "note", "topic",
+                     note->topic, "message", json_text_or_null(note->text));
+}
+
+static json_t *arm_json(const struct report *report, size_t index)
+{
+    const struct dataset_arm *arm = &report->data->arms[index];
+    return json_pack("{s:o, s:o, s:o, s:b}", "name", json_text_or_null(arm->name), "identity",
+                     json_text_or_null(arm->identity), "commit", json_text_or_null(arm->commit),
+                     "null_control", arm->is_null);
+}
+
+static json_t *cell_json(const struct report *report, size_t index)
+{
+    const struct dataset_cell *cell = &report->data->cells[index];
+    return json_pack("{s:o, s:o, s:o}", "name", json_text_or_null(cell->name), "planned",
+                     json_count(cell->planned), "obtained", json_count(cell->obtained));
+}
+
+static json_t *outcome_json(const struct report *report, size_t index)
+{
+    const struct prediction_outcome *outcome = &report->outcomes[index];
+    const struct predicted_metric *metric = outcome->metric;
+    json_t *object = json_object();
+    json_object_set_new(object, "cell", json_text_or_null(outcome->prediction->cell));
+    json_object_set_new(object, "arm", json_text_or_null(outcome->prediction->arm));
+    json_object_set_new(object, "metric", json_text_or_null(metric->name));
+    json_object_set_new(object, "predicted", json_real_or_null(metric->value));
+    json_object_set_new(object, "range",
+                        metric->ranged ? json_pack("[f,f]", metric->low, metric->high)
+                                       : json_null());
+    json_object_set_new(object, "exact", json_boolean(metric->exact));
+    json_object_set_new(object, "measured", json_real_or_null(outcome->measured));
+    json_object_set_new(object, "missed", json_boolean(outcome->missed));
+    json_object_set_new(object, "fingerprint", json_text_or_null(outcome->prediction->fingerprint));
+    return object;
+}
+
+json_t *report_verdict(const struct report *report)
+{
+    const struct dataset *data = report->data;
     const struct comparison_set *set = report->comparisons;
-    size_t per_cell = comparisons_per_cell(set);
-    bool one_cell = per_cell == set->count;
-    if (per_cell > MOST_SENTENCES) {
-        sentence_put_tally(lead, set);
-        buffer_putc(lead, '\n');
-    }
-    for (int pass = 0; per_cell <= MOST_SENTENCES && pass < 2; pass++) {
-        struct buffer *out = pass == 0 ? lead : rest;
-        for (size_t i = 0; i < per_cell; i++) {
-            if ((strcmp(set->items[i].metric_name, set->items[0].metric_name) == 0) != (pass == 0))
-                continue;
-            if (one_cell && is_told_by_findings(report, &set->items[i]))
-                continue;
-            if (one_cell)
-                sentence_put_comparison(out, report->data, set, &set->items[i]);
-            else
-                sentence_put_cells(out, report->data, set, &set->items[i]);
-            buffer_putc(out, '\n');
-        }
-    }
-}
-
-static struct label outcome_of(const struct report *report)
-{
-    if (!report->complete)
-        return (struct label){"INCOMPLETE", TONE_WARN};
-    if (report->status != STATUS_OK)
-        return wording_assertion(report, ASSERTION_FAILS);
-    return report->assertion_count > 0 ? wording_assertion(report, ASSERTION_HOLDS)
-                                       : (struct label){0};
-}
-
-void document_add_verdict(struct document *document, const struct report *report)
-{
-    const struct comparison_set *set = report->comparisons;
-    struct label outcome = outcome_of(report);
-    struct buffer headline = {0};
-    struct buffer detail = {0};
-    if (!report->complete) {
-        put_incomplete(&headline, report);
-        if (count_outcomes(report, ASSERTION_FAILS) > 0) {
-            buffer_putc(&headline, ' ');
-            put_assertions(&headline, report);
-        }
-    } else if (report->assertion_count > 0) {
-        put_assertions(&headline, report);
-    } else if (set->count == 0) {
-        buffer_puts(&headline, report->data->arm_count == 1
-                                   ? "Complete. With one arm, nothing is compared."
-                                   : "Complete. No metric is compared.");
-    } else if (report->data->arm_count == 2 && report->data->cell_count == 1 &&
-               set->count <= MOST_SENTENCES && wording_tone(&set->items[0]) != TONE_MUTED) {
-        outcome.tone = wording_tone(&set->items[0]);
-    }
-    put_comparisons(headline.length > 0 ? &detail : &headline, &detail, report);
-    if (headline.length > 0 && headline.data[headline.length - 1] == '\n')
-        headline.data[--headline.length] = '\0';
-    document_add(document, (struct block){
-                               .kind = BLOCK_VERDICT,
-                               .tone = outcome.tone,
-                               .label = outcome.text,
-                               .text = document_take(document, &headline),
-                               .detail = document_take(document, &detail),
-                           });
+    json_t *object = json_object();
+    json_object_set_new(object, "schema", json_string("evenarm.verdict/1"));
+    json_object_set_new(object, "complete", json_boolean(report->complete));
+    json_object_set_new(object, "status", json_integer(report->status));
+    json_object_set_new(object, "campaign", json_text_or_null(data->name));
+    json_object_set_new(object, "run", json_text_or_null(data->run));
+    json_object_set_new(object, "paired", json_boolean(data->paired));
+    json_object_set_new(object, "correction", json_string(set->corrected ? "holm" : "none"));
+    json_object_set_new(object, "margin", json_real_or_null(set->margin));
+    json_object_set_new(object, "arms", array_of(report, data->arm_count, arm_json));
+    json_object_set_new(object, "cells", array_of(report, data->cell_count, cell_json));
+    json_object_set_new(object, "comparisons", array_of(report, set->count, comparison_json));
+    json_object_set_new(object, "assertions",
+                        array_of(report, report->assertion_count, assertion_json));
+    json_object_set_new(object, "findings", array_of(report, report->finding_count, finding_json));
+    json_object_set_new(object, "notes", array_of(report, set->note_count, note_json));
+    json_object_set_new(object, "predictions",
+                        array_of(report, report->outcome_count, outcome_json));
+    return object;
 }

@@ -1,5 +1,4 @@
-#include "collator/stats/holm.h"
-
+#include "collator/stats/stats.h"
 #include "schemas/util/alloc.h"
 
 #include <math.h>

@@ -1,5 +1,4 @@
-#include "collator/stats/sign.h"
-
+#include "collator/stats/stats.h"
 #include "schemas/util/sort.h"
 
 #include <float.h>

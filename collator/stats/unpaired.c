@@ -1,5 +1,4 @@
-#include "collator/stats/unpaired.h"
-
+#include "collator/stats/stats.h"
 #include "schemas/util/alloc.h"
 
 #include <float.h>

@@ -2,7 +2,7 @@
  * time, and parsed only if no row has that name and fingerprint. */
 #include "collator/data/outline.h"
 #include "collator/data/report.h"
-#include "collator/store/rows.h"
+#include "collator/store/sql.h"
 #include "schemas/run/pairing.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/file.h"

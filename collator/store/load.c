@@ -1,6 +1,6 @@
 /* One stored run into a data set. The rows may be a stranger's, so every index is checked. */
 #include "collator/data/builder.h"
-#include "collator/store/rows.h"
+#include "collator/store/sql.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -22,7 +22,7 @@ struct loader {
     json_t *parsed; /* JSON text -> an object of texts; most launches repeat an earlier config */
 };
 
-static bool require_sense(struct loader *loader, bool ok)
+static bool require_valid(struct loader *loader, bool ok)
 {
     if (!ok)
         sql_fail_damaged(loader->store);
@@ -57,7 +57,7 @@ static size_t read_settings(struct loader *loader, const char *text)
         if (json_object_size(loader->parsed) == MAX_CACHED_CONFIGS)
             json_object_clear(loader->parsed);
         object = parse_as_texts(text);
-        if (!require_sense(loader, json_object_set_new(loader->parsed, text, object) == 0))
+        if (!require_valid(loader, json_object_set_new(loader->parsed, text, object) == 0))
             return 0;
     }
     ARRAY_RESERVE(loader->settings, loader->setting_capacity, json_object_size(object) + 1);
@@ -93,7 +93,7 @@ static void load_outline(struct loader *loader)
     while (sql_row(store, row)) {
         size_t index = dataset_builder_metric(loader->builder, sql_column_or_empty(row, 0),
                                               sql_column(row, 1));
-        require_sense(loader, index == loader->metric_count++);
+        require_valid(loader, index == loader->metric_count++);
     }
     row = SQL_START(
         store, "SELECT allocation, document FROM stored_allocation WHERE run_id = ? ORDER BY 1",
@@ -120,7 +120,7 @@ static size_t read_values(struct loader *loader, int64_t launch)
             value->integer = sqlite3_value_int64(stored);
         else
             value->real = sqlite3_value_double(stored);
-        require_sense(loader, metric < loader->metric_count &&
+        require_valid(loader, metric < loader->metric_count &&
                                   (value->is_integer || isfinite(value->real)));
     }
     return count;
@@ -170,7 +170,7 @@ static void load_launches(struct loader *loader)
         launch.config = loader->settings;
         launch.value_count = read_values(loader, launch.row);
         launch.values = loader->values;
-        if (require_sense(loader, launch.cell < loader->cell_count &&
+        if (require_valid(loader, launch.cell < loader->cell_count &&
                                       launch.arm < loader->arm_count && launch.rep >= 0))
             dataset_builder_launch(loader->builder, &launch, sqlite3_column_int(row, 1) != 0);
     }
@@ -229,7 +229,7 @@ static void load_details(struct loader *loader, struct dataset *data)
 {
     for (size_t index = 0; index < data->arm_count; index++) {
         struct dataset_arm *arm = &data->arms[index];
-        require_sense(loader, arm->baseline == DATASET_NONE || arm->baseline < data->arm_count);
+        require_valid(loader, arm->baseline == DATASET_NONE || arm->baseline < data->arm_count);
         for (size_t cell = 0; cell < data->cell_count; cell++) {
             struct dataset_series *series = &data->cells[cell].series[index];
             const struct dataset_launch *launch = dataset_first_launch(&data->cells[cell], index);

@@ -1,5 +1,3 @@
-#include "collator/store/location.h"
-
 #include "collator/store/store.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/array.h"

@@ -1,5 +1,4 @@
-#include "collator/store/rows.h"
-
+#include "collator/store/sql.h"
 #include "schemas/util/json.h"
 
 #include <stdlib.h>
@@ -15,7 +14,7 @@ static char *dump(json_t *json)
     return text;
 }
 
-char *settings_to_json_text(const struct dataset_setting *settings, size_t count)
+char *run_rows_settings_json(const struct dataset_setting *settings, size_t count)
 {
     json_t *object = json_object();
     for (size_t i = 0; i < count; i++)
@@ -53,7 +52,7 @@ static void write_outline(const struct run_rows *rows, const struct dataset *out
     }
     for (size_t i = 0; i < outline->cell_count; i++) {
         const struct dataset_cell *cell = &outline->cells[i];
-        char *variables = settings_to_json_text(cell->variables, cell->variable_count);
+        char *variables = run_rows_settings_json(cell->variables, cell->variable_count);
         SQL_RUN(store, "INSERT INTO stored_cell VALUES (?, ?, ?, ?, ?)", sql_int(rows->id),
                 sql_size(i), sql_text(cell->name), sql_size(cell->planned), sql_text(variables));
         free(variables);

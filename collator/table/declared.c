@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-struct reader {
+struct declared_reader {
     const struct campaign *campaign;
     const struct dataset *data;
     struct arena *arena;
@@ -38,8 +38,8 @@ enum number_style number_style_of_unit(enum unit unit)
     return unit == UNIT_SECONDS ? NUMBER_STYLE_SECONDS : NUMBER_STYLE_NUMBER;
 }
 
-static bool parse_quantity(const struct reader *reader, const char *text, struct place place,
-                           struct quantity *quantity)
+static bool parse_quantity(const struct declared_reader *reader, const char *text,
+                           struct place place, struct quantity *quantity)
 {
     const struct expr *expr = expr_parse(reader->arena, text, place, reader->error);
     if (!expr || !expr_check_names(expr, reader->data, reader->error))
@@ -57,11 +57,11 @@ static bool parse_quantity(const struct reader *reader, const char *text, struct
 }
 
 /* An expression, or a map that also gives its name or look. */
-static bool read_quantity(const struct reader *reader, const struct yaml_node *node,
+static bool read_quantity(const struct declared_reader *reader, const struct yaml_node *node,
                           struct quantity *quantity)
 {
     static const char *const keys[] = {"name", "value", "as", NULL};
-    static const char *const looks[] = {"number", "bytes", "seconds", "ratio", "percent", NULL};
+    static const char *const styles[] = {"number", "bytes", "seconds", "ratio", "percent", NULL};
     struct error *error = reader->error;
     const struct yaml_node *value = node;
     if (node->kind == YAML_MAP && (!yaml_check_keys(node, "a quantity", keys, error) ||
@@ -72,14 +72,15 @@ static bool read_quantity(const struct reader *reader, const struct yaml_node *n
         return false;
     int style = (int)quantity->style;
     if (!yaml_text(yaml_get(node, "name"), &quantity->name, error) ||
-        !yaml_choice(yaml_get(node, "as"), looks, &style, error))
+        !yaml_choice(yaml_get(node, "as"), styles, &style, error))
         return false;
     quantity->is_named = yaml_get(node, "name") != NULL;
     quantity->style = (enum number_style)style;
     return true;
 }
 
-static bool check_count(const struct reader *reader, const struct yaml_node *node, size_t most)
+static bool check_count(const struct declared_reader *reader, const struct yaml_node *node,
+                        size_t most)
 {
     size_t count = yaml_items(node).count;
     if (!node || (count > 0 && count <= most))
@@ -88,7 +89,7 @@ static bool check_count(const struct reader *reader, const struct yaml_node *nod
                     node->label, most, count);
 }
 
-static bool read_quantities(const struct reader *reader, const struct yaml_node *node,
+static bool read_quantities(const struct declared_reader *reader, const struct yaml_node *node,
                             struct quantities *quantities)
 {
     if (!check_count(reader, node, DECLARED_MAX_QUANTITIES))
@@ -103,7 +104,7 @@ static bool read_quantities(const struct reader *reader, const struct yaml_node 
 }
 
 /* Only what `compare` lists has a verdict, and a place in a family of corrected tests. */
-static bool read_metrics(const struct reader *reader, const struct yaml_node *node,
+static bool read_metrics(const struct declared_reader *reader, const struct yaml_node *node,
                          struct text_list *metrics)
 {
     if (!check_count(reader, node, DECLARED_MAX_QUANTITIES) ||
@@ -121,8 +122,8 @@ static bool read_metrics(const struct reader *reader, const struct yaml_node *no
 }
 
 /* Without `node`, all of them are chosen. */
-static bool read_choice(const struct reader *reader, const struct yaml_node *node, bool of_cells,
-                        bool **chosen)
+static bool read_choice(const struct declared_reader *reader, const struct yaml_node *node,
+                        bool of_cells, bool **chosen)
 {
     const struct dataset *data = reader->data;
     size_t count = of_cells ? data->cell_count : data->arm_count;
@@ -145,15 +146,15 @@ static bool read_choice(const struct reader *reader, const struct yaml_node *nod
     return true;
 }
 
-static bool read_choices(const struct reader *reader, const struct yaml_node *node,
+static bool read_choices(const struct declared_reader *reader, const struct yaml_node *node,
                          struct declared *declared)
 {
     return read_choice(reader, yaml_get(node, "cells"), true, &declared->cells) &&
            read_choice(reader, yaml_get(node, "arms"), false, &declared->arms);
 }
 
-static bool read_ladder(const struct reader *reader, const struct yaml_node *node, const char *what,
-                        struct declared *declared)
+static bool read_ladder(const struct declared_reader *reader, const struct yaml_node *node,
+                        const char *what, struct declared *declared)
 {
     static const char *const modes[] = {"strong", "weak", NULL};
     static const char *const axes[] = {"log", "linear", NULL};
@@ -180,8 +181,8 @@ static bool read_ladder(const struct reader *reader, const struct yaml_node *nod
     return true;
 }
 
-static bool read_kind(const struct reader *reader, const struct yaml_node *node, const char *what,
-                      struct declared *declared)
+static bool read_kind(const struct declared_reader *reader, const struct yaml_node *node,
+                      const char *what, struct declared *declared)
 {
     static const char *const keys[] = {"ladder",    "scaling",   "values", "compare", "matrix",
                                        COMMON_KEYS, LADDER_KEYS, "mode",   "memory",  NULL};
@@ -202,7 +203,7 @@ static bool read_kind(const struct reader *reader, const struct yaml_node *node,
     return yaml_check_keys(node, what, kinds[declared->kind], reader->error);
 }
 
-static bool read_declared(const struct reader *reader, const struct yaml_node *node,
+static bool read_declared(const struct declared_reader *reader, const struct yaml_node *node,
                           struct declared *declared)
 {
     const char *noun = declared->is_table ? "table" : "plot";
@@ -223,7 +224,7 @@ static bool read_declared(const struct reader *reader, const struct yaml_node *n
            (declared->kind == DECLARED_VALUES || read_ladder(reader, node, what, declared));
 }
 
-static bool read_section(const struct reader *reader, const struct yaml_node *section,
+static bool read_section(const struct declared_reader *reader, const struct yaml_node *section,
                          bool of_tables, struct declarations *declarations)
 {
     struct yaml_items list = yaml_items(section);
@@ -245,7 +246,7 @@ static bool read_section(const struct reader *reader, const struct yaml_node *se
 
 /* An assertion that something falls or rises is a ladder in all but name. Its faults are for the
  * assertions' own reader to report. */
-static void plot_trends(const struct reader *reader, struct declarations *declarations)
+static void plot_trends(const struct declared_reader *reader, struct declarations *declarations)
 {
     for (size_t i = 0; i < declarations->count; i++)
         if (declarations->items[i].over.expr)
@@ -269,7 +270,7 @@ bool declarations_read(const struct campaign *campaign, const struct dataset *da
     *declarations = (struct declarations){0};
     if (!campaign)
         return true;
-    struct reader reader = {campaign, data, arena, error};
+    struct declared_reader reader = {campaign, data, arena, error};
     declarations->items = arena_alloc(arena, 2 * DECLARED_MAX, sizeof *declarations->items);
     if (!read_section(&reader, campaign->tables, true, declarations) ||
         !read_section(&reader, campaign->plots, false, declarations))

@@ -1,4 +1,4 @@
-#include "collator/table/figure.h"
+#include "collator/table/table.h"
 
 #include <math.h>
 #include <stdio.h>

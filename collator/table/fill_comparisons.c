@@ -1,10 +1,134 @@
-/* Comparisons as a list, a row for each. */
-#include "collator/table/comparison_rows.h"
-#include "collator/table/figure.h"
+/* Tables of comparisons, as a list or as a matrix. */
+#include "collator/data/comparison.h"
+#include "collator/data/report.h"
 #include "collator/table/fill.h"
+#include "collator/table/table.h"
 #include "collator/table/wording.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct comparison_rows {
+    const struct dataset *data;
+    const struct comparison_set *set;
+    const struct comparison **items; /* by arms, then cell, so that a trend reads downward */
+    size_t count;
+    const struct comparison *tested; /* the first that has a p, or NULL */
+    bool has_cells;
+    bool has_arms; /* more than one pair of them */
+    bool has_adjusted;
+    bool has_star;
+    struct reductions reductions;
+};
+
+static bool comparison_rows_same_arms(const struct comparison *left, const struct comparison *right)
+{
+    return left->arm == right->arm && left->baseline == right->baseline;
+}
+
+static int compare_items(const void *left_item, const void *right_item)
+{
+    const struct comparison *left = *(const struct comparison *const *)left_item;
+    const struct comparison *right = *(const struct comparison *const *)right_item;
+    if (left->arm != right->arm)
+        return left->arm < right->arm ? -1 : 1;
+    if (left->baseline != right->baseline)
+        return left->baseline < right->baseline ? -1 : 1;
+    return (left > right) - (left < right);
+}
+
+/* It lives in the table's arena. When memory is short the table has failed, and this is empty. */
+static struct comparison_rows
+comparison_rows_choose(struct table *table, const struct report *report, const bool *chosen)
+{
+    struct comparison_rows rows = {
+        .data = report->data,
+        .set = report->comparisons,
+        .items = arena_alloc(&table->arena, report->comparisons->count, sizeof *rows.items),
+        .has_cells = wording_names_cells(report->data),
+        .reductions = reductions_begin(report->data, table),
+    };
+    for (size_t i = 0; i < rows.set->count; i++) {
+        const struct comparison *comparison = &rows.set->items[i];
+        if (!chosen[i])
+            continue;
+        rows.items[rows.count++] = comparison;
+        if (!isnan(comparison->p) && !rows.tested)
+            rows.tested = comparison;
+        rows.has_arms |= !comparison_rows_same_arms(comparison, rows.items[0]);
+        rows.has_adjusted |= comparison->family > 1 && rows.set->corrected;
+        rows.has_star |= *wording_star(comparison) != '\0';
+        reductions_add_metric(&rows.reductions, comparison->metric);
+    }
+    qsort(rows.items, rows.count, sizeof *rows.items, compare_items);
+    return rows;
+}
+
+/* The leading columns, which name cell and arms, and a row's cells in them. */
+static void comparison_rows_add_columns(struct table *table, const struct comparison_rows *rows)
+{
+    if (rows->has_cells)
+        table_add_column(table, "cell", ALIGN_LEFT);
+    if (rows->has_arms) {
+        table_add_column(table, "arm", ALIGN_LEFT);
+        table_add_column(table, "baseline", ALIGN_LEFT);
+    }
+}
+
+static void comparison_rows_add_names(struct table *table, const struct comparison_rows *rows,
+                                      const struct comparison *comparison)
+{
+    if (rows->has_cells)
+        table_add_text(table, rows->data->cells[comparison->cell].name);
+    if (rows->has_arms) {
+        table_add_text(table, rows->data->arms[comparison->arm].name);
+        table_add_text(table, rows->data->arms[comparison->baseline].name);
+    }
+}
+
+static void comparison_rows_add_reps(struct table *table, const struct comparison_rows *rows,
+                                     const struct comparison *comparison)
+{
+    const struct dataset_cell *cell = &rows->data->cells[comparison->cell];
+    if (rows->data->paired)
+        quantity_add_reps(table, cell->obtained, cell->planned);
+    else
+        table_add_format(table, "%zu, %zu", comparison->baseline_samples, comparison->arm_samples);
+}
+
+/* Says what the ratio and the star are. `counts` names where the table counts agreeing pairs. */
+static void comparison_rows_note_method(struct table *table, const struct comparison_rows *rows,
+                                        const char *counts)
+{
+    static const char *const tests[] = {
+        [TEST_SIGN] = "sign test",
+        [TEST_BLOCK_SIGN] = "sign test",
+        [TEST_ANYTIME_SIGN] = "anytime-valid sign test",
+        [TEST_EXACT] = "",
+        [TEST_UNPAIRED] = "unpaired Mann-Whitney test",
+    };
+    const struct dataset_arm *arms = rows->data->arms;
+    const char *arm = rows->has_arms ? "arm" : arms[rows->items[0]->arm].name;
+    const char *baseline = rows->has_arms ? "baseline" : arms[rows->items[0]->baseline].name;
+    enum comparison_test test = (rows->tested ? rows->tested : rows->items[0])->test;
+    if (!rows->tested && test != TEST_EXACT && test != TEST_UNPAIRED)
+        table_add_note(table, "Ratio: %s ÷ %s.", arm, baseline);
+    else if (test == TEST_EXACT || test == TEST_UNPAIRED)
+        table_add_note(table, "Ratio: %s ÷ %s, %s.", arm, baseline,
+                       test == TEST_EXACT ? "with no test, as the metric is declared exact"
+                                          : "from unpaired samples");
+    else
+        table_add_note(table, "Ratio: median of %s ÷ %s over %s; %s counts those on its side.", arm,
+                       baseline, test == TEST_SIGN ? "reps" : "2-rep blocks", counts);
+    if (rows->tested)
+        table_add_note(table, "%s%s%s.", rows->has_star ? "* p < 0.05, " : "p: ", tests[test],
+                       rows->has_adjusted     ? "; verdicts use Holm's correction"
+                       : rows->set->corrected ? ""
+                                              : ", not corrected for the number of tests");
+}
+
+/* Comparisons as a list, a row for each. */
 
 static void add_medians(struct table *table, const struct comparison *comparison, enum unit unit)
 {
@@ -18,7 +142,7 @@ static void add_medians(struct table *table, const struct comparison *comparison
         table_add_missing(table);
 }
 
-static void add_test(struct table *table, const struct comparison_rows *compared,
+static void add_test(struct table *table, const struct comparison_rows *rows,
                      const struct comparison *comparison)
 {
     bool is_tested = comparison->test != TEST_EXACT && !isnan(comparison->p);
@@ -27,12 +151,12 @@ static void add_test(struct table *table, const struct comparison_rows *compared
                          figure_ratio(comparison->high).text);
     else
         table_add_missing(table);
-    if (compared->data->paired && is_tested)
+    if (rows->data->paired && is_tested)
         table_add_format(table, "%zu/%zu", wording_agreeing(comparison), comparison->pairs);
-    else if (compared->data->paired)
+    else if (rows->data->paired)
         table_add_missing(table);
     table_add_format(table, "%s%s", figure_p(comparison->p).text, wording_star(comparison));
-    if (compared->has_adjusted)
+    if (rows->has_adjusted)
         table_add_text(table, figure_p(comparison->p_adjusted).text);
 }
 
@@ -83,27 +207,26 @@ static void fill_for_programs(struct table *table, const struct report *report, 
     }
 }
 
-static void add_columns(struct table *table, const struct comparison_rows *compared,
-                        bool with_medians)
+static void add_columns(struct table *table, const struct comparison_rows *rows, bool with_medians)
 {
-    const char *baseline = compared->data->arms[compared->items[0]->baseline].name;
-    const char *arm = compared->data->arms[compared->items[0]->arm].name;
-    comparison_rows_add_columns(table, compared);
+    const char *baseline = rows->data->arms[rows->items[0]->baseline].name;
+    const char *arm = rows->data->arms[rows->items[0]->arm].name;
+    comparison_rows_add_columns(table, rows);
     table_add_column(table, "metric", ALIGN_LEFT);
     if (with_medians) {
-        table_add_column(table, compared->has_arms ? "before" : baseline, ALIGN_RIGHT);
-        table_add_column(table, compared->has_arms ? "after" : arm, ALIGN_RIGHT);
+        table_add_column(table, rows->has_arms ? "before" : baseline, ALIGN_RIGHT);
+        table_add_column(table, rows->has_arms ? "after" : arm, ALIGN_RIGHT);
     }
     table_add_column(table, "ratio", ALIGN_RIGHT);
-    if (compared->tested) {
+    if (rows->tested) {
         table_add_column(table, "95% interval", ALIGN_RIGHT);
-        if (compared->data->paired)
+        if (rows->data->paired)
             table_add_column(table, "agree", ALIGN_RIGHT);
         table_add_column(table, "p", ALIGN_LEFT);
-        if (compared->has_adjusted)
+        if (rows->has_adjusted)
             table_add_column(table, "Holm p", ALIGN_LEFT);
     }
-    table_add_column(table, compared->data->paired ? "reps" : "samples", ALIGN_RIGHT);
+    table_add_column(table, rows->data->paired ? "reps" : "samples", ALIGN_RIGHT);
     table_add_column(table, "verdict", ALIGN_LEFT);
 }
 
@@ -114,22 +237,89 @@ void table_fill_comparisons(struct table *table, const struct report *report, co
         fill_for_programs(table, report, chosen);
         return;
     }
-    struct comparison_rows compared = comparison_rows_choose(table, report, chosen);
-    if (compared.count == 0)
+    struct comparison_rows rows = comparison_rows_choose(table, report, chosen);
+    if (rows.count == 0)
         return;
-    add_columns(table, &compared, with_medians);
-    for (size_t i = 0; i < compared.count; i++) {
-        const struct comparison *comparison = compared.items[i];
-        comparison_rows_add_names(table, &compared, comparison);
+    add_columns(table, &rows, with_medians);
+    for (size_t i = 0; i < rows.count; i++) {
+        const struct comparison *comparison = rows.items[i];
+        comparison_rows_add_names(table, &rows, comparison);
         table_add_text(table, comparison->metric_name);
         if (with_medians)
             add_medians(table, comparison, unit_of_name(comparison->metric_name));
         table_add_text(table, wording_ratio(comparison).text);
-        if (compared.tested)
-            add_test(table, &compared, comparison);
-        comparison_rows_add_reps(table, &compared, comparison);
+        if (rows.tested)
+            add_test(table, &rows, comparison);
+        comparison_rows_add_reps(table, &rows, comparison);
         add_verdict(table, comparison);
     }
-    comparison_rows_note_method(table, &compared, "\"agree\"");
-    reductions_note(&compared.reductions, table);
+    comparison_rows_note_method(table, &rows, "\"agree\"");
+    reductions_note(&rows.reductions, table);
+}
+
+/* `matrix`: a row for each cell and pair of arms, and a column for each metric. */
+
+/* The star is the raw test's. Wherever the verdict says otherwise, a mark follows it. */
+static void add_matrix_cell(struct table *table, const struct comparison *comparison)
+{
+    struct number_text ratio = wording_ratio(comparison);
+    const char *mark = "";
+    if (comparison->verdict == VERDICT_EQUIVALENT) {
+        mark = " =";
+        table_add_note(table, "The mark = means equivalent within the margin.");
+    } else if (comparison->verdict == VERDICT_UNRESOLVED && *wording_star(comparison)) {
+        mark = " ?";
+        table_add_note(table, "The mark ? means unresolved, despite the star.");
+    }
+    if (comparison->bound != BOUND_NONE)
+        table_add_format(table, "%s %s", ratio.text, comparison->reason);
+    else if (comparison->reason && comparison->obstacle != OBSTACLE_TOO_FEW)
+        table_add_text(table, comparison->reason);
+    else if (comparison->test == TEST_EXACT)
+        table_add_format(table, "%s exact%s", ratio.text, mark);
+    else
+        table_add_format(table, "%s %zu/%zu%s%s", ratio.text, wording_agreeing(comparison),
+                         comparison->pairs, wording_star(comparison), mark);
+    table_set_tone(table, wording_tone(comparison));
+}
+
+static void add_matrix_row(struct table *table, const struct comparison_rows *rows, size_t first,
+                           size_t end, struct text_list metrics)
+{
+    comparison_rows_add_names(table, rows, rows->items[first]);
+    for (size_t column = 0; column < metrics.count; column++) {
+        size_t at = first;
+        while (at < end && strcmp(rows->items[at]->metric_name, metrics.items[column]) != 0)
+            at++;
+        if (at < end)
+            add_matrix_cell(table, rows->items[at]);
+        else
+            table_add_missing(table);
+    }
+    comparison_rows_add_reps(table, rows, rows->items[first]);
+}
+
+void table_fill_matrix(struct table *table, const struct report *report, const bool *chosen,
+                       struct text_list metrics)
+{
+    if (table->for_programs) {
+        table_fill_comparisons(table, report, chosen, true);
+        return;
+    }
+    struct comparison_rows rows = comparison_rows_choose(table, report, chosen);
+    if (rows.count == 0)
+        return;
+    comparison_rows_note_method(table, &rows, "the fraction");
+    comparison_rows_add_columns(table, &rows);
+    for (size_t i = 0; i < metrics.count; i++)
+        table_add_column(table, metrics.items[i], ALIGN_LEFT);
+    table_add_column(table, "reps", ALIGN_RIGHT);
+    for (size_t first = 0, end = 0; first < rows.count; first = end) {
+        const struct comparison *row = rows.items[first];
+        while (end < rows.count && rows.items[end]->cell == row->cell &&
+               comparison_rows_same_arms(rows.items[end], row))
+            end++;
+        add_matrix_row(table, &rows, first, end, metrics);
+    }
+    reductions_note(&rows.reductions, table);
 }

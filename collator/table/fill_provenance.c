@@ -63,7 +63,7 @@ static void add_ranks(struct table *table, const struct dataset_series *series)
     buffer_release(&text);
 }
 
-struct placement {
+struct placement_counts {
     size_t launches;
     size_t pinned;
     size_t overlap;
@@ -71,9 +71,9 @@ struct placement {
     int hosts;
 };
 
-static struct placement placement_of(const struct dataset_cell *cell, size_t arm)
+static struct placement_counts placement_of(const struct dataset_cell *cell, size_t arm)
 {
-    struct placement placement = {0};
+    struct placement_counts placement = {0};
     for (size_t rep = 0; rep < cell->rep_count; rep++) {
         const struct dataset_launch *launch = cell->reps[rep].launches[arm];
         if (!cell->reps[rep].counted || !launch)
@@ -107,7 +107,7 @@ void table_fill_placement(struct table *table, const struct dataset *data)
     for (size_t i = 0; i < data->cell_count; i++) {
         const struct dataset_cell *cell = &data->cells[i];
         for (size_t arm = 0; arm < data->arm_count; arm++) {
-            struct placement placement = placement_of(cell, arm);
+            struct placement_counts placement = placement_of(cell, arm);
             table_add_text(table, cell->name);
             table_add_text(table, data->arms[arm].name);
             table_add_format(table, "%zu", cell->series[arm].rank_count);

@@ -1,5 +1,4 @@
-#include "collator/table/quantity.h"
-
+#include "collator/table/fill.h"
 #include "schemas/util/array.h"
 
 #include <string.h>

@@ -1,6 +1,5 @@
 #include "collator/table/table.h"
 
-#include "collator/table/figure.h"
 #include "schemas/util/array.h"
 
 #include <math.h>

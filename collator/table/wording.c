@@ -1,28 +1,28 @@
 #include "collator/table/wording.h"
 
-#include "collator/table/figure.h"
+#include "collator/table/table.h"
 #include "schemas/campaign/campaign.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-struct label wording_assertion(const struct report *report, enum assertion_outcome outcome)
+struct toned_label wording_assertion(const struct report *report, enum assertion_outcome outcome)
 {
-    static const struct label labels[] = {[ASSERTION_HOLDS] = {"PASS", TONE_GOOD},
-                                          [ASSERTION_FAILS] = {"FAIL", TONE_BAD},
-                                          [ASSERTION_WAIVED] = {"WAIVED", TONE_WARN},
-                                          [ASSERTION_UNMET] = {"UNMET", TONE_BAD}};
+    static const struct toned_label labels[] = {[ASSERTION_HOLDS] = {"PASS", TONE_GOOD},
+                                                [ASSERTION_FAILS] = {"FAIL", TONE_BAD},
+                                                [ASSERTION_WAIVED] = {"WAIVED", TONE_WARN},
+                                                [ASSERTION_UNMET] = {"UNMET", TONE_BAD}};
     if (outcome == ASSERTION_HOLDS && !report->complete)
-        return (struct label){"HOLDS", TONE_MUTED};
+        return (struct toned_label){"HOLDS", TONE_MUTED};
     return labels[outcome];
 }
 
-struct label wording_finding(enum finding_kind kind)
+struct toned_label wording_finding(enum finding_kind kind)
 {
-    static const struct label labels[] = {[FINDING_INCOMPLETE] = {"MISSING", TONE_BAD},
-                                          [FINDING_REFUSED] = {"REFUSED", TONE_BAD},
-                                          [FINDING_WARNING] = {"WARN", TONE_WARN}};
+    static const struct toned_label labels[] = {[FINDING_INCOMPLETE] = {"MISSING", TONE_BAD},
+                                                [FINDING_REFUSED] = {"REFUSED", TONE_BAD},
+                                                [FINDING_WARNING] = {"WARN", TONE_WARN}};
     return labels[kind];
 }
 

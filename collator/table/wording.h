@@ -2,19 +2,19 @@
 #ifndef EVENARM_COLLATOR_TABLE_WORDING_H
 #define EVENARM_COLLATOR_TABLE_WORDING_H
 
-#include "collator/compare/compare.h"
+#include "collator/data/comparison.h"
 #include "collator/data/report.h"
 #include "collator/table/table.h"
 #include "schemas/util/number.h"
 
-struct label {
+struct toned_label {
     const char *text;
     enum tone tone;
 };
 
 /* What holds on the part of a run that there is, is no pass. */
-struct label wording_assertion(const struct report *report, enum assertion_outcome outcome);
-struct label wording_finding(enum finding_kind kind);
+struct toned_label wording_assertion(const struct report *report, enum assertion_outcome outcome);
+struct toned_label wording_finding(enum finding_kind kind);
 
 /* Less time or memory is good and more is bad. Of other metrics we cannot know. */
 enum tone wording_tone(const struct comparison *comparison);

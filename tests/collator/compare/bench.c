@@ -1,6 +1,6 @@
 #include "tests/collator/compare/bench.h"
 
-#include "collator/compare/family.h"
+#include "collator/compare/compare.h"
 #include "collator/compare/stopping.h"
 #include "collator/data/builder.h"
 #include "schemas/record/record.h"

@@ -1,6 +1,6 @@
 #include "tests/collator/render/shown.h"
 
-#include "collator/plot/axis.h"
+#include "collator/plot/drawing.h"
 #include "schemas/util/random.h"
 
 #include <math.h>

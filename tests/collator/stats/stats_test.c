@@ -1,7 +1,5 @@
 /* Reference values are from SciPy 1.17: binomtest, quantile_test, mannwhitneyu and betaln. */
-#include "collator/stats/holm.h"
-#include "collator/stats/sign.h"
-#include "collator/stats/unpaired.h"
+#include "collator/stats/stats.h"
 #include "schemas/util/array.h"
 #include "schemas/util/random.h"
 #include "schemas/util/sort.h"

@@ -1,6 +1,6 @@
 #include "tests/collator/render/shown.h"
 
-#include "collator/table/figure.h"
+#include "collator/table/table.h"
 #include "schemas/util/array.h"
 
 #include <math.h>

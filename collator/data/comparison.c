@@ -1,0 +1,98 @@
+#include "collator/data/comparison.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+void comparison_set_destroy(struct comparison_set *set)
+{
+    if (!set)
+        return;
+    free(set->items);
+    free(set->notes);
+    arena_release(&set->arena);
+    free(set);
+}
+
+const struct comparison *comparison_set_find(const struct comparison_set *set, size_t cell,
+                                             size_t baseline, size_t arm, const char *metric)
+{
+    size_t first = 0;
+    for (size_t end = set->count; first < end;) {
+        size_t middle = first + (end - first) / 2;
+        if (set->items[middle].cell < cell)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    for (size_t i = first; i < set->count && set->items[i].cell == cell; i++) {
+        const struct comparison *comparison = &set->items[i];
+        if (comparison->arm == arm &&
+            (baseline == DATASET_NONE || comparison->baseline == baseline) &&
+            strcmp(comparison->metric_name, metric) == 0)
+            return comparison;
+    }
+    return NULL;
+}
+
+bool comparison_change(const struct comparison *comparison, double *least, double *most)
+{
+    bool is_exact = comparison->test == TEST_EXACT && comparison->obstacle == OBSTACLE_NONE;
+    if (is_exact && comparison->direction == 0) {
+        *least = 0;
+        *most = 0;
+        return true;
+    }
+    if (isnan(is_exact ? comparison->ratio : comparison->low))
+        return false;
+
+    double baseline = value_to_double(comparison->baseline_median);
+    if (is_exact) {
+        /* From the difference, which keeps a change of one byte in 2^60. */
+        struct value difference = value_real(value_to_double(comparison->arm_median) - baseline);
+        struct value exact;
+        struct error overflow;
+        if (value_calculate('-', comparison->arm_median, comparison->baseline_median, &exact,
+                            &overflow))
+            difference = exact;
+        *least = value_to_double(difference) / fabs(baseline);
+        *most = *least;
+    } else {
+        *least = baseline > 0 ? comparison->low - 1 : 1 - comparison->high;
+        *most = baseline > 0 ? comparison->high - 1 : 1 - comparison->low;
+    }
+    return true;
+}
+
+const char *verdict_name(enum verdict verdict)
+{
+    static const char *const names[] = {
+        [VERDICT_UNRESOLVED] = "unresolved",
+        [VERDICT_LOWER] = "lower",
+        [VERDICT_HIGHER] = "higher",
+        [VERDICT_EQUIVALENT] = "equivalent",
+    };
+    return names[verdict];
+}
+
+const char *comparison_test_name(enum comparison_test test)
+{
+    static const char *const names[] = {
+        [TEST_SIGN] = "sign",
+        [TEST_BLOCK_SIGN] = "block-sign",
+        [TEST_ANYTIME_SIGN] = "anytime-sign",
+        [TEST_EXACT] = "exact",
+        [TEST_UNPAIRED] = "unpaired-mann-whitney",
+    };
+    return names[test];
+}
+
+const char *comparison_obstacle_name(enum comparison_obstacle obstacle)
+{
+    static const char *const names[] = {
+        [OBSTACLE_NONE] = NULL,         [OBSTACLE_TOO_FEW] = "too-few-reps",
+        [OBSTACLE_NO_DATA] = "no-data", [OBSTACLE_REFUSED] = "refused",
+        [OBSTACLE_TIMEOUT] = "timeout", [OBSTACLE_VARIES] = "varies",
+    };
+    return names[obstacle];
+}

@@ -1,0 +1,222 @@
+/* The text blocks of a report: its headline, and its lists of findings, assertions and notes. */
+#include "collator/render/compose.h"
+#include "collator/table/escape.h"
+#include "collator/table/wording.h"
+#include "schemas/campaign/campaign.h"
+#include "schemas/util/text.h"
+
+#include <string.h>
+
+enum {
+    MOST_SENTENCES = 10
+};
+
+static size_t count_outcomes(const struct report *report, enum assertion_outcome outcome)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < report->assertion_count; i++)
+        count += report->assertions[i].outcome == outcome;
+    return count;
+}
+
+static void put_incomplete(struct buffer *out, const struct report *report)
+{
+    size_t obtained = 0;
+    size_t planned = 0;
+    for (size_t i = 0; i < report->data->cell_count; i++) {
+        obtained += report->data->cells[i].obtained;
+        planned += report->data->cells[i].planned;
+    }
+    bool refused = false;
+    for (size_t i = 0; i < report->finding_count; i++)
+        refused |= report->findings[i].kind == FINDING_REFUSED;
+    if (refused && obtained < planned)
+        buffer_printf(out, "A comparison is refused, and %zu of %zu reps finished.", obtained,
+                      planned);
+    else if (refused)
+        buffer_puts(out, "A comparison is refused.");
+    else if (obtained < planned)
+        buffer_printf(out, "%zu of %zu reps finished.", obtained, planned);
+    else if (count_outcomes(report, ASSERTION_UNMET) > 0)
+        buffer_puts(out, "A precondition is not met.");
+    else
+        buffer_puts(out, "Some results are missing or cannot be used.");
+}
+
+static void put_assertions(struct buffer *out, const struct report *report)
+{
+    size_t total = report->assertion_count;
+    size_t failed = count_outcomes(report, ASSERTION_FAILS);
+    size_t held = count_outcomes(report, ASSERTION_HOLDS);
+    size_t waived = count_outcomes(report, ASSERTION_WAIVED);
+    size_t told = failed > 0 ? failed : held;
+    const char *verb = failed > 0 ? "fail" : "hold";
+    if (total == 1 && told == 1)
+        buffer_printf(out, "The assertion %ss", verb);
+    else if (told == total)
+        buffer_printf(out, "All %zu assertions %s", total, verb);
+    else
+        buffer_printf(out, "%zu of %zu assertion%s %s%s", told, total, text_plural(total), verb,
+                      told == 1 ? "s" : "");
+    if (waived > 0)
+        buffer_printf(out, "; %zu %s waived", waived,
+                      waived == 1 ? "fails but is" : "fail but are");
+    buffer_putc(out, '.');
+}
+
+/* Comparisons come cell by cell, and every cell has the same ones. */
+static size_t comparisons_per_cell(const struct comparison_set *set)
+{
+    size_t count = 0;
+    while (count < set->count && set->items[count].cell == set->items[0].cell)
+        count++;
+    return count;
+}
+
+static bool is_told_by_findings(const struct report *report, const struct comparison *comparison)
+{
+    return !report->complete && comparison->bound == BOUND_NONE &&
+           comparison->obstacle != OBSTACLE_NONE && comparison->obstacle != OBSTACLE_TOO_FEW;
+}
+
+/* A line for each sentence. Those about the first compared metric go to `lead`. */
+static void put_comparisons(struct buffer *lead, struct buffer *rest, const struct report *report)
+{
+    const struct comparison_set *set = report->comparisons;
+    size_t per_cell = comparisons_per_cell(set);
+    bool one_cell = per_cell == set->count;
+    if (per_cell > MOST_SENTENCES) {
+        sentence_put_tally(lead, set);
+        buffer_putc(lead, '\n');
+    }
+    for (int pass = 0; per_cell <= MOST_SENTENCES && pass < 2; pass++) {
+        struct buffer *out = pass == 0 ? lead : rest;
+        for (size_t i = 0; i < per_cell; i++) {
+            if ((strcmp(set->items[i].metric_name, set->items[0].metric_name) == 0) != (pass == 0))
+                continue;
+            if (one_cell && is_told_by_findings(report, &set->items[i]))
+                continue;
+            if (one_cell)
+                sentence_put_comparison(out, report->data, set, &set->items[i]);
+            else
+                sentence_put_cells(out, report->data, set, &set->items[i]);
+            buffer_putc(out, '\n');
+        }
+    }
+}
+
+static struct toned_label outcome_of(const struct report *report)
+{
+    if (!report->complete)
+        return (struct toned_label){"INCOMPLETE", TONE_WARN};
+    if (report->status != STATUS_OK)
+        return wording_assertion(report, ASSERTION_FAILS);
+    return report->assertion_count > 0 ? wording_assertion(report, ASSERTION_HOLDS)
+                                       : (struct toned_label){0};
+}
+
+void document_add_verdict(struct document *document, const struct report *report)
+{
+    const struct comparison_set *set = report->comparisons;
+    struct toned_label outcome = outcome_of(report);
+    struct buffer headline = {0};
+    struct buffer detail = {0};
+    if (!report->complete) {
+        put_incomplete(&headline, report);
+        if (count_outcomes(report, ASSERTION_FAILS) > 0) {
+            buffer_putc(&headline, ' ');
+            put_assertions(&headline, report);
+        }
+    } else if (report->assertion_count > 0) {
+        put_assertions(&headline, report);
+    } else if (set->count == 0) {
+        buffer_puts(&headline, report->data->arm_count == 1
+                                   ? "Complete. With one arm, nothing is compared."
+                                   : "Complete. No metric is compared.");
+    } else if (report->data->arm_count == 2 && report->data->cell_count == 1 &&
+               set->count <= MOST_SENTENCES && wording_tone(&set->items[0]) != TONE_MUTED) {
+        outcome.tone = wording_tone(&set->items[0]);
+    }
+    put_comparisons(headline.length > 0 ? &detail : &headline, &detail, report);
+    if (headline.length > 0 && headline.data[headline.length - 1] == '\n')
+        headline.data[--headline.length] = '\0';
+    document_add(document, (struct block){
+                               .kind = BLOCK_VERDICT,
+                               .tone = outcome.tone,
+                               .label = outcome.text,
+                               .text = document_take(document, &headline),
+                               .detail = document_take(document, &detail),
+                           });
+}
+
+enum {
+    MOST_FINDINGS = 100 /* of each kind */
+};
+
+static void add_entry(struct document *document, struct toned_label label, const char *text)
+{
+    document_add(
+        document,
+        (struct block){.kind = BLOCK_ENTRY, .label = label.text, .tone = label.tone, .text = text});
+}
+
+void document_add_findings(struct document *document, const struct report *report,
+                           enum finding_kind kind)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < report->finding_count; i++)
+        if (report->findings[i].kind == kind && count++ < MOST_FINDINGS)
+            add_entry(document, wording_finding(kind), report->findings[i].message);
+    if (count > MOST_FINDINGS)
+        add_entry(document, wording_finding(kind),
+                  document_format(document, "and %zu more; --table checks lists them all",
+                                  count - MOST_FINDINGS));
+}
+
+/* One that holds takes a single line, unless there is room for more. */
+static void add_assertion(struct document *document, const struct report *report,
+                          const struct assertion_result *result, bool in_full)
+{
+    struct toned_label label = wording_assertion(report, result->outcome);
+    in_full |= result->outcome != ASSERTION_HOLDS;
+    struct buffer detail = {0};
+    if (in_full && result->detail && *result->detail)
+        buffer_printf(&detail, "%s\n", result->detail);
+    if (result->waiver) {
+        buffer_puts(&detail,
+                    result->outcome == ASSERTION_HOLDS ? "waiver, not needed: " : "waiver: ");
+        escape_put(&detail, result->waiver);
+    }
+    bool is_named = result->statement && strcmp(result->name, result->statement) != 0;
+    document_add(document, (struct block){
+                               .kind = BLOCK_ENTRY,
+                               .tone = label.tone,
+                               .label = label.text,
+                               .text = result->name,
+                               .code = in_full && is_named ? result->statement : NULL,
+                               .detail = document_take(document, &detail),
+                           });
+}
+
+void document_add_assertions(struct document *document, const struct report *report, bool holding,
+                             bool in_full)
+{
+    for (size_t i = 0; i < report->assertion_count; i++)
+        if ((report->assertions[i].outcome == ASSERTION_HOLDS) == holding)
+            add_assertion(document, report, &report->assertions[i], in_full);
+}
+
+void document_add_remarks(struct document *document, const struct report *report)
+{
+    const struct comparison_set *set = report->comparisons;
+    const struct campaign *campaign = report->campaign;
+    const struct toned_label note = {"NOTE", TONE_MUTED};
+    document_add_findings(document, report, FINDING_WARNING);
+    for (size_t i = 0; i < set->note_count; i++)
+        add_entry(document, set->notes[i].is_warning ? wording_finding(FINDING_WARNING) : note,
+                  set->notes[i].text);
+    for (size_t i = 0; campaign && i < campaign->exclusion_count && i < MOST_FINDINGS; i++)
+        add_entry(document, note,
+                  document_format(document, "Cell \"%s\" is excluded: %s",
+                                  campaign->exclusions[i].cell, campaign->exclusions[i].reason));
+}
