@@ -134,7 +134,7 @@ static bool check_stored_run(const struct report *report, struct error *error)
                      "and collate again");
 }
 
-/* One transaction, so that the database never holds launches without their verdict. */
+/* Runs in one transaction, so that the database never holds launches without their verdict. */
 static bool ingest_and_judge(struct collation *collation, struct error *error)
 {
     struct store *store = collation->store;

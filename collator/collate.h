@@ -19,12 +19,13 @@ struct collate_options {
  * input, with its place. */
 bool collate_check_campaign(const struct campaign *campaign, struct error *error);
 
-/* Ingests the folder and judges it. A failed or incomplete run still gives a report, whose `status`
- * is the exit code; NULL means that there is none to give. Free it with report_destroy(). */
+/* Stores the folder's records and checks them. A failed or incomplete run still gives a report,
+ * whose `status` is the exit code. Returns NULL and fills `error` if no report can be made. Free
+ * the report with report_destroy(). */
 struct report *collate_folder(const struct collate_options *options, struct error *error);
 
-/* Judges a data set: completeness, comparisons, assertions. It takes over `data` and `campaign`,
- * even when it fails. `campaign` may be NULL. */
+/* Checks a data set that is already in memory. Takes ownership of `data` and `campaign`, even on
+ * failure. `campaign` may be NULL. Returns NULL (bad input) for an invalid assertion or table. */
 struct report *collate_dataset(struct dataset *data, struct campaign *campaign,
                                struct error *error);
 

@@ -1,4 +1,5 @@
-/* One entry of `assert` or `preconditions`, and the kinds that there are. */
+/* One entry of `assert` or `preconditions`, and the interface that each kind of assertion
+ * implements. Private to this folder. */
 #ifndef EVENARM_COLLATOR_CHECK_ASSERTION_H
 #define EVENARM_COLLATOR_CHECK_ASSERTION_H
 
@@ -30,12 +31,12 @@ struct assertion {
     const struct assertion_kind *kind;
     bool is_precondition;
     const bool *cells; /* by index; NULL for all */
-    const bool *arms;  /* those that it is judged for, one by one; NULL if it names its own */
+    const bool *arms;  /* by index, each evaluated separately; NULL if it names its arms */
     const struct waiver *waiver;
     bool needs_reference;
 
     const struct expr *subject;
-    const struct expr *when; /* or NULL, like the next */
+    const struct expr *when; /* NULL if absent, as is `over` */
     const struct expr *over;
     const struct expr *by[ASSERTION_MAX_GROUPINGS];
     size_t by_count;
@@ -43,12 +44,12 @@ struct assertion {
     struct assertion_gate gate;
 };
 
-/* What reading an assertion needs, and what it finds out. */
+/* State for parsing assertions. What is parsed is allocated in `arena`. */
 struct assertion_reader {
     const struct campaign *campaign;
     const struct dataset *outline;
     struct arena *arena;
-    bool needs_arm; /* these three gather over one assertion's expressions */
+    bool needs_arm; /* the needs_ flags accumulate over one assertion's expressions */
     bool needs_baseline;
     bool needs_reference;
     struct error *error;
@@ -58,41 +59,41 @@ struct assertion_reader {
 bool assertion_read_expr(struct assertion_reader *reader, const struct yaml_node *node,
                          const struct expr **expr);
 
-/* One judging of one assertion. */
+/* State of one evaluation of an assertion. */
 struct evaluation {
     const struct assertion *assertion;
     const struct report *report;
     const struct dataset *reference; /* or NULL */
-    const bool *cells;               /* those to look at; NULL for all */
+    const bool *cells;               /* the cells to evaluate, by index; NULL for all */
     size_t faults;
-    struct buffer detail; /* a line or a few for each fault; without any, what was checked */
+    struct buffer detail; /* describes the faults or, without any, what was checked */
 };
 
-/* Counts a fault. The first few are spelled out: for those it is true, and the caller may go on
- * appending to `detail`. */
+/* Counts a fault. For the first few faults it also appends the message to `detail` and returns
+ * true; the caller may then append more. */
 bool evaluation_fault(struct evaluation *evaluation, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* Gets each counted rep that `cells`, `arms` and `when` select. `memos` has one for the subject,
- * one for `over` and one for each of `by`. Returning false, with a fault counted, ends that cell.
- */
+/* Called for each counted rep that `cells`, `arms` and `when` select. `memos` has one entry for the
+ * subject, one for `over` and one for each of `by`. To skip the remaining reps of this cell and
+ * arm, count a fault and return false. */
 typedef bool evaluation_visitor(struct evaluation *evaluation, struct expr_scope *scope,
                                 struct expr_memo *memos, void *context);
 
 /* Returns how many cells had a rep to visit. A cell without a counted rep is a fault. */
 size_t evaluation_visit(struct evaluation *evaluation, evaluation_visitor *visit, void *context);
 
-/* Counts a fault at "cell 2x8, rep 3", and is true as evaluation_fault() is. */
+/* Calls evaluation_fault() with `message` after a prefix such as "cell 2x8, rep 3: ". */
 bool evaluation_fault_at(struct evaluation *evaluation, const struct expr_scope *scope,
                          const char *message);
 
-/* To add a kind, define one of these and list it in plan.c. */
+/* To add a kind, define one of these and list it in assertion_list.c. */
 struct assertion_kind {
     const char *name;        /* the key that introduces it */
-    const char *const *keys; /* all that it allows, ending with NULL */
-    /* Fills in its own members, and `statement`. */
+    const char *const *keys; /* the keys that it allows, ending with NULL */
+    /* Sets `statement` and the members specific to this kind. Returns false on bad input. */
     bool (*read)(struct assertion_reader *reader, const struct yaml_node *node,
                  struct assertion *assertion);
-    /* A shortage of memory is left in `detail.failed`. */
+    /* Counts the faults or, if there are none, writes what was checked to `detail`. */
     void (*judge)(struct evaluation *evaluation);
 };
 

@@ -1,4 +1,4 @@
-/* Reads the sections of a campaign that say what must be true. */
+/* Parses a campaign's `preconditions`, `assert`, `waivers` and `reference`. */
 #include "collator/check/assertion.h"
 #include "collator/check/check.h"
 #include "schemas/util/alloc.h"
@@ -40,7 +40,8 @@ static bool find_member(const struct assertion_reader *reader, const struct yaml
     return fail_unknown(node, of_arms ? "arm" : "cell", near, reader->error);
 }
 
-/* A list of arms or of cells, as a flag for each. A NULL node leaves `*chosen` alone. */
+/* Reads a list of arm or cell names into a flag for each index. A NULL node leaves `*chosen`
+ * alone. */
 static bool read_members(const struct assertion_reader *reader, const struct yaml_node *node,
                          bool of_arms, const bool **chosen)
 {

@@ -1,5 +1,5 @@
-/* The checks that turn a data set into a verdict. Each is false only when memory is short, unless
- * it says otherwise; what it finds goes into the report. */
+/* The checks that turn a data set into a verdict. They cannot fail: each adds what it finds to the
+ * report. */
 #ifndef EVENARM_COLLATOR_CHECK_CHECK_H
 #define EVENARM_COLLATOR_CHECK_CHECK_H
 
@@ -17,21 +17,24 @@ struct assertion_list {
     struct arena arena;
 };
 
-/* NULL (bad input, with its place) if they are wrong. The campaign must outlive the list. */
+/* Returns NULL (bad input, with file and line) for an invalid entry. The campaign must outlive the
+ * list. Free it with assertion_list_destroy(). */
 struct assertion_list *assertion_list_create(const struct campaign *campaign,
                                              const struct dataset *outline, struct error *error);
 void assertion_list_destroy(struct assertion_list *list);
 
-/* Failed launches and missing reps. Under `reps: auto` it also settles each cell's `planned`. */
+/* Reports failed launches and missing reps. Under `reps: auto` it also lowers each cell's `planned`
+ * to where the run was allowed to stop. */
 void check_completeness(struct report *report);
 
-/* Identity and same_work. Sets the refusals of the data set, so it comes first. */
+/* Checks the arms' identities and `same_work`. It sets the refusals in the data set, so it must run
+ * before the arms are compared. */
 void check_comparability(struct report *report);
 
 /* Warns of ranks that shared CPUs, and of peaks that were reset. */
 void check_placement(struct report *report);
 
-/* Compared metrics that are missing, and exact ones that do not repeat. */
+/* Reports compared metrics that are missing, and exact metrics that vary between reps. */
 void check_comparisons(struct report *report);
 
 void check_assertions(struct report *report, const struct assertion_list *list,

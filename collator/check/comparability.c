@@ -1,5 +1,5 @@
-/* Whether the arms are what they claim to be: each one program, no two the same, all doing the
- * same work. */
+/* Checks that the arms are comparable: each is one program throughout, no two are equal, and all do
+ * the same work. */
 #include "collator/check/check.h"
 #include "schemas/campaign/campaign.h"
 #include "schemas/util/text.h"
@@ -13,7 +13,7 @@ static void refuse(struct dataset_cell *cell, size_t arm, const char *reason)
         cell->series[arm].refusal = reason;
 }
 
-/* A doubt about an arm spoils its own comparisons, and those of the arms that stand on it. */
+/* Refuses the comparisons of `arm`, and of every arm that has it as a baseline, in all cells. */
 static void refuse_with_dependents(struct report *report, size_t arm, const char *reason)
 {
     for (size_t other = 0; other < report->data->arm_count; other++) {
@@ -26,8 +26,8 @@ static void refuse_with_dependents(struct report *report, size_t arm, const char
     }
 }
 
-/* Cells may run different programs, or load different libraries, if their commands differ too. But
- * one path never has two hashes, and one arm never has two commits. */
+/* Returns true if two launches of one arm may have different identities: their commands or ranks
+ * differ, their commit is equal, and no path has two hashes. */
 static bool differ_by_design(const struct dataset *data, const struct dataset_launch *first,
                              const struct dataset_launch *second)
 {

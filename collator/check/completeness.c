@@ -22,7 +22,7 @@ static void note_failure(struct report *report, const struct dataset_launch *lau
                        launch->log ? launch->log : "");
 }
 
-/* An arm that fails tends to fail alike in every rep, so only its first failure is spelled out. */
+/* An arm usually fails for one cause in every rep, so only its first failure is shown in full. */
 static void note_failures(struct report *report, const struct dataset_cell *cell, size_t arm)
 {
     size_t failures = 0;
@@ -47,7 +47,8 @@ static void replay_launch(struct stopping *stopping, const struct dataset *data,
     stopping_add(stopping, launch->arm, &record);
 }
 
-/* Asks the harness's own rule whether it would have stopped here. Every rep is counted. */
+/* Returns true if the stopping rule of `reps: auto` is met by the cell's reps, all of which must be
+ * counted reps. */
 static bool replay_stopping(const struct report *report, const struct dataset_cell *cell)
 {
     const struct dataset *data = report->data;
@@ -62,8 +63,8 @@ static bool replay_stopping(const struct report *report, const struct dataset_ce
     return reached;
 }
 
-/* Under `reps: auto` the plan is what the rule asked for, and the cap only while it asks for more.
- */
+/* Under `reps: auto`, `planned` starts at the cap. Lowers it to the reps obtained if the stopping
+ * rule was met, or if `max_time` may have ended the cell. */
 static void settle_plan(struct report *report, struct dataset_cell *cell)
 {
     bool unbroken = cell->obtained > 0 && cell->obtained == cell->rep_count &&
@@ -132,7 +133,7 @@ void check_comparisons(struct report *report)
         check_comparison(report, &report->comparisons->items[i]);
 }
 
-/* What the harness saw that weakens a measurement without voiding it. */
+/* Warnings about conditions that weaken a measurement but do not invalidate it. */
 
 #define MAX_CELLS_NAMED 8
 

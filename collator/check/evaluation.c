@@ -1,4 +1,4 @@
-/* Judges each assertion, and applies its waiver. */
+/* Evaluates each assertion and applies its waiver, with the helpers that all kinds share. */
 #include "collator/check/assertion.h"
 #include "collator/check/check.h"
 #include "schemas/util/alloc.h"
@@ -132,7 +132,7 @@ static void apply_waiver(struct evidence evidence, const struct assertion *asser
 {
     const struct dataset *data = evidence.report->data;
     const struct waiver *waiver = assertion->waiver;
-    /* By the run's date and not today's, so that collating again never changes the verdict. */
+    /* Compares with the run's date, not today's, so that collating again gives the same verdict. */
     if (waiver->until && strncmp(data->started, waiver->until, strlen(waiver->until)) > 0) {
         result->detail = arena_printf(&evidence.report->arena, "%s\nits waiver ended on %s",
                                       result->detail, waiver->until);

@@ -8,7 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-/* The change times `direction` must not pass the fraction times `side`. */
+/* The gate passes if change * direction <= fraction * side. */
 struct gate_limit {
     const char *key;
     const char *words;
@@ -114,7 +114,7 @@ static bool fault_in(struct evaluation *evaluation, const struct comparison *com
                             comparison->metric_name);
 }
 
-/* Returns whether it passed only for being in doubt. */
+/* Returns true if the interval straddles the limit and `in_doubt: pass` let it pass. */
 static bool judge_limit(struct evaluation *evaluation, const struct comparison *comparison)
 {
     const struct assertion_gate *gate = &evaluation->assertion->gate;

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The subject in one rep. */
+/* The value of the assertion's subject in one rep. */
 struct trend_point {
     size_t group; /* its number among `groups` */
     struct value over;
@@ -16,7 +16,8 @@ struct trend_point {
     int rep;
 };
 
-/* A group is known by its label, such as "arm dense, world 16: ", which holds every digit. */
+/* All points of one assertion. A group's key is its label, such as "arm dense, world 16: ", in
+ * which numbers are not rounded. */
 struct trend_sample {
     struct trend_point *points;
     size_t count;
@@ -101,7 +102,8 @@ static bool collect_point(struct evaluation *evaluation, struct expr_scope *scop
     return true;
 }
 
-/* By group, then `over`, then value: so a level's ends are its least and its most. */
+/* Orders by group, then `over`, then value, so a level starts at its minimum and ends at its
+ * maximum. */
 static int compare_points(const void *first, const void *second)
 {
     const struct trend_point *left = first;

@@ -70,7 +70,7 @@ static void add_comparison(struct set_builder *builder, size_t cell, size_t base
     else
         measure_unpaired(&comparison, data, &builder->space);
 
-    /* Only a campaign promises a metric; without one, what both arms have is what there is. */
+    /* Without a campaign no metric is required, so one that an arm lacks is skipped. */
     if (!builder->campaign && comparison.obstacle == OBSTACLE_NO_DATA)
         return;
     struct comparison_set *set = builder->set;

@@ -9,14 +9,15 @@
 
 struct campaign;
 
-/* Call it once the refusals of `data` are set. Without a campaign every metric is compared, with
- * the defaults. NULL only when memory is short. */
+/* Call it after the refusals in `data` are set. With a NULL campaign, every metric is compared with
+ * the default settings. It never fails, and `error` is unused. Free the result with
+ * comparison_set_destroy(). */
 struct comparison_set *comparison_set_create(const struct dataset *data,
                                              const struct campaign *campaign, struct error *error);
 
-/* What a campaign sets out to compare, known before anything is measured. */
+/* Families: the comparisons that are corrected together, known from the campaign alone. */
 
-/* Comparisons are corrected together with the others of their metric's unit. */
+/* There is one family for each enum unit. */
 #define FAMILY_COUNT 3
 const char *family_name(enum unit unit); /* such as "time comparisons" */
 
@@ -25,10 +26,10 @@ const char *family_metric(const struct campaign *campaign, size_t index);
 
 enum comparison_test family_test(const struct campaign *campaign, const char *metric);
 
-/* Every tested comparison of that unit, over all cells and arms. */
+/* The number of tested comparisons of metrics in `unit`, over all cells and arms. */
 size_t family_size(const struct campaign *campaign, enum unit unit);
 
-/* The raw p that resolves a comparison whatever the rest of its family show. */
+/* The raw p below which a comparison is significant, whatever the others in its family give. */
 double family_alpha(const struct campaign *campaign, enum unit unit);
 
 enum sign_rule family_sign_rule(enum comparison_test test);
@@ -48,9 +49,9 @@ struct pair {
 
 struct pair pair_of_rep(struct value baseline, struct value arm);
 
-/* Both reps' values, in any order. The ratio is the geometric mean of theirs, which cancels any
- * factor that goes with position. It is NaN unless all four values are of one sign or the arm's are
- * 0; the direction then comes from the sums. */
+/* Takes the values of a block's two reps. The ratio is the geometric mean of the two reps' ratios,
+ * which cancels a factor that depends on position. The ratio is NaN if the baseline is 0 or changes
+ * sign, or if a rep's ratio is negative; the direction then comes from the sums. */
 struct pair pair_of_block(const struct value baseline[2], const struct value arm[2]);
 
 /* Ratios can be ordered and summarised only if all are finite and the baseline keeps one sign. */
@@ -59,10 +60,10 @@ bool pair_ratio_fits(struct pair pair, int sign);
 /* Whether a ratio lies beyond the margin of equivalence: -1 below it, 1 above it, else 0. */
 int pair_against_margin(double ratio, double margin);
 
-/* Fills in one comparison from the data, up to its raw p. The verdict is left to the set, since it
- * depends on the rest of the family. */
+/* The measure_ functions fill in one comparison up to its raw p. Its verdict depends on the rest of
+ * its family, and is set by judge_verdicts(). */
 
-/* Room for one cell's reps, reused from comparison to comparison. */
+/* Scratch arrays with an entry for each rep of the largest cell, reused for every comparison. */
 struct workspace {
     struct value *baseline;
     struct value *arm;
@@ -84,7 +85,7 @@ void measure_paired(struct comparison *comparison, const struct dataset *data,
 void measure_unpaired(struct comparison *comparison, const struct dataset *data,
                       struct workspace *space);
 
-/* From measured comparisons to verdicts. False when memory is short. */
+/* Verdicts and notes, which need the whole set. */
 
 /* Corrects each family, and gives every comparison its verdict, or the reason that it has none. */
 void judge_verdicts(struct comparison_set *set);

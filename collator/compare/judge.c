@@ -12,8 +12,8 @@ static bool is_in_family(const struct comparison *comparison, enum unit unit)
            unit_of_name(comparison->metric_name) == unit;
 }
 
-/* A comparison that was planned and has no p still counts, so that losing a cell never makes the
- * claims of the others easier. */
+/* A planned comparison without a p still counts in the family's size, so that losing a cell never
+ * lowers the adjusted p of the others. */
 static void correct_family(struct comparison_set *set, enum unit unit, double *p)
 {
     size_t size = 0;

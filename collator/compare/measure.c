@@ -72,7 +72,7 @@ void measure_unpaired(struct comparison *comparison, const struct dataset *data,
         interval = unpaired_ratio(baseline, arm, COMPARE_ALPHA);
     comparison->ratio = isfinite(interval.estimate) ? interval.estimate : NAN;
 
-    /* A lone value may be a tool's summary, and says nothing of its spread. */
+    /* A single value may be a tool's summary, and gives no variance to test with. */
     if (baseline.count == 1 || arm.count == 1) {
         comparison->obstacle = OBSTACLE_TOO_FEW;
         return;

@@ -1,5 +1,6 @@
-/* What the numbers alone do not tell a reader. Each kind of note is written once, for its clearest
- * case and with a count of the others, so that a campaign of many cells stays readable. */
+/* Notes on a set of comparisons: too few reps, position effects and noise. Each kind is written
+ * once, for its strongest case and with a count of the cases, so that a campaign of many cells
+ * stays readable. */
 #include "collator/compare/compare.h"
 #include "schemas/util/array.h"
 
@@ -15,7 +16,8 @@ static bool has_direction(const struct comparison *comparison)
     return comparison->verdict == VERDICT_LOWER || comparison->verdict == VERDICT_HIGHER;
 }
 
-/* Each of these scores how clear a case of its note a comparison is: NaN if it is none. */
+/* Each score_ function ranks a comparison as a case for its note, or returns NaN if the note does
+ * not apply. */
 
 static double score_too_few(const struct comparison *comparison)
 {
@@ -168,7 +170,7 @@ static void add_note(struct comparison_set *set, const struct dataset *data,
     buffer_release(&text);
 }
 
-/* Gives the null control's reach to every comparison of its cell and metric. */
+/* Copies a null control's noise floor to every comparison of the same cell and metric. */
 static void spread_noise_floor(struct comparison_set *set, size_t null)
 {
     const struct comparison *control = &set->items[null];

@@ -82,7 +82,8 @@ static bool starts_block(const struct workspace *space, size_t first, size_t cou
            strcmp(rep->launches[0]->allocation, mirror->launches[0]->allocation) == 0;
 }
 
-/* Counts the directions, and leaves the ratios in `reals`. False if they cannot be used. */
+/* Counts the directions and writes the ratios to `space->reals`. Returns false if a ratio is not
+ * finite or the baseline changes sign. */
 static bool tally_pairs(struct comparison *comparison, struct workspace *space, size_t count)
 {
     bool blocks = family_reps_per_pair(comparison->test) == 2;
@@ -109,8 +110,8 @@ static bool arm_ran_later(const struct comparison *comparison, const struct data
     return rep->launches[comparison->arm]->position > rep->launches[comparison->baseline]->position;
 }
 
-/* The same comparison with the later launch for arm and the earlier for baseline. Within a block
- * each arm takes each part once, so the arms cancel and the effect of position is left. */
+/* Estimates the effect of position by comparing each rep's later launch with its earlier one. In a
+ * block each arm runs later once, so the arms' effect cancels. */
 static void measure_position(struct comparison *comparison, struct workspace *space, size_t count)
 {
     size_t blocks = 0;
@@ -183,8 +184,8 @@ static bool timed_out(const struct dataset_cell *cell, size_t arm)
     return false;
 }
 
-/* A launch that was cut off would have taken at least the time recorded. While only one of the two
- * arms is ever cut off, every rep's ratio errs the same way, and so does their median. */
+/* A launch that timed out would have taken at least its recorded time. If only one of the two arms
+ * times out, every rep's ratio is biased the same way, so their median is a bound. */
 static void measure_bound(struct comparison *comparison, const struct dataset_cell *cell,
                           enum comparison_bound bound, double *ratios)
 {
@@ -217,7 +218,7 @@ void measure_paired(struct comparison *comparison, const struct dataset *data,
     if (cell->series[comparison->arm].refusal) {
         comparison->obstacle = OBSTACLE_REFUSED;
     } else if (arm_timed_out || baseline_timed_out) {
-        /* The reps that did finish are the lucky ones, so they support no claim on any metric. */
+        /* The reps that finished are a biased sample, so no metric is tested. */
         comparison->obstacle = OBSTACLE_TIMEOUT;
         if (arm_timed_out != baseline_timed_out &&
             strcmp(comparison->metric_name, "wall_seconds") == 0)

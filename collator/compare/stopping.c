@@ -33,8 +33,8 @@ void stopping_warn_too_few(const struct campaign *campaign, struct buffer *warni
     buffer_printf(warnings, "; that takes at least %zu reps\n", needed);
 }
 
-/* One comparison that the run waits for. Its verdict depends on counts alone, so a look costs the
- * same after any number of blocks. */
+/* Running counts for one comparison that must be resolved before the cell stops. Its verdict
+ * depends on the counts alone, so checking it needs no earlier values. */
 struct stopping_tally {
     size_t baseline;
     size_t arm;
@@ -48,10 +48,10 @@ struct stopping_tally {
     size_t below_margin;
     size_t above_margin;
     int sign;        /* of the baseline */
-    bool ratioless;  /* then it can never be found equivalent */
+    bool ratioless;  /* a ratio was unusable, so it cannot be found equivalent */
     size_t absences; /* blocks that lack the metric */
 
-    /* The block in hand, by rep. */
+    /* The current block. The values are indexed by rep within it. */
     int block;
     unsigned arrived;
     bool is_lacking;
@@ -69,8 +69,8 @@ struct stopping {
 static void add_tallies(struct stopping *stopping, const struct campaign *campaign, size_t baseline,
                         size_t arm)
 {
-    /* Left to the default, the question is about time. A small program's peak memory moves in
-     * coarse steps, and would hold most runs to their cap. */
+    /* Without an explicit `compare`, only time is waited for. A small program's peak memory moves
+     * in coarse steps, and would keep most runs going to their cap. */
     size_t count = campaign->compare_given ? campaign->compare.count : 1;
     ARRAY_RESERVE(stopping->tallies, stopping->capacity, stopping->count + count);
     for (size_t i = 0; i < count; i++) {

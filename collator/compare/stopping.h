@@ -11,19 +11,20 @@ struct record;
  * of comparisons ever to show a direction. It says how many would do for all. */
 void stopping_warn_too_few(const struct campaign *campaign, struct buffer *warnings);
 
-/* Follows one cell under `reps: auto`. */
+/* The state of the stopping rule for one cell under `reps: auto`. */
 struct stopping;
 
-/* NULL when memory is short. The campaign must outlive it. */
+/* The campaign must outlive the result. Free it with stopping_destroy(). */
 struct stopping *stopping_create(const struct campaign *campaign);
 void stopping_destroy(struct stopping *stopping);
 
-/* Takes a finished launch of a block that counts, rep by rep; on resume, the earlier ones first.
- * `arm` is its index in the campaign. A block is tallied when its last launch arrives. */
+/* Adds a finished launch of a counted block. Launches must come in order of rep; on resume, add the
+ * earlier ones first. `arm` is an index in the campaign. A block is tallied when its last launch
+ * arrives. */
 void stopping_add(struct stopping *stopping, size_t arm, const struct record *record);
 
-/* True once the verdicts that the run waits for are known. Ask after each whole block; the cap is
- * the caller's. */
+/* Returns true once every comparison that the cell waits for is resolved. Call it after each whole
+ * block. The caller enforces the cap on reps. */
 bool stopping_reached(const struct stopping *stopping);
 
 #endif

@@ -254,7 +254,8 @@ static void add_cell(struct dataset_builder *builder, const struct campaign *cam
                 variables[count++] = (struct dataset_setting){variable->name, variable->value};
         }
     }
-    /* An arm that overrides nothing sees the cell as it is. */
+    /* Looks the built-in variables up through an arm without overrides, to get the cell's
+     * values. */
     const struct campaign_arm plain = {.name = ""};
     const struct scope scope = {.campaign = campaign, .arm = &plain, .cell = cell};
     for (size_t i = 0; i < ARRAY_COUNT(built_in); i++) {

@@ -1,5 +1,5 @@
-/* Makes a data set: declare its arms and cells, then add launches in any order. Everything passed
- * in is copied. A failed allocation sticks, and dataset_builder_finish() reports it. */
+/* Builds a data set: declare its arms and cells, then add launches in any order. Everything passed
+ * in is copied, and nothing fails. */
 #ifndef EVENARM_COLLATOR_DATA_BUILDER_H
 #define EVENARM_COLLATOR_DATA_BUILDER_H
 
@@ -7,7 +7,7 @@
 
 struct dataset_builder;
 
-/* NULL when memory is short, which every function here accepts. */
+/* End with dataset_builder_finish() or dataset_builder_destroy(). */
 struct dataset_builder *dataset_builder_create(const char *run, const char *name,
                                                const char *started, bool paired);
 
@@ -27,10 +27,10 @@ void dataset_builder_allocation(struct dataset_builder *builder, const char *id,
 void dataset_builder_launch(struct dataset_builder *builder, const struct dataset_launch *launch,
                             bool counted);
 
-/* Consumes the builder. NULL only when memory is short. */
+/* Frees the builder and returns its data set. Free that with dataset_destroy(). */
 struct dataset *dataset_builder_finish(struct dataset_builder *builder);
 
-/* Gives up without finishing. */
+/* Frees the builder and its unfinished data set. Accepts NULL. */
 void dataset_builder_destroy(struct dataset_builder *builder);
 
 #endif

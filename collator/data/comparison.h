@@ -1,5 +1,6 @@
-/* Each arm against its baseline, in every cell and for every compared metric. docs/statistics.md
- * gives the method. A real that is undefined is NaN, and a ratio is always arm / baseline. */
+/* The results of comparing each arm with its baseline, for every cell and compared metric. compare/
+ * computes them; docs/statistics.md gives the method. An undefined real is NaN, and a ratio is
+ * always arm / baseline. */
 #ifndef EVENARM_COLLATOR_DATA_COMPARISON_H
 #define EVENARM_COLLATOR_DATA_COMPARISON_H
 
@@ -23,7 +24,7 @@ enum comparison_test {
     TEST_UNPAIRED,     /* Mann-Whitney, for imported samples */
 };
 
-/* Why a comparison is unresolved, where more noise than change is not the whole story. */
+/* Why a comparison is unresolved, if the cause is something other than noise. */
 enum comparison_obstacle {
     OBSTACLE_NONE,
     OBSTACLE_TOO_FEW, /* no outcome of this many reps could resolve it; see `reps_needed` */
@@ -36,7 +37,7 @@ enum comparison_obstacle {
 enum comparison_bound {
     BOUND_NONE,
     BOUND_ABOVE, /* the arm timed out: the ratio is at least `bound_ratio` */
-    BOUND_BELOW, /* the baseline timed out: it is at most that */
+    BOUND_BELOW, /* the baseline timed out: the ratio is at most `bound_ratio` */
 };
 
 struct comparison {
@@ -51,9 +52,9 @@ struct comparison {
     size_t pairs;            /* what was tested: reps, or blocks; 0 when unpaired */
     size_t lower;            /* of those, how often the arm was below the baseline */
     size_t higher;           /* the rest are ties */
-    int direction;           /* -1, 0 or 1: which way the data lean, resolved or not */
+    int direction;           /* -1, 0 or 1: the sign of the difference, significant or not */
     size_t lacking;          /* counted reps in which either arm lacks the metric */
-    size_t baseline_samples; /* launches behind the two medians */
+    size_t baseline_samples; /* launches that each median is taken over */
     size_t arm_samples;
     struct value baseline_median; /* valid if its count is not 0 */
     struct value arm_median;
@@ -73,9 +74,9 @@ struct comparison {
     enum comparison_bound bound;
     double bound_ratio;
 
-    double position_effect; /* the later launch of a pair / the earlier one, arms cancelled */
+    double position_effect; /* later launch / earlier launch, with the arms' effect removed */
     double position_p;
-    double noise_floor; /* how far from 1 the null control's interval reaches, as a fraction */
+    double noise_floor; /* largest distance from 1 in the null control's interval */
 };
 
 /* Something that a reader of the comparisons should know, as a plain sentence. */
@@ -106,8 +107,8 @@ const struct comparison *comparison_set_find(const struct comparison_set *set, s
  * interval, or from the ratio of an exact metric. False if the data give no range. */
 bool comparison_change(const struct comparison *comparison, double *least, double *most);
 
-/* The words of the verdict document: "lower", ...; "sign", "block-sign", "anytime-sign", "exact",
- * "unpaired-mann-whitney"; "too-few-reps", ..., and NULL for OBSTACLE_NONE. */
+/* The names used in the verdict document, such as "lower", "block-sign" and "too-few-reps".
+ * OBSTACLE_NONE gives NULL. */
 const char *verdict_name(enum verdict verdict);
 const char *comparison_test_name(enum comparison_test test);
 const char *comparison_obstacle_name(enum comparison_obstacle obstacle);

@@ -47,13 +47,13 @@ struct dataset_launch {
     bool peak_reset;     /* a rank reset the kernel's peak, so peak_rss_bytes is a lower bound */
     int ranks;           /* observed */
     int hosts;
-    const char *source;                 /* the record's file name */
-    const char *allocation;             /* "" for imported samples */
-    const char *cause;                  /* why it is not OUTCOME_OK, or NULL */
-    const char *log;                    /* then its output, relative to the run folder, or NULL */
-    const char *identity;               /* or NULL */
-    const char *commit;                 /* or NULL */
-    const char *invocation;             /* equal for equal arguments and environment, or NULL */
+    const char *source;     /* the record's file name */
+    const char *allocation; /* "" for imported samples */
+    const char *cause;      /* why it is not OUTCOME_OK, or NULL */
+    const char *log;        /* if not OUTCOME_OK, its log's path in the run folder, or NULL */
+    const char *identity;   /* or NULL */
+    const char *commit;     /* or NULL */
+    const char *invocation; /* equal for equal arguments and environment, or NULL */
     const struct dataset_value *values; /* ascending by metric */
     size_t value_count;
     const struct dataset_setting *config;
@@ -62,9 +62,9 @@ struct dataset_launch {
 
 struct dataset_rep {
     int number;
-    /* Every arm finished, in one allocation, so its launches pair. In a rep that is not counted,
-     * `launches` holds its last attempt, from one allocation too, with NULL for an arm that left no
-     * record: that is where timeouts and failures are. */
+    /* True if every arm finished in one allocation, so that the launches are paired. Otherwise
+     * `launches` holds one allocation's attempt at the rep, including its timeouts and failures,
+     * with NULL for an arm that left no record. */
     bool counted;
     const struct dataset_launch **launches; /* by arm */
 };
@@ -77,7 +77,7 @@ struct dataset_rank {
     int64_t peak_rss_bytes; /* or -1 */
 };
 
-/* A file behind an arm's identity. */
+/* One of the files that are hashed into an arm's identity. */
 struct dataset_file {
     const char *path;
     const char *sha256;
@@ -90,9 +90,9 @@ struct dataset_series {
     const char *refusal;              /* why it must not be compared with its baseline, or NULL */
     const struct dataset_rank *ranks; /* of its first launch that counts */
     size_t rank_count;
-    const struct dataset_file *files; /* likewise */
+    const struct dataset_file *files; /* of its first launch that counts */
     size_t file_count;
-    const struct prediction *prediction; /* the report's, or NULL */
+    const struct prediction *prediction; /* owned by the report, or NULL */
 };
 
 struct dataset_cell {
@@ -112,7 +112,7 @@ struct dataset_arm {
     const char *name;
     size_t baseline;      /* DATASET_NONE for the first arm */
     bool is_null;         /* the declared null control */
-    const char *identity; /* this and the rest are of its first launch that counts, or NULL */
+    const char *identity; /* identity, commit and files: of its first counted launch, or NULL */
     const char *commit;
     const struct dataset_file *files;
     size_t file_count;
@@ -121,7 +121,7 @@ struct dataset_arm {
 struct dataset_metric {
     const char *name;
     enum unit unit;
-    const char *reduction; /* over ranks, in the record's word; NULL if it does not say */
+    const char *reduction; /* over ranks, as the record names it; NULL if it does not say */
 };
 
 struct dataset_allocation {
@@ -147,7 +147,7 @@ struct dataset {
     struct arena arena;
 };
 
-/* The earlier run behind `reference.` names, or why there is none. */
+/* The earlier run that `reference.` names read. If `data` is NULL, `absence` says why. */
 struct reference {
     struct dataset *data;
     struct error absence;
@@ -167,8 +167,8 @@ const char *dataset_find_setting(const struct dataset_setting *settings, size_t 
 /* The arm's launch in the first counted rep that has one, or NULL. */
 const struct dataset_launch *dataset_first_launch(const struct dataset_cell *cell, size_t arm);
 
-/* The arm's values of a metric in the counted reps, and their number. `values` has room for one
- * from every rep. */
+/* Writes the arm's values of a metric in the counted reps to `values`, which has room for
+ * `rep_count` of them. Returns how many it wrote. */
 size_t dataset_series_reals(const struct dataset_cell *cell, size_t arm, size_t metric,
                             double *values);
 

@@ -5,7 +5,7 @@
 #include "collator/data/dataset.h"
 #include "schemas/campaign/campaign.h"
 
-/* NULL only when memory is short. Free it with dataset_destroy(). */
+/* Never fails, and `error` is unused. Free the result with dataset_destroy(). */
 struct dataset *dataset_outline(const struct campaign *campaign, const char *run,
                                 const char *started, struct error *error);
 

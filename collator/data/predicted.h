@@ -1,4 +1,4 @@
-/* A run's stored predictions, set beside what it measured. */
+/* Compares a run's stored predictions with what it measured. */
 #ifndef EVENARM_COLLATOR_DATA_PREDICTED_H
 #define EVENARM_COLLATOR_DATA_PREDICTED_H
 
@@ -11,14 +11,14 @@ struct prediction_outcome {
     size_t arm;
     const struct prediction *prediction;
     const struct predicted_metric *metric;
-    /* The median of a time. Of anything else the value farthest from the prediction, since one
-     * launch that runs out of memory is one too many. NaN if there is none. */
+    /* For a time, the median. For other metrics, the value farthest from the prediction, since a
+     * single launch above it can run out of memory. NaN if nothing was measured. */
     double measured;
     bool missed;
 };
 
-/* Reads the folder's predictions, gives each to its series in the data set, and lists the outcomes
- * in the report. Misses and a damaged file are warnings. False when memory is short. */
+/* Reads the folder's predictions, attaches each to its series in the data set, and lists the
+ * outcomes in the report. Misses and a damaged file become warnings. Always returns true. */
 bool predictions_judge(struct report *report, const char *folder);
 
 #endif

@@ -39,8 +39,7 @@ struct assertion_result {
     bool is_precondition;
     const char *statement; /* the expression, or the gate in words */
     enum assertion_outcome outcome;
-    const char *detail; /* plain lines parted by "\n", none at the end: why it fails, or, in one
-                           line, what was checked */
+    const char *detail; /* why it fails or what was checked: lines, without a last "\n" */
     const char *waiver; /* the reason given, even if it was not needed, or NULL */
     struct place place;
 };
@@ -65,12 +64,12 @@ struct report {
 /* Frees the campaign, the data set and the comparisons too. */
 void report_destroy(struct report *report);
 
-/* False when memory is short. Past REPORT_MAX_FINDINGS of one kind and topic, one more says that
- * the rest are left out. */
+/* Copies the message; `topic` must be static. After REPORT_MAX_FINDINGS of one kind and topic, a
+ * last finding says that the rest are left out. Always returns true. */
 bool report_add_finding(struct report *report, enum finding_kind kind, const char *topic,
                         const char *format, ...) PRINTF_LIKE(4, 5);
 
-/* The words of the verdict and the database: "incomplete", ...; "holds", "fails", ... */
+/* The names used in the verdict document and the database, such as "incomplete" and "holds". */
 const char *finding_kind_name(enum finding_kind kind);
 const char *assertion_outcome_name(enum assertion_outcome outcome);
 

@@ -1,4 +1,4 @@
-/* What a metric or an expression is worth: an exact fraction, a real, a truth value or text. */
+/* The value of a metric or an expression: an exact fraction, a real, a truth value or text. */
 #ifndef EVENARM_COLLATOR_DATA_VALUE_H
 #define EVENARM_COLLATOR_DATA_VALUE_H
 

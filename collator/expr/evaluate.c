@@ -54,7 +54,8 @@ static bool node_number(const struct node *node, const struct expr_scope *scope,
             error_set(error, STATUS_FAILED, "%.*s is not a number", node->length, node->start));
 }
 
-/* The side that `and` or `or` skips may divide by zero, but may not hide a missing metric. */
+/* Checks the names in an operand that `and` or `or` skips. It may divide by zero, but a missing
+ * metric is still an error. */
 static bool names_exist(const struct node *node, const struct expr_scope *scope,
                         struct error *error)
 {

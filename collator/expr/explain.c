@@ -12,7 +12,7 @@ struct explanation {
     size_t shown_count;
 };
 
-/* Apart, so that the room for an error is not taken at each level of a recursion. */
+/* Not inlined, so that recursive callers do not hold a struct error in every stack frame. */
 __attribute__((noinline)) static bool node_peek(const struct node *node,
                                                 const struct expr_scope *scope, struct value *value)
 {
@@ -20,7 +20,7 @@ __attribute__((noinline)) static bool node_peek(const struct node *node,
     return expr_node_evaluate(node, scope, value, &ignored);
 }
 
-/* A fraction with large terms says less than its decimal. */
+/* Prints a fraction as a decimal, which is easier to read. */
 static void put_number(struct buffer *lines, struct value value)
 {
     if (value.kind == VALUE_EXACT && !value_is_integer(value))
@@ -83,7 +83,7 @@ static void put_sides(const struct node *node, const struct expr_scope *scope, s
     buffer_putc(lines, ')');
 }
 
-/* Of conditions joined by `and`, the first that is false. */
+/* Returns the first false condition of those joined by `and`. */
 static const struct node *find_fault(const struct node *node, const struct expr_scope *scope)
 {
     struct value left;

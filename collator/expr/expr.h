@@ -22,10 +22,10 @@ bool expr_check_names(const struct expr *expr, const struct dataset *data, struc
 /* Its text, on one line. */
 const char *expr_text(const struct expr *expr);
 
-/* The same, but for a lone name only its last part: "world" for sparse.world. */
+/* Like expr_text(), but a single name gives only its last part: "world" for sparse.world. */
 const char *expr_label(const struct expr *expr);
 
-/* By dimension: bytes / count is bytes, and bytes / bytes has no unit. */
+/* The unit, by dimensional analysis: bytes / count is bytes, and bytes / bytes has none. */
 enum unit expr_unit(const struct expr *expr);
 
 /* Whether it reads the scope's arm: a bare `metric`, `arm.metric` or `baseline.metric`. */
@@ -46,7 +46,7 @@ struct expr_memo {
     struct value values[EXPR_MAX_MEDIANS];
 };
 
-/* What names stand for. */
+/* The cell, rep and arm in which names are looked up. */
 struct expr_scope {
     const struct dataset *data;
     size_t cell;
@@ -61,11 +61,11 @@ struct expr_scope {
 bool expr_evaluate(const struct expr *expr, const struct expr_scope *scope, struct value *value,
                    struct error *error);
 
-/* The same for an expression that must be true or false. */
+/* Like expr_evaluate(), and also fails if the value is not true or false. */
 bool expr_test(const struct expr *expr, const struct expr_scope *scope, bool *truth,
                struct error *error);
 
-/* An expression over the counted reps of a cell. */
+/* The range and median of an expression over the counted reps of a cell. */
 struct expr_summary {
     size_t count;
     struct value least;

@@ -1,4 +1,5 @@
-/* What the names in an expression stand for. The user's own arms and metrics hide our words. */
+/* Resolves the names in an expression. A user's arm or metric takes precedence over a built-in
+ * name. */
 #include "collator/expr/tree.h"
 
 #include "schemas/record/prediction.h"
@@ -114,7 +115,7 @@ static bool cell_value(const struct dataset_cell *cell, const char *field, struc
     return true;
 }
 
-/* What the harness observed, as against what the program reported. */
+/* Looks up a fact that the harness recorded, such as `ranks`. Returns false if `field` is none. */
 static bool launch_fact(const struct dataset_launch *launch, const char *field, struct value *value)
 {
     if (same(field, "identity") && launch->identity)
@@ -172,7 +173,8 @@ static bool launch_value(const struct dataset *data, const struct dataset_launch
         *value = value_of_setting(text);
         return true;
     }
-    /* A program must not be able to vouch for its own identity or pinning. */
+    /* A program's own metric must not override the identity or pinning that the harness
+     * recorded. */
     bool reserved = same(field, "identity") || same(field, "pinned");
     size_t metric = dataset_find_metric(data, field);
     if ((!reserved && dataset_launch_value(launch, metric, value)) ||
@@ -211,7 +213,7 @@ bool expr_name_evaluate(const struct node *name, const struct expr_scope *scope,
     return launch_value(data, scope->rep->launches[arm], meaning, value, error);
 }
 
-/* The arms of a reference run are its own affair. */
+/* Names under `reference.` are skipped, since that run may have other arms. */
 static bool check_node(const struct node *node, const struct dataset *data, struct error *error)
 {
     if (!node || node->kind == NODE_REFERENCE)

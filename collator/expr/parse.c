@@ -261,7 +261,8 @@ static struct node *parse_chain(struct expr_parser *parser, const struct infix *
         const struct node *right = parse(parser);
         if (!right)
             return NULL;
-        /* Someone who quotes whole names would otherwise get an assertion that reads no data. */
+        /* A whole name in quotes is text, so without this check the assertion would read no
+         * data. */
         if (infix->kind == NODE_COMPARISON ? is_text(left) && is_text(right)
                                            : is_text(left) || is_text(right))
             return fail(parser, "quotes around a whole operand make it text; quote each part of a "

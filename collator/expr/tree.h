@@ -48,7 +48,7 @@ enum node_kind {
     NODE_MIN,
     NODE_MAX,
     NODE_MEDIAN,    /* of `left` over the cell's reps; `operation` is its place in the memo */
-    NODE_REFERENCE, /* the same, in the reference run */
+    NODE_REFERENCE, /* like NODE_MEDIAN, in the reference run */
 };
 
 enum {
@@ -90,7 +90,7 @@ enum unit expr_node_unit(const struct node *node);
 bool expr_node_evaluate(const struct node *node, const struct expr_scope *scope,
                         struct value *value, struct error *error);
 
-/* What a NODE_NAME stands for. */
+/* Evaluates a NODE_NAME. */
 bool expr_name_evaluate(const struct node *name, const struct expr_scope *scope,
                         struct value *value, struct error *error);
 

@@ -48,7 +48,7 @@ static const struct import_file *file_at(const struct table_of_files *table, siz
     return &table->files[table->files_are_arms ? arm : cell];
 }
 
-/* NULL if that file lacks that benchmark. */
+/* Returns the benchmark for this cell and arm, or NULL if its file lacks it. */
 static const struct imported_benchmark *benchmark_at(const struct table_of_files *table,
                                                      size_t cell, size_t arm)
 {
@@ -77,7 +77,8 @@ static size_t rep_count(const struct table_of_files *table, size_t cell)
     return most;
 }
 
-/* One without samples keeps its place, so that the next does not become the baseline unnoticed. */
+/* A benchmark without samples is listed too, so that the next does not silently become the
+ * baseline. */
 static void list_benchmarks(struct table_of_files *table)
 {
     for (size_t i = 0; i < (table->is_one_command ? 1 : table->file_count); i++) {

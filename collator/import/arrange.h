@@ -9,7 +9,7 @@ enum {
     ARRANGE_MAX_ARMS = 256,
     ARRANGE_MAX_CELLS = 100000,
     ARRANGE_MAX_METRICS = 256,
-    ARRANGE_MAX_SAMPLES = 5000000, /* as if every arm had as many as the fullest of its cell */
+    ARRANGE_MAX_SAMPLES = 5000000, /* counting each arm as the largest in its cell */
 };
 
 struct import_file {
@@ -30,10 +30,10 @@ struct arrangement {
 /* NULL (bad input) past one of the limits. */
 struct dataset *arrange_samples(const struct arrangement *arrangement, struct error *error);
 
-/* What an import left out, or could not compare. */
+/* Findings of an import. */
 
-/* A command that failed makes the report incomplete; the rest are warnings. False when memory is
- * short. */
+/* Reports what the import left out or could not compare. A failed command makes the report
+ * incomplete; the rest are warnings. */
 void import_add_findings(struct report *report, const struct import_file *files, size_t count);
 
 #endif

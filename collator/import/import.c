@@ -23,7 +23,7 @@ struct import {
     struct import_file slots[1 + IMPORT_MAX_FILES]; /* the first is for `against` */
     struct import_file *files;                      /* the others */
     size_t file_count;
-    uint64_t hash; /* of everything that shapes the run */
+    uint64_t hash; /* of the files and options; it becomes the run's id */
     struct arena arena;
 };
 
@@ -163,7 +163,8 @@ static struct report *judge_files(struct dataset *data, const struct import_file
     return report;
 }
 
-/* Which way the files and their benchmarks were laid out shows in where the samples came from. */
+/* Returns true if the stored run's arms were benchmarks of one file, judged by whether two arms of
+ * a cell have the same source. */
 static bool benchmarks_are_arms(const struct dataset *data, const struct importer *format)
 {
     if (data->arm_count == 1)
@@ -219,8 +220,8 @@ static bool fill_file(struct imported_file *file, const struct dataset *data, st
                       error_set(error, STATUS_BAD_INPUT, "run %s holds no samples", data->run));
 }
 
-/* The last file of an imported run, taken to be of `format`. NULL (bad input) for a run that
- * evenarm measured itself. Free it with imported_file_destroy(). */
+/* Rebuilds the last file of an imported run, taken to be of `format`. Returns NULL (bad input) for
+ * a run that evenarm measured itself. Free it with imported_file_destroy(). */
 static struct imported_file *recall_last_file(const struct dataset *data,
                                               const struct importer *format, struct error *error)
 {
@@ -232,7 +233,8 @@ static struct imported_file *recall_last_file(const struct dataset *data,
     return NULL;
 }
 
-/* When the same files are imported again, the latest run of that name is their own. */
+/* Loads the run named by `against`. If these files were imported before, that is skipped in favour
+ * of the run before it. */
 static struct dataset *load_earlier(const struct import_options *options, const struct dataset *own,
                                     struct error *error)
 {

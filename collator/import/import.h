@@ -6,7 +6,7 @@
 
 #define IMPORT_MAX_FILES 256
 
-/* Files and their benchmarks span a table. One of the two gives the arms, the other the cells. */
+/* Whether the files are the arms and their benchmarks the cells, or the reverse. */
 enum import_arms {
     IMPORT_ARMS_DEFAULT, /* the commands of a lone hyperfine file; otherwise the files */
     IMPORT_ARMS_FILES,

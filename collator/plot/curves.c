@@ -10,7 +10,7 @@ enum {
     CHART_MOST_CURVES = 2 * SVG_COLORS + 1
 };
 
-/* A point whose `y` is not finite is passed over. */
+/* A point whose `y` is not finite is not drawn. */
 struct chart_point {
     double x;
     double y;
@@ -32,7 +32,7 @@ struct chart {
     const char *subtitle;
     const char *caption; /* or NULL */
     const char *x_label;
-    struct axis x; /* only `look` and `is_log` need be set */
+    struct axis x; /* only `style` and `is_log` need be set */
     struct axis y;
     struct chart_curve curves[CHART_MOST_CURVES];
     size_t count;
@@ -80,7 +80,7 @@ static void fit_axes(struct chart *chart)
     axis_settle(&chart->y, 0.06);
 }
 
-/* The steps that were measured, if they are few. */
+/* Puts a tick at each measured step or, if there are too many, at round values. */
 static struct ticks step_ticks(const struct chart *chart)
 {
     struct ticks ticks = {0};
@@ -264,7 +264,8 @@ static struct chart chart_of(const struct drawing *drawing, const char *aspect,
     };
 }
 
-/* Series that are read in another way than the first would make nonsense of the axis. */
+/* Series with another number style than the first are left out, since they cannot share its
+ * axis. */
 static void draw_values(const struct drawing *drawing)
 {
     enum number_style style = drawing->series->quantity->style;

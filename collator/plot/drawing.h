@@ -25,10 +25,11 @@ struct axis {
     double most;
 };
 
-/* Passes over what is not finite. */
+/* Extends the range to hold `value`, unless it is not finite. */
 void axis_include(struct axis *axis, double value);
 
-/* Widens the range by `margin` of itself at each end, and gives one to a single value. */
+/* Widens the range at each end by `margin` times its length. A single value gets a small range
+ * around it. */
 void axis_settle(struct axis *axis, double margin);
 
 /* Always between `from` and `to`. */
@@ -57,11 +58,11 @@ enum {
 
 #define SVG_COLUMN_WIDTH 6.9 /* of an average character, with some to spare */
 
-/* Text longer than the plot is wide is cut. */
+/* Starts an SVG document. A title or subtitle wider than the plot is truncated. */
 void svg_begin(struct buffer *svg, double width, double height, const char *title,
                const char *subtitle);
 
-/* Closes the drawing and moves it into the document, as `plot`. */
+/* Closes the SVG, adds it to the document as the block `plot`, and releases `svg`. */
 void svg_finish(struct buffer *svg, struct document *document, struct block plot);
 
 /* What is drawn up to svg_end_group() takes the group's colour, and shows `tip` under the pointer.
@@ -104,10 +105,10 @@ struct selection {
     const char *metric;
     const struct comparison *items[SELECTION_MOST]; /* arm by arm, then cell by cell */
     size_t count;
-    size_t total; /* with those that there was no room for */
+    size_t total; /* including those that did not fit in `items` */
 };
 
-/* Every compared metric, also those past SELECTION_MOST_METRICS. */
+/* Counts the compared metrics, including those past SELECTION_MOST_METRICS. */
 size_t selection_count_metrics(const struct comparison_set *set);
 
 /* Takes the `index`th compared metric, keeping at most `most` comparisons. False past the last. */

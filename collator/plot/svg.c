@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-/* Inside a page these rules apply to all of it, so each is kept under one class. The series'
- * colours stay apart for the common kinds of colour blindness. */
+/* Inline SVG styles apply to the whole HTML page, so every rule is scoped to the class "ea". The
+ * series' colours are distinguishable under the common kinds of colour blindness. */
 static const char style[] =
     ".ea{--card:#fff;--ink:#1c2128;--muted:#5d6773;--rule:#e6e9ed;--band:#eef1f5;--good:#137a4b;"
     "--bad:#c2372b;--warn:#946200;--s0:#c85a00;--s1:#8a55c9;--s2:#1f6fd0;--s3:#0c8a68;"

@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum {
-    MOST_ARM_ROWS = 12, /* beyond which the arms' own figures would bury the comparisons */
+    MOST_ARM_ROWS = 12, /* with more arms, the table of arms is left out */
 };
 
 enum built_in {
@@ -30,7 +30,7 @@ struct composer {
     const struct report *report;
     bool for_programs;
     struct declarations declarations;
-    bool *chosen;  /* by comparison: those of the table in hand */
+    bool *chosen;  /* by comparison: true for those in the current table */
     bool *unshown; /* those that no table has shown yet */
     bool medians_shown;
 };

@@ -28,7 +28,8 @@ void document_add_verdict(struct document *document, const struct report *report
 void document_add_findings(struct document *document, const struct report *report,
                            enum finding_kind kind);
 
-/* Those that hold, or else all the others. */
+/* Adds the assertions that hold or, if `holding` is false, all the others. `in_full` adds the
+ * statement and detail of those that hold. */
 void document_add_assertions(struct document *document, const struct report *report, bool holding,
                              bool in_full);
 

@@ -10,7 +10,7 @@
 
 struct document;
 
-/* What only the text format heeds. `{0}` suits a file. */
+/* Options that only the text format uses. `{0}` suits a file. */
 struct terminal {
     bool color;
     size_t width; /* where sentences are wrapped; 0 for never */
@@ -23,7 +23,7 @@ struct terminal terminal_of(FILE *stream);
 struct format {
     const char *name;
     bool for_programs; /* wants one value to a cell, rather than phrases such as "0.95× 6/6*" */
-    bool shows_plots;  /* and placement and identities */
+    bool shows_plots;  /* also adds the tables of placement and identities */
     void (*put_table)(struct buffer *out, const struct table *table, struct terminal terminal);
     void (*put_document)(struct buffer *out, const struct document *document,
                          struct terminal terminal);

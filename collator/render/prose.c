@@ -173,7 +173,7 @@ void document_add_findings(struct document *document, const struct report *repor
                                   count - MOST_FINDINGS));
 }
 
-/* One that holds takes a single line, unless there is room for more. */
+/* An assertion that holds takes a single line, unless `in_full` is set. */
 static void add_assertion(struct document *document, const struct report *report,
                           const struct assertion_result *result, bool in_full)
 {

@@ -75,8 +75,8 @@ static void put_file_stem(struct buffer *out, const char *name)
     buffer_puts(out, out->length == 0 ? "plot" : "");
 }
 
-/* Replaces the block's name with its stem. Underscores never occur in one, so the number that tells
- * equal stems apart cannot make a third. */
+/* Writes one plot, and replaces the block's name with its file stem. A repeated stem gets "_2",
+ * "_3" and so on, which cannot collide with another stem since none holds an underscore. */
 static bool write_plot(struct document *document, size_t index, const char *folder,
                        struct error *error)
 {

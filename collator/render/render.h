@@ -1,5 +1,6 @@
-/* A report, shown to a person. Each function is false when memory is short (incomplete), or for a
- * fault in what was asked for (bad input). */
+/* Renders a report as text, Markdown, CSV, LaTeX, HTML, JUnit, JSON or SVG. The functions return
+ * false for an unknown format or table, an invalid declaration (bad input), or a file that cannot
+ * be written. */
 #ifndef EVENARM_COLLATOR_RENDER_RENDER_H
 #define EVENARM_COLLATOR_RENDER_RENDER_H
 

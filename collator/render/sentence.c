@@ -20,7 +20,7 @@ struct sentence_parts {
     const char *metric;
 };
 
-/* The harness's own metrics have everyday names. */
+/* The name of a metric in a sentence, such as "wall time" for wall_seconds. */
 static const char *spoken_name(const char *metric)
 {
     static const char *const names[][2] = {{"wall_seconds", "wall time"},

@@ -25,7 +25,7 @@ size_t sign_pairs_needed(enum sign_rule rule, double alpha);
  * true median with a probability above 1 - alpha; 0 if there are too few. */
 size_t sign_interval_rank(enum sign_rule rule, size_t count, double alpha);
 
-/* NaN where there is nothing to say. */
+/* An estimate with its confidence interval. Undefined members are NaN. */
 struct interval {
     double estimate;
     double low;
@@ -60,14 +60,14 @@ struct rank_test unpaired_test(struct sample baseline, struct sample arm);
 double unpaired_least_p(size_t baseline_count, size_t arm_count);
 
 /* The median of arm[j] / baseline[i] over all i and j, with its interval, in time linear in the
- * samples. The baseline must be positive and the arm not negative. False when memory is short. */
+ * samples. The baseline must be positive and the arm not negative. */
 struct interval unpaired_ratio(struct sample baseline, struct sample arm, double alpha);
 
 /* Holm's step-down correction. Rejecting where the adjusted p is below alpha makes any false claim
  * in the family with a probability of at most alpha, however its tests depend on one another. */
 
 /* Replaces each p with its adjusted value. NaN stands for a test that was planned and could not be
- * made: it stays NaN and counts in the size of the family. False when memory is short. */
+ * made: it stays NaN and counts in the size of the family. */
 void holm_adjust(double *p, size_t count);
 
 #endif

@@ -17,8 +17,8 @@ static bool is_exact(size_t first, size_t second)
     return least(first, second) * (first + second) <= UNPAIRED_EXACT_WORK;
 }
 
-/* Over all ways to pick `picks` of the ascending `scores`, the share whose sum is s, for s from 0
- * to picks * (the last score). The caller frees it; NULL when memory is short. */
+/* Over all ways to pick `picks` of the ascending `scores`, returns the share whose sum is s, for s
+ * from 0 to picks * (the last score). The caller frees the array. */
 static double *sum_distribution(const size_t *scores, size_t count, size_t picks)
 {
     size_t width = picks * scores[count - 1] + 1;
@@ -115,7 +115,7 @@ struct rank_test unpaired_test(struct sample baseline, struct sample arm)
         test.p = baseline.count < arm.count ? exact_p(baseline, arm) : exact_p(arm, baseline);
         return test;
     }
-    /* With many ties the approximation can promise more than any arrangement could give. */
+    /* With many ties the approximation can fall below the smallest possible p, so it is clamped. */
     double distance = fabs((double)ranking.first_sum - (double)expected) / 2;
     test.p = fmax(normal_p(distance, baseline.count, arm.count, ranking.ties),
                   unpaired_least_p(baseline.count, arm.count));

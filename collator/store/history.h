@@ -1,4 +1,4 @@
-/* The two questions that are asked most of a database of many runs, as queries. */
+/* The queries behind `evenarm history`. */
 #ifndef EVENARM_COLLATOR_STORE_HISTORY_H
 #define EVENARM_COLLATOR_STORE_HISTORY_H
 

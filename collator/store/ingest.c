@@ -1,5 +1,5 @@
-/* A run folder into the store. The folder is the truth: each file is read and fingerprinted every
- * time, and parsed only if no row has that name and fingerprint. */
+/* Copies a run folder into the store. The folder is authoritative: each record is read and hashed
+ * every time, and parsed only if no row has that name and hash. */
 #include "collator/data/outline.h"
 #include "collator/data/report.h"
 #include "collator/store/sql.h"
@@ -141,7 +141,7 @@ static void add_record(struct ingest *ingest, struct launch_row row, const struc
     const struct campaign *frozen = ingest->folder->campaign;
     row.cell = (size_t)(campaign_find_cell(frozen, record->cell) - frozen->cells);
     row.arm = (size_t)(campaign_find_arm(frozen, record->arm) - frozen->arms);
-    /* A guess that is nearly always right, so that few rows are written twice. */
+    /* A provisional standing. It is nearly always right, so settle_standings() updates few rows. */
     row.standing = record->status == LAUNCH_OK ? STANDING_COUNTED : STANDING_INCOMPLETE;
     int64_t id = run_rows_add_launch(&ingest->rows, row, record);
     add_present(ingest, (struct present){id, row.cell, row.arm, record->rep, row.standing},
@@ -252,7 +252,8 @@ static void note_record_warnings(struct ingest *ingest)
     }
 }
 
-/* A program that fails now and then must not look sound for having been run again. */
+/* Warns of failures in attempts that were redone, so that rerunning does not hide a flaky
+ * program. */
 static void note_redone_failures(struct ingest *ingest)
 {
     size_t failures = 0;

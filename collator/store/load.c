@@ -1,4 +1,4 @@
-/* One stored run into a data set. The rows may be a stranger's, so every index is checked. */
+/* Loads one stored run into a data set. The database is untrusted, so every index is checked. */
 #include "collator/data/builder.h"
 #include "collator/store/sql.h"
 
@@ -184,7 +184,7 @@ static const char *keep_text(struct dataset *data, const char *text)
     return data->texts.texts[index];
 }
 
-/* Room for the rows of a statement, which is then ready to start over. */
+/* Counts a statement's rows, allocates an item for each, and resets the statement. */
 static void *allocate_rows(struct loader *loader, struct dataset *data, sqlite3_stmt *row,
                            size_t size, size_t *count)
 {

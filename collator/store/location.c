@@ -24,8 +24,9 @@ static struct sibling sibling_of(const char *path, const char *suffix)
     return sibling;
 }
 
-/* Such a journal ends with a file's name and the journal's magic number, and recovery deletes that
- * file. Only a transaction over several databases writes one, which we never do. */
+/* Returns true if the journal names a super-journal, a file that SQLite's recovery would delete.
+ * Such a journal ends with the magic number. Only a transaction over several databases writes one,
+ * and evenarm makes none. */
 static bool names_super_journal(const char *journal)
 {
     static const unsigned char magic[] = {0xd9, 0xd5, 0x05, 0xf9, 0x20, 0xa1, 0x63, 0xd7};
@@ -67,7 +68,7 @@ bool location_is_writable(const char *path)
     return writable;
 }
 
-/* A source that is missing or empty leaves nothing. */
+/* A source that is missing or empty is not an error, and is not copied. */
 static bool copy_file(const char *source, const char *destination, unsigned flags,
                       struct error *error)
 {
@@ -109,7 +110,8 @@ bool staging_begin(struct staging *staging, const char *target, const char *scra
     }
     staging->folder = folder;
     staging->path = path_join(folder, STORE_DEFAULT_NAME);
-    /* With its journal, SQLite undoes in the copy what a killed writer left half done. */
+    /* The journal is copied too, so that SQLite rolls back a killed writer's transaction in the
+     * copy. */
     return copy_file(staging->target, staging->path, 0, error) &&
            copy_file(sibling_of(staging->target, "-journal").path,
                      sibling_of(staging->path, "-journal").path, 0, error);
@@ -126,7 +128,8 @@ bool staging_publish(const struct staging *staging, struct error *error)
                          "another process wrote to %s meanwhile, so it was left alone; collate "
                          "again",
                          staging->target);
-    /* A journal that was left must never be played back over the new file, so it is spent now. */
+    /* Opening the target rolls back a leftover journal, which must never be applied to the new
+     * file. */
     struct sibling journal = sibling_of(staging->target, "-journal");
     if (file_exists(journal.path)) {
         struct store *store = store_open(staging->target, STORE_READ, error);

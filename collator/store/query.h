@@ -1,4 +1,4 @@
-/* Users' own SQL, which can read and nothing else, and which ends. */
+/* Runs a user's SQL read-only, with limits on time and memory. */
 #ifndef EVENARM_COLLATOR_STORE_QUERY_H
 #define EVENARM_COLLATOR_STORE_QUERY_H
 
@@ -20,7 +20,7 @@ struct query {
     const char *const *parameters; /* for ?1, ?2, ...: text, or NULL */
     size_t parameter_count;
     double seconds;
-    const char *if_empty; /* the error if there is no row, or NULL if that is none */
+    const char *if_empty; /* the error message if there is no row; NULL allows that */
 };
 
 /* The answer as an evenarm.query/1: "columns" and "rows". NULL (bad input) for SQL that is wrong,

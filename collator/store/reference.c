@@ -21,9 +21,9 @@ static struct dataset *load_folder(const char *path, struct error *error)
     return data;
 }
 
-/* SQLite makes files beside a database that has a write-ahead log even to read it. The path may
- * come from a stranger's campaign, and we never use such a log, so its header is looked at first.
- */
+/* Even to read it, SQLite creates files beside a database in write-ahead-log mode. The path may
+ * come from an untrusted campaign, and evenarm never uses that mode, so the header is checked
+ * first. */
 static bool has_write_ahead_log(const char *path)
 {
     enum {

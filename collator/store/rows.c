@@ -6,7 +6,7 @@
 
 const char *const standing_names[] = {"counted", "incomplete", "passed over", "withdrawn", NULL};
 
-/* Takes over `json`. */
+/* Serialises and releases `json`. The caller frees the text. */
 static char *dump(json_t *json)
 {
     char *text = json_dumps(json, JSON_COMPACT);
@@ -59,7 +59,7 @@ static void write_outline(const struct run_rows *rows, const struct dataset *out
     }
 }
 
-/* Stored launches know their arm and cell by number, so those numbers must keep their names. */
+/* Stored launches refer to arms and cells by index, so each index must keep its name. */
 static void check_names_kept(const struct run_rows *rows, const struct dataset *outline)
 {
     struct store *store = rows->store;
@@ -138,7 +138,8 @@ void run_rows_add_allocation(struct run_rows *rows, const char *id, const char *
             sql_int(rows->id), sql_text(id), sql_text(document));
 }
 
-/* Values are most of the rows, and a statement costs more than a row, so they go in tens. */
+/* Values are most of the rows, and each statement has an overhead, so ten are inserted at a
+ * time. */
 static void add_values(struct run_rows *rows, int64_t launch, const struct metrics *metrics)
 {
     enum {

@@ -31,7 +31,7 @@ static void import_launch(struct run_rows *rows, const struct dataset *data,
                             .identity = launch->identity,
                             .config = config,
                             .metrics = {.items = metrics, .count = launch->value_count}};
-    /* Many samples come from one file, so their order stands in for a fingerprint. */
+    /* Many samples come from one file, so their ordinal serves as the fingerprint. */
     struct launch_row row = {launch->source, ordinal, launch->cell, launch->arm,
                              rep->counted ? STANDING_COUNTED : STANDING_INCOMPLETE};
     (void)run_rows_add_launch(rows, row, &record);
@@ -114,7 +114,7 @@ bool store_save_report(struct store *store, const struct report *report, json_t 
     json_decref(verdict);
     store_begin(store);
     struct sql_value run = sql_int(run_rows_find(store, report->data->run));
-    /* The verdict holds all the rest, so while it stays the same no byte of the file changes. */
+    /* The verdict contains everything else saved here, so if it is unchanged nothing is written. */
     SQL_RUN(store,
             "UPDATE stored_run SET status = ?, complete = ?, verdict = ?3"
             " WHERE id = ? AND verdict IS NOT ?3",

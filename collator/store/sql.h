@@ -1,6 +1,5 @@
-/* SQLite, for the files of this folder. Users' text only ever reaches it as a bound value.
- *
- * A failure sticks to the store and turns what follows into no-ops, so that a run of statements
+/* SQLite helpers, private to this folder. Users' text reaches SQLite only as a bound value. The
+ * first failure is recorded in the store and makes later calls no-ops, so a sequence of statements
  * needs one sql_check() at its end. */
 #ifndef EVENARM_COLLATOR_STORE_SQL_H
 #define EVENARM_COLLATOR_STORE_SQL_H
@@ -87,22 +86,22 @@ int64_t sql_integer(struct store *store, sqlite3_stmt *statement);
 const char *sql_column(sqlite3_stmt *statement, int column);
 const char *sql_column_or_empty(sqlite3_stmt *statement, int column);
 
-/* Ends every statement, and with that its lock. */
+/* Resets every prepared statement, which releases its lock. */
 void sql_reset(struct store *store);
 
-/* These record a failure: SQLite's latest, a shortage of memory, or rows that make no sense. */
+/* These record a failure: SQLite's latest error, a lack of memory, or inconsistent rows. */
 void sql_fail(struct store *store);
 void sql_fail_memory(struct store *store);
 void sql_fail_damaged(struct store *store);
 
 bool sql_check(const struct store *store, struct error *error);
 
-/* Writes the rows of one run, for ingest and import alike. Failures stick to the store. */
+/* Writing the rows of one run, for ingest and import. A failure is recorded in the store. */
 
 enum standing {
     STANDING_COUNTED,
-    STANDING_INCOMPLETE,  /* it stands for its rep, which does not count */
-    STANDING_PASSED_OVER, /* another attempt stands for its rep */
+    STANDING_INCOMPLETE,  /* of the attempt chosen for a rep that does not count */
+    STANDING_PASSED_OVER, /* another attempt was chosen for its rep */
     STANDING_WITHDRAWN,   /* its record has left the folder, or changed */
 };
 

@@ -70,8 +70,8 @@ static void migrate(struct store *store, int64_t version)
     sql_script(store, stamp);
 }
 
-/* The file may be a stranger's, so nothing that it defines gets to run: neither a trigger, nor a
- * view in the place of a table. Sorting in memory keeps SQLite from writing anywhere else. */
+/* The file is untrusted, so its triggers and views are disabled. Temporary storage is in memory, so
+ * that SQLite writes no other file. */
 static void harden(struct store *store)
 {
     sqlite3 *database = store->database;

@@ -17,8 +17,8 @@ struct run_folder;
 struct store;
 
 enum store_mode {
-    STORE_READ,  /* changes nothing, but undoes what a killed writer left half done */
-    STORE_PEEK,  /* never writes, not even that */
+    STORE_READ,  /* only reads, except to roll back a killed writer's transaction */
+    STORE_PEEK,  /* never writes, and so cannot roll back */
     STORE_WRITE, /* creates the file, or migrates it to this version */
 };
 
@@ -29,8 +29,8 @@ void store_close(struct store *store);
 /* A store that is gone when it is closed. */
 struct store *store_open_in_memory(struct error *error);
 
-/* What lies between these is one transaction, and they nest. store_end() commits if `ok`, and
- * otherwise undoes everything and leaves `error` alone. It is true if all is well. */
+/* These enclose one transaction, and may nest. store_end() commits if `ok`; otherwise it rolls back
+ * and leaves `error` alone. It returns true if `ok` and no statement failed. */
 void store_begin(struct store *store);
 bool store_end(struct store *store, bool ok, struct error *error);
 
@@ -59,12 +59,12 @@ struct dataset *store_load_earlier(struct store *store, const char *name, const 
 bool store_save_report(struct store *store, const struct report *report, json_t *verdict,
                        struct error *error);
 
-/* Where a collation's database lies, and how it gets there. */
+/* Checks on a database's path, and staging on local disk. */
 
 #define STORE_DEFAULT_NAME "results.db"
 
-/* For a database that came with a folder, and that the user did not name: refuses (bad input) one
- * whose use could write or delete a file anywhere else. */
+/* Checks a run folder's default database. Returns false (bad input) if opening it could write or
+ * delete a file outside the folder. */
 bool location_check_confined(const char *path, struct error *error);
 
 /* Whether SQLite could write the file, and its journal beside it. */

@@ -56,7 +56,7 @@ static bool parse_quantity(const struct declared_reader *reader, const char *tex
     return true;
 }
 
-/* An expression, or a map that also gives its name or look. */
+/* Reads an expression, or a map that also gives its name or number style. */
 static bool read_quantity(const struct declared_reader *reader, const struct yaml_node *node,
                           struct quantity *quantity)
 {
@@ -244,8 +244,8 @@ static bool read_section(const struct declared_reader *reader, const struct yaml
     return true;
 }
 
-/* An assertion that something falls or rises is a ladder in all but name. Its faults are for the
- * assertions' own reader to report. */
+/* If the campaign declares no ladder or scaling, adds a ladder plot for each `falls` or `rises`
+ * assertion. Errors are ignored here, since assertion_list_create() reports them. */
 static void plot_trends(const struct declared_reader *reader, struct declarations *declarations)
 {
     for (size_t i = 0; i < declarations->count; i++)

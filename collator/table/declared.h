@@ -15,10 +15,10 @@ enum declared_kind {
     DECLARED_SCALING, /* a time against a size, with what follows from it */
     DECLARED_VALUES,  /* a column for each quantity, a row for each cell */
     DECLARED_COMPARE, /* the comparisons of some metrics, in full */
-    DECLARED_MATRIX,  /* the same, a column for each metric */
+    DECLARED_MATRIX,  /* comparisons, with a column for each metric */
 };
 
-/* How a number is read. */
+/* How a number is formatted. */
 enum number_style {
     NUMBER_STYLE_NUMBER,
     NUMBER_STYLE_BYTES,
@@ -51,7 +51,7 @@ struct declared {
     bool *arms;
     struct text_list metrics;     /* of a compare or a matrix */
     struct quantities quantities; /* of the others */
-    struct quantity over;         /* this and the rest are of a ladder or a scaling */
+    struct quantity over;         /* from here on: only for a ladder or a scaling */
     struct quantities by;
     struct quantity memory; /* its `expr` is NULL if there is none */
     bool is_weak;

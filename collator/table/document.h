@@ -1,5 +1,5 @@
-/* A report as a sequence of blocks that know no format. Start from `{0}`. Text is copied, and a
- * failed allocation sticks. */
+/* A report as a sequence of blocks, independent of the output format. Start from `{0}` and free
+ * with document_release(). Text is copied. */
 #ifndef EVENARM_COLLATOR_TABLE_DOCUMENT_H
 #define EVENARM_COLLATOR_TABLE_DOCUMENT_H
 
@@ -45,7 +45,7 @@ void document_add_table(struct document *document, const char *name, struct tabl
 /* Puts a heading before block `first`, if anything has been added from there on. */
 void document_head_since(struct document *document, size_t first, const char *text);
 
-/* These give text that lives as long as the document; "" when memory is short. */
+/* These return text owned by the document. document_take() also releases `text`. */
 const char *document_format(struct document *document, const char *format, ...) PRINTF_LIKE(2, 3);
 const char *document_take(struct document *document, struct buffer *text);
 

@@ -1,4 +1,4 @@
-/* Users' text as plain characters on one line: what every format escapes further. */
+/* Makes users' text safe to print on one line. Each output format adds its own escapes. */
 #ifndef EVENARM_COLLATOR_TABLE_ESCAPE_H
 #define EVENARM_COLLATOR_TABLE_ESCAPE_H
 
@@ -6,8 +6,8 @@
 
 #include <stdint.h>
 
-/* Takes one character off `*text`, or gives 0 at its end. A tab or line break becomes a space.
- * Broken UTF-8, and whatever would steer a terminal or turn the writing round, becomes U+FFFD. */
+/* Decodes the next character and advances `*text`; returns 0 at the end. A tab or line break
+ * becomes a space. Invalid UTF-8, control characters and bidirectional overrides become U+FFFD. */
 uint32_t escape_next(const char **text);
 
 void escape_put_character(struct buffer *out, uint32_t character);

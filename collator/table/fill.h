@@ -1,4 +1,5 @@
-/* The tables of a report. Each function fills an empty table, heeding its `for_programs`. */
+/* The tables of a report. Each table_fill_ function fills an empty table, in the form that its
+ * `for_programs` asks for. None fails. */
 #ifndef EVENARM_COLLATOR_TABLE_FILL_H
 #define EVENARM_COLLATOR_TABLE_FILL_H
 
@@ -35,8 +36,9 @@ void table_fill_machines(struct table *table, const struct dataset *data);
 
 /* A declared quantity in one cell, and the notes that say where its figure came from. */
 
-/* Its summary over the counted reps. With an `arm` of DATASET_NONE, a quantity that needs one must
- * be the same on all the arms that `declared` covers. False, with the cause, if it has no value. */
+/* Summarises a quantity over the counted reps. If it needs an arm and `arm` is DATASET_NONE, it
+ * must be equal on all the arms that `declared` covers. Returns false, with the cause, if it has no
+ * value. */
 bool quantity_measure(const struct quantity *quantity, const struct declared *declared,
                       const struct dataset *data, size_t cell, size_t arm,
                       struct expr_summary *summary, struct error *error);

@@ -38,7 +38,7 @@ static int compare_items(const void *left_item, const void *right_item)
     return (left > right) - (left < right);
 }
 
-/* It lives in the table's arena. When memory is short the table has failed, and this is empty. */
+/* Collects the chosen comparisons, in the table's arena. */
 static struct comparison_rows
 comparison_rows_choose(struct table *table, const struct report *report, const bool *chosen)
 {
@@ -97,7 +97,7 @@ static void comparison_rows_add_reps(struct table *table, const struct compariso
         table_add_format(table, "%zu, %zu", comparison->baseline_samples, comparison->arm_samples);
 }
 
-/* Says what the ratio and the star are. `counts` names where the table counts agreeing pairs. */
+/* Adds notes that explain the ratio and the star. `counts` names the column of agreeing pairs. */
 static void comparison_rows_note_method(struct table *table, const struct comparison_rows *rows,
                                         const char *counts)
 {
@@ -259,7 +259,7 @@ void table_fill_comparisons(struct table *table, const struct report *report, co
 
 /* `matrix`: a row for each cell and pair of arms, and a column for each metric. */
 
-/* The star is the raw test's. Wherever the verdict says otherwise, a mark follows it. */
+/* The star marks a significant raw p. Where the verdict disagrees with it, "=" or "?" follows. */
 static void add_matrix_cell(struct table *table, const struct comparison *comparison)
 {
     struct number_text ratio = wording_ratio(comparison);

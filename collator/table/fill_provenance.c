@@ -1,4 +1,4 @@
-/* What was checked, and what ran where. */
+/* Tables of a run's provenance: checks, placement, identities and machines. */
 #include "collator/table/fill.h"
 #include "collator/table/wording.h"
 #include "schemas/record/allocation.h"

@@ -87,7 +87,7 @@ static void add_metrics(const struct arm_table *arms, const struct dataset_cell 
     free(values);
 }
 
-/* As the user wrote it, if that was one line. */
+/* Appends an arm's command, as the user wrote it if that was a single string. */
 static void put_command(struct buffer *out, const struct campaign *campaign, size_t arm)
 {
     const struct yaml_node *written = yaml_get(campaign->root, "arms");

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* One quantity of one arm in one cell. Sorted, these fall into series, and those into points. */
+/* One quantity of one arm in one cell. Samples are sorted by series, then by step. */
 struct ladder_sample {
     size_t group;
     size_t quantity;

@@ -27,11 +27,11 @@ struct ladder_series {
 struct ladder {
     struct ladder_series *series; /* those of one group are neighbours */
     size_t count;
-    bool has_gaps; /* some figure could not be had */
+    bool has_gaps; /* some figure is missing */
 };
 
-/* The ladder lives in the arena of `table`, which also gets the notes on what was missing or
- * pooled. When memory is short the table has failed and the ladder is empty. */
+/* The ladder is allocated in the arena of `table`, which also gets notes on figures that are
+ * missing or pooled. */
 struct ladder ladder_measure(const struct dataset *data, const struct declared *declared,
                              struct table *table);
 

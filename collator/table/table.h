@@ -1,8 +1,6 @@
-/* A table that knows no format. Declare its columns, add cells row by row, then hand it to
- * table_print() in collator/render/format.h.
- *
- * Start from `{0}`. All text is copied and may hold anything: each format escapes it. A failed
- * allocation sticks, and printing reports it. */
+/* A table that is independent of the output format. Start from `{0}`, declare its columns, add
+ * cells row by row, print it with table_print() in collator/render/format.h, and free it with
+ * table_release(). All text is copied and may hold any bytes: each format escapes it. */
 #ifndef EVENARM_COLLATOR_TABLE_TABLE_H
 #define EVENARM_COLLATOR_TABLE_TABLE_H
 
@@ -15,7 +13,7 @@ enum align {
     ALIGN_RIGHT,
 };
 
-/* Colour only ever repeats what the text says. */
+/* The colour of a cell. It never carries information that the text lacks. */
 enum tone {
     TONE_PLAIN,
     TONE_MUTED,
@@ -47,7 +45,7 @@ struct table {
     const char **notes; /* lines shown under the table */
     size_t note_count;
     size_t note_capacity;
-    bool for_programs; /* asks whoever fills it for one value to a cell; see struct format */
+    bool for_programs; /* fill it with one plain value per cell; see struct format */
     bool failed;
     struct arena arena;
 };
@@ -66,7 +64,7 @@ void table_add_real(struct table *table, double real, enum unit unit); /* NaN is
 void table_add_ratio(struct table *table, double ratio);               /* "0.95×" */
 void table_add_percent(struct table *table, double fraction);          /* "27.8%" */
 
-/* A number that is read as `text`. */
+/* Adds a number that is shown as `text`. CSV gets `value`. */
 void table_add_number(struct table *table, struct value value, enum unit unit, const char *text);
 
 /* Colours the cell that was added last. */
@@ -75,7 +73,7 @@ void table_set_tone(struct table *table, enum tone tone);
 /* A note that is already there is not repeated. */
 void table_add_note(struct table *table, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* Full rows. */
+/* The number of complete rows. */
 size_t table_row_count(const struct table *table);
 const struct table_cell *table_cell_at(const struct table *table, size_t row, size_t column);
 
@@ -86,13 +84,13 @@ void table_release(struct table *table);
 /* "2.36 MiB", "14.7 s", or without a unit "0.2775" and "512". */
 struct number_text figure_scaled(double value, enum unit unit);
 
-/* The same, but an integer without a unit keeps every digit. */
+/* Appends as figure_scaled() does, but an integer without a unit keeps every digit. */
 void figure_put_value(struct buffer *out, struct value value, enum unit unit);
 
-/* "0.95", "12.3" or "0.043", with a third decimal within 3% of 1, where it decides the reading. */
+/* "0.95", "12.3" or "0.043". Within 3% of 1 it has a third decimal, to show small changes. */
 struct number_text figure_ratio(double ratio);
 
-/* The same with "×" after it. */
+/* figure_ratio() followed by "×". */
 struct number_text figure_times(double ratio);
 
 /* "27.8%" for 0.2775. */

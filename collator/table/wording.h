@@ -12,11 +12,11 @@ struct toned_label {
     enum tone tone;
 };
 
-/* What holds on the part of a run that there is, is no pass. */
+/* An assertion that holds on an incomplete run is labelled HOLDS, not PASS. */
 struct toned_label wording_assertion(const struct report *report, enum assertion_outcome outcome);
 struct toned_label wording_finding(enum finding_kind kind);
 
-/* Less time or memory is good and more is bad. Of other metrics we cannot know. */
+/* Less time or memory is good and more is bad. Other metrics are neutral. */
 enum tone wording_tone(const struct comparison *comparison);
 
 /* "0.95×", a bound such as "≥ 4.10×", or "-". */
@@ -25,10 +25,10 @@ struct number_text wording_ratio(const struct comparison *comparison);
 /* "*" if the raw p is significant, or "". */
 const char *wording_star(const struct comparison *comparison);
 
-/* The pairs that went the way of the ratio, so that a loss reads like a win. */
+/* The number of pairs whose direction agrees with the verdict or, without one, with the ratio. */
 size_t wording_agreeing(const struct comparison *comparison);
 
-/* False for the one cell of a campaign that declares none. */
+/* Whether tables need a cell column: false if the campaign declares no cells. */
 bool wording_names_cells(const struct dataset *data);
 
 #endif

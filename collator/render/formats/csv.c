@@ -7,8 +7,8 @@
 
 static void put_field(struct buffer *out, const char *text, const char *suffix)
 {
-    /* Spreadsheets run a field that starts like a formula, quoted or not; an apostrophe marks it
-     * as text. Those set to a decimal comma split at semicolons. */
+    /* Spreadsheets evaluate a field that starts like a formula, even in quotes; a leading
+     * apostrophe marks it as text. Those set to a decimal comma split fields at semicolons. */
     const char *first = text + strspn(text, " \t\r\n");
     bool is_formula = *first && strchr("=+-@", *first);
     bool quoted = is_formula || first > text || strpbrk(text, ",;\"");

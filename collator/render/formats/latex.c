@@ -25,7 +25,7 @@ static const struct {
     {'_', "\\_"},
     {'{', "\\{"},
     {'}', "\\}"},
-    {'[', "{[}"}, /* it and the star would be read as arguments of the row's end before them */
+    {'[', "{[}"}, /* after \\, LaTeX would read [ or * as its argument */
     {']', "{]}"},
     {'*', "{*}"},
     {'\\', "\\textbackslash{}"},
@@ -122,7 +122,7 @@ static void put_table(struct buffer *out, const struct table *table, struct term
     put_tabular(out, table);
 }
 
-/* A verdict, an entry or a paragraph: each is what it has of the same four parts. */
+/* Writes a verdict, an entry or a paragraph: whichever it has of label, text, code and detail. */
 static void put_prose(struct buffer *out, const struct block *block)
 {
     buffer_puts(out, "\\noindent\\textbf{");

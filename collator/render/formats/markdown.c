@@ -14,7 +14,7 @@ static bool needs_escape(const char *start, const char *at)
     switch (*at) {
     case '_':
         return !isalnum(before) || !isalnum((unsigned char)at[1]);
-    case '*': /* after a figure and before nothing, it can only close what nothing has opened */
+    case '*': /* a final * after a digit cannot open emphasis */
         return !isdigit(before) || at[1] != '\0';
     case ':':
         return at[1] == '/';
@@ -105,7 +105,8 @@ static void put_items(struct buffer *out, const char *lines, const char *bullet)
     buffer_release(&line);
 }
 
-/* A span ends only at a run of backticks as long as its first, so that run outdoes any inside. */
+/* A code span ends at a run of backticks as long as the opening one, so the delimiter is longer
+ * than any run inside. */
 static void put_code(struct buffer *out, const char *code)
 {
     size_t longest = 0;

@@ -130,7 +130,7 @@ static void put_table(struct buffer *out, const struct table *table, struct term
     free(widths);
 }
 
-/* Returns the column after it. */
+/* Writes the label, padded to `least` columns, and returns the column after it. */
 static size_t put_label(struct buffer *out, const struct block *block, size_t least,
                         struct terminal terminal)
 {
