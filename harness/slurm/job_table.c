@@ -130,7 +130,13 @@ bool job_table_write_json(const struct job_table *table, const char *name, json_
                           struct error *error)
 {
     char *path = path_join(table->folder, name);
-    bool ok = json_write_file(path, document, FILE_DURABLE, error);
+    char *parent = path_folder(path);
+    bool ok = folder_make(parent, error);
+    if (ok)
+        ok = json_write_file(path, document, FILE_DURABLE, error);
+    else
+        json_decref(document);
+    free(parent);
     free(path);
     return ok;
 }

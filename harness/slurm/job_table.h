@@ -49,8 +49,7 @@ size_t job_table_active_count(const struct job_table *table);
 bool job_table_write_file(const struct job_table *table, const char *name, const char *text,
                           unsigned flags, struct error *error);
 
-/* Writes `document` durably, and releases it. `name` is relative to the run folder, and its folder
- * must exist. */
+/* Like job_table_write_file(), but durable, and for a JSON document, which it releases. */
 bool job_table_write_json(const struct job_table *table, const char *name, json_t *document,
                           struct error *error);
 
