@@ -1,9 +1,10 @@
-/* Opening the builds of a run, and telling how they stand. make.c and gate.c change that. */
+/* Opens, checks and describes the builds of a run. make.c builds them; gate.c tests them. */
 #include "harness/build/stage.h"
 
 #include "harness/build/cache.h"
 #include "harness/build/manifest.h"
 #include "schemas/run/run_folder.h"
+#include "schemas/util/alloc.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -38,8 +39,8 @@ static bool check_binaries(const struct campaign *campaign, struct error *error)
     return true;
 }
 
-/* After a failed build or gate the user mends the source and runs again, and expects the mended
- * source to be taken. That is safe for as long as nothing has been measured. */
+/* After a failed build or gate the user fixes the source and runs again, so the sources are
+ * resolved anew. That is safe only while nothing has been measured. */
 static bool drop_failed_sources(struct builds *builds, struct error *error)
 {
     bool failed = false;
@@ -73,19 +74,19 @@ static bool find_sources(struct builds *builds, struct error *error)
             sources_write(builds->sources, campaign->arm_count, run_folder, error));
 }
 
-/* For an arm that is not built yet, where it would be if it were built here and now. */
+/* An arm that is not built yet gets the tree that a build on this machine would use now. */
 static bool find_tree(struct builds *builds, size_t arm, struct error *error)
 {
     struct arena *arena = &builds->arena;
     const char *folder = builds->sources[arm].folder;
     if (!folder) {
-        bool found = false;
-        const char *cache_entry = stage_cache_entry(builds, arm, arena, error);
-        if (!cache_entry || !cache_entry_find(cache_entry, arena, &folder, &found, error))
+        const char *entry = stage_cache_entry(builds, arm, arena, error);
+        if (!entry)
             return false;
+        cache_entry_find(entry, arena, &folder);
     }
     builds->trees[arm] = stage_tree(&builds->sources[arm], folder, arena);
-    return builds->trees[arm] || error_no_memory(error);
+    return true;
 }
 
 static bool open_builds(struct builds *builds, struct error *error)
@@ -95,8 +96,6 @@ static bool open_builds(struct builds *builds, struct error *error)
     const char *run_folder = options->run_folder;
     options->run_folder = run_folder ? arena_strdup(&builds->arena, run_folder) : NULL;
     builds->trees = arena_alloc(&builds->arena, campaign->arm_count, sizeof *builds->trees);
-    if (!builds->trees || (run_folder && !options->run_folder))
-        return error_no_memory(error);
     if (!check_binaries(campaign, error) || !find_sources(builds, error))
         return false;
     if (!campaign_has_builds(campaign))
@@ -111,10 +110,9 @@ static bool open_builds(struct builds *builds, struct error *error)
 struct builds *builds_open(const struct campaign *campaign, struct build_options options,
                            struct error *error)
 {
-    struct builds *builds = malloc(sizeof *builds);
-    if (builds)
-        *builds = (struct builds){.campaign = campaign, .options = options};
-    if (builds ? open_builds(builds, error) : error_no_memory(error))
+    struct builds *builds = xmalloc(sizeof *builds);
+    *builds = (struct builds){.campaign = campaign, .options = options};
+    if (open_builds(builds, error))
         return builds;
     builds_destroy(builds);
     return NULL;
@@ -153,7 +151,7 @@ bool builds_check(struct builds *builds, struct error *error)
 static void put_comment(struct buffer *text, const char *comment)
 {
     buffer_puts(text, "# ");
-    for (; comment && *comment; comment++)
+    for (; *comment; comment++)
         buffer_add(text, *comment == '\n' ? " " : comment, 1);
     buffer_putc(text, '\n');
 }
@@ -194,5 +192,5 @@ bool builds_describe(const struct builds *builds, struct buffer *text, struct er
         }
     }
     arena_release(&arena);
-    return ok && (!text->failed || error_no_memory(error));
+    return ok;
 }

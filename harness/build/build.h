@@ -3,7 +3,7 @@
  * There are three stages, which may run in different processes on different machines, because each
  * leaves what it learned in the run folder's builds.json:
  *
- *     builds_open()   pins every ref, patch and working tree, the first time that it sees the run
+ *     builds_open()   resolves each ref, patch and working tree, once for each run folder
  *     builds_make()   builds what the cache lacks
  *     builds_test()   runs the gates that have not yet passed in this run
  *
@@ -25,7 +25,7 @@ struct build_options {
     FILE *progress;         /* may be NULL */
 };
 
-/* Both are NULL for an arm that is not built from git. */
+/* Both are NULL for an arm that is not built from git. The texts belong to `struct builds`. */
 struct arm_build {
     const char *commit;
     const char *tree; /* for struct scope; final after builds_make() or builds_check() */
@@ -33,12 +33,13 @@ struct arm_build {
 
 struct builds;
 
-/* `campaign` must outlive it. An unknown ref or a missing patch or binary is bad input. */
+/* `campaign` must outlive the result. Returns NULL on failure; an unknown ref, or a missing patch
+ * or binary, is bad input. */
 struct builds *builds_open(const struct campaign *campaign, struct build_options options,
                            struct error *error);
 void builds_destroy(struct builds *builds);
 
-/* A build that fails is STATUS_INCOMPLETE and a red gate STATUS_FAILED. The message ends with the
+/* A failed build is STATUS_INCOMPLETE and a failed gate STATUS_FAILED. The message ends with the
  * last lines of the log. */
 bool builds_make(struct builds *builds, struct error *error);
 bool builds_test(struct builds *builds, struct error *error);

@@ -10,6 +10,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -39,13 +40,13 @@ const char *cache_locate(const char *chosen, struct arena *arena, struct error *
                      "no home folder; set EVENARM_CACHE to a folder for builds");
         return NULL;
     }
-    char *here = base[0] == '/' ? strdup("") : getcwd(NULL, 0);
-    const char *path =
-        here ? arena_printf(arena, "%s%s%s%s", here, *here ? "/" : "", base, below) : NULL;
-    free(here);
-    if (!path)
-        error_format_errno(error, STATUS_INCOMPLETE, "cannot locate the cache %s", base);
-    return path;
+    if (base[0] == '/')
+        return arena_printf(arena, "%s%s", base, below);
+    char here[PATH_MAX];
+    if (getcwd(here, sizeof here))
+        return arena_printf(arena, "%s/%s%s", here, base, below);
+    error_format_errno(error, STATUS_INCOMPLETE, "cannot locate the cache %s", base);
+    return NULL;
 }
 
 /* A cache may be shared by a cluster's nodes, and -march=native differs among them. */
@@ -109,19 +110,14 @@ const char *cache_entry_path(const char *cache, struct buffer *recipe, struct ar
     describe_processor(recipe);
     describe_compiler(recipe);
     struct digest key;
-    if (!recipe->failed && !digest_bytes(recipe->data, recipe->length, &key, error))
+    if (!digest_bytes(recipe->data, recipe->length, &key, error))
         return NULL;
-    const char *cache_entry =
-        recipe->failed ? NULL
-                       : arena_printf(arena, "%s/builds/%.*s", cache, KEY_DIGITS, key.sha256);
-    if (!cache_entry)
-        (void)error_no_memory(error);
-    return cache_entry;
+    return arena_printf(arena, "%s/builds/%.*s", cache, KEY_DIGITS, key.sha256);
 }
 
 static bool wait_for_lock(const char *cache_entry, FILE *progress, int lock, struct error *error)
 {
-    /* Any other failure is a file system without locks. */
+    /* Any errno but EWOULDBLOCK means a file system without locks; the build goes on unlocked. */
     for (bool said = false; flock(lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
          said = true) {
         if (progress && !said)
@@ -133,56 +129,47 @@ static bool wait_for_lock(const char *cache_entry, FILE *progress, int lock, str
     return true;
 }
 
-bool cache_entry_lock(const char *cache_entry, FILE *progress, int *lock, struct error *error)
+int cache_entry_lock(const char *entry, FILE *progress, struct error *error)
 {
-    char *path = path_join(cache_entry, "lock");
     /* The cache may lie inside a checkout, and is no part of its working tree. */
-    bool ok = (path || error_no_memory(error)) && folder_make(cache_entry, error) &&
-              folder_hide_from_git(cache_entry, error);
-    *lock = ok ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666) : -1;
-    if (ok && *lock < 0)
-        ok = error_errno(error, STATUS_INCOMPLETE, "%s: cannot open", path);
+    if (!folder_make(entry, error) || !folder_hide_from_git(entry, error))
+        return -1;
+    char *path = path_join(entry, "lock");
+    int lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (lock < 0)
+        error_format_errno(error, STATUS_INCOMPLETE, "%s: cannot open", path);
     free(path);
-    if (ok && wait_for_lock(cache_entry, progress, *lock, error))
-        return true;
-    if (*lock >= 0)
-        close(*lock);
-    *lock = -1;
-    return false;
+    if (lock < 0 || wait_for_lock(entry, progress, lock, error))
+        return lock;
+    close(lock);
+    return -1;
 }
 
-static bool name_attempt(const char *cache_entry, int number, struct arena *arena,
-                         const char **folder, struct error *error)
+bool cache_entry_find(const char *entry, struct arena *arena, const char **folder)
 {
-    *folder = arena_printf(arena, "%s/%03d", cache_entry, number);
-    return *folder || error_no_memory(error);
-}
-
-bool cache_entry_find(const char *cache_entry, struct arena *arena, const char **folder,
-                      bool *found, struct error *error)
-{
-    for (int number = 0; name_attempt(cache_entry, number, arena, folder, error); number++) {
+    for (int number = 0;; number++) {
         struct error changed;
-        *found = manifest_check(*folder, &changed);
-        if (*found || !file_exists(*folder))
+        *folder = arena_printf(arena, "%s/%03d", entry, number);
+        if (manifest_check(*folder, &changed))
             return true;
+        if (!file_exists(*folder))
+            return false;
     }
-    return false;
 }
 
 bool cache_entry_claim(const char *cache_entry, struct arena *arena, const char **folder,
                        struct error *error)
 {
-    for (int number = 0; name_attempt(cache_entry, number, arena, folder, error); number++) {
+    for (int number = 0;; number++) {
+        *folder = arena_printf(arena, "%s/%03d", cache_entry, number);
         if (mkdir(*folder, 0777) == 0)
             return true;
         if (errno != EEXIST)
             return error_errno(error, STATUS_INCOMPLETE, "%s: cannot make the folder", *folder);
-        /* An orphan may still be writing there; then the next attempt clears the rest. */
+        /* A compiler left by a killed run may still write there; the next attempt removes the rest.
+         */
         struct error ignored;
-        const char *tree = arena_printf(arena, "%s/" BUILD_TREE, *folder);
-        if (tree && !manifest_exists(*folder))
-            (void)folder_remove(tree, &ignored);
+        if (!manifest_exists(*folder))
+            (void)folder_remove(arena_printf(arena, "%s/" BUILD_TREE, *folder), &ignored);
     }
-    return false;
 }

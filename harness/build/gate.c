@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* Under the build's lock, since two runs of one test suite in one folder disturb each other. */
+/* Holds the cache entry's lock, since two runs of a test suite in one folder disturb each other. */
 static bool run_gate(struct builds *builds, size_t arm, const struct stage_command *command,
                      struct error *error)
 {
@@ -20,18 +20,17 @@ static bool run_gate(struct builds *builds, size_t arm, const struct stage_comma
     }
     if (!resolved->folder)
         return stage_run(builds, arm, "test", command, STATUS_FAILED, error);
-    char *cache_entry = path_folder(resolved->folder);
-    int lock = -1;
-    bool ok = (cache_entry || error_no_memory(error)) &&
-              cache_entry_lock(cache_entry, progress, &lock, error) &&
-              stage_run(builds, arm, "test", command, STATUS_FAILED, error);
+    char *entry = path_folder(resolved->folder);
+    int lock = cache_entry_lock(entry, progress, error);
+    free(entry);
+    if (lock < 0)
+        return false;
+    bool ok = stage_run(builds, arm, "test", command, STATUS_FAILED, error);
     if (ok && !manifest_check(resolved->folder, error))
         ok = error_set(error, STATUS_BAD_INPUT,
                        "%s; a test may not alter the build, so move that step into \"build\"",
                        error->message);
-    if (lock >= 0)
-        close(lock);
-    free(cache_entry);
+    close(lock);
     return ok;
 }
 
@@ -50,10 +49,8 @@ static bool test_arm(struct builds *builds, size_t arm, struct text_list *passed
     buffer_put_shell_word(&text, command.folder);
     buffer_putc(&text, ' ');
     stage_put_command(&text, &command);
-    const char *gate = text.failed ? NULL : arena_strdup(&builds->arena, text.data);
+    const char *gate = arena_strdup(&builds->arena, text.data);
     buffer_release(&text);
-    if (!gate)
-        return error_no_memory(error);
     if (!text_list_has(*passed, gate) && !run_gate(builds, arm, &command, error))
         return false;
     passed->items[passed->count++] = gate;

@@ -57,8 +57,7 @@ static bool run_with(struct git git, const char *folder, const char *const *chan
         size_t length =
             result.out.length - (result.out.length && text[result.out.length - 1] == '\n');
         char *copy = arena_alloc(git.arena, length + 2, 1);
-        *output = copy ? memcpy(copy, text, length) : NULL;
-        ok = copy || error_no_memory(git.error);
+        *output = memcpy(copy, text, length);
     }
     process_result_release(&result);
     return ok;
@@ -69,13 +68,10 @@ static bool run(struct git git, const char *folder, const char *const *words, co
     return run_with(git, folder, NULL, words, output);
 }
 
-/* `name` in `folder`, unless it is absolute. NULL, with the error set, when memory is short. */
+/* `name` in `folder`, unless it is absolute. */
 static const char *join(struct git git, const char *folder, const char *name)
 {
-    const char *path = name[0] == '/' ? name : arena_printf(git.arena, "%s/%s", folder, name);
-    if (!path)
-        (void)error_no_memory(git.error);
-    return path;
+    return name[0] == '/' ? name : arena_printf(git.arena, "%s/%s", folder, name);
 }
 
 /* Where the repository keeps `name`; with linked worktrees that is not always in .git. */
@@ -95,16 +91,15 @@ bool git_locate(struct git git, const char *folder, const char **top, const char
 bool git_resolve(struct git git, const char *top, const char *ref, const char **commit)
 {
     const char *peeled = arena_printf(git.arena, "%s^{commit}", ref);
-    return (peeled || error_no_memory(git.error)) &&
-           run(git, top, WORDS("rev-parse", "--verify", "--quiet", peeled), commit);
+    return run(git, top, WORDS("rev-parse", "--verify", "--quiet", peeled), commit);
 }
 
-/* With its time, by which git knows which entries of an index it may not trust. A missing file is
- * no error. */
+/* Keeps the modification time, which git uses to find stale index entries. A missing file is no
+ * error. A NULL `from` is a failure that has set `error` already. */
 static bool copy_file(const char *from, const char *to, struct error *error)
 {
     struct stat status;
-    if (!from || !to)
+    if (!from)
         return false;
     if (stat(from, &status) != 0)
         return errno == ENOENT || error_errno(error, STATUS_INCOMPLETE, "%s: cannot read", from);
@@ -120,8 +115,7 @@ static bool copy_file(const char *from, const char *to, struct error *error)
 static bool write_line(struct git git, const char *path, const char *line)
 {
     const char *text = arena_printf(git.arena, "%s%s", line, *line ? "\n" : "");
-    return path && (text || error_no_memory(git.error)) &&
-           file_write(path, text, strlen(text), 0, git.error);
+    return file_write(path, text, strlen(text), 0, git.error);
 }
 
 /* Lets the object store in `folder`/objects read those of the user's repository. */
@@ -129,7 +123,7 @@ static bool borrow_objects(struct git git, const char *top, const char *folder)
 {
     const char *theirs = find_internal(git, top, "objects");
     const char *info = join(git, folder, "objects/info");
-    return theirs && info && folder_make(info, git.error) &&
+    return theirs && folder_make(info, git.error) &&
            write_line(git, join(git, info, "alternates"), theirs);
 }
 
@@ -140,8 +134,6 @@ bool git_diff_working_tree(struct git git, const char *top, const char *commit, 
                                NULL};
     const char *output = arena_printf(git.arena, "--output=%s/patch", scratch);
     const char *unsettled = NULL;
-    if (!env[0] || !env[1] || !output)
-        return error_no_memory(git.error);
     if (!borrow_objects(git, top, scratch) ||
         !copy_file(find_internal(git, top, "index"), join(git, scratch, "index"), git.error) ||
         !run_with(git, top, env, WORDS("add", "--all"), NULL) ||
@@ -157,7 +149,8 @@ bool git_diff_working_tree(struct git git, const char *top, const char *commit, 
                     WORDS("diff-index", "--cached", "--binary", "--patch", output, commit), NULL);
 }
 
-/* So that the copy can fetch what the checkout lacks: submodules, or a partial clone's files. */
+/* Copies the remote, so that the copy can fetch submodules or the files that a partial clone lacks.
+ */
 static bool copy_origin(struct git git, const char *top, const char *copy)
 {
     const char *url = NULL;
@@ -175,7 +168,7 @@ bool git_copy(struct git git, const char *top, const char *commit, const char *c
     const char *internals = join(git, copy, ".git");
     const char *format = strlen(commit) == SHA256_COMMIT_LENGTH ? "--object-format=sha256" : NULL;
     const char *tags = NULL;
-    return internals && folder_make(copy, git.error) &&
+    return folder_make(copy, git.error) &&
            run_with(git, copy, WORDS("GIT_DEFAULT_HASH=sha1", "GIT_DEFAULT_REF_FORMAT=files"),
                     WORDS("init", "--quiet", "--template=", format), NULL) &&
            borrow_objects(git, top, internals) &&
@@ -199,10 +192,8 @@ static bool copy_submodule(struct git git, const char *top, const char *copy, co
 {
     const char *theirs = join(git, top, path);
     const char *ours = join(git, copy, path);
-    const char *marker = theirs ? join(git, theirs, ".git") : NULL;
-    if (!marker || !ours)
-        return false;
-    if (file_exists(marker) && run(git, theirs, WORDS("cat-file", "-e", commit), NULL))
+    if (file_exists(join(git, theirs, ".git")) &&
+        run(git, theirs, WORDS("cat-file", "-e", commit), NULL))
         return git_copy(git, theirs, commit, ours) && git_copy_submodules(git, theirs, ours);
     return run(git, copy, WORDS("submodule", "update", "--init", "--recursive", "--", path), NULL);
 }
@@ -219,8 +210,6 @@ bool git_copy_submodules(struct git git, const char *top, const char *copy)
             continue;
         const char *object = entry + strlen(GITLINK_MODE);
         const char *commit = arena_strndup(git.arena, object, strcspn(object, " "));
-        if (!commit)
-            return error_no_memory(git.error);
         if (!copy_submodule(git, top, copy, tab + 1, commit))
             return error_prefix(git.error, "submodule %s", tab + 1);
     }

@@ -1,5 +1,5 @@
-/* What the builds ask of git. The user's repository is only read: scratch indexes and objects live
- * elsewhere, and a copy borrows its objects. */
+/* git.c: the git commands that builds need. The user's repository is only read: scratch indexes and
+ * objects live elsewhere, and a copy borrows its objects. */
 #ifndef EVENARM_HARNESS_BUILD_GIT_H
 #define EVENARM_HARNESS_BUILD_GIT_H
 
@@ -11,13 +11,13 @@
     "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR", \
         "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_PREFIX"
 
-/* Texts that these return live in `arena`. */
+/* The git_* functions return texts in `arena`, and fill `error` when they return false. */
 struct git {
     struct arena *arena;
     struct error *error;
 };
 
-/* The top of the checkout around `folder`, and the way down from there ("" or "a/b/"). */
+/* The top of the checkout that holds `folder`, and the path from there to it ("" or "a/b/"). */
 bool git_locate(struct git git, const char *folder, const char **top, const char **prefix);
 
 /* The commit that `ref` names now. */
@@ -36,7 +36,7 @@ bool git_apply(struct git git, const char *copy, const char *patch);
 /* Fills the submodules of `copy` from those of `top`, or else from their remotes. */
 bool git_copy_submodules(struct git git, const char *top, const char *copy);
 
-/* The tracked files, each ended by a NUL; an empty name ends them. */
+/* The names of the tracked files, each ended by a NUL. An empty name ends the list. */
 bool git_list_files(struct git git, const char *copy, const char **names);
 
 #endif

@@ -1,4 +1,4 @@
-/* The build stage. */
+/* The build stage: checks out, patches and builds each arm that the cache lacks. */
 #include "harness/build/stage.h"
 
 #include "harness/build/cache.h"
@@ -10,15 +10,15 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* A patch that came through Windows has another encoding or other line ends than its files. It is
- * tried as it is first, since those files may have such line ends themselves. */
+/* Retries a patch as text_read() gives it, with "\n" line ends. The caller tries the raw bytes
+ * first, since the patched files may have CRLF line ends themselves. */
 static bool apply_decoded(struct git git, const char *folder, const char *copy, const char *patch)
 {
     struct error second;
     size_t length = 0;
     char *text = text_read(patch, 256 * MEBIBYTE, &length, &second);
     const char *decoded = arena_printf(git.arena, "%s/decoded.patch", folder);
-    bool ok = text && decoded && file_write(decoded, text, length, 0, &second) &&
+    bool ok = text && file_write(decoded, text, length, 0, &second) &&
               git_apply((struct git){git.arena, &second}, copy, decoded);
     free(text);
     return ok;
@@ -34,8 +34,6 @@ static bool apply_patches(struct builds *builds, size_t index, const char *folde
     for (size_t i = 0; i < resolved->patches.count; i++) {
         const char *patch =
             sources_patch_path(builds->options.run_folder, resolved->patches.items[i], git.arena);
-        if (!patch)
-            return error_no_memory(error);
         if (git_apply(git, copy, patch))
             continue;
         if (i < snapshots)
@@ -56,8 +54,6 @@ static bool build_in(struct builds *builds, size_t index, const char *folder, st
     const char *tree = stage_tree(resolved, folder, git.arena);
     const char *tracked = NULL;
     struct stage_command command;
-    if (!copy || !tree)
-        return error_no_memory(error);
     if (!git_copy(git, resolved->repository, resolved->commit, copy) ||
         !apply_patches(builds, index, folder, copy, error) ||
         !git_copy_submodules(git, resolved->repository, copy) ||
@@ -80,28 +76,26 @@ static bool make_arm(struct builds *builds, size_t arm, struct error *error)
     struct resolved_source *resolved = &builds->sources[arm];
     FILE *progress = builds->options.progress;
     const char *cache_entry = stage_cache_entry(builds, arm, arena, error);
-    const char *folder = NULL;
-    bool found = false;
-    int lock = -1;
-    if (!cache_entry || !cache_entry_lock(cache_entry, progress, &lock, error))
+    int lock = cache_entry ? cache_entry_lock(cache_entry, progress, error) : -1;
+    if (lock < 0)
         return false;
-    bool ok = cache_entry_find(cache_entry, arena, &folder, &found, error);
-    if (ok && progress) {
+    const char *folder = NULL;
+    bool found = cache_entry_find(cache_entry, arena, &folder);
+    if (progress) {
         fprintf(progress, "arm %s: %s %s\n", resolved->arm,
                 found ? "using the cached build of" : "building",
                 stage_describe_source(builds, arm).text);
         fflush(progress);
     }
-    if (ok && !found)
-        ok = cache_entry_claim(cache_entry, arena, &folder, error) &&
-             build_in(builds, arm, folder, error);
+    bool ok = found || (cache_entry_claim(cache_entry, arena, &folder, error) &&
+                        build_in(builds, arm, folder, error));
     close(lock);
     if (!ok)
         return false;
     resolved->folder = folder;
     resolved->tested = false;
     builds->trees[arm] = stage_tree(resolved, folder, arena);
-    return builds->trees[arm] || error_no_memory(error);
+    return true;
 }
 
 static void mention_moved_sources(struct builds *builds)

@@ -1,12 +1,11 @@
-/* The file maps each path to [size, time, SHA-256]. A file is read again only if its time differs.
- */
+/* A manifest maps each path to [size, time, SHA-256]. A file is hashed again only if its time
+ * differs. */
 #include "harness/build/manifest.h"
 
 #include "harness/measure/digest.h"
 #include "schemas/util/buffer.h"
 #include "schemas/util/file.h"
 #include "schemas/util/json.h"
-#include "schemas/util/json_struct.h"
 #include "schemas/util/text.h"
 
 #include <fts.h>
@@ -37,13 +36,14 @@ static bool add_file(json_t *manifest, const char *tree, const char *name, struc
     char *path = path_join(tree, name);
     struct stat status;
     struct digest digest;
-    bool ok = path || error_no_memory(error);
-    if (ok && lstat(path, &status) == 0 && S_ISREG(status.st_mode))
-        ok = hash_file(path, &digest, error) &&
-             (json_object_set_new(manifest, name,
-                                  json_pack("[IIs]", (json_int_t)status.st_size,
-                                            modified_at(&status), digest.sha256)) == 0 ||
-              error_no_memory(error));
+    bool ok = true;
+    if (lstat(path, &status) == 0 && S_ISREG(status.st_mode)) {
+        ok = hash_file(path, &digest, error);
+        if (ok)
+            json_object_set_new(manifest, name,
+                                json_pack("[IIs]", (json_int_t)status.st_size, modified_at(&status),
+                                          digest.sha256));
+    }
     free(path);
     return ok;
 }
@@ -77,7 +77,7 @@ bool manifest_write(const char *folder, const char *tracked, struct error *error
     char *tree = path_join(folder, BUILD_TREE);
     char *path = path_join(folder, MANIFEST_FILE);
     json_t *manifest = json_object();
-    bool ok = (tree && path && manifest) || error_no_memory(error);
+    bool ok = true;
     for (; ok && *tracked; tracked += strlen(tracked) + 1)
         ok = add_file(manifest, tree, tracked, error);
     ok = ok && add_code(manifest, tree, error) &&
@@ -91,8 +91,7 @@ bool manifest_write(const char *folder, const char *tracked, struct error *error
 bool manifest_exists(const char *folder)
 {
     char *path = path_join(folder, MANIFEST_FILE);
-    /* If in doubt, yes: a folder without a seal is removed. */
-    bool exists = !path || file_exists(path);
+    bool exists = file_exists(path);
     free(path);
     return exists;
 }
@@ -113,17 +112,15 @@ static bool is_unchanged(const char *path, const json_t *entry)
 bool manifest_check(const char *folder, struct error *error)
 {
     char *path = path_join(folder, MANIFEST_FILE);
-    json_t *manifest = path ? json_read_file(path, 1024 * MEBIBYTE, error) : NULL;
+    json_t *manifest = json_read_file(path, 1024 * MEBIBYTE, error);
     bool ok = manifest || error_set(error, STATUS_INCOMPLETE, "%s holds no finished build", folder);
     free(path);
     const char *name = NULL;
     json_t *entry = NULL;
     json_object_foreach (manifest, name, entry) {
         path = string_format("%s/" BUILD_TREE "/%s", folder, name);
-        ok = path
-                 ? is_unchanged(path, entry) || error_set(error, STATUS_INCOMPLETE,
-                                                          "%s has changed since it was built", path)
-                 : error_no_memory(error);
+        if (!is_unchanged(path, entry))
+            ok = error_set(error, STATUS_INCOMPLETE, "%s has changed since it was built", path);
         free(path);
         if (!ok)
             break;

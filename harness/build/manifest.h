@@ -1,6 +1,6 @@
-/* A seal marks a build as finished, and shows later that it is still as it was. It lists the
- * tracked files, the programs and the shared libraries; what else a build holds may come and go,
- * as test logs and byte code do. */
+/* manifest.c: a manifest (seal.json) marks a build as finished, and shows later that it is
+ * unchanged. It lists the tracked files, the programs and the shared libraries. Other files, such
+ * as test logs and byte code, may come and go. */
 #ifndef EVENARM_HARNESS_BUILD_MANIFEST_H
 #define EVENARM_HARNESS_BUILD_MANIFEST_H
 

@@ -29,10 +29,11 @@ struct taker {
     const struct campaign *campaign;
     const char *run_folder;
     struct git git;
-    /* Taken once, so that arms which share a working tree see it at the same moment. */
+    /* The last working tree that was captured. Arms that share a working tree share one snapshot.
+     */
     const char *snapshot_of;
     const char *snapshot_commit;
-    const char *snapshot; /* NULL if it equals that commit */
+    const char *snapshot; /* the hash of its patch; NULL if the tree equals `snapshot_commit` */
 };
 
 const char *sources_patch_path(const char *run_folder, const char *hash, struct arena *arena)
@@ -49,11 +50,10 @@ static bool store_patch(struct taker *taker, const char *bytes, size_t size, con
         return false;
     *hash = arena_strdup(arena, digest.sha256);
     if (!taker->run_folder)
-        return *hash || error_no_memory(error);
+        return true;
     const char *folder = arena_printf(arena, "%s/sources", taker->run_folder);
     const char *path = sources_patch_path(taker->run_folder, digest.sha256, arena);
-    return ((*hash && folder && path) || error_no_memory(error)) && folder_make(folder, error) &&
-           file_write(path, bytes, size, FILE_DURABLE, error);
+    return folder_make(folder, error) && file_write(path, bytes, size, FILE_DURABLE, error);
 }
 
 /* `*hash` is NULL for an empty file. */
@@ -61,10 +61,9 @@ static bool take_patch(struct taker *taker, const char *folder, const char *name
 {
     char *path = path_join(folder, name);
     size_t size = 0;
-    char *bytes = path ? file_read(path, MAX_PATCH_BYTES, &size, taker->git.error) : NULL;
+    char *bytes = file_read(path, MAX_PATCH_BYTES, &size, taker->git.error);
     *hash = NULL;
-    bool ok = (path || error_no_memory(taker->git.error)) && bytes &&
-              (size == 0 || store_patch(taker, bytes, size, hash));
+    bool ok = bytes && (size == 0 || store_patch(taker, bytes, size, hash));
     free(bytes);
     free(path);
     return ok;
@@ -81,7 +80,7 @@ static bool take_snapshot(struct taker *taker, const char *top)
     const char *temporary = folder_temporary();
     char *scratch = arena_printf(taker->git.arena, "%s/evenarm-XXXXXX",
                                  temporary[0] == '/' ? temporary : "/tmp");
-    if (!scratch || !mkdtemp(scratch))
+    if (!mkdtemp(scratch))
         return error_errno(error, STATUS_INCOMPLETE, "cannot make a temporary folder");
     bool ok = folder_hide_from_git(scratch, error) &&
               git_diff_working_tree(taker->git, top, taker->snapshot_commit, scratch) &&
@@ -97,12 +96,11 @@ static bool take_commit(struct taker *taker, const struct campaign_arm *arm,
 {
     struct error *error = taker->git.error;
     char *folder = path_join(taker->campaign->folder, arm->repository);
-    bool located =
-        folder && git_locate(taker->git, folder, &resolved->repository, &resolved->prefix);
+    bool located = git_locate(taker->git, folder, &resolved->repository, &resolved->prefix);
     if (!located)
         error_format(error, STATUS_BAD_INPUT,
                      "\"repository\" must be a folder in a git checkout, and %s is none: %s",
-                     folder ? folder : arm->repository, folder ? error->message : "out of memory");
+                     folder, error->message);
     free(folder);
     if (!located)
         return false;
@@ -124,8 +122,6 @@ static bool resolve_source(struct taker *taker, const struct campaign_arm *arm,
 {
     resolved->patches.items =
         arena_alloc(taker->git.arena, arm->patches.count + 2, sizeof *resolved->patches.items);
-    if (!resolved->patches.items)
-        return error_no_memory(taker->git.error);
     if (!take_commit(taker, arm, resolved))
         return false;
     for (size_t i = 0; i < arm->patches.count; i++) {
@@ -144,9 +140,7 @@ struct resolved_source *sources_take(const struct campaign *campaign, const char
 {
     struct taker taker = {.campaign = campaign, .run_folder = run_folder, .git = {arena, error}};
     struct resolved_source *sources = arena_alloc(arena, campaign->arm_count, sizeof *sources);
-    if (!sources)
-        (void)error_no_memory(error);
-    for (size_t i = 0; sources && i < campaign->arm_count; i++) {
+    for (size_t i = 0; i < campaign->arm_count; i++) {
         const struct campaign_arm *arm = &campaign->arms[i];
         sources[i].arm = arm->name;
         if (arm->source != SOURCE_NONE && !resolve_source(&taker, arm, &sources[i])) {
@@ -194,8 +188,8 @@ bool sources_read(const struct campaign *campaign, const char *run_folder, struc
 {
     const char *path = arena_printf(arena, "%s/" RUN_BUILDS_FILE, run_folder);
     *sources = NULL;
-    if (!path || !file_exists(path))
-        return path || error_no_memory(error);
+    if (!file_exists(path))
+        return true;
     json_t *document = json_read_file(path, 64 * MEBIBYTE, error);
     size_t count = 0;
     if (document && json_check_schema(document, BUILDS_SCHEMA, path, error))
@@ -215,8 +209,6 @@ bool sources_write(const struct resolved_source *sources, size_t count, const ch
                    struct error *error)
 {
     char *path = path_join(run_folder, RUN_BUILDS_FILE);
-    if (!path)
-        return error_no_memory(error);
     json_t *arms = json_struct_to_array(source_members, sources, count, sizeof *sources);
     bool ok = json_write_file(path, json_pack("{ssso}", "schema", BUILDS_SCHEMA, "arms", arms),
                               FILE_DURABLE, error);

@@ -39,7 +39,7 @@ void stage_put_command(struct buffer *text, const struct stage_command *command)
     }
 }
 
-/* As in a launch, evenarm's own folder leads PATH. NULL when memory is short. */
+/* As in a launch, evenarm's own folder leads PATH.  */
 static const char *search_path(struct arena *arena)
 {
     struct error ignored;
@@ -59,9 +59,7 @@ bool stage_run(struct builds *builds, size_t arm, const char *stage,
     const char **env =
         arena_alloc(arena, ARRAY_COUNT(first) + CAMPAIGN_MAX_SETTINGS + 1, sizeof *env);
     const char *logs = arena_printf(arena, "%s/logs", builds->options.run_folder);
-    const char *log = logs ? arena_printf(arena, "%s/%s-a%02zu.log", logs, stage, arm) : NULL;
-    if (!first[ARRAY_COUNT(first) - 1] || !env || !log)
-        return error_no_memory(error);
+    const char *log = arena_printf(arena, "%s/%s-a%02zu.log", logs, stage, arm);
     memcpy(env, first, sizeof first);
     for (size_t i = 0; command->env[i]; i++)
         env[ARRAY_COUNT(first) + i] = command->env[i];

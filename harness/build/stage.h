@@ -1,4 +1,4 @@
-/* What the stages of build.h share. */
+/* stage.c: the state and the steps that the stages of build.h share. */
 #ifndef EVENARM_HARNESS_BUILD_STAGE_H
 #define EVENARM_HARNESS_BUILD_STAGE_H
 
@@ -9,8 +9,8 @@ struct builds {
     const struct campaign *campaign;
     struct build_options options; /* with the cache located, if there is anything to build */
     struct resolved_source *sources;
-    const char **trees; /* one for each arm, like `pins` */
-    bool pinned_earlier;
+    const char **trees;  /* one for each arm, like `sources` */
+    bool pinned_earlier; /* `sources` were read from builds.json */
     struct arena arena;
 };
 
@@ -29,15 +29,15 @@ bool stage_expand(const struct builds *builds, size_t arm, const struct command_
 /* Appends the variables and the words as one shell command; equal texts mean equal commands. */
 void stage_put_command(struct buffer *text, const struct stage_command *command);
 
-/* Runs it with its output in logs/`stage`-aNN.log. If it fails, that is an error of `status`. */
+/* Runs the command with its output in logs/`stage`-aNN.log. A failure is an error of `status`. */
 bool stage_run(struct builds *builds, size_t arm, const char *stage,
                const struct stage_command *command, enum status status, struct error *error);
 
-/* Where in the cache the arm's builds belong, on this machine. */
+/* The path of the arm's cache entry on this machine; NULL on failure. */
 const char *stage_cache_entry(const struct builds *builds, size_t arm, struct arena *arena,
                               struct error *error);
 
-/* The counterpart of the arm's `repository` in a build's folder. NULL when memory is short. */
+/* Where the arm's `repository` folder lies inside the build in `folder`. */
 const char *stage_tree(const struct resolved_source *resolved, const char *folder,
                        struct arena *arena);
 
@@ -47,7 +47,8 @@ struct source_text {
 };
 struct source_text stage_describe_source(const struct builds *builds, size_t arm);
 
-/* Keeps the outcome of an arm's stage in the run folder, and returns `passed` unless that fails. */
+/* Writes the outcome of an arm's stage to builds.json. Returns `passed`, or false if the write
+ * fails. */
 bool stage_note(struct builds *builds, size_t arm, bool passed, struct error *error);
 
 #endif

@@ -3,7 +3,9 @@
 #include "harness/extract/pattern.h"
 #include "harness/extract/pointer.h"
 #include "harness/extract/source.h"
+#include "harness/process/words.h"
 #include "schemas/record/result.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/json.h"
 #include "schemas/util/number.h"
 #include "schemas/util/text.h"
@@ -12,7 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* These come first among the sources; the campaign's files follow. */
+/* Indexes in `extraction.files`. The files that the campaign names follow these. */
 enum {
     FROM_RESULT,
     FROM_STDOUT,
@@ -28,7 +30,7 @@ struct extraction {
     struct arena arena;
 };
 
-/* The source that a template names, added if it is new. */
+/* The file that a template names, added if it is new. NULL on failure. */
 static struct source *source_for(struct extraction *extraction, const char *template,
                                  struct error *error)
 {
@@ -41,10 +43,6 @@ static struct source *source_for(struct extraction *extraction, const char *temp
         return NULL;
     const char *path =
         *name == '/' ? name : arena_printf(arena, "%s/%s", extraction->directory, name);
-    if (!path) {
-        (void)error_no_memory(error);
-        return NULL;
-    }
     for (size_t i = FIXED_SOURCES; i < extraction->source_count; i++)
         if (strcmp(extraction->sources[i].path, path) == 0)
             return &extraction->sources[i];
@@ -66,8 +64,6 @@ static bool note_files(struct extraction *extraction, struct error *error)
     const struct campaign *campaign = extraction->scope.campaign;
     size_t most = FIXED_SOURCES + campaign->metric_count + campaign->expectation_count;
     extraction->sources = arena_alloc(&extraction->arena, most, sizeof *extraction->sources);
-    if (!extraction->sources)
-        return error_no_memory(error);
     extraction->sources[FROM_RESULT] =
         (struct source){.path = extraction->scope.result, .name = "EVENARM_RESULT"};
     extraction->sources[FROM_STDOUT].name = "standard output";
@@ -86,11 +82,7 @@ static bool note_files(struct extraction *extraction, struct error *error)
 
 struct extraction *extraction_create(const struct scope *scope, struct error *error)
 {
-    struct extraction *extraction = calloc(1, sizeof *extraction);
-    if (!extraction) {
-        (void)error_no_memory(error);
-        return NULL;
-    }
+    struct extraction *extraction = xcalloc(1, sizeof *extraction);
     extraction->scope = *scope;
     if (note_files(extraction, error))
         return extraction;
@@ -176,7 +168,7 @@ static enum imported_answer read_metric(struct extraction *extraction,
     return answer;
 }
 
-/* Applies what the campaign says of a metric. A whole scale keeps an integer exact. */
+/* Applies the campaign's name, reduction and scale. An integer scale keeps an integer exact. */
 static bool describe_metric(struct metric *metric, const struct campaign_metric *wanted,
                             struct error *error)
 {
@@ -207,8 +199,10 @@ static bool gather_declared(struct extraction *extraction, const struct campaign
             return (answer == IMPORTED_ABSENT && wanted->optional) ||
                    error_prefix(error, "metric %s", wanted->name);
     }
-    return describe_metric(&metric, wanted, error) &&
-           (metrics_set(metrics, metric, &extraction->arena) || error_no_memory(error));
+    if (!describe_metric(&metric, wanted, error))
+        return false;
+    metrics_set(metrics, metric, &extraction->arena);
+    return true;
 }
 
 static bool read_result(struct extraction *extraction, struct result *result, struct error *error)
@@ -261,7 +255,7 @@ static bool check_expectation(struct extraction *extraction,
     char *found = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT);
     error_format(error, STATUS_INCOMPLETE,
                  "%s is foreign: %s is %.200s, where this launch expects %s", source->name, pointer,
-                 found ? found : "something else", wanted);
+                 found, wanted);
     free(found);
     return false;
 }
@@ -293,31 +287,20 @@ static bool check_complete(const struct extraction *extraction, const struct rec
     return true;
 }
 
-static bool warn_of_clash(struct record *record, const char *name, struct arena *arena)
+static void fill_record(const struct result *result, struct record *record, struct arena *arena)
 {
-    struct text_list *warnings = &record->warnings;
-    const char **items = arena_alloc(arena, warnings->count + 2, sizeof *items);
-    if (!items)
-        return false;
-    for (size_t i = 0; i < warnings->count; i++)
-        items[i] = warnings->items[i];
-    warnings->items = items;
-    items[warnings->count] = arena_printf(
-        arena, "the program's own %s is left out, since evenarm measures that; rename it", name);
-    return items[warnings->count] && ++warnings->count;
-}
-
-static bool fill_record(const struct result *result, struct record *record, struct arena *arena)
-{
+    struct words warnings = {.list = record->warnings, .arena = arena};
     for (size_t i = 0; i < result->metrics.count; i++) {
         struct metric metric = result->metrics.items[i];
-        if (metrics_find(&record->metrics, metric.name)
-                ? !warn_of_clash(record, metric.name, arena)
-                : !metrics_set(&record->metrics, metric, arena))
-            return false;
+        if (metrics_find(&record->metrics, metric.name))
+            words_add(&warnings,
+                      "the program's own %s is left out, since evenarm measures that; rename it",
+                      metric.name);
+        else
+            metrics_set(&record->metrics, metric, arena);
     }
+    record->warnings = warnings.list;
     record->config = result->config ? arena_strdup(arena, result->config) : NULL;
-    return record->config || !result->config;
 }
 
 static bool collect(struct extraction *extraction, struct record *record, struct arena *arena,
@@ -333,8 +316,7 @@ static bool collect(struct extraction *extraction, struct record *record, struct
     for (size_t i = 0; i < campaign->metric_count; i++)
         if (!gather_declared(extraction, &campaign->metrics[i], &result.metrics, error))
             return false;
-    if (!fill_record(&result, record, arena))
-        return error_no_memory(error);
+    fill_record(&result, record, arena);
     return check_complete(extraction, record, error);
 }
 
@@ -345,7 +327,7 @@ bool extraction_collect(struct extraction *extraction, struct extraction_logs lo
     extraction->sources[FROM_STDERR].path = logs.err;
     if (collect(extraction, record, arena, error))
         return true;
-    /* The fault is the launch's, however the file's reader classed it. */
+    /* A bad file is a failure of the launch, not bad input from the user. */
     error->status = STATUS_INCOMPLETE;
     return false;
 }

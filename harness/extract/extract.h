@@ -8,9 +8,9 @@
 
 struct extraction;
 
-/* Call it just before the launch, after any `prepare` step: it notes which of the campaign's result
- * files are already there, and changes none. The caller sees to it that nothing is at
- * `scope->result`. What `scope` points to must outlive the extraction. NULL on failure. */
+/* Call this just before the launch, after any `prepare` step: it notes which of the campaign's
+ * result files are already there, and changes none. Nothing may exist at `scope->result`. What
+ * `scope` points to must outlive the extraction. NULL on failure. */
 struct extraction *extraction_create(const struct scope *scope, struct error *error);
 void extraction_destroy(struct extraction *extraction);
 
@@ -20,9 +20,9 @@ struct extraction_logs {
     const char *err;
 };
 
-/* Call it after a launch that succeeded, once the harness's own metrics are in `record`: those are
- * never replaced. Sets the record's config and adds to its metrics and warnings, in `arena`. False
- * means that the launch is refused, with the cause in `error`. */
+/* Call this after a launch that succeeded, once the harness's own metrics are in `record`: those
+ * are never replaced. Sets the record's config and adds to its metrics and warnings, in `arena`.
+ * False means that the launch is refused, with the cause in `error`. */
 bool extraction_collect(struct extraction *extraction, struct extraction_logs logs,
                         struct record *record, struct arena *arena, struct error *error);
 

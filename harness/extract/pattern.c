@@ -1,6 +1,7 @@
 #include "harness/extract/pattern.h"
 
 #include "collator/data/value.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/number.h"
 #include "schemas/util/text.h"
 
@@ -19,7 +20,7 @@ struct search {
     struct value kept;
 };
 
-/* "[0-9.]+" takes "1.5" out of "1.5e-3", which is a number and wrong by a factor of 1000. */
+/* Whether a match is only part of a number with an exponent, as "[0-9.]+" finds in "1.5e-3". */
 static bool cuts_an_exponent(const char *text, regmatch_t span)
 {
     const char *after = text + span.rm_eo;
@@ -77,11 +78,12 @@ static bool take_match(struct search *search, regmatch_t span, struct error *err
 static bool take_matches(struct search *search, const regex_t *regex, struct error *error)
 {
     for (size_t from = 0; from <= search->length;) {
-        /* REG_STARTEND spares each search a walk to the end of the text. */
+        /* REG_STARTEND avoids a strlen() of the whole text in each call. */
         regmatch_t spans[2] = {{(regoff_t)from, (regoff_t)search->length}};
         int outcome = regexec(regex, search->text, 2, spans, REG_STARTEND);
         if (outcome != 0)
-            return outcome == REG_NOMATCH || error_no_memory(error);
+            return outcome == REG_NOMATCH ||
+                   alloc_check(NULL); /* regexec() fails only for memory */
         regmatch_t span = spans[regex->re_nsub > 0];
         if (span.rm_eo > span.rm_so && !take_match(search, span, error))
             return false;

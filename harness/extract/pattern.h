@@ -1,4 +1,4 @@
-/* A metric from a program's output, by regular expression. */
+/* select.c: picks a value out of text by regular expression, or out of JSON by pointer. */
 #ifndef EVENARM_HARNESS_EXTRACT_PATTERN_H
 #define EVENARM_HARNESS_EXTRACT_PATTERN_H
 

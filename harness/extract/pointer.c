@@ -40,10 +40,8 @@ const json_t *pointer_find(const json_t *document, const char *pointer, struct e
     for (const char *rest = pointer; value && *rest;) {
         int walked = (int)(rest - pointer);
         rest = read_step(rest + 1, &step);
-        value = step.failed ? NULL : child_of(value, buffer_text(&step));
-        if (step.failed)
-            (void)error_no_memory(error);
-        else if (!value)
+        value = child_of(value, buffer_text(&step));
+        if (!value)
             error_format(error, STATUS_BAD_INPUT, "nothing at %s: %s%.*s has no \"%s\"", pointer,
                          walked ? "" : "the top level", walked, pointer, buffer_text(&step));
     }

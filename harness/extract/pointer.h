@@ -1,4 +1,3 @@
-/* JSON pointers (RFC 6901). */
 #ifndef EVENARM_HARNESS_EXTRACT_POINTER_H
 #define EVENARM_HARNESS_EXTRACT_POINTER_H
 
@@ -6,7 +5,8 @@
 
 #include <jansson.h>
 
-/* The value, borrowed from `document`. NULL, with the step that led nowhere in `error`. */
+/* The value at a JSON pointer (RFC 6901), borrowed from `document`. If there is none, returns NULL
+ * and names the failing step in `error`. */
 const json_t *pointer_find(const json_t *document, const char *pointer, struct error *error);
 
 #endif

@@ -1,7 +1,6 @@
 #include "harness/extract/source.h"
 
 #include "schemas/util/number.h"
-#include "schemas/util/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -23,8 +22,8 @@ static bool stat_afresh(const char *path, struct stat *status)
     return ok;
 }
 
-/* Files are stamped from a clock that moves every few milliseconds, and some file systems keep only
- * whole seconds. */
+/* Waits until a new write would get a later time than `stamp`. File times come from a clock that
+ * ticks every few milliseconds, and some file systems keep only whole seconds. */
 static void wait_past(struct timespec stamp)
 {
     const double longest_wait = 1.1;
@@ -94,20 +93,21 @@ enum imported_answer source_read_json(struct source *source, struct error *error
     return source->json ? IMPORTED_FOUND : IMPORTED_BROKEN;
 }
 
-/* A program's output need not be valid text, and a progress bar ends its lines with "\r". */
-static void keep_as_text(struct source *source, char *bytes, size_t size)
+/* Works in place and returns the new length. A program's output need not be valid text, and a
+ * progress bar ends its lines with "\r", so CRLF, CR and NUL all become "\n". A UTF-8 byte-order
+ * mark is dropped. */
+static size_t normalise_lines(char *bytes, size_t size)
 {
-    struct error not_text;
-    source->text = text_decode(bytes, size, source->name, &source->text_length, &not_text);
-    if (source->text) {
-        free(bytes);
-        return;
-    }
-    for (size_t i = 0; i < size; i++)
-        if (bytes[i] == '\0' || bytes[i] == '\r')
+    size_t length = 0;
+    for (size_t i = strncmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0; i < size; i++) {
+        if (bytes[i] == '\r' && bytes[i + 1] == '\n')
+            continue;
+        if (bytes[i] == '\r' || bytes[i] == '\0')
             bytes[i] = '\n';
-    source->text = bytes;
-    source->text_length = size;
+        bytes[length++] = bytes[i];
+    }
+    bytes[length] = '\0';
+    return length;
 }
 
 enum imported_answer source_read_text(struct source *source, struct error *error)
@@ -130,7 +130,8 @@ enum imported_answer source_read_text(struct source *source, struct error *error
                      source->name);
         return IMPORTED_BROKEN;
     }
-    keep_as_text(source, bytes, size);
+    source->text = bytes;
+    source->text_length = normalise_lines(bytes, size);
     return IMPORTED_FOUND;
 }
 

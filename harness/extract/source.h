@@ -1,4 +1,5 @@
-/* A file that a launch's metrics are read from, and the proof that this launch wrote it. */
+/* output_file.c: a file that a launch's metrics are read from, and the check that this launch wrote
+ * it. */
 #ifndef EVENARM_HARNESS_EXTRACT_SOURCE_H
 #define EVENARM_HARNESS_EXTRACT_SOURCE_H
 
@@ -6,12 +7,12 @@
 
 #include <sys/stat.h>
 
-/* Start from `{.path, .name}`. A source that was never noted has no earlier state. */
+/* Start from `{.path, .name}`. Without output_file_note(), the file counts as new. */
 struct source {
     const char *path;
     const char *name; /* for messages */
 
-    bool existed; /* before the launch, and then: */
+    bool existed; /* before the launch; the next three describe it then */
     struct stat before;
     char *old_bytes;
     size_t old_size;
@@ -23,7 +24,7 @@ struct source {
 
 /* Notes the file's state before the launch. If it was written so recently that another write could
  * get the same time stamp, this waits until one could not. `is_text` keeps its bytes as well, to
- * tell a file that was written anew from one that was appended to. */
+ * tell a rewritten file from one that was appended to. */
 bool source_note(struct source *source, bool is_text, struct error *error);
 
 /* Each of these reads the file after the launch. A stale file is IMPORTED_ABSENT, like a missing

@@ -1,5 +1,5 @@
-/* Two arms that share an identity and an invocation are the same arm. So the hash takes in all that
- * may make a difference, and leaves out what only seems to: the name of a program's file, and the
+/* Two arms with equal identity and invocation hashes count as the same arm. So the invocation hash
+ * covers all that can change a result, and omits what cannot: the file name of a program, and the
  * folder that a compiled one was built in. */
 #include "harness/launch/launch.h"
 
@@ -58,7 +58,7 @@ static bool describe(const struct launch_spec *plan, const char *program, struct
     add_words(text, variables);
     buffer_printf(text, "%s\n%d %d %s\n", scope.arm->directory ? directory : "", plan->shape.ranks,
                   plan->shape.threads, pin_policy_name(plan->shape.pin));
-    return add_steps(&scope, text, arena, error) && (!text->failed || error_no_memory(error));
+    return add_steps(&scope, text, arena, error);
 }
 
 bool launch_invocation(const struct launch_spec *plan, const char *program, struct digest *digest,

@@ -10,11 +10,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The ranks keep the timeout themselves. The launcher's is longer, and only for when it hangs. */
+/* Each rank enforces the timeout itself. The launcher's is longer, and only catches a hung
+ * launcher. */
 #define LAUNCHER_SLACK_SECONDS 30
 #define LAUNCHER_GRACE_SECONDS 5
 
-/* Of an output that no metric is read from. */
+/* How much is kept of an output that no metric is read from. */
 #define KEPT_OUTPUT_BYTES ((int64_t)MEBIBYTE)
 
 struct launch {
@@ -34,21 +35,19 @@ static bool run_directly(struct launch *launch, struct error *error)
                              .output = launch->output,
                              .environment = &launch->environment};
     struct record report;
-    return rank_measure(launch->host_context, &task, &report, launch->arena, error) &&
-           (merge_reports(&report, 1, launch->record, launch->arena) || error_no_memory(error));
+    if (!rank_measure(launch->host_context, &task, &report, launch->arena, error))
+        return false;
+    merge_reports(&report, 1, launch->record, launch->arena);
+    return true;
 }
 
 static bool run_launcher(struct launch *launch, const char *program, struct error *error)
 {
     const struct launch_spec *plan = launch->plan;
-    struct words argv = {.arena = launch->arena};
-    for (size_t i = 0; i < plan->prefix.count; i++)
-        words_add(&argv, "%s", plan->prefix.items[i]);
+    struct words argv = {.list = plan->prefix, .arena = launch->arena};
     words_add(&argv, "%s", launch->setting->own_program);
     words_add(&argv, "rank");
     words_add(&argv, "%s", plan->order.folder);
-    if (argv.failed)
-        return error_no_memory(error);
     double timeout = plan->order.timeout_seconds;
     struct meter_request request = {
         .order = {.timeout_seconds = timeout > 0 ? timeout * 1.1 + LAUNCHER_SLACK_SECONDS : 0,
@@ -73,25 +72,23 @@ static bool run_launcher(struct launch *launch, const char *program, struct erro
     return true;
 }
 
-static bool gather_reports(struct launch *launch, struct error *error)
+static void gather_reports(struct launch *launch)
 {
     struct record *record = launch->record;
     int ranks = record->ranks ? record->ranks : 1;
     struct record *reports = arena_alloc(launch->arena, (size_t)ranks, sizeof *reports);
     size_t count = 0;
-    for (int rank = 0; reports && rank < ranks; rank++)
+    for (int rank = 0; rank < ranks; rank++)
         count += rank_files_read_report(launch->plan->order.folder, rank, launch->arena,
                                         &reports[count]);
-    if (!reports || !merge_reports(reports, count, record, launch->arena))
-        return error_no_memory(error);
-    /* Hashed here once, and handed to the next launch's ranks, which then need not each do it. */
+    merge_reports(reports, count, record, launch->arena);
+    /* Fills the digest cache that the next launch's ranks get, so that they need not each hash. */
     for (size_t i = 0; i < record->file_count; i++) {
         struct digest digest;
         struct error ignored;
         digests_get(&launch->host_context->digests, record->files[i].path, launch->plan->order.md5,
                     &digest, &ignored);
     }
-    return true;
 }
 
 static bool run_through_launcher(struct launch *launch, struct error *error)
@@ -109,8 +106,9 @@ static bool run_through_launcher(struct launch *launch, struct error *error)
                                              plan->order.directory, error);
     if (!program)
         return error_prefix(error, "cannot launch cell \"%s\"", plan->scope.cell->name);
-    bool ran = rank_files_write_spec(&rank_files, error) && run_launcher(launch, program, error) &&
-               gather_reports(launch, error);
+    bool ran = rank_files_write_spec(&rank_files, error) && run_launcher(launch, program, error);
+    if (ran)
+        gather_reports(launch);
     free(program);
     return ran;
 }
@@ -124,7 +122,7 @@ static bool reads_output(const struct campaign *campaign)
     return false;
 }
 
-static bool begin(struct launch *launch, struct error *error)
+static void begin_record(struct launch *launch)
 {
     const struct launch_setting *setting = launch->setting;
     const struct launch_spec *plan = launch->plan;
@@ -151,25 +149,23 @@ static bool begin(struct launch *launch, struct error *error)
         .threads = plan->shape.threads,
         .pin = pin_policy_name(plan->shape.pin),
     };
-    return (launch->output.out && launch->output.err && launch->record->started &&
-            !launch->environment.failed) ||
-           error_no_memory(error);
 }
 
-/* A message gives a line and a column, which are no use once the file has gone. NULL for none. */
+/* Links a refused result file into logs/, since the refusal quotes a line and column in it. Returns
+ * its name there, or NULL. */
 static const char *keep_result(const struct launch *launch)
 {
     const struct launch_spec *plan = launch->plan;
     const char *name = arena_printf(launch->arena, "%s.result", plan->log);
-    const char *path =
-        name ? arena_printf(launch->arena, "%s/%s", launch->setting->run_folder, name) : NULL;
+    const char *path = arena_printf(launch->arena, "%s/%s", launch->setting->run_folder, name);
     struct stat status;
-    bool kept = path && lstat(plan->scope.result, &status) == 0 && S_ISREG(status.st_mode) &&
-                (size_t)status.st_size <= RESULT_MAX_BYTES && link(plan->scope.result, path) == 0;
-    return kept ? name : NULL;
+    if (lstat(plan->scope.result, &status) != 0 || !S_ISREG(status.st_mode) ||
+        (size_t)status.st_size > RESULT_MAX_BYTES)
+        return NULL;
+    return link(plan->scope.result, path) == 0 ? name : NULL;
 }
 
-static bool end(struct launch *launch, struct extraction *extraction, struct error *error)
+static void finish_record(struct launch *launch, struct extraction *extraction)
 {
     struct record *record = launch->record;
     struct extraction_logs logs = {launch->output.out, launch->output.err};
@@ -181,13 +177,12 @@ static bool end(struct launch *launch, struct extraction *extraction, struct err
     struct error why;
     if (record->status != LAUNCH_OK ||
         extraction_collect(extraction, logs, record, launch->arena, &why))
-        return true;
+        return;
     record->status = LAUNCH_REFUSED;
     const char *kept = keep_result(launch);
     record->cause =
         kept ? arena_printf(launch->arena, "%s; the result is kept as %s", why.message, kept)
              : arena_strdup(launch->arena, why.message);
-    return record->cause || error_no_memory(error);
 }
 
 bool launch_run(const struct launch_setting *setting, struct host_context *host_context,
@@ -200,12 +195,12 @@ bool launch_run(const struct launch_setting *setting, struct host_context *host_
                             .record = record,
                             .arena = arena,
                             .environment = launch_environment(plan)};
-    struct extraction *extraction =
-        begin(&launch, error) ? extraction_create(&plan->scope, error) : NULL;
-    bool ran = extraction &&
-               (plan->prefix.count ? run_through_launcher(&launch, error)
-                                   : run_directly(&launch, error)) &&
-               end(&launch, extraction, error);
+    begin_record(&launch);
+    struct extraction *extraction = extraction_create(&plan->scope, error);
+    bool ran = extraction && (plan->prefix.count ? run_through_launcher(&launch, error)
+                                                 : run_directly(&launch, error));
+    if (ran)
+        finish_record(&launch, extraction);
     extraction_destroy(extraction);
     environment_release(&launch.environment);
     return ran;

@@ -1,4 +1,5 @@
-/* One launch of one arm: first as a plan, which starts nothing, then as a record. */
+/* One launch of one arm. launch_spec_rep() works out its command and environment, and starts
+ * nothing. launch_run() runs it and gives a record. */
 #ifndef EVENARM_HARNESS_LAUNCH_LAUNCH_H
 #define EVENARM_HARNESS_LAUNCH_LAUNCH_H
 
@@ -22,22 +23,22 @@ struct launch_setting {
     bool uses_scratch;
 };
 
-/* Fills in what follows from the campaign, the site and our own environment, with texts in `arena`.
- * `builds`, `run_folder` and `allocation` are left to the caller. */
+/* Fills `setting` from the campaign, the site and evenarm's environment, with texts in `arena`. The
+ * caller sets `builds`, `run_folder` and `allocation`. */
 bool launch_setting_init(struct launch_setting *setting, const struct campaign *campaign,
                          const struct site *site, struct arena *arena, struct error *error);
 
-/* Asks the launcher for its version line, which is NULL if it gives none. Without a site, the
- * answer also decides whose mpirun this is. It is bad input if there is no such program. */
+/* Runs the launcher with --version. `*version` is the first line, or NULL. Without a site file, the
+ * output also selects the launcher's kind. A missing launcher is bad input. */
 bool launch_setting_probe(struct launch_setting *setting, struct arena *arena, const char **version,
                           struct error *error);
 
-/* A cell, on the nodes that it got. */
+/* A cell, resized to the nodes that were granted. */
 struct launch_cell {
     struct campaign_cell cell;
     size_t index;
     int nodes;        /* to tell the launcher; 0 for none */
-    const char *work; /* a folder for whatever need not outlast a launch */
+    const char *work; /* a folder for files that last only one launch */
 };
 
 bool launch_cell_spec(const struct launch_setting *setting, size_t index, struct arena *arena,
@@ -49,12 +50,13 @@ struct launch_spec {
     struct rank_spec order;
     const struct launcher *launcher;
     struct text_list prefix; /* launcher and wrappers; empty if the program is started directly */
-    struct words variables;  /* "NAME=value", for all that the launch gets beyond our own */
-    const char *log;         /* relative to the run folder, without its ending */
+    struct words variables;  /* "NAME=value", set on top of evenarm's environment */
+    const char *log;         /* relative to the run folder, without ".out" or ".err" */
 };
 
-/* One plan for each arm, by the arm's index, in `arena`. They are made together because their
- * environments are padded to one size: that size moves the stack, and with it the speed. */
+/* Returns one spec for each arm, by the arm's index, in `arena`; NULL on failure. They are made
+ * together because their environments are padded to one size: the size shifts the stack, which can
+ * change a program's speed. */
 struct launch_spec *launch_spec_rep(const struct launch_setting *setting,
                                     const struct launch_cell *cell, int rep, struct arena *arena,
                                     struct error *error);
@@ -62,18 +64,18 @@ struct launch_spec *launch_spec_rep(const struct launch_setting *setting,
 /* Puts evenarm's own folder at the head of PATH. */
 void launch_lead_path(struct environment *variables, const char *own_folder);
 
-/* Our own environment with the plan's variables. Check its `failed`, and release it. */
+/* evenarm's environment with the spec's variables. Free it with environment_release(). */
 struct environment launch_environment(const struct launch_spec *plan);
 
-/* Runs it, and fills in all of the record but its run, position and invocation, in `arena`. A
- * launch that fails is a record that says so; false is for our own troubles, and for an interrupt.
- */
+/* Runs the launch, and fills all of the record but its run, position and invocation, in `arena`. A
+ * failed launch is reported in the record's status. Returns false only for a failure of evenarm
+ * itself, or an interrupt. */
 bool launch_run(const struct launch_setting *setting, struct host_context *host_context,
                 const struct launch_spec *plan, struct record *record, struct arena *arena,
                 struct error *error);
 
-/* A hash of all that the campaign gives an arm besides its files, alike in every rep. `program` is
- * the first file of its identity. */
+/* Hashes all that the campaign gives an arm besides its files; equal in every rep. `program` is the
+ * first file of the launch's identity. */
 bool launch_invocation(const struct launch_spec *plan, const char *program, struct digest *digest,
                        struct error *error);
 

@@ -16,12 +16,12 @@ bool launch_cell_spec(const struct launch_setting *setting, size_t index, struct
     if (shape->nodes_max > shape->nodes && granted > shape->nodes)
         cell->cell =
             campaign_cell_on(declared, granted < shape->nodes_max ? granted : shape->nodes_max);
-    /* With neither a scheduler nor a site there is only this machine, whatever the cell asks for.
-     */
+    /* Without a scheduler or a site there is only this machine, whatever the cell asks for. */
     if (granted || setting->site)
         cell->nodes = shape->nodes ? cell->cell.shape.nodes : granted;
     cell->work = arena_printf(arena, "%s/.work/%zu", setting->run_folder, index);
-    return cell->work || error_no_memory(error);
+    (void)error;
+    return true;
 }
 
 static bool is_on_path(const char *folder, const char *path)
@@ -68,15 +68,15 @@ static bool plan_variables(const struct launch_setting *setting, struct launch_s
     environment_set(&variables, "EVENARM_CELL", "%s", scope->cell->name);
     environment_set(&variables, "EVENARM_REP", "%d", scope->rep);
     environment_set(&variables, "EVENARM_RESULT", "%s", scope->result);
-    plan->variables = (struct words){.arena = arena, .failed = variables.failed};
+    plan->variables = (struct words){.arena = arena};
     for (size_t i = 0; i < variables.count; i++)
         words_add(&plan->variables, "%s", variables.items[i]);
     environment_release(&variables);
-    return !plan->variables.failed || error_no_memory(error);
+    return true;
 }
 
-static bool plan_prefix(const struct launch_setting *setting, const struct launch_cell *cell,
-                        struct launch_spec *plan, struct arena *arena, struct error *error)
+static void plan_prefix(const struct launch_setting *setting, const struct launch_cell *cell,
+                        struct launch_spec *plan, struct arena *arena)
 {
     int ranks = plan->shape.ranks;
     struct launcher_job job = {.ranks = ranks,
@@ -87,10 +87,9 @@ static bool plan_prefix(const struct launch_setting *setting, const struct launc
     plan->launcher = ranks ? setting->launcher : launcher_find("none");
     launcher_add_words(plan->launcher, &setting->wrapping, job, &prefix);
     plan->prefix = prefix.list;
-    return !prefix.failed || error_no_memory(error);
 }
 
-/* If one arm's loading is logged then every arm's is, so that all bear the cost. */
+/* If one arm needs the loader to log, all arms log, so that all bear the cost. */
 static bool traces_loading(const struct campaign *campaign)
 {
     for (size_t i = 0; i < campaign->arm_count; i++)
@@ -127,15 +126,13 @@ static bool plan_arm(const struct launch_setting *setting, const struct launch_c
         .trace = traces_loading(campaign),
         .patterns = arm->identity,
     };
-    if (!plan->log || !plan->scope.result || !plan->scope.scratch || !plan->order.folder)
-        return error_no_memory(error);
+    plan_prefix(setting, cell, plan, arena);
     struct text_list *command = &plan->order.command;
     command->items = (const char **)scope_command(&plan->scope, &arm->command, arena, error);
     while (command->items && command->items[command->count])
         command->count++;
     plan->order.directory = command->items ? scope_directory(&plan->scope, arena, error) : NULL;
-    return plan->order.directory && plan_variables(setting, plan, arena, error) &&
-           plan_prefix(setting, cell, plan, arena, error);
+    return plan->order.directory && plan_variables(setting, plan, arena, error);
 }
 
 struct environment launch_environment(const struct launch_spec *plan)
@@ -146,7 +143,7 @@ struct environment launch_environment(const struct launch_spec *plan)
     return environment;
 }
 
-/* How far a plan's environment exceeds ours; below zero if it shortens our variables. */
+/* How much a spec's variables enlarge evenarm's environment; negative if they shrink it. */
 struct growth {
     long variables;
     long bytes;
@@ -157,16 +154,16 @@ static struct growth measure_growth(const struct launch_spec *plan, struct arena
     struct growth growth = {0};
     for (size_t i = 0; i < plan->variables.list.count; i++) {
         const char *entry = plan->variables.list.items[i];
-        const char *name = entry ? arena_strndup(arena, entry, strcspn(entry, "=")) : NULL;
-        const char *old = name ? getenv(name) : NULL;
+        const char *name = arena_strndup(arena, entry, strcspn(entry, "="));
+        const char *old = getenv(name);
         growth.variables += !old;
-        growth.bytes += name ? (long)strlen(entry) + 1 : 0;
+        growth.bytes += (long)strlen(entry) + 1;
         growth.bytes -= old ? (long)(strlen(name) + strlen(old)) + 2 : 0;
     }
     return growth;
 }
 
-static bool pad_environments(struct launch_spec *plans, size_t count, struct arena *arena)
+static void pad_environments(struct launch_spec *plans, size_t count, struct arena *arena)
 {
     struct growth most = {LONG_MIN, LONG_MIN};
     for (size_t i = 0; i < count; i++) {
@@ -174,20 +171,15 @@ static bool pad_environments(struct launch_spec *plans, size_t count, struct are
         most.variables = variables > most.variables ? variables : most.variables;
     }
     for (size_t i = 0; i < count; i++) {
-        for (int filler = 1; measure_growth(&plans[i], arena).variables < most.variables &&
-                             !plans[i].variables.failed;
-             filler++)
+        for (int filler = 1; measure_growth(&plans[i], arena).variables < most.variables; filler++)
             words_add(&plans[i].variables, "EVENARM_PAD_%d=", filler);
         long bytes = measure_growth(&plans[i], arena).bytes;
         most.bytes = bytes > most.bytes ? bytes : most.bytes;
     }
-    bool padded = true;
     for (size_t i = 0; i < count; i++) {
         int lack = (int)(most.bytes - measure_growth(&plans[i], arena).bytes);
         words_add(&plans[i].variables, "EVENARM_PAD=%.*d", lack, 0);
-        padded &= !plans[i].variables.failed;
     }
-    return padded;
 }
 
 struct launch_spec *launch_spec_rep(const struct launch_setting *setting,
@@ -196,9 +188,9 @@ struct launch_spec *launch_spec_rep(const struct launch_setting *setting,
 {
     size_t count = setting->campaign->arm_count;
     struct launch_spec *plans = arena_alloc(arena, count, sizeof *plans);
-    bool planned = plans || error_no_memory(error);
-    for (size_t i = 0; planned && i < count; i++)
-        planned = plan_arm(setting, cell, rep, i, &plans[i], arena, error);
-    return planned && (pad_environments(plans, count, arena) || error_no_memory(error)) ? plans
-                                                                                        : NULL;
+    for (size_t i = 0; i < count; i++)
+        if (!plan_arm(setting, cell, rep, i, &plans[i], arena, error))
+            return NULL;
+    pad_environments(plans, count, arena);
+    return plans;
 }

@@ -14,7 +14,7 @@ static bool site_says(const struct launcher_job *job, const char *option)
     return false;
 }
 
-/* Left to themselves, launchers fill the first node before they use the second. */
+/* By default, launchers fill the first node before they use the second. */
 static int ranks_per_node(const struct launcher_job *job)
 {
     return (job->ranks + job->nodes - 1) / job->nodes;
@@ -77,7 +77,7 @@ static void shape_mpich(const struct launcher_job *job, struct words *words)
 
 static void shape_intelmpi(const struct launcher_job *job, struct words *words)
 {
-    /* It pins by default, and under Slurm it passes over -ppn unless it is told not to. */
+    /* Intel MPI pins by default, and under Slurm ignores -ppn by default. */
     static const char *const settings[] = {"I_MPI_PIN", "I_MPI_JOB_RESPECT_PROCESS_PLACEMENT"};
     for (size_t i = 0; i < ARRAY_COUNT(settings); i++) {
         words_add(words, "-genv");
@@ -114,7 +114,8 @@ static bool place_hydra(const struct environment *environment, struct rank_place
            place->local_rank < place->local_count;
 }
 
-/* In "2(x3),1", three nodes have two tasks each and the fourth has one. 0 if it is not there. */
+/* In "2(x3),1", three nodes have two tasks each and the fourth has one. 0 if `node` is not listed.
+ */
 static int tasks_on_node(const char *list, long node)
 {
     while (list && *list) {

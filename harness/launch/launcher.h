@@ -11,17 +11,16 @@ struct launcher_job {
     int nodes; /* 0 leaves the hosts to the launcher */
     int threads;
     bool as_root;
-    struct text_list arguments; /* the site's, which come after ours and outrank them */
+    struct text_list arguments; /* the site's, which follow evenarm's and override them */
 };
 
 struct launcher {
     const char *kind; /* as in a site file */
     const char *program;
     const char *version_mark; /* what its --version prints, and no other's does */
-    /* The arguments that give the job its shape, and that leave pinning to evenarm. */
+    /* Adds the arguments that set ranks and nodes, and that leave pinning to evenarm. */
     void (*add_shape)(const struct launcher_job *job, struct words *words);
-    /* Each rank reads only its own launcher's variables: under mpirun, Slurm's are set and wrong.
-     */
+    /* Reads only this launcher's variables: under mpirun, Slurm's are set but wrong. */
     bool (*find_place)(const struct environment *environment, struct rank_place *place);
 };
 

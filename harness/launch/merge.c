@@ -6,8 +6,8 @@
 #include <signal.h>
 #include <string.h>
 
-/* When one rank goes, the others often fail in its wake: with an exit code of their own, or by the
- * SIGTERM with which the launcher clears them away. */
+/* Scores a report as the likely first cause of a failure; the highest is blamed. When one rank dies
+ * the others often fail too, with an exit code of their own or by the launcher's SIGTERM. */
 static int blame(const struct record *report)
 {
     if (report->status == LAUNCH_TIMEOUT)
@@ -19,7 +19,7 @@ static int blame(const struct record *report)
     return report->status == LAUNCH_REFUSED;
 }
 
-static bool merge_status(const struct record *reports, size_t count, struct record *record,
+static void merge_status(const struct record *reports, size_t count, struct record *record,
                          struct arena *arena)
 {
     const struct record *worst = NULL;
@@ -40,10 +40,9 @@ static bool merge_status(const struct record *reports, size_t count, struct reco
             arena, "only %zu of %d ranks reported; the run folder must be shared by all hosts",
             count, record->ranks ? record->ranks : 1);
     }
-    return record->status == LAUNCH_OK || record->cause;
 }
 
-static bool merge_identity(const struct record *reports, size_t count, struct record *record,
+static void merge_identity(const struct record *reports, size_t count, struct record *record,
                            struct arena *arena)
 {
     record->identity = reports[0].identity;
@@ -61,10 +60,9 @@ static bool merge_identity(const struct record *reports, size_t count, struct re
                 record->per_rank[i].rank, record->per_rank[i].host, record->per_rank[0].host);
         }
     }
-    return record->status == LAUNCH_OK || record->cause;
 }
 
-/* False if some rank lacks it: a sum over the others would pass for the whole. */
+/* Reduces `metric` over all ranks. False if a rank lacks it: a partial sum would look complete. */
 static bool reduce(const struct record *reports, size_t count, struct metric *metric)
 {
     for (size_t i = 1; i < count; i++) {
@@ -83,15 +81,14 @@ static bool reduce(const struct record *reports, size_t count, struct metric *me
     return true;
 }
 
-static bool merge_metrics(const struct record *reports, size_t count, struct record *record,
+static void merge_metrics(const struct record *reports, size_t count, struct record *record,
                           struct arena *arena)
 {
     for (size_t i = 0; i < reports[0].metrics.count; i++) {
         struct metric metric = reports[0].metrics.items[i];
-        if (reduce(reports, count, &metric) && !metrics_set(&record->metrics, metric, arena))
-            return false;
+        if (reduce(reports, count, &metric))
+            metrics_set(&record->metrics, metric, arena);
     }
-    return true;
 }
 
 static bool is_first_on_host(const struct record *record, size_t rank)
@@ -110,7 +107,7 @@ int merge_count_hosts(const struct record *record)
     return hosts;
 }
 
-/* For the host of rank `first`. */
+/* Notes whether the ranks on the host of rank `first` overlap or outnumber their CPUs. */
 static void judge_sharing(struct record *record, size_t first)
 {
     struct cpus taken = {0};
@@ -128,13 +125,11 @@ static void judge_sharing(struct record *record, size_t first)
     record->oversubscribed |= ranks > cpus_count(&taken);
 }
 
-bool merge_reports(const struct record *reports, size_t count, struct record *record,
+void merge_reports(const struct record *reports, size_t count, struct record *record,
                    struct arena *arena)
 {
     bool whole = count == (size_t)(record->ranks ? record->ranks : 1);
     record->per_rank = arena_alloc(arena, count, sizeof *record->per_rank);
-    if (!record->per_rank)
-        return false;
     record->per_rank_count = count;
     record->pinned = whole;
     for (size_t i = 0; i < count; i++) {
@@ -147,7 +142,9 @@ bool merge_reports(const struct record *reports, size_t count, struct record *re
     for (size_t i = 0; i < count; i++)
         if (is_first_on_host(record, i))
             judge_sharing(record, i);
-    return merge_status(reports, count, record, arena) &&
-           (count == 0 || merge_identity(reports, count, record, arena)) &&
-           (!whole || merge_metrics(reports, count, record, arena));
+    merge_status(reports, count, record, arena);
+    if (count > 0)
+        merge_identity(reports, count, record, arena);
+    if (whole)
+        merge_metrics(reports, count, record, arena);
 }

@@ -1,17 +1,16 @@
-/* Many ranks' reports become one launch's record. */
 #ifndef EVENARM_HARNESS_LAUNCH_MERGE_H
 #define EVENARM_HARNESS_LAUNCH_MERGE_H
 
 #include "schemas/record/record.h"
 
-/* `record` comes with its `ranks`, and with its status as the launcher left it. A rank's own fault
- * replaces the launcher's, which only echoes it. `reports` are those that arrived, in order of
- * rank, and must outlive the record. Unless all arrived, it gets no metrics. Counts are summed over
- * ranks; of other metrics the worst is kept. False when memory is short. */
-bool merge_reports(const struct record *reports, size_t count, struct record *record,
+/* Merges the ranks' reports into the launch's record. The caller sets `record->ranks`, and the
+ * status from the launcher's exit; a rank's own failure replaces the launcher's. `reports` are
+ * those that arrived, sorted by rank, and must outlive the record. The record gets metrics only if
+ * all arrived: counts are summed over ranks, and of other metrics the largest is kept. */
+void merge_reports(const struct record *reports, size_t count, struct record *record,
                    struct arena *arena);
 
-/* The number of different hosts among its ranks. */
+/* The number of different hosts among a record's ranks. */
 int merge_count_hosts(const struct record *record);
 
 #endif

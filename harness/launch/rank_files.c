@@ -9,8 +9,8 @@
 
 #define RANK_SPEC_SCHEMA "evenarm.order/1"
 
-/* JSON holds only UTF-8, while arguments, variables and paths are any bytes. So each byte travels
- * as the character of that number. */
+/* JSON holds only UTF-8, while arguments, variables and paths are any bytes. So each byte is
+ * written as the code point of the same value. */
 static json_t *pack_bytes(const char *text)
 {
     struct buffer wide = {0};
@@ -19,7 +19,7 @@ static json_t *pack_bytes(const char *text)
             buffer_putc(&wide, (char)(0xC0U | *byte >> 6U));
         buffer_putc(&wide, (char)(*byte >= 0x80 ? *byte & 0xBFU : *byte));
     }
-    json_t *value = wide.failed ? NULL : json_string(buffer_text(&wide));
+    json_t *value = json_string(buffer_text(&wide));
     buffer_release(&wide);
     return value;
 }
@@ -43,12 +43,8 @@ static const char *unpack_bytes(const json_t *value, struct arena *arena)
 static json_t *pack_list(struct text_list list)
 {
     json_t *array = json_array();
-    for (size_t i = 0; i < list.count; i++) {
-        if (json_array_append_new(array, pack_bytes(list.items[i])) != 0) {
-            json_decref(array);
-            return NULL;
-        }
-    }
+    for (size_t i = 0; i < list.count; i++)
+        json_array_append_new(array, pack_bytes(list.items[i]));
     return array;
 }
 
@@ -58,41 +54,30 @@ static bool unpack_list(const json_t *document, const char *key, struct arena *a
     const json_t *array = json_object_get(document, key);
     list->count = json_array_size(array);
     list->items = arena_alloc(arena, list->count + 1, sizeof *list->items);
-    for (size_t i = 0; list->items && i < list->count; i++) {
+    for (size_t i = 0; i < list->count; i++) {
         list->items[i] = unpack_bytes(json_array_get(array, i), arena);
         if (!list->items[i])
             return false;
     }
-    return list->items && json_is_array(array);
-}
-
-/* Takes over `path` and `document`. */
-static bool write_document(char *path, json_t *document, struct error *error)
-{
-    char *text = document ? json_dumps(document, JSON_COMPACT) : NULL;
-    bool written =
-        path && text ? file_write(path, text, strlen(text), 0, error) : error_no_memory(error);
-    free(text);
-    free(path);
-    json_decref(document);
-    return written;
+    return json_is_array(array);
 }
 
 bool rank_files_write_spec(const struct rank_files *rank_files, struct error *error)
 {
     const struct rank_spec *order = &rank_files->order;
-    return folder_make(order->folder, error) &&
-           write_document(
-               path_join(order->folder, "order.json"),
-               json_pack("{ss ss si si sf sb sb so so so so so sO*}", "schema", RANK_SPEC_SCHEMA,
-                         "launcher", rank_files->launcher, "pin", (int)order->pin, "threads",
-                         order->threads, "timeout_seconds", order->timeout_seconds, "md5",
-                         order->md5, "trace", order->trace, "directory",
-                         pack_bytes(order->directory), "command", pack_list(order->command),
-                         "patterns", pack_list(order->patterns), "variables",
-                         pack_list(rank_files->variables), "counters",
-                         pack_list(rank_files->counters), "digests", rank_files->digests),
-               error);
+    if (!folder_make(order->folder, error))
+        return false;
+    json_t *document = json_pack(
+        "{ss ss si si sf sb sb so so so so so sO*}", "schema", RANK_SPEC_SCHEMA, "launcher",
+        rank_files->launcher, "pin", (int)order->pin, "threads", order->threads, "timeout_seconds",
+        order->timeout_seconds, "md5", order->md5, "trace", order->trace, "directory",
+        pack_bytes(order->directory), "command", pack_list(order->command), "patterns",
+        pack_list(order->patterns), "variables", pack_list(rank_files->variables), "counters",
+        pack_list(rank_files->counters), "digests", rank_files->digests);
+    char *path = path_join(order->folder, "order.json");
+    bool written = json_write_file(path, document, 0, error);
+    free(path);
+    return written;
 }
 
 static bool unpack_spec(json_t *document, struct arena *arena, struct rank_files *rank_files)
@@ -122,8 +107,6 @@ bool rank_files_read_spec(const char *folder, struct arena *arena, struct rank_f
 {
     *rank_files = (struct rank_files){.order = {.folder = folder}};
     const char *path = arena_printf(arena, "%s/order.json", folder);
-    if (!path)
-        return error_no_memory(error);
     json_t *document = json_read_file(path, 64 * MEBIBYTE, error);
     bool read = document && json_check_schema(document, RANK_SPEC_SCHEMA, path, error) &&
                 (unpack_spec(document, arena, rank_files) ||
@@ -141,13 +124,15 @@ static char *report_path(const char *folder, int rank)
 
 bool rank_files_write_report(const char *folder, const struct record *report, struct error *error)
 {
-    /* A record needs names, but the harness has no use for a rank's. */
+    /* The record format requires these names; nothing reads them from a rank's report. */
     struct record named = *report;
     struct timestamp now = timestamp_now();
     named.run = named.allocation = named.cell = named.arm = "rank";
     named.started = now.text;
-    return write_document(report_path(folder, report->per_rank[0].rank), record_to_json(&named),
-                          error);
+    char *path = report_path(folder, report->per_rank[0].rank);
+    bool written = json_write_file(path, record_to_json(&named), 0, error);
+    free(path);
+    return written;
 }
 
 bool rank_files_read_report(const char *folder, int rank, struct arena *arena,
@@ -155,7 +140,7 @@ bool rank_files_read_report(const char *folder, int rank, struct arena *arena,
 {
     char *path = report_path(folder, rank);
     struct error ignored;
-    bool read = path && record_read(path, arena, report, &ignored) && report->per_rank_count == 1;
+    bool read = record_read(path, arena, report, &ignored) && report->per_rank_count == 1;
     free(path);
     return read;
 }

@@ -1,6 +1,6 @@
-/* How the harness and the ranks on other hosts talk: through the launch's own folder. The harness
- * leaves one order there, and each `evenarm rank` leaves a report. Neither file outlives the
- * launch. */
+/* The files through which the harness and the ranks, on any host, communicate. The harness writes
+ * one rank spec (order.json) into the launch's folder, and each `evenarm rank` writes a report
+ * there. The files are removed after the launch. */
 #ifndef EVENARM_HARNESS_LAUNCH_RANK_FILES_H
 #define EVENARM_HARNESS_LAUNCH_RANK_FILES_H
 
@@ -14,7 +14,7 @@ struct rank_files {
     json_t *digests;            /* what the harness has hashed already; may be NULL */
 };
 
-/* Makes the order's folder and writes the file there. */
+/* Makes the spec's folder and writes order.json there. */
 bool rank_files_write_spec(const struct rank_files *rank_files, struct error *error);
 
 /* The texts live in `arena`; the caller releases `digests`. */

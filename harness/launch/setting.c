@@ -35,7 +35,7 @@ bool launch_setting_init(struct launch_setting *setting, const struct campaign *
     free(program);
     if (site)
         setting->wrapping = site->launcher;
-    return (setting->own_program && setting->own_folder) || error_no_memory(error);
+    return true;
 }
 
 bool launch_setting_probe(struct launch_setting *setting, struct arena *arena, const char **version,

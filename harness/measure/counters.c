@@ -1,6 +1,7 @@
 #include "harness/measure/counters.h"
 
 #include "harness/measure/papi.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 
 #include <ctype.h>
@@ -69,7 +70,7 @@ static bool is_software(const char *event)
 static void probe_hardware(struct counters *counters, const char *event)
 {
     struct text_list *available = &counters->available;
-    /* Together with those before it, since they compete for registers. */
+    /* Tried together with the events accepted so far, since they compete for registers. */
     available->items[available->count++] = event;
     if (papi_counters_attach(&counters->hardware, *available, getpid())) {
         papi_counters_detach(&counters->hardware, NULL);
@@ -99,16 +100,10 @@ static void probe_software(struct counters *counters, struct text_list events)
 
 struct counters *counters_create(struct text_list events)
 {
-    struct counters *counters = calloc(1, sizeof *counters);
-    if (!counters)
-        return NULL;
+    struct counters *counters = xcalloc(1, sizeof *counters);
     size_t room = events.count + ARRAY_COUNT(usual_events) + SOFTWARE_COUNT + 1;
     counters->available.items = arena_alloc(&counters->arena, room, sizeof(char *));
     counters->missing.items = arena_alloc(&counters->arena, room, sizeof(char *));
-    if (!counters->available.items || !counters->missing.items) {
-        counters_destroy(counters);
-        return NULL;
-    }
     for (size_t i = 0; events.count == 0 && i < ARRAY_COUNT(usual_events); i++)
         probe_hardware(counters, usual_events[i].event);
     for (size_t i = 0; i < events.count; i++)
@@ -154,42 +149,39 @@ static const char *metric_name(const char *event, struct arena *arena)
         if (strcmp(event, usual_events[i].event) == 0)
             return usual_events[i].metric;
     char *name = arena_strdup(arena, event);
-    for (char *next = name; next && *next; next++)
+    for (char *next = name; *next; next++)
         *next = isalnum((unsigned char)*next) ? (char)tolower((unsigned char)*next) : '_';
     return name;
 }
 
-static bool collect_hardware(struct counters *counters, struct metrics *metrics,
+static void collect_hardware(struct counters *counters, struct metrics *metrics,
                              struct arena *arena)
 {
     long long *counts = arena_alloc(arena, counters->papi_counters_count, sizeof *counts);
     if (!papi_counters_detach(&counters->hardware, counts))
-        return counts != NULL;
-    for (size_t i = 0; counts && i < counters->papi_counters_count; i++) {
+        return;
+    for (size_t i = 0; i < counters->papi_counters_count; i++) {
         const char *name = metric_name(counters->available.items[i], arena);
-        if (!name || !metrics_set(metrics, metric_integer(name, counts[i], REDUCTION_SUM), arena))
-            return false;
+        metrics_set(metrics, metric_integer(name, counts[i], REDUCTION_SUM), arena);
     }
-    return counts != NULL;
 }
 
-bool counters_collect(struct counters *counters, struct metrics *metrics, struct arena *arena)
+void counters_collect(struct counters *counters, struct metrics *metrics, struct arena *arena)
 {
-    bool stored = collect_hardware(counters, metrics, arena);
+    collect_hardware(counters, metrics, arena);
     for (size_t i = 0; i < SOFTWARE_COUNT; i++) {
         const struct software_event *event = &software_events[i];
         int64_t count = 0;
         if (counters->descriptors[i] < 0)
             continue;
         if (read(counters->descriptors[i], &count, sizeof count) == sizeof count)
-            stored &=
-                metrics_set(metrics,
-                            event->config == PERF_COUNT_SW_TASK_CLOCK
-                                ? metric_real(event->metric, (double)count / 1e9, REDUCTION_SUM)
-                                : metric_integer(event->metric, count, REDUCTION_SUM),
-                            arena);
+
+            metrics_set(metrics,
+                        event->config == PERF_COUNT_SW_TASK_CLOCK
+                            ? metric_real(event->metric, (double)count / 1e9, REDUCTION_SUM)
+                            : metric_integer(event->metric, count, REDUCTION_SUM),
+                        arena);
         close(counters->descriptors[i]);
         counters->descriptors[i] = -1;
     }
-    return stored;
 }

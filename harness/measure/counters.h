@@ -12,8 +12,9 @@
 
 struct counters;
 
-/* Finds out, by trying, which of these PAPI events can be counted here; none means the usual set.
- * If any cannot, the software events are counted too. NULL when memory is short. */
+/* Finds, by trying each, which of these PAPI events can be counted here; an empty list means
+ * cycles, instructions and branch misses. If any cannot, the software events are counted too. The
+ * names are borrowed. */
 struct counters *counters_create(struct text_list events);
 void counters_destroy(struct counters *counters);
 
@@ -21,11 +22,10 @@ void counters_destroy(struct counters *counters);
 struct text_list counters_available(const struct counters *counters);
 struct text_list counters_missing(const struct counters *counters);
 
-/* For a child that has not yet called exec. */
+/* Starts counting for a child that has not yet called exec. */
 void counters_attach(struct counters *counters, pid_t child);
 
-/* Once it has ended, adds a metric for each event that was really counted, and detaches. False
- * when memory is short. */
-bool counters_collect(struct counters *counters, struct metrics *metrics, struct arena *arena);
+/* After the child has ended: adds a metric for each event that was counted, and detaches. */
+void counters_collect(struct counters *counters, struct metrics *metrics, struct arena *arena);
 
 #endif

@@ -10,8 +10,9 @@
 #include <time.h>
 #include <unistd.h>
 
-/* The change time cannot be set back, unlike the modification time. The device is left out, since
- * each host numbers a shared file system in its own way. */
+/* A stamp changes whenever a file does. It includes the change time, which unlike the modification
+ * time cannot be set back. It omits the device, since each host numbers a shared file system in its
+ * own way. */
 struct stamp {
     char text[128];
 };
@@ -78,7 +79,6 @@ static bool recall(const struct digests *digests, const char *path, const struct
     return true;
 }
 
-/* Failing to remember only costs time. */
 static void remember(struct digests *digests, const char *path, const struct stat *status,
                      const struct digest *digest)
 {
@@ -92,7 +92,7 @@ bool digests_get(struct digests *digests, const char *path, bool md5, struct dig
                  struct error *error)
 {
     *digest = (struct digest){0};
-    /* Opened even if it is known: only an open makes NFS look at the server again. */
+    /* Opened even if its hash is cached: only an open makes NFS ask the server again. */
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     struct stat status;
     bool hashed = descriptor >= 0 && fstat(descriptor, &status) == 0;

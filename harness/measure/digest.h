@@ -12,7 +12,7 @@ struct digest {
     char md5[33]; /* empty unless it was asked for */
 };
 
-/* Start from `{0}`. */
+/* A cache of hashes. Start from `{0}`. */
 struct digests {
     json_t *known; /* path -> [stamp, sha256, md5]; JSON, so that it can be handed to the ranks */
     size_t files_read;

@@ -1,5 +1,7 @@
 #include "harness/measure/host_context.h"
 
+#include "schemas/util/alloc.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -18,9 +20,9 @@ static void name_host(struct host_context *host_context)
 static bool load_topology(struct host_context *host_context, struct error *error)
 {
     if (hwloc_topology_init(&host_context->topology) != 0)
-        return error_no_memory(error);
+        return error_errno(error, STATUS_INCOMPLETE, "cannot read this machine's topology");
 #if HWLOC_API_VERSION >= 0x00020500
-    /* Or hwloc would visit every CPU, including those where other ranks are already running. */
+    /* Otherwise hwloc runs on every CPU, including those where other ranks are already running. */
     hwloc_topology_set_flags(host_context->topology, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
 #endif
     if (hwloc_topology_load(host_context->topology) != 0 ||
@@ -32,11 +34,7 @@ static bool load_topology(struct host_context *host_context, struct error *error
 
 struct host_context *host_context_create(const char *own_folder, struct error *error)
 {
-    struct host_context *host_context = calloc(1, sizeof *host_context);
-    if (!host_context) {
-        error_format(error, STATUS_INCOMPLETE, "out of memory");
-        return NULL;
-    }
+    struct host_context *host_context = xcalloc(1, sizeof *host_context);
     name_host(host_context);
     host_context->meter = meter_create(own_folder, error);
     if (host_context->meter && load_topology(host_context, error))

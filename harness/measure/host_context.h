@@ -12,13 +12,13 @@ struct host_context {
     char host[256];
     hwloc_topology_t topology;
     bool can_pin;        /* false if the topology is not this machine's */
-    struct cpus allowed; /* to this process */
+    struct cpus allowed; /* the CPUs that this process may use */
     struct meter *meter;
     struct digests digests;
     struct counters *counters; /* NULL unless events are counted; set by the caller, owned here */
 };
 
-/* `own_folder` holds evenarm and its meter. */
+/* `own_folder` holds evenarm and its meter. Returns NULL on failure. */
 struct host_context *host_context_create(const char *own_folder, struct error *error);
 void host_context_destroy(struct host_context *host_context);
 

@@ -1,8 +1,8 @@
 #include "harness/measure/identity.h"
 
 #include "schemas/util/buffer.h"
+#include "schemas/util/sort.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -14,35 +14,30 @@ static bool add_file(struct identity *identity, const char *path, struct error *
     for (size_t i = 0; i < identity->file_count; i++)
         if (strcmp(identity->files[i].sha256, digest.sha256) == 0)
             return true;
-    struct record_file file = {
+    identity->files[identity->file_count++] = (struct record_file){
         .path = path,
         .sha256 = arena_strdup(identity->arena, digest.sha256),
         .md5 = identity->md5 ? arena_strdup(identity->arena, digest.md5) : NULL,
     };
-    if (!file.sha256 || (identity->md5 && !file.md5))
-        return error_no_memory(error);
-    identity->files[identity->file_count++] = file;
     return true;
 }
 
-static bool make_room(struct identity *identity, size_t more, struct error *error)
+static void make_room(struct identity *identity, size_t more)
 {
     struct record_file *files =
         arena_alloc(identity->arena, identity->file_count + more, sizeof *files);
-    if (!files)
-        return error_no_memory(error);
     for (size_t i = 0; i < identity->file_count; i++)
         files[i] = identity->files[i];
     identity->files = files;
-    return true;
 }
 
 bool identity_add(struct identity *identity, const struct programs *programs, struct error *error)
 {
-    bool hashed = make_room(identity, programs->count, error);
-    for (size_t i = 0; hashed && i < programs->count; i++)
-        hashed = add_file(identity, programs->paths[i], error);
-    return hashed;
+    make_room(identity, programs->count);
+    for (size_t i = 0; i < programs->count; i++)
+        if (!add_file(identity, programs->paths[i], error))
+            return false;
+    return true;
 }
 
 bool identity_begin(struct identity *identity, const struct programs *programs, struct error *error)
@@ -73,27 +68,23 @@ static bool changed(const char *path, struct error *error)
                      "%s changed during the launch, so its identity is not known", path);
 }
 
-static int compare_hashes(const void *first, const void *second)
-{
-    return memcmp(first, second, sizeof((struct digest *)NULL)->sha256);
-}
-
 static bool combine(const struct identity *identity, const char **hash, struct error *error)
 {
     *hash = identity->files[0].sha256;
     if (identity->file_count == 1)
         return true;
+    const char **hashes = arena_alloc(identity->arena, identity->file_count, sizeof *hashes);
+    for (size_t i = 0; i < identity->file_count; i++)
+        hashes[i] = identity->files[i].sha256;
+    sort_texts(hashes, identity->file_count);
     struct buffer lines = {0};
     for (size_t i = 0; i < identity->file_count; i++)
-        buffer_printf(&lines, "%s\n", identity->files[i].sha256);
+        buffer_printf(&lines, "%s\n", hashes[i]);
     struct digest digest;
-    if (lines.data && !lines.failed)
-        qsort(lines.data, identity->file_count, sizeof digest.sha256, compare_hashes);
-    bool hashed = lines.failed ? error_no_memory(error)
-                               : digest_bytes(lines.data, lines.length, &digest, error);
+    bool hashed = digest_bytes(lines.data, lines.length, &digest, error);
     buffer_release(&lines);
     *hash = hashed ? arena_strdup(identity->arena, digest.sha256) : NULL;
-    return hashed && (*hash || error_no_memory(error));
+    return hashed;
 }
 
 bool identity_end(struct identity *identity, struct text_list loaded, struct record *record,
@@ -106,8 +97,7 @@ bool identity_end(struct identity *identity, struct text_list loaded, struct rec
             strcmp(digest.sha256, file->sha256) != 0)
             return changed(file->path, error);
     }
-    if (!make_room(identity, loaded.count, error))
-        return false;
+    make_room(identity, loaded.count);
     for (size_t i = 0; i < loaded.count; i++) {
         if (written_since(loaded.items[i], identity->began))
             return changed(loaded.items[i], error);

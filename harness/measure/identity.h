@@ -1,4 +1,4 @@
-/* A launch's identity: the SHA-256 of its program or, when more files stand behind it, of their
+/* A launch's identity: the SHA-256 of its program or, when it runs several files, of their
  * hashes, sorted, one to a line. Paths play no part, so a copy has the identity of its original. */
 #ifndef EVENARM_HARNESS_MEASURE_IDENTITY_H
 #define EVENARM_HARNESS_MEASURE_IDENTITY_H
@@ -9,7 +9,7 @@
 
 #include <time.h>
 
-/* Set the first three; the files and the result live in `arena`. */
+/* The caller sets the first three members. The files and the result live in `arena`. */
 struct identity {
     struct digests *digests;
     struct arena *arena;
@@ -24,11 +24,11 @@ struct identity {
 bool identity_begin(struct identity *identity, const struct programs *programs,
                     struct error *error);
 
-/* After it, if it may have made programs of its own: hashes those too. */
+/* After the launch: hashes programs that the launch itself may have made. */
 bool identity_add(struct identity *identity, const struct programs *programs, struct error *error);
 
-/* At last: adds the files that it loaded, and sets the record's files and identity. False if a
- * file changed meanwhile, for then nobody knows which one ran. */
+/* Last: adds the loaded files, and sets the record's files and identity. Fails if a file changed
+ * during the launch, since it is then unknown which version ran. */
 bool identity_end(struct identity *identity, struct text_list loaded, struct record *record,
                   struct error *error);
 

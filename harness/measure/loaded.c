@@ -1,10 +1,12 @@
 #include "harness/measure/loaded.h"
 
-#include "schemas/util/array.h"
+#include "harness/process/words.h"
 #include "schemas/util/file.h"
+#include "schemas/util/sort.h"
 
 #include <dirent.h>
 #include <fnmatch.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,9 +14,7 @@ struct findings {
     const struct loaded_query *query;
     struct arena *arena;
     bool *matched; /* for each pattern */
-    const char **paths;
-    size_t count;
-    size_t capacity;
+    struct words paths;
 };
 
 bool loaded_ask(struct environment *environment, const char *folder, struct error *error)
@@ -53,20 +53,8 @@ bool loaded_matches(const char *pattern, const char *path)
     return false;
 }
 
-static bool keep_path(struct findings *findings, const char *path)
-{
-    for (size_t i = 0; i < findings->count; i++)
-        if (strcmp(findings->paths[i], path) == 0)
-            return true;
-    const char *copy = arena_strdup(findings->arena, path);
-    if (!copy || !ARRAY_RESERVE(findings->paths, findings->capacity, findings->count + 1))
-        return false;
-    findings->paths[findings->count++] = copy;
-    return true;
-}
-
 /* A library is matched under the name it was asked for and under its real one. */
-static bool consider(struct findings *findings, const char *name, bool is_program)
+static void consider(struct findings *findings, const char *name, bool is_program)
 {
     const struct loaded_query *query = findings->query;
     struct error ignored;
@@ -74,7 +62,7 @@ static bool consider(struct findings *findings, const char *name, bool is_progra
         is_program ? environment_find_program(query->environment, name, query->directory, &ignored)
                    : path_join(query->directory, name);
     if (!path)
-        return is_program;
+        return;
     char *real = realpath(path, NULL);
     bool wanted = false;
     for (size_t i = 0; i < query->patterns.count; i++) {
@@ -82,29 +70,30 @@ static bool consider(struct findings *findings, const char *name, bool is_progra
         if (loaded_matches(pattern, path) || (real && loaded_matches(pattern, real)))
             wanted = findings->matched[i] = true;
     }
-    bool kept = !wanted || keep_path(findings, real ? real : path);
+    const char *kept = real ? real : path;
+    if (wanted && !text_list_has(findings->paths.list, kept))
+        words_add(&findings->paths, "%s", kept);
     free(real);
     free(path);
-    return kept;
 }
 
 static bool read_log(struct findings *findings, const char *name, struct error *error)
 {
     const char *path = arena_printf(findings->arena, "%s/%s", findings->query->folder, name);
-    FILE *log = path ? fopen(path, "re") : NULL;
+    FILE *log = fopen(path, "re");
     if (!log)
         return error_errno(error, STATUS_INCOMPLETE, "cannot read the loader's log %s", name);
     char *line = NULL;
     size_t capacity = 0;
-    bool read = true;
-    while (read && getline(&line, &capacity, log) > 0) {
+    while (getline(&line, &capacity, log) > 0) {
         bool is_program = false;
         const char *file = loaded_parse_line(line, &is_program);
-        read = !file || consider(findings, file, is_program) || error_no_memory(error);
+        if (file)
+            consider(findings, file, is_program);
     }
     free(line);
     fclose(log);
-    return read;
+    return true;
 }
 
 static bool read_logs(struct findings *findings, struct error *error)
@@ -131,25 +120,17 @@ static bool read_logs(struct findings *findings, struct error *error)
     return read;
 }
 
-static int compare_paths(const void *first, const void *second)
-{
-    return strcmp(*(const char *const *)first, *(const char *const *)second);
-}
-
 bool loaded_find(const struct loaded_query *query, struct arena *arena, struct text_list *paths,
                  struct error *error)
 {
     struct findings findings = {.query = query,
                                 .arena = arena,
+                                .paths = {.arena = arena},
                                 .matched = arena_alloc(arena, query->patterns.count, sizeof(bool))};
-    bool found = findings.matched ? read_logs(&findings, error) : error_no_memory(error);
-    *paths = (struct text_list){arena_alloc(arena, findings.count + 1, sizeof(char *)), 0};
-    found = found && (paths->items || error_no_memory(error));
-    if (found && findings.count) {
-        paths->count = findings.count;
-        memcpy(paths->items, findings.paths, paths->count * sizeof *paths->items);
-        qsort(paths->items, paths->count, sizeof *paths->items, compare_paths);
-    }
-    free(findings.paths);
-    return found;
+    if (!read_logs(&findings, error))
+        return false;
+    *paths = findings.paths.list;
+    if (paths->count)
+        sort_texts(paths->items, paths->count);
+    return true;
 }

@@ -1,6 +1,6 @@
-/* What a launch really loaded, in the dynamic loader's own words. Under LD_DEBUG, glibc's loader
- * logs every program and library that it starts, in each process. That sees a library which is
- * opened and closed again within a millisecond, and costs nothing once loading is over. */
+/* loaded.c: the files that a launch loaded. Under LD_DEBUG, glibc's loader logs every program and
+ * library that it starts, in each process. The log shows even a library that is open for a
+ * millisecond, and costs nothing once loading is over. */
 #ifndef EVENARM_HARNESS_MEASURE_LOADED_H
 #define EVENARM_HARNESS_MEASURE_LOADED_H
 
@@ -8,15 +8,13 @@
 #include "schemas/util/arena.h"
 #include "schemas/util/text.h"
 
-#include <stdio.h>
-
-/* Makes the loader log into `folder`, which is made. */
+/* Makes `folder`, and sets the variables that make the loader log into it. */
 bool loaded_ask(struct environment *environment, const char *folder, struct error *error);
 
 /* The file that one line of a log says was loaded, within `line`; or NULL. */
 const char *loaded_parse_line(char *line, bool *is_program);
 
-/* A pattern without "/" is for the file's name, a relative one for the end of its path. */
+/* A pattern without "/" matches the file's name; a relative one matches the end of its path. */
 bool loaded_matches(const char *pattern, const char *path);
 
 struct loaded_query {

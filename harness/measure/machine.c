@@ -1,6 +1,7 @@
 #include "harness/measure/machine.h"
 
 #include "harness/measure/system_file.h"
+#include "harness/process/words.h"
 #include "schemas/util/array.h"
 #include "schemas/util/number.h"
 
@@ -12,7 +13,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-/* Every governor among the allowed CPUs, once. */
+/* The distinct frequency governors of the allowed CPUs, separated by commas. */
 static const char *read_governors(const struct cpus *allowed, struct arena *arena)
 {
     const char *all = NULL;
@@ -43,13 +44,12 @@ static const char *read_boost(struct arena *arena)
 static struct text_list read_modules(struct arena *arena)
 {
     const char *loaded = getenv("LOADEDMODULES");
-    char *text = loaded ? arena_strdup(arena, loaded) : NULL;
-    struct text_list modules = {text ? arena_alloc(arena, strlen(text) + 1, sizeof text) : NULL, 0};
+    char *text = arena_strdup(arena, loaded ? loaded : "");
+    struct words modules = {.arena = arena};
     char *rest = NULL;
-    for (char *name = modules.items ? strtok_r(text, ":", &rest) : NULL; name;
-         name = strtok_r(NULL, ":", &rest))
-        modules.items[modules.count++] = name;
-    return modules;
+    for (char *name = strtok_r(text, ":", &rest); name; name = strtok_r(NULL, ":", &rest))
+        words_add(&modules, "%s", name);
+    return modules.list;
 }
 
 static void describe_topology(hwloc_topology_t topology, struct machine *machine,

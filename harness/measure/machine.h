@@ -6,7 +6,7 @@
 #include "schemas/record/allocation.h"
 #include "schemas/util/buffer.h"
 
-/* All but `mpi`, in `arena`. What cannot be found out is left unknown. */
+/* Fills every member but `mpi`, in `arena`. A member that cannot be read stays NULL or 0. */
 struct machine machine_describe(const struct host_context *host_context, struct arena *arena);
 
 /* Appends each difference that can change a result, as `kernel "6.1" -> "6.5"`, between commas.
@@ -15,17 +15,17 @@ struct machine machine_describe(const struct host_context *host_context, struct 
 void machine_compare(const struct machine *before, const struct machine *after, bool same_host,
                      struct buffer *changes);
 
-/* Seconds, all since some fixed moment. */
+/* Running totals in seconds. Only differences between two readings have meaning. */
 struct machine_use {
     double clock;
-    double busy; /* of the allowed CPUs, with what a hypervisor took from them */
-    double ours;
+    double busy; /* CPU time of the allowed CPUs, including steal time */
+    double ours; /* CPU time of evenarm and all that it ran */
 };
 
 struct machine_use machine_use_now(const struct host_context *host_context);
 
-/* How many CPUs others kept busy between two moments, or 0 if that is too few, or the time too
- * short, to speak of. */
+/* How many CPUs other processes kept busy between two readings. 0 if the load is negligible, or the
+ * interval too short to tell. */
 double machine_foreign_load(struct machine_use before, struct machine_use after, int cpu_count);
 
 #endif

@@ -1,10 +1,12 @@
 #include "harness/measure/placement.h"
 
+#include "schemas/util/alloc.h"
+
 #include <stdlib.h>
 
-/* What threads are dealt: the cores, or the hardware threads, that have an allowed CPU. */
+/* The units that threads are placed on: the cores, or hardware threads, with an allowed CPU. */
 struct units {
-    hwloc_obj_t *items; /* neighbours in the machine are neighbours here */
+    hwloc_obj_t *items; /* sorted as in the topology */
     int count;
     const struct cpus *allowed;
 };
@@ -58,14 +60,14 @@ static int domain_end(const struct units *units, int first)
     return end;
 }
 
-/* The ranks before the one whose share holds `unit`, were all units shared out evenly. */
+/* How many ranks start before `unit`, if all units are shared evenly among the ranks. */
 static int64_t ranks_before(const struct units *units, int unit, int rank_count)
 {
     return ((int64_t)unit * rank_count + units->count - 1) / units->count;
 }
 
-/* Deals ranks to the domains in blocks, and shares each domain out among its ranks. False, for
- * every rank alike, if some share would be too small for its threads. */
+/* Assigns ranks to NUMA domains in blocks, and splits each domain among its ranks. False, on every
+ * rank, if any rank would get fewer units than threads. */
 static bool share_domain(const struct units *units, struct placement_request request,
                          struct cpus *cpus)
 {
@@ -84,17 +86,15 @@ static bool share_domain(const struct units *units, struct placement_request req
     return true;
 }
 
-bool placement_choose(hwloc_topology_t topology, const struct cpus *allowed,
+void placement_choose(hwloc_topology_t topology, const struct cpus *allowed,
                       struct placement_request request, struct placement *placement)
 {
     int64_t needed = (int64_t)request.local_count * request.threads;
     *placement = (struct placement){.oversubscribed = needed > cpus_count(allowed)};
     if (request.policy == PIN_OBSERVE)
-        return true;
+        return;
     size_t most = (size_t)hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PU);
-    struct units units = {.items = calloc(most, sizeof *units.items), .allowed = allowed};
-    if (!units.items)
-        return false;
+    struct units units = {.items = xcalloc(most, sizeof *units.items), .allowed = allowed};
     list_units(topology, HWLOC_OBJ_CORE, &units);
     if (units.count < needed)
         list_units(topology, HWLOC_OBJ_PU, &units);
@@ -104,5 +104,4 @@ bool placement_choose(hwloc_topology_t topology, const struct cpus *allowed,
     if (request.policy != PIN_NUMA || !share_domain(&units, request, &placement->cpus))
         take_units(&units, first, request.threads, &placement->cpus);
     free(units.items);
-    return true;
 }

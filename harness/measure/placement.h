@@ -1,4 +1,5 @@
-/* Which CPUs each rank of a host gets. It binds nothing, so any topology will do. */
+/* placement.c: which CPUs each rank of a host gets. It pins nothing, so it works on any topology.
+ */
 #ifndef EVENARM_HARNESS_MEASURE_PLACEMENT_H
 #define EVENARM_HARNESS_MEASURE_PLACEMENT_H
 
@@ -20,8 +21,8 @@ struct placement {
 };
 
 /* A thread gets a whole core while there are enough of them, then a hardware thread; after that the
- * ranks wrap around and share. Ranks overlap only then. False when memory is short. */
-bool placement_choose(hwloc_topology_t topology, const struct cpus *allowed,
+ * ranks wrap around and share. Ranks overlap only then.  */
+void placement_choose(hwloc_topology_t topology, const struct cpus *allowed,
                       struct placement_request request, struct placement *placement);
 
 /* The CPUs of an hwloc set. */

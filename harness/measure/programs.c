@@ -21,7 +21,6 @@ struct search {
     struct programs *programs;
     enum programs_reach reach;
     int depth;
-    bool failed;
 };
 
 static const char *const shells[] = {"sh", "bash", "dash", "zsh", "ksh", NULL};
@@ -32,7 +31,7 @@ static const char *const openers[] = {"exec", "if",    "then",  "elif", "else", 
 static const char *const prefixes[] = {"env",  "nice",   "taskset", "numactl", "timeout",
                                        "time", "stdbuf", "setarch", "chrt",    NULL};
 
-/* A version at the end of the name is passed over, as in "python3.11". */
+/* Ignores a version at the end of the name, as in "python3.11". */
 static bool is_one_of(const char *path, const char *const *names)
 {
     const char *slash = strrchr(path, '/');
@@ -73,15 +72,13 @@ static void add_path(struct search *search, const char *path)
     for (size_t i = 0; i < programs->count; i++)
         if (strcmp(programs->paths[i], path) == 0)
             return;
-    const char *copy = arena_strdup(search->arena, path);
-    search->failed |= !copy;
-    if (copy && programs->count < PROGRAMS_LIMIT)
-        programs->paths[programs->count++] = copy;
+    if (programs->count < PROGRAMS_LIMIT)
+        programs->paths[programs->count++] = arena_strdup(search->arena, path);
 }
 
 static bool add_command(struct search *search, const char *const *argv, struct error *error);
 
-/* Takes the first word that can be run for the start of a command. */
+/* Treats the first word that names a program as the start of a command. */
 static void add_first_command(struct search *search, const char *const *words)
 {
     struct error ignored;
@@ -126,17 +123,15 @@ static size_t command_length(const char *line)
     return i;
 }
 
-/* False for a folder that only the shell can work out; what follows is then anybody's guess. */
+/* False if only the shell can expand `folder`; the commands that follow cannot be found then. */
 static bool follow_cd(struct search *search, const char *folder)
 {
     if (!folder || strpbrk(folder, "$`~*?'\"\\") || folder[0] == '-')
         return false;
     char *path = path_join(search->directory, folder);
-    const char *kept = path ? arena_strdup(search->arena, path) : NULL;
+    search->directory = arena_strdup(search->arena, path);
     free(path);
-    search->failed |= !kept;
-    search->directory = kept ? kept : search->directory;
-    return kept != NULL;
+    return true;
 }
 
 static const char *const *skip_to_program(const char *const *words)
@@ -152,13 +147,12 @@ static void add_shell_line(struct search *search, const char *line)
     const char *outside_parentheses = start;
     bool any_command = false;
     bool past_first_pipeline = false;
-    while (*line && !search->failed) {
+    while (*line) {
         size_t length = command_length(line);
         char *command = arena_strndup(search->arena, line, length);
         const char *words[MOST_WORDS + 1] = {NULL};
-        search->failed |= !command;
-        if (command)
-            split_plainly(command, words);
+
+        split_plainly(command, words);
         const char *const *first = skip_to_program(words);
         struct error ignored;
         if (*first && past_first_pipeline) {
@@ -198,7 +192,6 @@ static void add_script(struct search *search, const char *const *argv)
     }
     char *path = argv[i] ? path_join(search->directory, argv[i]) : NULL;
     struct stat status;
-    search->failed |= argv[i] && !path;
     if (path && stat(path, &status) == 0 && S_ISREG(status.st_mode))
         add_path(search, path);
     free(path);
@@ -245,5 +238,5 @@ bool programs_find(const char *const *argv, const struct environment *environmen
                             .programs = programs,
                             .reach = reach};
     *programs = (struct programs){0};
-    return add_command(&search, argv, error) && (!search.failed || error_no_memory(error));
+    return add_command(&search, argv, error);
 }

@@ -14,8 +14,8 @@ struct programs {
     bool has_later; /* a shell line goes on after its first pipeline */
 };
 
-/* A shell line's earlier commands may yet make its later ones, so those can be found only once it
- * has run. */
+/* A shell line's first commands may create the programs of its later ones, which can therefore be
+ * found only after it has run. */
 enum programs_reach {
     PROGRAMS_FIRST, /* the first pipeline, after any `cd` */
     PROGRAMS_ALL,
@@ -28,7 +28,7 @@ bool programs_find(const char *const *argv, const struct environment *environmen
                    const char *directory, enum programs_reach reach, struct arena *arena,
                    struct programs *programs, struct error *error);
 
-/* Whether this is the name or path of a shell, of Python, or of another that runs scripts. */
+/* Whether this is the name or path of a shell, of Python, or of another interpreter. */
 bool program_is_interpreter(const char *name);
 
 /* Whether the file holds machine code. */

@@ -23,12 +23,11 @@ struct measurement {
     struct meter_reading reading;
 };
 
-static bool note_fault(struct record *record, enum launch_status status, const char *cause,
-                       struct arena *arena, struct error *error)
+static void note_fault(struct record *record, enum launch_status status, const char *cause,
+                       struct arena *arena)
 {
     record->status = status;
-    record->cause = cause ? arena_strdup(arena, cause) : NULL;
-    return record->cause || error_no_memory(error);
+    record->cause = arena_strdup(arena, cause);
 }
 
 static const char *describe_end(const struct meter_reading *reading,
@@ -66,12 +65,13 @@ bool rank_note_end(const struct meter_reading *reading, const struct meter_reque
         return error_errno(error, STATUS_INCOMPLETE, "%s: cannot write", request->out_log);
     record->exit_code = reading->end == METER_EXITED ? reading->code : 0;
     record->signal = reading->end == METER_SIGNALLED ? reading->code : 0;
-    return succeeded ||
-           note_fault(record, reading->end == METER_TIMED_OUT ? LAUNCH_TIMEOUT : LAUNCH_FAILED,
-                      describe_end(reading, request, subject, arena), arena, error);
+    if (!succeeded)
+        note_fault(record, reading->end == METER_TIMED_OUT ? LAUNCH_TIMEOUT : LAUNCH_FAILED,
+                   describe_end(reading, request, subject, arena), arena);
+    return true;
 }
 
-static bool place(struct measurement *measurement, struct error *error)
+static void place(struct measurement *measurement)
 {
     const struct rank_task *task = measurement->task;
     const struct host_context *host_context = measurement->host_context;
@@ -81,12 +81,12 @@ static bool place(struct measurement *measurement, struct error *error)
         .local_count = task->place.local_count,
         .threads = task->order->threads > 0 ? task->order->threads : 1,
     };
-    return placement_choose(host_context->topology, &host_context->allowed, request,
-                            &measurement->placement) ||
-           error_no_memory(error);
+    placement_choose(host_context->topology, &host_context->allowed, request,
+                     &measurement->placement);
 }
 
-/* Within what we asked for; or, if we asked for nothing, kept off some of the machine. */
+/* Whether `observed` lies within the requested CPUs. With no request, whether it is one CPU or only
+ * part of the machine. */
 static bool is_pinned(const struct measurement *measurement, const struct cpus *observed)
 {
     const struct host_context *host_context = measurement->host_context;
@@ -99,31 +99,25 @@ static bool is_pinned(const struct measurement *measurement, const struct cpus *
     return cpus_count(observed) == 1 || !cpus_within(&machine, observed);
 }
 
-static bool note_affinity(struct measurement *measurement, struct record_rank *figures)
+static void note_affinity(struct measurement *measurement, struct record_rank *figures)
 {
     const struct meter_group *groups = meter_groups(measurement->host_context->meter);
     size_t count = measurement->reading.group_count;
     struct arena *arena = measurement->arena;
     figures->threads = (struct text_list){arena_alloc(arena, count + 1, sizeof(char *)), count};
-    if (!figures->threads.items)
-        return false;
     struct cpus all = {0};
     measurement->report->pinned = count > 0;
     for (size_t i = 0; i < count; i++) {
         cpus_add_all(&all, &groups[i].cpus);
         measurement->report->pinned &= is_pinned(measurement, &groups[i].cpus);
         figures->threads.items[i] = arena_strdup(arena, cpus_format(&groups[i].cpus).text);
-        if (!figures->threads.items[i])
-            return false;
     }
-    bool requested = cpus_count(&measurement->placement.cpus) > 0;
-    if (requested)
+    if (cpus_count(&measurement->placement.cpus) > 0)
         figures->requested = arena_strdup(arena, cpus_format(&measurement->placement.cpus).text);
     figures->affinity = arena_strdup(arena, cpus_format(&all).text);
-    return figures->affinity && (!requested || figures->requested);
 }
 
-static bool note_metrics(struct measurement *measurement, const struct record_rank *figures)
+static void note_metrics(struct measurement *measurement, const struct record_rank *figures)
 {
     const struct metric own[] = {
         metric_real("wall_seconds", figures->wall_seconds, REDUCTION_MAX),
@@ -133,13 +127,13 @@ static bool note_metrics(struct measurement *measurement, const struct record_ra
     };
     struct metrics *metrics = &measurement->report->metrics;
     struct counters *counters = measurement->host_context->counters;
-    bool stored = true;
     for (size_t i = 0; i < ARRAY_COUNT(own); i++)
-        stored &= metrics_set(metrics, own[i], measurement->arena);
-    return (!counters || counters_collect(counters, metrics, measurement->arena)) && stored;
+        metrics_set(metrics, own[i], measurement->arena);
+    if (counters)
+        counters_collect(counters, metrics, measurement->arena);
 }
 
-static bool note_figures(struct measurement *measurement, struct error *error)
+static void note_figures(struct measurement *measurement)
 {
     static const char *unwatched[] = {
         "a reset of the kernel's memory peak could have gone unseen, for want of an inotify watch",
@@ -157,10 +151,10 @@ static bool note_figures(struct measurement *measurement, struct error *error)
     report->oversubscribed = measurement->placement.oversubscribed || reading->crowded;
     if (reading->peak_unwatched)
         report->warnings = (struct text_list){unwatched, 1};
-    bool stored = note_metrics(measurement, figures) && note_affinity(measurement, figures);
+    note_metrics(measurement, figures);
+    note_affinity(measurement, figures);
     if (reading->end == METER_NOT_STARTED)
         report->metrics.count = 0;
-    return stored || error_no_memory(error);
 }
 
 static void attach_counters(void *counters, pid_t child)
@@ -188,24 +182,23 @@ static bool run(struct measurement *measurement, const char *program, struct err
         .before_exec = host_context->counters ? attach_counters : NULL,
         .context = host_context->counters,
     };
-    return meter_run(host_context->meter, &request, &measurement->reading, error) &&
-           rank_note_end(&measurement->reading, &request, order->command.items[0],
-                         measurement->report, measurement->arena, error) &&
-           note_figures(measurement, error);
+    if (!meter_run(host_context->meter, &request, &measurement->reading, error))
+        return false;
+    if (!rank_note_end(&measurement->reading, &request, order->command.items[0],
+                       measurement->report, measurement->arena, error))
+        return false;
+    note_figures(measurement);
+    return true;
 }
 
 static bool ask_loader(struct measurement *measurement, struct error *error)
 {
     const struct rank_task *task = measurement->task;
-    if (task->order->trace) {
-        measurement->loader_logs = arena_printf(measurement->arena, "%s/loaded-%06d",
-                                                task->order->folder, task->place.rank);
-        if (!measurement->loader_logs)
-            return error_no_memory(error);
-        if (!loaded_ask(task->environment, measurement->loader_logs, error))
-            return false;
-    }
-    return !task->environment->failed || error_no_memory(error);
+    if (!task->order->trace)
+        return true;
+    measurement->loader_logs =
+        arena_printf(measurement->arena, "%s/loaded-%06d", task->order->folder, task->place.rank);
+    return loaded_ask(task->environment, measurement->loader_logs, error);
 }
 
 static bool find_programs(struct measurement *measurement, enum programs_reach reach,
@@ -216,9 +209,8 @@ static bool find_programs(struct measurement *measurement, enum programs_reach r
                          reach, measurement->arena, &measurement->programs, error);
 }
 
-/* A launch that was cut short may not have made or loaded everything yet; it gets no identity then.
- */
-static bool identify(struct measurement *measurement, struct error *error)
+/* A failed launch may not have made or loaded all of its files, and then gets no identity. */
+static void identify(struct measurement *measurement)
 {
     const struct rank_task *task = measurement->task;
     struct record *report = measurement->report;
@@ -228,14 +220,14 @@ static bool identify(struct measurement *measurement, struct error *error)
     struct error why;
     bool has_later = measurement->programs.has_later;
     if ((query.patterns.count || has_later) && report->status != LAUNCH_OK)
-        return true;
+        return;
     bool identified =
         (!has_later || (find_programs(measurement, PROGRAMS_ALL, &why) &&
                         identity_add(&measurement->identity, &measurement->programs, &why))) &&
         (!query.patterns.count || loaded_find(&query, measurement->arena, &loaded, &why)) &&
         identity_end(&measurement->identity, loaded, report, &why);
-    return identified || report->status != LAUNCH_OK ||
-           note_fault(report, LAUNCH_REFUSED, why.message, measurement->arena, error);
+    if (!identified && report->status == LAUNCH_OK)
+        note_fault(report, LAUNCH_REFUSED, why.message, measurement->arena);
 }
 
 bool rank_measure(struct host_context *host_context, const struct rank_task *task,
@@ -251,14 +243,17 @@ bool rank_measure(struct host_context *host_context, const struct rank_task *tas
     };
     *report = (struct record){.per_rank = arena_alloc(arena, 1, sizeof *report->per_rank),
                               .per_rank_count = 1};
-    if (!report->per_rank)
-        return error_no_memory(error);
     *report->per_rank = (struct record_rank){.rank = task->place.rank, .host = host_context->host};
     struct error why;
-    if (!find_programs(&measurement, PROGRAMS_FIRST, &why))
-        return note_fault(report, LAUNCH_FAILED, why.message, arena, error);
-    if (!identity_begin(&measurement.identity, &measurement.programs, &why))
-        return note_fault(report, LAUNCH_REFUSED, why.message, arena, error);
-    return place(&measurement, error) && ask_loader(&measurement, error) &&
-           run(&measurement, measurement.programs.paths[0], error) && identify(&measurement, error);
+    bool found = find_programs(&measurement, PROGRAMS_FIRST, &why);
+    if (!found || !identity_begin(&measurement.identity, &measurement.programs, &why)) {
+        note_fault(report, found ? LAUNCH_REFUSED : LAUNCH_FAILED, why.message, arena);
+        return true;
+    }
+    place(&measurement);
+    if (!ask_loader(&measurement, error) ||
+        !run(&measurement, measurement.programs.paths[0], error))
+        return false;
+    identify(&measurement);
+    return true;
 }

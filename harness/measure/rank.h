@@ -28,7 +28,7 @@ struct rank_place {
     int local_count;
 };
 
-/* Where a program's output goes, and how much of it; with NULL paths it shares ours. */
+/* Where a program's output goes. With NULL paths it goes to evenarm's own. */
 struct rank_output {
     const char *out;
     const char *err;
@@ -40,17 +40,18 @@ struct rank_task {
     const struct rank_spec *order;
     struct rank_place place;
     struct rank_output output;
-    struct environment *environment; /* the program's, whole; tracing adds to it */
+    struct environment *environment; /* the program's whole environment; tracing adds to it */
 };
 
-/* Fills in `report` as the record of a launch with this one rank, less its names, in `arena`. A
- * program that fails is a report that says so. False for our own troubles, such as a full disk, and
- * for an interrupt. */
+/* Fills `report`, in `arena`, as the record of a launch with this one rank, without the names of
+ * run, cell and arm. A failed program is reported in its status. Returns false only for a failure
+ * of evenarm itself, such as a full disk, or an interrupt. */
 bool rank_measure(struct host_context *host_context, const struct rank_task *task,
                   struct record *report, struct arena *arena, struct error *error);
 
-/* Sets a record's status, cause, exit code and signal from how the meter saw `subject` end. False,
- * again, if that was no fault of the program's. */
+/* Sets a record's status, cause, exit code and signal from the meter's reading. `subject` names the
+ * program in messages. Returns false on an interrupt, a log that cannot be written, or a process
+ * that cannot be killed. */
 bool rank_note_end(const struct meter_reading *reading, const struct meter_request *request,
                    const char *subject, struct record *record, struct arena *arena,
                    struct error *error);

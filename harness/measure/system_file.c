@@ -8,7 +8,7 @@
 const char *system_file_value(const char *path, const char *label, struct arena *arena)
 {
     struct error ignored;
-    char *text = path ? file_read(path, MEBIBYTE, NULL, &ignored) : NULL;
+    char *text = file_read(path, MEBIBYTE, NULL, &ignored);
     const char *line = text;
     while (line && strncmp(line, label, strlen(label)) != 0)
         line = strchr(line, '\n') ? strchr(line, '\n') + 1 : NULL;

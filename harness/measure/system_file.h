@@ -5,7 +5,7 @@
 #include "schemas/util/arena.h"
 
 /* The rest of the first line that starts with `label`, without its quotes, in `arena`. NULL if
- * there is no such line or file, or `path` is NULL. */
+ * there is no such line or file. */
 const char *system_file_value(const char *path, const char *label, struct arena *arena);
 
 #endif

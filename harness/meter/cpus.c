@@ -1,62 +1,54 @@
 #include "harness/meter/cpus.h"
 
-#include "schemas/util/array.h"
-
 #include <ctype.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 void cpus_add(struct cpus *set, unsigned cpu)
 {
-    if (cpu < CPUS_LIMIT)
-        set->words[cpu / CPUS_PER_WORD] |= 1UL << (cpu % CPUS_PER_WORD);
+    CPU_SET_S(cpu, sizeof set->mask, set->mask);
 }
 
 void cpus_add_all(struct cpus *set, const struct cpus *more)
 {
-    for (size_t i = 0; i < ARRAY_COUNT(set->words); i++)
-        set->words[i] |= more->words[i];
+    CPU_OR_S(sizeof set->mask, set->mask, set->mask, more->mask);
 }
 
 bool cpus_has(const struct cpus *set, unsigned cpu)
 {
-    return cpu < CPUS_LIMIT && (set->words[cpu / CPUS_PER_WORD] >> (cpu % CPUS_PER_WORD) & 1U);
+    return CPU_ISSET_S(cpu, sizeof set->mask, set->mask);
 }
 
 int cpus_count(const struct cpus *set)
 {
-    int count = 0;
-    for (size_t i = 0; i < ARRAY_COUNT(set->words); i++)
-        count += __builtin_popcountl(set->words[i]);
-    return count;
+    return CPU_COUNT_S(sizeof set->mask, set->mask);
 }
 
 bool cpus_equal(const struct cpus *first, const struct cpus *second)
 {
-    return memcmp(first->words, second->words, sizeof first->words) == 0;
+    return CPU_EQUAL_S(sizeof first->mask, first->mask, second->mask);
+}
+
+static int count_common(const struct cpus *first, const struct cpus *second)
+{
+    struct cpus common;
+    CPU_AND_S(sizeof common.mask, common.mask, first->mask, second->mask);
+    return cpus_count(&common);
 }
 
 bool cpus_meet(const struct cpus *first, const struct cpus *second)
 {
-    for (size_t i = 0; i < ARRAY_COUNT(first->words); i++)
-        if (first->words[i] & second->words[i])
-            return true;
-    return false;
+    return count_common(first, second) > 0;
 }
 
 bool cpus_within(const struct cpus *part, const struct cpus *whole)
 {
-    for (size_t i = 0; i < ARRAY_COUNT(part->words); i++)
-        if (part->words[i] & ~whole->words[i])
-            return false;
-    return true;
+    return count_common(part, whole) == cpus_count(part);
 }
 
 bool cpus_of_thread(pid_t thread, struct cpus *set)
 {
-    return sched_getaffinity(thread, sizeof set->words, (cpu_set_t *)set->words) == 0;
+    return sched_getaffinity(thread, sizeof set->mask, set->mask) == 0;
 }
 
 struct cpus_text cpus_format(const struct cpus *set)
@@ -64,9 +56,7 @@ struct cpus_text cpus_format(const struct cpus *set)
     struct cpus_text list;
     size_t length = 0;
     list.text[0] = '\0';
-    for (unsigned first = 0; first < CPUS_LIMIT; first++) {
-        if (!set->words[first / CPUS_PER_WORD])
-            first |= CPUS_PER_WORD - 1;
+    for (unsigned first = 0, left = (unsigned)cpus_count(set); left > 0; first++) {
         if (!cpus_has(set, first))
             continue;
         unsigned last = first;
@@ -76,6 +66,7 @@ struct cpus_text cpus_format(const struct cpus *set)
                                    length ? "," : "", first);
         if (last > first)
             length += (size_t)snprintf(list.text + length, sizeof list.text - length, "-%u", last);
+        left -= last - first + 1;
         first = last;
     }
     return list;

@@ -1,16 +1,16 @@
-/* A set of logical CPUs, by the kernel's numbers, laid out as sched_setaffinity() takes it. */
+/* A set of logical CPUs, by the kernel's numbers: a cpu_set_t for CPUS_LIMIT CPUs, held by value.
+ */
 #ifndef EVENARM_HARNESS_METER_CPUS_H
 #define EVENARM_HARNESS_METER_CPUS_H
 
-#include <limits.h>
+#include <sched.h>
 #include <stdbool.h>
 #include <sys/types.h>
 
 #define CPUS_LIMIT 4096
-#define CPUS_PER_WORD (sizeof(unsigned long) * CHAR_BIT)
 
 struct cpus {
-    unsigned long words[CPUS_LIMIT / CPUS_PER_WORD];
+    cpu_set_t mask[CPUS_LIMIT / CPU_SETSIZE];
 };
 
 /* A number past the limit is left out. */
@@ -23,7 +23,7 @@ bool cpus_equal(const struct cpus *first, const struct cpus *second);
 bool cpus_meet(const struct cpus *first, const struct cpus *second);
 bool cpus_within(const struct cpus *part, const struct cpus *whole);
 
-/* Where a thread may run; 0 is the caller. It works until the thread has been waited for. */
+/* A thread's affinity; 0 is the caller. Works on a dead thread until it has been waited for. */
 bool cpus_of_thread(pid_t thread, struct cpus *set);
 
 struct cpus_text {

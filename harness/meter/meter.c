@@ -1,6 +1,7 @@
 #include "harness/meter/meter.h"
 
 #include "harness/process/interrupt.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 #include "schemas/util/buffer.h"
 #include "schemas/util/file.h"
@@ -35,7 +36,7 @@ static bool spawn(struct meter *meter, char *path, struct error *error)
     meter->socket = ends[0];
     char number[16];
     snprintf(number, sizeof number, "%d", ends[1]);
-    /* Other descriptors stay open for it: a launcher may have left some for the program. */
+    /* The meter inherits our other descriptors: a launcher may have left some for the program. */
     fcntl(ends[1], F_SETFD, 0);
     int failure = posix_spawn(&meter->process, path, NULL, NULL, (char *[]){path, number, NULL},
                               (char *[]){NULL});
@@ -53,11 +54,10 @@ static bool spawn(struct meter *meter, char *path, struct error *error)
 
 struct meter *meter_create(const char *folder, struct error *error)
 {
-    struct meter *meter = malloc(sizeof *meter);
+    struct meter *meter = xmalloc(sizeof *meter);
     char *path = path_join(folder, "evenarm-meter");
-    if (meter)
-        *meter = (struct meter){.socket = -1, .interrupts = interrupt_watch()};
-    bool started = meter && path ? spawn(meter, path, error) : error_no_memory(error);
+    *meter = (struct meter){.socket = -1, .interrupts = interrupt_watch()};
+    bool started = spawn(meter, path, error);
     free(path);
     if (started)
         return meter;
@@ -105,9 +105,6 @@ static bool send_spec(struct meter *meter, const struct meter_request *request)
     order.variable_count = add_words(message, request->env);
     order.string_bytes = message->length - sizeof order;
     order.hold = request->before_exec != NULL;
-    errno = ENOMEM;
-    if (message->failed)
-        return false;
     memcpy(message->data, &order, sizeof order);
     return meter_send(meter->socket, message->data, message->length);
 }
@@ -130,9 +127,10 @@ static bool receive_reading(struct meter *meter, struct meter_reading *reading)
         continue;
     if (!polled[0].revents)
         shutdown(meter->socket, SHUT_WR);
-    return meter_receive(meter->socket, reading, sizeof *reading) &&
-           ARRAY_RESERVE(meter->groups, meter->group_capacity, reading->group_count + 1) &&
-           meter_receive(meter->socket, meter->groups,
+    if (!meter_receive(meter->socket, reading, sizeof *reading))
+        return false;
+    ARRAY_RESERVE(meter->groups, meter->group_capacity, reading->group_count + 1);
+    return meter_receive(meter->socket, meter->groups,
                          reading->group_count * sizeof *meter->groups);
 }
 

@@ -1,4 +1,5 @@
-/* Our end of evenarm-meter, which starts, times and ends one program after another. */
+/* The client of evenarm-meter, the helper process that starts, times and kills measured programs.
+ */
 #ifndef EVENARM_HARNESS_METER_METER_H
 #define EVENARM_HARNESS_METER_METER_H
 
@@ -7,19 +8,19 @@
 
 struct meter;
 
-/* Starts the evenarm-meter that lies in `folder`. */
+/* Starts the evenarm-meter in `folder`. Returns NULL on failure. */
 struct meter *meter_create(const char *folder, struct error *error);
 void meter_destroy(struct meter *meter);
 
 struct meter_request {
-    struct meter_spec order; /* its counts and `hold` are filled in for you */
+    struct meter_spec order; /* meter_run() sets its counts and `hold` */
     const char *program;     /* absolute */
     const char *const *argv;
     const char *const *env;
     const char *folder;
     const char *out_log; /* both NULL: the program shares our input and outputs */
     const char *err_log;
-    /* If set, called when the child exists but has not yet become the program. */
+    /* If set, called once the child exists, before it calls exec. */
     void (*before_exec)(void *context, pid_t child);
     void *context;
 };
@@ -29,7 +30,7 @@ struct meter_request {
 bool meter_run(struct meter *meter, const struct meter_request *request,
                struct meter_reading *reading, struct error *error);
 
-/* The groups of the last reading. */
+/* The affinity groups of the last reading, valid until the next meter_run(). */
 const struct meter_group *meter_groups(const struct meter *meter);
 
 /* The CPU time used so far by the meter and by all that it ran. */

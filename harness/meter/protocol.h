@@ -7,7 +7,7 @@
  *   evenarm  one byte, to let it go                              (only for a held child)
  *   meter    a meter_reading, then its meter_groups
  *
- * and again from the order. When evenarm hangs up, or dies, the meter ends the program and exits.
+ * The last four repeat. When evenarm closes the socket, the meter kills the program and exits.
  */
 #ifndef EVENARM_HARNESS_METER_PROTOCOL_H
 #define EVENARM_HARNESS_METER_PROTOCOL_H
@@ -19,7 +19,8 @@
 
 #define METER_GREETING "evenarm-meter " EVENARM_VERSION " protocol 1"
 
-/* The strings that follow an order, each with its NUL; then come the arguments and variables. */
+/* The strings that follow a meter_spec, each with its NUL. The arguments and variables come next.
+ */
 enum meter_string {
     METER_PROGRAM,
     METER_FOLDER,
@@ -33,7 +34,7 @@ struct meter_spec {
     double grace_seconds;   /* for a launcher, from SIGTERM to SIGKILL; 0 kills at once */
     int64_t log_bytes;      /* how much of each output's head is kept */
     int64_t output_bytes;   /* a program that prints more is stopped */
-    struct cpus cpus;       /* empty to leave the program where it is */
+    struct cpus cpus;       /* the CPUs to pin it to; empty for no pinning */
     bool observe;           /* watch its threads and its memory while it runs */
     bool hold;              /* wait before exec, so that counters can be attached */
     size_t argument_count;
@@ -65,7 +66,7 @@ struct meter_reading {
     int64_t user_microseconds;
     int64_t system_microseconds;
     int64_t peak_bytes;  /* of the largest process */
-    bool peak_reset;     /* the kernel's mark was cleared, so the peak is only a lower bound */
+    bool peak_reset;     /* VmHWM was reset, so the peak is only a lower bound */
     bool peak_unwatched; /* a reset could have gone unseen */
     bool crowded;        /* most of the time, more threads wanted to run than had CPUs */
     bool survivors;      /* some process outlived SIGKILL */

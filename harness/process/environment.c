@@ -1,5 +1,6 @@
 #include "harness/process/environment.h"
 
+#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 #include "schemas/util/buffer.h"
 #include "schemas/util/file.h"
@@ -10,7 +11,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Where the variable that `text` names is, or the count. */
+/* The index of the variable that `text` ("NAME" or "NAME=value") names; the count if it is not set.
+ */
 static size_t index_of(const struct environment *environment, const char *text)
 {
     size_t length = strcspn(text, "=");
@@ -24,12 +26,7 @@ static size_t index_of(const struct environment *environment, const char *text)
 /* Takes over `entry`. An index that equals the count appends it. */
 static void put(struct environment *environment, char *entry, size_t index)
 {
-    if (!entry ||
-        !ARRAY_RESERVE(environment->items, environment->capacity, environment->count + 2)) {
-        environment->failed = true;
-        free(entry);
-        return;
-    }
+    ARRAY_RESERVE(environment->items, environment->capacity, environment->count + 2);
     if (index < environment->count)
         free(environment->items[index]);
     else
@@ -51,7 +48,7 @@ void environment_apply(struct environment *environment, const char *const *chang
 {
     for (size_t i = 0; changes && changes[i]; i++) {
         if (strchr(changes[i], '='))
-            put(environment, strdup(changes[i]), index_of(environment, changes[i]));
+            put(environment, xstrdup(changes[i]), index_of(environment, changes[i]));
         else
             drop(environment, changes[i]);
     }
@@ -62,7 +59,7 @@ void environment_inherit(struct environment *environment)
     /* Appended without a search, since this is done for every launch. */
     for (char **entry = environ; entry && *entry; entry++)
         if (strchr(*entry, '='))
-            put(environment, strdup(*entry), environment->count);
+            put(environment, xstrdup(*entry), environment->count);
 }
 
 void environment_set(struct environment *environment, const char *name, const char *format, ...)
@@ -83,14 +80,6 @@ const char *environment_get(const struct environment *environment, const char *n
     return index < environment->count ? environment->items[index] + strlen(name) + 1 : NULL;
 }
 
-size_t environment_size(const struct environment *environment)
-{
-    size_t size = 0;
-    for (size_t i = 0; i < environment->count; i++)
-        size += strlen(environment->items[i]) + 1;
-    return size;
-}
-
 void environment_release(struct environment *environment)
 {
     for (size_t i = 0; i < environment->count; i++)
@@ -99,7 +88,7 @@ void environment_release(struct environment *environment)
     *environment = (struct environment){0};
 }
 
-/* Sets errno when it is not. */
+/* Sets errno when it returns false. */
 static bool is_program(const char *path)
 {
     struct stat status;
@@ -113,21 +102,19 @@ static char *search_path(const char *search, const char *name, const char *folde
                          struct error *error)
 {
     struct buffer path = {0};
-    for (const char *entry = search; entry && !path.failed;) {
+    for (const char *entry = search; entry;) {
         size_t length = strcspn(entry, ":");
         buffer_clear(&path);
         if (entry[0] != '/')
             buffer_printf(&path, "%s/", folder);
         buffer_printf(&path, "%.*s/%s", (int)length, entry, name);
-        if (!path.failed && is_program(path.data))
+        if (is_program(path.data))
             return buffer_take(&path);
         entry = entry[length] ? entry + length + 1 : NULL;
     }
     buffer_clear(&path);
     buffer_printf(&path, "%s/%s", folder, name);
-    if (path.failed)
-        error_format(error, STATUS_INCOMPLETE, "out of memory");
-    else if (is_program(path.data))
+    if (is_program(path.data))
         error_format(error, STATUS_BAD_INPUT, "\"%s\" is not on PATH; did you mean \"./%s\"?", name,
                      name);
     else
@@ -141,10 +128,9 @@ static char *find_in(const char *search, const char *name, const char *folder, s
     if (!strchr(name, '/'))
         return search_path(search ? search : "/usr/bin:/bin", name, folder, error);
     char *path = path_join(folder, strncmp(name, "./", 2) == 0 && name[2] != '/' ? name + 2 : name);
-    if (path && is_program(path))
+    if (is_program(path))
         return path;
-    error_format_errno(error, path ? STATUS_BAD_INPUT : STATUS_INCOMPLETE, "cannot run %s",
-                       path ? path : name);
+    error_format_errno(error, STATUS_BAD_INPUT, "cannot run %s", path);
     free(path);
     return NULL;
 }

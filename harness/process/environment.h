@@ -1,4 +1,4 @@
-/* The variables that a program is started with, and where its name leads. */
+/* The environment that a program is started with, and the search of its PATH. */
 #ifndef EVENARM_HARNESS_PROCESS_ENVIRONMENT_H
 #define EVENARM_HARNESS_PROCESS_ENVIRONMENT_H
 
@@ -6,18 +6,17 @@
 
 #include <stddef.h>
 
-/* Start from `{0}`. As with a buffer, a failed allocation sticks. */
+/* Start from `{0}`.  It owns its strings. */
 struct environment {
     char **items; /* "NAME=value", ending in NULL once anything was set */
     size_t count;
     size_t capacity;
-    bool failed;
 };
 
 /* Applies each of `changes`, which ends in NULL or is NULL: "NAME=value" sets, "NAME" removes. */
 void environment_apply(struct environment *environment, const char *const *changes);
 
-/* Fills an empty one with this process's own variables. */
+/* Fills an empty environment with this process's own variables. */
 void environment_inherit(struct environment *environment);
 
 void environment_set(struct environment *environment, const char *name, const char *format, ...)
@@ -25,9 +24,6 @@ void environment_set(struct environment *environment, const char *name, const ch
 
 /* NULL if it is not set. */
 const char *environment_get(const struct environment *environment, const char *name);
-
-/* The bytes of all its strings, each with its NUL. */
-size_t environment_size(const struct environment *environment);
 
 void environment_release(struct environment *environment);
 

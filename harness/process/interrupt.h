@@ -1,5 +1,5 @@
-/* Ctrl-C, SIGTERM and SIGHUP, without handlers. While they are held they stay pending, so every
- * wait can watch for them, end its children, and leave the decision to its caller. */
+/* SIGINT, SIGTERM and SIGHUP, without handlers. While blocked they stay pending, so every wait can
+ * poll for them, kill its children, and leave the decision to its caller. */
 #ifndef EVENARM_HARNESS_PROCESS_INTERRUPT_H
 #define EVENARM_HARNESS_PROCESS_INTERRUPT_H
 

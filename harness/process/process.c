@@ -97,7 +97,7 @@ static bool start(const struct process_request *request, int *ends, pid_t *child
     environment_apply(&environment, request->env);
     char *program =
         environment_find_program(&environment, request->argv[0], request->folder, error);
-    bool found = program && (!environment.failed || error_no_memory(error));
+    bool found = program != NULL;
     *child = found ? fork() : -1;
     if (*child == 0)
         become_program(request, program, environment.items, ends);
@@ -116,11 +116,12 @@ static bool start(const struct process_request *request, int *ends, pid_t *child
                                 "cannot start %s", request->argv[0]);
 }
 
-/* Takes what is there now. A descendant that was left behind may hold the pipe open for ever. */
+/* Reads without waiting, since a leftover descendant may hold the pipe open. False past the limit.
+ */
 static bool capture(int *ends, enum end which, struct buffer *text)
 {
     char bytes[65536];
-    while (ends[which] >= 0 && text->length <= PROCESS_CAPTURE_LIMIT && !text->failed) {
+    while (ends[which] >= 0 && text->length <= PROCESS_CAPTURE_LIMIT) {
         ssize_t got = read(ends[which], bytes, sizeof bytes);
         if (got < 0)
             break;
@@ -128,7 +129,7 @@ static bool capture(int *ends, enum end which, struct buffer *text)
             close_end(ends, which);
         buffer_add(text, bytes, (size_t)got);
     }
-    return text->length <= PROCESS_CAPTURE_LIMIT && !text->failed;
+    return text->length <= PROCESS_CAPTURE_LIMIT;
 }
 
 static void kill_tree(pid_t child)
@@ -248,16 +249,17 @@ void process_quote_text(struct buffer *message, const char *text)
     for (const char *next = first; next < end; next++) {
         if (next == first || next[-1] == '\n')
             buffer_puts(message, "\n    ");
-        /* No control character gets to steer the user's terminal. */
+        /* Control characters are blanked, so that output cannot send escape codes to the terminal.
+         */
         if (*next != '\n')
             buffer_add(message, (unsigned char)*next < ' ' ? " " : next, 1);
     }
-    if (message->data && !message->failed)
+    if (message->data)
         text_make_valid(message->data + from);
 }
 
-/* OpenMPI ends a failed job with notices between rules of its own width, which would crowd out what
- * the program said. Where there is nothing else, they are the news. */
+/* Open MPI ends a failed job with notices between lines of dashes, which would push the program's
+ * own output out of the quote. They are kept only if there is nothing else. */
 static void cut_trailing_notices(char *text)
 {
     static const char rule[] =
@@ -326,7 +328,6 @@ bool process_check(const struct process_request *request, enum status status, ch
     if (passed && output) {
         buffer_puts(&result.out, "");
         *output = buffer_take(&result.out);
-        passed = *output || error_no_memory(error);
     }
     process_result_release(&result);
     return passed;

@@ -80,7 +80,7 @@ bool tree_read_state(pid_t process, pid_t thread, char *state, pid_t *parent)
     return true;
 }
 
-/* `parents` has an item for each of `all`: 0 once the process is placed, inside or outside. */
+/* `parents[i]` is the parent of `all->items[i]`, or 0 if that process needs no further look. */
 static void adopt_new(struct tree *tree, const struct pid_list *all, pid_t *parents)
 {
     for (bool grew = true; grew;) {

@@ -15,7 +15,7 @@ struct pid_list {
 };
 
 /* Start from `{.root = ...}`. Not every kernel lists a process's children, so each process is
- * asked for its parent; but only once, since a stranger never becomes a descendant. */
+ * asked for its parent; but only once, since an unrelated process never becomes a descendant. */
 struct tree {
     pid_t root;
     struct pid_list descendants; /* without the root */

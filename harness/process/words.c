@@ -7,10 +7,6 @@ void words_add(struct words *words, const char *format, ...)
     struct text_list *list = &words->list;
     if (list->count + 2 > words->capacity) {
         const char **items = arena_alloc(words->arena, 2 * list->count + 16, sizeof *items);
-        if (!items) {
-            words->failed = true;
-            return;
-        }
         for (size_t i = 0; i < list->count; i++)
             items[i] = list->items[i];
         list->items = items;
@@ -21,7 +17,6 @@ void words_add(struct words *words, const char *format, ...)
     va_start(arguments, format);
     buffer_vprintf(&word, format, arguments);
     va_end(arguments);
-    list->items[list->count] = word.failed ? NULL : arena_strdup(words->arena, buffer_text(&word));
-    words->failed |= !list->items[list->count++];
+    list->items[list->count++] = arena_strdup(words->arena, buffer_text(&word));
     buffer_release(&word);
 }

@@ -1,11 +1,11 @@
-/* A list of texts in the making, such as an argv. */
+/* A growing list of strings, such as an argv. The list and its strings live in the arena. */
 #ifndef EVENARM_HARNESS_PROCESS_WORDS_H
 #define EVENARM_HARNESS_PROCESS_WORDS_H
 
 #include "schemas/util/arena.h"
 #include "schemas/util/text.h"
 
-/* Start from `{.arena = ...}`. As with a buffer, a failed allocation sticks. */
+/* Start from `{.arena = ...}`. `list` may start as an existing list; the first append copies it. */
 struct words {
     struct text_list list;
     size_t capacity;

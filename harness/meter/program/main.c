@@ -74,7 +74,8 @@ int main(int argc, char **argv)
               stderr);
         return 2;
     }
-    /* A group of our own, so that whatever kills evenarm's leaves us to clean up. */
+    /* Its own process group, so that the meter survives a signal to evenarm's group and can clean
+     * up. */
     setpgid(0, 0);
     supervisor.signals = watch_signals();
     if (supervisor.signals < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1) != 0 ||

@@ -18,7 +18,7 @@ void observer_init(struct observer *observer)
 {
     *observer = (struct observer){.notifier = inotify_init1(IN_CLOEXEC | IN_NONBLOCK),
                                   .tree = {.root = getpid()}};
-    /* The first update is the dear one, and had better not fall within a launch. */
+    /* The first update reads every process, so it is done here, outside any launch. */
     tree_update(&observer->tree);
 }
 
@@ -140,7 +140,7 @@ static void forget_departed(struct observer *observer)
     observer->process_count = kept;
 }
 
-/* Returns how many of its threads want to run. */
+/* Samples one process, and returns how many of its threads are runnable. */
 static int note_process(struct observer *observer, pid_t process, struct cpus *all)
 {
     int runnable = 0;
@@ -194,8 +194,8 @@ void observer_end(struct observer *observer, struct meter_reading *reading)
     if (observer->first_watch >= 0)
         inotify_rm_watch(observer->notifier, observer->first_watch);
     observer_take_events(observer);
-    /* Without a watch, a mark that has plainly fallen is the only sign. The kernel's two readings
-     * of it are batched per CPU and need not agree exactly. */
+    /* Without a watch, a reset shows only as a final peak far below a sampled one. The margin
+     * allows for the kernel's per-CPU batching, which makes the two readings differ. */
     bool fell = observer->peak_bytes > 2 * reading->peak_bytes + (8 << 20);
     reading->peak_reset = observer->reset || (observer->unwatched && fell);
     reading->peak_unwatched = observer->unwatched;

@@ -1,5 +1,5 @@
-/* Watches a running program from outside: where its threads may run, whether they crowd their
- * CPUs, and whether a process clears the kernel's mark of its peak memory. Tracing would miss
+/* observer.c: watches a running program from outside: where its threads may run, whether they
+ * outnumber their CPUs, and whether a process resets its peak memory (VmHWM). Tracing would miss
  * nothing, but would slow every fork and signal, and break sanitizers and debuggers. */
 #ifndef EVENARM_HARNESS_METER_PROGRAM_OBSERVER_H
 #define EVENARM_HARNESS_METER_PROGRAM_OBSERVER_H
@@ -15,7 +15,7 @@ struct observed_thread {
 
 struct observed_process {
     pid_t id;
-    int folder; /* its own in /proc, held open, or the kernel could forget what is being watched */
+    int folder; /* /proc/PID, held open so that the kernel keeps the watched inode */
     int watch;
     int sample;
 };
@@ -51,7 +51,7 @@ void observer_begin(struct observer *observer);
 /* For a vfork() child, so that its watch is in place before the program's first instruction. */
 void observer_watch_self(struct observer *observer);
 
-/* A sample stands for all the time since the one before. `age` is the program's. */
+/* Takes one sample, which counts for all the time since the last. `age` is the time since exec. */
 void observer_sample(struct observer *observer, int64_t age);
 
 void observer_take_events(struct observer *observer);

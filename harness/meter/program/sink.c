@@ -55,7 +55,7 @@ bool sink_pump(struct sink *sink)
     ssize_t got = sink->reading < 0 ? 0 : read(sink->reading, bytes, sizeof bytes);
     if (got <= 0)
         return false;
-    /* A talkative program should not have to wait for us. */
+    /* Enlarges the pipe of a program that prints much, so that its writes do not block. */
     if (sink->printed < HELPING_BYTES && sink->printed + got >= HELPING_BYTES)
         fcntl(sink->reading, F_SETPIPE_SZ, ROOMY_PIPE_BYTES);
     int64_t room = sink->head_bytes > sink->printed ? sink->head_bytes - sink->printed : 0;

@@ -1,5 +1,5 @@
-/* One output of a program, on its way to a log. The log is made at the first byte, so a quiet
- * launch costs no file. It keeps the head and, since errors come last, a short tail. */
+/* sink.c: copies one output of a program from a pipe to a log. The log is made at the first byte,
+ * so a quiet launch costs no file. It keeps the head and, since errors come last, a short tail. */
 #ifndef EVENARM_HARNESS_METER_PROGRAM_SINK_H
 #define EVENARM_HARNESS_METER_PROGRAM_SINK_H
 
@@ -24,10 +24,10 @@ struct sink {
 /* An empty path gives a sink without a pipe. Call sink_close() even if this fails. */
 bool sink_open(struct sink *sink, const char *path, int64_t head_bytes);
 
-/* Takes one helping from the pipe, without waiting. False if there was none. */
+/* Does one non-blocking read from the pipe. False if it read nothing. */
 bool sink_pump(struct sink *sink);
 
-/* Takes what is left and completes the log. */
+/* Drains the pipe, appends the tail and closes the log. */
 void sink_close(struct sink *sink);
 
 #endif

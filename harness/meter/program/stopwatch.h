@@ -1,5 +1,5 @@
-/* Notes the moment at which a child ends, even while the meter is busy writing a log or reading
- * /proc. That takes a thread, which is started only once the meter has such work to do. */
+/* A stopwatch notes when a child ends, even while the meter is writing a log or reading /proc. It
+ * needs a thread, which is started only once the meter has such work to do. */
 #ifndef EVENARM_HARNESS_METER_PROGRAM_STOPWATCH_H
 #define EVENARM_HARNESS_METER_PROGRAM_STOPWATCH_H
 
@@ -22,7 +22,7 @@ struct stopwatch {
     int64_t ended;
 };
 
-/* Does nothing if it is running already, or if no thread is to be had. */
+/* Does nothing if it is running already, or if no thread can be created. */
 void stopwatch_start(struct stopwatch *stopwatch, pid_t child);
 
 /* When the child ended, on CLOCK_MONOTONIC. Call it as soon as that is known, before the child is

@@ -15,8 +15,8 @@
 #include <time.h>
 #include <unistd.h>
 
-/* Samples begin late enough to leave the shortest programs alone, and thin out until they take no
- * more than 1/SAMPLE_DUTY of one CPU. */
+/* Sampling starts late enough to skip the shortest programs, and slows down until it takes at most
+ * 1/SAMPLE_DUTY of one CPU. */
 #define FIRST_SAMPLE (4 * MILLISECOND)
 #define STEADY_SAMPLE (20 * MILLISECOND)
 #define SAMPLE_DUTY 200
@@ -70,22 +70,22 @@ static __attribute__((noinline)) _Noreturn void become_program(struct life *life
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (subject->order.observe)
         observer_watch_self(&life->supervisor->observer);
-    /* A refusal shows in the affinity that is observed, which is what gets recorded. */
+    /* A failure needs no check: the record holds the observed affinity, not the requested one. */
     if (cpus_count(cpus) > 0)
-        sched_setaffinity(0, sizeof cpus->words, (const cpu_set_t *)cpus->words);
+        sched_setaffinity(0, sizeof cpus->mask, cpus->mask);
     if (redirect(life) && chdir(subject->strings[METER_FOLDER]) == 0 &&
         (!subject->order.hold || await_release(life))) {
         sigprocmask(SIG_SETMASK, &none, NULL);
         life->started = now();
-        /* The path is absolute; this form is for scripts without a "#!" line. */
+        /* The path is absolute; execvpe() is used since it runs scripts without a "#!" line. */
         execvpe(subject->strings[METER_PROGRAM], subject->argv, subject->env);
     }
     life->failure = errno;
     _exit(127);
 }
 
-/* After fork(), exec would have a copy of our memory to tear down, on the program's clock; and
- * posix_spawn() can neither pin the child nor start the clock after doing so. */
+/* Uses vfork(): after fork(), the time to free the copied memory in exec would count as the
+ * program's, and posix_spawn() can neither pin the child nor start the clock after pinning. */
 static pid_t start(struct life *life)
 {
     // NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
@@ -127,7 +127,7 @@ static bool reap(struct life *life)
     }
 }
 
-/* Sleeps until `until` at the latest, and tends to what woke it. True if we are told to stop. */
+/* Polls until `until` at the latest, and handles what is ready. True if the meter must stop. */
 static bool attend(struct life *life, int64_t until, bool heed_socket)
 {
     struct supervisor *supervisor = life->supervisor;
@@ -165,7 +165,7 @@ static void sample(struct life *life)
     life->next_sample = life->started + age + (age < steady ? age : steady);
 }
 
-/* False if the program ended by itself; otherwise says why it must be ended. */
+/* False if the program ended by itself. Otherwise `*why` says why it must be killed. */
 static bool watch(struct life *life, enum meter_end *why)
 {
     const struct meter_spec *order = &life->subject->order;
@@ -186,7 +186,7 @@ static bool watch(struct life *life, enum meter_end *why)
     }
 }
 
-/* A launcher needs a moment to end its ranks on other hosts. */
+/* Sends SIGTERM first if there is a grace period: a launcher needs it to end its remote ranks. */
 static void ask_to_end(struct life *life)
 {
     int64_t deadline = now() + (int64_t)(life->subject->order.grace_seconds * (double)SECOND);
@@ -199,7 +199,8 @@ static void ask_to_end(struct life *life)
         kill(-life->child, SIGKILL);
 }
 
-/* mpirun ends a moment before the srun that it started, and Slurm would long miss a killed one. */
+/* Waits briefly for a launcher's helpers. mpirun exits just before the srun that it started, and
+ * Slurm takes long to notice a killed srun. */
 static void let_helpers_end(struct life *life)
 {
     int64_t deadline = now() + HELPER_PATIENCE;
@@ -207,7 +208,7 @@ static void let_helpers_end(struct life *life)
         attend(life, deadline, false);
 }
 
-/* Orphans come to us, so when we have no child, the whole tree is gone, daemons and all. */
+/* As a subreaper the meter inherits all orphans, so once it has no child the whole tree is gone. */
 static void kill_all(struct life *life)
 {
     int64_t deadline = now() + KILL_PATIENCE;

@@ -1,10 +1,10 @@
-/* One program's life under the meter: its start, its timing, and the end of all its processes. */
+/* supervise.c: starts one program, times it, and kills every process that it leaves. */
 #ifndef EVENARM_HARNESS_METER_PROGRAM_SUPERVISE_H
 #define EVENARM_HARNESS_METER_PROGRAM_SUPERVISE_H
 
 #include "harness/meter/program/observer.h"
 
-/* What outlasts a program. The process must be a subreaper, with `signals` blocked. */
+/* The meter's state between programs. The process must be a subreaper, with `signals` blocked. */
 struct supervisor {
     int socket;
     int signals; /* a signalfd for SIGCHLD and the interrupts */
