@@ -65,10 +65,10 @@ static bool find_sources(struct builds *builds, struct error *error)
         (!sources_read(campaign, run_folder, &builds->arena, &builds->sources, error) ||
          !drop_failed_sources(builds, error)))
         return false;
-    builds->pinned_earlier = builds->sources != NULL;
+    builds->resolved_earlier = builds->sources != NULL;
     if (builds->sources)
         return true;
-    builds->sources = sources_take(campaign, run_folder, &builds->arena, error);
+    builds->sources = sources_resolve(campaign, run_folder, &builds->arena, error);
     return builds->sources &&
            (!run_folder || !campaign_has_builds(campaign) ||
             sources_write(builds->sources, campaign->arm_count, run_folder, error));

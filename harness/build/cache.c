@@ -115,13 +115,13 @@ const char *cache_entry_path(const char *cache, struct buffer *recipe, struct ar
     return arena_printf(arena, "%s/builds/%.*s", cache, KEY_DIGITS, key.sha256);
 }
 
-static bool wait_for_lock(const char *cache_entry, FILE *progress, int lock, struct error *error)
+static bool wait_for_lock(const char *entry, FILE *progress, int lock, struct error *error)
 {
     /* Any errno but EWOULDBLOCK means a file system without locks; the build goes on unlocked. */
     for (bool said = false; flock(lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
          said = true) {
         if (progress && !said)
-            fprintf(progress, "waiting for another run, which is working in %s\n", cache_entry);
+            fprintf(progress, "waiting for another run, which is working in %s\n", entry);
         if (interrupt_pending())
             return error_set(error, STATUS_INCOMPLETE, "interrupted");
         usleep(LOCK_POLL_MICROSECONDS);
@@ -157,11 +157,11 @@ bool cache_entry_find(const char *entry, struct arena *arena, const char **folde
     }
 }
 
-bool cache_entry_claim(const char *cache_entry, struct arena *arena, const char **folder,
+bool cache_entry_claim(const char *entry, struct arena *arena, const char **folder,
                        struct error *error)
 {
     for (int number = 0;; number++) {
-        *folder = arena_printf(arena, "%s/%03d", cache_entry, number);
+        *folder = arena_printf(arena, "%s/%03d", entry, number);
         if (mkdir(*folder, 0777) == 0)
             return true;
         if (errno != EEXIST)

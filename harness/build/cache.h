@@ -28,7 +28,7 @@ int cache_entry_lock(const char *entry, FILE *progress, struct error *error);
 bool cache_entry_find(const char *entry, struct arena *arena, const char **folder);
 
 /* Makes the next unused folder and removes the trees of unfinished attempts. Hold the lock. */
-bool cache_entry_claim(const char *cache_entry, struct arena *arena, const char **folder,
+bool cache_entry_claim(const char *entry, struct arena *arena, const char **folder,
                        struct error *error);
 
 #endif

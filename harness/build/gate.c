@@ -66,7 +66,7 @@ bool builds_test(struct builds *builds, struct error *error)
         if (builds->campaign->arms[i].test.count == 0 || resolved->tested)
             continue;
         resolved->tested = test_arm(builds, i, &passed, error);
-        if (!stage_note(builds, i, resolved->tested, error))
+        if (!stage_save_outcome(builds, i, resolved->tested, error))
             return error_prefix(error, "arm \"%s\" did not pass its test, so nothing is measured",
                                 resolved->arm);
     }

@@ -133,18 +133,18 @@ bool git_diff_working_tree(struct git git, const char *top, const char *commit, 
                                arena_printf(git.arena, "GIT_OBJECT_DIRECTORY=%s/objects", scratch),
                                NULL};
     const char *output = arena_printf(git.arena, "--output=%s/patch", scratch);
-    const char *unsettled = NULL;
+    const char *dirty = NULL;
     if (!borrow_objects(git, top, scratch) ||
         !copy_file(find_internal(git, top, "index"), join(git, scratch, "index"), git.error) ||
         !run_with(git, top, env, WORDS("add", "--all"), NULL) ||
         !run_with(git, top, env, WORDS("diff", "--name-only", "--ignore-submodules=untracked"),
-                  &unsettled))
+                  &dirty))
         return false;
-    if (*unsettled)
+    if (*dirty)
         return error_set(git.error, STATUS_BAD_INPUT,
                          "%.*s is a submodule with uncommitted changes, or is being written to; "
                          "commit it, or have git ignore it",
-                         (int)strcspn(unsettled, "\n"), unsettled);
+                         (int)strcspn(dirty, "\n"), dirty);
     return run_with(git, top, env,
                     WORDS("diff-index", "--cached", "--binary", "--patch", output, commit), NULL);
 }

@@ -75,19 +75,19 @@ static bool make_arm(struct builds *builds, size_t arm, struct error *error)
     struct arena *arena = &builds->arena;
     struct resolved_source *resolved = &builds->sources[arm];
     FILE *progress = builds->options.progress;
-    const char *cache_entry = stage_cache_entry(builds, arm, arena, error);
-    int lock = cache_entry ? cache_entry_lock(cache_entry, progress, error) : -1;
+    const char *entry = stage_cache_entry(builds, arm, arena, error);
+    int lock = entry ? cache_entry_lock(entry, progress, error) : -1;
     if (lock < 0)
         return false;
     const char *folder = NULL;
-    bool found = cache_entry_find(cache_entry, arena, &folder);
+    bool found = cache_entry_find(entry, arena, &folder);
     if (progress) {
         fprintf(progress, "arm %s: %s %s\n", resolved->arm,
                 found ? "using the cached build of" : "building",
                 stage_describe_source(builds, arm).text);
         fflush(progress);
     }
-    bool ok = found || (cache_entry_claim(cache_entry, arena, &folder, error) &&
+    bool ok = found || (cache_entry_claim(entry, arena, &folder, error) &&
                         build_in(builds, arm, folder, error));
     close(lock);
     if (!ok)
@@ -98,11 +98,11 @@ static bool make_arm(struct builds *builds, size_t arm, struct error *error)
     return true;
 }
 
-static void mention_moved_sources(struct builds *builds)
+static void warn_of_changed_sources(struct builds *builds)
 {
     struct error ignored;
     const struct resolved_source *now =
-        sources_take(builds->campaign, NULL, &builds->arena, &ignored);
+        sources_resolve(builds->campaign, NULL, &builds->arena, &ignored);
     for (size_t i = 0; now && i < builds->campaign->arm_count; i++)
         if (!sources_equal(&builds->sources[i], &now[i]))
             fprintf(builds->options.progress,
@@ -114,8 +114,8 @@ static void mention_moved_sources(struct builds *builds)
 bool builds_make(struct builds *builds, struct error *error)
 {
     FILE *progress = builds->options.progress;
-    if (builds->pinned_earlier && progress)
-        mention_moved_sources(builds);
+    if (builds->resolved_earlier && progress)
+        warn_of_changed_sources(builds);
     for (size_t i = 0; i < builds->campaign->arm_count; i++) {
         struct resolved_source *resolved = &builds->sources[i];
         struct error changed;
@@ -123,7 +123,7 @@ bool builds_make(struct builds *builds, struct error *error)
             continue;
         if (resolved->folder && progress)
             fprintf(progress, "warning: arm %s: %s\n", resolved->arm, changed.message);
-        if (!stage_note(builds, i, make_arm(builds, i, error), error))
+        if (!stage_save_outcome(builds, i, make_arm(builds, i, error), error))
             return error_prefix(error, "cannot build arm \"%s\"", resolved->arm);
     }
     return true;

@@ -25,7 +25,7 @@ static const struct json_member source_members[] = {
     {0},
 };
 
-struct taker {
+struct resolver {
     const struct campaign *campaign;
     const char *run_folder;
     struct git git;
@@ -41,62 +41,64 @@ const char *sources_patch_path(const char *run_folder, const char *hash, struct 
     return arena_printf(arena, "%s/sources/%s.patch", run_folder, hash);
 }
 
-static bool store_patch(struct taker *taker, const char *bytes, size_t size, const char **hash)
+static bool store_patch(struct resolver *resolver, const char *bytes, size_t size,
+                        const char **hash)
 {
-    struct arena *arena = taker->git.arena;
-    struct error *error = taker->git.error;
+    struct arena *arena = resolver->git.arena;
+    struct error *error = resolver->git.error;
     struct digest digest;
     if (!digest_bytes(bytes, size, &digest, error))
         return false;
     *hash = arena_strdup(arena, digest.sha256);
-    if (!taker->run_folder)
+    if (!resolver->run_folder)
         return true;
-    const char *folder = arena_printf(arena, "%s/sources", taker->run_folder);
-    const char *path = sources_patch_path(taker->run_folder, digest.sha256, arena);
+    const char *folder = arena_printf(arena, "%s/sources", resolver->run_folder);
+    const char *path = sources_patch_path(resolver->run_folder, digest.sha256, arena);
     return folder_make(folder, error) && file_write(path, bytes, size, FILE_DURABLE, error);
 }
 
 /* `*hash` is NULL for an empty file. */
-static bool take_patch(struct taker *taker, const char *folder, const char *name, const char **hash)
+static bool resolve_patch(struct resolver *resolver, const char *folder, const char *name,
+                          const char **hash)
 {
     char *path = path_join(folder, name);
     size_t size = 0;
-    char *bytes = file_read(path, MAX_PATCH_BYTES, &size, taker->git.error);
+    char *bytes = file_read(path, MAX_PATCH_BYTES, &size, resolver->git.error);
     *hash = NULL;
-    bool ok = bytes && (size == 0 || store_patch(taker, bytes, size, hash));
+    bool ok = bytes && (size == 0 || store_patch(resolver, bytes, size, hash));
     free(bytes);
     free(path);
     return ok;
 }
 
-static bool take_snapshot(struct taker *taker, const char *top)
+static bool take_snapshot(struct resolver *resolver, const char *top)
 {
-    struct error *error = taker->git.error;
-    if (taker->snapshot_of && strcmp(taker->snapshot_of, top) == 0)
+    struct error *error = resolver->git.error;
+    if (resolver->snapshot_of && strcmp(resolver->snapshot_of, top) == 0)
         return true;
-    if (!git_resolve(taker->git, top, "HEAD", &taker->snapshot_commit))
+    if (!git_resolve(resolver->git, top, "HEAD", &resolver->snapshot_commit))
         return error_set(error, STATUS_BAD_INPUT, "%s has no commit yet", top);
     /* git runs in another folder, where a relative path would mean something else. */
     const char *temporary = folder_temporary();
-    char *scratch = arena_printf(taker->git.arena, "%s/evenarm-XXXXXX",
+    char *scratch = arena_printf(resolver->git.arena, "%s/evenarm-XXXXXX",
                                  temporary[0] == '/' ? temporary : "/tmp");
     if (!mkdtemp(scratch))
         return error_errno(error, STATUS_INCOMPLETE, "cannot make a temporary folder");
     bool ok = folder_hide_from_git(scratch, error) &&
-              git_diff_working_tree(taker->git, top, taker->snapshot_commit, scratch) &&
-              take_patch(taker, scratch, "patch", &taker->snapshot);
+              git_diff_working_tree(resolver->git, top, resolver->snapshot_commit, scratch) &&
+              resolve_patch(resolver, scratch, "patch", &resolver->snapshot);
     struct error ignored;
     (void)folder_remove(scratch, &ignored);
-    taker->snapshot_of = top;
+    resolver->snapshot_of = top;
     return ok || error_prefix(error, "the working tree %s", top);
 }
 
-static bool take_commit(struct taker *taker, const struct campaign_arm *arm,
-                        struct resolved_source *resolved)
+static bool resolve_commit(struct resolver *resolver, const struct campaign_arm *arm,
+                           struct resolved_source *resolved)
 {
-    struct error *error = taker->git.error;
-    char *folder = path_join(taker->campaign->folder, arm->repository);
-    bool located = git_locate(taker->git, folder, &resolved->repository, &resolved->prefix);
+    struct error *error = resolver->git.error;
+    char *folder = path_join(resolver->campaign->folder, arm->repository);
+    bool located = git_locate(resolver->git, folder, &resolved->repository, &resolved->prefix);
     if (!located)
         error_format(error, STATUS_BAD_INPUT,
                      "\"repository\" must be a folder in a git checkout, and %s is none: %s",
@@ -105,45 +107,46 @@ static bool take_commit(struct taker *taker, const struct campaign_arm *arm,
     if (!located)
         return false;
     if (arm->source == SOURCE_REF)
-        return git_resolve(taker->git, resolved->repository, arm->ref, &resolved->commit) ||
+        return git_resolve(resolver->git, resolved->repository, arm->ref, &resolved->commit) ||
                error_set(error, STATUS_BAD_INPUT,
                          "%s has no branch, tag or commit \"%s\"; check the name, or fetch it",
                          resolved->repository, arm->ref);
-    if (!take_snapshot(taker, resolved->repository))
+    if (!take_snapshot(resolver, resolved->repository))
         return false;
-    resolved->commit = taker->snapshot_commit;
-    if (taker->snapshot)
-        resolved->patches.items[resolved->patches.count++] = taker->snapshot;
+    resolved->commit = resolver->snapshot_commit;
+    if (resolver->snapshot)
+        resolved->patches.items[resolved->patches.count++] = resolver->snapshot;
     return true;
 }
 
-static bool resolve_source(struct taker *taker, const struct campaign_arm *arm,
+static bool resolve_source(struct resolver *resolver, const struct campaign_arm *arm,
                            struct resolved_source *resolved)
 {
     resolved->patches.items =
-        arena_alloc(taker->git.arena, arm->patches.count + 2, sizeof *resolved->patches.items);
-    if (!take_commit(taker, arm, resolved))
+        arena_alloc(resolver->git.arena, arm->patches.count + 2, sizeof *resolved->patches.items);
+    if (!resolve_commit(resolver, arm, resolved))
         return false;
     for (size_t i = 0; i < arm->patches.count; i++) {
         const char **hash = &resolved->patches.items[resolved->patches.count++];
-        if (!take_patch(taker, taker->campaign->folder, arm->patches.items[i], hash))
+        if (!resolve_patch(resolver, resolver->campaign->folder, arm->patches.items[i], hash))
             return false;
         if (!*hash)
-            return error_set(taker->git.error, STATUS_BAD_INPUT, "the patch %s is empty",
+            return error_set(resolver->git.error, STATUS_BAD_INPUT, "the patch %s is empty",
                              arm->patches.items[i]);
     }
     return true;
 }
 
-struct resolved_source *sources_take(const struct campaign *campaign, const char *run_folder,
-                                     struct arena *arena, struct error *error)
+struct resolved_source *sources_resolve(const struct campaign *campaign, const char *run_folder,
+                                        struct arena *arena, struct error *error)
 {
-    struct taker taker = {.campaign = campaign, .run_folder = run_folder, .git = {arena, error}};
+    struct resolver resolver = {
+        .campaign = campaign, .run_folder = run_folder, .git = {arena, error}};
     struct resolved_source *sources = arena_alloc(arena, campaign->arm_count, sizeof *sources);
     for (size_t i = 0; i < campaign->arm_count; i++) {
         const struct campaign_arm *arm = &campaign->arms[i];
         sources[i].arm = arm->name;
-        if (arm->source != SOURCE_NONE && !resolve_source(&taker, arm, &sources[i])) {
+        if (arm->source != SOURCE_NONE && !resolve_source(&resolver, arm, &sources[i])) {
             enum status status = error->status;
             error_format_at(error, arm->place, "arm \"%s\": %s", arm->name, error->message);
             error->status = status;

@@ -19,8 +19,8 @@ struct resolved_source {
 
 /* Resolves every arm's source as it is now. Returns one for each arm, in `arena`, or NULL on
  * failure. Patches are written into `run_folder` unless that is NULL. */
-struct resolved_source *sources_take(const struct campaign *campaign, const char *run_folder,
-                                     struct arena *arena, struct error *error);
+struct resolved_source *sources_resolve(const struct campaign *campaign, const char *run_folder,
+                                        struct arena *arena, struct error *error);
 
 bool sources_equal(const struct resolved_source *first, const struct resolved_source *second);
 

@@ -88,9 +88,9 @@ const char *stage_cache_entry(const struct builds *builds, size_t arm, struct ar
         buffer_printf(&recipe, "patch %s\n", resolved->patches.items[i]);
     stage_put_command(&recipe, &command);
     buffer_putc(&recipe, '\n');
-    const char *cache_entry = cache_entry_path(builds->options.cache, &recipe, arena, error);
+    const char *entry = cache_entry_path(builds->options.cache, &recipe, arena, error);
     buffer_release(&recipe);
-    return cache_entry;
+    return entry;
 }
 
 const char *stage_tree(const struct resolved_source *resolved, const char *folder,
@@ -117,7 +117,7 @@ struct source_text stage_describe_source(const struct builds *builds, size_t arm
     return source;
 }
 
-bool stage_note(struct builds *builds, size_t arm, bool passed, struct error *error)
+bool stage_save_outcome(struct builds *builds, size_t arm, bool passed, struct error *error)
 {
     struct error second;
     builds->sources[arm].failed = !passed;

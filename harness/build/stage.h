@@ -9,8 +9,8 @@ struct builds {
     const struct campaign *campaign;
     struct build_options options; /* with the cache located, if there is anything to build */
     struct resolved_source *sources;
-    const char **trees;  /* one for each arm, like `sources` */
-    bool pinned_earlier; /* `sources` were read from builds.json */
+    const char **trees;    /* one for each arm, like `sources` */
+    bool resolved_earlier; /* `sources` were read from builds.json */
     struct arena arena;
 };
 
@@ -49,6 +49,6 @@ struct source_text stage_describe_source(const struct builds *builds, size_t arm
 
 /* Writes the outcome of an arm's stage to builds.json. Returns `passed`, or false if the write
  * fails. */
-bool stage_note(struct builds *builds, size_t arm, bool passed, struct error *error);
+bool stage_save_outcome(struct builds *builds, size_t arm, bool passed, struct error *error);
 
 #endif

@@ -19,20 +19,20 @@ enum {
     FROM_RESULT,
     FROM_STDOUT,
     FROM_STDERR,
-    FIXED_SOURCES,
+    FIXED_FILES,
 };
 
 struct extraction {
     struct scope scope;
     const char *directory;
-    struct source *sources;
-    size_t source_count;
+    struct output_file *files;
+    size_t file_count;
     struct arena arena;
 };
 
 /* The file that a template names, added if it is new. NULL on failure. */
-static struct source *source_for(struct extraction *extraction, const char *template,
-                                 struct error *error)
+static struct output_file *file_for(struct extraction *extraction, const char *template,
+                                    struct error *error)
 {
     struct arena *arena = &extraction->arena;
     if (!extraction->directory)
@@ -43,11 +43,11 @@ static struct source *source_for(struct extraction *extraction, const char *temp
         return NULL;
     const char *path =
         *name == '/' ? name : arena_printf(arena, "%s/%s", extraction->directory, name);
-    for (size_t i = FIXED_SOURCES; i < extraction->source_count; i++)
-        if (strcmp(extraction->sources[i].path, path) == 0)
-            return &extraction->sources[i];
-    extraction->sources[extraction->source_count] = (struct source){.path = path, .name = name};
-    return &extraction->sources[extraction->source_count++];
+    for (size_t i = FIXED_FILES; i < extraction->file_count; i++)
+        if (strcmp(extraction->files[i].path, path) == 0)
+            return &extraction->files[i];
+    extraction->files[extraction->file_count] = (struct output_file){.path = path, .name = name};
+    return &extraction->files[extraction->file_count++];
 }
 
 static bool note_file(struct extraction *extraction, const char *template, bool is_text,
@@ -55,20 +55,20 @@ static bool note_file(struct extraction *extraction, const char *template, bool 
 {
     if (!template)
         return true;
-    struct source *source = source_for(extraction, template, error);
-    return source && source_note(source, is_text, error);
+    struct output_file *file = file_for(extraction, template, error);
+    return file && output_file_note(file, is_text, error);
 }
 
 static bool note_files(struct extraction *extraction, struct error *error)
 {
     const struct campaign *campaign = extraction->scope.campaign;
-    size_t most = FIXED_SOURCES + campaign->metric_count + campaign->expectation_count;
-    extraction->sources = arena_alloc(&extraction->arena, most, sizeof *extraction->sources);
-    extraction->sources[FROM_RESULT] =
-        (struct source){.path = extraction->scope.result, .name = "EVENARM_RESULT"};
-    extraction->sources[FROM_STDOUT].name = "standard output";
-    extraction->sources[FROM_STDERR].name = "standard error";
-    extraction->source_count = FIXED_SOURCES;
+    size_t most = FIXED_FILES + campaign->metric_count + campaign->expectation_count;
+    extraction->files = arena_alloc(&extraction->arena, most, sizeof *extraction->files);
+    extraction->files[FROM_RESULT] =
+        (struct output_file){.path = extraction->scope.result, .name = "EVENARM_RESULT"};
+    extraction->files[FROM_STDOUT].name = "standard output";
+    extraction->files[FROM_STDERR].name = "standard error";
+    extraction->file_count = FIXED_FILES;
 
     for (size_t i = 0; i < campaign->metric_count; i++)
         if (!note_file(extraction, campaign->metrics[i].file,
@@ -94,8 +94,8 @@ void extraction_destroy(struct extraction *extraction)
 {
     if (!extraction)
         return;
-    for (size_t i = 0; i < extraction->source_count; i++)
-        source_release(&extraction->sources[i]);
+    for (size_t i = 0; i < extraction->file_count; i++)
+        output_file_release(&extraction->files[i]);
     arena_release(&extraction->arena);
     free(extraction);
 }
@@ -112,7 +112,7 @@ static enum imported_answer read_pointer(struct extraction *extraction, const js
     const char *pointer = expand(extraction, wanted->pointer, error);
     if (!pointer)
         return IMPORTED_BROKEN;
-    const json_t *value = pointer_find(document, pointer, error);
+    const json_t *value = select_by_pointer(document, pointer, error);
     if (!value)
         return IMPORTED_ABSENT;
     if (metric_from_json(wanted->name, value, metric))
@@ -144,27 +144,26 @@ static enum imported_answer read_metric(struct extraction *extraction,
                                         const struct campaign_metric *wanted, struct metric *metric,
                                         struct error *error)
 {
-    struct source *source =
+    struct output_file *file =
         wanted->file
-            ? source_for(extraction, wanted->file, error)
-            : &extraction
-                   ->sources[wanted->source == METRIC_FROM_STDOUT ? FROM_STDOUT : FROM_STDERR];
-    if (!source)
+            ? file_for(extraction, wanted->file, error)
+            : &extraction->files[wanted->source == METRIC_FROM_STDOUT ? FROM_STDOUT : FROM_STDERR];
+    if (!file)
         return IMPORTED_BROKEN;
     enum imported_answer answer =
-        wanted->pattern ? source_read_text(source, error) : source_read_json(source, error);
+        wanted->pattern ? output_file_read_text(file, error) : output_file_read_json(file, error);
     if (answer != IMPORTED_FOUND)
         return answer;
 
     if (wanted->pattern)
-        answer = pattern_read(wanted->pattern, wanted->take, source->text, source->text_length,
-                              metric, error);
+        answer = select_by_pattern(wanted->pattern, wanted->take, file->text, file->text_length,
+                                   metric, error);
     else if (wanted->source == METRIC_FROM_POINTER)
-        answer = read_pointer(extraction, source->json, wanted, metric, error);
+        answer = read_pointer(extraction, file->json, wanted, metric, error);
     else
-        answer = read_benchmark(extraction, source->json, wanted, metric, error);
+        answer = read_benchmark(extraction, file->json, wanted, metric, error);
     if (answer != IMPORTED_FOUND)
-        error_format_prefix(error, "%s", source->name);
+        error_format_prefix(error, "%s", file->name);
     return answer;
 }
 
@@ -207,18 +206,18 @@ static bool gather_declared(struct extraction *extraction, const struct campaign
 
 static bool read_result(struct extraction *extraction, struct result *result, struct error *error)
 {
-    struct source *source = &extraction->sources[FROM_RESULT];
-    if (!source->path || !file_exists(source->path))
+    struct output_file *file = &extraction->files[FROM_RESULT];
+    if (!file->path || !file_exists(file->path))
         return true;
     struct stat status;
-    if (stat(source->path, &status) == 0 && !S_ISREG(status.st_mode))
-        return error_set(error, STATUS_INCOMPLETE, "%s is not a regular file", source->name);
+    if (stat(file->path, &status) == 0 && !S_ISREG(status.st_mode))
+        return error_set(error, STATUS_INCOMPLETE, "%s is not a regular file", file->name);
     size_t length = 0;
-    char *text = text_read(source->path, RESULT_MAX_BYTES, &length, error);
-    source->json = text ? json_read_text(text, length, source->name, error) : NULL;
+    char *text = text_read(file->path, RESULT_MAX_BYTES, &length, error);
+    file->json = text ? json_read_text(text, length, file->name, error) : NULL;
     free(text);
-    return source->json &&
-           result_from_json(source->json, source->name, &extraction->arena, result, error);
+    return file->json &&
+           result_from_json(file->json, file->name, &extraction->arena, result, error);
 }
 
 /* Numbers are compared as numbers, so 4, 4.0 and "4" all equal 4. Labels stay text: "1.10" is not
@@ -241,20 +240,20 @@ static bool equals_text(const json_t *value, const char *text)
 static bool check_expectation(struct extraction *extraction,
                               const struct campaign_expectation *expected, struct error *error)
 {
-    struct source *source = expected->file ? source_for(extraction, expected->file, error)
-                                           : &extraction->sources[FROM_RESULT];
-    const char *pointer = source ? expand(extraction, expected->pointer, error) : NULL;
+    struct output_file *file = expected->file ? file_for(extraction, expected->file, error)
+                                              : &extraction->files[FROM_RESULT];
+    const char *pointer = file ? expand(extraction, expected->pointer, error) : NULL;
     const char *wanted = pointer ? expand(extraction, expected->equals, error) : NULL;
-    if (!wanted || source_read_json(source, error) != IMPORTED_FOUND)
+    if (!wanted || output_file_read_json(file, error) != IMPORTED_FOUND)
         return false;
-    const json_t *value = pointer_find(source->json, pointer, error);
+    const json_t *value = select_by_pointer(file->json, pointer, error);
     if (!value)
-        return error_prefix(error, "%s", source->name);
+        return error_prefix(error, "%s", file->name);
     if (equals_text(value, wanted))
         return true;
     char *found = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT);
     error_format(error, STATUS_INCOMPLETE,
-                 "%s is foreign: %s is %.200s, where this launch expects %s", source->name, pointer,
+                 "%s is foreign: %s is %.200s, where this launch expects %s", file->name, pointer,
                  found, wanted);
     free(found);
     return false;
@@ -265,7 +264,7 @@ static bool check_present(const struct extraction *extraction, const struct reco
 {
     if (metrics_find(&record->metrics, name))
         return true;
-    if (extraction->sources[FROM_RESULT].json)
+    if (extraction->files[FROM_RESULT].json)
         return error_set(error, STATUS_INCOMPLETE,
                          "the result is partial: it lacks the expected metric %s", name);
     return error_set(
@@ -323,8 +322,8 @@ static bool collect(struct extraction *extraction, struct record *record, struct
 bool extraction_collect(struct extraction *extraction, struct extraction_logs logs,
                         struct record *record, struct arena *arena, struct error *error)
 {
-    extraction->sources[FROM_STDOUT].path = logs.out;
-    extraction->sources[FROM_STDERR].path = logs.err;
+    extraction->files[FROM_STDOUT].path = logs.out;
+    extraction->files[FROM_STDERR].path = logs.err;
     if (collect(extraction, record, arena, error))
         return true;
     /* A bad file is a failure of the launch, not bad input from the user. */

@@ -12,7 +12,7 @@
 
 #define NUMBER_SIZE 128
 
-struct search {
+struct match_search {
     const char *text;
     size_t length;
     enum metric_take take;
@@ -32,7 +32,7 @@ static bool cuts_an_exponent(const char *text, regmatch_t span)
            isdigit((unsigned char)before[-2]);
 }
 
-static bool read_number(const struct search *search, regmatch_t span, struct value *value,
+static bool read_number(const struct match_search *search, regmatch_t span, struct value *value,
                         struct error *error)
 {
     char number[NUMBER_SIZE];
@@ -56,7 +56,7 @@ static bool read_number(const struct search *search, regmatch_t span, struct val
     return true;
 }
 
-static bool take_match(struct search *search, regmatch_t span, struct error *error)
+static bool take_match(struct match_search *search, regmatch_t span, struct error *error)
 {
     bool is_first = search->matches++ == 0;
     if (!is_first && search->take == TAKE_ONLY)
@@ -75,7 +75,7 @@ static bool take_match(struct search *search, regmatch_t span, struct error *err
     return true;
 }
 
-static bool take_matches(struct search *search, const regex_t *regex, struct error *error)
+static bool take_matches(struct match_search *search, const regex_t *regex, struct error *error)
 {
     for (size_t from = 0; from <= search->length;) {
         /* REG_STARTEND avoids a strlen() of the whole text in each call. */
@@ -94,15 +94,15 @@ static bool take_matches(struct search *search, const regex_t *regex, struct err
     return true;
 }
 
-enum imported_answer pattern_read(const char *pattern, enum metric_take take, const char *text,
-                                  size_t length, struct metric *metric, struct error *error)
+enum imported_answer select_by_pattern(const char *pattern, enum metric_take take, const char *text,
+                                       size_t length, struct metric *metric, struct error *error)
 {
     regex_t regex;
     if (regcomp(&regex, pattern, REG_EXTENDED | REG_NEWLINE) != 0) {
         error_format(error, STATUS_BAD_INPUT, "cannot compile the pattern %s", pattern);
         return IMPORTED_BROKEN;
     }
-    struct search search = {.text = text, .length = length, .take = take};
+    struct match_search search = {.text = text, .length = length, .take = take};
     bool ok = take_matches(&search, &regex, error);
     regfree(&regex);
     if (!ok)

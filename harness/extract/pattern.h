@@ -7,7 +7,7 @@
 
 /* Reads the number in group 1 of each match, or in the whole match if the pattern has no group,
  * and keeps what `take` asks for. `^` and `$` match at every line. Sets only the metric's value. */
-enum imported_answer pattern_read(const char *pattern, enum metric_take take, const char *text,
-                                  size_t length, struct metric *metric, struct error *error);
+enum imported_answer select_by_pattern(const char *pattern, enum metric_take take, const char *text,
+                                       size_t length, struct metric *metric, struct error *error);
 
 #endif

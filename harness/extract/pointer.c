@@ -29,7 +29,7 @@ static const json_t *child_of(const json_t *parent, const char *step)
     return is_index ? json_array_get(parent, (size_t)index) : NULL;
 }
 
-const json_t *pointer_find(const json_t *document, const char *pointer, struct error *error)
+const json_t *select_by_pointer(const json_t *document, const char *pointer, struct error *error)
 {
     if (*pointer && *pointer != '/') {
         error_format(error, STATUS_BAD_INPUT, "the pointer \"%s\" does not start with /", pointer);

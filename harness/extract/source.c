@@ -39,16 +39,16 @@ static void wait_past(struct timespec stamp)
     }
 }
 
-bool source_note(struct source *source, bool is_text, struct error *error)
+bool output_file_note(struct output_file *file, bool is_text, struct error *error)
 {
-    source->existed = stat_afresh(source->path, &source->before);
-    if (!source->existed || !S_ISREG(source->before.st_mode))
+    file->existed = stat_afresh(file->path, &file->before);
+    if (!file->existed || !S_ISREG(file->before.st_mode))
         return true;
-    wait_past(source->before.st_mtim);
-    if (!is_text || source->old_bytes)
+    wait_past(file->before.st_mtim);
+    if (!is_text || file->old_bytes)
         return true;
-    source->old_bytes = file_read(source->path, TEXT_LIMIT, &source->old_size, error);
-    return source->old_bytes != NULL;
+    file->old_bytes = file_read(file->path, TEXT_LIMIT, &file->old_size, error);
+    return file->old_bytes != NULL;
 }
 
 static bool is_unchanged(const struct stat *before, const struct stat *after)
@@ -58,39 +58,39 @@ static bool is_unchanged(const struct stat *before, const struct stat *after)
            before->st_mtim.tv_nsec == after->st_mtim.tv_nsec;
 }
 
-static enum imported_answer check_written(const struct source *source, struct error *error)
+static enum imported_answer check_written(const struct output_file *file, struct error *error)
 {
     struct stat after;
-    if (!source->path || !stat_afresh(source->path, &after)) {
-        bool is_missing = !source->path || errno == ENOENT;
+    if (!file->path || !stat_afresh(file->path, &after)) {
+        bool is_missing = !file->path || errno == ENOENT;
         if (is_missing)
-            error_format(error, STATUS_INCOMPLETE, "the launch did not write %s", source->name);
+            error_format(error, STATUS_INCOMPLETE, "the launch did not write %s", file->name);
         else
-            error_format_errno(error, STATUS_INCOMPLETE, "cannot read %s", source->name);
+            error_format_errno(error, STATUS_INCOMPLETE, "cannot read %s", file->name);
         return is_missing ? IMPORTED_ABSENT : IMPORTED_BROKEN;
     }
     if (!S_ISREG(after.st_mode)) {
-        error_format(error, STATUS_INCOMPLETE, "%s is not a regular file", source->name);
+        error_format(error, STATUS_INCOMPLETE, "%s is not a regular file", file->name);
         return IMPORTED_BROKEN;
     }
-    if (source->existed && is_unchanged(&source->before, &after)) {
+    if (file->existed && is_unchanged(&file->before, &after)) {
         error_format(error, STATUS_INCOMPLETE,
                      "%s is stale: it was there before the launch, which did not write it",
-                     source->name);
+                     file->name);
         return IMPORTED_ABSENT;
     }
     return IMPORTED_FOUND;
 }
 
-enum imported_answer source_read_json(struct source *source, struct error *error)
+enum imported_answer output_file_read_json(struct output_file *file, struct error *error)
 {
-    if (source->json)
+    if (file->json)
         return IMPORTED_FOUND;
-    enum imported_answer answer = check_written(source, error);
+    enum imported_answer answer = check_written(file, error);
     if (answer != IMPORTED_FOUND)
         return answer;
-    source->json = imported_json_read(source->path, error);
-    return source->json ? IMPORTED_FOUND : IMPORTED_BROKEN;
+    file->json = imported_json_read(file->path, error);
+    return file->json ? IMPORTED_FOUND : IMPORTED_BROKEN;
 }
 
 /* Works in place and returns the new length. A program's output need not be valid text, and a
@@ -110,34 +110,34 @@ static size_t normalise_lines(char *bytes, size_t size)
     return length;
 }
 
-enum imported_answer source_read_text(struct source *source, struct error *error)
+enum imported_answer output_file_read_text(struct output_file *file, struct error *error)
 {
-    if (source->text)
+    if (file->text)
         return IMPORTED_FOUND;
-    enum imported_answer answer = check_written(source, error);
+    enum imported_answer answer = check_written(file, error);
     if (answer != IMPORTED_FOUND)
         return answer;
     size_t size = 0;
-    char *bytes = file_read(source->path, TEXT_LIMIT, &size, error);
+    char *bytes = file_read(file->path, TEXT_LIMIT, &size, error);
     if (!bytes)
         return IMPORTED_BROKEN;
-    if (source->old_size > 0 && size > source->old_size &&
-        memcmp(bytes, source->old_bytes, source->old_size) == 0) {
+    if (file->old_size > 0 && size > file->old_size &&
+        memcmp(bytes, file->old_bytes, file->old_size) == 0) {
         free(bytes);
         error_format(error, STATUS_INCOMPLETE,
                      "%s is partly stale: it still starts with what it held before the launch; "
                      "remove it in a `prepare` step, or keep it in {scratch}",
-                     source->name);
+                     file->name);
         return IMPORTED_BROKEN;
     }
-    source->text = bytes;
-    source->text_length = normalise_lines(bytes, size);
+    file->text = bytes;
+    file->text_length = normalise_lines(bytes, size);
     return IMPORTED_FOUND;
 }
 
-void source_release(struct source *source)
+void output_file_release(struct output_file *file)
 {
-    json_decref(source->json);
-    free(source->text);
-    free(source->old_bytes);
+    json_decref(file->json);
+    free(file->text);
+    free(file->old_bytes);
 }

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 
 /* Start from `{.path, .name}`. Without output_file_note(), the file counts as new. */
-struct source {
+struct output_file {
     const char *path;
     const char *name; /* for messages */
 
@@ -25,13 +25,13 @@ struct source {
 /* Notes the file's state before the launch. If it was written so recently that another write could
  * get the same time stamp, this waits until one could not. `is_text` keeps its bytes as well, to
  * tell a rewritten file from one that was appended to. */
-bool source_note(struct source *source, bool is_text, struct error *error);
+bool output_file_note(struct output_file *file, bool is_text, struct error *error);
 
 /* Each of these reads the file after the launch. A stale file is IMPORTED_ABSENT, like a missing
  * one. Text has "\n" line ends and no NUL, and may be in any encoding that contains ASCII. */
-enum imported_answer source_read_json(struct source *source, struct error *error);
-enum imported_answer source_read_text(struct source *source, struct error *error);
+enum imported_answer output_file_read_json(struct output_file *file, struct error *error);
+enum imported_answer output_file_read_text(struct output_file *file, struct error *error);
 
-void source_release(struct source *source);
+void output_file_release(struct output_file *file);
 
 #endif

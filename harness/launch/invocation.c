@@ -31,10 +31,10 @@ static bool add_steps(const struct scope *scope, struct buffer *text, struct are
     return true;
 }
 
-static bool describe(const struct launch_spec *plan, const char *program, struct buffer *text,
+static bool describe(const struct launch_spec *spec, const char *program, struct buffer *text,
                      struct arena *arena, struct error *error)
 {
-    struct scope scope = plan->scope;
+    struct scope scope = spec->scope;
     /* A script may read whatever lies beside it, and Python the packages beside its own path. */
     bool compiled = program_is_compiled(program) && !program_is_interpreter(program);
     if (!compiled)
@@ -56,17 +56,17 @@ static bool describe(const struct launch_spec *plan, const char *program, struct
     sort_texts((const char **)variables, count);
     add_words(text, command + 1);
     add_words(text, variables);
-    buffer_printf(text, "%s\n%d %d %s\n", scope.arm->directory ? directory : "", plan->shape.ranks,
-                  plan->shape.threads, pin_policy_name(plan->shape.pin));
+    buffer_printf(text, "%s\n%d %d %s\n", scope.arm->directory ? directory : "", spec->shape.ranks,
+                  spec->shape.threads, pin_policy_name(spec->shape.pin));
     return add_steps(&scope, text, arena, error);
 }
 
-bool launch_invocation(const struct launch_spec *plan, const char *program, struct digest *digest,
+bool launch_invocation(const struct launch_spec *spec, const char *program, struct digest *digest,
                        struct error *error)
 {
     struct buffer text = {0};
     struct arena arena = {0};
-    bool hashed = describe(plan, program, &text, &arena, error) &&
+    bool hashed = describe(spec, program, &text, &arena, error) &&
                   digest_bytes(text.data, text.length, digest, error);
     arena_release(&arena);
     buffer_release(&text);

@@ -20,8 +20,8 @@
 
 struct launch {
     const struct launch_setting *setting;
-    struct host_context *host_context;
-    const struct launch_spec *plan;
+    struct host_context *host;
+    const struct launch_spec *spec;
     struct record *record;
     struct arena *arena;
     struct environment environment;
@@ -30,12 +30,12 @@ struct launch {
 
 static bool run_directly(struct launch *launch, struct error *error)
 {
-    struct rank_task task = {.order = &launch->plan->order,
+    struct rank_task task = {.order = &launch->spec->order,
                              .place = {.local_count = 1},
                              .output = launch->output,
                              .environment = &launch->environment};
     struct record report;
-    if (!rank_measure(launch->host_context, &task, &report, launch->arena, error))
+    if (!rank_measure(launch->host, &task, &report, launch->arena, error))
         return false;
     merge_reports(&report, 1, launch->record, launch->arena);
     return true;
@@ -43,26 +43,26 @@ static bool run_directly(struct launch *launch, struct error *error)
 
 static bool run_launcher(struct launch *launch, const char *program, struct error *error)
 {
-    const struct launch_spec *plan = launch->plan;
-    struct words argv = {.list = plan->prefix, .arena = launch->arena};
+    const struct launch_spec *spec = launch->spec;
+    struct words argv = {.list = spec->prefix, .arena = launch->arena};
     words_add(&argv, "%s", launch->setting->own_program);
     words_add(&argv, "rank");
-    words_add(&argv, "%s", plan->order.folder);
-    double timeout = plan->order.timeout_seconds;
+    words_add(&argv, "%s", spec->order.folder);
+    double timeout = spec->order.timeout_seconds;
     struct meter_request request = {
-        .order = {.timeout_seconds = timeout > 0 ? timeout * 1.1 + LAUNCHER_SLACK_SECONDS : 0,
-                  .grace_seconds = LAUNCHER_GRACE_SECONDS,
-                  .log_bytes = launch->output.kept_bytes,
-                  .output_bytes = launch->output.limit_bytes},
+        .spec = {.timeout_seconds = timeout > 0 ? timeout * 1.1 + LAUNCHER_SLACK_SECONDS : 0,
+                 .grace_seconds = LAUNCHER_GRACE_SECONDS,
+                 .log_bytes = launch->output.kept_bytes,
+                 .output_bytes = launch->output.limit_bytes},
         .program = program,
         .argv = argv.list.items,
         .env = (const char *const *)launch->environment.items,
-        .folder = plan->order.directory,
+        .folder = spec->order.directory,
         .out_log = launch->output.out,
         .err_log = launch->output.err,
     };
     struct meter_reading reading;
-    if (!meter_run(launch->host_context->meter, &request, &reading, error) ||
+    if (!meter_run(launch->host->meter, &request, &reading, error) ||
         !rank_note_end(&reading, &request, argv.list.items[0], launch->record, launch->arena,
                        error))
         return false;
@@ -79,33 +79,33 @@ static void gather_reports(struct launch *launch)
     struct record *reports = arena_alloc(launch->arena, (size_t)ranks, sizeof *reports);
     size_t count = 0;
     for (int rank = 0; rank < ranks; rank++)
-        count += rank_files_read_report(launch->plan->order.folder, rank, launch->arena,
+        count += rank_files_read_report(launch->spec->order.folder, rank, launch->arena,
                                         &reports[count]);
     merge_reports(reports, count, record, launch->arena);
     /* Fills the digest cache that the next launch's ranks get, so that they need not each hash. */
     for (size_t i = 0; i < record->file_count; i++) {
         struct digest digest;
         struct error ignored;
-        digests_get(&launch->host_context->digests, record->files[i].path, launch->plan->order.md5,
-                    &digest, &ignored);
+        digests_get(&launch->host->digests, record->files[i].path, launch->spec->order.md5, &digest,
+                    &ignored);
     }
 }
 
 static bool run_through_launcher(struct launch *launch, struct error *error)
 {
-    const struct launch_spec *plan = launch->plan;
-    const struct counters *counters = launch->host_context->counters;
+    const struct launch_spec *spec = launch->spec;
+    const struct counters *counters = launch->host->counters;
     struct rank_files rank_files = {
-        .order = plan->order,
-        .launcher = plan->launcher->kind,
-        .variables = plan->variables.list,
+        .order = spec->order,
+        .launcher = spec->launcher->kind,
+        .variables = spec->variables.list,
         .counters = counters ? counters_available(counters) : (struct text_list){0},
-        .digests = launch->host_context->digests.known,
+        .digests = launch->host->digests.known,
     };
-    char *program = environment_find_program(&launch->environment, plan->prefix.items[0],
-                                             plan->order.directory, error);
+    char *program = environment_find_program(&launch->environment, spec->prefix.items[0],
+                                             spec->order.directory, error);
     if (!program)
-        return error_prefix(error, "cannot launch cell \"%s\"", plan->scope.cell->name);
+        return error_prefix(error, "cannot launch cell \"%s\"", spec->scope.cell->name);
     bool ran = rank_files_write_spec(&rank_files, error) && run_launcher(launch, program, error);
     if (ran)
         gather_reports(launch);
@@ -125,12 +125,12 @@ static bool reads_output(const struct campaign *campaign)
 static void begin_record(struct launch *launch)
 {
     const struct launch_setting *setting = launch->setting;
-    const struct launch_spec *plan = launch->plan;
-    const struct scope *scope = &plan->scope;
+    const struct launch_spec *spec = launch->spec;
+    const struct scope *scope = &spec->scope;
     int64_t limit = setting->campaign->max_output_bytes;
     launch->output = (struct rank_output){
-        .out = arena_printf(launch->arena, "%s/%s.out", setting->run_folder, plan->log),
-        .err = arena_printf(launch->arena, "%s/%s.err", setting->run_folder, plan->log),
+        .out = arena_printf(launch->arena, "%s/%s.out", setting->run_folder, spec->log),
+        .err = arena_printf(launch->arena, "%s/%s.err", setting->run_folder, spec->log),
         .kept_bytes = reads_output(setting->campaign) ? limit : KEPT_OUTPUT_BYTES,
         .limit_bytes = limit,
     };
@@ -140,14 +140,14 @@ static void begin_record(struct launch *launch)
         .arm = scope->arm->name,
         .rep = scope->rep,
         .started = arena_strdup(launch->arena, timestamp_now().text),
-        .timeout_seconds = plan->order.timeout_seconds,
-        .command = plan->order.command,
-        .launcher = plan->prefix,
+        .timeout_seconds = spec->order.timeout_seconds,
+        .command = spec->order.command,
+        .launcher = spec->prefix,
         .commit =
             builds_arm(setting->builds, (size_t)(scope->arm - setting->campaign->arms)).commit,
-        .ranks = plan->shape.ranks,
-        .threads = plan->shape.threads,
-        .pin = pin_policy_name(plan->shape.pin),
+        .ranks = spec->shape.ranks,
+        .threads = spec->shape.threads,
+        .pin = pin_policy_name(spec->shape.pin),
     };
 }
 
@@ -155,14 +155,14 @@ static void begin_record(struct launch *launch)
  * its name there, or NULL. */
 static const char *keep_result(const struct launch *launch)
 {
-    const struct launch_spec *plan = launch->plan;
-    const char *name = arena_printf(launch->arena, "%s.result", plan->log);
+    const struct launch_spec *spec = launch->spec;
+    const char *name = arena_printf(launch->arena, "%s.result", spec->log);
     const char *path = arena_printf(launch->arena, "%s/%s", launch->setting->run_folder, name);
     struct stat status;
-    if (lstat(plan->scope.result, &status) != 0 || !S_ISREG(status.st_mode) ||
+    if (lstat(spec->scope.result, &status) != 0 || !S_ISREG(status.st_mode) ||
         (size_t)status.st_size > RESULT_MAX_BYTES)
         return NULL;
-    return link(plan->scope.result, path) == 0 ? name : NULL;
+    return link(spec->scope.result, path) == 0 ? name : NULL;
 }
 
 static void finish_record(struct launch *launch, struct extraction *extraction)
@@ -171,8 +171,8 @@ static void finish_record(struct launch *launch, struct extraction *extraction)
     struct extraction_logs logs = {launch->output.out, launch->output.err};
     const char *ending = file_exists(logs.err) ? "err" : file_exists(logs.out) ? "out" : NULL;
     if (ending)
-        record->log = arena_printf(launch->arena, "%s.%s", launch->plan->log, ending);
-    if (launch->plan->shape.nodes)
+        record->log = arena_printf(launch->arena, "%s.%s", launch->spec->log, ending);
+    if (launch->spec->shape.nodes)
         record->nodes = merge_count_hosts(record);
     struct error why;
     if (record->status != LAUNCH_OK ||
@@ -185,19 +185,19 @@ static void finish_record(struct launch *launch, struct extraction *extraction)
              : arena_strdup(launch->arena, why.message);
 }
 
-bool launch_run(const struct launch_setting *setting, struct host_context *host_context,
-                const struct launch_spec *plan, struct record *record, struct arena *arena,
+bool launch_run(const struct launch_setting *setting, struct host_context *host,
+                const struct launch_spec *spec, struct record *record, struct arena *arena,
                 struct error *error)
 {
     struct launch launch = {.setting = setting,
-                            .host_context = host_context,
-                            .plan = plan,
+                            .host = host,
+                            .spec = spec,
                             .record = record,
                             .arena = arena,
-                            .environment = launch_environment(plan)};
+                            .environment = launch_environment(spec)};
     begin_record(&launch);
-    struct extraction *extraction = extraction_create(&plan->scope, error);
-    bool ran = extraction && (plan->prefix.count ? run_through_launcher(&launch, error)
+    struct extraction *extraction = extraction_create(&spec->scope, error);
+    bool ran = extraction && (spec->prefix.count ? run_through_launcher(&launch, error)
                                                  : run_directly(&launch, error));
     if (ran)
         finish_record(&launch, extraction);

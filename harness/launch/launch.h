@@ -65,18 +65,18 @@ struct launch_spec *launch_spec_rep(const struct launch_setting *setting,
 void launch_lead_path(struct environment *variables, const char *own_folder);
 
 /* evenarm's environment with the spec's variables. Free it with environment_release(). */
-struct environment launch_environment(const struct launch_spec *plan);
+struct environment launch_environment(const struct launch_spec *spec);
 
 /* Runs the launch, and fills all of the record but its run, position and invocation, in `arena`. A
  * failed launch is reported in the record's status. Returns false only for a failure of evenarm
  * itself, or an interrupt. */
-bool launch_run(const struct launch_setting *setting, struct host_context *host_context,
-                const struct launch_spec *plan, struct record *record, struct arena *arena,
+bool launch_run(const struct launch_setting *setting, struct host_context *host,
+                const struct launch_spec *spec, struct record *record, struct arena *arena,
                 struct error *error);
 
 /* Hashes all that the campaign gives an arm besides its files; equal in every rep. `program` is the
  * first file of the launch's identity. */
-bool launch_invocation(const struct launch_spec *plan, const char *program, struct digest *digest,
+bool launch_invocation(const struct launch_spec *spec, const char *program, struct digest *digest,
                        struct error *error);
 
 #endif

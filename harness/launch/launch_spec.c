@@ -48,10 +48,10 @@ void launch_lead_path(struct environment *variables, const char *own_folder)
         environment_set(variables, "PATH", "%s:%s", own_folder, path);
 }
 
-static bool plan_variables(const struct launch_setting *setting, struct launch_spec *plan,
-                           struct arena *arena, struct error *error)
+static bool set_variables(const struct launch_setting *setting, struct launch_spec *spec,
+                          struct arena *arena, struct error *error)
 {
-    const struct scope *scope = &plan->scope;
+    const struct scope *scope = &spec->scope;
     char **declared = scope_environment(scope, arena, error);
     if (!declared)
         return false;
@@ -59,34 +59,34 @@ static bool plan_variables(const struct launch_setting *setting, struct launch_s
     for (size_t i = 0; setting->site && i < setting->site->export_count; i++)
         environment_set(&variables, setting->site->exports[i].name, "%s",
                         setting->site->exports[i].value);
-    if (plan->shape.threads)
-        environment_set(&variables, "OMP_NUM_THREADS", "%d", plan->shape.threads);
-    environment_set(&variables, "PWD", "%s", plan->order.directory);
+    if (spec->shape.threads)
+        environment_set(&variables, "OMP_NUM_THREADS", "%d", spec->shape.threads);
+    environment_set(&variables, "PWD", "%s", spec->order.directory);
     environment_apply(&variables, (const char *const *)declared);
     launch_lead_path(&variables, setting->own_folder);
     environment_set(&variables, "EVENARM_ARM", "%s", scope->arm->name);
     environment_set(&variables, "EVENARM_CELL", "%s", scope->cell->name);
     environment_set(&variables, "EVENARM_REP", "%d", scope->rep);
     environment_set(&variables, "EVENARM_RESULT", "%s", scope->result);
-    plan->variables = (struct words){.arena = arena};
+    spec->variables = (struct words){.arena = arena};
     for (size_t i = 0; i < variables.count; i++)
-        words_add(&plan->variables, "%s", variables.items[i]);
+        words_add(&spec->variables, "%s", variables.items[i]);
     environment_release(&variables);
     return true;
 }
 
-static void plan_prefix(const struct launch_setting *setting, const struct launch_cell *cell,
-                        struct launch_spec *plan, struct arena *arena)
+static void set_prefix(const struct launch_setting *setting, const struct launch_cell *cell,
+                       struct launch_spec *spec, struct arena *arena)
 {
-    int ranks = plan->shape.ranks;
+    int ranks = spec->shape.ranks;
     struct launcher_job job = {.ranks = ranks,
                                .nodes = cell->nodes < ranks ? cell->nodes : ranks,
-                               .threads = plan->shape.threads,
+                               .threads = spec->shape.threads,
                                .as_root = geteuid() == 0};
     struct words prefix = {.arena = arena};
-    plan->launcher = ranks ? setting->launcher : launcher_find("none");
-    launcher_add_words(plan->launcher, &setting->wrapping, job, &prefix);
-    plan->prefix = prefix.list;
+    spec->launcher = ranks ? setting->launcher : launcher_find("none");
+    launcher_add_words(spec->launcher, &setting->wrapping, job, &prefix);
+    spec->prefix = prefix.list;
 }
 
 /* If one arm needs the loader to log, all arms log, so that all bear the cost. */
@@ -98,16 +98,16 @@ static bool traces_loading(const struct campaign *campaign)
     return false;
 }
 
-static bool plan_arm(const struct launch_setting *setting, const struct launch_cell *cell, int rep,
-                     size_t index, struct launch_spec *plan, struct arena *arena,
-                     struct error *error)
+static bool fill_spec(const struct launch_setting *setting, const struct launch_cell *cell, int rep,
+                      size_t index, struct launch_spec *spec, struct arena *arena,
+                      struct error *error)
 {
     const struct campaign *campaign = setting->campaign;
     const struct campaign_arm *arm = &campaign->arms[index];
     struct launch_name name = launch_name(cell->index, rep, index, setting->allocation);
-    plan->shape = campaign_shape(arm, &cell->cell);
-    plan->log = arena_printf(arena, "logs/%s", name.text);
-    plan->scope = (struct scope){
+    spec->shape = campaign_shape(arm, &cell->cell);
+    spec->log = arena_printf(arena, "logs/%s", name.text);
+    spec->scope = (struct scope){
         .campaign = campaign,
         .arm = arm,
         .cell = &cell->cell,
@@ -117,29 +117,29 @@ static bool plan_arm(const struct launch_setting *setting, const struct launch_c
         .result = arena_printf(arena, "%s/%s.json", cell->work, name.text),
         .scratch = arena_printf(arena, "%s/%s/scratch", cell->work, name.text),
     };
-    plan->order = (struct rank_spec){
+    spec->order = (struct rank_spec){
         .folder = arena_printf(arena, "%s/%s", cell->work, name.text),
-        .pin = plan->shape.pin,
-        .threads = plan->shape.threads,
+        .pin = spec->shape.pin,
+        .threads = spec->shape.threads,
         .timeout_seconds = cell->cell.timeout_seconds,
         .md5 = campaign->md5,
         .trace = traces_loading(campaign),
         .patterns = arm->identity,
     };
-    plan_prefix(setting, cell, plan, arena);
-    struct text_list *command = &plan->order.command;
-    command->items = (const char **)scope_command(&plan->scope, &arm->command, arena, error);
+    set_prefix(setting, cell, spec, arena);
+    struct text_list *command = &spec->order.command;
+    command->items = (const char **)scope_command(&spec->scope, &arm->command, arena, error);
     while (command->items && command->items[command->count])
         command->count++;
-    plan->order.directory = command->items ? scope_directory(&plan->scope, arena, error) : NULL;
-    return plan->order.directory && plan_variables(setting, plan, arena, error);
+    spec->order.directory = command->items ? scope_directory(&spec->scope, arena, error) : NULL;
+    return spec->order.directory && set_variables(setting, spec, arena, error);
 }
 
-struct environment launch_environment(const struct launch_spec *plan)
+struct environment launch_environment(const struct launch_spec *spec)
 {
     struct environment environment = {0};
     environment_inherit(&environment);
-    environment_apply(&environment, plan->variables.list.items);
+    environment_apply(&environment, spec->variables.list.items);
     return environment;
 }
 
@@ -149,11 +149,11 @@ struct growth {
     long bytes;
 };
 
-static struct growth measure_growth(const struct launch_spec *plan, struct arena *arena)
+static struct growth measure_growth(const struct launch_spec *spec, struct arena *arena)
 {
     struct growth growth = {0};
-    for (size_t i = 0; i < plan->variables.list.count; i++) {
-        const char *entry = plan->variables.list.items[i];
+    for (size_t i = 0; i < spec->variables.list.count; i++) {
+        const char *entry = spec->variables.list.items[i];
         const char *name = arena_strndup(arena, entry, strcspn(entry, "="));
         const char *old = getenv(name);
         growth.variables += !old;
@@ -163,22 +163,22 @@ static struct growth measure_growth(const struct launch_spec *plan, struct arena
     return growth;
 }
 
-static void pad_environments(struct launch_spec *plans, size_t count, struct arena *arena)
+static void pad_environments(struct launch_spec *specs, size_t count, struct arena *arena)
 {
     struct growth most = {LONG_MIN, LONG_MIN};
     for (size_t i = 0; i < count; i++) {
-        long variables = measure_growth(&plans[i], arena).variables;
+        long variables = measure_growth(&specs[i], arena).variables;
         most.variables = variables > most.variables ? variables : most.variables;
     }
     for (size_t i = 0; i < count; i++) {
-        for (int filler = 1; measure_growth(&plans[i], arena).variables < most.variables; filler++)
-            words_add(&plans[i].variables, "EVENARM_PAD_%d=", filler);
-        long bytes = measure_growth(&plans[i], arena).bytes;
+        for (int filler = 1; measure_growth(&specs[i], arena).variables < most.variables; filler++)
+            words_add(&specs[i].variables, "EVENARM_PAD_%d=", filler);
+        long bytes = measure_growth(&specs[i], arena).bytes;
         most.bytes = bytes > most.bytes ? bytes : most.bytes;
     }
     for (size_t i = 0; i < count; i++) {
-        int lack = (int)(most.bytes - measure_growth(&plans[i], arena).bytes);
-        words_add(&plans[i].variables, "EVENARM_PAD=%.*d", lack, 0);
+        int lack = (int)(most.bytes - measure_growth(&specs[i], arena).bytes);
+        words_add(&specs[i].variables, "EVENARM_PAD=%.*d", lack, 0);
     }
 }
 
@@ -187,10 +187,10 @@ struct launch_spec *launch_spec_rep(const struct launch_setting *setting,
                                     struct error *error)
 {
     size_t count = setting->campaign->arm_count;
-    struct launch_spec *plans = arena_alloc(arena, count, sizeof *plans);
+    struct launch_spec *specs = arena_alloc(arena, count, sizeof *specs);
     for (size_t i = 0; i < count; i++)
-        if (!plan_arm(setting, cell, rep, i, &plans[i], arena, error))
+        if (!fill_spec(setting, cell, rep, i, &specs[i], arena, error))
             return NULL;
-    pad_environments(plans, count, arena);
-    return plans;
+    pad_environments(specs, count, arena);
+    return specs;
 }

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool site_says(const struct launcher_job *job, const char *option)
+static bool site_sets(const struct launcher_job *job, const char *option)
 {
     for (size_t i = 0; i < job->arguments.count; i++)
         if (job->arguments.items[i][0] == '-' && strstr(job->arguments.items[i], option))
@@ -42,12 +42,12 @@ static void map_openmpi(const struct launcher_job *job, struct words *words)
 static void shape_openmpi(const struct launcher_job *job, struct words *words)
 {
     add_option(words, "-n", job->ranks);
-    if (job->nodes && !site_says(job, "map-by") && !site_says(job, "npernode")) {
+    if (job->nodes && !site_sets(job, "map-by") && !site_sets(job, "npernode")) {
         map_openmpi(job, words);
-    } else if (!site_says(job, "oversubscribe")) {
+    } else if (!site_sets(job, "oversubscribe")) {
         words_add(words, "--oversubscribe");
     }
-    if (!site_says(job, "bind-to")) {
+    if (!site_sets(job, "bind-to")) {
         words_add(words, "--bind-to");
         words_add(words, "none");
     }
@@ -71,7 +71,7 @@ static void shape_srun(const struct launcher_job *job, struct words *words)
 static void shape_mpich(const struct launcher_job *job, struct words *words)
 {
     add_option(words, "-n", job->ranks);
-    if (job->nodes && !site_says(job, "ppn") && !site_says(job, "perhost"))
+    if (job->nodes && !site_sets(job, "ppn") && !site_sets(job, "perhost"))
         add_option(words, "-ppn", ranks_per_node(job));
 }
 

@@ -108,7 +108,7 @@ int merge_count_hosts(const struct record *record)
 }
 
 /* Notes whether the ranks on the host of rank `first` overlap or outnumber their CPUs. */
-static void judge_sharing(struct record *record, size_t first)
+static void note_shared_cpus(struct record *record, size_t first)
 {
     struct cpus taken = {0};
     int ranks = 0;
@@ -141,7 +141,7 @@ void merge_reports(const struct record *reports, size_t count, struct record *re
     }
     for (size_t i = 0; i < count; i++)
         if (is_first_on_host(record, i))
-            judge_sharing(record, i);
+            note_shared_cpus(record, i);
     merge_status(reports, count, record, arena);
     if (count > 0)
         merge_identity(reports, count, record, arena);

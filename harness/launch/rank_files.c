@@ -62,57 +62,57 @@ static bool unpack_list(const json_t *document, const char *key, struct arena *a
     return json_is_array(array);
 }
 
-bool rank_files_write_spec(const struct rank_files *rank_files, struct error *error)
+bool rank_files_write_spec(const struct rank_files *files, struct error *error)
 {
-    const struct rank_spec *order = &rank_files->order;
-    if (!folder_make(order->folder, error))
+    const struct rank_spec *spec = &files->order;
+    if (!folder_make(spec->folder, error))
         return false;
-    json_t *document = json_pack(
-        "{ss ss si si sf sb sb so so so so so sO*}", "schema", RANK_SPEC_SCHEMA, "launcher",
-        rank_files->launcher, "pin", (int)order->pin, "threads", order->threads, "timeout_seconds",
-        order->timeout_seconds, "md5", order->md5, "trace", order->trace, "directory",
-        pack_bytes(order->directory), "command", pack_list(order->command), "patterns",
-        pack_list(order->patterns), "variables", pack_list(rank_files->variables), "counters",
-        pack_list(rank_files->counters), "digests", rank_files->digests);
-    char *path = path_join(order->folder, "order.json");
+    json_t *document =
+        json_pack("{ss ss si si sf sb sb so so so so so sO*}", "schema", RANK_SPEC_SCHEMA,
+                  "launcher", files->launcher, "pin", (int)spec->pin, "threads", spec->threads,
+                  "timeout_seconds", spec->timeout_seconds, "md5", spec->md5, "trace", spec->trace,
+                  "directory", pack_bytes(spec->directory), "command", pack_list(spec->command),
+                  "patterns", pack_list(spec->patterns), "variables", pack_list(files->variables),
+                  "counters", pack_list(files->counters), "digests", files->digests);
+    char *path = path_join(spec->folder, "order.json");
     bool written = json_write_file(path, document, 0, error);
     free(path);
     return written;
 }
 
-static bool unpack_spec(json_t *document, struct arena *arena, struct rank_files *rank_files)
+static bool unpack_spec(json_t *document, struct arena *arena, struct rank_files *files)
 {
-    struct rank_spec *order = &rank_files->order;
+    struct rank_spec *spec = &files->order;
     int pin = 0;
     int md5 = 0;
     int trace = 0;
-    if (json_unpack(document, "{si si sF sb sb}", "pin", &pin, "threads", &order->threads,
-                    "timeout_seconds", &order->timeout_seconds, "md5", &md5, "trace", &trace) != 0)
+    if (json_unpack(document, "{si si sF sb sb}", "pin", &pin, "threads", &spec->threads,
+                    "timeout_seconds", &spec->timeout_seconds, "md5", &md5, "trace", &trace) != 0)
         return false;
-    order->pin = (enum pin_policy)pin;
-    order->md5 = md5;
-    order->trace = trace;
-    order->directory = unpack_bytes(json_object_get(document, "directory"), arena);
-    rank_files->launcher = unpack_bytes(json_object_get(document, "launcher"), arena);
-    return order->directory && rank_files->launcher &&
-           unpack_list(document, "command", arena, &order->command) && order->command.count &&
-           unpack_list(document, "patterns", arena, &order->patterns) &&
-           (order->trace || !order->patterns.count) &&
-           unpack_list(document, "variables", arena, &rank_files->variables) &&
-           unpack_list(document, "counters", arena, &rank_files->counters);
+    spec->pin = (enum pin_policy)pin;
+    spec->md5 = md5;
+    spec->trace = trace;
+    spec->directory = unpack_bytes(json_object_get(document, "directory"), arena);
+    files->launcher = unpack_bytes(json_object_get(document, "launcher"), arena);
+    return spec->directory && files->launcher &&
+           unpack_list(document, "command", arena, &spec->command) && spec->command.count &&
+           unpack_list(document, "patterns", arena, &spec->patterns) &&
+           (spec->trace || !spec->patterns.count) &&
+           unpack_list(document, "variables", arena, &files->variables) &&
+           unpack_list(document, "counters", arena, &files->counters);
 }
 
-bool rank_files_read_spec(const char *folder, struct arena *arena, struct rank_files *rank_files,
+bool rank_files_read_spec(const char *folder, struct arena *arena, struct rank_files *files,
                           struct error *error)
 {
-    *rank_files = (struct rank_files){.order = {.folder = folder}};
+    *files = (struct rank_files){.order = {.folder = folder}};
     const char *path = arena_printf(arena, "%s/order.json", folder);
     json_t *document = json_read_file(path, 64 * MEBIBYTE, error);
     bool read = document && json_check_schema(document, RANK_SPEC_SCHEMA, path, error) &&
-                (unpack_spec(document, arena, rank_files) ||
+                (unpack_spec(document, arena, files) ||
                  error_at(error, (struct place){.file = path}, "not an order that evenarm wrote"));
     if (read)
-        rank_files->digests = json_incref(json_object_get(document, "digests"));
+        files->digests = json_incref(json_object_get(document, "digests"));
     json_decref(document);
     return read;
 }

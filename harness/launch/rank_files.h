@@ -15,10 +15,10 @@ struct rank_files {
 };
 
 /* Makes the spec's folder and writes order.json there. */
-bool rank_files_write_spec(const struct rank_files *rank_files, struct error *error);
+bool rank_files_write_spec(const struct rank_files *files, struct error *error);
 
 /* The texts live in `arena`; the caller releases `digests`. */
-bool rank_files_read_spec(const char *folder, struct arena *arena, struct rank_files *rank_files,
+bool rank_files_read_spec(const char *folder, struct arena *arena, struct rank_files *files,
                           struct error *error);
 
 bool rank_files_write_report(const char *folder, const struct record *report, struct error *error);

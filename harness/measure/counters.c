@@ -36,7 +36,7 @@ static const struct {
 struct counters {
     struct text_list available; /* the hardware events first */
     struct text_list missing;
-    size_t papi_counters_count;
+    size_t hardware_count;
     struct papi_counters hardware;
     bool counted[SOFTWARE_COUNT];
     int descriptors[SOFTWARE_COUNT];
@@ -74,7 +74,7 @@ static void probe_hardware(struct counters *counters, const char *event)
     available->items[available->count++] = event;
     if (papi_counters_attach(&counters->hardware, *available, getpid())) {
         papi_counters_detach(&counters->hardware, NULL);
-        counters->papi_counters_count++;
+        counters->hardware_count++;
     } else {
         available->items[--available->count] = NULL;
         counters->missing.items[counters->missing.count++] = event;
@@ -137,7 +137,7 @@ void counters_attach(struct counters *counters, pid_t child)
     for (size_t i = 0; i < SOFTWARE_COUNT; i++)
         if (counters->counted[i])
             counters->descriptors[i] = open_software(&software_events[i], child);
-    struct text_list events = {counters->available.items, counters->papi_counters_count};
+    struct text_list events = {counters->available.items, counters->hardware_count};
     if (events.count)
         papi_counters_attach(&counters->hardware, events, child);
 }
@@ -157,10 +157,10 @@ static const char *metric_name(const char *event, struct arena *arena)
 static void collect_hardware(struct counters *counters, struct metrics *metrics,
                              struct arena *arena)
 {
-    long long *counts = arena_alloc(arena, counters->papi_counters_count, sizeof *counts);
+    long long *counts = arena_alloc(arena, counters->hardware_count, sizeof *counts);
     if (!papi_counters_detach(&counters->hardware, counts))
         return;
-    for (size_t i = 0; i < counters->papi_counters_count; i++) {
+    for (size_t i = 0; i < counters->hardware_count; i++) {
         const char *name = metric_name(counters->available.items[i], arena);
         metrics_set(metrics, metric_integer(name, counts[i], REDUCTION_SUM), arena);
     }

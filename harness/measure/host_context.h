@@ -9,7 +9,7 @@
 #include <hwloc.h>
 
 struct host_context {
-    char host[256];
+    char name[256];
     hwloc_topology_t topology;
     bool can_pin;        /* false if the topology is not this machine's */
     struct cpus allowed; /* the CPUs that this process may use */
@@ -20,6 +20,6 @@ struct host_context {
 
 /* `own_folder` holds evenarm and its meter. Returns NULL on failure. */
 struct host_context *host_context_create(const char *own_folder, struct error *error);
-void host_context_destroy(struct host_context *host_context);
+void host_context_destroy(struct host_context *host);
 
 #endif

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct findings {
+struct loaded_search {
     const struct loaded_query *query;
     struct arena *arena;
     bool *matched; /* for each pattern */
@@ -54,9 +54,9 @@ bool loaded_matches(const char *pattern, const char *path)
 }
 
 /* A library is matched under the name it was asked for and under its real one. */
-static void consider(struct findings *findings, const char *name, bool is_program)
+static void consider(struct loaded_search *search, const char *name, bool is_program)
 {
-    const struct loaded_query *query = findings->query;
+    const struct loaded_query *query = search->query;
     struct error ignored;
     char *path =
         is_program ? environment_find_program(query->environment, name, query->directory, &ignored)
@@ -68,18 +68,18 @@ static void consider(struct findings *findings, const char *name, bool is_progra
     for (size_t i = 0; i < query->patterns.count; i++) {
         const char *pattern = query->patterns.items[i];
         if (loaded_matches(pattern, path) || (real && loaded_matches(pattern, real)))
-            wanted = findings->matched[i] = true;
+            wanted = search->matched[i] = true;
     }
     const char *kept = real ? real : path;
-    if (wanted && !text_list_has(findings->paths.list, kept))
-        words_add(&findings->paths, "%s", kept);
+    if (wanted && !text_list_has(search->paths.list, kept))
+        words_add(&search->paths, "%s", kept);
     free(real);
     free(path);
 }
 
-static bool read_log(struct findings *findings, const char *name, struct error *error)
+static bool read_log(struct loaded_search *search, const char *name, struct error *error)
 {
-    const char *path = arena_printf(findings->arena, "%s/%s", findings->query->folder, name);
+    const char *path = arena_printf(search->arena, "%s/%s", search->query->folder, name);
     FILE *log = fopen(path, "re");
     if (!log)
         return error_errno(error, STATUS_INCOMPLETE, "cannot read the loader's log %s", name);
@@ -89,16 +89,16 @@ static bool read_log(struct findings *findings, const char *name, struct error *
         bool is_program = false;
         const char *file = loaded_parse_line(line, &is_program);
         if (file)
-            consider(findings, file, is_program);
+            consider(search, file, is_program);
     }
     free(line);
     fclose(log);
     return true;
 }
 
-static bool read_logs(struct findings *findings, struct error *error)
+static bool read_logs(struct loaded_search *search, struct error *error)
 {
-    const struct loaded_query *query = findings->query;
+    const struct loaded_query *query = search->query;
     DIR *folder = opendir(query->folder);
     if (!folder)
         return error_errno(error, STATUS_INCOMPLETE, "%s: cannot read", query->folder);
@@ -106,13 +106,13 @@ static bool read_logs(struct findings *findings, struct error *error)
     size_t logs = 0;
     for (const struct dirent *entry = readdir(folder); read && entry; entry = readdir(folder)) {
         if (entry->d_name[0] != '.') {
-            read = read_log(findings, entry->d_name, error);
+            read = read_log(search, entry->d_name, error);
             logs++;
         }
     }
     closedir(folder);
     for (size_t i = 0; read && i < query->patterns.count; i++)
-        if (!findings->matched[i])
+        if (!search->matched[i])
             return error_set(error, STATUS_INCOMPLETE,
                              "it loaded no file that matches the identity pattern \"%s\"%s",
                              query->patterns.items[i],
@@ -123,13 +123,14 @@ static bool read_logs(struct findings *findings, struct error *error)
 bool loaded_find(const struct loaded_query *query, struct arena *arena, struct text_list *paths,
                  struct error *error)
 {
-    struct findings findings = {.query = query,
-                                .arena = arena,
-                                .paths = {.arena = arena},
-                                .matched = arena_alloc(arena, query->patterns.count, sizeof(bool))};
-    if (!read_logs(&findings, error))
+    struct loaded_search search = {.query = query,
+                                   .arena = arena,
+                                   .paths = {.arena = arena},
+                                   .matched =
+                                       arena_alloc(arena, query->patterns.count, sizeof(bool))};
+    if (!read_logs(&search, error))
         return false;
-    *paths = findings.paths.list;
+    *paths = search.paths.list;
     if (paths->count)
         sort_texts(paths->items, paths->count);
     return true;

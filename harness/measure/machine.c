@@ -70,14 +70,14 @@ static void describe_topology(hwloc_topology_t topology, struct machine *machine
     machine->memory_bytes = (int64_t)root->total_memory;
 }
 
-struct machine machine_describe(const struct host_context *host_context, struct arena *arena)
+struct machine machine_describe(const struct host_context *host, struct arena *arena)
 {
     struct machine machine = {
-        .host = arena_strdup(arena, host_context->host),
+        .host = arena_strdup(arena, host->name),
         .system = system_file_value("/etc/os-release", "PRETTY_NAME=", arena),
-        .governor = read_governors(&host_context->allowed, arena),
+        .governor = read_governors(&host->allowed, arena),
         .boost = read_boost(arena),
-        .cpus = arena_strdup(arena, cpus_format(&host_context->allowed).text),
+        .cpus = arena_strdup(arena, cpus_format(&host->allowed).text),
         .modules = read_modules(arena),
     };
     struct utsname names;
@@ -87,7 +87,7 @@ struct machine machine_describe(const struct host_context *host_context, struct 
     }
     if (getloadavg(&machine.load, 1) != 1)
         machine.load = 0;
-    describe_topology(host_context->topology, &machine, arena);
+    describe_topology(host->topology, &machine, arena);
     return machine;
 }
 
@@ -151,13 +151,13 @@ static double used_seconds(int who)
            (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
 }
 
-struct machine_use machine_use_now(const struct host_context *host_context)
+struct machine_use machine_use_now(const struct host_context *host)
 {
     return (struct machine_use){
         .clock = clock_seconds(),
-        .busy = busy_seconds(&host_context->allowed),
+        .busy = busy_seconds(&host->allowed),
         .ours = used_seconds(RUSAGE_SELF) + used_seconds(RUSAGE_CHILDREN) +
-                meter_cpu_seconds(host_context->meter),
+                meter_cpu_seconds(host->meter),
     };
 }
 

@@ -7,7 +7,7 @@
 #include "schemas/util/buffer.h"
 
 /* Fills every member but `mpi`, in `arena`. A member that cannot be read stays NULL or 0. */
-struct machine machine_describe(const struct host_context *host_context, struct arena *arena);
+struct machine machine_describe(const struct host_context *host, struct arena *arena);
 
 /* Appends each difference that can change a result, as `kernel "6.1" -> "6.5"`, between commas.
  * Nodes of a cluster differ in name and in the CPUs granted; `same_host` says to count those too.
@@ -22,7 +22,7 @@ struct machine_use {
     double ours; /* CPU time of evenarm and all that it ran */
 };
 
-struct machine_use machine_use_now(const struct host_context *host_context);
+struct machine_use machine_use_now(const struct host_context *host);
 
 /* How many CPUs other processes kept busy between two readings. 0 if the load is negligible, or the
  * interval too short to tell. */

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* The units that threads are placed on: the cores, or hardware threads, with an allowed CPU. */
-struct units {
+struct cpu_units {
     hwloc_obj_t *items; /* sorted as in the topology */
     int count;
     const struct cpus *allowed;
@@ -34,7 +34,7 @@ static int add_allowed(const struct hwloc_obj *object, const struct cpus *allowe
     return added;
 }
 
-static void list_units(hwloc_topology_t topology, hwloc_obj_type_t type, struct units *units)
+static void list_units(hwloc_topology_t topology, hwloc_obj_type_t type, struct cpu_units *units)
 {
     struct cpus ignored = {0};
     units->count = 0;
@@ -44,14 +44,15 @@ static void list_units(hwloc_topology_t topology, hwloc_obj_type_t type, struct 
             units->items[units->count++] = object;
 }
 
-static void take_units(const struct units *units, int64_t first, int64_t count, struct cpus *cpus)
+static void take_units(const struct cpu_units *units, int64_t first, int64_t count,
+                       struct cpus *cpus)
 {
     for (int64_t i = 0; i < count && i < units->count; i++)
         add_allowed(units->items[(first + i) % units->count], units->allowed, cpus);
 }
 
 /* Where the NUMA domain that begins at `first` ends. */
-static int domain_end(const struct units *units, int first)
+static int domain_end(const struct cpu_units *units, int first)
 {
     int end = first + 1;
     while (end < units->count &&
@@ -61,14 +62,14 @@ static int domain_end(const struct units *units, int first)
 }
 
 /* How many ranks start before `unit`, if all units are shared evenly among the ranks. */
-static int64_t ranks_before(const struct units *units, int unit, int rank_count)
+static int64_t ranks_before(const struct cpu_units *units, int unit, int rank_count)
 {
     return ((int64_t)unit * rank_count + units->count - 1) / units->count;
 }
 
 /* Assigns ranks to NUMA domains in blocks, and splits each domain among its ranks. False, on every
  * rank, if any rank would get fewer units than threads. */
-static bool share_domain(const struct units *units, struct placement_request request,
+static bool share_domain(const struct cpu_units *units, struct placement_request request,
                          struct cpus *cpus)
 {
     struct cpus share = {0};
@@ -94,7 +95,7 @@ void placement_choose(hwloc_topology_t topology, const struct cpus *allowed,
     if (request.policy == PIN_OBSERVE)
         return;
     size_t most = (size_t)hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PU);
-    struct units units = {.items = xcalloc(most, sizeof *units.items), .allowed = allowed};
+    struct cpu_units units = {.items = xcalloc(most, sizeof *units.items), .allowed = allowed};
     list_units(topology, HWLOC_OBJ_CORE, &units);
     if (units.count < needed)
         list_units(topology, HWLOC_OBJ_PU, &units);

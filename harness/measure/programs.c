@@ -14,7 +14,7 @@ enum {
     MOST_DEPTH = 8,
 };
 
-struct search {
+struct program_search {
     const struct environment *environment;
     const char *directory;
     struct arena *arena;
@@ -66,7 +66,7 @@ bool program_is_compiled(const char *path)
     return strcmp(head, "\177ELF") == 0;
 }
 
-static void add_path(struct search *search, const char *path)
+static void add_path(struct program_search *search, const char *path)
 {
     struct programs *programs = search->programs;
     for (size_t i = 0; i < programs->count; i++)
@@ -76,10 +76,11 @@ static void add_path(struct search *search, const char *path)
         programs->paths[programs->count++] = arena_strdup(search->arena, path);
 }
 
-static bool add_command(struct search *search, const char *const *argv, struct error *error);
+static bool add_command(struct program_search *search, const char *const *argv,
+                        struct error *error);
 
 /* Treats the first word that names a program as the start of a command. */
-static void add_first_command(struct search *search, const char *const *words)
+static void add_first_command(struct program_search *search, const char *const *words)
 {
     struct error ignored;
     for (; *words; words++)
@@ -124,7 +125,7 @@ static size_t command_length(const char *line)
 }
 
 /* False if only the shell can expand `folder`; the commands that follow cannot be found then. */
-static bool follow_cd(struct search *search, const char *folder)
+static bool follow_cd(struct program_search *search, const char *folder)
 {
     if (!folder || strpbrk(folder, "$`~*?'\"\\") || folder[0] == '-')
         return false;
@@ -141,7 +142,7 @@ static const char *const *skip_to_program(const char *const *words)
     return words;
 }
 
-static void add_shell_line(struct search *search, const char *line)
+static void add_shell_line(struct program_search *search, const char *line)
 {
     const char *start = search->directory;
     const char *outside_parentheses = start;
@@ -178,7 +179,7 @@ static void add_shell_line(struct search *search, const char *line)
     search->directory = start;
 }
 
-static void add_script(struct search *search, const char *const *argv)
+static void add_script(struct program_search *search, const char *const *argv)
 {
     size_t i = 1;
     for (; argv[i] && argv[i][0] == '-'; i++) {
@@ -197,7 +198,7 @@ static void add_script(struct search *search, const char *const *argv)
     free(path);
 }
 
-static void add_interpreter(struct search *search, const char *path)
+static void add_interpreter(struct program_search *search, const char *path)
 {
     char head[256];
     read_head(path, head, sizeof head);
@@ -209,7 +210,7 @@ static void add_interpreter(struct search *search, const char *path)
     add_first_command(search, words);
 }
 
-static bool add_command(struct search *search, const char *const *argv, struct error *error)
+static bool add_command(struct program_search *search, const char *const *argv, struct error *error)
 {
     char *path = environment_find_program(search->environment, argv[0], search->directory, error);
     if (!path)
@@ -232,11 +233,11 @@ bool programs_find(const char *const *argv, const struct environment *environmen
                    const char *directory, enum programs_reach reach, struct arena *arena,
                    struct programs *programs, struct error *error)
 {
-    struct search search = {.environment = environment,
-                            .directory = directory,
-                            .arena = arena,
-                            .programs = programs,
-                            .reach = reach};
+    struct program_search search = {.environment = environment,
+                                    .directory = directory,
+                                    .arena = arena,
+                                    .programs = programs,
+                                    .reach = reach};
     *programs = (struct programs){0};
     return add_command(&search, argv, error);
 }

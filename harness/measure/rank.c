@@ -12,7 +12,7 @@
 #include <string.h>
 
 struct measurement {
-    struct host_context *host_context;
+    struct host_context *host;
     const struct rank_task *task;
     struct record *report;
     struct arena *arena;
@@ -40,12 +40,12 @@ static const char *describe_end(const struct meter_reading *reading,
     if (reading->end == METER_FLOODED)
         return arena_printf(
             arena, "%s printed more than %s; send its output elsewhere, or raise max_output",
-            subject, number_format_bytes((double)request->order.output_bytes).text);
+            subject, number_format_bytes((double)request->spec.output_bytes).text);
     enum process_end end = reading->end == METER_EXITED      ? PROCESS_EXITED
                            : reading->end == METER_SIGNALLED ? PROCESS_SIGNALLED
                                                              : PROCESS_TIMED_OUT;
     return arena_printf(arena, "%s %s", subject,
-                        process_describe(end, reading->code, request->order.timeout_seconds).text);
+                        process_describe(end, reading->code, request->spec.timeout_seconds).text);
 }
 
 bool rank_note_end(const struct meter_reading *reading, const struct meter_request *request,
@@ -74,34 +74,32 @@ bool rank_note_end(const struct meter_reading *reading, const struct meter_reque
 static void place(struct measurement *measurement)
 {
     const struct rank_task *task = measurement->task;
-    const struct host_context *host_context = measurement->host_context;
+    const struct host_context *host = measurement->host;
     struct placement_request request = {
-        .policy = host_context->can_pin ? task->order->pin : PIN_OBSERVE,
+        .policy = host->can_pin ? task->order->pin : PIN_OBSERVE,
         .local_rank = task->place.local_rank,
         .local_count = task->place.local_count,
         .threads = task->order->threads > 0 ? task->order->threads : 1,
     };
-    placement_choose(host_context->topology, &host_context->allowed, request,
-                     &measurement->placement);
+    placement_choose(host->topology, &host->allowed, request, &measurement->placement);
 }
 
 /* Whether `observed` lies within the requested CPUs. With no request, whether it is one CPU or only
  * part of the machine. */
 static bool is_pinned(const struct measurement *measurement, const struct cpus *observed)
 {
-    const struct host_context *host_context = measurement->host_context;
+    const struct host_context *host = measurement->host;
     if (cpus_count(&measurement->placement.cpus) > 0)
         return cpus_within(observed, &measurement->placement.cpus);
-    if (!host_context->can_pin)
+    if (!host->can_pin)
         return false;
-    struct cpus machine =
-        placement_cpus_of(hwloc_topology_get_allowed_cpuset(host_context->topology));
+    struct cpus machine = placement_cpus_of(hwloc_topology_get_allowed_cpuset(host->topology));
     return cpus_count(observed) == 1 || !cpus_within(&machine, observed);
 }
 
 static void note_affinity(struct measurement *measurement, struct record_rank *figures)
 {
-    const struct meter_group *groups = meter_groups(measurement->host_context->meter);
+    const struct meter_group *groups = meter_groups(measurement->host->meter);
     size_t count = measurement->reading.group_count;
     struct arena *arena = measurement->arena;
     figures->threads = (struct text_list){arena_alloc(arena, count + 1, sizeof(char *)), count};
@@ -126,7 +124,7 @@ static void note_metrics(struct measurement *measurement, const struct record_ra
         metric_integer("peak_rss_bytes", figures->peak_rss_bytes, REDUCTION_MAX),
     };
     struct metrics *metrics = &measurement->report->metrics;
-    struct counters *counters = measurement->host_context->counters;
+    struct counters *counters = measurement->host->counters;
     for (size_t i = 0; i < ARRAY_COUNT(own); i++)
         metrics_set(metrics, own[i], measurement->arena);
     if (counters)
@@ -165,27 +163,27 @@ static void attach_counters(void *counters, pid_t child)
 static bool run(struct measurement *measurement, const char *program, struct error *error)
 {
     const struct rank_task *task = measurement->task;
-    const struct rank_spec *order = task->order;
-    struct host_context *host_context = measurement->host_context;
+    const struct rank_spec *spec = task->order;
+    struct host_context *host = measurement->host;
     struct meter_request request = {
-        .order = {.timeout_seconds = order->timeout_seconds,
-                  .log_bytes = task->output.kept_bytes,
-                  .output_bytes = task->output.limit_bytes,
-                  .cpus = measurement->placement.cpus,
-                  .observe = true},
+        .spec = {.timeout_seconds = spec->timeout_seconds,
+                 .log_bytes = task->output.kept_bytes,
+                 .output_bytes = task->output.limit_bytes,
+                 .cpus = measurement->placement.cpus,
+                 .observe = true},
         .program = program,
-        .argv = order->command.items,
+        .argv = spec->command.items,
         .env = (const char *const *)task->environment->items,
-        .folder = order->directory,
+        .folder = spec->directory,
         .out_log = task->output.out,
         .err_log = task->output.err,
-        .before_exec = host_context->counters ? attach_counters : NULL,
-        .context = host_context->counters,
+        .before_exec = host->counters ? attach_counters : NULL,
+        .context = host->counters,
     };
-    if (!meter_run(host_context->meter, &request, &measurement->reading, error))
+    if (!meter_run(host->meter, &request, &measurement->reading, error))
         return false;
-    if (!rank_note_end(&measurement->reading, &request, order->command.items[0],
-                       measurement->report, measurement->arena, error))
+    if (!rank_note_end(&measurement->reading, &request, spec->command.items[0], measurement->report,
+                       measurement->arena, error))
         return false;
     note_figures(measurement);
     return true;
@@ -230,20 +228,20 @@ static void identify(struct measurement *measurement)
         note_fault(report, LAUNCH_REFUSED, why.message, measurement->arena);
 }
 
-bool rank_measure(struct host_context *host_context, const struct rank_task *task,
-                  struct record *report, struct arena *arena, struct error *error)
+bool rank_measure(struct host_context *host, const struct rank_task *task, struct record *report,
+                  struct arena *arena, struct error *error)
 {
-    const struct rank_spec *order = task->order;
+    const struct rank_spec *spec = task->order;
     struct measurement measurement = {
-        .host_context = host_context,
+        .host = host,
         .task = task,
         .report = report,
         .arena = arena,
-        .identity = {.digests = &host_context->digests, .arena = arena, .md5 = order->md5},
+        .identity = {.digests = &host->digests, .arena = arena, .md5 = spec->md5},
     };
     *report = (struct record){.per_rank = arena_alloc(arena, 1, sizeof *report->per_rank),
                               .per_rank_count = 1};
-    *report->per_rank = (struct record_rank){.rank = task->place.rank, .host = host_context->host};
+    *report->per_rank = (struct record_rank){.rank = task->place.rank, .host = host->name};
     struct error why;
     bool found = find_programs(&measurement, PROGRAMS_FIRST, &why);
     if (!found || !identity_begin(&measurement.identity, &measurement.programs, &why)) {

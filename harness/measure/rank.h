@@ -46,8 +46,8 @@ struct rank_task {
 /* Fills `report`, in `arena`, as the record of a launch with this one rank, without the names of
  * run, cell and arm. A failed program is reported in its status. Returns false only for a failure
  * of evenarm itself, such as a full disk, or an interrupt. */
-bool rank_measure(struct host_context *host_context, const struct rank_task *task,
-                  struct record *report, struct arena *arena, struct error *error);
+bool rank_measure(struct host_context *host, const struct rank_task *task, struct record *report,
+                  struct arena *arena, struct error *error);
 
 /* Sets a record's status, cause, exit code and signal from the meter's reading. `subject` names the
  * program in messages. Returns false on an interrupt, a log that cannot be written, or a process

@@ -96,20 +96,20 @@ static bool send_spec(struct meter *meter, const struct meter_request *request)
         [METER_OUT_LOG] = request->out_log ? request->out_log : "",
         [METER_ERR_LOG] = request->err_log ? request->err_log : "",
     };
-    struct meter_spec order = request->order;
+    struct meter_spec spec = request->spec;
     struct buffer *message = &meter->message;
     buffer_clear(message);
-    buffer_add(message, &order, sizeof order);
+    buffer_add(message, &spec, sizeof spec);
     add_words(message, strings);
-    order.argument_count = add_words(message, request->argv);
-    order.variable_count = add_words(message, request->env);
-    order.string_bytes = message->length - sizeof order;
-    order.hold = request->before_exec != NULL;
-    memcpy(message->data, &order, sizeof order);
+    spec.argument_count = add_words(message, request->argv);
+    spec.variable_count = add_words(message, request->env);
+    spec.string_bytes = message->length - sizeof spec;
+    spec.hold = request->before_exec != NULL;
+    memcpy(message->data, &spec, sizeof spec);
     return meter_send(meter->socket, message->data, message->length);
 }
 
-static bool attend_held_child(struct meter *meter, const struct meter_request *request)
+static bool release_held_child(struct meter *meter, const struct meter_request *request)
 {
     pid_t child = 0;
     if (!meter_receive(meter->socket, &child, sizeof child))
@@ -138,7 +138,7 @@ bool meter_run(struct meter *meter, const struct meter_request *request,
                struct meter_reading *reading, struct error *error)
 {
     if (!send_spec(meter, request) ||
-        (request->before_exec && !attend_held_child(meter, request)) ||
+        (request->before_exec && !release_held_child(meter, request)) ||
         !receive_reading(meter, reading))
         return error_errno(error, STATUS_INCOMPLETE, "lost evenarm-meter while it ran %s",
                            request->argv[0]);

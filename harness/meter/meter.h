@@ -13,8 +13,8 @@ struct meter *meter_create(const char *folder, struct error *error);
 void meter_destroy(struct meter *meter);
 
 struct meter_request {
-    struct meter_spec order; /* meter_run() sets its counts and `hold` */
-    const char *program;     /* absolute */
+    struct meter_spec spec; /* meter_run() sets its counts and `hold` */
+    const char *program;    /* absolute */
     const char *const *argv;
     const char *const *env;
     const char *folder;

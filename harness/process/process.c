@@ -19,7 +19,7 @@
 #include <unistd.h>
 
 /* Every descriptor of one run; -1 where there is none. The first four are polled. */
-enum end {
+enum descriptor {
     READ_OUT,
     READ_ERR,
     INTERRUPTS,
@@ -29,67 +29,67 @@ enum end {
     CHILD_ERR,
     READ_FAILURE, /* the child's errno, if it could not become the program */
     WRITE_FAILURE,
-    END_COUNT,
+    DESCRIPTOR_COUNT,
     POLLED_COUNT = CHILD_IN,
 };
 
-static void close_end(int *ends, enum end which)
+static void close_descriptor(int *fds, enum descriptor which)
 {
-    if (ends[which] >= 0)
-        close(ends[which]);
-    ends[which] = -1;
+    if (fds[which] >= 0)
+        close(fds[which]);
+    fds[which] = -1;
 }
 
-static bool open_pipe(int *ends, enum end reading, enum end writing)
+static bool open_pipe(int *fds, enum descriptor reading, enum descriptor writing)
 {
     int pair[2];
     if (pipe2(pair, O_CLOEXEC) != 0)
         return false;
-    ends[reading] = pair[0];
-    ends[writing] = pair[1];
+    fds[reading] = pair[0];
+    fds[writing] = pair[1];
     return true;
 }
 
-static bool open_ends(const struct process_request *request, const sigset_t *child_signal,
-                      int *ends, struct error *error)
+static bool open_descriptors(const struct process_request *request, const sigset_t *child_signal,
+                             int *fds, struct error *error)
 {
     const char *input = request->input ? request->input : "/dev/null";
-    ends[CHILD_IN] = open(input, O_RDONLY | O_CLOEXEC);
-    if (ends[CHILD_IN] < 0)
+    fds[CHILD_IN] = open(input, O_RDONLY | O_CLOEXEC);
+    if (fds[CHILD_IN] < 0)
         return error_errno(error, STATUS_BAD_INPUT, "%s: cannot open", input);
     if (request->log) {
-        ends[CHILD_OUT] = open(request->log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-        if (ends[CHILD_OUT] < 0)
+        fds[CHILD_OUT] = open(request->log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+        if (fds[CHILD_OUT] < 0)
             return error_errno(error, STATUS_INCOMPLETE, "%s: cannot write", request->log);
     }
     bool opened = request->log ||
-                  (open_pipe(ends, READ_OUT, CHILD_OUT) && open_pipe(ends, READ_ERR, CHILD_ERR) &&
-                   fcntl(ends[READ_OUT], F_SETFL, O_NONBLOCK) == 0 &&
-                   fcntl(ends[READ_ERR], F_SETFL, O_NONBLOCK) == 0);
-    ends[INTERRUPTS] = interrupt_watch();
-    ends[CHILD_ENDED] = signalfd(-1, child_signal, SFD_CLOEXEC | SFD_NONBLOCK);
-    return (opened && ends[INTERRUPTS] >= 0 && ends[CHILD_ENDED] >= 0 &&
-            open_pipe(ends, READ_FAILURE, WRITE_FAILURE)) ||
+                  (open_pipe(fds, READ_OUT, CHILD_OUT) && open_pipe(fds, READ_ERR, CHILD_ERR) &&
+                   fcntl(fds[READ_OUT], F_SETFL, O_NONBLOCK) == 0 &&
+                   fcntl(fds[READ_ERR], F_SETFL, O_NONBLOCK) == 0);
+    fds[INTERRUPTS] = interrupt_watch();
+    fds[CHILD_ENDED] = signalfd(-1, child_signal, SFD_CLOEXEC | SFD_NONBLOCK);
+    return (opened && fds[INTERRUPTS] >= 0 && fds[CHILD_ENDED] >= 0 &&
+            open_pipe(fds, READ_FAILURE, WRITE_FAILURE)) ||
            error_errno(error, STATUS_INCOMPLETE, "cannot start %s", request->argv[0]);
 }
 
 static _Noreturn void become_program(const struct process_request *request, const char *program,
-                                     char **env, const int *ends)
+                                     char **env, const int *fds)
 {
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
-    if (dup2(ends[CHILD_IN], STDIN_FILENO) >= 0 && dup2(ends[CHILD_OUT], STDOUT_FILENO) >= 0 &&
-        dup2(ends[request->log ? CHILD_OUT : CHILD_ERR], STDERR_FILENO) >= 0 &&
+    if (dup2(fds[CHILD_IN], STDIN_FILENO) >= 0 && dup2(fds[CHILD_OUT], STDOUT_FILENO) >= 0 &&
+        dup2(fds[request->log ? CHILD_OUT : CHILD_ERR], STDERR_FILENO) >= 0 &&
         (!request->folder || chdir(request->folder) == 0))
         execvpe(program, (char *const *)request->argv, env);
     int cause = errno;
-    _exit(write(ends[WRITE_FAILURE], &cause, sizeof cause) < 0 ? 126 : 127);
+    _exit(write(fds[WRITE_FAILURE], &cause, sizeof cause) < 0 ? 126 : 127);
 }
 
-static bool start(const struct process_request *request, int *ends, pid_t *child,
+static bool start(const struct process_request *request, int *fds, pid_t *child,
                   struct error *error)
 {
     struct environment environment = {0};
@@ -100,14 +100,14 @@ static bool start(const struct process_request *request, int *ends, pid_t *child
     bool found = program != NULL;
     *child = found ? fork() : -1;
     if (*child == 0)
-        become_program(request, program, environment.items, ends);
+        become_program(request, program, environment.items, fds);
     int cause = errno;
     free(program);
     environment_release(&environment);
-    close_end(ends, CHILD_OUT);
-    close_end(ends, CHILD_ERR);
-    close_end(ends, WRITE_FAILURE);
-    if (*child > 0 && read(ends[READ_FAILURE], &cause, sizeof cause) <= 0)
+    close_descriptor(fds, CHILD_OUT);
+    close_descriptor(fds, CHILD_ERR);
+    close_descriptor(fds, WRITE_FAILURE);
+    if (*child > 0 && read(fds[READ_FAILURE], &cause, sizeof cause) <= 0)
         return true;
     if (*child > 0)
         waitpid(*child, NULL, 0);
@@ -118,15 +118,15 @@ static bool start(const struct process_request *request, int *ends, pid_t *child
 
 /* Reads without waiting, since a leftover descendant may hold the pipe open. False past the limit.
  */
-static bool capture(int *ends, enum end which, struct buffer *text)
+static bool capture(int *fds, enum descriptor which, struct buffer *text)
 {
     char bytes[65536];
-    while (ends[which] >= 0 && text->length <= PROCESS_CAPTURE_LIMIT) {
-        ssize_t got = read(ends[which], bytes, sizeof bytes);
+    while (fds[which] >= 0 && text->length <= PROCESS_CAPTURE_LIMIT) {
+        ssize_t got = read(fds[which], bytes, sizeof bytes);
         if (got < 0)
             break;
         if (got == 0)
-            close_end(ends, which);
+            close_descriptor(fds, which);
         buffer_add(text, bytes, (size_t)got);
     }
     return text->length <= PROCESS_CAPTURE_LIMIT;
@@ -143,19 +143,19 @@ static void kill_tree(pid_t child)
     waitpid(child, NULL, 0);
 }
 
-static void wait_for_news(const int *ends, double seconds_left)
+static void wait_for_event(const int *fds, double seconds_left)
 {
     struct pollfd polled[POLLED_COUNT];
     for (size_t i = 0; i < POLLED_COUNT; i++)
-        polled[i] = (struct pollfd){.fd = ends[i], .events = POLLIN};
+        polled[i] = (struct pollfd){.fd = fds[i], .events = POLLIN};
     /* Bounded, since another thread of the caller's may take the SIGCHLD. */
     poll(polled, POLLED_COUNT, seconds_left < 0.1 ? (int)(seconds_left * 1000) + 1 : 100);
     struct signalfd_siginfo taken;
-    while (read(ends[CHILD_ENDED], &taken, sizeof taken) > 0)
+    while (read(fds[CHILD_ENDED], &taken, sizeof taken) > 0)
         continue;
 }
 
-static bool await(const struct process_request *request, pid_t child, int *ends,
+static bool await(const struct process_request *request, pid_t child, int *fds,
                   struct process_result *result, struct error *error)
 {
     double started = clock_seconds();
@@ -164,7 +164,7 @@ static bool await(const struct process_request *request, pid_t child, int *ends,
         pid_t ended = waitpid(child, &status, WNOHANG);
         if (ended < 0)
             return error_errno(error, STATUS_INCOMPLETE, "cannot wait for %s", request->argv[0]);
-        bool fits = capture(ends, READ_OUT, &result->out) && capture(ends, READ_ERR, &result->err);
+        bool fits = capture(fds, READ_OUT, &result->out) && capture(fds, READ_ERR, &result->err);
         result->seconds = clock_seconds() - started;
         double left = request->timeout_seconds > 0 ? request->timeout_seconds - result->seconds : 1;
         if (ended) {
@@ -174,7 +174,7 @@ static bool await(const struct process_request *request, pid_t child, int *ends,
             result->end = interrupt_pending() ? PROCESS_INTERRUPTED : PROCESS_TIMED_OUT;
             kill_tree(child);
         } else {
-            wait_for_news(ends, left);
+            wait_for_event(fds, left);
             continue;
         }
         return fits || error_set(error, STATUS_INCOMPLETE, "%s printed more than %zu MiB",
@@ -186,9 +186,9 @@ bool process_run(const struct process_request *request, struct process_result *r
                  struct error *error)
 {
     *result = (struct process_result){.end = PROCESS_EXITED, .code = 127};
-    int ends[END_COUNT];
-    for (size_t i = 0; i < END_COUNT; i++)
-        ends[i] = -1;
+    int fds[DESCRIPTOR_COUNT];
+    for (size_t i = 0; i < DESCRIPTOR_COUNT; i++)
+        fds[i] = -1;
     sigset_t previous;
     sigset_t child_signal;
     sigemptyset(&child_signal);
@@ -198,10 +198,10 @@ bool process_run(const struct process_request *request, struct process_result *r
     interrupt_hold(&previous);
     sigprocmask(SIG_BLOCK, &child_signal, NULL);
     pid_t child = -1;
-    bool ran = open_ends(request, &child_signal, ends, error) &&
-               start(request, ends, &child, error) && await(request, child, ends, result, error);
-    for (enum end which = 0; which < END_COUNT; which++)
-        close_end(ends, which);
+    bool ran = open_descriptors(request, &child_signal, fds, error) &&
+               start(request, fds, &child, error) && await(request, child, fds, result, error);
+    for (enum descriptor which = 0; which < DESCRIPTOR_COUNT; which++)
+        close_descriptor(fds, which);
     interrupt_release(&previous);
     return ran;
 }

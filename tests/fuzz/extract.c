@@ -14,12 +14,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     json_t *document = json_pack("{s:[i,{s:i}],s:n}", "a/b", 1, "~", 2, "");
     if (!text || !document)
         abort();
-    pointer_find(document, text, &error);
+    select_by_pointer(document, text, &error);
 
     static const char *const patterns[] = {"[0-9.]*", "t=([^ ]*)|^x$"};
     struct metric metric = {0};
-    if (pattern_read(patterns[size % 2], (enum metric_take)(size % (TAKE_MEAN + 1)), text,
-                     strlen(text), &metric, &error) == IMPORTED_FOUND &&
+    if (select_by_pattern(patterns[size % 2], (enum metric_take)(size % (TAKE_MEAN + 1)), text,
+                          strlen(text), &metric, &error) == IMPORTED_FOUND &&
         !isfinite(metric.real))
         abort();
     json_decref(document);

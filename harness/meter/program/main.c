@@ -25,22 +25,22 @@ static char **split_words(char **words, size_t count, char **text)
 
 static bool serve_spec(struct supervisor *supervisor)
 {
-    struct subject subject;
-    const struct meter_spec *order = &subject.order;
-    if (!meter_receive(supervisor->socket, &subject.order, sizeof subject.order))
+    struct measured_program program;
+    const struct meter_spec *spec = &program.spec;
+    if (!meter_receive(supervisor->socket, &program.spec, sizeof program.spec))
         return false;
-    char *text = malloc(order->string_bytes);
-    char **words = calloc(METER_STRING_COUNT + order->argument_count + order->variable_count + 3,
-                          sizeof *words);
-    bool served = text && words && meter_receive(supervisor->socket, text, order->string_bytes);
+    char *text = malloc(spec->string_bytes);
+    char **words =
+        calloc(METER_STRING_COUNT + spec->argument_count + spec->variable_count + 3, sizeof *words);
+    bool served = text && words && meter_receive(supervisor->socket, text, spec->string_bytes);
     if (served) {
         char *next = text;
-        subject.strings = words;
-        subject.argv = split_words(subject.strings, METER_STRING_COUNT, &next);
-        subject.env = split_words(subject.argv, order->argument_count, &next);
-        split_words(subject.env, order->variable_count, &next);
+        program.strings = words;
+        program.argv = split_words(program.strings, METER_STRING_COUNT, &next);
+        program.env = split_words(program.argv, spec->argument_count, &next);
+        split_words(program.env, spec->variable_count, &next);
         struct meter_reading reading;
-        supervise(supervisor, &subject, &reading);
+        supervise(supervisor, &program, &reading);
         served = meter_send(supervisor->socket, &reading, sizeof reading) &&
                  meter_send(supervisor->socket, supervisor->observer.groups,
                             reading.group_count * sizeof(struct meter_group)) &&

@@ -120,7 +120,7 @@ static void watch_process(struct observer *observer, pid_t process)
 }
 
 /* Drops the threads and processes that the current sample did not see. */
-static void forget_departed(struct observer *observer)
+static void forget_ended(struct observer *observer)
 {
     size_t kept = 0;
     for (size_t i = 0; i < observer->thread_count; i++)
@@ -168,7 +168,7 @@ void observer_sample(struct observer *observer, int64_t age)
     if (runnable > cpus_count(&all))
         observer->crowded_time += age - observer->sampled_age;
     observer->sampled_age = age;
-    forget_departed(observer);
+    forget_ended(observer);
 }
 
 void observer_take_events(struct observer *observer)
@@ -190,7 +190,7 @@ void observer_end(struct observer *observer, struct meter_reading *reading)
     reading->crowded =
         observer->samples >= SAMPLES_TO_JUDGE && observer->crowded_time * 2 > observer->sampled_age;
     observer->samples++;
-    forget_departed(observer);
+    forget_ended(observer);
     if (observer->first_watch >= 0)
         inotify_rm_watch(observer->notifier, observer->first_watch);
     observer_take_events(observer);

@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 enum {
-    HELPING_BYTES = 65536,
-    ROOMY_PIPE_BYTES = 1 << 20,
+    READ_BYTES = 65536,
+    LARGE_PIPE_BYTES = 1 << 20,
 };
 
 bool sink_open(struct sink *sink, const char *path, int64_t head_bytes)
@@ -51,13 +51,13 @@ static void keep_tail(struct sink *sink, const char *bytes, size_t length)
 
 bool sink_pump(struct sink *sink)
 {
-    char bytes[HELPING_BYTES];
+    char bytes[READ_BYTES];
     ssize_t got = sink->reading < 0 ? 0 : read(sink->reading, bytes, sizeof bytes);
     if (got <= 0)
         return false;
     /* Enlarges the pipe of a program that prints much, so that its writes do not block. */
-    if (sink->printed < HELPING_BYTES && sink->printed + got >= HELPING_BYTES)
-        fcntl(sink->reading, F_SETPIPE_SZ, ROOMY_PIPE_BYTES);
+    if (sink->printed < READ_BYTES && sink->printed + got >= READ_BYTES)
+        fcntl(sink->reading, F_SETPIPE_SZ, LARGE_PIPE_BYTES);
     int64_t room = sink->head_bytes > sink->printed ? sink->head_bytes - sink->printed : 0;
     size_t head = (size_t)(got < room ? got : room);
     write_log(sink, bytes, head);
@@ -70,7 +70,7 @@ bool sink_pump(struct sink *sink)
 void sink_close(struct sink *sink)
 {
     /* Bounded by what a pipe holds, in case a writer has outlived SIGKILL. */
-    for (int i = 0; i <= ROOMY_PIPE_BYTES / HELPING_BYTES && sink_pump(sink); i++)
+    for (int i = 0; i <= LARGE_PIPE_BYTES / READ_BYTES && sink_pump(sink); i++)
         continue;
     int64_t dropped = sink->printed - sink->head_bytes - (int64_t)sink->tail_length;
     if (dropped > 0) {

@@ -2,7 +2,7 @@
 
 #include <sys/wait.h>
 
-int64_t nanoseconds_on(clockid_t clock)
+int64_t clock_nanoseconds(clockid_t clock)
 {
     struct timespec time;
     clock_gettime(clock, &time);
@@ -14,7 +14,7 @@ static void *await_child(void *context)
     struct stopwatch *stopwatch = context;
     siginfo_t info;
     if (waitid(P_PID, (id_t)stopwatch->child, &info, WEXITED | WNOWAIT) == 0)
-        stopwatch->ended = nanoseconds_on(CLOCK_MONOTONIC);
+        stopwatch->ended = clock_nanoseconds(CLOCK_MONOTONIC);
     return NULL;
 }
 
@@ -28,7 +28,7 @@ void stopwatch_start(struct stopwatch *stopwatch, pid_t child)
 
 int64_t stopwatch_stop(struct stopwatch *stopwatch)
 {
-    int64_t now = nanoseconds_on(CLOCK_MONOTONIC);
+    int64_t now = clock_nanoseconds(CLOCK_MONOTONIC);
     if (!stopwatch->running)
         return now;
     pthread_join(stopwatch->thread, NULL);

@@ -12,7 +12,7 @@
 #define MILLISECOND INT64_C(1000000)
 #define SECOND (1000 * MILLISECOND)
 
-int64_t nanoseconds_on(clockid_t clock);
+int64_t clock_nanoseconds(clockid_t clock);
 
 /* Start from `{0}`. */
 struct stopwatch {

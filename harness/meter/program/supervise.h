@@ -11,15 +11,15 @@ struct supervisor {
     struct observer observer;
 };
 
-struct subject {
-    struct meter_spec order;
+struct measured_program {
+    struct meter_spec spec;
     char **strings; /* indexed by enum meter_string */
     char **argv;
     char **env;
 };
 
 /* Returns once the program and everything that it started are gone. */
-void supervise(struct supervisor *supervisor, const struct subject *subject,
+void supervise(struct supervisor *supervisor, const struct measured_program *program,
                struct meter_reading *reading);
 
 #endif
