@@ -1,8 +1,6 @@
 /* Opens, checks and describes the builds of a run. make.c builds them; gate.c tests them. */
-#include "harness/build/stage.h"
+#include "harness/build/internal.h"
 
-#include "harness/build/cache.h"
-#include "harness/build/manifest.h"
 #include "schemas/run/run_folder.h"
 #include "schemas/util/alloc.h"
 

@@ -1,6 +1,5 @@
-#include "harness/build/cache.h"
+#include "harness/build/internal.h"
 
-#include "harness/build/manifest.h"
 #include "harness/measure/digest.h"
 #include "harness/process/environment.h"
 #include "harness/process/interrupt.h"

@@ -1,8 +1,6 @@
 /* The test stage. A pass counts for one run only, since tests depend on more than the build. */
-#include "harness/build/stage.h"
+#include "harness/build/internal.h"
 
-#include "harness/build/cache.h"
-#include "harness/build/manifest.h"
 #include "schemas/util/file.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "harness/build/git.h"
+#include "harness/build/internal.h"
 
 #include "harness/process/process.h"
 #include "schemas/util/file.h"

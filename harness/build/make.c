@@ -1,9 +1,6 @@
 /* The build stage: checks out, patches and builds each arm that the cache lacks. */
-#include "harness/build/stage.h"
+#include "harness/build/internal.h"
 
-#include "harness/build/cache.h"
-#include "harness/build/git.h"
-#include "harness/build/manifest.h"
 #include "schemas/util/file.h"
 #include "schemas/util/text.h"
 

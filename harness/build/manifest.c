@@ -1,6 +1,6 @@
 /* A manifest maps each path to [size, time, SHA-256]. A file is hashed again only if its time
  * differs. */
-#include "harness/build/manifest.h"
+#include "harness/build/internal.h"
 
 #include "harness/measure/digest.h"
 #include "schemas/util/buffer.h"

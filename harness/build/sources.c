@@ -1,7 +1,6 @@
-#include "harness/build/sources.h"
+#include "harness/build/internal.h"
 
 #include "harness/build/build.h"
-#include "harness/build/git.h"
 #include "harness/measure/digest.h"
 #include "schemas/run/run_folder.h"
 #include "schemas/util/file.h"

@@ -1,8 +1,5 @@
-#include "harness/build/stage.h"
+#include "harness/build/internal.h"
 
-#include "harness/build/cache.h"
-#include "harness/build/git.h"
-#include "harness/build/manifest.h"
 #include "harness/process/process.h"
 #include "schemas/campaign/scope.h"
 #include "schemas/util/array.h"

@@ -1,8 +1,6 @@
 #include "harness/extract/extract.h"
 
-#include "harness/extract/pattern.h"
-#include "harness/extract/pointer.h"
-#include "harness/extract/source.h"
+#include "harness/extract/internal.h"
 #include "harness/process/words.h"
 #include "schemas/record/result.h"
 #include "schemas/util/alloc.h"

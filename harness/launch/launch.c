@@ -1,7 +1,6 @@
 #include "harness/launch/launch.h"
 
 #include "harness/extract/extract.h"
-#include "harness/launch/merge.h"
 #include "harness/launch/rank_files.h"
 #include "schemas/record/result.h"
 #include "schemas/util/file.h"

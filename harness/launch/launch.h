@@ -6,6 +6,7 @@
 #include "harness/build/build.h"
 #include "harness/launch/launcher.h"
 #include "schemas/campaign/scope.h"
+#include "schemas/record/record.h"
 #include "schemas/run/run_folder.h"
 
 /* What all launches of a run share. */
@@ -78,5 +79,15 @@ bool launch_run(const struct launch_setting *setting, struct host_context *host,
  * first file of the launch's identity. */
 bool launch_invocation(const struct launch_spec *spec, const char *program, struct digest *digest,
                        struct error *error);
+
+/* Merges the ranks' reports into the launch's record. The caller sets `record->ranks`, and the
+ * status from the launcher's exit; a rank's own failure replaces the launcher's. `reports` are
+ * those that arrived, sorted by rank, and must outlive the record. The record gets metrics only if
+ * all arrived: counts are summed over ranks, and of other metrics the largest is kept. */
+void merge_reports(const struct record *reports, size_t count, struct record *record,
+                   struct arena *arena);
+
+/* The number of different hosts among a record's ranks. */
+int merge_count_hosts(const struct record *record);
 
 #endif

@@ -1,4 +1,4 @@
-#include "harness/launch/merge.h"
+#include "harness/launch/launch.h"
 
 #include "harness/meter/cpus.h"
 #include "schemas/util/text.h"

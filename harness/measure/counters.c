@@ -1,6 +1,5 @@
 #include "harness/measure/counters.h"
 
-#include "harness/measure/papi.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 
@@ -10,6 +9,10 @@
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+#ifdef EVENARM_HAVE_PAPI
+#include <papi.h>
+#endif
 
 static const struct software_event {
     const char *event;
@@ -32,6 +35,89 @@ static const struct {
     {"PAPI_TOT_INS", "instructions"},
     {"PAPI_BR_MSP", "branch_misses"},
 };
+
+/* PAPI, attached to another process. In a build without PAPI, nothing ever attaches. */
+
+struct papi_counters {
+    bool initialised;
+    bool attached;
+    int set;
+};
+
+#ifdef EVENARM_HAVE_PAPI
+
+static void drop_set(struct papi_counters *hardware)
+{
+    PAPI_cleanup_eventset(hardware->set);
+    PAPI_destroy_eventset(&hardware->set);
+    hardware->attached = false;
+}
+
+/* Starts counting all of the events, in the process and its future descendants, or none of them. */
+static bool papi_counters_attach(struct papi_counters *hardware, struct text_list events,
+                                 pid_t process)
+{
+    if (!hardware->initialised && PAPI_library_init(PAPI_VER_CURRENT) != PAPI_VER_CURRENT)
+        return false;
+    hardware->initialised = true;
+    hardware->set = PAPI_NULL;
+    if (PAPI_create_eventset(&hardware->set) != PAPI_OK)
+        return false;
+    PAPI_option_t inherit = {.inherit = {.eventset = hardware->set, .inherit = PAPI_INHERIT_ALL}};
+    /* Each step is checked: after a failed attach, PAPI would go on to count our own process. */
+    bool attached = PAPI_assign_eventset_component(hardware->set, 0) == PAPI_OK &&
+                    PAPI_set_opt(PAPI_INHERIT, &inherit) == PAPI_OK &&
+                    PAPI_attach(hardware->set, (unsigned long)process) == PAPI_OK;
+    for (size_t i = 0; attached && i < events.count; i++)
+        attached = PAPI_add_named_event(hardware->set, events.items[i]) == PAPI_OK;
+    hardware->attached = attached && PAPI_start(hardware->set) == PAPI_OK;
+    if (!hardware->attached)
+        drop_set(hardware);
+    return hardware->attached;
+}
+
+/* Stops. True if `counts`, which may be NULL, now holds a count for each event. */
+static bool papi_counters_detach(struct papi_counters *hardware, long long *counts)
+{
+    if (!hardware->attached)
+        return false;
+    bool stopped = PAPI_stop(hardware->set, counts) == PAPI_OK;
+    drop_set(hardware);
+    return stopped && counts;
+}
+
+static void papi_counters_release(struct papi_counters *hardware)
+{
+    papi_counters_detach(hardware, NULL);
+    if (hardware->initialised)
+        PAPI_shutdown();
+    hardware->initialised = false;
+}
+
+#else
+
+static bool papi_counters_attach(struct papi_counters *hardware, struct text_list events,
+                                 pid_t process)
+{
+    (void)hardware;
+    (void)events;
+    (void)process;
+    return false;
+}
+
+static bool papi_counters_detach(struct papi_counters *hardware, long long *counts)
+{
+    (void)hardware;
+    (void)counts;
+    return false;
+}
+
+static void papi_counters_release(struct papi_counters *hardware)
+{
+    (void)hardware;
+}
+
+#endif
 
 struct counters {
     struct text_list available; /* the hardware events first */

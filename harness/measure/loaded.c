@@ -1,4 +1,4 @@
-#include "harness/measure/loaded.h"
+#include "harness/measure/identity.h"
 
 #include "harness/process/words.h"
 #include "schemas/util/file.h"

@@ -1,4 +1,4 @@
-#include "harness/measure/placement.h"
+#include "harness/measure/rank.h"
 
 #include "schemas/util/alloc.h"
 

@@ -1,8 +1,6 @@
 #include "harness/measure/rank.h"
 
 #include "harness/measure/identity.h"
-#include "harness/measure/loaded.h"
-#include "harness/measure/placement.h"
 #include "harness/process/interrupt.h"
 #include "harness/process/process.h"
 #include "schemas/util/array.h"

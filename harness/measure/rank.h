@@ -5,9 +5,12 @@
 #define EVENARM_HARNESS_MEASURE_RANK_H
 
 #include "harness/measure/host_context.h"
+#include "harness/meter/cpus.h"
 #include "harness/process/environment.h"
 #include "schemas/campaign/campaign.h"
 #include "schemas/record/record.h"
+
+#include <hwloc.h>
 
 /* What every rank of a launch is to do. */
 struct rank_spec {
@@ -55,5 +58,28 @@ bool rank_measure(struct host_context *host, const struct rank_task *task, struc
 bool rank_note_end(const struct meter_reading *reading, const struct meter_request *request,
                    const char *subject, struct record *record, struct arena *arena,
                    struct error *error);
+
+/* placement.c: which CPUs each rank of a host gets. It pins nothing, so it works on any topology.
+ */
+
+struct placement_request {
+    enum pin_policy policy;
+    int local_rank; /* among the `local_count` ranks of this host */
+    int local_count;
+    int threads; /* at least 1 */
+};
+
+struct placement {
+    struct cpus cpus;    /* empty under PIN_OBSERVE */
+    bool oversubscribed; /* the host has more threads than `allowed` has CPUs */
+};
+
+/* A thread gets a whole core while there are enough of them, then a hardware thread; after that the
+ * ranks wrap around and share. Ranks overlap only then.  */
+void placement_choose(hwloc_topology_t topology, const struct cpus *allowed,
+                      struct placement_request request, struct placement *placement);
+
+/* The CPUs of an hwloc set. */
+struct cpus placement_cpus_of(hwloc_const_cpuset_t set);
 
 #endif

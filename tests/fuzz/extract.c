@@ -1,6 +1,5 @@
 /* The same text as a JSON pointer, and as a program's output. */
-#include "harness/extract/pattern.h"
-#include "harness/extract/pointer.h"
+#include "harness/extract/internal.h"
 #include "tests/fuzz/target.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 /* What the harness parses around a launch: CPU lists, the loader's log, a launcher's variables, and
  * shell lines. */
 #include "harness/launch/launcher.h"
-#include "harness/measure/loaded.h"
+#include "harness/measure/identity.h"
 #include "harness/measure/programs.h"
 #include "harness/process/process.h"
 #include "tests/fuzz/target.h"

@@ -1,7 +1,7 @@
 /* `evenarm-meter`: the parent of every measured program. It is a program of its own, and a tiny
  * one, because the kernel counts a parent's memory into the peak of the child that it starts, and
  * because something has to be left to end the program when evenarm is killed. */
-#include "harness/meter/program/supervise.h"
+#include "harness/meter/program/internal.h"
 
 #include <fcntl.h>
 #include <signal.h>

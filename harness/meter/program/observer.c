@@ -1,4 +1,4 @@
-#include "harness/meter/program/observer.h"
+#include "harness/meter/program/internal.h"
 
 #include "schemas/util/array.h"
 

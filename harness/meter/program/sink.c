@@ -1,4 +1,4 @@
-#include "harness/meter/program/sink.h"
+#include "harness/meter/program/internal.h"
 
 #include "schemas/util/file.h"
 

@@ -1,19 +1,21 @@
-#include "harness/meter/program/supervise.h"
-
-#include "harness/meter/program/sink.h"
-#include "harness/meter/program/stopwatch.h"
+#include "harness/meter/program/internal.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdint.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
+
+#define MILLISECOND INT64_C(1000000)
+#define SECOND (1000 * MILLISECOND)
 
 /* Sampling starts late enough to skip the shortest programs, and slows down until it takes at most
  * 1/SAMPLE_DUTY of one CPU. */
@@ -22,6 +24,53 @@
 #define SAMPLE_DUTY 200
 #define HELPER_WAIT SECOND
 #define KILL_WAIT (10 * SECOND)
+
+/* A stopwatch notes when a child ends, even while the meter is writing a log or reading /proc. It
+ * needs a thread, which is started only once the meter has such work to do. */
+
+struct stopwatch {
+    pid_t child;
+    pthread_t thread;
+    bool running;
+    int64_t ended;
+};
+
+static int64_t clock_nanoseconds(clockid_t clock)
+{
+    struct timespec time;
+    clock_gettime(clock, &time);
+    return time.tv_sec * SECOND + time.tv_nsec;
+}
+
+static void *await_child(void *context)
+{
+    struct stopwatch *stopwatch = context;
+    siginfo_t info;
+    if (waitid(P_PID, (id_t)stopwatch->child, &info, WEXITED | WNOWAIT) == 0)
+        stopwatch->ended = clock_nanoseconds(CLOCK_MONOTONIC);
+    return NULL;
+}
+
+/* Does nothing if it is running already, or if no thread can be created. */
+static void stopwatch_start(struct stopwatch *stopwatch, pid_t child)
+{
+    if (stopwatch->running || child <= 0)
+        return;
+    *stopwatch = (struct stopwatch){.child = child, .ended = INT64_MAX};
+    stopwatch->running = pthread_create(&stopwatch->thread, NULL, await_child, stopwatch) == 0;
+}
+
+/* When the child ended, on CLOCK_MONOTONIC. Call it as soon as that is known, before the child is
+ * reaped. */
+static int64_t stopwatch_stop(struct stopwatch *stopwatch)
+{
+    int64_t now = clock_nanoseconds(CLOCK_MONOTONIC);
+    if (!stopwatch->running)
+        return now;
+    pthread_join(stopwatch->thread, NULL);
+    stopwatch->running = false;
+    return stopwatch->ended < now ? stopwatch->ended : now;
+}
 
 /* The child writes `started` and `failure` before exec, while it still shares our memory. */
 struct supervision {

@@ -1,4 +1,4 @@
-#include "harness/launch/merge.h"
+#include "harness/launch/launch.h"
 #include "tests/support/support.h"
 
 static struct arena arena;

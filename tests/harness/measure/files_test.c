@@ -1,6 +1,6 @@
 /* Which files stand behind a command, and their hashes. */
 #include "harness/measure/digest.h"
-#include "harness/measure/loaded.h"
+#include "harness/measure/identity.h"
 #include "harness/measure/programs.h"
 #include "tests/support/support.h"
 

@@ -1,11 +1,16 @@
+/* What the files of this folder share; extract.h is the interface. */
+#ifndef EVENARM_HARNESS_EXTRACT_INTERNAL_H
+#define EVENARM_HARNESS_EXTRACT_INTERNAL_H
+
+#include "schemas/campaign/campaign.h"
+#include "schemas/importers/importer.h"
+#include "schemas/util/error.h"
+
+#include <jansson.h>
+#include <sys/stat.h>
+
 /* output_file.c: a file that a launch's metrics are read from, and the check that this launch wrote
  * it. */
-#ifndef EVENARM_HARNESS_EXTRACT_SOURCE_H
-#define EVENARM_HARNESS_EXTRACT_SOURCE_H
-
-#include "schemas/importers/importer.h"
-
-#include <sys/stat.h>
 
 /* Start from `{.path, .name}`. Without output_file_note(), the file counts as new. */
 struct output_file {
@@ -33,5 +38,16 @@ enum imported_answer output_file_read_json(struct output_file *file, struct erro
 enum imported_answer output_file_read_text(struct output_file *file, struct error *error);
 
 void output_file_release(struct output_file *file);
+
+/* select.c: picks a value out of text by regular expression, or out of JSON by pointer. */
+
+/* Reads the number in group 1 of each match, or in the whole match if the pattern has no group,
+ * and keeps what `take` asks for. `^` and `$` match at every line. Sets only the metric's value. */
+enum imported_answer select_by_pattern(const char *pattern, enum metric_take take, const char *text,
+                                       size_t length, struct metric *metric, struct error *error);
+
+/* The value at a JSON pointer (RFC 6901), borrowed from `document`. If there is none, returns NULL
+ * and names the failing step in `error`. */
+const json_t *select_by_pointer(const json_t *document, const char *pointer, struct error *error);
 
 #endif

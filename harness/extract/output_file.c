@@ -1,4 +1,4 @@
-#include "harness/extract/source.h"
+#include "harness/extract/internal.h"
 
 #include "schemas/util/number.h"
 
