@@ -165,8 +165,7 @@ bool cache_entry_claim(const char *entry, struct arena *arena, const char **fold
             return true;
         if (errno != EEXIST)
             return error_errno(error, STATUS_INCOMPLETE, "%s: cannot make the folder", *folder);
-        /* A compiler left by a killed run may still write there; the next attempt removes the rest.
-         */
+        /* A killed run may have left a compiler writing there; the next attempt retries. */
         struct error ignored;
         if (!manifest_exists(*folder))
             (void)folder_remove(arena_printf(arena, "%s/" BUILD_TREE, *folder), &ignored);

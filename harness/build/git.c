@@ -149,8 +149,7 @@ bool git_diff_working_tree(struct git git, const char *top, const char *commit, 
                     WORDS("diff-index", "--cached", "--binary", "--patch", output, commit), NULL);
 }
 
-/* Copies the remote, so that the copy can fetch submodules or the files that a partial clone lacks.
- */
+/* Copies the remote, from which to fetch submodules and the files that a partial clone lacks. */
 static bool copy_origin(struct git git, const char *top, const char *copy)
 {
     const char *url = NULL;
@@ -162,23 +161,37 @@ static bool copy_origin(struct git git, const char *top, const char *copy)
            run(git, copy, WORDS("config", "remote.origin.promisor", promisor), NULL);
 }
 
+static bool init_repository(struct git git, const char *copy, const char *commit)
+{
+    const char *format = strlen(commit) == SHA256_COMMIT_LENGTH ? "--object-format=sha256" : NULL;
+    return folder_make(copy, git.error) &&
+           run_with(git, copy, WORDS("GIT_DEFAULT_HASH=sha1", "GIT_DEFAULT_REF_FORMAT=files"),
+                    WORDS("init", "--quiet", "--template=", format), NULL);
+}
+
+static bool copy_tags(struct git git, const char *top, const char *internals)
+{
+    const char *tags = NULL;
+    return run(git, top, WORDS("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"),
+               &tags) &&
+           write_line(git, join(git, internals, "packed-refs"), tags);
+}
+
 /* Not `git clone`, which leaves behind the commits that a shallow checkout has on no branch. */
 bool git_copy(struct git git, const char *top, const char *commit, const char *copy)
 {
     const char *internals = join(git, copy, ".git");
-    const char *format = strlen(commit) == SHA256_COMMIT_LENGTH ? "--object-format=sha256" : NULL;
-    const char *tags = NULL;
-    return folder_make(copy, git.error) &&
-           run_with(git, copy, WORDS("GIT_DEFAULT_HASH=sha1", "GIT_DEFAULT_REF_FORMAT=files"),
-                    WORDS("init", "--quiet", "--template=", format), NULL) &&
-           borrow_objects(git, top, internals) &&
-           copy_file(find_internal(git, top, "shallow"), join(git, internals, "shallow"),
-                     git.error) &&
-           run(git, top, WORDS("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"),
-               &tags) &&
-           write_line(git, join(git, internals, "packed-refs"), tags) &&
-           copy_origin(git, top, copy) &&
-           run(git, copy, WORDS("read-tree", "--reset", "-u", commit), NULL) &&
+    if (!init_repository(git, copy, commit))
+        return false;
+    if (!borrow_objects(git, top, internals))
+        return false;
+    if (!copy_file(find_internal(git, top, "shallow"), join(git, internals, "shallow"), git.error))
+        return false;
+    if (!copy_tags(git, top, internals))
+        return false;
+    if (!copy_origin(git, top, copy))
+        return false;
+    return run(git, copy, WORDS("read-tree", "--reset", "-u", commit), NULL) &&
            run(git, copy, WORDS("update-ref", "--no-deref", "HEAD", commit), NULL);
 }
 

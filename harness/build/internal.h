@@ -4,12 +4,6 @@
 #define EVENARM_HARNESS_BUILD_INTERNAL_H
 
 #include "harness/build/build.h"
-#include "schemas/campaign/campaign.h"
-#include "schemas/util/arena.h"
-#include "schemas/util/buffer.h"
-#include "schemas/util/error.h"
-
-#include <stdio.h>
 
 /* git.c: the git commands that builds need. The user's repository is only read: scratch indexes and
  * objects live elsewhere, and a copy borrows its objects. */
@@ -163,8 +157,7 @@ struct source_text {
 };
 struct source_text stage_describe_source(const struct builds *builds, size_t arm);
 
-/* Writes the outcome of an arm's stage to builds.json. Returns `passed`, or false if the write
- * fails. */
+/* Saves the outcome of an arm's stage in builds.json. Returns `passed`, or false on failure. */
 bool stage_save_outcome(struct builds *builds, size_t arm, bool passed, struct error *error);
 
 #endif

@@ -1,6 +1,5 @@
 #include "harness/build/internal.h"
 
-#include "harness/build/build.h"
 #include "harness/measure/digest.h"
 #include "schemas/run/run_folder.h"
 #include "schemas/util/file.h"
@@ -28,8 +27,7 @@ struct resolver {
     const struct campaign *campaign;
     const char *run_folder;
     struct git git;
-    /* The last working tree that was captured. Arms that share a working tree share one snapshot.
-     */
+    /* The last working tree that was captured, so that arms which share it get one snapshot. */
     const char *snapshot_of;
     const char *snapshot_commit;
     const char *snapshot; /* the hash of its patch; NULL if the tree equals `snapshot_commit` */

@@ -36,7 +36,7 @@ void stage_put_command(struct buffer *text, const struct stage_command *command)
     }
 }
 
-/* As in a launch, evenarm's own folder leads PATH.  */
+/* As in a launch, evenarm's own folder leads PATH. */
 static const char *search_path(struct arena *arena)
 {
     struct error ignored;

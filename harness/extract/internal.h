@@ -4,13 +4,10 @@
 
 #include "schemas/campaign/campaign.h"
 #include "schemas/importers/importer.h"
-#include "schemas/util/error.h"
 
-#include <jansson.h>
 #include <sys/stat.h>
 
-/* output_file.c: a file that a launch's metrics are read from, and the check that this launch wrote
- * it. */
+/* output_file.c: reads a file that holds metrics, and checks that this launch wrote it. */
 
 /* Start from `{.path, .name}`. Without output_file_note(), the file counts as new. */
 struct output_file {

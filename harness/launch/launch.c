@@ -9,8 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Each rank enforces the timeout itself. The launcher's is longer, and only catches a hung
- * launcher. */
+/* Each rank enforces the timeout itself. The launcher's is longer, in case it hangs. */
 #define LAUNCHER_SLACK_SECONDS 30
 #define LAUNCHER_GRACE_SECONDS 5
 

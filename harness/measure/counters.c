@@ -37,7 +37,6 @@ static const struct {
 };
 
 /* PAPI, attached to another process. In a build without PAPI, nothing ever attaches. */
-
 struct papi_counters {
     bool initialised;
     bool attached;
@@ -261,7 +260,6 @@ void counters_collect(struct counters *counters, struct metrics *metrics, struct
         if (counters->descriptors[i] < 0)
             continue;
         if (read(counters->descriptors[i], &count, sizeof count) == sizeof count)
-
             metrics_set(metrics,
                         event->config == PERF_COUNT_SW_TASK_CLOCK
                             ? metric_real(event->metric, (double)count / 1e9, REDUCTION_SUM)

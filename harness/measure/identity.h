@@ -5,10 +5,7 @@
 
 #include "harness/measure/digest.h"
 #include "harness/measure/programs.h"
-#include "harness/process/environment.h"
 #include "schemas/record/record.h"
-#include "schemas/util/arena.h"
-#include "schemas/util/text.h"
 
 #include <time.h>
 

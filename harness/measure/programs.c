@@ -152,7 +152,6 @@ static void add_shell_line(struct program_search *search, const char *line)
         size_t length = command_length(line);
         char *command = arena_strndup(search->arena, line, length);
         const char *words[MOST_WORDS + 1] = {NULL};
-
         split_plainly(command, words);
         const char *const *first = skip_to_program(words);
         struct error ignored;

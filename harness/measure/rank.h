@@ -5,12 +5,9 @@
 #define EVENARM_HARNESS_MEASURE_RANK_H
 
 #include "harness/measure/host_context.h"
-#include "harness/meter/cpus.h"
 #include "harness/process/environment.h"
 #include "schemas/campaign/campaign.h"
 #include "schemas/record/record.h"
-
-#include <hwloc.h>
 
 /* What every rank of a launch is to do. */
 struct rank_spec {
@@ -59,8 +56,7 @@ bool rank_note_end(const struct meter_reading *reading, const struct meter_reque
                    const char *subject, struct record *record, struct arena *arena,
                    struct error *error);
 
-/* placement.c: which CPUs each rank of a host gets. It pins nothing, so it works on any topology.
- */
+/* placement.c: which CPUs each rank of a host gets. It only computes, on any hwloc topology. */
 
 struct placement_request {
     enum pin_policy policy;
@@ -75,7 +71,7 @@ struct placement {
 };
 
 /* A thread gets a whole core while there are enough of them, then a hardware thread; after that the
- * ranks wrap around and share. Ranks overlap only then.  */
+ * ranks wrap around and share. Ranks overlap only then. */
 void placement_choose(hwloc_topology_t topology, const struct cpus *allowed,
                       struct placement_request request, struct placement *placement);
 

@@ -6,33 +6,33 @@
 
 void cpus_add(struct cpus *set, unsigned cpu)
 {
-    CPU_SET_S(cpu, sizeof set->mask, set->mask);
+    CPU_SET_S(cpu, sizeof set->words, set->words);
 }
 
 void cpus_add_all(struct cpus *set, const struct cpus *more)
 {
-    CPU_OR_S(sizeof set->mask, set->mask, set->mask, more->mask);
+    CPU_OR_S(sizeof set->words, set->words, set->words, more->words);
 }
 
 bool cpus_has(const struct cpus *set, unsigned cpu)
 {
-    return CPU_ISSET_S(cpu, sizeof set->mask, set->mask);
+    return CPU_ISSET_S(cpu, sizeof set->words, set->words);
 }
 
 int cpus_count(const struct cpus *set)
 {
-    return CPU_COUNT_S(sizeof set->mask, set->mask);
+    return CPU_COUNT_S(sizeof set->words, set->words);
 }
 
 bool cpus_equal(const struct cpus *first, const struct cpus *second)
 {
-    return CPU_EQUAL_S(sizeof first->mask, first->mask, second->mask);
+    return CPU_EQUAL_S(sizeof first->words, first->words, second->words);
 }
 
 static int count_common(const struct cpus *first, const struct cpus *second)
 {
     struct cpus common;
-    CPU_AND_S(sizeof common.mask, common.mask, first->mask, second->mask);
+    CPU_AND_S(sizeof common.words, common.words, first->words, second->words);
     return cpus_count(&common);
 }
 
@@ -48,7 +48,7 @@ bool cpus_within(const struct cpus *part, const struct cpus *whole)
 
 bool cpus_of_thread(pid_t thread, struct cpus *set)
 {
-    return sched_getaffinity(thread, sizeof set->mask, set->mask) == 0;
+    return sched_getaffinity(thread, sizeof set->words, set->words) == 0;
 }
 
 struct cpus_text cpus_format(const struct cpus *set)

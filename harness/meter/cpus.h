@@ -10,7 +10,7 @@
 #define CPUS_LIMIT 4096
 
 struct cpus {
-    cpu_set_t mask[CPUS_LIMIT / CPU_SETSIZE];
+    cpu_set_t words[CPUS_LIMIT / CPU_SETSIZE];
 };
 
 /* A number past the limit is left out. */

@@ -19,8 +19,7 @@
 
 #define METER_GREETING "evenarm-meter " EVENARM_VERSION " protocol 1"
 
-/* The strings that follow a meter_spec, each with its NUL. The arguments and variables come next.
- */
+/* The NUL-ended strings that follow a meter_spec. The arguments and variables come next. */
 enum meter_string {
     METER_PROGRAM,
     METER_FOLDER,

@@ -10,7 +10,7 @@ struct words {
     struct text_list list;
     size_t capacity;
     struct arena *arena;
-    bool failed;
+    bool failed; /* never set */
 };
 
 void words_add(struct words *words, const char *format, ...) PRINTF_LIKE(2, 3);

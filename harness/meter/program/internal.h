@@ -6,10 +6,6 @@
 #include "harness/meter/protocol.h"
 #include "harness/process/tree.h"
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
 /* sink.c: copies one output of a program from a pipe to a log. The log is made at the first byte,
  * so a quiet launch costs no file. It keeps the head and, since errors come last, a short tail. */
 

@@ -6,7 +6,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
-#include <stdint.h>
+
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
@@ -25,16 +25,6 @@
 #define HELPER_WAIT SECOND
 #define KILL_WAIT (10 * SECOND)
 
-/* A stopwatch notes when a child ends, even while the meter is writing a log or reading /proc. It
- * needs a thread, which is started only once the meter has such work to do. */
-
-struct stopwatch {
-    pid_t child;
-    pthread_t thread;
-    bool running;
-    int64_t ended;
-};
-
 static int64_t clock_nanoseconds(clockid_t clock)
 {
     struct timespec time;
@@ -42,12 +32,26 @@ static int64_t clock_nanoseconds(clockid_t clock)
     return time.tv_sec * SECOND + time.tv_nsec;
 }
 
+static int64_t now(void)
+{
+    return clock_nanoseconds(CLOCK_MONOTONIC);
+}
+
+/* A stopwatch notes when a child ends, even while the meter is writing a log or reading /proc. It
+ * needs a thread, which is started only once the meter has such work to do. */
+struct stopwatch {
+    pid_t child;
+    pthread_t thread;
+    bool running;
+    int64_t ended;
+};
+
 static void *await_child(void *context)
 {
     struct stopwatch *stopwatch = context;
     siginfo_t info;
     if (waitid(P_PID, (id_t)stopwatch->child, &info, WEXITED | WNOWAIT) == 0)
-        stopwatch->ended = clock_nanoseconds(CLOCK_MONOTONIC);
+        stopwatch->ended = now();
     return NULL;
 }
 
@@ -64,12 +68,12 @@ static void stopwatch_start(struct stopwatch *stopwatch, pid_t child)
  * reaped. */
 static int64_t stopwatch_stop(struct stopwatch *stopwatch)
 {
-    int64_t now = clock_nanoseconds(CLOCK_MONOTONIC);
+    int64_t noticed = now();
     if (!stopwatch->running)
-        return now;
+        return noticed;
     pthread_join(stopwatch->thread, NULL);
     stopwatch->running = false;
-    return stopwatch->ended < now ? stopwatch->ended : now;
+    return stopwatch->ended < noticed ? stopwatch->ended : noticed;
 }
 
 /* The child writes `started` and `failure` before exec, while it still shares our memory. */
@@ -85,11 +89,6 @@ struct supervision {
     int64_t next_sample;
     struct stopwatch stopwatch;
 };
-
-static int64_t now(void)
-{
-    return clock_nanoseconds(CLOCK_MONOTONIC);
-}
 
 static bool redirect(const struct supervision *run)
 {
@@ -121,7 +120,7 @@ static __attribute__((noinline)) _Noreturn void become_program(struct supervisio
         observer_watch_self(&run->supervisor->observer);
     /* A failure needs no check: the record holds the observed affinity, not the requested one. */
     if (cpus_count(cpus) > 0)
-        sched_setaffinity(0, sizeof cpus->mask, cpus->mask);
+        sched_setaffinity(0, sizeof cpus->words, cpus->words);
     if (redirect(run) && chdir(program->strings[METER_FOLDER]) == 0 &&
         (!program->spec.hold || await_release(run))) {
         sigprocmask(SIG_SETMASK, &none, NULL);

@@ -153,6 +153,8 @@ Test(extract, patterns)
             match(test_format("stdout: '^step ([0-9]+)$', take: %s", takes[i][0]), steps),
             takes[i][1]);
     expect_contains(match("stdout: 'step ([0-9]+)'", steps), "matches a second time");
+    cr_expect_str_eq(match("stdout: '^t=(.*)$'", "\\357\\273\\277t=5\\r\\n"), "n=5");
+    expect_contains(match("stdout: '^t=(.*)$'", "\\377\\r\\nt=x\\r\\n"), "line 2:");
     cr_expect_str_eq(match("stdout: '[0-9]*'", "a 12 b"), "n=12");
     cr_expect_str_eq(launch("metrics: {n: {stderr: 't=(.*)'}}", "echo t=1; echo t=2e-3 >&2"),
                      "n=0.002");
