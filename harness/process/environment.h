@@ -11,7 +11,6 @@ struct environment {
     char **items; /* "NAME=value", ending in NULL once anything was set */
     size_t count;
     size_t capacity;
-    bool failed; /* never set */
 };
 
 /* Applies each of `changes`, which ends in NULL or is NULL: "NAME=value" sets, "NAME" removes. */
