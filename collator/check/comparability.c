@@ -5,7 +5,6 @@
 #include "schemas/util/text.h"
 
 #include <math.h>
-#include <string.h>
 
 static void refuse(struct dataset_cell *cell, size_t arm, const char *reason)
 {

@@ -64,7 +64,7 @@ static bool visit_series(struct evaluation *evaluation, struct expr_scope scope,
         scope.memo = &when_memo;
         bool selected = scope.rep->counted;
         if (selected && when && !expr_test(when, &scope, &selected, &error)) {
-            (void)evaluation_fault_at(evaluation, &scope, error.message);
+            evaluation_fault_at(evaluation, &scope, error.message);
             break;
         }
         visited |= selected;
@@ -83,9 +83,8 @@ size_t evaluation_visit(struct evaluation *evaluation, evaluation_visitor *visit
         if (evaluation->cells && !evaluation->cells[cell])
             continue;
         if (data->cells[cell].obtained == 0) {
-            (void)evaluation_fault(evaluation,
-                                   "cell %s: nothing to compare, since no rep is complete",
-                                   data->cells[cell].name);
+            evaluation_fault(evaluation, "cell %s: nothing to compare, since no rep is complete",
+                             data->cells[cell].name);
             continue;
         }
         struct expr_scope scope = {
@@ -98,22 +97,21 @@ size_t evaluation_visit(struct evaluation *evaluation, evaluation_visitor *visit
     return visited_cells;
 }
 
-struct evidence {
+struct check_inputs {
     struct report *report;
     const struct reference *reference;
 };
 
 /* Fills in the outcome and the detail, over the given cells. */
-static void evaluate_cells(struct evidence evidence, const struct assertion *assertion,
+static void evaluate_cells(struct check_inputs inputs, const struct assertion *assertion,
                            const bool *cells, struct assertion_result *result)
 {
     struct evaluation evaluation = {.assertion = assertion,
-                                    .report = evidence.report,
-                                    .reference = evidence.reference->data,
+                                    .report = inputs.report,
+                                    .reference = inputs.reference->data,
                                     .cells = cells};
     if (assertion->needs_reference && !evaluation.reference)
-        (void)evaluation_fault(&evaluation, "no reference run: %s",
-                               evidence.reference->absence.message);
+        evaluation_fault(&evaluation, "no reference run: %s", inputs.reference->absence.message);
     else
         assertion->kind->judge(&evaluation);
     if (evaluation.faults > MAX_FAULTS_SHOWN)
@@ -122,19 +120,19 @@ static void evaluate_cells(struct evidence evidence, const struct assertion *ass
         buffer_printf(&evaluation.detail, "%sthe reference is run %s",
                       evaluation.faults ? "\n" : "; ", evaluation.reference->run);
     result->outcome = evaluation.faults ? ASSERTION_FAILS : ASSERTION_HOLDS;
-    result->detail = arena_strdup(&evidence.report->arena, buffer_text(&evaluation.detail));
+    result->detail = arena_strdup(&inputs.report->arena, buffer_text(&evaluation.detail));
     buffer_release(&evaluation.detail);
 }
 
 /* The failure is waived unless the cells outside the waiver fail by themselves. */
-static void apply_waiver(struct evidence evidence, const struct assertion *assertion,
+static void apply_waiver(struct check_inputs inputs, const struct assertion *assertion,
                          struct assertion_result *result)
 {
-    const struct dataset *data = evidence.report->data;
+    const struct dataset *data = inputs.report->data;
     const struct waiver *waiver = assertion->waiver;
     /* Compares with the run's date, not today's, so that collating again gives the same verdict. */
     if (waiver->until && strncmp(data->started, waiver->until, strlen(waiver->until)) > 0) {
-        result->detail = arena_printf(&evidence.report->arena, "%s\nits waiver ended on %s",
+        result->detail = arena_printf(&inputs.report->arena, "%s\nits waiver ended on %s",
                                       result->detail, waiver->until);
         return;
     }
@@ -146,7 +144,7 @@ static void apply_waiver(struct evidence evidence, const struct assertion *asser
     }
     struct assertion_result outside = *result;
     if (any)
-        evaluate_cells(evidence, assertion, others, &outside);
+        evaluate_cells(inputs, assertion, others, &outside);
     free(others);
     if (any && outside.outcome == ASSERTION_FAILS)
         *result = outside;
@@ -154,10 +152,10 @@ static void apply_waiver(struct evidence evidence, const struct assertion *asser
         result->outcome = ASSERTION_WAIVED;
 }
 
-static void judge(struct evidence evidence, const struct assertion *assertion,
+static void judge(struct check_inputs inputs, const struct assertion *assertion,
                   struct assertion_result *result)
 {
-    struct arena *arena = &evidence.report->arena;
+    struct arena *arena = &inputs.report->arena;
     *result = (struct assertion_result){
         .name = arena_strdup(arena, assertion->name),
         .kind = assertion->kind->name,
@@ -166,11 +164,11 @@ static void judge(struct evidence evidence, const struct assertion *assertion,
         .waiver = assertion->waiver ? assertion->waiver->reason : NULL,
         .place = assertion->place,
     };
-    evaluate_cells(evidence, assertion, assertion->cells, result);
+    evaluate_cells(inputs, assertion, assertion->cells, result);
     if (result->outcome == ASSERTION_FAILS && assertion->is_precondition)
         result->outcome = ASSERTION_UNMET;
     if (result->outcome == ASSERTION_FAILS && assertion->waiver)
-        apply_waiver(evidence, assertion, result);
+        apply_waiver(inputs, assertion, result);
 }
 
 void check_assertions(struct report *report, const struct assertion_list *list,
@@ -178,6 +176,7 @@ void check_assertions(struct report *report, const struct assertion_list *list,
 {
     report->assertions = arena_alloc(&report->arena, list->count, sizeof *report->assertions);
     for (size_t i = 0; i < list->count; i++)
-        judge((struct evidence){report, reference}, &list->assertions[i], &report->assertions[i]);
+        judge((struct check_inputs){report, reference}, &list->assertions[i],
+              &report->assertions[i]);
     report->assertion_count = list->count;
 }

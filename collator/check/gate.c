@@ -180,8 +180,7 @@ static void gate_judge(struct evaluation *evaluation)
             judge_verdict(evaluation, comparison);
     }
     if (judged == 0)
-        (void)evaluation_fault(evaluation,
-                               "nothing to compare, since no selected arm has a baseline");
+        evaluation_fault(evaluation, "nothing to compare, since no selected arm has a baseline");
     if (evaluation->faults)
         return;
     buffer_printf(&evaluation->detail, "%zu comparison%s", judged, text_plural(judged));

@@ -21,7 +21,7 @@ static bool holds_visit(struct evaluation *evaluation, struct expr_scope *scope,
     bool truth = false;
     scope->memo = memos;
     if (!expr_test(condition, scope, &truth, &error))
-        (void)evaluation_fault_at(evaluation, scope, error.message);
+        evaluation_fault_at(evaluation, scope, error.message);
     else if (truth)
         ++*checks;
     else if (evaluation_fault_at(evaluation, scope, ""))
@@ -36,7 +36,7 @@ static void holds_judge(struct evaluation *evaluation)
     if (evaluation->faults)
         return;
     if (checks == 0)
-        (void)evaluation_fault(evaluation, "nothing to compare, since no rep is selected");
+        evaluation_fault(evaluation, "nothing to compare, since no rep is selected");
     else
         buffer_printf(&evaluation->detail, "%zu %s%s in %zu cell%s", checks,
                       evaluation->assertion->arms ? "check" : "rep", text_plural(checks), cells,

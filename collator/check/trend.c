@@ -94,7 +94,7 @@ static bool collect_point(struct evaluation *evaluation, struct expr_scope *scop
     if (!ok ||
         (assertion->over && !evaluate_axis(assertion->over, true, scope, &point.over, &error)) ||
         !label_group(assertion, scope, &memos[2], &sample->label, &error)) {
-        (void)evaluation_fault_at(evaluation, scope, error.message);
+        evaluation_fault_at(evaluation, scope, error.message);
         return false;
     }
     point.group = string_map_add(&sample->groups, buffer_text(&sample->label));
@@ -207,10 +207,9 @@ static void judge_slope(struct evaluation *evaluation, const struct trend_sample
     if (evaluation->faults)
         return;
     if (steps == 0) {
-        (void)evaluation_fault(evaluation,
-                               "nothing to compare, since %s takes fewer than two values%s",
-                               expr_text(evaluation->assertion->over),
-                               evaluation->assertion->by_count ? " in each group" : "");
+        evaluation_fault(evaluation, "nothing to compare, since %s takes fewer than two values%s",
+                         expr_text(evaluation->assertion->over),
+                         evaluation->assertion->by_count ? " in each group" : "");
     } else if (sample->groups.count == 1) {
         put_step(evaluation, sample->points, before.most);
         buffer_printf(&evaluation->detail, " in %zu step%s", steps, text_plural(steps));
@@ -250,8 +249,7 @@ static void judge_constant(struct evaluation *evaluation, const struct trend_sam
     if (evaluation->faults)
         return;
     if (sample->count == sample->groups.count) {
-        (void)evaluation_fault(evaluation,
-                               "nothing to compare, since no two values fall in one group");
+        evaluation_fault(evaluation, "nothing to compare, since no two values fall in one group");
     } else if (sample->groups.count == 1) {
         value_put_scaled(&evaluation->detail, sample->points->value, unit);
         buffer_printf(&evaluation->detail, " in %zu reps of %zu cell%s", sample->count,

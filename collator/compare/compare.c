@@ -5,8 +5,6 @@
 #include "schemas/util/array.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 struct set_builder {
     const struct dataset *data;
@@ -90,27 +88,24 @@ static void add_arm(struct set_builder *builder, size_t cell, size_t arm)
             add_comparison(builder, cell, baselines[i], arm, builder->metrics[metric]);
 }
 
-static void fill_set(struct set_builder *builder)
-{
-    const struct campaign *campaign = builder->campaign;
-    builder->set->margin = campaign ? campaign->margin : COMPARE_DEFAULT_MARGIN;
-    builder->set->corrected = !campaign || campaign->correction == CORRECTION_HOLM;
-    workspace_allocate(&builder->space, builder->data);
-    list_metrics(builder);
-    for (size_t cell = 0; cell < builder->data->cell_count; cell++)
-        for (size_t arm = 0; arm < builder->data->arm_count; arm++)
-            add_arm(builder, cell, arm);
-    judge_verdicts(builder->set);
-    judge_notes(builder->set, builder->data);
-}
-
 struct comparison_set *comparison_set_create(const struct dataset *data,
                                              const struct campaign *campaign, struct error *error)
 {
-    struct set_builder builder = {
-        .data = data, .campaign = campaign, .set = xcalloc(1, sizeof *builder.set)};
     (void)error;
-    fill_set(&builder);
-    workspace_release(&builder.space);
-    return builder.set;
+    struct comparison_set *set = xcalloc(1, sizeof *set);
+    set->margin = campaign ? campaign->margin : COMPARE_DEFAULT_MARGIN;
+    set->corrected = !campaign || campaign->correction == CORRECTION_HOLM;
+
+    struct arena scratch = {0};
+    struct set_builder builder = {
+        .data = data, .campaign = campaign, .set = set, .space = workspace_create(data, &scratch)};
+    list_metrics(&builder);
+    for (size_t cell = 0; cell < data->cell_count; cell++)
+        for (size_t arm = 0; arm < data->arm_count; arm++)
+            add_arm(&builder, cell, arm);
+    arena_release(&scratch);
+
+    judge_verdicts(set);
+    judge_notes(set, data);
+    return set;
 }

@@ -47,8 +47,6 @@ struct pair {
     double ratio;  /* NaN if the baseline is 0 */
 };
 
-struct pair pair_of_rep(struct value baseline, struct value arm);
-
 /* Takes the values of a block's two reps. The ratio is the geometric mean of the two reps' ratios,
  * which cancels a factor that depends on position. The ratio is NaN if the baseline is 0 or changes
  * sign, or if a rep's ratio is negative; the direction then comes from the sums. */
@@ -72,8 +70,8 @@ struct workspace {
     double *more_reals;
 };
 
-void workspace_allocate(struct workspace *space, const struct dataset *data);
-void workspace_release(struct workspace *space);
+/* The arrays are allocated in `arena`. */
+struct workspace workspace_create(const struct dataset *data, struct arena *arena);
 
 /* Sets both medians from the first `baseline_samples` and `arm_samples` values, and sorts those. */
 void measure_medians(struct comparison *comparison, struct workspace *space);
@@ -81,7 +79,6 @@ void measure_medians(struct comparison *comparison, struct workspace *space);
 void measure_paired(struct comparison *comparison, const struct dataset *data,
                     struct workspace *space);
 
-/* False when memory is short. */
 void measure_unpaired(struct comparison *comparison, const struct dataset *data,
                       struct workspace *space);
 

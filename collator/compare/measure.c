@@ -1,31 +1,20 @@
 #include "collator/compare/compare.h"
 #include "collator/stats/stats.h"
-#include "schemas/util/alloc.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-void workspace_allocate(struct workspace *space, const struct dataset *data)
+struct workspace workspace_create(const struct dataset *data, struct arena *arena)
 {
     size_t most = 1;
     for (size_t i = 0; i < data->cell_count; i++)
         most = data->cells[i].rep_count > most ? data->cells[i].rep_count : most;
-    *space = (struct workspace){
-        .baseline = xcalloc(most, sizeof *space->baseline),
-        .arm = xcalloc(most, sizeof *space->arm),
-        .reps = xcalloc(most, sizeof *space->reps),
-        .reals = xcalloc(most, sizeof *space->reals),
-        .more_reals = xcalloc(most, sizeof *space->more_reals),
+    return (struct workspace){
+        .baseline = arena_alloc(arena, most, sizeof(struct value)),
+        .arm = arena_alloc(arena, most, sizeof(struct value)),
+        .reps = arena_alloc(arena, most, sizeof(struct dataset_rep *)),
+        .reals = arena_alloc(arena, most, sizeof(double)),
+        .more_reals = arena_alloc(arena, most, sizeof(double)),
     };
-}
-
-void workspace_release(struct workspace *space)
-{
-    free(space->baseline);
-    free(space->arm);
-    free(space->reps);
-    free(space->reals);
-    free(space->more_reals);
 }
 
 void measure_medians(struct comparison *comparison, struct workspace *space)
@@ -34,15 +23,6 @@ void measure_medians(struct comparison *comparison, struct workspace *space)
         comparison->baseline_median = value_median(space->baseline, comparison->baseline_samples);
     if (comparison->arm_samples > 0)
         comparison->arm_median = value_median(space->arm, comparison->arm_samples);
-}
-
-static size_t gather_samples(const struct dataset_cell *cell, size_t arm, size_t metric,
-                             struct value *values)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < cell->rep_count; i++)
-        count += dataset_launch_value(cell->reps[i].launches[arm], metric, &values[count]);
-    return count;
 }
 
 static struct sample sample_of(const struct value *sorted, size_t count, double *reals)
@@ -57,8 +37,9 @@ void measure_unpaired(struct comparison *comparison, const struct dataset *data,
 {
     const struct dataset_cell *cell = &data->cells[comparison->cell];
     comparison->baseline_samples =
-        gather_samples(cell, comparison->baseline, comparison->metric, space->baseline);
-    comparison->arm_samples = gather_samples(cell, comparison->arm, comparison->metric, space->arm);
+        dataset_series_values(cell, comparison->baseline, comparison->metric, space->baseline);
+    comparison->arm_samples =
+        dataset_series_values(cell, comparison->arm, comparison->metric, space->arm);
     if (comparison->baseline_samples == 0 || comparison->arm_samples == 0) {
         comparison->obstacle = OBSTACLE_NO_DATA;
         return;

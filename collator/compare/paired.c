@@ -10,7 +10,7 @@ static int sign_of(long double value)
     return (value > 0) - (value < 0);
 }
 
-struct pair pair_of_rep(struct value baseline, struct value arm)
+static struct pair pair_of_rep(struct value baseline, struct value arm)
 {
     double divisor = value_to_double(baseline);
     return (struct pair){

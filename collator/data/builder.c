@@ -6,7 +6,6 @@
 #include "schemas/util/array.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 struct added_launch {
     const struct dataset_launch *launch;
@@ -263,7 +262,7 @@ static void add_cell(struct dataset_builder *builder, const struct campaign *cam
         if (text && !dataset_find_setting(variables, count, built_in[i]))
             variables[count++] = (struct dataset_setting){built_in[i], text};
     }
-    (void)dataset_builder_cell(builder, cell->name, (size_t)campaign->reps, variables, count);
+    dataset_builder_cell(builder, cell->name, (size_t)campaign->reps, variables, count);
     free(variables);
 }
 
@@ -273,9 +272,9 @@ struct dataset *dataset_outline(const struct campaign *campaign, const char *run
     struct dataset_builder *builder = dataset_builder_create(run, campaign->name, started, true);
     for (size_t i = 0; i < campaign->arm_count; i++) {
         const struct campaign_arm *arm = &campaign->arms[i];
-        (void)dataset_builder_arm(builder, arm->name,
-                                  arm->baseline_count ? arm->baselines[0] : DATASET_NONE,
-                                  arm->null_control);
+        dataset_builder_arm(builder, arm->name,
+                            arm->baseline_count ? arm->baselines[0] : DATASET_NONE,
+                            arm->null_control);
     }
     struct string_map of_arms = {0};
     list_arm_variables(campaign, &of_arms);

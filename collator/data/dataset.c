@@ -55,6 +55,16 @@ const struct dataset_launch *dataset_first_launch(const struct dataset_cell *cel
     return NULL;
 }
 
+size_t dataset_series_values(const struct dataset_cell *cell, size_t arm, size_t metric,
+                             struct value *values)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < cell->rep_count; i++)
+        if (cell->reps[i].counted)
+            count += dataset_launch_value(cell->reps[i].launches[arm], metric, &values[count]);
+    return count;
+}
+
 size_t dataset_series_reals(const struct dataset_cell *cell, size_t arm, size_t metric,
                             double *values)
 {

@@ -169,6 +169,8 @@ const struct dataset_launch *dataset_first_launch(const struct dataset_cell *cel
 
 /* Writes the arm's values of a metric in the counted reps to `values`, which has room for
  * `rep_count` of them. Returns how many it wrote. */
+size_t dataset_series_values(const struct dataset_cell *cell, size_t arm, size_t metric,
+                             struct value *values);
 size_t dataset_series_reals(const struct dataset_cell *cell, size_t arm, size_t metric,
                             double *values);
 

@@ -6,7 +6,6 @@
 #include "schemas/util/text.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum owner {

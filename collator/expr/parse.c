@@ -1,7 +1,6 @@
 /* Recursive descent, from the loosest binding to the tightest:
  * or, and, not, comparison, + and -, * and /, sign, operand. */
 #include "collator/expr/tree.h"
-#include "schemas/util/array.h"
 
 #include <string.h>
 

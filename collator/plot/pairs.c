@@ -5,8 +5,6 @@
 #include "collator/plot/plot.h"
 #include "collator/table/wording.h"
 
-#include <math.h>
-
 enum {
     MOST_PANELS = 36,
     MOST_REPS = 200,

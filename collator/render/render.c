@@ -5,7 +5,6 @@
 #include "schemas/util/file.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {

@@ -8,6 +8,11 @@
 
 #define MAX_CACHED_CONFIGS 4096
 
+struct parsed_settings {
+    const struct dataset_setting *items;
+    size_t count;
+};
+
 struct loader {
     struct store *store;
     int64_t run;
@@ -17,9 +22,11 @@ struct loader {
     size_t metric_count;
     struct dataset_value *values;
     size_t value_capacity;
-    struct dataset_setting *settings;
-    size_t setting_capacity;
-    json_t *parsed; /* JSON text -> an object of texts; most launches repeat an earlier config */
+    /* Most launches repeat an earlier config, so each JSON text is parsed once. */
+    struct string_map json_texts;
+    struct parsed_settings *parsed; /* numbered as `json_texts` */
+    size_t parsed_capacity;
+    struct arena arena; /* holds the parsed settings */
 };
 
 static bool require_valid(struct loader *loader, bool ok)
@@ -34,39 +41,41 @@ static size_t column_index(sqlite3_stmt *row, int column)
     return (size_t)sqlite3_column_int64(row, column);
 }
 
-static json_t *parse_as_texts(const char *text)
+/* A member that is not a string keeps its JSON text. */
+static struct parsed_settings parse_settings(struct loader *loader, const char *text)
 {
+    struct arena *arena = &loader->arena;
     json_t *object = json_loads(text, 0, NULL);
-    const char *key;
-    json_t *member;
-    json_object_foreach (object, key, member) {
-        if (json_is_string(member))
-            continue;
-        char *dumped = json_dumps(member, JSON_COMPACT | JSON_ENCODE_ANY);
-        json_object_set_new(object, key, json_string(dumped));
-        free(dumped);
-    }
-    return object;
-}
-
-/* Fills loader->settings, until the next call, and returns their count. */
-static size_t read_settings(struct loader *loader, const char *text)
-{
-    json_t *object = text ? json_object_get(loader->parsed, text) : NULL;
-    if (text && !object) {
-        if (json_object_size(loader->parsed) == MAX_CACHED_CONFIGS)
-            json_object_clear(loader->parsed);
-        object = parse_as_texts(text);
-        if (!require_valid(loader, json_object_set_new(loader->parsed, text, object) == 0))
-            return 0;
-    }
-    ARRAY_RESERVE(loader->settings, loader->setting_capacity, json_object_size(object) + 1);
+    require_valid(loader, object != NULL);
+    struct dataset_setting *items = arena_alloc(arena, json_object_size(object), sizeof *items);
     size_t count = 0;
     const char *key;
     json_t *member;
-    json_object_foreach (object, key, member)
-        loader->settings[count++] = (struct dataset_setting){key, json_string_value(member)};
-    return count;
+    json_object_foreach (object, key, member) {
+        char *dumped =
+            json_is_string(member) ? NULL : json_dumps(member, JSON_COMPACT | JSON_ENCODE_ANY);
+        items[count].name = arena_strdup(arena, key);
+        items[count++].text = arena_strdup(arena, dumped ? dumped : json_string_value(member));
+        free(dumped);
+    }
+    json_decref(object);
+    return (struct parsed_settings){items, count};
+}
+
+/* The result is valid until the next call. `text` may be NULL. */
+static struct parsed_settings read_settings(struct loader *loader, const char *text)
+{
+    if (!text)
+        return (struct parsed_settings){0};
+    if (loader->json_texts.count == MAX_CACHED_CONFIGS) {
+        string_map_release(&loader->json_texts);
+        arena_release(&loader->arena);
+    }
+    size_t known = loader->json_texts.count;
+    size_t index = string_map_add(&loader->json_texts, text);
+    if (index == known)
+        ARRAY_PUSH(loader->parsed, known, loader->parsed_capacity, parse_settings(loader, text));
+    return loader->parsed[index];
 }
 
 static void load_outline(struct loader *loader)
@@ -78,15 +87,15 @@ static void load_outline(struct loader *loader)
                                   " FROM stored_arm WHERE run_id = ? ORDER BY arm",
                                   run);
     for (; sql_row(store, row); loader->arm_count++)
-        (void)dataset_builder_arm(loader->builder, sql_column_or_empty(row, 0),
-                                  column_index(row, 1), sqlite3_column_int(row, 2) != 0);
+        dataset_builder_arm(loader->builder, sql_column_or_empty(row, 0), column_index(row, 1),
+                            sqlite3_column_int(row, 2) != 0);
     row = SQL_START(
         store, "SELECT name, planned, variables FROM stored_cell WHERE run_id = ? ORDER BY cell",
         run);
     for (; sql_row(store, row); loader->cell_count++) {
-        size_t count = read_settings(loader, sql_column(row, 2));
-        (void)dataset_builder_cell(loader->builder, sql_column_or_empty(row, 0),
-                                   column_index(row, 1), loader->settings, count);
+        struct parsed_settings variables = read_settings(loader, sql_column(row, 2));
+        dataset_builder_cell(loader->builder, sql_column_or_empty(row, 0), column_index(row, 1),
+                             variables.items, variables.count);
     }
     row = SQL_START(
         store, "SELECT name, reduction FROM stored_metric WHERE run_id = ? ORDER BY metric", run);
@@ -145,6 +154,7 @@ static void load_launches(struct loader *loader)
         " FROM stored_launch WHERE run_id = ? AND standing IN ('counted', 'incomplete')",
         sql_int(loader->run));
     while (sql_row(store, row)) {
+        struct parsed_settings config = read_settings(loader, sql_column(row, 20));
         struct dataset_launch launch = {
             .row = sqlite3_column_int64(row, 0),
             .cell = column_index(row, 2),
@@ -165,9 +175,9 @@ static void load_launches(struct loader *loader)
             .identity = sql_column(row, 17),
             .commit = sql_column(row, 18),
             .invocation = sql_column(row, 19),
-            .config_count = read_settings(loader, sql_column(row, 20)),
+            .config = config.items,
+            .config_count = config.count,
         };
-        launch.config = loader->settings;
         launch.value_count = read_values(loader, launch.row);
         launch.values = loader->values;
         if (require_valid(loader, launch.cell < loader->cell_count &&
@@ -252,7 +262,6 @@ static struct dataset *load_run(struct store *store, int64_t run)
         sql_fail_damaged(store);
         return NULL;
     }
-    loader.parsed = json_object();
     loader.builder =
         dataset_builder_create(sql_column_or_empty(row, 0), sql_column_or_empty(row, 1),
                                sql_column(row, 2), sqlite3_column_int(row, 3) != 0);
@@ -260,9 +269,10 @@ static struct dataset *load_run(struct store *store, int64_t run)
     load_launches(&loader);
     struct dataset *data = dataset_builder_finish(loader.builder);
     load_details(&loader, data);
-    json_decref(loader.parsed);
+    string_map_release(&loader.json_texts);
+    arena_release(&loader.arena);
     free(loader.values);
-    free(loader.settings);
+    free(loader.parsed);
     return data;
 }
 

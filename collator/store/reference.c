@@ -4,7 +4,6 @@
 #include "schemas/util/alloc.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 
 static struct dataset *load_folder(const char *path, struct error *error)

@@ -34,7 +34,7 @@ static void import_launch(struct run_rows *rows, const struct dataset *data,
     /* Many samples come from one file, so their ordinal serves as the fingerprint. */
     struct launch_row row = {launch->source, ordinal, launch->cell, launch->arm,
                              rep->counted ? STANDING_COUNTED : STANDING_INCOMPLETE};
-    (void)run_rows_add_launch(rows, row, &record);
+    run_rows_add_launch(rows, row, &record);
     free(config);
     free(metrics);
 }
@@ -43,7 +43,7 @@ static void import_run(struct store *store, const struct dataset *data, const ch
 {
     struct run_rows rows = run_rows_open(store, data, EVENARM_VERSION, origin, NULL);
     for (size_t i = 0; i < data->metric_count; i++)
-        (void)run_rows_add_metric(&rows, data->metrics[i].name, data->metrics[i].reduction);
+        run_rows_add_metric(&rows, data->metrics[i].name, data->metrics[i].reduction);
     for (size_t i = 0; i < data->allocation_count; i++)
         run_rows_add_allocation(&rows, data->allocations[i].id, data->allocations[i].document);
     int64_t ordinal = 0;

@@ -7,15 +7,13 @@
 
 #define REPLACEMENT 0xFFFDU
 
-struct range {
-    uint32_t first;
-    uint32_t last;
-};
-
-static bool is_within(uint32_t character, const struct range *ranges, size_t count)
+/* Control characters, line separators, bidirectional overrides, and what XML forbids. */
+static bool is_unsafe(uint32_t character)
 {
-    for (size_t i = 0; i < count; i++)
-        if (character >= ranges[i].first && character <= ranges[i].last)
+    static const uint32_t ranges[][2] = {
+        {0x01, 0x1F}, {0x7F, 0x9F}, {0x2028, 0x202E}, {0x2066, 0x2069}, {0xFFFE, 0xFFFF}};
+    for (size_t i = 0; i < ARRAY_COUNT(ranges); i++)
+        if (character >= ranges[i][0] && character <= ranges[i][1])
             return true;
     return false;
 }
@@ -31,14 +29,12 @@ static uint32_t decode(const char **text)
 
 uint32_t escape_next(const char **text)
 {
-    static const struct range unsafe[] = {
-        {0x01, 0x1F}, {0x7F, 0x9F}, {0x2028, 0x202E}, {0x2066, 0x2069}, {0xFFFE, 0xFFFF}};
     if (**text == '\0')
         return 0;
     uint32_t character = decode(text);
     if (character == '\t' || character == '\n' || character == '\r')
         return ' ';
-    return is_within(character, unsafe, ARRAY_COUNT(unsafe)) ? REPLACEMENT : character;
+    return is_unsafe(character) ? REPLACEMENT : character;
 }
 
 void escape_put_character(struct buffer *out, uint32_t character)
@@ -69,17 +65,12 @@ void escape_put_markup(struct buffer *out, const char *text)
     }
 }
 
-/* wcwidth() would make the output depend on the locales that a machine has. */
-static size_t character_width(uint32_t character)
-{
-    return (size_t)utf8proc_charwidth((utf8proc_int32_t)character);
-}
-
+/* Uses utf8proc, since wcwidth() would make the output depend on the machine's locales. */
 size_t escape_width(const char *text)
 {
     size_t width = 0;
     for (uint32_t character; (character = escape_next(&text));)
-        width += character_width(character);
+        width += (size_t)utf8proc_charwidth((utf8proc_int32_t)character);
     return width;
 }
 
@@ -91,7 +82,7 @@ void escape_put_short(struct buffer *out, const char *text, size_t width)
     }
     size_t used = 0;
     for (uint32_t character; (character = escape_next(&text));) {
-        used += character_width(character);
+        used += (size_t)utf8proc_charwidth((utf8proc_int32_t)character);
         if (used >= width)
             break;
         escape_put_character(out, character);

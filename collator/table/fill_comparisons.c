@@ -178,8 +178,7 @@ static void fill_for_programs(struct table *table, const struct report *report, 
         "cell",       "baseline", "arm",     "metric",  "baseline_median", "arm_median", "ratio",
         "low",        "high",     "test",    "pairs",   "lower",           "higher",     "p",
         "p_adjusted", "reps",     "planned", "verdict", "reason",          NULL};
-    for (const char *const *title = titles; *title; title++)
-        table_add_column(table, *title, ALIGN_LEFT);
+    table_add_columns(table, titles, ALIGN_LEFT);
     const struct dataset *data = report->data;
     for (size_t i = 0; i < report->comparisons->count; i++) {
         const struct comparison *comparison = &report->comparisons->items[i];

@@ -52,8 +52,7 @@ void table_fill_predictions(struct table *table, const struct report *report)
     table_add_column(table, "arm", ALIGN_LEFT);
     table_add_column(table, "metric", ALIGN_LEFT);
     static const char *const figures[] = {"predicted", "low", "high", "measured", "ratio", NULL};
-    for (const char *const *title = figures; *title; title++)
-        table_add_column(table, *title, ALIGN_RIGHT);
+    table_add_columns(table, figures, ALIGN_RIGHT);
     table_add_column(table, "outcome", ALIGN_LEFT);
     for (size_t i = 0; i < report->outcome_count; i++)
         if (table->for_programs || is_shown(report, &report->outcomes[i]))

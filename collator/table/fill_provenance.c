@@ -10,12 +10,6 @@ enum {
     SHORT_HASH = 16,
 };
 
-static void add_columns(struct table *table, const char *const *titles)
-{
-    for (; *titles; titles++)
-        table_add_column(table, *titles, ALIGN_LEFT);
-}
-
 static void add_known(struct table *table, const char *text)
 {
     if (text && *text)
@@ -26,7 +20,9 @@ static void add_known(struct table *table, const char *text)
 
 void table_fill_checks(struct table *table, const struct report *report)
 {
-    add_columns(table, (const char *[]){"outcome", "name", "statement", "detail", "waiver", NULL});
+    table_add_columns(table,
+                      (const char *[]){"outcome", "name", "statement", "detail", "waiver", NULL},
+                      ALIGN_LEFT);
     for (size_t i = 0; i < report->finding_count; i++) {
         const struct finding *finding = &report->findings[i];
         table_add_text(table, wording_finding(finding->kind).text);
@@ -102,8 +98,10 @@ static void add_share(struct table *table, size_t count, size_t launches, size_t
 
 void table_fill_placement(struct table *table, const struct dataset *data)
 {
-    add_columns(table, (const char *[]){"cell", "arm", "ranks", "hosts", "pinned", "overlap",
-                                        "oversubscribed", "CPUs of each rank", NULL});
+    table_add_columns(table,
+                      (const char *[]){"cell", "arm", "ranks", "hosts", "pinned", "overlap",
+                                       "oversubscribed", "CPUs of each rank", NULL},
+                      ALIGN_LEFT);
     for (size_t i = 0; i < data->cell_count; i++) {
         const struct dataset_cell *cell = &data->cells[i];
         for (size_t arm = 0; arm < data->arm_count; arm++) {
@@ -134,8 +132,10 @@ void table_fill_identities(struct table *table, const struct dataset *data)
     bool has_md5 = false;
     for (size_t i = 0; i < data->arm_count; i++)
         has_md5 |= data->arms[i].file_count > 0 && data->arms[i].files[0].md5;
-    add_columns(table, (const char *[]){"arm", "identity", "commit", "file", "SHA-256",
-                                        has_md5 ? "MD5" : NULL, NULL});
+    table_add_columns(table,
+                      (const char *[]){"arm", "identity", "commit", "file", "SHA-256",
+                                       has_md5 ? "MD5" : NULL, NULL},
+                      ALIGN_LEFT);
     for (size_t i = 0; i < data->arm_count; i++) {
         const struct dataset_arm *arm = &data->arms[i];
         for (size_t k = 0; k == 0 || k < arm->file_count; k++) {
@@ -156,8 +156,10 @@ void table_fill_identities(struct table *table, const struct dataset *data)
 
 void table_fill_machines(struct table *table, const struct dataset *data)
 {
-    add_columns(table, (const char *[]){"started", "host", "job", "CPU", "cores", "memory",
-                                        "kernel", "governor", "MPI", NULL});
+    table_add_columns(table,
+                      (const char *[]){"started", "host", "job", "CPU", "cores", "memory", "kernel",
+                                       "governor", "MPI", NULL},
+                      ALIGN_LEFT);
     for (size_t i = 0; i < data->allocation_count; i++) {
         json_t *document = json_loads(data->allocations[i].document, 0, NULL);
         struct allocation allocation;

@@ -69,10 +69,7 @@ static void add_metrics(const struct arm_table *arms, const struct dataset_cell 
     struct value *values = xcalloc(cell->rep_count, sizeof *values);
     for (size_t i = 0; i < arms->count; i++) {
         size_t metric = arms->metrics[i];
-        size_t count = 0;
-        for (size_t rep = 0; rep < cell->rep_count; rep++)
-            count += cell->reps[rep].counted &&
-                     dataset_launch_value(cell->reps[rep].launches[arm], metric, &values[count]);
+        size_t count = dataset_series_values(cell, arm, metric, values);
         size_t shown = i == 0 ? 3 : 1;
         if (count == 0) {
             while (shown-- > 0)

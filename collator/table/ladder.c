@@ -23,9 +23,7 @@ struct ladder_builder {
     struct ladder_sample *samples;
     size_t count;
     size_t capacity;
-    const char **groups; /* in order of first appearance */
-    size_t group_count;
-    size_t group_capacity;
+    struct string_map groups; /* numbered in order of first appearance */
     bool has_gaps;
 };
 
@@ -44,16 +42,6 @@ static bool measure(struct ladder_builder *builder, const struct quantity *quant
     return found;
 }
 
-static size_t group_index(struct ladder_builder *builder, const char *name)
-{
-    for (size_t i = builder->group_count; i-- > 0;)
-        if (strcmp(builder->groups[i], name) == 0)
-            return i;
-    ARRAY_PUSH(builder->groups, builder->group_count, builder->group_capacity,
-               arena_strdup(&builder->table->arena, name));
-    return builder->group_count - 1;
-}
-
 static bool find_group(struct ladder_builder *builder, struct ladder_sample *sample)
 {
     struct quantities by = builder->declared->by;
@@ -67,7 +55,7 @@ static bool find_group(struct ladder_builder *builder, struct ladder_sample *sam
             value_put_exact(&name, summary.median);
     }
     if (found)
-        sample->group = group_index(builder, buffer_text(&name));
+        sample->group = string_map_add(&builder->groups, buffer_text(&name));
     buffer_release(&name);
     return found;
 }
@@ -198,7 +186,7 @@ static struct ladder arrange(const struct ladder_builder *builder)
         if (first == 0 || compare_series(&samples[first - 1], sample) != 0)
             ladder.series[ladder.count++] = (struct ladder_series){
                 .name = series_name(builder, sample),
-                .group = builder->groups[sample->group],
+                .group = arena_strdup(arena, builder->groups.texts[sample->group]),
                 .quantity = &builder->declared->quantities.items[sample->quantity],
                 .points = points,
             };
@@ -222,14 +210,14 @@ struct ladder ladder_measure(const struct dataset *data, const struct declared *
     }
     ladder.has_gaps = builder.has_gaps;
     free(builder.samples);
-    free(builder.groups);
+    string_map_release(&builder.groups);
     return ladder;
 }
 
 size_t ladder_group_end(struct ladder ladder, size_t first)
 {
     size_t end = first;
-    while (end < ladder.count && ladder.series[end].group == ladder.series[first].group)
+    while (end < ladder.count && strcmp(ladder.series[end].group, ladder.series[first].group) == 0)
         end++;
     return end;
 }

@@ -6,14 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *keep_text(struct table *table, const char *text)
-{
-    return arena_strdup(&table->arena, text);
-}
-
 static const char *keep_buffer(struct table *table, struct buffer *buffer)
 {
-    const char *copy = keep_text(table, buffer_text(buffer));
+    const char *copy = arena_strdup(&table->arena, buffer_text(buffer));
     buffer_release(buffer);
     return copy;
 }
@@ -34,9 +29,15 @@ void table_set_title(struct table *table, const char *format, ...)
     va_end(arguments);
 }
 
+void table_add_columns(struct table *table, const char *const *titles, enum align align)
+{
+    for (; *titles; titles++)
+        table_add_column(table, *titles, align);
+}
+
 void table_add_column(struct table *table, const char *title, enum align align)
 {
-    struct table_column column = {.title = keep_text(table, title), .align = align};
+    struct table_column column = {.title = arena_strdup(&table->arena, title), .align = align};
     ARRAY_PUSH(table->columns, table->column_count, table->column_capacity, column);
 }
 
@@ -48,7 +49,7 @@ static void add_cell(struct table *table, const char *text, const char *number)
 
 void table_add_text(struct table *table, const char *text)
 {
-    add_cell(table, text ? keep_text(table, text) : "", NULL);
+    add_cell(table, text ? arena_strdup(&table->arena, text) : "", NULL);
 }
 
 void table_add_format(struct table *table, const char *format, ...)
@@ -74,7 +75,7 @@ void table_add_number(struct table *table, struct value value, enum unit unit, c
         value = value_real(value_to_double(value));
     struct buffer digits = {0};
     value_put_exact(&digits, value);
-    add_cell(table, keep_text(table, text), keep_buffer(table, &digits));
+    add_cell(table, arena_strdup(&table->arena, text), keep_buffer(table, &digits));
 }
 
 void table_add_value(struct table *table, struct value value, enum unit unit)

@@ -54,6 +54,8 @@ void table_set_title(struct table *table, const char *format, ...) PRINTF_LIKE(2
 
 /* Every column comes before the first cell. */
 void table_add_column(struct table *table, const char *title, enum align align);
+void table_add_columns(struct table *table, const char *const *titles,
+                       enum align align); /* up to a NULL */
 
 /* Each of these adds the next cell; a row ends when it is full. */
 void table_add_text(struct table *table, const char *text); /* NULL gives an empty cell */
