@@ -1,6 +1,7 @@
 #include "harness/cli/ab_campaign.h"
 
 #include "schemas/campaign/scope.h"
+#include "schemas/util/alloc.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -39,14 +40,14 @@ static bool same_source(const struct ab_request *request, size_t first, size_t s
     return refs[0] && refs[1] ? strcmp(refs[0], refs[1]) == 0 : refs[0] == refs[1];
 }
 
-/* The first arm that is written as this one is; the arm itself if there is no earlier one. */
-static size_t find_twin(const struct ab_request *request, size_t arm)
+/* The first arm with the same ref and command as `arm`, which may be `arm` itself. */
+static size_t first_identical_arm(const struct ab_request *request, size_t arm)
 {
-    size_t twin = 0;
-    while (!same_source(request, twin, arm) ||
-           strcmp(command_of(request, twin), command_of(request, arm)) != 0)
-        twin++;
-    return twin;
+    size_t first = 0;
+    while (!same_source(request, first, arm) ||
+           strcmp(command_of(request, first), command_of(request, arm)) != 0)
+        first++;
+    return first;
 }
 
 static void put_name(const struct ab_request *request, size_t arm, struct buffer *text)
@@ -66,7 +67,6 @@ static void put_name(const struct ab_request *request, size_t arm, struct buffer
             buffer_putc(&name, (char)('A' + arm / 26 - 1));
         buffer_putc(&name, (char)('A' + arm % 26));
     }
-    text->failed |= name.failed;
     yaml_put_text(text, buffer_text(&name));
     buffer_release(&name);
 }
@@ -75,7 +75,6 @@ static void put_command(const char *command, struct buffer *text)
 {
     struct buffer literal = {0};
     template_put_literal(&literal, command);
-    text->failed |= literal.failed;
     yaml_put_text(text, buffer_text(&literal));
     buffer_release(&literal);
 }
@@ -84,12 +83,12 @@ static void put_command(const char *command, struct buffer *text)
  * that differ in name alone, such as two copies of one program. */
 static void put_baseline(const struct ab_request *request, size_t arm, struct buffer *text)
 {
-    bool any_twin = false;
+    bool any_identical = false;
     for (size_t i = 0; request->null && i < count_arms(request); i++)
-        any_twin |= find_twin(request, i) != i;
-    if (request->null && arm > 0 && (!any_twin || find_twin(request, arm) != arm)) {
+        any_identical |= first_identical_arm(request, i) != i;
+    if (request->null && arm > 0 && (!any_identical || first_identical_arm(request, arm) != arm)) {
         buffer_puts(text, "    null_control: true\n    baseline: ");
-        put_name(request, any_twin ? find_twin(request, arm) : 0, text);
+        put_name(request, any_identical ? first_identical_arm(request, arm) : 0, text);
         buffer_putc(text, '\n');
     } else if (request->stack && arm > 1) {
         buffer_puts(text, "    baseline: [");
@@ -127,9 +126,8 @@ static const struct ab_setting *find_setting(const struct ab_request *request, c
 
 static void put_part(const char *first, size_t length, struct buffer *text)
 {
-    char *part = strndup(first, length);
-    text->failed |= !part;
-    yaml_put_text(text, part ? part : "");
+    char *part = xstrndup(first, length);
+    yaml_put_text(text, part);
     free(part);
 }
 
@@ -205,7 +203,9 @@ static bool check_request(const struct ab_request *request, struct error *error)
     return !fault || error_set(error, STATUS_BAD_INPUT, "%s", fault);
 }
 
-bool ab_write_campaign(const struct ab_request *request, struct buffer *text, struct error *error)
+/* Of a scalar that was given twice, the last counts. */
+static bool write_campaign(const struct ab_request *request, struct buffer *text,
+                           struct error *error)
 {
     if (!check_request(request, error))
         return false;
@@ -217,7 +217,7 @@ bool ab_write_campaign(const struct ab_request *request, struct buffer *text, st
     buffer_puts(text, "arms:\n");
     for (size_t arm = 0; arm < count_arms(request); arm++)
         put_arm(request, arm, text);
-    return !text->failed || error_no_memory(error);
+    return true;
 }
 
 static void drop_place(struct error *error)
@@ -234,7 +234,7 @@ struct campaign *ab_campaign(const struct ab_request *request, const char *folde
                              struct error *error)
 {
     struct buffer text = {0};
-    struct campaign *campaign = ab_write_campaign(request, &text, error)
+    struct campaign *campaign = write_campaign(request, &text, error)
                                     ? campaign_parse(text.data, text.length, AB_NAME, folder, error)
                                     : NULL;
     buffer_release(&text);

@@ -3,7 +3,6 @@
 #define EVENARM_HARNESS_CLI_AB_CAMPAIGN_H
 
 #include "schemas/campaign/campaign.h"
-#include "schemas/util/buffer.h"
 
 /* A top-level key of the campaign, with its value as the user typed it. */
 struct ab_setting {
@@ -12,8 +11,8 @@ struct ab_setting {
     enum ab_kind {
         AB_SCALAR,
         AB_COMMAND, /* braces in it are not variables */
-        AB_ITEM,    /* all those of one key make a list */
-        AB_ITEMS,   /* the same, and commas part them */
+        AB_ITEM,    /* one list item; the settings with this key make up the list */
+        AB_ITEMS,   /* like AB_ITEM, but the value is split at commas */
         AB_METRIC,  /* NAME=PATTERN, over standard output */
     } kind;
 };
@@ -29,11 +28,9 @@ struct ab_request {
     size_t setting_count;
 };
 
-/* Appends the campaign's text. Of a scalar that was given twice, the last counts. */
-bool ab_write_campaign(const struct ab_request *request, struct buffer *text, struct error *error);
-
-/* That campaign, loaded, with its paths relative to `folder`. Its messages name no place, since the
- * user wrote no file. */
+/* Writes the request as campaign YAML and loads it, with paths relative to `folder`. Returns NULL
+ * and fills `error`, without a line or column, since the user wrote no file. Free the result with
+ * campaign_destroy(). */
 struct campaign *ab_campaign(const struct ab_request *request, const char *folder,
                              struct error *error);
 

@@ -1,50 +1,29 @@
 #include "harness/cli/measure.h"
 
-#include "harness/cli/command.h"
+#include "collator/collate.h"
 #include "schemas/util/array.h"
 
 #include <string.h>
 
-enum {
-    KEY_DB = 0x4100,
-    KEY_DRY_RUN,
-};
+static void store_folder(const struct option_row *row, const char *value, void *destination)
+{
+    if (!*value)
+        options_fail("--out needs the name of a folder");
+    option_store_text(row, value, destination);
+}
 
-static const struct argp_option options[] = {
-    {"out", 'o', "DIR", 0, "Keep the run in this folder, or resume it there", 0},
-    {"db", KEY_DB, "FILE", 0, "Collate into this database (default: DIR/results.db)", 0},
-    {"dry-run", KEY_DRY_RUN, NULL, 0, "Print every command, and run none", 0},
+const struct option_row measure_option_rows[] = {
+    {"out", "DIR", "Keep the run in this folder, or resume it there",
+     OPTION_CALL(struct measure_request, run.folder, store_folder), .letter = 'o'},
+    {"db", "FILE", "Collate into this database (default: DIR/results.db)",
+     OPTION_MEMBER(struct measure_request, database)},
+    {"dry-run", NULL, "Print every command, and run none",
+     OPTION_MEMBER(struct measure_request, dry_run)},
     {0},
 };
 
-static error_t parse(int key, char *text, struct argp_state *state)
-{
-    struct measure_request *request = state->input;
-    switch (key) {
-    case ARGP_KEY_INIT:
-        state->child_inputs[0] = &request->output;
-        return 0;
-    case 'o':
-        request->run.folder = text;
-        if (!text[0])
-            argp_error(state, "--out needs the name of a folder");
-        return 0;
-    case KEY_DB:
-        request->database = text;
-        return 0;
-    case KEY_DRY_RUN:
-        request->dry_run = true;
-        return 0;
-    default:
-        return ARGP_ERR_UNKNOWN;
-    }
-}
-
-static const struct argp_child children[] = {{&output_argp, 0, "The report:", 1}, {0}};
-
-const struct argp measure_argp = {.options = options, .parser = parse, .children = children};
-
-/* A verdict that an earlier run left in one of these files must not pass for this run's. */
+/* Overwrites the report files after a failed run, so that an earlier verdict is not taken for this
+ * run's. */
 static void report_stop(const struct measure_request *request, const struct error *cause)
 {
     const struct output_options *output = &request->output;
@@ -53,8 +32,9 @@ static void report_stop(const struct measure_request *request, const struct erro
     struct error ignored;
     struct collate_options collate = {.folder = request->run.folder, .transient = true};
     struct report *report = collate_folder(&collate, &ignored);
-    if (report && report_add_finding(report, FINDING_INCOMPLETE, "run", "%.*s",
-                                     (int)strcspn(cause->message, "\n"), cause->message)) {
+    if (report) {
+        report_add_finding(report, FINDING_INCOMPLETE, "run", "%.*s",
+                           (int)strcspn(cause->message, "\n"), cause->message);
         report->complete = false;
         report->status = cause->status;
         output_report(report, output);
@@ -78,14 +58,14 @@ enum status measure_and_report(const struct measure_request *request, struct run
     struct error error;
     *outcome = (struct run_outcome){0};
     if (!collate_check_campaign(request->run.campaign, &error))
-        return command_fail(&error);
-    bool json_alone = request->output.json && strcmp(request->output.json, "-") == 0;
+        return output_error(&error);
+    bool json_alone = output_is_stdout(request->output.json);
     if (request->dry_run)
         return run_print_commands(&request->run, json_alone ? stderr : stdout, &error)
                    ? STATUS_OK
-                   : command_fail(&error);
+                   : output_error(&error);
     if (!measure(request, outcome, &error)) {
-        command_fail(&error);
+        output_error(&error);
         if (error.status != STATUS_BAD_INPUT)
             report_stop(request, &error);
         if (outcome->launches && request->resumable)
@@ -99,4 +79,36 @@ enum status measure_and_report(const struct measure_request *request, struct run
     struct collate_options collate = {.folder = request->run.folder, .database = request->database};
     enum status status = output_collate(&collate, &request->output);
     return cut_short ? status_worst(status, STATUS_INCOMPLETE) : status;
+}
+
+const struct option_row measure_predict_rows[] = {
+    {"predict-from", "PATH",
+     "Expect the time and memory of this run folder, or of this database's latest run",
+     OPTION_MEMBER(struct predict_options, earlier)},
+    {"ignore-predictions", NULL,
+     "Go on with a cell that is predicted not to fit, and fill in no requests",
+     OPTION_MEMBER(struct predict_options, advisory)},
+    {0},
+};
+
+bool measure_predict(struct campaign *campaign, const struct predict_options *options,
+                     struct campaign_prediction **predicted, struct error *error)
+{
+    *predicted = NULL;
+    if (campaign->predictor.count == 0 && !options->earlier)
+        return true;
+    /* Predictions may take minutes, and a mistake in an assertion should not wait for them. */
+    if (!collate_check_campaign(campaign, error))
+        return false;
+    *predicted = predict_create(campaign, options, error);
+    if (!*predicted || !predict_admit(*predicted, error)) {
+        struct error cause = *error;
+        return error_set(error, cause.status, "%s%s", cause.message,
+                         cause.status == STATUS_INCOMPLETE && !options->advisory
+                             ? "\nTo go on anyway, add --ignore-predictions"
+                             : "");
+    }
+    if (options->queued && !options->advisory)
+        predict_fill_requests(*predicted, campaign);
+    return true;
 }

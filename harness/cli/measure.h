@@ -1,8 +1,9 @@
-/* What `run` and `ab` both do, once they have a campaign. */
+/* What `ab`, `run` and `submit` do once they have a campaign: predict, measure and report. */
 #ifndef EVENARM_HARNESS_CLI_MEASURE_H
 #define EVENARM_HARNESS_CLI_MEASURE_H
 
 #include "harness/cli/output.h"
+#include "harness/predict/predict.h"
 #include "harness/run/run.h"
 
 struct measure_request {
@@ -13,11 +14,19 @@ struct measure_request {
     struct output_options output;
 };
 
-/* An argp child with --out, --db, --dry-run and the report's options. Its input is a struct
- * measure_request. */
-extern const struct argp measure_argp;
+/* --out, --db and --dry-run, which fill a struct measure_request. */
+extern const struct option_row measure_option_rows[];
 
 /* Measures, collates and prints, errors included. Returns the exit status. */
 enum status measure_and_report(const struct measure_request *request, struct run_outcome *outcome);
+
+/* --predict-from and --ignore-predictions, which fill a struct predict_options. */
+extern const struct option_row measure_predict_rows[];
+
+/* Predicts, refuses a cell that cannot fit, and sets what jobs ask of Slurm. `*predicted` is NULL
+ * if there is neither a predictor nor an earlier run; pass it to predict_destroy() even on failure.
+ */
+bool measure_predict(struct campaign *campaign, const struct predict_options *options,
+                     struct campaign_prediction **predicted, struct error *error);
 
 #endif

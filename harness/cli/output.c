@@ -1,7 +1,7 @@
 #include "harness/cli/output.h"
 
+#include "collator/render/format.h"
 #include "collator/render/render.h"
-#include "harness/cli/command.h"
 #include "schemas/util/file.h"
 #include "schemas/util/json.h"
 
@@ -10,49 +10,47 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum {
-    KEY_FORMAT = 0x4000,
-    KEY_TABLE,
-    KEY_JSON,
-    KEY_JUNIT,
-    KEY_HTML,
-    KEY_PLOTS,
-    KEY_SUMMARY
-};
+void output_store_format(const struct option_row *row, const char *value, void *destination)
+{
+    struct error error;
+    if (!format_find(value, &error))
+        options_fail("%s", error.message);
+    option_store_text(row, value, destination);
+}
 
-static const struct argp_option options[] = {
-    {"format", KEY_FORMAT, "FORMAT", 0, "Print the report as " FORMAT_NAMES, 0},
-    {"table", KEY_TABLE, "NAME", 0, "Print only this table", 0},
-    {"json", KEY_JSON, "FILE", 0, "Write the verdict as JSON; - puts it alone on standard output",
-     0},
-    {"junit", KEY_JUNIT, "FILE", 0, "Write the assertions as JUnit XML", 0},
-    {"html", KEY_HTML, "FILE", 0, "Write the report as one HTML file, with plots", 0},
-    {"plots", KEY_PLOTS, "DIR", 0, "Write each plot as an SVG file", 0},
-    {"summary", KEY_SUMMARY, "FILE", 0, "Append Markdown to a file such as $GITHUB_STEP_SUMMARY",
-     0},
+const struct option_row output_option_rows[] = {
+    {"format", "FORMAT", "Print the report as " FORMAT_NAMES,
+     OPTION_CALL(struct output_options, format, output_store_format)},
+    {"table", "NAME", "Print only this table", OPTION_MEMBER(struct output_options, table)},
+    {"json", "FILE", "Write the verdict as JSON; - puts it alone on standard output",
+     OPTION_MEMBER(struct output_options, json)},
+    {"junit", "FILE", "Write the assertions as JUnit XML",
+     OPTION_MEMBER(struct output_options, junit)},
+    {"html", "FILE", "Write the report as one HTML file, with plots",
+     OPTION_MEMBER(struct output_options, html)},
+    {"plots", "DIR", "Write each plot as an SVG file", OPTION_MEMBER(struct output_options, plots)},
+    {"summary", "FILE", "Append Markdown to a file such as $GITHUB_STEP_SUMMARY",
+     OPTION_MEMBER(struct output_options, summary)},
     {0},
 };
 
-static error_t parse_option(int key, char *argument, struct argp_state *state)
+enum status output_error(const struct error *error)
 {
-    if (key < KEY_FORMAT || key > KEY_SUMMARY)
-        return ARGP_ERR_UNKNOWN;
-    struct output_options *output = state->input;
-    const char **const targets[] = {&output->format, &output->table, &output->json,
-                                    &output->junit,  &output->html,  &output->plots,
-                                    &output->summary};
-    struct error error;
-    if (key == KEY_FORMAT && !format_find(argument, &error))
-        argp_error(state, "%s", error.message);
-    *targets[key - KEY_FORMAT] = argument;
-    return 0;
+    fprintf(stderr, "evenarm: %s\n", error->message);
+    return error->status;
 }
 
-const struct argp output_argp = {.options = options, .parser = parse_option};
-
-static bool is_standard_output(const char *path)
+bool output_is_stdout(const char *path)
 {
     return path && strcmp(path, "-") == 0;
+}
+
+bool output_table(const struct table *table, const char *format, const json_t *document,
+                  const char *json_path, struct error *error)
+{
+    if (!output_is_stdout(json_path) && !table_print(table, format, stdout, error))
+        return false;
+    return !json_path || json_write_output(json_path, document, error);
 }
 
 static bool write_rendering(const struct report *report, struct render_options rendering,
@@ -73,7 +71,7 @@ static bool write_html(const struct report *report, const char *path, struct err
 static bool write_verdict(const struct report *report, const char *path, struct error *error)
 {
     json_t *verdict = report_verdict(report);
-    bool ok = verdict ? json_write_output(path, verdict, error) : error_no_memory(error);
+    bool ok = json_write_output(path, verdict, error);
     json_decref(verdict);
     return ok;
 }
@@ -89,7 +87,7 @@ static bool write_junit(const struct report *report, const char *path, struct er
 
 static bool append(const char *path, const struct buffer *text, struct error *error)
 {
-    if (is_standard_output(path))
+    if (output_is_stdout(path))
         return file_write_output(path, buffer_text(text), text->length, error);
     int descriptor = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
     if (descriptor < 0)
@@ -107,7 +105,7 @@ static bool write_summary(const struct report *report, const char *path, struct 
     return ok;
 }
 
-static bool streams_are_one(void)
+static bool stdout_is_stderr(void)
 {
     struct stat out;
     struct stat err;
@@ -115,8 +113,8 @@ static bool streams_are_one(void)
            out.st_dev == err.st_dev && out.st_ino == err.st_ino;
 }
 
-/* The text may be a stranger's, and must not steer the terminal. */
-static void tell(const char *heading, const char *text)
+/* Control characters become spaces, since the text may come from an untrusted record. */
+static void print_line(const char *heading, const char *text)
 {
     struct buffer line = {0};
     buffer_printf(&line, "%s: ", heading);
@@ -126,21 +124,20 @@ static void tell(const char *heading, const char *text)
     buffer_release(&line);
 }
 
-/* Someone whose standard output goes to a file, or holds only data, still learns what went wrong.
- */
-static void tell_trouble(const struct report *report, bool with_warnings)
+/* Repeats failures on standard error, for when standard output is redirected or holds only data. */
+static void print_problems(const struct report *report, bool with_warnings)
 {
     for (size_t i = 0; i < report->finding_count; i++) {
         const struct finding *finding = &report->findings[i];
         if (with_warnings || finding->kind != FINDING_WARNING ||
             strcmp(finding->topic, "record") == 0)
-            tell(finding_kind_name(finding->kind), finding->message);
+            print_line(finding_kind_name(finding->kind), finding->message);
     }
     for (size_t i = 0; i < report->assertion_count; i++) {
         const struct assertion_result *result = &report->assertions[i];
         if (result->outcome == ASSERTION_FAILS || result->outcome == ASSERTION_UNMET)
-            tell(result->is_precondition ? "precondition not met" : "assertion fails",
-                 result->name);
+            print_line(result->is_precondition ? "precondition not met" : "assertion fails",
+                       result->name);
     }
 }
 
@@ -157,19 +154,19 @@ enum status output_report(const struct report *report, const struct output_optio
     enum status status = report->status;
     struct error error;
     bool printing = true;
-    /* One that cannot be written does not cost the user the others. */
+    /* If one file cannot be written, the others still are. */
     for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
-        printing &= !is_standard_output(files[i].path);
+        printing &= !output_is_stdout(files[i].path);
         if (files[i].path && !files[i].write(report, files[i].path, &error))
-            status = status_worst(status, command_fail(&error));
+            status = status_worst(status, output_error(&error));
     }
     struct render_options rendering = {output->format, output->table, terminal_of(stdout)};
     if (printing && !write_rendering(report, rendering, "-", &error))
-        status = status_worst(status, command_fail(&error));
+        status = status_worst(status, output_error(&error));
     const struct format *format = format_find(output->format, &error);
     bool only_data = !printing || output->table || (format && format->for_programs);
-    if (only_data || !streams_are_one())
-        tell_trouble(report, only_data);
+    if (only_data || !stdout_is_stderr())
+        print_problems(report, only_data);
     return status;
 }
 
@@ -178,7 +175,7 @@ enum status output_collate(const struct collate_options *collation,
 {
     struct error error;
     struct report *report = collate_folder(collation, &error);
-    enum status status = report ? output_report(report, output) : command_fail(&error);
+    enum status status = report ? output_report(report, output) : output_error(&error);
     report_destroy(report);
     return status;
 }

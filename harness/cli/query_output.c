@@ -1,62 +1,27 @@
-#include "harness/cli/query_output.h"
-
+/* The options and the output of `query` and `history`. */
 #include "collator/render/format.h"
-#include "harness/cli/command.h"
+#include "harness/cli/output.h"
 #include "schemas/util/json.h"
 #include "schemas/util/number.h"
 
-#include <string.h>
-
-enum {
-    KEY_DB = 0x4100,
-    KEY_FORMAT,
-    KEY_JSON,
-    KEY_TIMEOUT
-};
-
-static const struct argp_option known_options[] = {
-    {"db", KEY_DB, "FILE", 0, "The database (required)", 0},
-    {"format", KEY_FORMAT, "FORMAT", 0, "Print the rows as " FORMAT_NAMES, 0},
-    {"json", KEY_JSON, "FILE", 0, "Write the rows as JSON; - puts them alone on standard output",
-     0},
-    {"timeout", KEY_TIMEOUT, "TIME", 0, "Give up after this long (default: 30s)", 0},
-    {0},
-};
-
-static error_t parse_option(int key, char *argument, struct argp_state *state)
+static void store_timeout(const struct option_row *row, const char *value, void *destination)
 {
-    struct query_output_options *options = state->input;
-    struct error error;
-    switch (key) {
-    case ARGP_KEY_INIT:
-        options->seconds = QUERY_DEFAULT_SECONDS;
-        break;
-    case KEY_DB:
-        options->database = argument;
-        break;
-    case KEY_FORMAT:
-        if (!format_find(argument, &error))
-            argp_error(state, "%s", error.message);
-        options->format = argument;
-        break;
-    case KEY_JSON:
-        options->json = argument;
-        break;
-    case KEY_TIMEOUT:
-        if (!number_parse_seconds(argument, &options->seconds) || options->seconds <= 0)
-            argp_error(state, "--timeout takes a time such as 90s or 5m, not \"%s\"", argument);
-        break;
-    case ARGP_KEY_END:
-        if (!options->database)
-            argp_error(state, "which database? Name it with --db, as in --db results/results.db");
-        break;
-    default:
-        return ARGP_ERR_UNKNOWN;
-    }
-    return 0;
+    (void)row;
+    double *seconds = destination;
+    if (!number_parse_seconds(value, seconds) || *seconds <= 0)
+        options_fail("--timeout takes a time such as 90s or 5m, not \"%s\"", value);
 }
 
-const struct argp query_output_argp = {.options = known_options, .parser = parse_option};
+const struct option_row query_output_option_rows[] = {
+    {"db", "FILE", "The database (required)", OPTION_MEMBER(struct query_output_options, database)},
+    {"format", "FORMAT", "Print the rows as " FORMAT_NAMES,
+     OPTION_CALL(struct query_output_options, format, output_store_format)},
+    {"json", "FILE", "Write the rows as JSON; - puts them alone on standard output",
+     OPTION_MEMBER(struct query_output_options, json)},
+    {"timeout", "TIME", "Give up after this long (default: 30s)",
+     OPTION_CALL(struct query_output_options, seconds, store_timeout)},
+    {0},
+};
 
 void query_output_write_cell(struct table *table, const char *column, const json_t *value,
                              const void *context)
@@ -72,7 +37,6 @@ void query_output_write_cell(struct table *table, const char *column, const json
     struct buffer text = {0};
     value_put_exact(&text, number);
     table_add_number(table, number, UNIT_NONE, buffer_text(&text));
-    table->failed |= text.failed;
     buffer_release(&text);
 }
 
@@ -109,14 +73,16 @@ static bool print_rows(const json_t *answer, const char *format,
 enum status query_output_print(const struct query_output_options *options, struct query query,
                                query_output_cell_writer *write_cell, const void *context)
 {
+    if (!options->database)
+        options_fail("which database? Name it with --db, as in --db results/results.db");
     struct error error;
-    query.seconds = options->seconds;
+    query.seconds = options->seconds > 0 ? options->seconds : QUERY_DEFAULT_SECONDS;
     struct store *store = store_open(options->database, STORE_READ, &error);
     json_t *answer = store ? store_query(store, &query, &error) : NULL;
     store_close(store);
-    bool printing = !options->json || strcmp(options->json, "-") != 0;
+    bool printing = !output_is_stdout(options->json);
     bool ok = answer && (!options->json || json_write_output(options->json, answer, &error)) &&
               (!printing || print_rows(answer, options->format, write_cell, context, &error));
     json_decref(answer);
-    return ok ? STATUS_OK : command_fail(&error);
+    return ok ? STATUS_OK : output_error(&error);
 }

@@ -1,8 +1,8 @@
 /* `evenarm ab`: a campaign written on the command line. */
 #include "harness/cli/ab_campaign.h"
-#include "harness/cli/command.h"
+#include "harness/cli/commands/command.h"
 #include "harness/cli/measure.h"
-#include "harness/cli/refs.h"
+#include "harness/process/process.h"
 #include "harness/process/words.h"
 #include "schemas/util/array.h"
 #include "schemas/util/file.h"
@@ -12,166 +12,154 @@
 #include <string.h>
 #include <unistd.h>
 
-enum {
-    OPTION_REFS = 256,
-    OPTION_WORKING_TREE,
-    OPTION_STACK,
-    OPTION_NULL,
-    OPTION_BUILD,
-    OPTION_TEST,
-    OPTION_MAX_REPS,
-    OPTION_MAX_TIME,
-    OPTION_TIMEOUT,
-    OPTION_SETUP,
-    OPTION_PREPARE,
-    OPTION_CONCLUDE,
-    OPTION_CLEANUP,
-    OPTION_RANKS,
-    OPTION_THREADS,
-    OPTION_PIN,
-    OPTION_IDENTITY,
-    OPTION_MD5,
-    OPTION_COUNTERS,
-    OPTION_METRIC,
-    OPTION_COMPARE,
-    OPTION_SAME_WORK,
-    OPTION_MARGIN,
-    OPTION_MAX_OUTPUT,
-};
-
-static const struct argp_option options[] = {
-    {NULL, 0, NULL, 0, "Arms:", 1},
-    {"refs", OPTION_REFS, "REFS", 0, "Run the command in a copy of each git ref: A..B or A,B,C", 0},
-    {"working-tree", OPTION_WORKING_TREE, NULL, 0, "Add the checkout as it is now, as the last arm",
-     0},
-    {"stack", OPTION_STACK, NULL, 0,
-     "Take every commit of A..B, and compare each with the one before it too", 0},
-    {"build", OPTION_BUILD, "COMMAND", 0, "Build each ref with this; builds are cached", 0},
-    {"test", OPTION_TEST, "COMMAND", 0, "Measure nothing unless this passes for every arm", 0},
-    {"null", OPTION_NULL, NULL, 0, "Allow equal arms, to see the noise floor", 0},
-    {"name", 'n', "NAME", 0, "Name the next arm", 0},
-    {NULL, 0, NULL, 0, "Reps:", 2},
-    {"reps", 'r', "N", 0, "Run N reps; by default, auto: until the verdict is known", 0},
-    {"max-reps", OPTION_MAX_REPS, "N", 0, "Under auto, stop at N reps (default: 200)", 0},
-    {"max-time", OPTION_MAX_TIME, "TIME", 0, "Under auto, start no reps after this time", 0},
-    {"warmup", 'w', "N", 0, "First launch each arm N times, unrecorded", 0},
-    {"setup", OPTION_SETUP, "COMMAND", 0, "Run before each arm's first launch", 0},
-    {"prepare", OPTION_PREPARE, "COMMAND", 0, "Run before every launch", 0},
-    {"conclude", OPTION_CONCLUDE, "COMMAND", 0, "Run after every launch", 0},
-    {"cleanup", OPTION_CLEANUP, "COMMAND", 0, "Run after each arm's last launch", 0},
-    {NULL, 0, NULL, 0, "Launches:", 3},
-    {"threads", OPTION_THREADS, "N", 0, "Give each rank N cores (default: 1)", 0},
-    {"ranks", OPTION_RANKS, "N", 0, "Start N ranks with mpirun", 0},
-    {"pin", OPTION_PIN, "POLICY", 0,
-     "compact (the default), spread, numa, or observe, which pins nothing", 0},
-    {"timeout", OPTION_TIMEOUT, "TIME", 0, "Kill a launch after this time, such as 90s", 0},
-    {"max-output", OPTION_MAX_OUTPUT, "SIZE", 0, "Kill a launch that prints more than this", 0},
-    {"identity", OPTION_IDENTITY, "GLOB", 0, "Hash the loaded libraries that match, too", 0},
-    {"md5", OPTION_MD5, NULL, 0, "Record MD5 beside SHA-256", 0},
-    {NULL, 0, NULL, 0, "Metrics:", 4},
-    {"metric", OPTION_METRIC, "NAME=REGEX", 0, "Read a number from standard output, and compare it",
-     0},
-    {"counters", OPTION_COUNTERS, "EVENTS", OPTION_ARG_OPTIONAL,
-     "Count these PAPI events, or the usual ones", 0},
-    {"compare", OPTION_COMPARE, "METRICS", 0,
-     "Compare these (default: wall_seconds,peak_rss_bytes)", 0},
-    {"same-work", OPTION_SAME_WORK, "METRICS", 0, "Refuse to compare arms that differ in these", 0},
-    {"margin", OPTION_MARGIN, "PERCENT", 0, "Call arms equivalent within this (default: 2%)", 0},
-    {0},
-};
-
-/* The options that are just a key of the campaign, which also checks their values. */
-static const struct {
-    const char *key;
-    int option;
-    enum ab_kind kind;
-} keys[] = {
-    {"reps", 'r', AB_SCALAR},
-    {"max_reps", OPTION_MAX_REPS, AB_SCALAR},
-    {"max_time", OPTION_MAX_TIME, AB_SCALAR},
-    {"warmup", 'w', AB_SCALAR},
-    {"timeout", OPTION_TIMEOUT, AB_SCALAR},
-    {"max_output", OPTION_MAX_OUTPUT, AB_SCALAR},
-    {"ranks", OPTION_RANKS, AB_SCALAR},
-    {"threads", OPTION_THREADS, AB_SCALAR},
-    {"pin", OPTION_PIN, AB_SCALAR},
-    {"md5", OPTION_MD5, AB_SCALAR},
-    {"margin", OPTION_MARGIN, AB_SCALAR},
-    {"build", OPTION_BUILD, AB_COMMAND},
-    {"test", OPTION_TEST, AB_COMMAND},
-    {"setup", OPTION_SETUP, AB_COMMAND},
-    {"prepare", OPTION_PREPARE, AB_COMMAND},
-    {"conclude", OPTION_CONCLUDE, AB_COMMAND},
-    {"cleanup", OPTION_CLEANUP, AB_COMMAND},
-    {"identity", OPTION_IDENTITY, AB_ITEM},
-    {"counters", OPTION_COUNTERS, AB_ITEMS},
-    {"compare", OPTION_COMPARE, AB_ITEMS},
-    {"same_work", OPTION_SAME_WORK, AB_ITEMS},
-    {"metrics", OPTION_METRIC, AB_METRIC},
-};
-
-struct arguments {
+struct ab_arguments {
     struct ab_request ab;
     size_t setting_capacity;
     const char *refs;
-    struct words commands;
     struct words names;
     struct measure_request request;
     struct arena arena;
 };
 
-static error_t parse_setting(int option, const char *text, struct argp_state *state)
+static void store_name(const struct option_row *row, const char *value, void *destination)
 {
-    struct arguments *arguments = state->input;
-    struct ab_request *ab = &arguments->ab;
-    for (size_t i = 0; i < ARRAY_COUNT(keys); i++) {
-        if (keys[i].option != option)
-            continue;
-        if (keys[i].kind == AB_METRIC && !strchr(text, '='))
-            argp_error(state, "--metric takes NAME=REGEX, such as 'steps=took ([0-9]+) steps'");
-        if (!ARRAY_RESERVE(ab->settings, arguments->setting_capacity, ab->setting_count + 1))
-            return ENOMEM;
-        ab->settings[ab->setting_count++] =
-            (struct ab_setting){keys[i].key, text ? text : "true", text ? keys[i].kind : AB_SCALAR};
-        return 0;
-    }
-    return ARGP_ERR_UNKNOWN;
+    (void)row;
+    words_add(destination, "%s", value);
 }
 
-static error_t parse(int key, char *text, struct argp_state *state)
+static void store_setting(const struct option_row *row, const char *value, void *destination)
 {
-    struct arguments *arguments = state->input;
-    switch (key) {
-    case ARGP_KEY_INIT:
-        state->child_inputs[0] = &arguments->request;
-        return 0;
-    case ARGP_KEY_ARG:
-        words_add(&arguments->commands, "%s", text);
-        return 0;
-    case 'n':
-        words_add(&arguments->names, "%s", text);
-        return 0;
-    case OPTION_REFS:
-        arguments->refs = text;
-        return 0;
-    case OPTION_WORKING_TREE:
-        arguments->ab.working_tree = true;
-        return 0;
-    case OPTION_STACK:
-        arguments->ab.stack = true;
-        return 0;
-    case OPTION_NULL:
-        arguments->ab.null = true;
-        return 0;
-    default:
-        return parse_setting(key, text, state);
-    }
+    struct ab_arguments *arguments = destination;
+    struct ab_setting setting = *(const struct ab_setting *)row->data;
+    if (setting.kind == AB_METRIC && !(value && strchr(value, '=')))
+        options_fail("--metric takes NAME=REGEX, such as 'steps=took ([0-9]+) steps'");
+    setting.value = value ? value : "true";
+    if (!value)
+        setting.kind = AB_SCALAR;
+    ARRAY_PUSH(arguments->ab.settings, arguments->ab.setting_count, arguments->setting_capacity,
+               setting);
 }
 
-static struct campaign *make_campaign(struct arguments *arguments, struct error *error)
+/* An option that sets a top-level key of the campaign, whose loader checks the value. */
+#define CAMPAIGN_KEY(name, kind) \
+    .store = store_setting, .data = (&(const struct ab_setting){name, NULL, kind})
+
+static const struct option_row options[] = {
+    {.help = "Arms:"},
+    {"refs", "REFS", "Run the command in a copy of each git ref: A..B or A,B,C",
+     OPTION_MEMBER(struct ab_arguments, refs)},
+    {"working-tree", NULL, "Add the checkout as it is now, as the last arm",
+     OPTION_MEMBER(struct ab_arguments, ab.working_tree)},
+    {"stack", NULL, "Take every commit of A..B, and compare each with the one before it too",
+     OPTION_MEMBER(struct ab_arguments, ab.stack)},
+    {"build", "COMMAND", "Build each ref with this; builds are cached",
+     CAMPAIGN_KEY("build", AB_COMMAND)},
+    {"test", "COMMAND", "Measure nothing unless this passes for every arm",
+     CAMPAIGN_KEY("test", AB_COMMAND)},
+    {"null", NULL, "Allow equal arms, to see the noise floor",
+     OPTION_MEMBER(struct ab_arguments, ab.null)},
+    {"name", "NAME", "Name the next arm", OPTION_CALL(struct ab_arguments, names, store_name),
+     .letter = 'n'},
+    {.help = "Reps:"},
+    {"reps", "N", "Run N reps; by default, auto: until the verdict is known",
+     CAMPAIGN_KEY("reps", AB_SCALAR), .letter = 'r'},
+    {"max-reps", "N", "Under auto, stop at N reps (default: 200)",
+     CAMPAIGN_KEY("max_reps", AB_SCALAR)},
+    {"max-time", "TIME", "Under auto, start no reps after this time",
+     CAMPAIGN_KEY("max_time", AB_SCALAR)},
+    {"warmup", "N", "First launch each arm N times, unrecorded", CAMPAIGN_KEY("warmup", AB_SCALAR),
+     .letter = 'w'},
+    {"setup", "COMMAND", "Run before each arm's first launch", CAMPAIGN_KEY("setup", AB_COMMAND)},
+    {"prepare", "COMMAND", "Run before every launch", CAMPAIGN_KEY("prepare", AB_COMMAND)},
+    {"conclude", "COMMAND", "Run after every launch", CAMPAIGN_KEY("conclude", AB_COMMAND)},
+    {"cleanup", "COMMAND", "Run after each arm's last launch", CAMPAIGN_KEY("cleanup", AB_COMMAND)},
+    {.help = "Launches:"},
+    {"threads", "N", "Give each rank N cores (default: 1)", CAMPAIGN_KEY("threads", AB_SCALAR)},
+    {"ranks", "N", "Start N ranks with mpirun", CAMPAIGN_KEY("ranks", AB_SCALAR)},
+    {"pin", "POLICY", "compact (the default), spread, numa, or observe, which pins nothing",
+     CAMPAIGN_KEY("pin", AB_SCALAR)},
+    {"timeout", "TIME", "Kill a launch after this time, such as 90s",
+     CAMPAIGN_KEY("timeout", AB_SCALAR)},
+    {"max-output", "SIZE", "Kill a launch that prints more than this",
+     CAMPAIGN_KEY("max_output", AB_SCALAR)},
+    {"identity", "GLOB", "Hash the loaded libraries that match, too",
+     CAMPAIGN_KEY("identity", AB_ITEM)},
+    {"md5", NULL, "Record MD5 beside SHA-256", CAMPAIGN_KEY("md5", AB_SCALAR)},
+    {.help = "Metrics:"},
+    {"metric", "NAME=REGEX", "Read a number from standard output, and compare it",
+     CAMPAIGN_KEY("metrics", AB_METRIC)},
+    {"counters", "EVENTS", "Count these PAPI events, or the usual ones",
+     CAMPAIGN_KEY("counters", AB_ITEMS), .value_optional = true},
+    {"compare", "METRICS", "Compare these (default: wall_seconds,peak_rss_bytes)",
+     CAMPAIGN_KEY("compare", AB_ITEMS)},
+    {"same-work", "METRICS", "Refuse to compare arms that differ in these",
+     CAMPAIGN_KEY("same_work", AB_ITEMS)},
+    {"margin", "PERCENT", "Call arms equivalent within this (default: 2%)",
+     CAMPAIGN_KEY("margin", AB_SCALAR)},
+    {0},
+};
+
+#define SHORT_HASH_LENGTH 12
+
+/* Adds the commit on each line that git prints, but for the last `dropped`. */
+static bool add_commits(const char *const *argv, size_t dropped, struct words *refs,
+                        struct error *error)
+{
+    char *output = NULL;
+    if (!process_check(&(struct process_request){.argv = argv}, STATUS_BAD_INPUT, &output, error))
+        return false;
+    size_t before = refs->list.count;
+    char *rest = NULL;
+    for (char *line = strtok_r(output, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+        words_add(refs, "%.*s", SHORT_HASH_LENGTH, line);
+    while (dropped-- > 0 && refs->list.count > before)
+        refs->list.items[--refs->list.count] = NULL;
+    free(output);
+    return true;
+}
+
+static bool add_range(const char *text, bool stack, struct words *refs, struct error *error)
+{
+    const char *dots = strstr(text, "..");
+    bool from_fork = dots[2] == '.';
+    const char *first =
+        dots == text ? "HEAD" : arena_strndup(refs->arena, text, (size_t)(dots - text));
+    const char *last = dots[2 + from_fork] ? dots + 2 + from_fork : "HEAD";
+    const char *range = arena_printf(refs->arena, "%s..%s", first, last);
+    const char *find_fork[] = {"git", "merge-base", "--end-of-options", first, last, NULL};
+    const char *list[] = {"git", "rev-list", "--reverse", "--first-parent", "--end-of-options",
+                          range, "--",       NULL};
+    if (!from_fork)
+        words_add(refs, "%s", first);
+    if ((from_fork && !add_commits(find_fork, 0, refs, error)) ||
+        (stack && !add_commits(list, 1, refs, error)))
+        return false;
+    words_add(refs, "%s", last);
+    return true;
+}
+
+/* Expands --refs: "A,B,C", "A..B", or "A...B", which starts at the merge base. As in git, an
+ * omitted end is HEAD. With `stack`, a range also gives each commit between its ends, along first
+ * parents. */
+static bool refs_expand(const char *text, bool stack, struct arena *arena, struct text_list *refs,
+                        struct error *error)
+{
+    struct words found = {.arena = arena};
+    char *copy = arena_strdup(arena, text);
+    char *rest = NULL;
+    for (char *item = strtok_r(copy, ",", &rest); item; item = strtok_r(NULL, ",", &rest)) {
+        if (!strstr(item, ".."))
+            words_add(&found, "%s", item);
+        else if (!add_range(item, stack, &found, error))
+            return error_prefix(error, "--refs %s", text);
+    }
+    *refs = found.list;
+    return refs->count || error_set(error, STATUS_BAD_INPUT, "--refs names no ref");
+}
+
+static struct campaign *make_campaign(struct ab_arguments *arguments, struct error *error)
 {
     struct ab_request *ab = &arguments->ab;
-    ab->commands = arguments->commands.list;
     ab->names = arguments->names.list;
     const char *refs = !arguments->refs && ab->working_tree ? "HEAD" : arguments->refs;
     if (refs && !refs_expand(refs, ab->stack, &arguments->arena, &ab->refs, error))
@@ -184,7 +172,7 @@ static struct campaign *make_campaign(struct arguments *arguments, struct error 
     return campaign;
 }
 
-/* For measurements whose report could not be written, and for logs that a message points to. */
+/* Keeps the folder if its report could not be written, or if a message names its logs. */
 static bool is_worth_keeping(const char *folder, enum status status,
                              const struct run_outcome *outcome, struct arena *arena)
 {
@@ -192,19 +180,19 @@ static bool is_worth_keeping(const char *folder, enum status status,
         return true;
     bool stopped_early = status != STATUS_OK && !outcome->launches && outcome->end == RUN_FINISHED;
     const char *logs = arena_printf(arena, "%s/logs", folder);
-    return (outcome->failed || outcome->given_up || stopped_early) && logs && rmdir(logs) != 0 &&
+    return (outcome->failed || outcome->given_up || stopped_early) && rmdir(logs) != 0 &&
            errno != ENOENT;
 }
 
-static enum status measure_in_temporary(struct arguments *arguments)
+static enum status measure_in_temporary(struct ab_arguments *arguments)
 {
     struct error error;
     const char *parent = folder_temporary();
     char *folder = arena_printf(&arguments->arena, "%s/evenarm-ab-XXXXXX", parent);
-    if (!folder || !mkdtemp(folder)) {
+    if (!mkdtemp(folder)) {
         error_format_errno(&error, STATUS_INCOMPLETE, "cannot make a folder in %s; give --out",
                            parent);
-        return command_fail(&error);
+        return output_error(&error);
     }
     struct run_outcome outcome;
     arguments->request.run.folder = folder;
@@ -216,35 +204,34 @@ static enum status measure_in_temporary(struct arguments *arguments)
     return status;
 }
 
-static enum status run(int argc, char **argv)
+static const char help[] =
+    "Compares commands, or one command at several git refs, in paired and pinned reps. "
+    "The first is the baseline. A command is split into words as a shell would split it, "
+    "and goes through sh only if it needs to.\v"
+    "Examples:\n"
+    "  evenarm ab 'gzip -1 -kf data' 'gzip -6 -kf data'\n"
+    "  evenarm ab --refs main..HEAD --build make './solver input.dat'\n"
+    "  evenarm ab --working-tree --build make --ranks 4 ./solver\n"
+    "  evenarm ab --null './solver input.dat'";
+
+enum status command_ab(int argc, char **argv)
 {
-    const struct argp_child children[] = {{&measure_argp, 0, "Records:", 5}, {0}};
-    const struct argp argp = {
-        .options = options,
-        .parser = parse,
-        .args_doc = "'COMMAND' 'COMMAND'...\n--refs A..B [--build 'COMMAND'] 'COMMAND'",
-        .doc =
-            "Compares commands, or one command at several git refs, in paired and pinned reps. "
-            "The first is the baseline. A command is split into words as a shell would split it, "
-            "and goes through sh only if it needs to.\v"
-            "Examples:\n"
-            "  evenarm ab 'gzip -1 -kf data' 'gzip -6 -kf data'\n"
-            "  evenarm ab --refs main..HEAD --build make './solver input.dat'\n"
-            "  evenarm ab --working-tree --build make --ranks 4 ./solver\n"
-            "  evenarm ab --null './solver input.dat'",
-        .children = children,
-    };
-    struct arguments arguments = {.request = {.run = {.messages = stderr}}};
-    arguments.commands.arena = arguments.names.arena = &arguments.arena;
+    struct ab_arguments arguments = {.request = {.run = {.messages = stderr}}};
+    arguments.names.arena = &arguments.arena;
+    const struct option_group groups[] = {
+        {.rows = options, .values = &arguments},
+        {.rows = measure_option_rows, .values = &arguments.request, .heading = "Records:"},
+        {.rows = output_option_rows, .values = &arguments.request.output, .heading = "The report:"},
+        {0}};
+    arguments.ab.commands = options_parse(
+        argc, argv, "'COMMAND' 'COMMAND'...\n--refs A..B [--build 'COMMAND'] 'COMMAND'", help,
+        groups);
     struct error error;
-    bool parsed = (argp_parse(&argp, argc, argv, 0, NULL, &arguments) == 0 &&
-                   !arguments.commands.failed && !arguments.names.failed) ||
-                  error_no_memory(&error);
-    struct campaign *campaign = parsed ? make_campaign(&arguments, &error) : NULL;
+    struct campaign *campaign = make_campaign(&arguments, &error);
     struct run_outcome outcome;
     arguments.request.run.campaign = campaign;
     arguments.request.resumable = arguments.request.run.folder != NULL;
-    enum status status = !campaign ? command_fail(&error)
+    enum status status = !campaign ? output_error(&error)
                          : arguments.request.resumable
                              ? measure_and_report(&arguments.request, &outcome)
                              : measure_in_temporary(&arguments);
@@ -253,10 +240,3 @@ static enum status run(int argc, char **argv)
     arena_release(&arguments.arena);
     return status;
 }
-
-const struct command command_ab = {
-    .name = "ab",
-    .summary = "Compare two or more commands, or git refs",
-    .group = COMMAND_MEASURE,
-    .run = run,
-};

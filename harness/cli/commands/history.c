@@ -1,21 +1,21 @@
 #include "collator/store/history.h"
-#include "harness/cli/command.h"
-#include "harness/cli/query_output.h"
+#include "harness/cli/commands/command.h"
+#include "harness/cli/output.h"
 
 #include <stdio.h>
 #include <string.h>
 
-#define KEY_FILTER 0x100 /* plus an enum history_key */
-
-struct arguments {
-    struct query_output_options answer;
+struct history_arguments {
+    struct query_output_options output;
     const char *filter[HISTORY_KEYS];
 };
 
-static const struct argp_option options[] = {
-    {"campaign", KEY_FILTER + HISTORY_CAMPAIGN, "NAME", 0, "Only runs of this campaign", 0},
-    {"cell", KEY_FILTER + HISTORY_CELL, "NAME", 0, "Only this cell", 0},
-    {"arm", KEY_FILTER + HISTORY_ARM, "NAME", 0, "Only this arm", 0},
+static const struct option_row options[] = {
+    {"campaign", "NAME", "Only runs of this campaign",
+     OPTION_MEMBER(struct history_arguments, filter[HISTORY_CAMPAIGN])},
+    {"cell", "NAME", "Only this cell",
+     OPTION_MEMBER(struct history_arguments, filter[HISTORY_CELL])},
+    {"arm", "NAME", "Only this arm", OPTION_MEMBER(struct history_arguments, filter[HISTORY_ARM])},
     {0},
 };
 
@@ -24,33 +24,6 @@ static const char help[] = "List the runs in a database, or follow one metric ac
                            "  evenarm collate results/ --db history.db\n"
                            "  evenarm history --db history.db\n"
                            "  evenarm history --db history.db wall_seconds --arm new";
-
-static error_t parse_option(int key, char *argument, struct argp_state *state)
-{
-    struct arguments *arguments = state->input;
-    const char **filter = arguments->filter;
-    if (key >= KEY_FILTER && key < KEY_FILTER + HISTORY_KEYS) {
-        filter[key - KEY_FILTER] = argument;
-        return 0;
-    }
-    switch (key) {
-    case ARGP_KEY_INIT:
-        state->child_inputs[0] = &arguments->answer;
-        break;
-    case ARGP_KEY_ARG:
-        if (filter[HISTORY_METRIC])
-            argp_error(state, "give one metric at a time");
-        filter[HISTORY_METRIC] = argument;
-        break;
-    case ARGP_KEY_NO_ARGS:
-        if (filter[HISTORY_CELL] || filter[HISTORY_ARM])
-            argp_error(state, "--cell and --arm need a metric to follow");
-        break;
-    default:
-        return ARGP_ERR_UNKNOWN;
-    }
-    return 0;
-}
 
 static void write_cell(struct table *table, const char *column, const json_t *value,
                        const void *metric)
@@ -69,18 +42,20 @@ static void write_cell(struct table *table, const char *column, const json_t *va
         query_output_write_cell(table, column, value, NULL);
 }
 
-static enum status run(int argc, char **argv)
+enum status command_history(int argc, char **argv)
 {
-    const struct argp_child children[] = {{&query_output_argp, 0, NULL, 0}, {0}};
-    const struct argp argp = {.options = options,
-                              .parser = parse_option,
-                              .args_doc = "[METRIC]",
-                              .doc = help,
-                              .children = children};
-    struct arguments arguments = {0};
-    if (argp_parse(&argp, argc, argv, 0, NULL, &arguments) != 0)
-        return STATUS_BAD_INPUT;
-    const char *metric = arguments.filter[HISTORY_METRIC];
+    struct history_arguments arguments = {0};
+    const struct option_group groups[] = {
+        {.rows = options, .values = &arguments},
+        {.rows = query_output_option_rows, .values = &arguments.output},
+        {0}};
+    struct text_list operands = options_parse(argc, argv, "[METRIC]", help, groups);
+    if (operands.count > 1)
+        options_fail("give one metric at a time");
+    const char *metric = operands.count ? operands.items[0] : NULL;
+    if (!metric && (arguments.filter[HISTORY_CELL] || arguments.filter[HISTORY_ARM]))
+        options_fail("--cell and --arm need a metric to follow");
+    arguments.filter[HISTORY_METRIC] = metric;
     struct query query = history_query(arguments.filter);
     char absence[512];
     if (metric) {
@@ -90,12 +65,5 @@ static enum status run(int argc, char **argv)
                  metric);
         query.if_empty = absence;
     }
-    return query_output_print(&arguments.answer, query, write_cell, metric);
+    return query_output_print(&arguments.output, query, write_cell, metric);
 }
-
-const struct command command_history = {
-    .name = "history",
-    .summary = "List the runs in a database, or follow a metric across them",
-    .group = COMMAND_RESULTS,
-    .run = run,
-};

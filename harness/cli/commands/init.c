@@ -1,15 +1,15 @@
-#include "harness/cli/command.h"
+#include "harness/cli/commands/command.h"
+#include "harness/cli/output.h"
 #include "schemas/campaign/campaign.h"
 #include "schemas/util/array.h"
 #include "schemas/util/file.h"
 #include "schemas/util/text.h"
 
-#include <argp.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* "# " begins an explanation. Any other "#" at the head of a line hides a setting that works. */
+/* "# " begins an explanation. Any other "#" at the head of a line comments out a valid setting. */
 /* clang-format off */
 static const char *const lines[] = {
     "",
@@ -85,14 +85,6 @@ static const char help[] =
     "  evenarm init solver-scaling.yaml\n"
     "  evenarm init - | less";
 
-static error_t parse_option(int key, char *argument, struct argp_state *state)
-{
-    if (key != ARGP_KEY_ARG || state->arg_num > 0)
-        return ARGP_ERR_UNKNOWN;
-    *(char **)state->input = argument;
-    return 0;
-}
-
 /* The file's name without its extension, so that two campaigns get two run folders. */
 static void put_name(struct buffer *text, const char *path)
 {
@@ -107,8 +99,6 @@ static void put_name(struct buffer *text, const char *path)
 
 static bool write_campaign(const char *path, const struct buffer *text, struct error *error)
 {
-    if (text->failed)
-        return error_no_memory(error);
     if (strcmp(path, "-") == 0)
         return file_write_output(path, text->data, text->length, error);
     if (!file_write(path, text->data, text->length, FILE_KEEP_OLD, error)) {
@@ -124,13 +114,13 @@ static bool write_campaign(const char *path, const struct buffer *text, struct e
     return true;
 }
 
-static enum status run(int argc, char **argv)
+enum status command_init(int argc, char **argv)
 {
-    const struct argp argp = {.parser = parse_option, .args_doc = "[FILE]", .doc = help};
-    char *chosen = NULL;
-    if (argp_parse(&argp, argc, argv, 0, NULL, &chosen) != 0)
-        return STATUS_BAD_INPUT;
-    const char *path = chosen ? chosen : "campaign.yaml";
+    struct text_list operands =
+        options_parse(argc, argv, "[FILE]", help, &(struct option_group){0});
+    if (operands.count > 1)
+        options_fail("Too many arguments");
+    const char *path = operands.count ? operands.items[0] : "campaign.yaml";
     struct buffer text = {0};
     buffer_puts(&text, "schema: " CAMPAIGN_SCHEMA "\nname: ");
     put_name(&text, path);
@@ -140,12 +130,5 @@ static enum status run(int argc, char **argv)
     struct error error;
     bool written = write_campaign(path, &text, &error);
     buffer_release(&text);
-    return written ? STATUS_OK : command_fail(&error);
+    return written ? STATUS_OK : output_error(&error);
 }
-
-const struct command command_init = {
-    .name = "init",
-    .summary = "Write a commented campaign to start from",
-    .group = COMMAND_MEASURE,
-    .run = run,
-};

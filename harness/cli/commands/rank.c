@@ -1,5 +1,6 @@
 /* `evenarm rank FOLDER`: what a launcher starts in place of the program, once for each rank. */
-#include "harness/cli/command.h"
+#include "harness/cli/commands/command.h"
+#include "harness/cli/output.h"
 #include "harness/launch/launcher.h"
 #include "harness/launch/rank_files.h"
 #include "harness/process/interrupt.h"
@@ -25,7 +26,8 @@ static struct host_context *open_host_context(struct rank_files *files, struct e
     return host;
 }
 
-/* The launcher must see a failure as one, or it would leave the other ranks waiting. */
+/* A failed rank must exit with a nonzero code, or the launcher would leave the other ranks waiting.
+ */
 static int exit_code(const struct record *report)
 {
     if (report->status == LAUNCH_TIMEOUT)
@@ -62,12 +64,12 @@ static bool measure(struct rank_files *files, struct arena *arena, int *code, st
     return measured;
 }
 
-static enum status run(int argc, char **argv)
+enum status command_rank(int argc, char **argv)
 {
     struct error error;
     if (argc != 2 || argv[1][0] != '/') {
         error_format(&error, STATUS_BAD_INPUT, "\"rank\" is started by evenarm itself");
-        return command_fail(&error);
+        return output_error(&error);
     }
     sigset_t previous;
     interrupt_hold(&previous);
@@ -79,13 +81,6 @@ static enum status run(int argc, char **argv)
     json_decref(files.digests);
     arena_release(&arena);
     if (!measured && !interrupt_pending())
-        return command_fail(&error);
+        return output_error(&error);
     exit(code);
 }
-
-const struct command command_rank = {
-    .name = "rank",
-    .summary = "Measure one rank of a launch",
-    .group = COMMAND_INTERNAL,
-    .run = run,
-};

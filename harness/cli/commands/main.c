@@ -1,27 +1,49 @@
 /* `evenarm`: finds the command and runs it. The locale stays "C", so numbers keep their point. */
-#include "harness/cli/command.h"
+#include "harness/cli/commands/command.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 #include "schemas/util/json.h"
 #include "schemas/util/text.h"
 
-#include <argp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* In the order of --help. */
-static const struct command *const commands[] = {
-    &command_ab,     &command_init,    &command_plan,   &command_run,     &command_doctor,
-    &command_submit, &command_status,  &command_cancel, &command_collate, &command_import,
-    &command_query,  &command_history, &command_job,    &command_rank,
+/* The headings of `evenarm --help`, in order. */
+enum command_group {
+    COMMAND_MEASURE,
+    COMMAND_CLUSTER,
+    COMMAND_RESULTS,
+    COMMAND_INTERNAL, /* started by evenarm itself; not listed */
 };
 
-enum status command_fail(const struct error *error)
-{
-    fprintf(stderr, "evenarm: %s\n", error->message);
-    return error->status;
-}
+/* In the order of --help. */
+static const struct {
+    const char *name;
+    const char *summary;
+    enum command_group group;
+    enum status (*run)(int argc, char **argv);
+} commands[] = {
+    {"ab", "Compare two or more commands, or git refs", COMMAND_MEASURE, command_ab},
+    {"init", "Write a commented campaign to start from", COMMAND_MEASURE, command_init},
+    {"plan", "Predict a campaign's time and memory, or replay a miss", COMMAND_MEASURE,
+     command_plan},
+    {"run", "Measure a campaign here, or resume it, and report", COMMAND_MEASURE, command_run},
+    {"doctor", "Say what this machine can measure, and what makes it noisy", COMMAND_MEASURE,
+     command_doctor},
+    {"submit", "Submit a campaign to Slurm, or what is missing of it", COMMAND_CLUSTER,
+     command_submit},
+    {"status", "Show each cell's state and reps", COMMAND_CLUSTER, command_status},
+    {"cancel", "Cancel a run's jobs, and no others", COMMAND_CLUSTER, command_cancel},
+    {"collate", "Check a run's records and print its report", COMMAND_RESULTS, command_collate},
+    {"import", "Compare and store results of hyperfine, Google Benchmark or pytest-benchmark",
+     COMMAND_RESULTS, command_import},
+    {"query", "Run read-only SQL on a database of runs", COMMAND_RESULTS, command_query},
+    {"history", "List the runs in a database, or follow a metric across them", COMMAND_RESULTS,
+     command_history},
+    {"job", "Do the work of one Slurm job", COMMAND_INTERNAL, command_job},
+    {"rank", "Measure one rank of a launch", COMMAND_INTERNAL, command_rank},
+};
 
 static void print_help(FILE *stream)
 {
@@ -32,8 +54,8 @@ static void print_help(FILE *stream)
     for (size_t group = 0; group < ARRAY_COUNT(headings); group++) {
         fprintf(stream, "\n%s:\n", headings[group]);
         for (size_t i = 0; i < ARRAY_COUNT(commands); i++)
-            if (commands[i]->group == group)
-                fprintf(stream, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
+            if (commands[i].group == group)
+                fprintf(stream, "  %-10s %s\n", commands[i].name, commands[i].summary);
     }
     fputs("\nExamples:\n"
           "  evenarm ab 'gzip -1 -kf data' 'gzip -6 -kf data'\n"
@@ -50,7 +72,7 @@ static enum status unknown_command(const char *word)
 {
     const char *names[ARRAY_COUNT(commands)] = {0};
     for (size_t i = 0; i < ARRAY_COUNT(commands); i++)
-        names[i] = commands[i]->group == COMMAND_INTERNAL ? NULL : commands[i]->name;
+        names[i] = commands[i].group == COMMAND_INTERNAL ? NULL : commands[i].name;
     const char *near = text_suggest(word, names, ARRAY_COUNT(names));
     if (near)
         fprintf(stderr, "evenarm: unknown command \"%s\"; did you mean \"%s\"?\n", word, near);
@@ -64,12 +86,12 @@ static enum status run_command(int argc, char **argv)
 {
     char *word = argv[0];
     for (size_t i = 0; i < ARRAY_COUNT(commands); i++) {
-        if (strcmp(word, commands[i]->name) != 0)
+        if (strcmp(word, commands[i].name) != 0)
             continue;
         char name[64];
-        snprintf(name, sizeof name, "evenarm %s", commands[i]->name);
+        snprintf(name, sizeof name, "evenarm %s", commands[i].name);
         argv[0] = name;
-        enum status status = commands[i]->run(argc, argv);
+        enum status status = commands[i].run(argc, argv);
         argv[0] = word;
         return status;
     }
@@ -101,7 +123,6 @@ int main(int argc, char **argv)
 {
     alloc_exit_on_failure("evenarm");
     json_set_alloc_funcs(xmalloc, free);
-    argp_err_exit_status = STATUS_BAD_INPUT;
     enum status status = dispatch(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         fputs("evenarm: cannot write to standard output\n", stderr);
