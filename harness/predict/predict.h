@@ -66,14 +66,15 @@ struct replay_options {
     bool allow_drift;
 };
 
-struct replay {
+struct replay_result {
     struct table table;
     json_t *document; /* an evenarm.replay/1 */
     size_t misses;    /* predictions that still miss */
 };
 
 /* Writes nothing into the run. Call replay_release() whether or not it fails. */
-bool replay_run(const struct replay_options *options, struct replay *replay, struct error *error);
-void replay_release(struct replay *replay);
+bool replay_run(const struct replay_options *options, struct replay_result *replay,
+                struct error *error);
+void replay_release(struct replay_result *replay);
 
 #endif

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void add_row(struct replay *replay, const struct prediction_outcome *outcome,
+static void add_row(struct replay_result *replay, const struct prediction_outcome *outcome,
                     const struct prediction *again)
 {
     const struct prediction *stored = outcome->prediction;
@@ -38,7 +38,8 @@ static void add_row(struct replay *replay, const struct prediction_outcome *outc
 }
 
 static bool replay_outcomes(const struct replay_options *options, const struct run_folder *run,
-                            struct report *report, struct replay *replay, struct error *error)
+                            struct report *report, struct replay_result *replay,
+                            struct error *error)
 {
     struct predictor predictor;
     struct prediction again = {0};
@@ -64,7 +65,8 @@ static bool replay_outcomes(const struct replay_options *options, const struct r
     return ok;
 }
 
-bool replay_run(const struct replay_options *options, struct replay *replay, struct error *error)
+bool replay_run(const struct replay_options *options, struct replay_result *replay,
+                struct error *error)
 {
     static const char *const titles[] = {"cell", "arm", "metric", "measured", "stored", "replayed"};
     for (size_t i = 0; i < 6; i++)
@@ -89,7 +91,7 @@ bool replay_run(const struct replay_options *options, struct replay *replay, str
     return ok;
 }
 
-void replay_release(struct replay *replay)
+void replay_release(struct replay_result *replay)
 {
     table_release(&replay->table);
     json_decref(replay->document);

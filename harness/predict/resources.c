@@ -14,13 +14,14 @@
 #define BYTES_A_JOB (256.0 * MEBIBYTE)
 #define MOST_BYTES 0x1p60
 
-static struct estimate estimate_of(const struct prediction *prediction, const char *name,
-                                   double factor)
+static struct predicted_range range_of(const struct prediction *prediction, const char *name,
+                                       double factor)
 {
     const struct predicted_metric *metric = prediction_find(prediction, name);
     if (!metric)
-        return (struct estimate){NAN, NAN, NAN};
-    return (struct estimate){factor * metric->low, factor * metric->value, factor * metric->high};
+        return (struct predicted_range){NAN, NAN, NAN};
+    return (struct predicted_range){factor * metric->low, factor * metric->value,
+                                    factor * metric->high};
 }
 
 /* Unlike fmax(), keeps a NaN. */
@@ -29,10 +30,10 @@ static double larger(double one, double other)
     return isnan(one) || one > other ? one : other;
 }
 
-static struct estimate estimate_max(struct estimate one, struct estimate other)
+static struct predicted_range range_max(struct predicted_range one, struct predicted_range other)
 {
-    return (struct estimate){larger(one.low, other.low), larger(one.likely, other.likely),
-                             larger(one.high, other.high)};
+    return (struct predicted_range){larger(one.low, other.low), larger(one.likely, other.likely),
+                                    larger(one.high, other.high)};
 }
 
 static double lesser_limit(double one, double other)
@@ -75,39 +76,39 @@ bool resources_of_cell(const struct campaign *campaign, const struct campaign_ce
         (struct cell_resources){.launches = (int64_t)rounds * (int64_t)campaign->arm_count};
     if (!find_limits(campaign, cell, target, resources, error))
         return false;
-    struct estimate *rep = &resources->rep;
+    struct predicted_range *rep = &resources->rep;
     for (size_t i = 0; i < campaign->arm_count; i++) {
         struct shape shape = campaign_shape(&campaign->arms[i], cell);
         double neighbours = ceil(fmax(shape.ranks, 1) / resources->nodes);
         if (shape.ranks_per_node && target->queued)
             neighbours = fmin(shape.ranks_per_node, shape.ranks);
-        struct estimate wall = estimate_of(&arms[i], "wall_seconds", 1);
-        *rep = (struct estimate){rep->low + wall.low, rep->likely + wall.likely,
-                                 rep->high + wall.high};
-        resources->launch = estimate_max(resources->launch, wall);
-        resources->node_bytes = estimate_max(resources->node_bytes,
-                                             estimate_of(&arms[i], "peak_rss_bytes", neighbours));
+        struct predicted_range wall = range_of(&arms[i], "wall_seconds", 1);
+        *rep = (struct predicted_range){rep->low + wall.low, rep->likely + wall.likely,
+                                        rep->high + wall.high};
+        resources->launch = range_max(resources->launch, wall);
+        resources->node_bytes =
+            range_max(resources->node_bytes, range_of(&arms[i], "peak_rss_bytes", neighbours));
     }
     resources->seconds =
-        (struct estimate){rounds * rep->low, rounds * rep->likely, rounds * rep->high};
+        (struct predicted_range){rounds * rep->low, rounds * rep->likely, rounds * rep->high};
     return true;
 }
 
 struct resource_need {
     const char *what;
     const char *limit_name;
-    struct estimate estimate;
+    struct predicted_range range;
     double limit;
     struct number_text (*format)(double);
 };
 
 static enum fit fit_of(const struct resource_need *need)
 {
-    if (isnan(need->estimate.likely))
+    if (isnan(need->range.likely))
         return FIT_UNKNOWN;
-    if (need->limit <= 0 || need->estimate.high <= need->limit)
+    if (need->limit <= 0 || need->range.high <= need->limit)
         return FIT_SURE;
-    return need->estimate.low > need->limit ? FIT_NEVER : FIT_DOUBTFUL;
+    return need->range.low > need->limit ? FIT_NEVER : FIT_DOUBTFUL;
 }
 
 enum fit resources_fit(const struct cell_resources *resources, const struct campaign_cell *cell,
@@ -128,10 +129,10 @@ enum fit resources_fit(const struct cell_resources *resources, const struct camp
             worst = need;
     if (fit_of(worst) <= FIT_SURE)
         return fit_of(worst);
-    buffer_printf(why, "%s %s", worst->what, worst->format(worst->estimate.likely).text);
-    if (worst->estimate.low < worst->estimate.high)
-        buffer_printf(why, " (%s to %s)", worst->format(worst->estimate.low).text,
-                      worst->format(worst->estimate.high).text);
+    buffer_printf(why, "%s %s", worst->what, worst->format(worst->range.likely).text);
+    if (worst->range.low < worst->range.high)
+        buffer_printf(why, " (%s to %s)", worst->format(worst->range.low).text,
+                      worst->format(worst->range.high).text);
     buffer_printf(why, " and %s %s", worst->limit_name, worst->format(worst->limit).text);
     return fit_of(worst);
 }

@@ -9,7 +9,7 @@
 #include "schemas/util/buffer.h"
 
 /* A predicted range. All three are NaN if any arm lacks the prediction. */
-struct estimate {
+struct predicted_range {
     double low;
     double likely;
     double high;
@@ -17,12 +17,12 @@ struct estimate {
 
 struct cell_resources {
     int nodes;
-    int64_t launches;           /* warm-up included; under `reps: auto`, at most */
-    struct estimate seconds;    /* of all launches together */
-    struct estimate rep;        /* seconds of one rep */
-    struct estimate launch;     /* seconds of the slowest arm */
-    struct estimate node_bytes; /* on the fullest node */
-    double most_node_bytes;     /* this and `most_seconds` are limits; 0 for none */
+    int64_t launches;                  /* warm-up included; under `reps: auto`, at most */
+    struct predicted_range seconds;    /* of all launches together */
+    struct predicted_range rep;        /* seconds of one rep */
+    struct predicted_range launch;     /* seconds of the slowest arm */
+    struct predicted_range node_bytes; /* on the fullest node */
+    double most_node_bytes;            /* this and `most_seconds` are limits; 0 for none */
     double most_seconds;
 };
 

@@ -10,7 +10,7 @@ static const char *const fit_names[] = {
 
 struct plan_totals {
     int64_t launches;
-    struct estimate node_hours; /* of the cells whose time is known */
+    struct predicted_range node_hours; /* of the cells whose time is known */
     size_t unknown;
 };
 
@@ -92,7 +92,7 @@ void predict_fill_table(const struct campaign_prediction *predicted, struct tabl
                        totals.unknown, text_plural(totals.unknown));
 }
 
-static json_t *estimate_to_json(struct estimate span)
+static json_t *range_to_json(struct predicted_range span)
 {
     if (!isfinite(span.high))
         return json_null();
@@ -106,7 +106,7 @@ static json_t *json_cell(const struct campaign_cell *cell, const struct cell_res
     json_t *object = json_pack(
         "{s:o, s:i, s:I, s:o, s:o, s:s, s:o}", "name", json_text_or_null(cell->name), "nodes",
         resources->nodes, "launches", (json_int_t)resources->launches, "seconds",
-        estimate_to_json(resources->seconds), "node_bytes", estimate_to_json(resources->node_bytes),
+        range_to_json(resources->seconds), "node_bytes", range_to_json(resources->node_bytes),
         "fits", fit_names[fit], "reason", json_text_or_null(why.data));
     buffer_release(&why);
     return object;
@@ -123,7 +123,7 @@ json_t *predict_to_json(const struct campaign_prediction *predicted)
     json_t *document =
         json_pack("{s:s, s:o, s:I, s:o, s:o, s:O}", "schema", PLAN_SCHEMA, "campaign",
                   json_text_or_null(campaign->name), "launches", (json_int_t)totals.launches,
-                  "node_hours", totals.unknown ? json_null() : estimate_to_json(totals.node_hours),
+                  "node_hours", totals.unknown ? json_null() : range_to_json(totals.node_hours),
                   "cells", cells, "predictions", json_object_get(stored, "predictions"));
     json_decref(stored);
     return document;

@@ -1,4 +1,4 @@
-/* Whatever goes wrong, the report runs, finished reps stay, and submitting again mends the rest. */
+/* Whatever goes wrong, the report runs, finished reps stay, and submitting again runs the rest. */
 #include "tests/slurm/cluster.h"
 
 TestSuite(slurm_faults, .fini = cluster_stop);

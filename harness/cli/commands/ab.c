@@ -214,7 +214,7 @@ static const char help[] =
     "  evenarm ab --working-tree --build make --ranks 4 ./solver\n"
     "  evenarm ab --null './solver input.dat'";
 
-enum status command_ab(int argc, char **argv)
+enum status command_ab_main(int argc, char **argv)
 {
     struct ab_arguments arguments = {.request = {.run = {.messages = stderr}}};
     arguments.names.arena = &arguments.arena;

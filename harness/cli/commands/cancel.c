@@ -8,7 +8,7 @@ static const char help[] =
     "\vExample:\n"
     "  evenarm cancel results";
 
-enum status command_cancel(int argc, char **argv)
+enum status command_cancel_main(int argc, char **argv)
 {
     const char *path =
         options_run_folder(options_parse(argc, argv, "DIR", help, &(struct option_group){0}));

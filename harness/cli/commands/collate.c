@@ -25,7 +25,7 @@ static const char help[] =
     "  evenarm collate results/ --campaign edited.yaml\n"
     "  evenarm collate results/ --db history.db --html report.html";
 
-enum status command_collate(int argc, char **argv)
+enum status command_collate_main(int argc, char **argv)
 {
     struct collate_options collation = {0};
     struct output_options output = {0};

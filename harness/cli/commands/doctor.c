@@ -40,7 +40,7 @@ static bool write_json(const struct doctor_checks *results, const char *path, st
     return ok;
 }
 
-enum status command_doctor(int argc, char **argv)
+enum status command_doctor_main(int argc, char **argv)
 {
     const char *json = NULL;
     const struct option_group groups[] = {{.rows = options, .values = &json}, {0}};

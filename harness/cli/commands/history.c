@@ -42,7 +42,7 @@ static void write_cell(struct table *table, const char *column, const json_t *va
         query_output_write_cell(table, column, value, NULL);
 }
 
-enum status command_history(int argc, char **argv)
+enum status command_history_main(int argc, char **argv)
 {
     struct history_arguments arguments = {0};
     const struct option_group groups[] = {

@@ -54,7 +54,7 @@ static const char help[] =
     "  evenarm import tonight.json --db history.db --name nightly --against nightly\n"
     "  evenarm import hyperfine.json --format markdown";
 
-enum status command_import(int argc, char **argv)
+enum status command_import_main(int argc, char **argv)
 {
     struct import_arguments arguments = {0};
     arguments.import.labels = arguments.labels;

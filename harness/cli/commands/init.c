@@ -114,7 +114,7 @@ static bool write_campaign(const char *path, const struct buffer *text, struct e
     return true;
 }
 
-enum status command_init(int argc, char **argv)
+enum status command_init_main(int argc, char **argv)
 {
     struct text_list operands =
         options_parse(argc, argv, "[FILE]", help, &(struct option_group){0});

@@ -37,7 +37,7 @@ static const char help[] =
     "\vExample:\n"
     "  evenarm job --submission 1 --stage cell --cell 2x8 results";
 
-enum status command_job(int argc, char **argv)
+enum status command_job_main(int argc, char **argv)
 {
     struct job_work_options job = {.stage = STAGE_COUNT, .messages = stderr};
     const struct option_group groups[] = {{.rows = options, .values = &job}, {0}};

@@ -94,7 +94,7 @@ static enum status plan(const struct plan_arguments *arguments)
     return ok ? STATUS_OK : output_error(&error);
 }
 
-enum status command_plan(int argc, char **argv)
+enum status command_plan_main(int argc, char **argv)
 {
     struct plan_arguments arguments = {0};
     struct error error;
@@ -106,7 +106,7 @@ enum status command_plan(int argc, char **argv)
         return output_error(&error);
     if (!arguments.replay.folder)
         return plan(&arguments);
-    struct replay replay = {0};
+    struct replay_result replay = {0};
     bool ok =
         replay_run(&arguments.replay, &replay, &error) &&
         output_table(&replay.table, arguments.format, replay.document, arguments.json, &error);

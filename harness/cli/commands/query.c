@@ -10,7 +10,7 @@ static const char help[] =
     "  evenarm query --db results.db --format csv \\\n"
     "      'SELECT * FROM measurements WHERE metric = ?' wall_seconds";
 
-enum status command_query(int argc, char **argv)
+enum status command_query_main(int argc, char **argv)
 {
     struct query_output_options output = {0};
     const struct option_group groups[] = {{.rows = query_output_option_rows, .values = &output},

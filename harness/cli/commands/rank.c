@@ -64,7 +64,7 @@ static bool measure(struct rank_files *files, struct arena *arena, int *code, st
     return measured;
 }
 
-enum status command_rank(int argc, char **argv)
+enum status command_rank_main(int argc, char **argv)
 {
     struct error error;
     if (argc != 2 || argv[1][0] != '/') {

@@ -30,7 +30,7 @@ static const char help[] =
     "  evenarm run campaign.yaml --out results/today --json verdict.json\n"
     "  salloc -N 2 evenarm run campaign.yaml --site generic";
 
-enum status command_run(int argc, char **argv)
+enum status command_run_main(int argc, char **argv)
 {
     struct run_arguments arguments = {.request = {.run = {.messages = stderr}, .resumable = true}};
     const struct option_group groups[] = {

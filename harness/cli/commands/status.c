@@ -41,7 +41,7 @@ static bool show_run(const struct run_folder *folder, struct job_table *job_tabl
     return ok;
 }
 
-enum status command_status(int argc, char **argv)
+enum status command_status_main(int argc, char **argv)
 {
     const char *json = NULL;
     const struct option_group groups[] = {{.rows = options, .values = &json}, {0}};

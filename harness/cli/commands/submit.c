@@ -122,7 +122,7 @@ static enum status submit_loaded(const struct submit_options *submit,
     return STATUS_OK;
 }
 
-enum status command_submit(int argc, char **argv)
+enum status command_submit_main(int argc, char **argv)
 {
     struct submit_arguments arguments = {.predicted = {.queued = true, .messages = stderr}};
     const struct option_group groups[] = {
