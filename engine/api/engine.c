@@ -1,5 +1,5 @@
 #include "engine/api/handles.h"
-#include "engine/api/settings.h"
+#include "engine/core/core.h"
 #include "engine/problem/parameters.h"
 #include "engine/problem/term.h"
 #include "engine/runtime/world.h"

@@ -1,6 +1,5 @@
 #include "engine/api/handles.h"
 #include "engine/input/load.h"
-#include "engine/input/observable.h"
 #include "engine/problem/parameters.h"
 #include "engine/problem/term.h"
 

@@ -1,9 +1,9 @@
 /* `evenarm-engine generate`: prints a model's problem. */
 #include "engine/cli/command.h"
-#include "engine/input/observable.h"
+#include "engine/input/load.h"
 #include "engine/input/values.h"
 #include "engine/problem/model.h"
-#include "engine/problem/write.h"
+#include "engine/problem/problem.h"
 #include "schemas/util/file.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "engine/cli/ladder.h"
+#include "engine/cli/run.h"
 
 #include "engine/cli/result.h"
 #include "schemas/util/array.h"

@@ -1,4 +1,4 @@
-#include "engine/cli/operator_file.h"
+#include "engine/cli/run.h"
 
 #include "engine/problem/term.h"
 #include "schemas/util/number.h"

@@ -1,6 +1,6 @@
 #include "engine/cli/request.h"
 
-#include "engine/input/observable.h"
+#include "engine/input/load.h"
 #include "engine/input/values.h"
 #include "engine/problem/parameters.h"
 #include "schemas/util/file.h"

@@ -1,8 +1,6 @@
 /* `evenarm-engine run`. Every step is collective, so that all ranks fail together. */
-#include "engine/cli/ladder.h"
-#include "engine/cli/operator_file.h"
+#include "engine/cli/run.h"
 #include "engine/cli/result.h"
-#include "engine/cli/sweep_run.h"
 #include "engine/core/metrics.h"
 #include "engine/perfmodel/admission.h"
 #include "engine/problem/parameters.h"

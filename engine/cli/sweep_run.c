@@ -1,4 +1,4 @@
-#include "engine/cli/sweep_run.h"
+#include "engine/cli/run.h"
 
 #include "engine/cli/result.h"
 #include "engine/problem/parameters.h"

@@ -55,6 +55,9 @@ struct core_options {
     void *context;
 };
 
+/* Cuts up `text`, which `options` then points into. */
+bool settings_parse(char *text, struct core_options *options, struct error *error);
+
 struct core;
 
 /* `problem` must outlive the job. With MPI_COMM_NULL the job is this process alone and makes no MPI

@@ -1,4 +1,4 @@
-#include "engine/core/counters.h"
+#include "engine/core/state.h"
 
 const struct counter_event counter_events[COUNTER_COUNT] = {
     {CORE_METRIC_CYCLES, "PAPI_TOT_CYC", .hardware = true},

@@ -3,9 +3,35 @@
 #define EVENARM_ENGINE_CORE_STATE_H
 
 #include "engine/core/core.h"
-#include "engine/core/counters.h"
 #include "engine/graph/graph.h"
 #include "engine/propagate/propagate.h"
+#include "engine/core/metrics.h"
+
+/* PAPI's counts for one operation, over all the threads of a rank. */
+
+enum {
+    COUNTER_COUNT = 6,
+    COUNTER_ABSENT = -1,
+};
+
+struct counter_event {
+    enum core_metric metric;
+    const char *name; /* PAPI's */
+    bool hardware;
+};
+
+extern const struct counter_event counter_events[COUNTER_COUNT];
+
+/* Starts as {0}. */
+struct counters {
+    struct mem_block threads;
+};
+
+/* A counter that this machine or this build lacks is left out; only memory can fail. */
+bool counters_start(struct counters *counters, struct world *world);
+
+/* Gives COUNTER_ABSENT for a counter that any thread lacked. */
+void counters_stop(struct counters *counters, struct world *world, int64_t counts[COUNTER_COUNT]);
 
 /* The last run of one operation, on this rank. */
 struct operation_cost {
@@ -30,9 +56,5 @@ struct core {
     double energy;
     struct dropped_sums dropped;
 };
-
-/* Collective. Checks the options' threads and partitions, chooses those left open, and divides the
- * world. */
-bool core_divide(struct world *world, const struct core_options *options, struct error *error);
 
 #endif

@@ -1,4 +1,4 @@
-#include "engine/graph/build.h"
+#include "engine/graph/graph.h"
 
 #include "engine/graph/comm_plan.h"
 #include "engine/graph/prune.h"

@@ -14,7 +14,8 @@
 #ifndef EVENARM_ENGINE_GRAPH_GRAPH_H
 #define EVENARM_ENGINE_GRAPH_GRAPH_H
 
-#include "engine/propagate/tape.h"
+
+#include "engine/propagate/propagate.h"
 
 /* Endpoints and sinks are node << 1 | NODE_NEGATIVE. */
 enum {
@@ -127,5 +128,21 @@ struct graph_counts {
 
 /* For this rank. */
 struct graph_counts graph_count(const struct graph *graph);
+
+/* Collective. `graph` is empty, the propagation has run, and its tapes are used up. With `keep_all`
+ * nothing is pruned. */
+bool graph_build(struct graph *graph, const struct propagation *propagation, bool keep_all,
+                 struct error *error);
+
+struct replay_request {
+    const struct graph *graph;
+    const struct problem *problem;
+    const double *parameters;
+    bool check_symmetry;
+    double *gradient; /* one for each parameter, or NULL for the value alone */
+};
+
+/* Collective. */
+bool graph_replay(const struct replay_request *request, double *energy, struct error *error);
 
 #endif

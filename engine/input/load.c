@@ -1,6 +1,5 @@
 #include "engine/input/load.h"
 
-#include "engine/input/problem_json.h"
 #include "engine/qasm/qasm.h"
 #include "schemas/util/text.h"
 

@@ -4,9 +4,32 @@
 
 #include "engine/problem/problem.h"
 
+/* Reads a file of either format, evenarm.problem/1 or OpenQASM. Returns NULL and fills `error` with
+ * file, place and cause. */
+struct problem *problem_load(const char *path, struct error *error);
+
 /* Reads bytes in any encoding that problem_load() takes, and never opens a file. `name` stands for
  * them in messages. */
 struct problem *problem_parse(const void *bytes, size_t size, const char *name,
                               struct error *error);
+
+/* Observables as sums of terms: "0.5 Z0 Z1 - 2e-3 * X4 + 1". A line end separates terms as '+'
+ * does, and '#' starts a comment. OpenFermion's "(0.5+0j) [Z0 Z1] +" is read too, and so is the
+ * JSON list of a problem file. */
+
+/* These add to the problem's observable, or on failure leave it as it was. A sum without any term
+ * is bad input. `name` stands for the text in messages. */
+bool observable_parse(struct problem *problem, const char *text, const char *name,
+                      struct error *error);
+bool observable_load(struct problem *problem, const char *path, struct error *error);
+
+/* The format evenarm.problem/1. */
+
+/* `text` is decoded, and `name` stands for its file in messages. */
+struct problem *problem_json_parse(const char *text, const char *name, struct error *error);
+
+/* Adds the terms of a list of {"term", "coeff"}, which may be the "observable" of an object. */
+bool problem_json_parse_observable(struct problem *problem, const char *text, const char *name,
+                                   struct error *error);
 
 #endif

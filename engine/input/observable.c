@@ -1,6 +1,5 @@
-#include "engine/input/observable.h"
+#include "engine/input/load.h"
 
-#include "engine/input/problem_json.h"
 #include "engine/problem/term.h"
 #include "schemas/util/number.h"
 #include "schemas/util/text.h"

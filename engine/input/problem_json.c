@@ -1,4 +1,4 @@
-#include "engine/input/problem_json.h"
+#include "engine/input/load.h"
 
 #include "engine/input/json_walk.h"
 #include "engine/problem/parameters.h"

@@ -3,7 +3,7 @@
 #ifndef EVENARM_ENGINE_KERNELS_ACCEPT_H
 #define EVENARM_ENGINE_KERNELS_ACCEPT_H
 
-#include "engine/kernels/hash_index.h"
+#include "engine/kernels/index.h"
 #include "engine/kernels/offer.h"
 
 /* An offer, and the row that most likely holds its term. */

@@ -1,4 +1,4 @@
-#include "engine/problem/lattice.h"
+#include "engine/problem/model.h"
 
 #include "engine/problem/problem.h"
 

@@ -2,8 +2,26 @@
 #ifndef EVENARM_ENGINE_PROBLEM_MODEL_H
 #define EVENARM_ENGINE_PROBLEM_MODEL_H
 
-#include "engine/problem/lattice.h"
 #include "engine/problem/problem.h"
+
+/* The sites and bonds that a model lives on. */
+
+struct bond {
+    uint32_t low;
+    uint32_t high;
+};
+
+struct lattice {
+    uint32_t sites;
+    uint32_t columns;   /* of a chain or grid; else 0 */
+    struct bond middle; /* a bond near the centre */
+    struct bond *bonds; /* free() them */
+    size_t bond_count;
+};
+
+/* "heavy-hex" is IBM's 127-qubit Eagle, "60" a chain, and "8x8" a grid numbered row by row. The
+ * ends are open. */
+bool lattice_parse(struct lattice *lattice, const char *text, struct error *error);
 
 enum {
     MODEL_COUNT = 3,

@@ -6,6 +6,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include "schemas/util/buffer.h"
 
 enum {
     PROBLEM_MAX_SITES = 16384,
@@ -78,10 +79,6 @@ struct problem *problem_create(enum basis basis, int64_t sites, struct error *er
 struct problem *problem_copy(const struct problem *problem, struct error *error);
 void problem_destroy(struct problem *problem);
 
-/* Reads a file of either format, evenarm.problem/1 or OpenQASM. Returns NULL and fills `error` with
- * file, place and cause. */
-struct problem *problem_load(const char *path, struct error *error);
-
 /* Stores ascending `bits` and makes `term` name them. */
 bool problem_add_term(struct problem *problem, const uint16_t *bits, uint32_t count,
                       struct term *term, struct error *error);
@@ -93,5 +90,8 @@ bool problem_add_observable(struct problem *problem, struct term term, double co
 bool problem_reserve_bits(struct problem *problem, size_t count, struct error *error);
 
 const char *basis_name(enum basis basis);
+
+/* The format has no place for formulas, so the problem must have none. */
+void problem_write(const struct problem *problem, struct buffer *text);
 
 #endif

@@ -1,4 +1,4 @@
-#include "engine/problem/write.h"
+#include "engine/problem/problem.h"
 
 #include "engine/problem/term.h"
 #include "schemas/util/number.h"

@@ -1,6 +1,5 @@
-#include "engine/qasm/expand.h"
+#include "engine/qasm/program.h"
 
-#include "engine/qasm/rotation.h"
 
 #include <math.h>
 #include <stdlib.h>

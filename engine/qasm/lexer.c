@@ -1,4 +1,4 @@
-#include "engine/qasm/lexer.h"
+#include "engine/qasm/parser.h"
 
 #include "schemas/util/number.h"
 

@@ -8,6 +8,7 @@
 #include "engine/problem/parameters.h"
 #include "schemas/util/arena.h"
 #include "schemas/util/array.h"
+#include "schemas/util/text.h"
 
 enum {
     QASM_MAX_DEPTH = 200, /* of gates within gates, and of brackets */
@@ -104,8 +105,33 @@ struct program {
 };
 
 /* Puts the place before the error's message, and is false. */
-bool program_locate(const struct program *program, struct position position, struct error *error);
+static inline bool program_locate(const struct program *program, struct position position, struct error *error)
+{
+    const struct source *source = &program->sources.items[position.source];
+    return error_locate(error, source->name, source->text, position.offset);
+}
 
-void program_release(struct program *program);
+/* Adds the inputs and the gates to an empty problem. */
+bool program_expand(const struct program *program, struct problem *problem, struct error *error);
+
+/* The Pauli rotations that a gate comes to, as they are added to a problem. */
+
+struct rotation {
+    struct angle angle;
+    uint32_t count;
+    uint16_t bits[QASM_MAX_CONTROLS + 4]; /* ascending */
+};
+
+/* `letter` is 'X', 'Y' or 'Z', on a qubit that has none yet. */
+void rotation_add_factor(struct rotation *rotation, uint16_t qubit, char letter);
+
+/* Adds the rotation, unless it does nothing, or makes a Clifford together with one of the last few
+ * gates from `first_gate` on. That reveals a Clifford that was written in halves, as Qiskit's ecr
+ * is with rzx(pi/4) and rzx(-pi/4). */
+bool rotation_append(const struct rotation *rotation, struct problem *problem, size_t first_gate,
+                     struct error *error);
+
+/* If the gates from `first_gate` on are all Cliffords, makes all but the first exact. */
+void rotations_shield_clifford(struct problem *problem, size_t first_gate);
 
 #endif

@@ -1,9 +1,26 @@
 #include "engine/qasm/qasm.h"
 
-#include "engine/qasm/expand.h"
+
 #include "engine/qasm/parser.h"
 
 #include <string.h>
+#include <stdlib.h>
+
+static void program_release(struct program *program)
+{
+    for (size_t i = 0; i < program->sources.count; i++)
+        free(program->sources.items[i].owned);
+    free(program->sources.items);
+    free(program->definitions.items);
+    free(program->bodies.items);
+    free(program->calls.items);
+    free(program->code.items);
+    free(program->operands.items);
+    free(program->wires.items);
+    free(program->inputs.items);
+    arena_release(&program->arena);
+    *program = (struct program){0};
+}
 
 static bool parse_program(struct program *program, const char *text, const char *name,
                           enum qasm_includes includes, struct error *error)

@@ -1,4 +1,4 @@
-#include "engine/qasm/rotation.h"
+#include "engine/qasm/program.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,7 +2,6 @@
 
 #include "engine/core/core.h"
 #include "engine/input/load.h"
-#include "engine/input/observable.h"
 #include "schemas/util/buffer.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef EVENARM_TESTS_ENGINE_HELPERS_H
 #define EVENARM_TESTS_ENGINE_HELPERS_H
 
-#include "engine/problem/problem.h"
+#include "engine/input/load.h"
 #include "tests/support/support.h"
 
 /* Ranks outnumber the cores, and a wait must not be able to hang the suite. */

@@ -1,5 +1,5 @@
 /* Sums of terms, in both bases. An accepted term must read back from its own text. */
-#include "engine/input/observable.h"
+#include "engine/input/load.h"
 #include "engine/problem/term.h"
 #include "schemas/util/text.h"
 #include "tests/fuzz/target.h"

@@ -1,4 +1,4 @@
-#include "engine/input/observable.h"
+#include "engine/input/load.h"
 #include "engine/problem/term.h"
 #include "schemas/util/array.h"
 #include "tests/engine/helpers.h"

@@ -1,4 +1,4 @@
-#include "engine/api/settings.h"
+#include "engine/core/core.h"
 
 #include "schemas/util/number.h"
 
