@@ -43,35 +43,35 @@ static const struct argp_option options[] = {
     {0},
 };
 
-struct order {
+struct generate_options {
     const struct model *model;
     const char *given[OPTION_COUNT];
     struct error *error;
 };
 
-static bool find_model(struct order *order, const char *name)
+static bool find_model(struct generate_options *choice, const char *name)
 {
     const char *names[MODEL_COUNT];
     for (size_t i = 0; i < MODEL_COUNT; i++)
         names[i] = models[i]->name;
     size_t chosen = 0;
-    if (order->model)
-        return error_set(order->error, STATUS_BAD_INPUT, "name one model; \"%s\" is a second",
+    if (choice->model)
+        return error_set(choice->error, STATUS_BAD_INPUT, "name one model; \"%s\" is a second",
                          name);
-    if (!option_choice("generate", name, names, MODEL_COUNT, &chosen, order->error))
+    if (!option_choice("generate", name, names, MODEL_COUNT, &chosen, choice->error))
         return false;
-    order->model = models[chosen];
+    choice->model = models[chosen];
     return true;
 }
 
 static error_t parse_option(int key, char *text, struct argp_state *state)
 {
-    struct order *order = state->input;
+    struct generate_options *choice = state->input;
     if (key == ARGP_KEY_ARG || key == ARGP_KEY_NO_ARGS)
-        return find_model(order, text ? text : "") ? 0 : EINVAL;
+        return find_model(choice, text ? text : "") ? 0 : EINVAL;
     if (key < KEY(0) || key >= KEY(OPTION_COUNT))
         return ARGP_ERR_UNKNOWN;
-    order->given[key - KEY(0)] = text ? text : "";
+    choice->given[key - KEY(0)] = text ? text : "";
     return 0;
 }
 
@@ -89,21 +89,22 @@ static const struct argp argp = {
            "  evenarm-engine generate hubbard --lattice 4x4 --interaction 4 > hubbard.json",
 };
 
-static bool read_settings(const struct order *order, double *values, struct error *error)
+static bool read_settings(const struct generate_options *choice, double *values,
+                          struct error *error)
 {
-    const struct model_setting *settings = order->model->settings;
+    const struct model_setting *settings = choice->model->settings;
     for (size_t i = 0; i < MODEL_MAX_SETTINGS; i++)
         values[i] = settings[i].value;
     for (size_t option = X_ANGLE; option < OPTION_COUNT; option++) {
         const char *name = options[option].name;
-        if (!order->given[option])
+        if (!choice->given[option])
             continue;
         size_t i = 0;
         while (i < MODEL_MAX_SETTINGS && !(settings[i].name && strcmp(settings[i].name, name) == 0))
             i++;
         if (i == MODEL_MAX_SETTINGS)
-            return error_set(error, STATUS_BAD_INPUT, "%s has no --%s", order->model->name, name);
-        if (!value_parse(order->given[option], &values[i], error))
+            return error_set(error, STATUS_BAD_INPUT, "%s has no --%s", choice->model->name, name);
+        if (!value_parse(choice->given[option], &values[i], error))
             return error_prefix(error, "--%s", name);
     }
     return true;
@@ -134,18 +135,18 @@ static bool adjust(struct problem *problem, const char *const *given, struct err
 
 static bool generate(const struct ranks *ranks, int argc, char **argv, struct error *error)
 {
-    struct order order = {.error = error};
-    if (!command_parse(ranks, &argp, argc, argv, &order, error))
+    struct generate_options choice = {.error = error};
+    if (!command_parse(ranks, &argp, argc, argv, &choice, error))
         return false;
-    const char *const *given = order.given;
-    int64_t steps = order.model->steps;
+    const char *const *given = choice.given;
+    int64_t steps = choice.model->steps;
     double settings[MODEL_MAX_SETTINGS];
-    if (!read_settings(&order, settings, error) ||
+    if (!read_settings(&choice, settings, error) ||
         (given[STEPS] &&
          !option_whole("--steps", given[STEPS], 1, PROBLEM_MAX_GATES, &steps, error)))
         return false;
     struct problem *problem =
-        model_generate(order.model, given[LATTICE] ? given[LATTICE] : order.model->lattice,
+        model_generate(choice.model, given[LATTICE] ? given[LATTICE] : choice.model->lattice,
                        (uint32_t)steps, settings, error);
     struct buffer text = {0};
     bool ok = problem && adjust(problem, given, error);

@@ -12,7 +12,7 @@ enum {
     AUTOMATIC_RUNGS = 4,
 };
 
-static bool read_limits(struct ladder *ladder, const char *list, bool weights, size_t *count,
+static bool read_limits(struct limit_ladder *ladder, const char *list, bool weights, size_t *count,
                         struct error *error)
 {
     for (*count = 0; list; ++*count) {
@@ -31,7 +31,7 @@ static bool read_limits(struct ladder *ladder, const char *list, bool weights, s
     return true;
 }
 
-static bool add_harsher_rungs(struct ladder *ladder, enum basis basis, struct error *error)
+static bool add_harsher_rungs(struct limit_ladder *ladder, enum basis basis, struct error *error)
 {
     struct truncation last = ladder->rungs[0];
     if (last.max_weight < 0 && last.min_coeff <= 0)
@@ -54,7 +54,7 @@ static bool add_harsher_rungs(struct ladder *ladder, enum basis basis, struct er
     return true;
 }
 
-bool ladder_plan(struct ladder *ladder, const char *max_weights, const char *min_coeffs,
+bool ladder_plan(struct limit_ladder *ladder, const char *max_weights, const char *min_coeffs,
                  const struct problem *problem, struct error *error)
 {
     size_t weights = 0;
@@ -121,24 +121,25 @@ static json_t *make_rung(struct truncation limits, const json_t *metrics, double
     return rung;
 }
 
-bool ladder_run(const struct ladder *ladder, struct run_state *session, struct error *error)
+bool ladder_run(struct run_state *run, struct error *error)
 {
+    const struct limit_ladder *ladder = &run->ladder;
     json_t *rungs = json_array();
-    json_t *config = json_object_get(session->result, "config");
-    json_t *metrics = json_object_get(session->result, "metrics");
-    json_object_set_new(session->result, "ladder", rungs);
+    json_t *config = json_object_get(run->result, "config");
+    json_t *metrics = json_object_get(run->result, "metrics");
+    json_object_set_new(run->result, "ladder", rungs);
     double before = NAN;
     for (size_t i = 0; i < ladder->count; i++) {
         double value = 0;
-        session->problem->truncation = ladder->rungs[i];
-        if (!core_propagate(session->core, &value, error))
+        run->problem->truncation = ladder->rungs[i];
+        if (!core_propagate(run->core, &value, error))
             return false;
-        if (!core_describe(session->core, config, metrics, error))
+        if (!core_describe(run->core, config, metrics, error))
             return false;
         json_array_append_new(rungs, make_rung(ladder->rungs[i], metrics, value - before));
         before = value;
-        progress_clear(&session->progress);
-        if (session->prints)
+        progress_clear(&run->progress);
+        if (run->prints)
             print_rung(json_array_get(rungs, i), i == 0);
     }
     return true;

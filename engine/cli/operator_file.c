@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-struct writer {
+struct operator_writer {
     const char *path;
     char *partial; /* NULL when the path is written through */
     FILE *stream;
@@ -17,7 +17,7 @@ struct writer {
     size_t written;
 };
 
-static bool writer_open(struct writer *writer, struct error *error)
+static bool writer_open(struct operator_writer *writer, struct error *error)
 {
     struct stat status;
     if (strcmp(writer->path, "-") == 0) {
@@ -36,7 +36,7 @@ static bool writer_open(struct writer *writer, struct error *error)
 static bool write_term(const uint16_t *bits, uint32_t count, double coeff, void *context,
                        struct error *error)
 {
-    struct writer *writer = context;
+    struct operator_writer *writer = context;
     if (coeff == 0)
         return true;
     buffer_clear(&writer->term);
@@ -49,7 +49,7 @@ static bool write_term(const uint16_t *bits, uint32_t count, double coeff, void 
            error_errno(error, STATUS_INCOMPLETE, "cannot write %s", writer->path);
 }
 
-static bool writer_close(struct writer *writer, bool ok, struct error *error)
+static bool writer_close(struct operator_writer *writer, bool ok, struct error *error)
 {
     if (writer->stream) {
         if (ok && writer->written == 0)
@@ -65,15 +65,14 @@ static bool writer_close(struct writer *writer, bool ok, struct error *error)
     return ok;
 }
 
-bool operator_file_write(struct run_state *session, const char *path, struct error *error)
+bool operator_file_write(struct run_state *run, struct error *error)
 {
-    struct writer writer = {.path = path, .basis = session->problem->basis};
-    progress_clear(&session->progress);
-    bool ok = ranks_agree(session->ranks, session->ranks->rank != 0 || writer_open(&writer, error),
-                          error);
+    struct operator_writer writer = {.path = run->operator_path, .basis = run->problem->basis};
+    progress_clear(&run->progress);
+    bool ok = ranks_agree(run->ranks, run->ranks->rank != 0 || writer_open(&writer, error), error);
     if (writer.stream)
         fprintf(writer.stream, "# evenarm.operator/1 basis=%s sites=%u\n", basis_name(writer.basis),
-                session->problem->sites);
-    ok = ok && core_visit_terms(session->core, write_term, &writer, error);
-    return ranks_agree(session->ranks, writer_close(&writer, ok, error), error);
+                run->problem->sites);
+    ok = ok && core_visit_terms(run->core, write_term, &writer, error);
+    return ranks_agree(run->ranks, writer_close(&writer, ok, error), error);
 }

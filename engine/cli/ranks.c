@@ -70,35 +70,34 @@ void ranks_share(const struct ranks *ranks, void *bytes, size_t size)
 }
 
 /* A problem with room for the contents of `shape`, whose pointers mean nothing here. */
-static bool make_room(struct problem **made, const struct problem *format, struct error *error)
+static bool make_room(struct problem **made, const struct problem *sizes, struct error *error)
 {
-    struct problem *problem = *made = problem_create(format->basis, format->sites, error);
+    struct problem *problem = *made = problem_create(sizes->basis, sizes->sites, error);
     if (!problem)
         return false;
-    if (!ARRAY_RESERVE(problem->bits, problem->capacity.bits, format->bit_count) ||
-        !ARRAY_RESERVE(problem->gates, problem->capacity.gates, format->gate_count) ||
+    if (!ARRAY_RESERVE(problem->bits, problem->capacity.bits, sizes->bit_count) ||
+        !ARRAY_RESERVE(problem->gates, problem->capacity.gates, sizes->gate_count) ||
         !ARRAY_RESERVE(problem->observable, problem->capacity.observable,
-                       format->observable_count) ||
-        !ARRAY_RESERVE(problem->parameters, problem->capacity.parameters,
-                       format->parameter_count) ||
-        !ARRAY_RESERVE(problem->formulas, problem->capacity.formulas, format->formula_count))
+                       sizes->observable_count) ||
+        !ARRAY_RESERVE(problem->parameters, problem->capacity.parameters, sizes->parameter_count) ||
+        !ARRAY_RESERVE(problem->formulas, problem->capacity.formulas, sizes->formula_count))
         return error_no_memory(error);
-    problem->bit_count = format->bit_count;
-    problem->gate_count = format->gate_count;
-    problem->observable_count = format->observable_count;
-    problem->parameter_count = format->parameter_count;
-    problem->formula_count = format->formula_count;
-    problem->truncation = format->truncation;
+    problem->bit_count = sizes->bit_count;
+    problem->gate_count = sizes->gate_count;
+    problem->observable_count = sizes->observable_count;
+    problem->parameter_count = sizes->parameter_count;
+    problem->formula_count = sizes->formula_count;
+    problem->truncation = sizes->truncation;
     return true;
 }
 
 bool ranks_share_problem(const struct ranks *ranks, struct problem **shared, struct error *error)
 {
-    struct problem format = {0};
+    struct problem sizes = {0};
     if (ranks->rank == 0)
-        format = **shared;
-    ranks_share(ranks, &format, sizeof format);
-    if (!ranks_agree(ranks, ranks->rank == 0 || make_room(shared, &format, error), error))
+        sizes = **shared;
+    ranks_share(ranks, &sizes, sizeof sizes);
+    if (!ranks_agree(ranks, ranks->rank == 0 || make_room(shared, &sizes, error), error))
         return false;
     struct problem *problem = *shared;
     ranks_share(ranks, problem->occupied, problem->sites * sizeof *problem->occupied);

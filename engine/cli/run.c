@@ -2,27 +2,12 @@
 #include "engine/cli/run.h"
 #include "engine/cli/result.h"
 #include "engine/core/metrics.h"
-#include "engine/perfmodel/admission.h"
 #include "engine/problem/parameters.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/number.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-struct run {
-    struct run_state session;
-    const char *sweep_path;
-    const char *operator_path;
-    bool wants_ladder;
-    bool quiet;
-    bool no_admission;
-    double progress_interval;
-    double load_seconds;
-    struct sweep sweep;
-    struct ladder ladder;
-    struct budget budget;
-};
 
 enum {
     KEY_SWEEP = 0x200,
@@ -52,8 +37,8 @@ static const struct argp_option options[] = {
 
 static error_t parse_option(int key, char *text, struct argp_state *state)
 {
-    struct run *run = state->input;
-    struct request *request = &run->session.request;
+    struct run_state *run = state->input;
+    struct request *request = &run->request;
     switch (key) {
     case ARGP_KEY_INIT:
         state->child_inputs[0] = request;
@@ -108,34 +93,33 @@ static bool is_standard_output(const char *path)
     return path && strcmp(path, "-") == 0;
 }
 
-static bool check_options(const struct run *run, struct error *error)
+static bool check_options(const struct run_state *run, struct error *error)
 {
     bool operator_shown = is_standard_output(run->operator_path);
-    if (operator_shown && is_standard_output(run->session.request.json_path))
+    if (operator_shown && is_standard_output(run->request.json_path))
         return error_set(error, STATUS_BAD_INPUT,
                          "--json and --operator cannot both use standard output");
     if (run->sweep_path && (run->wants_ladder || operator_shown))
         return error_set(error, STATUS_BAD_INPUT, "--sweep cannot go with %s",
                          run->wants_ladder ? "--ladder" : "--operator -");
-    return result_check_paths(&run->session.request, error) &&
-           output_check_path(run->operator_path, error);
+    return result_check_paths(&run->request, error) && output_check_path(run->operator_path, error);
 }
 
 /* On the first rank alone. */
-static bool read_input(struct run *run, struct error *error)
+static bool read_input(struct run_state *run, struct error *error)
 {
-    struct request request = run->session.request;
+    struct request request = run->request;
     const char *max_weights = request.max_weight;
     const char *min_coeffs = request.min_coeff;
     if (run->wants_ladder)
         request.max_weight = request.min_coeff = NULL;
     double start = clock_seconds();
-    struct problem *problem = run->session.problem = request_load(&request, error);
+    struct problem *problem = run->problem = request_load(&request, error);
     run->load_seconds = clock_seconds() - start;
     if (!problem ||
         (run->wants_ladder &&
          !ladder_plan(&run->ladder, max_weights, min_coeffs, problem, error)) ||
-        (run->sweep_path && !sweep_prepare(&run->sweep, &run->session, run->sweep_path, error)))
+        (run->sweep_path && !sweep_prepare(run, error)))
         return false;
     if (run->wants_ladder)
         problem->truncation = run->ladder.rungs[run->ladder.count - 1];
@@ -148,72 +132,67 @@ static bool show_progress(const struct core_progress *state, void *progress)
     return true;
 }
 
-static bool start(struct run *run, struct error *error)
+static bool start(struct run_state *run, struct error *error)
 {
-    struct run_state *session = &run->session;
-    const struct ranks *ranks = session->ranks;
+    const struct ranks *ranks = run->ranks;
     bool first = ranks->rank == 0;
-    session->notes = first && !run->quiet;
-    session->prints = first && !is_standard_output(session->request.json_path) &&
-                      !is_standard_output(run->operator_path);
+    run->notes = first && !run->quiet;
+    run->prints = first && !is_standard_output(run->request.json_path) &&
+                  !is_standard_output(run->operator_path);
     if (!ranks_agree(ranks, !first || (check_options(run, error) && read_input(run, error)),
                      error) ||
-        !ranks_share_problem(ranks, &session->problem, error))
+        !ranks_share_problem(ranks, &run->problem, error))
         return false;
     if (run->wants_ladder)
         ranks_share(ranks, &run->ladder, sizeof run->ladder);
-    session->result = result_create(&session->request, session->problem);
-    session->gradient = xcalloc(session->problem->parameter_count, sizeof *session->gradient);
-    session->progress = progress_start(session->notes, run->progress_interval, ranks->count);
-    session->request.core.progress = show_progress;
-    session->request.core.context = &session->progress;
-    run->budget = budget_find(ranks->communicator, session->request.core.memory_limit);
-    session->request.core.memory_limit = run->budget.bytes;
-    session->core =
-        core_create(session->problem, &session->request.core, ranks->communicator, error);
-    return session->core &&
+    run->result = result_create(&run->request, run->problem);
+    run->gradient = xcalloc(run->problem->parameter_count, sizeof *run->gradient);
+    run->progress = progress_start(run->notes, run->progress_interval, ranks->count);
+    run->request.core.progress = show_progress;
+    run->request.core.context = &run->progress;
+    run->budget = budget_find(ranks->communicator, run->request.core.memory_limit);
+    run->request.core.memory_limit = run->budget.bytes;
+    run->core = core_create(run->problem, &run->request.core, ranks->communicator, error);
+    return run->core &&
            (run->no_admission ||
-            admission_check(session->core, request_task(&session->request), run->budget, error));
+            admission_check(run->core, request_task(&run->request), run->budget, error));
 }
 
-static bool replay_once(struct run_state *session, struct error *error)
+static bool replay_once(struct run_state *run, struct error *error)
 {
-    const bool *wanted = session->request.operations;
-    const struct problem *problem = session->problem;
+    const bool *wanted = run->request.operations;
+    const struct problem *problem = run->problem;
     double energy = 0;
-    if (wanted[CORE_ENERGY] && !core_energy(session->core, problem->parameters, &energy, error))
+    if (wanted[CORE_ENERGY] && !core_energy(run->core, problem->parameters, &energy, error))
         return false;
     if (!wanted[CORE_GRADIENT])
         return true;
-    if (!core_gradient(session->core, problem->parameters, &energy, session->gradient, error))
+    if (!core_gradient(run->core, problem->parameters, &energy, run->gradient, error))
         return false;
-    problem_fold_gradient(problem, session->gradient);
-    json_t *gradient = result_reals(session->gradient, problem_input_count(problem));
-    json_object_set_new(session->result, "gradient", gradient);
+    problem_fold_gradient(problem, run->gradient);
+    json_t *gradient = result_reals(run->gradient, problem_input_count(problem));
+    json_object_set_new(run->result, "gradient", gradient);
     return true;
 }
 
-static bool compute(struct run *run, struct error *error)
+static bool compute(struct run_state *run, struct error *error)
 {
-    struct run_state *session = &run->session;
-    const bool *wanted = session->request.operations;
+    const bool *wanted = run->request.operations;
     double value = 0;
-    if (run->wants_ladder ? !ladder_run(&run->ladder, session, error)
-                          : wanted[CORE_PROPAGATE] && !core_propagate(session->core, &value, error))
+    if (run->wants_ladder ? !ladder_run(run, error)
+                          : wanted[CORE_PROPAGATE] && !core_propagate(run->core, &value, error))
         return false;
-    return (!run->operator_path || operator_file_write(session, run->operator_path, error)) &&
-           (!wanted[CORE_BUILD_GRAPH] || core_build_graph(session->core, error)) &&
-           (run->sweep_path ? sweep_run(&run->sweep, session, error) : replay_once(session, error));
+    return (!run->operator_path || operator_file_write(run, error)) &&
+           (!wanted[CORE_BUILD_GRAPH] || core_build_graph(run->core, error)) &&
+           (run->sweep_path ? sweep_run(run, error) : replay_once(run, error));
 }
 
-static bool report(struct run *run, struct error *error)
+static bool report(struct run_state *run, struct error *error)
 {
-    struct run_state *session = &run->session;
-    json_t *metrics = json_object_get(session->result, "metrics");
-    if (!core_describe(session->core, json_object_get(session->result, "config"), metrics, error))
+    json_t *metrics = json_object_get(run->result, "metrics");
+    if (!core_describe(run->core, json_object_get(run->result, "config"), metrics, error))
         return false;
-    if (session->notes && session->request.core.counters &&
-        !core_has_hardware_counters(session->core))
+    if (run->notes && run->request.core.counters && !core_has_hardware_counters(run->core))
         fputs("note: this machine gives no hardware counters, so their metrics are absent\n",
               stderr);
     if (run->sweep_path)
@@ -221,31 +200,30 @@ static bool report(struct run *run, struct error *error)
     json_object_set_new(metrics, core_metrics[CORE_METRIC_LOAD_SECONDS].name,
                         json_real(run->load_seconds));
     bool shown_already =
-        run->sweep_path || (run->wants_ladder && !session->request.operations[CORE_BUILD_GRAPH]);
-    if (session->prints && !shown_already)
-        result_print(session->result, session->problem);
-    bool ok = session->ranks->rank != 0 || result_write(&session->request, session->result, error);
-    return ranks_agree(session->ranks, ok, error);
+        run->sweep_path || (run->wants_ladder && !run->request.operations[CORE_BUILD_GRAPH]);
+    if (run->prints && !shown_already)
+        result_print(run->result, run->problem);
+    bool ok = run->ranks->rank != 0 || result_write(&run->request, run->result, error);
+    return ranks_agree(run->ranks, ok, error);
 }
 
 static bool run_command(const struct ranks *ranks, int argc, char **argv, struct error *error)
 {
-    struct run run = {.session = {.ranks = ranks, .request.error = error}, .progress_interval = -1};
-    struct run_state *session = &run.session;
+    struct run_state run = {.ranks = ranks, .request.error = error, .progress_interval = -1};
     if (!command_parse(ranks, &argp, argc, argv, &run, error))
         return false;
-    request_complete(&session->request);
+    request_complete(&run.request);
     bool started = start(&run, error);
     bool ok = started && compute(&run, error);
-    progress_clear(&session->progress);
+    progress_clear(&run.progress);
     if (started && !ok)
-        admission_explain(session->core, request_task(&session->request), run.budget, error);
+        admission_explain(run.core, request_task(&run.request), run.budget, error);
     ok = ok && report(&run, error);
-    core_destroy(session->core);
-    json_decref(session->result);
-    free(session->gradient);
+    core_destroy(run.core);
+    json_decref(run.result);
+    free(run.gradient);
     free(run.sweep.values);
-    problem_destroy(session->problem);
+    problem_destroy(run.problem);
     return ok;
 }
 

@@ -1,53 +1,68 @@
-/* One `run` in progress, as its parts see it. Functions that take a session are collective. */
+/* The state of `evenarm-engine run`, shared by run.c and the files of its ladder, sweep and
+ * operator output. Unless it says otherwise, a function here is collective, and on failure fills
+ * `error` and returns false on every rank. */
 #ifndef EVENARM_ENGINE_CLI_RUN_H
 #define EVENARM_ENGINE_CLI_RUN_H
 
 #include "engine/cli/progress.h"
 #include "engine/cli/request.h"
 #include "engine/input/sweep.h"
-
-struct run_state {
-    const struct ranks *ranks;
-    struct request request;
-    struct problem *problem;
-    struct core *core;
-    json_t *result;
-    double *gradient; /* room for every parameter */
-    struct progress progress;
-    bool prints; /* this rank writes for people on standard output */
-    bool notes;  /* and on standard error */
-};
-
-/* The convergence ladder: one propagation at each of several limits, to see the value settle. */
+#include "engine/perfmodel/admission.h"
 
 enum {
     LADDER_MAX_RUNGS = 32,
 };
 
-/* Rungs are paired from the two lists. A list of one serves every rung, and an absent one stands
- * for the problem's limit. With no list longer than one, harsher rungs are put before that one. */
-struct ladder {
+/* The limits of a convergence ladder, which propagates once at each rung. */
+struct limit_ladder {
     struct truncation rungs[LADDER_MAX_RUNGS];
     size_t count;
 };
 
-bool ladder_plan(struct ladder *ladder, const char *max_weights, const char *min_coeffs,
+struct run_state {
+    /* From the command line. */
+    struct request request;
+    const char *sweep_path;
+    const char *operator_path;
+    bool wants_ladder;
+    bool quiet;
+    bool no_admission;
+    double progress_interval;
+
+    const struct ranks *ranks;
+    struct problem *problem;
+    double load_seconds;
+    struct sweep sweep; /* on the first rank only */
+    struct limit_ladder ladder;
+    struct budget budget;
+    struct core *core;
+    json_t *result;
+    double *gradient; /* room for every parameter */
+    struct progress progress;
+    bool prints; /* this rank prints the summary or table on standard output */
+    bool notes;  /* this rank prints notes and progress on standard error */
+};
+
+/* Not collective. Pairs the comma-separated lists of --max-weight and --min-coeff into rungs. A
+ * list of one value serves every rung, and a NULL list stands for the problem's limit. If neither
+ * list has several values, up to three harsher rungs are added before the given one. */
+bool ladder_plan(struct limit_ladder *ladder, const char *max_weights, const char *min_coeffs,
                  const struct problem *problem, struct error *error);
 
-/* Adds "ladder" to the result, and leaves the job and the problem at the last rung. */
-bool ladder_run(const struct ladder *ladder, struct run_state *session, struct error *error);
+/* Adds "ladder" to the result, and leaves the core and the problem at the last rung. */
+bool ladder_run(struct run_state *run, struct error *error);
 
-/* On the first rank: reads and checks the rows, and settles the values that the graph is built at.
- * Those are the problem's own or, if it lacks some, the row whose gates branch most. */
-bool sweep_prepare(struct sweep *sweep, struct run_state *session, const char *path,
-                   struct error *error);
+/* For the first rank alone. Reads and checks the sweep's rows. An input that has no value takes it
+ * from the row whose gates branch most, since the graph must be built at some values. */
+bool sweep_prepare(struct run_state *run, struct error *error);
 
-/* Follows core_build_graph(). Adds "sweep" to the result, and prints a CSV table row by row. Only
- * the first rank's `sweep` is read. */
-bool sweep_run(const struct sweep *sweep, struct run_state *session, struct error *error);
+/* Replays the graph for each row, after core_build_graph(). Adds "sweep" to the result, and prints
+ * a CSV table row by row. */
+bool sweep_run(struct run_state *run, struct error *error);
 
-/* Streams the terms, since the text may be larger than memory. A plain file takes its name only
- * once it is whole; "-" is standard output. */
-bool operator_file_write(struct run_state *session, const char *path, struct error *error);
+/* Writes the evolved operator as a sum, one term to a line, which --observable-file reads back. The
+ * terms are streamed, since the text may be larger than memory. A regular file gets its name only
+ * once it is complete; "-" is standard output. */
+bool operator_file_write(struct run_state *run, struct error *error);
 
 #endif

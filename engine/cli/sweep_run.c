@@ -38,13 +38,13 @@ static bool check_rows(const struct sweep *sweep, const struct problem *problem,
     return ok;
 }
 
-bool sweep_prepare(struct sweep *sweep, struct run_state *session, const char *path,
-                   struct error *error)
+bool sweep_prepare(struct run_state *run, struct error *error)
 {
-    struct problem *problem = session->problem;
+    struct sweep *sweep = &run->sweep;
+    struct problem *problem = run->problem;
     size_t widest = 0;
-    if (!sweep_load(sweep, problem, path, error) ||
-        !check_rows(sweep, problem, path, &widest, error))
+    if (!sweep_load(sweep, problem, run->sweep_path, error) ||
+        !check_rows(sweep, problem, run->sweep_path, &widest, error))
         return false;
     size_t count = problem_input_count(problem);
     bool borrowed = false;
@@ -54,7 +54,7 @@ bool sweep_prepare(struct sweep *sweep, struct run_state *session, const char *p
             borrowed = true;
         }
     }
-    if (session->notes && problem->truncation.min_coeff >= 0) {
+    if (run->notes && problem->truncation.min_coeff >= 0) {
         char source[48] = "the problem's parameters";
         if (borrowed)
             snprintf(source, sizeof source, "row %zu", widest + 1);
@@ -88,33 +88,34 @@ static void print_row(const double *inputs, size_t count, double energy, const d
     fflush(stdout);
 }
 
-static void keep_row(struct run_state *session, double energy, const double *gradient)
+static void keep_row(struct run_state *run, double energy, const double *gradient)
 {
-    const double *inputs = session->problem->parameters;
-    size_t count = problem_input_count(session->problem);
-    if (session->prints) {
-        progress_clear(&session->progress);
+    const double *inputs = run->problem->parameters;
+    size_t count = problem_input_count(run->problem);
+    if (run->prints) {
+        progress_clear(&run->progress);
         print_row(inputs, count, energy, gradient);
     }
-    if (session->ranks->rank != 0 || !result_is_wanted(&session->request))
+    if (run->ranks->rank != 0 || !result_is_wanted(&run->request))
         return;
     json_t *row = json_pack("{s:o, s:o}", "parameters", result_reals(inputs, count), "energy",
                             json_real_or_null(energy));
     if (gradient)
         json_object_set_new(row, "gradient", result_reals(gradient, count));
-    json_array_append_new(json_object_get(session->result, "sweep"), row);
+    json_array_append_new(json_object_get(run->result, "sweep"), row);
 }
 
-bool sweep_run(const struct sweep *sweep, struct run_state *session, struct error *error)
+bool sweep_run(struct run_state *run, struct error *error)
 {
-    const struct ranks *ranks = session->ranks;
-    struct problem *problem = session->problem;
-    double *gradient = session->request.operations[CORE_GRADIENT] ? session->gradient : NULL;
+    const struct sweep *sweep = &run->sweep;
+    const struct ranks *ranks = run->ranks;
+    struct problem *problem = run->problem;
+    double *gradient = run->request.operations[CORE_GRADIENT] ? run->gradient : NULL;
     size_t row_count = sweep->row_count;
     ranks_share(ranks, &row_count, sizeof row_count);
-    if (session->prints)
+    if (run->prints)
         print_header(problem, gradient);
-    json_object_set_new(session->result, "sweep", json_array());
+    json_object_set_new(run->result, "sweep", json_array());
     for (size_t row = 0; row < row_count; row++) {
         bool ok =
             ranks->rank != 0 ||
@@ -122,14 +123,14 @@ bool sweep_run(const struct sweep *sweep, struct run_state *session, struct erro
         if (!ranks_agree(ranks, ok, error))
             return false;
         ranks_share(ranks, problem->parameters, problem->parameter_count * sizeof(double));
-        progress_set_row(&session->progress, row + 1, row_count);
+        progress_set_row(&run->progress, row + 1, row_count);
         double energy = 0;
-        if (gradient ? !core_gradient(session->core, problem->parameters, &energy, gradient, error)
-                     : !core_energy(session->core, problem->parameters, &energy, error))
+        if (gradient ? !core_gradient(run->core, problem->parameters, &energy, gradient, error)
+                     : !core_energy(run->core, problem->parameters, &energy, error))
             return false;
         if (gradient)
             problem_fold_gradient(problem, gradient);
-        keep_row(session, energy, gradient);
+        keep_row(run, energy, gradient);
     }
     return true;
 }

@@ -4,9 +4,9 @@
 #include "schemas/util/number.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <omp.h>
 #include <sched.h>
+#include <stdlib.h>
 
 const char *core_operation_name(enum core_operation operation)
 {
@@ -63,7 +63,8 @@ uint32_t core_default_partitions(uint32_t ranks, uint32_t threads)
 }
 
 /* Collective. Checks or chooses the numbers of threads and partitions. */
-static bool divide_world(struct world *world, const struct core_options *options, struct error *error)
+static bool divide_world(struct world *world, const struct core_options *options,
+                         struct error *error)
 {
     if (options->threads > CORE_MAX_THREADS)
         return error_set(error, STATUS_BAD_INPUT, "%u threads are more than the limit of %d",
@@ -119,7 +120,7 @@ void core_destroy(struct core *core)
 }
 
 /* One operation under way. */
-struct call {
+struct core_call {
     struct core *core;
     const double *parameters;
     double *gradient;
@@ -127,7 +128,7 @@ struct call {
 };
 
 /* Runs an operation on the job's threads, and notes what it cost. */
-static bool measure(enum core_operation operation, bool (*run)(void *call), struct call call)
+static bool measure(enum core_operation operation, bool (*run)(void *call), struct core_call call)
 {
     struct core *core = call.core;
     struct world *world = &core->world;
@@ -163,8 +164,8 @@ static struct propagation propagation_of(struct core *core)
 
 static bool run_propagate(void *context)
 {
-    struct core *core = ((struct call *)context)->core;
-    struct error *error = ((struct call *)context)->error;
+    struct core *core = ((struct core_call *)context)->core;
+    struct error *error = ((struct core_call *)context)->error;
     struct world *world = &core->world;
     struct mem_block dropped = {0};
     size_t count = core->options.track_dropped ? world->partitions : 0;
@@ -172,8 +173,8 @@ static bool run_propagate(void *context)
         mem_block_zeroed(&world->tracker.scratch, &dropped, count * sizeof(struct dropped_sums));
     struct propagation propagation = propagation_of(core);
     propagation.dropped = dropped.data;
-    bool fine = world_agree(world, room, error) && propagate(&propagation, error);
-    if (fine) {
+    bool ok = world_agree(world, room, error) && propagate(&propagation, error);
+    if (ok) {
         double sums[] = {operator_value(&core->share), 0, 0};
         for (size_t i = 0; i < count; i++) {
             sums[1] += propagation.dropped[i].squares;
@@ -184,7 +185,7 @@ static bool run_propagate(void *context)
         core->dropped = (struct dropped_sums){sums[1], sums[2]};
     }
     mem_block_release(&world->tracker.scratch, &dropped);
-    return fine;
+    return ok;
 }
 
 static bool check_angles(const struct problem *problem, const double *parameters,
@@ -201,7 +202,7 @@ bool core_propagate(struct core *core, double *expectation, struct error *error)
     if (!check_angles(core->problem, core->problem->parameters, error))
         return false;
     operator_release(&core->share);
-    if (!measure(CORE_PROPAGATE, run_propagate, (struct call){core, .error = error}))
+    if (!measure(CORE_PROPAGATE, run_propagate, (struct core_call){core, .error = error}))
         return false;
     *expectation = core->expectation;
     return true;
@@ -209,20 +210,20 @@ bool core_propagate(struct core *core, double *expectation, struct error *error)
 
 static bool run_build_graph(void *context)
 {
-    struct core *core = ((struct call *)context)->core;
-    struct error *error = ((struct call *)context)->error;
+    struct core *core = ((struct core_call *)context)->core;
+    struct error *error = ((struct core_call *)context)->error;
     struct world *world = &core->world;
     struct mem_account *scratch = &world->tracker.scratch;
     struct mem_block tapes = {0};
     bool room = mem_block_zeroed(scratch, &tapes, world->partitions * sizeof(struct tape));
     struct propagation propagation = propagation_of(core);
     propagation.tapes = tapes.data;
-    bool fine = world_agree(world, room, error) && propagate(&propagation, error) &&
-                graph_build(&core->graph, &propagation, core->options.no_prune, error);
+    bool ok = world_agree(world, room, error) && propagate(&propagation, error) &&
+              graph_build(&core->graph, &propagation, core->options.no_prune, error);
     for (uint32_t local = 0; room && local < world->partitions; local++)
         tape_release(&propagation.tapes[local], scratch);
     mem_block_release(scratch, &tapes);
-    return fine;
+    return ok;
 }
 
 bool core_build_graph(struct core *core, struct error *error)
@@ -231,12 +232,12 @@ bool core_build_graph(struct core *core, struct error *error)
         return false;
     operator_release(&core->share);
     graph_release(&core->graph);
-    return measure(CORE_BUILD_GRAPH, run_build_graph, (struct call){core, .error = error});
+    return measure(CORE_BUILD_GRAPH, run_build_graph, (struct core_call){core, .error = error});
 }
 
 static bool run_replay(void *context)
 {
-    const struct call *call = context;
+    const struct core_call *call = context;
     struct core *core = call->core;
     struct replay_request request = {&core->graph, core->problem, call->parameters,
                                      core->options.check_symmetry, call->gradient};
@@ -250,7 +251,7 @@ static bool replay(struct core *core, enum core_operation operation, const doubl
         return error_set(error, STATUS_BAD_INPUT, "%s needs a graph; run build_graph first",
                          core_operation_name(operation));
     if (!check_angles(core->problem, parameters, error) ||
-        !measure(operation, run_replay, (struct call){core, parameters, gradient, error}))
+        !measure(operation, run_replay, (struct core_call){core, parameters, gradient, error}))
         return false;
     if (energy)
         *energy = core->energy;

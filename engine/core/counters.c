@@ -56,7 +56,7 @@ static void stop_thread(struct thread_set *own)
     PAPI_destroy_eventset(&own->set);
 }
 
-bool counters_start(struct counters *counters, struct world *world)
+bool counters_start(struct thread_counters *counters, struct world *world)
 {
     if (!papi_ready())
         return true;
@@ -70,7 +70,8 @@ bool counters_start(struct counters *counters, struct world *world)
     return true;
 }
 
-void counters_stop(struct counters *counters, struct world *world, int64_t counts[COUNTER_COUNT])
+void counters_stop(struct thread_counters *counters, struct world *world,
+                   int64_t counts[COUNTER_COUNT])
 {
     struct thread_set *threads = counters->threads.data;
     for (size_t i = 0; i < COUNTER_COUNT; i++)
@@ -90,14 +91,15 @@ void counters_stop(struct counters *counters, struct world *world, int64_t count
 
 #else
 
-bool counters_start(struct counters *counters, struct world *world)
+bool counters_start(struct thread_counters *counters, struct world *world)
 {
     (void)counters;
     (void)world;
     return true;
 }
 
-void counters_stop(struct counters *counters, struct world *world, int64_t counts[COUNTER_COUNT])
+void counters_stop(struct thread_counters *counters, struct world *world,
+                   int64_t counts[COUNTER_COUNT])
 {
     (void)counters;
     (void)world;

@@ -3,9 +3,9 @@
 #define EVENARM_ENGINE_CORE_STATE_H
 
 #include "engine/core/core.h"
+#include "engine/core/metrics.h"
 #include "engine/graph/graph.h"
 #include "engine/propagate/propagate.h"
-#include "engine/core/metrics.h"
 
 /* PAPI's counts for one operation, over all the threads of a rank. */
 
@@ -23,15 +23,16 @@ struct counter_event {
 extern const struct counter_event counter_events[COUNTER_COUNT];
 
 /* Starts as {0}. */
-struct counters {
+struct thread_counters {
     struct mem_block threads;
 };
 
 /* A counter that this machine or this build lacks is left out; only memory can fail. */
-bool counters_start(struct counters *counters, struct world *world);
+bool counters_start(struct thread_counters *counters, struct world *world);
 
 /* Gives COUNTER_ABSENT for a counter that any thread lacked. */
-void counters_stop(struct counters *counters, struct world *world, int64_t counts[COUNTER_COUNT]);
+void counters_stop(struct thread_counters *counters, struct world *world,
+                   int64_t counts[COUNTER_COUNT]);
 
 /* The last run of one operation, on this rank. */
 struct operation_cost {
@@ -48,7 +49,7 @@ struct core {
     struct operator_share share;
     struct graph graph;
     const struct kernels *kernels;
-    struct counters counters;
+    struct thread_counters counters;
 
     enum core_operation running;
     struct operation_cost costs[CORE_OPERATION_COUNT];

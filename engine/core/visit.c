@@ -10,37 +10,36 @@ enum {
 };
 
 /* A piece is a count, and then a coefficient and a row for each term; the last one is empty. */
-struct walk {
+struct term_walk {
     const struct operator_share *share;
     uint64_t *piece;
     uint32_t local;
     uint32_t row;
 };
 
-static void fill_piece(struct walk *walk)
+static void fill_piece(struct term_walk *walk)
 {
     size_t words = walk->share->format.words;
     uint64_t *next = walk->piece + 1;
     walk->piece[0] = 0;
     while (walk->local < walk->share->world->partitions &&
            next + 1 + words <= walk->piece + PIECE_WORDS) {
-        const struct term_table *term_table = operator_term_table(walk->share, walk->local);
-        if (walk->row == term_table->count) {
+        const struct term_table *table = operator_term_table(walk->share, walk->local);
+        if (walk->row == table->count) {
             walk->local++;
             walk->row = 0;
             continue;
         }
-        double coeff = ((const struct row_head *)term_table->heads.data)[walk->row].coeff;
+        double coeff = ((const struct row_head *)table->heads.data)[walk->row].coeff;
         memcpy(next, &coeff, sizeof coeff);
-        memcpy(next + 1, term_table_row(term_table, term_table->format, walk->row++),
-               words * sizeof *next);
+        memcpy(next + 1, term_table_row(table, table->format, walk->row++), words * sizeof *next);
         next += 1 + words;
         walk->piece[0]++;
     }
 }
 
-static bool visit_piece(const struct walk *walk, uint16_t *bits, core_visitor *visit, void *context,
-                        struct error *error)
+static bool visit_piece(const struct term_walk *walk, uint16_t *bits, core_visitor *visit,
+                        void *context, struct error *error)
 {
     struct row_format format = walk->share->format;
     for (size_t i = 0; i < walk->piece[0]; i++) {
@@ -55,12 +54,12 @@ static bool visit_piece(const struct walk *walk, uint16_t *bits, core_visitor *v
 }
 
 /* After a visitor has failed, rank 0 still takes every piece, so that no sender is left waiting. */
-static bool walk_ranks(struct walk *walk, struct exchange *exchange, core_visitor *visit,
+static bool walk_ranks(struct term_walk *walk, struct exchange *exchange, core_visitor *visit,
                        void *context, struct error *error)
 {
     const struct world *world = exchange->world;
     uint16_t *bits = (uint16_t *)(walk->piece + PIECE_WORDS);
-    bool fine = true;
+    bool ok = true;
     for (uint32_t rank = 0; rank < (world->rank == 0 ? world->ranks : 1); rank++) {
         do {
             if (rank == 0)
@@ -70,10 +69,10 @@ static bool walk_ranks(struct walk *walk, struct exchange *exchange, core_visito
             if (world->rank != 0)
                 exchange_send(exchange, 0, walk->piece, PIECE_WORDS * sizeof(uint64_t));
             exchange_finish(exchange);
-            fine = fine && (world->rank != 0 || visit_piece(walk, bits, visit, context, error));
+            ok = ok && (world->rank != 0 || visit_piece(walk, bits, visit, context, error));
         } while (walk->piece[0] > 0);
     }
-    return fine;
+    return ok;
 }
 
 bool core_visit_terms(struct core *core, core_visitor *visit, void *context, struct error *error)
@@ -88,10 +87,10 @@ bool core_visit_terms(struct core *core, core_visitor *visit, void *context, str
     bool room = exchange_reserve(&exchange, bytes) &&
                 mem_block_zeroed(&world->tracker.scratch, &memory,
                                  bytes + 64 * core->share.format.words * sizeof(uint16_t));
-    struct walk walk = {.share = &core->share, .piece = memory.data};
-    bool fine = world_agree(world, room, error) && room &&
-                world_agree(world, walk_ranks(&walk, &exchange, visit, context, error), error);
+    struct term_walk walk = {.share = &core->share, .piece = memory.data};
+    bool ok = world_agree(world, room, error) && room &&
+              world_agree(world, walk_ranks(&walk, &exchange, visit, context, error), error);
     mem_block_release(&world->tracker.scratch, &memory);
     exchange_release(&exchange);
-    return fine;
+    return ok;
 }

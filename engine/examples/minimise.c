@@ -15,7 +15,7 @@ enum {
     MOST_STEPS = 500,
 };
 
-struct point {
+struct iterate {
     double angles[ANGLES];
     double gradient[ANGLES];
     double energy;
@@ -53,7 +53,7 @@ static bool set_hamiltonian(struct evenarm_problem *problem, struct evenarm_erro
     return evenarm_problem_set_observable(problem, sum, error);
 }
 
-static bool evaluate(struct evenarm_engine *engine, struct point *point,
+static bool evaluate(struct evenarm_engine *engine, struct iterate *point,
                      struct evenarm_error *error)
 {
     return evenarm_engine_gradient(engine, point->angles, &point->energy, point->gradient, error);
@@ -61,12 +61,12 @@ static bool evaluate(struct evenarm_engine *engine, struct point *point,
 
 /* Barzilai and Borwein's step length, halved whenever a step goes uphill. Every rank gets the same
  * numbers, so all take the same steps. */
-static bool descend(struct evenarm_engine *engine, struct point *best, bool speaks,
+static bool descend(struct evenarm_engine *engine, struct iterate *best, bool speaks,
                     struct evenarm_error *error)
 {
     double rate = 0.01;
     for (int step = 0; step < MOST_STEPS; step++) {
-        struct point next;
+        struct iterate next;
         double slope = 0;
         for (int i = 0; i < ANGLES; i++) {
             next.angles[i] = best->angles[i] - rate * best->gradient[i];
@@ -106,7 +106,7 @@ int main(int argc, char **argv)
         fprintf(stderr, "minimise: %s\n", error.message);
         MPI_Abort(MPI_COMM_WORLD, (int)error.status);
     }
-    struct point best;
+    struct iterate best;
     for (size_t i = 0; i < ANGLES; i++)
         best.angles[i] = evenarm_problem_parameter_value(problem, i);
     engine = evenarm_engine_create(problem, MPI_COMM_WORLD, "threads=1", &error);

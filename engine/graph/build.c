@@ -14,16 +14,16 @@ struct build {
     struct graph *graph;
     const struct operator_share *share;
     struct world *world;
-    struct comm_plan comm_plan;
-    struct mem_block sieves;
+    struct comm_plan comm;
+    struct mem_block pruners;
     uint32_t gate;
-    uint8_t due;
+    uint8_t flush_at;
     uint64_t work;
 };
 
 static struct pruner *pruner_of(const struct build *build, uint32_t local)
 {
-    return (struct pruner *)build->sieves.data + local;
+    return (struct pruner *)build->pruners.data + local;
 }
 
 static void start_task(void *context, uint32_t local, uint32_t thread)
@@ -45,7 +45,7 @@ static void close_task(void *context, uint32_t local, uint32_t thread)
 {
     (void)thread;
     const struct build *build = context;
-    pruner_close(pruner_of(build, local), build->gate, build->due);
+    pruner_close(pruner_of(build, local), build->gate, build->flush_at);
 }
 
 static void finish_task(void *context, uint32_t local, uint32_t thread)
@@ -61,7 +61,7 @@ static void each_partition(struct build *build, thread_pool_task *task)
     thread_pool_each(&build->world->pool, build->work, build->world->partitions, task, build);
 }
 
-static bool wire(struct build *build)
+static bool plan_layer(struct build *build)
 {
     if (mem_tracker_failed(&build->world->tracker))
         return false;
@@ -73,15 +73,15 @@ static bool wire(struct build *build)
         endpoints += pruner->has_entry ? pruner->entry.endpoint_count : 0;
     }
     build->work = endpoints;
-    if (!comm_plan_reserve(&build->comm_plan, slots, endpoints, 1))
+    if (!comm_plan_reserve(&build->comm, slots, endpoints, 1))
         return false;
-    comm_plan_begin(&build->comm_plan);
+    comm_plan_begin(&build->comm);
     for (uint32_t local = 0; local < build->world->partitions; local++) {
         const struct pruner *pruner = pruner_of(build, local);
-        comm_plan_add(&build->comm_plan, local, pruner->entry.slots,
+        comm_plan_add(&build->comm, local, pruner->entry.slots,
                       pruner->has_entry ? pruner->entry.slot_count : 0);
     }
-    comm_plan_end(&build->comm_plan);
+    comm_plan_end(&build->comm);
     return true;
 }
 
@@ -98,28 +98,28 @@ static uint8_t *theirs_at(const struct build *build, struct slot_place side)
 /* Tells each endpoint the state of the one that faces it. */
 static void swap_states(struct build *build)
 {
-    struct comm_plan *comm_plan = &build->comm_plan;
-    const struct remote_slot *links = comm_plan->links.data;
-    const struct local_pair *couples = comm_plan->couples.data;
-    for (size_t i = 0; i < comm_plan->link_count; i++)
-        memcpy((uint8_t *)comm_plan->sent.data + links[i].offset, ours_at(build, links[i].side),
-               links[i].count);
-    comm_plan_swap(comm_plan, 1);
-    for (size_t i = 0; i < comm_plan->couple_count; i++)
+    struct comm_plan *comm = &build->comm;
+    const struct remote_slot *remotes = comm->remotes.data;
+    const struct local_pair *pairs = comm->pairs.data;
+    for (size_t i = 0; i < comm->remote_count; i++)
+        memcpy((uint8_t *)comm->sent.data + remotes[i].offset, ours_at(build, remotes[i].side),
+               remotes[i].count);
+    comm_plan_swap(comm, 1);
+    for (size_t i = 0; i < comm->pair_count; i++)
         for (size_t side = 0; side < 2; side++)
-            memcpy(theirs_at(build, couples[i].sides[side]),
-                   ours_at(build, couples[i].sides[1 - side]), couples[i].count);
-    exchange_finish(&comm_plan->exchange);
-    for (size_t i = 0; i < comm_plan->link_count; i++)
-        memcpy(theirs_at(build, links[i].side),
-               (uint8_t *)comm_plan->received.data + links[i].offset, links[i].count);
+            memcpy(theirs_at(build, pairs[i].sides[side]), ours_at(build, pairs[i].sides[1 - side]),
+                   pairs[i].count);
+    exchange_finish(&comm->exchange);
+    for (size_t i = 0; i < comm->remote_count; i++)
+        memcpy(theirs_at(build, remotes[i].side),
+               (uint8_t *)comm->received.data + remotes[i].offset, remotes[i].count);
 }
 
 static bool add_layer(struct build *build, struct error *error)
 {
     struct world *world = build->world;
     each_partition(build, open_task);
-    if (!world_agree(world, wire(build), error))
+    if (!world_agree(world, plan_layer(build), error))
         return false;
     swap_states(build);
     each_partition(build, close_task);
@@ -139,10 +139,10 @@ static bool start(struct build *build, const struct propagation *propagation, bo
 {
     struct world *world = build->world;
     struct mem_account *scratch = &world->tracker.scratch;
-    if (!comm_plan_init(&build->comm_plan, world) ||
+    if (!comm_plan_init(&build->comm, world) ||
         !mem_block_zeroed(scratch, &build->graph->shards,
                           world->partitions * sizeof(struct shard)) ||
-        !mem_block_zeroed(scratch, &build->sieves, world->partitions * sizeof(struct pruner)))
+        !mem_block_zeroed(scratch, &build->pruners, world->partitions * sizeof(struct pruner)))
         return false;
     for (uint32_t local = 0; local < world->partitions; local++)
         *pruner_of(build, local) = (struct pruner){&world->tracker, &propagation->tapes[local],
@@ -172,10 +172,10 @@ static bool add_layers(struct build *build, struct error *error)
     for (uint32_t count = 1; next < problem->gate_count; count++) {
         build->gate = next;
         next = next_rotation(problem, next + 1);
-        build->due = count % (MANY_PENDING_SCALES - 1) == 0 ? MANY_PENDING_SCALES : 0;
+        build->flush_at = count % (MANY_PENDING_SCALES - 1) == 0 ? MANY_PENDING_SCALES : 0;
         if (next == problem->gate_count ||
             !same_cosine(&problem->gates[build->gate], &problem->gates[next]))
-            build->due = 1;
+            build->flush_at = 1;
         if (!add_layer(build, error))
             return false;
     }
@@ -187,13 +187,13 @@ bool graph_build(struct graph *graph, const struct propagation *propagation, boo
 {
     struct world *world = graph->world;
     struct build build = {.graph = graph, .share = propagation->share, .world = world};
-    bool fine = world_agree(world, start(&build, propagation, keep_all), error) &&
-                add_layers(&build, error);
-    if (fine)
+    bool ok = world_agree(world, start(&build, propagation, keep_all), error) &&
+              add_layers(&build, error);
+    if (ok)
         each_partition(&build, finish_task);
-    for (uint32_t local = 0; local < build.sieves.bytes / sizeof(struct pruner); local++)
+    for (uint32_t local = 0; local < build.pruners.bytes / sizeof(struct pruner); local++)
         pruner_release(pruner_of(&build, local));
-    mem_block_release(&world->tracker.scratch, &build.sieves);
-    comm_plan_release(&build.comm_plan);
-    return fine && world_agree(world, true, error);
+    mem_block_release(&world->tracker.scratch, &build.pruners);
+    comm_plan_release(&build.comm);
+    return ok && world_agree(world, true, error);
 }

@@ -39,38 +39,38 @@ struct slot_mismatch {
 struct comm_plan {
     struct world *world;
     struct exchange exchange;
-    size_t couple_count;
-    size_t link_count;
-    size_t linked; /* endpoints in all the links */
-    bool broken;   /* then `mismatch` says where, and that couple is empty */
+    size_t pair_count;
+    size_t remote_count;
+    size_t remote_endpoints; /* endpoints in all the links */
+    bool broken;             /* then `mismatch` says where, and that couple is empty */
     struct slot_mismatch mismatch;
 
-    struct mem_block couples;
-    struct mem_block links;
+    struct mem_block pairs;
+    struct mem_block remotes;
     struct mem_block unsorted;
     struct mem_block waiting; /* for each local partition, its next couple without a second side */
-    struct mem_block tally;
+    struct mem_block histogram;
     struct mem_block sent;
     struct mem_block received;
 };
 
-bool comm_plan_init(struct comm_plan *comm_plan, struct world *world);
-void comm_plan_release(struct comm_plan *comm_plan);
+bool comm_plan_init(struct comm_plan *comm, struct world *world);
+void comm_plan_release(struct comm_plan *comm);
 
 /* Makes room for this many slots, and for `linked` endpoints that each send `width` bytes. */
-bool comm_plan_reserve(struct comm_plan *comm_plan, size_t slots, size_t linked, size_t width);
+bool comm_plan_reserve(struct comm_plan *comm, size_t slots, size_t remote_endpoints, size_t width);
 
 /* Begin, add each local partition in ascending order, then end. */
-void comm_plan_begin(struct comm_plan *comm_plan);
-void comm_plan_add(struct comm_plan *comm_plan, uint32_t local, const struct slot *slots,
+void comm_plan_begin(struct comm_plan *comm);
+void comm_plan_add(struct comm_plan *comm, uint32_t local, const struct slot *slots,
                    uint32_t count);
-void comm_plan_end(struct comm_plan *comm_plan);
+void comm_plan_end(struct comm_plan *comm);
 
 /* Starts to swap `sent` for `received`, `width` bytes an endpoint; see exchange_finish(). */
-void comm_plan_swap(struct comm_plan *comm_plan, size_t width);
+void comm_plan_swap(struct comm_plan *comm, size_t width);
 
 /* Collective. Compares every slot's count with its partner's, wherever that is, and names the first
  * that differs. Without it a mismatch between ranks would hang or be cut short. */
-bool comm_plan_check(struct comm_plan *comm_plan, uint32_t gate, struct error *error);
+bool comm_plan_check(struct comm_plan *comm, uint32_t gate, struct error *error);
 
 #endif

@@ -66,22 +66,22 @@ void graph_release(struct graph *graph)
 struct graph_counts graph_count(const struct graph *graph)
 {
     const struct layout *layout = graph->layout;
-    struct graph_counts census = {0};
+    struct graph_counts counts = {0};
     for (uint32_t local = 0; local < graph->world->partitions; local++) {
         const struct shard *shard = graph_shard(graph, local);
         size_t indices = shard->endpoint_count + shard->scaled_count + shard->sink_count;
-        census.payload_bytes +=
+        counts.payload_bytes +=
             (int64_t)(indices * sizeof(uint32_t) + shard->scaled_count * sizeof(uint8_t) +
                       shard->source_count * sizeof(struct graph_source));
-        census.slot_record_bytes += (int64_t)(shard->record_count * layout->record_width);
-        census.layer_core_bytes += (int64_t)(shard->layer_count * layout->core_width);
-        census.exchange_layout_bytes += (int64_t)(shard->record_count * layout->exchange_width);
-        census.slots += (int64_t)(shard->layer_count * graph->world->size);
-        census.occupied_slots += (int64_t)shard->occupied_count;
-        census.layer_cores += (int64_t)shard->layer_count;
-        census.endpoints += (int64_t)shard->endpoint_count;
-        census.scalings += (int64_t)shard->scaled_count;
-        census.nodes += shard->node_count;
+        counts.slot_record_bytes += (int64_t)(shard->record_count * layout->record_width);
+        counts.layer_core_bytes += (int64_t)(shard->layer_count * layout->core_width);
+        counts.exchange_layout_bytes += (int64_t)(shard->record_count * layout->exchange_width);
+        counts.slots += (int64_t)(shard->layer_count * graph->world->size);
+        counts.occupied_slots += (int64_t)shard->occupied_count;
+        counts.layer_cores += (int64_t)shard->layer_count;
+        counts.endpoints += (int64_t)shard->endpoint_count;
+        counts.scalings += (int64_t)shard->scaled_count;
+        counts.nodes += shard->node_count;
     }
-    return census;
+    return counts;
 }

@@ -14,7 +14,6 @@
 #ifndef EVENARM_ENGINE_GRAPH_GRAPH_H
 #define EVENARM_ENGINE_GRAPH_GRAPH_H
 
-
 #include "engine/propagate/propagate.h"
 
 /* Endpoints and sinks are node << 1 | NODE_NEGATIVE. */

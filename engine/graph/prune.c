@@ -37,15 +37,15 @@ static uint32_t need(struct pruner *pruner, size_t row)
 }
 
 bool pruner_start(struct pruner *pruner, const struct operator_share *share,
-                  const struct term_table *term_table)
+                  const struct term_table *table)
 {
     struct shard *shard = pruner->shard;
-    const struct row_head *heads = term_table->heads.data;
-    pruner->rows = term_table->count;
-    if (!make_room(pruner, term_table->count))
+    const struct row_head *heads = table->heads.data;
+    pruner->rows = table->count;
+    if (!make_room(pruner, table->count))
         return false;
-    for (size_t row = 0; row < term_table->count; row++) {
-        int reading = operator_reading(share, term_table_row(term_table, term_table->format, row));
+    for (size_t row = 0; row < table->count; row++) {
+        int reading = operator_reading(share, term_table_row(table, table->format, row));
         if (reading == 0 && !pruner->keep_all)
             continue;
         uint32_t node = need(pruner, row);
@@ -169,12 +169,12 @@ static bool room_for_scalings(const struct pruner *pruner, size_t more)
 }
 
 /* `due` is 1 or a higher power of two. */
-static bool apply_pending_scales(struct pruner *pruner, uint8_t due)
+static bool apply_pending_scales(struct pruner *pruner, uint8_t flush_at)
 {
     struct shard *shard = pruner->shard;
     const uint32_t *nodes = pruner->nodes.data;
     uint8_t *pending_scales = pruner->pending_scales.data;
-    const uint64_t high_bits = UINT64_C(0x0101010101010101) * (uint8_t)(0U - due);
+    const uint64_t high_bits = UINT64_C(0x0101010101010101) * (uint8_t)(0U - flush_at);
     for (size_t first = 0; first < pruner->rows; first += 8) {
         uint64_t eight = 0;
         memcpy(&eight, pending_scales + first, sizeof eight);
@@ -183,14 +183,14 @@ static bool apply_pending_scales(struct pruner *pruner, uint8_t due)
         if (!room_for_scalings(pruner, 8))
             return false;
         for (size_t row = first; row < first + 8; row++) {
-            bool pays = pending_scales[row] >= due;
+            bool flushed = pending_scales[row] >= flush_at;
             ((uint32_t *)shard->scaled.data)[shard->scaled_count] = nodes[row];
             ((uint8_t *)shard->powers.data)[shard->scaled_count] = pending_scales[row];
-            shard->scaled_count += pays;
-            pending_scales[row] = pays ? 0 : pending_scales[row];
+            shard->scaled_count += flushed;
+            pending_scales[row] = flushed ? 0 : pending_scales[row];
         }
     }
-    pruner->has_pending_scales = due > 1;
+    pruner->has_pending_scales = flush_at > 1;
     return true;
 }
 
@@ -207,7 +207,7 @@ static void keep_endpoints(struct pruner *pruner, uint32_t *list, size_t count)
     uint32_t rows[GROUP];
     uint8_t powers[GROUP];
     uint64_t unknown = 0;
-    uint64_t owing = 0;
+    uint64_t to_scale = 0;
     for (size_t i = 0; i < count; i++) {
         uint32_t at = list[i];
         uint32_t known = ours[at] & STATE_NEEDED;
@@ -216,7 +216,7 @@ static void keep_endpoints(struct pruner *pruner, uint32_t *list, size_t count)
         __builtin_prefetch(&nodes[rows[i]], 1);
         powers[i] = (uint8_t)(pending_scales[rows[i]] - (known & (rows[i] < entry.rows_before)));
         unknown |= (uint64_t)(known ^ 1U) << i;
-        owing |= (uint64_t)(powers[i] > 0) << i;
+        to_scale |= (uint64_t)(powers[i] > 0) << i;
         list[i] = (entry.endpoints[at] & ENDPOINT_NEGATIVE) ^ flipped;
     }
     for (; unknown; unknown &= unknown - 1)
@@ -227,9 +227,9 @@ static void keep_endpoints(struct pruner *pruner, uint32_t *list, size_t count)
     }
     uint32_t *scaled = (uint32_t *)shard->scaled.data + shard->scaled_count;
     uint8_t *exponents = (uint8_t *)shard->powers.data + shard->scaled_count;
-    for (shard->scaled_count += ones(owing); owing; owing &= owing - 1) {
-        *scaled++ = list[lowest_one(owing)] >> 1U;
-        *exponents++ = powers[lowest_one(owing)];
+    for (shard->scaled_count += ones(to_scale); to_scale; to_scale &= to_scale - 1) {
+        *scaled++ = list[lowest_one(to_scale)] >> 1U;
+        *exponents++ = powers[lowest_one(to_scale)];
     }
 }
 
@@ -267,7 +267,7 @@ static void leave_entry(struct pruner *pruner)
     tape_pop(pruner->tape, &pruner->tracker->scratch, &pruner->entry);
 }
 
-bool pruner_close(struct pruner *pruner, uint32_t gate, uint8_t due)
+bool pruner_close(struct pruner *pruner, uint32_t gate, uint8_t flush_at)
 {
     struct shard *shard = pruner->shard;
     pruner->core = (struct layer_core){shard->endpoint_count, shard->scaled_count, 0, gate};
@@ -276,7 +276,7 @@ bool pruner_close(struct pruner *pruner, uint32_t gate, uint8_t due)
         return false;
     if (pruner->has_entry)
         leave_entry(pruner);
-    if (due > 0 && pruner->has_pending_scales && !apply_pending_scales(pruner, due))
+    if (flush_at > 0 && pruner->has_pending_scales && !apply_pending_scales(pruner, flush_at))
         return false;
     pruner->core.scaled_count = (uint32_t)(shard->scaled_count - pruner->core.first_scaled);
     return true;

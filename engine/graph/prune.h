@@ -39,13 +39,13 @@ struct pruner {
 
 /* Starts from the evolved store, and writes the sinks. */
 bool pruner_start(struct pruner *pruner, const struct operator_share *share,
-                  const struct term_table *term_table);
+                  const struct term_table *table);
 
 /* For each rotation gate in circuit order: open, swap the states, close. Closing also writes out
  * every debt of at least `due`, unless that is 0. It must be 1 at the end of a run, and often
  * enough low enough to keep the debts within a byte. */
 bool pruner_open(struct pruner *pruner, uint32_t gate);
-bool pruner_close(struct pruner *pruner, uint32_t gate, uint8_t due);
+bool pruner_close(struct pruner *pruner, uint32_t gate, uint8_t flush_at);
 
 /* Writes the sources. */
 bool pruner_finish(struct pruner *pruner);

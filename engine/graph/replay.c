@@ -9,21 +9,21 @@
 #define NEGLIGIBLE 1e-200
 
 /* One local partition's state, and its part of the present layer. */
-struct part {
+struct partition_state {
     double *nodes;
     double *saved; /* for each scaling of the shard, the value before it */
     const uint32_t *endpoints;
     const struct layer_core *core;
 };
 
-struct replay {
+struct replay_state {
     struct replay_request request;
     struct world *world;
     size_t stride; /* doubles in a node */
     bool back;
-    struct turn turn;
+    struct rotation_terms rotation;
     struct powers powers;
-    struct comm_plan comm_plan;
+    struct comm_plan comm;
     struct mem_block parts;
     struct mem_block numbers; /* all nodes and saved values */
     struct mem_block slots;
@@ -31,23 +31,23 @@ struct replay {
         slopes; /* one for each task, so that their sum does not depend on the threads */
 };
 
-static struct part *part_of(const struct replay *replay, uint32_t local)
+static struct partition_state *part_of(const struct replay_state *replay, uint32_t local)
 {
-    return (struct part *)replay->parts.data + local;
+    return (struct partition_state *)replay->parts.data + local;
 }
 
-static struct ends ends_at(const struct replay *replay, struct slot_place side)
+static struct ends ends_at(const struct replay_state *replay, struct slot_place side)
 {
-    const struct part *part = part_of(replay, side.local);
+    const struct partition_state *part = part_of(replay, side.local);
     return (struct ends){part->nodes, part->endpoints + side.first};
 }
 
 static void scale_task(void *context, uint32_t local, uint32_t thread)
 {
     (void)thread;
-    const struct replay *replay = context;
+    const struct replay_state *replay = context;
     const struct shard *shard = graph_shard(replay->request.graph, local);
-    const struct part *part = part_of(replay, local);
+    const struct partition_state *part = part_of(replay, local);
     double *slope = (double *)replay->slopes.data + local;
     size_t first = part->core->first_scaled;
     size_t count = part->core->scaled_count;
@@ -57,7 +57,7 @@ static void scale_task(void *context, uint32_t local, uint32_t thread)
     struct ends ends = {part->nodes, (const uint32_t *)shard->scaled.data + first};
     const uint8_t *exponents = (const uint8_t *)shard->powers.data + first;
     if (replay->back)
-        *slope = -replay->turn.sin[0] *
+        *slope = -replay->rotation.sin[0] *
                  scale_back(&replay->powers, ends, exponents, count, part->saved + first);
     else if (replay->stride == 2)
         scale_forward(&replay->powers, ends, exponents, count, 2, part->saved + first);
@@ -66,60 +66,58 @@ static void scale_task(void *context, uint32_t local, uint32_t thread)
 }
 
 /* No node is in two couples or links of a layer. */
-static void couple_task(void *context, uint32_t item, uint32_t thread)
+static void pair_task(void *context, uint32_t item, uint32_t thread)
 {
     (void)thread;
-    const struct replay *replay = context;
-    const struct local_pair *couple =
-        (const struct local_pair *)replay->comm_plan.couples.data + item;
-    struct ends one = ends_at(replay, couple->sides[0]);
-    struct ends other = ends_at(replay, couple->sides[1]);
+    const struct replay_state *replay = context;
+    const struct local_pair *pair = (const struct local_pair *)replay->comm.pairs.data + item;
+    struct ends one = ends_at(replay, pair->sides[0]);
+    struct ends other = ends_at(replay, pair->sides[1]);
     if (replay->back)
         ((double *)replay->slopes.data)[item] =
-            rotate_back(replay->turn, one, other, couple->count);
+            rotate_back(replay->rotation, one, other, pair->count);
     else if (replay->stride == 2)
-        rotate_forward(replay->turn, one, other, couple->count, 2);
+        rotate_forward(replay->rotation, one, other, pair->count, 2);
     else
-        rotate_forward(replay->turn, one, other, couple->count, 1);
+        rotate_forward(replay->rotation, one, other, pair->count, 1);
 }
 
 static void pack_task(void *context, uint32_t item, uint32_t thread)
 {
     (void)thread;
-    const struct replay *replay = context;
-    const struct remote_slot link =
-        ((const struct remote_slot *)replay->comm_plan.links.data)[item];
-    struct ends ends = ends_at(replay, link.side);
+    const struct replay_state *replay = context;
+    const struct remote_slot remote = ((const struct remote_slot *)replay->comm.remotes.data)[item];
+    struct ends ends = ends_at(replay, remote.side);
     size_t stride = replay->stride;
     if (replay->back)
-        for (size_t i = 0; i < link.count; i++)
-            ((dual *)replay->comm_plan.sent.data)[link.offset + i] =
+        for (size_t i = 0; i < remote.count; i++)
+            ((dual *)replay->comm.sent.data)[remote.offset + i] =
                 ((const dual *)ends.nodes)[ends.list[i] >> 1U];
     else
-        for (size_t i = 0; i < link.count; i++)
-            ((double *)replay->comm_plan.sent.data)[link.offset + i] =
+        for (size_t i = 0; i < remote.count; i++)
+            ((double *)replay->comm.sent.data)[remote.offset + i] =
                 ends.nodes[(ends.list[i] >> 1U) * stride];
 }
 
-static void link_task(void *context, uint32_t item, uint32_t thread)
+static void remote_task(void *context, uint32_t item, uint32_t thread)
 {
     (void)thread;
-    const struct replay *replay = context;
-    const struct remote_slot *link =
-        (const struct remote_slot *)replay->comm_plan.links.data + item;
-    struct ends ends = ends_at(replay, link->side);
-    const void *received = replay->comm_plan.received.data;
+    const struct replay_state *replay = context;
+    const struct remote_slot *remote = (const struct remote_slot *)replay->comm.remotes.data + item;
+    struct ends ends = ends_at(replay, remote->side);
+    const void *received = replay->comm.received.data;
     double slope = 0;
     if (replay->back)
-        slope = rotate_half_back(replay->turn, ends, (const dual *)received + link->offset,
-                                 link->count);
+        slope = rotate_half_back(replay->rotation, ends, (const dual *)received + remote->offset,
+                                 remote->count);
     else
-        rotate_half_forward(replay->turn, ends, (const double *)received + link->offset,
-                            link->count, replay->stride);
+        rotate_half_forward(replay->rotation, ends, (const double *)received + remote->offset,
+                            remote->count, replay->stride);
     ((double *)replay->slopes.data)[item] = slope;
 }
 
-static double run_tasks(struct replay *replay, uint64_t work, size_t count, thread_pool_task *task)
+static double run_tasks(struct replay_state *replay, uint64_t work, size_t count,
+                        thread_pool_task *task)
 {
     thread_pool_each(&replay->world->pool, work, (uint32_t)count, task, replay);
     double slope = 0;
@@ -138,70 +136,70 @@ static size_t endpoints_in(const struct graph *graph, uint32_t local, size_t lay
 }
 
 /* How much a layer does on this rank. */
-struct load {
+struct layer_load {
     uint64_t endpoints;
     uint64_t scalings;
 };
 
-static struct load wire(struct replay *replay, size_t layer)
+static struct layer_load plan_layer(struct replay_state *replay, size_t layer)
 {
     const struct graph *graph = replay->request.graph;
-    struct load load = {0};
-    comm_plan_begin(&replay->comm_plan);
+    struct layer_load load = {0};
+    comm_plan_begin(&replay->comm);
     for (uint32_t local = 0; local < replay->world->partitions; local++) {
         const struct shard *shard = graph_shard(graph, local);
-        struct part *part = part_of(replay, local);
+        struct partition_state *part = part_of(replay, local);
         part->core = graph_core(graph, local, layer);
         uint32_t count =
             graph->layout->read(shard, part->core, layer, replay->world->size, replay->slots.data);
         if (count > 0)
             part->endpoints = (const uint32_t *)shard->endpoints.data + part->core->first_endpoint;
-        comm_plan_add(&replay->comm_plan, local, replay->slots.data, count);
+        comm_plan_add(&replay->comm, local, replay->slots.data, count);
         load.endpoints += endpoints_in(graph, local, layer);
         load.scalings += part->core->scaled_count;
     }
-    comm_plan_end(&replay->comm_plan);
+    comm_plan_end(&replay->comm);
     return load;
 }
 
-static void set_angle(struct replay *replay, double angle)
+static void set_angle(struct replay_state *replay, double angle)
 {
     struct powers *powers = &replay->powers;
-    replay->turn = (struct turn){cos(angle), {sin(angle), -sin(angle)}};
-    if (powers->values[0] == 1 && powers->values[1] == replay->turn.cos)
+    replay->rotation = (struct rotation_terms){cos(angle), {sin(angle), -sin(angle)}};
+    if (powers->values[0] == 1 && powers->values[1] == replay->rotation.cos)
         return;
     powers->values[0] = 1;
     for (unsigned i = 1; i <= MAX_PENDING_SCALES; i++) {
         /* Stop at zero rather than crawl through the subnormal numbers. */
         double below = fabs(powers->values[i - 1]) < NEGLIGIBLE ? 0 : powers->values[i - 1];
-        powers->values[i] = below * replay->turn.cos;
+        powers->values[i] = below * replay->rotation.cos;
         powers->slopes[i] = below * i;
     }
 }
 
 /* The couples are rotated while the links' values travel. */
-static double rotate_pairs(struct replay *replay, uint64_t endpoints)
+static double rotate_pairs(struct replay_state *replay, uint64_t endpoints)
 {
-    struct comm_plan *comm_plan = &replay->comm_plan;
-    thread_pool_each(&replay->world->pool, comm_plan->linked, (uint32_t)comm_plan->link_count,
+    struct comm_plan *comm = &replay->comm;
+    thread_pool_each(&replay->world->pool, comm->remote_endpoints, (uint32_t)comm->remote_count,
                      pack_task, replay);
-    comm_plan_swap(comm_plan, replay->back ? sizeof(dual) : sizeof(double));
+    comm_plan_swap(comm, replay->back ? sizeof(dual) : sizeof(double));
     double slope =
-        run_tasks(replay, endpoints - comm_plan->linked, comm_plan->couple_count, couple_task);
-    exchange_finish(&comm_plan->exchange);
-    return slope + run_tasks(replay, comm_plan->linked, comm_plan->link_count, link_task);
+        run_tasks(replay, endpoints - comm->remote_endpoints, comm->pair_count, pair_task);
+    exchange_finish(&comm->exchange);
+    return slope + run_tasks(replay, comm->remote_endpoints, comm->remote_count, remote_task);
 }
 
-static bool play_layer(struct replay *replay, size_t layer, struct error *error)
+static bool run_layer(struct replay_state *replay, size_t layer, struct error *error)
 {
     const struct replay_request *request = &replay->request;
     uint32_t partitions = replay->world->partitions;
     uint32_t index = graph_core(request->graph, 0, layer)->gate;
     const struct circuit_gate *gate = &request->problem->gates[index];
     set_angle(replay, gate_angle(gate, request->parameters));
-    struct load load = wire(replay, layer);
+    struct layer_load load = plan_layer(replay, layer);
     if ((request->check_symmetry || replay->world->ranks == 1) &&
-        !comm_plan_check(&replay->comm_plan, index, error))
+        !comm_plan_check(&replay->comm, index, error))
         return false;
     if (!replay->back) {
         rotate_pairs(replay, load.endpoints);
@@ -216,7 +214,7 @@ static bool play_layer(struct replay *replay, size_t layer, struct error *error)
 }
 
 /* Sizes everything for the widest layer, so that nothing can fail once messages are under way. */
-static bool make_room(struct replay *replay)
+static bool make_room(struct replay_state *replay)
 {
     const struct graph *graph = replay->request.graph;
     struct world *world = replay->world;
@@ -235,17 +233,18 @@ static bool make_room(struct replay *replay)
         numbers += replay->request.gradient ? shard->scaled_count : 0;
     }
     struct mem_account *scratch = &world->tracker.scratch;
-    return comm_plan_init(&replay->comm_plan, world) &&
-           comm_plan_reserve(&replay->comm_plan, most_slots, most_endpoints,
+    return comm_plan_init(&replay->comm, world) &&
+           comm_plan_reserve(&replay->comm, most_slots, most_endpoints,
                              replay->stride * sizeof(double)) &&
-           mem_block_zeroed(scratch, &replay->parts, world->partitions * sizeof(struct part)) &&
+           mem_block_zeroed(scratch, &replay->parts,
+                            world->partitions * sizeof(struct partition_state)) &&
            mem_block_zeroed(scratch, &replay->numbers, numbers * sizeof(double)) &&
            mem_block_resize(scratch, &replay->slots, world->size * sizeof(struct slot)) &&
            mem_block_resize(scratch, &replay->slopes,
                             (most_slots + world->partitions) * sizeof(double));
 }
 
-static void load_sources(const struct replay *replay)
+static void load_sources(const struct replay_state *replay)
 {
     double *next = replay->numbers.data;
     for (uint32_t local = 0; local < replay->world->partitions; local++) {
@@ -264,7 +263,7 @@ static void load_sources(const struct replay *replay)
 }
 
 /* Sums the sinks. Their signs are also where the derivatives start. */
-static double read_sinks(const struct replay *replay)
+static double read_sinks(const struct replay_state *replay)
 {
     double energy = 0;
     for (uint32_t local = 0; local < replay->world->partitions; local++) {
@@ -281,13 +280,13 @@ static double read_sinks(const struct replay *replay)
     return energy;
 }
 
-static bool play(struct replay *replay, double *energy, struct error *error)
+static bool run_layers(struct replay_state *replay, double *energy, struct error *error)
 {
     const struct replay_request *request = &replay->request;
     size_t layer_count = graph_shard(request->graph, 0)->layer_count;
     load_sources(replay);
     for (size_t layer = layer_count; layer-- > 0;)
-        if (!play_layer(replay, layer, error))
+        if (!run_layer(replay, layer, error))
             return false;
     *energy = read_sinks(replay);
     if (!request->gradient)
@@ -295,7 +294,7 @@ static bool play(struct replay *replay, double *energy, struct error *error)
     replay->back = true;
     memset(request->gradient, 0, request->problem->parameter_count * sizeof(double));
     for (size_t layer = 0; layer < layer_count; layer++)
-        if (!play_layer(replay, layer, error))
+        if (!run_layer(replay, layer, error))
             return false;
     world_sum_reals(replay->world, request->gradient, request->problem->parameter_count);
     return true;
@@ -304,11 +303,11 @@ static bool play(struct replay *replay, double *energy, struct error *error)
 bool graph_replay(const struct replay_request *request, double *energy, struct error *error)
 {
     struct world *world = request->graph->world;
-    struct replay replay = {*request, world, .stride = request->gradient ? 2 : 1};
-    bool played = world_agree(world, make_room(&replay), error) && play(&replay, energy, error);
+    struct replay_state replay = {*request, world, .stride = request->gradient ? 2 : 1};
+    bool ok = world_agree(world, make_room(&replay), error) && run_layers(&replay, energy, error);
     struct mem_block *blocks[] = {&replay.parts, &replay.numbers, &replay.slots, &replay.slopes};
     for (size_t i = 0; i < ARRAY_COUNT(blocks); i++)
         mem_block_release(&world->tracker.scratch, blocks[i]);
-    comm_plan_release(&replay.comm_plan);
-    return played;
+    comm_plan_release(&replay.comm);
+    return ok;
 }

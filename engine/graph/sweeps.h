@@ -11,7 +11,7 @@
 
 typedef double dual __attribute__((vector_size(16), aligned(8), may_alias));
 
-struct turn {
+struct rotation_terms {
     double cos;
     double sin[2]; /* by NODE_NEGATIVE */
 };
@@ -55,29 +55,29 @@ ALWAYS_INLINE void scale_forward(const struct powers *powers, struct ends ends,
     }
 }
 
-ALWAYS_INLINE void rotate_forward(struct turn turn, struct ends one, struct ends other,
-                                  size_t count, size_t stride)
+ALWAYS_INLINE void rotate_forward(struct rotation_terms rotation, struct ends one,
+                                  struct ends other, size_t count, size_t stride)
 {
     for (size_t i = 0; i < count; i++) {
         prefetch_node(one, i, count, 1, stride);
         prefetch_node(other, i, count, 1, stride);
         double *first = one.nodes + (one.list[i] >> 1U) * stride;
         double *second = other.nodes + (other.list[i] >> 1U) * stride;
-        double sin = turn.sin[one.list[i] & NODE_NEGATIVE];
+        double sin = rotation.sin[one.list[i] & NODE_NEGATIVE];
         double a = *first;
         double b = *second;
-        *first = turn.cos * a + sin * b;
-        *second = turn.cos * b - sin * a;
+        *first = rotation.cos * a + sin * b;
+        *second = rotation.cos * b - sin * a;
     }
 }
 
 /* One end of pairs whose other ends came from another rank. */
-ALWAYS_INLINE void rotate_half_forward(struct turn turn, struct ends ends, const double *facing,
-                                       size_t count, size_t stride)
+ALWAYS_INLINE void rotate_half_forward(struct rotation_terms rotation, struct ends ends,
+                                       const double *facing, size_t count, size_t stride)
 {
     for (size_t i = 0; i < count; i++) {
         double *node = ends.nodes + (ends.list[i] >> 1U) * stride;
-        *node = turn.cos * *node + turn.sin[ends.list[i] & NODE_NEGATIVE] * facing[i];
+        *node = rotation.cos * *node + rotation.sin[ends.list[i] & NODE_NEGATIVE] * facing[i];
     }
 }
 
@@ -94,7 +94,8 @@ ALWAYS_INLINE double scale_back(const struct powers *powers, struct ends ends,
     return sum;
 }
 
-ALWAYS_INLINE double rotate_back(struct turn turn, struct ends one, struct ends other, size_t count)
+ALWAYS_INLINE double rotate_back(struct rotation_terms rotation, struct ends one, struct ends other,
+                                 size_t count)
 {
     dual sum = {0, 0};
     for (size_t i = 0; i < count; i++) {
@@ -106,21 +107,21 @@ ALWAYS_INLINE double rotate_back(struct turn turn, struct ends one, struct ends 
         dual a = *first;
         dual b = *second;
         sum += node_signs[negative] * a * (dual){b[1], b[0]};
-        *first = turn.cos * a - turn.sin[negative] * b;
-        *second = turn.cos * b + turn.sin[negative] * a;
+        *first = rotation.cos * a - rotation.sin[negative] * b;
+        *second = rotation.cos * b + rotation.sin[negative] * a;
     }
     return sum[1] - sum[0];
 }
 
-ALWAYS_INLINE double rotate_half_back(struct turn turn, struct ends ends, const dual *facing,
-                                      size_t count)
+ALWAYS_INLINE double rotate_half_back(struct rotation_terms rotation, struct ends ends,
+                                      const dual *facing, size_t count)
 {
     double sum = 0;
     for (size_t i = 0; i < count; i++) {
         dual *node = (dual *)ends.nodes + (ends.list[i] >> 1U);
         uint32_t negative = ends.list[i] & NODE_NEGATIVE;
         sum += node_signs[negative] * (*node)[1] * facing[i][0];
-        *node = turn.cos * *node - turn.sin[negative] * facing[i];
+        *node = rotation.cos * *node - rotation.sin[negative] * facing[i];
     }
     return sum;
 }

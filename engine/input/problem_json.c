@@ -11,7 +11,7 @@
 #include <math.h>
 #include <string.h>
 
-enum member {
+enum problem_key {
     SCHEMA,
     BASIS,
     SITES,
@@ -208,7 +208,7 @@ static bool read_member(const struct json_walk *walk, size_t offset, json_item_v
     return ok || error_locate(walk->error, walk->name, walk->text, offset);
 }
 
-static bool read_list(const struct json_walk *walk, const size_t *offsets, enum member member,
+static bool read_list(const struct json_walk *walk, const size_t *offsets, enum problem_key member,
                       json_item_visitor *read, struct problem *problem)
 {
     return !offsets[member] ||
@@ -227,7 +227,7 @@ static bool find_members(const struct json_walk *walk, size_t *offsets)
     json_decref(schema);
     if (!known || !read_member(walk, unknown, read_unknown_key, NULL))
         return false;
-    for (enum member member = BASIS; member <= GATES; member++)
+    for (enum problem_key member = BASIS; member <= GATES; member++)
         if (!offsets[member])
             return error_at(walk->error, (struct place){.file = walk->name},
                             "the key \"%s\" is missing", member_keys[member]);

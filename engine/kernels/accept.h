@@ -20,7 +20,7 @@ struct sorting {
 };
 
 /* Marks the offers of one group whose tags the table has, and gives their rows. */
-ALWAYS_INLINE uint64_t probe(struct row_format format, struct hash_index table, struct batch batch,
+ALWAYS_INLINE uint64_t probe(struct row_format format, struct hash_index hashed, struct batch batch,
                              size_t first, uint32_t *rows)
 {
     uint64_t marks = 0;
@@ -28,29 +28,29 @@ ALWAYS_INLINE uint64_t probe(struct row_format format, struct hash_index table, 
         size_t later = first + i + 2 * LOOK_AHEAD;
         if (later < batch.count)
             __builtin_prefetch(
-                hash_index_bucket(table, offer_at(batch.offers, format, later)->tag));
+                hash_index_bucket(hashed, offer_at(batch.offers, format, later)->tag));
         uint32_t tag = offer_at(batch.offers, format, first + i)->tag;
-        uint32_t *bucket = hash_index_bucket(table, tag);
-        uint32_t matches = hash_index_matches(table, bucket, tag);
+        uint32_t *bucket = hash_index_bucket(hashed, tag);
+        uint32_t matches = hash_index_matches(hashed, bucket, tag);
         while ((unsigned)(matches == 0) & (unsigned)bucket_is_full(bucket)) {
-            bucket = hash_index_next_bucket(table, bucket);
-            matches = hash_index_matches(table, bucket, tag);
+            bucket = hash_index_next_bucket(hashed, bucket);
+            matches = hash_index_matches(hashed, bucket, tag);
         }
-        rows[i] = hash_index_row(table, bucket[lowest_one(matches | 1U << (BUCKET_SLOTS - 1))]);
+        rows[i] = hash_index_row(hashed, bucket[lowest_one(matches | 1U << (BUCKET_SLOTS - 1))]);
         marks |= (uint64_t)(matches != 0) << i;
     }
     return marks;
 }
 
-ALWAYS_INLINE void sort_offers(struct row_format format, const struct term_table *term_table,
+ALWAYS_INLINE void sort_offers(struct row_format format, const struct term_table *table,
                                struct batch batch, struct sorting *sorting)
 {
-    const struct hash_index table = hash_index_of(term_table);
+    const struct hash_index hashed = hash_index_of(table);
     struct hit *hit = sorting->hits;
     uint32_t *miss = sorting->misses;
     for (size_t first = 0; first < batch.count; first += GROUP) {
         uint32_t rows[GROUP];
-        uint64_t marks = term_table->count > 0 ? probe(format, table, batch, first, rows) : 0;
+        uint64_t marks = table->count > 0 ? probe(format, hashed, batch, first, rows) : 0;
         miss = number_marked(~marks & group_marks(group_length(first, batch.count)), first, miss);
         for (; marks; marks &= marks - 1)
             *hit++ = (struct hit){(uint32_t)first + lowest_one(marks), rows[lowest_one(marks)]};
@@ -61,27 +61,26 @@ ALWAYS_INLINE void sort_offers(struct row_format format, const struct term_table
 }
 
 /* The row of a hit, or NO_ROW once it has been moved to the misses. */
-ALWAYS_INLINE uint32_t confirm(struct row_format format, const struct term_table *term_table,
+ALWAYS_INLINE uint32_t confirm(struct row_format format, const struct term_table *table,
                                const struct offer *offer, struct hit hit, struct sorting *sorting)
 {
-    if (__builtin_expect(row_holds(format, term_table, hit.row, offer->term), 1))
+    if (__builtin_expect(row_holds(format, table, hit.row, offer->term), 1))
         return hit.row;
-    uint32_t row = hash_index_find(format, term_table, offer->tag, offer->term);
+    uint32_t row = hash_index_find(format, table, offer->tag, offer->term);
     if (row == NO_ROW)
         sorting->misses[sorting->miss_count++] = hit.offer;
     return row;
 }
 
 /* Rows that failed the gate are marked dead, so a partner that is found has passed. */
-ALWAYS_INLINE void answer_rescues(struct row_format format, const struct term_table *term_table,
+ALWAYS_INLINE void answer_rescues(struct row_format format, const struct term_table *table,
                                   struct batch batch, struct sorting *sorting)
 {
     for (size_t i = 0; i < sorting->hit_count; i++) {
-        __builtin_prefetch(term_table_row(term_table, format, sorting->hits[i + LOOK_AHEAD].row));
+        __builtin_prefetch(term_table_row(table, format, sorting->hits[i + LOOK_AHEAD].row));
         struct hit hit = sorting->hits[i];
-        batch.replies[hit.offer] =
-            confirm(format, term_table, offer_at(batch.offers, format, hit.offer), hit, sorting) !=
-            NO_ROW;
+        batch.replies[hit.offer] = confirm(format, table, offer_at(batch.offers, format, hit.offer),
+                                           hit, sorting) != NO_ROW;
     }
 }
 
@@ -90,20 +89,20 @@ ALWAYS_INLINE void rotate_hits(struct row_format format, const struct term_table
                                struct sorting *sorting)
 {
     const struct step step = *shared;
-    const struct term_table term_table = *shared_store;
-    struct row_head *heads = term_table.heads.data;
-    uint8_t *pending_scales = term_table.pending_scales.data;
-    uint64_t *hot = term_table_hot(&term_table);
+    const struct term_table table = *shared_store;
+    struct row_head *heads = table.heads.data;
+    uint8_t *pending_scales = table.pending_scales.data;
+    uint64_t *hot = term_table_hot(&table);
     const struct hit *hits = sorting->hits;
     const size_t count = sorting->hit_count;
     const size_t pivot = step.bits[0];
     for (size_t i = 0; i < count; i++) {
         uint32_t later = hits[i + LOOK_AHEAD].row;
-        __builtin_prefetch(term_table_row(&term_table, format, later));
+        __builtin_prefetch(term_table_row(&table, format, later));
         __builtin_prefetch(&heads[later], 1);
         __builtin_prefetch(&pending_scales[later], 1);
         const struct offer *offer = offer_at(batch.offers, format, hits[i].offer);
-        uint32_t row = confirm(format, &term_table, offer, hits[i], sorting);
+        uint32_t row = confirm(format, &table, offer, hits[i], sorting);
         if (row == NO_ROW)
             continue;
         /* A row without debt has offered, so it is scaled already and its sine part is under way.
@@ -125,16 +124,16 @@ ALWAYS_INLINE void rotate_hits(struct row_format format, const struct term_table
 }
 
 /* Each offer that found no row becomes one. */
-ALWAYS_INLINE bool adopt_misses(struct row_format format, struct term_table *term_table,
+ALWAYS_INLINE bool adopt_misses(struct row_format format, struct term_table *table,
                                 struct batch batch, uint32_t *targets, struct sorting sorting)
 {
     if (sorting.miss_count == 0)
         return true;
-    if (!term_table_reserve(term_table, term_table->count + sorting.miss_count))
+    if (!term_table_reserve(table, table->count + sorting.miss_count))
         return false;
-    struct row_head *heads = term_table->heads.data;
-    uint64_t *rows = term_table->rows.data;
-    uint32_t row = term_table->count;
+    struct row_head *heads = table->heads.data;
+    uint64_t *rows = table->rows.data;
+    uint32_t row = table->count;
     for (size_t i = 0; i < sorting.miss_count; i++, row++) {
         const struct offer *offer = offer_at(batch.offers, format, sorting.misses[i]);
         memcpy(rows + row * format.words, offer->term, format.words * sizeof *rows);
@@ -142,29 +141,29 @@ ALWAYS_INLINE bool adopt_misses(struct row_format format, struct term_table *ter
         targets[sorting.misses[i]] =
             endpoint_of(row, offer->tag, ~offer->source & ENDPOINT_NEGATIVE);
     }
-    term_table->count = row;
+    table->count = row;
     return true;
 }
 
-ALWAYS_INLINE bool accept_offers(struct row_format format, struct term_table *term_table,
+ALWAYS_INLINE bool accept_offers(struct row_format format, struct term_table *table,
                                  const struct step *step, struct partition_scratch *scratch,
-                                 struct thread_scratch *thread_scratch, const struct batch *offers)
+                                 struct thread_scratch *temp, const struct batch *offers)
 {
     size_t count = offers->count;
-    if (!mem_block_reserve(scratch->account, &thread_scratch->hits,
+    if (!mem_block_reserve(scratch->account, &temp->hits,
                            (count + LOOK_AHEAD) * sizeof(struct hit)) ||
-        !mem_block_reserve(scratch->account, &thread_scratch->misses, count * sizeof(uint32_t)) ||
+        !mem_block_reserve(scratch->account, &temp->misses, count * sizeof(uint32_t)) ||
         !mem_block_reserve(scratch->account, &scratch->targets, count * sizeof(uint32_t)))
         return false;
     memset(offers->replies, 0, count * sizeof *offers->replies);
-    struct sorting sorting = {thread_scratch->hits.data, thread_scratch->misses.data, 0, 0};
-    sort_offers(format, term_table, *offers, &sorting);
+    struct sorting sorting = {temp->hits.data, temp->misses.data, 0, 0};
+    sort_offers(format, table, *offers, &sorting);
     if (step->kind == STEP_CLIFFORD) {
-        answer_rescues(format, term_table, *offers, &sorting);
+        answer_rescues(format, table, *offers, &sorting);
         return true;
     }
-    rotate_hits(format, term_table, step, *offers, scratch->targets.data, &sorting);
-    return adopt_misses(format, term_table, *offers, scratch->targets.data, sorting);
+    rotate_hits(format, table, step, *offers, scratch->targets.data, &sorting);
+    return adopt_misses(format, table, *offers, scratch->targets.data, sorting);
 }
 
 #endif

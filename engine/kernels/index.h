@@ -18,39 +18,39 @@ struct hash_index {
     uint32_t row_bits;
 };
 
-ALWAYS_INLINE struct hash_index hash_index_of(const struct term_table *term_table)
+ALWAYS_INLINE struct hash_index hash_index_of(const struct term_table *table)
 {
-    return (struct hash_index){term_table->table.data, term_table->bucket_count,
-                               term_table->row_bits};
+    return (struct hash_index){table->buckets.data, table->bucket_count, table->row_bits};
 }
 
 /* Multiplied, because within one partition the tags' top bits may all be the same. */
-ALWAYS_INLINE uint32_t *hash_index_bucket(struct hash_index table, uint32_t tag)
+ALWAYS_INLINE uint32_t *hash_index_bucket(struct hash_index hashed, uint32_t tag)
 {
     uint32_t hash = (tag | TAG_FLIPPED) * UINT32_C(0x9E3779B1);
-    return table.slots + BUCKET_SLOTS * ((uint64_t)hash * table.bucket_count >> 32U);
+    return hashed.slots + BUCKET_SLOTS * ((uint64_t)hash * hashed.bucket_count >> 32U);
 }
 
-ALWAYS_INLINE uint32_t *hash_index_next_bucket(struct hash_index table, uint32_t *bucket)
+ALWAYS_INLINE uint32_t *hash_index_next_bucket(struct hash_index hashed, uint32_t *bucket)
 {
     bucket += BUCKET_SLOTS;
-    return bucket == table.slots + (size_t)BUCKET_SLOTS * table.bucket_count ? table.slots : bucket;
+    return bucket == hashed.slots + (size_t)BUCKET_SLOTS * hashed.bucket_count ? hashed.slots
+                                                                               : bucket;
 }
 
-ALWAYS_INLINE uint32_t hash_index_mark(struct hash_index table, uint32_t tag)
+ALWAYS_INLINE uint32_t hash_index_mark(struct hash_index hashed, uint32_t tag)
 {
-    return tag >> 1U << table.row_bits | SLOT_TAKEN;
+    return tag >> 1U << hashed.row_bits | SLOT_TAKEN;
 }
 
-ALWAYS_INLINE uint32_t hash_index_matches(struct hash_index table, const uint32_t *bucket,
+ALWAYS_INLINE uint32_t hash_index_matches(struct hash_index hashed, const uint32_t *bucket,
                                           uint32_t tag)
 {
-    return bucket_matches(bucket, UINT32_MAX << table.row_bits, hash_index_mark(table, tag));
+    return bucket_matches(bucket, UINT32_MAX << hashed.row_bits, hash_index_mark(hashed, tag));
 }
 
-ALWAYS_INLINE uint32_t hash_index_row(struct hash_index table, uint32_t slot)
+ALWAYS_INLINE uint32_t hash_index_row(struct hash_index hashed, uint32_t slot)
 {
-    return slot & ~(UINT32_MAX << table.row_bits);
+    return slot & ~(UINT32_MAX << hashed.row_bits);
 }
 
 ALWAYS_INLINE bool bucket_is_full(const uint32_t *bucket)
@@ -58,43 +58,41 @@ ALWAYS_INLINE bool bucket_is_full(const uint32_t *bucket)
     return bucket[BUCKET_SLOTS - 1] != 0;
 }
 
-ALWAYS_INLINE void hash_index_add_rows(struct term_table *term_table)
+ALWAYS_INLINE void hash_index_add_rows(struct term_table *table)
 {
-    const struct hash_index table = hash_index_of(term_table);
-    const struct row_head *heads = term_table->heads.data;
-    const uint32_t count = term_table->count;
-    for (uint32_t row = term_table->tabled; row < count; row++) {
+    const struct hash_index hashed = hash_index_of(table);
+    const struct row_head *heads = table->heads.data;
+    const uint32_t count = table->count;
+    for (uint32_t row = table->tabled; row < count; row++) {
         if (row + LOOK_AHEAD < count)
-            __builtin_prefetch(hash_index_bucket(table, heads[row + LOOK_AHEAD].tag), 1);
-        uint32_t *bucket = hash_index_bucket(table, heads[row].tag);
+            __builtin_prefetch(hash_index_bucket(hashed, heads[row + LOOK_AHEAD].tag), 1);
+        uint32_t *bucket = hash_index_bucket(hashed, heads[row].tag);
         while (bucket_is_full(bucket))
-            bucket = hash_index_next_bucket(table, bucket);
+            bucket = hash_index_next_bucket(hashed, bucket);
         bucket[lowest_one(bucket_matches(bucket, UINT32_MAX, 0))] =
-            hash_index_mark(table, heads[row].tag) | row;
+            hash_index_mark(hashed, heads[row].tag) | row;
     }
-    term_table->tabled = count;
+    table->tabled = count;
 }
 
-ALWAYS_INLINE bool row_holds(struct row_format format, const struct term_table *term_table,
-                             uint32_t row, const uint64_t *term)
+ALWAYS_INLINE bool row_holds(struct row_format format, const struct term_table *table, uint32_t row,
+                             const uint64_t *term)
 {
-    return term_equal(format, term_table_row(term_table, format, row), term) &&
-           (term_table->dead_count == 0 || !bit_test(term_table_dead(term_table), row));
+    return term_equal(format, term_table_row(table, format, row), term) &&
+           (table->dead_count == 0 || !bit_test(term_table_dead(table), row));
 }
 
 /* The living row of a term, or NO_ROW. */
-ALWAYS_INLINE uint32_t hash_index_find(struct row_format format,
-                                       const struct term_table *term_table, uint32_t tag,
-                                       const uint64_t *term)
+ALWAYS_INLINE uint32_t hash_index_find(struct row_format format, const struct term_table *table,
+                                       uint32_t tag, const uint64_t *term)
 {
-    const struct hash_index table = hash_index_of(term_table);
-    for (uint32_t *bucket = hash_index_bucket(table, tag);;
-         bucket = hash_index_next_bucket(table, bucket)) {
-        for (uint32_t matches = hash_index_matches(table, bucket, tag); matches;
+    const struct hash_index hashed = hash_index_of(table);
+    for (uint32_t *bucket = hash_index_bucket(hashed, tag);;
+         bucket = hash_index_next_bucket(hashed, bucket)) {
+        for (uint32_t matches = hash_index_matches(hashed, bucket, tag); matches;
              matches &= matches - 1)
-            if (row_holds(format, term_table, hash_index_row(table, bucket[lowest_one(matches)]),
-                          term))
-                return hash_index_row(table, bucket[lowest_one(matches)]);
+            if (row_holds(format, table, hash_index_row(hashed, bucket[lowest_one(matches)]), term))
+                return hash_index_row(hashed, bucket[lowest_one(matches)]);
         if (!bucket_is_full(bucket))
             return NO_ROW;
     }
@@ -104,11 +102,10 @@ enum {
     ROWS_TO_TRANSPOSE = 10 /* fewer are quicker to index bit by bit */
 };
 
-ALWAYS_INLINE bool add_to_column(struct term_table *term_table, size_t bit, size_t word,
-                                 uint64_t rows)
+ALWAYS_INLINE bool add_to_column(struct term_table *table, size_t bit, size_t word, uint64_t rows)
 {
-    uint64_t *column = term_table_column(term_table, bit);
-    if (!column && !(column = term_table_add_column(term_table, bit)))
+    uint64_t *column = term_table_column(table, bit);
+    if (!column && !(column = term_table_add_column(table, bit)))
         return false;
     column[word] |= rows;
     return true;
@@ -133,8 +130,8 @@ ALWAYS_INLINE void transpose(quad *tile)
 }
 
 /* Rows [first, end) lie within one word of the columns. */
-ALWAYS_INLINE bool index_by_tiles(struct term_table *term_table, struct row_format format,
-                                  size_t first, size_t end)
+ALWAYS_INLINE bool index_by_tiles(struct term_table *table, struct row_format format, size_t first,
+                                  size_t end)
 {
     for (size_t base = 0; base < format.words; base += 4) {
         size_t width = format.words - base < 4 ? format.words - base : 4;
@@ -143,7 +140,7 @@ ALWAYS_INLINE bool index_by_tiles(struct term_table *term_table, struct row_form
         if (end - first < 64)
             memset(tile, 0, sizeof tile);
         for (size_t row = first; row < end; row++) {
-            const uint64_t *term = term_table_row(term_table, format, row) + base;
+            const uint64_t *term = term_table_row(table, format, row) + base;
             quad words = {term[0], term[1], width > 2 ? term[2] : 0, width > 2 ? term[3] : 0};
             tile[row % 64] = words;
             seen |= words;
@@ -153,45 +150,44 @@ ALWAYS_INLINE bool index_by_tiles(struct term_table *term_table, struct row_form
         transpose(tile);
         for (size_t i = 0; i < width; i++)
             for (uint64_t bits = seen[i]; bits; bits &= bits - 1)
-                if (!add_to_column(term_table, 64 * (base + i) + lowest_one(bits), first / 64,
+                if (!add_to_column(table, 64 * (base + i) + lowest_one(bits), first / 64,
                                    tile[lowest_one(bits)][i]))
                     return false;
     }
     return true;
 }
 
-ALWAYS_INLINE bool index_by_bits(struct term_table *term_table, struct row_format format,
-                                 size_t first, size_t end)
+ALWAYS_INLINE bool index_by_bits(struct term_table *table, struct row_format format, size_t first,
+                                 size_t end)
 {
     for (size_t row = first; row < end; row++)
         for (size_t i = 0; i < format.words; i++)
-            for (uint64_t bits = term_table_row(term_table, format, row)[i]; bits; bits &= bits - 1)
-                if (!add_to_column(term_table, 64 * i + lowest_one(bits), row / 64,
+            for (uint64_t bits = term_table_row(table, format, row)[i]; bits; bits &= bits - 1)
+                if (!add_to_column(table, 64 * i + lowest_one(bits), row / 64,
                                    UINT64_C(1) << row % 64))
                     return false;
     return true;
 }
 
-ALWAYS_INLINE bool index_rows(struct row_format format, struct term_table *term_table,
+ALWAYS_INLINE bool index_rows(struct row_format format, struct term_table *table,
                               const struct step *step)
 {
-    const struct row_head *heads = term_table->heads.data;
-    while (term_table->indexed < term_table->count) {
-        uint32_t first = term_table->indexed;
-        uint32_t end =
-            (first | 63U) + 1 < term_table->count ? (first | 63U) + 1 : term_table->count;
-        if (!(end - first < ROWS_TO_TRANSPOSE ? index_by_bits(term_table, format, first, end)
-                                              : index_by_tiles(term_table, format, first, end)))
+    const struct row_head *heads = table->heads.data;
+    while (table->indexed < table->count) {
+        uint32_t first = table->indexed;
+        uint32_t end = (first | 63U) + 1 < table->count ? (first | 63U) + 1 : table->count;
+        if (!(end - first < ROWS_TO_TRANSPOSE ? index_by_bits(table, format, first, end)
+                                              : index_by_tiles(table, format, first, end)))
             return false;
         uint64_t hot = 0;
         for (uint32_t row = first; row < end; row++)
             hot |= (uint64_t)step_is_hot(step, heads[row].coeff) << row % 64;
-        term_table_hot(term_table)[first / 64] |= hot;
-        term_table->indexed = end;
+        term_table_hot(table)[first / 64] |= hot;
+        table->indexed = end;
     }
-    if (!term_table_fit_table(term_table))
+    if (!term_table_fit_buckets(table))
         return false;
-    hash_index_add_rows(term_table);
+    hash_index_add_rows(table);
     return true;
 }
 

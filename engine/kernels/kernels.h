@@ -8,12 +8,12 @@
 struct kernels {
     const char *name;
     /* Brings the columns and the table up to date with the rows. */
-    bool (*index)(struct term_table *term_table, const struct step *step);
+    bool (*index)(struct term_table *table, const struct step *step);
     /* The first two moves of a gate; see lane.h. `accept` leaves its new rows unindexed. */
-    bool (*offer)(struct term_table *term_table, const struct step *step,
-                  struct partition_scratch *scratch, struct thread_scratch *thread_scratch);
-    bool (*accept)(struct term_table *term_table, const struct step *step,
-                   struct partition_scratch *scratch, struct thread_scratch *thread_scratch,
+    bool (*offer)(struct term_table *table, const struct step *step,
+                  struct partition_scratch *scratch, struct thread_scratch *temp);
+    bool (*accept)(struct term_table *table, const struct step *step,
+                   struct partition_scratch *scratch, struct thread_scratch *temp,
                    const struct batch *offers);
     /* Adds 1 to the count of each row below `rows` that is in both sets. */
     void (*count)(struct row_set set, const uint64_t *among, size_t rows, uint8_t *counts);

@@ -30,21 +30,20 @@ ALWAYS_INLINE uint32_t multiply(struct row_format format, const struct step *ste
     return (phase - term_phase(format, product)) >> 1U & 1U;
 }
 
-ALWAYS_INLINE void negate_rows(struct term_table *term_table,
-                               const struct partition_scratch *scratch)
+ALWAYS_INLINE void negate_rows(struct term_table *table, const struct partition_scratch *scratch)
 {
-    struct row_head *heads = term_table->heads.data;
+    struct row_head *heads = table->heads.data;
     const uint32_t *rows = scratch->picks.data;
     for (uint32_t i = 0; i < scratch->pick_count; i++)
         heads[rows[i]] = (struct row_head){-heads[rows[i]].coeff, heads[rows[i]].tag ^ TAG_FLIPPED};
 }
 
 /* Marks the picks whose sine part is large enough, and cools those that never will be. */
-ALWAYS_INLINE uint64_t test_sizes(const struct term_table *term_table, const struct step *step,
+ALWAYS_INLINE uint64_t test_sizes(const struct term_table *table, const struct step *step,
                                   const uint32_t *picks, size_t count, double *coeffs)
 {
-    const struct row_head *heads = term_table->heads.data;
-    const uint8_t *pending_scales = term_table->pending_scales.data;
+    const struct row_head *heads = table->heads.data;
+    const uint8_t *pending_scales = table->pending_scales.data;
     uint64_t large = 0;
     uint64_t cold = 0;
     for (size_t i = 0; i < count; i++) {
@@ -55,7 +54,7 @@ ALWAYS_INLINE uint64_t test_sizes(const struct term_table *term_table, const str
         cold |= (uint64_t)!step_is_hot(step, coeffs[i]) << i;
     }
     for (cold &= ~large; cold; cold &= cold - 1)
-        bit_clear(term_table_hot(term_table), picks[lowest_one(cold)]);
+        bit_clear(term_table_hot(table), picks[lowest_one(cold)]);
     return large;
 }
 
@@ -64,9 +63,9 @@ ALWAYS_INLINE void offer_sine_parts(struct row_format format, struct term_table 
                                     const struct step *shared, struct partition_scratch *scratch)
 {
     const struct step step = *shared;
-    const struct term_table term_table = *shared_store;
-    struct row_head *heads = term_table.heads.data;
-    uint8_t *pending_scales = term_table.pending_scales.data;
+    const struct term_table table = *shared_store;
+    struct row_head *heads = table.heads.data;
+    uint8_t *pending_scales = table.pending_scales.data;
     void *offers = scratch->offers.data;
     size_t count = 0;
     size_t large_count = 0;
@@ -74,16 +73,16 @@ ALWAYS_INLINE void offer_sine_parts(struct row_format format, struct term_table 
         const uint32_t *picks = (const uint32_t *)scratch->picks.data + first;
         double coeffs[GROUP];
         uint64_t large =
-            test_sizes(&term_table, &step, picks, group_length(first, scratch->pick_count), coeffs);
+            test_sizes(&table, &step, picks, group_length(first, scratch->pick_count), coeffs);
         large_count += ones(large);
         for (; large; large &= large - 1) {
             __builtin_prefetch(
-                term_table_row(&term_table, format, picks[lowest_one(large) + 2 * LOOK_AHEAD]));
+                term_table_row(&table, format, picks[lowest_one(large) + 2 * LOOK_AHEAD]));
             uint32_t row = picks[lowest_one(large)];
             double coeff = coeffs[lowest_one(large)];
             struct offer *offer = offer_at(offers, format, count);
             uint32_t negative =
-                multiply(format, &step, term_table_row(&term_table, format, row), offer->term);
+                multiply(format, &step, term_table_row(&table, format, row), offer->term);
             if (step.max_weight != ANY_WEIGHT &&
                 !term_is_within(format, offer->term, step.max_weight))
                 continue;
@@ -101,14 +100,14 @@ ALWAYS_INLINE void offer_sine_parts(struct row_format format, struct term_table 
 }
 
 /* Multiplies the masked rows by the gate, in the columns. */
-ALWAYS_INLINE bool move_in_columns(struct term_table *term_table, const struct step *step,
+ALWAYS_INLINE bool move_in_columns(struct term_table *table, const struct step *step,
                                    const quad *mask)
 {
-    size_t quads = quads_for(term_table->count);
+    size_t quads = quads_for(table->count);
     for (uint32_t i = 0; i < step->bit_count; i++) {
-        uint64_t *column = term_table_column(term_table, step->bits[i]);
+        uint64_t *column = term_table_column(table, step->bits[i]);
         if (!column)
-            column = term_table_add_column(term_table, step->bits[i]);
+            column = term_table_add_column(table, step->bits[i]);
         if (!column)
             return false;
         for (size_t at = 0; at < quads; at++)
@@ -123,19 +122,18 @@ struct failures {
     uint64_t heavy;
 };
 
-ALWAYS_INLINE struct failures move_rows(struct row_format format,
-                                        const struct term_table *term_table,
+ALWAYS_INLINE struct failures move_rows(struct row_format format, const struct term_table *table,
                                         const struct step *step, const uint32_t *picks,
                                         size_t count)
 {
     const uint32_t turned = step->sin < 0;
-    struct row_head *heads = term_table->heads.data;
+    struct row_head *heads = table->heads.data;
     struct failures failures = {0};
     for (size_t i = 0; i < count; i++) {
         __builtin_prefetch(&heads[picks[i + 2 * LOOK_AHEAD]], 1);
-        __builtin_prefetch(term_table_row(term_table, format, picks[i + 2 * LOOK_AHEAD]), 1);
+        __builtin_prefetch(term_table_row(table, format, picks[i + 2 * LOOK_AHEAD]), 1);
         struct row_head *head = &heads[picks[i]];
-        uint64_t *term = term_table_row(term_table, format, picks[i]);
+        uint64_t *term = term_table_row(table, format, picks[i]);
         uint32_t negative = multiply(format, step, term, term) ^ turned;
         failures.heavy |= (uint64_t)!term_is_within(format, term, step->max_weight) << i;
         failures.small |= (uint64_t) !(fabs(head->coeff) > step->min_coeff) << i;
@@ -144,7 +142,7 @@ ALWAYS_INLINE struct failures move_rows(struct row_format format,
     return failures;
 }
 
-ALWAYS_INLINE bool ask_for_rescue(struct row_format format, const struct term_table *term_table,
+ALWAYS_INLINE bool ask_for_rescue(struct row_format format, const struct term_table *table,
                                   const struct step *step, const uint32_t *picks, uint64_t asking,
                                   struct partition_scratch *scratch)
 {
@@ -157,9 +155,9 @@ ALWAYS_INLINE bool ask_for_rescue(struct row_format format, const struct term_ta
         struct offer *offer = offer_at(scratch->offers.data, format, count++);
 #pragma GCC unroll 4
         for (size_t i = 0; i < format.words; i++)
-            offer->term[i] = term_table_row(term_table, format, row)[i] ^ step->term[i];
+            offer->term[i] = term_table_row(table, format, row)[i] ^ step->term[i];
         offer->amount = 0;
-        offer->tag = ((const struct row_head *)term_table->heads.data)[row].tag ^ step->tag;
+        offer->tag = ((const struct row_head *)table->heads.data)[row].tag ^ step->tag;
         offer->source = endpoint_of(row, 0, 0);
     }
     scratch->offer_count = (uint32_t)count;
@@ -175,15 +173,15 @@ ALWAYS_INLINE bool apply_clifford(struct row_format format, struct term_table *s
     if (!move_in_columns(shared_store, shared, scratch->mask.data))
         return false;
     const struct step step = *shared;
-    const struct term_table term_table = *shared_store;
+    const struct term_table table = *shared_store;
     uint32_t *picks = scratch->picks.data;
     uint32_t *end = picks;
     for (size_t first = 0; first < scratch->pick_count; first += GROUP) {
-        struct failures failures = move_rows(format, &term_table, &step, picks + first,
+        struct failures failures = move_rows(format, &table, &step, picks + first,
                                              group_length(first, scratch->pick_count));
         shared_store->too_heavy += ones(failures.heavy);
         uint64_t failed = failures.small | failures.heavy;
-        if (!ask_for_rescue(format, &term_table, &step, picks + first,
+        if (!ask_for_rescue(format, &table, &step, picks + first,
                             step.overweight ? failed : failed & ~failures.heavy, scratch))
             return false;
         end = copy_marked(failed, picks + first, end);
@@ -191,28 +189,28 @@ ALWAYS_INLINE bool apply_clifford(struct row_format format, struct term_table *s
     scratch->pick_count = (uint32_t)(end - picks);
     shared_store->dead_count += scratch->pick_count;
     for (; picks < end; picks++)
-        bit_set(term_table_dead(&term_table), *picks);
+        bit_set(term_table_dead(&table), *picks);
     return true;
 }
 
-ALWAYS_INLINE bool make_offers(struct row_format format, struct term_table *term_table,
+ALWAYS_INLINE bool make_offers(struct row_format format, struct term_table *table,
                                const struct step *step, struct partition_scratch *scratch,
-                               struct thread_scratch *thread_scratch)
+                               struct thread_scratch *temp)
 {
-    if (!scan(term_table, step, scratch, thread_scratch))
+    if (!scan(table, step, scratch, temp))
         return false;
     if (scratch->pick_count == 0)
         return true;
     if (step->kind == STEP_NEGATE) {
-        negate_rows(term_table, scratch);
+        negate_rows(table, scratch);
         return true;
     }
     if (step->kind == STEP_CLIFFORD)
-        return apply_clifford(format, term_table, step, scratch);
+        return apply_clifford(format, table, step, scratch);
     if (!mem_block_reserve(scratch->account, &scratch->offers,
                            scratch->pick_count * offer_bytes(format)))
         return false;
-    offer_sine_parts(format, term_table, step, scratch);
+    offer_sine_parts(format, table, step, scratch);
     return true;
 }
 

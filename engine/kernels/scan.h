@@ -15,23 +15,23 @@ ALWAYS_INLINE size_t quads_for(size_t rows)
 }
 
 /* Sets `*mask` to a bit for each living row that anticommutes, or to NULL if none can. */
-ALWAYS_INLINE bool combine_columns(const struct term_table *term_table, const struct step *step,
+ALWAYS_INLINE bool combine_columns(const struct term_table *table, const struct step *step,
                                    struct partition_scratch *scratch, const quad **mask)
 {
-    size_t quads = quads_for(term_table->count);
+    size_t quads = quads_for(table->count);
     if (!mem_block_reserve(scratch->account, &scratch->mask, quads * sizeof(quad)))
         return false;
     quad *out = scratch->mask.data;
     const quad *sum = NULL;
     for (uint32_t i = 0; i < step->against_count; i++) {
-        const quad *column = (const quad *)term_table_column(term_table, step->against[i]);
+        const quad *column = (const quad *)term_table_column(table, step->against[i]);
         for (size_t at = 0; sum && column && at < quads; at++)
             out[at] = sum[at] ^ column[at];
         sum = !column ? sum : sum ? out : column;
     }
-    if (sum && term_table->dead_count > 0)
+    if (sum && table->dead_count > 0)
         for (size_t at = 0; at < quads; at++)
-            out[at] = sum[at] & ~((const quad *)term_table_dead(term_table))[at];
+            out[at] = sum[at] & ~((const quad *)term_table_dead(table))[at];
     else if (sum && sum != out)
         memcpy(out, sum, quads * sizeof *out);
     *mask = sum ? out : NULL;
@@ -40,14 +40,14 @@ ALWAYS_INLINE bool combine_columns(const struct term_table *term_table, const st
 
 /* Counts the rows to look at into `pick_count`, and sets a bit of `summary` for each word that has
  * any. A rotation puts every masked row in debt, and looks only at the hot ones. */
-ALWAYS_INLINE void choose_words(struct term_table *term_table, const struct step *step,
+ALWAYS_INLINE void choose_words(struct term_table *table, const struct step *step,
                                 struct partition_scratch *scratch, uint64_t *summary, bool rotation)
 {
     const uint64_t *mask = scratch->mask.data;
-    uint64_t *hot = term_table_hot(term_table);
-    uint8_t *pending_scales = term_table->pending_scales.data;
+    uint64_t *hot = term_table_hot(table);
+    uint8_t *pending_scales = table->pending_scales.data;
     const bool unlimited = step->min_coeff < 0;
-    const size_t words = 4 * quads_for(term_table->count);
+    const size_t words = 4 * quads_for(table->count);
     uint32_t picked = 0;
     bool touched = false;
     for (size_t first = 0; first < words; first += GROUP) {
@@ -69,10 +69,10 @@ ALWAYS_INLINE void choose_words(struct term_table *term_table, const struct step
         }
         summary[first / GROUP] = marks;
     }
-    term_table->has_pending_scales |= rotation && touched;
+    table->has_pending_scales |= rotation && touched;
     scratch->touched = touched;
     scratch->pick_count = picked;
-    term_table->visits += picked;
+    table->visits += picked;
 }
 
 /* Writes eight rows at a time, wanted or not, so that the inner loop seldom runs twice. The slack
@@ -99,29 +99,28 @@ ALWAYS_INLINE void list_rows(const uint64_t *summary, size_t words, const uint64
 }
 
 /* Fills the lane's `touched`, `mask` and `picks`. */
-ALWAYS_INLINE bool scan(struct term_table *term_table, const struct step *step,
-                        struct partition_scratch *scratch, struct thread_scratch *thread_scratch)
+ALWAYS_INLINE bool scan(struct term_table *table, const struct step *step,
+                        struct partition_scratch *scratch, struct thread_scratch *temp)
 {
     const quad *mask = NULL;
-    if (!combine_columns(term_table, step, scratch, &mask))
+    if (!combine_columns(table, step, scratch, &mask))
         return false;
     if (!mask)
         return true;
-    size_t words = words_for(term_table->count);
-    if (!mem_block_reserve(scratch->account, &thread_scratch->summary,
-                           words_for(words) * sizeof(uint64_t)))
+    size_t words = words_for(table->count);
+    if (!mem_block_reserve(scratch->account, &temp->summary, words_for(words) * sizeof(uint64_t)))
         return false;
     if (step->kind == STEP_ROTATE)
-        choose_words(term_table, step, scratch, thread_scratch->summary.data, true);
+        choose_words(table, step, scratch, temp->summary.data, true);
     else
-        choose_words(term_table, step, scratch, thread_scratch->summary.data, false);
+        choose_words(table, step, scratch, temp->summary.data, false);
     if (scratch->pick_count == 0)
         return true;
     if (!mem_block_reserve(scratch->account, &scratch->picks,
                            (scratch->pick_count + LIST_SLACK) * sizeof(uint32_t)))
         return false;
-    list_rows(thread_scratch->summary.data, words, scratch->mask.data,
-              step->kind == STEP_ROTATE ? term_table_hot(term_table) : scratch->mask.data,
+    list_rows(temp->summary.data, words, scratch->mask.data,
+              step->kind == STEP_ROTATE ? term_table_hot(table) : scratch->mask.data,
               scratch->picks.data);
     return true;
 }

@@ -14,7 +14,7 @@ static int compare_batches(const void *first, const void *second)
 
 /* Puts the batches, which so far hold only `to`, in order: by a walk over the whole world if they
  * cover much of it, so that the cost never exceeds a small multiple of their number. */
-static void order_batches(struct batch *batches, uint32_t count, const uint32_t *tally,
+static void order_batches(struct batch *batches, uint32_t count, const uint32_t *histogram,
                           uint32_t world_size)
 {
     if (count < world_size / 32) {
@@ -23,57 +23,55 @@ static void order_batches(struct batch *batches, uint32_t count, const uint32_t 
     }
     for (uint32_t owner = 0, next = 0; next < count; owner++) {
         batches[next].to = owner;
-        next += tally[owner] > 0;
+        next += histogram[owner] > 0;
     }
 }
 
-static bool sort_by_owner(struct partition_scratch *scratch, struct thread_scratch *thread_scratch,
+static bool sort_by_owner(struct partition_scratch *scratch, struct thread_scratch *temp,
                           const struct operator_share *share, uint32_t from)
 {
     struct row_format format = share->format;
     uint32_t size = share->world->size;
     size_t count = scratch->offer_count;
-    if ((!thread_scratch->tally.data &&
-         !mem_block_zeroed(scratch->account, &thread_scratch->tally, size * sizeof(uint32_t))) ||
-        !mem_block_reserve(scratch->account, &thread_scratch->owners, count * sizeof(uint32_t)) ||
-        !mem_block_reserve(scratch->account, &thread_scratch->offers,
-                           count * offer_bytes(format)) ||
+    if ((!temp->histogram.data &&
+         !mem_block_zeroed(scratch->account, &temp->histogram, size * sizeof(uint32_t))) ||
+        !mem_block_reserve(scratch->account, &temp->owners, count * sizeof(uint32_t)) ||
+        !mem_block_reserve(scratch->account, &temp->offers, count * offer_bytes(format)) ||
         !mem_block_reserve(scratch->account, &scratch->sent,
                            ((count < size ? count : size) + 1) * sizeof(struct batch)))
         return false;
-    uint32_t *tally = thread_scratch->tally.data;
-    uint32_t *owners = thread_scratch->owners.data;
+    uint32_t *histogram = temp->histogram.data;
+    uint32_t *owners = temp->owners.data;
     struct batch *sent = scratch->sent.data;
     for (size_t i = 0; i < count; i++) {
         owners[i] = routing_owner(&share->routing, offer_at(scratch->offers.data, format, i)->tag);
         sent[scratch->sent_count].to = owners[i];
-        scratch->sent_count += tally[owners[i]]++ == 0;
+        scratch->sent_count += histogram[owners[i]]++ == 0;
     }
-    order_batches(sent, scratch->sent_count, tally, size);
+    order_batches(sent, scratch->sent_count, histogram, size);
 
     struct mem_block unsorted = scratch->offers;
-    scratch->offers = thread_scratch->offers;
-    thread_scratch->offers = unsorted;
+    scratch->offers = temp->offers;
+    temp->offers = unsorted;
     for (uint32_t i = 0, first = 0; i < scratch->sent_count; i++) {
         uint32_t owner = sent[i].to;
-        sent[i] =
-            (struct batch){from, owner, tally[owner], offer_at(scratch->offers.data, format, first),
-                           (double *)scratch->replies.data + first};
-        tally[owner] = first;
+        sent[i] = (struct batch){from, owner, histogram[owner],
+                                 offer_at(scratch->offers.data, format, first),
+                                 (double *)scratch->replies.data + first};
+        histogram[owner] = first;
         first += sent[i].count;
     }
     for (size_t i = 0; i < count; i++)
-        memcpy(offer_at(scratch->offers.data, format, tally[owners[i]]++),
+        memcpy(offer_at(scratch->offers.data, format, histogram[owners[i]]++),
                offer_at(unsorted.data, format, i), offer_bytes(format));
     for (uint32_t i = 0; i < scratch->sent_count; i++)
-        tally[sent[i].to] = 0;
+        histogram[sent[i].to] = 0;
     return true;
 }
 
-bool partition_scratch_address(struct partition_scratch *scratch,
-                               struct thread_scratch *thread_scratch,
-                               const struct operator_share *share, uint32_t from,
-                               const uint32_t *only)
+bool partition_scratch_make_batches(struct partition_scratch *scratch, struct thread_scratch *temp,
+                                    const struct operator_share *share, uint32_t from,
+                                    const uint32_t *only)
 {
     if (scratch->offer_count == 0)
         return true;
@@ -81,7 +79,7 @@ bool partition_scratch_address(struct partition_scratch *scratch,
                            scratch->offer_count * sizeof(double)))
         return false;
     if (!only)
-        return sort_by_owner(scratch, thread_scratch, share, from);
+        return sort_by_owner(scratch, temp, share, from);
     if (!mem_block_reserve(scratch->account, &scratch->sent, sizeof(struct batch)))
         return false;
     *(struct batch *)scratch->sent.data = (struct batch){
@@ -90,9 +88,8 @@ bool partition_scratch_address(struct partition_scratch *scratch,
     return true;
 }
 
-bool partition_scratch_gather(struct partition_scratch *scratch,
-                              struct thread_scratch *thread_scratch, struct row_format format,
-                              struct batch *all)
+bool partition_scratch_gather(struct partition_scratch *scratch, struct thread_scratch *temp,
+                              struct row_format format, struct batch *all)
 {
     if (scratch->received_count == 1) {
         *all = scratch->received[0];
@@ -103,12 +100,10 @@ bool partition_scratch_gather(struct partition_scratch *scratch,
         count += scratch->received[i].count;
     if (count >= TERM_TABLE_MAX_ROWS)
         return mem_tracker_refuse(scratch->account->tracker, REFUSED_INDEX, 0);
-    if (!mem_block_reserve(scratch->account, &thread_scratch->offers,
-                           count * offer_bytes(format)) ||
-        !mem_block_reserve(scratch->account, &thread_scratch->replies, count * sizeof(double)))
+    if (!mem_block_reserve(scratch->account, &temp->offers, count * offer_bytes(format)) ||
+        !mem_block_reserve(scratch->account, &temp->replies, count * sizeof(double)))
         return false;
-    *all = (struct batch){.offers = thread_scratch->offers.data,
-                          .replies = thread_scratch->replies.data};
+    *all = (struct batch){.offers = temp->offers.data, .replies = temp->replies.data};
     for (uint32_t i = 0; i < scratch->received_count; i++) {
         const struct batch *batch = &scratch->received[i];
         memcpy(offer_at(all->offers, format, all->count), batch->offers,
@@ -138,14 +133,12 @@ void partition_scratch_release(struct partition_scratch *scratch)
         mem_block_release(scratch->account, blocks[i]);
 }
 
-void thread_scratch_release(struct thread_scratch *thread_scratch, struct mem_account *account)
+void thread_scratch_release(struct thread_scratch *temp, struct mem_account *account)
 {
-    struct mem_block *blocks[] = {&thread_scratch->summary, &thread_scratch->hits,
-                                  &thread_scratch->misses,  &thread_scratch->offers,
-                                  &thread_scratch->replies, &thread_scratch->owners,
-                                  &thread_scratch->tally};
+    struct mem_block *blocks[] = {&temp->summary, &temp->hits,   &temp->misses,   &temp->offers,
+                                  &temp->replies, &temp->owners, &temp->histogram};
     for (size_t i = 0; i < ARRAY_COUNT(blocks); i++)
         mem_block_release(account, blocks[i]);
-    partition_scratch_release(&thread_scratch->scratches[0]);
-    partition_scratch_release(&thread_scratch->scratches[1]);
+    partition_scratch_release(&temp->scratches[0]);
+    partition_scratch_release(&temp->scratches[1]);
 }

@@ -86,9 +86,9 @@ struct thread_scratch {
     struct mem_block offers;
     struct mem_block replies;
     struct mem_block owners;
-    struct mem_block tally; /* uint32_t for each partition of the world; zero between uses */
+    struct mem_block histogram; /* uint32_t for each partition of the world; zero between uses */
     struct partition_scratch scratches[2];
-    char apart[64]; /* keeps two threads off one cache line */
+    char padding[64]; /* keeps two threads off one cache line */
 };
 
 /* The bytes that one offer takes besides itself. */
@@ -99,20 +99,18 @@ enum {
 };
 
 /* Groups the offers by owner into `sent`. `only` is their one owner, or NULL to look each up. */
-bool partition_scratch_address(struct partition_scratch *scratch,
-                               struct thread_scratch *thread_scratch,
-                               const struct operator_share *share, uint32_t from,
-                               const uint32_t *only);
+bool partition_scratch_make_batches(struct partition_scratch *scratch, struct thread_scratch *temp,
+                                    const struct operator_share *share, uint32_t from,
+                                    const uint32_t *only);
 
 /* Gives the received offers as one batch; partition_scratch_return_replies() takes its replies to
  * theirs. */
-bool partition_scratch_gather(struct partition_scratch *scratch,
-                              struct thread_scratch *thread_scratch, struct row_format format,
-                              struct batch *all);
+bool partition_scratch_gather(struct partition_scratch *scratch, struct thread_scratch *temp,
+                              struct row_format format, struct batch *all);
 void partition_scratch_return_replies(const struct partition_scratch *scratch,
                                       const struct batch *all);
 
 void partition_scratch_release(struct partition_scratch *scratch);
-void thread_scratch_release(struct thread_scratch *thread_scratch, struct mem_account *account);
+void thread_scratch_release(struct thread_scratch *temp, struct mem_account *account);
 
 #endif

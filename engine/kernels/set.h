@@ -6,34 +6,31 @@
 #include "engine/kernels/index.h"
 
 /* Calls a kernel with a shape that the compiler knows, so that it unrolls the loops over words. */
-#define FOR_WIDTH(kernel, basis, term_table, ...)                                     \
-    ((term_table)->format.words == 2                                                  \
-         ? kernel((struct row_format){basis, 2}, term_table, __VA_ARGS__)             \
-     : (term_table)->format.words == 4                                                \
-         ? kernel((struct row_format){basis, 4}, term_table, __VA_ARGS__)             \
-         : kernel((struct row_format){basis, (term_table)->format.words}, term_table, \
-                  __VA_ARGS__))
+#define FOR_WIDTH(kernel, basis, table, ...)                                                \
+    ((table)->format.words == 2 ? kernel((struct row_format){basis, 2}, table, __VA_ARGS__) \
+     : (table)->format.words == 4                                                           \
+         ? kernel((struct row_format){basis, 4}, table, __VA_ARGS__)                        \
+         : kernel((struct row_format){basis, (table)->format.words}, table, __VA_ARGS__))
 
-static inline bool set_offer(struct term_table *term_table, const struct step *step,
-                             struct partition_scratch *scratch,
-                             struct thread_scratch *thread_scratch)
+static inline bool set_offer(struct term_table *table, const struct step *step,
+                             struct partition_scratch *scratch, struct thread_scratch *temp)
 {
-    return term_table->format.basis == BASIS_PAULI
-               ? FOR_WIDTH(make_offers, BASIS_PAULI, term_table, step, scratch, thread_scratch)
-               : FOR_WIDTH(make_offers, BASIS_MAJORANA, term_table, step, scratch, thread_scratch);
+    return table->format.basis == BASIS_PAULI
+               ? FOR_WIDTH(make_offers, BASIS_PAULI, table, step, scratch, temp)
+               : FOR_WIDTH(make_offers, BASIS_MAJORANA, table, step, scratch, temp);
 }
 
 /* These two only compare and copy rows, which is the same in either basis. */
-static inline bool set_accept(struct term_table *term_table, const struct step *step,
-                              struct partition_scratch *scratch,
-                              struct thread_scratch *thread_scratch, const struct batch *offers)
+static inline bool set_accept(struct term_table *table, const struct step *step,
+                              struct partition_scratch *scratch, struct thread_scratch *temp,
+                              const struct batch *offers)
 {
-    return FOR_WIDTH(accept_offers, BASIS_PAULI, term_table, step, scratch, thread_scratch, offers);
+    return FOR_WIDTH(accept_offers, BASIS_PAULI, table, step, scratch, temp, offers);
 }
 
-static inline bool set_index(struct term_table *term_table, const struct step *step)
+static inline bool set_index(struct term_table *table, const struct step *step)
 {
-    return FOR_WIDTH(index_rows, BASIS_PAULI, term_table, step);
+    return FOR_WIDTH(index_rows, BASIS_PAULI, table, step);
 }
 
 static inline void set_count(struct row_set set, const uint64_t *among, size_t rows,

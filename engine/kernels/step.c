@@ -83,9 +83,9 @@ static bool may_touch_rows(const struct operator_share *share, struct term term)
         uint32_t bit = bit_against(problem->basis, problem->bits[term.first + i]);
         for (uint32_t local = 0;
              site_map_has(&share->site_map, bit) && local < share->world->partitions; local++) {
-            const struct term_table *term_table = operator_term_table(share, local);
-            columns += term_table->column_count > 0 &&
-                       term_table_column(term_table, site_map_bit(&share->site_map, bit));
+            const struct term_table *table = operator_term_table(share, local);
+            columns += table->column_count > 0 &&
+                       term_table_column(table, site_map_bit(&share->site_map, bit));
         }
     }
     world_sum_integers(share->world, &columns, 1);
@@ -134,7 +134,7 @@ static void count_pending_scale(struct step *step)
     bool rotation = step->kind == STEP_ROTATE;
     if (step->most_pending > 0 &&
         (!rotation || step->cos != powers[1] || step->most_pending == MAX_PENDING_SCALES)) {
-        step->due = powers;
+        step->flush_powers = powers;
         step->powers = powers = powers == tables ? tables + POWER_COUNT : tables;
         step->most_pending = 0;
     }
@@ -150,7 +150,7 @@ void step_advance(struct step *step, struct operator_share *share, uint32_t gate
     const struct problem *problem = share->problem;
     const struct circuit_gate *source = &problem->gates[gate];
     step->gate = gate;
-    step->due = NULL;
+    step->flush_powers = NULL;
     step->kind = step_kind_of(source);
     if (step->kind == STEP_NOTHING || !may_touch_rows(share, source->term)) {
         step->kind = STEP_NOTHING;

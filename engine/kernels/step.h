@@ -38,7 +38,7 @@ struct step {
     uint64_t *swaps; /* the bits that pass an odd number of the gate's factors in a product */
 
     const double *powers; /* of the cosine that the debts count, up to the most that one can be */
-    const double *due;    /* if not NULL, pay all debts with these before the gate */
+    const double *flush_powers; /* if not NULL, pay all debts with these before the gate */
     uint32_t most_pending;
 
     struct mem_block memory;

@@ -53,17 +53,17 @@ static bool repeat_step(struct problem *problem, uint32_t steps, struct error *e
     return true;
 }
 
-struct problem *model_generate(const struct model *model, const char *lattice, uint32_t steps,
+struct problem *model_generate(const struct model *model, const char *lattice_text, uint32_t steps,
                                const double *settings, struct error *error)
 {
-    struct lattice format;
-    if (!lattice_parse(&format, lattice, error))
+    struct lattice lattice;
+    if (!lattice_parse(&lattice, lattice_text, error))
         return NULL;
     struct problem *problem =
-        problem_create(model->basis, (int64_t)format.sites * model->modes, error);
-    bool ok = problem && model->fill(problem, &format, settings, error) &&
+        problem_create(model->basis, (int64_t)lattice.sites * model->modes, error);
+    bool ok = problem && model->fill(problem, &lattice, settings, error) &&
               repeat_step(problem, steps, error);
-    free(format.bonds);
+    free(lattice.bonds);
     if (!ok) {
         problem_destroy(problem);
         return NULL;

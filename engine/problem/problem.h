@@ -4,9 +4,9 @@
 
 #include "schemas/util/error.h"
 
+#include "schemas/util/buffer.h"
 #include <stddef.h>
 #include <stdint.h>
-#include "schemas/util/buffer.h"
 
 enum {
     PROBLEM_MAX_SITES = 16384,

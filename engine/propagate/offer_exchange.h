@@ -10,23 +10,23 @@ struct offer_exchange {
     struct world *world;
     const struct row_format *format;
     struct exchange exchange;
-    struct mem_block parcels;  /* what goes to each rank, then what comes from each */
+    struct mem_block sizes;    /* what goes to each rank, then what comes from each */
     struct mem_block cursors;  /* for each rank */
     struct mem_block received; /* struct batch, grouped by the partition that gets them */
-    struct mem_block mail;     /* the messages: offers out, offers in, replies out, replies in */
+    struct mem_block messages; /* the messages: offers out, offers in, replies out, replies in */
 };
 
-bool offer_exchange_init(struct offer_exchange *offer_exchange, struct world *world,
+bool offer_exchange_init(struct offer_exchange *transfer, struct world *world,
                          const struct row_format *format);
-void offer_exchange_release(struct offer_exchange *offer_exchange);
+void offer_exchange_release(struct offer_exchange *transfer);
 
 /* Collective. Sets `received` in each of the rank's lanes. Fails on all ranks if any has failed. */
-bool offer_exchange_deliver(struct offer_exchange *offer_exchange,
-                            struct partition_scratch *scratches, struct error *error);
+bool offer_exchange_deliver(struct offer_exchange *transfer, struct partition_scratch *scratches,
+                            struct error *error);
 
 /* Collective. Starts the replies on their way; they are in the batches after
  * offer_exchange_finish(). */
-void offer_exchange_reply(struct offer_exchange *offer_exchange);
-void offer_exchange_finish(struct offer_exchange *offer_exchange);
+void offer_exchange_reply(struct offer_exchange *transfer);
+void offer_exchange_finish(struct offer_exchange *transfer);
 
 #endif

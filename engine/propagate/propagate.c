@@ -7,89 +7,88 @@ enum {
     ROWS_FOR_WORK = 16, /* about one row in this many anticommutes with a gate */
 };
 
-struct run {
+struct propagator {
     struct propagation what;
     struct world *world;
     struct step step;
     bool paired; /* each partition has one partner: itself XOR `offset` */
     uint32_t offset;
     uint64_t work;
-    struct offer_exchange offer_exchange;
+    struct offer_exchange transfer;
     struct mem_block scratches;        /* one for each local partition */
     struct mem_block thread_scratches; /* one for each thread */
 };
 
-static struct partition_scratch *partition_scratch_of(const struct run *run, uint32_t local)
+static struct partition_scratch *partition_scratch_of(const struct propagator *run, uint32_t local)
 {
     return (struct partition_scratch *)run->scratches.data + local;
 }
 
-static struct thread_scratch *thread_scratch_of(const struct run *run, uint32_t thread)
+static struct thread_scratch *thread_scratch_of(const struct propagator *run, uint32_t thread)
 {
     return (struct thread_scratch *)run->thread_scratches.data + thread;
 }
 
-static bool compact(const struct run *run, uint32_t local)
+static bool compact(const struct propagator *run, uint32_t local)
 {
-    struct term_table *term_table = operator_term_table(run->what.share, local);
+    struct term_table *table = operator_term_table(run->what.share, local);
     if (run->what.tapes &&
-        !tape_add_compaction(&run->what.tapes[local], &run->world->tracker.scratch, term_table))
+        !tape_add_compaction(&run->what.tapes[local], &run->world->tracker.scratch, table))
         return false;
-    term_table_compact(term_table);
+    term_table_compact(table);
     return true;
 }
 
 /* After any failure on this rank the three moves do nothing, and the next agreement ends the run.
  */
-static void offer(const struct run *run, uint32_t local, struct partition_scratch *scratch,
-                  struct thread_scratch *thread_scratch)
+static void offer(const struct propagator *run, uint32_t local, struct partition_scratch *scratch,
+                  struct thread_scratch *temp)
 {
-    struct term_table *term_table = operator_term_table(run->what.share, local);
+    struct term_table *table = operator_term_table(run->what.share, local);
     scratch->touched = false;
     scratch->pick_count = scratch->offer_count = 0;
     scratch->sent_count = scratch->received_count = 0;
     if (mem_tracker_failed(&run->world->tracker))
         return;
-    term_table->steps++;
-    if (run->step.due)
-        term_table_apply_scales(term_table, run->step.due);
+    table->steps++;
+    if (run->step.flush_powers)
+        term_table_apply_scales(table, run->step.flush_powers);
     /* Rows die only at Clifford gates, so this is at the rotation after one, which finds no debts.
      */
-    if (run->step.kind == STEP_ROTATE && term_table->dead_count > term_table->count / DEAD_SHARE &&
-        !(compact(run, local) && run->what.kernels->index(term_table, &run->step)))
+    if (run->step.kind == STEP_ROTATE && table->dead_count > table->count / DEAD_SHARE &&
+        !(compact(run, local) && run->what.kernels->index(table, &run->step)))
         return;
-    scratch->rows_before = term_table->count;
+    scratch->rows_before = table->count;
     uint32_t id = run->world->first + local;
     uint32_t partner = id ^ run->offset;
-    if (term_table->count > 0 &&
-        run->what.kernels->offer(term_table, &run->step, scratch, thread_scratch))
-        partition_scratch_address(scratch, thread_scratch, run->what.share, id,
-                                  run->paired ? &partner : NULL);
-    term_table->offered += scratch->offer_count;
+    if (table->count > 0 && run->what.kernels->offer(table, &run->step, scratch, temp))
+        partition_scratch_make_batches(scratch, temp, run->what.share, id,
+                                       run->paired ? &partner : NULL);
+    table->offered += scratch->offer_count;
 }
 
-static void accept(const struct run *run, uint32_t local, struct partition_scratch *scratch,
-                   struct thread_scratch *thread_scratch)
+static void accept(const struct propagator *run, uint32_t local, struct partition_scratch *scratch,
+                   struct thread_scratch *temp)
 {
-    struct term_table *term_table = operator_term_table(run->what.share, local);
+    struct term_table *table = operator_term_table(run->what.share, local);
     struct batch all;
     if (scratch->received_count > 0 && !mem_tracker_failed(&run->world->tracker) &&
-        partition_scratch_gather(scratch, thread_scratch, term_table->format, &all) &&
-        run->what.kernels->accept(term_table, &run->step, scratch, thread_scratch, &all))
+        partition_scratch_gather(scratch, temp, table->format, &all) &&
+        run->what.kernels->accept(table, &run->step, scratch, temp, &all))
         partition_scratch_return_replies(scratch, &all);
 }
 
-static void index_new_rows(const struct run *run, uint32_t local)
+static void index_new_rows(const struct propagator *run, uint32_t local)
 {
-    struct term_table *term_table = operator_term_table(run->what.share, local);
-    if (term_table->indexed < term_table->count)
-        run->what.kernels->index(term_table, &run->step);
+    struct term_table *table = operator_term_table(run->what.share, local);
+    if (table->indexed < table->count)
+        run->what.kernels->index(table, &run->step);
 }
 
-static void take_replies(struct term_table *term_table, enum step_kind kind, struct batch sent)
+static void take_replies(struct term_table *table, enum step_kind kind, struct batch sent)
 {
-    struct row_head *heads = term_table->heads.data;
-    struct row_format format = term_table->format;
+    struct row_head *heads = table->heads.data;
+    struct row_format format = table->format;
     if (kind == STEP_ROTATE) {
         for (uint32_t i = 0; i < sent.count; i++)
             heads[offer_at(sent.offers, format, i)->source >> ENDPOINT_ROW_SHIFT].coeff +=
@@ -98,9 +97,9 @@ static void take_replies(struct term_table *term_table, enum step_kind kind, str
     }
     for (uint32_t i = 0; i < sent.count; i++) {
         if (sent.replies[i] != 0) {
-            bit_clear(term_table_dead(term_table),
+            bit_clear(term_table_dead(table),
                       offer_at(sent.offers, format, i)->source >> ENDPOINT_ROW_SHIFT);
-            term_table->dead_count--;
+            table->dead_count--;
         }
     }
 }
@@ -112,16 +111,16 @@ static void add_dropped(struct dropped_sums *sum, double lost)
 }
 
 /* A row that a rotation touched and that is still in debt has given its sine part to no one. */
-static void count_dropped(const struct term_table *term_table, const struct step *step,
+static void count_dropped(const struct term_table *table, const struct step *step,
                           const struct partition_scratch *scratch, struct dropped_sums *dropped)
 {
-    const struct row_head *heads = term_table->heads.data;
-    const uint8_t *pending_scales = term_table->pending_scales.data;
+    const struct row_head *heads = table->heads.data;
+    const uint8_t *pending_scales = table->pending_scales.data;
     const uint64_t *mask = scratch->mask.data;
     const uint32_t *picks = scratch->picks.data;
     struct dropped_sums sum = *dropped;
     for (uint32_t i = 0; step->kind == STEP_CLIFFORD && i < scratch->pick_count; i++)
-        add_dropped(&sum, heads[picks[i]].coeff * bit_test(term_table_dead(term_table), picks[i]));
+        add_dropped(&sum, heads[picks[i]].coeff * bit_test(term_table_dead(table), picks[i]));
     for (size_t word = 0; step->kind == STEP_ROTATE && word < words_for(scratch->rows_before);
          word++) {
         for (uint64_t rows = mask[word]; rows; rows &= rows - 1) {
@@ -134,41 +133,42 @@ static void count_dropped(const struct term_table *term_table, const struct step
     *dropped = sum;
 }
 
-static void settle(const struct run *run, uint32_t local, const struct partition_scratch *scratch)
+static void apply_replies(const struct propagator *run, uint32_t local,
+                          const struct partition_scratch *scratch)
 {
-    struct term_table *term_table = operator_term_table(run->what.share, local);
+    struct term_table *table = operator_term_table(run->what.share, local);
     if (mem_tracker_failed(&run->world->tracker))
         return;
     for (uint32_t i = 0; i < scratch->sent_count; i++)
-        take_replies(term_table, run->step.kind, ((const struct batch *)scratch->sent.data)[i]);
+        take_replies(table, run->step.kind, ((const struct batch *)scratch->sent.data)[i]);
     if (run->what.dropped && scratch->touched)
-        count_dropped(term_table, &run->step, scratch, &run->what.dropped[local]);
+        count_dropped(table, &run->step, scratch, &run->what.dropped[local]);
     if (run->what.tapes && run->step.kind == STEP_ROTATE)
         tape_add_rotation(&run->what.tapes[local], scratch, run->step.gate,
-                          run->world->first + local, term_table->format);
+                          run->world->first + local, table->format);
 }
 
 /* Takes one partition and its only partner through the whole gate while their rows are in cache. */
-static void couple_task(void *context, uint32_t item, uint32_t thread)
+static void partners_task(void *context, uint32_t item, uint32_t thread)
 {
-    const struct run *run = context;
-    struct thread_scratch *thread_scratch = thread_scratch_of(run, thread);
+    const struct propagator *run = context;
+    struct thread_scratch *temp = thread_scratch_of(run, thread);
     uint32_t count = run->offset ? 2 : 1;
     /* The couples are numbered by leaving out one bit in which their two partitions differ. */
     uint32_t below = run->offset ? (run->offset & (0 - run->offset)) - 1 : UINT32_MAX;
     uint32_t first = (item & below) | (item & ~below) << 1U;
     const uint32_t locals[] = {first, first ^ run->offset};
     for (uint32_t i = 0; i < count; i++)
-        offer(run, locals[i], &thread_scratch->scratches[i], thread_scratch);
+        offer(run, locals[i], &temp->scratches[i], temp);
     for (uint32_t i = count; i-- > 0;) {
-        const struct partition_scratch *other = &thread_scratch->scratches[count - 1 - i];
-        thread_scratch->scratches[i].received = other->sent.data;
-        thread_scratch->scratches[i].received_count = other->sent_count;
-        accept(run, locals[i], &thread_scratch->scratches[i], thread_scratch);
+        const struct partition_scratch *other = &temp->scratches[count - 1 - i];
+        temp->scratches[i].received = other->sent.data;
+        temp->scratches[i].received_count = other->sent_count;
+        accept(run, locals[i], &temp->scratches[i], temp);
         index_new_rows(run, locals[i]);
     }
     for (uint32_t i = 0; i < count; i++)
-        settle(run, locals[i], &thread_scratch->scratches[i]);
+        apply_replies(run, locals[i], &temp->scratches[i]);
 }
 
 static void offer_task(void *run, uint32_t local, uint32_t thread)
@@ -187,28 +187,28 @@ static void index_task(void *run, uint32_t local, uint32_t thread)
     index_new_rows(run, local);
 }
 
-static void settle_task(void *run, uint32_t local, uint32_t thread)
+static void replies_task(void *run, uint32_t local, uint32_t thread)
 {
     (void)thread;
-    settle(run, local, partition_scratch_of(run, local));
+    apply_replies(run, local, partition_scratch_of(run, local));
 }
 
 static void finish_task(void *context, uint32_t local, uint32_t thread)
 {
     (void)thread;
-    const struct run *run = context;
-    struct term_table *term_table = operator_term_table(run->what.share, local);
-    term_table_apply_scales(term_table, run->step.powers);
-    if (term_table->dead_count == 0 || compact(run, local))
-        term_table_freeze(term_table);
+    const struct propagator *run = context;
+    struct term_table *table = operator_term_table(run->what.share, local);
+    term_table_apply_scales(table, run->step.powers);
+    if (table->dead_count == 0 || compact(run, local))
+        term_table_freeze(table);
 }
 
-static void each_partition(struct run *run, thread_pool_task *task)
+static void each_partition(struct propagator *run, thread_pool_task *task)
 {
     thread_pool_each(&run->world->pool, run->work, run->world->partitions, task, run);
 }
 
-static bool apply_gate(struct run *run, struct error *error)
+static bool apply_gate(struct propagator *run, struct error *error)
 {
     struct world *world = run->world;
     run->offset = 0;
@@ -216,27 +216,27 @@ static bool apply_gate(struct run *run, struct error *error)
                   routing_offset(&run->what.share->routing, run->step.tag, &run->offset);
     if (run->paired && run->offset < world->partitions) {
         thread_pool_each(&world->pool, run->work, world->partitions / (run->offset ? 2 : 1),
-                         couple_task, run);
+                         partners_task, run);
         return world->ranks > 1 || world_agree(world, true, error);
     }
     each_partition(run, offer_task);
-    if (!offer_exchange_deliver(&run->offer_exchange, run->scratches.data, error))
+    if (!offer_exchange_deliver(&run->transfer, run->scratches.data, error))
         return false;
     each_partition(run, accept_task);
-    offer_exchange_reply(&run->offer_exchange);
+    offer_exchange_reply(&run->transfer);
     each_partition(run, index_task);
-    offer_exchange_finish(&run->offer_exchange);
-    each_partition(run, settle_task);
+    offer_exchange_finish(&run->transfer);
+    each_partition(run, replies_task);
     return true;
 }
 
-static bool start(struct run *run)
+static bool start(struct propagator *run)
 {
     struct world *world = run->world;
     struct operator_share *share = run->what.share;
     struct mem_account *scratch = &world->tracker.scratch;
     if (!operator_reset(share) || !step_init(&run->step, share) ||
-        !offer_exchange_init(&run->offer_exchange, world, &share->format) ||
+        !offer_exchange_init(&run->transfer, world, &share->format) ||
         !mem_block_zeroed(scratch, &run->scratches,
                           world->partitions * sizeof(struct partition_scratch)) ||
         !mem_block_zeroed(scratch, &run->thread_scratches,
@@ -247,15 +247,15 @@ static bool start(struct run *run)
             thread_scratch_of(run, thread)->scratches[1].account = scratch;
     for (uint32_t local = 0; local < world->partitions; local++) {
         partition_scratch_of(run, local)->account = scratch;
-        struct term_table *term_table = operator_term_table(share, local);
-        if (!run->what.kernels->index(term_table, &run->step) ||
-            (run->what.tapes && !tape_begin(&run->what.tapes[local], scratch, term_table)))
+        struct term_table *table = operator_term_table(share, local);
+        if (!run->what.kernels->index(table, &run->step) ||
+            (run->what.tapes && !tape_begin(&run->what.tapes[local], scratch, table)))
             return false;
     }
     return true;
 }
 
-static void release(struct run *run)
+static void release(struct propagator *run)
 {
     struct mem_account *scratch = &run->world->tracker.scratch;
     for (uint32_t local = 0; local < run->scratches.bytes / sizeof(struct partition_scratch);
@@ -266,7 +266,7 @@ static void release(struct run *run)
         thread_scratch_release(thread_scratch_of(run, thread), scratch);
     mem_block_release(scratch, &run->scratches);
     mem_block_release(scratch, &run->thread_scratches);
-    offer_exchange_release(&run->offer_exchange);
+    offer_exchange_release(&run->transfer);
     step_release(&run->step, run->what.share);
 }
 
@@ -274,24 +274,23 @@ bool propagate(const struct propagation *propagation, struct error *error)
 {
     struct operator_share *share = propagation->share;
     struct world *world = share->world;
-    struct run run = {*propagation, world,
-                      .offer_exchange = {.world = world, .exchange.world = world}};
+    struct propagator run = {*propagation, world,
+                             .transfer = {.world = world, .exchange.world = world}};
     size_t gate_count = share->problem->gate_count;
-    bool fine = world_agree(world, start(&run), error);
-    for (size_t done = 0; fine && done < gate_count; done++) {
+    bool ok = world_agree(world, start(&run), error);
+    for (size_t done = 0; ok && done < gate_count; done++) {
         step_advance(&run.step, share, (uint32_t)(gate_count - 1 - done));
         /* Owners are random, so one partition stands for all. */
         run.work =
             (uint64_t)operator_term_table(share, 0)->count * world->partitions / ROWS_FOR_WORK;
-        fine = run.step.kind == STEP_NOTHING || apply_gate(&run, error);
-        if (fine && propagation->after_gate &&
+        ok = run.step.kind == STEP_NOTHING || apply_gate(&run, error);
+        if (ok && propagation->after_gate &&
             !propagation->after_gate(propagation->context, done + 1))
-            fine =
-                error_set(error, STATUS_INCOMPLETE,
-                          "the propagation was stopped at gate %zu of %zu", done + 1, gate_count);
+            ok = error_set(error, STATUS_INCOMPLETE,
+                           "the propagation was stopped at gate %zu of %zu", done + 1, gate_count);
     }
-    if (fine && !mem_tracker_failed(&world->tracker))
+    if (ok && !mem_tracker_failed(&world->tracker))
         each_partition(&run, finish_task);
     release(&run);
-    return fine && world_agree(world, true, error);
+    return ok && world_agree(world, true, error);
 }

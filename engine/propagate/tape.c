@@ -53,13 +53,13 @@ static void close_entry(struct tape *tape, struct trailer trailer, const uint64_
     tape->length = (size_t)((char *)(words + count) - (char *)tape->memory.data) + sizeof trailer;
 }
 
-bool tape_begin(struct tape *tape, struct mem_account *account, const struct term_table *term_table)
+bool tape_begin(struct tape *tape, struct mem_account *account, const struct term_table *table)
 {
-    if (term_table->count == 0)
+    if (table->count == 0)
         return true;
-    if (!mem_block_resize(account, &tape->first_heads, term_table->count * sizeof(struct row_head)))
+    if (!mem_block_resize(account, &tape->first_heads, table->count * sizeof(struct row_head)))
         return false;
-    memcpy(tape->first_heads.data, term_table->heads.data, tape->first_heads.bytes);
+    memcpy(tape->first_heads.data, table->heads.data, tape->first_heads.bytes);
     return true;
 }
 
@@ -136,12 +136,12 @@ bool tape_add_rotation(struct tape *tape, const struct partition_scratch *scratc
 }
 
 bool tape_add_compaction(struct tape *tape, struct mem_account *account,
-                         const struct term_table *term_table)
+                         const struct term_table *table)
 {
-    if (!make_room(tape, account, 0, 0, term_table->count))
+    if (!make_room(tape, account, 0, 0, table->count))
         return false;
-    close_entry(tape, (struct trailer){.gate = TAPE_COMPACTION, .rows_before = term_table->count},
-                term_table_dead(term_table));
+    close_entry(tape, (struct trailer){.gate = TAPE_COMPACTION, .rows_before = table->count},
+                term_table_dead(table));
     return true;
 }
 

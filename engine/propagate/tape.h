@@ -39,8 +39,7 @@ struct tape {
     struct mem_block first_heads; /* the store's heads before any gate */
 };
 
-bool tape_begin(struct tape *tape, struct mem_account *account,
-                const struct term_table *term_table);
+bool tape_begin(struct tape *tape, struct mem_account *account, const struct term_table *table);
 
 /* Call after the replies have come. A gate that did nothing here leaves no entry. */
 bool tape_add_rotation(struct tape *tape, const struct partition_scratch *scratch, uint32_t gate,
@@ -48,7 +47,7 @@ bool tape_add_rotation(struct tape *tape, const struct partition_scratch *scratc
 
 /* Call just before term_table_compact(). */
 bool tape_add_compaction(struct tape *tape, struct mem_account *account,
-                         const struct term_table *term_table);
+                         const struct term_table *table);
 
 /* False if the tape is empty. The entry's pointers hold until it is popped. */
 bool tape_top(const struct tape *tape, struct tape_entry *entry);

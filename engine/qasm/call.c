@@ -6,12 +6,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-static bool parse_controls(struct parser *parser, struct call *call, bool open)
+static bool parse_controls(struct qasm_parser *parser, struct gate_call *call, bool open)
 {
-    struct token start = parser->token;
+    struct qasm_token start = parser->token;
     int64_t count = 1;
     if (parser_take(parser, "(") &&
-        !(parse_whole(parser, "the number of controls", 1, QASM_MAX_CONTROLS, &count) &&
+        !(parser_read_whole(parser, "the number of controls", 1, QASM_MAX_CONTROLS, &count) &&
           parser_expect(parser, ")")))
         return false;
     if (call->controls + count > QASM_MAX_CONTROLS)
@@ -22,11 +22,11 @@ static bool parse_controls(struct parser *parser, struct call *call, bool open)
     return true;
 }
 
-static bool parse_power(struct parser *parser, struct call *call, bool *fraction)
+static bool parse_power(struct qasm_parser *parser, struct gate_call *call, bool *fraction)
 {
-    struct token start = parser->token;
+    struct qasm_token start = parser->token;
     double exponent = 0;
-    if (!parser_expect(parser, "(") || !parse_constant(parser, &exponent) ||
+    if (!parser_expect(parser, "(") || !parser_read_constant(parser, &exponent) ||
         !parser_expect(parser, ")"))
         return false;
     *fraction = exponent != floor(exponent);
@@ -43,27 +43,27 @@ static bool parse_power(struct parser *parser, struct call *call, bool *fraction
 }
 
 /* In OpenQASM 2 these words are free to name gates. */
-static bool at_modifier(const struct parser *parser)
+static bool at_modifier(const struct qasm_parser *parser)
 {
-    struct token word = parser->token;
+    struct qasm_token word = parser->token;
     uint32_t index = 0;
-    return (token_is(word, "ctrl") || token_is(word, "negctrl") || token_is(word, "inv") ||
-            token_is(word, "pow")) &&
+    return (token_equals(word, "ctrl") || token_equals(word, "negctrl") ||
+            token_equals(word, "inv") || token_equals(word, "pow")) &&
            !names_find(parser->gate_names, word, &index);
 }
 
-static bool parse_modifiers(struct parser *parser, struct call *call, bool *fraction)
+static bool parse_modifiers(struct qasm_parser *parser, struct gate_call *call, bool *fraction)
 {
     while (at_modifier(parser)) {
-        struct token word = parser->token;
-        bool control = token_is(word, "ctrl") || token_is(word, "negctrl");
+        struct qasm_token word = parser->token;
+        bool control = token_equals(word, "ctrl") || token_equals(word, "negctrl");
         if (*fraction && !control)
             return parser_refuse(parser, word, "\"%.*s\" cannot follow a fractional power",
                                  TOKEN_SHOWN(word));
         parser_advance(parser);
-        if (token_is(word, "inv"))
+        if (token_equals(word, "inv"))
             call->power = -call->power;
-        else if (control ? !parse_controls(parser, call, token_is(word, "negctrl"))
+        else if (control ? !parse_controls(parser, call, token_equals(word, "negctrl"))
                          : !parse_power(parser, call, fraction))
             return false;
         if (!parser_expect(parser, "@"))
@@ -72,7 +72,7 @@ static bool parse_modifiers(struct parser *parser, struct call *call, bool *frac
     return true;
 }
 
-static bool refuse_gate(struct parser *parser, struct token name)
+static bool refuse_gate(struct qasm_parser *parser, struct qasm_token name)
 {
     const struct program *program = parser->program;
     const char **names = calloc(program->definitions.count, sizeof *names);
@@ -90,9 +90,10 @@ static bool refuse_gate(struct parser *parser, struct token name)
                          word);
 }
 
-static bool find_gate(struct parser *parser, struct token name, bool fraction, struct call *call)
+static bool find_gate(struct qasm_parser *parser, struct qasm_token name, bool fraction,
+                      struct gate_call *call)
 {
-    if (parser->defining && token_is(name, parser->defining->name))
+    if (parser->defining && token_equals(name, parser->defining->name))
         return parser_refuse(parser, name, "the definition of \"%.*s\" is recursive",
                              TOKEN_SHOWN(name));
     if (!names_find(parser->gate_names, name, &call->definition))
@@ -101,19 +102,19 @@ static bool find_gate(struct parser *parser, struct token name, bool fraction, s
     if (gate->opaque)
         return parser_refuse(parser, name, "\"%.*s\" is opaque, so its effect is unknown",
                              TOKEN_SHOWN(name));
-    if (fraction && !library_has_roots(gate))
+    if (fraction && !definition_has_roots(gate))
         return parser_refuse(parser, name,
                              "only whole powers of \"%.*s\" are supported; scale its angle instead",
                              TOKEN_SHOWN(name));
     return true;
 }
 
-static bool parse_angles(struct parser *parser, struct token name, uint32_t wanted)
+static bool parse_angles(struct qasm_parser *parser, struct qasm_token name, uint32_t wanted)
 {
     uint32_t count = 0;
     if (parser_take(parser, "(")) {
-        while (!token_is(parser->token, ")")) {
-            if (!parse_expression(parser))
+        while (!token_equals(parser->token, ")")) {
+            if (!parser_read_expression(parser))
                 return false;
             count++;
             if (!parser_take(parser, ","))
@@ -127,15 +128,15 @@ static bool parse_angles(struct parser *parser, struct token name, uint32_t want
                          wanted, wanted == 1 ? "" : "s", count);
 }
 
-static bool parse_operand(struct parser *parser, struct call *call, bool *broadcast)
+static bool parse_operand(struct qasm_parser *parser, struct gate_call *call, bool *broadcast)
 {
-    struct token start = parser->token;
-    struct selection selection = {.single = true};
+    struct qasm_token start = parser->token;
+    struct wire_range selection = {.single = true};
     if (parser->defining) {
         if (start.kind != TOKEN_NAME || !names_find(parser->qubit_names, start, &selection.first))
             return parser_unexpected(parser, "one of the gate's own qubits");
         parser_advance(parser);
-    } else if (!parse_selection(parser, VARIABLE_QUBITS, &selection)) {
+    } else if (!parser_read_selection(parser, VARIABLE_QUBITS, &selection)) {
         return false;
     }
     if (!selection.single) {
@@ -150,12 +151,12 @@ static bool parse_operand(struct parser *parser, struct call *call, bool *broadc
            error_no_memory(parser->error);
 }
 
-static bool parse_operands(struct parser *parser, struct token name, struct call *call,
-                           uint32_t wanted)
+static bool parse_operands(struct qasm_parser *parser, struct qasm_token name,
+                           struct gate_call *call, uint32_t wanted)
 {
     bool broadcast = false;
     uint32_t count = 0;
-    while (!token_is(parser->token, ";")) {
+    while (!token_equals(parser->token, ";")) {
         if (!parse_operand(parser, call, &broadcast))
             return false;
         count++;
@@ -168,10 +169,11 @@ static bool parse_operands(struct parser *parser, struct token name, struct call
                           wanted, wanted == 1 ? "" : "s", count));
 }
 
-static bool refuse_after_measurement(struct parser *parser, struct token name, uint32_t qubit)
+static bool refuse_after_measurement(struct qasm_parser *parser, struct qasm_token name,
+                                     uint32_t qubit)
 {
     struct position at = parser->uses[qubit].measurement;
-    const struct source *source = &parser->program->sources.items[at.source];
+    const struct qasm_source *source = &parser->program->sources.items[at.source];
     return parser_refuse(parser, name,
                          "\"%.*s\" acts on qubit %u after its measurement on line %d; only final "
                          "measurements are supported",
@@ -180,8 +182,8 @@ static bool refuse_after_measurement(struct parser *parser, struct token name, u
 }
 
 /* Checks the qubits of one application. */
-static bool use_qubits(struct parser *parser, struct token name, const struct call *call,
-                       uint32_t application)
+static bool use_qubits(struct qasm_parser *parser, struct qasm_token name,
+                       const struct gate_call *call, uint32_t application)
 {
     const struct program *program = parser->program;
     parser->call_number++;
@@ -204,11 +206,11 @@ static bool use_qubits(struct parser *parser, struct token name, const struct ca
     return true;
 }
 
-static struct cost cost_of_call(const struct call *call, const struct definition *gate)
+static struct gate_cost cost_of_call(const struct gate_call *call, const struct definition *gate)
 {
     double times = (double)call->width * call->repeats;
     double subsets = ldexp(1, (int)call->controls);
-    return (struct cost){
+    return (struct gate_cost){
         .rotations = times * (gate->cost.rotations * subsets + gate->cost.phases * (subsets - 1)),
         .phases = times * gate->cost.phases,
         .steps = times * (1 + gate->cost.steps) +
@@ -217,7 +219,7 @@ static struct cost cost_of_call(const struct call *call, const struct definition
 }
 
 /* Sums stop far above every limit, so that they never reach infinity. */
-static void cost_add(struct cost *sum, struct cost more)
+static void cost_add(struct gate_cost *sum, struct gate_cost more)
 {
     const double ceiling = 1e30;
     sum->rotations = fmin(sum->rotations + more.rotations, ceiling);
@@ -225,7 +227,7 @@ static void cost_add(struct cost *sum, struct cost more)
     sum->steps = fmin(sum->steps + more.steps, ceiling);
 }
 
-bool parser_spend(struct parser *parser, struct token at, struct cost cost)
+bool parser_add_cost(struct qasm_parser *parser, struct qasm_token at, struct gate_cost cost)
 {
     cost_add(&parser->cost, cost);
     if (parser->cost.rotations > PROBLEM_MAX_GATES)
@@ -239,12 +241,13 @@ bool parser_spend(struct parser *parser, struct token at, struct cost cost)
     return true;
 }
 
-static bool add_call(struct parser *parser, struct token name, const struct call *call)
+static bool add_call(struct qasm_parser *parser, struct qasm_token name,
+                     const struct gate_call *call)
 {
     struct program *program = parser->program;
     const struct definition *gate = &program->definitions.items[call->definition];
     struct definition *outer = parser->defining;
-    if (!outer && !parser_spend(parser, name, cost_of_call(call, gate)))
+    if (!outer && !parser_add_cost(parser, name, cost_of_call(call, gate)))
         return false;
     for (uint32_t application = 0; application < call->width; application++)
         if (!use_qubits(parser, name, call, application))
@@ -261,10 +264,10 @@ static bool add_call(struct parser *parser, struct token name, const struct call
     return LIST_ADD(program->bodies, *call) || error_no_memory(parser->error);
 }
 
-bool parse_call(struct parser *parser)
+bool parser_read_call(struct qasm_parser *parser)
 {
     struct program *program = parser->program;
-    struct call call = {
+    struct gate_call call = {
         .width = 1,
         .repeats = 1,
         .power = 1,
@@ -273,7 +276,7 @@ bool parse_call(struct parser *parser)
         .position = parser_position(parser, parser->token),
     };
     bool fraction = false;
-    struct token name;
+    struct qasm_token name;
     if (!parse_modifiers(parser, &call, &fraction) || !parser_expect_name(parser, &name) ||
         !find_gate(parser, name, fraction, &call))
         return false;

@@ -4,13 +4,14 @@
 #include <math.h>
 #include <string.h>
 
-static bool add_variable(struct parser *parser, struct token name, struct variable variable)
+static bool add_variable(struct qasm_parser *parser, struct qasm_token name,
+                         struct variable variable)
 {
     return parser_add_name(parser, parser->variable_names, name, parser->variables.count) &&
            (LIST_ADD(parser->variables, variable) || error_no_memory(parser->error));
 }
 
-bool parser_add_definition(struct parser *parser, const struct definition *definition)
+bool parser_add_definition(struct qasm_parser *parser, const struct definition *definition)
 {
     struct program *program = parser->program;
     json_t *index = json_integer((json_int_t)program->definitions.count);
@@ -19,7 +20,7 @@ bool parser_add_definition(struct parser *parser, const struct definition *defin
            error_no_memory(parser->error);
 }
 
-static bool parse_names(struct parser *parser, json_t *names, uint32_t *count)
+static bool parse_names(struct qasm_parser *parser, json_t *names, uint32_t *count)
 {
     while (parser->token.kind == TOKEN_NAME) {
         if (*count == PROBLEM_MAX_SITES)
@@ -34,7 +35,7 @@ static bool parse_names(struct parser *parser, json_t *names, uint32_t *count)
     return true;
 }
 
-static bool parse_signature(struct parser *parser, struct definition *gate)
+static bool parse_signature(struct qasm_parser *parser, struct definition *gate)
 {
     if (parser_take(parser, "(") &&
         !(parse_names(parser, parser->argument_names, &gate->argument_count) &&
@@ -44,18 +45,18 @@ static bool parse_signature(struct parser *parser, struct definition *gate)
            (gate->qubit_count > 0 || parser_unexpected(parser, "the names of the gate's qubits"));
 }
 
-static bool parse_body(struct parser *parser, struct definition *gate)
+static bool parse_body(struct qasm_parser *parser, struct definition *gate)
 {
     bool ok = parser_expect(parser, "{");
     parser->defining = gate;
     while (ok && !parser_take(parser, "}"))
-        ok = parse_statement(parser);
+        ok = parser_read_statement(parser);
     parser->defining = NULL;
     return ok;
 }
 
 /* Emptying a table takes as long as it once was large, so a new one is made instead. */
-static bool forget_names(struct parser *parser, json_t **names)
+static bool forget_names(struct qasm_parser *parser, json_t **names)
 {
     json_decref(*names);
     *names = json_object();
@@ -63,10 +64,10 @@ static bool forget_names(struct parser *parser, json_t **names)
 }
 
 /* A file's own definition hides a built-in one, which the other built-in gates go on using. */
-bool parse_gate(struct parser *parser, struct token keyword)
+bool parser_read_gate(struct qasm_parser *parser, struct qasm_token keyword)
 {
     struct program *program = parser->program;
-    struct token name;
+    struct qasm_token name;
     if (!parser_expect_name(parser, &name))
         return false;
     uint32_t index = 0;
@@ -78,7 +79,7 @@ bool parse_gate(struct parser *parser, struct token keyword)
     struct definition gate = {
         .name = arena_strndup(&program->arena, name.text, name.length),
         .built_in = parser->source == 0,
-        .opaque = token_is(keyword, "opaque"),
+        .opaque = token_equals(keyword, "opaque"),
         .call_first = program->bodies.count,
     };
     if (!gate.name)
@@ -95,17 +96,18 @@ bool parse_gate(struct parser *parser, struct token keyword)
     return parser_add_definition(parser, &gate);
 }
 
-static bool parse_size(struct parser *parser, struct selection *selection)
+static bool parse_size(struct qasm_parser *parser, struct wire_range *selection)
 {
     int64_t size = 1;
     selection->single = !parser_take(parser, "[");
-    bool ok = selection->single ||
-              (parse_whole(parser, "a size", 0, INT32_MAX, &size) && parser_expect(parser, "]"));
+    bool ok = selection->single || (parser_read_whole(parser, "a size", 0, INT32_MAX, &size) &&
+                                    parser_expect(parser, "]"));
     selection->count = (uint32_t)size;
     return ok;
 }
 
-static bool add_qubits(struct parser *parser, struct token name, struct selection *selection)
+static bool add_qubits(struct qasm_parser *parser, struct qasm_token name,
+                       struct wire_range *selection)
 {
     struct program *program = parser->program;
     if (parser->physical)
@@ -120,11 +122,11 @@ static bool add_qubits(struct parser *parser, struct token name, struct selectio
 }
 
 /* "qreg q[2]" and "creg c[2]"; "qubit[2] q" and "bit[2] c". */
-bool parse_register(struct parser *parser, struct token keyword)
+bool parser_read_register(struct qasm_parser *parser, struct qasm_token keyword)
 {
-    bool size_follows = token_is(keyword, "qreg") || token_is(keyword, "creg");
+    bool size_follows = token_equals(keyword, "qreg") || token_equals(keyword, "creg");
     struct variable variable = {.kind = *keyword.text == 'q' ? VARIABLE_QUBITS : VARIABLE_BITS};
-    struct token name;
+    struct qasm_token name;
     if ((!size_follows && !parse_size(parser, &variable.selection)) ||
         !parser_expect_name(parser, &name) ||
         (size_follows && !parse_size(parser, &variable.selection)) ||
@@ -134,7 +136,7 @@ bool parse_register(struct parser *parser, struct token keyword)
     if (variable.kind == VARIABLE_QUBITS || !parser_take(parser, "="))
         return parser_expect(parser, ";");
     if (parser_take(parser, "measure"))
-        return parse_measurement(parser, &variable.selection);
+        return parser_read_measurement(parser, &variable.selection);
     /* No gate can read a bit, so its first value does not matter. */
     if (parser->token.kind != TOKEN_STRING && parser->token.kind != TOKEN_NUMBER)
         return parser_unexpected(parser, "a measurement or a string of bits");
@@ -142,7 +144,7 @@ bool parse_register(struct parser *parser, struct token keyword)
     return parser_expect(parser, ";");
 }
 
-static bool copy_wires(struct parser *parser, enum variable_kind kind, struct selection part)
+static bool copy_wires(struct qasm_parser *parser, enum variable_kind kind, struct wire_range part)
 {
     for (uint32_t i = 0; i < part.count; i++)
         if (!parser_add_wire(
@@ -152,20 +154,20 @@ static bool copy_wires(struct parser *parser, enum variable_kind kind, struct se
 }
 
 /* "let name = a[0:1] ++ b" */
-bool parse_alias(struct parser *parser, struct token keyword)
+bool parser_read_alias(struct qasm_parser *parser, struct qasm_token keyword)
 {
     (void)keyword;
-    struct token name;
+    struct qasm_token name;
     if (!parser_expect_name(parser, &name) || !parser_expect(parser, "="))
         return false;
     const struct variable *first = parser_find_variable(parser, parser->token);
     struct variable alias = {.kind = first && first->kind == VARIABLE_BITS ? VARIABLE_BITS
                                                                            : VARIABLE_QUBITS};
-    if (!parse_selection(parser, alias.kind, &alias.selection))
+    if (!parser_read_selection(parser, alias.kind, &alias.selection))
         return false;
     while (parser_take(parser, "++")) {
-        struct selection part;
-        if (!parse_selection(parser, alias.kind, &part))
+        struct wire_range part;
+        if (!parser_read_selection(parser, alias.kind, &part))
             return false;
         uint32_t start = (uint32_t)parser->program->wires.count;
         /* What is already last among the wires grows in place. */
@@ -175,30 +177,31 @@ bool parse_alias(struct parser *parser, struct token keyword)
             return false;
         if (!copy_wires(parser, alias.kind, part))
             return false;
-        alias.selection = (struct selection){start, alias.selection.count + part.count, false};
+        alias.selection = (struct wire_range){start, alias.selection.count + part.count, false};
     }
     return add_variable(parser, name, alias) && parser_expect(parser, ";");
 }
 
 /* Follows the type's name. Every number is held as a double, whatever width it declares. */
-static bool parse_typed_name(struct parser *parser, struct token type, struct token *name)
+static bool parse_typed_name(struct qasm_parser *parser, struct qasm_token type,
+                             struct qasm_token *name)
 {
-    if (!token_is(type, "float") && !token_is(type, "angle") && !token_is(type, "int") &&
-        !token_is(type, "uint"))
+    if (!token_equals(type, "float") && !token_equals(type, "angle") &&
+        !token_equals(type, "int") && !token_equals(type, "uint"))
         return parser_refuse(parser, type,
                              "the type \"%.*s\" is not supported; use float, angle, int or uint",
                              TOKEN_SHOWN(type));
-    struct selection width;
+    struct wire_range width;
     return parse_size(parser, &width) && parser_expect_name(parser, name);
 }
 
-bool parse_input(struct parser *parser, struct token keyword)
+bool parser_read_input(struct qasm_parser *parser, struct qasm_token keyword)
 {
     (void)keyword;
     struct program *program = parser->program;
     struct variable input = {.kind = VARIABLE_INPUT, .input = (uint32_t)program->inputs.count};
-    struct token type;
-    struct token name;
+    struct qasm_token type;
+    struct qasm_token name;
     if (!parser_expect_name(parser, &type) || !parse_typed_name(parser, type, &name) ||
         !add_variable(parser, name, input))
         return false;
@@ -209,16 +212,16 @@ bool parse_input(struct parser *parser, struct token keyword)
 }
 
 /* Nothing can be assigned later, so a variable with a first value is a constant too. */
-bool parse_named_number(struct parser *parser, struct token keyword)
+bool parser_read_named_number(struct qasm_parser *parser, struct qasm_token keyword)
 {
     struct variable constant = {.kind = VARIABLE_CONSTANT};
-    struct token type = keyword;
-    struct token name;
-    if ((token_is(keyword, "const") && !parser_expect_name(parser, &type)) ||
+    struct qasm_token type = keyword;
+    struct qasm_token name;
+    if ((token_equals(keyword, "const") && !parser_expect_name(parser, &type)) ||
         !parse_typed_name(parser, type, &name) || !parser_expect(parser, "=") ||
-        !parse_constant(parser, &constant.constant))
+        !parser_read_constant(parser, &constant.constant))
         return false;
-    if (token_is(type, "int") || token_is(type, "uint"))
+    if (token_equals(type, "int") || token_equals(type, "uint"))
         constant.constant = trunc(constant.constant);
     return add_variable(parser, name, constant) && parser_expect(parser, ";");
 }

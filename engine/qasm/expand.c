@@ -1,6 +1,5 @@
 #include "engine/qasm/program.h"
 
-
 #include <math.h>
 #include <stdlib.h>
 
@@ -15,7 +14,7 @@ struct control {
     bool open;
 };
 
-struct expansion {
+struct expander {
     const struct program *program;
     struct problem *problem;
     struct error *error;
@@ -25,12 +24,12 @@ struct expansion {
     LIST(struct control) controls;
 };
 
-static bool expand_call(struct expansion *expansion, const struct call *call,
+static bool expand_call(struct expander *expansion, const struct gate_call *call,
                         const struct frame *outer, uint32_t application, double power);
 
 /* The controls' projector is the mean of all products of their Zs, with a minus sign for each that
  * acts on 1. So k controls make 2^k commuting rotations. */
-static bool add_rotations(struct expansion *expansion, const char *letters, struct frame frame,
+static bool add_rotations(struct expander *expansion, const char *letters, struct frame frame,
                           double power)
 {
     size_t controls = expansion->controls.count;
@@ -55,7 +54,7 @@ static bool add_rotations(struct expansion *expansion, const char *letters, stru
     return true;
 }
 
-static bool expand_gate(struct expansion *expansion, const struct definition *gate,
+static bool expand_gate(struct expander *expansion, const struct definition *gate,
                         struct frame frame, double power)
 {
     size_t first = expansion->problem->gate_count;
@@ -64,11 +63,11 @@ static bool expand_gate(struct expansion *expansion, const struct definition *ga
         size_t index = gate->call_first + (power < 0 ? gate->call_count - 1 - i : i);
         ok = expand_call(expansion, &expansion->program->bodies.items[index], &frame, 0, power);
     }
-    rotations_shield_clifford(expansion->problem, first);
+    rotations_mark_exact(expansion->problem, first);
     return ok;
 }
 
-static bool apply_operation(struct expansion *expansion, enum formula_operation operation,
+static bool apply_operation(struct expander *expansion, enum formula_operation operation,
                             struct angle *result)
 {
     struct formula formula = {.operation = operation, .right = angle_fixed(0)};
@@ -78,7 +77,8 @@ static bool apply_operation(struct expansion *expansion, enum formula_operation 
     return problem_make_angle(expansion->problem, formula, result, expansion->error);
 }
 
-static bool push_angles(struct expansion *expansion, const struct call *call, struct frame outer)
+static bool push_angles(struct expander *expansion, const struct gate_call *call,
+                        struct frame outer)
 {
     for (uint32_t i = 0; i < call->code_count; i++) {
         struct instruction instruction = expansion->program->code.items[call->code_first + i];
@@ -97,7 +97,7 @@ static bool push_angles(struct expansion *expansion, const struct call *call, st
 }
 
 /* `outer` is NULL for a call outside any gate. */
-static bool push_qubits(struct expansion *expansion, const struct call *call,
+static bool push_qubits(struct expander *expansion, const struct gate_call *call,
                         const struct frame *outer, uint32_t application)
 {
     const struct program *program = expansion->program;
@@ -117,7 +117,7 @@ static bool push_qubits(struct expansion *expansion, const struct call *call,
     return true;
 }
 
-static bool expand_call(struct expansion *expansion, const struct call *call,
+static bool expand_call(struct expander *expansion, const struct gate_call *call,
                         const struct frame *outer, uint32_t application, double power)
 {
     const struct definition *gate = &expansion->program->definitions.items[call->definition];
@@ -139,14 +139,14 @@ static bool expand_call(struct expansion *expansion, const struct call *call,
 
 bool program_expand(const struct program *program, struct problem *problem, struct error *error)
 {
-    struct expansion expansion = {.program = program, .problem = problem, .error = error};
+    struct expander expansion = {.program = program, .problem = problem, .error = error};
     bool ok = (ARRAY_RESERVE(expansion.angles.items, expansion.angles.capacity, 1) &&
                ARRAY_RESERVE(expansion.qubits.items, expansion.qubits.capacity, 1)) ||
               error_no_memory(error);
     for (size_t i = 0; ok && i < program->inputs.count; i++)
         ok = problem_add_input(problem, program->inputs.items[i], NAN, error);
     for (size_t i = 0; ok && i < program->calls.count; i++) {
-        const struct call *call = &program->calls.items[i];
+        const struct gate_call *call = &program->calls.items[i];
         for (uint32_t application = 0; ok && application < call->width; application++) {
             expansion.first_gate = problem->gate_count;
             ok = expand_call(&expansion, call, NULL, application, 1) ||

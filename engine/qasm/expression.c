@@ -22,19 +22,20 @@ static const struct {
     {"pi", M_PI}, {"π", M_PI}, {"tau", 2 * M_PI}, {"τ", 2 * M_PI}, {"euler", M_E}, {"ℇ", M_E},
 };
 
-static bool parse_signed(struct parser *parser);
+static bool parse_signed(struct qasm_parser *parser);
 
-static bool emit(struct parser *parser, struct instruction instruction)
+static bool emit(struct qasm_parser *parser, struct instruction instruction)
 {
     return LIST_ADD(parser->program->code, instruction) || error_no_memory(parser->error);
 }
 
-static bool emit_number(struct parser *parser, double number)
+static bool emit_number(struct qasm_parser *parser, double number)
 {
     return emit(parser, (struct instruction){.kind = PUSH_NUMBER, .number = number});
 }
 
-static bool emit_operation(struct parser *parser, struct token at, enum formula_operation operation)
+static bool emit_operation(struct qasm_parser *parser, struct qasm_token at,
+                           enum formula_operation operation)
 {
     size_t arity = operation < FORMULA_NEGATE ? 2 : 1;
     struct program *program = parser->program;
@@ -50,21 +51,21 @@ static bool emit_operation(struct parser *parser, struct token at, enum formula_
     return emit_number(parser, folded.factor);
 }
 
-static bool parse_function(struct parser *parser, struct token name)
+static bool parse_function(struct qasm_parser *parser, struct qasm_token name)
 {
     for (size_t i = 0; i < ARRAY_COUNT(functions); i++) {
         enum formula_operation operation = functions[i].operation;
-        if (token_is(name, functions[i].name))
-            return parse_expression(parser) &&
+        if (token_equals(name, functions[i].name))
+            return parser_read_expression(parser) &&
                    (operation != FORMULA_POWER ||
-                    (parser_expect(parser, ",") && parse_expression(parser))) &&
+                    (parser_expect(parser, ",") && parser_read_expression(parser))) &&
                    parser_expect(parser, ")") && emit_operation(parser, name, operation);
     }
     return parser_refuse(parser, name, "unknown function \"%.*s\"", TOKEN_SHOWN(name));
 }
 
 /* A declared name hides a constant, since OpenQASM 2 files often have an argument called "tau". */
-static bool parse_name(struct parser *parser, struct token name)
+static bool parse_name(struct qasm_parser *parser, struct qasm_token name)
 {
     uint32_t index = 0;
     if (names_find(parser->argument_names, name, &index))
@@ -75,7 +76,7 @@ static bool parse_name(struct parser *parser, struct token name)
     if (variable && variable->kind == VARIABLE_INPUT)
         return emit(parser, (struct instruction){.kind = PUSH_INPUT, .index = variable->input});
     for (size_t i = 0; i < ARRAY_COUNT(constants); i++)
-        if (token_is(name, constants[i].name))
+        if (token_equals(name, constants[i].name))
             return emit_number(parser, constants[i].value);
     if (variable)
         return parser_refuse(parser, name, "\"%.*s\" is a register, not a number",
@@ -85,11 +86,11 @@ static bool parse_name(struct parser *parser, struct token name)
                          TOKEN_SHOWN(name), TOKEN_SHOWN(name));
 }
 
-static bool parse_primary(struct parser *parser)
+static bool parse_primary(struct qasm_parser *parser)
 {
-    struct token token = parser->token;
+    struct qasm_token token = parser->token;
     if (parser_take(parser, "("))
-        return parse_expression(parser) && parser_expect(parser, ")");
+        return parser_read_expression(parser) && parser_expect(parser, ")");
     if (token.kind != TOKEN_NUMBER && token.kind != TOKEN_NAME)
         return parser_unexpected(parser, "a number");
     parser_advance(parser);
@@ -99,12 +100,12 @@ static bool parse_primary(struct parser *parser)
 }
 
 /* Powers bind tighter than signs, and from the right: -2^3^2 is -(2^(3^2)). */
-static bool parse_power(struct parser *parser)
+static bool parse_power(struct qasm_parser *parser)
 {
     if (!parse_primary(parser))
         return false;
-    struct token mark = parser->token;
-    if (parser->version == 3 && token_is(mark, "^"))
+    struct qasm_token mark = parser->token;
+    if (parser->version == 3 && token_equals(mark, "^"))
         return parser_refuse(parser, mark, "in OpenQASM 3 a power is written \"**\"");
     if (!parser_take(parser, "**") && !parser_take(parser, "^"))
         return true;
@@ -112,9 +113,9 @@ static bool parse_power(struct parser *parser)
 }
 
 /* Every recursion passes through here. */
-static bool parse_signed(struct parser *parser)
+static bool parse_signed(struct qasm_parser *parser)
 {
-    struct token sign = parser->token;
+    struct qasm_token sign = parser->token;
     if (parser->nesting == QASM_MAX_DEPTH)
         return parser_refuse(parser, sign, "the expression is nested more than %d deep",
                              QASM_MAX_DEPTH);
@@ -128,10 +129,10 @@ static bool parse_signed(struct parser *parser)
     return ok;
 }
 
-static bool parse_product(struct parser *parser)
+static bool parse_product(struct qasm_parser *parser)
 {
     for (bool ok = parse_signed(parser); ok;) {
-        struct token mark = parser->token;
+        struct qasm_token mark = parser->token;
         if (!parser_take(parser, "*") && !parser_take(parser, "/"))
             return true;
         ok = parse_signed(parser) &&
@@ -140,10 +141,10 @@ static bool parse_product(struct parser *parser)
     return false;
 }
 
-bool parse_expression(struct parser *parser)
+bool parser_read_expression(struct qasm_parser *parser)
 {
     for (bool ok = parse_product(parser); ok;) {
-        struct token mark = parser->token;
+        struct qasm_token mark = parser->token;
         if (!parser_take(parser, "+") && !parser_take(parser, "++") && !parser_take(parser, "-"))
             return true;
         ok = parse_product(parser) &&
@@ -152,10 +153,10 @@ bool parse_expression(struct parser *parser)
     return false;
 }
 
-bool parse_constant(struct parser *parser, double *value)
+bool parser_read_constant(struct qasm_parser *parser, double *value)
 {
-    struct token start = parser->token;
-    if (!parse_expression(parser))
+    struct qasm_token start = parser->token;
+    if (!parser_read_expression(parser))
         return false;
     struct instruction last = parser->program->code.items[--parser->program->code.count];
     *value = last.number;
@@ -163,12 +164,12 @@ bool parse_constant(struct parser *parser, double *value)
            parser_refuse(parser, start, "this must be a constant; it cannot depend on a parameter");
 }
 
-bool parse_whole(struct parser *parser, const char *what, int64_t least, int64_t most,
-                 int64_t *value)
+bool parser_read_whole(struct qasm_parser *parser, const char *what, int64_t least, int64_t most,
+                       int64_t *value)
 {
-    struct token start = parser->token;
+    struct qasm_token start = parser->token;
     double real = 0;
-    if (!parse_constant(parser, &real))
+    if (!parser_read_constant(parser, &real))
         return false;
     if (real != floor(real) || real < (double)least || real > (double)most)
         return parser_refuse(parser, start,

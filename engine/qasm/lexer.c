@@ -41,17 +41,17 @@ static const char *skip_between(const char *text)
     }
 }
 
-static struct token broken(const char *text, const char *fault)
+static struct qasm_token broken(const char *text, const char *fault)
 {
-    return (struct token){TOKEN_BROKEN, text, 1, 0, fault};
+    return (struct qasm_token){TOKEN_BROKEN, text, 1, 0, fault};
 }
 
-struct token token_scan(const char *text)
+struct qasm_token qasm_token_scan(const char *text)
 {
     text = skip_between(text);
-    struct token token = {.kind = TOKEN_MARK, .text = text, .length = 1};
+    struct qasm_token token = {.kind = TOKEN_MARK, .text = text, .length = 1};
     if (*text == '\0') {
-        token = (struct token){.kind = TOKEN_END, .text = text};
+        token = (struct qasm_token){.kind = TOKEN_END, .text = text};
     } else if (starts_name(text)) {
         token.kind = TOKEN_NAME;
         while (starts_name(text + token.length) || is_digit(text[token.length]))
@@ -79,7 +79,7 @@ struct token token_scan(const char *text)
     return token;
 }
 
-bool token_is(struct token token, const char *word)
+bool token_equals(struct qasm_token token, const char *word)
 {
     return token.text[0] == word[0] && strncmp(token.text, word, token.length) == 0 &&
            word[token.length] == '\0';

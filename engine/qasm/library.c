@@ -69,7 +69,7 @@ static const char definitions[] =
     "gate rc3x a, b, c, d { ctrl(2) @ rz(-pi) a, b, d; ctrl(3) @ rx(-pi) a, b, c, d; }\n"
     "gate c4x a, b, c, d, e { ctrl(4) @ x a, b, c, d, e; }\n";
 
-bool parse_library(struct parser *parser)
+bool parser_read_library(struct qasm_parser *parser)
 {
     for (size_t i = 0; i < ARRAY_COUNT(rotations); i++) {
         uint32_t qubits = (uint32_t)strlen(rotations[i].letters);
@@ -84,10 +84,10 @@ bool parse_library(struct parser *parser)
         if (!parser_add_definition(parser, &rotation))
             return false;
     }
-    return parse_source(parser, (struct source){"built-in gates", definitions, NULL});
+    return parser_read_source(parser, (struct qasm_source){"built-in gates", definitions, NULL});
 }
 
-bool library_has_roots(const struct definition *definition)
+bool definition_has_roots(const struct definition *definition)
 {
     /* Their rotations commute, and their eigenvalues' phases lie in (-pi, pi] as written. */
     static const char *const names[] = {"x",    "y",  "z",  "s",  "sdg", "t",   "tdg", "sx",

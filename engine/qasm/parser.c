@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool parser_start(struct parser *parser, struct program *program, enum qasm_includes includes,
+bool parser_start(struct qasm_parser *parser, struct program *program, enum qasm_includes includes,
                   struct error *error)
 {
-    *parser = (struct parser){
+    *parser = (struct qasm_parser){
         .program = program,
         .error = error,
         .includes = includes,
@@ -22,7 +22,7 @@ bool parser_start(struct parser *parser, struct program *program, enum qasm_incl
            error_no_memory(error);
 }
 
-void parser_release(struct parser *parser)
+void parser_release(struct qasm_parser *parser)
 {
     json_decref(parser->gate_names);
     json_decref(parser->variable_names);
@@ -32,7 +32,7 @@ void parser_release(struct parser *parser)
     free(parser->uses);
 }
 
-bool parser_enter(struct parser *parser, struct source source)
+bool parser_enter(struct qasm_parser *parser, struct qasm_source source)
 {
     parser->source = (uint32_t)parser->program->sources.count;
     if (!LIST_ADD(parser->program->sources, source)) {
@@ -40,39 +40,39 @@ bool parser_enter(struct parser *parser, struct source source)
         return error_no_memory(parser->error);
     }
     parser->consumed = source.text;
-    parser->token = token_scan(source.text);
+    parser->token = qasm_token_scan(source.text);
     return true;
 }
 
-void parser_advance(struct parser *parser)
+void parser_advance(struct qasm_parser *parser)
 {
     parser->consumed = parser->token.text + parser->token.length;
-    parser->token = token_scan(parser->consumed);
+    parser->token = qasm_token_scan(parser->consumed);
 }
 
-bool parser_take(struct parser *parser, const char *word)
+bool parser_take(struct qasm_parser *parser, const char *word)
 {
-    if (!token_is(parser->token, word))
+    if (!token_equals(parser->token, word))
         return false;
     parser_advance(parser);
     return true;
 }
 
-bool parser_expect(struct parser *parser, const char *word)
+bool parser_expect(struct qasm_parser *parser, const char *word)
 {
     if (parser_take(parser, word))
         return true;
     /* A missing mark belongs to the line that lacks it, not to the next one. */
     if (parser->token.kind != TOKEN_BROKEN &&
         memchr(parser->consumed, '\n', (size_t)(parser->token.text - parser->consumed)))
-        return parser_refuse(parser, (struct token){.text = parser->consumed}, "expected '%s'",
+        return parser_refuse(parser, (struct qasm_token){.text = parser->consumed}, "expected '%s'",
                              word);
     char wanted[16];
     (void)snprintf(wanted, sizeof wanted, "'%s'", word);
     return parser_unexpected(parser, wanted);
 }
 
-bool parser_expect_name(struct parser *parser, struct token *name)
+bool parser_expect_name(struct qasm_parser *parser, struct qasm_token *name)
 {
     *name = parser->token;
     if (name->kind != TOKEN_NAME)
@@ -81,13 +81,13 @@ bool parser_expect_name(struct parser *parser, struct token *name)
     return true;
 }
 
-struct position parser_position(const struct parser *parser, struct token token)
+struct position parser_position(const struct qasm_parser *parser, struct qasm_token token)
 {
     const char *text = parser->program->sources.items[parser->source].text;
     return (struct position){parser->source, (uint32_t)(token.text - text)};
 }
 
-void parser_format(struct parser *parser, struct token at, const char *format, ...)
+void parser_format(struct qasm_parser *parser, struct qasm_token at, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -97,9 +97,9 @@ void parser_format(struct parser *parser, struct token at, const char *format, .
     (void)program_locate(parser->program, parser_position(parser, at), parser->error);
 }
 
-void parser_format_unexpected(struct parser *parser, const char *wanted)
+void parser_format_unexpected(struct qasm_parser *parser, const char *wanted)
 {
-    struct token token = parser->token;
+    struct qasm_token token = parser->token;
     if (token.kind == TOKEN_BROKEN)
         parser_format(parser, token, "%s", token.fault);
     else if (token.kind == TOKEN_END)
@@ -108,14 +108,15 @@ void parser_format_unexpected(struct parser *parser, const char *wanted)
         parser_format(parser, token, "expected %s, not \"%.*s\"", wanted, TOKEN_SHOWN(token));
 }
 
-bool names_find(const json_t *names, struct token name, uint32_t *index)
+bool names_find(const json_t *names, struct qasm_token name, uint32_t *index)
 {
     const json_t *found = json_object_getn(names, name.text, name.length);
     *index = (uint32_t)json_integer_value(found);
     return found != NULL;
 }
 
-bool parser_add_name(struct parser *parser, json_t *names, struct token name, size_t index)
+bool parser_add_name(struct qasm_parser *parser, json_t *names, struct qasm_token name,
+                     size_t index)
 {
     if (json_object_getn(names, name.text, name.length))
         return parser_refuse(parser, name, "\"%.*s\" is already declared", TOKEN_SHOWN(name));
@@ -124,7 +125,8 @@ bool parser_add_name(struct parser *parser, json_t *names, struct token name, si
            error_no_memory(parser->error);
 }
 
-const struct variable *parser_find_variable(const struct parser *parser, struct token name)
+const struct variable *parser_find_variable(const struct qasm_parser *parser,
+                                            struct qasm_token name)
 {
     uint32_t index = 0;
     return names_find(parser->variable_names, name, &index) ? &parser->variables.items[index]

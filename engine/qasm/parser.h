@@ -10,7 +10,7 @@
 
 /* OpenQASM's words, numbers, strings and marks. Comments and blanks lie between tokens. */
 
-enum token_kind {
+enum qasm_token_kind {
     TOKEN_END,
     TOKEN_NAME,
     TOKEN_NUMBER,
@@ -20,8 +20,8 @@ enum token_kind {
     TOKEN_BROKEN,
 };
 
-struct token {
-    enum token_kind kind;
+struct qasm_token {
+    enum qasm_token_kind kind;
     const char *text;
     size_t length;
     double number;
@@ -29,9 +29,9 @@ struct token {
 };
 
 /* The first token at or after `text`. */
-struct token token_scan(const char *text);
+struct qasm_token qasm_token_scan(const char *text);
 
-bool token_is(struct token token, const char *word);
+bool token_equals(struct qasm_token token, const char *word);
 
 /* For "%.*s". */
 #define TOKEN_SHOWN(token) ((token).length < 60 ? (int)(token).length : 60), (token).text
@@ -44,7 +44,7 @@ enum variable_kind {
 };
 
 /* Qubits or bits, as named or indexed. */
-struct selection {
+struct wire_range {
     uint32_t first; /* index into the wires; bits need none */
     uint32_t count;
     bool single; /* one qubit, as opposed to a register of one */
@@ -52,7 +52,7 @@ struct selection {
 
 struct variable {
     enum variable_kind kind;
-    struct selection selection;
+    struct wire_range selection;
     uint32_t input;
     double constant;
 };
@@ -64,13 +64,13 @@ struct qubit_use {
     uint64_t last_call; /* to find a qubit that one call names twice */
 };
 
-struct parser {
+struct qasm_parser {
     struct program *program;
     struct error *error;
     enum qasm_includes includes;
     int version; /* 0 until the file states one */
     uint32_t source;
-    struct token token;
+    struct qasm_token token;
     const char *consumed; /* the end of the token before it */
     int nesting;
 
@@ -85,67 +85,70 @@ struct parser {
     struct qubit_use *uses; /* PROBLEM_MAX_SITES of them */
     uint64_t call_number;
     bool physical; /* the circuit names $0, $1, ... and declares no qubits */
-    struct cost cost;
+    struct gate_cost cost;
 };
 
 /* parser.c */
-bool parser_start(struct parser *parser, struct program *program, enum qasm_includes includes,
+bool parser_start(struct qasm_parser *parser, struct program *program, enum qasm_includes includes,
                   struct error *error);
-void parser_release(struct parser *parser);
+void parser_release(struct qasm_parser *parser);
 
 /* Moves to the first token of a new source. The program takes over `source.owned`. */
-bool parser_enter(struct parser *parser, struct source source);
-void parser_advance(struct parser *parser);
-bool parser_take(struct parser *parser, const char *word);
-bool parser_expect(struct parser *parser, const char *word);
-bool parser_expect_name(struct parser *parser, struct token *name);
-struct position parser_position(const struct parser *parser, struct token token);
+bool parser_enter(struct qasm_parser *parser, struct qasm_source source);
+void parser_advance(struct qasm_parser *parser);
+bool parser_take(struct qasm_parser *parser, const char *word);
+bool parser_expect(struct qasm_parser *parser, const char *word);
+bool parser_expect_name(struct qasm_parser *parser, struct qasm_token *name);
+struct position parser_position(const struct qasm_parser *parser, struct qasm_token token);
 
-void parser_format(struct parser *parser, struct token at, const char *format, ...)
+void parser_format(struct qasm_parser *parser, struct qasm_token at, const char *format, ...)
     PRINTF_LIKE(3, 4);
-void parser_format_unexpected(struct parser *parser, const char *wanted);
+void parser_format_unexpected(struct qasm_parser *parser, const char *wanted);
 #define parser_refuse(...) (parser_format(__VA_ARGS__), error_false())
 #define parser_unexpected(...) (parser_format_unexpected(__VA_ARGS__), error_false())
 
-bool names_find(const json_t *names, struct token name, uint32_t *index);
-bool parser_add_name(struct parser *parser, json_t *names, struct token name, size_t index);
-const struct variable *parser_find_variable(const struct parser *parser, struct token name);
+bool names_find(const json_t *names, struct qasm_token name, uint32_t *index);
+bool parser_add_name(struct qasm_parser *parser, json_t *names, struct qasm_token name,
+                     size_t index);
+const struct variable *parser_find_variable(const struct qasm_parser *parser,
+                                            struct qasm_token name);
 
 /* expression.c */
-bool parse_expression(struct parser *parser); /* appends to the code */
-bool parse_constant(struct parser *parser, double *value);
-bool parse_whole(struct parser *parser, const char *what, int64_t least, int64_t most,
-                 int64_t *value);
+bool parser_read_expression(struct qasm_parser *parser); /* appends to the code */
+bool parser_read_constant(struct qasm_parser *parser, double *value);
+bool parser_read_whole(struct qasm_parser *parser, const char *what, int64_t least, int64_t most,
+                       int64_t *value);
 
 /* selection.c */
-bool parse_selection(struct parser *parser, enum variable_kind kind, struct selection *selection);
-bool parser_add_wire(struct parser *parser, uint16_t qubit);
+bool parser_read_selection(struct qasm_parser *parser, enum variable_kind kind,
+                           struct wire_range *selection);
+bool parser_add_wire(struct qasm_parser *parser, uint16_t qubit);
 
 /* call.c */
-bool parse_call(struct parser *parser);
+bool parser_read_call(struct qasm_parser *parser);
 
 /* Adds to the circuit's cost, and refuses it at `at` if that passes a limit. */
-bool parser_spend(struct parser *parser, struct token at, struct cost cost);
+bool parser_add_cost(struct qasm_parser *parser, struct qasm_token at, struct gate_cost cost);
 
 /* declaration.c: each follows its keyword. */
-bool parse_gate(struct parser *parser, struct token keyword);
-bool parse_register(struct parser *parser, struct token keyword);
-bool parse_alias(struct parser *parser, struct token keyword);
-bool parse_input(struct parser *parser, struct token keyword);
-bool parse_named_number(struct parser *parser, struct token keyword);
-bool parser_add_definition(struct parser *parser, const struct definition *definition);
+bool parser_read_gate(struct qasm_parser *parser, struct qasm_token keyword);
+bool parser_read_register(struct qasm_parser *parser, struct qasm_token keyword);
+bool parser_read_alias(struct qasm_parser *parser, struct qasm_token keyword);
+bool parser_read_input(struct qasm_parser *parser, struct qasm_token keyword);
+bool parser_read_named_number(struct qasm_parser *parser, struct qasm_token keyword);
+bool parser_add_definition(struct qasm_parser *parser, const struct definition *definition);
 
 /* statement.c */
-bool parse_source(struct parser *parser, struct source source);
-bool parse_statement(struct parser *parser);
+bool parser_read_source(struct qasm_parser *parser, struct qasm_source source);
+bool parser_read_statement(struct qasm_parser *parser);
 
 /* Follows "measure". `target` is NULL unless the bits came before it. */
-bool parse_measurement(struct parser *parser, const struct selection *target);
+bool parser_read_measurement(struct qasm_parser *parser, const struct wire_range *target);
 
 /* library.c */
-bool parse_library(struct parser *parser);
+bool parser_read_library(struct qasm_parser *parser);
 
 /* Whether scaling the gate's angles gives its principal powers. */
-bool library_has_roots(const struct definition *definition);
+bool definition_has_roots(const struct definition *definition);
 
 #endif

@@ -30,7 +30,7 @@ enum {
     (ARRAY_RESERVE((list).items, (list).capacity, (list).count + 1) && \
      ((list).items[(list).count++] = (__VA_ARGS__), true))
 
-struct source {
+struct qasm_source {
     const char *name;
     const char *text;
     char *owned; /* the text, if it came from an include */
@@ -59,13 +59,13 @@ struct operand {
 };
 
 /* Doubles, because they are multiplied before they are compared with the limits. */
-struct cost {
+struct gate_cost {
     double rotations;
     double phases; /* global, until a control turns them into rotations */
     double steps;
 };
 
-struct call {
+struct gate_call {
     uint32_t definition;
     uint32_t width;         /* applications, by broadcast */
     uint32_t controls;      /* the first operands */
@@ -88,14 +88,14 @@ struct definition {
     bool opaque;
     size_t call_first; /* in `bodies` */
     size_t call_count;
-    struct cost cost;
+    struct gate_cost cost;
 };
 
 struct program {
-    LIST(struct source) sources;
+    LIST(struct qasm_source) sources;
     LIST(struct definition) definitions;
-    LIST(struct call) bodies;
-    LIST(struct call) calls;
+    LIST(struct gate_call) bodies;
+    LIST(struct gate_call) calls;
     LIST(struct instruction) code;
     LIST(struct operand) operands;
     LIST(uint16_t) wires; /* the qubits of each register, alias and slice */
@@ -105,9 +105,10 @@ struct program {
 };
 
 /* Puts the place before the error's message, and is false. */
-static inline bool program_locate(const struct program *program, struct position position, struct error *error)
+static inline bool program_locate(const struct program *program, struct position position,
+                                  struct error *error)
 {
-    const struct source *source = &program->sources.items[position.source];
+    const struct qasm_source *source = &program->sources.items[position.source];
     return error_locate(error, source->name, source->text, position.offset);
 }
 
@@ -132,6 +133,6 @@ bool rotation_append(const struct rotation *rotation, struct problem *problem, s
                      struct error *error);
 
 /* If the gates from `first_gate` on are all Cliffords, makes all but the first exact. */
-void rotations_shield_clifford(struct problem *problem, size_t first_gate);
+void rotations_mark_exact(struct problem *problem, size_t first_gate);
 
 #endif

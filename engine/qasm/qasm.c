@@ -1,10 +1,9 @@
 #include "engine/qasm/qasm.h"
 
-
 #include "engine/qasm/parser.h"
 
-#include <string.h>
 #include <stdlib.h>
+#include <string.h>
 
 static void program_release(struct program *program)
 {
@@ -28,9 +27,9 @@ static bool parse_program(struct program *program, const char *text, const char 
     const struct place file = {.file = name};
     if (strlen(text) > PROBLEM_MAX_FILE_BYTES)
         return error_at(error, file, "larger than %d bytes", PROBLEM_MAX_FILE_BYTES);
-    struct parser parser;
-    bool ok = parser_start(&parser, program, includes, error) && parse_library(&parser) &&
-              parse_source(&parser, (struct source){name, text, NULL});
+    struct qasm_parser parser;
+    bool ok = parser_start(&parser, program, includes, error) && parser_read_library(&parser) &&
+              parser_read_source(&parser, (struct qasm_source){name, text, NULL});
     parser_release(&parser);
     return ok && (program->qubit_count > 0 || error_at(error, file, "declares no qubit"));
 }
@@ -54,9 +53,9 @@ bool qasm_parse_number(const char *text, double *value)
 {
     struct program program = {0};
     struct error ignored;
-    struct parser parser = {.program = &program, .error = &ignored};
-    bool ok = parser_enter(&parser, (struct source){"", text, NULL}) &&
-              parse_constant(&parser, value) && parser.token.kind == TOKEN_END;
+    struct qasm_parser parser = {.program = &program, .error = &ignored};
+    bool ok = parser_enter(&parser, (struct qasm_source){"", text, NULL}) &&
+              parser_read_constant(&parser, value) && parser.token.kind == TOKEN_END;
     program_release(&program);
     return ok;
 }

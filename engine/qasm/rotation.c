@@ -117,7 +117,7 @@ bool rotation_append(const struct rotation *rotation, struct problem *problem, s
            problem_add_gate(problem, gate, error);
 }
 
-void rotations_shield_clifford(struct problem *problem, size_t first_gate)
+void rotations_mark_exact(struct problem *problem, size_t first_gate)
 {
     for (size_t i = first_gate; i < problem->gate_count; i++)
         if (!problem->gates[i].exact && !is_multiple(&problem->gates[i], M_PI_2))

@@ -5,12 +5,12 @@
 
 /* A register being indexed, and what has been picked from it. */
 struct picking {
-    struct token name;
+    struct qasm_token name;
     const struct variable *variable;
-    struct selection picked;
+    struct wire_range picked;
 };
 
-bool parser_add_wire(struct parser *parser, uint16_t qubit)
+bool parser_add_wire(struct qasm_parser *parser, uint16_t qubit)
 {
     if (parser->program->wires.count == QASM_MAX_WIRES)
         return parser_refuse(parser, parser->token,
@@ -19,10 +19,10 @@ bool parser_add_wire(struct parser *parser, uint16_t qubit)
 }
 
 /* The first wires are then the qubits themselves. */
-static bool parse_physical(struct parser *parser, struct selection *selection)
+static bool parse_physical(struct qasm_parser *parser, struct wire_range *selection)
 {
     struct program *program = parser->program;
-    struct token token = parser->token;
+    struct qasm_token token = parser->token;
     if (!parser->physical && program->qubit_count > 0)
         return parser_refuse(parser, token, "physical and declared qubits cannot be mixed");
     if (token.number >= PROBLEM_MAX_SITES)
@@ -31,7 +31,7 @@ static bool parse_physical(struct parser *parser, struct selection *selection)
         if (!parser_add_wire(parser, (uint16_t)qubit))
             return false;
     parser->physical = true;
-    *selection = (struct selection){(uint32_t)token.number, 1, true};
+    *selection = (struct wire_range){(uint32_t)token.number, 1, true};
     if (selection->first >= program->qubit_count)
         program->qubit_count = selection->first + 1;
     parser_advance(parser);
@@ -39,7 +39,7 @@ static bool parse_physical(struct parser *parser, struct selection *selection)
 }
 
 /* OpenQASM 3 counts a negative index from the end. */
-static bool resolve_index(struct parser *parser, const struct picking *picking, int64_t *index)
+static bool resolve_index(struct qasm_parser *parser, const struct picking *picking, int64_t *index)
 {
     int64_t size = picking->variable->selection.count;
     if (*index >= size || *index < (parser->version == 2 ? 0 : -size))
@@ -50,12 +50,12 @@ static bool resolve_index(struct parser *parser, const struct picking *picking, 
     return true;
 }
 
-static bool parse_index(struct parser *parser, int64_t *index)
+static bool parse_index(struct qasm_parser *parser, int64_t *index)
 {
-    return parse_whole(parser, "an index", INT32_MIN, INT32_MAX, index);
+    return parser_read_whole(parser, "an index", INT32_MIN, INT32_MAX, index);
 }
 
-static bool pick(struct parser *parser, struct picking *picking, int64_t index)
+static bool pick(struct qasm_parser *parser, struct picking *picking, int64_t index)
 {
     picking->picked.count++;
     return parser_add_wire(
@@ -64,7 +64,7 @@ static bool pick(struct parser *parser, struct picking *picking, int64_t index)
                     : 0);
 }
 
-static bool parse_set(struct parser *parser, struct picking *picking)
+static bool parse_set(struct qasm_parser *parser, struct picking *picking)
 {
     do {
         int64_t index = 0;
@@ -76,11 +76,11 @@ static bool parse_set(struct parser *parser, struct picking *picking)
 }
 
 /* Follows the first colon. Both ends are included. */
-static bool parse_range(struct parser *parser, struct picking *picking, int64_t start)
+static bool parse_range(struct qasm_parser *parser, struct picking *picking, int64_t start)
 {
     int64_t step = 1;
     int64_t end = picking->variable->selection.count - 1;
-    if (!token_is(parser->token, "]") && !parse_index(parser, &end))
+    if (!token_equals(parser->token, "]") && !parse_index(parser, &end))
         return false;
     if (parser_take(parser, ":")) {
         step = end;
@@ -97,23 +97,24 @@ static bool parse_range(struct parser *parser, struct picking *picking, int64_t 
     return true;
 }
 
-static bool parse_indices(struct parser *parser, struct picking *picking)
+static bool parse_indices(struct qasm_parser *parser, struct picking *picking)
 {
     int64_t index = 0;
     if (parser_take(parser, "{"))
         return parse_set(parser, picking);
-    if (!token_is(parser->token, ":") && !parse_index(parser, &index))
+    if (!token_equals(parser->token, ":") && !parse_index(parser, &index))
         return false;
     if (parser_take(parser, ":"))
         return parse_range(parser, picking, index);
     if (!resolve_index(parser, picking, &index))
         return false;
     picking->picked =
-        (struct selection){picking->variable->selection.first + (uint32_t)index, 1, true};
+        (struct wire_range){picking->variable->selection.first + (uint32_t)index, 1, true};
     return true;
 }
 
-bool parse_selection(struct parser *parser, enum variable_kind kind, struct selection *selection)
+bool parser_read_selection(struct qasm_parser *parser, enum variable_kind kind,
+                           struct wire_range *selection)
 {
     bool qubits = kind == VARIABLE_QUBITS;
     if (qubits && parser->token.kind == TOKEN_PHYSICAL)

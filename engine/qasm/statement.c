@@ -12,7 +12,7 @@ enum {
     INCLUDE_MAX_BYTES = 16 << 20,
 };
 
-static bool parse_version(struct parser *parser, struct token keyword)
+static bool parse_version(struct qasm_parser *parser, struct qasm_token keyword)
 {
     double version = parser->token.number;
     if (parser->token.kind != TOKEN_NUMBER)
@@ -24,7 +24,7 @@ static bool parse_version(struct parser *parser, struct token keyword)
     return parser_expect(parser, ";");
 }
 
-static bool read_include(struct parser *parser, const char *file, struct source *source)
+static bool read_include(struct qasm_parser *parser, const char *file, struct qasm_source *source)
 {
     struct program *program = parser->program;
     struct error *error = parser->error;
@@ -48,9 +48,9 @@ static bool read_include(struct parser *parser, const char *file, struct source 
     return source->text != NULL;
 }
 
-static bool parse_include(struct parser *parser, struct token keyword)
+static bool parse_include(struct qasm_parser *parser, struct qasm_token keyword)
 {
-    struct token quoted = parser->token;
+    struct qasm_token quoted = parser->token;
     if (quoted.kind != TOKEN_STRING)
         return parser_unexpected(parser, "a file's name in quotes");
     parser_advance(parser);
@@ -62,11 +62,11 @@ static bool parse_include(struct parser *parser, struct token keyword)
     const char *base = strrchr(file, '/') ? strrchr(file, '/') + 1 : file;
     if (strcmp(base, "qelib1.inc") == 0 || strcmp(base, "stdgates.inc") == 0)
         return true;
-    struct source source = {0};
+    struct qasm_source source = {0};
     if (!read_include(parser, file, &source))
         return program_locate(parser->program, parser_position(parser, keyword), parser->error);
-    const struct parser outer = *parser;
-    if (!parse_source(parser, source))
+    const struct qasm_parser outer = *parser;
+    if (!parser_read_source(parser, source))
         return false;
     parser->source = outer.source;
     parser->token = outer.token;
@@ -74,22 +74,22 @@ static bool parse_include(struct parser *parser, struct token keyword)
     return true;
 }
 
-static bool parse_qubits(struct parser *parser, struct selection *qubits)
+static bool parse_qubits(struct qasm_parser *parser, struct wire_range *qubits)
 {
-    struct token start = parser->token;
-    return parse_selection(parser, VARIABLE_QUBITS, qubits) &&
-           parser_spend(parser, start, (struct cost){.steps = qubits->count});
+    struct qasm_token start = parser->token;
+    return parser_read_selection(parser, VARIABLE_QUBITS, qubits) &&
+           parser_add_cost(parser, start, (struct gate_cost){.steps = qubits->count});
 }
 
-bool parse_measurement(struct parser *parser, const struct selection *target)
+bool parser_read_measurement(struct qasm_parser *parser, const struct wire_range *target)
 {
-    struct token start = parser->token;
-    struct selection qubits;
-    struct selection bits;
+    struct qasm_token start = parser->token;
+    struct wire_range qubits;
+    struct wire_range bits;
     if (!parse_qubits(parser, &qubits))
         return false;
     if (!target && parser_take(parser, "->")) {
-        if (!parse_selection(parser, VARIABLE_BITS, &bits))
+        if (!parser_read_selection(parser, VARIABLE_BITS, &bits))
             return false;
         target = &bits;
     }
@@ -105,25 +105,25 @@ bool parse_measurement(struct parser *parser, const struct selection *target)
     return parser_expect(parser, ";");
 }
 
-static bool parse_measure(struct parser *parser, struct token keyword)
+static bool parse_measure(struct qasm_parser *parser, struct qasm_token keyword)
 {
     (void)keyword;
-    return parse_measurement(parser, NULL);
+    return parser_read_measurement(parser, NULL);
 }
 
-static bool parse_assignment(struct parser *parser)
+static bool parse_assignment(struct qasm_parser *parser)
 {
-    struct selection bits;
-    if (!parse_selection(parser, VARIABLE_BITS, &bits) || !parser_expect(parser, "="))
+    struct wire_range bits;
+    if (!parser_read_selection(parser, VARIABLE_BITS, &bits) || !parser_expect(parser, "="))
         return false;
     if (!parser_take(parser, "measure"))
         return parser_refuse(parser, parser->token, "only a measurement can be assigned");
-    return parse_measurement(parser, &bits);
+    return parser_read_measurement(parser, &bits);
 }
 
-static bool parse_reset(struct parser *parser, struct token keyword)
+static bool parse_reset(struct qasm_parser *parser, struct qasm_token keyword)
 {
-    struct selection qubits;
+    struct wire_range qubits;
     if (!parse_qubits(parser, &qubits))
         return false;
     for (uint32_t i = 0; i < qubits.count; i++) {
@@ -138,14 +138,14 @@ static bool parse_reset(struct parser *parser, struct token keyword)
 }
 
 /* The qubits of a barrier or a delay, which change nothing. */
-static bool parse_idle(struct parser *parser, struct token keyword)
+static bool parse_idle(struct qasm_parser *parser, struct qasm_token keyword)
 {
     (void)keyword;
-    while (!token_is(parser->token, ";")) {
-        struct selection qubits;
+    while (!token_equals(parser->token, ";")) {
+        struct wire_range qubits;
         if (parser->defining && names_find(parser->qubit_names, parser->token, &qubits.first))
             parser_advance(parser);
-        else if (!parse_selection(parser, VARIABLE_QUBITS, &qubits))
+        else if (!parser_read_selection(parser, VARIABLE_QUBITS, &qubits))
             return false;
         if (!parser_take(parser, ","))
             break;
@@ -153,26 +153,26 @@ static bool parse_idle(struct parser *parser, struct token keyword)
     return parser_expect(parser, ";");
 }
 
-static bool parse_delay(struct parser *parser, struct token keyword)
+static bool parse_delay(struct qasm_parser *parser, struct qasm_token keyword)
 {
-    const char *closer = token_is(parser->token, "(") ? ")" : "]";
+    const char *closer = token_equals(parser->token, "(") ? ")" : "]";
     while (!parser_take(parser, closer)) {
         if (parser->token.kind == TOKEN_END || parser->token.kind == TOKEN_BROKEN ||
-            token_is(parser->token, ";"))
+            token_equals(parser->token, ";"))
             return parser_unexpected(parser, "a duration in brackets");
         parser_advance(parser);
     }
     return parse_idle(parser, keyword);
 }
 
-static bool parse_output(struct parser *parser, struct token keyword)
+static bool parse_output(struct qasm_parser *parser, struct qasm_token keyword)
 {
     keyword = parser->token;
-    return parser_expect(parser, "bit") && parse_register(parser, keyword);
+    return parser_expect(parser, "bit") && parser_read_register(parser, keyword);
 }
 
 /* Pragmas and annotations advise compilers, and end with their line. */
-static bool skip_line(struct parser *parser, struct token keyword)
+static bool skip_line(struct qasm_parser *parser, struct qasm_token keyword)
 {
     parser->token = keyword;
     parser->token.length = strcspn(keyword.text, "\n");
@@ -180,7 +180,7 @@ static bool skip_line(struct parser *parser, struct token keyword)
     return true;
 }
 
-static bool refuse_control_flow(struct parser *parser, struct token keyword)
+static bool refuse_control_flow(struct qasm_parser *parser, struct qasm_token keyword)
 {
     return parser_refuse(parser, keyword,
                          "control flow (\"%.*s\") is not supported; the circuit must be a fixed "
@@ -188,7 +188,7 @@ static bool refuse_control_flow(struct parser *parser, struct token keyword)
                          TOKEN_SHOWN(keyword));
 }
 
-static bool refuse_feature(struct parser *parser, struct token keyword)
+static bool refuse_feature(struct qasm_parser *parser, struct qasm_token keyword)
 {
     return parser_refuse(parser, keyword,
                          "\"%.*s\" is not supported; only the unitary part of OpenQASM is read",
@@ -197,25 +197,25 @@ static bool refuse_feature(struct parser *parser, struct token keyword)
 
 static const struct statement {
     const char *keyword;
-    bool (*parse)(struct parser *parser, struct token keyword);
+    bool (*parse)(struct qasm_parser *parser, struct qasm_token keyword);
     bool in_bodies;
 } statements[] = {
     {"OPENQASM", parse_version, false},
     {"include", parse_include, false},
-    {"gate", parse_gate, false},
-    {"opaque", parse_gate, false},
-    {"qreg", parse_register, false},
-    {"creg", parse_register, false},
-    {"qubit", parse_register, false},
-    {"bit", parse_register, false},
+    {"gate", parser_read_gate, false},
+    {"opaque", parser_read_gate, false},
+    {"qreg", parser_read_register, false},
+    {"creg", parser_read_register, false},
+    {"qubit", parser_read_register, false},
+    {"bit", parser_read_register, false},
     {"output", parse_output, false},
-    {"let", parse_alias, false},
-    {"input", parse_input, false},
-    {"const", parse_named_number, false},
-    {"float", parse_named_number, false},
-    {"angle", parse_named_number, false},
-    {"int", parse_named_number, false},
-    {"uint", parse_named_number, false},
+    {"let", parser_read_alias, false},
+    {"input", parser_read_input, false},
+    {"const", parser_read_named_number, false},
+    {"float", parser_read_named_number, false},
+    {"angle", parser_read_named_number, false},
+    {"int", parser_read_named_number, false},
+    {"uint", parser_read_named_number, false},
     {"measure", parse_measure, false},
     {"reset", parse_reset, false},
     {"barrier", parse_idle, true},
@@ -245,21 +245,21 @@ static const struct statement {
 };
 
 /* Gates come first: they are most of any file, and OpenQASM 2 may call one "end" or "box". */
-static const struct statement *find_statement(const struct parser *parser, bool *is_gate)
+static const struct statement *find_statement(const struct qasm_parser *parser, bool *is_gate)
 {
     uint32_t index = 0;
     *is_gate =
         names_find(parser->gate_names, parser->token, &index) &&
-        !(token_is(parser->token, "delay") && parser->program->definitions.items[index].opaque);
+        !(token_equals(parser->token, "delay") && parser->program->definitions.items[index].opaque);
     for (size_t i = 0; !*is_gate && i < ARRAY_COUNT(statements); i++)
-        if (token_is(parser->token, statements[i].keyword))
+        if (token_equals(parser->token, statements[i].keyword))
             return &statements[i];
     return NULL;
 }
 
-bool parse_statement(struct parser *parser)
+bool parser_read_statement(struct qasm_parser *parser)
 {
-    struct token first = parser->token;
+    struct qasm_token first = parser->token;
     if (parser_take(parser, ";"))
         return true;
     bool is_gate = false;
@@ -275,19 +275,19 @@ bool parse_statement(struct parser *parser)
         return parser_unexpected(parser, parser->defining ? "a gate or '}'" : "a statement");
     const struct variable *variable = parser->defining ? NULL : parser_find_variable(parser, first);
     if (!variable)
-        return parse_call(parser);
-    struct token second = token_scan(first.text + first.length);
-    if (!token_is(second, "=") && !token_is(second, "["))
-        return parse_call(parser);
+        return parser_read_call(parser);
+    struct qasm_token second = qasm_token_scan(first.text + first.length);
+    if (!token_equals(second, "=") && !token_equals(second, "["))
+        return parser_read_call(parser);
     if (variable->kind != VARIABLE_BITS)
         return parser_refuse(parser, first, "only a measurement can be assigned");
     return parse_assignment(parser);
 }
 
-bool parse_source(struct parser *parser, struct source source)
+bool parser_read_source(struct qasm_parser *parser, struct qasm_source source)
 {
     bool ok = parser_enter(parser, source);
     while (ok && parser->token.kind != TOKEN_END)
-        ok = parse_statement(parser);
+        ok = parser_read_statement(parser);
     return ok;
 }

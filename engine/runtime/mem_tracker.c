@@ -29,7 +29,7 @@ bool mem_tracker_refuse(struct mem_tracker *tracker, enum mem_refusal refusal, i
     return false;
 }
 
-static void *obtain(size_t bytes)
+static void *map_or_malloc(size_t bytes)
 {
     if (bytes < MAPPED_BYTES)
         return malloc(bytes);
@@ -37,7 +37,7 @@ static void *obtain(size_t bytes)
     return data == MAP_FAILED ? NULL : data;
 }
 
-static void give_back(const struct mem_block *block)
+static void unmap_or_free(const struct mem_block *block)
 {
     if (block->bytes < MAPPED_BYTES)
         free(block->data);
@@ -53,10 +53,10 @@ static void *reallocate(const struct mem_block *block, size_t bytes)
         void *data = mremap(block->data, block->bytes, bytes, MREMAP_MAYMOVE);
         return data == MAP_FAILED ? NULL : data;
     }
-    void *data = obtain(bytes);
+    void *data = map_or_malloc(bytes);
     if (data && block->data) {
         memcpy(data, block->data, bytes < block->bytes ? bytes : block->bytes);
-        give_back(block);
+        unmap_or_free(block);
     }
     return data;
 }
@@ -121,7 +121,7 @@ void mem_block_release(struct mem_account *account, struct mem_block *block)
 {
     if (!block->data)
         return;
-    give_back(block);
+    unmap_or_free(block);
     account->live -= (int64_t)block->bytes;
     account->tracker->live -= (int64_t)block->bytes;
     *block = (struct mem_block){0};

@@ -42,7 +42,7 @@ static bool take_share(struct thread_pool *pool, uint32_t thread)
     return true;
 }
 
-static void stand_by(struct thread_pool *pool, uint32_t thread)
+static void run_worker(struct thread_pool *pool, uint32_t thread)
 {
     for (uint32_t waited = 0; pool->working;) {
         if (take_share(pool, thread))
@@ -64,7 +64,7 @@ bool thread_pool_run(struct thread_pool *pool, bool (*lead)(void *context), void
             result = lead(context);
             pool->working = false;
         }
-        stand_by(pool, (uint32_t)omp_get_thread_num());
+        run_worker(pool, (uint32_t)omp_get_thread_num());
     }
     return result;
 }

@@ -83,16 +83,16 @@ static void explain_refusal(const struct world *world, struct error *error)
                      world->rank, number_format_bytes((double)tracker->wanted).text, advice);
 }
 
-bool world_agree(struct world *world, bool fine, struct error *error)
+bool world_agree(struct world *world, bool ok, struct error *error)
 {
     if (mem_tracker_failed(&world->tracker)) {
         explain_refusal(world, error);
-        fine = false;
+        ok = false;
     }
-    int lowest = (int)(fine ? world->ranks : world->rank);
+    int lowest = (int)(ok ? world->ranks : world->rank);
     reduce(world, &lowest, 1, MPI_INT, MPI_MIN);
     if (lowest == (int)world->ranks)
-        return fine;
+        return ok;
     if (world->ranks > 1)
         MPI_Bcast(error, sizeof *error, MPI_BYTE, lowest, world->communicator);
     return false;

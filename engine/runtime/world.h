@@ -31,7 +31,7 @@ void world_release(struct world *world);
 
 /* Collective. True if on every rank `fine` holds and the ledger has not failed. Otherwise all get
  * the error of the lowest rank that has one; a rank that is not `fine` has filled `error`. */
-bool world_agree(struct world *world, bool fine, struct error *error);
+bool world_agree(struct world *world, bool ok, struct error *error);
 
 /* Waits for MPI requests. MPI's own wait spins, so two ranks that share their cores with other work
  * would lose a time slice at every gate; this one sleeps once the wait has become long. */

@@ -79,13 +79,12 @@ static bool add_term(struct operator_share *share, struct term term, double coef
     uint32_t local = routing_owner(&share->routing, tag) - share->world->first;
     if (local >= share->world->partitions)
         return true;
-    struct term_table *term_table = operator_term_table(share, local);
-    if (!term_table_reserve(term_table, (size_t)term_table->count + 1))
+    struct term_table *table = operator_term_table(share, local);
+    if (!term_table_reserve(table, (size_t)table->count + 1))
         return false;
-    memcpy(term_table_row(term_table, share->format, term_table->count), row,
+    memcpy(term_table_row(table, share->format, table->count), row,
            share->format.words * sizeof *row);
-    ((struct row_head *)term_table->heads.data)[term_table->count++] =
-        (struct row_head){coeff, tag};
+    ((struct row_head *)table->heads.data)[table->count++] = (struct row_head){coeff, tag};
     return true;
 }
 
@@ -157,10 +156,10 @@ double operator_value(const struct operator_share *share)
 {
     double value = 0;
     for (uint32_t local = 0; local < share->world->partitions; local++) {
-        const struct term_table *term_table = operator_term_table(share, local);
-        const struct row_head *heads = term_table->heads.data;
-        for (size_t row = 0; row < term_table->count; row++) {
-            int reading = operator_reading(share, term_table_row(term_table, share->format, row));
+        const struct term_table *table = operator_term_table(share, local);
+        const struct row_head *heads = table->heads.data;
+        for (size_t row = 0; row < table->count; row++) {
+            int reading = operator_reading(share, term_table_row(table, share->format, row));
             if (reading)
                 value += reading * heads[row].coeff;
         }

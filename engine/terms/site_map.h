@@ -15,9 +15,9 @@ struct site_map {
     struct mem_block memory;
 };
 
-bool site_map_init(struct site_map *site_map, const struct problem *problem,
+bool site_map_init(struct site_map *map, const struct problem *problem,
                    struct mem_account *account);
-void site_map_release(struct site_map *site_map, struct mem_account *account);
+void site_map_release(struct site_map *map, struct mem_account *account);
 
 /* The length of a row with this many places. */
 static inline size_t site_map_words(uint32_t places)
@@ -25,26 +25,26 @@ static inline size_t site_map_words(uint32_t places)
     return places > 0 ? 2 * words_for(places) : 2;
 }
 
-void site_map_add(struct site_map *site_map, struct term term);
+void site_map_add(struct site_map *map, struct term term);
 
 /* These two take a bit numbered as in struct term. */
-static inline bool site_map_has(const struct site_map *site_map, uint32_t bit)
+static inline bool site_map_has(const struct site_map *map, uint32_t bit)
 {
-    return site_map->places[bit / 2] != 0;
+    return map->places[bit / 2] != 0;
 }
 
-static inline uint16_t site_map_bit(const struct site_map *site_map, uint32_t bit)
+static inline uint16_t site_map_bit(const struct site_map *map, uint32_t bit)
 {
-    uint32_t place = site_map->places[bit / 2] - 1U;
+    uint32_t place = map->places[bit / 2] - 1U;
     return (uint16_t)(place / 64 * 128 + bit % 2 * 64 + place % 64);
 }
 
 /* All the term's sites must have been added. */
-void site_map_to_row(const struct site_map *site_map, struct row_format format, struct term term,
+void site_map_to_row(const struct site_map *map, struct row_format format, struct term term,
                      uint64_t *row);
 
 /* Lists a row's bits as struct term would, and returns how many there are. */
-uint32_t site_map_from_row(const struct site_map *site_map, struct row_format format,
+uint32_t site_map_from_row(const struct site_map *map, struct row_format format,
                            const uint64_t *row, uint16_t *bits);
 
 #endif

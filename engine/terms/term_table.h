@@ -60,7 +60,7 @@ struct term_table {
     uint64_t visits;                 /* rows that gates had to read */
     uint32_t most_rows;              /* held at once, dead ones included */
     struct mem_block pending_scales; /* a byte for each bit of a column */
-    struct mem_block table; /* buckets of uint32_t slots; a full one spills into the next */
+    struct mem_block buckets; /* buckets of uint32_t slots; a full one spills into the next */
     struct mem_block heads;
     struct mem_block rows;
     struct mem_block columns;
@@ -74,50 +74,50 @@ static inline double term_table_row_bytes(double words)
 }
 
 /* Makes room for `count` rows in all, in the columns too. */
-bool term_table_reserve(struct term_table *term_table, size_t count);
+bool term_table_reserve(struct term_table *table, size_t count);
 
 /* Returns the new column of a bit that has none, or NULL. Other columns may move. */
-uint64_t *term_table_add_column(struct term_table *term_table, size_t bit);
+uint64_t *term_table_add_column(struct term_table *table, size_t bit);
 
 /* Grows the table, and so empties it, if all the rows would crowd it. */
-bool term_table_fit_table(struct term_table *term_table);
+bool term_table_fit_buckets(struct term_table *table);
 
 /* Makes the rows this many words long. */
-bool term_table_widen(struct term_table *term_table, size_t words);
+bool term_table_widen(struct term_table *table, size_t words);
 
 /* `powers` are those of the cosine that the debts count. */
-void term_table_apply_scales(struct term_table *term_table, const double *powers);
+void term_table_apply_scales(struct term_table *table, const double *powers);
 
 /* Closes the gaps that dead rows left, keeping the order. There must be no debts. Leaves no row
  * indexed or tabled. */
-void term_table_compact(struct term_table *term_table);
+void term_table_compact(struct term_table *table);
 
 /* Gives back the indices and all spare room. No gate can be applied afterwards. */
-bool term_table_freeze(struct term_table *term_table);
+bool term_table_freeze(struct term_table *table);
 
-void term_table_release(struct term_table *term_table);
+void term_table_release(struct term_table *table);
 
-ALWAYS_INLINE uint64_t *term_table_row(const struct term_table *term_table,
-                                       struct row_format format, size_t row)
+ALWAYS_INLINE uint64_t *term_table_row(const struct term_table *table, struct row_format format,
+                                       size_t row)
 {
-    return (uint64_t *)term_table->rows.data + row * format.words;
+    return (uint64_t *)table->rows.data + row * format.words;
 }
 
-ALWAYS_INLINE uint64_t *term_table_dead(const struct term_table *term_table)
+ALWAYS_INLINE uint64_t *term_table_dead(const struct term_table *table)
 {
-    return term_table->columns.data;
+    return table->columns.data;
 }
 
-ALWAYS_INLINE uint64_t *term_table_hot(const struct term_table *term_table)
+ALWAYS_INLINE uint64_t *term_table_hot(const struct term_table *table)
 {
-    return (uint64_t *)term_table->columns.data + COLUMN_HOT * term_table->stride;
+    return (uint64_t *)table->columns.data + COLUMN_HOT * table->stride;
 }
 
 /* NULL if no row has had this bit. */
-ALWAYS_INLINE uint64_t *term_table_column(const struct term_table *term_table, size_t bit)
+ALWAYS_INLINE uint64_t *term_table_column(const struct term_table *table, size_t bit)
 {
-    size_t place = ((const uint16_t *)term_table->places.data)[bit];
-    return place ? (uint64_t *)term_table->columns.data + place * term_table->stride : NULL;
+    size_t place = ((const uint16_t *)table->places.data)[bit];
+    return place ? (uint64_t *)table->columns.data + place * table->stride : NULL;
 }
 
 #endif

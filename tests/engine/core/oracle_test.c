@@ -1,4 +1,5 @@
 /* The oracles against each other and against stored values, so that they can judge the core. */
+#include "engine/input/load.h"
 #include "schemas/util/json.h"
 #include "tests/engine/oracle/literal.h"
 #include "tests/engine/oracle/random_problem.h"

@@ -1,5 +1,6 @@
 #include "tests/engine/oracle/agreement.h"
 
+#include "engine/input/load.h"
 #include "schemas/util/array.h"
 #include "schemas/util/random.h"
 #include "tests/engine/oracle/memory.h"

@@ -4,6 +4,7 @@
  *   engine-faults pieces|memory|asymmetry PROBLEM */
 #include "engine/cli/mpi_life.h"
 #include "engine/core/state.h"
+#include "engine/input/load.h"
 
 #include <stdlib.h>
 #include <string.h>

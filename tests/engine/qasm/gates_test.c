@@ -114,10 +114,10 @@ Test(qasm_gates, random_circuits_agree_with_the_matrices)
 Test(qasm_gates, every_built_in_gate_has_a_matrix)
 {
     struct program program = {0};
-    struct parser parser;
+    struct qasm_parser parser;
     struct error error;
     cr_assert(parser_start(&parser, &program, QASM_STANDARD_INCLUDES, &error) &&
-              parse_library(&parser));
+              parser_read_library(&parser));
     cr_expect_eq(program.definitions.count, textbook_gate_count);
     parser_release(&parser);
     program_release(&program);
