@@ -81,7 +81,7 @@ static bool prepare(struct evenarm_engine *engine, const struct problem *problem
     if (!engine->problem || !engine->settings || !engine->gradient)
         return error_no_memory(error);
     *options = (struct core_options){.progress = report_progress, .context = engine};
-    return settings_parse(engine->settings, options, error);
+    return core_options_parse(options, engine->settings, error);
 }
 
 /* Ranks that differ here would wait for one another for ever later. */

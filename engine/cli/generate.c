@@ -152,8 +152,7 @@ static bool generate(const struct ranks *ranks, int argc, char **argv, struct er
     bool ok = problem && adjust(problem, given, error);
     if (ok) {
         problem_write(problem, &text);
-        ok = text.failed ? error_no_memory(error)
-                         : file_write_output("-", text.data, text.length, error);
+        ok = file_write_output("-", text.data, text.length, error);
     }
     buffer_release(&text);
     problem_destroy(problem);

@@ -26,8 +26,6 @@ static bool writer_open(struct operator_writer *writer, struct error *error)
         writer->stream = fopen(writer->path, "w");
     } else {
         writer->partial = string_format("%s.partial-%ld", writer->path, (long)getpid());
-        if (!writer->partial)
-            return error_no_memory(error);
         writer->stream = fopen(writer->partial, "wx");
     }
     return writer->stream || error_errno(error, STATUS_INCOMPLETE, "cannot write %s", writer->path);
@@ -41,8 +39,6 @@ static bool write_term(const uint16_t *bits, uint32_t count, double coeff, void 
         return true;
     buffer_clear(&writer->term);
     term_format(writer->basis, bits, count, &writer->term);
-    if (writer->term.failed)
-        return error_no_memory(error);
     writer->written++;
     return fprintf(writer->stream, "%s %s\n", number_format_real(coeff).text, writer->term.data) >
                0 ||

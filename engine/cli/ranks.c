@@ -2,7 +2,7 @@
 
 #include "engine/cli/mpi_life.h"
 #include "engine/problem/parameters.h"
-#include "schemas/util/array.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/number.h"
 
 #include <stdlib.h>
@@ -69,36 +69,32 @@ void ranks_share(const struct ranks *ranks, void *bytes, size_t size)
                   0, ranks->communicator);
 }
 
-/* A problem with room for the contents of `shape`, whose pointers mean nothing here. */
-static bool make_room(struct problem **made, const struct problem *sizes, struct error *error)
+/* A copy of `sizes` with new, unfilled arrays. The pointers in `sizes` are another process's. */
+static struct problem *allocate_like(const struct problem *sizes)
 {
-    struct problem *problem = *made = problem_create(sizes->basis, sizes->sites, error);
-    if (!problem)
-        return false;
-    if (!ARRAY_RESERVE(problem->bits, problem->capacity.bits, sizes->bit_count) ||
-        !ARRAY_RESERVE(problem->gates, problem->capacity.gates, sizes->gate_count) ||
-        !ARRAY_RESERVE(problem->observable, problem->capacity.observable,
-                       sizes->observable_count) ||
-        !ARRAY_RESERVE(problem->parameters, problem->capacity.parameters, sizes->parameter_count) ||
-        !ARRAY_RESERVE(problem->formulas, problem->capacity.formulas, sizes->formula_count))
-        return error_no_memory(error);
-    problem->bit_count = sizes->bit_count;
-    problem->gate_count = sizes->gate_count;
-    problem->observable_count = sizes->observable_count;
-    problem->parameter_count = sizes->parameter_count;
-    problem->formula_count = sizes->formula_count;
-    problem->truncation = sizes->truncation;
-    return true;
+    struct problem *problem = xmalloc(sizeof *problem);
+    *problem = *sizes;
+    problem->occupied = xcalloc(sizes->sites, sizeof *problem->occupied);
+    problem->bits = xcalloc(sizes->bit_count, sizeof *problem->bits);
+    problem->gates = xcalloc(sizes->gate_count, sizeof *problem->gates);
+    problem->observable = xcalloc(sizes->observable_count, sizeof *problem->observable);
+    problem->parameters = xcalloc(sizes->parameter_count, sizeof *problem->parameters);
+    problem->formulas = xcalloc(sizes->formula_count, sizeof *problem->formulas);
+    problem->input_names = NULL;
+    problem->capacity = (struct problem_capacity){sizes->bit_count,        sizes->gate_count,
+                                                  sizes->observable_count, sizes->parameter_count,
+                                                  sizes->formula_count,    0};
+    return problem;
 }
 
-bool ranks_share_problem(const struct ranks *ranks, struct problem **shared, struct error *error)
+void ranks_share_problem(const struct ranks *ranks, struct problem **shared)
 {
     struct problem sizes = {0};
     if (ranks->rank == 0)
         sizes = **shared;
     ranks_share(ranks, &sizes, sizeof sizes);
-    if (!ranks_agree(ranks, ranks->rank == 0 || make_room(shared, &sizes, error), error))
-        return false;
+    if (ranks->rank != 0)
+        *shared = allocate_like(&sizes);
     struct problem *problem = *shared;
     ranks_share(ranks, problem->occupied, problem->sites * sizeof *problem->occupied);
     ranks_share(ranks, problem->bits, problem->bit_count * sizeof *problem->bits);
@@ -107,5 +103,4 @@ bool ranks_share_problem(const struct ranks *ranks, struct problem **shared, str
                 problem->observable_count * sizeof *problem->observable);
     ranks_share(ranks, problem->parameters, problem->parameter_count * sizeof *problem->parameters);
     ranks_share(ranks, problem->formulas, problem->formula_count * sizeof *problem->formulas);
-    return true;
 }

@@ -27,6 +27,6 @@ bool ranks_agree(const struct ranks *ranks, bool ok, struct error *error);
 
 /* These copy from the first rank. The others' problem is made here, without the inputs' names. */
 void ranks_share(const struct ranks *ranks, void *bytes, size_t size);
-bool ranks_share_problem(const struct ranks *ranks, struct problem **shared, struct error *error);
+void ranks_share_problem(const struct ranks *ranks, struct problem **shared);
 
 #endif

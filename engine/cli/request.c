@@ -4,7 +4,6 @@
 #include "engine/input/values.h"
 #include "engine/problem/parameters.h"
 #include "schemas/util/file.h"
-#include "schemas/util/number.h"
 
 #include <math.h>
 #include <string.h>
@@ -16,16 +15,10 @@ enum {
     KEY_MAX_WEIGHT,
     KEY_MIN_COEFF,
     KEY_OPS,
-    KEY_PARTITIONS,
-    KEY_THREADS,
-    KEY_LAYOUT,
-    KEY_ROUTING,
-    KEY_NO_PRUNE,
-    KEY_CHECK_SYMMETRY,
     KEY_COUNTERS,
     KEY_PORTABLE,
-    KEY_MEMORY_LIMIT,
     KEY_JSON,
+    KEY_SETTING, /* plus an enum core_setting */
 };
 
 static const struct argp_option options[] = {
@@ -39,18 +32,21 @@ static const struct argp_option options[] = {
     {"ops", KEY_OPS, "LIST", 0, "Any of propagate (the default), build_graph, energy, gradient", 0},
     {"json", KEY_JSON, "FILE", 0, "Write an evenarm.result/1; - is standard output", 0},
     {0, 0, 0, 0, "How it is computed:", 3},
-    {"partitions", KEY_PARTITIONS, "N", 0, "Partitions on each rank (default: to suit the threads)",
-     0},
-    {"threads", KEY_THREADS, "N", 0, "Threads on each rank (default: OMP_NUM_THREADS, or its CPUs)",
-     0},
-    {"layout", KEY_LAYOUT, "NAME", 0, "The graph's layout: retained, dense or sparse", 0},
-    {"routing", KEY_ROUTING, "NAME", 0, "Who owns a term: scatter or linear (the default)", 0},
-    {"no-prune", KEY_NO_PRUNE, 0, 0, "Keep steps that cannot reach the value", 0},
-    {"check-symmetry", KEY_CHECK_SYMMETRY, 0, 0, "Compare the counts of every replayed exchange",
-     0},
+    {"partitions", KEY_SETTING + CORE_SET_PARTITIONS, "N", 0,
+     "Partitions on each rank (default: to suit the threads)", 0},
+    {"threads", KEY_SETTING + CORE_SET_THREADS, "N", 0,
+     "Threads on each rank (default: OMP_NUM_THREADS, or its CPUs)", 0},
+    {"layout", KEY_SETTING + CORE_SET_LAYOUT, "NAME", 0,
+     "The graph's layout: retained, dense or sparse", 0},
+    {"routing", KEY_SETTING + CORE_SET_ROUTING, "NAME", 0,
+     "Who owns a term: scatter or linear (the default)", 0},
+    {"no-prune", KEY_SETTING + CORE_SET_PRUNE, 0, 0, "Keep steps that cannot reach the value", 0},
+    {"check-symmetry", KEY_SETTING + CORE_SET_CHECK_SYMMETRY, 0, 0,
+     "Compare the counts of every replayed exchange", 0},
     {"counters", KEY_COUNTERS, 0, 0, "Add PAPI's counts to each operation's metrics", 0},
     {"portable", KEY_PORTABLE, 0, 0, "Use the kernels that run on any processor", 0},
-    {"memory-limit", KEY_MEMORY_LIMIT, "SIZE", 0, "Stop if a rank needs more, such as 4GiB", 0},
+    {"memory-limit", KEY_SETTING + CORE_SET_MEMORY_LIMIT, "SIZE", 0,
+     "Stop if a rank needs more, such as 4GiB", 0},
     {0},
 };
 
@@ -73,53 +69,21 @@ static bool read_operations(struct request *request, const char *list)
     return true;
 }
 
-static bool read_count(const char *option, const char *text, int64_t most, uint32_t *count,
-                       struct error *error)
+/* `text` is NULL for a switch. Unlike the library, the command line refuses a memory limit of 0. */
+static bool read_setting(struct request *request, enum core_setting setting, const char *text)
 {
-    int64_t value = 0;
-    bool ok = option_whole(option, text, 1, most, &value, error);
-    *count = (uint32_t)value;
-    return ok;
-}
-
-static error_t parse_setting(int key, const char *text, struct core_options *core,
-                             struct error *error)
-{
-    bool ok = true;
-    switch (key) {
-    case KEY_PARTITIONS:
-        ok = read_count("--partitions", text, CORE_MAX_WORLD, &core->partitions, error);
-        break;
-    case KEY_THREADS:
-        ok = read_count("--threads", text, CORE_MAX_THREADS, &core->threads, error);
-        break;
-    case KEY_LAYOUT:
-        core->layout = text;
-        break;
-    case KEY_ROUTING:
-        core->routing = text;
-        break;
-    case KEY_NO_PRUNE:
-        core->no_prune = true;
-        break;
-    case KEY_CHECK_SYMMETRY:
-        core->check_symmetry = true;
-        break;
-    case KEY_COUNTERS:
-        core->counters = true;
-        break;
-    case KEY_PORTABLE:
-        core->portable = true;
-        break;
-    case KEY_MEMORY_LIMIT:
-        ok = (number_parse_bytes(text, &core->memory_limit) && core->memory_limit > 0) ||
-             error_set(error, STATUS_BAD_INPUT,
-                       "--memory-limit takes a size such as 512M or 4GiB, not \"%s\"", text);
-        break;
-    default:
-        return ARGP_ERR_UNKNOWN;
-    }
-    return ok ? 0 : EINVAL;
+    if (!text)
+        text = setting == CORE_SET_PRUNE ? "0" : "1";
+    bool valid = core_options_set(&request->core, setting, text);
+    if (setting == CORE_SET_MEMORY_LIMIT && (!valid || request->core.memory_limit <= 0))
+        return error_set(request->error, STATUS_BAD_INPUT,
+                         "--memory-limit takes a size such as 512M or 4GiB, not \"%s\"", text);
+    if (valid)
+        return true;
+    bool threads = setting == CORE_SET_THREADS;
+    return error_set(
+        request->error, STATUS_BAD_INPUT, "%s takes a whole number from 1 to %d, not \"%s\"",
+        threads ? "--threads" : "--partitions", threads ? CORE_MAX_THREADS : CORE_MAX_WORLD, text);
 }
 
 /* For an option whose second use would silently throw the first away. */
@@ -161,8 +125,16 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
         return 0;
     case KEY_OPS:
         return read_operations(request, text) ? 0 : EINVAL;
+    case KEY_COUNTERS:
+        request->core.counters = true;
+        return 0;
+    case KEY_PORTABLE:
+        request->core.portable = true;
+        return 0;
     default:
-        return parse_setting(key, text, &request->core, request->error);
+        if (key < KEY_SETTING || key >= KEY_SETTING + CORE_SETTING_COUNT)
+            return ARGP_ERR_UNKNOWN;
+        return read_setting(request, (enum core_setting)(key - KEY_SETTING), text) ? 0 : EINVAL;
     }
 }
 

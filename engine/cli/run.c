@@ -139,10 +139,9 @@ static bool start(struct run_state *run, struct error *error)
     run->notes = first && !run->quiet;
     run->prints = first && !is_standard_output(run->request.json_path) &&
                   !is_standard_output(run->operator_path);
-    if (!ranks_agree(ranks, !first || (check_options(run, error) && read_input(run, error)),
-                     error) ||
-        !ranks_share_problem(ranks, &run->problem, error))
+    if (!ranks_agree(ranks, !first || (check_options(run, error) && read_input(run, error)), error))
         return false;
+    ranks_share_problem(ranks, &run->problem);
     if (run->wants_ladder)
         ranks_share(ranks, &run->ladder, sizeof run->ladder);
     run->result = result_create(&run->request, run->problem);

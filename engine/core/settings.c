@@ -1,3 +1,4 @@
+/* Reads struct core_options from text. */
 #include "engine/core/core.h"
 
 #include "schemas/util/number.h"
@@ -18,41 +19,51 @@ static bool read_switch(const char *value, bool inverted, bool *state)
     return strcmp(value, "0") == 0 || strcmp(value, "1") == 0;
 }
 
-static bool read_setting(const char *key, const char *value, struct core_options *options,
-                         struct error *error)
+bool core_options_set(struct core_options *options, enum core_setting setting, const char *value)
 {
-    bool ok = true;
-    if (strcmp(key, "threads") == 0)
-        ok = read_count(value, CORE_MAX_THREADS, &options->threads);
-    else if (strcmp(key, "partitions") == 0)
-        ok = read_count(value, CORE_MAX_WORLD, &options->partitions);
-    else if (strcmp(key, "layout") == 0)
+    switch (setting) {
+    case CORE_SET_THREADS:
+        return read_count(value, CORE_MAX_THREADS, &options->threads);
+    case CORE_SET_PARTITIONS:
+        return read_count(value, CORE_MAX_WORLD, &options->partitions);
+    case CORE_SET_LAYOUT:
         options->layout = value;
-    else if (strcmp(key, "routing") == 0)
+        return true;
+    case CORE_SET_ROUTING:
         options->routing = value;
-    else if (strcmp(key, "memory_limit") == 0)
-        ok = number_parse_bytes(value, &options->memory_limit);
-    else if (strcmp(key, "prune") == 0)
-        ok = read_switch(value, true, &options->no_prune);
-    else if (strcmp(key, "check_symmetry") == 0)
-        ok = read_switch(value, false, &options->check_symmetry);
-    else if (strcmp(key, "dropped_norm") == 0)
-        ok = read_switch(value, false, &options->track_dropped);
-    else
-        return error_set(error, STATUS_BAD_INPUT,
-                         "unknown setting \"%s\"; there are threads, partitions, layout, routing, "
-                         "memory_limit, prune, check_symmetry and dropped_norm",
-                         key);
-    return ok || error_set(error, STATUS_BAD_INPUT, "the setting %s cannot be \"%s\"", key, value);
+        return true;
+    case CORE_SET_MEMORY_LIMIT:
+        return number_parse_bytes(value, &options->memory_limit);
+    case CORE_SET_PRUNE:
+        return read_switch(value, true, &options->no_prune);
+    case CORE_SET_CHECK_SYMMETRY:
+        return read_switch(value, false, &options->check_symmetry);
+    default:
+        return read_switch(value, false, &options->track_dropped);
+    }
 }
 
-bool settings_parse(char *text, struct core_options *options, struct error *error)
+bool core_options_parse(struct core_options *options, char *text, struct error *error)
 {
+    static const char *const keys[CORE_SETTING_COUNT] = {"threads",        "partitions",   "layout",
+                                                         "routing",        "memory_limit", "prune",
+                                                         "check_symmetry", "dropped_norm"};
     char *rest = NULL;
-    for (char *value = strtok_r(text, ", ", &rest); value; value = strtok_r(NULL, ", ", &rest)) {
-        const char *key = strsep(&value, "=");
-        if (!read_setting(key, value ? value : "", options, error))
-            return false;
+    for (char *item = strtok_r(text, ", ", &rest); item; item = strtok_r(NULL, ", ", &rest)) {
+        const char *key = strsep(&item, "=");
+        const char *value = item ? item : "";
+        enum core_setting setting = 0;
+        while (setting < CORE_SETTING_COUNT && strcmp(key, keys[setting]) != 0)
+            setting++;
+        if (setting == CORE_SETTING_COUNT)
+            return error_set(
+                error, STATUS_BAD_INPUT,
+                "unknown setting \"%s\"; there are threads, partitions, layout, routing, "
+                "memory_limit, prune, check_symmetry and dropped_norm",
+                key);
+        if (!core_options_set(options, setting, value))
+            return error_set(error, STATUS_BAD_INPUT, "the setting %s cannot be \"%s\"", key,
+                             value);
     }
     return true;
 }

@@ -1,7 +1,5 @@
 #include "engine/graph/comm_plan.h"
 
-#include "schemas/util/array.h"
-
 #include <string.h>
 
 /* A couple's second side before its partition has been added. */
@@ -17,10 +15,8 @@ bool comm_plan_init(struct comm_plan *comm, struct world *world)
 
 void comm_plan_release(struct comm_plan *comm)
 {
-    struct mem_block *blocks[] = {&comm->pairs,     &comm->remotes, &comm->unsorted, &comm->waiting,
-                                  &comm->histogram, &comm->sent,    &comm->received};
-    for (size_t i = 0; i < ARRAY_COUNT(blocks); i++)
-        mem_block_release(&comm->world->tracker.scratch, blocks[i]);
+    mem_blocks_release(&comm->world->tracker.scratch, &comm->pairs, &comm->remotes, &comm->unsorted,
+                       &comm->waiting, &comm->histogram, &comm->sent, &comm->received);
     exchange_release(&comm->exchange);
 }
 
@@ -224,8 +220,7 @@ bool comm_plan_check(struct comm_plan *comm, uint32_t gate, struct error *error)
         (world_agree(world, mem_block_zeroed(scratch, &counts, 2 * sizeof(size_t) * world->ranks),
                      error) &&
          swap_remotes(comm, counts.data, &received, error));
-    mem_block_release(scratch, &counts);
-    mem_block_release(scratch, &received);
+    mem_blocks_release(scratch, &counts, &received);
     if (!compared)
         return false;
     const struct slot_mismatch *found = &comm->mismatch;

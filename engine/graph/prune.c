@@ -1,7 +1,6 @@
 #include "engine/graph/prune.h"
 
 #include "engine/terms/compress.h"
-#include "schemas/util/array.h"
 
 #include <string.h>
 
@@ -298,8 +297,6 @@ bool pruner_finish(struct pruner *pruner)
 
 void pruner_release(struct pruner *pruner)
 {
-    struct mem_block *blocks[] = {&pruner->needed, &pruner->nodes,  &pruner->pending_scales,
-                                  &pruner->ours,   &pruner->theirs, &pruner->kept};
-    for (size_t i = 0; i < ARRAY_COUNT(blocks); i++)
-        mem_block_release(&pruner->tracker->scratch, blocks[i]);
+    mem_blocks_release(&pruner->tracker->scratch, &pruner->needed, &pruner->nodes,
+                       &pruner->pending_scales, &pruner->ours, &pruner->theirs, &pruner->kept);
 }

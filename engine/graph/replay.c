@@ -2,7 +2,6 @@
 
 #include "engine/graph/comm_plan.h"
 #include "engine/graph/sweeps.h"
-#include "schemas/util/array.h"
 
 #include <string.h>
 
@@ -305,9 +304,8 @@ bool graph_replay(const struct replay_request *request, double *energy, struct e
     struct world *world = request->graph->world;
     struct replay_state replay = {*request, world, .stride = request->gradient ? 2 : 1};
     bool ok = world_agree(world, make_room(&replay), error) && run_layers(&replay, energy, error);
-    struct mem_block *blocks[] = {&replay.parts, &replay.numbers, &replay.slots, &replay.slopes};
-    for (size_t i = 0; i < ARRAY_COUNT(blocks); i++)
-        mem_block_release(&world->tracker.scratch, blocks[i]);
+    mem_blocks_release(&world->tracker.scratch, &replay.parts, &replay.numbers, &replay.slots,
+                       &replay.slopes);
     comm_plan_release(&replay.comm);
     return ok;
 }

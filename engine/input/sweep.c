@@ -15,7 +15,7 @@
 struct sweep_reader {
     const struct problem *problem;
     size_t input_count;
-    json_t *index;
+    struct input_index index;
     struct csv csv;
     size_t *columns; /* of each input */
     size_t column_count;
@@ -48,7 +48,7 @@ static size_t count_names(const struct sweep_reader *reader)
 {
     size_t count = 0;
     for (size_t i = 0, input = 0; i < reader->csv.count; i++)
-        count += input_index_find(reader->index, reader->csv.cells[i], &input);
+        count += input_index_find(&reader->index, reader->csv.cells[i], &input);
     return count;
 }
 
@@ -75,7 +75,7 @@ static bool read_header(struct sweep_reader *reader)
     for (size_t input = 0; input < reader->input_count; input++)
         reader->columns[input] = NO_COLUMN;
     for (size_t i = 0, input = 0; i < csv->count; i++) {
-        if (!input_index_find(reader->index, csv->cells[i], &input))
+        if (!input_index_find(&reader->index, csv->cells[i], &input))
             unknown = unknown || csv->cells[i][0] == '\0' ? unknown : csv->cells[i];
         else if (reader->columns[input] != NO_COLUMN)
             return error_at(reader->error, csv->place, "two columns are named \"%.60s\"",
@@ -179,17 +179,17 @@ bool sweep_parse(struct sweep *sweep, const struct problem *problem, char *text,
     struct sweep_reader reader = {
         .problem = problem,
         .input_count = input_count,
-        .index = input_index_create(problem, error),
         .csv = csv_start(text, name, input_count > 1),
         .columns = calloc(input_count, sizeof *reader.columns),
         .column_count = input_count,
         .error = error,
     };
     bool ok =
-        reader.index && reader.columns ? read_records(&reader, sweep) : error_no_memory(error);
+        reader.columns ? input_index_init(&reader.index, problem, error) : error_no_memory(error);
+    ok = ok && read_records(&reader, sweep);
     csv_release(&reader.csv);
     free(reader.columns);
-    json_decref(reader.index);
+    input_index_release(&reader.index);
     if (!ok) {
         text_make_valid(error->message);
         free(sweep->values);

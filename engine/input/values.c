@@ -5,6 +5,7 @@
 #include "schemas/util/buffer.h"
 #include "schemas/util/number.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,14 +16,13 @@ bool value_parse(const char *text, double *value, struct error *error)
 }
 
 enum {
-    LOOSE_NAME_SIZE = 256,
+    LOOSE_NAME_SIZE = 255,
 };
 
-/* The key under which a name is found in any case, and with "x[0]" for "_x_0_". It starts with a
- * blank, as no name does. False for a name that is too long. */
+/* Writes the name in lower case, with "_x_0_" for "x[0]". False for a name that is too long. */
 static bool loosen(const char *name, char *key)
 {
-    int length = snprintf(key, LOOSE_NAME_SIZE, " %s%s", strchr(name, '[') ? "_" : "", name);
+    int length = snprintf(key, LOOSE_NAME_SIZE, "%s%s", strchr(name, '[') ? "_" : "", name);
     for (char *at = key; *at; at++) {
         if (*at == '[' || *at == ']')
             *at = '_';
@@ -32,39 +32,45 @@ static bool loosen(const char *name, char *key)
     return length < LOOSE_NAME_SIZE;
 }
 
-static bool index_add(json_t *index, const char *name, json_int_t input)
+bool input_index_init(struct input_index *index, const struct problem *problem, struct error *error)
 {
-    char key[LOOSE_NAME_SIZE];
-    if (json_object_set_new_nocheck(index, name, json_integer(input)) != 0)
-        return false;
-    return !loosen(name, key) ||
-           json_object_set_new_nocheck(
-               index, key, json_object_get(index, key) ? json_null() : json_integer(input)) == 0;
-}
-
-json_t *input_index_create(const struct problem *problem, struct error *error)
-{
-    json_t *index = json_object();
-    bool ok = index != NULL;
-    for (size_t i = 0; ok && i < problem_input_count(problem); i++) {
+    size_t count = problem_input_count(problem);
+    *index = (struct input_index){.loose_inputs = calloc(count + 1, sizeof *index->loose_inputs)};
+    if (!index->loose_inputs)
+        return error_no_memory(error);
+    for (size_t i = 0; i < count; i++) {
         struct input_label spare;
-        ok = index_add(index, problem_input_name(problem, i, &spare), (json_int_t)i);
+        const char *name = problem_input_name(problem, i, &spare);
+        if (string_map_add(&index->names, name) == STRING_MAP_NONE)
+            return error_no_memory(error);
+        char key[LOOSE_NAME_SIZE];
+        if (!loosen(name, key))
+            continue;
+        size_t known = index->loose_names.count;
+        size_t loose = string_map_add(&index->loose_names, key);
+        if (loose == STRING_MAP_NONE)
+            return error_no_memory(error);
+        index->loose_inputs[loose] = loose < known ? STRING_MAP_NONE : i;
     }
-    if (ok)
-        return index;
-    json_decref(index);
-    (void)error_no_memory(error);
-    return NULL;
+    return true;
 }
 
-bool input_index_find(const json_t *index, const char *name, size_t *input)
+void input_index_release(struct input_index *index)
 {
-    const json_t *found = json_object_get(index, name);
+    string_map_release(&index->names);
+    string_map_release(&index->loose_names);
+    free(index->loose_inputs);
+}
+
+bool input_index_find(const struct input_index *index, const char *name, size_t *input)
+{
     char key[LOOSE_NAME_SIZE];
-    if (!found && loosen(name, key))
-        found = json_object_get(index, key);
-    *input = (size_t)json_integer_value(found);
-    return json_is_integer(found);
+    *input = string_map_find(&index->names, name);
+    if (*input == STRING_MAP_NONE && loosen(name, key)) {
+        size_t loose = string_map_find(&index->loose_names, key);
+        *input = loose == STRING_MAP_NONE ? loose : index->loose_inputs[loose];
+    }
+    return *input != STRING_MAP_NONE;
 }
 
 bool input_refuse_name(const struct problem *problem, const char *name, struct error *error)
@@ -98,8 +104,8 @@ static bool assign_in_order(struct problem *problem, char *list, struct error *e
 
 static bool assign_by_name(struct problem *problem, char *list, struct error *error)
 {
-    json_t *index = input_index_create(problem, error);
-    bool ok = index != NULL;
+    struct input_index index;
+    bool ok = input_index_init(&index, problem, error);
     while (ok && list) {
         char *value = strsep(&list, ",");
         char *name = strsep(&value, "=");
@@ -108,12 +114,12 @@ static bool assign_by_name(struct problem *problem, char *list, struct error *er
         size_t input = 0;
         if (!value)
             ok = error_set(error, STATUS_BAD_INPUT, "expected NAME=VALUE, not \"%.60s\"", name);
-        else if (!input_index_find(index, name, &input))
+        else if (!input_index_find(&index, name, &input))
             ok = input_refuse_name(problem, name, error);
         else
             ok = value_parse(value, &problem->parameters[input], error);
     }
-    json_decref(index);
+    input_index_release(&index);
     return ok;
 }
 

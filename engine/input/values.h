@@ -3,8 +3,7 @@
 #define EVENARM_ENGINE_INPUT_VALUES_H
 
 #include "engine/problem/problem.h"
-
-#include <jansson.h>
+#include "schemas/util/string_map.h"
 
 /* Sets inputs from "0.1, pi/4", which gives all of them in order, or from "theta=0.1, phi=pi/4",
  * which gives some. Formulas wait for problem_set_inputs(). `name` stands for the text in messages.
@@ -15,12 +14,21 @@ bool values_assign(struct problem *problem, const char *text, const char *name,
 /* A number, or an expression of OpenQASM over numbers, such as "3*pi/8". */
 bool value_parse(const char *text, double *value, struct error *error);
 
-/* Finds inputs by name in constant time. Release it with json_decref(). */
-json_t *input_index_create(const struct problem *problem, struct error *error);
+/* Finds inputs by name in constant time. */
+struct input_index {
+    struct string_map names;       /* a name's index is its input's */
+    struct string_map loose_names; /* in lower case, and with "_x_0_" for "x[0]" */
+    size_t *loose_inputs;          /* for each loose name; STRING_MAP_NONE if it fits several */
+};
+
+/* Fails only for memory. Call input_index_release() afterwards, also on failure. */
+bool input_index_init(struct input_index *index, const struct problem *problem,
+                      struct error *error);
+void input_index_release(struct input_index *index);
 
 /* Qiskit writes the parameter "x[0]" as "_x_0_", so either name finds it. Case counts only where
  * two inputs differ by nothing else. */
-bool input_index_find(const json_t *index, const char *name, size_t *input);
+bool input_index_find(const struct input_index *index, const char *name, size_t *input);
 
 /* Says that no input is called `name`, and which are. */
 bool input_refuse_name(const struct problem *problem, const char *name, struct error *error);

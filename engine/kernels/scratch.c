@@ -1,7 +1,5 @@
 #include "engine/kernels/scratch.h"
 
-#include "schemas/util/array.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -127,18 +125,14 @@ void partition_scratch_return_replies(const struct partition_scratch *scratch,
 
 void partition_scratch_release(struct partition_scratch *scratch)
 {
-    struct mem_block *blocks[] = {&scratch->mask,    &scratch->picks, &scratch->offers,
-                                  &scratch->replies, &scratch->sent,  &scratch->targets};
-    for (size_t i = 0; i < ARRAY_COUNT(blocks); i++)
-        mem_block_release(scratch->account, blocks[i]);
+    mem_blocks_release(scratch->account, &scratch->mask, &scratch->picks, &scratch->offers,
+                       &scratch->replies, &scratch->sent, &scratch->targets);
 }
 
 void thread_scratch_release(struct thread_scratch *temp, struct mem_account *account)
 {
-    struct mem_block *blocks[] = {&temp->summary, &temp->hits,   &temp->misses,   &temp->offers,
-                                  &temp->replies, &temp->owners, &temp->histogram};
-    for (size_t i = 0; i < ARRAY_COUNT(blocks); i++)
-        mem_block_release(account, blocks[i]);
+    mem_blocks_release(account, &temp->summary, &temp->hits, &temp->misses, &temp->offers,
+                       &temp->replies, &temp->owners, &temp->histogram);
     partition_scratch_release(&temp->scratches[0]);
     partition_scratch_release(&temp->scratches[1]);
 }

@@ -69,7 +69,7 @@ struct problem {
     size_t formula_count;
     char **input_names; /* NULL when the inputs have only positions */
     struct truncation truncation;
-    struct {
+    struct problem_capacity {
         size_t bits, gates, observable, parameters, formulas, input_names;
     } capacity;
 };

@@ -36,10 +36,8 @@ void offer_exchange_release(struct offer_exchange *transfer)
 {
     struct mem_account *scratch = &transfer->world->tracker.scratch;
     exchange_release(&transfer->exchange);
-    mem_block_release(scratch, &transfer->sizes);
-    mem_block_release(scratch, &transfer->cursors);
-    mem_block_release(scratch, &transfer->received);
-    mem_block_release(scratch, &transfer->messages);
+    mem_blocks_release(scratch, &transfer->sizes, &transfer->cursors, &transfer->received,
+                       &transfer->messages);
 }
 
 static size_t message_bytes(const struct offer_exchange *transfer, struct message_size size)

@@ -264,8 +264,7 @@ static void release(struct propagator *run)
     for (uint32_t thread = 0; thread < run->thread_scratches.bytes / sizeof(struct thread_scratch);
          thread++)
         thread_scratch_release(thread_scratch_of(run, thread), scratch);
-    mem_block_release(scratch, &run->scratches);
-    mem_block_release(scratch, &run->thread_scratches);
+    mem_blocks_release(scratch, &run->scratches, &run->thread_scratches);
     offer_exchange_release(&run->transfer);
     step_release(&run->step, run->what.share);
 }

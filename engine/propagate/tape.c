@@ -178,7 +178,6 @@ void tape_pop(struct tape *tape, struct mem_account *account, const struct tape_
 
 void tape_release(struct tape *tape, struct mem_account *account)
 {
-    mem_block_release(account, &tape->memory);
-    mem_block_release(account, &tape->first_heads);
+    mem_blocks_release(account, &tape->memory, &tape->first_heads);
     tape->length = 0;
 }

@@ -4,6 +4,7 @@
 #include "schemas/util/text.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 static bool parse_controls(struct qasm_parser *parser, struct gate_call *call, bool open)
@@ -43,13 +44,13 @@ static bool parse_power(struct qasm_parser *parser, struct gate_call *call, bool
 }
 
 /* In OpenQASM 2 these words are free to name gates. */
-static bool at_modifier(const struct qasm_parser *parser)
+static bool at_modifier(struct qasm_parser *parser)
 {
     struct qasm_token word = parser->token;
     uint32_t index = 0;
     return (token_equals(word, "ctrl") || token_equals(word, "negctrl") ||
             token_equals(word, "inv") || token_equals(word, "pow")) &&
-           !names_find(parser->gate_names, word, &index);
+           !parser_find_gate(parser, word, &index);
 }
 
 static bool parse_modifiers(struct qasm_parser *parser, struct gate_call *call, bool *fraction)
@@ -96,7 +97,7 @@ static bool find_gate(struct qasm_parser *parser, struct qasm_token name, bool f
     if (parser->defining && token_equals(name, parser->defining->name))
         return parser_refuse(parser, name, "the definition of \"%.*s\" is recursive",
                              TOKEN_SHOWN(name));
-    if (!names_find(parser->gate_names, name, &call->definition))
+    if (!parser_find_gate(parser, name, &call->definition))
         return refuse_gate(parser, name);
     const struct definition *gate = &parser->program->definitions.items[call->definition];
     if (gate->opaque)
@@ -133,7 +134,8 @@ static bool parse_operand(struct qasm_parser *parser, struct gate_call *call, bo
     struct qasm_token start = parser->token;
     struct wire_range selection = {.single = true};
     if (parser->defining) {
-        if (start.kind != TOKEN_NAME || !names_find(parser->qubit_names, start, &selection.first))
+        if (start.kind != TOKEN_NAME ||
+            !parser_find_name(parser, &parser->qubit_names, start, &selection.first))
             return parser_unexpected(parser, "one of the gate's own qubits");
         parser_advance(parser);
     } else if (!parser_read_selection(parser, VARIABLE_QUBITS, &selection)) {

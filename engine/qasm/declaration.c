@@ -7,27 +7,31 @@
 static bool add_variable(struct qasm_parser *parser, struct qasm_token name,
                          struct variable variable)
 {
-    return parser_add_name(parser, parser->variable_names, name, parser->variables.count) &&
+    return parser_add_name(parser, &parser->variable_names, name) &&
            (LIST_ADD(parser->variables, variable) || error_no_memory(parser->error));
 }
 
 bool parser_add_definition(struct qasm_parser *parser, const struct definition *definition)
 {
     struct program *program = parser->program;
-    json_t *index = json_integer((json_int_t)program->definitions.count);
-    return (json_object_set_new_nocheck(parser->gate_names, definition->name, index) == 0 &&
-            LIST_ADD(program->definitions, *definition)) ||
-           error_no_memory(parser->error);
+    size_t name = string_map_add(&parser->gate_names, definition->name);
+    if (name == STRING_MAP_NONE)
+        return error_no_memory(parser->error);
+    if (name == parser->named_gates.count && !LIST_ADD(parser->named_gates, 0))
+        return error_no_memory(parser->error);
+    parser->named_gates.items[name] = (uint32_t)program->definitions.count;
+    return LIST_ADD(program->definitions, *definition) || error_no_memory(parser->error);
 }
 
-static bool parse_names(struct qasm_parser *parser, json_t *names, uint32_t *count)
+static bool parse_names(struct qasm_parser *parser, struct string_map *names, uint32_t *count)
 {
     while (parser->token.kind == TOKEN_NAME) {
         if (*count == PROBLEM_MAX_SITES)
             return parser_refuse(parser, parser->token, "a gate has at most %d qubits and angles",
                                  PROBLEM_MAX_SITES);
-        if (!parser_add_name(parser, names, parser->token, (*count)++))
+        if (!parser_add_name(parser, names, parser->token))
             return false;
+        ++*count;
         parser_advance(parser);
         if (!parser_take(parser, ","))
             break;
@@ -38,10 +42,10 @@ static bool parse_names(struct qasm_parser *parser, json_t *names, uint32_t *cou
 static bool parse_signature(struct qasm_parser *parser, struct definition *gate)
 {
     if (parser_take(parser, "(") &&
-        !(parse_names(parser, parser->argument_names, &gate->argument_count) &&
+        !(parse_names(parser, &parser->argument_names, &gate->argument_count) &&
           parser_expect(parser, ")")))
         return false;
-    return parse_names(parser, parser->qubit_names, &gate->qubit_count) &&
+    return parse_names(parser, &parser->qubit_names, &gate->qubit_count) &&
            (gate->qubit_count > 0 || parser_unexpected(parser, "the names of the gate's qubits"));
 }
 
@@ -55,14 +59,6 @@ static bool parse_body(struct qasm_parser *parser, struct definition *gate)
     return ok;
 }
 
-/* Emptying a table takes as long as it once was large, so a new one is made instead. */
-static bool forget_names(struct qasm_parser *parser, json_t **names)
-{
-    json_decref(*names);
-    *names = json_object();
-    return *names || error_no_memory(parser->error);
-}
-
 /* A file's own definition hides a built-in one, which the other built-in gates go on using. */
 bool parser_read_gate(struct qasm_parser *parser, struct qasm_token keyword)
 {
@@ -72,7 +68,7 @@ bool parser_read_gate(struct qasm_parser *parser, struct qasm_token keyword)
         return false;
     uint32_t index = 0;
     const struct definition *earlier =
-        names_find(parser->gate_names, name, &index) ? &program->definitions.items[index] : NULL;
+        parser_find_gate(parser, name, &index) ? &program->definitions.items[index] : NULL;
     if (earlier && !earlier->built_in)
         return parser_refuse(parser, name, "the gate \"%.*s\" is already defined",
                              TOKEN_SHOWN(name));
@@ -85,10 +81,10 @@ bool parser_read_gate(struct qasm_parser *parser, struct qasm_token keyword)
     if (!gate.name)
         return error_no_memory(parser->error);
     if (!parse_signature(parser, &gate) ||
-        !(gate.opaque ? parser_expect(parser, ";") : parse_body(parser, &gate)) ||
-        !forget_names(parser, &parser->argument_names) ||
-        !forget_names(parser, &parser->qubit_names))
+        !(gate.opaque ? parser_expect(parser, ";") : parse_body(parser, &gate)))
         return false;
+    string_map_release(&parser->argument_names);
+    string_map_release(&parser->qubit_names);
     /* Exporters declare a machine's native gates as opaque. */
     if (gate.opaque && earlier && earlier->argument_count == gate.argument_count &&
         earlier->qubit_count == gate.qubit_count)

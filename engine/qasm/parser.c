@@ -1,6 +1,7 @@
 #include "engine/qasm/parser.h"
 
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,23 +12,19 @@ bool parser_start(struct qasm_parser *parser, struct program *program, enum qasm
         .program = program,
         .error = error,
         .includes = includes,
-        .gate_names = json_object(),
-        .variable_names = json_object(),
-        .argument_names = json_object(),
-        .qubit_names = json_object(),
         .uses = calloc(PROBLEM_MAX_SITES, sizeof *parser->uses),
     };
-    return (parser->gate_names && parser->variable_names && parser->argument_names &&
-            parser->qubit_names && parser->uses) ||
-           error_no_memory(error);
+    return parser->uses || error_no_memory(error);
 }
 
 void parser_release(struct qasm_parser *parser)
 {
-    json_decref(parser->gate_names);
-    json_decref(parser->variable_names);
-    json_decref(parser->argument_names);
-    json_decref(parser->qubit_names);
+    string_map_release(&parser->gate_names);
+    string_map_release(&parser->variable_names);
+    string_map_release(&parser->argument_names);
+    string_map_release(&parser->qubit_names);
+    free(parser->named_gates.items);
+    free(parser->key.items);
     free(parser->variables.items);
     free(parser->uses);
 }
@@ -108,27 +105,49 @@ void parser_format_unexpected(struct qasm_parser *parser, const char *wanted)
         parser_format(parser, token, "expected %s, not \"%.*s\"", wanted, TOKEN_SHOWN(token));
 }
 
-bool names_find(const json_t *names, struct qasm_token name, uint32_t *index)
+/* The token's text as a string that lasts until the next call, or NULL if memory is short. */
+static const char *key_of(struct qasm_parser *parser, struct qasm_token name)
 {
-    const json_t *found = json_object_getn(names, name.text, name.length);
-    *index = (uint32_t)json_integer_value(found);
-    return found != NULL;
+    if (!ARRAY_RESERVE(parser->key.items, parser->key.capacity, name.length + 1)) {
+        parser->lookup_failed = true;
+        return NULL;
+    }
+    memcpy(parser->key.items, name.text, name.length);
+    parser->key.items[name.length] = '\0';
+    return parser->key.items;
 }
 
-bool parser_add_name(struct qasm_parser *parser, json_t *names, struct qasm_token name,
-                     size_t index)
+bool parser_find_name(struct qasm_parser *parser, const struct string_map *names,
+                      struct qasm_token name, uint32_t *index)
 {
-    if (json_object_getn(names, name.text, name.length))
-        return parser_refuse(parser, name, "\"%.*s\" is already declared", TOKEN_SHOWN(name));
-    return json_object_setn_new_nocheck(names, name.text, name.length,
-                                        json_integer((json_int_t)index)) == 0 ||
-           error_no_memory(parser->error);
+    const char *key = names->count > 0 ? key_of(parser, name) : NULL;
+    size_t found = key ? string_map_find(names, key) : STRING_MAP_NONE;
+    *index = found == STRING_MAP_NONE ? 0 : (uint32_t)found;
+    return found != STRING_MAP_NONE;
 }
 
-const struct variable *parser_find_variable(const struct qasm_parser *parser,
-                                            struct qasm_token name)
+bool parser_find_gate(struct qasm_parser *parser, struct qasm_token name, uint32_t *definition)
+{
+    if (!parser_find_name(parser, &parser->gate_names, name, definition))
+        return false;
+    *definition = parser->named_gates.items[*definition];
+    return true;
+}
+
+bool parser_add_name(struct qasm_parser *parser, struct string_map *names, struct qasm_token name)
+{
+    size_t known = names->count;
+    const char *key = key_of(parser, name);
+    if (!key || string_map_add(names, key) == STRING_MAP_NONE)
+        return error_no_memory(parser->error);
+    return names->count > known ||
+           parser_refuse(parser, name, "\"%.*s\" is already declared", TOKEN_SHOWN(name));
+}
+
+const struct variable *parser_find_variable(struct qasm_parser *parser, struct qasm_token name)
 {
     uint32_t index = 0;
-    return names_find(parser->variable_names, name, &index) ? &parser->variables.items[index]
-                                                            : NULL;
+    return parser_find_name(parser, &parser->variable_names, name, &index)
+               ? &parser->variables.items[index]
+               : NULL;
 }

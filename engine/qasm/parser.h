@@ -5,8 +5,7 @@
 
 #include "engine/qasm/program.h"
 #include "engine/qasm/qasm.h"
-
-#include <jansson.h>
+#include "schemas/util/string_map.h"
 
 /* OpenQASM's words, numbers, strings and marks. Comments and blanks lie between tokens. */
 
@@ -74,12 +73,14 @@ struct qasm_parser {
     const char *consumed; /* the end of the token before it */
     int nesting;
 
-    /* From names to indices. The last two are those of the gate being defined. */
-    json_t *gate_names;
-    json_t *variable_names;
-    json_t *argument_names;
-    json_t *qubit_names;
-    struct definition *defining; /* NULL outside a body */
+    struct string_map gate_names;
+    LIST(uint32_t) named_gates;       /* for each gate name, its latest definition */
+    struct string_map variable_names; /* a name's index is that in `variables` */
+    struct string_map argument_names; /* of the gate being defined */
+    struct string_map qubit_names;    /* of the gate being defined */
+    LIST(char) key;                   /* the name being looked up, with a terminator */
+    bool lookup_failed;               /* for memory; the outcome of the parse is then void */
+    struct definition *defining;      /* NULL outside a body */
     LIST(struct variable) variables;
 
     struct qubit_use *uses; /* PROBLEM_MAX_SITES of them */
@@ -107,11 +108,14 @@ void parser_format_unexpected(struct qasm_parser *parser, const char *wanted);
 #define parser_refuse(...) (parser_format(__VA_ARGS__), error_false())
 #define parser_unexpected(...) (parser_format_unexpected(__VA_ARGS__), error_false())
 
-bool names_find(const json_t *names, struct qasm_token name, uint32_t *index);
-bool parser_add_name(struct qasm_parser *parser, json_t *names, struct qasm_token name,
-                     size_t index);
-const struct variable *parser_find_variable(const struct qasm_parser *parser,
-                                            struct qasm_token name);
+/* These two return false, without an error, if the name is unknown. */
+bool parser_find_name(struct qasm_parser *parser, const struct string_map *names,
+                      struct qasm_token name, uint32_t *index);
+bool parser_find_gate(struct qasm_parser *parser, struct qasm_token name, uint32_t *definition);
+
+/* Gives the name the next index. A name that is in `names` already is bad input. */
+bool parser_add_name(struct qasm_parser *parser, struct string_map *names, struct qasm_token name);
+const struct variable *parser_find_variable(struct qasm_parser *parser, struct qasm_token name);
 
 /* expression.c */
 bool parser_read_expression(struct qasm_parser *parser); /* appends to the code */

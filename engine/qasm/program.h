@@ -112,6 +112,8 @@ static inline bool program_locate(const struct program *program, struct position
     return error_locate(error, source->name, source->text, position.offset);
 }
 
+void program_release(struct program *program);
+
 /* Adds the inputs and the gates to an empty problem. */
 bool program_expand(const struct program *program, struct problem *problem, struct error *error);
 

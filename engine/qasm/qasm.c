@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void program_release(struct program *program)
+void program_release(struct program *program)
 {
     for (size_t i = 0; i < program->sources.count; i++)
         free(program->sources.items[i].owned);
@@ -31,6 +31,8 @@ static bool parse_program(struct program *program, const char *text, const char 
     bool ok = parser_start(&parser, program, includes, error) && parser_read_library(&parser) &&
               parser_read_source(&parser, (struct qasm_source){name, text, NULL});
     parser_release(&parser);
+    if (parser.lookup_failed)
+        return error_no_memory(error);
     return ok && (program->qubit_count > 0 || error_at(error, file, "declares no qubit"));
 }
 

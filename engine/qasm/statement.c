@@ -143,7 +143,8 @@ static bool parse_idle(struct qasm_parser *parser, struct qasm_token keyword)
     (void)keyword;
     while (!token_equals(parser->token, ";")) {
         struct wire_range qubits;
-        if (parser->defining && names_find(parser->qubit_names, parser->token, &qubits.first))
+        if (parser->defining &&
+            parser_find_name(parser, &parser->qubit_names, parser->token, &qubits.first))
             parser_advance(parser);
         else if (!parser_read_selection(parser, VARIABLE_QUBITS, &qubits))
             return false;
@@ -245,11 +246,11 @@ static const struct statement {
 };
 
 /* Gates come first: they are most of any file, and OpenQASM 2 may call one "end" or "box". */
-static const struct statement *find_statement(const struct qasm_parser *parser, bool *is_gate)
+static const struct statement *find_statement(struct qasm_parser *parser, bool *is_gate)
 {
     uint32_t index = 0;
     *is_gate =
-        names_find(parser->gate_names, parser->token, &index) &&
+        parser_find_gate(parser, parser->token, &index) &&
         !(token_equals(parser->token, "delay") && parser->program->definitions.items[index].opaque);
     for (size_t i = 0; !*is_gate && i < ARRAY_COUNT(statements); i++)
         if (token_equals(parser->token, statements[i].keyword))

@@ -126,3 +126,9 @@ void mem_block_release(struct mem_account *account, struct mem_block *block)
     account->tracker->live -= (int64_t)block->bytes;
     *block = (struct mem_block){0};
 }
+
+void mem_block_release_list(struct mem_account *account, struct mem_block *const *blocks)
+{
+    for (; *blocks; blocks++)
+        mem_block_release(account, *blocks);
+}

@@ -73,4 +73,9 @@ static inline bool mem_block_reserve(struct mem_account *account, struct mem_blo
 
 void mem_block_release(struct mem_account *account, struct mem_block *block);
 
+/* mem_blocks_release(account, &block, ...) releases several blocks of one account. */
+#define mem_blocks_release(account, ...) \
+    mem_block_release_list(account, (struct mem_block *const[]){__VA_ARGS__, NULL})
+void mem_block_release_list(struct mem_account *account, struct mem_block *const *blocks);
+
 #endif

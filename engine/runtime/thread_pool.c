@@ -4,20 +4,17 @@
 #include <sched.h>
 #include <time.h>
 
-enum {
-    /* A waiting thread spins, then lets others run, then sleeps. */
-    SPINS = 1000,
-    YIELDS = 4000,
-    NAP_NANOSECONDS = 100000,
-};
+/* Measured in polls. */
+static const struct backoff idle_backoff = {
+    .yield_after = 1000, .sleep_after = 5000, .sleep_nanoseconds = 100000};
 
-static void wait_a_little(uint32_t *waited)
+void backoff_wait(const struct backoff *backoff, double waited)
 {
-    if (*waited >= SPINS + YIELDS) {
-        nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
+    if (waited > backoff->sleep_after) {
+        nanosleep(&(struct timespec){.tv_nsec = backoff->sleep_nanoseconds}, NULL);
         return;
     }
-    if (++*waited > SPINS)
+    if (waited > backoff->yield_after)
         sched_yield();
 #ifdef __x86_64__
     __builtin_ia32_pause();
@@ -44,11 +41,11 @@ static bool take_share(struct thread_pool *pool, uint32_t thread)
 
 static void run_worker(struct thread_pool *pool, uint32_t thread)
 {
-    for (uint32_t waited = 0; pool->working;) {
+    for (double polls = 0; pool->working;) {
         if (take_share(pool, thread))
-            waited = 0;
+            polls = 0;
         else
-            wait_a_little(&waited);
+            backoff_wait(&idle_backoff, ++polls);
     }
 }
 
@@ -83,6 +80,6 @@ void thread_pool_each(struct thread_pool *pool, uint64_t work, uint32_t count,
     pool->items = (uint64_t)count << 32U;
     while (take_share(pool, 0))
         continue;
-    for (uint32_t waited = 0; pool->done < count;)
-        wait_a_little(&waited);
+    for (double polls = 0; pool->done < count;)
+        backoff_wait(&idle_backoff, ++polls);
 }

@@ -15,6 +15,17 @@ enum {
     THREAD_POOL_WORK_TO_SHARE = 1024
 };
 
+/* How a polling loop waits: it spins at first, then yields the CPU, then sleeps between polls. The
+ * two thresholds are in the unit in which the caller measures its wait. */
+struct backoff {
+    double yield_after;
+    double sleep_after;
+    long sleep_nanoseconds;
+};
+
+/* Call after each poll that found nothing. */
+void backoff_wait(const struct backoff *backoff, double waited);
+
 typedef void thread_pool_task(void *context, uint32_t item, uint32_t thread);
 
 /* Starts as {0}, with `threads` set. */

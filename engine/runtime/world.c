@@ -2,14 +2,9 @@
 
 #include "schemas/util/number.h"
 
-#include <time.h>
-
 enum {
     PIECE_BYTES = 1 << 30,
-    NAP_NANOSECONDS = 20000,
 };
-
-#define SPIN_SECONDS 300e-6
 
 void world_init(struct world *world, MPI_Comm communicator, int64_t memory_limit)
 {
@@ -47,10 +42,12 @@ void world_release(struct world *world)
 
 void world_wait(MPI_Request *requests, int count)
 {
+    /* Measured in seconds. It never yields, since MPI can be set to yield in its own polls. */
+    static const struct backoff backoff = {
+        .yield_after = 300e-6, .sleep_after = 300e-6, .sleep_nanoseconds = 20000};
     double start = clock_seconds();
     for (int done = 0; MPI_Testall(count, requests, &done, MPI_STATUSES_IGNORE), !done;)
-        if (clock_seconds() - start > SPIN_SECONDS)
-            nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
+        backoff_wait(&backoff, clock_seconds() - start);
 }
 
 static void reduce(const struct world *world, void *values, size_t count, MPI_Datatype type,

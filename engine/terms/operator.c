@@ -121,8 +121,7 @@ bool operator_reset(struct operator_share *share)
                          (share->problem->observable_count + 1) * sizeof(size_t)) &&
         mem_block_resize(scratch, &row, site_map_words(share->problem->sites) * sizeof(uint64_t)) &&
         add_observable(share, order.data, row.data);
-    mem_block_release(scratch, &order);
-    mem_block_release(scratch, &row);
+    mem_blocks_release(scratch, &order, &row);
     return made;
 }
 

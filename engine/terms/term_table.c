@@ -130,10 +130,8 @@ void term_table_compact(struct term_table *table)
 
 bool term_table_freeze(struct term_table *table)
 {
-    mem_block_release(table->account, &table->columns);
-    mem_block_release(table->account, &table->places);
-    mem_block_release(table->account, &table->pending_scales);
-    mem_block_release(table->account, &table->buckets);
+    mem_blocks_release(table->account, &table->columns, &table->places, &table->pending_scales,
+                       &table->buckets);
     table->column_count = table->bucket_count = table->indexed = table->tabled = 0;
     table->stride = 0;
     return mem_block_resize(table->account, &table->heads,
