@@ -46,13 +46,13 @@ static void add_outcomes(struct report *report, const struct prediction *predict
     free(values);
 }
 
-bool predictions_judge(struct report *report, const char *folder)
+void predictions_judge(struct report *report, const char *folder)
 {
     struct predictions *predictions = &report->predictions;
     struct error error;
     if (!predictions_read(folder, predictions, &error)) {
         report_add_finding(report, FINDING_WARNING, "prediction", "%s", error.message);
-        return true;
+        return;
     }
     size_t count = 0;
     for (size_t i = 0; i < predictions->count; i++)
@@ -66,5 +66,4 @@ bool predictions_judge(struct report *report, const char *folder)
                            "%zu of %zu predictions missed; 'evenarm plan --replay DIR' "
                            "puts the same questions to the predictor again",
                            misses, report->outcome_count);
-    return true;
 }

@@ -18,7 +18,7 @@ struct prediction_outcome {
 };
 
 /* Reads the folder's predictions, attaches each to its series in the data set, and lists the
- * outcomes in the report. Misses and a damaged file become warnings. Always returns true. */
-bool predictions_judge(struct report *report, const char *folder);
+ * outcomes in the report. Misses and a damaged file become warnings. */
+void predictions_judge(struct report *report, const char *folder);
 
 #endif

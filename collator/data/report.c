@@ -20,14 +20,14 @@ void report_destroy(struct report *report)
     free(report);
 }
 
-bool report_add_finding(struct report *report, enum finding_kind kind, const char *topic,
+void report_add_finding(struct report *report, enum finding_kind kind, const char *topic,
                         const char *format, ...)
 {
     size_t alike = 0;
     for (size_t i = 0; i < report->finding_count; i++)
         alike += report->findings[i].kind == kind && strcmp(report->findings[i].topic, topic) == 0;
     if (alike > REPORT_MAX_FINDINGS)
-        return true;
+        return;
     struct buffer text = {0};
     va_list arguments;
     va_start(arguments, format);
@@ -39,7 +39,6 @@ bool report_add_finding(struct report *report, enum finding_kind kind, const cha
     struct finding finding = {kind, topic, arena_strdup(&report->arena, buffer_text(&text))};
     ARRAY_PUSH(report->findings, report->finding_count, report->finding_capacity, finding);
     buffer_release(&text);
-    return true;
 }
 
 const char *finding_kind_name(enum finding_kind kind)

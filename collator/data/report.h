@@ -65,8 +65,8 @@ struct report {
 void report_destroy(struct report *report);
 
 /* Copies the message; `topic` must be static. After REPORT_MAX_FINDINGS of one kind and topic, a
- * last finding says that the rest are left out. Always returns true. */
-bool report_add_finding(struct report *report, enum finding_kind kind, const char *topic,
+ * last finding says that the rest are left out. */
+void report_add_finding(struct report *report, enum finding_kind kind, const char *topic,
                         const char *format, ...) PRINTF_LIKE(4, 5);
 
 /* The names used in the verdict document and the database, such as "incomplete" and "holds". */

@@ -46,7 +46,6 @@ struct table {
     size_t note_count;
     size_t note_capacity;
     bool for_programs; /* fill it with one plain value per cell; see struct format */
-    bool failed;
     struct arena arena;
 };
 
