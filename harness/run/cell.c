@@ -113,9 +113,10 @@ static bool set_up(struct cell_run *run, struct error *error)
     for (size_t i = 0; i < arms; i++)
         if (!session_check_sha256(run->session, &run->first_specs[i], &failure))
             return abandon(run, &run->first_specs[i], &failure, error);
-    for (size_t i = 0; i < (size_t)run->campaign->warmup * arms; i++)
-        if (!warm_up(run, &run->first_specs[i % arms], &failure))
-            return abandon(run, &run->first_specs[i % arms], &failure, error);
+    for (int round = 0; round < run->campaign->warmup; round++)
+        for (size_t i = 0; i < arms; i++)
+            if (!warm_up(run, &run->first_specs[i], &failure))
+                return abandon(run, &run->first_specs[i], &failure, error);
     return true;
 }
 
