@@ -7,7 +7,7 @@
 #ifndef EVENARM_SCHEMAS_UTIL_ALLOC_H
 #define EVENARM_SCHEMAS_UTIL_ALLOC_H
 
-#include <stddef.h>
+#include <stdlib.h>
 
 /* Makes a failed allocation print "PROGRAM: out of memory" and exit with STATUS_INCOMPLETE. */
 void alloc_exit_on_failure(const char *program);
@@ -20,5 +20,17 @@ void *xmalloc(size_t size);
 void *xcalloc(size_t count, size_t item_size);
 char *xstrdup(const char *text);
 char *xstrndup(const char *text, size_t length);
+
+/* Releases a local variable when its scope ends, so that a function can return at any point:
+ *     SCOPED(buffer_release) struct buffer text = {0};
+ *     SCOPED_FREE char *path = path_join(folder, name);
+ * For JSON values, jansson's json_auto_t does the same. Always initialise the variable. */
+#define SCOPED(release) __attribute__((cleanup(release)))
+#define SCOPED_FREE SCOPED(alloc_free_at)
+
+static inline void alloc_free_at(void *address_of_pointer)
+{
+    free(*(void **)address_of_pointer);
+}
 
 #endif
