@@ -2,6 +2,7 @@
 
 #include "schemas/util/text.h"
 
+#include <errno.h>
 #include <string.h>
 
 static size_t skip_space(const struct json_walk *walk, size_t offset)
@@ -15,17 +16,22 @@ static bool refuse(const struct json_walk *walk, size_t offset, const char *caus
                     walk->text[offset] ? cause : "the file ends too early");
 }
 
-/* Parses the value at `*offset` and moves past it. */
+/* Parses the value at `*offset` and moves past it.
+ *
+ * jansson reports most failed allocations as syntax errors, so errno tells the two apart. One case
+ * is beyond repair from here: jansson 2.14 ignores a failure to grow its buffer for a token of 16
+ * bytes or more, and may then abort or drop a character. */
 static json_t *take_value(const struct json_walk *walk, size_t *offset)
 {
     json_error_t cause;
+ errno = 0;
     json_t *value =
         json_loadb(walk->text + *offset, walk->length - *offset,
                    JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, &cause);
     size_t read = cause.position > 0 ? (size_t)cause.position : 0;
     if (value) {
         *offset = skip_space(walk, *offset + read);
-    } else if (json_error_code(&cause) == json_error_out_of_memory) {
+    } else if (errno == ENOMEM || json_error_code(&cause) == json_error_out_of_memory) {
         (void)error_no_memory(walk->error);
     } else {
         text_make_valid(cause.text);

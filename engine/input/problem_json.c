@@ -222,7 +222,9 @@ static bool find_members(const struct json_walk *walk, size_t *offsets)
     if (!json_walk_members(walk, member_keys, MEMBER_COUNT, offsets, &unknown))
         return false;
     json_t *schema = offsets[SCHEMA] ? json_walk_value(walk, offsets[SCHEMA]) : NULL;
-    bool known = schema_check(json_string_value(schema), PROBLEM_SCHEMA,
+    if (offsets[SCHEMA] && !schema)
+ return false;
+ bool known = schema_check(json_string_value(schema), PROBLEM_SCHEMA,
                               text_place(walk->name, walk->text, offsets[SCHEMA]), walk->error);
     json_decref(schema);
     if (!known || !read_member(walk, unknown, read_unknown_key, NULL))
