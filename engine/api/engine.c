@@ -11,7 +11,7 @@
 struct evenarm_engine {
     struct problem *problem;
     struct core *core;
-    char *settings;   /* the job's options point into it */
+    char *settings;   /* the core's options point into it */
     double *gradient; /* over every parameter, formulas included */
     bool broken;
     evenarm_progress_reporter *report;
@@ -45,7 +45,7 @@ static uint64_t mix_term(uint64_t hash, const struct problem *problem, struct te
     return random_mix(hash ^ word);
 }
 
-/* Covers what decides the pattern of messages, and fits a double exactly. */
+/* A 52-bit hash, exact as a double, of all that decides which messages the ranks exchange. */
 static double fingerprint(const struct problem *problem, const char *settings)
 {
     uint64_t hash = random_mix(2 * (uint64_t)problem->sites + problem->basis);
@@ -84,7 +84,8 @@ static bool prepare(struct evenarm_engine *engine, const struct problem *problem
     return core_options_parse(options, engine->settings, error);
 }
 
-/* Ranks that differ here would wait for one another for ever later. */
+/* Collective. Checks that all ranks have the same fingerprint, since ranks that differ would
+ * deadlock later. */
 static bool agree(MPI_Comm communicator, bool ok, double mark, struct error *error)
 {
     struct world world;
@@ -143,7 +144,8 @@ static bool begin(struct evenarm_engine *engine, const double *parameters, struc
     return is_whole(engine, error) && problem_set_inputs(engine->problem, parameters, error);
 }
 
-/* The core refuses bad input before it changes anything. */
+/* Marks the engine as broken after a failure, except for bad input, which the core refuses before
+ * it changes anything. */
 static bool end(struct evenarm_engine *engine, bool ok, const struct error *cause,
                 struct evenarm_error *error)
 {

@@ -1,4 +1,4 @@
-/* What the library's two halves share. */
+/* Private to the library: what api/problem.c and api/engine.c share. */
 #ifndef EVENARM_ENGINE_API_HANDLES_H
 #define EVENARM_ENGINE_API_HANDLES_H
 

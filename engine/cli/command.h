@@ -20,19 +20,18 @@ extern const struct engine_command command_network;
 extern const struct engine_command command_plan;
 extern const struct engine_command command_run;
 
-/* argp_parse() for a program that must not exit on its own, and whose first rank alone speaks. A
- * parser reports by filling `error` and returning EINVAL. False also after --help, with STATUS_OK.
- */
+/* Calls argp_parse() without exiting, and prints only on the first rank. A parser reports a failure
+ * by filling `error` and returning EINVAL. Also returns false after --help, with STATUS_OK. */
 bool command_parse(const struct ranks *ranks, const struct argp *argp, int argc, char **argv,
                    void *input, struct error *error);
 
-/* Options' values. A message names `option`. */
+/* Parse an option's value. On failure the message names `option`. */
 bool option_whole(const char *option, const char *text, int64_t least, int64_t most, int64_t *value,
                   struct error *error);
 bool option_choice(const char *option, const char *text, const char *const *choices, size_t count,
                    size_t *chosen, struct error *error);
 
-/* These take "none" too. */
+/* Parse a truncation limit, which may be "none". */
 bool option_max_weight(const char *text, int *max_weight, struct error *error);
 bool option_min_coeff(const char *text, double *min_coeff, struct error *error);
 

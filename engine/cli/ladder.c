@@ -43,7 +43,7 @@ static bool add_harsher_rungs(struct limit_ladder *ladder, enum basis basis, str
         struct truncation rung = last;
         if (last.max_weight >= 0)
             rung.max_weight -= below * step;
-        /* Through text, so that ten times 1e-5 is 1e-4 and not its neighbour. */
+        /* Round through text, so that ten times 1e-5 is exactly the double 1e-4. */
         char text[32];
         snprintf(text, sizeof text, "%.12g", last.min_coeff * pow(10, below));
         if (below > 0 && last.min_coeff > 0 && !number_parse_real(text, &rung.min_coeff))

@@ -25,7 +25,8 @@ void ranks_stop(struct ranks *ranks);
 /* True if every rank is `ok`. Otherwise all get the error of the first that is not. */
 bool ranks_agree(const struct ranks *ranks, bool ok, struct error *error);
 
-/* These copy from the first rank. The others' problem is made here, without the inputs' names. */
+/* Both broadcast from the first rank. ranks_share_problem() gives each other rank a new problem,
+ * without the inputs' names, which that rank must destroy. */
 void ranks_share(const struct ranks *ranks, void *bytes, size_t size);
 void ranks_share_problem(const struct ranks *ranks, struct problem **shared);
 

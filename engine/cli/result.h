@@ -14,7 +14,7 @@ json_t *result_reals(const double *values, size_t count);
 /* Adds "max_weight" and "min_coeff" to `object`, null where there is no limit. */
 void result_set_limits(json_t *object, struct truncation limits);
 
-/* Refuses, before any work is done, a path that the result could not be written to. */
+/* Both refuse a path that cannot be written, so that a run fails before its work is done. */
 bool result_check_paths(const struct request *request, struct error *error);
 bool output_check_path(const char *path, struct error *error);
 

@@ -15,12 +15,13 @@ const char *core_operation_name(enum core_operation operation)
     return names[operation];
 }
 
-/* Small partitions keep a gate's join in the cache, and even out the threads. */
+/* Small partitions keep a gate's hash look-ups in the cache, and balance the threads. */
 enum {
     PARTITIONS_A_THREAD = 16
 };
 
-/* Ranks that were bound to a whole socket, or to nothing, share its CPUs out among them. */
+/* The CPUs that this rank may count on. Ranks whose affinity masks overlap divide those CPUs among
+ * them. */
 static uint32_t own_cpus(const struct world *world)
 {
     cpu_set_t allowed;
@@ -119,7 +120,7 @@ void core_destroy(struct core *core)
     free(core);
 }
 
-/* One operation under way. */
+/* The arguments of the operation being run. */
 struct core_call {
     struct core *core;
     const double *parameters;
@@ -127,13 +128,13 @@ struct core_call {
     struct error *error;
 };
 
-/* Runs an operation on the job's threads, and notes what it cost. */
+/* Runs an operation on the thread pool, and records its time, peak memory and counters. */
 static bool measure(enum core_operation operation, bool (*run)(void *call), struct core_call call)
 {
     struct core *core = call.core;
     struct world *world = &core->world;
     struct operation_cost *cost = &core->costs[operation];
-    /* The agreement also lines the ranks up, so that none is timed waiting for a late one. */
+    /* world_agree() is also a barrier, so no rank's time includes the wait for a late one. */
     bool ready = world_agree(
         world, !core->options.counters || counters_start(&core->counters, world), call.error);
     int64_t live = world->tracker.live;

@@ -1,8 +1,8 @@
-/* The engine's core: one problem on one world of ranks x partitions.
+/* The engine's operations: one problem, spread over a world of ranks x partitions.
  *
- * Every function that takes a job and an error is collective: all ranks call it, with equal
- * arguments, and all get the same result or the same error. After an error the job can only be
- * destroyed. */
+ * Every function that takes a core and an error is collective: all ranks call it with equal
+ * arguments, and all get the same result or the same error. After an error other than bad input,
+ * the core can only be destroyed. */
 #ifndef EVENARM_ENGINE_CORE_CORE_H
 #define EVENARM_ENGINE_CORE_CORE_H
 
@@ -77,18 +77,20 @@ bool core_options_parse(struct core_options *options, char *text, struct error *
 
 struct core;
 
-/* `problem` must outlive the job. With MPI_COMM_NULL the job is this process alone and makes no MPI
- * call; any other communicator is duplicated, and needs MPI_THREAD_FUNNELED. */
+/* `problem` and the strings in `options` must outlive the core. With MPI_COMM_NULL the core runs in
+ * this process alone and makes no MPI call; any other communicator is duplicated, and needs
+ * MPI_THREAD_FUNNELED. Free with core_destroy(), which accepts NULL. */
 struct core *core_create(const struct problem *problem, const struct core_options *options,
                          MPI_Comm communicator, struct error *error);
 void core_destroy(struct core *core);
 
-/* These two start afresh from the observable, with the problem's parameters and truncation as they
- * are at the call. The evolved operator stays in the job until the next of them. */
+/* Both propagate the observable from the start, with the problem's current parameters and
+ * truncation. The core keeps the evolved operator until either is called again. */
 bool core_propagate(struct core *core, double *expectation, struct error *error);
 bool core_build_graph(struct core *core, struct error *error);
 
-/* These replay the graph. `parameters` and `gradient` hold problem.parameter_count values. */
+/* Both replay the graph of core_build_graph(). `parameters` and `gradient` hold
+ * problem.parameter_count values; `energy` may be NULL. */
 bool core_energy(struct core *core, const double *parameters, double *energy, struct error *error);
 bool core_gradient(struct core *core, const double *parameters, double *energy, double *gradient,
                    struct error *error);
@@ -99,13 +101,13 @@ typedef bool core_visitor(const uint16_t *bits, uint32_t count, double coeff, vo
                           struct error *error);
 bool core_visit_terms(struct core *core, core_visitor *visit, void *context, struct error *error);
 
-/* Adds, to the objects of an evenarm.result/1, the settings in force and the metrics of the
- * operations run so far. An operation that ran more than once shows its
- * last run. Over the sine parts that the limits left out, dropped_norm is the root of the sum of
- * squares, and dropped_bound the sum of magnitudes, which the value's error cannot exceed. */
+/* Adds the settings in force to `config`, and the metrics of the operations so far to `metrics`, as
+ * in evenarm.result/1. An operation that ran more than once reports its last run. dropped_norm is
+ * the 2-norm of the sine parts that truncation dropped, and dropped_bound their 1-norm, which
+ * bounds the error of the value. */
 bool core_describe(struct core *core, json_t *config, json_t *metrics, struct error *error);
 
-/* Whether the last operation got any count from the hardware. Not collective. */
+/* Whether any hardware counter could be read during the last operation. Not collective. */
 bool core_has_hardware_counters(const struct core *core);
 
 uint32_t core_default_partitions(uint32_t ranks, uint32_t threads);

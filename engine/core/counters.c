@@ -35,7 +35,7 @@ static bool papi_ready(void)
     return PAPI_thread_init(thread_name) == PAPI_OK;
 }
 
-/* Whether a machine has an event shows only in trying to add it. */
+/* PAPI tells whether a machine has an event only when the event is added. */
 static void start_thread(struct thread_set *own)
 {
     own->set = PAPI_NULL;

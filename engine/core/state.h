@@ -1,4 +1,5 @@
-/* What a job holds; shared by the files of this folder, and by tests that plant faults. */
+/* The contents of struct core, for this folder, the performance model, and tests that plant
+ * faults. */
 #ifndef EVENARM_ENGINE_CORE_STATE_H
 #define EVENARM_ENGINE_CORE_STATE_H
 
@@ -7,7 +8,7 @@
 #include "engine/graph/graph.h"
 #include "engine/propagate/propagate.h"
 
-/* PAPI's counts for one operation, over all the threads of a rank. */
+/* counters.c: PAPI's counts for one operation, summed over the threads of a rank. */
 
 enum {
     COUNTER_COUNT = 6,

@@ -9,7 +9,8 @@ enum {
     PIECE_WORDS = 1 << 16
 };
 
-/* A piece is a count, and then a coefficient and a row for each term; the last one is empty. */
+/* Each message holds a count, and then a coefficient and a row for each term. A rank's last message
+ * has a count of 0. */
 struct term_walk {
     const struct operator_share *share;
     uint64_t *piece;

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* Paying every debt of 128 or more at each 127th gate keeps them all below 256. */
+/* Flushing every pending scale of 128 or more at each 127th gate keeps them all below 256. */
 enum {
     MANY_PENDING_SCALES = 128
 };
@@ -95,7 +95,7 @@ static uint8_t *theirs_at(const struct build *build, struct slot_place side)
     return (uint8_t *)pruner_of(build, side.local)->theirs.data + side.first;
 }
 
-/* Tells each endpoint the state of the one that faces it. */
+/* Gives each endpoint the pruning state of the other end of its pair. */
 static void swap_states(struct build *build)
 {
     struct comm_plan *comm = &build->comm;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* A couple's second side before its partition has been added. */
+/* Marks a local pair's second side until its partition has been added. */
 #define UNMATCHED UINT32_MAX
 
 bool comm_plan_init(struct comm_plan *comm, struct world *world)
@@ -45,7 +45,8 @@ static void note_mismatch(struct comm_plan *comm, struct slot_mismatch mismatch)
     comm->broken = true;
 }
 
-/* A partition's couples were added by ascending partner, which is the order in which those come. */
+/* Fills the second side of a pair. The lower partition added its pairs by ascending partner, and
+ * the partners are added in that order too. */
 static void complete_pair(struct comm_plan *comm, struct slot_place side, struct slot slot)
 {
     uint32_t first = comm->world->first;
@@ -88,7 +89,8 @@ void comm_plan_add(struct comm_plan *comm, uint32_t local, const struct slot *sl
     }
 }
 
-/* Links come by local partition, then partner: the right order already towards a higher rank. */
+/* The key of a stable sort. Remote slots are added by local partition, then by partner, which is
+ * already the right order towards a higher rank. */
 static uint32_t remote_key(const struct world *world, const struct remote_slot *remote)
 {
     return remote->partner < world->first ? remote->partner
@@ -144,13 +146,13 @@ void comm_plan_swap(struct comm_plan *comm, size_t width)
     }
 }
 
-/* Places a link in the order that both of its ranks give it. */
+/* The position of a remote slot in the order that both of its ranks use. */
 static uint64_t remote_order(uint32_t one, uint32_t other)
 {
     return one < other ? (uint64_t)one << 32U | other : (uint64_t)other << 32U | one;
 }
 
-/* Merges our links towards one rank with those that it has towards us. */
+/* Compares this rank's remote slots towards another rank with that rank's towards this one. */
 static void compare_remotes(struct comm_plan *comm, const struct remote_slot *ours,
                             size_t our_count, const struct remote_slot *theirs, size_t their_count,
                             uint32_t their_first)
@@ -173,7 +175,7 @@ static void compare_remotes(struct comm_plan *comm, const struct remote_slot *ou
     }
 }
 
-/* `counts` holds the number of links to each rank, then from each. */
+/* `counts` holds the number of remote slots towards each rank, then from each. */
 static bool swap_remotes(struct comm_plan *comm, size_t *counts, struct mem_block *received,
                          struct error *error)
 {

@@ -1,9 +1,10 @@
-/* Which endpoints of one layer face which, worked out from this rank's slots alone.
+/* The communication plan of one layer: which slots exchange with which, found from this rank's
+ * slots alone.
  *
- * Two slots on this rank make a couple. A slot whose partner is on another rank is a link, with a
- * place in the message for that rank. Both ranks order their links by the partition on the lower
- * rank, then the one on the higher, so what is received is laid out just as what is sent, and no
- * counts need to travel. */
+ * Two partner slots on this rank make a local pair. A slot whose partner is on another rank is
+ * remote, and has an offset in the message for that rank. Both ranks order their remote slots by
+ * the partition on the lower rank, then the one on the higher, so a received message is laid out
+ * just as the sent one, and no counts need to be exchanged. */
 #ifndef EVENARM_ENGINE_GRAPH_COMM_PLAN_H
 #define EVENARM_ENGINE_GRAPH_COMM_PLAN_H
 
@@ -41,14 +42,14 @@ struct comm_plan {
     struct exchange exchange;
     size_t pair_count;
     size_t remote_count;
-    size_t remote_endpoints; /* endpoints in all the links */
-    bool broken;             /* then `mismatch` says where, and that couple is empty */
+    size_t remote_endpoints; /* in all remote slots together */
+    bool broken;             /* then `mismatch` says where, and that pair is empty */
     struct slot_mismatch mismatch;
 
     struct mem_block pairs;
     struct mem_block remotes;
     struct mem_block unsorted;
-    struct mem_block waiting; /* for each local partition, its next couple without a second side */
+    struct mem_block waiting; /* for each local partition, its next pair without a second side */
     struct mem_block histogram;
     struct mem_block sent;
     struct mem_block received;
@@ -57,7 +58,7 @@ struct comm_plan {
 bool comm_plan_init(struct comm_plan *comm, struct world *world);
 void comm_plan_release(struct comm_plan *comm);
 
-/* Makes room for this many slots, and for `linked` endpoints that each send `width` bytes. */
+/* Makes room for this many slots, and for remote endpoints that each send `width` bytes. */
 bool comm_plan_reserve(struct comm_plan *comm, size_t slots, size_t remote_endpoints, size_t width);
 
 /* Begin, add each local partition in ascending order, then end. */
@@ -69,8 +70,8 @@ void comm_plan_end(struct comm_plan *comm);
 /* Starts to swap `sent` for `received`, `width` bytes an endpoint; see exchange_finish(). */
 void comm_plan_swap(struct comm_plan *comm, size_t width);
 
-/* Collective. Compares every slot's count with its partner's, wherever that is, and names the first
- * that differs. Without it a mismatch between ranks would hang or be cut short. */
+/* Collective. Compares every slot's count with its partner's, on any rank, and names the first that
+ * differs. Without this check, a mismatch between ranks would hang or truncate a message. */
 bool comm_plan_check(struct comm_plan *comm, uint32_t gate, struct error *error);
 
 #endif

@@ -48,14 +48,14 @@ struct shard {
     struct mem_block records;  /* the layout's */
     struct mem_block exchange; /* the layout's, one for each record if it keeps any */
     struct mem_block endpoints;
-    struct mem_block
-        scaled; /* uint32_t: the nodes that a layer multiplies by a power of its cosine */
+    struct mem_block scaled; /* uint32_t: nodes that a layer scales by a power of its cosine */
     struct mem_block powers; /* uint8_t: those powers */
     struct mem_block sources;
     struct mem_block sinks;
 };
 
-/* One way to store which slots a layer uses. To add one, write these two and list it in graph.c. */
+/* One way to store which slots a layer uses. To add one, write `write` and `read`, and list it in
+ * graph.c. */
 struct layout {
     const char *name;
     size_t core_width;
@@ -65,7 +65,7 @@ struct layout {
      * caller has made room for them, and counts them afterwards. */
     void (*write)(struct shard *shard, void *core, const struct slot *slots, uint32_t count,
                   uint32_t world_size);
-    /* Gives back the occupied slots, and their number. `slots` has room for the whole world. */
+    /* Lists the occupied slots, and returns their number. `slots` has room for the whole world. */
     uint32_t (*read)(const struct shard *shard, const void *core, size_t layer, uint32_t world_size,
                      struct slot *slots);
     bool records_every_slot;
@@ -100,7 +100,7 @@ static inline const struct layer_core *graph_core(const struct graph *graph, uin
 bool graph_add_layer(const struct graph *graph, uint32_t local, struct layer_core core,
                      const struct slot *slots, uint32_t count);
 
-/* Gives back a shard's spare room. */
+/* Frees a shard's spare room. */
 bool graph_trim(const struct graph *graph, uint32_t local);
 
 void graph_release(struct graph *graph);
@@ -128,8 +128,8 @@ struct graph_counts {
 /* For this rank. */
 struct graph_counts graph_count(const struct graph *graph);
 
-/* Collective. `graph` is empty, the propagation has run, and its tapes are used up. With `keep_all`
- * nothing is pruned. */
+/* Collective. Builds an empty `graph` from the tapes of a finished propagation, and empties them.
+ * With `keep_all` nothing is pruned. */
 bool graph_build(struct graph *graph, const struct propagation *propagation, bool keep_all,
                  struct error *error);
 
@@ -141,7 +141,8 @@ struct replay_request {
     double *gradient; /* one for each parameter, or NULL for the value alone */
 };
 
-/* Collective. */
+/* Collective. Computes the graph's value for the request's parameters, and its gradient if
+ * asked. */
 bool graph_replay(const struct replay_request *request, double *energy, struct error *error);
 
 #endif

@@ -13,7 +13,8 @@ enum {
 
 #define MOST_NODES (UINT32_C(1) << 31U)
 
-/* Rows from `sieve->rows` on are never needed nor in debt, so new room starts empty. */
+/* Rows from `pruner->rows` on are not needed and have no pending scale, so new room starts as
+ * zeros. */
 static bool make_room(struct pruner *pruner, uint32_t rows)
 {
     struct mem_account *scratch = &pruner->tracker->scratch;
@@ -128,8 +129,8 @@ bool pruner_open(struct pruner *pruner, uint32_t gate)
     return true;
 }
 
-/* An end matters if it is needed and the other has something to give it. Where only the old end of
- * a new pair is needed, the gate merely scales it. */
+/* True if an end is needed and the other end existed before the gate, so that it contributes. If
+ * only the old end of a new pair is needed, the gate merely scales it. */
 static unsigned gains(unsigned state, unsigned other)
 {
     return state & STATE_NEEDED & ~(other / STATE_FRESH);
@@ -167,7 +168,7 @@ static bool room_for_scalings(const struct pruner *pruner, size_t more)
            mem_block_reserve(&pruner->tracker->graph, &shard->powers, count);
 }
 
-/* `due` is 1 or a higher power of two. */
+/* `flush_at` is 1 or a higher power of two. */
 static bool apply_pending_scales(struct pruner *pruner, uint8_t flush_at)
 {
     struct shard *shard = pruner->shard;
@@ -193,8 +194,8 @@ static bool apply_pending_scales(struct pruner *pruner, uint8_t flush_at)
     return true;
 }
 
-/* Turns the places of one group of kept endpoints into nodes. They rotate, so they take back the
- * debt of this gate, and pay what is left. */
+/* Turns the places of one group of kept endpoints into nodes. The rotation includes this gate's
+ * cosine, so that is taken off their pending scales, and the rest is written out. */
 static void keep_endpoints(struct pruner *pruner, uint32_t *list, size_t count)
 {
     struct shard *shard = pruner->shard;
@@ -232,7 +233,8 @@ static void keep_endpoints(struct pruner *pruner, uint32_t *list, size_t count)
     }
 }
 
-/* Every needed row that anticommutes goes into debt, and then the pairs are chosen. */
+/* Adds 1 to the pending scale of every needed row that anticommutes, and then chooses the pairs to
+ * keep. */
 static bool keep_entry(struct pruner *pruner)
 {
     struct shard *shard = pruner->shard;

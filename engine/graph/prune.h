@@ -1,9 +1,11 @@
-/* One partition's side of pruning: it reads its tape back and keeps what can reach the value.
+/* Prunes the graph for one partition: reads its tape back and keeps what can reach the value.
  *
  * A row is *needed* at some moment if the value depends on its coefficient then. At the end these
  * are the diagonal rows. Going back through a rotation, a pair is kept if either end is needed, and
- * then both are. This holds for all parameters, since it never looks at a number. A row gets its
- * node when it is first needed, which puts rows that are used together side by side. */
+ * then both are. This holds for all parameters, since it never looks at a coefficient. A row gets
+ * its node when it is first needed, which puts rows that are used together side by side.
+ *
+ * A function that returns false has recorded the cause in the memory tracker. */
 #ifndef EVENARM_ENGINE_GRAPH_PRUNE_H
 #define EVENARM_ENGINE_GRAPH_PRUNE_H
 
@@ -22,7 +24,7 @@ struct pruner {
     const struct kernels *kernels;
     bool keep_all;
     bool has_pending_scales;
-    uint32_t rows; /* in the store at this point of the tape */
+    uint32_t rows; /* in the term table at this point of the tape */
 
     bool has_entry; /* for the present gate */
     struct tape_entry entry;
@@ -33,17 +35,18 @@ struct pruner {
     struct mem_block nodes;          /* uint32_t for each row; valid where needed */
     struct mem_block pending_scales; /* a byte for each row: its scalings that no layer holds yet */
     struct mem_block ours;           /* a byte of state for each endpoint of the entry */
-    struct mem_block theirs; /* the same for the endpoints that face them; the caller fills it */
-    struct mem_block kept;   /* struct slot */
+    struct mem_block theirs;         /* the state of each one's other end; the caller fills it */
+    struct mem_block kept;           /* struct slot */
 };
 
-/* Starts from the evolved store, and writes the sinks. */
+/* Starts from the evolved term table, and writes the sinks. */
 bool pruner_start(struct pruner *pruner, const struct operator_share *share,
                   const struct term_table *table);
 
-/* For each rotation gate in circuit order: open, swap the states, close. Closing also writes out
- * every debt of at least `due`, unless that is 0. It must be 1 at the end of a run, and often
- * enough low enough to keep the debts within a byte. */
+/* For each rotation in circuit order: call pruner_open(), fill `theirs`, and call pruner_close().
+ * Closing also writes to the shard every pending scale of at least `flush_at`, unless that is 0.
+ * `flush_at` must be 1 at the last gate with a given cosine, and low often enough that no pending
+ * scale outgrows a byte. */
 bool pruner_open(struct pruner *pruner, uint32_t gate);
 bool pruner_close(struct pruner *pruner, uint32_t gate, uint8_t flush_at);
 

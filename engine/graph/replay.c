@@ -26,8 +26,7 @@ struct replay_state {
     struct mem_block parts;
     struct mem_block numbers; /* all nodes and saved values */
     struct mem_block slots;
-    struct mem_block
-        slopes; /* one for each task, so that their sum does not depend on the threads */
+    struct mem_block slopes; /* one for each task, so their sum is the same on any threads */
 };
 
 static struct partition_state *part_of(const struct replay_state *replay, uint32_t local)
@@ -64,7 +63,7 @@ static void scale_task(void *context, uint32_t local, uint32_t thread)
         scale_forward(&replay->powers, ends, exponents, count, 1, NULL);
 }
 
-/* No node is in two couples or links of a layer. */
+/* No node is in two slots of a layer, so the tasks never write the same node. */
 static void pair_task(void *context, uint32_t item, uint32_t thread)
 {
     (void)thread;
@@ -169,14 +168,14 @@ static void set_angle(struct replay_state *replay, double angle)
         return;
     powers->values[0] = 1;
     for (unsigned i = 1; i <= MAX_PENDING_SCALES; i++) {
-        /* Stop at zero rather than crawl through the subnormal numbers. */
+        /* Flush tiny powers to zero, since subnormal arithmetic is slow. */
         double below = fabs(powers->values[i - 1]) < NEGLIGIBLE ? 0 : powers->values[i - 1];
         powers->values[i] = below * replay->rotation.cos;
         powers->slopes[i] = below * i;
     }
 }
 
-/* The couples are rotated while the links' values travel. */
+/* The local pairs are rotated while the values of the remote slots are being exchanged. */
 static double rotate_pairs(struct replay_state *replay, uint64_t endpoints)
 {
     struct comm_plan *comm = &replay->comm;

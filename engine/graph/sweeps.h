@@ -32,7 +32,7 @@ enum {
     NODES_AHEAD = 24
 };
 
-/* `shift` takes the flag off an entry of the list. */
+/* `shift` is the number of flag bits below the node in an entry of the list. */
 ALWAYS_INLINE void prefetch_node(struct ends ends, size_t at, size_t count, unsigned shift,
                                  size_t stride)
 {
@@ -81,7 +81,8 @@ ALWAYS_INLINE void rotate_half_forward(struct rotation_terms rotation, struct en
     }
 }
 
-/* Returns its part of the derivative by the layer's cosine; the two below, by its angle. */
+/* Returns these nodes' part of the derivative by the layer's cosine. The two rotations below return
+ * their part of the derivative by its angle. */
 ALWAYS_INLINE double scale_back(const struct powers *powers, struct ends ends,
                                 const uint8_t *exponents, size_t count, const double *saved)
 {

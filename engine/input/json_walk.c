@@ -24,7 +24,7 @@ static bool refuse(const struct json_walk *walk, size_t offset, const char *caus
 static json_t *take_value(const struct json_walk *walk, size_t *offset)
 {
     json_error_t cause;
- errno = 0;
+    errno = 0;
     json_t *value =
         json_loadb(walk->text + *offset, walk->length - *offset,
                    JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, &cause);

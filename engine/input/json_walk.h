@@ -1,5 +1,6 @@
 /* Walks the outer object and the long lists of a JSON document, and gives jansson one small value
- * at a time. So each value has a line to report, and a million gates never stand as a tree. */
+ * at a time. Errors can then name a value's line, and a million gates are never held as one tree. A
+ * function that returns false or NULL has filled the walk's `error`. */
 #ifndef EVENARM_ENGINE_INPUT_JSON_WALK_H
 #define EVENARM_ENGINE_INPUT_JSON_WALK_H
 

@@ -223,8 +223,8 @@ static bool find_members(const struct json_walk *walk, size_t *offsets)
         return false;
     json_t *schema = offsets[SCHEMA] ? json_walk_value(walk, offsets[SCHEMA]) : NULL;
     if (offsets[SCHEMA] && !schema)
- return false;
- bool known = schema_check(json_string_value(schema), PROBLEM_SCHEMA,
+        return false;
+    bool known = schema_check(json_string_value(schema), PROBLEM_SCHEMA,
                               text_place(walk->name, walk->text, offsets[SCHEMA]), walk->error);
     json_decref(schema);
     if (!known || !read_member(walk, unknown, read_unknown_key, NULL))

@@ -20,7 +20,7 @@ struct sweep_reader {
     size_t *columns; /* of each input */
     size_t column_count;
     bool has_header;
-    struct place title; /* the last line that was taken for one */
+    struct place title; /* the last line that was skipped as a title */
     const char *title_word;
     size_t capacity;
     struct error *error;

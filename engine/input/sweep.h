@@ -19,7 +19,7 @@ struct sweep {
     size_t row_count;
 };
 
-/* `text` is decoded, and is cut up in place. */
+/* `text` is UTF-8, and is split in place. On failure both fill `error` and leave `sweep` empty. */
 bool sweep_parse(struct sweep *sweep, const struct problem *problem, char *text, const char *name,
                  struct error *error);
 bool sweep_load(struct sweep *sweep, const struct problem *problem, const char *path,

@@ -6,8 +6,8 @@
 #include "schemas/util/string_map.h"
 
 /* Sets inputs from "0.1, pi/4", which gives all of them in order, or from "theta=0.1, phi=pi/4",
- * which gives some. Formulas wait for problem_set_inputs(). `name` stands for the text in messages.
- */
+ * which gives some. Call problem_set_inputs() afterwards to update the formulas. `name` stands for
+ * the text in messages. */
 bool values_assign(struct problem *problem, const char *text, const char *name,
                    struct error *error);
 
@@ -30,7 +30,7 @@ void input_index_release(struct input_index *index);
  * two inputs differ by nothing else. */
 bool input_index_find(const struct input_index *index, const char *name, size_t *input);
 
-/* Says that no input is called `name`, and which are. */
+/* Fills `error` to say that no input is called `name` and to list the inputs. Returns false. */
 bool input_refuse_name(const struct problem *problem, const char *name, struct error *error);
 
 #endif

@@ -1,5 +1,5 @@
-/* The second move of a gate: find each offer's row, or make it. The look-ups go in two passes, the
- * table and then the rows, so that each pass can prefetch what it will need. */
+/* The second phase of a gate: find each offer's row, or make it. The look-ups go in two passes, the
+ * hash index and then the rows, so that each pass can prefetch what it will need. */
 #ifndef EVENARM_ENGINE_KERNELS_ACCEPT_H
 #define EVENARM_ENGINE_KERNELS_ACCEPT_H
 
@@ -12,14 +12,14 @@ struct hit {
     uint32_t row;
 };
 
-struct sorting {
+struct lookup_lists {
     struct hit *hits;
     uint32_t *misses;
     size_t hit_count;
     size_t miss_count;
 };
 
-/* Marks the offers of one group whose tags the table has, and gives their rows. */
+/* Marks the offers of one group whose tags are in the hash index, and gives their rows. */
 ALWAYS_INLINE uint64_t probe(struct row_format format, struct hash_index hashed, struct batch batch,
                              size_t first, uint32_t *rows)
 {
@@ -43,11 +43,11 @@ ALWAYS_INLINE uint64_t probe(struct row_format format, struct hash_index hashed,
 }
 
 ALWAYS_INLINE void sort_offers(struct row_format format, const struct term_table *table,
-                               struct batch batch, struct sorting *sorting)
+                               struct batch batch, struct lookup_lists *lists)
 {
     const struct hash_index hashed = hash_index_of(table);
-    struct hit *hit = sorting->hits;
-    uint32_t *miss = sorting->misses;
+    struct hit *hit = lists->hits;
+    uint32_t *miss = lists->misses;
     for (size_t first = 0; first < batch.count; first += GROUP) {
         uint32_t rows[GROUP];
         uint64_t marks = table->count > 0 ? probe(format, hashed, batch, first, rows) : 0;
@@ -56,45 +56,46 @@ ALWAYS_INLINE void sort_offers(struct row_format format, const struct term_table
             *hit++ = (struct hit){(uint32_t)first + lowest_one(marks), rows[lowest_one(marks)]};
     }
     memset(hit, 0, LOOK_AHEAD * sizeof *hit);
-    sorting->hit_count = (size_t)(hit - sorting->hits);
-    sorting->miss_count = (size_t)(miss - sorting->misses);
+    lists->hit_count = (size_t)(hit - lists->hits);
+    lists->miss_count = (size_t)(miss - lists->misses);
 }
 
 /* The row of a hit, or NO_ROW once it has been moved to the misses. */
 ALWAYS_INLINE uint32_t confirm(struct row_format format, const struct term_table *table,
-                               const struct offer *offer, struct hit hit, struct sorting *sorting)
+                               const struct offer *offer, struct hit hit,
+                               struct lookup_lists *lists)
 {
     if (__builtin_expect(row_holds(format, table, hit.row, offer->term), 1))
         return hit.row;
     uint32_t row = hash_index_find(format, table, offer->tag, offer->term);
     if (row == NO_ROW)
-        sorting->misses[sorting->miss_count++] = hit.offer;
+        lists->misses[lists->miss_count++] = hit.offer;
     return row;
 }
 
 /* Rows that failed the gate are marked dead, so a partner that is found has passed. */
-ALWAYS_INLINE void answer_rescues(struct row_format format, const struct term_table *table,
-                                  struct batch batch, struct sorting *sorting)
+ALWAYS_INLINE void answer_clifford_offers(struct row_format format, const struct term_table *table,
+                                          struct batch batch, struct lookup_lists *lists)
 {
-    for (size_t i = 0; i < sorting->hit_count; i++) {
-        __builtin_prefetch(term_table_row(table, format, sorting->hits[i + LOOK_AHEAD].row));
-        struct hit hit = sorting->hits[i];
-        batch.replies[hit.offer] = confirm(format, table, offer_at(batch.offers, format, hit.offer),
-                                           hit, sorting) != NO_ROW;
+    for (size_t i = 0; i < lists->hit_count; i++) {
+        __builtin_prefetch(term_table_row(table, format, lists->hits[i + LOOK_AHEAD].row));
+        struct hit hit = lists->hits[i];
+        batch.replies[hit.offer] =
+            confirm(format, table, offer_at(batch.offers, format, hit.offer), hit, lists) != NO_ROW;
     }
 }
 
-ALWAYS_INLINE void rotate_hits(struct row_format format, const struct term_table *shared_store,
+ALWAYS_INLINE void rotate_hits(struct row_format format, const struct term_table *shared_table,
                                const struct step *shared, struct batch batch, uint32_t *targets,
-                               struct sorting *sorting)
+                               struct lookup_lists *lists)
 {
     const struct step step = *shared;
-    const struct term_table table = *shared_store;
+    const struct term_table table = *shared_table;
     struct row_head *heads = table.heads.data;
     uint8_t *pending_scales = table.pending_scales.data;
     uint64_t *hot = term_table_hot(&table);
-    const struct hit *hits = sorting->hits;
-    const size_t count = sorting->hit_count;
+    const struct hit *hits = lists->hits;
+    const size_t count = lists->hit_count;
     const size_t pivot = step.bits[0];
     for (size_t i = 0; i < count; i++) {
         uint32_t later = hits[i + LOOK_AHEAD].row;
@@ -102,11 +103,11 @@ ALWAYS_INLINE void rotate_hits(struct row_format format, const struct term_table
         __builtin_prefetch(&heads[later], 1);
         __builtin_prefetch(&pending_scales[later], 1);
         const struct offer *offer = offer_at(batch.offers, format, hits[i].offer);
-        uint32_t row = confirm(format, &table, offer, hits[i], sorting);
+        uint32_t row = confirm(format, &table, offer, hits[i], lists);
         if (row == NO_ROW)
             continue;
-        /* A row without debt has offered, so it is scaled already and its sine part is under way.
-         */
+        /* A row with no pending scale has made an offer itself, so it is already scaled and its
+         * sine part is already sent. */
         uint32_t offered = pending_scales[row] == 0;
         uint32_t negative = offer->source & ENDPOINT_NEGATIVE;
         uint32_t mutual = offered & bit_test(offer->term, pivot);
@@ -125,21 +126,20 @@ ALWAYS_INLINE void rotate_hits(struct row_format format, const struct term_table
 
 /* Each offer that found no row becomes one. */
 ALWAYS_INLINE bool adopt_misses(struct row_format format, struct term_table *table,
-                                struct batch batch, uint32_t *targets, struct sorting sorting)
+                                struct batch batch, uint32_t *targets, struct lookup_lists lists)
 {
-    if (sorting.miss_count == 0)
+    if (lists.miss_count == 0)
         return true;
-    if (!term_table_reserve(table, table->count + sorting.miss_count))
+    if (!term_table_reserve(table, table->count + lists.miss_count))
         return false;
     struct row_head *heads = table->heads.data;
     uint64_t *rows = table->rows.data;
     uint32_t row = table->count;
-    for (size_t i = 0; i < sorting.miss_count; i++, row++) {
-        const struct offer *offer = offer_at(batch.offers, format, sorting.misses[i]);
+    for (size_t i = 0; i < lists.miss_count; i++, row++) {
+        const struct offer *offer = offer_at(batch.offers, format, lists.misses[i]);
         memcpy(rows + row * format.words, offer->term, format.words * sizeof *rows);
         heads[row] = (struct row_head){offer->amount, offer->tag};
-        targets[sorting.misses[i]] =
-            endpoint_of(row, offer->tag, ~offer->source & ENDPOINT_NEGATIVE);
+        targets[lists.misses[i]] = endpoint_of(row, offer->tag, ~offer->source & ENDPOINT_NEGATIVE);
     }
     table->count = row;
     return true;
@@ -156,14 +156,14 @@ ALWAYS_INLINE bool accept_offers(struct row_format format, struct term_table *ta
         !mem_block_reserve(scratch->account, &scratch->targets, count * sizeof(uint32_t)))
         return false;
     memset(offers->replies, 0, count * sizeof *offers->replies);
-    struct sorting sorting = {temp->hits.data, temp->misses.data, 0, 0};
-    sort_offers(format, table, *offers, &sorting);
+    struct lookup_lists lists = {temp->hits.data, temp->misses.data, 0, 0};
+    sort_offers(format, table, *offers, &lists);
     if (step->kind == STEP_CLIFFORD) {
-        answer_rescues(format, table, *offers, &sorting);
+        answer_clifford_offers(format, table, *offers, &lists);
         return true;
     }
-    rotate_hits(format, table, step, *offers, scratch->targets.data, &sorting);
-    return adopt_misses(format, table, *offers, scratch->targets.data, sorting);
+    rotate_hits(format, table, step, *offers, scratch->targets.data, &lists);
+    return adopt_misses(format, table, *offers, scratch->targets.data, lists);
 }
 
 #endif

@@ -1,12 +1,13 @@
-/* Enters new rows into the columns and the table. */
+/* The two indices of a term table: look-ups in the hash index, and entering new rows into it and
+ * into the columns. */
 #ifndef EVENARM_ENGINE_KERNELS_INDEX_H
 #define EVENARM_ENGINE_KERNELS_INDEX_H
 
 #include "engine/kernels/step.h"
 #include "engine/kernels/vector.h"
 
-/* The table from terms to rows. A Clifford gate leaves every tag as it is, so it leaves the table
- * too. Tags only narrow the search; a match is always of the whole term. */
+/* The hash index is keyed by tag. A Clifford gate changes no tag, so the index stays valid. Tags
+ * only narrow the search; a match is always of the whole term. */
 
 #define SLOT_TAKEN (UINT32_C(1) << 31U)
 #define NO_ROW UINT32_MAX
@@ -23,7 +24,7 @@ ALWAYS_INLINE struct hash_index hash_index_of(const struct term_table *table)
     return (struct hash_index){table->buckets.data, table->bucket_count, table->row_bits};
 }
 
-/* Multiplied, because within one partition the tags' top bits may all be the same. */
+/* The tag is hashed again, because within one partition its top bits may all be the same. */
 ALWAYS_INLINE uint32_t *hash_index_bucket(struct hash_index hashed, uint32_t tag)
 {
     uint32_t hash = (tag | TAG_FLIPPED) * UINT32_C(0x9E3779B1);
@@ -63,7 +64,7 @@ ALWAYS_INLINE void hash_index_add_rows(struct term_table *table)
     const struct hash_index hashed = hash_index_of(table);
     const struct row_head *heads = table->heads.data;
     const uint32_t count = table->count;
-    for (uint32_t row = table->tabled; row < count; row++) {
+    for (uint32_t row = table->hashed_rows; row < count; row++) {
         if (row + LOOK_AHEAD < count)
             __builtin_prefetch(hash_index_bucket(hashed, heads[row + LOOK_AHEAD].tag), 1);
         uint32_t *bucket = hash_index_bucket(hashed, heads[row].tag);
@@ -72,7 +73,7 @@ ALWAYS_INLINE void hash_index_add_rows(struct term_table *table)
         bucket[lowest_one(bucket_matches(bucket, UINT32_MAX, 0))] =
             hash_index_mark(hashed, heads[row].tag) | row;
     }
-    table->tabled = count;
+    table->hashed_rows = count;
 }
 
 ALWAYS_INLINE bool row_holds(struct row_format format, const struct term_table *table, uint32_t row,

@@ -1,5 +1,5 @@
-/* The inner loops of propagation, built once for any processor and once for AVX2.
- * A function that returns false has left the cause in the ledger. */
+/* The inner loops of propagation, built once for any processor and once for AVX2. A function that
+ * returns false has recorded the cause in the memory tracker. */
 #ifndef EVENARM_ENGINE_KERNELS_KERNELS_H
 #define EVENARM_ENGINE_KERNELS_KERNELS_H
 
@@ -7,9 +7,9 @@
 
 struct kernels {
     const char *name;
-    /* Brings the columns and the table up to date with the rows. */
+    /* Brings the columns and the hash index up to date with the rows. */
     bool (*index)(struct term_table *table, const struct step *step);
-    /* The first two moves of a gate; see lane.h. `accept` leaves its new rows unindexed. */
+    /* The first two phases of a gate; see scratch.h. `accept` leaves its new rows unindexed. */
     bool (*offer)(struct term_table *table, const struct step *step,
                   struct partition_scratch *scratch, struct thread_scratch *temp);
     bool (*accept)(struct term_table *table, const struct step *step,
@@ -22,7 +22,8 @@ struct kernels {
 extern const struct kernels kernels_portable;
 extern const struct kernels kernels_avx2; /* on x86-64 */
 
-/* The fastest that this processor runs, or those that run anywhere. Both give the same bits. */
+/* The fastest kernels that this processor runs, or the portable ones. Both give bit-identical
+ * results. */
 const struct kernels *kernels_choose(bool portable);
 
 #endif

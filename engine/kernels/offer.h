@@ -1,4 +1,4 @@
-/* The first move of a gate: apply it to each row alone, and write the offers. */
+/* The first phase of a gate: apply it to each row alone, and write the offers. */
 #ifndef EVENARM_ENGINE_KERNELS_OFFER_H
 #define EVENARM_ENGINE_KERNELS_OFFER_H
 
@@ -38,9 +38,10 @@ ALWAYS_INLINE void negate_rows(struct term_table *table, const struct partition_
         heads[rows[i]] = (struct row_head){-heads[rows[i]].coeff, heads[rows[i]].tag ^ TAG_FLIPPED};
 }
 
-/* Marks the picks whose sine part is large enough, and cools those that never will be. */
-ALWAYS_INLINE uint64_t test_sizes(const struct term_table *table, const struct step *step,
-                                  const uint32_t *picks, size_t count, double *coeffs)
+/* Marks the picks whose sine part passes min_coeff, and clears the hot bit of those that can never
+ * pass. */
+ALWAYS_INLINE uint64_t test_min_coeff(const struct term_table *table, const struct step *step,
+                                      const uint32_t *picks, size_t count, double *coeffs)
 {
     const struct row_head *heads = table->heads.data;
     const uint8_t *pending_scales = table->pending_scales.data;
@@ -58,12 +59,13 @@ ALWAYS_INLINE uint64_t test_sizes(const struct term_table *table, const struct s
     return large;
 }
 
-/* A row that offers pays its debt, this gate's included; that is how `accept` knows it. */
-ALWAYS_INLINE void offer_sine_parts(struct row_format format, struct term_table *shared_store,
+/* A row that offers has its pending scale applied, this gate's included. The accept phase
+ * recognises such a row by its pending scale of 0. */
+ALWAYS_INLINE void offer_sine_parts(struct row_format format, struct term_table *shared_table,
                                     const struct step *shared, struct partition_scratch *scratch)
 {
     const struct step step = *shared;
-    const struct term_table table = *shared_store;
+    const struct term_table table = *shared_table;
     struct row_head *heads = table.heads.data;
     uint8_t *pending_scales = table.pending_scales.data;
     void *offers = scratch->offers.data;
@@ -73,7 +75,7 @@ ALWAYS_INLINE void offer_sine_parts(struct row_format format, struct term_table 
         const uint32_t *picks = (const uint32_t *)scratch->picks.data + first;
         double coeffs[GROUP];
         uint64_t large =
-            test_sizes(&table, &step, picks, group_length(first, scratch->pick_count), coeffs);
+            test_min_coeff(&table, &step, picks, group_length(first, scratch->pick_count), coeffs);
         large_count += ones(large);
         for (; large; large &= large - 1) {
             __builtin_prefetch(
@@ -96,7 +98,7 @@ ALWAYS_INLINE void offer_sine_parts(struct row_format format, struct term_table 
         }
     }
     scratch->offer_count = (uint32_t)count;
-    shared_store->too_heavy += large_count - count;
+    shared_table->too_heavy += large_count - count;
 }
 
 /* Multiplies the masked rows by the gate, in the columns. */
@@ -164,22 +166,22 @@ ALWAYS_INLINE bool ask_for_rescue(struct row_format format, const struct term_ta
     return true;
 }
 
-/* Takes every pick through a Clifford gate, and keeps those that fail. They are marked dead; a
- * reply may bring them back. If no term may be overweight, one that has become so has no partner to
- * ask. */
-ALWAYS_INLINE bool apply_clifford(struct row_format format, struct term_table *shared_store,
+/* Applies a Clifford gate to every pick, and leaves in `picks` those that fail the limits. They are
+ * marked dead, and a reply may revive them. While no term is overweight, a row that has just become
+ * so cannot have a partner that passed, and makes no offer. */
+ALWAYS_INLINE bool apply_clifford(struct row_format format, struct term_table *shared_table,
                                   const struct step *shared, struct partition_scratch *scratch)
 {
-    if (!move_in_columns(shared_store, shared, scratch->mask.data))
+    if (!move_in_columns(shared_table, shared, scratch->mask.data))
         return false;
     const struct step step = *shared;
-    const struct term_table table = *shared_store;
+    const struct term_table table = *shared_table;
     uint32_t *picks = scratch->picks.data;
     uint32_t *end = picks;
     for (size_t first = 0; first < scratch->pick_count; first += GROUP) {
         struct failures failures = move_rows(format, &table, &step, picks + first,
                                              group_length(first, scratch->pick_count));
-        shared_store->too_heavy += ones(failures.heavy);
+        shared_table->too_heavy += ones(failures.heavy);
         uint64_t failed = failures.small | failures.heavy;
         if (!ask_for_rescue(format, &table, &step, picks + first,
                             step.overweight ? failed : failed & ~failures.heavy, scratch))
@@ -187,7 +189,7 @@ ALWAYS_INLINE bool apply_clifford(struct row_format format, struct term_table *s
         end = copy_marked(failed, picks + first, end);
     }
     scratch->pick_count = (uint32_t)(end - picks);
-    shared_store->dead_count += scratch->pick_count;
+    shared_table->dead_count += scratch->pick_count;
     for (; picks < end; picks++)
         bit_set(term_table_dead(&table), *picks);
     return true;

@@ -38,8 +38,9 @@ ALWAYS_INLINE bool combine_columns(const struct term_table *table, const struct 
     return true;
 }
 
-/* Counts the rows to look at into `pick_count`, and sets a bit of `summary` for each word that has
- * any. A rotation puts every masked row in debt, and looks only at the hot ones. */
+/* Counts the rows that must be read into `pick_count`, and sets a bit of `summary` for each word
+ * that has any. A rotation adds 1 to the pending scale of every masked row, and reads only the hot
+ * ones. */
 ALWAYS_INLINE void choose_words(struct term_table *table, const struct step *step,
                                 struct partition_scratch *scratch, uint64_t *summary, bool rotation)
 {
@@ -98,7 +99,7 @@ ALWAYS_INLINE void list_rows(const uint64_t *summary, size_t words, const uint64
     memset(rows, 0, LIST_SLACK * sizeof *rows);
 }
 
-/* Fills the lane's `touched`, `mask` and `picks`. */
+/* Fills `touched`, `mask` and `picks` of the partition's scratch. */
 ALWAYS_INLINE bool scan(struct term_table *table, const struct step *step,
                         struct partition_scratch *scratch, struct thread_scratch *temp)
 {

@@ -10,8 +10,8 @@ static int compare_batches(const void *first, const void *second)
     return (one > other) - (one < other);
 }
 
-/* Puts the batches, which so far hold only `to`, in order: by a walk over the whole world if they
- * cover much of it, so that the cost never exceeds a small multiple of their number. */
+/* Sorts the batches, which so far hold only `to`. If they cover much of the world, a pass over the
+ * histogram is cheaper than qsort(). */
 static void order_batches(struct batch *batches, uint32_t count, const uint32_t *histogram,
                           uint32_t world_size)
 {

@@ -1,12 +1,14 @@
-/* The working memory with which one partition goes through one gate.
+/* The working memory of one partition during one gate.
  *
- * A gate takes three moves. Each partition *offers*: it applies the gate to its own rows as if they
- * had no partners, and writes to the partner's owner for those that need one. Each *accepts* the
- * offers that it got, and replies to every one. Each then *settles* its rows with the replies.
+ * A row M that anticommutes with the gate G has the *partner* GM, which another partition may own.
+ * A gate takes three phases. Each partition *offers*: it applies the gate to its own rows as if
+ * they had no partners, and makes a message for the owner of each partner that is affected. Each
+ * *accepts* the offers that it received, and replies to every one. Each then applies the replies to
+ * its rows.
  *
- * At a rotation the rows that pass the limits offer their sine part, and the reply is the
- * partner's. At a Clifford gate the rows that fail ask whether their partner passed, which saves
- * them. */
+ * At a rotation, the rows that pass the limits offer their sine part, and the reply is the
+ * partner's sine part. At a Clifford gate, the rows that fail the limits ask whether their partner
+ * passed, and are kept if it did. */
 #ifndef EVENARM_ENGINE_KERNELS_SCRATCH_H
 #define EVENARM_ENGINE_KERNELS_SCRATCH_H
 
@@ -69,20 +71,19 @@ struct partition_scratch {
     uint32_t received_count;
     const struct batch *received; /* by ascending `from` */
 
-    struct mem_block mask; /* a bit for each row that anticommutes */
-    struct mem_block
-        picks; /* uint32_t: the rows to look at; in the end those that fail a Clifford gate */
+    struct mem_block mask;    /* a bit for each row that anticommutes */
+    struct mem_block picks;   /* uint32_t: rows to read; later, those that fail a Clifford gate */
     struct mem_block offers;  /* struct offer, grouped by owner */
     struct mem_block replies; /* double for each offer */
     struct mem_block sent;    /* struct batch, by ascending `to` */
     struct mem_block targets; /* uint32_t for each offer received: the endpoint that took it */
 };
 
-/* Working memory that one thread needs only within a move. */
+/* Working memory that one thread needs only within a phase. */
 struct thread_scratch {
     struct mem_block summary; /* the words of a mask that are not empty */
-    struct mem_block hits;    /* offers that the table may know */
-    struct mem_block misses;  /* offers that it does not */
+    struct mem_block hits;    /* offers whose tag is in the hash index */
+    struct mem_block misses;  /* offers whose term has no row */
     struct mem_block offers;
     struct mem_block replies;
     struct mem_block owners;
@@ -103,8 +104,8 @@ bool partition_scratch_make_batches(struct partition_scratch *scratch, struct th
                                     const struct operator_share *share, uint32_t from,
                                     const uint32_t *only);
 
-/* Gives the received offers as one batch; partition_scratch_return_replies() takes its replies to
- * theirs. */
+/* Joins the received batches into one. partition_scratch_return_replies() then copies its replies
+ * back to those batches. */
 bool partition_scratch_gather(struct partition_scratch *scratch, struct thread_scratch *temp,
                               struct row_format format, struct batch *all);
 void partition_scratch_return_replies(const struct partition_scratch *scratch,

@@ -5,7 +5,7 @@
 #include "engine/kernels/accept.h"
 #include "engine/kernels/index.h"
 
-/* Calls a kernel with a shape that the compiler knows, so that it unrolls the loops over words. */
+/* Calls a kernel with a constant row format, so that the compiler unrolls the loops over words. */
 #define FOR_WIDTH(kernel, basis, table, ...)                                                \
     ((table)->format.words == 2 ? kernel((struct row_format){basis, 2}, table, __VA_ARGS__) \
      : (table)->format.words == 4                                                           \
@@ -20,7 +20,7 @@ static inline bool set_offer(struct term_table *table, const struct step *step,
                : FOR_WIDTH(make_offers, BASIS_MAJORANA, table, step, scratch, temp);
 }
 
-/* These two only compare and copy rows, which is the same in either basis. */
+/* Accepting and indexing only compare and copy rows, so one basis serves for both. */
 static inline bool set_accept(struct term_table *table, const struct step *step,
                               struct partition_scratch *scratch, struct thread_scratch *temp,
                               const struct batch *offers)

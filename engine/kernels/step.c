@@ -67,7 +67,7 @@ static bool is_odd_majorana(const struct problem *problem, struct term term)
     return problem->basis == BASIS_MAJORANA && term.count % 2 == 1;
 }
 
-/* Collective, but only for a gate on the edge of the sites reached so far. */
+/* Collective, but it communicates only for a gate on the edge of the sites reached so far. */
 static bool may_touch_rows(const struct operator_share *share, struct term term)
 {
     const struct problem *problem = share->problem;
@@ -126,7 +126,8 @@ static void find_against(struct step *step, struct operator_share *share, struct
     }
 }
 
-/* The two tables of powers take turns, so that the old one lasts until its debts are paid. */
+/* Extends the table of powers for this gate. Two tables alternate, so that the old one stays valid
+ * until the scales pending under it are applied. */
 static void count_pending_scale(struct step *step)
 {
     double *tables = step->memory.data;

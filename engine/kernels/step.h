@@ -29,7 +29,7 @@ struct step {
     double hot_sin;   /* the largest sine of any rotation to which min_coeff applies */
     double hot_limit; /* a row is hot if |hot_sin * c| exceeds this */
 
-    /* The rest is numbered as the rows are. */
+    /* Bits from here on are numbered as in a row; see site_map.h. */
     uint16_t *bits; /* the gate's own; the first tells the two ends of a pair apart */
     uint32_t bit_count;
     uint16_t *against; /* the bits that anticommute with the gate */
@@ -37,8 +37,8 @@ struct step {
     uint64_t *term;
     uint64_t *swaps; /* the bits that pass an odd number of the gate's factors in a product */
 
-    const double *powers; /* of the cosine that the debts count, up to the most that one can be */
-    const double *flush_powers; /* if not NULL, pay all debts with these before the gate */
+    const double *powers;       /* the pending cosine to the powers 0 to `most_pending` */
+    const double *flush_powers; /* if not NULL, apply all pending scales with these first */
     uint32_t most_pending;
 
     struct mem_block memory;
@@ -65,7 +65,7 @@ ALWAYS_INLINE bool step_is_hot(const struct step *step, double coeff)
     return fabs(step->hot_sin * coeff) > step->hot_limit;
 }
 
-/* False if no row can need a word with its partner. */
+/* Returns false if this gate needs no communication. */
 bool step_has_offers(const struct step *step);
 
 #endif

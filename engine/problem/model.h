@@ -4,8 +4,6 @@
 
 #include "engine/problem/problem.h"
 
-/* The sites and bonds that a model lives on. */
-
 struct bond {
     uint32_t low;
     uint32_t high;
@@ -55,7 +53,7 @@ extern const struct model *const models[MODEL_COUNT];
 struct problem *model_generate(const struct model *model, const char *lattice, uint32_t steps,
                                const double *settings, struct error *error);
 
-/* For the models: these take a term as printf() would write it. */
+/* For a model's `fill`. Both take the term as a printf() format, such as "Z%u Z%u". */
 bool model_add_gate(struct problem *problem, int32_t parameter, double factor, struct error *error,
                     const char *format, ...) PRINTF_LIKE(5, 6);
 bool model_add_observable(struct problem *problem, double coeff, struct error *error,

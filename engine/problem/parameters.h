@@ -57,8 +57,8 @@ bool problem_add_formula(struct problem *problem, struct formula formula, struct
 /* The formula as an angle, if it is a number or a multiple of one parameter. */
 bool formula_simplify(struct formula formula, struct angle *angle);
 
-/* The same, adding a parameter for a formula that is neither. A result that is not finite is bad
- * input. */
+/* Like formula_simplify(), but adds a parameter for a formula that does not simplify. A result that
+ * is not finite is bad input. */
 bool problem_make_angle(struct problem *problem, struct formula formula, struct angle *angle,
                         struct error *error);
 

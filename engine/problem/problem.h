@@ -1,4 +1,6 @@
-/* A problem in memory: a basis state, a circuit, an observable and the truncation. */
+/* A problem in memory: a basis state, a circuit, an observable and the truncation. A problem owns
+ * all its arrays. A function that returns false or NULL has filled `error`: a limit was passed, or
+ * memory is short. */
 #ifndef EVENARM_ENGINE_PROBLEM_PROBLEM_H
 #define EVENARM_ENGINE_PROBLEM_PROBLEM_H
 
@@ -91,7 +93,8 @@ bool problem_reserve_bits(struct problem *problem, size_t count, struct error *e
 
 const char *basis_name(enum basis basis);
 
-/* The format has no place for formulas, so the problem must have none. */
+/* Appends the problem as evenarm.problem/1, one term to a line. The format cannot hold formulas, so
+ * the problem must have none. */
 void problem_write(const struct problem *problem, struct buffer *text);
 
 #endif

@@ -10,7 +10,7 @@
  * order, joined by nothing, blanks, '*' or '@', and a site may be written Z3, Z_3, Z(3) or Z[3]. */
 bool term_scan(struct problem *problem, const char **text, struct term *term, struct error *error);
 
-/* The same for a text that holds one term and nothing else. */
+/* Like term_scan(), for a text that holds one term and nothing else. */
 bool term_parse(struct problem *problem, const char *text, struct term *term, struct error *error);
 
 void term_format(enum basis basis, const uint16_t *bits, uint32_t count, struct buffer *text);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* The size of one message of offers: a label for each batch, then all their offers. */
+/* The size of one message of offers: a header for each batch, then all their offers. */
 struct message_size {
     uint64_t batches;
     uint64_t offers;
@@ -14,7 +14,7 @@ struct batch_header {
     uint32_t count;
 };
 
-/* The places in `mail` that belong to one message. */
+/* The places in `messages` that belong to one message. */
 struct message_cursor {
     struct batch_header *headers;
     char *offers;
@@ -46,7 +46,7 @@ static size_t message_bytes(const struct offer_exchange *transfer, struct messag
            size.offers * offer_bytes(*transfer->format);
 }
 
-/* Sizes the parcels in both directions and makes room for them. */
+/* Collective. Finds the sizes of the messages in both directions, and makes room for them. */
 static bool size_messages(struct offer_exchange *transfer,
                           const struct partition_scratch *scratches)
 {
@@ -111,9 +111,10 @@ static void pack(const struct offer_exchange *transfer, struct partition_scratch
     }
 }
 
-/* With `sorted` NULL, only counts the batch for its lane. */
-static void hand_over(const struct offer_exchange *transfer, struct partition_scratch *scratches,
-                      struct batch batch, struct batch *sorted)
+/* Appends the batch to those that its partition received. With `sorted` NULL, only counts it. */
+static void deliver_batch(const struct offer_exchange *transfer,
+                          struct partition_scratch *scratches, struct batch batch,
+                          struct batch *sorted)
 {
     struct partition_scratch *scratch = &scratches[batch.to - transfer->world->first];
     if (sorted)
@@ -122,8 +123,8 @@ static void hand_over(const struct offer_exchange *transfer, struct partition_sc
 }
 
 /* Goes through the batches for this rank by ascending sender. */
-static void hand_over_all(const struct offer_exchange *transfer,
-                          struct partition_scratch *scratches, struct batch *sorted)
+static void deliver_batches(const struct offer_exchange *transfer,
+                            struct partition_scratch *scratches, struct batch *sorted)
 {
     const struct world *world = transfer->world;
     const struct message_size *sizes = (struct message_size *)transfer->sizes.data + world->ranks;
@@ -133,7 +134,7 @@ static void hand_over_all(const struct offer_exchange *transfer,
         struct message_cursor cursor = cursors[rank];
         for (uint64_t i = 0; i < sizes[rank].batches; i++) {
             struct batch_header header = cursor.headers[i];
-            hand_over(
+            deliver_batch(
                 transfer, scratches,
                 (struct batch){header.from, header.to, header.count, cursor.offers, cursor.replies},
                 sorted);
@@ -144,7 +145,7 @@ static void hand_over_all(const struct offer_exchange *transfer,
             const struct batch *sent = scratches[local].sent.data;
             for (uint32_t i = 0; i < scratches[local].sent_count; i++)
                 if (sent[i].to - world->first < world->partitions)
-                    hand_over(transfer, scratches, sent[i], sorted);
+                    deliver_batch(transfer, scratches, sent[i], sorted);
         }
     }
 }
@@ -166,14 +167,14 @@ bool offer_exchange_deliver(struct offer_exchange *transfer, struct partition_sc
     }
     exchange_finish(&transfer->exchange);
 
-    hand_over_all(transfer, scratches, NULL);
+    deliver_batches(transfer, scratches, NULL);
     struct batch *next = transfer->received.data;
     for (uint32_t local = 0; local < world->partitions; local++) {
         scratches[local].received = next;
         next += scratches[local].received_count;
         scratches[local].received_count = 0;
     }
-    hand_over_all(transfer, scratches, transfer->received.data);
+    deliver_batches(transfer, scratches, transfer->received.data);
     return true;
 }
 

@@ -39,8 +39,8 @@ static bool compact(const struct propagator *run, uint32_t local)
     return true;
 }
 
-/* After any failure on this rank the three moves do nothing, and the next agreement ends the run.
- */
+/* After a failed allocation on this rank, the three phases do nothing, and the next world_agree()
+ * ends the propagation. */
 static void offer(const struct propagator *run, uint32_t local, struct partition_scratch *scratch,
                   struct thread_scratch *temp)
 {
@@ -53,8 +53,8 @@ static void offer(const struct propagator *run, uint32_t local, struct partition
     table->steps++;
     if (run->step.flush_powers)
         term_table_apply_scales(table, run->step.flush_powers);
-    /* Rows die only at Clifford gates, so this is at the rotation after one, which finds no debts.
-     */
+    /* Rows die only at Clifford gates, so this happens at the first rotation after one, when no
+     * scale is pending. */
     if (run->step.kind == STEP_ROTATE && table->dead_count > table->count / DEAD_SHARE &&
         !(compact(run, local) && run->what.kernels->index(table, &run->step)))
         return;
@@ -110,7 +110,8 @@ static void add_dropped(struct dropped_sums *sum, double lost)
     sum->magnitudes += fabs(lost);
 }
 
-/* A row that a rotation touched and that is still in debt has given its sine part to no one. */
+/* A row that a rotation touched and that still has a pending scale made no offer and took none, so
+ * its sine part was dropped. */
 static void count_dropped(const struct term_table *table, const struct step *step,
                           const struct partition_scratch *scratch, struct dropped_sums *dropped)
 {
@@ -148,13 +149,13 @@ static void apply_replies(const struct propagator *run, uint32_t local,
                           run->world->first + local, table->format);
 }
 
-/* Takes one partition and its only partner through the whole gate while their rows are in cache. */
+/* Runs all three phases for a partition and its only partner, while their rows are in the cache. */
 static void partners_task(void *context, uint32_t item, uint32_t thread)
 {
     const struct propagator *run = context;
     struct thread_scratch *temp = thread_scratch_of(run, thread);
     uint32_t count = run->offset ? 2 : 1;
-    /* The couples are numbered by leaving out one bit in which their two partitions differ. */
+    /* `item` is the first partition's index without the lowest bit in which the two differ. */
     uint32_t below = run->offset ? (run->offset & (0 - run->offset)) - 1 : UINT32_MAX;
     uint32_t first = (item & below) | (item & ~below) << 1U;
     const uint32_t locals[] = {first, first ^ run->offset};
@@ -279,7 +280,7 @@ bool propagate(const struct propagation *propagation, struct error *error)
     bool ok = world_agree(world, start(&run), error);
     for (size_t done = 0; ok && done < gate_count; done++) {
         step_advance(&run.step, share, (uint32_t)(gate_count - 1 - done));
-        /* Owners are random, so one partition stands for all. */
+        /* Terms are spread by hash, so one partition's size stands for all. */
         run.work =
             (uint64_t)operator_term_table(share, 0)->count * world->partitions / ROWS_FOR_WORK;
         ok = run.step.kind == STEP_NOTHING || apply_gate(&run, error);

@@ -1,6 +1,6 @@
-/* What one partition did during a propagation, kept until the graph is made from it.
- * A tape is a stack: it is written gate by gate and read back from its end, shrinking as it goes.
- */
+/* The log of what one partition did during a propagation, from which the graph is built. A tape is
+ * a stack: it is written gate by gate and read back from its end, shrinking as it goes. An append
+ * that returns false has recorded the cause in the memory tracker. */
 #ifndef EVENARM_ENGINE_PROPAGATE_TAPE_H
 #define EVENARM_ENGINE_PROPAGATE_TAPE_H
 
@@ -27,7 +27,7 @@ struct tape_entry {
     uint32_t rows_before; /* later rows were made by this gate */
     uint32_t endpoint_count;
     uint32_t slot_count;
-    const uint32_t *endpoints; /* as in lane.h, slot after slot */
+    const uint32_t *endpoints; /* as in kernels/scratch.h, slot after slot */
     const struct slot *slots;  /* by ascending partner */
     struct row_set rows;       /* those that anticommuted, or that compaction dropped */
     size_t start;
@@ -36,7 +36,7 @@ struct tape_entry {
 struct tape {
     struct mem_block memory;
     size_t length;
-    struct mem_block first_heads; /* the store's heads before any gate */
+    struct mem_block first_heads; /* the term table's heads before any gate */
 };
 
 bool tape_begin(struct tape *tape, struct mem_account *account, const struct term_table *table);

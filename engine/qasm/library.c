@@ -2,7 +2,7 @@
  *
  * Global phases are Qiskit's, and are kept because "ctrl @" makes them visible. Each Clifford
  * starts with its rotation that can change a term's weight: that is the last one to be applied, and
- * the one where the limits act (see expand.h). */
+ * the one where the limits act (see program_expand()). */
 #include "engine/qasm/parser.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
-/* What the parser's files share. Every function that returns false has filled the error, with its
- * place. */
+/* The OpenQASM parser's state, and the functions that its files share. Unless it says otherwise, a
+ * function that returns false has filled the parser's error, with file, line and column. */
 #ifndef EVENARM_ENGINE_QASM_PARSER_H
 #define EVENARM_ENGINE_QASM_PARSER_H
 
@@ -7,7 +7,7 @@
 #include "engine/qasm/qasm.h"
 #include "schemas/util/string_map.h"
 
-/* OpenQASM's words, numbers, strings and marks. Comments and blanks lie between tokens. */
+/* lexer.c. Comments and blanks between tokens are skipped. */
 
 enum qasm_token_kind {
     TOKEN_END,

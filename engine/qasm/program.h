@@ -104,7 +104,7 @@ struct program {
     struct arena arena;
 };
 
-/* Puts the place before the error's message, and is false. */
+/* Puts file, line and column before the error's message. Returns false. */
 static inline bool program_locate(const struct program *program, struct position position,
                                   struct error *error)
 {
@@ -114,10 +114,14 @@ static inline bool program_locate(const struct program *program, struct position
 
 void program_release(struct program *program);
 
-/* Adds the inputs and the gates to an empty problem. */
+/* Adds the program's inputs, and its calls as Pauli rotations, to an empty problem.
+ *
+ * Where a call, at any depth, expands to Cliffords alone, all its rotations but the first are
+ * marked exact. The engine applies the first one last, so truncation sees terms only after the
+ * whole gate. */
 bool program_expand(const struct program *program, struct problem *problem, struct error *error);
 
-/* The Pauli rotations that a gate comes to, as they are added to a problem. */
+/* A Pauli rotation that is about to be added to a problem. */
 
 struct rotation {
     struct angle angle;

@@ -1,7 +1,7 @@
-/* OpenQASM 2, and the unitary part of OpenQASM 3, as a problem without an observable.
+/* Reads OpenQASM 2, and the unitary part of OpenQASM 3, as a problem without an observable.
  *
- * The text is parsed into a program (parser.h), whose size is known before any gate is expanded
- * into Pauli rotations (expand.h). */
+ * The text is parsed (parser.h) into a program (program.h), whose size is checked before any gate
+ * is expanded into Pauli rotations. */
 #ifndef EVENARM_ENGINE_QASM_QASM_H
 #define EVENARM_ENGINE_QASM_QASM_H
 
@@ -12,7 +12,8 @@ enum qasm_includes {
     QASM_FILE_INCLUDES,     /* and files, found from the folder of `name` */
 };
 
-/* `text` is decoded, and `name` stands for its file in messages. The inputs have no values yet. */
+/* `text` is UTF-8, and `name` stands for its file in messages. The inputs have no values yet.
+ * Returns NULL and fills `error` on failure; free with problem_destroy(). */
 struct problem *qasm_parse(const char *text, const char *name, enum qasm_includes includes,
                            struct error *error);
 

@@ -18,7 +18,7 @@ bool parser_add_wire(struct qasm_parser *parser, uint16_t qubit)
     return LIST_ADD(parser->program->wires, qubit) || error_no_memory(parser->error);
 }
 
-/* The first wires are then the qubits themselves. */
+/* With physical qubits, wire i is qubit i. */
 static bool parse_physical(struct qasm_parser *parser, struct wire_range *selection)
 {
     struct program *program = parser->program;

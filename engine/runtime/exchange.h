@@ -1,5 +1,6 @@
-/* Messages of any length between ranks, started together and finished later, so that work can go on
- * while they travel. Both ends of a message know its length beforehand. */
+/* Non-blocking messages of any length between ranks. Start several, compute meanwhile, and then
+ * call exchange_finish(). Both ends must know a message's length beforehand, and keep its buffer
+ * until it is finished. */
 #ifndef EVENARM_ENGINE_RUNTIME_EXCHANGE_H
 #define EVENARM_ENGINE_RUNTIME_EXCHANGE_H
 
@@ -11,15 +12,15 @@ struct exchange {
     int count;
 };
 
-/* Makes room to send and receive `bytes` in all. Agree on this before starting anything: from then
- * on nothing can fail. */
+/* Reserves the MPI requests for messages of `bytes` in all. Only this can fail, so pass its result
+ * to world_agree() before starting any message. */
 bool exchange_reserve(struct exchange *exchange, size_t bytes);
 
 void exchange_send(struct exchange *exchange, uint32_t rank, const void *data, size_t bytes);
 void exchange_receive(struct exchange *exchange, uint32_t rank, void *data, size_t bytes);
 void exchange_finish(struct exchange *exchange);
 
-/* Collective. Gives each rank `bytes` from `sent`, and takes as many from it into `received`. */
+/* Collective. An all-to-all with `bytes` for each rank in `sent` and in `received`. */
 void exchange_sizes(const struct exchange *exchange, const void *sent, void *received,
                     size_t bytes);
 

@@ -4,9 +4,9 @@
 #include <string.h>
 #include <sys/mman.h>
 
-/* Large blocks are mappings of their own: they grow without a copy, and go back to the system when
- * freed, so that the resident size follows the ledger. Under AddressSanitizer all stay on the heap,
- * where their ends are watched. */
+/* Large blocks are mapped separately: they grow without a copy and go back to the system when
+ * freed, so the resident size follows the tracker's count. Under AddressSanitizer all blocks stay
+ * on the heap, where overruns are detected. */
 #ifdef __SANITIZE_ADDRESS__
 #define MAPPED_BYTES SIZE_MAX
 #else

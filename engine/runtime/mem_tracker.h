@@ -1,7 +1,9 @@
-/* The counting allocator. Everything that the core allocates is a block, charged to an account.
+/* The counting allocator. Each allocation of an operation is a block, charged to one account of a
+ * tracker. Blocks of one account may be resized from several threads at once.
  *
- * Failure sticks: once a request has been refused, mem_tracker_failed() stays true. Work that runs
- * on many threads and ranks can then simply stop early, and be told apart at the next agreement. */
+ * A function that returns false records the cause in the tracker, and mem_tracker_failed() stays
+ * true from then on. Work on many threads and ranks can therefore just stop early; the next
+ * world_agree() turns the cause into an error on every rank. */
 #ifndef EVENARM_ENGINE_RUNTIME_MEM_TRACKER_H
 #define EVENARM_ENGINE_RUNTIME_MEM_TRACKER_H
 
@@ -33,8 +35,8 @@ struct mem_tracker {
     int64_t wanted; /* the total that the first refused request would have brought */
 };
 
-/* Starts as {0}. The allocator alone writes `bytes`, so its counts are independent of whatever the
- * owner believes the block to hold. */
+/* Starts as {0}. Only the allocator writes `bytes`, so the accounts do not depend on the owner's
+ * own bookkeeping. */
 struct mem_block {
     void *data;
     size_t bytes;
@@ -53,13 +55,13 @@ static inline bool mem_tracker_failed(const struct mem_tracker *tracker)
 /* Gives the block exactly `bytes`, keeping its contents. On failure it stays as it was. */
 bool mem_block_resize(struct mem_account *account, struct mem_block *block, size_t bytes);
 
-/* The same, with every byte zero. */
+/* Gives the block exactly `bytes`, all zero. Its old contents are lost, also on failure. */
 bool mem_block_zeroed(struct mem_account *account, struct mem_block *block, size_t bytes);
 
 /* Lengthens the block to `bytes` with zeros, unless it is that long already. */
 bool mem_block_extend(struct mem_account *account, struct mem_block *block, size_t bytes);
 
-/* What a block grows to when it is asked for `bytes`. */
+/* The size, with spare room, that mem_block_grow() gives a block that needs `bytes`. */
 size_t mem_block_room(size_t bytes);
 
 bool mem_block_grow(struct mem_account *account, struct mem_block *block, size_t bytes);

@@ -30,7 +30,7 @@ static inline uint32_t routing_owner(const struct routing *routing, uint32_t tag
     return (uint32_t)(bucket * routing->size >> routing->bucket_bits);
 }
 
-/* True if a gate with this tag pairs each partition p with just one other, p ^ *offset. */
+/* True if a gate with this tag makes each partition p exchange terms with p ^ *offset only. */
 bool routing_offset(const struct routing *routing, uint32_t gate_tag, uint32_t *offset);
 
 #endif

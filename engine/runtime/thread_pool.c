@@ -21,8 +21,9 @@ void backoff_wait(const struct backoff *backoff, double waited)
 #endif
 }
 
-/* Takes ever smaller shares of what is left. The task is read only after a share has been won, when
- * the round cannot end before this thread reports back. */
+/* Claims and runs a share of the remaining items; shares shrink as the round goes on. `task` is
+ * read only after a successful claim, because the round then cannot end before this thread adds to
+ * `done`. */
 static bool take_share(struct thread_pool *pool, uint32_t thread)
 {
     uint64_t items = atomic_load(&pool->items);

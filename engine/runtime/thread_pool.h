@@ -1,9 +1,9 @@
 /* The threads of one rank.
  *
- * An operation is one OpenMP region, in which the calling thread hands out rounds of tasks and the
- * others take them. A round ends when its tasks are done, not when every thread has shown up as at
- * a barrier: with thousands of short rounds, waiting for a thread that a busy machine has put aside
- * would cost a hundred times the work. */
+ * An operation is one OpenMP region, in which the calling thread publishes rounds of tasks and all
+ * threads claim them. A round ends when its tasks are done, without a barrier: over thousands of
+ * short rounds, waiting for a thread that the kernel has descheduled would cost a hundred times the
+ * work. */
 #ifndef EVENARM_ENGINE_RUNTIME_THREAD_POOL_H
 #define EVENARM_ENGINE_RUNTIME_THREAD_POOL_H
 
@@ -41,7 +41,7 @@ struct thread_pool {
     char after[64];
 };
 
-/* Calls `lead` on this thread while the others stand by, and returns its result. */
+/* Calls `lead` on this thread while the other threads wait for tasks, and returns its result. */
 bool thread_pool_run(struct thread_pool *pool, bool (*lead)(void *context), void *context);
 
 /* Calls `task` for each item in [0, count). Other threads take part if this is within

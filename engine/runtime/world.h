@@ -1,8 +1,8 @@
-/* The ranks, partitions and threads of a job, and what they do together.
+/* The ranks, partitions and threads of a core, and their collective operations.
  *
  * Rank r owns partitions [r * partitions, (r + 1) * partitions). A partition's `id` counts over the
  * world, its `local` index over the rank. Only the calling thread makes MPI calls, and a world of
- * one rank makes none. */
+ * one rank makes none. An MPI error aborts the program. */
 #ifndef EVENARM_ENGINE_RUNTIME_WORLD_H
 #define EVENARM_ENGINE_RUNTIME_WORLD_H
 
@@ -29,8 +29,9 @@ void world_init(struct world *world, MPI_Comm communicator, int64_t memory_limit
 void world_divide(struct world *world, uint32_t partitions, uint32_t threads);
 void world_release(struct world *world);
 
-/* Collective. True if on every rank `fine` holds and the ledger has not failed. Otherwise all get
- * the error of the lowest rank that has one; a rank that is not `fine` has filled `error`. */
+/* Collective. True if on every rank `ok` holds and no allocation has failed. Otherwise every rank
+ * gets the error of the lowest rank that failed. A caller that passes false must have filled
+ * `error`, unless the tracker holds the cause. */
 bool world_agree(struct world *world, bool ok, struct error *error);
 
 /* Waits for MPI requests. MPI's own wait spins, so two ranks that share their cores with other work

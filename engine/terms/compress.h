@@ -19,7 +19,7 @@ ALWAYS_INLINE size_t group_length(size_t first, size_t count)
     return count - first < GROUP ? count - first : GROUP;
 }
 
-/* The marks of a whole group of this length. */
+/* A word with a bit set for each item of a group of this length. */
 ALWAYS_INLINE uint64_t group_marks(size_t length)
 {
     return length < GROUP ? (UINT64_C(1) << length) - 1 : UINT64_MAX;

@@ -1,4 +1,5 @@
-/* This rank's share of the operator: one store for each of its partitions. */
+/* This rank's share of the operator: one term table for each of its partitions. A function that
+ * returns false has recorded the cause in the memory tracker. */
 #ifndef EVENARM_ENGINE_TERMS_OPERATOR_H
 #define EVENARM_ENGINE_TERMS_OPERATOR_H
 
@@ -13,7 +14,7 @@ struct operator_share {
     const struct problem *problem;
     struct routing routing;
     struct site_map site_map;
-    struct row_format format; /* of every row on every rank; it widens with the atlas */
+    struct row_format format; /* of every row on every rank; it widens with the site map */
     struct mem_block term_tables;
     struct mem_block bit_tags; /* uint32_t for each bit of the problem; a term's tag is their XOR */
     bool overweight;           /* a term that is not diagonal may exceed max_weight */
@@ -30,7 +31,8 @@ static inline struct term_table *operator_term_table(const struct operator_share
     return (struct term_table *)share->term_tables.data + local;
 }
 
-/* Gives the term's sites places in the rows. Every rank must do so alike. */
+/* Adds the term's sites to the site map, and widens the rows if needed. All ranks must add the same
+ * terms in the same order. */
 bool operator_admit(struct operator_share *share, struct term term);
 
 uint32_t operator_tag(const struct operator_share *share, struct term term);

@@ -27,7 +27,7 @@ static inline size_t site_map_words(uint32_t places)
 
 void site_map_add(struct site_map *map, struct term term);
 
-/* These two take a bit numbered as in struct term. */
+/* site_map_has() and site_map_bit() take a bit numbered as in struct term. */
 static inline bool site_map_has(const struct site_map *map, uint32_t bit)
 {
     return map->places[bit / 2] != 0;

@@ -65,7 +65,7 @@ bool term_table_fit_buckets(struct term_table *table)
         return true;
     table->bucket_count = table->count / FRESH_LOAD + 1;
     table->row_bits = 32 - (uint32_t)__builtin_clz(table->bucket_count * FULL_LOAD);
-    table->tabled = 0;
+    table->hashed_rows = 0;
     return mem_block_zeroed(table->account, &table->buckets,
                             sizeof(uint32_t) * BUCKET_SLOTS * table->bucket_count);
 }
@@ -125,14 +125,14 @@ void term_table_compact(struct term_table *table)
         memset((uint64_t *)table->columns.data + i * table->stride, 0, used * sizeof(uint64_t));
     memset(table->buckets.data, 0, table->buckets.bytes);
     table->count = (uint32_t)kept;
-    table->dead_count = table->indexed = table->tabled = 0;
+    table->dead_count = table->indexed = table->hashed_rows = 0;
 }
 
 bool term_table_freeze(struct term_table *table)
 {
     mem_blocks_release(table->account, &table->columns, &table->places, &table->pending_scales,
                        &table->buckets);
-    table->column_count = table->bucket_count = table->indexed = table->tabled = 0;
+    table->column_count = table->bucket_count = table->indexed = table->hashed_rows = 0;
     table->stride = 0;
     return mem_block_resize(table->account, &table->heads,
                             table->count * sizeof(struct row_head)) &&

@@ -2,18 +2,20 @@
  *
  * Each term is a row of bits with a head. The same bits are kept a second time as columns, one bit
  * for each row, so that the rows that anticommute with a gate are the XOR of a few columns. A
- * column exists only once some row has had its bit. A hash table leads from a term to its row.
+ * column exists only once some row has had its bit. A hash index leads from a term to its row.
  *
- * Most rows that a rotation touches are too small to rotate, and are only scaled by its cosine.
- * They are not even read: the *hot* column marks the rows that may be large enough, and the others
- * just add 1 to their *debt*, many rows to an instruction. A row's coefficient is that in its head
- * times cos^debt. Debts are paid when a row is next used, and all of them before the cosine
- * changes.
+ * Most rows that a rotation touches are too small to make a new term, and are only scaled by its
+ * cosine. They are not even read: the *hot* column marks the rows that may be large enough, and the
+ * others just add 1 to their *pending scale*, many rows to an instruction. A row's coefficient is
+ * that in its head times cos^(pending scale). The power is applied when the row is next used, and
+ * to all rows before the cosine changes.
  *
  * Invariants: no two living rows are equal; the columns cover rows [0, indexed) and are zero from
- * there on, as are the debts; the table covers rows [0, tabled); a row that is not hot cannot pass
- * min_coeff at any rotation of the circuit; a dead row keeps its place until term_table_compact().
- */
+ * there on, as are the pending scales; the hash index covers rows [0, hashed_rows); a row that is
+ * not hot cannot pass min_coeff at any rotation of the circuit; a dead row keeps its place until
+ * term_table_compact().
+ *
+ * A function that returns false or NULL has recorded the cause in the memory tracker. */
 #ifndef EVENARM_ENGINE_TERMS_TERM_TABLE_H
 #define EVENARM_ENGINE_TERMS_TERM_TABLE_H
 
@@ -48,19 +50,19 @@ struct term_table {
     uint32_t count; /* dead rows included */
     uint32_t dead_count;
     uint32_t indexed;
-    uint32_t tabled;
+    uint32_t hashed_rows;
     uint32_t column_count; /* with the dead and the hot column */
     size_t stride;         /* words in a column; a multiple of 8 */
     uint32_t bucket_count;
-    uint32_t row_bits; /* a slot is 0, or a row in this many low bits under part of its tag */
+    uint32_t row_bits; /* a hash slot is 0, or part of a tag above a row of this many bits */
     bool has_pending_scales;
-    uint64_t steps; /* gates so far; with the next two, what the planner extrapolates */
+    uint64_t steps; /* gates so far; the planner extrapolates this and the next two */
     uint64_t offered;
     uint64_t too_heavy;              /* products that max_weight refused */
     uint64_t visits;                 /* rows that gates had to read */
     uint32_t most_rows;              /* held at once, dead ones included */
     struct mem_block pending_scales; /* a byte for each bit of a column */
-    struct mem_block buckets; /* buckets of uint32_t slots; a full one spills into the next */
+    struct mem_block buckets; /* the hash index; a full bucket of slots spills into the next */
     struct mem_block heads;
     struct mem_block rows;
     struct mem_block columns;
@@ -79,20 +81,20 @@ bool term_table_reserve(struct term_table *table, size_t count);
 /* Returns the new column of a bit that has none, or NULL. Other columns may move. */
 uint64_t *term_table_add_column(struct term_table *table, size_t bit);
 
-/* Grows the table, and so empties it, if all the rows would crowd it. */
+/* Grows the hash index if the rows would overfill it. A grown index is empty. */
 bool term_table_fit_buckets(struct term_table *table);
 
 /* Makes the rows this many words long. */
 bool term_table_widen(struct term_table *table, size_t words);
 
-/* `powers` are those of the cosine that the debts count. */
+/* Multiplies each coefficient by powers[its pending scale], and clears the pending scales. */
 void term_table_apply_scales(struct term_table *table, const double *powers);
 
-/* Closes the gaps that dead rows left, keeping the order. There must be no debts. Leaves no row
- * indexed or tabled. */
+/* Removes the dead rows, keeping the order. No scale may be pending. Empties the columns and the
+ * hash index. */
 void term_table_compact(struct term_table *table);
 
-/* Gives back the indices and all spare room. No gate can be applied afterwards. */
+/* Frees the columns, the hash index and all spare room. No gate can be applied afterwards. */
 bool term_table_freeze(struct term_table *table);
 
 void term_table_release(struct term_table *table);

@@ -21,35 +21,40 @@ static void expect_clean_failures(const char *path, const char *observable, cons
 
 Test(library, each_failed_allocation_for_a_json_problem_is_a_clean_error)
 {
-    scratch_write("problem.json",
-"{\"schema\": \"evenarm.problem/1\", \"basis\": \"majorana\", \"sites\": 3, \"state\": [1],\n"
-"\"observable\": [{\"term\": \"m0 m1\", \"coeff\": 0.5}], \"parameters\": [0.25, 0.75],\n"
-"\"truncation\": {\"max_weight\": 4, \"min_coeff\": 1e-6}, \"gates\": [\n"
-"{\"term\": \"m1 m2\", \"parameter\": 0}, {\"term\": \"m0 m3 m4 m5\", \"parameter\": 1},\n"
-"{\"term\": \"m2 m5\", \"angle\": 1.5707963267948966}, {\"term\": \"m0 m3\", \"angle\": 0.4},\n"
-"{\"term\": \"m1 m2\", \"parameter\": 1, \"scale\": -2}]}\n");
-    expect_clean_failures("problem.json", "m0 m1 - 0.5 m2 m3", "threads=1,partitions=2,dropped_norm=1");
-    expect_clean_failures("problem.json", "m0 m1", "threads=1,partitions=3,routing=scatter,layout=retained,prune=0");
+    scratch_write(
+        "problem.json",
+        "{\"schema\": \"evenarm.problem/1\", \"basis\": \"majorana\", \"sites\": 3, \"state\": "
+        "[1],\n"
+        "\"observable\": [{\"term\": \"m0 m1\", \"coeff\": 0.5}], \"parameters\": [0.25, 0.75],\n"
+        "\"truncation\": {\"max_weight\": 4, \"min_coeff\": 1e-6}, \"gates\": [\n"
+        "{\"term\": \"m1 m2\", \"parameter\": 0}, {\"term\": \"m0 m3 m4 m5\", \"parameter\": 1},\n"
+        "{\"term\": \"m2 m5\", \"angle\": 1.5707963267948966}, {\"term\": \"m0 m3\", \"angle\": "
+        "0.4},\n"
+        "{\"term\": \"m1 m2\", \"parameter\": 1, \"scale\": -2}]}\n");
+    expect_clean_failures("problem.json", "m0 m1 - 0.5 m2 m3",
+                          "threads=1,partitions=2,dropped_norm=1");
+    expect_clean_failures("problem.json", "m0 m1",
+                          "threads=1,partitions=3,routing=scatter,layout=retained,prune=0");
 }
 
 Test(library, each_failed_allocation_for_an_openqasm_circuit_is_a_clean_error)
 {
     scratch_write("local.inc", "gate local a { h a; }\n");
     scratch_write("circuit.qasm",
-"OPENQASM 3;\n"
-"include \"stdgates.inc\";\n"
-"input float theta;\n"
-"input float a_name_that_is_longer_than_the_others;\n"
-"const float half = 0.5;\n"
-"qubit[3] q;\n"
-"let ends = q[0] ++ q[2];\n"
-"gate mix(t) a, b { rx(t * t) a; cx a, b; }\n"
-"h q;\n"
-"mix(theta) q[0], q[1];\n"
-"ctrl @ ry(half * a_name_that_is_longer_than_the_others) q[1], q[2];\n"
-"t ends;\n"
-"include \"local.inc\";\n"
-"local q[1];\n");
+                  "OPENQASM 3;\n"
+                  "include \"stdgates.inc\";\n"
+                  "input float theta;\n"
+                  "input float a_name_that_is_longer_than_the_others;\n"
+                  "const float half = 0.5;\n"
+                  "qubit[3] q;\n"
+                  "let ends = q[0] ++ q[2];\n"
+                  "gate mix(t) a, b { rx(t * t) a; cx a, b; }\n"
+                  "h q;\n"
+                  "mix(theta) q[0], q[1];\n"
+                  "ctrl @ ry(half * a_name_that_is_longer_than_the_others) q[1], q[2];\n"
+                  "t ends;\n"
+                  "include \"local.inc\";\n"
+                  "local q[1];\n");
     expect_clean_failures("circuit.qasm", "Z0 Z1 + 0.5 X2", "threads=1,partitions=3");
 }
 

@@ -1,4 +1,4 @@
-/* What can go wrong between ranks ends the whole job with one message, and never hangs it. */
+/* What can go wrong between ranks ends the whole run with one message, and never hangs it. */
 #include "schemas/util/buffer.h"
 #include "tests/engine/helpers.h"
 

@@ -20,7 +20,7 @@ struct random_shape {
 
 struct problem *random_problem_create(uint64_t seed, struct random_shape format);
 
-/* A shape that depends on the seed alone: mostly a few sites, at times 63, 64, 65 or 1,024. */
+/* A size that depends on the seed alone: mostly a few sites, at times 63, 64, 65 or 1,024. */
 struct random_shape random_shape_pick(uint64_t seed);
 
 #endif

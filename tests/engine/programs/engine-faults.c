@@ -1,4 +1,4 @@
-/* Plants one kind of fault in a job on real ranks. Rank 0 prints what came of it on standard
+/* Plants one kind of fault in a core on real ranks. Rank 0 prints what came of it on standard
  * output, and the others on standard error.
  *
  *   engine-faults pieces|memory|asymmetry PROBLEM */
@@ -44,7 +44,7 @@ static void cut_messages(const struct problem *problem, FILE *out)
     }
 }
 
-/* The last rank's budget rises until the job fits, so it runs out at ever later places. */
+/* The last rank's budget rises until the run fits, so it runs out at ever later places. */
 static void starve_last_rank(const struct problem *problem, FILE *out)
 {
     bool fitted = false;

@@ -115,7 +115,7 @@ static void *jansson_malloc(size_t size)
 }
 
 struct answers {
- double expectation;
+    double expectation;
     double energy;
     double terms;
     double coeff_sum;
