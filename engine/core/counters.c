@@ -1,12 +1,12 @@
 #include "engine/core/state.h"
 
 const struct counter_event counter_events[COUNTER_COUNT] = {
-    {CORE_METRIC_CYCLES, "PAPI_TOT_CYC", .hardware = true},
-    {CORE_METRIC_INSTRUCTIONS, "PAPI_TOT_INS", .hardware = true},
-    {CORE_METRIC_BRANCH_MISSES, "PAPI_BR_MSP", .hardware = true},
-    {CORE_METRIC_CACHE_MISSES, "perf::CACHE-MISSES", .hardware = true},
-    {CORE_METRIC_TASK_CLOCK_SECONDS, "perf::TASK-CLOCK", .hardware = false},
-    {CORE_METRIC_PAGE_FAULTS, "perf::PAGE-FAULTS", .hardware = false},
+    {"PAPI_TOT_CYC", CORE_METRIC_CYCLES, .hardware = true},
+    {"PAPI_TOT_INS", CORE_METRIC_INSTRUCTIONS, .hardware = true},
+    {"PAPI_BR_MSP", CORE_METRIC_BRANCH_MISSES, .hardware = true},
+    {"perf::CACHE-MISSES", CORE_METRIC_CACHE_MISSES, .hardware = true},
+    {"perf::TASK-CLOCK", CORE_METRIC_TASK_CLOCK_SECONDS, .hardware = false},
+    {"perf::PAGE-FAULTS", CORE_METRIC_PAGE_FAULTS, .hardware = false},
 };
 
 #ifdef EVENARM_HAVE_PAPI

@@ -16,8 +16,8 @@ enum {
 };
 
 struct counter_event {
-    enum core_metric metric;
     const char *name; /* PAPI's */
+    enum core_metric metric;
     bool hardware;
 };
 

@@ -143,3 +143,26 @@ Test(fast_path, a_missing_counter_is_left_out_and_never_zero)
     if (present == 0)
         cr_skip_test("this build or this user can count nothing");
 }
+
+static bool stop_at_second_gate(const struct core_progress *progress, void *gates_done)
+{
+    *(size_t *)gates_done = progress->gates_done;
+    return progress->gates_done < 2;
+}
+
+Test(fast_path, the_progress_callback_can_stop_a_propagation)
+{
+    struct problem *problem = problem_of("qreg q[1]; rx(1) q[0]; ry(1) q[0]; rx(1) q[0];", "Z0");
+    size_t gates_done = 0;
+    const struct core_options options = {
+        .threads = 1, .progress = stop_at_second_gate, .context = &gates_done};
+    struct error error;
+    struct core *core = core_create(problem, &options, MPI_COMM_NULL, &error);
+    cr_assert(core, "%s", error.message);
+    cr_expect_not(core_build_graph(core, &error));
+    cr_expect_eq(error.status, STATUS_INCOMPLETE);
+    cr_expect_str_eq(error.message, "the propagation was stopped at gate 2 of 3");
+    cr_expect_eq(gates_done, 2);
+    core_destroy(core);
+    problem_destroy(problem);
+}
