@@ -18,6 +18,7 @@ struct engine_command {
 extern const struct engine_command command_generate;
 extern const struct engine_command command_network;
 extern const struct engine_command command_plan;
+extern const struct engine_command command_refit;
 extern const struct engine_command command_run;
 
 /* Calls argp_parse() without exiting, and prints only on the first rank. A parser reports a failure

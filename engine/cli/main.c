@@ -9,8 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct engine_command *const commands[] = {&command_run, &command_generate,
-                                                        &command_plan, &command_network};
+static const struct engine_command *const commands[] = {
+    &command_run, &command_generate, &command_plan, &command_network, &command_refit};
 
 static void print_help(FILE *stream)
 {

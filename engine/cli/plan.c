@@ -3,6 +3,7 @@
 #include "engine/cli/result.h"
 #include "engine/perfmodel/admission.h"
 #include "schemas/site/site.h"
+#include "schemas/util/array.h"
 #include "schemas/util/memory_limit.h"
 #include "schemas/util/number.h"
 
@@ -15,18 +16,16 @@ enum {
     MOST_NODE_CORES = 4096
 };
 
-/* What MPI adds to a process, with OpenMPI's shared memory. */
-#define MPI_PROCESS_BYTES (13.0 * 1024 * 1024)
-
 /* Shared memory and InfiniBand, for a site that gives no figures. */
 static const struct network usual_network = {{0.5e-6, 4e9}, {2e-6, 10e9}, 0.4};
 
-struct plan {
+struct plan_options {
     struct request request;
     struct pilot_series_options pilots;
     const char *site_name;
     bool choose;
     int64_t ranks, nodes, max_nodes, node_cores, node_bytes, shown; /* 0 if not given */
+    int64_t pilot_percent, pilot_max_weight;                        /* likewise */
     struct network network;
     double process_bytes;
 };
@@ -82,74 +81,56 @@ static bool read_size(const char *option, const char *text, int64_t *bytes, stru
                      option, text);
 }
 
-static error_t parse_pilot_option(int key, const char *text, struct pilot_series_options *pilots,
-                                  struct error *error)
-{
-    int64_t whole = 0;
-    bool ok = true;
-    switch (key) {
-    case KEY_EXACT:
-        pilots->least_work = INFINITY;
-        break;
-    case KEY_PILOT_SHARE:
-        ok = option_whole("--pilot-share", text, 1, 100, &whole, error);
-        pilots->share = (double)whole / 100;
-        break;
-    case KEY_PILOT_TIME:
-        ok = (number_parse_seconds(text, &pilots->most_seconds) && pilots->most_seconds > 0) ||
-             error_set(error, STATUS_BAD_INPUT,
-                       "--pilot-time takes a time such as 30s or 5m, not \"%s\"", text);
-        break;
-    case KEY_PILOT_MEMORY:
-        ok = read_size("--pilot-memory", text, &pilots->most_bytes, error);
-        break;
-    case KEY_PILOT_MAX_WEIGHT:
-        ok = option_whole("--pilot-max-weight", text, 1, INT32_MAX, &whole, error);
-        pilots->max_weight = (int)whole;
-        break;
-    default:
-        return ARGP_ERR_UNKNOWN;
-    }
-    return ok ? 0 : EINVAL;
-}
-
 static error_t parse_option(int key, char *text, struct argp_state *state)
 {
-    struct plan *plan = state->input;
+    struct plan_options *plan = state->input;
+    struct pilot_series_options *pilots = &plan->pilots;
     struct error *error = plan->request.error;
-    bool ok = true;
+    const struct {
+        int key;
+        const char *name;
+        int64_t most;
+        int64_t *value;
+    } counts[] = {
+        {KEY_RANKS, "--ranks", CORE_MAX_WORLD, &plan->ranks},
+        {KEY_NODES, "--nodes", SEARCH_MAX_NODES, &plan->nodes},
+        {KEY_MAX_NODES, "--max-nodes", SEARCH_MAX_NODES, &plan->max_nodes},
+        {KEY_NODE_CORES, "--node-cores", MOST_NODE_CORES, &plan->node_cores},
+        {KEY_TOP, "--top", SEARCH_MAX_SHOWN, &plan->shown},
+        {KEY_PILOT_SHARE, "--pilot-share", 100, &plan->pilot_percent},
+        {KEY_PILOT_MAX_WEIGHT, "--pilot-max-weight", INT32_MAX, &plan->pilot_max_weight},
+    };
     plan->choose |= key == KEY_CHOOSE || key == KEY_MAX_NODES || key == KEY_TOP;
+    for (size_t i = 0; i < ARRAY_COUNT(counts); i++)
+        if (key == counts[i].key)
+            return option_whole(counts[i].name, text, 1, counts[i].most, counts[i].value, error)
+                       ? 0
+                       : EINVAL;
     switch (key) {
     case ARGP_KEY_INIT:
         state->child_inputs[0] = &plan->request;
-        break;
+        return 0;
     case KEY_CHOOSE:
-        break;
+        return 0;
     case KEY_SITE:
         plan->site_name = text;
-        break;
-    case KEY_RANKS:
-        ok = option_whole("--ranks", text, 1, CORE_MAX_WORLD, &plan->ranks, error);
-        break;
-    case KEY_NODES:
-        ok = option_whole("--nodes", text, 1, SEARCH_MAX_NODES, &plan->nodes, error);
-        break;
-    case KEY_MAX_NODES:
-        ok = option_whole("--max-nodes", text, 1, SEARCH_MAX_NODES, &plan->max_nodes, error);
-        break;
-    case KEY_NODE_CORES:
-        ok = option_whole("--node-cores", text, 1, MOST_NODE_CORES, &plan->node_cores, error);
-        break;
+        return 0;
+    case KEY_EXACT:
+        pilots->least_work = INFINITY;
+        return 0;
     case KEY_NODE_MEMORY:
-        ok = read_size("--node-memory", text, &plan->node_bytes, error);
-        break;
-    case KEY_TOP:
-        ok = option_whole("--top", text, 1, SEARCH_MAX_SHOWN, &plan->shown, error);
-        break;
+        return read_size("--node-memory", text, &plan->node_bytes, error) ? 0 : EINVAL;
+    case KEY_PILOT_MEMORY:
+        return read_size("--pilot-memory", text, &pilots->most_bytes, error) ? 0 : EINVAL;
+    case KEY_PILOT_TIME:
+        if (number_parse_seconds(text, &pilots->most_seconds) && pilots->most_seconds > 0)
+            return 0;
+        error_format(error, STATUS_BAD_INPUT,
+                     "--pilot-time takes a time such as 30s or 5m, not \"%s\"", text);
+        return EINVAL;
     default:
-        return parse_pilot_option(key, text, &plan->pilots, error);
+        return ARGP_ERR_UNKNOWN;
     }
-    return ok ? 0 : EINVAL;
 }
 
 static const struct argp argp = {
@@ -170,7 +151,7 @@ static int64_t first_given(int64_t value, int64_t otherwise)
     return value ? value : otherwise;
 }
 
-static bool read_site(struct plan *plan, struct error *error)
+static bool read_site(struct plan_options *plan, struct error *error)
 {
     struct site *site = site_load(plan->site_name, error);
     if (!site)
@@ -192,8 +173,9 @@ static bool read_site(struct plan *plan, struct error *error)
     return ok;
 }
 
-/* Without a word about the node, it is like this machine, and holds any number of ranks. */
-static bool find_node(struct plan *plan, struct error *error)
+/* If no option describes the node, it has the cores and memory of this machine, and all ranks are
+ * placed on it. */
+static bool find_node(struct plan_options *plan, struct error *error)
 {
     if (plan->site_name && !read_site(plan, error))
         return false;
@@ -209,8 +191,9 @@ static bool find_node(struct plan *plan, struct error *error)
     return true;
 }
 
-/* What `run` would choose. In a search, this only checks the options. */
-static bool settle_geometry(const struct plan *plan, struct geometry *geometry, struct error *error)
+/* Fills in the defaults that `run` would use. Under --choose, this only checks the options. */
+static bool default_geometry(const struct plan_options *plan, struct geometry *geometry,
+                             struct error *error)
 {
     const struct core_options *core = &plan->request.core;
     *geometry = (struct geometry){(uint32_t)first_given(plan->nodes, 1),
@@ -247,8 +230,9 @@ static struct network complete_network(struct network network)
     return network;
 }
 
-static bool choose(const struct plan *plan, const struct speeds *speeds, struct geometry *geometry,
-                   struct search_result *search_result, struct error *error)
+static bool search_geometries(const struct plan_options *plan, const struct speeds *speeds,
+                              const struct layout *layout, struct search_result *search,
+                              struct error *error)
 {
     const struct core_options *core = &plan->request.core;
     const struct search_request request = {
@@ -256,8 +240,8 @@ static bool choose(const struct plan *plan, const struct speeds *speeds, struct 
         .node_cores = (uint32_t)plan->node_cores,
         .node_bytes = (double)plan->node_bytes,
         .rank_bytes = (double)core->memory_limit,
-        .process_bytes = plan->process_bytes + MPI_PROCESS_BYTES,
-        .layout = geometry->layout,
+        .process_bytes = plan->process_bytes + speeds->series->coef->mpi_process_bytes,
+        .layout = layout,
         .nodes = (uint32_t)plan->nodes,
         .ranks = (uint32_t)plan->ranks,
         .threads = core->threads,
@@ -265,76 +249,84 @@ static bool choose(const struct plan *plan, const struct speeds *speeds, struct 
         .routing = core->routing,
         .shown = (size_t)first_given(plan->shown, 5),
     };
-    if (!search_run(speeds, &request, search_result, error))
-        return false;
-    *geometry = search_result->best[0].geometry;
-    return true;
+    return search_run(speeds, &request, search, error);
 }
 
-static bool predict(const struct plan *plan, struct speeds *speeds, struct plan_report *report,
-                    json_t *result, struct error *error)
+static bool report_plan(const struct plan_options *plan, struct speeds *speeds,
+                        struct geometry geometry, struct error *error)
 {
-    struct search_result search_result;
-    if (plan->choose && !choose(plan, speeds, &report->geometry, &search_result, error))
-        return false;
-    const struct geometry *geometry = &report->geometry;
-    struct plan_report whole = *report;
-    whole.search_result = plan->choose ? &search_result : NULL;
-    estimate_make(speeds, geometry,
-                  plan->process_bytes + (geometry->ranks > 1 ? MPI_PROCESS_BYTES : 0),
-                  &whole.estimate);
-    if (!plan_report_add(&whole, result, error))
-        return false;
-    if (!plan->request.json_path || strcmp(plan->request.json_path, "-") != 0)
-        plan_report_print(&whole);
-    int64_t limit = plan->request.core.memory_limit;
-    return result_write(&plan->request, result, error) &&
-           (limit == 0 || admission_foresee(speeds->series, geometry, limit, error));
-}
-
-static bool make_plan(struct plan *plan, struct error *error)
-{
-    struct request *request = &plan->request;
-    struct plan_report report = {0};
-    if (!result_check_paths(request, error) || !find_node(plan, error) ||
-        !settle_geometry(plan, &report.geometry, error))
-        return false;
-    double start = thread_seconds();
-    struct problem *problem = request_load(request, error);
-    bool loaded = problem && request_bind(request, problem, error);
-    struct speeds speeds = {.network = complete_network(plan->network),
-                            .load_seconds = thread_seconds() - start};
-    plan->process_bytes = (double)memory_resident();
-    plan->pilots.task = request_task(request);
-    plan->pilots.geometry = plan->choose ? NULL : &report.geometry;
-    json_t *result = loaded ? result_create(request, problem) : NULL;
-    struct pilot_series *series =
-        result ? pilot_series_create(problem, &plan->pilots, error) : NULL;
-    if (result && !series && error->status == STATUS_INCOMPLETE)
-        (void)error_prefix(error, "raise --pilot-time, --pilot-memory or --pilot-max-weight");
-    speeds.series = series;
-    report.speeds = &speeds;
-    report.measured = plan->network;
-    bool ok =
-        series && speeds_measure(&speeds, error) && predict(plan, &speeds, &report, result, error);
-    pilot_series_destroy(series);
+    const struct request *request = &plan->request;
+    const struct pilot_series *series = speeds->series;
+    struct plan_report report = {speeds, plan->network, .geometry = geometry};
+    struct search_result search;
+    if (plan->choose) {
+        if (!search_geometries(plan, speeds, geometry.layout, &search, error))
+            return false;
+        report.search = &search;
+        report.geometry = search.best[0].geometry;
+    }
+    double mpi_bytes = report.geometry.ranks > 1 ? series->coef->mpi_process_bytes : 0;
+    estimate_make(speeds, &report.geometry, plan->process_bytes + mpi_bytes, &report.estimate);
+    if (!request->json_path || strcmp(request->json_path, "-") != 0)
+        plan_report_print(&report);
+    json_t *result = result_create(request, series->problem);
+    plan_report_add(&report, result);
+    bool written = result_write(request, result, error);
     json_decref(result);
+    if (!written || request->core.memory_limit == 0)
+        return written;
+    return admission_check_planned(series, &report.geometry, request->core.memory_limit, error);
+}
+
+static bool predict(struct plan_options *plan, const struct problem *problem, double load_seconds,
+                    struct geometry geometry, struct error *error)
+{
+    plan->process_bytes = (double)memory_resident();
+    struct pilot_series_options pilots = plan->pilots;
+    pilots.share = (double)first_given(plan->pilot_percent, 12) / 100;
+    pilots.max_weight = (int)first_given(plan->pilot_max_weight, NO_MAX_WEIGHT);
+    pilots.task = request_task(&plan->request);
+    pilots.geometry = plan->choose ? NULL : &geometry;
+    struct pilot_series *series = pilot_series_create(problem, &pilots, error);
+    if (!series) {
+        if (error->status == STATUS_INCOMPLETE)
+            error_format_prefix(error, "raise --pilot-time, --pilot-memory or --pilot-max-weight");
+        return false;
+    }
+    struct speeds speeds = {series, complete_network(plan->network), .load_seconds = load_seconds};
+    bool ok = speeds_measure(&speeds, error) && report_plan(plan, &speeds, geometry, error);
+    free(series);
+    return ok;
+}
+
+static bool make_plan(struct plan_options *plan, struct error *error)
+{
+    struct geometry geometry;
+    if (!result_check_paths(&plan->request, error))
+        return false;
+    if (!find_node(plan, error))
+        return false;
+    if (!default_geometry(plan, &geometry, error))
+        return false;
+    double start = pilot_thread_seconds();
+    struct problem *problem = request_load(&plan->request, error);
+    bool ok = problem && request_bind(&plan->request, problem, error);
+    if (ok)
+        ok = predict(plan, problem, pilot_thread_seconds() - start, geometry, error);
     problem_destroy(problem);
     return ok;
 }
 
 static bool plan_command(const struct ranks *ranks, int argc, char **argv, struct error *error)
 {
-    struct plan plan = {.request.error = error,
-                        .pilots = {.share = 0.12,
-                                   .least_work = PILOT_SERIES_CHEAP_WORK,
-                                   .most_seconds = 60,
-                                   .most_bytes = INT64_C(2) << 30U,
-                                   .max_weight = NO_MAX_WEIGHT}};
+    struct plan_options plan = {.request.error = error,
+                                .pilots = {.least_work = PILOT_SERIES_CHEAP_WORK,
+                                           .most_seconds = 60,
+                                           .most_bytes = INT64_C(2) << 30U}};
     if (!command_parse(ranks, &argp, argc, argv, &plan, error))
         return false;
     request_complete(&plan.request);
-    /* Under a launcher the first rank answers, for as many ranks as there are. */
+    /* Under a launcher rank 0 predicts a run on all the launched ranks. */
     if (ranks->count > 1 && !plan.choose)
         plan.ranks = first_given(plan.ranks, ranks->count);
     return ranks_agree(ranks, ranks->rank != 0 || make_plan(&plan, error), error);

@@ -9,9 +9,9 @@
 #include <stdio.h>
 #include <string.h>
 
-static bool is_time(const struct figure *figure)
+static bool is_time(const struct estimated_metric *metric)
 {
-    return text_ends_with(figure->name, "_seconds");
+    return text_ends_with(metric->name, "_seconds");
 }
 
 static json_t *json_whole(double value)
@@ -19,38 +19,29 @@ static json_t *json_whole(double value)
     return value < 0x1p63 ? json_integer(llround(value)) : json_real_or_null(value);
 }
 
-static json_t *json_figure(const struct figure *figure, enum bound which_bound)
+static json_t *json_metric(const struct estimated_metric *metric, enum bound bound)
 {
-    double value = figure->values[which_bound];
-    return is_time(figure) ? json_real_or_null(value) : json_whole(value);
+    double value = metric->values[bound];
+    return is_time(metric) ? json_real_or_null(value) : json_whole(value);
 }
 
-static bool result_set(json_t *object, const char *key, json_t *value, struct error *error)
+static void add_metrics(const struct estimate *estimate, json_t *result)
 {
-    return json_object_set_new(object, key, value) == 0 || error_no_memory(error);
-}
-
-static bool append(json_t *array, json_t *value, struct error *error)
-{
-    return json_array_append_new(array, value) == 0 || error_no_memory(error);
-}
-
-static bool add_figures(const struct estimate *estimate, json_t *result, struct error *error)
-{
-    bool ok = result_set(result, "ranges", json_object(), error) &&
-              result_set(result, "exact", json_array(), error);
-    for (size_t i = 0; ok && i < estimate->count; i++) {
-        const struct figure *figure = &estimate->figures[i];
-        ok = result_set(json_object_get(result, "metrics"), figure->name,
-                        json_figure(figure, BOUND_LIKELY), error) &&
-             (figure->exact
-                  ? append(json_object_get(result, "exact"), json_string(figure->name), error)
-                  : result_set(json_object_get(result, "ranges"), figure->name,
-                               json_pack("[o,o]", json_figure(figure, BOUND_LOW),
-                                         json_figure(figure, BOUND_HIGH)),
-                               error));
+    json_t *ranges = json_object();
+    json_t *exact = json_array();
+    for (size_t i = 0; i < estimate->count; i++) {
+        const struct estimated_metric *metric = &estimate->metrics[i];
+        json_object_set_new(json_object_get(result, "metrics"), metric->name,
+                            json_metric(metric, BOUND_LIKELY));
+        if (metric->exact)
+            json_array_append_new(exact, json_string(metric->name));
+        else
+            json_object_set_new(ranges, metric->name,
+                                json_pack("[o,o]", json_metric(metric, BOUND_LOW),
+                                          json_metric(metric, BOUND_HIGH)));
     }
-    return ok;
+    json_object_set_new(result, "ranges", ranges);
+    json_object_set_new(result, "exact", exact);
 }
 
 static json_t *json_geometry(const struct geometry *geometry)
@@ -61,48 +52,43 @@ static json_t *json_geometry(const struct geometry *geometry)
                      "layout", geometry->layout->name);
 }
 
-static json_t *json_timing(const struct time_parts *timing)
+static json_t *json_time(const struct time_parts *time)
 {
-    return json_pack("{s:f, s:f, s:f, s:f}", "total", time_model_total(timing), "compute",
-                     time_model_compute(timing), "communication", time_model_communication(timing),
-                     "startup", timing->startup);
+    return json_pack("{s:f, s:f, s:f, s:f}", "total", time->total, "compute", time->compute,
+                     "communication", time->communication, "startup", time->startup);
 }
 
 static json_t *json_candidate(const struct candidate *candidate)
 {
     return json_pack("{s:o, s:o, s:o}", "geometry", json_geometry(&candidate->geometry), "seconds",
-                     json_timing(&candidate->timing), "node_bytes",
-                     json_whole(candidate->node_bytes));
+                     json_time(&candidate->time), "node_bytes", json_whole(candidate->node_bytes));
 }
 
-static bool add_choice(const struct search_result *search_result, json_t *plan, struct error *error)
+static json_t *json_search(const struct search_result *search)
 {
-    json_t *members = json_pack(
-        "{s:[], s:I, s:I, s:I, s:b, s:f, s:o}", "ranking", "candidates",
-        (json_int_t)search_result->candidates, "costed", (json_int_t)search_result->costed,
-        "too_large", (json_int_t)search_result->too_large, "restricted", search_result->restricted,
-        "gap", search_gap(search_result), "optimum", json_candidate(&search_result->optimum));
-    bool ok = result_set(plan, "choice", members, error);
-    for (size_t i = 0; ok && i < search_result->count; i++)
-        ok = append(json_object_get(members, "ranking"), json_candidate(&search_result->best[i]),
-                    error);
-    return ok;
+    json_t *ranking = json_array();
+    for (size_t i = 0; i < search->count; i++)
+        json_array_append_new(ranking, json_candidate(&search->best[i]));
+    return json_pack("{s:o, s:I, s:I, s:I, s:b, s:f, s:o}", "ranking", ranking, "candidates",
+                     (json_int_t)search->candidates, "costed", (json_int_t)search->costed,
+                     "too_large", (json_int_t)search->too_large, "restricted", search->restricted,
+                     "gap", search_gap(search), "optimum", json_candidate(&search->optimum));
 }
 
-static bool add_pilots(const struct pilot_series *series, json_t *pilots, struct error *error)
+static json_t *json_pilots(const struct pilot_series *series)
 {
-    bool ok = true;
-    for (size_t i = 0; ok && i < series->pilot_count; i++) {
+    json_t *pilots = json_array();
+    for (size_t i = 0; i < series->pilot_count; i++) {
         const struct pilot *pilot = &series->pilots[i];
         const double *counts = pilot->work.counts;
         json_t *entry =
             json_pack("{s:o, s:o, s:o, s:f}", "terms", json_whole(counts[COUNT_TERMS]),
                       "most_terms", json_whole(counts[COUNT_MOST_ROWS]), "offers",
                       json_whole(counts[COUNT_OFFERS]), "seconds", pilot->spent_seconds);
-        result_set_limits(entry, pilot->order.limits);
-        ok = append(pilots, entry, error);
+        result_set_limits(entry, pilot->spec.limits);
+        json_array_append_new(pilots, entry);
     }
-    return ok;
+    return pilots;
 }
 
 static double planning_seconds(const struct speeds *speeds)
@@ -114,37 +100,36 @@ static bool assumes_network(const struct plan_report *report)
 {
     const struct network *measured = &report->measured;
     const struct geometry *geometry = &report->geometry;
-    bool many_ranks = report->search_result || geometry->ranks > 1;
+    bool many_ranks = report->search || geometry->ranks > 1;
     return (many_ranks && measured->within_node.bandwidth == 0) ||
            (geometry->nodes > 1 && measured->between_nodes.bandwidth == 0);
 }
 
-bool plan_report_add(const struct plan_report *report, json_t *result, struct error *error)
+void plan_report_add(const struct plan_report *report, json_t *result)
 {
     const struct pilot_series *series = report->speeds->series;
     json_t *config = json_object_get(result, "config");
+    json_object_update_new(config, json_geometry(&report->geometry));
+    json_object_set_new(config, "prune", json_boolean(!series->options.task.no_prune));
     json_t *plan =
-        json_pack("{s:f, s:o, s:b, s:[]}", "planning_seconds", planning_seconds(report->speeds),
-                  "seconds", json_timing(&report->estimate.timing), "network_assumed",
-                  assumes_network(report), "pilots");
-    return result_set(result, "plan", plan, error) &&
-           (json_object_update_new(config, json_geometry(&report->geometry)) == 0 ||
-            error_no_memory(error)) &&
-           result_set(config, "prune", json_boolean(!series->options.task.no_prune), error) &&
-           add_figures(&report->estimate, result, error) &&
-           add_pilots(series, json_object_get(plan, "pilots"), error) &&
-           (!report->search_result || add_choice(report->search_result, plan, error));
+        json_pack("{s:f, s:o, s:b, s:o}", "planning_seconds", planning_seconds(report->speeds),
+                  "seconds", json_time(&report->estimate.time), "network_assumed",
+                  assumes_network(report), "pilots", json_pilots(series));
+    if (report->search)
+        json_object_set_new(plan, "choice", json_search(report->search));
+    json_object_set_new(result, "plan", plan);
+    add_metrics(&report->estimate, result);
 }
 
-static struct number_text format_figure(const struct figure *figure, enum bound which_bound)
+static struct number_text format_metric(const struct estimated_metric *metric, enum bound bound)
 {
-    double value = figure->values[which_bound];
-    if (is_time(figure))
+    double value = metric->values[bound];
+    if (is_time(metric))
         return number_format_seconds(value);
-    if (strstr(figure->name, "_bytes"))
+    if (strstr(metric->name, "_bytes"))
         return number_format_bytes(value);
     struct number_text text;
-    snprintf(text.text, sizeof text.text, figure->exact || value < 1e4 ? "%.0f" : "%.3g", value);
+    snprintf(text.text, sizeof text.text, metric->exact || value < 1e4 ? "%.0f" : "%.3g", value);
     return text;
 }
 
@@ -155,28 +140,27 @@ static void print_geometry(const struct geometry *geometry)
            geometry_routing_name(geometry));
 }
 
-static void print_choice(const struct search_result *search_result)
+static void print_search(const struct search_result *search)
 {
     printf("nodes  ranks  threads  partitions  routing  %9s  %9s  %13s  %9s  %11s\n", "total",
            "compute", "communication", "start-up", "node memory");
-    for (size_t i = 0; i < search_result->count; i++) {
-        const struct candidate *candidate = &search_result->best[i];
+    for (size_t i = 0; i < search->count; i++) {
+        const struct candidate *candidate = &search->best[i];
         const struct geometry *geometry = &candidate->geometry;
         printf("%5u  %5u  %7u  %10u  %-7s  %9s  %9s  %13s  %9s  %11s\n", geometry->nodes,
                geometry->ranks, geometry->threads, geometry->partitions,
                geometry_routing_name(geometry), number_format_seconds(candidate->seconds).text,
-               number_format_seconds(time_model_compute(&candidate->timing)).text,
-               number_format_seconds(time_model_communication(&candidate->timing)).text,
-               number_format_seconds(candidate->timing.startup).text,
+               number_format_seconds(candidate->time.compute).text,
+               number_format_seconds(candidate->time.communication).text,
+               number_format_seconds(candidate->time.startup).text,
                number_format_bytes(candidate->node_bytes).text);
     }
     printf("Of %zu geometries, %zu were costed, %zu may not fit, and %zu could not be faster.\n",
-           search_result->candidates, search_result->costed, search_result->too_large,
-           search_result->candidates - search_result->costed - search_result->too_large);
-    if (search_result->restricted) {
-        printf("The restrictions cost %.1f%%; without them the best is ",
-               100 * search_gap(search_result));
-        print_geometry(&search_result->optimum.geometry);
+           search->candidates, search->costed, search->too_large,
+           search->candidates - search->costed - search->too_large);
+    if (search->restricted) {
+        printf("The restrictions cost %.1f%%; without them the best is ", 100 * search_gap(search));
+        print_geometry(&search->optimum.geometry);
         puts(".");
     }
     putchar('\n');
@@ -185,7 +169,7 @@ static void print_choice(const struct search_result *search_result)
 static void print_pilots(const struct speeds *speeds)
 {
     const struct pilot_series *series = speeds->series;
-    struct truncation limits = pilot_series_last(series)->order.limits;
+    struct truncation limits = pilot_series_last(series)->spec.limits;
     printf("From %zu pilot%s in %s; the last had ", series->pilot_count,
            text_plural(series->pilot_count), number_format_seconds(planning_seconds(speeds)).text);
     if (series->exact)
@@ -199,19 +183,19 @@ static void print_pilots(const struct speeds *speeds)
 void plan_report_print(const struct plan_report *report)
 {
     const struct estimate *estimate = &report->estimate;
-    if (report->search_result)
-        print_choice(report->search_result);
+    if (report->search)
+        print_search(report->search);
     fputs("For ", stdout);
     print_geometry(&report->geometry);
     printf(", layout %s:\n", report->geometry.layout->name);
     for (size_t i = 0; i < estimate->count; i++) {
-        const struct figure *figure = &estimate->figures[i];
-        printf("%-26s %12s   ", figure->name, format_figure(figure, BOUND_LIKELY).text);
-        if (figure->exact)
+        const struct estimated_metric *metric = &estimate->metrics[i];
+        printf("%-26s %12s   ", metric->name, format_metric(metric, BOUND_LIKELY).text);
+        if (metric->exact)
             puts("exact");
         else
-            printf("%s to %s\n", format_figure(figure, BOUND_LOW).text,
-                   format_figure(figure, BOUND_HIGH).text);
+            printf("%s to %s\n", format_metric(metric, BOUND_LOW).text,
+                   format_metric(metric, BOUND_HIGH).text);
     }
     print_pilots(report->speeds);
     if (assumes_network(report))

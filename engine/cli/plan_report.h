@@ -1,22 +1,21 @@
-/* What `plan` found, for programs and for people. */
+/* Writes the predictions of `plan` as JSON and as text. A report owns none of its pointers. */
 #ifndef EVENARM_ENGINE_CLI_PLAN_REPORT_H
 #define EVENARM_ENGINE_CLI_PLAN_REPORT_H
 
-#include "engine/perfmodel/estimate.h"
 #include "engine/perfmodel/search.h"
 
 struct plan_report {
     const struct speeds *speeds;
-    struct network measured; /* the part of the speeds' network that was not assumed */
+    struct network measured; /* the site's figures; 0 where it has none */
     struct geometry geometry;
     struct estimate estimate;
-    const struct search_result *search_result; /* or NULL */
+    const struct search_result *search; /* NULL without --choose */
 };
 
 /* Adds the settings, the metrics, their "ranges", the "exact" ones and the "plan" to a result. */
-bool plan_report_add(const struct plan_report *report, json_t *result, struct error *error);
+void plan_report_add(const struct plan_report *report, json_t *result);
 
-/* On standard output. */
+/* Prints on standard output. */
 void plan_report_print(const struct plan_report *report);
 
 #endif

@@ -1,134 +1,170 @@
-#include "engine/perfmodel/extrapolate.h"
-
-#include "engine/terms/site_map.h"
+/* Extrapolates the pilots' counts to milder limits.
+ *
+ * A pilot's position is log(max_weight) or -log(min_coeff). Against position, the logarithm of a
+ * count is nearly a line, which bends down as the circuit runs out of new terms. The fade is the
+ * share of the slope that is lost over one unit of position. The likely curve is a parabola that
+ * turns into a line shortly before its top. The high end of the range does not bend. */
+#include "engine/perfmodel/pilot_series.h"
 
 #include <math.h>
 
-/* How far a slope may be off. Steps in weight are few and uneven. */
-#define COEFF_DOUBT 0.15
-#define WEIGHT_DOUBT 0.3
+/* Keeps the counts finite at any distance. */
+#define MOST_LOG_GROWTH 100.0
 
-/* A count that has lagged so far may yet grow at this share of the offers' rate. */
-#define CATCH_UP 0.9
+struct growth_curve {
+    double slope; /* at the last pilot */
+    double bend;  /* the slope that is lost over one unit of position */
+    double least; /* the slope at which the bend ends */
+};
 
-/* What a count that the circuit bounds loses of its slope, besides, while the limit doubles or the
- * weight takes a step. */
-#define BOUNDED_FADE 0.15
+/* How a group of counts grows. */
+struct growth_trend {
+    double fade;
+    double least_high_slope;
+};
 
-/* Such a count rises in jumps, as the operator reaches another ring of sites. */
-#define BOUNDED_JUMP 1.2
-
-/* Against the rate at which the pilots reached them. */
-#define SITES_RATE 0.85
-#define SITES_A_WORD 32
-
-/* Growth in min_coeff slows as the terms come up against the weight limit, and the more so the
- * faster its refusals rise. */
-static struct fade_weights weights_of(const struct evidence *evidence)
+static double position_of(const struct pilot_series *series, struct truncation limits)
 {
-    if (evidence->by_weight)
-        return (struct fade_weights){.an_e_fold = 0.025, .longer = 0.5};
-    const struct pilot *last = &evidence->pilots[evidence->count - 1];
-    const double *position = &evidence->positions[evidence->count - 1];
-    double rise = (last->refusals - last[-1].refusals) / (*position - position[-1]);
-    return (struct fade_weights){
-        .anyway = 0.035 * last->crowding + 1.3 * rise, .lately = 0.2, .longer = 0.2};
+    return series->by_weight ? log(limits.max_weight) : -log(limits.min_coeff);
 }
 
-static void list_points(const struct evidence *evidence, enum count kind,
-                        struct growth_point *points)
+/* Here and below, pilots are numbered by `back`: 0 is the last, 1 the one before, and so on. */
+static double position_at(const struct pilot_series *series, size_t back)
 {
-    for (size_t i = 0; i < evidence->count; i++)
-        points[i] =
-            (struct growth_point){evidence->positions[i], evidence->pilots[i].work.counts[kind]};
+    return position_of(series, (pilot_series_last(series) - back)->spec.limits);
 }
 
-static void extend_counts(const struct evidence *evidence, double position,
-                          struct workload *outlooks)
+static double count_at(const struct pilot_series *series, enum count kind, size_t back)
 {
-    struct growth_point points[EXTRAPOLATE_MAX_PILOTS] = {{0}};
-    size_t count = evidence->count;
-    /* Being a sum over all gates, the offers are the smoothest count, so all take their bend. */
-    list_points(evidence, COUNT_OFFERS, points);
-    struct growth_trend open = {growth_fade(points, count, weights_of(evidence)),
-                                CATCH_UP * growth_steepest(points, count),
-                                evidence->by_weight ? WEIGHT_DOUBT : COEFF_DOUBT};
-    double step =
-        evidence->by_weight ? points[count - 1].position - points[count - 2].position : M_LN2;
-    struct growth_trend bounded = {open.fade + BOUNDED_FADE / step, 0, open.doubt};
-    for (enum count kind = 0; kind < COUNT_KINDS; kind++) {
-        double counts[BOUND_COUNT];
-        list_points(evidence, kind, points);
-        growth_extend(points, count, position, kind < COUNT_SITES ? open : bounded, counts);
-        if (kind >= COUNT_SITES) {
-            counts[BOUND_LOW] = points[count - 1].count;
-            counts[BOUND_HIGH] *= BOUNDED_JUMP;
-        }
-        for (size_t i = 0; i < BOUND_COUNT; i++)
-            outlooks[i].counts[kind] = round(counts[i]);
+    return (pilot_series_last(series) - back)->work.counts[kind];
+}
+
+static double slope_between(const struct pilot_series *series, enum count kind, size_t from,
+                            size_t to)
+{
+    double ratio = fmax(count_at(series, kind, to), 1) / fmax(count_at(series, kind, from), 1);
+    return fmax(log(ratio) / (position_at(series, to) - position_at(series, from)), 0);
+}
+
+/* The bend of the offers between the rung that ends at `back` and the last rung. */
+static double bend_since(const struct pilot_series *series, size_t back)
+{
+    double earlier = (position_at(series, back + 1) + position_at(series, back)) / 2;
+    double latest = (position_at(series, 1) + position_at(series, 0)) / 2;
+    return (slope_between(series, COUNT_OFFERS, back + 1, back) -
+            slope_between(series, COUNT_OFFERS, 1, 0)) /
+           (latest - earlier);
+}
+
+/* The offers are a sum over all gates and hence the smoothest count, so all counts use their fade.
+ * A few pilots show it only roughly. In a ladder of min_coeff, growth also slows as the terms near
+ * max_weight, and the more so the faster its refusals rise. */
+static double find_fade(const struct pilot_series *series)
+{
+    const struct coefficients *coef = series->coef;
+    double slope = slope_between(series, COUNT_OFFERS, 1, 0);
+    if (slope == 0)
+        return 0;
+    double last_two = fmax(bend_since(series, series->usable_count > 3 ? 2 : 1), 0) / slope;
+    if (series->by_weight)
+        return coef->weight_fade_slope * slope + coef->weight_fade_last_two * last_two;
+    const struct pilot *last = pilot_series_last(series);
+    double refusal_slope =
+        (last->refusals - last[-1].refusals) / (position_at(series, 0) - position_at(series, 1));
+    return fmax(coef->fade_crowding * last->crowding + coef->fade_refusals * refusal_slope +
+                    coef->fade_last * bend_since(series, 1) / slope +
+                    coef->fade_last_two * last_two,
+                0);
+}
+
+/* Half the slope of the whole ladder counts too: where a circuit's coefficients have few sizes, the
+ * last rungs may be flat only because they lie between two of them. */
+static double steepest_slope(const struct pilot_series *series, enum count kind)
+{
+    return fmax(fmax(slope_between(series, kind, 1, 0), slope_between(series, kind, 2, 0)),
+                slope_between(series, kind, series->usable_count - 1, 0) / 2);
+}
+
+static double growth_along(struct growth_curve curve, double distance)
+{
+    double bent =
+        curve.bend > 0 ? fmin(distance, (curve.slope - curve.least) / curve.bend) : distance;
+    double growth = bent * (curve.slope - curve.bend * bent / 2) + (distance - bent) * curve.least;
+    return exp(fmin(growth, MOST_LOG_GROWTH));
+}
+
+static void extend_count(const struct pilot_series *series, enum count kind, double distance,
+                         struct growth_trend trend, struct workload *workloads)
+{
+    const struct coefficients *coef = series->coef;
+    /* Single rungs are uneven, so the slope is a mean over two, faded up to the last pilot. */
+    double mean = (slope_between(series, kind, 1, 0) + slope_between(series, kind, 2, 0)) / 2;
+    double lag = (2 * position_at(series, 0) - position_at(series, 1) - position_at(series, 2)) / 4;
+    double slope = mean * exp(-trend.fade * lag);
+    double steepest = fmax(steepest_slope(series, kind), trend.least_high_slope);
+    double range = series->by_weight ? coef->weight_slope_range : coef->slope_range;
+    const struct growth_curve curves[BOUND_COUNT] = {
+        [BOUND_LOW] = {slope * (1 - range), 3 * mean * trend.fade, 0},
+        [BOUND_LIKELY] = {slope, mean * trend.fade, slope * coef->lasting_slope},
+        [BOUND_HIGH] = {steepest * (1 + range), 0, 0},
+    };
+    for (size_t i = 0; i < BOUND_COUNT; i++)
+        workloads[i].counts[kind] = count_at(series, kind, 0) * growth_along(curves[i], distance);
+}
+
+/* Sites, steps and layers rise in jumps, as the operator reaches another ring of sites. Each ring
+ * shrinks a term by a similar factor, so in a ladder of min_coeff the sites grow linearly. */
+static void adjust_bounded_count(const struct pilot_series *series, enum count kind,
+                                 double distance, struct workload *workloads)
+{
+    double reached = count_at(series, kind, 0);
+    double *likely = &workloads[BOUND_LIKELY].counts[kind];
+    double *high = &workloads[BOUND_HIGH].counts[kind];
+    if (!series->by_weight && (kind == COUNT_SITES || kind == COUNT_PEAK_SITES)) {
+        size_t first = series->usable_count - 1;
+        double rate = (reached - count_at(series, kind, first)) /
+                      (position_at(series, 0) - position_at(series, first));
+        *likely = round(reached + series->coef->site_rate * fmax(rate, 0) * distance);
     }
+    *high = fmax(*high, *likely) * series->coef->bounded_range;
+    workloads[BOUND_LOW].counts[kind] = reached;
 }
 
-/* Each ring of sites costs a term a like factor, so in min_coeff they grow along a line. */
-static void extend_sites(const struct evidence *evidence, double position, enum count kind,
-                         struct workload *outlooks)
+/* Rounds the counts, and caps them at what the circuit allows. */
+static void cap_counts(const struct pilot_series *series, double *counts)
 {
-    size_t last = evidence->count - 1;
-    double reached = evidence->pilots[last].work.counts[kind];
-    double rate = (reached - evidence->pilots[0].work.counts[kind]) /
-                  (evidence->positions[last] - evidence->positions[0]);
-    double *likely = &outlooks[BOUND_LIKELY].counts[kind];
-    double *high = &outlooks[BOUND_HIGH].counts[kind];
-    *likely = round(reached + SITES_RATE * fmax(rate, 0) * (position - evidence->positions[last]));
-    *high = fmax(*high, round(*likely * BOUNDED_JUMP));
-}
-
-/* Terms widen by two words for every 64 sites, which can add half to the memory. Where it is a near
- * thing whether that many are reached, the likely width is weighted by the odds. */
-static double words_at(const struct evidence *evidence, enum count kind,
-                       const struct workload *outlooks, enum bound which_bound)
-{
-    double all = evidence->problem->sites;
-    if (which_bound != BOUND_LIKELY)
-        return (double)site_map_words((uint32_t)fmin(outlooks[which_bound].counts[kind], all));
-    double reached = evidence->pilots[evidence->count - 1].work.counts[kind];
-    double more = outlooks[BOUND_LIKELY].counts[kind] - reached;
-    size_t most = site_map_words((uint32_t)fmin(outlooks[BOUND_HIGH].counts[kind], all));
-    double likely = (double)site_map_words((uint32_t)reached);
-    for (size_t words = (size_t)likely; words < most; words += 2) {
-        double odds = pow(more / ((double)words * SITES_A_WORD + 0.5 - reached), 3);
-        likely += 2 * odds / (1 + odds);
-    }
-    return likely;
-}
-
-static void apply_bounds(const struct evidence *evidence, const double *last, double *counts)
-{
-    counts[COUNT_SITES] = fmin(counts[COUNT_SITES], evidence->problem->sites);
-    counts[COUNT_STEPS] = fmin(counts[COUNT_STEPS], (double)evidence->problem->gate_count);
-    counts[COUNT_TURNS] = fmin(counts[COUNT_TURNS], evidence->rotations);
-    counts[COUNT_LAYERS] = fmin(counts[COUNT_LAYERS], counts[COUNT_TURNS]);
-    /* There are only 4^sites terms, and with the rows all else stops growing. */
+    for (enum count kind = 0; kind < COUNT_KINDS; kind++)
+        counts[kind] = round(counts[kind]);
+    counts[COUNT_SITES] = fmin(counts[COUNT_SITES], series->problem->sites);
+    counts[COUNT_PEAK_SITES] = fmin(counts[COUNT_PEAK_SITES], series->problem->sites);
+    counts[COUNT_STEPS] = fmin(counts[COUNT_STEPS], (double)series->problem->gate_count);
+    counts[COUNT_ROTATIONS] = fmin(counts[COUNT_ROTATIONS], series->rotations);
+    counts[COUNT_LAYERS] = fmin(counts[COUNT_LAYERS], counts[COUNT_ROTATIONS]);
+    /* There are only 4^sites terms, and the other counts stop growing with the rows. */
     double room = pow(4, counts[COUNT_SITES]) / fmax(counts[COUNT_MOST_ROWS], 1);
     for (enum count kind = 0; room < 1 && kind < COUNT_SITES; kind++)
-        counts[kind] = fmax(round(counts[kind] * room), last[kind]);
+        counts[kind] = fmax(round(counts[kind] * room), count_at(series, kind, 0));
     counts[COUNT_TERMS] = fmin(counts[COUNT_TERMS], counts[COUNT_MOST_ROWS]);
 }
 
-void outlooks_foresee(const struct evidence *evidence, double position, struct workload *outlooks)
+void pilot_series_extrapolate(const struct pilot_series *series, struct truncation limits,
+                              struct workload *workloads)
 {
-    const struct workload *last = &evidence->pilots[evidence->count - 1].work;
-    extend_counts(evidence, position, outlooks);
-    if (!evidence->by_weight) {
-        extend_sites(evidence, position, COUNT_SITES, outlooks);
-        extend_sites(evidence, position, COUNT_PEAK_SITES, outlooks);
+    const struct coefficients *coef = series->coef;
+    double distance = position_of(series, limits) - position_at(series, 0);
+    double rung = series->by_weight ? position_at(series, 0) - position_at(series, 1) : M_LN2;
+    struct growth_trend open = {find_fade(series),
+                                coef->catch_up * steepest_slope(series, COUNT_OFFERS)};
+    struct growth_trend bounded = {open.fade + coef->fade_bounded / rung, 0};
+    for (enum count kind = 0; kind < COUNT_KINDS; kind++) {
+        extend_count(series, kind, distance, kind < COUNT_SITES ? open : bounded, workloads);
+        if (kind >= COUNT_SITES)
+            adjust_bounded_count(series, kind, distance, workloads);
     }
-    for (enum bound which_bound = 0; which_bound < BOUND_COUNT; which_bound++) {
-        struct workload *work = &outlooks[which_bound];
+    const struct workload *last = &pilot_series_last(series)->work;
+    for (struct workload *work = workloads; work < workloads + BOUND_COUNT; work++) {
         double *counts = work->counts;
-        work->peak_words = words_at(evidence, COUNT_PEAK_SITES, outlooks, which_bound);
-        work->last_words = words_at(evidence, COUNT_SITES, outlooks, which_bound);
-        apply_bounds(evidence, last->counts, counts);
+        cap_counts(series, counts);
         double steps = counts[COUNT_STEPS] / last->counts[COUNT_STEPS];
         double layers = counts[COUNT_LAYERS] / fmax(last->counts[COUNT_LAYERS], 1);
         work->rows = profile_stretch(&last->rows, steps, counts[COUNT_ROW_STEPS]);

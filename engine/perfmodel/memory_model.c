@@ -1,203 +1,200 @@
-#include "engine/perfmodel/memory_model.h"
+/* The memory of a run. From each size that the last pilot measured, the part that depends on the
+ * geometry is subtracted. The rest is scaled by the counts, and the part for the run's geometry is
+ * added from the sizes of the engine's structures. */
+#include "engine/perfmodel/model.h"
 
 #include "engine/graph/comm_plan.h"
 #include "engine/graph/prune.h"
 
 #include <math.h>
 
-/* Widths that no single structure gives. Each is a small part of a peak. */
 enum {
-    PARTITION_BYTES = 1024,
-    TAPE_REST_BYTES = TAPE_SHRINK_BYTES / 4 * 3, /* a short tape is not worth shrinking */
+    UNMODELLED_BYTES = 64 << 10 /* small blocks that only the high end allows for */
 };
 
-/* All partitions grow their blocks at about the same gates, so the spare room does not average out
- * over them. */
-static const double peak_doubts[BOUND_COUNT] = {0.8, 1, 1.25};
-static const double slot_doubts[BOUND_COUNT] = {0.8, 1, 1.25};
-
-/* A workload in a geometry. */
-struct setting {
+/* A workload in a geometry: the last pilot's (`from` below) or the run's (`to`). */
+struct placed_workload {
+    const struct workload *work;
     const double *counts;
-    struct geometry geometry;
+    const struct geometry *geometry;
     struct traffic traffic;
     double world;
+    double rows;      /* the most at once, and at least 1 */
+    double row_bytes; /* of one, at that time */
 };
 
-static struct setting setting_of(const struct workload *work, struct geometry geometry)
+static struct placed_workload place(const struct workload *work, const struct geometry *geometry)
 {
-    return (struct setting){work->counts, geometry, traffic_of(work, &geometry),
-                            geometry_world(&geometry)};
+    return (struct placed_workload){
+        .work = work,
+        .counts = work->counts,
+        .geometry = geometry,
+        .traffic = workload_traffic(work, geometry),
+        .world = geometry_world(geometry),
+        .rows = fmax(work->counts[COUNT_MOST_ROWS], 1),
+        .row_bytes = term_table_row_bytes(workload_words(work, COUNT_PEAK_SITES)),
+    };
 }
 
-/* What a block that has grown to `bytes` holds on average, over what it needs. */
+/* The mean capacity of a block that has grown to hold `bytes`, over `bytes`. */
 static double slack(double bytes)
 {
     size_t size = (size_t)fmin(fmax(bytes, 64), 1e15);
     return (1 + (double)mem_block_room(size) / (double)size) / 2;
 }
 
-/* `bytes` in one growing block on each partition. */
-static double in_blocks(const struct setting *setting, double bytes)
+/* What is allocated for `bytes` that are spread over one growing block on each partition. */
+static double in_blocks(const struct placed_workload *run, double bytes)
 {
-    return bytes * slack(bytes / setting->world);
+    return bytes * slack(bytes / run->world);
 }
 
-static double growth(const struct setting *from, const struct setting *to, enum count kind)
+static double growth(const struct placed_workload *from, const struct placed_workload *to,
+                     enum count kind)
 {
     return to->counts[kind] / fmax(from->counts[kind], 1);
 }
 
-/* The offers of the widest gate, over the job. A rank that works alone on couples of partitions
- * holds only those of the couples in hand. */
-static double partition_scratch_bytes(const struct setting *setting)
+/* The buffers for the offers of the largest step, on all ranks. Each thread holds those of two
+ * partitions. Unless one rank pairs its partitions, the exchange holds all offers again, and MPI's
+ * send and receive buffers hold those that change ranks. */
+static double offer_buffer_bytes(const struct placed_workload *run)
 {
-    const struct geometry *geometry = &setting->geometry;
-    double offers = setting->counts[COUNT_MOST_OFFERS];
-    double letter = setting->traffic.offer_bytes + OFFER_REPLY_BYTES;
-    double in_hand = fmin(2.0 * geometry->threads / geometry->partitions, 1);
-    double bytes = in_hand * in_blocks(setting, offers * (letter + THREAD_SCRATCH_INDEX_BYTES));
-    if (geometry->ranks == 1 && geometry_is_paired(geometry))
-        return bytes;
-    bytes += in_blocks(setting, offers * (letter + PARTITION_SCRATCH_INDEX_BYTES));
-    bytes += 2 * fmin(offers, setting->world * setting->traffic.partners) * sizeof(struct batch);
+    const struct geometry *geometry = run->geometry;
+    bool paired = geometry_is_paired(geometry);
+    double offers = run->counts[COUNT_MOST_OFFERS];
+    double width = run->traffic.offer_bytes;
+    double held = fmin(2.0 * geometry->threads / geometry->partitions, 1);
+    double bytes = held * in_blocks(run, offers * (width + THREAD_SCRATCH_INDEX_BYTES));
+    if (geometry->ranks > 1 || !paired)
+        bytes += in_blocks(run, offers * (width + PARTITION_SCRATCH_INDEX_BYTES));
     if (geometry->ranks > 1)
-        bytes +=
-            2 * offers * letter * (geometry_is_paired(geometry) ? 1 : 1 - 1.0 / geometry->ranks);
+        bytes += 2 * offers * width * (paired ? 1 : 1 - 1.0 / geometry->ranks);
     return bytes;
 }
 
-static double tape_frame_bytes(const struct setting *setting)
+/* The part of the tape that depends on the geometry: its entries and their slots. */
+static double tape_frame_bytes(const struct placed_workload *run)
 {
-    const double *counts = setting->counts;
-    double turns = counts[COUNT_TURNS] / fmax(counts[COUNT_STEPS], 1);
-    double batches = setting->traffic.batches;
-    /* A slot that only one side wrote to is still on both tapes. */
+    const double *counts = run->counts;
+    double taped = counts[COUNT_ROTATIONS] / fmax(counts[COUNT_STEPS], 1);
+    double entries = profile_occupied(&run->work->rows, run->world);
+    double batches = run->traffic.batches;
+    /* A batch that has none coming back still takes a slot on both partitions' tapes. */
     double slots = batches * (1 + batches / fmax(counts[COUNT_OFFERS], 1));
-    return turns * (setting->traffic.busy_steps * TAPE_ENTRY_BYTES + slots * sizeof(struct slot));
+    return taped * (entries * TAPE_ENTRY_BYTES + slots * sizeof(struct slot));
 }
 
-static double term_table_bytes(const struct pilot *pilot, const struct setting *from,
-                               const struct setting *to)
+static double term_table_bytes(const struct pilot_series *series,
+                               const struct placed_workload *from, const struct placed_workload *to)
 {
-    double had = fmax(from->counts[COUNT_MOST_ROWS], 1);
-    double rows = to->counts[COUNT_MOST_ROWS];
-    double columns = pilot->columns * growth(from, to, COUNT_SITES);
-    double ends = COLUMN_ALIGN_BYTES * pilot->columns * fmin(from->world, had);
-    double indices =
-        pilot->term_table_bytes - ends - in_blocks(from, had * from->traffic.row_bytes);
-    double index_width = fmax(indices / had, 0) + (columns - pilot->columns) / 8;
-    /* A partition has a column only for the bits that its rows have had. */
-    double own_columns = fmin(columns, 4 * sqrt(rows / to->world) + 16);
-    return in_blocks(to, rows * to->traffic.row_bytes) + rows * index_width +
-           fmin(to->world, rows) * (COLUMN_ALIGN_BYTES * own_columns + PARTITION_BYTES);
+    const struct pilot *pilot = pilot_series_last(series);
+    double columns = pilot->columns * growth(from, to, COUNT_SITES); /* one bit for each row */
+    double indices = pilot->term_table_bytes - in_blocks(from, from->rows * from->row_bytes);
+    double index_width = fmax(indices / from->rows, 0) + (columns - pilot->columns) / 8;
+    double each_partition = COLUMN_ALIGN_BYTES * columns + series->coef->partition_bytes;
+    return in_blocks(to, to->rows * to->row_bytes) + to->rows * index_width +
+           fmin(to->world, to->rows) * each_partition;
 }
 
-static double tape_bytes(const struct pilot *pilot, const struct setting *from,
-                         const struct setting *to)
+static double tape_bytes(const struct pilot *pilot, const struct placed_workload *from,
+                         const struct placed_workload *to)
 {
-    double held = fmax(pilot->scratch_bytes - partition_scratch_bytes(from), 0);
+    double held = fmax(pilot->scratch_bytes - offer_buffer_bytes(from), 0);
     double contents = fmax(held / slack(held / from->world) - tape_frame_bytes(from), 0);
-    /* They are partly endpoints, one or two for each offer, and partly sets of rows. */
+    /* The contents are partly endpoints, which grow with the offers, and partly sets of rows. */
     double scale = sqrt(growth(from, to, COUNT_OFFERS) * growth(from, to, COUNT_ROW_STEPS));
     return in_blocks(to, contents * scale + tape_frame_bytes(to));
 }
 
-/* What one rank takes to wire the widest layer, if it sends `width` bytes an endpoint. */
-static double comm_plan_bytes(const struct setting *setting, double width)
+/* One rank's communication plan and buffers for the largest layer of a replay. */
+static double comm_plan_bytes(const struct placed_workload *run, enum core_operation operation)
 {
-    const struct geometry *geometry = &setting->geometry;
-    double endpoints = fullest_cell(setting->counts[COUNT_MOST_ENDPOINTS], setting->world);
-    double slots = geometry->partitions * fmin(endpoints, setting->world);
-    double wires = slots * sizeof(struct local_pair);
+    const struct geometry *geometry = run->geometry;
+    double width = (double)graph_node_bytes(operation == CORE_GRADIENT);
+    double endpoints = profile_fullest_cell(run->counts[COUNT_MOST_ENDPOINTS], run->world);
+    double slots = geometry->partitions * fmin(endpoints, run->world);
+    double bytes = slots * sizeof(struct local_pair);
     if (geometry->ranks > 1)
-        wires +=
+        bytes +=
             2 * slots * sizeof(struct remote_slot) + 2 * geometry->partitions * endpoints * width;
-    /* These are reserved at once, and so get all of their spare room. */
-    return wires * (2 * slack(wires) - 1) + slots * sizeof(double) +
-           setting->world * (sizeof(struct slot) + sizeof(size_t));
+    /* These blocks are reserved in one call, so they have the most spare capacity, not the mean. */
+    return bytes * (2 * slack(bytes) - 1) + slots * sizeof(double) +
+           run->world * (sizeof(struct slot) + sizeof(size_t));
 }
 
-static double replay_numbers(const struct setting *setting, enum core_operation operation)
+/* The doubles that a replay holds. */
+static double replay_values(const struct placed_workload *run, enum core_operation operation)
 {
-    const double *counts = setting->counts;
-    return fmax(operation == CORE_ENERGY ? counts[COUNT_NODES]
-                                         : 2 * counts[COUNT_NODES] + counts[COUNT_SCALINGS],
-                1);
+    double nodes = run->counts[COUNT_NODES];
+    return fmax(operation == CORE_ENERGY ? nodes : 2 * nodes + run->counts[COUNT_SCALINGS], 1);
 }
 
-static void add_graph(struct memory_use *memory_use, const struct setting *setting)
+static void add_graph(struct memory_use *use, const struct placed_workload *run)
 {
-    const struct layout *layout = setting->geometry.layout;
-    memory_use->layer_cores = setting->counts[COUNT_LAYERS] * setting->world;
-    memory_use->slots = memory_use->layer_cores * setting->world;
-    double records = layout->records_every_slot ? memory_use->slots : memory_use->occupied_slots;
-    memory_use->layer_core_bytes = memory_use->layer_cores * (double)layout->core_width;
-    memory_use->slot_record_bytes = records * (double)layout->record_width;
-    memory_use->exchange_layout_bytes = records * (double)layout->exchange_width;
-    memory_use->graph_bytes = setting->counts[COUNT_PAYLOAD_BYTES] + memory_use->layer_core_bytes +
-                              memory_use->slot_record_bytes + memory_use->exchange_layout_bytes;
+    const struct layout *layout = run->geometry->layout;
+    use->layer_cores = run->counts[COUNT_LAYERS] * run->world;
+    use->slots = run->traffic.slots;
+    double records = layout->records_every_slot ? use->slots : use->occupied_slots;
+    use->layer_core_bytes = use->layer_cores * (double)layout->core_width;
+    use->slot_record_bytes = records * (double)layout->record_width;
+    use->exchange_layout_bytes = records * (double)layout->exchange_width;
+    use->graph_bytes = run->counts[COUNT_PAYLOAD_BYTES] + use->layer_core_bytes +
+                       use->slot_record_bytes + use->exchange_layout_bytes;
 }
 
-static void add_peaks(struct memory_use *memory_use, const struct pilot_series *series,
-                      const struct setting *to)
+static void add_peaks(struct memory_use *use, const struct pilot_series *series,
+                      const struct placed_workload *to)
 {
     const struct pilot *pilot = pilot_series_last(series);
-    const struct setting from = setting_of(&pilot->work, geometry_of_pilot(pilot));
+    const struct placed_workload from = place(&pilot->work, &pilot->spec.geometry);
     const bool *wanted = series->options.task.operations;
-    double rows = fmax(to->counts[COUNT_MOST_ROWS], 1);
-    double share = fullest_cell(rows, to->geometry.ranks) / rows;
-    double *peaks = memory_use->peak_bytes;
-    double forward = term_table_bytes(pilot, &from, to) + partition_scratch_bytes(to);
-    peaks[CORE_PROPAGATE] = share * forward;
-    memory_use->most_bytes = peaks[CORE_PROPAGATE];
+    double share = profile_fullest_cell(to->rows, to->geometry->ranks) / to->rows;
+    double forward = term_table_bytes(series, &from, to) + offer_buffer_bytes(to);
+    use->most_bytes = use->peak_bytes[CORE_PROPAGATE] = share * forward;
     if (!wanted[CORE_BUILD_GRAPH])
         return;
-    /* The tape is longest at the last gate; then it shrinks while the graph grows. */
+    /* The tape is longest at the last gate. While the graph grows, each partition's tape shrinks,
+     * on average to three quarters of TAPE_SHRINK_BYTES. */
     double tape = tape_bytes(pilot, &from, to);
-    double backward =
-        fmin(tape, to->world * TAPE_REST_BYTES) + memory_use->operator_bytes +
-        in_blocks(to, rows * PRUNER_ROW_BYTES) + in_blocks(to, to->counts[COUNT_PAYLOAD_BYTES]) +
-        in_blocks(to, memory_use->layer_core_bytes) + in_blocks(to, memory_use->slot_record_bytes) +
-        in_blocks(to, memory_use->exchange_layout_bytes);
-    peaks[CORE_BUILD_GRAPH] = share * fmax(forward + tape, backward);
-    memory_use->most_bytes = peaks[CORE_BUILD_GRAPH];
-    double held = share * (memory_use->operator_bytes + memory_use->graph_bytes);
-    for (enum core_operation operation = CORE_ENERGY; operation < CORE_OPERATION_COUNT;
-         operation++) {
-        if (!wanted[operation])
+    double backward = fmin(tape, to->world * 0.75 * TAPE_SHRINK_BYTES) + use->operator_bytes +
+                      in_blocks(to, to->rows * PRUNER_ROW_BYTES) +
+                      in_blocks(to, to->counts[COUNT_PAYLOAD_BYTES]) +
+                      in_blocks(to, use->layer_core_bytes) + in_blocks(to, use->slot_record_bytes) +
+                      in_blocks(to, use->exchange_layout_bytes);
+    use->most_bytes = use->peak_bytes[CORE_BUILD_GRAPH] = share * fmax(forward + tape, backward);
+    double held = share * (use->operator_bytes + use->graph_bytes);
+    for (enum core_operation i = CORE_ENERGY; i < CORE_OPERATION_COUNT; i++) {
+        if (!wanted[i])
             continue;
-        double width = (double)graph_node_bytes(operation == CORE_GRADIENT);
-        double numbers = fmax(pilot->peak_bytes[operation] - comm_plan_bytes(&from, width), 0) *
-                         replay_numbers(to, operation) / replay_numbers(&from, operation);
-        peaks[operation] = share * numbers + comm_plan_bytes(to, width);
-        memory_use->most_bytes = fmax(memory_use->most_bytes, held + peaks[operation]);
+        double values = fmax(pilot->peak_bytes[i] - comm_plan_bytes(&from, i), 0) *
+                        replay_values(to, i) / replay_values(&from, i);
+        use->peak_bytes[i] = share * values + comm_plan_bytes(to, i);
+        use->most_bytes = fmax(use->most_bytes, held + use->peak_bytes[i]);
     }
 }
 
-struct memory_use memory_model_predict(const struct pilot_series *series, enum bound which_bound,
+struct memory_use memory_model_predict(const struct pilot_series *series, enum bound bound,
                                        const struct geometry *geometry, double occupied_slots)
 {
-    const struct setting setting = setting_of(&series->outlooks[which_bound], *geometry);
-    const double *counts = setting.counts;
-    double most_slots =
-        fmin(counts[COUNT_ENDPOINTS], counts[COUNT_LAYERS] * setting.world * setting.world);
-    struct memory_use memory_use = {
-        .occupied_slots =
-            occupied_slots >= 0
-                ? occupied_slots
-                : fmin(round(setting.traffic.occupied_slots * slot_doubts[which_bound]),
-                       most_slots),
+    const struct placed_workload run = place(&series->workloads[bound], geometry);
+    /* All partitions grow their blocks at about the same gates, so their spare capacity does not
+     * average out, and even exact counts leave a range. */
+    double factor = bound_factor(bound, series->coef->memory_range);
+    if (occupied_slots < 0)
+        occupied_slots = fmin(round(run.traffic.occupied_slots * factor),
+                              fmin(run.counts[COUNT_ENDPOINTS], run.traffic.slots));
+    double final_row_bytes = term_table_row_bytes(workload_words(run.work, COUNT_SITES));
+    struct memory_use use = {
+        .occupied_slots = occupied_slots,
         .operator_bytes =
-            counts[COUNT_TERMS] * term_table_row_bytes(series->outlooks[which_bound].last_words) +
-            setting.world * sizeof(struct term_table),
+            run.counts[COUNT_TERMS] * final_row_bytes + run.world * sizeof(struct term_table),
     };
-    add_graph(&memory_use, &setting);
-    add_peaks(&memory_use, series, &setting);
-    /* A few small blocks are not modelled at all. */
-    double unmodelled = which_bound == BOUND_HIGH ? 64 << 10 : 0;
+    add_graph(&use, &run);
+    add_peaks(&use, series, &run);
+    double unmodelled = bound == BOUND_HIGH ? UNMODELLED_BYTES : 0;
     for (size_t i = 0; i < CORE_OPERATION_COUNT; i++)
-        memory_use.peak_bytes[i] = memory_use.peak_bytes[i] * peak_doubts[which_bound] + unmodelled;
-    memory_use.most_bytes = memory_use.most_bytes * peak_doubts[which_bound] + unmodelled;
-    return memory_use;
+        use.peak_bytes[i] = use.peak_bytes[i] * factor + unmodelled;
+    use.most_bytes = use.most_bytes * factor + unmodelled;
+    return use;
 }

@@ -1,136 +1,127 @@
+/* Chooses and runs the pilots. The limits that a pilot may have are numbered as levels: level 0 is
+ * the problem's own, and each level above it is one weight step or half an octave of min_coeff
+ * harsher. At angles of pi/4 coefficients are powers of sqrt(2), so finer levels would be equal. */
 #include "engine/perfmodel/pilot_series.h"
 
 #include "engine/kernels/step.h"
-#include "engine/perfmodel/pilot_levels.h"
-#include "engine/perfmodel/work_model.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/number.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 enum {
-    TELLING_OFFERS = 500, /* a smaller pilot says nothing of the growth */
-    TELLING_PILOTS = 3,   /* are needed for an estimate */
-    OVERRUN = 4,          /* a pilot that takes this many times what was left is given up */
+    USABLE_OFFERS = 500, /* a pilot with fewer does not show the growth */
+    USABLE_PILOTS = 3,   /* are needed to extrapolate */
+    OVERRUN = 4,         /* a pilot is stopped at this many times the work that was left */
 };
 
-/* A pilot's effort against the one before: at most MOST_RISE, unless that would leave the last one
- * less than LAST_RISE. */
+/* A pilot does at most MOST_RISE times the work of the one before, unless the final pilot could
+ * then not do LAST_RISE times as much again. */
 #define MOST_RISE 4.2
 #define LAST_RISE 2.5
 
-/* Its offers against the one before: at most MOST_LEAP at the high end, since an estimate from
- * small pilots can be far off. One that makes less than LEAST_LEAP adds little but noise. */
+/* A pilot makes at most MOST_LEAP times the offers of the one before, even at the high end, since
+ * small pilots predict badly. One with less than LEAST_LEAP times as many is not worth running. */
 #define MOST_LEAP 24
 #define LEAST_LEAP 1.4
 
-/* Assumed until a pilot has been timed. */
-#define WORK_A_SECOND 3e7
+static const struct geometry pilot_geometry = {1, 1, 1, 4, ROUTING_LINEAR, &layout_sparse};
 
-struct ladder {
+struct pilot_ladder {
     struct pilot_series *series;
-    struct pilot_levels levels;
-    int level;
+    int top_weight;   /* the problem's max_weight, or the most that a term can have */
+    int level;        /* of the pilot that runs next, or has just run */
     int lowest_level; /* that may be tried */
-    int stride;
+    int stride;       /* levels between pilots, until there is a prediction */
     double most_work; /* of the next pilot */
-    double rotations;
-    double positions[EXTRAPOLATE_MAX_PILOTS];
 };
 
-/* What a pilot is likely to take. */
-struct outlay {
-    double units;
+struct pilot_cost {
+    double work;
     double bytes;
     double offers;
     double most_offers; /* at the high end */
 };
 
-const struct pilot *pilot_series_last(const struct pilot_series *series)
-{
-    return &series->pilots[series->pilot_count - 1];
-}
-
 double pilot_series_work_left(const struct pilot_series *series)
 {
     const struct pilot_series_options *options = &series->options;
-    struct geometry geometry =
-        options->geometry ? *options->geometry : geometry_of_pilot(pilot_series_last(series));
-    double run = work_of_run(&series->outlooks[BOUND_LIKELY], &geometry, options->task);
-    /* Pilots have one core. Against a run on many, a share of its core time could be a long wait,
-     * and a share of its duration too little to learn from, so they get the mean of the two. */
-    run /= sqrt((double)geometry.ranks * geometry.threads);
+    const struct geometry *geometry = options->geometry ? options->geometry : &pilot_geometry;
+    double run =
+        work_of_run(series->coef, &series->workloads[BOUND_LIKELY], geometry, options->task);
+    /* Pilots use one core. For a run on many, a share of its core time would be a long wait, and a
+     * share of its wall time too little to learn from, so they get the geometric mean. */
+    run /= sqrt((double)geometry->ranks * geometry->threads);
     return fmax(options->share * run, options->least_work) - series->spent_work;
 }
 
-static struct ladder ladder_begin(struct pilot_series *series)
+/* The first level has weight 1 or 2, or a min_coeff near a sixteenth of the largest coefficient. */
+static struct pilot_ladder ladder_begin(struct pilot_series *series)
 {
     const struct problem *problem = series->problem;
-    struct pilot_levels levels = pilot_levels_of(problem, series->options.max_weight);
-    struct ladder ladder = {series,
-                            levels,
-                            levels.first,
-                            levels.last,
-                            pilot_levels_stride(&levels),
-                            .most_work = INFINITY};
-    series->by_weight = levels.by_weight;
-    for (size_t i = 0; i < problem->gate_count; i++)
-        ladder.rotations += step_kind_of(&problem->gates[i]) == STEP_ROTATE;
+    struct truncation own = problem->truncation;
+    int step = pilot_weight_step(problem);
+    int top = (int)problem->sites * step;
+    if (own.max_weight >= 0 && own.max_weight < top)
+        top = own.max_weight;
+    struct pilot_ladder ladder = {series, top, .most_work = INFINITY};
+    int allowed = series->options.max_weight;
+    if (allowed >= 0 && allowed < top)
+        ladder.lowest_level = (top - allowed - 1) / step + 1;
+    series->by_weight = ladder.lowest_level > 0 || own.min_coeff <= 0;
+    double largest = 0;
+    for (size_t i = 0; i < problem->observable_count; i++)
+        largest = fmax(largest, fabs(problem->observable[i].coeff));
+    if (series->by_weight)
+        ladder.level = top > 0 ? (top - 1) / step : 0;
+    else if (largest > 0)
+        ladder.level = 2 * (int)fmax(log2(largest) - log2(own.min_coeff) - 4, 0);
     return ladder;
 }
 
-static size_t count_telling(const struct pilot_series *series)
+static struct truncation limits_at(const struct pilot_ladder *ladder, int level)
 {
-    size_t count = 0;
-    for (size_t i = series->pilot_count;
-         i > 0 && series->pilots[i - 1].work.counts[COUNT_OFFERS] >= TELLING_OFFERS; i--)
-        count++;
-    return count;
+    const struct problem *problem = ladder->series->problem;
+    struct truncation limits = problem->truncation;
+    if (ladder->series->by_weight)
+        limits.max_weight = ladder->top_weight - level * pilot_weight_step(problem);
+    else
+        limits.min_coeff = ldexp(limits.min_coeff, level / 2) * (level % 2 ? M_SQRT2 : 1);
+    return limits;
 }
 
-static void foresee(const struct ladder *ladder, int level, struct workload *outlooks)
+static double pilot_work(const struct pilot_series *series, const struct workload *work)
 {
-    const struct pilot_series *series = ladder->series;
-    size_t count = count_telling(series);
-    size_t first = series->pilot_count - count;
-    const struct evidence evidence = {
-        series->problem, ladder->rotations, series->pilots + first, ladder->positions + first,
-        count,           series->by_weight};
-    outlooks_foresee(&evidence, pilot_levels_position(&ladder->levels, level), outlooks);
+    return work_of_pilot(series->coef, work, &pilot_geometry, series->options.task);
 }
 
-static double effort_of_level(const struct pilot_series *series, const struct workload *work)
-{
-    struct geometry geometry = geometry_of_pilot(series->pilots);
-    return work_of_pilot(work, &geometry, series->options.task);
-}
-
-static struct outlay outlay_at(const struct ladder *ladder, int level)
+static struct pilot_cost cost_at(const struct pilot_ladder *ladder, int level)
 {
     const struct pilot *last = pilot_series_last(ladder->series);
     const double *had = last->work.counts;
-    struct workload outlooks[BOUND_COUNT];
-    foresee(ladder, level, outlooks);
-    const double *counts = outlooks[BOUND_LIKELY].counts;
-    return (struct outlay){
-        .units = effort_of_level(ladder->series, &outlooks[BOUND_LIKELY]),
+    struct workload workloads[BOUND_COUNT];
+    pilot_series_extrapolate(ladder->series, limits_at(ladder, level), workloads);
+    const double *counts = workloads[BOUND_LIKELY].counts;
+    return (struct pilot_cost){
+        .work = pilot_work(ladder->series, &workloads[BOUND_LIKELY]),
         .bytes = last->term_table_bytes * counts[COUNT_MOST_ROWS] / fmax(had[COUNT_MOST_ROWS], 1) +
                  last->scratch_bytes * counts[COUNT_OFFERS] / had[COUNT_OFFERS],
         .offers = counts[COUNT_OFFERS],
-        .most_offers = outlooks[BOUND_HIGH].counts[COUNT_OFFERS],
+        .most_offers = workloads[BOUND_HIGH].counts[COUNT_OFFERS],
     };
 }
 
-/* The present rung if no other is. */
-static int farthest_within(const struct ladder *ladder, double units, double most_offers)
+/* Bisects for the lowest level within these limits. Returns the present level if there is none. */
+static int lowest_within(const struct pilot_ladder *ladder, double work, double most_offers)
 {
     double bytes = (double)ladder->series->options.most_bytes;
     int within = ladder->level;
     for (int beyond = ladder->lowest_level - 1; within - beyond > 1;) {
         int middle = beyond + (within - beyond) / 2;
-        struct outlay outlay = outlay_at(ladder, middle);
-        if (outlay.units <= units && outlay.most_offers <= most_offers &&
-            (bytes == 0 || outlay.bytes <= bytes))
+        struct pilot_cost cost = cost_at(ladder, middle);
+        if (cost.work <= work && cost.most_offers <= most_offers &&
+            (bytes == 0 || cost.bytes <= bytes))
             within = middle;
         else
             beyond = middle;
@@ -138,54 +129,55 @@ static int farthest_within(const struct ladder *ladder, double units, double mos
     return within;
 }
 
-/* The present rung if the ladder ends there. */
-static int choose_level(const struct ladder *ladder, double work_left)
+/* Returns the level of the next pilot, or the present level to end the ladder. */
+static int choose_level(const struct pilot_ladder *ladder, double work_left)
 {
     const struct workload *last = &pilot_series_last(ladder->series)->work;
     double offers = last->counts[COUNT_OFFERS];
-    int top = farthest_within(ladder, work_left, INFINITY);
-    if (top == ladder->level ||
-        (top > ladder->lowest_level && outlay_at(ladder, top).offers < LEAST_LEAP * offers))
+    int affordable = lowest_within(ladder, work_left, INFINITY);
+    if (affordable == ladder->level)
         return ladder->level;
-    int leap = (int)fmin(farthest_within(ladder, work_left, MOST_LEAP * offers), ladder->level - 1);
-    int next = (int)fmin(farthest_within(ladder, MOST_RISE * effort_of_level(ladder->series, last),
-                                         MOST_LEAP * offers),
-                         ladder->level - 1);
-    bool room_for_two = (1 + LAST_RISE) * outlay_at(ladder, next).units <= work_left;
+    if (affordable > ladder->lowest_level &&
+        cost_at(ladder, affordable).offers < LEAST_LEAP * offers)
+        return ladder->level;
+    double rise = MOST_RISE * pilot_work(ladder->series, last);
+    int leap = (int)fmin(lowest_within(ladder, work_left, MOST_LEAP * offers), ladder->level - 1);
+    int next = (int)fmin(lowest_within(ladder, rise, MOST_LEAP * offers), ladder->level - 1);
+    bool room_for_two = (1 + LAST_RISE) * cost_at(ladder, next).work <= work_left;
     return leap == 0 || !room_for_two ? leap : (int)fmax(next, leap);
 }
 
-/* Until there is an estimate the ladder climbs whatever it costs, and faster while it is flat. */
-static void climb_blindly(struct ladder *ladder)
+/* Without a prediction, takes one weight step or one octave, and doubles that stride while the
+ * pilots do not grow. Low weights are never skipped, because growth starts suddenly there. */
+static void advance_by_stride(struct pilot_ladder *ladder)
 {
     const struct pilot_series *series = ladder->series;
     const struct pilot *last = pilot_series_last(series);
-    bool flat =
-        series->pilot_count > 1 &&
-        last->work.counts[COUNT_OFFERS] == last[-1].work.counts[COUNT_OFFERS] &&
-        (!series->by_weight || last->order.limits.max_weight > 4 * ladder->levels.weight_step);
-    ladder->stride = flat ? 2 * ladder->stride : pilot_levels_stride(&ladder->levels);
-    ladder->level -= ladder->stride;
-    if (ladder->level < ladder->lowest_level)
-        ladder->level = ladder->lowest_level;
+    bool flat = series->pilot_count > 1 &&
+                last->work.counts[COUNT_OFFERS] == last[-1].work.counts[COUNT_OFFERS];
+    bool low_weight =
+        series->by_weight && last->spec.limits.max_weight <= 4 * pilot_weight_step(series->problem);
+    int usual = series->by_weight ? 1 : 2;
+    ladder->stride = flat && !low_weight && ladder->stride ? 2 * ladder->stride : usual;
+    ladder->level = (int)fmax(ladder->level - ladder->stride, ladder->lowest_level);
 }
 
-/* What `measure` would make of a pilot that takes all the time that is left. */
-static double in_time_left(const struct pilot_series *series, double measure)
+/* The work that fits in the time left, if the last pilot's time was spent on `last_work`. */
+static double work_in_time_left(const struct pilot_series *series, double last_work)
 {
     double seconds = series->options.most_seconds - series->spent_seconds;
-    return measure * seconds / fmax(pilot_series_last(series)->spent_seconds, 1e-6);
+    return last_work * seconds / fmax(pilot_series_last(series)->spent_seconds, 1e-6);
 }
 
-/* Chooses the next rung, or returns false to end the ladder. */
-static bool climb(struct ladder *ladder)
+/* Sets the level of the next pilot, or returns false to end the ladder. */
+static bool advance(struct pilot_ladder *ladder)
 {
     struct pilot_series *series = ladder->series;
     const struct pilot_series_options *options = &series->options;
-    if (ladder->level == ladder->lowest_level || series->pilot_count == EXTRAPOLATE_MAX_PILOTS)
+    if (ladder->level == ladder->lowest_level || series->pilot_count == PILOT_SERIES_MAX_PILOTS)
         return false;
-    if (count_telling(series) < TELLING_PILOTS) {
-        climb_blindly(ladder);
+    if (series->usable_count < USABLE_PILOTS) {
+        advance_by_stride(ladder);
         return true;
     }
     if (options->enough && options->enough(series, options->context))
@@ -193,93 +185,91 @@ static bool climb(struct ladder *ladder)
     int reached = ladder->level;
     double left = pilot_series_work_left(series);
     double in_time =
-        in_time_left(series, effort_of_level(series, &pilot_series_last(series)->work));
+        work_in_time_left(series, pilot_work(series, &pilot_series_last(series)->work));
     ladder->level = choose_level(ladder, fmin(left, in_time));
     ladder->most_work = OVERRUN * left;
     return ladder->level < reached;
 }
 
-/* A pilot that was given up has disproved the estimate, so one is tried half way there. */
-static bool step_back(struct ladder *ladder, int reached)
+/* After a pilot was stopped, tries the level halfway to it from the last one that finished. */
+static bool step_back(struct pilot_ladder *ladder, int reached)
 {
     ladder->lowest_level = ladder->level + 1;
     ladder->level = reached - (reached - ladder->level) / 2;
     return ladder->level < reached;
 }
 
-static double work_to_give_up_at(const struct ladder *ladder)
+static double work_to_stop_at(const struct pilot_ladder *ladder)
 {
     const struct pilot_series *series = ladder->series;
     if (series->pilot_count == 0)
-        return series->options.most_seconds * WORK_A_SECOND;
-    double last = fmax(workload_work(pilot_series_last(series)->work.counts), TELLING_OFFERS);
-    return fmin(ladder->most_work, in_time_left(series, last));
+        return series->options.most_seconds * series->coef->work_per_second;
+    double last = work_in_cache(series->coef, &pilot_series_last(series)->work);
+    return fmin(ladder->most_work, work_in_time_left(series, fmax(last, USABLE_OFFERS)));
 }
 
-static bool run_level(struct ladder *ladder, struct error *error)
+static bool run_level(struct pilot_ladder *ladder, struct error *error)
 {
     struct pilot_series *series = ladder->series;
     struct pilot *pilot = &series->pilots[series->pilot_count];
-    struct pilot_spec order = {pilot_levels_limits(&ladder->levels, ladder->level),
-                               PILOT_SERIES_PARTITIONS, "linear", work_to_give_up_at(ladder),
-                               series->options.most_bytes};
-    bool ok = pilot_run(series->problem, &series->options.task, order, pilot, error);
-    series->spent_work += effort_of_level(series, &pilot->work);
+    bool exact = ladder->level == 0;
+    struct pilot_spec spec = {exact ? series->problem->truncation
+                                    : limits_at(ladder, ladder->level),
+                              pilot_geometry, work_to_stop_at(ladder), series->options.most_bytes};
+    bool ok = pilot_run(series->problem, series->options.task, spec, pilot, error);
+    series->spent_work += pilot_work(series, &pilot->work);
     series->spent_seconds += pilot->spent_seconds;
     if (!ok)
         return false;
-    ladder->positions[series->pilot_count++] =
-        pilot_levels_position(&ladder->levels, ladder->level);
-    series->exact = ladder->level == 0;
-    for (size_t i = 0; series->exact && i < BOUND_COUNT; i++)
-        series->outlooks[i] = pilot->work;
-    if (!series->exact && count_telling(series) >= TELLING_PILOTS)
-        foresee(ladder, 0, series->outlooks);
+    series->pilot_count++;
+    series->usable_count =
+        pilot->work.counts[COUNT_OFFERS] >= USABLE_OFFERS ? series->usable_count + 1 : 0;
+    series->exact = exact;
+    for (size_t i = 0; exact && i < BOUND_COUNT; i++)
+        series->workloads[i] = pilot->work;
+    if (!exact && series->usable_count >= USABLE_PILOTS)
+        pilot_series_extrapolate(series, limits_at(ladder, 0), series->workloads);
     return true;
 }
 
 static bool run_ladder(struct pilot_series *series, struct error *error)
 {
     const struct pilot_series_options *options = &series->options;
-    struct ladder ladder = ladder_begin(series);
+    struct pilot_ladder ladder = ladder_begin(series);
+    bool weight_limited = ladder.lowest_level > 0;
     int reached = ladder.level;
-    for (bool more = ladder.level >= ladder.lowest_level;
-         more && series->spent_seconds < options->most_seconds;) {
+    bool more = ladder.level >= ladder.lowest_level;
+    while (more && series->spent_seconds < options->most_seconds) {
         if (run_level(&ladder, error)) {
             reached = ladder.level;
-            more = climb(&ladder);
+            more = advance(&ladder);
         } else if (error->status == STATUS_INCOMPLETE) {
             more = step_back(&ladder, reached);
         } else {
             return false;
         }
     }
-    return series->exact || count_telling(series) >= TELLING_PILOTS ||
-           error_set(error, STATUS_INCOMPLETE,
+    if (series->exact || series->usable_count >= USABLE_PILOTS)
+        return true;
+    return error_set(error, STATUS_INCOMPLETE,
                      "too few pilots fit in %s and %s%s to show how the run grows",
                      number_format_seconds(options->most_seconds).text,
                      number_format_bytes((double)options->most_bytes).text,
-                     ladder.levels.last > 0 ? ", and under their weight limit," : "");
+                     weight_limited ? ", and under their weight limit," : "");
 }
 
 struct pilot_series *pilot_series_create(const struct problem *problem,
                                          const struct pilot_series_options *options,
                                          struct error *error)
 {
-    struct pilot_series *series = calloc(1, sizeof *series);
-    if (!series) {
-        (void)error_no_memory(error);
-        return NULL;
-    }
+    struct pilot_series *series = xcalloc(1, sizeof *series);
     series->problem = problem;
+    series->coef = &coefficients_shipped;
     series->options = *options;
+    for (size_t i = 0; i < problem->gate_count; i++)
+        series->rotations += step_kind_of(&problem->gates[i]) == STEP_ROTATE;
     if (run_ladder(series, error))
         return series;
-    pilot_series_destroy(series);
-    return NULL;
-}
-
-void pilot_series_destroy(struct pilot_series *series)
-{
     free(series);
+    return NULL;
 }

@@ -9,11 +9,12 @@
 
 enum {
     LEAST_PARTITIONS_A_THREAD = 2,
-    /* With fewer than this, partitions of more rows lose the cache, which the timing leaves out. */
+    /* Fewer than this are offered only up to LARGE_PARTITION_ROWS each, because the time model has
+     * no term for the cache misses of larger partitions. */
     USUAL_PARTITIONS_A_THREAD = 8,
     LARGE_PARTITION_ROWS = 2000000,
     MOST_PARTITIONS_A_THREAD = 64,
-    EVERY_NODE_COUNT_UP_TO = 64, /* and from there on, steps of a sixteenth of an octave's start */
+    EVERY_NODE_COUNT_UP_TO = 64, /* beyond that, 16 node counts to an octave */
 };
 
 struct search_state {
@@ -22,7 +23,6 @@ struct search_state {
     struct candidate *candidates;
     size_t count;
     size_t capacity;
-    bool failed;
 };
 
 static void add_routings(struct search_state *search, struct geometry geometry)
@@ -35,10 +35,9 @@ static void add_routings(struct search_state *search, struct geometry geometry)
         geometry.routing = kinds[i];
         if (wanted && strcmp(wanted, geometry_routing_name(&geometry)) != 0)
             continue;
-        search->failed |= !ARRAY_RESERVE(search->candidates, search->capacity, search->count + 1);
-        if (!search->failed)
-            search->candidates[search->count++] = (struct candidate){
-                geometry, .seconds = time_model_lower_bound(search->speeds, &geometry)};
+        struct candidate candidate = {geometry,
+                                      .seconds = time_model_lower_bound(search->speeds, &geometry)};
+        ARRAY_PUSH(search->candidates, search->count, search->capacity, candidate);
     }
 }
 
@@ -49,21 +48,21 @@ static void add_partitions(struct search_state *search, struct geometry geometry
         add_routings(search, geometry);
         return;
     }
-    /* In a world too large for the least, the most that fit. */
-    uint32_t most = core_default_partitions(geometry.ranks, geometry.threads);
-    double rows = search->speeds->series->outlooks[BOUND_LIKELY].counts[COUNT_MOST_ROWS];
+    /* The default is always offered: CORE_MAX_WORLD may keep it below `least`. */
+    uint32_t usual = core_default_partitions(geometry.ranks, geometry.threads);
+    double rows = search->speeds->series->workloads[BOUND_LIKELY].counts[COUNT_MOST_ROWS];
     double least = fmin(fmax(rows / LARGE_PARTITION_ROWS / geometry.ranks,
                              LEAST_PARTITIONS_A_THREAD * geometry.threads),
                         USUAL_PARTITIONS_A_THREAD * geometry.threads);
     for (uint32_t count = 1; count <= MOST_PARTITIONS_A_THREAD * geometry.threads; count *= 2) {
         geometry.partitions = count;
-        if (count >= least || count == most)
+        if (count >= least || count == usual)
             add_routings(search, geometry);
     }
 }
 
 /* A node's cores are split evenly over its ranks, whose number divides them or is a power of two:
- * 16 ranks on 28 cores leave some idle, but give each partition a single partner. */
+ * 16 ranks on 28 cores leave some idle, but give each partition a single peer. */
 static void add_nodes(struct search_state *search, uint32_t nodes)
 {
     const struct search_request *request = search->request;
@@ -91,7 +90,7 @@ static void list_candidates(struct search_state *search)
     }
 }
 
-/* Of two that take equally long, the smaller comes first. */
+/* Orders by time, and equal times by size. */
 static int compare_candidates(const void *first, const void *second)
 {
     const struct candidate *one = first;
@@ -109,16 +108,15 @@ static int compare_candidates(const void *first, const void *second)
     return 0;
 }
 
-static void enter(struct search_result *search_result, const struct candidate *candidate,
-                  size_t most)
+static void add_to_ranking(struct search_result *result, const struct candidate *candidate,
+                           size_t most)
 {
-    if (search_result->count < most)
-        search_result->count++;
-    else if (compare_candidates(candidate, &search_result->best[most - 1]) >= 0)
+    if (result->count < most)
+        result->count++;
+    else if (compare_candidates(candidate, &result->best[most - 1]) >= 0)
         return;
-    search_result->best[search_result->count - 1] = *candidate;
-    qsort(search_result->best, search_result->count, sizeof *search_result->best,
-          compare_candidates);
+    result->best[result->count - 1] = *candidate;
+    qsort(result->best, result->count, sizeof *result->best, compare_candidates);
 }
 
 static bool fits(const struct search_state *search, struct candidate *candidate)
@@ -133,54 +131,54 @@ static bool fits(const struct search_state *search, struct candidate *candidate)
            (request->rank_bytes == 0 || bytes <= request->rank_bytes);
 }
 
-static bool cost_in_order(struct search_state *search, struct search_result *search_result,
+static bool cost_in_order(struct search_state *search, struct search_result *result,
                           struct error *error)
 {
+    const struct pilot_series *series = search->speeds->series;
     size_t most = search->request->shown;
     double least_bytes = INFINITY;
     qsort(search->candidates, search->count, sizeof *search->candidates, compare_candidates);
     for (size_t i = 0; i < search->count; i++) {
         struct candidate *candidate = &search->candidates[i];
-        if (search_result->count == most &&
-            candidate->seconds > search_result->best[most - 1].seconds)
+        if (result->count == most && candidate->seconds > result->best[most - 1].seconds)
             break;
         if (!fits(search, candidate)) {
-            search_result->too_large++;
+            result->too_large++;
             least_bytes = fmin(least_bytes, candidate->node_bytes);
             continue;
         }
-        candidate->timing = time_model_predict(search->speeds, BOUND_LIKELY, &candidate->geometry);
-        candidate->seconds = time_model_total(&candidate->timing);
-        search_result->costed++;
-        enter(search_result, candidate, most);
+        candidate->time = time_model_predict(search->speeds, &series->workloads[BOUND_LIKELY],
+                                             &candidate->geometry);
+        candidate->seconds = candidate->time.total;
+        result->costed++;
+        add_to_ranking(result, candidate, most);
     }
-    return search_result->count > 0 ||
+    return result->count > 0 ||
            error_set(error, STATUS_INCOMPLETE,
                      "none of the %zu geometries surely fits in memory; the smallest may need %s "
                      "on a node. Allow more nodes, or truncate harder%s",
                      search->count, number_format_bytes(least_bytes).text,
-                     search->speeds->series->exact ? "" : "; larger pilots would narrow the range");
+                     series->exact ? "" : "; larger pilots would narrow the range");
 }
 
 static bool search_space(const struct speeds *speeds, const struct search_request *request,
-                         struct search_result *search_result, struct error *error)
+                         struct search_result *result, struct error *error)
 {
     struct search_state search = {.speeds = speeds, .request = request};
     list_candidates(&search);
-    *search_result = (struct search_result){.candidates = search.count};
-    bool ok = (!search.failed || error_no_memory(error)) &&
-              (search.count > 0 ||
-               error_set(error, STATUS_BAD_INPUT,
+    *result = (struct search_result){.candidates = search.count};
+    if (search.count == 0)
+        return error_set(error, STATUS_BAD_INPUT,
                          "no geometry on at most %u nodes of %u cores has those nodes, ranks, "
                          "threads and partitions",
-                         request->max_nodes, request->node_cores)) &&
-              cost_in_order(&search, search_result, error);
+                         request->max_nodes, request->node_cores);
+    bool ok = cost_in_order(&search, result, error);
     free(search.candidates);
     return ok;
 }
 
 bool search_run(const struct speeds *speeds, const struct search_request *request,
-                struct search_result *search_result, struct error *error)
+                struct search_result *result, struct error *error)
 {
     struct search_request open = *request;
     open.nodes = open.ranks = open.threads = open.partitions = 0;
@@ -188,46 +186,39 @@ bool search_run(const struct speeds *speeds, const struct search_request *reques
     open.shown = 1;
     bool restricted = request->nodes || request->ranks || request->threads || request->partitions ||
                       request->routing;
-    /* A restriction may also name a geometry that the open space lacks, and that alone fits. */
-    bool has_optimum = restricted && search_space(speeds, &open, search_result, error);
-    struct candidate optimum = has_optimum ? search_result->best[0] : (struct candidate){0};
-    if (!search_space(speeds, request, search_result, error))
+    /* The unrestricted search may fail: a restriction can name a geometry that it does not list. */
+    bool has_optimum = restricted && search_space(speeds, &open, result, error);
+    struct candidate optimum = has_optimum ? result->best[0] : (struct candidate){0};
+    if (!search_space(speeds, request, result, error))
         return false;
-    search_result->restricted = restricted;
-    search_result->optimum = has_optimum && optimum.seconds < search_result->best[0].seconds
-                                 ? optimum
-                                 : search_result->best[0];
+    result->restricted = restricted;
+    result->optimum =
+        has_optimum && optimum.seconds < result->best[0].seconds ? optimum : result->best[0];
     return true;
 }
 
-double search_gap(const struct search_result *search_result)
+double search_gap(const struct search_result *result)
 {
-    return search_result->best[0].seconds / search_result->optimum.seconds - 1;
-}
-
-static bool surely_fits(const struct pilot_series *series, const struct geometry *geometry,
-                        double bytes)
-{
-    return memory_model_predict(series, BOUND_HIGH, geometry, -1).most_bytes <= bytes;
+    return result->best[0].seconds / result->optimum.seconds - 1;
 }
 
 bool search_find_fit(const struct pilot_series *series, double bytes, struct geometry *geometry)
 {
     for (struct geometry wider = *geometry; wider.ranks <= CORE_MAX_WORLD;
          wider.ranks *= 2, wider.nodes *= 2) {
-        struct geometry trial = wider;
+        struct geometry same_world = wider;
         /* The world keeps its size where it can, since a larger one has more metadata. */
-        trial.partitions = (uint32_t)fmax(geometry_world(geometry) / (double)wider.ranks, 1);
-        struct geometry sparse = trial;
+        same_world.partitions = (uint32_t)fmax(geometry_world(geometry) / (double)wider.ranks, 1);
+        struct geometry sparse = same_world;
         sparse.layout = &layout_sparse;
-        struct geometry plain = sparse;
-        plain.routing = ROUTING_LINEAR;
-        plain.partitions =
-            (uint32_t)fmin(trial.partitions, core_default_partitions(trial.ranks, trial.threads));
-        const struct geometry *trials[] = {&trial, &sparse, &plain};
-        for (size_t i = 0; i < ARRAY_COUNT(trials); i++) {
-            if (surely_fits(series, trials[i], bytes)) {
-                *geometry = *trials[i];
+        struct geometry smallest = sparse;
+        smallest.routing = ROUTING_LINEAR;
+        smallest.partitions = (uint32_t)fmin(
+            same_world.partitions, core_default_partitions(same_world.ranks, same_world.threads));
+        const struct geometry *choices[] = {&same_world, &sparse, &smallest};
+        for (size_t i = 0; i < ARRAY_COUNT(choices); i++) {
+            if (memory_model_predict(series, BOUND_HIGH, choices[i], -1).most_bytes <= bytes) {
+                *geometry = *choices[i];
                 return true;
             }
         }

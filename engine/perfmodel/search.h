@@ -1,12 +1,12 @@
 /* Ranks the geometries that a cluster allows by their likely time.
  *
- * The space is small enough to list: nodes x ranks on a node x partitions x routing. Every
- * candidate gets a lower bound, which is cheap. They are then costed in the order of their bounds,
- * until a bound shows that none of the rest can enter the ranking. So the search is exact. */
+ * All candidates are listed: nodes x ranks on a node x partitions x routing. Each gets a cheap
+ * lower bound. They are then costed in the order of their bounds, until a bound shows that none of
+ * the rest can enter the ranking. The result is that of costing them all. */
 #ifndef EVENARM_ENGINE_PERFMODEL_SEARCH_H
 #define EVENARM_ENGINE_PERFMODEL_SEARCH_H
 
-#include "engine/perfmodel/time_model.h"
+#include "engine/perfmodel/model.h"
 
 enum {
     SEARCH_MAX_NODES = 4096,
@@ -20,7 +20,7 @@ struct search_request {
     double rank_bytes;    /* that a rank may allocate; 0 for no limit */
     double process_bytes; /* of a rank, besides what it allocates */
     const struct layout *layout;
-    /* Restrictions; 0 and NULL leave it open. */
+    /* Restrictions; 0 and NULL restrict nothing. */
     uint32_t nodes, ranks, threads, partitions;
     const char *routing;
     size_t shown; /* 1 to SEARCH_MAX_SHOWN */
@@ -28,8 +28,8 @@ struct search_request {
 
 struct candidate {
     struct geometry geometry;
-    struct time_parts timing;
-    double seconds;    /* its lower bound, until it is costed */
+    struct time_parts time;
+    double seconds;    /* the lower bound, then the total time once it is costed */
     double node_bytes; /* at the high end of the range */
 };
 
@@ -43,15 +43,17 @@ struct search_result {
     struct candidate optimum; /* without the restrictions */
 };
 
-/* Fails, as incomplete, if nothing fits. */
+/* Fails with STATUS_INCOMPLETE if no geometry fits in memory, and as bad input if the restrictions
+ * allow none. */
 bool search_run(const struct speeds *speeds, const struct search_request *request,
-                struct search_result *search_result, struct error *error);
+                struct search_result *result, struct error *error);
 
-/* How much longer the best takes than the optimum, as a share. */
-double search_gap(const struct search_result *search_result);
+/* The extra time that the restrictions cost, as a share of the optimum. */
+double search_gap(const struct search_result *result);
 
-/* The least change to `geometry` with which a rank surely needs no more than `bytes`: the sparse
- * layout, fewer partitions, then twice the ranks and nodes. False if there is none. */
+/* Changes `geometry` as little as possible so that the high end of a rank's memory is within
+ * `bytes`: tries the sparse layout, fewer partitions, then twice the ranks and nodes. Returns false
+ * if nothing fits. */
 bool search_find_fit(const struct pilot_series *series, double bytes, struct geometry *geometry);
 
 #endif

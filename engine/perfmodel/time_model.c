@@ -1,153 +1,122 @@
-#include "engine/perfmodel/time_model.h"
-
-#include "engine/perfmodel/work_model.h"
+/* The time of a run: its work at the speed of the last pilot, plus messages and start-up. */
+#include "engine/perfmodel/model.h"
 
 #include <math.h>
 #include <string.h>
 
 enum {
-    PROBE_BYTES = 4 << 20,
-    ROWS_TO_SHARE = 16384, /* on a rank with fewer, one thread does a gate alone */
+    PROBE_BYTES = 4 << 20
 };
 
-/* What each doubling of a rank's threads adds, since partitions move between their caches. A replay
- * does little with a node before another thread takes it. */
-#define THREAD_LOSS 0.15
-#define REPLAY_THREAD_LOSS 0.7
-
-/* What each doubling of a node's busy cores adds, since they share its memory. */
-#define CORE_LOSS 0.07
-
-/* A graph's records grow in steps, and take about 1.5 times as long as the probe; 5 times, in a
- * virtual machine whose host has taken its idle pages back. This is between the two. */
-#define RECORDS_OVER_PROBE 2.5
-
-/* A pilot's first replay finds the graph in the caches, and a run's does not. */
-#define FIRST_REPLAY 1.1
-
-/* To post a message and its receive, and poll for both. */
-#define MESSAGE_SECONDS 1.5e-6
-
-static const double time_doubts[BOUND_COUNT] = {0.6, 1, 1.7};
-
-static bool measure_memory(struct speeds *speeds, struct error *error)
+void speeds_calibrate(struct speeds *speeds)
 {
-    struct mem_tracker tracker;
-    struct mem_block block = {0};
-    mem_tracker_init(&tracker, 0);
-    double start = thread_seconds();
-    if (!mem_block_resize(&tracker.scratch, &block, PROBE_BYTES))
-        return error_no_memory(error);
-    memset(block.data, 1, PROBE_BYTES);
-    double written = thread_seconds();
-    const volatile uint64_t *words = block.data;
-    for (size_t i = 0; i < PROBE_BYTES / sizeof *words; i++)
-        (void)words[i];
-    speeds->read_seconds = (thread_seconds() - written) / PROBE_BYTES;
-    speeds->write_seconds = fmax(written - start, 1e-6) / PROBE_BYTES;
-    mem_block_release(&tracker.scratch, &block);
-    speeds->spent_seconds += thread_seconds() - start;
-    return true;
+    const struct pilot_series *series = speeds->series;
+    const struct pilot *last = pilot_series_last(series);
+    double *unit = speeds->unit_seconds;
+    for (enum core_operation i = 0; i < CORE_OPERATION_COUNT; i++) {
+        struct work_units units =
+            work_of_operation(series->coef, &last->work, &last->spec.geometry, i);
+        unit[i] = last->seconds[i] / fmax(units.shared + units.serial, 1);
+    }
+    if (series->options.task.operations[CORE_BUILD_GRAPH])
+        unit[CORE_PROPAGATE] *= series->coef->untaped_share;
+    /* A pilot's gradient follows its energy, and so finds a small graph in the caches. */
+    unit[CORE_GRADIENT] = fmax(unit[CORE_GRADIENT], sqrt(unit[CORE_GRADIENT] * unit[CORE_ENERGY]));
 }
 
 bool speeds_measure(struct speeds *speeds, struct error *error)
 {
-    const struct pilot *last = pilot_series_last(speeds->series);
-    struct geometry geometry = geometry_of_pilot(last);
-    for (enum core_operation i = 0; i < CORE_OPERATION_COUNT; i++) {
-        struct work_units units = work_model_predict(&last->work, &geometry, i);
-        speeds->work_model_seconds[i] = last->seconds[i] / fmax(units.shared + units.serial, 1);
-    }
-    /* The two replays share their unit, and the second of a tiny graph is too fast to go by. */
-    double *unit = speeds->work_model_seconds;
-    unit[CORE_GRADIENT] = fmax(unit[CORE_GRADIENT], sqrt(unit[CORE_GRADIENT] * unit[CORE_ENERGY]));
-    unit[CORE_ENERGY] *= FIRST_REPLAY;
-    return measure_memory(speeds, error);
+    speeds_calibrate(speeds);
+    /* The engine's allocator maps new pages, where malloc() could return those of the pilots. */
+    struct mem_tracker tracker;
+    struct mem_block block = {0};
+    mem_tracker_init(&tracker, 0);
+    double start = pilot_thread_seconds();
+    if (!mem_block_resize(&tracker.scratch, &block, PROBE_BYTES))
+        return error_no_memory(error);
+    memset(block.data, 1, PROBE_BYTES);
+    double written = pilot_thread_seconds();
+    const volatile uint64_t *words = block.data;
+    for (size_t i = 0; i < PROBE_BYTES / sizeof *words; i++)
+        (void)words[i];
+    speeds->read_seconds = (pilot_thread_seconds() - written) / PROBE_BYTES;
+    speeds->write_seconds = fmax(written - start, 1e-6) / PROBE_BYTES;
+    mem_block_release(&tracker.scratch, &block);
+    speeds->spent_seconds += pilot_thread_seconds() - start;
+    return true;
 }
 
-/* The time of a rank's busiest thread, as a share of the rank's work on an idle node. */
-static double thread_share(const struct workload *work, const struct geometry *geometry,
-                           enum core_operation operation)
+/* The time of a rank's busiest thread, over the time that one thread on an idle node would need. */
+static double thread_share(const struct coefficients *coef, const struct workload *work,
+                           const struct geometry *geometry, enum core_operation operation)
 {
     double tasks = fmax(geometry->partitions / (geometry_is_paired(geometry) ? 2.0 : 1.0), 1);
     double threads = fmin(geometry->threads, tasks);
     double ranks = geometry->ranks;
-    double alone = core_is_replay(operation)
-                       ? profile_share_below(&work->endpoints, THREAD_POOL_WORK_TO_SHARE * ranks)
-                       : profile_share_below(&work->rows, ROWS_TO_SHARE * ranks);
-    double rounds = ceil(tasks / threads);
-    double loss = core_is_replay(operation) ? REPLAY_THREAD_LOSS : THREAD_LOSS;
+    double unshared = core_is_replay(operation)
+                          ? profile_share_below(&work->endpoints, THREAD_POOL_WORK_TO_SHARE * ranks)
+                          : profile_share_below(&work->rows, coef->threaded_rows * ranks);
+    double loss = core_is_replay(operation) ? coef->replay_thread_loss : coef->thread_loss;
+    double busiest = ceil(tasks / threads) / tasks * (1 + loss * log2(threads));
     double cores = geometry_ranks_per_node(geometry);
-    return alone * (1 + CORE_LOSS * log2(cores)) + (1 - alone) * rounds / tasks *
-                                                       (1 + loss * log2(threads)) *
-                                                       (1 + CORE_LOSS * log2(cores * threads));
+    return unshared * (1 + coef->core_loss * log2(cores)) +
+           (1 - unshared) * busiest * (1 + coef->core_loss * log2(cores * threads));
 }
 
 static double compute_seconds(const struct speeds *speeds, const struct workload *work,
                               const struct geometry *geometry, enum core_operation operation)
 {
-    struct work_units units = work_model_predict(work, geometry, operation);
+    const struct coefficients *coef = speeds->series->coef;
+    struct work_units units = work_of_operation(coef, work, geometry, operation);
+    const struct profile *items = core_is_replay(operation) ? &work->endpoints : &work->offers;
+    double shared = units.shared * thread_share(coef, work, geometry, operation) *
+                    profile_imbalance(items, geometry->ranks);
+    return ((shared + units.serial) * speeds->unit_seconds[operation] +
+            units.record_bytes * speeds->write_seconds * coef->record_factor) /
+           geometry->ranks;
+}
+
+/* The messages that one rank sends to others, over the circuit. */
+static double count_messages(const struct profile *items, double ranks, double peers)
+{
+    return profile_occupied(items, ranks * fmin(peers, ranks)) / ranks * (1 - 1 / ranks);
+}
+
+/* Fills `seconds` with each operation's communication time. Needs more than one rank. */
+static void find_communication(const struct speeds *speeds, const struct workload *work,
+                               const struct geometry *geometry, double *seconds)
+{
+    struct network_path near = speeds->network.within_node;
+    struct network_path far = speeds->network.between_nodes;
     double ranks = geometry->ranks;
-    double shared =
-        units.shared * thread_share(work, geometry, operation) *
-        profile_imbalance(core_is_replay(operation) ? &work->endpoints : &work->offers, ranks);
-    return ((shared + units.serial) * speeds->work_model_seconds[operation] +
-            units.record_bytes * speeds->write_seconds * RECORDS_OVER_PROBE) /
-           ranks;
-}
+    double on_node = geometry_ranks_per_node(geometry);
+    double off_node = (ranks - on_node) / (ranks - 1); /* share of the other ranks */
+    double remote = 1 - 1 / ranks;                     /* share of the partitions */
+    double collective =
+        near.latency * ceil(log2(on_node)) + far.latency * ceil(log2(geometry->nodes));
+    double message = speeds->series->coef->message_seconds + (1 - off_node) * near.latency +
+                     off_node * far.latency;
+    /* The ranks of a node share its link, and each byte is first packed by one thread. */
+    double sent_byte =
+        (1 - off_node) / near.bandwidth + off_node * on_node / far.bandwidth + speeds->read_seconds;
+    double byte = sent_byte * remote / ranks;
 
-/* What one rank waits for. */
-struct prices {
-    double collective;
-    double message;
-    double byte;
-};
-
-static struct prices prices_of(const struct network *network, const struct geometry *geometry)
-{
-    struct network_path near = network->within_node;
-    struct network_path far = network->between_nodes;
-    double neighbours = geometry_ranks_per_node(geometry);
-    double away = (geometry->ranks - neighbours) / (geometry->ranks - 1.0);
-    return (struct prices){
-        .collective =
-            near.latency * ceil(log2(neighbours)) + far.latency * ceil(log2(geometry->nodes)),
-        .message = MESSAGE_SECONDS + (1 - away) * near.latency + away * far.latency,
-        /* The ranks of a node share its link. */
-        .byte = (1 - away) / near.bandwidth + away * neighbours / far.bandwidth,
-    };
-}
-
-/* Messages from one rank, over the circuit. */
-static double count_messages(const struct profile *items, const struct geometry *geometry,
-                             double partners)
-{
-    double ranks = geometry->ranks;
-    return profile_occupied(items, ranks * fmin(partners, ranks)) / ranks * (1 - 1 / ranks);
-}
-
-static void add_communication(const struct speeds *speeds, const struct workload *work,
-                              const struct geometry *geometry, double *seconds)
-{
     const double *counts = work->counts;
-    struct prices prices = prices_of(&speeds->network, geometry);
-    struct traffic traffic = traffic_of(work, geometry);
-    double ranks = geometry->ranks;
-    double remote = 1 - 1 / ranks;
-    /* Each byte is also packed, by one thread. */
-    double byte = (prices.byte + speeds->read_seconds) * remote / ranks;
-    double posted = counts[COUNT_STEPS] * (geometry_is_paired(geometry) ? remote : 1);
-    double letters = count_messages(&work->offers, geometry, traffic.partners) * prices.message;
-    double swaps = count_messages(&work->endpoints, geometry, traffic.partners) * prices.message;
-    /* A gate swaps sizes, agrees, sends its offers and gets their replies. */
-    seconds[CORE_PROPAGATE] = posted * 2 * prices.collective + 2 * letters +
-                              counts[COUNT_OFFERS] * (traffic.offer_bytes + sizeof(double)) * byte;
-    /* A layer takes three agreements, and a byte for each endpoint on the tape. */
-    seconds[CORE_BUILD_GRAPH] = seconds[CORE_PROPAGATE] +
-                                counts[COUNT_TURNS] * 3 * prices.collective + letters +
-                                2 * counts[COUNT_OFFERS] * byte;
-    seconds[CORE_ENERGY] = swaps + counts[COUNT_ENDPOINTS] * sizeof(double) * byte;
-    seconds[CORE_GRADIENT] = 2 * swaps + counts[COUNT_ENDPOINTS] * 3 * sizeof(double) * byte;
+    struct traffic traffic = workload_traffic(work, geometry);
+    double exchanges = counts[COUNT_STEPS] * (geometry_is_paired(geometry) ? remote : 1);
+    double offers = count_messages(&work->offers, ranks, traffic.peers) * message;
+    double layers = count_messages(&work->endpoints, ranks, traffic.peers) * message;
+    /* A step has two collectives, then a message with offers and one with their replies. */
+    seconds[CORE_PROPAGATE] =
+        exchanges * 2 * collective + 2 * offers + counts[COUNT_OFFERS] * traffic.offer_bytes * byte;
+    /* Pruning a rotation has three collectives, and sends a byte for each end of an offer. */
+    seconds[CORE_BUILD_GRAPH] = seconds[CORE_PROPAGATE] + counts[COUNT_ROTATIONS] * 3 * collective +
+                                offers + 2 * counts[COUNT_OFFERS] * byte;
+    /* A gradient is the replay of an energy, then a backward one with wider nodes. */
+    double endpoints = counts[COUNT_ENDPOINTS] * byte;
+    seconds[CORE_ENERGY] = layers + endpoints * (double)graph_node_bytes(false);
+    seconds[CORE_GRADIENT] =
+        seconds[CORE_ENERGY] + layers + endpoints * (double)graph_node_bytes(true);
 }
 
 static double startup_seconds(const struct speeds *speeds, const struct geometry *geometry)
@@ -155,58 +124,36 @@ static double startup_seconds(const struct speeds *speeds, const struct geometry
     return speeds->load_seconds + (geometry->ranks > 1 ? speeds->network.startup_seconds : 0);
 }
 
-struct time_parts time_model_predict(const struct speeds *speeds, enum bound which_bound,
+struct time_parts time_model_predict(const struct speeds *speeds, const struct workload *work,
                                      const struct geometry *geometry)
 {
-    const struct pilot_series *series = speeds->series;
-    const struct workload *work = &series->outlooks[which_bound];
-    double messages[CORE_OPERATION_COUNT] = {0};
+    double communication[CORE_OPERATION_COUNT] = {0};
     if (geometry->ranks > 1)
-        add_communication(speeds, work, geometry, messages);
-    double doubt = time_doubts[which_bound];
-    struct time_parts timing = {.startup = doubt * startup_seconds(speeds, geometry)};
+        find_communication(speeds, work, geometry, communication);
+    struct time_parts time = {.startup = startup_seconds(speeds, geometry)};
     for (enum core_operation i = 0; i < CORE_OPERATION_COUNT; i++) {
-        if (!series->options.task.operations[i])
+        if (!speeds->series->options.task.operations[i])
             continue;
-        timing.compute[i] = doubt * compute_seconds(speeds, work, geometry, i);
-        timing.communication[i] = doubt * messages[i];
+        double compute = compute_seconds(speeds, work, geometry, i);
+        time.operations[i] = compute + communication[i];
+        time.compute += compute;
+        time.communication += communication[i];
     }
-    return timing;
+    time.total = time.compute + time.communication + time.startup;
+    return time;
 }
 
 double time_model_lower_bound(const struct speeds *speeds, const struct geometry *geometry)
 {
-    const struct workload *work = &speeds->series->outlooks[BOUND_LIKELY];
+    const struct pilot_series *series = speeds->series;
+    const struct workload *work = &series->workloads[BOUND_LIKELY];
     double seconds = 0;
     for (enum core_operation i = 0; i < CORE_OPERATION_COUNT; i++) {
-        if (!speeds->series->options.task.operations[i])
+        if (!series->options.task.operations[i])
             continue;
-        struct work_units least = work_model_lower_bound(work, geometry, i);
-        seconds += (least.shared * thread_share(work, geometry, i) + least.serial) *
-                   speeds->work_model_seconds[i];
+        struct work_units least = work_lower_bound(series->coef, work, geometry, i);
+        seconds += (least.shared * thread_share(series->coef, work, geometry, i) + least.serial) *
+                   speeds->unit_seconds[i];
     }
     return seconds / geometry->ranks + startup_seconds(speeds, geometry);
-}
-
-static double sum_operations(const double *seconds)
-{
-    double sum = 0;
-    for (size_t i = 0; i < CORE_OPERATION_COUNT; i++)
-        sum += seconds[i];
-    return sum;
-}
-
-double time_model_compute(const struct time_parts *timing)
-{
-    return sum_operations(timing->compute);
-}
-
-double time_model_communication(const struct time_parts *timing)
-{
-    return sum_operations(timing->communication);
-}
-
-double time_model_total(const struct time_parts *timing)
-{
-    return time_model_compute(timing) + time_model_communication(timing) + timing->startup;
 }

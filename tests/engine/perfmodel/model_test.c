@@ -3,37 +3,47 @@
 #include "tests/engine/helpers.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 TestSuite(plan_model);
 
-static void extend(const double *counts, double distance, double *outlooks)
+/* Extrapolates pilots with these four numbers of offers, an octave apart, by `octaves` more. */
+static void extend(const double *offers, int octaves, double *bounds)
 {
-    struct growth_point points[4];
-    for (size_t i = 0; i < 4; i++)
-        points[i] = (struct growth_point){(double)i, counts[i]};
-    double fade = growth_fade(points, 4, (struct fade_weights){.an_e_fold = 0.025, .longer = 0.5});
-    growth_extend(points, 4, 3 + distance, (struct growth_trend){fade, .doubt = 0.1}, outlooks);
+    const struct problem problem = {.sites = 1000};
+    static struct pilot_series series;
+    series =
+        (struct pilot_series){&problem, &coefficients_shipped, .pilot_count = 4, .usable_count = 4};
+    for (int i = 0; i < 4; i++) {
+        series.pilots[i].spec.limits.min_coeff = ldexp(1, -i);
+        series.pilots[i].work.counts[COUNT_OFFERS] = offers[i];
+    }
+    struct workload workloads[BOUND_COUNT];
+    pilot_series_extrapolate(&series, (struct truncation){NO_MAX_WEIGHT, ldexp(1, -3 - octaves)},
+                             workloads);
+    for (size_t i = 0; i < BOUND_COUNT; i++)
+        bounds[i] = workloads[i].counts[COUNT_OFFERS];
 }
 
 Test(plan_model, a_power_law_lies_in_the_range)
 {
-    double outlooks[BOUND_COUNT];
-    extend((double[]){100, 200, 400, 800}, 3, outlooks);
-    cr_assert(outlooks[BOUND_LOW] < outlooks[BOUND_LIKELY]);
-    cr_assert_float_eq(outlooks[BOUND_LIKELY], 6400, 640);
-    cr_assert(outlooks[BOUND_HIGH] > 6400);
+    double bounds[BOUND_COUNT];
+    extend((double[]){100, 200, 400, 800}, 3, bounds);
+    cr_assert(bounds[BOUND_LOW] < bounds[BOUND_LIKELY]);
+    cr_assert_float_eq(bounds[BOUND_LIKELY], 6400, 1);
+    cr_assert(bounds[BOUND_HIGH] > 6400);
 }
 
 Test(plan_model, a_bending_count_never_falls_and_a_far_one_stays_finite)
 {
     const double counts[] = {100, 1000, 2000, 2100};
-    double outlooks[BOUND_COUNT];
-    extend(counts, 5, outlooks);
-    cr_assert(outlooks[BOUND_LIKELY] < 4000);
-    extend(counts, 500, outlooks);
-    cr_assert(outlooks[BOUND_LOW] >= 2100 && outlooks[BOUND_LOW] < 4000);
-    cr_assert(outlooks[BOUND_LIKELY] <= outlooks[BOUND_HIGH]);
-    cr_assert(isfinite(outlooks[BOUND_HIGH]));
+    double bounds[BOUND_COUNT];
+    extend(counts, 5, bounds);
+    cr_assert(bounds[BOUND_LIKELY] < 4000);
+    extend(counts, 500, bounds);
+    cr_assert(bounds[BOUND_LOW] >= 2100 && bounds[BOUND_LOW] < 4000);
+    cr_assert(bounds[BOUND_LIKELY] <= bounds[BOUND_HIGH]);
+    cr_assert(isfinite(bounds[BOUND_HIGH]));
 }
 
 Test(plan_model, occupancy_agrees_with_throwing_items)
@@ -99,7 +109,7 @@ Test(plan_model, the_lazy_search_finds_what_costing_everything_finds)
     request.node_bytes = 1000;
     cr_assert_not(search_run(&speeds, &request, &lazy, &error));
     cr_assert_eq(error.status, STATUS_INCOMPLETE);
-    pilot_series_destroy(series);
+    free(series);
     problem_destroy(problem);
 }
 
@@ -111,13 +121,12 @@ Test(plan_model, few_partitions_are_offered_only_while_they_stay_small)
     struct pilot_series *series = small_series(problem);
     struct speeds speeds = {.series = series};
     const struct search_request request = {1, 1, .layout = &layout_sparse, .shown = 1};
-    struct search_result search_result;
-    cr_assert(speeds_measure(&speeds, &error) &&
-              search_run(&speeds, &request, &search_result, &error));
-    cr_assert_eq(search_result.best[0].geometry.partitions, 2);
-    series->outlooks[BOUND_LIKELY].counts[COUNT_MOST_ROWS] = 1e8;
-    cr_assert(search_run(&speeds, &request, &search_result, &error));
-    cr_assert_eq(search_result.best[0].geometry.partitions, 8);
-    pilot_series_destroy(series);
+    struct search_result result;
+    cr_assert(speeds_measure(&speeds, &error) && search_run(&speeds, &request, &result, &error));
+    cr_assert_eq(result.best[0].geometry.partitions, 2);
+    series->workloads[BOUND_LIKELY].counts[COUNT_MOST_ROWS] = 1e8;
+    cr_assert(search_run(&speeds, &request, &result, &error));
+    cr_assert_eq(result.best[0].geometry.partitions, 8);
+    free(series);
     problem_destroy(problem);
 }

@@ -1,11 +1,12 @@
-/* What the ladder of pilots spends, and what it learns for that. Efforts are counts, not times. */
+/* What the ladder of pilots spends, and what it learns for that. Work is computed from counts, not
+ * times. */
 #include "engine/perfmodel/pilot_series.h"
-#include "engine/perfmodel/work_model.h"
 #include "engine/problem/model.h"
 #include "schemas/util/array.h"
 #include "tests/engine/helpers.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 TestSuite(plan_series);
 
@@ -21,8 +22,8 @@ static struct problem *generated(const struct model *model, const char *lattice,
     return problem;
 }
 
-static struct pilot_series *surveyed(const struct problem *problem,
-                                     struct pilot_series_options options)
+static struct pilot_series *series_of(const struct problem *problem,
+                                      struct pilot_series_options options)
 {
     struct error error;
     options.task.operations[CORE_PROPAGATE] = options.task.operations[CORE_BUILD_GRAPH] = true;
@@ -37,8 +38,8 @@ static void check_rows_in_range(const struct pilot_series *series, const struct 
 {
     double rows = pilot_series_last(exact)->work.counts[COUNT_MOST_ROWS];
     cr_assert(exact->exact && !series->exact);
-    cr_assert_leq(series->outlooks[BOUND_LOW].counts[COUNT_MOST_ROWS], rows);
-    cr_assert_geq(series->outlooks[BOUND_HIGH].counts[COUNT_MOST_ROWS], rows);
+    cr_assert_leq(series->workloads[BOUND_LOW].counts[COUNT_MOST_ROWS], rows);
+    cr_assert_geq(series->workloads[BOUND_HIGH].counts[COUNT_MOST_ROWS], rows);
 }
 
 Test(plan_series, pilots_use_a_third_of_their_allowance_and_under_a_fifth_of_the_run)
@@ -53,49 +54,50 @@ Test(plan_series, pilots_use_a_third_of_their_allowance_and_under_a_fifth_of_the
     };
     for (size_t i = 0; i < ARRAY_COUNT(problems); i++) {
         struct pilot_series *exact =
-            surveyed(problems[i], (struct pilot_series_options){.least_work = INFINITY});
-        struct pilot_series *series =
-            surveyed(problems[i], (struct pilot_series_options){.geometry = &usual, .share = 0.15});
-        double share = series->spent_work /
-                       work_of_run(&pilot_series_last(exact)->work, &usual, series->options.task);
+            series_of(problems[i], (struct pilot_series_options){.least_work = INFINITY});
+        struct pilot_series *series = series_of(
+            problems[i], (struct pilot_series_options){.geometry = &usual, .share = 0.15});
+        double share =
+            series->spent_work / work_of_run(series->coef, &pilot_series_last(exact)->work, &usual,
+                                             series->options.task);
         cr_assert_lt(share, 0.2, "problem %zu: %g", i, share);
         cr_assert_lt(pilot_series_work_left(series), 2 * series->spent_work, "problem %zu", i);
         check_rows_in_range(series, exact);
-        pilot_series_destroy(series);
-        pilot_series_destroy(exact);
+        free(series);
+        free(exact);
         problem_destroy(problems[i]);
     }
 }
 
-Test(plan_series, a_run_that_its_geometry_makes_dear_is_counted_exactly)
+Test(plan_series, a_run_that_its_geometry_makes_costly_is_counted_exactly)
 {
     const struct geometry wide = {1, 32, 1, 16, ROUTING_SCATTER, &layout_retained};
     struct problem *problem = generated(&model_kicked_ising, "heavy-hex", 20,
                                         (double[]){0.7, M_PI_2, 0}, (struct truncation){7, 5e-5});
     struct pilot_series *cheap =
-        surveyed(problem, (struct pilot_series_options){.geometry = &usual, .share = 0.15});
-    struct pilot_series *dear =
-        surveyed(problem, (struct pilot_series_options){.geometry = &wide, .share = 0.15});
-    check_rows_in_range(cheap, dear);
-    pilot_series_destroy(cheap);
-    pilot_series_destroy(dear);
+        series_of(problem, (struct pilot_series_options){.geometry = &usual, .share = 0.15});
+    struct pilot_series *costly =
+        series_of(problem, (struct pilot_series_options){.geometry = &wide, .share = 0.15});
+    check_rows_in_range(cheap, costly);
+    free(cheap);
+    free(costly);
     problem_destroy(problem);
 }
 
 /* The large constant keeps the ladder flat for so long that it overshoots. */
-Test(plan_series, the_ladder_steps_back_from_a_pilot_that_was_given_up)
+Test(plan_series, the_ladder_steps_back_from_a_pilot_that_was_stopped)
 {
     struct error error;
     struct problem *problem = generated(&model_tilted_ising, "6x6", 20, (double[]){0.1, 0.05, 0.1},
                                         (struct truncation){NO_MAX_WEIGHT, 5e-5});
     cr_assert(model_add_observable(problem, 1e7, &error, "I"));
     struct pilot_series *exact =
-        surveyed(problem, (struct pilot_series_options){.least_work = INFINITY});
-    struct pilot_series *series = surveyed(
+        series_of(problem, (struct pilot_series_options){.least_work = INFINITY});
+    struct pilot_series *series = series_of(
         problem, (struct pilot_series_options){.least_work = INFINITY, .most_bytes = 4 << 20});
     check_rows_in_range(series, exact);
-    pilot_series_destroy(series);
-    pilot_series_destroy(exact);
+    free(series);
+    free(exact);
     problem_destroy(problem);
 }
 
@@ -104,7 +106,7 @@ Test(plan_series, work_never_falls_below_its_bound_nor_as_the_world_grows)
     struct problem *problem =
         generated(&model_hubbard, "12", 6, (double[]){0.2, 1, 4}, (struct truncation){6, 1e-3});
     struct pilot_series *series =
-        surveyed(problem, (struct pilot_series_options){.least_work = INFINITY});
+        series_of(problem, (struct pilot_series_options){.least_work = INFINITY});
     const struct workload *work = &pilot_series_last(series)->work;
     const struct layout *const layouts[] = {&layout_sparse, &layout_dense, &layout_retained};
     for (size_t i = 0; i < 2 * ARRAY_COUNT(layouts); i++) {
@@ -112,14 +114,16 @@ Test(plan_series, work_never_falls_below_its_bound_nor_as_the_world_grows)
             struct geometry geometry = {
                 1, 1, 1, 4, i % 2 ? ROUTING_LINEAR : ROUTING_SCATTER, layouts[i / 2]};
             for (double before = 0; geometry.ranks <= CORE_MAX_WORLD / 4; geometry.ranks *= 4) {
-                struct work_units units = work_model_predict(work, &geometry, operation);
-                struct work_units least = work_model_lower_bound(work, &geometry, operation);
+                struct work_units units =
+                    work_of_operation(series->coef, work, &geometry, operation);
+                struct work_units least =
+                    work_lower_bound(series->coef, work, &geometry, operation);
                 cr_assert(units.shared >= least.shared && units.serial >= least.serial);
                 cr_assert_gt(units.shared + units.serial, before);
                 before = units.shared + units.serial;
             }
         }
     }
-    pilot_series_destroy(series);
+    free(series);
     problem_destroy(problem);
 }

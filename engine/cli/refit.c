@@ -1,0 +1,127 @@
+/* `evenarm-engine refit`: measures runs, and prints the planner's coefficients fitted to them. */
+#include "engine/perfmodel/refit.h"
+#include "engine/cli/command.h"
+#include "schemas/util/alloc.h"
+#include "schemas/util/number.h"
+
+#include <math.h>
+#include <omp.h>
+#include <stdlib.h>
+
+enum {
+    LEAST_RUNS = 6,
+    MOST_RUNS = 1000,
+    SIZE_RANGE = 40, /* the longest run over the shortest */
+    KEY_RUNS = 0x200,
+    KEY_LONGEST,
+    KEY_GROWTH,
+};
+
+struct refit_options {
+    int64_t runs;
+    double longest;
+    enum refit_kind kind;
+    struct error *error;
+};
+
+static error_t parse_option(int key, char *text, struct argp_state *state)
+{
+    struct refit_options *options = state->input;
+    switch (key) {
+    case KEY_RUNS:
+        return option_whole("--runs", text, LEAST_RUNS, MOST_RUNS, &options->runs, options->error)
+                   ? 0
+                   : EINVAL;
+    case KEY_LONGEST:
+        if (number_parse_seconds(text, &options->longest) && options->longest > 0)
+            return 0;
+        error_format(options->error, STATUS_BAD_INPUT,
+                     "--longest takes a time such as 8s or 1m, not \"%s\"", text);
+        return EINVAL;
+    case KEY_GROWTH:
+        options->kind = REFIT_GROWTH;
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+static const struct argp_option option_list[] = {
+    {"runs", KEY_RUNS, "N", 0, "Runs to measure (default: 66)", 0},
+    {"longest", KEY_LONGEST, "TIME", 0, "About how long the longest one takes (default: 8s)", 0},
+    {"growth", KEY_GROWTH, 0, 0, "Fit the extrapolation of counts instead of the times", 0},
+    {0},
+};
+
+static const struct argp argp = {
+    .options = option_list,
+    .parser = parse_option,
+    .doc =
+        "Fits the coefficients of 'plan' to runs on this machine, which should be idle. Prints a "
+        "replacement for engine/perfmodel/coefficients.def; rebuild to use it.\v"
+        "Example:\n"
+        "  evenarm-engine refit > new.def && mv new.def engine/perfmodel/coefficients.def",
+};
+
+/* Returns the number of runs that finished. */
+static size_t measure(const struct refit_options *options, struct refit_sample *samples)
+{
+    uint64_t seed = 1;
+    size_t count = 0;
+    for (size_t i = 0; i < (size_t)options->runs; i++) {
+        double seconds = options->longest / pow(SIZE_RANGE, random_unit(&seed));
+        struct error error;
+        bool ok = refit_sample_measure(&samples[count], i, seconds, (uint32_t)omp_get_num_procs(),
+                                       &error);
+        fprintf(stderr, "run %zu of %d: %s%s\n", i + 1, (int)options->runs,
+                ok ? "measured" : "left out: ", ok ? "" : error.message);
+        count += ok;
+    }
+    return count;
+}
+
+/* Prints the errors of a fit to the first three quarters of the runs on the rest, which shows
+ * whether a fit carries over to other runs. Then fits all runs, and prints the table. */
+static void fit(struct refit_sample *samples, size_t count, enum refit_kind kind)
+{
+    const size_t fitted[] = {count * 3 / 4, count};
+    struct coefficients coef;
+    for (size_t i = 0; i < 2; i++) {
+        size_t first = fitted[i] % count;
+        coef = refit_solve(samples, fitted[i], kind);
+        struct refit_error before =
+            refit_error_of(samples + first, count - first, kind, &coefficients_shipped);
+        struct refit_error after = refit_error_of(samples + first, count - first, kind, &coef);
+        fprintf(stderr,
+                "Error on %zu %s runs: typically %.2fx before and %.2fx after; at worst %.2fx and "
+                "%.2fx\n",
+                count - first, first ? "held-out" : "fitted", before.typical, after.typical,
+                before.worst, after.worst);
+    }
+    struct buffer text = {0};
+    refit_put_table(&text, &coef);
+    fputs(buffer_text(&text), stdout);
+    buffer_release(&text);
+}
+
+static bool refit_command(const struct ranks *ranks, int argc, char **argv, struct error *error)
+{
+    struct refit_options options = {66, 8, REFIT_TIME, error};
+    if (!command_parse(ranks, &argp, argc, argv, &options, error))
+        return false;
+    struct refit_sample *samples = xcalloc((size_t)options.runs, sizeof *samples);
+    size_t count = measure(&options, samples);
+    if (count >= LEAST_RUNS)
+        fit(samples, count, options.kind);
+    for (size_t i = 0; i < count; i++)
+        refit_sample_release(&samples[i]);
+    free(samples);
+    if (count < LEAST_RUNS)
+        return error_set(error, STATUS_INCOMPLETE,
+                         "only %zu runs finished, and a fit needs %d; change --runs or --longest",
+                         count, LEAST_RUNS);
+    return true;
+}
+
+const struct engine_command command_refit = {
+    "refit", "Fit the planner's coefficients to this machine", false, refit_command};
