@@ -1,6 +1,5 @@
 #include "harness/doctor/doctor.h"
 #include "harness/measure/machine.h"
-#include "harness/measure/system_file.h"
 #include "harness/process/process.h"
 #include "harness/process/words.h"
 #include "schemas/util/install_paths.h"
@@ -36,15 +35,15 @@ static const char *find_installed(const char *name, struct arena *arena)
 
 static double read_number(const char *path, const char *label, struct arena *arena)
 {
-    const char *text = system_file_value(path, label, arena);
+    const char *text = machine_file_value(path, label, arena);
     return text ? strtod(text, NULL) : 0;
 }
 
 /* Version 2 of control groups has "QUOTA PERIOD" or "max PERIOD"; version 1 has -1 for none. */
 static double read_cpu_quota(struct arena *arena)
 {
-    const char *group = system_file_value("/proc/self/cgroup", "0::", arena);
-    const char *limit = system_file_value(
+    const char *group = machine_file_value("/proc/self/cgroup", "0::", arena);
+    const char *limit = machine_file_value(
         arena_printf(arena, "/sys/fs/cgroup%s/cpu.max", group ? group : ""), "", arena);
     char *rest = NULL;
     double quota = limit ? strtod(limit, &rest)
@@ -56,7 +55,7 @@ static double read_cpu_quota(struct arena *arena)
 
 static void probe_counters(struct doctor_probe *probe, struct arena *arena)
 {
-    struct counters *counters = counters_create((struct text_list){0});
+    struct event_counters *counters = counters_create((struct text_list){0});
     struct words hardware = {.arena = arena};
     struct words software = {.arena = arena};
     struct text_list events = counters_available(counters);
@@ -74,7 +73,7 @@ static void probe_counters(struct doctor_probe *probe, struct arena *arena)
 static void read_noise(struct doctor_probe *probe, const struct host_context *host,
                        struct arena *arena)
 {
-    const char *flags = system_file_value("/proc/cpuinfo", "flags", arena);
+    const char *flags = machine_file_value("/proc/cpuinfo", "flags", arena);
     probe->is_virtual = flags && strstr(flags, " hypervisor");
     probe->cpu_quota = read_cpu_quota(arena);
     probe->swapped_bytes = 1024 * (read_number("/proc/meminfo", "SwapTotal:", arena) -
@@ -96,7 +95,7 @@ bool doctor_probe_machine(struct doctor_probe *probe, struct arena *arena, struc
         .machine = machine_describe(host, arena),
         .allowed_cpus = cpus_count(&host->allowed),
         .can_pin = host->can_pin,
-        .paranoid = system_file_value("/proc/sys/kernel/perf_event_paranoid", "", arena),
+        .paranoid = machine_file_value("/proc/sys/kernel/perf_event_paranoid", "", arena),
         .git = ask_version("git", arena),
         .slurm = ask_version("sbatch", arena),
         .campaigns = find_installed("campaigns", arena),

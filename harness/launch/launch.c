@@ -28,7 +28,7 @@ struct launch {
 
 static bool run_directly(struct launch *launch, struct error *error)
 {
-    struct rank_task task = {.order = &launch->spec->order,
+    struct rank_task task = {.rank_spec = &launch->spec->rank_spec,
                              .place = {.local_count = 1},
                              .output = launch->output,
                              .environment = &launch->environment};
@@ -45,8 +45,8 @@ static bool run_launcher(struct launch *launch, const char *program, struct erro
     struct words argv = {.list = spec->prefix, .arena = launch->arena};
     words_add(&argv, "%s", launch->setting->own_program);
     words_add(&argv, "rank");
-    words_add(&argv, "%s", spec->order.folder);
-    double timeout = spec->order.timeout_seconds;
+    words_add(&argv, "%s", spec->rank_spec.folder);
+    double timeout = spec->rank_spec.timeout_seconds;
     struct meter_request request = {
         .spec = {.timeout_seconds = timeout > 0 ? timeout * 1.1 + LAUNCHER_SLACK_SECONDS : 0,
                  .grace_seconds = LAUNCHER_GRACE_SECONDS,
@@ -55,7 +55,7 @@ static bool run_launcher(struct launch *launch, const char *program, struct erro
         .program = program,
         .argv = argv.list.items,
         .env = (const char *const *)launch->environment.items,
-        .folder = spec->order.directory,
+        .folder = spec->rank_spec.directory,
         .out_log = launch->output.out,
         .err_log = launch->output.err,
     };
@@ -77,31 +77,31 @@ static void gather_reports(struct launch *launch)
     struct record *reports = arena_alloc(launch->arena, (size_t)ranks, sizeof *reports);
     size_t count = 0;
     for (int rank = 0; rank < ranks; rank++)
-        count += rank_files_read_report(launch->spec->order.folder, rank, launch->arena,
+        count += rank_files_read_report(launch->spec->rank_spec.folder, rank, launch->arena,
                                         &reports[count]);
     merge_reports(reports, count, record, launch->arena);
     /* Fills the digest cache that the next launch's ranks get, so that they need not each hash. */
     for (size_t i = 0; i < record->file_count; i++) {
         struct digest digest;
         struct error ignored;
-        digests_get(&launch->host->digests, record->files[i].path, launch->spec->order.md5, &digest,
-                    &ignored);
+        digests_get(&launch->host->digests, record->files[i].path, launch->spec->rank_spec.md5,
+                    &digest, &ignored);
     }
 }
 
 static bool run_through_launcher(struct launch *launch, struct error *error)
 {
     const struct launch_spec *spec = launch->spec;
-    const struct counters *counters = launch->host->counters;
+    const struct event_counters *counters = launch->host->counters;
     struct rank_files rank_files = {
-        .order = spec->order,
+        .rank_spec = spec->rank_spec,
         .launcher = spec->launcher->kind,
         .variables = spec->variables.list,
         .counters = counters ? counters_available(counters) : (struct text_list){0},
         .digests = launch->host->digests.known,
     };
     char *program = environment_find_program(&launch->environment, spec->prefix.items[0],
-                                             spec->order.directory, error);
+                                             spec->rank_spec.directory, error);
     if (!program)
         return error_prefix(error, "cannot launch cell \"%s\"", spec->scope.cell->name);
     bool ran = rank_files_write_spec(&rank_files, error) && run_launcher(launch, program, error);
@@ -138,8 +138,8 @@ static void begin_record(struct launch *launch)
         .arm = scope->arm->name,
         .rep = scope->rep,
         .started = arena_strdup(launch->arena, timestamp_now().text),
-        .timeout_seconds = spec->order.timeout_seconds,
-        .command = spec->order.command,
+        .timeout_seconds = spec->rank_spec.timeout_seconds,
+        .command = spec->rank_spec.command,
         .launcher = spec->prefix,
         .commit =
             builds_arm(setting->builds, (size_t)(scope->arm - setting->campaign->arms)).commit,

@@ -42,13 +42,13 @@ struct launch_cell {
     const char *work; /* a folder for files that last only one launch */
 };
 
-bool launch_cell_spec(const struct launch_setting *setting, size_t index, struct arena *arena,
-                      struct launch_cell *cell, struct error *error);
+void launch_cell_spec(const struct launch_setting *setting, size_t index, struct arena *arena,
+                      struct launch_cell *cell);
 
 struct launch_spec {
     struct scope scope;
     struct shape shape;
-    struct rank_spec order;
+    struct rank_spec rank_spec;
     const struct launcher *launcher;
     struct text_list prefix; /* launcher and wrappers; empty if the program is started directly */
     struct words variables;  /* "NAME=value", set on top of evenarm's environment */

@@ -66,8 +66,8 @@ bool launch_setting_probe(struct launch_setting *setting, struct arena *arena, c
            error_prefix(error, "a cell with ranks needs an MPI launcher");
 }
 
-bool launch_cell_spec(const struct launch_setting *setting, size_t index, struct arena *arena,
-                      struct launch_cell *cell, struct error *error)
+void launch_cell_spec(const struct launch_setting *setting, size_t index, struct arena *arena,
+                      struct launch_cell *cell)
 {
     const struct campaign_cell *declared = &setting->campaign->cells[index];
     const struct shape *shape = &declared->shape;
@@ -80,8 +80,6 @@ bool launch_cell_spec(const struct launch_setting *setting, size_t index, struct
     if (granted || setting->site)
         cell->nodes = shape->nodes ? cell->cell.shape.nodes : granted;
     cell->work = arena_printf(arena, "%s/.work/%zu", setting->run_folder, index);
-    (void)error;
-    return true;
 }
 
 static bool is_on_path(const char *folder, const char *path)
@@ -121,7 +119,7 @@ static bool set_variables(const struct launch_setting *setting, struct launch_sp
                         setting->site->exports[i].value);
     if (spec->shape.threads)
         environment_set(&variables, "OMP_NUM_THREADS", "%d", spec->shape.threads);
-    environment_set(&variables, "PWD", "%s", spec->order.directory);
+    environment_set(&variables, "PWD", "%s", spec->rank_spec.directory);
     environment_apply(&variables, (const char *const *)declared);
     launch_lead_path(&variables, setting->own_folder);
     environment_set(&variables, "EVENARM_ARM", "%s", scope->arm->name);
@@ -177,7 +175,7 @@ static bool fill_spec(const struct launch_setting *setting, const struct launch_
         .result = arena_printf(arena, "%s/%s.json", cell->work, name.text),
         .scratch = arena_printf(arena, "%s/%s/scratch", cell->work, name.text),
     };
-    spec->order = (struct rank_spec){
+    spec->rank_spec = (struct rank_spec){
         .folder = arena_printf(arena, "%s/%s", cell->work, name.text),
         .pin = spec->shape.pin,
         .threads = spec->shape.threads,
@@ -187,12 +185,12 @@ static bool fill_spec(const struct launch_setting *setting, const struct launch_
         .patterns = arm->identity,
     };
     set_prefix(setting, cell, spec, arena);
-    struct text_list *command = &spec->order.command;
+    struct text_list *command = &spec->rank_spec.command;
     command->items = (const char **)scope_command(&spec->scope, &arm->command, arena, error);
     while (command->items && command->items[command->count])
         command->count++;
-    spec->order.directory = command->items ? scope_directory(&spec->scope, arena, error) : NULL;
-    return spec->order.directory && set_variables(setting, spec, arena, error);
+    spec->rank_spec.directory = command->items ? scope_directory(&spec->scope, arena, error) : NULL;
+    return spec->rank_spec.directory && set_variables(setting, spec, arena, error);
 }
 
 struct environment launch_environment(const struct launch_spec *spec)

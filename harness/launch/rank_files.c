@@ -64,7 +64,7 @@ static bool unpack_list(const json_t *document, const char *key, struct arena *a
 
 bool rank_files_write_spec(const struct rank_files *files, struct error *error)
 {
-    const struct rank_spec *spec = &files->order;
+    const struct rank_spec *spec = &files->rank_spec;
     if (!folder_make(spec->folder, error))
         return false;
     json_t *document =
@@ -82,7 +82,7 @@ bool rank_files_write_spec(const struct rank_files *files, struct error *error)
 
 static bool unpack_spec(json_t *document, struct arena *arena, struct rank_files *files)
 {
-    struct rank_spec *spec = &files->order;
+    struct rank_spec *spec = &files->rank_spec;
     int pin = 0;
     int md5 = 0;
     int trace = 0;
@@ -105,7 +105,7 @@ static bool unpack_spec(json_t *document, struct arena *arena, struct rank_files
 bool rank_files_read_spec(const char *folder, struct arena *arena, struct rank_files *files,
                           struct error *error)
 {
-    *files = (struct rank_files){.order = {.folder = folder}};
+    *files = (struct rank_files){.rank_spec = {.folder = folder}};
     const char *path = arena_printf(arena, "%s/order.json", folder);
     json_t *document = json_read_file(path, 64 * MEBIBYTE, error);
     bool read = document && json_check_schema(document, RANK_SPEC_SCHEMA, path, error) &&

@@ -7,7 +7,7 @@
 #include "harness/measure/rank.h"
 
 struct rank_files {
-    struct rank_spec order;
+    struct rank_spec rank_spec;
     const char *launcher;       /* its kind */
     struct text_list variables; /* to set, since not every launcher passes them to other hosts */
     struct text_list counters;  /* the events to count, if any */

@@ -118,7 +118,7 @@ static void papi_counters_release(struct papi_counters *hardware)
 
 #endif
 
-struct counters {
+struct event_counters {
     struct text_list available; /* the hardware events first */
     struct text_list missing;
     size_t hardware_count;
@@ -152,7 +152,7 @@ static bool is_software(const char *event)
     return false;
 }
 
-static void probe_hardware(struct counters *counters, const char *event)
+static void probe_hardware(struct event_counters *counters, const char *event)
 {
     struct text_list *available = &counters->available;
     /* Tried together with the events accepted so far, since they compete for registers. */
@@ -166,7 +166,7 @@ static void probe_hardware(struct counters *counters, const char *event)
     }
 }
 
-static void probe_software(struct counters *counters, struct text_list events)
+static void probe_software(struct event_counters *counters, struct text_list events)
 {
     bool all = events.count == 0 || counters->missing.count > 0;
     for (size_t i = 0; i < SOFTWARE_COUNT; i++) {
@@ -183,9 +183,9 @@ static void probe_software(struct counters *counters, struct text_list events)
     }
 }
 
-struct counters *counters_create(struct text_list events)
+struct event_counters *counters_create(struct text_list events)
 {
-    struct counters *counters = xcalloc(1, sizeof *counters);
+    struct event_counters *counters = xcalloc(1, sizeof *counters);
     size_t room = events.count + ARRAY_COUNT(usual_events) + SOFTWARE_COUNT + 1;
     counters->available.items = arena_alloc(&counters->arena, room, sizeof(char *));
     counters->missing.items = arena_alloc(&counters->arena, room, sizeof(char *));
@@ -198,7 +198,7 @@ struct counters *counters_create(struct text_list events)
     return counters;
 }
 
-void counters_destroy(struct counters *counters)
+void counters_destroy(struct event_counters *counters)
 {
     if (!counters)
         return;
@@ -207,17 +207,17 @@ void counters_destroy(struct counters *counters)
     free(counters);
 }
 
-struct text_list counters_available(const struct counters *counters)
+struct text_list counters_available(const struct event_counters *counters)
 {
     return counters->available;
 }
 
-struct text_list counters_missing(const struct counters *counters)
+struct text_list counters_missing(const struct event_counters *counters)
 {
     return counters->missing;
 }
 
-void counters_attach(struct counters *counters, pid_t child)
+void counters_attach(struct event_counters *counters, pid_t child)
 {
     for (size_t i = 0; i < SOFTWARE_COUNT; i++)
         if (counters->counted[i])
@@ -239,7 +239,7 @@ static const char *metric_name(const char *event, struct arena *arena)
     return name;
 }
 
-static void collect_hardware(struct counters *counters, struct metrics *metrics,
+static void collect_hardware(struct event_counters *counters, struct metrics *metrics,
                              struct arena *arena)
 {
     long long *counts = arena_alloc(arena, counters->hardware_count, sizeof *counts);
@@ -251,7 +251,7 @@ static void collect_hardware(struct counters *counters, struct metrics *metrics,
     }
 }
 
-void counters_collect(struct counters *counters, struct metrics *metrics, struct arena *arena)
+void counters_collect(struct event_counters *counters, struct metrics *metrics, struct arena *arena)
 {
     collect_hardware(counters, metrics, arena);
     for (size_t i = 0; i < SOFTWARE_COUNT; i++) {

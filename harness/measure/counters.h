@@ -10,22 +10,23 @@
 
 #include <sys/types.h>
 
-struct counters;
+struct event_counters;
 
 /* Finds, by trying each, which of these PAPI events can be counted here; an empty list means
  * cycles, instructions and branch misses. If any cannot, the software events are counted too. The
  * names are borrowed. */
-struct counters *counters_create(struct text_list events);
-void counters_destroy(struct counters *counters);
+struct event_counters *counters_create(struct text_list events);
+void counters_destroy(struct event_counters *counters);
 
 /* The events that will be counted, and those asked for that will not. */
-struct text_list counters_available(const struct counters *counters);
-struct text_list counters_missing(const struct counters *counters);
+struct text_list counters_available(const struct event_counters *counters);
+struct text_list counters_missing(const struct event_counters *counters);
 
 /* Starts counting for a child that has not yet called exec. */
-void counters_attach(struct counters *counters, pid_t child);
+void counters_attach(struct event_counters *counters, pid_t child);
 
 /* After the child has ended: adds a metric for each event that was counted, and detaches. */
-void counters_collect(struct counters *counters, struct metrics *metrics, struct arena *arena);
+void counters_collect(struct event_counters *counters, struct metrics *metrics,
+                      struct arena *arena);
 
 #endif

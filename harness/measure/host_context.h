@@ -15,7 +15,8 @@ struct host_context {
     struct cpus allowed; /* the CPUs that this process may use */
     struct meter *meter;
     struct digests digests;
-    struct counters *counters; /* NULL unless events are counted; set by the caller, owned here */
+    struct event_counters
+        *counters; /* NULL unless events are counted; set by the caller, owned here */
 };
 
 /* `own_folder` holds evenarm and its meter. Returns NULL on failure. */

@@ -1,8 +1,8 @@
 #include "harness/measure/machine.h"
 
-#include "harness/measure/system_file.h"
 #include "harness/process/words.h"
 #include "schemas/util/array.h"
+#include "schemas/util/file.h"
 #include "schemas/util/number.h"
 
 #include <ctype.h>
@@ -13,6 +13,20 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+const char *machine_file_value(const char *path, const char *label, struct arena *arena)
+{
+    struct error ignored;
+    char *text = file_read(path, MEBIBYTE, NULL, &ignored);
+    const char *line = text;
+    while (line && strncmp(line, label, strlen(label)) != 0)
+        line = strchr(line, '\n') ? strchr(line, '\n') + 1 : NULL;
+    if (line)
+        line += strlen(label) + (line[strlen(label)] == '"');
+    const char *value = line && *line ? arena_strndup(arena, line, strcspn(line, "\"\n")) : NULL;
+    free(text);
+    return value;
+}
+
 /* The distinct frequency governors of the allowed CPUs, separated by commas. */
 static const char *read_governors(const struct cpus *allowed, struct arena *arena)
 {
@@ -20,7 +34,7 @@ static const char *read_governors(const struct cpus *allowed, struct arena *aren
     for (unsigned cpu = 0; cpu < CPUS_LIMIT; cpu++) {
         if (!cpus_has(allowed, cpu))
             continue;
-        const char *name = system_file_value(
+        const char *name = machine_file_value(
             arena_printf(arena, "/sys/devices/system/cpu/cpu%u/cpufreq/scaling_governor", cpu), "",
             arena);
         if (name && !(all && strstr(all, name)))
@@ -31,11 +45,11 @@ static const char *read_governors(const struct cpus *allowed, struct arena *aren
 
 static const char *read_boost(struct arena *arena)
 {
-    const char *boost = system_file_value("/sys/devices/system/cpu/cpufreq/boost", "", arena);
+    const char *boost = machine_file_value("/sys/devices/system/cpu/cpufreq/boost", "", arena);
     if (boost)
         return boost[0] == '1' ? "on" : "off";
     const char *no_turbo =
-        system_file_value("/sys/devices/system/cpu/intel_pstate/no_turbo", "", arena);
+        machine_file_value("/sys/devices/system/cpu/intel_pstate/no_turbo", "", arena);
     if (no_turbo)
         return no_turbo[0] == '1' ? "off" : "on";
     return NULL;
@@ -74,7 +88,7 @@ struct machine machine_describe(const struct host_context *host, struct arena *a
 {
     struct machine machine = {
         .host = arena_strdup(arena, host->name),
-        .system = system_file_value("/etc/os-release", "PRETTY_NAME=", arena),
+        .system = machine_file_value("/etc/os-release", "PRETTY_NAME=", arena),
         .governor = read_governors(&host->allowed, arena),
         .boost = read_boost(arena),
         .cpus = arena_strdup(arena, cpus_format(&host->allowed).text),

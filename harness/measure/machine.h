@@ -6,6 +6,10 @@
 #include "schemas/record/allocation.h"
 #include "schemas/util/buffer.h"
 
+/* Reads a small text file under /proc, /sys or /etc. Returns the rest of the first line that starts
+ * with `label`, without its quotes, in `arena`; NULL if there is no such line or file. */
+const char *machine_file_value(const char *path, const char *label, struct arena *arena);
+
 /* Fills every member but `mpi`, in `arena`. A member that cannot be read stays NULL or 0. */
 struct machine machine_describe(const struct host_context *host, struct arena *arena);
 

@@ -74,10 +74,10 @@ static void place(struct measurement *measurement)
     const struct rank_task *task = measurement->task;
     const struct host_context *host = measurement->host;
     struct placement_request request = {
-        .policy = host->can_pin ? task->order->pin : PIN_OBSERVE,
+        .policy = host->can_pin ? task->rank_spec->pin : PIN_OBSERVE,
         .local_rank = task->place.local_rank,
         .local_count = task->place.local_count,
-        .threads = task->order->threads > 0 ? task->order->threads : 1,
+        .threads = task->rank_spec->threads > 0 ? task->rank_spec->threads : 1,
     };
     placement_choose(host->topology, &host->allowed, request, &measurement->placement);
 }
@@ -122,7 +122,7 @@ static void note_metrics(struct measurement *measurement, const struct record_ra
         metric_integer("peak_rss_bytes", figures->peak_rss_bytes, REDUCTION_MAX),
     };
     struct metrics *metrics = &measurement->report->metrics;
-    struct counters *counters = measurement->host->counters;
+    struct event_counters *counters = measurement->host->counters;
     for (size_t i = 0; i < ARRAY_COUNT(own); i++)
         metrics_set(metrics, own[i], measurement->arena);
     if (counters)
@@ -161,7 +161,7 @@ static void attach_counters(void *counters, pid_t child)
 static bool run(struct measurement *measurement, const char *program, struct error *error)
 {
     const struct rank_task *task = measurement->task;
-    const struct rank_spec *spec = task->order;
+    const struct rank_spec *spec = task->rank_spec;
     struct host_context *host = measurement->host;
     struct meter_request request = {
         .spec = {.timeout_seconds = spec->timeout_seconds,
@@ -190,10 +190,10 @@ static bool run(struct measurement *measurement, const char *program, struct err
 static bool ask_loader(struct measurement *measurement, struct error *error)
 {
     const struct rank_task *task = measurement->task;
-    if (!task->order->trace)
+    if (!task->rank_spec->trace)
         return true;
-    measurement->loader_logs =
-        arena_printf(measurement->arena, "%s/loaded-%06d", task->order->folder, task->place.rank);
+    measurement->loader_logs = arena_printf(measurement->arena, "%s/loaded-%06d",
+                                            task->rank_spec->folder, task->place.rank);
     return loaded_ask(task->environment, measurement->loader_logs, error);
 }
 
@@ -201,8 +201,9 @@ static bool find_programs(struct measurement *measurement, enum programs_reach r
                           struct error *error)
 {
     const struct rank_task *task = measurement->task;
-    return programs_find(task->order->command.items, task->environment, task->order->directory,
-                         reach, measurement->arena, &measurement->programs, error);
+    return programs_find(task->rank_spec->command.items, task->environment,
+                         task->rank_spec->directory, reach, measurement->arena,
+                         &measurement->programs, error);
 }
 
 /* A failed launch may not have made or loaded all of its files, and then gets no identity. */
@@ -210,8 +211,8 @@ static void identify(struct measurement *measurement)
 {
     const struct rank_task *task = measurement->task;
     struct record *report = measurement->report;
-    struct loaded_query query = {measurement->loader_logs, task->order->patterns, task->environment,
-                                 task->order->directory};
+    struct loaded_query query = {measurement->loader_logs, task->rank_spec->patterns,
+                                 task->environment, task->rank_spec->directory};
     struct text_list loaded = {0};
     struct error why;
     bool has_later = measurement->programs.has_later;
@@ -229,7 +230,7 @@ static void identify(struct measurement *measurement)
 bool rank_measure(struct host_context *host, const struct rank_task *task, struct record *report,
                   struct arena *arena, struct error *error)
 {
-    const struct rank_spec *spec = task->order;
+    const struct rank_spec *spec = task->rank_spec;
     struct measurement measurement = {
         .host = host,
         .task = task,

@@ -37,7 +37,7 @@ struct rank_output {
 };
 
 struct rank_task {
-    const struct rank_spec *order;
+    const struct rank_spec *rank_spec;
     struct rank_place place;
     struct rank_output output;
     struct environment *environment; /* the program's whole environment; tracing adds to it */

@@ -10,7 +10,6 @@ struct words {
     struct text_list list;
     size_t capacity;
     struct arena *arena;
-    bool failed; /* never set */
 };
 
 void words_add(struct words *words, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -61,7 +61,7 @@ static void choose_counters(struct session *session)
 {
     if (!session->campaign->count_events)
         return;
-    struct counters *counters = counters_create(session->campaign->counters);
+    struct event_counters *counters = counters_create(session->campaign->counters);
     session->host_context->counters = counters;
     session->allocation.counters = counters_available(counters);
     struct text_list missing = counters_missing(counters);

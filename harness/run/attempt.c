@@ -17,7 +17,7 @@ static bool run_step(struct session *session, const struct launch_spec *spec, co
     struct error *why = &failure->why;
     struct process_request request = {
         .argv = (const char *const *)scope_command(&spec->scope, step, &arena, why),
-        .folder = spec->order.directory,
+        .folder = spec->rank_spec.directory,
         .env = spec->variables.list.items,
         .log = arena_printf(&arena, "%s/logs/%s-%s.log", session->folder->path, name,
                             session->allocation.id),
@@ -41,8 +41,8 @@ static void remove_launch_files(const struct session *session, const struct laun
 {
     struct error ignored;
     unlink(spec->scope.result);
-    if (session->setting.uses_scratch || spec->prefix.count || spec->order.trace)
-        folder_remove(spec->order.folder, &ignored);
+    if (session->setting.uses_scratch || spec->prefix.count || spec->rank_spec.trace)
+        folder_remove(spec->rank_spec.folder, &ignored);
 }
 
 bool session_run_step(struct session *session, const struct launch_spec *spec, const char *name,
@@ -71,10 +71,11 @@ bool session_check_sha256(struct session *session, const struct launch_spec *spe
     struct programs programs;
     struct record record = {0};
     struct error ignored;
-    bool known = programs_find(spec->order.command.items, &environment, spec->order.directory,
-                               PROGRAMS_FIRST, &arena, &programs, &ignored) &&
-                 !programs.has_later && identity_begin(&identity, &programs, &ignored) &&
-                 identity_end(&identity, (struct text_list){0}, &record, &ignored);
+    bool known =
+        programs_find(spec->rank_spec.command.items, &environment, spec->rank_spec.directory,
+                      PROGRAMS_FIRST, &arena, &programs, &ignored) &&
+        !programs.has_later && identity_begin(&identity, &programs, &ignored) &&
+        identity_end(&identity, (struct text_list){0}, &record, &ignored);
     bool matches = !known || identity_check_sha256(arm, &record, &failure->why);
     environment_release(&environment);
     arena_release(&arena);

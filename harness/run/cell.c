@@ -294,8 +294,8 @@ bool session_run_cell(struct session *session, size_t cell, struct error *error)
     size_t planned_end =
         progress->done + (size_t)session_reps_left(session, cell) * campaign->arm_count;
     run.invocations = arena_alloc(&run.arena, campaign->arm_count, sizeof *run.invocations);
-    bool ran = launch_cell_spec(&session->setting, cell, &run.arena, &run.cell, error) &&
-               init_stopping(&run, error) && run_units(&run, error);
+    launch_cell_spec(&session->setting, cell, &run.arena, &run.cell);
+    bool ran = init_stopping(&run, error) && run_units(&run, error);
     if (run.first_specs)
         clean_up(&run);
     progress->total -= planned_end - progress->done;

@@ -41,16 +41,16 @@ static bool check_program(const struct launch_spec *spec, struct error *error)
     const struct campaign_arm *arm = spec->scope.arm;
     struct environment environment = launch_environment(spec);
     struct error why;
-    char *program = environment_find_program(&environment, spec->order.command.items[0],
-                                             spec->order.directory, &why);
+    char *program = environment_find_program(&environment, spec->rank_spec.command.items[0],
+                                             spec->rank_spec.directory, &why);
     environment_release(&environment);
     bool found = program != NULL;
     free(program);
     if (!found)
         return error_at(error, arm->command.place, "arm \"%s\": %s", arm->name, why.message);
-    return file_exists(spec->order.directory) ||
+    return file_exists(spec->rank_spec.directory) ||
            error_at(error, arm->place, "arm \"%s\": its directory %s does not exist", arm->name,
-                    spec->order.directory);
+                    spec->rank_spec.directory);
 }
 
 bool run_check_programs(const struct launch_setting *setting, struct error *error)
@@ -64,9 +64,8 @@ bool run_check_programs(const struct launch_setting *setting, struct error *erro
          index++) {
         struct arena arena = {0};
         struct launch_cell cell;
-        struct launch_spec *specs = launch_cell_spec(&dry_run, index, &arena, &cell, error)
-                                        ? launch_spec_rep(&dry_run, &cell, 0, &arena, error)
-                                        : NULL;
+        launch_cell_spec(&dry_run, index, &arena, &cell);
+        struct launch_spec *specs = launch_spec_rep(&dry_run, &cell, 0, &arena, error);
         found = specs != NULL;
         for (size_t arm = 0; found && arm < campaign->arm_count; arm++)
             found = check_program(&specs[arm], error);
@@ -109,7 +108,7 @@ static void add_line(struct preview *preview, const struct launch_spec *spec,
 {
     struct buffer *text = &preview->text;
     buffer_puts(text, "(cd ");
-    buffer_put_shell_word(text, spec->order.directory);
+    buffer_put_shell_word(text, spec->rank_spec.directory);
     buffer_puts(text, " &&");
     for (size_t i = 0; i < spec->variables.list.count; i++) {
         const char *variable = spec->variables.list.items[i];
@@ -140,7 +139,7 @@ static bool add_launch(struct preview *preview, const struct launch_spec *spec, 
     const struct steps *steps = &spec->scope.arm->steps;
     if (!add_step(preview, spec, &steps->prepare, "prepare"))
         return false;
-    add_line(preview, spec, spec->prefix.items, spec->order.command.items, remark);
+    add_line(preview, spec, spec->prefix.items, spec->rank_spec.command.items, remark);
     return add_step(preview, spec, &steps->conclude, "conclude");
 }
 
@@ -178,7 +177,7 @@ static bool print_cells(struct preview *preview, struct cell_range cells, FILE *
     bool printed = true;
     for (size_t index = cells.first; printed && index < cells.end; index++) {
         struct launch_cell cell;
-        printed = launch_cell_spec(&preview->setting, index, arena, &cell, preview->error);
+        launch_cell_spec(&preview->setting, index, arena, &cell);
         buffer_printf(&preview->text, "# cell %s: %s%d reps\n", campaign->cells[index].name,
                       campaign->auto_reps ? "at most " : "", campaign->reps);
         for (int rep = 0; printed && rep < campaign->reps; rep++) {

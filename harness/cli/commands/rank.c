@@ -44,7 +44,7 @@ static bool measure(struct rank_files *files, struct arena *arena, int *code, st
     struct environment environment = {0};
     environment_inherit(&environment);
     environment_apply(&environment, files->variables.items);
-    struct rank_task task = {.order = &files->order, .environment = &environment};
+    struct rank_task task = {.rank_spec = &files->rank_spec, .environment = &environment};
     const struct launcher *launcher = launcher_find(files->launcher);
     struct host_context *host = NULL;
     if (launcher && launcher->find_place(&environment, &task.place))
@@ -56,7 +56,7 @@ static bool measure(struct rank_files *files, struct arena *arena, int *code, st
                      files->launcher);
     struct record report;
     bool measured = host && rank_measure(host, &task, &report, arena, error) &&
-                    rank_files_write_report(files->order.folder, &report, error);
+                    rank_files_write_report(files->rank_spec.folder, &report, error);
     if (measured)
         *code = exit_code(&report);
     host_context_destroy(host);
