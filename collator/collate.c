@@ -1,8 +1,8 @@
 #include "collator/collate.h"
 
 #include "collator/check/check.h"
+#include "collator/data/builder.h"
 #include "collator/data/comparison.h"
-#include "collator/data/outline.h"
 #include "collator/data/predicted.h"
 #include "collator/render/render.h"
 #include "collator/store/reference.h"
@@ -15,7 +15,7 @@
 
 static struct assertion_list *read_assertions(const struct campaign *campaign, struct error *error)
 {
-    struct dataset *outline = dataset_outline(campaign, "", "", error);
+    struct dataset *outline = dataset_outline(campaign, "", "");
     struct assertion_list *assertions = assertion_list_create(campaign, outline, error);
     if (assertions && !render_check_campaign(campaign, outline, error)) {
         assertion_list_destroy(assertions);

@@ -22,7 +22,7 @@ void check_report(struct report *report, const struct assertion_list *list,
     check_comparability(report);
     check_completeness(report);
     check_placement(report);
-    report->comparisons = comparison_set_create(report->data, report->campaign, NULL);
+    report->comparisons = comparison_set_create(report->data, report->campaign);
     check_comparisons(report);
     if (list)
         check_assertions(report, list, reference);

@@ -89,9 +89,8 @@ static void add_arm(struct set_builder *builder, size_t cell, size_t arm)
 }
 
 struct comparison_set *comparison_set_create(const struct dataset *data,
-                                             const struct campaign *campaign, struct error *error)
+                                             const struct campaign *campaign)
 {
-    (void)error;
     struct comparison_set *set = xcalloc(1, sizeof *set);
     set->margin = campaign ? campaign->margin : COMPARE_DEFAULT_MARGIN;
     set->corrected = !campaign || campaign->correction == CORRECTION_HOLM;

@@ -10,10 +10,9 @@
 struct campaign;
 
 /* Call it after the refusals in `data` are set. With a NULL campaign, every metric is compared with
- * the default settings. It never fails, and `error` is unused. Free the result with
- * comparison_set_destroy(). */
+ * the default settings. Free the result with comparison_set_destroy(). */
 struct comparison_set *comparison_set_create(const struct dataset *data,
-                                             const struct campaign *campaign, struct error *error);
+                                             const struct campaign *campaign);
 
 /* Families: the comparisons that are corrected together, known from the campaign alone. */
 

@@ -1,6 +1,5 @@
 #include "collator/data/builder.h"
 
-#include "collator/data/outline.h"
 #include "schemas/campaign/scope.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
@@ -267,7 +266,7 @@ static void add_cell(struct dataset_builder *builder, const struct campaign *cam
 }
 
 struct dataset *dataset_outline(const struct campaign *campaign, const char *run,
-                                const char *started, struct error *error)
+                                const char *started)
 {
     struct dataset_builder *builder = dataset_builder_create(run, campaign->name, started, true);
     for (size_t i = 0; i < campaign->arm_count; i++) {
@@ -281,6 +280,5 @@ struct dataset *dataset_outline(const struct campaign *campaign, const char *run
     for (size_t i = 0; i < campaign->cell_count; i++)
         add_cell(builder, campaign, &campaign->cells[i], &of_arms);
     string_map_release(&of_arms);
-    (void)error;
     return dataset_builder_finish(builder);
 }

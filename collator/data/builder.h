@@ -5,6 +5,7 @@
 
 #include "collator/data/dataset.h"
 
+struct campaign;
 struct dataset_builder;
 
 /* End with dataset_builder_finish() or dataset_builder_destroy(). */
@@ -32,5 +33,9 @@ struct dataset *dataset_builder_finish(struct dataset_builder *builder);
 
 /* Frees the builder and its unfinished data set. Accepts NULL. */
 void dataset_builder_destroy(struct dataset_builder *builder);
+
+/* A campaign's arms and cells as a data set without launches. Free it with dataset_destroy(). */
+struct dataset *dataset_outline(const struct campaign *campaign, const char *run,
+                                const char *started);
 
 #endif

@@ -190,7 +190,8 @@ static bool add_benchmark(struct imported_file *file, const char *name, const st
     bool added = benchmark != NULL;
     for (size_t rep = 0; added && rep < cell->rep_count; rep++) {
         const struct dataset_launch *launch = cell->reps[rep].launches[arm];
-        added = !launch || reader_keep(file, &file->commit, launch->commit, error);
+        if (launch && launch->commit && !file->commit)
+            file->commit = arena_strdup(&file->arena, launch->commit);
         for (size_t i = 0; added && launch && i < launch->value_count; i++) {
             const struct dataset_value *value = &launch->values[i];
             added = reader_add(file, benchmark, data->metrics[value->metric].name,

@@ -1,6 +1,6 @@
 /* Copies a run folder into the store. The folder is authoritative: each record is read and hashed
  * every time, and parsed only if no row has that name and hash. */
-#include "collator/data/outline.h"
+#include "collator/data/builder.h"
 #include "collator/data/report.h"
 #include "collator/store/sql.h"
 #include "schemas/run/pairing.h"
@@ -288,7 +288,7 @@ static bool ingest_files(struct ingest *ingest, struct error *error)
 bool store_ingest(struct store *store, const struct run_folder *folder,
                   const struct campaign *campaign, struct report *report, struct error *error)
 {
-    struct dataset *outline = dataset_outline(campaign, folder->id, folder->created, error);
+    struct dataset *outline = dataset_outline(campaign, folder->id, folder->created);
     store_begin(store);
     struct ingest ingest = {
         .rows = run_rows_open(store, outline, folder->version, folder->origin, campaign->text),

@@ -1,6 +1,5 @@
 #include "collator/store/query.h"
 
-#include "collator/store/history.h"
 #include "collator/store/sql.h"
 #include "schemas/util/json.h"
 #include "schemas/util/number.h"

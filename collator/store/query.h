@@ -27,4 +27,17 @@ struct query {
  * would write, or passes a limit. */
 json_t *store_query(struct store *store, const struct query *query, struct error *error);
 
+/* The indices of a filter of `evenarm history`, in which NULL means any. */
+enum history_key {
+    HISTORY_CAMPAIGN,
+    HISTORY_METRIC,
+    HISTORY_CELL,
+    HISTORY_ARM,
+    HISTORY_KEYS,
+};
+
+/* Without a metric, a row for each run. With one, its median in each run, cell and arm, oldest
+ * first. The query borrows `filter`. */
+struct query history_query(const char *const filter[HISTORY_KEYS]);
+
 #endif

@@ -1,6 +1,6 @@
 #include "harness/predict/predict.h"
 
-#include "collator/data/outline.h"
+#include "collator/data/builder.h"
 #include "harness/predict/predictor.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/memory_limit.h"
@@ -53,7 +53,7 @@ static bool read_earlier(struct prediction_grid *grid, struct error *error)
     struct campaign_prediction *predicted = grid->predicted;
     const struct campaign *campaign = predicted->campaign;
     struct dataset *data = earlier_load(predicted->options.earlier, campaign, error);
-    struct dataset *outline = data ? dataset_outline(campaign, "", "", error) : NULL;
+    struct dataset *outline = data ? dataset_outline(campaign, "", "") : NULL;
     bool ok = outline != NULL;
     for (size_t i = 0; ok && i < grid->count; i++)
         if (grid->items[i].metric_count == 0)

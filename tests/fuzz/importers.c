@@ -13,7 +13,7 @@ static void compare_with_itself(struct imported_file *file)
     const struct import_file twins[] = {{"a.json", "a", file}, {"b.json", "b", file}};
     struct arrangement arrangement = {twins, 2, IMPORT_ARMS_FILES, "run", "fuzz", ""};
     struct dataset *data = arrange_samples(&arrangement, &error);
-    struct comparison_set *set = data ? comparison_set_create(data, NULL, &error) : NULL;
+    struct comparison_set *set = data ? comparison_set_create(data, NULL) : NULL;
     for (size_t i = 0; set && i < set->count; i++) {
         const struct comparison *comparison = &set->items[i];
         if (comparison->verdict == VERDICT_LOWER || comparison->verdict == VERDICT_HIGHER ||

@@ -1,4 +1,4 @@
-#include "collator/store/history.h"
+#include "collator/store/query.h"
 #include "harness/cli/commands/command.h"
 #include "harness/cli/output.h"
 

@@ -23,9 +23,8 @@ TestSuite(compare, .fini = release);
 
 static const struct comparison *judge_again(void)
 {
-    struct error error;
     comparison_set_destroy(set);
-    set = comparison_set_create(data, campaign, &error);
+    set = comparison_set_create(data, campaign);
     cr_assert_not_null(set);
     return set->items;
 }

@@ -58,10 +58,9 @@ static struct rates simulate(const char *keys, struct machine machine, double ra
     struct world world = {machine, ratio, .seed = 2024};
     struct rates rates = {0};
     for (int i = 0; i < campaigns; i++) {
-        struct error error;
         world.level = 0;
         struct dataset *data = bench_run(campaign, launch_in, &world);
-        struct comparison_set *set = comparison_set_create(data, campaign, &error);
+        struct comparison_set *set = comparison_set_create(data, campaign);
         bool directed = false;
         for (size_t j = 0; j < set->count; j++)
             directed |=
