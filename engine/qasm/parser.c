@@ -19,10 +19,10 @@ bool parser_start(struct qasm_parser *parser, struct program *program, enum qasm
 
 void parser_release(struct qasm_parser *parser)
 {
-    string_map_release(&parser->gate_names);
-    string_map_release(&parser->variable_names);
-    string_map_release(&parser->argument_names);
-    string_map_release(&parser->qubit_names);
+    string_map_release(&parser->gate_names.map);
+    string_map_release(&parser->variable_names.map);
+    string_map_release(&parser->argument_names.map);
+    string_map_release(&parser->qubit_names.map);
     free(parser->named_gates.items);
     free(parser->key.items);
     free(parser->variables.items);
@@ -117,13 +117,20 @@ static const char *key_of(struct qasm_parser *parser, struct qasm_token name)
     return parser->key.items;
 }
 
-bool parser_find_name(struct qasm_parser *parser, const struct string_map *names,
-                      struct qasm_token name, uint32_t *index)
+bool parser_find_name(struct qasm_parser *parser, struct name_table *names, struct qasm_token name,
+                      uint32_t *index)
 {
-    const char *key = names->count > 0 ? key_of(parser, name) : NULL;
-    size_t found = key ? string_map_find(names, key) : STRING_MAP_NONE;
-    *index = found == STRING_MAP_NONE ? 0 : (uint32_t)found;
-    return found != STRING_MAP_NONE;
+    const struct string_map *map = &names->map;
+    if (map->count == 0)
+        return false;
+    if (names->recent >= map->count || !token_equals(name, map->texts[names->recent])) {
+        const char *key = key_of(parser, name);
+        names->recent = key ? string_map_find(map, key) : STRING_MAP_NONE;
+    }
+    if (names->recent == STRING_MAP_NONE)
+        return false;
+    *index = (uint32_t)names->recent;
+    return true;
 }
 
 bool parser_find_gate(struct qasm_parser *parser, struct qasm_token name, uint32_t *definition)
@@ -134,13 +141,13 @@ bool parser_find_gate(struct qasm_parser *parser, struct qasm_token name, uint32
     return true;
 }
 
-bool parser_add_name(struct qasm_parser *parser, struct string_map *names, struct qasm_token name)
+bool parser_add_name(struct qasm_parser *parser, struct name_table *names, struct qasm_token name)
 {
-    size_t known = names->count;
+    size_t known = names->map.count;
     const char *key = key_of(parser, name);
-    if (!key || string_map_add(names, key) == STRING_MAP_NONE)
+    if (!key || string_map_add(&names->map, key) == STRING_MAP_NONE)
         return error_no_memory(parser->error);
-    return names->count > known ||
+    return names->map.count > known ||
            parser_refuse(parser, name, "\"%.*s\" is already declared", TOKEN_SHOWN(name));
 }
 
