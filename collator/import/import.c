@@ -186,20 +186,21 @@ static bool add_benchmark(struct imported_file *file, const char *name, const st
 {
     if (!dataset_first_launch(cell, arm))
         return true;
-    struct imported_benchmark *benchmark = reader_benchmark(file, name, error);
-    bool added = benchmark != NULL;
-    for (size_t rep = 0; added && rep < cell->rep_count; rep++) {
+    struct imported_benchmark *benchmark = reader_benchmark(file, name);
+    for (size_t rep = 0; rep < cell->rep_count; rep++) {
         const struct dataset_launch *launch = cell->reps[rep].launches[arm];
-        if (launch && launch->commit && !file->commit)
-            file->commit = arena_strdup(&file->arena, launch->commit);
-        for (size_t i = 0; added && launch && i < launch->value_count; i++) {
+        if (!launch)
+            continue;
+        reader_keep(file, &file->commit, launch->commit);
+        for (size_t i = 0; i < launch->value_count; i++) {
             const struct dataset_value *value = &launch->values[i];
-            added = reader_add(file, benchmark, data->metrics[value->metric].name,
-                               value->is_integer ? (double)value->integer : value->real,
-                               READER_SAMPLE, error);
+            if (!reader_add(file, benchmark, data->metrics[value->metric].name,
+                            value->is_integer ? (double)value->integer : value->real, READER_SAMPLE,
+                            error))
+                return false;
         }
     }
-    return added;
+    return true;
 }
 
 static bool fill_file(struct imported_file *file, const struct dataset *data, struct error *error)
@@ -227,7 +228,7 @@ static struct imported_file *recall_last_file(const struct dataset *data,
                                               const struct importer *format, struct error *error)
 {
     struct imported_file *file = xcalloc(1, sizeof *file);
-    *file = (struct imported_file){.format = format, .index = json_object()};
+    file->format = format;
     if (fill_file(file, data, error))
         return file;
     imported_file_destroy(file);

@@ -143,14 +143,15 @@ static bool read_row(json_t *fields, struct imported_file *file, struct error *e
         return false;
     if (!role_of(&row, &role))
         return true;
-    struct imported_benchmark *benchmark = reader_benchmark(file, row.name, error);
+    struct imported_benchmark *benchmark = reader_benchmark(file, row.name);
     const char *cause = skip_cause(fields);
     if (!cause)
         return read_values(fields, role, file, benchmark, error);
     if (role != READER_SAMPLE && benchmark->series_count + benchmark->skipped > 0)
         return true;
     benchmark->skipped++;
-    return reader_keep(file, &benchmark->cause, cause, error);
+    reader_keep(file, &benchmark->cause, cause);
+    return true;
 }
 
 static bool read_document(const json_t *document, const struct imported_options *options,
@@ -162,8 +163,9 @@ static bool read_document(const json_t *document, const struct imported_options 
         if (!read_row(json_array_get(rows, i), file, error))
             return error_prefix(error, "benchmarks[%zu]", i);
     const json_t *context = json_object_get(document, "context");
-    return reader_keep(file, &file->started, reader_text(context, "date"), error) &&
-           reader_keep(file, &file->host, reader_text(context, "host_name"), error);
+    reader_keep(file, &file->started, reader_text(context, "date"));
+    reader_keep(file, &file->host, reader_text(context, "host_name"));
+    return true;
 }
 
 static enum imported_answer find_benchmark(const struct imported_file *file,

@@ -129,7 +129,7 @@ static bool read_result(const json_t *result, const struct imported_options *opt
     name = name ? name : reader_text(result, "command");
     if (!name)
         return error_set(error, STATUS_BAD_INPUT, "it has no \"command\"");
-    struct imported_benchmark *benchmark = reader_new_benchmark(file, name, error);
+    struct imported_benchmark *benchmark = reader_new_benchmark(file, name);
     bool is_version_2 =
         json_object_get(result, "measurements") || json_object_get(result, "summary");
     if (!(is_version_2 ? read_measurements : read_times)(result, options, file, benchmark, error))
@@ -151,8 +151,9 @@ static bool read_document(const json_t *document, const struct imported_options 
     for (size_t i = 0; i < json_array_size(results); i++)
         if (!read_result(json_array_get(results, i), options, file, error))
             return error_prefix(error, "results[%zu]", i);
-    return reader_keep(file, &file->started,
-                       reader_text(json_object_get(document, "metadata"), "start_time"), error);
+    reader_keep(file, &file->started,
+                reader_text(json_object_get(document, "metadata"), "start_time"));
+    return true;
 }
 
 const struct importer importer_hyperfine = {

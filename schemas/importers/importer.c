@@ -93,7 +93,6 @@ bool importer_check_name(const struct importer *format, const json_t *document, 
 static bool fill_file(struct imported_file *file, const json_t *document,
                       const struct imported_options *options, struct error *error)
 {
-    file->index = json_object();
     file->format = format_of(document);
     if (!file->format)
         return error_set(error, STATUS_BAD_INPUT,
@@ -125,7 +124,7 @@ void imported_file_destroy(struct imported_file *file)
         free(file->benchmarks[i].series);
     }
     free(file->benchmarks);
-    json_decref(file->index);
+    string_map_release(&file->names);
     arena_release(&file->arena);
     free(file);
 }
@@ -133,8 +132,8 @@ void imported_file_destroy(struct imported_file *file)
 const struct imported_benchmark *imported_file_find(const struct imported_file *file,
                                                     const char *name)
 {
-    const json_t *place = json_object_get(file->index, name);
-    return place ? &file->benchmarks[json_integer_value(place)] : NULL;
+    size_t index = string_map_find(&file->names, name);
+    return index == STRING_MAP_NONE ? NULL : &file->benchmarks[index];
 }
 
 const struct imported_series *imported_benchmark_find(const struct imported_benchmark *benchmark,

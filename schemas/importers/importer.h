@@ -5,6 +5,7 @@
 
 #include "schemas/util/arena.h"
 #include "schemas/util/file.h"
+#include "schemas/util/string_map.h"
 
 #include <jansson.h>
 
@@ -39,7 +40,7 @@ struct imported_file {
     struct imported_benchmark *benchmarks;
     size_t benchmark_count;
     size_t benchmark_capacity;
-    json_t *index; /* maps a name to its index in `benchmarks` */
+    struct string_map names; /* numbered as `benchmarks` is */
     struct arena arena;
 };
 

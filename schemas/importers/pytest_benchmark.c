@@ -54,7 +54,7 @@ static bool read_entry(const json_t *entry, struct imported_file *file, struct e
     const char *name = name_of(entry);
     if (!name)
         return error_set(error, STATUS_BAD_INPUT, "it has no \"name\"");
-    struct imported_benchmark *benchmark = reader_new_benchmark(file, name, error);
+    struct imported_benchmark *benchmark = reader_new_benchmark(file, name);
     if (!read_times(json_object_get(entry, "stats"), file, benchmark, error))
         return false;
 
@@ -82,10 +82,10 @@ static bool read_document(const json_t *document, const struct imported_options 
     const char *commit = reader_text(json_object_get(document, "commit_info"), "id");
     if (commit && (!*commit || commit[strspn(commit, "0123456789abcdef")]))
         commit = NULL;
-    return reader_keep(file, &file->commit, commit, error) &&
-           reader_keep(file, &file->started, reader_text(document, "datetime"), error) &&
-           reader_keep(file, &file->host,
-                       reader_text(json_object_get(document, "machine_info"), "node"), error);
+    reader_keep(file, &file->commit, commit);
+    reader_keep(file, &file->started, reader_text(document, "datetime"));
+    reader_keep(file, &file->host, reader_text(json_object_get(document, "machine_info"), "node"));
+    return true;
 }
 
 /* A full name starts with a path that depends on pytest's root folder, so its end is enough. */

@@ -5,7 +5,6 @@
 
 #include <ctype.h>
 #include <stdio.h>
-#include <string.h>
 
 #define METRIC_NAME_SIZE 128
 
@@ -14,38 +13,28 @@ const char *reader_text(const json_t *object, const char *key)
     return json_string_value(json_object_get(object, key));
 }
 
-bool reader_keep(struct imported_file *file, const char **field, const char *text,
-                 struct error *error)
+void reader_keep(struct imported_file *file, const char **field, const char *text)
 {
-    (void)error;
     if (text && !*field)
         *field = arena_strdup(&file->arena, text);
-    return true;
 }
 
-struct imported_benchmark *reader_benchmark(struct imported_file *file, const char *name,
-                                            struct error *error)
+struct imported_benchmark *reader_benchmark(struct imported_file *file, const char *name)
 {
-    (void)error;
-    const json_t *place = json_object_get(file->index, name);
-    if (place)
-        return &file->benchmarks[json_integer_value(place)];
-
-    size_t count = file->benchmark_count;
-    struct imported_benchmark added = {.name = arena_strdup(&file->arena, name)};
-    json_object_set_new_nocheck(file->index, name, json_integer((json_int_t)count));
-    ARRAY_PUSH(file->benchmarks, file->benchmark_count, file->benchmark_capacity, added);
-    return &file->benchmarks[count];
+    size_t index = string_map_add(&file->names, name);
+    struct imported_benchmark added = {.name = file->names.texts[index]};
+    if (index == file->benchmark_count)
+        ARRAY_PUSH(file->benchmarks, file->benchmark_count, file->benchmark_capacity, added);
+    return &file->benchmarks[index];
 }
 
-struct imported_benchmark *reader_new_benchmark(struct imported_file *file, const char *name,
-                                                struct error *error)
+struct imported_benchmark *reader_new_benchmark(struct imported_file *file, const char *name)
 {
     /* Numbering by position, not by repeat, keeps many equal names from costing quadratic time. */
     const char *unique = name;
     while (imported_file_find(file, unique))
         unique = arena_printf(&file->arena, "%s #%zu", unique, file->benchmark_count + 1);
-    return reader_benchmark(file, unique, error);
+    return reader_benchmark(file, unique);
 }
 
 static void make_identifier(const char *text, char identifier[METRIC_NAME_SIZE])

@@ -8,17 +8,14 @@
 /* The text of a member, or NULL if it is absent or no string. */
 const char *reader_text(const json_t *object, const char *key);
 
-/* Copies `text`, which may be NULL, to `*field` unless that is set already. Always returns true. */
-bool reader_keep(struct imported_file *file, const char **field, const char *text,
-                 struct error *error);
+/* Copies `text`, which may be NULL, to `*field` unless that is set already. */
+void reader_keep(struct imported_file *file, const char **field, const char *text);
 
 /* The benchmark of this name, added if it is new. Never NULL; valid until the next is added. */
-struct imported_benchmark *reader_benchmark(struct imported_file *file, const char *name,
-                                            struct error *error);
+struct imported_benchmark *reader_benchmark(struct imported_file *file, const char *name);
 
 /* Always adds a benchmark. A repeated name gets its position appended, as in "make #2". */
-struct imported_benchmark *reader_new_benchmark(struct imported_file *file, const char *name,
-                                                struct error *error);
+struct imported_benchmark *reader_new_benchmark(struct imported_file *file, const char *name);
 
 enum reader_role {
     READER_SAMPLE,   /* replaces a summary */

@@ -56,12 +56,12 @@ void pairing_destroy(struct pairing *pairing)
     free(pairing);
 }
 
-bool pairing_add(struct pairing *pairing, struct pairing_launch launch)
+void pairing_add(struct pairing *pairing, struct pairing_launch launch)
 {
     const struct campaign *campaign = pairing->campaign;
     if (launch.cell >= campaign->cell_count || launch.arm >= campaign->arm_count ||
         launch.rep < 0 || launch.rep >= campaign->reps)
-        return true;
+        return;
     size_t count = pairing->entry_count;
     const char *last = count > 0 ? pairing->entries[count - 1].launch.allocation : NULL;
     launch.allocation = last && strcmp(last, launch.allocation) == 0
@@ -69,7 +69,6 @@ bool pairing_add(struct pairing *pairing, struct pairing_launch launch)
                             : arena_strdup(&pairing->arena, launch.allocation);
     struct pairing_entry entry = {launch, launch.rep / pairing->unit_reps, pairing->arrivals++};
     ARRAY_PUSH(pairing->entries, pairing->entry_count, pairing->entry_capacity, entry);
-    return true;
 }
 
 #define COMPARE(first, second) (((first) > (second)) - ((first) < (second)))
@@ -148,7 +147,7 @@ static void choose_attempt(struct pairing *pairing, struct attempt attempt)
     pairing->tallies[loser.cell].passed_over_failures += loser.failures;
 }
 
-bool pairing_settle(struct pairing *pairing)
+void pairing_settle(struct pairing *pairing)
 {
     sort_and_drop_copies(pairing);
     memset(pairing->tallies, 0, pairing->campaign->cell_count * sizeof *pairing->tallies);
@@ -168,7 +167,6 @@ bool pairing_settle(struct pairing *pairing)
         tally->partial += attempt->state == REP_PARTIAL ? reps : 0;
         tally->extent = (attempt->unit + 1) * reps;
     }
-    return true;
 }
 
 static int compare_units(const void *first_attempt, const void *second_attempt)

@@ -35,9 +35,9 @@ struct pairing *pairing_create(const struct campaign *campaign);
 void pairing_destroy(struct pairing *pairing);
 
 /* Add launches in any order, then call pairing_settle() before any query; this may be repeated.
- * Launches outside the campaign, and duplicates, are ignored. Both always return true. */
-bool pairing_add(struct pairing *pairing, struct pairing_launch launch);
-bool pairing_settle(struct pairing *pairing);
+ * Launches outside the campaign, and duplicates, are ignored. */
+void pairing_add(struct pairing *pairing, struct pairing_launch launch);
+void pairing_settle(struct pairing *pairing);
 
 /* Creates a settled pairing from the records of one cell, or of all if `cell` is NULL. Damaged
  * records count as missing. NULL if the folder cannot be read. */

@@ -33,14 +33,15 @@ static void make_room(struct metrics *metrics, struct arena *arena)
     metrics->items = items;
 }
 
-bool metrics_set(struct metrics *metrics, struct metric metric, struct arena *arena)
+void metrics_set(struct metrics *metrics, struct metric metric, struct arena *arena)
 {
     const struct metric *old = metrics_find(metrics, metric.name);
-    size_t index = old ? (size_t)(old - metrics->items) : metrics->count;
-    metric.name = old ? old->name : arena_strdup(arena, metric.name);
-    if (!old)
-        make_room(metrics, arena);
-    metrics->items[index] = metric;
-    metrics->count += !old;
-    return true;
+    if (old) {
+        metric.name = old->name;
+        metrics->items[old - metrics->items] = metric;
+        return;
+    }
+    make_room(metrics, arena);
+    metric.name = arena_strdup(arena, metric.name);
+    metrics->items[metrics->count++] = metric;
 }

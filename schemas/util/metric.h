@@ -39,8 +39,8 @@ struct metrics {
 };
 
 /* Adds the metric, with a copy of its name, or replaces the one of that name. The list lives in
- * `arena`. Always returns true. */
-bool metrics_set(struct metrics *metrics, struct metric metric, struct arena *arena);
+ * `arena`. */
+void metrics_set(struct metrics *metrics, struct metric metric, struct arena *arena);
 
 /* NULL if there is none of that name. */
 const struct metric *metrics_find(const struct metrics *metrics, const char *name);

@@ -43,11 +43,11 @@ static struct metrics read_metrics(const char *given, struct arena *arena)
         if (!word)
             continue;
         cr_assert(number_parse_real(word, &real), "%s", word);
-        cr_assert(metrics_set(&metrics,
-                              number_parse_integer(word, &integer)
-                                  ? metric_integer(name, integer, REDUCTION_SUM)
-                                  : metric_real(name, real, REDUCTION_MAX),
-                              arena));
+        metrics_set(&metrics,
+                    number_parse_integer(word, &integer)
+                        ? metric_integer(name, integer, REDUCTION_SUM)
+                        : metric_real(name, real, REDUCTION_MAX),
+                    arena);
     }
     return metrics;
 }

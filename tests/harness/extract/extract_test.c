@@ -37,7 +37,7 @@ static const char *launch(const char *keys, const char *script)
 
     struct arena arena = {0};
     struct record record = {0};
-    cr_assert(metrics_set(&record.metrics, metric_real("wall_seconds", 9, REDUCTION_MAX), &arena));
+    metrics_set(&record.metrics, metric_real("wall_seconds", 9, REDUCTION_MAX), &arena);
     struct extraction *extraction = extraction_create(&scope, &error);
     cr_assert_not_null(extraction, "%s", error.message);
     expect_status(shell("(%s) >out 2>err", script), 0);

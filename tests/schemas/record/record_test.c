@@ -54,10 +54,9 @@ Test(record, comes_back_as_it_was_written)
     written.files = &file;
     written.per_rank_count = written.file_count = 1;
     written.config = "{\"layout\":\"sparse\"}";
-    cr_assert(metrics_set(&written.metrics, metric_real("big", 1, REDUCTION_ONE), &arena));
-    cr_assert(
-        metrics_set(&written.metrics, metric_integer("big", INT64_MAX, REDUCTION_SUM), &arena));
-    cr_assert(metrics_set(&written.metrics, metric_real("whole", 2, REDUCTION_UNKNOWN), &arena));
+    metrics_set(&written.metrics, metric_real("big", 1, REDUCTION_ONE), &arena);
+    metrics_set(&written.metrics, metric_integer("big", INT64_MAX, REDUCTION_SUM), &arena);
+    metrics_set(&written.metrics, metric_real("whole", 2, REDUCTION_UNKNOWN), &arena);
     cr_assert(run_folder_write_record(folder, &written, true, &error), "%s", error.message);
     cr_expect(!run_folder_write_record(folder, &written, false, &error));
 
