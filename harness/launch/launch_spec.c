@@ -114,9 +114,9 @@ static bool set_variables(const struct launch_setting *setting, struct launch_sp
     if (!declared)
         return false;
     struct environment variables = {0};
-    for (size_t i = 0; setting->site && i < setting->site->export_count; i++)
-        environment_set(&variables, setting->site->exports[i].name, "%s",
-                        setting->site->exports[i].value);
+    for (size_t i = 0; setting->site && i < setting->site->env.count; i++)
+        environment_set(&variables, setting->site->env.items[i].name, "%s",
+                        setting->site->env.items[i].value);
     if (spec->shape.threads)
         environment_set(&variables, "OMP_NUM_THREADS", "%d", spec->shape.threads);
     environment_set(&variables, "PWD", "%s", spec->rank_spec.directory);

@@ -177,8 +177,8 @@ static bool list_variables(const struct predictor *predictor, const struct scope
     struct shape shape = campaign_shape(scope->arm, scope->cell);
     char **declared = scope_environment(scope, predictor->arena, error);
     struct words words = {.arena = predictor->arena};
-    for (size_t i = 0; site && i < site->export_count; i++)
-        words_add(&words, "%s=%s", site->exports[i].name, site->exports[i].value);
+    for (size_t i = 0; site && i < site->env.count; i++)
+        words_add(&words, "%s=%s", site->env.items[i].name, site->env.items[i].value);
     /* The predictor is not pinned, so it is told how many cores a launch will have. */
     if (shape.threads || (shape.pin != PIN_OBSERVE && shape.pin != PIN_NUMA))
         words_add(&words, "OMP_NUM_THREADS=%d", shape.threads ? shape.threads : 1);

@@ -106,9 +106,9 @@ static void put_environment(struct buffer *script, const struct site *site, int 
     }
     if (threads)
         buffer_printf(script, "export OMP_NUM_THREADS=%d\n", threads);
-    for (size_t i = 0; i < site->export_count; i++) {
-        buffer_printf(script, "export %s=", site->exports[i].name);
-        buffer_put_shell_word(script, site->exports[i].value);
+    for (size_t i = 0; i < site->env.count; i++) {
+        buffer_printf(script, "export %s=", site->env.items[i].name);
+        buffer_put_shell_word(script, site->env.items[i].value);
         buffer_putc(script, '\n');
     }
 }

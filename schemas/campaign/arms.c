@@ -2,6 +2,7 @@
  * null control, and its own keys override the copy. */
 #include "schemas/campaign/internal.h"
 
+#include "schemas/util/alloc.h"
 #include "schemas/util/text.h"
 
 #include <ctype.h>
@@ -28,17 +29,6 @@ static bool read_commands(const struct yaml_node *map, struct arena *arena,
            command_line_read(yaml_get(map, "test"), arena, &arm->test, error);
 }
 
-static bool read_binary(const struct yaml_node *node, struct campaign *campaign,
-                        struct campaign_arm *arm, struct error *error)
-{
-    if (!yaml_text(node, &arm->binary, error))
-        return false;
-    if (arm->binary[0] != '/')
-        arm->binary = arena_printf(&campaign->arena, "%s/%s", campaign->folder, arm->binary);
-    arm->source = SOURCE_NONE;
-    return true;
-}
-
 static bool read_source(const struct yaml_node *map, struct campaign *campaign,
                         struct campaign_arm *arm, struct error *error)
 {
@@ -60,7 +50,14 @@ static bool read_source(const struct yaml_node *map, struct campaign *campaign,
     } else if (was_working_tree) {
         arm->source = SOURCE_NONE;
     }
-    return !binary || read_binary(binary, campaign, arm, error);
+    if (!binary)
+        return true;
+    if (!yaml_text(binary, &arm->binary, error))
+        return false;
+    if (arm->binary[0] != '/')
+        arm->binary = arena_printf(&campaign->arena, "%s/%s", campaign->folder, arm->binary);
+    arm->source = SOURCE_NONE;
+    return true;
 }
 
 /* The keys of ARM_DEFAULT_KEYS, from the top of the campaign or from an arm. */
@@ -179,15 +176,13 @@ static bool mentions_binary(const struct command_line *line)
 static const char *extend_script(const char *script, const struct command_line *args,
                                  struct arena *arena)
 {
-    struct buffer text = {0};
+    SCOPED(buffer_release) struct buffer text = {0};
     buffer_puts(&text, script);
     for (size_t i = 0; i < args->count; i++) {
         buffer_putc(&text, ' ');
         buffer_put_shell_word(&text, args->words[i]);
     }
-    const char *extended = arena_strdup(arena, buffer_text(&text));
-    buffer_release(&text);
-    return extended;
+    return arena_strdup(arena, buffer_text(&text));
 }
 
 static bool finish_command(struct campaign_arm *arm, const struct command_line *args,

@@ -19,22 +19,16 @@ const struct campaign_arm *campaign_find_arm(const struct campaign *campaign, co
     return NULL;
 }
 
+static int compare_name(const void *name, const void *cell)
+{
+    return strcmp(name, (*(const struct campaign_cell *const *)cell)->name);
+}
+
 const struct campaign_cell *campaign_find_cell(const struct campaign *campaign, const char *name)
 {
-    size_t low = 0;
-    size_t high = campaign->cell_count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        const struct campaign_cell *cell = &campaign->cells[campaign->cells_by_name[middle]];
-        int order = strcmp(name, cell->name);
-        if (order == 0)
-            return cell;
-        if (order < 0)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return NULL;
+    const struct campaign_cell **found =
+        bsearch(name, campaign->cells_by_name, campaign->cell_count, sizeof *found, compare_name);
+    return found ? *found : NULL;
 }
 
 struct shape campaign_shape(const struct campaign_arm *arm, const struct campaign_cell *cell)

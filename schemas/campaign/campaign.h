@@ -233,8 +233,8 @@ struct campaign {
     const struct yaml_node *plots;
 
     const struct yaml_node *root;
-    const size_t *cells_by_name; /* indices of the cells, in strcmp() order of their names */
-    struct arena arena;          /* holds all of the above */
+    const struct campaign_cell **cells_by_name; /* in strcmp() order */
+    struct arena arena;                         /* holds all of the above */
 };
 
 /* `path` may also be the name of a shipped campaign, such as "graph-memory". Returns NULL and fills

@@ -33,6 +33,13 @@ static bool read_nodes(const struct yaml_node *node, struct shape *shape, struct
 static bool read_key(const char *key, const struct yaml_node *value, struct campaign_cell *cell,
                      struct error *error)
 {
+    /* sbatch reads a bare number as minutes or megabytes, and evenarm elsewhere as seconds or
+     * bytes. */
+    double number = 0;
+    bool is_time = strcmp(key, "time") == 0;
+    if ((is_time || strncmp(key, "memory", 6) == 0) && number_parse_real(value->text, &number))
+        return error_at(error, value->place, "\"%s\" needs a unit, as in %s%s", key, value->text,
+                        is_time ? "m" : "M");
     if (strcmp(key, "nodes") == 0)
         return read_nodes(value, &cell->shape, error);
     if (strcmp(key, "ranks") == 0)
@@ -52,24 +59,12 @@ static bool read_key(const char *key, const struct yaml_node *value, struct camp
     return yaml_bytes(value, &cell->memory_per_cpu_bytes, error);
 }
 
-/* sbatch reads a bare number as minutes or megabytes, and evenarm elsewhere as seconds or bytes. */
-static bool read_key_with_unit(const char *key, const struct yaml_node *value,
-                               struct campaign_cell *cell, struct error *error)
-{
-    double number = 0;
-    bool is_time = strcmp(key, "time") == 0;
-    if ((is_time || strncmp(key, "memory", 6) == 0) && number_parse_real(value->text, &number))
-        return error_at(error, value->place, "\"%s\" needs a unit, as in %s%s", key, value->text,
-                        is_time ? "m" : "M");
-    return read_key(key, value, cell, error);
-}
-
 bool cell_read_defaults(const struct yaml_node *root, struct campaign_cell *cell,
                         struct error *error)
 {
     for (size_t i = 0; default_keys[i]; i++) {
         const struct yaml_node *value = yaml_get(root, default_keys[i]);
-        if (value && !read_key_with_unit(default_keys[i], value, cell, error))
+        if (value && !read_key(default_keys[i], value, cell, error))
             return false;
     }
     return true;
@@ -158,7 +153,7 @@ bool cell_draft_set_axis(struct cell_draft *draft, const struct yaml_node *axis,
         return false;
     if (text_index(default_keys, axis->text) >= 0) {
         add_label(draft, axis->text, value->text);
-        return read_key_with_unit(axis->text, value, &draft->cell, error);
+        return read_key(axis->text, value, &draft->cell, error);
     }
     if (value->kind != YAML_MAP) {
         add_label(draft, axis->text, value->text);

@@ -5,34 +5,27 @@
 #include "schemas/util/array.h"
 #include "schemas/util/text.h"
 
-#include <stdlib.h>
 #include <string.h>
-
-struct exclusions {
-    const struct campaign *campaign;
-    struct yaml_items rules;
-    bool used[CAMPAIGN_MAX_ENTRIES];
-};
 
 struct cell_expander {
     struct campaign *campaign;
     struct campaign_cell defaults;
     struct cell_draft draft;
     const struct yaml_node *cell_name;
-    struct exclusions exclusions;
+    struct yaml_items rules; /* of `exclude` */
+    bool rule_used[CAMPAIGN_MAX_ENTRIES];
     struct error *error;
 };
 
-static bool exclusions_read(struct exclusions *exclusions, const struct campaign *campaign,
-                            struct error *error)
+static bool read_rules(struct cell_expander *expander, struct error *error)
 {
     static const char *const keys[] = {"where", "reason", NULL};
-    const struct yaml_node *list = yaml_get(campaign->root, "exclude");
+    const struct yaml_node *list = yaml_get(expander->campaign->root, "exclude");
     if (!campaign_value_check_count(list, CAMPAIGN_MAX_ENTRIES, error))
         return false;
-    *exclusions = (struct exclusions){.campaign = campaign, .rules = yaml_items(list)};
-    for (size_t i = 0; i < exclusions->rules.count; i++) {
-        const struct yaml_node *rule = &exclusions->rules.items[i];
+    expander->rules = yaml_items(list);
+    for (size_t i = 0; i < expander->rules.count; i++) {
+        const struct yaml_node *rule = &expander->rules.items[i];
         const char *reason = "";
         if (!yaml_check_keys(rule, "an exclusion", keys, error) ||
             !yaml_require(rule, "where", "an exclusion", error) ||
@@ -75,28 +68,28 @@ static bool rule_matches(const struct campaign *campaign, struct cell_draft *dra
 }
 
 /* Returns the reason of the first rule that matches the draft, or NULL. */
-static const char *exclusions_find(struct exclusions *exclusions, struct cell_draft *draft)
+static const char *exclusion_reason(struct cell_expander *expander)
 {
     const char *reason = NULL;
-    for (size_t i = 0; i < exclusions->rules.count; i++) {
-        const struct yaml_node *rule = &exclusions->rules.items[i];
-        if (!rule_matches(exclusions->campaign, draft, yaml_get(rule, "where")))
+    for (size_t i = 0; i < expander->rules.count; i++) {
+        const struct yaml_node *rule = &expander->rules.items[i];
+        if (!rule_matches(expander->campaign, &expander->draft, yaml_get(rule, "where")))
             continue;
-        exclusions->used[i] = true;
+        expander->rule_used[i] = true;
         reason = reason ? reason : yaml_get(rule, "reason")->text;
     }
     return reason;
 }
 
 /* After expansion, each rule must have matched a cell, and some cell must be left. */
-static bool exclusions_check(const struct exclusions *exclusions, struct error *error)
+static bool check_rules(const struct cell_expander *expander, struct error *error)
 {
-    for (size_t i = 0; i < exclusions->rules.count; i++) {
-        struct place place = exclusions->rules.items[i].place;
-        if (!exclusions->used[i])
+    for (size_t i = 0; i < expander->rules.count; i++) {
+        struct place place = expander->rules.items[i].place;
+        if (!expander->rule_used[i])
             return error_at(error, place,
                             "this exclusion matches no cell; check its names and values");
-        if (exclusions->campaign->cell_count == 0)
+        if (expander->campaign->cell_count == 0)
             return error_at(error, place, "every cell is excluded");
     }
     return true;
@@ -137,7 +130,7 @@ static bool add_draft(struct cell_expander *expander)
     cell_draft_complete(&expander->draft, &expander->defaults);
     if (!name_draft(expander))
         return false;
-    const char *reason = exclusions_find(&expander->exclusions, &expander->draft);
+    const char *reason = exclusion_reason(expander);
     if (!cell_draft_count_steps(&expander->draft, 0, expander->error))
         return false;
     if (reason) {
@@ -323,8 +316,8 @@ bool campaign_read_cells(struct campaign *campaign, struct error *error)
     const char *cell_name = NULL;
     bool ok = cell_read_defaults(campaign->root, &expander.defaults, error) &&
               campaign_value_read_name(expander.cell_name, &cell_name, error) &&
-              exclusions_read(&expander.exclusions, campaign, error) && expand_cells(&expander) &&
-              exclusions_check(&expander.exclusions, error);
+              read_rules(&expander, error) && expand_cells(&expander) &&
+              check_rules(&expander, error);
     buffer_release(&expander.draft.label);
     return ok;
 }

@@ -1,6 +1,5 @@
 #include "schemas/campaign/internal.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define BLANKS " \t\n"

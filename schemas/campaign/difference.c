@@ -35,18 +35,13 @@ static const struct yaml_node *find_difference(const struct yaml_node *frozen,
     return NULL;
 }
 
-static bool is_editable(const char *key)
-{
-    return text_index(editable_keys, key) >= 0;
-}
-
 static bool check_keys(const struct campaign *frozen, const struct campaign *edited,
                        struct error *error)
 {
     for (size_t i = 0; i < edited->root->count; i++) {
         const char *key = edited->root->keys[i].text;
         const struct yaml_node *difference =
-            is_editable(key)
+            text_index(editable_keys, key) >= 0
                 ? NULL
                 : find_difference(yaml_get(frozen->root, key), &edited->root->items[i]);
         if (difference)
@@ -54,7 +49,7 @@ static bool check_keys(const struct campaign *frozen, const struct campaign *edi
     }
     for (size_t i = 0; i < frozen->root->count; i++) {
         const char *key = frozen->root->keys[i].text;
-        if (!is_editable(key) && !yaml_get(edited->root, key))
+        if (text_index(editable_keys, key) < 0 && !yaml_get(edited->root, key))
             return error_at(error, edited->root->place, "leaving out \"%s\" " ADVICE, key,
                             frozen->path);
     }

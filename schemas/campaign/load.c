@@ -180,30 +180,27 @@ static bool read_top(struct campaign *campaign, struct error *error)
            read_statistics(campaign, error);
 }
 
-static int compare_cells(const void *first_index, const void *second_index, void *cells)
+static int compare_cells(const void *first_cell, const void *second_cell)
 {
-    size_t first = *(const size_t *)first_index;
-    size_t second = *(const size_t *)second_index;
-    const struct campaign_cell *cell = cells;
-    int order = strcmp(cell[first].name, cell[second].name);
+    const struct campaign_cell *first = *(const struct campaign_cell *const *)first_cell;
+    const struct campaign_cell *second = *(const struct campaign_cell *const *)second_cell;
+    int order = strcmp(first->name, second->name);
     return order != 0 ? order : (first > second) - (first < second);
 }
 
 static bool index_cells(struct campaign *campaign, struct error *error)
 {
-    size_t *order = arena_alloc(&campaign->arena, campaign->cell_count, sizeof *order);
+    const struct campaign_cell **sorted =
+        arena_alloc(&campaign->arena, campaign->cell_count, sizeof *sorted);
     for (size_t i = 0; i < campaign->cell_count; i++)
-        order[i] = i;
-    qsort_r(order, campaign->cell_count, sizeof *order, compare_cells, campaign->cells);
-    campaign->cells_by_name = order;
-    for (size_t i = 1; i < campaign->cell_count; i++) {
-        const struct campaign_cell *first = &campaign->cells[order[i - 1]];
-        const struct campaign_cell *second = &campaign->cells[order[i]];
-        if (strcmp(first->name, second->name) == 0)
-            return error_at(error, second->place,
-                            "two cells are named \"%s\"; the first comes from line %d", first->name,
-                            first->place.line);
-    }
+        sorted[i] = &campaign->cells[i];
+    qsort(sorted, campaign->cell_count, sizeof *sorted, compare_cells);
+    campaign->cells_by_name = sorted;
+    for (size_t i = 1; i < campaign->cell_count; i++)
+        if (strcmp(sorted[i - 1]->name, sorted[i]->name) == 0)
+            return error_at(error, sorted[i]->place,
+                            "two cells are named \"%s\"; the first comes from line %d",
+                            sorted[i]->name, sorted[i - 1]->place.line);
     return true;
 }
 
@@ -220,11 +217,11 @@ static bool check_launches(const struct campaign *campaign, struct error *error)
 
 static bool parse(struct campaign *campaign, const char *bytes, size_t size, struct error *error)
 {
-    char *text = text_decode(bytes, size, campaign->path, &campaign->text_length, error);
+    SCOPED_FREE char *text =
+        text_decode(bytes, size, campaign->path, &campaign->text_length, error);
     if (!text)
         return false;
     campaign->text = arena_strndup(&campaign->arena, text, campaign->text_length);
-    free(text);
     if (campaign->text_length > YAML_MAX_BYTES)
         return error_at(error, (struct place){.file = campaign->path},
                         "larger than the limit of %d MiB", YAML_MAX_BYTES >> 20);
@@ -261,19 +258,16 @@ static bool check_patterns(const struct campaign *campaign, struct error *error)
 static struct campaign *load_file(const char *path, struct error *error)
 {
     size_t size = 0;
-    char *bytes = file_read(path, YAML_MAX_BYTES, &size, error);
+    SCOPED_FREE char *bytes = file_read(path, YAML_MAX_BYTES, &size, error);
     if (!bytes)
         return NULL;
     /* A pipe, as in <(generate), has no folder of its own. */
     bool is_pipe = strncmp(path, "/dev/", 5) == 0 && strncmp(path, "/dev/shm/", 9) != 0;
-    char *relative = path_folder(is_pipe ? "." : path);
-    char *folder = realpath(relative, NULL);
+    SCOPED_FREE char *relative = path_folder(is_pipe ? "." : path);
+    SCOPED_FREE char *folder = realpath(relative, NULL);
     if (!folder)
         error_format_errno(error, STATUS_BAD_INPUT, "%s: cannot find its folder", path);
     struct campaign *campaign = folder ? campaign_parse(bytes, size, path, folder, error) : NULL;
-    free(folder);
-    free(relative);
-    free(bytes);
     if (campaign && check_patterns(campaign, error))
         return campaign;
     campaign_destroy(campaign);
@@ -282,26 +276,14 @@ static struct campaign *load_file(const char *path, struct error *error)
 
 static struct campaign *load_named(const char *name, struct error *error)
 {
-    struct buffer known = {0};
-    char *folder = install_find("campaigns");
-    char *found = install_find_named(folder, name, &known);
-    if (!found)
-        error_format(error, STATUS_BAD_INPUT,
-                     "\"%s\" is neither a file nor a shipped campaign (%s)", name,
-                     known.length ? buffer_text(&known) : "none is installed");
-    struct campaign *campaign = found ? load_file(found, error) : NULL;
-    buffer_release(&known);
-    free(found);
-    free(folder);
-    return campaign;
-}
-
-static bool is_run_folder(const char *path)
-{
-    char *marker = path_join(path, "run.json");
-    bool found = file_exists(marker);
-    free(marker);
-    return found;
+    SCOPED(buffer_release) struct buffer known = {0};
+    SCOPED_FREE char *folder = install_find("campaigns");
+    SCOPED_FREE char *found = install_find_named(folder, name, &known);
+    if (found)
+        return load_file(found, error);
+    error_format(error, STATUS_BAD_INPUT, "\"%s\" is neither a file nor a shipped campaign (%s)",
+                 name, known.length ? buffer_text(&known) : "none is installed");
+    return NULL;
 }
 
 struct campaign *campaign_load(const char *path, struct error *error)
@@ -309,7 +291,8 @@ struct campaign *campaign_load(const char *path, struct error *error)
     /* A missing "graph-memory.yaml" is a mistake, and must not silently load the shipped file. */
     bool is_name = !strchr(path, '.') && install_is_name(path);
     struct campaign *campaign = is_name ? load_named(path, error) : load_file(path, error);
-    if (!campaign && is_run_folder(path))
+    SCOPED_FREE char *run_file = path_join(path, "run.json");
+    if (!campaign && file_exists(run_file))
         error_format(error, STATUS_BAD_INPUT,
                      "%s is a run folder, not a campaign; to resume it, name the campaign's file "
                      "and give the folder as --out, or read it with 'evenarm collate'",

@@ -4,7 +4,6 @@
 #include "schemas/util/array.h"
 
 #include <stdio.h>
-#include <string.h>
 
 #define COMMON_KEYS "scale", "optional", "over_ranks", NULL
 
@@ -62,12 +61,6 @@ static bool read_pointer(const struct yaml_node *node, const char **pointer, str
            error_at(error, node->place, "a JSON pointer begins with \"/\", as in /timings/solve");
 }
 
-static bool read_pattern(const struct yaml_node *node, const char **pattern, struct error *error)
-{
-    return !node ||
-           (yaml_text(node, pattern, error) && pattern_check(*pattern, node->place, error));
-}
-
 static bool read_source(const struct yaml_node *map, const char *what,
                         struct campaign_metric *metric, struct error *error)
 {
@@ -90,7 +83,8 @@ static bool read_source(const struct yaml_node *map, const char *what,
         return read_pointer(marker, &metric->pointer, error);
     if (yaml_get(map, "benchmark"))
         return yaml_text(marker, &metric->file, error);
-    return read_pattern(marker, &metric->pattern, error);
+    return yaml_text(marker, &metric->pattern, error) &&
+           pattern_check(metric->pattern, marker->place, error);
 }
 
 static bool read_metric(const struct yaml_node *name, const struct yaml_node *map,
@@ -214,23 +208,16 @@ static bool read_same_work(const struct yaml_node *node, struct campaign *campai
     return true;
 }
 
-static bool read_compare(const struct yaml_node *node, struct campaign *campaign,
-                         struct error *error)
-{
-    campaign->compare_given = node != NULL;
-    if (node)
-        return read_metric_names(node, &campaign->arena, &campaign->compare, error);
-    static const char *names[] = {"wall_seconds", "peak_rss_bytes", NULL};
-    campaign->compare = (struct text_list){names, 2};
-    return true;
-}
-
 bool campaign_read_measures(struct campaign *campaign, struct error *error)
 {
+    static const char *compared_by_default[] = {"wall_seconds", "peak_rss_bytes", NULL};
     const struct yaml_node *root = campaign->root;
+    campaign->compare = (struct text_list){compared_by_default, 2};
+    campaign->compare_given = yaml_get(root, "compare") != NULL;
     return read_metrics(yaml_get(root, "metrics"), campaign, error) &&
            read_expect(yaml_get(root, "expect"), campaign, error) &&
            read_same_work(yaml_get(root, "same_work"), campaign, error) &&
-           read_compare(yaml_get(root, "compare"), campaign, error) &&
+           read_metric_names(yaml_get(root, "compare"), &campaign->arena, &campaign->compare,
+                             error) &&
            read_metric_names(yaml_get(root, "exact"), &campaign->arena, &campaign->exact, error);
 }

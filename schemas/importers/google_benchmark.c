@@ -154,10 +154,8 @@ static bool read_row(json_t *fields, struct imported_file *file, struct error *e
     return true;
 }
 
-static bool read_document(const json_t *document, const struct imported_options *options,
-                          struct imported_file *file, struct error *error)
+static bool read_document(const json_t *document, struct imported_file *file, struct error *error)
 {
-    (void)options;
     const json_t *rows = json_object_get(document, "benchmarks");
     for (size_t i = 0; i < json_array_size(rows); i++)
         if (!read_row(json_array_get(rows, i), file, error))
@@ -168,31 +166,20 @@ static bool read_document(const json_t *document, const struct imported_options 
     return true;
 }
 
-static enum imported_answer find_benchmark(const struct imported_file *file,
-                                           struct imported_query query,
-                                           const struct imported_benchmark **found,
-                                           struct error *error)
+static enum imported_answer pick_median(const struct imported_file *file,
+                                        struct imported_query query, double *value,
+                                        struct error *error)
 {
-    *found = imported_file_find(file, query.benchmark);
-    if (*found)
-        return IMPORTED_FOUND;
-
-    json_t *names = json_array();
-    for (size_t i = 0; i < file->benchmark_count; i++)
-        json_array_append_new(names, json_string(file->benchmarks[i].name));
-    enum imported_answer answer = reader_no_choice(query, 0, names, error);
-    json_decref(names);
-    return answer;
-}
-
-static enum imported_answer pick_median(const struct imported_benchmark *benchmark,
-                                        const char *field, double *value, struct error *error)
-{
+    const struct imported_benchmark *benchmark = imported_file_find(file, query.benchmark);
+    if (!benchmark)
+        return reader_no_choice(query, 0, (struct text_list){file->names.texts, file->names.count},
+                                error);
     if (benchmark->skipped > 0) {
         error_format(error, STATUS_BAD_INPUT, "%s did not run: %s", benchmark->name,
                      benchmark->cause);
         return benchmark->series_count > 0 ? IMPORTED_BROKEN : IMPORTED_ABSENT;
     }
+    const char *field = query.field ? query.field : "real_time";
     const char *metric = field;
     if (strcmp(field, "real_time") == 0)
         metric = "wall_seconds";
@@ -214,10 +201,7 @@ static enum imported_answer pick(const json_t *document, struct imported_query q
         imported_file_create(document, &(struct imported_options){0}, error);
     if (!file)
         return IMPORTED_BROKEN;
-    const struct imported_benchmark *benchmark = NULL;
-    enum imported_answer answer = find_benchmark(file, query, &benchmark, error);
-    if (benchmark)
-        answer = pick_median(benchmark, query.field ? query.field : "real_time", value, error);
+    enum imported_answer answer = pick_median(file, query, value, error);
     imported_file_destroy(file);
     return answer;
 }

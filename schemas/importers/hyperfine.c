@@ -41,9 +41,8 @@ static bool admit_run(const json_t *exit_code, const struct imported_options *op
     return false;
 }
 
-static bool read_times(const json_t *result, const struct imported_options *options,
-                       struct imported_file *file, struct imported_benchmark *benchmark,
-                       struct error *error)
+static bool read_times(const json_t *result, struct imported_file *file,
+                       struct imported_benchmark *benchmark, struct error *error)
 {
     if (json_object_get(result, "memory_usage_byte"))
         file->caveat = "memory_usage_byte is left out: hyperfine 1 reports the largest peak of all "
@@ -54,7 +53,7 @@ static bool read_times(const json_t *result, const struct imported_options *opti
         double seconds = 0;
         if (!reader_amount(json_array_get(times, i), "times", i, &seconds, error))
             return false;
-        if (admit_run(json_array_get(codes, i), options, benchmark) &&
+        if (admit_run(json_array_get(codes, i), &file->options, benchmark) &&
             !reader_add(file, benchmark, "wall_seconds", seconds, READER_SAMPLE, error))
             return false;
     }
@@ -100,14 +99,13 @@ static bool read_run(json_t *run, size_t index, struct imported_file *file,
     return true;
 }
 
-static bool read_measurements(const json_t *result, const struct imported_options *options,
-                              struct imported_file *file, struct imported_benchmark *benchmark,
-                              struct error *error)
+static bool read_measurements(const json_t *result, struct imported_file *file,
+                              struct imported_benchmark *benchmark, struct error *error)
 {
     const json_t *runs = json_object_get(result, "measurements");
     for (size_t i = 0; i < json_array_size(runs); i++) {
         json_t *run = json_array_get(runs, i);
-        if (admit_run(json_object_get(run, "exit_code"), options, benchmark) &&
+        if (admit_run(json_object_get(run, "exit_code"), &file->options, benchmark) &&
             !read_run(run, i, file, benchmark, error))
             return false;
     }
@@ -122,8 +120,7 @@ static bool read_measurements(const json_t *result, const struct imported_option
     return true;
 }
 
-static bool read_result(const json_t *result, const struct imported_options *options,
-                        struct imported_file *file, struct error *error)
+static bool read_result(const json_t *result, struct imported_file *file, struct error *error)
 {
     const char *name = reader_text(result, "name");
     name = name ? name : reader_text(result, "command");
@@ -132,14 +129,13 @@ static bool read_result(const json_t *result, const struct imported_options *opt
     struct imported_benchmark *benchmark = reader_new_benchmark(file, name);
     bool is_version_2 =
         json_object_get(result, "measurements") || json_object_get(result, "summary");
-    if (!(is_version_2 ? read_measurements : read_times)(result, options, file, benchmark, error))
+    if (!(is_version_2 ? read_measurements : read_times)(result, file, benchmark, error))
         return false;
     return benchmark->series_count > 0 || benchmark->failed > 0 ||
            error_set(error, STATUS_BAD_INPUT, "it has no times");
 }
 
-static bool read_document(const json_t *document, const struct imported_options *options,
-                          struct imported_file *file, struct error *error)
+static bool read_document(const json_t *document, struct imported_file *file, struct error *error)
 {
     double version = 1;
     if (imported_json_number(json_object_get(document, "schema_version"), &version) &&
@@ -149,7 +145,7 @@ static bool read_document(const json_t *document, const struct imported_options 
                          version, NEWEST_VERSION);
     const json_t *results = json_object_get(document, "results");
     for (size_t i = 0; i < json_array_size(results); i++)
-        if (!read_result(json_array_get(results, i), options, file, error))
+        if (!read_result(json_array_get(results, i), file, error))
             return error_prefix(error, "results[%zu]", i);
     reader_keep(file, &file->started,
                 reader_text(json_object_get(document, "metadata"), "start_time"));

@@ -52,10 +52,8 @@ json_t *imported_json_parse(char *text, size_t length, const char *name, struct 
 json_t *imported_json_read(const char *path, struct error *error)
 {
     size_t length = 0;
-    char *text = text_read(path, IMPORTED_FILE_LIMIT, &length, error);
-    json_t *document = text ? imported_json_parse(text, length, path, error) : NULL;
-    free(text);
-    return document;
+    SCOPED_FREE char *text = text_read(path, IMPORTED_FILE_LIMIT, &length, error);
+    return text ? imported_json_parse(text, length, path, error) : NULL;
 }
 
 bool imported_json_number(const json_t *value, double *number)
@@ -90,15 +88,14 @@ bool importer_check_name(const struct importer *format, const json_t *document, 
                                         found->name, format->name);
 }
 
-static bool fill_file(struct imported_file *file, const json_t *document,
-                      const struct imported_options *options, struct error *error)
+static bool fill_file(struct imported_file *file, const json_t *document, struct error *error)
 {
     file->format = format_of(document);
     if (!file->format)
         return error_set(error, STATUS_BAD_INPUT,
                          "not the JSON of hyperfine (--export-json), Google Benchmark "
                          "(--benchmark_out) or pytest-benchmark (--benchmark-json)");
-    if (!file->format->read(document, options, file, error))
+    if (!file->format->read(document, file, error))
         return false;
     return file->benchmark_count > 0 || error_set(error, STATUS_BAD_INPUT, "it holds no benchmark");
 }
@@ -108,7 +105,8 @@ struct imported_file *imported_file_create(const json_t *document,
                                            struct error *error)
 {
     struct imported_file *file = xcalloc(1, sizeof *file);
-    if (fill_file(file, document, options, error))
+    file->options = *options;
+    if (fill_file(file, document, error))
         return file;
     imported_file_destroy(file);
     return NULL;

@@ -31,8 +31,13 @@ struct imported_benchmark {
     const char *cause; /* of the first that failed or was skipped, or NULL */
 };
 
+struct imported_options {
+    bool keep_failed; /* failed runs are samples like any other */
+};
+
 struct imported_file {
     const struct importer *format;
+    struct imported_options options;
     const char *started; /* these are as the tool wrote them, or NULL */
     const char *host;
     const char *commit;
@@ -42,10 +47,6 @@ struct imported_file {
     size_t benchmark_capacity;
     struct string_map names; /* numbered as `benchmarks` is */
     struct arena arena;
-};
-
-struct imported_options {
-    bool keep_failed; /* failed runs are samples like any other */
 };
 
 /* Asks a file for one figure. A NULL field means the typical time. */
@@ -65,8 +66,7 @@ struct importer {
     const char *name;
     bool lists_arms; /* its benchmarks are arms to compare, not separate workloads */
     bool (*matches)(const json_t *document);
-    bool (*read)(const json_t *document, const struct imported_options *options,
-                 struct imported_file *file, struct error *error);
+    bool (*read)(const json_t *document, struct imported_file *file, struct error *error);
     /* Extracts one figure for a campaign's metric. NULL if the format does not support that. */
     enum imported_answer (*pick)(const json_t *document, struct imported_query query, double *value,
                                  struct error *error);

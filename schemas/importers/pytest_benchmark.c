@@ -2,6 +2,8 @@
  * --benchmark-save-data holds only their summary. */
 #include "schemas/importers/reader.h"
 
+#include "schemas/util/alloc.h"
+
 #include <string.h>
 
 static bool matches(const json_t *document)
@@ -69,10 +71,8 @@ static bool read_entry(const json_t *entry, struct imported_file *file, struct e
     return true;
 }
 
-static bool read_document(const json_t *document, const struct imported_options *options,
-                          struct imported_file *file, struct error *error)
+static bool read_document(const json_t *document, struct imported_file *file, struct error *error)
 {
-    (void)options;
     const json_t *entries = json_object_get(document, "benchmarks");
     for (size_t i = 0; i < json_array_size(entries); i++)
         if (!read_entry(json_array_get(entries, i), file, error))
@@ -100,26 +100,27 @@ static bool name_ends_with(const char *name, const char *wanted)
 static enum imported_answer find_entry(const json_t *entries, struct imported_query query,
                                        const json_t **found, struct error *error)
 {
-    json_t *names = json_array();
+    SCOPED_FREE const char **names = xcalloc(json_array_size(entries) + 1, sizeof *names);
+    size_t name_count = 0;
     size_t count = 0;
     for (size_t i = 0; i < json_array_size(entries); i++) {
         const json_t *entry = json_array_get(entries, i);
         const char *name = name_of(entry);
         if (!name)
             continue;
-        json_array_append_new(names, json_string(name)); /* only for a message */
-        bool is_whole = strcmp(name, query.benchmark) == 0;
-        if (is_whole || name_ends_with(name, query.benchmark)) {
+        names[name_count++] = name; /* only for a message */
+        if (strcmp(name, query.benchmark) == 0) {
             *found = entry;
-            count = is_whole ? 1 : count + 1;
+            return IMPORTED_FOUND;
         }
-        if (is_whole)
-            break;
+        if (name_ends_with(name, query.benchmark)) {
+            *found = entry;
+            count++;
+        }
     }
-    enum imported_answer answer =
-        count == 1 ? IMPORTED_FOUND : reader_no_choice(query, count, names, error);
-    json_decref(names);
-    return answer;
+    return count == 1
+               ? IMPORTED_FOUND
+               : reader_no_choice(query, count, (struct text_list){names, name_count}, error);
 }
 
 static enum imported_answer pick(const json_t *document, struct imported_query query, double *value,

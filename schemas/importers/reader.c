@@ -1,5 +1,6 @@
 #include "schemas/importers/reader.h"
 
+#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 #include "schemas/util/buffer.h"
 
@@ -113,15 +114,14 @@ bool reader_amount(const json_t *value, const char *key, size_t index, double *a
 }
 
 enum imported_answer reader_no_choice(struct imported_query query, size_t matches,
-                                      const json_t *names, struct error *error)
+                                      struct text_list names, struct error *error)
 {
     const size_t shown = 5;
-    struct buffer list = {0};
-    for (size_t i = 0; i < json_array_size(names) && i < shown; i++)
-        buffer_printf(&list, "%s\"%s\"", i ? ", " : "",
-                      json_string_value(json_array_get(names, i)));
-    if (json_array_size(names) > shown)
-        buffer_printf(&list, " and %zu more", json_array_size(names) - shown);
+    SCOPED(buffer_release) struct buffer list = {0};
+    for (size_t i = 0; i < names.count && i < shown; i++)
+        buffer_printf(&list, "%s\"%s\"", i ? ", " : "", names.items[i]);
+    if (names.count > shown)
+        buffer_printf(&list, " and %zu more", names.count - shown);
 
     if (matches > 1)
         error_format(error, STATUS_BAD_INPUT, "`benchmark` must name one of %s",
@@ -131,6 +131,5 @@ enum imported_answer reader_no_choice(struct imported_query query, size_t matche
     else
         error_format(error, STATUS_BAD_INPUT, "it has no benchmark \"%s\", only %s",
                      query.benchmark, buffer_text(&list));
-    buffer_release(&list);
     return matches > 1 ? IMPORTED_BROKEN : IMPORTED_ABSENT;
 }

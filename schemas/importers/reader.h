@@ -4,6 +4,7 @@
 #define EVENARM_SCHEMAS_IMPORTERS_READER_H
 
 #include "schemas/importers/importer.h"
+#include "schemas/util/text.h"
 
 /* The text of a member, or NULL if it is absent or no string. */
 const char *reader_text(const json_t *object, const char *key);
@@ -39,9 +40,8 @@ bool reader_add_summary(struct imported_file *file, struct imported_benchmark *b
 bool reader_amount(const json_t *value, const char *key, size_t index, double *amount,
                    struct error *error);
 
-/* For `pick`: says that the query names no benchmark, or more than one, and lists a few of `names`,
- * an array of strings. */
+/* For `pick`: says that the query names no benchmark, or more than one, and lists some `names`. */
 enum imported_answer reader_no_choice(struct imported_query query, size_t matches,
-                                      const json_t *names, struct error *error);
+                                      struct text_list names, struct error *error);
 
 #endif

@@ -60,8 +60,6 @@ bool allocation_from_json(const json_t *document, const char *name, struct arena
 bool allocation_read(const char *path, struct arena *arena, struct allocation *allocation,
                      struct error *error)
 {
-    json_t *document = json_read_file(path, 4 * MEBIBYTE, error);
-    bool ok = document && allocation_from_json(document, path, arena, allocation, error);
-    json_decref(document);
-    return ok;
+    json_auto_t *document = json_read_file(path, 4 * MEBIBYTE, error);
+    return document && allocation_from_json(document, path, arena, allocation, error);
 }

@@ -119,10 +119,8 @@ bool predictions_read(const char *folder, struct predictions *predictions, struc
     const char *path = arena_printf(&predictions->arena, "%s/" PREDICTIONS_FILE, folder);
     if (!file_exists(path))
         return true;
-    json_t *document = json_read_file(path, PREDICTIONS_MAX_BYTES, error);
-    bool ok = document && predictions_from_json(document, path, predictions, error);
-    json_decref(document);
-    return ok;
+    json_auto_t *document = json_read_file(path, PREDICTIONS_MAX_BYTES, error);
+    return document && predictions_from_json(document, path, predictions, error);
 }
 
 const struct predicted_metric *prediction_find(const struct prediction *prediction,

@@ -76,31 +76,24 @@ json_t *record_to_json(const struct record *record)
     return document;
 }
 
-static bool read_status(const json_t *document, const char *name, struct record *record,
-                        struct error *error)
-{
-    int index =
-        text_index(launch_status_names, json_string_value(json_object_get(document, "status")));
-    if (index < 0)
-        return error_at(error, (struct place){.file = name},
-                        "\"status\" must be ok, failed, timeout or refused");
-    record->status = (enum launch_status)index;
-    return true;
-}
-
 bool record_from_json(const json_t *document, const char *name, struct arena *arena,
                       struct record *record, struct error *error)
 {
+    struct place place = {.file = name};
     struct result result;
     *record = (struct record){0};
     if (!json_check_schema(document, RECORD_SCHEMA, name, error) ||
-        !json_struct_from_json(record_members, document, name, arena, record, error) ||
-        !read_status(document, name, record, error) ||
-        !result_members_from_json(document, name, arena, &result, error))
+        !json_struct_from_json(record_members, document, name, arena, record, error))
+        return false;
+    int status =
+        text_index(launch_status_names, json_string_value(json_object_get(document, "status")));
+    if (status < 0)
+        return error_at(error, place, "\"status\" must be ok, failed, timeout or refused");
+    record->status = (enum launch_status)status;
+    if (!result_members_from_json(document, name, arena, &result, error))
         return false;
     if (record->rep < 0 || record->position < 0)
-        return error_at(error, (struct place){.file = name},
-                        "\"rep\" and \"position\" cannot be negative");
+        return error_at(error, place, "\"rep\" and \"position\" cannot be negative");
     record->config = result.config;
     record->metrics = result.metrics;
     record->files =
@@ -116,10 +109,8 @@ bool record_from_json(const json_t *document, const char *name, struct arena *ar
 
 bool record_read(const char *path, struct arena *arena, struct record *record, struct error *error)
 {
-    json_t *document = json_read_file(path, RECORD_MAX_BYTES, error);
-    bool ok = document && record_from_json(document, path, arena, record, error);
-    json_decref(document);
-    return ok;
+    json_auto_t *document = json_read_file(path, RECORD_MAX_BYTES, error);
+    return document && record_from_json(document, path, arena, record, error);
 }
 
 struct timestamp timestamp_now(void)

@@ -1,10 +1,10 @@
 #include "schemas/record/result.h"
 
+#include "schemas/util/alloc.h"
 #include "schemas/util/json.h"
 #include "schemas/util/number.h"
 #include "schemas/util/text.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 bool metric_from_json(const char *name, const json_t *value, struct metric *metric)
@@ -22,25 +22,13 @@ bool metric_from_json(const char *name, const json_t *value, struct metric *metr
     return true;
 }
 
-static bool read_reduction(const json_t *value, struct place place, struct metric *metric,
-                           struct error *error)
-{
-    int index = value ? text_index(reduction_names, json_string_value(value)) : REDUCTION_UNKNOWN;
-    if (index < 0)
-        return error_at(error, place, "the reduction of \"%s\" must be sum, max, min, mean or one",
-                        metric->name);
-    metric->reduction = (enum reduction)index;
-    return true;
-}
-
 static bool not_a_number(const char *name, const json_t *value, struct place place,
                          struct error *error)
 {
-    char *shown = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT);
+    SCOPED_FREE char *shown = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT);
     error_format_at(error, place, "metric \"%s\" must be a finite number or null, not %.60s", name,
                     shown);
     text_make_valid(error->message);
-    free(shown);
     return false;
 }
 
@@ -69,8 +57,13 @@ static bool read_metrics(const json_t *document, struct place place, struct aren
         struct metric *metric = &metrics->items[metrics->count++];
         if (!metric_from_json(name, value, metric))
             return not_a_number(name, value, place, error);
-        if (!read_reduction(json_object_get(reductions, key), place, metric, error))
-            return false;
+        const json_t *reduction = json_object_get(reductions, key);
+        int index = reduction ? text_index(reduction_names, json_string_value(reduction))
+                              : REDUCTION_UNKNOWN;
+        if (index < 0)
+            return error_at(error, place,
+                            "the reduction of \"%s\" must be sum, max, min, mean or one", name);
+        metric->reduction = (enum reduction)index;
     }
     return true;
 }
@@ -82,13 +75,11 @@ static bool read_config(const json_t *config, struct place place, struct arena *
         return true;
     if (!json_is_object(config))
         return error_at(error, place, "\"config\" must be an object");
-    char *dump = json_dumps(config, JSON_COMPACT);
-    bool too_large = strlen(dump) > RESULT_MAX_CONFIG_BYTES;
-    *text = too_large ? NULL : arena_strdup(arena, dump);
-    free(dump);
-    if (too_large)
+    SCOPED_FREE char *dump = json_dumps(config, JSON_COMPACT);
+    if (strlen(dump) > RESULT_MAX_CONFIG_BYTES)
         return error_at(error, place, "\"config\" is larger than the limit of %d MiB",
                         RESULT_MAX_CONFIG_BYTES >> 20);
+    *text = arena_strdup(arena, dump);
     return true;
 }
 

@@ -58,25 +58,23 @@ static bool check_plain_file(const char *path, const char *folder, struct error 
 
 static bool read_run(struct run_folder *folder, const char *path, struct error *error)
 {
-    char *absolute = realpath(path, NULL);
+    SCOPED_FREE char *absolute = realpath(path, NULL);
     if (!absolute)
         return error_errno(error, STATUS_BAD_INPUT, "%s: cannot open the run folder", path);
     folder->path = arena_strdup(&folder->arena, absolute);
-    free(absolute);
     const char *run_path = arena_printf(&folder->arena, "%s/" RUN_FILE, path);
     const char *campaign_path = arena_printf(&folder->arena, "%s/" CAMPAIGN_FILE, path);
     if (!check_plain_file(run_path, path, error) || !check_plain_file(campaign_path, path, error))
         return false;
 
-    json_t *document = json_read_file(run_path, MEBIBYTE, error);
-    bool ok = document && json_check_schema(document, RUN_SCHEMA, run_path, error) &&
-              json_struct_from_json(run_members, document, run_path, &folder->arena, folder, error);
-    json_decref(document);
+    json_auto_t *document = json_read_file(run_path, MEBIBYTE, error);
+    if (!document || !json_check_schema(document, RUN_SCHEMA, run_path, error) ||
+        !json_struct_from_json(run_members, document, run_path, &folder->arena, folder, error))
+        return false;
     size_t size = 0;
-    char *bytes = ok ? file_read(campaign_path, YAML_MAX_BYTES, &size, error) : NULL;
+    SCOPED_FREE char *bytes = file_read(campaign_path, YAML_MAX_BYTES, &size, error);
     if (bytes)
         folder->campaign = campaign_parse(bytes, size, campaign_path, folder->origin, error);
-    free(bytes);
     return folder->campaign != NULL;
 }
 
@@ -101,10 +99,8 @@ void run_folder_destroy(struct run_folder *folder)
 static bool holds_text(const char *path, const struct campaign *campaign)
 {
     struct error ignored;
-    char *text = file_read(path, YAML_MAX_BYTES, NULL, &ignored);
-    bool same = text && strcmp(text, campaign->text) == 0;
-    free(text);
-    return same;
+    SCOPED_FREE char *text = file_read(path, YAML_MAX_BYTES, NULL, &ignored);
+    return text && strcmp(text, campaign->text) == 0;
 }
 
 /* A start that was killed leaves at most the campaign; anything else is the user's. */
@@ -142,10 +138,8 @@ static bool write_run(const char *path, const struct run_folder *run, struct err
 bool folder_hide_from_git(const char *path, struct error *error)
 {
     static const char rule[] = "# Written by evenarm. Remove this file to commit the folder.\n*\n";
-    char *ignore = path_join(path, ".gitignore");
-    bool ok = file_exists(ignore) || file_write(ignore, rule, strlen(rule), 0, error);
-    free(ignore);
-    return ok;
+    SCOPED_FREE char *ignore = path_join(path, ".gitignore");
+    return file_exists(ignore) || file_write(ignore, rule, strlen(rule), 0, error);
 }
 
 struct run_paths {
@@ -211,27 +205,19 @@ static bool resume(struct run_paths paths, const struct campaign *campaign, stru
     return ok;
 }
 
-static bool make_subfolders(const char *path, struct arena *arena, struct error *error)
-{
-    for (size_t i = 0; i < ARRAY_COUNT(subfolders); i++) {
-        const char *subfolder = arena_printf(arena, "%s/%s", path, subfolders[i]);
-        if (!folder_make(subfolder, error))
-            return false;
-    }
-    return true;
-}
-
 struct run_folder *run_folder_create(const char *path, const struct campaign *campaign,
                                      struct error *error)
 {
-    struct arena arena = {0};
+    SCOPED(arena_release) struct arena arena = {0};
     struct run_paths paths = {path, arena_printf(&arena, "%s/" RUN_FILE, path),
                               arena_printf(&arena, "%s/" CAMPAIGN_FILE, path)};
     bool resumed = file_exists(paths.run);
-    bool ok = (resumed ? resume(paths, campaign, error) : start(paths, campaign, error)) &&
-              make_subfolders(path, &arena, error);
-    arena_release(&arena);
-    struct run_folder *folder = ok ? run_folder_open(path, error) : NULL;
+    if (!(resumed ? resume(paths, campaign, error) : start(paths, campaign, error)))
+        return NULL;
+    for (size_t i = 0; i < ARRAY_COUNT(subfolders); i++)
+        if (!folder_make(arena_printf(&arena, "%s/%s", path, subfolders[i]), error))
+            return NULL;
+    struct run_folder *folder = run_folder_open(path, error);
     if (folder)
         folder->resumed = resumed;
     return folder;

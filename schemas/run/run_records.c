@@ -1,6 +1,7 @@
 /* The records and allocations of a run folder. */
 #include "schemas/run/run_folder.h"
 
+#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 #include "schemas/util/file.h"
 #include "schemas/util/json.h"
@@ -9,7 +10,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -26,10 +26,8 @@ struct launch_name launch_name(size_t cell, int rep, size_t arm, const char *all
 static bool write_document(const struct run_folder *folder, const char *subfolder, const char *stem,
                            json_t *document, unsigned flags, struct error *error)
 {
-    char *path = string_format("%s/%s/%s.json", folder->path, subfolder, stem);
-    bool written = json_write_file(path, document, flags, error);
-    free(path);
-    return written;
+    SCOPED_FREE char *path = string_format("%s/%s/%s.json", folder->path, subfolder, stem);
+    return json_write_file(path, document, flags, error);
 }
 
 bool run_folder_check_record(const struct run_folder *folder, const struct record *record,
@@ -72,30 +70,12 @@ bool run_folder_write_allocation(const struct run_folder *folder,
 /* Pipes and devices are left out: reading one might never end. */
 static bool is_document(DIR *listing, const struct dirent *entry, const char *prefix)
 {
-    const char *extension = strrchr(entry->d_name, '.');
-    if (entry->d_name[0] == '.' || !extension || strcmp(extension, ".json") != 0 ||
+    if (entry->d_name[0] == '.' || !text_ends_with(entry->d_name, ".json") ||
         strncmp(entry->d_name, prefix, strlen(prefix)) != 0)
         return false;
     struct stat status;
     return entry->d_type == DT_REG ||
            (fstatat(dirfd(listing), entry->d_name, &status, 0) == 0 && S_ISREG(status.st_mode));
-}
-
-static struct text_list collect(DIR *listing, const char *path, const char *prefix,
-                                struct arena *arena)
-{
-    const char **found = NULL;
-    size_t count = 0;
-    size_t capacity = 0;
-    for (const struct dirent *entry; (entry = readdir(listing));)
-        if (is_document(listing, entry, prefix))
-            ARRAY_PUSH(found, count, capacity, arena_printf(arena, "%s/%s", path, entry->d_name));
-    const char **items = arena_alloc(arena, count + 1, sizeof *items);
-    for (size_t i = 0; i < count; i++)
-        items[i] = found[i];
-    free(found);
-    sort_texts(items, count);
-    return (struct text_list){items, count};
 }
 
 static bool list(const struct run_folder *folder, const char *subfolder, const char *prefix,
@@ -107,8 +87,17 @@ static bool list(const struct run_folder *folder, const char *subfolder, const c
     if (!listing)
         return errno == ENOENT ||
                error_errno(error, STATUS_BAD_INPUT, "%s: cannot read the folder", path);
-    *paths = collect(listing, path, prefix, arena);
+    SCOPED_FREE const char **found = NULL;
+    size_t capacity = 0;
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        if (is_document(listing, entry, prefix))
+            ARRAY_PUSH(found, paths->count, capacity,
+                       arena_printf(arena, "%s/%s", path, entry->d_name));
     closedir(listing);
+    paths->items = arena_alloc(arena, paths->count + 1, sizeof *paths->items);
+    for (size_t i = 0; i < paths->count; i++)
+        paths->items[i] = found[i];
+    sort_texts(paths->items, paths->count);
     return true;
 }
 
@@ -127,19 +116,17 @@ bool run_folder_list_allocations(const struct run_folder *folder, struct arena *
 static bool visit_one(const struct run_folder *folder, const char *path,
                       struct record_visitor visitor, struct error *error)
 {
-    struct arena arena = {0};
+    SCOPED(arena_release) struct arena arena = {0};
     struct record record;
     struct error why;
-    bool ok = true;
     if (record_read(path, &arena, &record, &why) &&
         run_folder_check_record(folder, &record, path, &why))
-        ok = visitor.record(visitor.context, &record, error);
-    else if (why.status != STATUS_BAD_INPUT)
-        ok = error_set(error, why.status, "%s", why.message);
-    else if (visitor.damaged)
+        return visitor.record(visitor.context, &record, error);
+    if (why.status != STATUS_BAD_INPUT)
+        return error_set(error, why.status, "%s", why.message);
+    if (visitor.damaged)
         visitor.damaged(visitor.context, &why);
-    arena_release(&arena);
-    return ok;
+    return true;
 }
 
 bool run_folder_visit_records(const struct run_folder *folder, const struct campaign_cell *cell,
@@ -153,11 +140,10 @@ bool run_folder_visit_records(const struct run_folder *folder, const struct camp
             return error_set(error, STATUS_BAD_INPUT, "the run has no cell \"%s\"", cell->name);
         snprintf(prefix, sizeof prefix, CELL_PREFIX, (size_t)(own - folder->campaign->cells));
     }
-    struct arena arena = {0};
+    SCOPED(arena_release) struct arena arena = {0};
     struct text_list paths;
     bool ok = list(folder, "records", prefix, &arena, &paths, error);
     for (size_t i = 0; ok && i < paths.count; i++)
         ok = visit_one(folder, paths.items[i], visitor, error);
-    arena_release(&arena);
     return ok;
 }

@@ -263,18 +263,6 @@ static bool read_launcher(const struct yaml_node *node, struct site *site, struc
            read_words(yaml_get(node, "inside"), &site->arena, &launcher->inside, error);
 }
 
-static bool read_environment(const struct yaml_node *root, struct site *site, struct error *error)
-{
-    struct settings env = {0};
-    if (!yaml_settings(yaml_get(root, "env"), &site->arena, &env, error))
-        return false;
-    site->exports = env.items;
-    site->export_count = env.count;
-    return yaml_texts(yaml_get(root, "setup"), &site->arena, &site->setup, error) &&
-           read_words(yaml_get(root, "modules"), &site->arena, &site->modules, error) &&
-           read_name(yaml_get(root, "scratch"), &site->scratch, error);
-}
-
 static bool read_site(const struct yaml_node *root, struct site *site, struct error *error)
 {
     static const char *const keys[] = {
@@ -299,7 +287,10 @@ static bool read_site(const struct yaml_node *root, struct site *site, struct er
                     error) &&
            yaml_seconds(yaml_get(root, "time_margin"), &site->time_margin_seconds, error) &&
            read_network(yaml_get(root, "network"), &site->network, error) &&
-           read_environment(root, site, error) &&
+           yaml_settings(yaml_get(root, "env"), &site->arena, &site->env, error) &&
+           yaml_texts(yaml_get(root, "setup"), &site->arena, &site->setup, error) &&
+           read_words(yaml_get(root, "modules"), &site->arena, &site->modules, error) &&
+           read_name(yaml_get(root, "scratch"), &site->scratch, error) &&
            read_launcher(yaml_get(root, "launcher"), site, error);
 }
 
@@ -336,36 +327,24 @@ static char *user_folder(void)
 /* Returns the path of the user's or the shipped site of this name, for the caller to free. */
 static char *find_named(const char *name, struct error *error)
 {
-    char *folders[] = {user_folder(), install_find("campaigns/sites")};
-    struct buffer known = {0};
-    char *found = NULL;
-    for (size_t i = 0; i < ARRAY_COUNT(folders); i++) {
-        if (!found)
-            found = install_find_named(folders[i], name, &known);
-        free(folders[i]);
-    }
+    SCOPED_FREE char *own = user_folder();
+    SCOPED_FREE char *shipped = install_find("campaigns/sites");
+    SCOPED(buffer_release) struct buffer known = {0};
+    char *found = install_find_named(own, name, &known);
+    if (!found)
+        found = install_find_named(shipped, name, &known);
     if (!found)
         error_format(error, STATUS_BAD_INPUT, "\"%s\" is neither a file nor a known site (%s)",
                      name, known.length ? buffer_text(&known) : "none is installed");
-    buffer_release(&known);
     return found;
-}
-
-static struct site *load_file(const char *path, struct error *error)
-{
-    size_t length = 0;
-    char *text = text_read(path, YAML_MAX_BYTES, &length, error);
-    struct site *site = text ? site_parse(text, length, path, error) : NULL;
-    free(text);
-    return site;
 }
 
 struct site *site_load(const char *name, struct error *error)
 {
-    if (!install_is_name(name))
-        return load_file(name, error);
-    char *path = find_named(name, error);
-    struct site *site = path ? load_file(path, error) : NULL;
-    free(path);
-    return site;
+    SCOPED_FREE char *path = install_is_name(name) ? find_named(name, error) : xstrdup(name);
+    if (!path)
+        return NULL;
+    size_t length = 0;
+    SCOPED_FREE char *text = text_read(path, YAML_MAX_BYTES, &length, error);
+    return text ? site_parse(text, length, path, error) : NULL;
 }

@@ -59,8 +59,7 @@ struct site {
 
     struct text_list setup; /* lines of shell, run before the modules are loaded */
     struct text_list modules;
-    struct setting *exports; /* `env` */
-    size_t export_count;
+    struct settings env;
     struct site_launcher launcher;
 
     struct arena arena;

@@ -67,14 +67,12 @@ char *arena_strdup(struct arena *arena, const char *text)
 
 char *arena_printf(struct arena *arena, const char *format, ...)
 {
-    struct buffer buffer = {0};
+    SCOPED(buffer_release) struct buffer buffer = {0};
     va_list arguments;
     va_start(arguments, format);
     buffer_vprintf(&buffer, format, arguments);
     va_end(arguments);
-    char *text = buffer.failed ? NULL : arena_strndup(arena, buffer_text(&buffer), buffer.length);
-    buffer_release(&buffer);
-    return text;
+    return buffer.failed ? NULL : arena_strndup(arena, buffer_text(&buffer), buffer.length);
 }
 
 void arena_release(struct arena *arena)

@@ -6,8 +6,7 @@
 #include <string.h>
 
 /* Cuts at a character boundary, so that a long message is still valid UTF-8. */
-static void append_list(struct error *error, const char *format, va_list arguments)
-    PRINTF_LIKE(2, 0);
+PRINTF_LIKE(2, 0)
 static void append_list(struct error *error, const char *format, va_list arguments)
 {
     size_t used = strlen(error->message);
@@ -21,8 +20,7 @@ static void append_list(struct error *error, const char *format, va_list argumen
     memcpy(error->message + end, "...", sizeof "...");
 }
 
-static void append(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
-static void append(struct error *error, const char *format, ...)
+PRINTF_LIKE(2, 3) static void append(struct error *error, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);

@@ -170,13 +170,11 @@ bool file_check_output(const char *path, struct error *error)
     if (stat(path, &status) == 0)
         return !S_ISDIR(status.st_mode) ||
                error_set(error, STATUS_BAD_INPUT, "%s: cannot write: it is a folder", path);
-    char *folder = path_folder(path);
+    SCOPED_FREE char *folder = path_folder(path);
     if (!folder)
         return error_no_memory(error);
-    bool writable = (errno == ENOENT && access(folder, W_OK | X_OK) == 0) ||
-                    error_errno(error, STATUS_BAD_INPUT, "%s: cannot write", path);
-    free(folder);
-    return writable;
+    return (errno == ENOENT && access(folder, W_OK | X_OK) == 0) ||
+           error_errno(error, STATUS_BAD_INPUT, "%s: cannot write", path);
 }
 
 bool file_exists(const char *path)
@@ -198,7 +196,7 @@ static bool make_one_folder(const char *path)
 
 bool folder_make(const char *path, struct error *error)
 {
-    char *partial = xstrdup(path);
+    SCOPED_FREE char *partial = xstrdup(path);
     if (!partial)
         return error_no_memory(error);
     bool made = true;
@@ -208,12 +206,10 @@ bool folder_make(const char *path, struct error *error)
         made = make_one_folder(partial);
         *slash = '/';
     }
-    made = made && make_one_folder(partial);
-    if (!made)
-        error_format_errno(error, errno == ENOSPC ? STATUS_INCOMPLETE : STATUS_BAD_INPUT,
-                           "%s: cannot make the folder", path);
-    free(partial);
-    return made;
+    if (made && make_one_folder(partial))
+        return true;
+    return error_errno(error, errno == ENOSPC ? STATUS_INCOMPLETE : STATUS_BAD_INPUT,
+                       "%s: cannot make the folder", path);
 }
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)

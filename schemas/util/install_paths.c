@@ -1,4 +1,5 @@
 #include "schemas/util/install_paths.h"
+#include "schemas/util/alloc.h"
 
 #include "schemas/util/file.h"
 
@@ -19,23 +20,18 @@ char *install_program(struct error *error)
 
 char *install_program_folder(struct error *error)
 {
-    char *program = install_program(error);
-    char *folder = program ? path_folder(program) : NULL;
-    free(program);
-    return folder;
+    SCOPED_FREE char *program = install_program(error);
+    return program ? path_folder(program) : NULL;
 }
 
 char *install_find(const char *name)
 {
     struct error ignored;
-    char *folder = install_program_folder(&ignored);
+    SCOPED_FREE char *folder = install_program_folder(&ignored);
     if (!folder)
         return NULL;
-    char *path = string_format("%s/../share/evenarm/%s", folder, name);
-    char *found = realpath(path, NULL);
-    free(path);
-    free(folder);
-    return found;
+    SCOPED_FREE char *path = string_format("%s/../share/evenarm/%s", folder, name);
+    return realpath(path, NULL);
 }
 
 /* A folder that happens to share the name, such as last week's results, does not count. */

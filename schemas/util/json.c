@@ -6,7 +6,6 @@
 #include "schemas/util/text.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 json_t *json_read_text(const char *text, size_t length, const char *name, struct error *error)
@@ -28,10 +27,8 @@ json_t *json_read_text(const char *text, size_t length, const char *name, struct
 json_t *json_read_file(const char *path, size_t limit, struct error *error)
 {
     size_t length = 0;
-    char *text = text_read(path, limit, &length, error);
-    json_t *value = text ? json_read_text(text, length, path, error) : NULL;
-    free(text);
-    return value;
+    SCOPED_FREE char *text = text_read(path, limit, &length, error);
+    return text ? json_read_text(text, length, path, error) : NULL;
 }
 
 /* The indented text of a document. A line end takes the place of its final NUL. */
@@ -46,20 +43,16 @@ static char *dump_with_line_end(const json_t *document, size_t *length)
 bool json_write_file(const char *path, json_t *document, unsigned flags, struct error *error)
 {
     size_t length = 0;
-    char *text = dump_with_line_end(document, &length);
+    SCOPED_FREE char *text = dump_with_line_end(document, &length);
     json_decref(document);
-    bool written = file_write(path, text, length, flags, error);
-    free(text);
-    return written;
+    return file_write(path, text, length, flags, error);
 }
 
 bool json_write_output(const char *path, const json_t *document, struct error *error)
 {
     size_t length = 0;
-    char *text = dump_with_line_end(document, &length);
-    bool written = file_write_output(path, text, length, error);
-    free(text);
-    return written;
+    SCOPED_FREE char *text = dump_with_line_end(document, &length);
+    return file_write_output(path, text, length, error);
 }
 
 bool schema_check(const char *found, const char *expected, struct place place, struct error *error)
@@ -94,11 +87,9 @@ json_t *json_text_or_null(const char *text)
 {
     if (!text)
         return json_null();
-    char *valid = xstrdup(text);
+    SCOPED_FREE char *valid = xstrdup(text);
     if (!valid)
         return NULL;
     text_make_valid(valid);
-    json_t *value = json_string(valid);
-    free(valid);
-    return value;
+    return json_string(valid);
 }

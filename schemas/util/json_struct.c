@@ -4,8 +4,6 @@
 #include "schemas/util/text.h"
 
 #include <limits.h>
-#include <stdlib.h>
-#include <string.h>
 
 static json_t *texts_to_json(const struct text_list *list)
 {

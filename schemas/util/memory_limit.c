@@ -1,4 +1,5 @@
 #include "schemas/util/memory_limit.h"
+#include "schemas/util/alloc.h"
 
 #include "schemas/util/buffer.h"
 #include "schemas/util/file.h"
@@ -40,17 +41,16 @@ static void walk_up(struct memory_limit *limit, const char *root, const char *mo
 {
     for (char *end = group + strlen(group); end; end = strrchr(group, '/')) {
         *end = '\0';
-        char *text = read_small(string_format("%s%s%s/%s", root, mount, group, file));
+        SCOPED_FREE char *text = read_small(string_format("%s%s%s/%s", root, mount, group, file));
         if (text)
             text[strcspn(text, "\n")] = '\0';
         lower_to(limit, (double)positive_number(text), "the cgroup");
-        free(text);
     }
 }
 
 static void read_cgroups(struct memory_limit *limit, const char *root)
 {
-    char *text = read_small(string_format("%s/proc/self/cgroup", root));
+    SCOPED_FREE char *text = read_small(string_format("%s/proc/self/cgroup", root));
     char *rest = text;
     for (char *line = strsep(&rest, "\n"); line; line = strsep(&rest, "\n")) {
         strsep(&line, ":");
@@ -60,7 +60,6 @@ static void read_cgroups(struct memory_limit *limit, const char *root)
         else if (line && strstr(controllers, "memory"))
             walk_up(limit, root, "/sys/fs/cgroup/memory", line, "memory.limit_in_bytes");
     }
-    free(text);
 }
 
 struct memory_limit memory_limit_find(const char *root)
@@ -81,10 +80,9 @@ int64_t memory_installed(void)
 
 int64_t memory_resident(void)
 {
-    char *text = read_small(strdup("/proc/self/statm"));
+    SCOPED_FREE char *text = read_small(strdup("/proc/self/statm"));
     char *rest = text;
     strsep(&rest, " ");
     int64_t pages = positive_number(strsep(&rest, " "));
-    free(text);
     return pages * sysconf(_SC_PAGESIZE);
 }

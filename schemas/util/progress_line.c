@@ -1,4 +1,5 @@
 #include "schemas/util/progress_line.h"
+#include "schemas/util/alloc.h"
 
 #include "schemas/util/buffer.h"
 #include "schemas/util/text.h"
@@ -25,7 +26,7 @@ static int fitting_bytes(FILE *stream, const struct buffer *text)
 
 void progress_line_show(struct progress_line *line, const char *format, ...)
 {
-    struct buffer text = {0};
+    SCOPED(buffer_release) struct buffer text = {0};
     va_list arguments;
     va_start(arguments, format);
     buffer_vprintf(&text, format, arguments);
@@ -37,7 +38,6 @@ void progress_line_show(struct progress_line *line, const char *format, ...)
         fprintf(line->stream, "%s\n", buffer_text(&text));
     fflush(line->stream);
     line->drawn = line->terminal;
-    buffer_release(&text);
 }
 
 void progress_line_clear(struct progress_line *line)

@@ -8,6 +8,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <utf8proc.h>
 
 #define DIGITS "0123456789"
@@ -190,11 +191,6 @@ enum {
     LONGEST_WORD = 63
 };
 
-static size_t least(size_t first, size_t second)
-{
-    return first < second ? first : second;
-}
-
 static bool same_letter(char first, char second)
 {
     return tolower((unsigned char)first) == tolower((unsigned char)second);
@@ -211,11 +207,11 @@ static size_t edit_distance(const char *word, size_t length, const char *other, 
         const size_t *above = rows[(i - 1) % 3];
         row[0] = i;
         for (size_t j = 1; j <= other_length; j++) {
-            row[j] = least(least(above[j], row[j - 1]) + 1,
-                           above[j - 1] + !same_letter(word[i - 1], other[j - 1]));
+            size_t replaced = above[j - 1] + !same_letter(word[i - 1], other[j - 1]);
+            row[j] = MIN(MIN(above[j], row[j - 1]) + 1, replaced);
             if (i > 1 && j > 1 && same_letter(word[i - 1], other[j - 2]) &&
                 same_letter(word[i - 2], other[j - 1]))
-                row[j] = least(row[j], rows[(i - 2) % 3][j - 2] + 1);
+                row[j] = MIN(row[j], rows[(i - 2) % 3][j - 2] + 1);
         }
     }
     return rows[length % 3][other_length];

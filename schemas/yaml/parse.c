@@ -222,14 +222,6 @@ static bool read_map(struct yaml_parser *parser, int depth, struct yaml_node *no
                         parser->error);
 }
 
-/* A later anchor replaces an earlier one of the same name. */
-static void keep_anchor(struct yaml_parser *parser, const char *name, struct yaml_anchor anchor)
-{
-    size_t index = string_map_add(&parser->anchor_names, name);
-    ARRAY_RESERVE(parser->anchors, parser->anchor_capacity, index + 1);
-    parser->anchors[index] = anchor;
-}
-
 static bool read_content(struct yaml_parser *parser, int depth, struct yaml_node *node)
 {
     switch (parser->events.next->type) {
@@ -263,8 +255,12 @@ static bool read_node(struct yaml_parser *parser, int depth, const char *label,
         return false;
     struct expanded_size own = {parser->size.nodes - before.nodes,
                                 parser->size.bytes - before.bytes};
-    if (anchor)
-        keep_anchor(parser, anchor, (struct yaml_anchor){*node, own, parser->deepest - depth});
+    if (anchor) {
+        /* A later anchor replaces an earlier one of the same name. */
+        size_t index = string_map_add(&parser->anchor_names, anchor);
+        ARRAY_RESERVE(parser->anchors, parser->anchor_capacity, index + 1);
+        parser->anchors[index] = (struct yaml_anchor){*node, own, parser->deepest - depth};
+    }
     if (deepest_outside > parser->deepest)
         parser->deepest = deepest_outside;
     return advance(parser);

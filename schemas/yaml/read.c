@@ -1,5 +1,6 @@
 #include "schemas/yaml/yaml.h"
 
+#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 #include "schemas/util/number.h"
 #include "schemas/util/slurm_time.h"
@@ -31,14 +32,6 @@ static bool wrong_value(const struct yaml_node *node, const char *wanted, struct
     return false;
 }
 
-static size_t count_words(const char *const *words)
-{
-    size_t count = 0;
-    while (words[count])
-        count++;
-    return count;
-}
-
 static void put_words(struct buffer *text, const char *const *words)
 {
     for (size_t i = 0; words[i]; i++)
@@ -56,8 +49,11 @@ const struct yaml_node *yaml_get(const struct yaml_node *map, const char *key)
 static bool unknown_key(const struct yaml_node *key, const char *what, const char *const *keys,
                         struct error *error)
 {
-    const char *near = text_suggest(key->text, keys, count_words(keys));
-    struct buffer hint = {0};
+    size_t count = 0;
+    while (keys[count])
+        count++;
+    const char *near = text_suggest(key->text, keys, count);
+    SCOPED(buffer_release) struct buffer hint = {0};
     if (near) {
         buffer_printf(&hint, "did you mean \"%s\"?", near);
     } else {
@@ -67,7 +63,6 @@ static bool unknown_key(const struct yaml_node *key, const char *what, const cha
     error_format_at(error, key->place, "unknown key \"%.80s\" in %s; %s", key->text, what,
                     buffer_text(&hint));
     text_make_valid(error->message);
-    buffer_release(&hint);
     return false;
 }
 
@@ -195,11 +190,9 @@ bool yaml_choice(const struct yaml_node *node, const char *const *choices, int *
         *value = index;
         return true;
     }
-    struct buffer wanted = {0};
+    SCOPED(buffer_release) struct buffer wanted = {0};
     put_words(&wanted, choices);
-    (void)wrong_value(node, buffer_text(&wanted), error);
-    buffer_release(&wanted);
-    return false;
+    return wrong_value(node, buffer_text(&wanted), error);
 }
 
 struct yaml_items yaml_items(const struct yaml_node *node)
