@@ -66,26 +66,26 @@ const struct core_metric_info *core_metric_find(const char *name)
 }
 
 /* A failed allocation only sets `failed`, so that every rank makes the same collective calls. */
-struct metric_writer {
+struct metric_output {
     const struct world *world;
     json_t *metrics;
     enum core_operation operation; /* whose costs are being written */
     bool failed;
 };
 
-static void put(struct metric_writer *writer, enum core_metric metric, json_t *value)
+static void put(struct metric_output *writer, enum core_metric metric, json_t *value)
 {
     struct core_metric_name name = core_metric_name(metric, writer->operation);
     writer->failed |= json_object_set_new(writer->metrics, name.text, value) != 0;
 }
 
-static void put_sum(struct metric_writer *writer, enum core_metric metric, int64_t value)
+static void put_sum(struct metric_output *writer, enum core_metric metric, int64_t value)
 {
     world_sum_integers(writer->world, &value, 1);
     put(writer, metric, json_integer(value));
 }
 
-static void put_cost(struct metric_writer *writer, const struct operation_cost *cost)
+static void put_cost(struct metric_output *writer, const struct operation_cost *cost)
 {
     put(writer, CORE_METRIC_SECONDS, json_real(world_max(writer->world, cost->seconds)));
     put(writer, CORE_METRIC_PEAK_BYTES,
@@ -102,7 +102,7 @@ static void put_cost(struct metric_writer *writer, const struct operation_cost *
     }
 }
 
-static void put_graph(struct metric_writer *writer, const struct graph *graph)
+static void put_graph(struct metric_output *writer, const struct graph *graph)
 {
     struct graph_counts counts = graph_count(graph);
     put_sum(writer, CORE_METRIC_GRAPH_BYTES, graph->world->tracker.graph.live);
@@ -124,7 +124,7 @@ static void put_graph(struct metric_writer *writer, const struct graph *graph)
     put_sum(writer, CORE_METRIC_NODES, counts.nodes);
 }
 
-static void put_operator(struct metric_writer *writer, const struct operator_share *share)
+static void put_operator(struct metric_output *writer, const struct operator_share *share)
 {
     int64_t visits = 0;
     int64_t most_rows = 0;
@@ -139,7 +139,7 @@ static void put_operator(struct metric_writer *writer, const struct operator_sha
     put_sum(writer, CORE_METRIC_OPERATOR_BYTES, share->world->tracker.terms.live);
 }
 
-static void put_metrics(struct metric_writer *writer, const struct core *core)
+static void put_metrics(struct metric_output *writer, const struct core *core)
 {
     const struct operation_cost *costs = core->costs;
     put_sum(writer, CORE_METRIC_WORLD, core->world.partitions);
@@ -162,7 +162,7 @@ static void put_metrics(struct metric_writer *writer, const struct core *core)
 bool core_describe(struct core *core, json_t *config, json_t *metrics, struct error *error)
 {
     struct world *world = &core->world;
-    struct metric_writer writer = {.world = world, .metrics = metrics};
+    struct metric_output writer = {.world = world, .metrics = metrics};
     put_metrics(&writer, core);
     json_t *settings =
         json_pack("{s:i, s:i, s:i, s:s, s:s, s:b, s:s}", "ranks", (int)world->ranks, "partitions",

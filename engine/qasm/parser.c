@@ -121,15 +121,17 @@ bool parser_find_name(struct qasm_parser *parser, struct name_table *names, stru
                       uint32_t *index)
 {
     const struct string_map *map = &names->map;
-    if (map->count == 0)
+    if (map->count == 0 || name.kind != TOKEN_NAME)
         return false;
-    if (names->recent >= map->count || !token_equals(name, map->texts[names->recent])) {
+    size_t code = 31U * (unsigned char)name.text[0] + (unsigned char)name.text[name.length - 1];
+    size_t *cached = &names->cache[(code + name.length) % ARRAY_COUNT(names->cache)];
+    if (*cached >= map->count || !token_equals(name, map->texts[*cached])) {
         const char *key = key_of(parser, name);
-        names->recent = key ? string_map_find(map, key) : STRING_MAP_NONE;
+        *cached = key ? string_map_find(map, key) : STRING_MAP_NONE;
     }
-    if (names->recent == STRING_MAP_NONE)
+    if (*cached == STRING_MAP_NONE)
         return false;
-    *index = (uint32_t)names->recent;
+    *index = (uint32_t)*cached;
     return true;
 }
 

@@ -65,7 +65,7 @@ struct qubit_use {
 
 struct name_table {
     struct string_map map;
-    size_t recent; /* the index last found, which most look-ups want again */
+    size_t cache[61]; /* indices found before, which spare most look-ups a copy of the name */
 };
 
 struct qasm_parser {
