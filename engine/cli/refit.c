@@ -7,6 +7,7 @@
 #include <math.h>
 #include <omp.h>
 #include <stdlib.h>
+#include <time.h>
 
 enum {
     LEAST_RUNS = 6,
@@ -110,9 +111,16 @@ static bool refit_command(const struct ranks *ranks, int argc, char **argv, stru
     if (!command_parse(ranks, &argp, argc, argv, &options, error))
         return false;
     struct refit_sample *samples = xcalloc((size_t)options.runs, sizeof *samples);
+    double start = clock_seconds();
     size_t count = measure(&options, samples);
+    double busy = (double)clock() / CLOCKS_PER_SEC / (clock_seconds() - start);
     if (count >= LEAST_RUNS)
         fit(samples, count, options.kind);
+    if (options.kind == REFIT_TIME && busy < 0.9)
+        fprintf(
+            stderr,
+            "Warning: the runs had a core only %.0f%% of the time. Other load distorts the fit.\n",
+            100 * busy);
     for (size_t i = 0; i < count; i++)
         refit_sample_release(&samples[i]);
     free(samples);
