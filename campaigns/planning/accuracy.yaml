@@ -1,5 +1,5 @@
-# Sets `evenarm-engine plan` against the runs that it predicts. docs/performance/planning.md has the
-# results, and says which of these cells the estimator's constants never saw.
+# Checks `evenarm-engine plan` against the runs that it predicts. Run it after changing or refitting
+# the planner. docs/performance/planning.md has the results.
 schema: evenarm.campaign/1
 name: planning-accuracy
 reps: 3
@@ -37,7 +37,7 @@ cells:
     vars: {model: hubbard, lattice: 60, steps: 29, angles: 0.15, weight: 8,
            observable: m100 m101, coeff: 2e-4}
 
-  # Their slot records make these so dear that a pilot can have their own limits.
+  # Slot records make these runs so costly that the last pilot can have the problem's own limits.
   - name: retained
     vars: {model: kicked-ising, lattice: heavy-hex, steps: 20, angles: 0.7, weight: 8,
            observable: Z41, coeff: 5e-5, layout: retained, routing: scatter, partitions: 256}
@@ -48,7 +48,7 @@ cells:
     vars: {model: hubbard, lattice: 60, steps: 29, angles: 0.15, weight: 6,
            observable: m100 m101, coeff: 4e-4, layout: dense, partitions: 256}
 
-  # This one is just too cheap for that.
+  # This run is slightly too cheap for an exact pilot.
   - name: dense-128
     vars: {model: hubbard, lattice: 60, steps: 29, angles: 0.15, weight: 6,
            observable: m100 m101, coeff: 4e-4, layout: dense, partitions: 128}

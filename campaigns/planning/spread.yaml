@@ -21,7 +21,7 @@ arms:
   - {name: engine}
 
 cells:
-  # The form of the estimator has followed the misses of these two draws.
+  # The first 36 cells were used to design the model, so they are no evidence for its accuracy.
   - name: kicked-plain
     vars: {model: kicked-ising, lattice: 5x12, steps: 21, angles: 0.42, weight: 15, observable: Z24,
            coeff: 1e-4}
@@ -144,7 +144,7 @@ cells:
     vars: {model: hubbard, lattice: 24, steps: 14, angles: 0.10, weight: 8, observable: m64 m65,
            partitions: 128, coeff: 3e-6}
 
-  # This draw has played no part in it.
+  # These 18 were drawn after the model was fixed.
   - name: kicked-plain-3
     vars: {model: kicked-ising, lattice: heavy-hex, steps: 22, angles: 1.06, weight: 12,
            observable: Z94 + X85, coeff: 1e-4}
