@@ -4,7 +4,6 @@
 #include "schemas/util/alloc.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define AB_NAME "ab"
@@ -36,8 +35,7 @@ static const char *ref_of(const struct ab_request *request, size_t arm)
 
 static bool same_source(const struct ab_request *request, size_t first, size_t second)
 {
-    const char *refs[] = {ref_of(request, first), ref_of(request, second)};
-    return refs[0] && refs[1] ? strcmp(refs[0], refs[1]) == 0 : refs[0] == refs[1];
+    return text_equal(ref_of(request, first), ref_of(request, second));
 }
 
 /* The first arm with the same ref and command as `arm`, which may be `arm` itself. */
@@ -52,7 +50,7 @@ static size_t first_identical_arm(const struct ab_request *request, size_t arm)
 
 static void put_name(const struct ab_request *request, size_t arm, struct buffer *text)
 {
-    struct buffer name = {0};
+    SCOPED(buffer_release) struct buffer name = {0};
     size_t repeats = 0;
     for (size_t i = 0; i < arm; i++)
         repeats += same_source(request, i, arm);
@@ -68,15 +66,13 @@ static void put_name(const struct ab_request *request, size_t arm, struct buffer
         buffer_putc(&name, (char)('A' + arm % 26));
     }
     yaml_put_text(text, buffer_text(&name));
-    buffer_release(&name);
 }
 
 static void put_command(const char *command, struct buffer *text)
 {
-    struct buffer literal = {0};
+    SCOPED(buffer_release) struct buffer literal = {0};
     template_put_literal(&literal, command);
     yaml_put_text(text, buffer_text(&literal));
-    buffer_release(&literal);
 }
 
 /* Arms that are written alike are the null controls. If there are none, --null can only mean arms
@@ -126,9 +122,8 @@ static const struct ab_setting *find_setting(const struct ab_request *request, c
 
 static void put_part(const char *first, size_t length, struct buffer *text)
 {
-    char *part = xstrndup(first, length);
+    SCOPED_FREE char *part = xstrndup(first, length);
     yaml_put_text(text, part);
-    free(part);
 }
 
 static void put_items(const struct ab_setting *setting, struct buffer *text)
@@ -204,11 +199,8 @@ static bool check_request(const struct ab_request *request, struct error *error)
 }
 
 /* Of a scalar that was given twice, the last counts. */
-static bool write_campaign(const struct ab_request *request, struct buffer *text,
-                           struct error *error)
+static void put_campaign(const struct ab_request *request, struct buffer *text)
 {
-    if (!check_request(request, error))
-        return false;
     buffer_puts(text, "schema: " CAMPAIGN_SCHEMA "\nname: " AB_NAME "\n");
     put_defaults(request, text);
     for (size_t i = 0; i < request->setting_count; i++)
@@ -217,7 +209,6 @@ static bool write_campaign(const struct ab_request *request, struct buffer *text
     buffer_puts(text, "arms:\n");
     for (size_t arm = 0; arm < count_arms(request); arm++)
         put_arm(request, arm, text);
-    return true;
 }
 
 static void drop_place(struct error *error)
@@ -233,11 +224,11 @@ static void drop_place(struct error *error)
 struct campaign *ab_campaign(const struct ab_request *request, const char *folder,
                              struct error *error)
 {
-    struct buffer text = {0};
-    struct campaign *campaign = write_campaign(request, &text, error)
-                                    ? campaign_parse(text.data, text.length, AB_NAME, folder, error)
-                                    : NULL;
-    buffer_release(&text);
+    if (!check_request(request, error))
+        return NULL;
+    SCOPED(buffer_release) struct buffer text = {0};
+    put_campaign(request, &text);
+    struct campaign *campaign = campaign_parse(text.data, text.length, AB_NAME, folder, error);
     if (!campaign)
         drop_place(error);
     for (size_t i = 0; campaign && i < campaign->arm_count; i++) {

@@ -42,29 +42,23 @@ static void report_stop(const struct measure_request *request, const struct erro
     report_destroy(report);
 }
 
-static bool measure(const struct measure_request *request, struct run_outcome *outcome,
-                    struct error *error)
-{
-    const struct output_options *output = &request->output;
-    const char *files[] = {request->database, output->json, output->junit, output->html,
-                           output->summary};
-    struct run_options run = request->run;
-    run.destinations = (struct text_list){files, ARRAY_COUNT(files)};
-    return run_campaign(&run, outcome, error);
-}
-
 enum status measure_and_report(const struct measure_request *request, struct run_outcome *outcome)
 {
     struct error error;
     *outcome = (struct run_outcome){0};
     if (!collate_check_campaign(request->run.campaign, &error))
         return output_error(&error);
-    bool json_alone = output_is_stdout(request->output.json);
+    const struct output_options *output = &request->output;
+    bool json_alone = output_is_stdout(output->json);
     if (request->dry_run)
         return run_print_commands(&request->run, json_alone ? stderr : stdout, &error)
                    ? STATUS_OK
                    : output_error(&error);
-    if (!measure(request, outcome, &error)) {
+    const char *files[] = {request->database, output->json, output->junit, output->html,
+                           output->summary};
+    struct run_options run = request->run;
+    run.destinations = (struct text_list){files, ARRAY_COUNT(files)};
+    if (!run_campaign(&run, outcome, &error)) {
         output_error(&error);
         if (error.status != STATUS_BAD_INPUT)
             report_stop(request, &error);
@@ -77,7 +71,7 @@ enum status measure_and_report(const struct measure_request *request, struct run
         fprintf(stderr, "evenarm: interrupted%s\n",
                 request->resumable ? "; run the same command to resume" : "");
     struct collate_options collate = {.folder = request->run.folder, .database = request->database};
-    enum status status = output_collate(&collate, &request->output);
+    enum status status = output_collate(&collate, output);
     return cut_short ? status_worst(status, STATUS_INCOMPLETE) : status;
 }
 

@@ -1,5 +1,6 @@
 #include "harness/cli/options.h"
 
+#include "schemas/util/alloc.h"
 #include "schemas/util/arena.h"
 
 #include <argp.h>
@@ -94,7 +95,7 @@ static struct argp *argp_of(const struct option_row *rows, struct arena *arena)
 struct text_list options_parse(int argc, char **argv, const char *usage, const char *help,
                                const struct option_group *groups)
 {
-    struct arena arena = {0};
+    SCOPED(arena_release) struct arena arena = {0};
     int count = 0;
     while (groups[count].rows)
         count++;
@@ -111,9 +112,7 @@ struct text_list options_parse(int argc, char **argv, const char *usage, const c
         .parser = parse_operands, .children = children, .args_doc = usage, .doc = help};
     command_name = argv[0];
     argp_err_exit_status = STATUS_BAD_INPUT;
-    error_t failure = argp_parse(&argp, argc, argv, 0, NULL, &parser);
-    arena_release(&arena);
-    if (failure)
+    if (argp_parse(&argp, argc, argv, 0, NULL, &parser) != 0)
         options_fail("cannot parse the options");
     return parser.operands;
 }

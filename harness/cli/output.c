@@ -2,6 +2,8 @@
 
 #include "collator/render/format.h"
 #include "collator/render/render.h"
+#include "schemas/util/alloc.h"
+#include "schemas/util/array.h"
 #include "schemas/util/file.h"
 #include "schemas/util/json.h"
 
@@ -42,7 +44,7 @@ enum status output_error(const struct error *error)
 
 bool output_is_stdout(const char *path)
 {
-    return path && strcmp(path, "-") == 0;
+    return text_equal(path, "-");
 }
 
 bool output_table(const struct table *table, const char *format, const json_t *document,
@@ -56,11 +58,9 @@ bool output_table(const struct table *table, const char *format, const json_t *d
 static bool write_rendering(const struct report *report, struct render_options rendering,
                             const char *path, struct error *error)
 {
-    struct buffer text = {0};
-    bool ok = render_report(report, &rendering, &text, error) &&
-              file_write_output(path, buffer_text(&text), text.length, error);
-    buffer_release(&text);
-    return ok;
+    SCOPED(buffer_release) struct buffer text = {0};
+    return render_report(report, &rendering, &text, error) &&
+           file_write_output(path, buffer_text(&text), text.length, error);
 }
 
 static bool write_html(const struct report *report, const char *path, struct error *error)
@@ -70,19 +70,15 @@ static bool write_html(const struct report *report, const char *path, struct err
 
 static bool write_verdict(const struct report *report, const char *path, struct error *error)
 {
-    json_t *verdict = report_verdict(report);
-    bool ok = json_write_output(path, verdict, error);
-    json_decref(verdict);
-    return ok;
+    json_auto_t *verdict = report_verdict(report);
+    return json_write_output(path, verdict, error);
 }
 
 static bool write_junit(const struct report *report, const char *path, struct error *error)
 {
-    struct buffer text = {0};
-    bool ok = render_junit(report, &text, error) &&
-              file_write_output(path, buffer_text(&text), text.length, error);
-    buffer_release(&text);
-    return ok;
+    SCOPED(buffer_release) struct buffer text = {0};
+    return render_junit(report, &text, error) &&
+           file_write_output(path, buffer_text(&text), text.length, error);
 }
 
 static bool append(const char *path, const struct buffer *text, struct error *error)
@@ -99,10 +95,8 @@ static bool append(const char *path, const struct buffer *text, struct error *er
 
 static bool write_summary(const struct report *report, const char *path, struct error *error)
 {
-    struct buffer text = {0};
-    bool ok = render_summary(report, &text, error) && append(path, &text, error);
-    buffer_release(&text);
-    return ok;
+    SCOPED(buffer_release) struct buffer text = {0};
+    return render_summary(report, &text, error) && append(path, &text, error);
 }
 
 static bool stdout_is_stderr(void)
@@ -116,12 +110,11 @@ static bool stdout_is_stderr(void)
 /* Control characters become spaces, since the text may come from an untrusted record. */
 static void print_line(const char *heading, const char *text)
 {
-    struct buffer line = {0};
+    SCOPED(buffer_release) struct buffer line = {0};
     buffer_printf(&line, "%s: ", heading);
     for (; *text; text++)
         buffer_add(&line, (unsigned char)*text < ' ' ? " " : text, 1);
     fprintf(stderr, "%s\n", buffer_text(&line));
-    buffer_release(&line);
 }
 
 /* Repeats failures on standard error, for when standard output is redirected or holds only data. */
@@ -155,7 +148,7 @@ enum status output_report(const struct report *report, const struct output_optio
     struct error error;
     bool printing = true;
     /* If one file cannot be written, the others still are. */
-    for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
+    for (size_t i = 0; i < ARRAY_COUNT(files); i++) {
         printing &= !output_is_stdout(files[i].path);
         if (files[i].path && !files[i].write(report, files[i].path, &error))
             status = status_worst(status, output_error(&error));

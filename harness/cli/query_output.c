@@ -1,6 +1,7 @@
 /* The options and the output of `query` and `history`. */
 #include "collator/render/format.h"
 #include "harness/cli/output.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/json.h"
 #include "schemas/util/number.h"
 
@@ -34,10 +35,9 @@ void query_output_write_cell(struct table *table, const char *column, const json
     }
     struct value number = json_is_integer(value) ? value_integer(json_integer_value(value))
                                                  : value_real(json_real_value(value));
-    struct buffer text = {0};
+    SCOPED(buffer_release) struct buffer text = {0};
     value_put_exact(&text, number);
     table_add_number(table, number, UNIT_NONE, buffer_text(&text));
-    buffer_release(&text);
 }
 
 static bool holds_numbers(const json_t *rows, size_t column)
@@ -57,7 +57,7 @@ static bool print_rows(const json_t *answer, const char *format,
     const json_t *columns = json_object_get(answer, "columns");
     const json_t *rows = json_object_get(answer, "rows");
     size_t width = json_array_size(columns);
-    struct table table = {0};
+    SCOPED(table_release) struct table table = {0};
     for (size_t i = 0; i < width; i++)
         table_add_column(&table, json_string_value(json_array_get(columns, i)),
                          holds_numbers(rows, i) ? ALIGN_RIGHT : ALIGN_LEFT);
@@ -65,9 +65,7 @@ static bool print_rows(const json_t *answer, const char *format,
         for (size_t i = 0; i < width; i++)
             write_cell(&table, json_string_value(json_array_get(columns, i)),
                        json_array_get(json_array_get(rows, row), i), context);
-    bool ok = table_print(&table, format, stdout, error);
-    table_release(&table);
-    return ok;
+    return table_print(&table, format, stdout, error);
 }
 
 enum status query_output_print(const struct query_output_options *options, struct query query,
@@ -78,11 +76,10 @@ enum status query_output_print(const struct query_output_options *options, struc
     struct error error;
     query.seconds = options->seconds > 0 ? options->seconds : QUERY_DEFAULT_SECONDS;
     struct store *store = store_open(options->database, STORE_READ, &error);
-    json_t *answer = store ? store_query(store, &query, &error) : NULL;
+    json_auto_t *answer = store ? store_query(store, &query, &error) : NULL;
     store_close(store);
     bool printing = !output_is_stdout(options->json);
     bool ok = answer && (!options->json || json_write_output(options->json, answer, &error)) &&
               (!printing || print_rows(answer, options->format, write_cell, context, &error));
-    json_decref(answer);
     return ok ? STATUS_OK : output_error(&error);
 }

@@ -2,6 +2,7 @@
 #include "harness/measure/machine.h"
 #include "harness/process/process.h"
 #include "harness/process/words.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/install_paths.h"
 
 #include <stdlib.h>
@@ -18,19 +19,15 @@ static const char *ask_version(const char *program, struct arena *arena)
     struct process_request request = {.argv = (const char *[]){program, "--version", NULL},
                                       .timeout_seconds = VERSION_TIMEOUT_SECONDS};
     struct error ignored;
-    char *text = NULL;
+    SCOPED_FREE char *text = NULL;
     bool answered = process_check(&request, STATUS_INCOMPLETE, &text, &ignored) && *text;
-    const char *line = answered ? arena_strndup(arena, text, strcspn(text, "\n")) : NULL;
-    free(text);
-    return line;
+    return answered ? arena_strndup(arena, text, strcspn(text, "\n")) : NULL;
 }
 
 static const char *find_installed(const char *name, struct arena *arena)
 {
-    char *path = install_find(name);
-    const char *kept = path ? arena_strdup(arena, path) : NULL;
-    free(path);
-    return kept;
+    SCOPED_FREE char *path = install_find(name);
+    return path ? arena_strdup(arena, path) : NULL;
 }
 
 static double read_number(const char *path, const char *label, struct arena *arena)
@@ -86,9 +83,8 @@ static void read_noise(struct doctor_probe *probe, const struct host_context *ho
 
 bool doctor_probe_machine(struct doctor_probe *probe, struct arena *arena, struct error *error)
 {
-    char *folder = install_program_folder(error);
+    SCOPED_FREE char *folder = install_program_folder(error);
     struct host_context *host = folder ? host_context_create(folder, error) : NULL;
-    free(folder);
     if (!host)
         return false;
     *probe = (struct doctor_probe){

@@ -4,7 +4,6 @@
 #include "schemas/util/array.h"
 #include "schemas/util/sort.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* The range is that of the records, widened by this factor for another day and other nodes. */
@@ -43,7 +42,7 @@ void earlier_predict(const struct dataset *data, const struct dataset *outline, 
         !has_same_variables(&data->cells[old_cell], &outline->cells[cell]))
         return;
     const struct dataset_cell *old = &data->cells[old_cell];
-    double *values = xcalloc(old->rep_count + 1, sizeof *values);
+    SCOPED_FREE double *values = xcalloc(old->rep_count + 1, sizeof *values);
     prediction->earlier_run = arena_strdup(arena, data->run);
     prediction->metrics = arena_alloc(arena, ARRAY_COUNT(predicted), sizeof *prediction->metrics);
     for (size_t i = 0; i < ARRAY_COUNT(predicted); i++) {
@@ -55,5 +54,4 @@ void earlier_predict(const struct dataset *data, const struct dataset *outline, 
                 predicted[i].name, median, values[0] / predicted[i].widening,
                 values[count - 1] * predicted[i].widening, .ranged = true};
     }
-    free(values);
 }

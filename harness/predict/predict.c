@@ -7,7 +7,6 @@
 #include "schemas/util/text.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* One prediction, perhaps without metrics, for each arm of each cell, cell by cell. */
 struct prediction_grid {
@@ -76,22 +75,21 @@ static bool ask_predictor(struct prediction_grid *grid, struct error *error)
         return true;
     fprintf(options->messages, "%s: asking the predictor %zu question%s\n", campaign->name, open,
             text_plural(open));
-    struct predictor predictor;
-    bool ok =
-        predictor_open(&predictor, campaign, options->site, &predicted->predictions.arena, error);
-    for (size_t i = 0; ok && i < grid->count; i++) {
+    SCOPED(predictor_close) struct predictor predictor = {0};
+    if (!predictor_open(&predictor, campaign, options->site, &predicted->predictions.arena, error))
+        return false;
+    for (size_t i = 0; i < grid->count; i++) {
         struct prediction *prediction = &grid->items[i];
         if (prediction->metric_count > 0 ||
             predictor_ask(&predictor, &campaign->cells[i / campaign->arm_count],
                           &campaign->arms[i % campaign->arm_count], prediction, error))
             continue;
+        if (!options->advisory)
+            return false;
         prediction->metric_count = 0;
-        ok = options->advisory;
-        if (ok)
-            fprintf(options->messages, "warning: %s\n", error->message);
+        fprintf(options->messages, "warning: %s\n", error->message);
     }
-    predictor_close(&predictor);
-    return ok;
+    return true;
 }
 
 static bool compute_resources(struct prediction_grid *grid, struct error *error)
@@ -157,24 +155,21 @@ void predict_destroy(struct campaign_prediction *predicted)
 bool predict_admit(const struct campaign_prediction *predicted, struct error *error)
 {
     const struct campaign *campaign = predicted->campaign;
-    struct buffer why = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < campaign->cell_count; i++) {
+    for (size_t i = 0; i < campaign->cell_count; i++) {
         const struct campaign_cell *cell = &campaign->cells[i];
-        buffer_clear(&why);
+        SCOPED(buffer_release) struct buffer why = {0};
         enum fit fit = resources_fit(&predicted->cells[i], cell, &why);
-        ok = fit != FIT_NEVER || predicted->options.advisory;
-        if (!ok) {
+        if (fit == FIT_NEVER && !predicted->options.advisory) {
             error_format_at(error, cell->place, "cell \"%s\" will not fit: %s", cell->name,
                             buffer_text(&why));
             error->status = STATUS_INCOMPLETE;
-        } else if (fit >= FIT_DOUBTFUL) {
+            return false;
+        }
+        if (fit >= FIT_DOUBTFUL)
             fprintf(predicted->options.messages, "warning: cell \"%s\" %s not fit: %s\n",
                     cell->name, fit == FIT_NEVER ? "will" : "may", buffer_text(&why));
-        }
     }
-    buffer_release(&why);
-    return ok;
+    return true;
 }
 
 void predict_fill_requests(const struct campaign_prediction *predicted, struct campaign *campaign)

@@ -5,6 +5,7 @@
 #include "harness/run/run.h"
 #include "schemas/record/result.h"
 #include "schemas/site/site.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/file.h"
 #include "schemas/util/json.h"
 
@@ -63,20 +64,20 @@ static bool take_fingerprint(struct predictor *predictor, const struct environme
         return false;
     size_t count = prediction->estimator_count = programs.count + sources.count;
     prediction->estimator = arena_alloc(arena, count, sizeof *prediction->estimator);
-    struct buffer hashes = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < count; i++) {
+    SCOPED(buffer_release) struct buffer hashes = {0};
+    for (size_t i = 0; i < count; i++) {
         const char *path = i < programs.count ? programs.paths[i]
                                               : path_from(arena, campaign->folder,
                                                           sources.items[i - programs.count]);
-        ok = describe_file(predictor, path, &prediction->estimator[i], error);
-        buffer_puts(&hashes, ok ? prediction->estimator[i].sha256 : "");
+        if (!describe_file(predictor, path, &prediction->estimator[i], error))
+            return false;
+        buffer_puts(&hashes, prediction->estimator[i].sha256);
     }
     struct digest digest;
-    ok = ok && digest_bytes(buffer_text(&hashes), hashes.length, &digest, error);
-    buffer_release(&hashes);
-    prediction->fingerprint = ok ? arena_strdup(arena, digest.sha256) : NULL;
-    return ok;
+    if (!digest_bytes(buffer_text(&hashes), hashes.length, &digest, error))
+        return false;
+    prediction->fingerprint = arena_strdup(arena, digest.sha256);
+    return true;
 }
 
 /* Where an argument's file name starts: "--input=FILE" names one too. */
@@ -99,8 +100,7 @@ static bool find_inputs(struct predictor *predictor, struct prediction *predicti
 {
     struct text_list command = prediction->command;
     prediction->inputs = arena_alloc(predictor->arena, command.count, sizeof *prediction->inputs);
-    bool ok = true;
-    for (size_t i = 1; ok && i < command.count; i++) {
+    for (size_t i = 1; i < command.count; i++) {
         const char *name = command.items[i] + name_offset(command.items[i]);
         const char *path = path_from(predictor->arena, prediction->directory, name);
         struct stat status;
@@ -108,10 +108,11 @@ static bool find_inputs(struct predictor *predictor, struct prediction *predicti
             continue;
         struct predictor_file *input = &prediction->inputs[prediction->input_count];
         input->argument = (int)i;
-        ok = describe_file(predictor, path, input, error);
-        prediction->input_count += ok && !is_estimator(prediction, input->sha256);
+        if (!describe_file(predictor, path, input, error))
+            return false;
+        prediction->input_count += !is_estimator(prediction, input->sha256);
     }
-    return ok;
+    return true;
 }
 
 static bool read_answer(struct predictor *predictor, const struct process_result *result,
@@ -122,22 +123,18 @@ static bool read_answer(struct predictor *predictor, const struct process_result
     if (!wrote && result->out.length == 0)
         return error_set(error, STATUS_BAD_INPUT,
                          "it wrote neither to EVENARM_RESULT nor to standard output");
-    json_t *answer = wrote ? json_read_file(path, RESULT_MAX_BYTES, error)
-                           : json_read_text(result->out.data, result->out.length, name, error);
-    bool ok = answer && prediction_take_answer(prediction, answer, name, predictor->arena, error);
-    json_decref(answer);
-    return ok;
+    json_auto_t *answer = wrote ? json_read_file(path, RESULT_MAX_BYTES, error)
+                                : json_read_text(result->out.data, result->out.length, name, error);
+    return answer && prediction_take_answer(prediction, answer, name, predictor->arena, error);
 }
 
 static bool explain_failure(const struct process_result *result, struct error *error)
 {
-    struct buffer message = {0};
-    buffer_printf(&message, "it %s",
-                  process_describe(result->end, result->code, result->seconds).text);
-    process_quote_text(&message, buffer_text(&result->err));
-    error_format(error, STATUS_INCOMPLETE, "%s", buffer_text(&message));
-    buffer_release(&message);
-    return false;
+    SCOPED(buffer_release) struct buffer quoted = {0};
+    process_quote_text(&quoted, buffer_text(&result->err));
+    return error_set(error, STATUS_INCOMPLETE, "it %s%s",
+                     process_describe(result->end, result->code, result->seconds).text,
+                     buffer_text(&quoted));
 }
 
 static bool run_command(struct predictor *predictor, const struct environment *environment,
@@ -148,14 +145,14 @@ static bool run_command(struct predictor *predictor, const struct environment *e
                                             .folder = prediction->directory,
                                             .env = (const char *const *)environment->items,
                                             .timeout_seconds = PREDICTOR_TIMEOUT_SECONDS};
-    struct process_result result;
+    SCOPED(process_result_release) struct process_result result = {0};
     unlink(path);
-    bool ok = process_run(&request, &result, error) &&
-              (process_succeeded(&result) || explain_failure(&result, error)) &&
-              read_answer(predictor, &result, path, prediction, error);
+    if (!process_run(&request, &result, error))
+        return false;
     prediction->planning_seconds = result.seconds;
-    process_result_release(&result);
-    return ok;
+    if (!process_succeeded(&result))
+        return explain_failure(&result, error);
+    return read_answer(predictor, &result, path, prediction, error);
 }
 
 static struct environment make_environment(const struct predictor *predictor,
@@ -218,11 +215,11 @@ bool predictor_ask(struct predictor *predictor, const struct campaign_cell *cell
         command->count++;
     if (!command->items || !list_variables(predictor, &scope, prediction, error))
         return add_context(predictor, prediction, error);
+    SCOPED(environment_release)
     struct environment environment = make_environment(predictor, prediction);
     bool ok = take_fingerprint(predictor, &environment, prediction, error) &&
               find_inputs(predictor, prediction, error) &&
               run_command(predictor, &environment, prediction, error);
-    environment_release(&environment);
     return ok || add_context(predictor, prediction, error);
 }
 
@@ -283,11 +280,10 @@ bool predictor_replay(struct predictor *predictor, const struct prediction *stor
         error_format(error, STATUS_BAD_INPUT, "no command and fingerprint were stored");
         return add_context(predictor, stored, error);
     }
-    struct environment environment = make_environment(predictor, again);
+    SCOPED(environment_release) struct environment environment = make_environment(predictor, again);
     bool ok = restore_inputs(predictor, folder, again, error) &&
               take_fingerprint(predictor, &environment, again, error) &&
               (allow_drift || check_drift(stored, again, error)) &&
               run_command(predictor, &environment, again, error);
-    environment_release(&environment);
     return ok || add_context(predictor, stored, error);
 }

@@ -5,7 +5,6 @@
 #include "schemas/util/json.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 static void add_row(struct replay_result *replay, const struct prediction_outcome *outcome,
@@ -41,28 +40,28 @@ static bool replay_outcomes(const struct replay_options *options, const struct r
                             struct report *report, struct replay_result *replay,
                             struct error *error)
 {
-    struct predictor predictor;
+    SCOPED(predictor_close) struct predictor predictor = {0};
     struct prediction again = {0};
     const struct prediction *asked = NULL;
-    bool ok = predictor_open(&predictor, run->campaign, NULL, &report->arena, error);
-    for (size_t i = 0; ok && i < report->outcome_count; i++) {
+    if (!predictor_open(&predictor, run->campaign, NULL, &report->arena, error))
+        return false;
+    for (size_t i = 0; i < report->outcome_count; i++) {
         const struct prediction_outcome *outcome = &report->outcomes[i];
         if (outcome->prediction->earlier_run || isnan(outcome->measured) ||
             !(outcome->missed || options->all))
             continue;
-        if (asked != outcome->prediction)
-            ok = predictor_replay(&predictor, outcome->prediction, run->path, options->allow_drift,
-                                  &again, error);
-        if (ok)
-            add_row(replay, outcome, &again);
+        if (asked != outcome->prediction &&
+            !predictor_replay(&predictor, outcome->prediction, run->path, options->allow_drift,
+                              &again, error))
+            return false;
+        add_row(replay, outcome, &again);
         asked = outcome->prediction;
     }
     if (!asked)
         table_add_note(&replay->table,
                        options->all ? "Nothing that the predictor foresaw was measured."
                                     : "The predictor missed nothing; --all replays the rest.");
-    predictor_close(&predictor);
-    return ok;
+    return true;
 }
 
 bool replay_run(const struct replay_options *options, struct replay_result *replay,

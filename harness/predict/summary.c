@@ -1,4 +1,5 @@
 #include "harness/predict/predict.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/json.h"
 #include "schemas/util/number.h"
 #include "schemas/util/text.h"
@@ -39,7 +40,7 @@ static struct plan_totals totals_of(const struct campaign_prediction *predicted)
 static void add_row(struct table *table, const struct campaign_cell *cell,
                     const struct cell_resources *resources)
 {
-    struct buffer why = {0};
+    SCOPED(buffer_release) struct buffer why = {0};
     enum fit fit = resources_fit(resources, cell, &why);
     double hours = node_hours(resources, resources->seconds.likely);
     char rounded[32];
@@ -61,7 +62,6 @@ static void add_row(struct table *table, const struct campaign_cell *cell,
                                                 : TONE_PLAIN);
     if (why.length > 0)
         table_add_note(table, "%s: %s.", cell->name, buffer_text(&why));
-    buffer_release(&why);
 }
 
 void predict_fill_table(const struct campaign_prediction *predicted, struct table *table)
@@ -101,14 +101,13 @@ static json_t *range_to_json(struct predicted_range span)
 
 static json_t *json_cell(const struct campaign_cell *cell, const struct cell_resources *resources)
 {
-    struct buffer why = {0};
+    SCOPED(buffer_release) struct buffer why = {0};
     enum fit fit = resources_fit(resources, cell, &why);
     json_t *object = json_pack(
         "{s:o, s:i, s:I, s:o, s:o, s:s, s:o}", "name", json_text_or_null(cell->name), "nodes",
         resources->nodes, "launches", (json_int_t)resources->launches, "seconds",
         range_to_json(resources->seconds), "node_bytes", range_to_json(resources->node_bytes),
         "fits", fit_names[fit], "reason", json_text_or_null(why.data));
-    buffer_release(&why);
     return object;
 }
 
@@ -117,7 +116,7 @@ json_t *predict_to_json(const struct campaign_prediction *predicted)
     const struct campaign *campaign = predicted->campaign;
     struct plan_totals totals = totals_of(predicted);
     json_t *cells = json_array();
-    json_t *stored = predictions_to_json(&predicted->predictions);
+    json_auto_t *stored = predictions_to_json(&predicted->predictions);
     for (size_t i = 0; i < campaign->cell_count; i++)
         json_array_append_new(cells, json_cell(&campaign->cells[i], &predicted->cells[i]));
     json_t *document =
@@ -125,6 +124,5 @@ json_t *predict_to_json(const struct campaign_prediction *predicted)
                   json_text_or_null(campaign->name), "launches", (json_int_t)totals.launches,
                   "node_hours", totals.unknown ? json_null() : range_to_json(totals.node_hours),
                   "cells", cells, "predictions", json_object_get(stored, "predictions"));
-    json_decref(stored);
     return document;
 }

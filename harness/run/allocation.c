@@ -1,6 +1,7 @@
 /* Records the machine that a session measures on, with warnings about it. The warnings are stored
  * for the report, and not printed here. */
 #include "harness/run/session.h"
+#include "schemas/util/alloc.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,11 +19,10 @@ static bool needs_launcher(const struct session *session)
 static void warn_of_change(struct session *session, const struct machine *before,
                            const struct machine *after, const char *when)
 {
-    struct buffer changes = {0};
+    SCOPED(buffer_release) struct buffer changes = {0};
     machine_compare(before, after, !session->allocation.job, &changes);
     if (changes.length)
         words_add(&session->warnings, "the machine drifted %s: %s", when, changes.data);
-    buffer_release(&changes);
 }
 
 static bool warn_of_drift(struct session *session, struct error *error)
@@ -65,7 +65,7 @@ static void choose_counters(struct session *session)
     session->host_context->counters = counters;
     session->allocation.counters = counters_available(counters);
     struct text_list missing = counters_missing(counters);
-    struct buffer names = {0};
+    SCOPED(buffer_release) struct buffer names = {0};
     for (size_t i = 0; i < missing.count; i++)
         buffer_printf(&names, "%s%s", i ? ", " : "", missing.items[i]);
     if (missing.count)
@@ -73,7 +73,6 @@ static void choose_counters(struct session *session)
                   "these counters are not available here, and have no metric: %s%s",
                   buffer_text(&names),
                   session->allocation.counters.count ? "; software events were counted" : "");
-    buffer_release(&names);
 }
 
 static bool write_allocation(struct session *session, struct error *error)

@@ -4,6 +4,7 @@
 #include "harness/measure/identity.h"
 #include "harness/process/interrupt.h"
 #include "harness/process/process.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/file.h"
 
 #include <unistd.h>
@@ -13,7 +14,7 @@ static bool run_step(struct session *session, const struct launch_spec *spec, co
 {
     if (step->count == 0)
         return true;
-    struct arena arena = {0};
+    SCOPED(arena_release) struct arena arena = {0};
     struct error *why = &failure->why;
     struct process_request request = {
         .argv = (const char *const *)scope_command(&spec->scope, step, &arena, why),
@@ -23,7 +24,6 @@ static bool run_step(struct session *session, const struct launch_spec *spec, co
                             session->allocation.id),
     };
     bool ran = request.argv && process_check(&request, STATUS_INCOMPLETE, NULL, why);
-    arena_release(&arena);
     failure->fatal = !ran && interrupt_pending();
     return ran || error_prefix(why, "its %s step failed", name);
 }
@@ -65,8 +65,8 @@ bool session_check_sha256(struct session *session, const struct launch_spec *spe
     if (!arm->sha256 || arm->identity.count || arm->steps.prepare.count ||
         wrapping->outside.count || wrapping->inside.count)
         return true;
-    struct arena arena = {0};
-    struct environment environment = launch_environment(spec);
+    SCOPED(arena_release) struct arena arena = {0};
+    SCOPED(environment_release) struct environment environment = launch_environment(spec);
     struct identity identity = {.digests = &session->host_context->digests, .arena = &arena};
     struct programs programs;
     struct record record = {0};
@@ -76,10 +76,7 @@ bool session_check_sha256(struct session *session, const struct launch_spec *spe
                       PROGRAMS_FIRST, &arena, &programs, &ignored) &&
         !programs.has_later && identity_begin(&identity, &programs, &ignored) &&
         identity_end(&identity, (struct text_list){0}, &record, &ignored);
-    bool matches = !known || identity_check_sha256(arm, &record, &failure->why);
-    environment_release(&environment);
-    arena_release(&arena);
-    return matches;
+    return !known || identity_check_sha256(arm, &record, &failure->why);
 }
 
 static void refuse(struct record *record, struct arena *arena, const struct error *why)

@@ -6,9 +6,11 @@
 #include "harness/process/interrupt.h"
 #include "harness/process/process.h"
 #include "harness/run/arm_order.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/file.h"
 #include "schemas/util/number.h"
 
+#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -67,33 +69,27 @@ static void add_failure(const struct session *session, const struct record *reco
     buffer_puts(message, record->cause);
     if (!record->log || record->status != LAUNCH_FAILED)
         return;
-    struct buffer path = {0};
-    buffer_printf(&path, "%s/%s", session->folder->path, record->log);
-    buffer_printf(message, "; its output is in %s", buffer_text(&path));
-    process_quote_file(message, buffer_text(&path));
-    buffer_release(&path);
+    SCOPED_FREE char *path = path_join(session->folder->path, record->log);
+    buffer_printf(message, "; its output is in %s", path);
+    process_quote_file(message, path);
 }
 
 static bool warm_up(struct cell_run *run, const struct launch_spec *spec,
                     struct attempt_error *failure)
 {
-    struct arena arena = {0};
+    SCOPED(arena_release) struct arena arena = {0};
     struct record record;
-    bool warm = session_attempt(run->session, spec, &record, &arena, failure);
-    if (warm && (record.status == LAUNCH_FAILED || record.status == LAUNCH_REFUSED)) {
-        struct buffer message = {0};
+    if (!session_attempt(run->session, spec, &record, &arena, failure))
+        return false;
+    if (record.status == LAUNCH_FAILED || record.status == LAUNCH_REFUSED) {
+        SCOPED(buffer_release) struct buffer message = {0};
         add_failure(run->session, &record, &message);
-        warm = error_set(&failure->why, STATUS_INCOMPLETE, "warm-up: %s", buffer_text(&message));
-        buffer_release(&message);
+        return error_set(&failure->why, STATUS_INCOMPLETE, "warm-up: %s", buffer_text(&message));
     }
     /* The first rep's logs have the same names. */
-    for (size_t i = 0; warm && i < 2; i++) {
-        const char *log = arena_printf(&arena, "%s/%s.%s", run->session->folder->path, spec->log,
-                                       i ? "err" : "out");
-        unlink(log);
-    }
-    arena_release(&arena);
-    return warm;
+    unlink(arena_printf(&arena, "%s/%s.out", run->session->folder->path, spec->log));
+    unlink(arena_printf(&arena, "%s/%s.err", run->session->folder->path, spec->log));
+    return true;
 }
 
 static bool set_up(struct cell_run *run, struct error *error)
@@ -157,11 +153,10 @@ static bool write_record(struct cell_run *run, const struct launch_spec *spec, s
     if (record->status == LAUNCH_OK)
         return true;
     session->outcome->failed++;
-    struct buffer message = {0};
+    SCOPED(buffer_release) struct buffer message = {0};
     add_failure(session, record, &message);
     progress_line_message(&session->progress.line, "evenarm: cell \"%s\", arm \"%s\", rep %d: %s",
                           record->cell, record->arm, record->rep, buffer_text(&message));
-    buffer_release(&message);
     return true;
 }
 
@@ -212,18 +207,15 @@ static bool run_unit(struct cell_run *run, int first_rep, struct error *error)
 {
     size_t arms = run->campaign->arm_count;
     double began = clock_seconds();
-    struct arena arena = {0};
+    SCOPED(arena_release) struct arena arena = {0};
     struct record *records = arena_alloc(&arena, arms * (size_t)run->unit_reps, sizeof *records);
     enum rep_state state = REP_DONE;
-    bool ran = true;
-    for (int i = 0; ran && i < run->unit_reps && state != REP_FAILED; i++)
-        ran = run_rep(run, first_rep + i, records + (size_t)i * arms, &state, &arena, error);
-    if (ran)
-        tally(run, state, records);
-    arena_release(&arena);
-    double seconds = clock_seconds() - began;
-    run->longest_unit = seconds > run->longest_unit ? seconds : run->longest_unit;
-    return ran;
+    for (int i = 0; i < run->unit_reps && state != REP_FAILED; i++)
+        if (!run_rep(run, first_rep + i, records + (size_t)i * arms, &state, &arena, error))
+            return false;
+    tally(run, state, records);
+    run->longest_unit = fmax(run->longest_unit, clock_seconds() - began);
+    return true;
 }
 
 /* Whether `reps: auto` can stop before `rep`. Never true while an earlier allocation has a later

@@ -1,5 +1,6 @@
 #include "harness/run/session.h"
 
+#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 #include "schemas/util/buffer.h"
 
@@ -22,7 +23,7 @@ bool identity_check_sha256(const struct campaign_arm *arm, const struct record *
 static const char *conflict(struct identity_check *check, size_t arm, char kind, const char *name,
                             const char *hash, bool learn)
 {
-    char *key = string_format("%zu %c %s", arm, kind, name);
+    SCOPED_FREE char *key = string_format("%zu %c %s", arm, kind, name);
     size_t index = string_map_find(&check->keys, key);
     const char *seen = index == STRING_MAP_NONE ? NULL : check->hashes[index];
     if (!seen && learn) {
@@ -30,7 +31,6 @@ static const char *conflict(struct identity_check *check, size_t arm, char kind,
         ARRAY_RESERVE(check->hashes, check->capacity, index + 1);
         check->hashes[index] = arena_strdup(&check->keys.arena, hash);
     }
-    free(key);
     return seen && strcmp(seen, hash) != 0 ? seen : NULL;
 }
 

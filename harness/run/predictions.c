@@ -1,9 +1,9 @@
 /* Stores predictions in a run folder, with the input files that are needed to replay them. */
 #include "harness/run/run.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/file.h"
 #include "schemas/util/json.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -29,10 +29,8 @@ static bool copy_input(const struct predictor_file *input, const char *folder, s
         return true;
     const char *inputs = arena_printf(arena, "%s/" PREDICTIONS_INPUTS, folder);
     size_t length = 0;
-    char *bytes = file_read(input->path, MAX_COPIED_BYTES, &length, error);
-    bool ok = bytes && folder_make(inputs, error) && file_write(copy, bytes, length, 0, error);
-    free(bytes);
-    return ok;
+    SCOPED_FREE char *bytes = file_read(input->path, MAX_COPIED_BYTES, &length, error);
+    return bytes && folder_make(inputs, error) && file_write(copy, bytes, length, 0, error);
 }
 
 bool run_store_predictions(const struct predictions *predictions, const char *folder,
@@ -40,14 +38,11 @@ bool run_store_predictions(const struct predictions *predictions, const char *fo
 {
     if (!predictions)
         return true;
-    struct arena arena = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < predictions->count; i++)
-        for (size_t j = 0; ok && j < predictions->items[i].input_count; j++)
-            ok = copy_input(&predictions->items[i].inputs[j], folder, &arena, error);
-    char *path = path_join(folder, PREDICTIONS_FILE);
-    ok = ok && json_write_file(path, predictions_to_json(predictions), FILE_DURABLE, error);
-    free(path);
-    arena_release(&arena);
-    return ok;
+    SCOPED(arena_release) struct arena arena = {0};
+    for (size_t i = 0; i < predictions->count; i++)
+        for (size_t j = 0; j < predictions->items[i].input_count; j++)
+            if (!copy_input(&predictions->items[i].inputs[j], folder, &arena, error))
+                return false;
+    SCOPED_FREE char *path = path_join(folder, PREDICTIONS_FILE);
+    return json_write_file(path, predictions_to_json(predictions), FILE_DURABLE, error);
 }

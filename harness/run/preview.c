@@ -3,6 +3,7 @@
 #include "harness/run/session.h"
 
 #include "harness/run/arm_order.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/file.h"
 
 #include <stdlib.h>
@@ -39,14 +40,11 @@ static bool may_appear_later(const struct launch_setting *setting)
 static bool check_program(const struct launch_spec *spec, struct error *error)
 {
     const struct campaign_arm *arm = spec->scope.arm;
-    struct environment environment = launch_environment(spec);
+    SCOPED(environment_release) struct environment environment = launch_environment(spec);
     struct error why;
-    char *program = environment_find_program(&environment, spec->rank_spec.command.items[0],
-                                             spec->rank_spec.directory, &why);
-    environment_release(&environment);
-    bool found = program != NULL;
-    free(program);
-    if (!found)
+    SCOPED_FREE char *program = environment_find_program(
+        &environment, spec->rank_spec.command.items[0], spec->rank_spec.directory, &why);
+    if (!program)
         return error_at(error, arm->command.place, "arm \"%s\": %s", arm->name, why.message);
     return file_exists(spec->rank_spec.directory) ||
            error_at(error, arm->place, "arm \"%s\": its directory %s does not exist", arm->name,
@@ -62,14 +60,13 @@ bool run_check_programs(const struct launch_setting *setting, struct error *erro
     bool found = true;
     for (size_t index = 0; found && !may_appear_later(setting) && index < campaign->cell_count;
          index++) {
-        struct arena arena = {0};
+        SCOPED(arena_release) struct arena arena = {0};
         struct launch_cell cell;
         launch_cell_spec(&dry_run, index, &arena, &cell);
         struct launch_spec *specs = launch_spec_rep(&dry_run, &cell, 0, &arena, error);
         found = specs != NULL;
         for (size_t arm = 0; found && arm < campaign->arm_count; arm++)
             found = check_program(&specs[arm], error);
-        arena_release(&arena);
     }
     return found;
 }
@@ -164,12 +161,6 @@ static bool add_rep(struct preview *preview, const struct launch_cell *cell, int
     return added;
 }
 
-static void flush(struct preview *preview, FILE *stream)
-{
-    fputs(buffer_text(&preview->text), stream);
-    buffer_clear(&preview->text);
-}
-
 static bool print_cells(struct preview *preview, struct cell_range cells, FILE *stream,
                         struct arena *arena)
 {
@@ -183,7 +174,8 @@ static bool print_cells(struct preview *preview, struct cell_range cells, FILE *
         for (int rep = 0; printed && rep < campaign->reps; rep++) {
             printed = add_rep(preview, &cell, rep);
             if (printed)
-                flush(preview, stream);
+                fputs(buffer_text(&preview->text), stream);
+            buffer_clear(&preview->text);
         }
     }
     return printed;
@@ -193,14 +185,14 @@ bool run_print_commands(const struct run_options *options, FILE *stream, struct 
 {
     const struct campaign *campaign = options->campaign;
     struct preview preview = {.error = error};
-    struct arena arena = {0};
+    SCOPED(arena_release) struct arena arena = {0};
     struct cell_range cells;
     struct builds *builds = NULL;
     if (run_options_cells(options, &cells, error) &&
         launch_setting_init(&preview.setting, campaign, options->site, &arena, error))
         builds = builds_open(campaign, (struct build_options){0}, error);
-    char *here = realpath(".", NULL);
-    char *folder = path_join(here ? here : "", options->folder);
+    SCOPED_FREE char *here = realpath(".", NULL);
+    SCOPED_FREE char *folder = path_join(here ? here : "", options->folder);
     preview.setting.builds = builds;
     preview.setting.run_folder = folder;
     preview.setting.allocation = "ALLOCATION";
@@ -210,10 +202,7 @@ bool run_print_commands(const struct run_options *options, FILE *stream, struct 
                       campaign->exclusions[i].reason);
     bool printed = builds && (options->prebuilt || builds_describe(builds, &preview.text, error)) &&
                    print_cells(&preview, cells, stream, &arena);
-    free(folder);
-    free(here);
     builds_destroy(builds);
     buffer_release(&preview.text);
-    arena_release(&arena);
     return printed;
 }

@@ -1,6 +1,7 @@
 /* The progress line of a run: launches done, time left, and the next launch. */
 #include "harness/run/session.h"
 
+#include "schemas/util/alloc.h"
 #include "schemas/util/buffer.h"
 #include "schemas/util/number.h"
 
@@ -32,11 +33,10 @@ void run_progress_show(struct run_progress *progress, const char *cell, int rep,
             : !first_estimate && (!progress->done || now - progress->shown < LOG_PERIOD_SECONDS))
         return;
     progress->shown = now;
-    struct buffer line = {0};
+    SCOPED(buffer_release) struct buffer line = {0};
     buffer_printf(&line, "[%zu/%zu", progress->done + 1, progress->total);
     add_time_left(progress, now, &line);
     buffer_printf(&line, "] %s%s%srep %d of %d, arm %s", cell ? "cell " : "", cell ? cell : "",
                   cell ? ", " : "", rep + 1, reps, arm);
     progress_line_show(&progress->line, "%s", buffer_text(&line));
-    buffer_release(&line);
 }

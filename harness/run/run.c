@@ -3,70 +3,47 @@
 #include "collator/compare/stopping.h"
 #include "harness/process/interrupt.h"
 #include "harness/run/session.h"
-#include "schemas/util/error.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/file.h"
 #include "schemas/util/number.h"
 #include "schemas/util/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stddef.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#define LOCK_ALL_CELLS ((size_t)-1)
-
 /* Keeps two runs out of one folder. The kernel holds the lock, so `kill -9` leaves none behind. */
-struct run_lock {
-    int descriptor;
-    bool enforced; /* false on a file system without locks */
-};
-
 #define LOCK_FILE ".lock"
 
-static void lock_release(struct run_lock *lock)
+/* Locks the session's cells, and makes the run folder if need be. It is bad input if another
+ * process holds any of them. */
+static bool lock_cells(struct session *session, const char *path, struct error *error)
 {
-    if (lock->descriptor >= 0)
-        close(lock->descriptor);
-    lock->descriptor = -1;
-}
-
-/* Locks one cell of the run in `folder`, or all of them, and makes the folder if need be. It is bad
- * input if another process holds any of them. */
-static bool lock_take(const char *folder, size_t cell, struct run_lock *lock, struct error *error)
-{
-    *lock = (struct run_lock){.descriptor = -1};
+    const struct run_options *options = session->options;
+    const char *folder = options->folder;
     if (!folder_make(folder, error))
         return false;
-    char *path = path_join(folder, LOCK_FILE);
-    lock->descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
-    if (lock->descriptor < 0)
-        error_format_errno(error, errno == ENOSPC ? STATUS_INCOMPLETE : STATUS_BAD_INPUT,
+    session->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+    if (session->lock < 0)
+        return error_errno(error, errno == ENOSPC ? STATUS_INCOMPLETE : STATUS_BAD_INPUT,
                            "%s: cannot write there", folder);
-    free(path);
-    if (lock->descriptor < 0)
-        return false;
     /* Byte N stands for cell N, and a length of 0 reaches them all. Such a lock works over NFS, and
      * a child does not inherit it. */
     struct flock range = {.l_type = F_WRLCK,
                           .l_whence = SEEK_SET,
-                          .l_start = cell == LOCK_ALL_CELLS ? 0 : (off_t)cell,
-                          .l_len = cell != LOCK_ALL_CELLS};
-    lock->enforced = fcntl(lock->descriptor, F_SETLK, &range) == 0;
-    if (lock->enforced || (errno != EAGAIN && errno != EACCES))
+                          .l_start = (off_t)session->cells.first,
+                          .l_len = options->cell ? 1 : 0};
+    if (fcntl(session->lock, F_SETLK, &range) == 0)
         return true;
-    lock_release(lock);
-    return error_set(error, STATUS_BAD_INPUT,
-                     "%s is in use by another run; wait for it, or choose another --out", folder);
-}
-
-/* Removes the lock's file from a folder that turned out not to be a run's. */
-static void lock_discard(const char *folder)
-{
-    char *path = path_join(folder, LOCK_FILE);
-    unlink(path);
-    free(path);
+    if (errno == EAGAIN || errno == EACCES)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "%s is in use by another run; wait for it, or choose another --out",
+                         folder);
+    /* Any other failure is a file system without locks. */
+    fprintf(options->messages, "warning: %s cannot be locked; let no other run use it now\n",
+            folder);
+    return true;
 }
 
 char *run_default_folder(const char *campaign_path)
@@ -94,7 +71,7 @@ static bool build(struct session *session, struct error *error)
 static void announce(struct session *session, size_t launches)
 {
     const struct campaign *campaign = session->campaign;
-    struct buffer text = {0};
+    SCOPED(buffer_release) struct buffer text = {0};
     size_t cells = session->cells.end - session->cells.first;
     size_t planned = cells * (size_t)campaign->reps * campaign->arm_count;
     stopping_warn_too_few(campaign, &text);
@@ -112,7 +89,6 @@ static void announce(struct session *session, size_t launches)
         shape.pin != PIN_NUMA)
         buffer_puts(&text, ", on one core (set threads for more)");
     progress_line_message(&session->progress.line, "%s", buffer_text(&text));
-    buffer_release(&text);
 }
 
 static bool run_cells(struct session *session, struct error *error)
@@ -168,24 +144,20 @@ static bool check_destinations(struct text_list paths, struct error *error)
 static bool open_and_measure(struct session *session, struct error *error)
 {
     const struct run_options *options = session->options;
-    struct run_lock lock;
-    if (!lock_take(options->folder, options->cell ? session->cells.first : LOCK_ALL_CELLS, &lock,
-                   error))
+    const char *lock_path = arena_printf(&session->arena, "%s/" LOCK_FILE, options->folder);
+    if (!lock_cells(session, lock_path, error))
         return false;
-    if (!lock.enforced)
-        fprintf(options->messages, "warning: %s cannot be locked; let no other run use it now\n",
-                options->folder);
     session->folder = run_folder_create(options->folder, session->campaign, error);
-    session->setting.run_folder = session->folder ? session->folder->path : NULL;
-    bool measured = session->folder && check_destinations(options->destinations, error) &&
-                    run_store_predictions(options->predictions, session->folder->path, error) &&
-                    measure(session, error);
-    /* Stop the meter before unlocking, so that no launch of this run overlaps the next run. */
-    host_context_destroy(session->host_context);
-    if (!session->folder && is_new(options, &session->arena))
-        lock_discard(options->folder);
-    lock_release(&lock);
-    return measured;
+    if (!session->folder) {
+        /* Leave no lock file in a folder that turned out not to be a run's. */
+        if (is_new(options, &session->arena))
+            unlink(lock_path);
+        return false;
+    }
+    session->setting.run_folder = session->folder->path;
+    return check_destinations(options->destinations, error) &&
+           run_store_predictions(options->predictions, session->folder->path, error) &&
+           measure(session, error);
 }
 
 bool run_campaign(const struct run_options *options, struct run_outcome *outcome,
@@ -193,7 +165,7 @@ bool run_campaign(const struct run_options *options, struct run_outcome *outcome
 {
     *outcome = (struct run_outcome){0};
     struct session session = {
-        .options = options, .campaign = options->campaign, .outcome = outcome};
+        .options = options, .campaign = options->campaign, .outcome = outcome, .lock = -1};
     session.warnings.arena = &session.arena;
     sigset_t previous;
     interrupt_hold(&previous);
@@ -202,6 +174,10 @@ bool run_campaign(const struct run_options *options, struct run_outcome *outcome
                                    &session.arena, error) &&
                (!is_new(options, &session.arena) || run_check_programs(&session.setting, error)) &&
                open_and_measure(&session, error);
+    /* Stop the meter before unlocking, so that no launch of this run overlaps the next run. */
+    host_context_destroy(session.host_context);
+    if (session.lock >= 0)
+        close(session.lock);
     if (interrupt_pending())
         outcome->end = RUN_INTERRUPTED;
     ran |= outcome->end == RUN_INTERRUPTED && session.folder;

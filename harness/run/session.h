@@ -65,6 +65,7 @@ struct session {
     struct cell_range cells;
     struct run_outcome *outcome;
 
+    int lock; /* the descriptor of the lock file, or -1 */
     struct run_folder *folder;
     struct builds *builds;
     struct pairing *earlier; /* the launches that earlier allocations recorded */

@@ -31,43 +31,40 @@ static const char *const unwanted[] = {
     "SLURM_CPU_BIND",      "SLURM_CPU_BIND_LIST",   "SLURM_CPU_BIND_TYPE", NULL,
 };
 
-/* Returns standard output, for the caller to free, or NULL. */
-static char *run_client(struct process_request request, enum status refusal, struct error *error)
+/* Appends the standard output of the command to `output`, which may be NULL. */
+static bool run_client(struct process_request request, enum status refusal, struct buffer *output,
+                       struct error *error)
 {
     request.env = unwanted;
     request.timeout_seconds = COMMAND_TIMEOUT_SECONDS;
-    struct process_result result;
-    struct buffer why = {0};
-    char *output = NULL;
-    if (!process_run(&request, &result, error)) {
-        error_format_prefix(error, "this needs a machine with Slurm's commands");
-    } else if (!process_succeeded(&result)) {
+    SCOPED(process_result_release) struct process_result result = {0};
+    if (!process_run(&request, &result, error))
+        return error_prefix(error, "this needs a machine with Slurm's commands");
+    if (!process_succeeded(&result)) {
+        SCOPED(buffer_release) struct buffer why = {0};
         process_quote_text(&why, buffer_text(&result.err));
-        error_format(error, result.end == PROCESS_EXITED ? refusal : STATUS_INCOMPLETE, "%s %s%s",
-                     request.argv[0],
-                     process_describe(result.end, result.code, result.seconds).text,
-                     buffer_text(&why));
-    } else {
-        output = xstrdup(buffer_text(&result.out));
+        return error_set(error, result.end == PROCESS_EXITED ? refusal : STATUS_INCOMPLETE,
+                         "%s %s%s", request.argv[0],
+                         process_describe(result.end, result.code, result.seconds).text,
+                         buffer_text(&why));
     }
-    buffer_release(&why);
-    process_result_release(&result);
-    return output;
+    if (output)
+        buffer_puts(output, buffer_text(&result.out));
+    return true;
 }
 
-static char *run_argv(const char *const *argv, struct error *error)
+static bool run_argv(const char *const *argv, struct buffer *output, struct error *error)
 {
-    return run_client((struct process_request){.argv = argv}, STATUS_INCOMPLETE, error);
+    return run_client((struct process_request){.argv = argv}, STATUS_INCOMPLETE, output, error);
 }
 
 static bool run_listing(const char *const *argv, struct arena *arena, struct job_listing *listing,
                         struct error *error)
 {
-    char *output = run_argv(argv, error);
-    if (!output)
+    SCOPED(buffer_release) struct buffer output = {0};
+    if (!run_argv(argv, &output, error))
         return false;
-    job_listing_parse(output, arena, listing);
-    free(output);
+    job_listing_parse(output.data, arena, listing);
     return true;
 }
 
@@ -100,11 +97,11 @@ bool slurm_partition_time(const char *partition, int64_t *seconds, struct error 
     const char *argv[] = {"sinfo",          "--noheader",
                           "--format=%l %P", partition ? "--partition" : "--all",
                           partition,        NULL};
-    char *output = run_argv(argv, error);
-    if (!output)
+    SCOPED(buffer_release) struct buffer output = {0};
+    if (!run_argv(argv, &output, error))
         return false;
     int64_t longest = 0;
-    for (char *rest = output; rest;) {
+    for (char *rest = output.data; rest;) {
         char *name = strsep(&rest, "\n");
         const char *limit = strsep(&name, " ");
         int64_t value = 0;
@@ -112,7 +109,6 @@ bool slurm_partition_time(const char *partition, int64_t *seconds, struct error 
             value > longest)
             longest = value;
     }
-    free(output);
     *seconds = longest ? longest : SLURM_UNLIMITED;
     return true;
 }
@@ -120,20 +116,16 @@ bool slurm_partition_time(const char *partition, int64_t *seconds, struct error 
 bool slurm_test_request(const char *directives, struct error *error)
 {
     int script = memfd_create("script", MFD_CLOEXEC);
-    char *output = NULL;
-    if (script < 0 || dprintf(script, "#!/bin/sh\n%strue\n", directives) < 0) {
-        error_format_errno(error, STATUS_INCOMPLETE, "cannot hold a job script in memory");
-    } else {
-        char path[32];
-        snprintf(path, sizeof path, "/proc/self/fd/%d", script);
-        const char *argv[] = {"sbatch", "--test-only", NULL};
-        output = run_client((struct process_request){.argv = argv, .input = path}, STATUS_BAD_INPUT,
-                            error);
-    }
+    char path[32];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", script);
+    const char *argv[] = {"sbatch", "--test-only", NULL};
+    struct process_request request = {.argv = argv, .input = path};
+    bool accepted =
+        script < 0 || dprintf(script, "#!/bin/sh\n%strue\n", directives) < 0
+            ? error_errno(error, STATUS_INCOMPLETE, "cannot hold a job script in memory")
+            : run_client(request, STATUS_BAD_INPUT, NULL, error);
     if (script >= 0)
         close(script);
-    bool accepted = output != NULL;
-    free(output);
     return accepted;
 }
 
@@ -160,26 +152,22 @@ bool slurm_submit(const char *script, const char *folder, const char *dependency
         "sbatch", "--parsable", "--kill-on-invalid-dep=yes", "--dependency", dependency,
         script,   NULL};
     struct process_request request = {.argv = *dependency ? chained : alone, .folder = folder};
-    char *output = run_client(request, STATUS_INCOMPLETE, error);
-    bool ok = output && (find_id(output, id) ||
-                         error_set(error, STATUS_INCOMPLETE, "sbatch printed no job id"));
-    free(output);
-    return ok;
+    SCOPED(buffer_release) struct buffer output = {0};
+    if (!run_client(request, STATUS_INCOMPLETE, &output, error))
+        return false;
+    return find_id(output.data, id) ||
+           error_set(error, STATUS_INCOMPLETE, "sbatch printed no job id");
 }
 
 bool slurm_cancel(const int64_t *ids, size_t count, struct error *error)
 {
-    struct arena arena = {0};
+    SCOPED(arena_release) struct arena arena = {0};
     const char **argv = arena_alloc(&arena, count + 3, sizeof *argv);
     argv[0] = "scancel";
     argv[1] = "--quiet"; /* about a job that has just ended by itself */
     for (size_t i = 0; i < count; i++)
         argv[i + 2] = arena_printf(&arena, "%" PRId64, ids[i]);
-    char *output = run_argv(argv, error);
-    bool ok = output != NULL;
-    free(output);
-    arena_release(&arena);
-    return ok;
+    return run_argv(argv, NULL, error);
 }
 
 bool slurm_time_left(int64_t *seconds, struct error *error)
@@ -189,12 +177,10 @@ bool slurm_time_left(int64_t *seconds, struct error *error)
         return error_set(error, STATUS_BAD_INPUT, "SLURM_JOB_ID is not set");
     const char *argv[] = {"squeue",      "--noheader", "--all", "--states=all",
                           "--format=%L", "--jobs",     id,      NULL};
-    char *output = run_argv(argv, error);
-    if (!output)
+    SCOPED(buffer_release) struct buffer output = {0};
+    if (!run_argv(argv, &output, error))
         return false;
-    output[strcspn(output, "\n")] = '\0';
-    bool ok = slurm_time_parse(output, seconds) ||
-              error_set(error, STATUS_INCOMPLETE, "squeue gave \"%s\" as the time left", output);
-    free(output);
-    return ok;
+    output.data[strcspn(output.data, "\n")] = '\0';
+    return slurm_time_parse(output.data, seconds) ||
+           error_set(error, STATUS_INCOMPLETE, "squeue gave \"%s\" as the time left", output.data);
 }

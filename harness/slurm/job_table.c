@@ -19,15 +19,6 @@ enum {
     MOST_SUBMISSIONS = 1000000,
 };
 
-/* The index of `name` among `names`, or that of their final NULL. */
-static size_t index_of(const char *name, const char *const *names)
-{
-    size_t index = 0;
-    while (names[index] && strcmp(names[index], name) != 0)
-        index++;
-    return index;
-}
-
 static size_t latest_index(const struct job_table *table, enum stage stage,
                            const struct campaign_cell *cell)
 {
@@ -60,34 +51,34 @@ static bool job_from_json(json_t *entry, const struct campaign *campaign, struct
     if (json_unpack(entry, "{s:I, s:s, s?s, s:s, s:I}", "submission", &submission, "stage", &stage,
                     "cell", &cell, "name", &job->name, "id", &id) != 0)
         return false;
+    int stage_index = text_index(stage_names, stage);
     job->submission = (int)submission;
-    job->stage = (enum stage)index_of(stage, stage_names);
+    job->stage = (enum stage)stage_index;
     job->cell = cell ? campaign_find_cell(campaign, cell) : NULL;
     job->id = id;
-    return submission >= 1 && submission <= MOST_SUBMISSIONS && id >= 0 &&
-           job->stage != STAGE_COUNT && (job->stage == STAGE_CELL) == (job->cell != NULL) &&
-           job_name_is_ours(job->name);
+    return submission >= 1 && submission <= MOST_SUBMISSIONS && id >= 0 && stage_index >= 0 &&
+           (job->stage == STAGE_CELL) == (job->cell != NULL) && job_name_is_ours(job->name);
 }
 
 static bool read_jobs(struct job_table *table, const char *path, struct error *error)
 {
-    json_t *document = json_read_file(path, JOB_TABLE_MAX_BYTES, error);
-    bool ok = document && json_check_schema(document, JOBS_SCHEMA, path, error);
+    json_auto_t *document = json_read_file(path, JOB_TABLE_MAX_BYTES, error);
+    if (!document || !json_check_schema(document, JOBS_SCHEMA, path, error))
+        return false;
     const json_t *entries = json_object_get(document, "jobs");
-    if (ok && !json_is_array(entries))
-        ok = error_set(error, STATUS_BAD_INPUT, "%s: \"jobs\" must be a list", path);
-    for (size_t i = 0; ok && i < json_array_size(entries); i++) {
+    if (!json_is_array(entries))
+        return error_set(error, STATUS_BAD_INPUT, "%s: \"jobs\" must be a list", path);
+    for (size_t i = 0; i < json_array_size(entries); i++) {
         struct job job = {0};
-        if (job_from_json(json_array_get(entries, i), table->campaign, &job))
-            job_table_add(table, &job);
-        else
-            ok = error_set(error, STATUS_BAD_INPUT,
-                           "%s: entry %zu is not a job of this campaign; once none of its jobs is "
-                           "queued, the file can be removed without losing a record",
-                           path, i + 1);
+        if (!job_from_json(json_array_get(entries, i), table->campaign, &job))
+            return error_set(
+                error, STATUS_BAD_INPUT,
+                "%s: entry %zu is not a job of this campaign; once none of its jobs is "
+                "queued, the file can be removed without losing a record",
+                path, i + 1);
+        job_table_add(table, &job);
     }
-    json_decref(document);
-    return ok;
+    return true;
 }
 
 struct job_table *job_table_open(const char *folder, const struct campaign *campaign,
@@ -97,10 +88,8 @@ struct job_table *job_table_open(const char *folder, const struct campaign *camp
     table->campaign = campaign;
     table->folder = folder;
     table->latest = arena_alloc(&table->arena, STAGE_COUNT + campaign->cell_count, sizeof(size_t));
-    char *path = path_join(folder, JOB_TABLE_FILE);
-    bool ok = !file_exists(path) || read_jobs(table, path, error);
-    free(path);
-    if (ok)
+    SCOPED_FREE char *path = path_join(folder, JOB_TABLE_FILE);
+    if (!file_exists(path) || read_jobs(table, path, error))
         return table;
     job_table_destroy(table);
     return NULL;
@@ -118,27 +107,20 @@ void job_table_destroy(struct job_table *table)
 bool job_table_write_file(const struct job_table *table, const char *name, const char *text,
                           unsigned flags, struct error *error)
 {
-    char *path = path_join(table->folder, name);
-    char *parent = path_folder(path);
-    bool ok = folder_make(parent, error) && file_write(path, text, strlen(text), flags, error);
-    free(parent);
-    free(path);
-    return ok;
+    SCOPED_FREE char *path = path_join(table->folder, name);
+    SCOPED_FREE char *parent = path_folder(path);
+    return folder_make(parent, error) && file_write(path, text, strlen(text), flags, error);
 }
 
 bool job_table_write_json(const struct job_table *table, const char *name, json_t *document,
                           struct error *error)
 {
-    char *path = path_join(table->folder, name);
-    char *parent = path_folder(path);
-    bool ok = folder_make(parent, error);
-    if (ok)
-        ok = json_write_file(path, document, FILE_DURABLE, error);
-    else
-        json_decref(document);
-    free(parent);
-    free(path);
-    return ok;
+    SCOPED_FREE char *path = path_join(table->folder, name);
+    SCOPED_FREE char *parent = path_folder(path);
+    if (folder_make(parent, error))
+        return json_write_file(path, document, FILE_DURABLE, error);
+    json_decref(document);
+    return false;
 }
 
 bool job_table_write(const struct job_table *table, struct error *error)
@@ -182,32 +164,31 @@ bool job_table_write_end(const struct job_table *table, const struct job *job, s
                                               "status", (int)job->end.status, "message",
                                               json_text_or_null(job->end.message)),
                                     error);
-    char *path = path_join(table->folder, name.text);
-    bool ok = folder_remove(path, error);
-    free(path);
-    return ok;
+    SCOPED_FREE char *path = path_join(table->folder, name.text);
+    return folder_remove(path, error);
 }
 
 void job_table_read_end(struct job_table *table, struct job *job)
 {
     struct error ignored;
-    char *path = path_join(table->folder, job_path(table->campaign, job, END_SUFFIX).text);
-    json_t *document = json_read_file(path, END_MAX_BYTES, &ignored);
+    SCOPED_FREE char *path =
+        path_join(table->folder, job_path(table->campaign, job, END_SUFFIX).text);
+    json_auto_t *document = json_read_file(path, END_MAX_BYTES, &ignored);
     const char *outcome = NULL;
     const char *message = NULL;
     int status = 0;
     job->end = (struct job_end){.outcome = ENDED_UNKNOWN};
-    if (document && json_check_schema(document, JOB_END_SCHEMA, path, &ignored) &&
+    if (!document || !json_check_schema(document, JOB_END_SCHEMA, path, &ignored) ||
         json_unpack(document, "{s:s, s:i, s:s}", "outcome", &outcome, "status", &status, "message",
-                    &message) == 0 &&
-        status >= STATUS_OK && status <= STATUS_INCOMPLETE)
-        job->end = (struct job_end){
-            .outcome = (enum job_outcome)index_of(outcome, job_outcome_names),
-            .status = (enum status)status,
-            .message = arena_strdup(&table->arena, message),
-        };
-    json_decref(document);
-    free(path);
+                    &message) != 0 ||
+        status < STATUS_OK || status > STATUS_INCOMPLETE)
+        return;
+    int known = text_index(job_outcome_names, outcome);
+    job->end = (struct job_end){
+        .outcome = known < 0 ? ENDED_UNKNOWN : (enum job_outcome)known,
+        .status = (enum status)status,
+        .message = arena_strdup(&table->arena, message),
+    };
 }
 
 bool job_table_mark_cancelled(const struct job_table *table, int submission, struct error *error)
@@ -218,8 +199,7 @@ bool job_table_mark_cancelled(const struct job_table *table, int submission, str
 
 bool job_table_is_cancelled(const struct job_table *table, int submission)
 {
-    char *path = path_join(table->folder, job_submission_path(submission, CANCELLED_FILE).text);
-    bool cancelled = file_exists(path);
-    free(path);
-    return cancelled;
+    SCOPED_FREE char *path =
+        path_join(table->folder, job_submission_path(submission, CANCELLED_FILE).text);
+    return file_exists(path);
 }

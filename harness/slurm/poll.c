@@ -6,7 +6,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <poll.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -23,7 +22,7 @@ static bool is_over(const struct job *job)
 static void list_accounted(const struct job_table *table, const struct job_listing *queue,
                            struct arena *arena, struct job_listing *accounted)
 {
-    struct buffer ids = {0};
+    SCOPED(buffer_release) struct buffer ids = {0};
     for (size_t i = 0; i < table->count; i++) {
         const struct job *job = &table->jobs[i];
         if (job->id && !job->forgotten && job->end.outcome != ENDED_COMPLETED && !is_over(job) &&
@@ -34,7 +33,6 @@ static void list_accounted(const struct job_table *table, const struct job_listi
     struct error ignored;
     if (!ids.length || !slurm_list_accounted(buffer_text(&ids), arena, accounted, &ignored))
         *accounted = (struct job_listing){0};
-    buffer_release(&ids);
 }
 
 static void note_reason(struct job_table *table, struct job *job, const struct listed_job *listed)
@@ -72,24 +70,24 @@ static void update_job(struct job_table *table, struct job *job, const struct jo
     note_reason(table, job, listed);
 }
 
-static size_t count_outcome(struct job_table *table, enum job_outcome outcome)
+static bool all_completed(struct job_table *table)
 {
-    size_t count = 0;
+    bool completed = true;
     for (size_t i = 0; i < table->count; i++) {
         struct job *job = &table->jobs[i];
         if (job->end.outcome == ENDED_UNKNOWN && job->state.phase == JOB_UNKNOWN)
             job_table_read_end(table, job);
-        count += job->end.outcome == outcome && !job_state_active(job->state);
+        completed &= job->end.outcome == ENDED_COMPLETED && !job_state_active(job->state);
     }
-    return count;
+    return completed;
 }
 
 bool poll_jobs(struct job_table *table, size_t *queued, struct error *error)
 {
-    struct arena arena = {0};
+    SCOPED(arena_release) struct arena arena = {0};
     struct job_listing queue = {0};
     struct job_listing accounted = {0};
-    bool settled = count_outcome(table, ENDED_COMPLETED) == table->count && !queued;
+    bool settled = all_completed(table) && !queued;
     bool answered = !settled && slurm_list_queue(&arena, &queue, error);
     if (answered)
         list_accounted(table, &queue, &arena, &accounted);
@@ -100,7 +98,6 @@ bool poll_jobs(struct job_table *table, size_t *queued, struct error *error)
     }
     if (queued)
         *queued = queue.active_count;
-    arena_release(&arena);
     return answered || (all_over && !queued);
 }
 

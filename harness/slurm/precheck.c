@@ -2,6 +2,7 @@
 #include "harness/slurm/client.h"
 #include "harness/slurm/script.h"
 #include "harness/slurm/slurm.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/string_map.h"
 
 #include <stdlib.h>
@@ -30,16 +31,13 @@ static bool check_time(const struct site_stage *stage, const struct slurm_reques
 static bool ask_cluster(const struct precheck *check, const struct site_stage *stage,
                         const struct slurm_request *request, struct error *error)
 {
-    struct buffer lines = {0};
+    SCOPED(buffer_release) struct buffer lines = {0};
     script_put_request(&lines, stage, request);
     const char *text = buffer_text(&lines);
-    bool ok = true;
-    if (string_map_find(check->tested, text) == STRING_MAP_NONE) {
-        string_map_add(check->tested, text);
-        ok = check_time(stage, request, error) && slurm_test_request(text, error);
-    }
-    buffer_release(&lines);
-    return ok;
+    if (string_map_find(check->tested, text) != STRING_MAP_NONE)
+        return true;
+    string_map_add(check->tested, text);
+    return check_time(stage, request, error) && slurm_test_request(text, error);
 }
 
 static bool check_job(const struct precheck *check, enum stage stage,
@@ -81,8 +79,6 @@ bool precheck_site(const struct site *site, const struct campaign *campaign, str
 
 bool precheck_cluster(const struct site *site, const struct campaign *campaign, struct error *error)
 {
-    struct string_map tested = {0};
-    bool ok = check_jobs(&(struct precheck){site, campaign, &tested}, error);
-    string_map_release(&tested);
-    return ok;
+    SCOPED(string_map_release) struct string_map tested = {0};
+    return check_jobs(&(struct precheck){site, campaign, &tested}, error);
 }

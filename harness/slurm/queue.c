@@ -4,7 +4,6 @@
 #include "schemas/util/file.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* How long to retry an unresponsive controller. Jobs keep running while it restarts. */
@@ -52,10 +51,9 @@ static bool wait_for_room(struct job_table *table, int cap, FILE *messages, stru
 static bool submit_job(struct job_table *table, struct job *job, const char *dependency,
                        struct error *error)
 {
-    char *script = path_join(table->folder, job_path(table->campaign, job, ".sbatch").text);
-    bool ok = slurm_submit(script, table->folder, dependency, &job->id, error);
-    free(script);
-    if (!ok)
+    SCOPED_FREE char *script =
+        path_join(table->folder, job_path(table->campaign, job, ".sbatch").text);
+    if (!slurm_submit(script, table->folder, dependency, &job->id, error))
         return error_prefix(error,
                             "%s and the jobs after it are not queued, until you submit again",
                             job_stem(table->campaign, job).text);
@@ -73,28 +71,27 @@ static bool submit_job(struct job_table *table, struct job *job, const char *dep
 bool queue_submit(struct job_table *table, const struct chain *chain, int cap, FILE *messages,
                   struct error *error)
 {
-    struct buffer dependency = {0};
-    bool ok = true;
-    for (size_t i = chain->first; ok && i < table->count; i++) {
+    for (size_t i = chain->first; i < table->count; i++) {
         struct job *job = &table->jobs[i];
         struct job_text stem = job_stem(table->campaign, job);
-        if (cap && !(ok = wait_for_room(table, cap, messages, error)))
-            break;
-        buffer_clear(&dependency);
+        if (cap && !wait_for_room(table, cap, messages, error))
+            return false;
+        SCOPED(buffer_release) struct buffer dependency = {0};
         const struct job *blocker = chain_dependency(table, chain, i, &dependency);
         if (blocker)
             fprintf(messages, "%s: not submitted, because the %s job did not succeed\n", stem.text,
                     stage_names[blocker->stage]);
-        else if ((ok = submit_job(table, job, buffer_text(&dependency), error)))
+        else if (submit_job(table, job, buffer_text(&dependency), error))
             fprintf(messages, "%s: submitted as job %" PRId64 "\n", stem.text, job->id);
+        else
+            return false;
     }
-    buffer_release(&dependency);
-    return ok;
+    return true;
 }
 
 bool queue_wait(struct job_table *table, FILE *messages, struct error *error)
 {
-    const char **shown = xcalloc(table->count, sizeof *shown);
+    SCOPED_FREE const char **shown = xcalloc(table->count, sizeof *shown);
     bool ok = poll_with_retries(table, NULL, messages, error);
     for (size_t i = 0; i < table->count; i++)
         shown[i] = table->jobs[i].state.label;
@@ -113,26 +110,23 @@ bool queue_wait(struct job_table *table, FILE *messages, struct error *error)
             fprintf(messages, "%s: %s\n", job_stem(table->campaign, job).text, shown[i]);
         }
     }
-    free(shown);
     return ok;
 }
 
 /* The latest first: were a cell cancelled before its report, the report would start. */
 static bool cancel_active(const struct job_table *table, size_t *count, struct error *error)
 {
-    int64_t *ids = xcalloc(table->count, sizeof *ids);
-    bool ok = true;
-    for (size_t i = table->count; ok && i-- > 0;) {
+    SCOPED_FREE int64_t *ids = xcalloc(table->count, sizeof *ids);
+    for (size_t i = table->count; i-- > 0;) {
         const struct job *job = &table->jobs[i];
         if (job->state.phase != JOB_WAITING && job->state.phase != JOB_RUNNING)
             continue;
         ids[(*count)++] = job->id;
-        ok = job_table_is_cancelled(table, job->submission) ||
-             job_table_mark_cancelled(table, job->submission, error);
+        if (!job_table_is_cancelled(table, job->submission) &&
+            !job_table_mark_cancelled(table, job->submission, error))
+            return false;
     }
-    ok = ok && (!*count || slurm_cancel(ids, *count, error));
-    free(ids);
-    return ok;
+    return !*count || slurm_cancel(ids, *count, error);
 }
 
 bool queue_cancel(struct job_table *table, size_t *cancelled, struct error *error)

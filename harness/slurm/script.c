@@ -1,5 +1,6 @@
 #include "harness/slurm/script.h"
 
+#include "schemas/util/alloc.h"
 #include "schemas/util/file.h"
 #include "schemas/util/slurm_time.h"
 
@@ -80,7 +81,7 @@ void script_put_request(struct buffer *script, const struct site_stage *stage,
 static void put_log(struct buffer *script, const struct script_context *context,
                     const struct job *job)
 {
-    struct buffer pattern = {0};
+    SCOPED(buffer_release) struct buffer pattern = {0};
     for (const char *at = context->folder; *at; at++) {
         if (*at == '%')
             buffer_putc(&pattern, '%');
@@ -89,7 +90,6 @@ static void put_log(struct buffer *script, const struct script_context *context,
     buffer_printf(&pattern, "/%s", job_path(context->campaign, job, ".log").text);
     put_option(script, "output", buffer_text(&pattern));
     buffer_puts(script, "#SBATCH --open-mode=append\n");
-    buffer_release(&pattern);
 }
 
 static void put_environment(struct buffer *script, const struct site *site, int threads)

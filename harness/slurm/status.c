@@ -59,12 +59,12 @@ static const char *row_note(const struct status_row *row)
     return job->reason;
 }
 
-static bool is_complete(const struct run_status *status)
+static size_t count_complete(const struct run_status *status)
 {
-    bool complete = true;
+    size_t count = 0;
     for (size_t i = 0; i < status->job_table->campaign->cell_count; i++)
-        complete &= status->cells[i].complete;
-    return complete;
+        count += status->cells[i].complete;
+    return count;
 }
 
 static void add_row(const struct status_row *row, struct table *table)
@@ -90,13 +90,11 @@ static void add_row(const struct status_row *row, struct table *table)
 static void add_summary(const struct run_status *status, struct table *table)
 {
     const struct job_table *job_table = status->job_table;
-    size_t complete = 0;
-    for (size_t i = 0; i < job_table->campaign->cell_count; i++)
-        complete += status->cells[i].complete;
+    size_t complete = count_complete(status);
     size_t active = job_table_active_count(job_table);
     table_set_title(table, "%s: %zu of %zu cells complete", job_table->campaign->name, complete,
                     job_table->campaign->cell_count);
-    if (status->answered && !active && !is_complete(status))
+    if (status->answered && !active && complete < job_table->campaign->cell_count)
         table_add_note(table, "Nothing is queued. Submitting again runs only what is missing.");
     if (job_table->count)
         table_add_note(table, "Scripts and logs are in %s/slurm.", job_table->folder);
@@ -138,7 +136,8 @@ json_t *run_status_to_json(const struct run_status *status)
         status->answered ? json_boolean(job_table_active_count(job_table)) : json_null();
     json_t *document = json_pack("{s:s, s:s, s:b, s:o, s:[], s:[]}", "schema", STATUS_SCHEMA,
                                  "campaign", job_table->campaign->name, "complete",
-                                 is_complete(status), "active", active, "stages", "cells");
+                                 count_complete(status) == job_table->campaign->cell_count,
+                                 "active", active, "stages", "cells");
     struct status_row row;
     for (size_t i = 0; i < row_count(status); i++) {
         if (!find_row(status, i, &row))

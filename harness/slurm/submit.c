@@ -48,9 +48,8 @@ static bool find_paths(struct submission *submission, struct error *error)
         return false;
     submission->path = realpath(folder, NULL);
     if (!submission->path) {
-        char *here = getcwd(NULL, 0);
+        SCOPED_FREE char *here = getcwd(NULL, 0);
         submission->path = here ? path_join(here, folder) : NULL;
-        free(here);
     }
     if (!submission->path)
         return error_errno(error, STATUS_INCOMPLETE, "cannot find the absolute path of %s", folder);
@@ -60,10 +59,8 @@ static bool find_paths(struct submission *submission, struct error *error)
 static bool open_earlier_run(struct submission *submission, struct error *error)
 {
     const struct campaign *campaign = submission->options->campaign;
-    char *mark = path_join(submission->path, "run.json");
-    bool begun = file_exists(mark);
-    free(mark);
-    if (!begun)
+    SCOPED_FREE char *mark = path_join(submission->path, "run.json");
+    if (!file_exists(mark))
         return true;
     submission->run = run_folder_open(submission->path, error);
     if (!submission->run)
@@ -74,11 +71,9 @@ static bool open_earlier_run(struct submission *submission, struct error *error)
 
 static bool ask_cluster(const struct submit_options *options, struct error *error)
 {
-    struct arena arena = {0};
+    SCOPED(arena_release) struct arena arena = {0};
     struct job_listing queue = {0};
-    bool answered = slurm_list_queue(&arena, &queue, error);
-    arena_release(&arena);
-    if (!answered)
+    if (!slurm_list_queue(&arena, &queue, error))
         return error_prefix(error, "nothing is submitted");
     if (options->no_precheck)
         return true;
@@ -134,7 +129,8 @@ static bool plan_jobs(struct submission *submission, struct error *error)
     /* Wait for jobs that are ending: their missing reps are known only once they have ended. */
     if (!submission->job_table || !poll_until_none(submission->job_table, is_ending, error))
         return false;
-    struct cell_progress *cells = poll_cells(submission->job_table, submission->run, error);
+    SCOPED_FREE struct cell_progress *cells =
+        poll_cells(submission->job_table, submission->run, error);
     if (!cells)
         return false;
     struct error unready;
@@ -148,7 +144,6 @@ static bool plan_jobs(struct submission *submission, struct error *error)
     uint64_t seed = random_mix((uint64_t)time(NULL) << 24U ^ (uint64_t)getpid());
     uint32_t token = (uint32_t)random_mix(seed ^ (uint64_t)(clock_seconds() * 1e9));
     chain_plan(submission->job_table, needs, token, &submission->chain);
-    free(cells);
     return true;
 }
 
@@ -164,13 +159,12 @@ static bool describe_cell(const struct submission *submission, const struct camp
         .prebuilt = true,
         .messages = options->messages,
     };
-    char *text = NULL;
+    SCOPED_FREE char *text = NULL;
     size_t length = 0;
     FILE *stream = alloc_check(open_memstream(&text, &length));
     bool ok = run_print_commands(&run, stream, error);
     fclose(stream);
     buffer_add(commands, alloc_check(text), length);
-    free(text);
     return ok;
 }
 
@@ -185,20 +179,17 @@ static char *make_script(const struct submission *submission, const struct job *
         .folder = submission->path,
     };
     struct slurm_request request;
-    struct buffer commands = {0};
-    struct buffer script = {0};
+    SCOPED(buffer_release) struct buffer commands = {0};
     bool ok = job->cell ? slurm_request_for_cell(context.site, context.campaign, job->cell,
                                                  &request, error) &&
                               describe_cell(submission, job->cell, &commands, error)
                         : slurm_request_for_stage(context.site, job->stage, &request, error);
-    if (ok && job->stage == STAGE_BUILD)
-        ok = builds_describe(submission->builds, &commands, error);
-    if (ok)
-        script_put(&script, &context, job, &request, buffer_text(&commands));
-    char *text = ok ? buffer_take(&script) : NULL;
-    buffer_release(&script);
-    buffer_release(&commands);
-    return text;
+    if (!ok ||
+        (job->stage == STAGE_BUILD && !builds_describe(submission->builds, &commands, error)))
+        return NULL;
+    struct buffer script = {0};
+    script_put(&script, &context, job, &request, buffer_text(&commands));
+    return buffer_take(&script);
 }
 
 static bool write_scripts(const struct submission *submission, struct error *error)
@@ -209,11 +200,10 @@ static bool write_scripts(const struct submission *submission, struct error *err
                                    submission->options->site->text, 0, error);
     for (size_t i = submission->chain.first; ok && i < job_table->count; i++) {
         const struct job *job = &job_table->jobs[i];
-        char *script = make_script(submission, job, error);
+        SCOPED_FREE char *script = make_script(submission, job, error);
         ok = script &&
              job_table_write_file(job_table, job_path(job_table->campaign, job, ".sbatch").text,
                                   script, FILE_EXECUTABLE, error);
-        free(script);
     }
     return ok && job_table_write(job_table, error);
 }
@@ -238,33 +228,33 @@ static bool begin(struct submission *submission, struct error *error)
 
 bool submit_campaign(const struct submit_options *options, struct error *error)
 {
-    struct submission submission = {.options = options, .lock = -1};
+    SCOPED(submission_release) struct submission submission = {.options = options, .lock = -1};
     bool ok = begin(&submission, error) && ask_cluster(options, error) &&
               create_run(&submission, error) &&
               run_store_predictions(options->predictions, submission.path, error) &&
               plan_jobs(&submission, error);
-    if (ok && has_new_jobs(&submission))
-        ok = write_scripts(&submission, error) &&
-             queue_submit(submission.job_table, &submission.chain, options->site->max_queued_jobs,
-                          options->messages, error);
-    submission_release(&submission);
-    return ok;
+    if (!ok || !has_new_jobs(&submission))
+        return ok;
+    return write_scripts(&submission, error) &&
+           queue_submit(submission.job_table, &submission.chain, options->site->max_queued_jobs,
+                        options->messages, error);
 }
 
 bool submit_print_scripts(const struct submit_options *options, FILE *stream, struct error *error)
 {
+    SCOPED(submission_release)
     struct submission submission = {.options = options, .dry = true, .lock = -1};
-    bool ok = begin(&submission, error) && plan_jobs(&submission, error);
-    size_t end = ok && has_new_jobs(&submission) ? submission.job_table->count : 0;
-    for (size_t i = submission.chain.first; ok && i < end; i++) {
+    if (!begin(&submission, error) || !plan_jobs(&submission, error))
+        return false;
+    if (!has_new_jobs(&submission))
+        return true;
+    for (size_t i = submission.chain.first; i < submission.job_table->count; i++) {
         const struct job *job = &submission.job_table->jobs[i];
-        char *script = make_script(&submission, job, error);
-        ok = script != NULL;
-        if (ok)
-            fprintf(stream, "%s# ==> %s <==\n%s", i > submission.chain.first ? "\n" : "",
-                    job_path(options->campaign, job, ".sbatch").text, script);
-        free(script);
+        SCOPED_FREE char *script = make_script(&submission, job, error);
+        if (!script)
+            return false;
+        fprintf(stream, "%s# ==> %s <==\n%s", i > submission.chain.first ? "\n" : "",
+                job_path(options->campaign, job, ".sbatch").text, script);
     }
-    submission_release(&submission);
-    return ok;
+    return true;
 }

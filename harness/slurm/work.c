@@ -8,9 +8,8 @@
 #include "harness/slurm/slurm.h"
 #include "schemas/run/run_folder.h"
 #include "schemas/site/slurm_request.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/file.h"
-
-#include <stdlib.h>
 
 struct stage_work {
     struct job_table *table;
@@ -85,11 +84,9 @@ static enum job_outcome measure_cell(const struct stage_work *work, struct error
 static bool write_rendering(const struct job_table *table, const struct report *report,
                             const char *format, const char *name, struct error *error)
 {
-    struct buffer text = {0};
-    bool ok = render_report(report, &(struct render_options){.format = format}, &text, error) &&
-              job_table_write_file(table, name, buffer_text(&text), 0, error);
-    buffer_release(&text);
-    return ok;
+    SCOPED(buffer_release) struct buffer text = {0};
+    return render_report(report, &(struct render_options){.format = format}, &text, error) &&
+           job_table_write_file(table, name, buffer_text(&text), 0, error);
 }
 
 static bool write_report_files(const struct job_table *table, const struct report *report,
@@ -145,12 +142,12 @@ static enum job_outcome do_stage(struct job_table *table, const struct job *job,
         [STAGE_CELL] = measure_cell,
         [STAGE_REPORT] = write_report,
     };
-    char *path = path_join(table->folder, job_submission_path(job->submission, "site.yaml").text);
+    SCOPED_FREE char *path =
+        path_join(table->folder, job_submission_path(job->submission, "site.yaml").text);
     struct site *site = site_load(path, error);
     struct stage_work work = {table, site, job, messages};
     enum job_outcome outcome = site ? stages[job->stage](&work, error) : ENDED_FAILED;
     site_destroy(site);
-    free(path);
     return outcome;
 }
 

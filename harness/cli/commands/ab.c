@@ -4,6 +4,7 @@
 #include "harness/cli/measure.h"
 #include "harness/process/process.h"
 #include "harness/process/words.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 #include "schemas/util/file.h"
 
@@ -105,7 +106,7 @@ static const struct option_row options[] = {
 static bool add_commits(const char *const *argv, size_t dropped, struct words *refs,
                         struct error *error)
 {
-    char *output = NULL;
+    SCOPED_FREE char *output = NULL;
     if (!process_check(&(struct process_request){.argv = argv}, STATUS_BAD_INPUT, &output, error))
         return false;
     size_t before = refs->list.count;
@@ -114,7 +115,6 @@ static bool add_commits(const char *const *argv, size_t dropped, struct words *r
         words_add(refs, "%.*s", SHORT_HASH_LENGTH, line);
     while (dropped-- > 0 && refs->list.count > before)
         refs->list.items[--refs->list.count] = NULL;
-    free(output);
     return true;
 }
 
@@ -164,12 +164,11 @@ static struct campaign *make_campaign(struct ab_arguments *arguments, struct err
     const char *refs = !arguments->refs && ab->working_tree ? "HEAD" : arguments->refs;
     if (refs && !refs_expand(refs, ab->stack, &arguments->arena, &ab->refs, error))
         return NULL;
-    char *here = realpath(".", NULL);
-    if (!here)
-        error_format_errno(error, STATUS_BAD_INPUT, "cannot find the working directory");
-    struct campaign *campaign = here ? ab_campaign(ab, here, error) : NULL;
-    free(here);
-    return campaign;
+    SCOPED_FREE char *here = realpath(".", NULL);
+    if (here)
+        return ab_campaign(ab, here, error);
+    error_format_errno(error, STATUS_BAD_INPUT, "cannot find the working directory");
+    return NULL;
 }
 
 /* Keeps the folder if its report could not be written, or if a message names its logs. */

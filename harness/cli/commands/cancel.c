@@ -22,7 +22,7 @@ enum status command_cancel_main(int argc, char **argv)
     if (!ok)
         return output_error(&error);
     if (count)
-        fprintf(stderr, "cancelled %zu job%s\n", count, count == 1 ? "" : "s");
+        fprintf(stderr, "cancelled %zu job%s\n", count, text_plural(count));
     else
         fputs("no job of this run is in the queue\n", stderr);
     return STATUS_OK;

@@ -3,6 +3,7 @@
 #include "collator/render/format.h"
 #include "harness/cli/commands/command.h"
 #include "harness/cli/output.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/json.h"
 
 static const struct option_row options[] = {
@@ -20,24 +21,15 @@ static const char help[] =
 
 static bool print_tables(const struct doctor_checks *results, struct error *error)
 {
-    bool ok = true;
-    for (enum doctor_topic topic = 0; ok && topic < TOPIC_COUNT; topic++) {
-        struct table table = {0};
+    for (enum doctor_topic topic = 0; topic < TOPIC_COUNT; topic++) {
+        SCOPED(table_release) struct table table = {0};
         doctor_checks_to_table(results, topic, &table);
         if (topic > 0)
             putchar('\n');
-        ok = table_print(&table, NULL, stdout, error);
-        table_release(&table);
+        if (!table_print(&table, NULL, stdout, error))
+            return false;
     }
-    return ok;
-}
-
-static bool write_json(const struct doctor_checks *results, const char *path, struct error *error)
-{
-    json_t *document = doctor_checks_to_json(results);
-    bool ok = json_write_output(path, document, error);
-    json_decref(document);
-    return ok;
+    return true;
 }
 
 enum status command_doctor_main(int argc, char **argv)
@@ -49,12 +41,12 @@ enum status command_doctor_main(int argc, char **argv)
         options_fail("Too many arguments");
     struct error error;
     struct doctor_probe facts;
-    struct doctor_checks results = {0};
-    bool ok = doctor_probe_machine(&facts, &results.arena, &error);
-    if (ok)
-        doctor_checks_make(&results, &facts);
-    ok = ok && (output_is_stdout(json) || print_tables(&results, &error)) &&
-         (!json || write_json(&results, json, &error));
-    doctor_checks_release(&results);
+    SCOPED(doctor_checks_release) struct doctor_checks results = {0};
+    if (!doctor_probe_machine(&facts, &results.arena, &error))
+        return output_error(&error);
+    doctor_checks_make(&results, &facts);
+    json_auto_t *document = doctor_checks_to_json(&results);
+    bool ok = (output_is_stdout(json) || print_tables(&results, &error)) &&
+              (!json || json_write_output(json, document, &error));
     return ok ? STATUS_OK : output_error(&error);
 }

@@ -73,9 +73,7 @@ enum status command_import_main(int argc, char **argv)
 
     struct error error;
     struct report *report = import_files(&arguments.import, &error);
-    if (!report)
-        return output_error(&error);
-    enum status status = output_report(report, &arguments.output);
+    enum status status = report ? output_report(report, &arguments.output) : output_error(&error);
     report_destroy(report);
     return status;
 }

@@ -1,12 +1,12 @@
 #include "harness/cli/commands/command.h"
 #include "harness/cli/output.h"
 #include "schemas/campaign/campaign.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 #include "schemas/util/file.h"
 #include "schemas/util/text.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* "# " begins an explanation. Any other "#" at the head of a line comments out a valid setting. */
@@ -89,7 +89,7 @@ static const char help[] =
 static void put_name(struct buffer *text, const char *path)
 {
     const char *slash = strrchr(path, '/');
-    const char *base = strcmp(path, "-") == 0 ? "" : slash ? slash + 1 : path;
+    const char *base = output_is_stdout(path) ? "" : slash ? slash + 1 : path;
     const char *dot = strrchr(base, '.');
     char name[CAMPAIGN_MAX_NAME_BYTES];
     snprintf(name, sizeof name, "%.*s", (int)(dot ? (size_t)(dot - base) : strlen(base)), base);
@@ -99,7 +99,7 @@ static void put_name(struct buffer *text, const char *path)
 
 static bool write_campaign(const char *path, const struct buffer *text, struct error *error)
 {
-    if (strcmp(path, "-") == 0)
+    if (output_is_stdout(path))
         return file_write_output(path, text->data, text->length, error);
     if (!file_write(path, text->data, text->length, FILE_KEEP_OLD, error)) {
         if (errno == EEXIST)
@@ -107,10 +107,9 @@ static bool write_campaign(const char *path, const struct buffer *text, struct e
         error->status = errno == ENOSPC ? STATUS_INCOMPLETE : STATUS_BAD_INPUT;
         return false;
     }
-    struct buffer word = {0};
+    SCOPED(buffer_release) struct buffer word = {0};
     buffer_put_shell_word(&word, path);
     fprintf(stderr, "Wrote %s. Try it with: evenarm run %s\n", path, buffer_text(&word));
-    buffer_release(&word);
     return true;
 }
 
@@ -121,14 +120,12 @@ enum status command_init_main(int argc, char **argv)
     if (operands.count > 1)
         options_fail("Too many arguments");
     const char *path = operands.count ? operands.items[0] : "campaign.yaml";
-    struct buffer text = {0};
+    SCOPED(buffer_release) struct buffer text = {0};
     buffer_puts(&text, "schema: " CAMPAIGN_SCHEMA "\nname: ");
     put_name(&text, path);
     buffer_putc(&text, '\n');
     for (size_t i = 0; i < ARRAY_COUNT(lines); i++)
         buffer_printf(&text, "%s\n", lines[i]);
     struct error error;
-    bool written = write_campaign(path, &text, &error);
-    buffer_release(&text);
-    return written ? STATUS_OK : output_error(&error);
+    return write_campaign(path, &text, &error) ? STATUS_OK : output_error(&error);
 }

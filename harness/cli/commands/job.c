@@ -4,7 +4,6 @@
 #include "schemas/util/number.h"
 
 #include <limits.h>
-#include <string.h>
 
 /* Both functions ignore a bad value, so that it is reported as a missing one. */
 static void store_submission(const struct option_row *row, const char *value, void *destination)
@@ -18,9 +17,9 @@ static void store_submission(const struct option_row *row, const char *value, vo
 static void store_stage(const struct option_row *row, const char *value, void *destination)
 {
     (void)row;
-    for (enum stage stage = STAGE_BUILD; stage < STAGE_COUNT; stage++)
-        if (!strcmp(value, stage_names[stage]))
-            *(enum stage *)destination = stage;
+    int stage = text_index(stage_names, value);
+    if (stage >= 0)
+        *(enum stage *)destination = (enum stage)stage;
 }
 
 static const struct option_row options[] = {

@@ -5,9 +5,8 @@
 #include "harness/cli/output.h"
 #include "harness/predict/predict.h"
 #include "harness/run/run.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/file.h"
-
-#include <stdlib.h>
 
 struct plan_arguments {
     const char *campaign;
@@ -62,23 +61,19 @@ static bool plan_loaded(const struct plan_arguments *arguments, const struct cam
 {
     struct predict_options wanted = {
         .site = site, .queued = site != NULL, .earlier = arguments->earlier, .messages = stderr};
-    char *usual = run_default_folder(arguments->campaign);
-    char *mark = path_join(usual, "run.json");
+    SCOPED_FREE char *usual = run_default_folder(arguments->campaign);
+    SCOPED_FREE char *mark = path_join(usual, "run.json");
     if (!wanted.earlier && campaign->predictor.count == 0 && file_exists(mark))
         wanted.earlier = usual;
     struct campaign_prediction *predicted = predict_create(campaign, &wanted, error);
-    struct table table = {0};
-    json_t *document = predicted ? predict_to_json(predicted) : NULL;
-    if (predicted)
-        predict_fill_table(predicted, &table);
-    bool ok = predicted &&
-              output_table(&table, arguments->format, document, arguments->json, error) &&
+    if (!predicted)
+        return false;
+    SCOPED(table_release) struct table table = {0};
+    predict_fill_table(predicted, &table);
+    json_auto_t *document = predict_to_json(predicted);
+    bool ok = output_table(&table, arguments->format, document, arguments->json, error) &&
               predict_admit(predicted, error);
-    json_decref(document);
-    table_release(&table);
     predict_destroy(predicted);
-    free(mark);
-    free(usual);
     return ok;
 }
 
@@ -106,11 +101,9 @@ enum status command_plan_main(int argc, char **argv)
         return output_error(&error);
     if (!arguments.replay.folder)
         return plan(&arguments);
-    struct replay_result replay = {0};
-    bool ok =
-        replay_run(&arguments.replay, &replay, &error) &&
-        output_table(&replay.table, arguments.format, replay.document, arguments.json, &error);
-    enum status status = !ok ? output_error(&error) : replay.misses ? STATUS_FAILED : STATUS_OK;
-    replay_release(&replay);
-    return status;
+    SCOPED(replay_release) struct replay_result replay = {0};
+    if (!replay_run(&arguments.replay, &replay, &error) ||
+        !output_table(&replay.table, arguments.format, replay.document, arguments.json, &error))
+        return output_error(&error);
+    return replay.misses ? STATUS_FAILED : STATUS_OK;
 }

@@ -4,6 +4,7 @@
 #include "harness/launch/launcher.h"
 #include "harness/launch/rank_files.h"
 #include "harness/process/interrupt.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/install_paths.h"
 
 #include <stdlib.h>
@@ -15,9 +16,8 @@ enum {
 
 static struct host_context *open_host_context(struct rank_files *files, struct error *error)
 {
-    char *folder = install_program_folder(error);
+    SCOPED_FREE char *folder = install_program_folder(error);
     struct host_context *host = folder ? host_context_create(folder, error) : NULL;
-    free(folder);
     if (host) {
         host->digests.known = json_incref(files->digests);
         if (files->counters.count)
@@ -41,7 +41,7 @@ static int exit_code(const struct record *report)
 
 static bool measure(struct rank_files *files, struct arena *arena, int *code, struct error *error)
 {
-    struct environment environment = {0};
+    SCOPED(environment_release) struct environment environment = {0};
     environment_inherit(&environment);
     environment_apply(&environment, files->variables.items);
     struct rank_task task = {.rank_spec = &files->rank_spec, .environment = &environment};
@@ -60,7 +60,6 @@ static bool measure(struct rank_files *files, struct arena *arena, int *code, st
     if (measured)
         *code = exit_code(&report);
     host_context_destroy(host);
-    environment_release(&environment);
     return measured;
 }
 

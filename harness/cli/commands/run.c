@@ -3,8 +3,7 @@
 #include "harness/cli/measure.h"
 #include "schemas/campaign/campaign.h"
 #include "schemas/site/site.h"
-
-#include <stdlib.h>
+#include "schemas/util/alloc.h"
 
 struct run_arguments {
     const char *campaign;
@@ -47,7 +46,7 @@ enum status command_run_main(int argc, char **argv)
     struct error error;
     struct campaign *campaign = campaign_load(arguments.campaign, &error);
     struct site *site = campaign && arguments.site ? site_load(arguments.site, &error) : NULL;
-    char *folder = run_default_folder(arguments.campaign);
+    SCOPED_FREE char *folder = run_default_folder(arguments.campaign);
     struct run_options *run_options = &arguments.request.run;
     run_options->campaign = campaign;
     run_options->site = site;
@@ -65,7 +64,6 @@ enum status command_run_main(int argc, char **argv)
     enum status status =
         ready ? measure_and_report(&arguments.request, &outcome) : output_error(&error);
     predict_destroy(predicted);
-    free(folder);
     site_destroy(site);
     campaign_destroy(campaign);
     return status;

@@ -1,8 +1,7 @@
 #include "harness/cli/commands/command.h"
 #include "harness/cli/output.h"
 #include "harness/slurm/slurm.h"
-
-#include <stdlib.h>
+#include "schemas/util/alloc.h"
 
 static const struct option_row options[] = {
     {"json", "FILE", "Write it as JSON; - for standard output", .store = option_store_text},
@@ -16,29 +15,22 @@ static const char help[] =
     "  evenarm status results\n"
     "  evenarm status results --json - | jq .complete";
 
-static bool print_status(const struct run_status *status, const char *json, struct error *error)
-{
-    struct table table = {0};
-    run_status_to_table(status, &table);
-    json_t *document = run_status_to_json(status);
-    bool ok = output_table(&table, NULL, document, json, error);
-    json_decref(document);
-    table_release(&table);
-    return ok;
-}
-
 static bool show_run(const struct run_folder *folder, struct job_table *job_table, const char *json,
                      struct error *error)
 {
     struct error poll_error;
     bool answered = poll_jobs(job_table, NULL, &poll_error);
-    struct cell_progress *cells = poll_cells(job_table, folder, error);
-    bool ok = cells && print_status(&(struct run_status){job_table, cells, answered}, json, error);
-    free(cells);
-    if (ok && !answered)
-        return error_set(error, STATUS_INCOMPLETE, "some jobs may still be queued: %s",
-                         poll_error.message);
-    return ok;
+    SCOPED_FREE struct cell_progress *cells = poll_cells(job_table, folder, error);
+    if (!cells)
+        return false;
+    const struct run_status status = {job_table, cells, answered};
+    SCOPED(table_release) struct table table = {0};
+    run_status_to_table(&status, &table);
+    json_auto_t *document = run_status_to_json(&status);
+    if (!output_table(&table, NULL, document, json, error))
+        return false;
+    return answered || error_set(error, STATUS_INCOMPLETE, "some jobs may still be queued: %s",
+                                 poll_error.message);
 }
 
 enum status command_status_main(int argc, char **argv)

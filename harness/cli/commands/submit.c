@@ -12,11 +12,10 @@
 struct submit_arguments {
     const char *campaign;
     const char *site;
-    const char *out;
     const char *json;
     bool dry_run;
     bool wait;
-    bool no_precheck;
+    struct submit_options submit;
     struct predict_options predicted;
 };
 
@@ -25,7 +24,7 @@ static const struct option_row options[] = {
      OPTION_MEMBER(struct submit_arguments, site)},
     {"out", "DIR",
      "The run folder, which every node must see (default: results/NAME, after the campaign file)",
-     OPTION_MEMBER(struct submit_arguments, out)},
+     OPTION_MEMBER(struct submit_arguments, submit.folder)},
     {"dry-run", NULL, "Print the job scripts and submit nothing",
      OPTION_MEMBER(struct submit_arguments, dry_run)},
     {"wait", NULL, "Wait for the jobs, print the report and exit with its status",
@@ -34,7 +33,7 @@ static const struct option_row options[] = {
      OPTION_MEMBER(struct submit_arguments, json)},
     {"no-precheck", NULL,
      "Submit without asking Slurm whether the jobs could run, as when nodes are down for now",
-     OPTION_MEMBER(struct submit_arguments, no_precheck)},
+     OPTION_MEMBER(struct submit_arguments, submit.no_precheck)},
     {0},
 };
 
@@ -49,28 +48,24 @@ static const char help[] =
 static bool copy_out(const char *folder, const char *name, const char *destination,
                      struct error *error)
 {
-    char *path = path_join(folder, name);
+    SCOPED_FREE char *path = path_join(folder, name);
     size_t length = 0;
-    char *text = file_read(path, 1024 * MEBIBYTE, &length, error);
-    bool ok = text && file_write_output(destination, text, length, error);
-    free(text);
-    free(path);
-    return ok;
+    SCOPED_FREE char *text = file_read(path, 1024 * MEBIBYTE, &length, error);
+    return text && file_write_output(destination, text, length, error);
 }
 
 static enum status explain_failure(const struct job_table *job_table, const struct job *job)
 {
     bool has_message = job->end.outcome != ENDED_UNKNOWN && job->end.message;
-    struct buffer message = {0};
-    char *log = path_join(job_table->folder, job_path(job_table->campaign, job, ".log").text);
+    SCOPED(buffer_release) struct buffer message = {0};
+    SCOPED_FREE char *log =
+        path_join(job_table->folder, job_path(job_table->campaign, job, ".log").text);
     buffer_puts(&message, has_message ? job->end.message : job->state.label);
     if (!has_message && file_exists(log)) {
         buffer_printf(&message, "; its log is %s", log);
         process_quote_file(&message, log);
     }
     fprintf(stderr, "evenarm: the %s job: %s\n", stage_names[job->stage], buffer_text(&message));
-    free(log);
-    buffer_release(&message);
     return has_message && job->end.status != STATUS_OK ? job->end.status : STATUS_INCOMPLETE;
 }
 
@@ -105,9 +100,9 @@ static enum status wait_for_report(const struct submit_options *submit, const ch
     return status;
 }
 
-static enum status submit_loaded(const struct submit_options *submit,
-                                 const struct submit_arguments *arguments)
+static enum status submit_loaded(const struct submit_arguments *arguments)
 {
+    const struct submit_options *submit = &arguments->submit;
     struct error error;
     if (arguments->dry_run)
         return submit_print_scripts(submit, stdout, &error) ? STATUS_OK : output_error(&error);
@@ -115,16 +110,16 @@ static enum status submit_loaded(const struct submit_options *submit,
         return output_error(&error);
     if (arguments->wait)
         return wait_for_report(submit, arguments->json);
-    struct buffer folder = {0};
+    SCOPED(buffer_release) struct buffer folder = {0};
     buffer_put_shell_word(&folder, submit->folder);
     fprintf(stderr, "To follow it: evenarm status %s\n", buffer_text(&folder));
-    buffer_release(&folder);
     return STATUS_OK;
 }
 
 enum status command_submit_main(int argc, char **argv)
 {
-    struct submit_arguments arguments = {.predicted = {.queued = true, .messages = stderr}};
+    struct submit_arguments arguments = {.submit.messages = stderr,
+                                         .predicted = {.queued = true, .messages = stderr}};
     const struct option_group groups[] = {
         {.rows = options, .values = &arguments},
         {.rows = measure_predict_rows, .values = &arguments.predicted, .heading = "Predictions:"},
@@ -141,27 +136,20 @@ enum status command_submit_main(int argc, char **argv)
     struct error error;
     struct campaign *campaign = campaign_load(arguments.campaign, &error);
     struct site *site = campaign ? site_load(arguments.site, &error) : NULL;
-    enum status status = STATUS_OK;
-    char *folder = arguments.out ? xstrdup(arguments.out) : run_default_folder(arguments.campaign);
+    SCOPED_FREE char *folder = run_default_folder(arguments.campaign);
+    struct submit_options *submit = &arguments.submit;
+    submit->campaign = campaign;
+    submit->site = site;
+    if (!submit->folder)
+        submit->folder = folder;
     struct campaign_prediction *predicted = NULL;
     arguments.predicted.site = site;
-    arguments.predicted.folder = folder;
-    if (site && collate_check_campaign(campaign, &error) &&
-        measure_predict(campaign, &arguments.predicted, &predicted, &error)) {
-        struct submit_options submit = {
-            .campaign = campaign,
-            .site = site,
-            .folder = folder,
-            .no_precheck = arguments.no_precheck,
-            .predictions = predict_to_store(predicted),
-            .messages = stderr,
-        };
-        status = submit_loaded(&submit, &arguments);
-    } else {
-        status = output_error(&error);
-    }
+    arguments.predicted.folder = submit->folder;
+    bool ready = site && collate_check_campaign(campaign, &error) &&
+                 measure_predict(campaign, &arguments.predicted, &predicted, &error);
+    submit->predictions = predict_to_store(predicted);
+    enum status status = ready ? submit_loaded(&arguments) : output_error(&error);
     predict_destroy(predicted);
-    free(folder);
     site_destroy(site);
     campaign_destroy(campaign);
     return status;
