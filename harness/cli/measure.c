@@ -86,16 +86,14 @@ const struct option_row measure_predict_rows[] = {
 };
 
 bool measure_predict(struct campaign *campaign, const struct predict_options *options,
-                     struct campaign_prediction **predicted, struct error *error)
+                     struct campaign_prediction *predicted, struct error *error)
 {
-    *predicted = NULL;
     if (campaign->predictor.count == 0 && !options->earlier)
         return true;
     /* Predictions may take minutes, and a mistake in an assertion should not wait for them. */
     if (!collate_check_campaign(campaign, error))
         return false;
-    *predicted = predict_create(campaign, options, error);
-    if (!*predicted || !predict_admit(*predicted, error)) {
+    if (!predict_make(predicted, campaign, options, error) || !predict_admit(predicted, error)) {
         struct error cause = *error;
         return error_set(error, cause.status, "%s%s", cause.message,
                          cause.status == STATUS_INCOMPLETE && !options->advisory
@@ -103,6 +101,6 @@ bool measure_predict(struct campaign *campaign, const struct predict_options *op
                              : "");
     }
     if (options->queued && !options->advisory)
-        predict_fill_requests(*predicted, campaign);
+        predict_fill_requests(predicted, campaign);
     return true;
 }

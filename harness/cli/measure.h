@@ -23,10 +23,9 @@ enum status measure_and_report(const struct measure_request *request, struct run
 /* --predict-from and --ignore-predictions, which fill a struct predict_options. */
 extern const struct option_row measure_predict_rows[];
 
-/* Predicts, refuses a cell that cannot fit, and sets what jobs ask of Slurm. `*predicted` is NULL
- * if there is neither a predictor nor an earlier run; pass it to predict_destroy() even on failure.
- */
+/* Predicts, refuses a cell that cannot fit, and sets what jobs ask of Slurm. Without a predictor or
+ * an earlier run, `predicted` stays `{0}`. Call predict_release() even on failure. */
 bool measure_predict(struct campaign *campaign, const struct predict_options *options,
-                     struct campaign_prediction **predicted, struct error *error);
+                     struct campaign_prediction *predicted, struct error *error);
 
 #endif

@@ -1,6 +1,5 @@
 #include "harness/doctor/doctor.h"
 #include "schemas/util/array.h"
-#include "schemas/util/buffer.h"
 #include "schemas/util/json.h"
 
 #include <stdlib.h>
@@ -141,7 +140,6 @@ void doctor_checks_release(struct doctor_checks *results)
 {
     free(results->checks);
     arena_release(&results->arena);
-    *results = (struct doctor_checks){0};
 }
 
 static const struct {

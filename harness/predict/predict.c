@@ -6,8 +6,6 @@
 #include "schemas/util/memory_limit.h"
 #include "schemas/util/text.h"
 
-#include <stdlib.h>
-
 /* One prediction, perhaps without metrics, for each arm of each cell, cell by cell. */
 struct prediction_grid {
     struct campaign_prediction *predicted;
@@ -117,9 +115,10 @@ static bool compute_resources(struct prediction_grid *grid, struct error *error)
     return true;
 }
 
-static bool make(struct campaign_prediction *predicted, struct error *error)
+bool predict_make(struct campaign_prediction *predicted, const struct campaign *campaign,
+                  const struct predict_options *options, struct error *error)
 {
-    const struct campaign *campaign = predicted->campaign;
+    *predicted = (struct campaign_prediction){.campaign = campaign, .options = *options};
     struct arena *arena = &predicted->predictions.arena;
     struct prediction_grid grid = {predicted, .count = campaign->cell_count * campaign->arm_count};
     grid.items = arena_alloc(arena, grid.count, sizeof *grid.items);
@@ -129,27 +128,13 @@ static bool make(struct campaign_prediction *predicted, struct error *error)
                                             .arm = campaign->arms[i % campaign->arm_count].name};
     bool asks = campaign->predictor.count > 0;
     load_stored(&grid);
-    return (!predicted->options.earlier || read_earlier(&grid, error)) &&
+    return (!options->earlier || read_earlier(&grid, error)) &&
            (!asks || ask_predictor(&grid, error)) && compute_resources(&grid, error);
 }
 
-struct campaign_prediction *predict_create(const struct campaign *campaign,
-                                           const struct predict_options *options,
-                                           struct error *error)
+void predict_release(struct campaign_prediction *predicted)
 {
-    struct campaign_prediction *predicted = xmalloc(sizeof *predicted);
-    *predicted = (struct campaign_prediction){.campaign = campaign, .options = *options};
-    if (make(predicted, error))
-        return predicted;
-    predict_destroy(predicted);
-    return NULL;
-}
-
-void predict_destroy(struct campaign_prediction *predicted)
-{
-    if (predicted)
-        arena_release(&predicted->predictions.arena);
-    free(predicted);
+    arena_release(&predicted->predictions.arena);
 }
 
 bool predict_admit(const struct campaign_prediction *predicted, struct error *error)
@@ -180,7 +165,7 @@ void predict_fill_requests(const struct campaign_prediction *predicted, struct c
 
 const struct predictions *predict_to_store(const struct campaign_prediction *predicted)
 {
-    if (!predicted || predicted->stored || predicted->predictions.count == 0)
+    if (predicted->stored || predicted->predictions.count == 0)
         return NULL;
     return &predicted->predictions;
 }

@@ -4,10 +4,63 @@
 #define EVENARM_HARNESS_PREDICT_PREDICT_H
 
 #include "collator/table/table.h"
-#include "harness/predict/resources.h"
+#include "schemas/campaign/campaign.h"
+#include "schemas/record/prediction.h"
+#include "schemas/site/site.h"
 
 #include <jansson.h>
 #include <stdio.h>
+
+/* resources.c: computes a cell's nodes, time and memory from the predictions for its arms, and
+ * compares them with the limits of the site or machine. Does no I/O. */
+
+/* A predicted range. All three are NaN if any arm lacks the prediction. */
+struct predicted_range {
+    double low;
+    double likely;
+    double high;
+};
+
+struct cell_resources {
+    int nodes;
+    int64_t launches;                  /* warm-up included; under `reps: auto`, at most */
+    struct predicted_range seconds;    /* of all launches together */
+    struct predicted_range rep;        /* seconds of one rep */
+    struct predicted_range launch;     /* seconds of the slowest arm */
+    struct predicted_range node_bytes; /* on the fullest node */
+    double most_node_bytes;            /* this and `most_seconds` are limits; 0 for none */
+    double most_seconds;
+};
+
+/* Where the cells will run: at `site`, or else on a machine with `node_bytes`. */
+struct predict_target {
+    const struct site *site;
+    double node_bytes;
+    int nodes;   /* of the current allocation, or 1; ignored if `queued` */
+    bool queued; /* each cell becomes a job, with the site's limits */
+};
+
+/* `arms` has one prediction for each. A cell whose shape the site cannot hold is bad input. */
+bool resources_of_cell(const struct campaign *campaign, const struct campaign_cell *cell,
+                       const struct prediction *arms, const struct predict_target *target,
+                       struct cell_resources *resources, struct error *error);
+
+enum fit {
+    FIT_UNKNOWN,
+    FIT_SURE,
+    FIT_DOUBTFUL, /* the limit is inside the range */
+    FIT_NEVER,
+};
+
+/* For FIT_DOUBTFUL and FIT_NEVER, appends the need and the limit to `why`. */
+enum fit resources_fit(const struct cell_resources *resources, const struct campaign_cell *cell,
+                       struct buffer *why);
+
+/* Sets the cell's requested time and memory from the prediction, unless the campaign sets them. */
+void resources_fill_request(const struct cell_resources *resources, const struct site *site,
+                            struct campaign_cell *cell);
+
+/* predict.c: the predictions for a whole campaign. */
 
 struct predict_options {
     const struct site *site; /* may be NULL */
@@ -27,23 +80,21 @@ struct campaign_prediction {
     bool stored; /* the run folder already has predictions or records */
 };
 
-/* Runs the predictor, if there is one. `campaign` must outlive the result. Free it with
- * predict_destroy(). */
-struct campaign_prediction *predict_create(const struct campaign *campaign,
-                                           const struct predict_options *options,
-                                           struct error *error);
-void predict_destroy(struct campaign_prediction *predicted);
+/* Runs the predictor, if there is one. `campaign` must outlive `predicted`. Start from `{0}`, which
+ * stands for no predictions, and release it even on failure. */
+bool predict_make(struct campaign_prediction *predicted, const struct campaign *campaign,
+                  const struct predict_options *options, struct error *error);
+void predict_release(struct campaign_prediction *predicted);
 
 /* Fails, as incomplete, for the first cell that cannot fit, and warns of those that may not. */
 bool predict_admit(const struct campaign_prediction *predicted, struct error *error);
 
 /* Sets the time and memory that each cell asks of Slurm. `campaign` is the one given to
- * predict_create(). */
+ * predict_make(). */
 void predict_fill_requests(const struct campaign_prediction *predicted, struct campaign *campaign);
 
 /* The predictions to write into the run folder. NULL if there are none, or if the folder already
- * has predictions or records: a prediction must precede its measurement. `predicted` may be NULL.
- */
+ * has predictions or records: a prediction must precede its measurement. */
 const struct predictions *predict_to_store(const struct campaign_prediction *predicted);
 
 /* summary.c: a campaign_prediction as a table and as JSON. */

@@ -36,10 +36,19 @@ static void add_row(struct replay_result *replay, const struct prediction_outcom
     json_array_append_new(json_object_get(replay->document, "replays"), entry);
 }
 
-static bool replay_outcomes(const struct replay_options *options, const struct run_folder *run,
-                            struct report *report, struct replay_result *replay,
-                            struct error *error)
+static bool replay_report(const struct replay_options *options, const struct run_folder *run,
+                          struct report *report, struct replay_result *replay, struct error *error)
 {
+    if (!predictions_read(run->path, &report->predictions, error))
+        return false;
+    if (report->predictions.count == 0)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "%s holds no predictions; its campaign needs a \"predictor\"",
+                         options->folder);
+    report->data = earlier_load(run->path, run->campaign, error);
+    if (!report->data)
+        return false;
+    predictions_judge(report, run->path);
     SCOPED(predictor_close) struct predictor predictor = {0};
     struct prediction again = {0};
     const struct prediction *asked = NULL;
@@ -74,17 +83,7 @@ bool replay_run(const struct replay_options *options, struct replay_result *repl
     replay->document = json_pack("{s:s, s:[]}", "schema", REPLAY_SCHEMA, "replays");
     struct report *report = xcalloc(1, sizeof *report);
     struct run_folder *run = run_folder_open(options->folder, error);
-    bool ok =
-        run && predictions_read(run->path, &report->predictions, error) &&
-        (report->predictions.count > 0 ||
-         error_set(error, STATUS_BAD_INPUT,
-                   "%s holds no predictions; its campaign needs a \"predictor\"", options->folder));
-    if (ok)
-        report->data = earlier_load(run->path, run->campaign, error);
-    ok = ok && report->data;
-    if (ok)
-        predictions_judge(report, run->path);
-    ok = ok && replay_outcomes(options, run, report, replay, error);
+    bool ok = run && replay_report(options, run, report, replay, error);
     report_destroy(report);
     run_folder_destroy(run);
     return ok;

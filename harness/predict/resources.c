@@ -1,4 +1,4 @@
-#include "harness/predict/resources.h"
+#include "harness/predict/predict.h"
 
 #include "schemas/site/slurm_request.h"
 #include "schemas/util/array.h"

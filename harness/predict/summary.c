@@ -1,7 +1,6 @@
 #include "harness/predict/predict.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/json.h"
-#include "schemas/util/number.h"
 #include "schemas/util/text.h"
 
 #include <math.h>

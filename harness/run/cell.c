@@ -5,7 +5,6 @@
 #include "collator/compare/stopping.h"
 #include "harness/process/interrupt.h"
 #include "harness/process/process.h"
-#include "harness/run/arm_order.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/file.h"
 #include "schemas/util/number.h"
@@ -158,6 +157,13 @@ static bool write_record(struct cell_run *run, const struct launch_spec *spec, s
     progress_line_message(&session->progress.line, "evenarm: cell \"%s\", arm \"%s\", rep %d: %s",
                           record->cell, record->arm, record->rep, buffer_text(&message));
     return true;
+}
+
+size_t arm_order_at(size_t arm_count, int rep, size_t position)
+{
+    size_t rotation = arm_count > 2 ? (size_t)rep / 2 : 0;
+    size_t place = rep % 2 ? arm_count - 1 - position : position;
+    return (place + rotation) % arm_count;
 }
 
 /* `records` is indexed by arm. The rep goes on after a timeout, which still bounds the ratio. */

@@ -2,7 +2,6 @@
  */
 #include "harness/run/session.h"
 
-#include "harness/run/arm_order.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/file.h"
 
@@ -57,18 +56,18 @@ bool run_check_programs(const struct launch_setting *setting, struct error *erro
     struct launch_setting dry_run = *setting;
     dry_run.run_folder = "/";
     dry_run.allocation = "";
-    bool found = true;
-    for (size_t index = 0; found && !may_appear_later(setting) && index < campaign->cell_count;
-         index++) {
+    for (size_t index = 0; !may_appear_later(setting) && index < campaign->cell_count; index++) {
         SCOPED(arena_release) struct arena arena = {0};
         struct launch_cell cell;
         launch_cell_spec(&dry_run, index, &arena, &cell);
         struct launch_spec *specs = launch_spec_rep(&dry_run, &cell, 0, &arena, error);
-        found = specs != NULL;
-        for (size_t arm = 0; found && arm < campaign->arm_count; arm++)
-            found = check_program(&specs[arm], error);
+        if (!specs)
+            return false;
+        for (size_t arm = 0; arm < campaign->arm_count; arm++)
+            if (!check_program(&specs[arm], error))
+                return false;
     }
-    return found;
+    return true;
 }
 
 struct preview {
@@ -165,20 +164,19 @@ static bool print_cells(struct preview *preview, struct cell_range cells, FILE *
                         struct arena *arena)
 {
     const struct campaign *campaign = preview->setting.campaign;
-    bool printed = true;
-    for (size_t index = cells.first; printed && index < cells.end; index++) {
+    for (size_t index = cells.first; index < cells.end; index++) {
         struct launch_cell cell;
         launch_cell_spec(&preview->setting, index, arena, &cell);
         buffer_printf(&preview->text, "# cell %s: %s%d reps\n", campaign->cells[index].name,
                       campaign->auto_reps ? "at most " : "", campaign->reps);
-        for (int rep = 0; printed && rep < campaign->reps; rep++) {
-            printed = add_rep(preview, &cell, rep);
-            if (printed)
-                fputs(buffer_text(&preview->text), stream);
+        for (int rep = 0; rep < campaign->reps; rep++) {
+            if (!add_rep(preview, &cell, rep))
+                return false;
+            fputs(buffer_text(&preview->text), stream);
             buffer_clear(&preview->text);
         }
     }
-    return printed;
+    return true;
 }
 
 bool run_print_commands(const struct run_options *options, FILE *stream, struct error *error)

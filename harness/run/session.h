@@ -123,4 +123,9 @@ bool session_check_sha256(struct session *session, const struct launch_spec *spe
 bool session_attempt(struct session *session, const struct launch_spec *spec, struct record *record,
                      struct arena *arena, struct attempt_error *failure);
 
+/* cell.c: the arm that runs at `position` of `rep`. Each odd rep reverses the order of the rep
+ * before it, so that over the two every arm has the same mean position and a steady drift cancels.
+ * Three or more arms also rotate from one such pair of reps to the next. */
+size_t arm_order_at(size_t arm_count, int rep, size_t position);
+
 #endif

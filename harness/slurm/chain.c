@@ -1,4 +1,4 @@
-#include "harness/slurm/chain.h"
+#include "harness/slurm/slurm.h"
 
 #include <inttypes.h>
 

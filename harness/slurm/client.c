@@ -2,7 +2,6 @@
 
 #include "harness/process/process.h"
 #include "schemas/util/alloc.h"
-#include "schemas/util/file.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -7,7 +7,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define JOB_TABLE_FILE "slurm/jobs.json"
 #define END_SUFFIX ".end.json"
@@ -81,27 +80,27 @@ static bool read_jobs(struct job_table *table, const char *path, struct error *e
     return true;
 }
 
-struct job_table *job_table_open(const char *folder, const struct campaign *campaign,
-                                 struct error *error)
+bool job_table_open(struct job_table *table, const char *folder, const struct campaign *campaign,
+                    struct error *error)
 {
-    struct job_table *table = xcalloc(1, sizeof *table);
     table->campaign = campaign;
     table->folder = folder;
     table->latest = arena_alloc(&table->arena, STAGE_COUNT + campaign->cell_count, sizeof(size_t));
     SCOPED_FREE char *path = path_join(folder, JOB_TABLE_FILE);
-    if (!file_exists(path) || read_jobs(table, path, error))
-        return table;
-    job_table_destroy(table);
-    return NULL;
+    return !file_exists(path) || read_jobs(table, path, error);
 }
 
-void job_table_destroy(struct job_table *table)
+bool job_table_open_run(struct job_table *table, const char *folder, struct error *error)
 {
-    if (!table)
-        return;
+    table->run = run_folder_open(folder, error);
+    return table->run && job_table_open(table, folder, table->run->campaign, error);
+}
+
+void job_table_release(struct job_table *table)
+{
     free(table->jobs);
     arena_release(&table->arena);
-    free(table);
+    run_folder_destroy(table->run);
 }
 
 bool job_table_write_file(const struct job_table *table, const char *name, const char *text,

@@ -11,6 +11,7 @@
 #define EVENARM_HARNESS_SLURM_JOB_TABLE_H
 
 #include "harness/slurm/job.h"
+#include "schemas/run/run_folder.h"
 
 #include <jansson.h>
 
@@ -20,7 +21,8 @@
 struct job_table {
     const struct campaign *campaign;
     const char *folder;
-    struct job *jobs; /* oldest first; job_table_add() may move them */
+    struct run_folder *run; /* owned; set only by job_table_open_run() */
+    struct job *jobs;       /* oldest first; job_table_add() may move them */
     size_t count;
     size_t capacity;
     size_t *latest;  /* for each stage, then each cell: 1 + the index of its newest job, or 0 */
@@ -28,11 +30,14 @@ struct job_table {
     struct arena arena;
 };
 
-/* Reads the job table in `folder`, or starts an empty one. Both arguments must outlive it. Every
- * job's state is unknown until poll_jobs(). */
-struct job_table *job_table_open(const char *folder, const struct campaign *campaign,
-                                 struct error *error);
-void job_table_destroy(struct job_table *table);
+/* Reads the job table in `folder`, or starts an empty one. `folder` and `campaign` must outlive it.
+ * Every job's state is unknown until poll_jobs(). Start from `{0}`, and release it even on failure.
+ */
+bool job_table_open(struct job_table *table, const char *folder, const struct campaign *campaign,
+                    struct error *error);
+/* Like job_table_open(), with the campaign that is stored in the run folder. */
+bool job_table_open_run(struct job_table *table, const char *folder, struct error *error);
+void job_table_release(struct job_table *table);
 
 /* Copies the job and its name. */
 void job_table_add(struct job_table *table, const struct job *job);

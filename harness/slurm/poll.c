@@ -1,6 +1,6 @@
-#include "harness/slurm/poll.h"
-
 #include "harness/slurm/client.h"
+#include "harness/slurm/slurm.h"
+#include "schemas/run/pairing.h"
 #include "schemas/util/alloc.h"
 
 #include <inttypes.h>

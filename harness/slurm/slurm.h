@@ -4,11 +4,8 @@
 #define EVENARM_HARNESS_SLURM_SLURM_H
 
 #include "collator/table/table.h"
-#include "harness/slurm/chain.h"
-#include "harness/slurm/poll.h"
-#include "schemas/campaign/campaign.h"
+#include "harness/slurm/job_table.h"
 #include "schemas/record/prediction.h"
-#include "schemas/site/site.h"
 #include "schemas/site/slurm_request.h"
 
 #include <stdio.h>
@@ -41,6 +38,61 @@ bool precheck_site(const struct site *site, const struct campaign *campaign, str
 /* Asks Slurm about each distinct request, and compares its time with the partition's limit. */
 bool precheck_cluster(const struct site *site, const struct campaign *campaign,
                       struct error *error);
+
+/* poll.c: finds out what has become of a run's jobs and cells. */
+
+/* Brings every job's state up to date: from squeue, from the job's end file, and from sacct
+ * where there is accounting. `queued` receives the number of all the user's jobs in the queue; if
+ * it is NULL, and every job is known to have completed, Slurm is not asked.
+ *
+ * False if a job may still be in the queue and squeue gave no answer. The states then come from the
+ * files in the run folder alone. */
+bool poll_jobs(struct job_table *table, size_t *queued, struct error *error);
+
+/* Polls until no job is in an `unwanted` state, or for two minutes. */
+bool poll_until_none(struct job_table *table, bool (*unwanted)(struct job_state state),
+                     struct error *error);
+
+/* Sleeps between two polls: the longer nothing has changed, the less often Slurm is asked. */
+void poll_pause(double last_change);
+
+struct cell_progress {
+    int done;
+    int planned; /* under `reps: auto`, the cap until the cell is complete */
+    bool complete;
+};
+
+/* One for each of the campaign's cells, for the caller to free. `folder` is NULL if the run has not
+ * begun. */
+struct cell_progress *poll_cells(const struct job_table *table, const struct run_folder *folder,
+                                 struct error *error);
+
+/* chain.c: decides which jobs a submission adds to a polled job table, and their dependencies. */
+
+struct chain_needs {
+    bool build;  /* some arm may be unbuilt */
+    bool gates;  /* some gate has not passed */
+    bool report; /* even if no job has run since the last one */
+    const struct cell_progress *cells;
+};
+
+/* Jobs are held as indices into the job table, which stay valid as it grows. */
+struct chain {
+    size_t first;            /* the new jobs run from here to the table's end */
+    size_t prerequisites[2]; /* the build and the gates, new or still queued, that cells wait for */
+    size_t prerequisite_count;
+};
+
+/* Adds a job for each stage and cell that is neither done nor queued, then a report job. */
+void chain_plan(struct job_table *table, struct chain_needs needs, uint32_t token,
+                struct chain *chain);
+
+/* Appends the value of sbatch's --dependency for one of the new jobs, which may be nothing. It
+ * names only jobs that are in the queue, because Slurm does not wait for one that it has forgotten.
+ * Returns a prerequisite that has ended badly, after which the job must not be submitted, or NULL.
+ */
+const struct job *chain_dependency(const struct job_table *table, const struct chain *chain,
+                                   size_t index, struct buffer *dependency);
 
 /* queue.c: submits, follows and cancels jobs. `messages` receives progress. */
 

@@ -25,13 +25,13 @@ struct submission {
     bool edited;            /* the campaign's text is not the one that was frozen */
     int lock;
     struct builds *builds;
-    struct job_table *job_table;
+    struct job_table job_table;
     struct chain chain;
 };
 
 static void submission_release(struct submission *submission)
 {
-    job_table_destroy(submission->job_table);
+    job_table_release(&submission->job_table);
     builds_destroy(submission->builds);
     run_folder_destroy(submission->run);
     if (submission->lock >= 0)
@@ -114,7 +114,7 @@ static bool is_ending(struct job_state state)
  * may have measured since. */
 static bool report_is_stale(const struct submission *submission)
 {
-    const struct job *report = job_table_latest(submission->job_table, STAGE_REPORT, NULL);
+    const struct job *report = job_table_latest(&submission->job_table, STAGE_REPORT, NULL);
     return submission->edited ||
            (report && !job_state_active(report->state) && report->end.status == STATUS_INCOMPLETE);
 }
@@ -124,13 +124,14 @@ static bool plan_jobs(struct submission *submission, struct error *error)
     const struct campaign *campaign = submission->options->campaign;
     struct build_options where = {.run_folder = submission->dry ? NULL : submission->path};
     submission->builds = builds_open(campaign, where, error);
-    submission->job_table =
-        submission->builds ? job_table_open(submission->path, campaign, error) : NULL;
+    if (!submission->builds ||
+        !job_table_open(&submission->job_table, submission->path, campaign, error))
+        return false;
     /* Wait for jobs that are ending: their missing reps are known only once they have ended. */
-    if (!submission->job_table || !poll_until_none(submission->job_table, is_ending, error))
+    if (!poll_until_none(&submission->job_table, is_ending, error))
         return false;
     SCOPED_FREE struct cell_progress *cells =
-        poll_cells(submission->job_table, submission->run, error);
+        poll_cells(&submission->job_table, submission->run, error);
     if (!cells)
         return false;
     struct error unready;
@@ -143,7 +144,7 @@ static bool plan_jobs(struct submission *submission, struct error *error)
     };
     uint64_t seed = random_mix((uint64_t)time(NULL) << 24U ^ (uint64_t)getpid());
     uint32_t token = (uint32_t)random_mix(seed ^ (uint64_t)(clock_seconds() * 1e9));
-    chain_plan(submission->job_table, needs, token, &submission->chain);
+    chain_plan(&submission->job_table, needs, token, &submission->chain);
     return true;
 }
 
@@ -194,23 +195,23 @@ static char *make_script(const struct submission *submission, const struct job *
 
 static bool write_scripts(const struct submission *submission, struct error *error)
 {
-    const struct job_table *job_table = submission->job_table;
-    bool ok = job_table_write_file(job_table,
-                                   job_submission_path(job_table->submissions, "site.yaml").text,
-                                   submission->options->site->text, 0, error);
-    for (size_t i = submission->chain.first; ok && i < job_table->count; i++) {
-        const struct job *job = &job_table->jobs[i];
+    const struct job_table *table = &submission->job_table;
+    if (!job_table_write_file(table, job_submission_path(table->submissions, "site.yaml").text,
+                              submission->options->site->text, 0, error))
+        return false;
+    for (size_t i = submission->chain.first; i < table->count; i++) {
+        const struct job *job = &table->jobs[i];
         SCOPED_FREE char *script = make_script(submission, job, error);
-        ok = script &&
-             job_table_write_file(job_table, job_path(job_table->campaign, job, ".sbatch").text,
-                                  script, FILE_EXECUTABLE, error);
+        if (!script || !job_table_write_file(table, job_path(table->campaign, job, ".sbatch").text,
+                                             script, FILE_EXECUTABLE, error))
+            return false;
     }
-    return ok && job_table_write(job_table, error);
+    return job_table_write(table, error);
 }
 
 static bool has_new_jobs(const struct submission *submission)
 {
-    const struct job_table *job_table = submission->job_table;
+    const struct job_table *job_table = &submission->job_table;
     if (submission->chain.first < job_table->count)
         return true;
     fprintf(submission->options->messages, "nothing to submit: %s\n",
@@ -236,7 +237,7 @@ bool submit_campaign(const struct submit_options *options, struct error *error)
     if (!ok || !has_new_jobs(&submission))
         return ok;
     return write_scripts(&submission, error) &&
-           queue_submit(submission.job_table, &submission.chain, options->site->max_queued_jobs,
+           queue_submit(&submission.job_table, &submission.chain, options->site->max_queued_jobs,
                         options->messages, error);
 }
 
@@ -248,8 +249,8 @@ bool submit_print_scripts(const struct submit_options *options, FILE *stream, st
         return false;
     if (!has_new_jobs(&submission))
         return true;
-    for (size_t i = submission.chain.first; i < submission.job_table->count; i++) {
-        const struct job *job = &submission.job_table->jobs[i];
+    for (size_t i = submission.chain.first; i < submission.job_table.count; i++) {
+        const struct job *job = &submission.job_table.jobs[i];
         SCOPED_FREE char *script = make_script(&submission, job, error);
         if (!script)
             return false;

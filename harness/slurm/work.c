@@ -4,10 +4,7 @@
 #include "harness/process/interrupt.h"
 #include "harness/run/run.h"
 #include "harness/slurm/client.h"
-#include "harness/slurm/job_table.h"
 #include "harness/slurm/slurm.h"
-#include "schemas/run/run_folder.h"
-#include "schemas/site/slurm_request.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/file.h"
 
@@ -89,14 +86,6 @@ static bool write_rendering(const struct job_table *table, const struct report *
            job_table_write_file(table, name, buffer_text(&text), 0, error);
 }
 
-static bool write_report_files(const struct job_table *table, const struct report *report,
-                               struct error *error)
-{
-    return write_rendering(table, report, "text", REPORT_TEXT_FILE, error) &&
-           write_rendering(table, report, "html", REPORT_HTML_FILE, error) &&
-           job_table_write_json(table, REPORT_VERDICT_FILE, report_verdict(report), error);
-}
-
 /* Adds the messages of failed jobs to the report, to explain why reps are missing. */
 static void add_causes(struct job_table *table, struct report *report)
 {
@@ -121,7 +110,9 @@ static enum job_outcome write_report(const struct stage_work *work, struct error
     if (!report)
         return ENDED_FAILED;
     add_causes(work->table, report);
-    bool ok = write_report_files(work->table, report, error);
+    bool ok = write_rendering(work->table, report, "text", REPORT_TEXT_FILE, error) &&
+              write_rendering(work->table, report, "html", REPORT_HTML_FILE, error) &&
+              job_table_write_json(work->table, REPORT_VERDICT_FILE, report_verdict(report), error);
     if (ok && report->status == STATUS_OK)
         *error = (struct error){STATUS_OK, ""};
     else if (ok)
@@ -177,15 +168,13 @@ static bool run_and_record(struct job_table *table, struct job *job, FILE *messa
 
 bool job_work_run(const struct job_work_options *options, struct error *error)
 {
-    struct run_folder *run = run_folder_open(options->folder, error);
-    struct job_table *table = run ? job_table_open(run->path, run->campaign, error) : NULL;
-    bool ok = table != NULL;
+    SCOPED(job_table_release) struct job_table table = {0};
+    if (!job_table_open_run(&table, options->folder, error))
+        return false;
+    table.folder = table.run->path; /* absolute */
     struct job job = {.submission = options->submission, .stage = options->stage};
-    if (ok && options->cell && !(job.cell = campaign_find_cell(run->campaign, options->cell)))
-        ok = error_set(error, STATUS_BAD_INPUT, "%s: its campaign has no cell \"%s\"",
-                       options->folder, options->cell);
-    ok = ok && run_and_record(table, &job, options->messages, error);
-    job_table_destroy(table);
-    run_folder_destroy(run);
-    return ok;
+    if (options->cell && !(job.cell = campaign_find_cell(table.campaign, options->cell)))
+        return error_set(error, STATUS_BAD_INPUT, "%s: its campaign has no cell \"%s\"",
+                         options->folder, options->cell);
+    return run_and_record(&table, &job, options->messages, error);
 }

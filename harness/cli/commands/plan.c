@@ -65,16 +65,14 @@ static bool plan_loaded(const struct plan_arguments *arguments, const struct cam
     SCOPED_FREE char *mark = path_join(usual, "run.json");
     if (!wanted.earlier && campaign->predictor.count == 0 && file_exists(mark))
         wanted.earlier = usual;
-    struct campaign_prediction *predicted = predict_create(campaign, &wanted, error);
-    if (!predicted)
+    SCOPED(predict_release) struct campaign_prediction predicted = {0};
+    if (!predict_make(&predicted, campaign, &wanted, error))
         return false;
     SCOPED(table_release) struct table table = {0};
-    predict_fill_table(predicted, &table);
-    json_auto_t *document = predict_to_json(predicted);
-    bool ok = output_table(&table, arguments->format, document, arguments->json, error) &&
-              predict_admit(predicted, error);
-    predict_destroy(predicted);
-    return ok;
+    predict_fill_table(&predicted, &table);
+    json_auto_t *document = predict_to_json(&predicted);
+    return output_table(&table, arguments->format, document, arguments->json, error) &&
+           predict_admit(&predicted, error);
 }
 
 static enum status plan(const struct plan_arguments *arguments)

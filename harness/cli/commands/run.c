@@ -54,16 +54,15 @@ enum status command_run_main(int argc, char **argv)
         run_options->folder = folder;
     struct run_outcome outcome;
     bool ready = campaign && (site || !arguments.site);
-    struct campaign_prediction *predicted = NULL;
+    SCOPED(predict_release) struct campaign_prediction predicted = {0};
     arguments.predicted.site = site;
     arguments.predicted.folder = run_options->folder;
     arguments.predicted.messages = stderr;
     if (ready && !arguments.request.dry_run)
         ready = measure_predict(campaign, &arguments.predicted, &predicted, &error);
-    run_options->predictions = predict_to_store(predicted);
+    run_options->predictions = predict_to_store(&predicted);
     enum status status =
         ready ? measure_and_report(&arguments.request, &outcome) : output_error(&error);
-    predict_destroy(predicted);
     site_destroy(site);
     campaign_destroy(campaign);
     return status;

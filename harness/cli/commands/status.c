@@ -15,15 +15,17 @@ static const char help[] =
     "  evenarm status results\n"
     "  evenarm status results --json - | jq .complete";
 
-static bool show_run(const struct run_folder *folder, struct job_table *job_table, const char *json,
-                     struct error *error)
+static bool show_run(const char *path, const char *json, struct error *error)
 {
+    SCOPED(job_table_release) struct job_table jobs = {0};
+    if (!job_table_open_run(&jobs, path, error))
+        return false;
     struct error poll_error;
-    bool answered = poll_jobs(job_table, NULL, &poll_error);
-    SCOPED_FREE struct cell_progress *cells = poll_cells(job_table, folder, error);
+    bool answered = poll_jobs(&jobs, NULL, &poll_error);
+    SCOPED_FREE struct cell_progress *cells = poll_cells(&jobs, jobs.run, error);
     if (!cells)
         return false;
-    const struct run_status status = {job_table, cells, answered};
+    const struct run_status status = {&jobs, cells, answered};
     SCOPED(table_release) struct table table = {0};
     run_status_to_table(&status, &table);
     json_auto_t *document = run_status_to_json(&status);
@@ -39,10 +41,5 @@ enum status command_status_main(int argc, char **argv)
     const struct option_group groups[] = {{.rows = options, .values = &json}, {0}};
     const char *path = options_run_folder(options_parse(argc, argv, "DIR", help, groups));
     struct error error;
-    struct run_folder *folder = run_folder_open(path, &error);
-    struct job_table *job_table = folder ? job_table_open(path, folder->campaign, &error) : NULL;
-    bool ok = job_table && show_run(folder, job_table, json, &error);
-    job_table_destroy(job_table);
-    run_folder_destroy(folder);
-    return ok ? STATUS_OK : output_error(&error);
+    return show_run(path, json, &error) ? STATUS_OK : output_error(&error);
 }

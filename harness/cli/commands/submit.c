@@ -93,11 +93,11 @@ static enum status print_report(const struct job_table *job_table, const char *j
 static enum status wait_for_report(const struct submit_options *submit, const char *json)
 {
     struct error error;
-    struct job_table *job_table = job_table_open(submit->folder, submit->campaign, &error);
-    bool ok = job_table && queue_wait(job_table, stderr, &error);
-    enum status status = ok ? print_report(job_table, json) : output_error(&error);
-    job_table_destroy(job_table);
-    return status;
+    SCOPED(job_table_release) struct job_table table = {0};
+    if (!job_table_open(&table, submit->folder, submit->campaign, &error) ||
+        !queue_wait(&table, stderr, &error))
+        return output_error(&error);
+    return print_report(&table, json);
 }
 
 static enum status submit_loaded(const struct submit_arguments *arguments)
@@ -142,14 +142,13 @@ enum status command_submit_main(int argc, char **argv)
     submit->site = site;
     if (!submit->folder)
         submit->folder = folder;
-    struct campaign_prediction *predicted = NULL;
+    SCOPED(predict_release) struct campaign_prediction predicted = {0};
     arguments.predicted.site = site;
     arguments.predicted.folder = submit->folder;
     bool ready = site && collate_check_campaign(campaign, &error) &&
                  measure_predict(campaign, &arguments.predicted, &predicted, &error);
-    submit->predictions = predict_to_store(predicted);
+    submit->predictions = predict_to_store(&predicted);
     enum status status = ready ? submit_loaded(&arguments) : output_error(&error);
-    predict_destroy(predicted);
     site_destroy(site);
     campaign_destroy(campaign);
     return status;

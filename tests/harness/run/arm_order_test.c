@@ -1,4 +1,4 @@
-#include "harness/run/arm_order.h"
+#include "harness/run/session.h"
 #include "tests/support/support.h"
 
 Test(arm_order, two_arms_flip_every_rep)

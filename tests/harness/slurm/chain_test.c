@@ -1,7 +1,7 @@
-#include "harness/slurm/chain.h"
+#include "harness/slurm/slurm.h"
 #include "tests/harness/slurm/fixture.h"
 
-static struct job_table *job_table;
+static struct job_table table;
 static struct chain chain;
 static struct cell_progress cells[2];
 
@@ -9,14 +9,14 @@ static void open_job_table(void)
 {
     scratch_enter();
     struct error error;
-    job_table =
-        job_table_open(".", cluster_fixture("", "cells: [{name: x}, {name: y}]").campaign, &error);
-    cr_assert_not_null(job_table);
+    table = (struct job_table){0};
+    cr_assert(job_table_open(
+        &table, ".", cluster_fixture("", "cells: [{name: x}, {name: y}]").campaign, &error));
 }
 
 static void close_job_table(void)
 {
-    job_table_destroy(job_table);
+    job_table_release(&table);
     scratch_leave();
 }
 
@@ -26,17 +26,16 @@ TestSuite(slurm_chain, .init = open_job_table, .fini = close_job_table);
 static const char *submit(bool build, bool gates)
 {
     struct chain_needs needs = {.build = build, .gates = gates, .cells = cells};
-    chain_plan(job_table, needs, 1, &chain);
+    chain_plan(&table, needs, 1, &chain);
     const char *text = "";
-    for (size_t i = chain.first; i < job_table->count; i++) {
+    for (size_t i = chain.first; i < table.count; i++) {
         struct buffer dependency = {0};
-        cr_assert_null(chain_dependency(job_table, &chain, i, &dependency));
-        text =
-            test_format("%s%s(%s) ", text, job_stem(job_table->campaign, &job_table->jobs[i]).text,
-                        buffer_text(&dependency));
+        cr_assert_null(chain_dependency(&table, &chain, i, &dependency));
+        text = test_format("%s%s(%s) ", text, job_stem(table.campaign, &table.jobs[i]).text,
+                           buffer_text(&dependency));
         buffer_release(&dependency);
-        job_table->jobs[i].id = (int64_t)i + 1;
-        job_table->jobs[i].state = job_state_parse("PENDING");
+        table.jobs[i].id = (int64_t)i + 1;
+        table.jobs[i].state = job_state_parse("PENDING");
     }
     return text;
 }
@@ -44,7 +43,7 @@ static const char *submit(bool build, bool gates)
 static void end_jobs(int first, int last, const char *state)
 {
     for (int id = first; id <= last; id++)
-        job_table->jobs[id - 1].state = job_state_parse(state);
+        table.jobs[id - 1].state = job_state_parse(state);
 }
 
 Test(slurm_chain, cells_wait_for_success_and_the_report_for_any_end)
@@ -68,7 +67,7 @@ Test(slurm_chain, only_what_is_neither_done_nor_queued_is_added)
     cr_assert_str_eq(jobs, "report() ");
 
     end_jobs(6, 6, "COMPLETED");
-    job_table->jobs[5].end.outcome = ENDED_COMPLETED;
+    table.jobs[5].end.outcome = ENDED_COMPLETED;
     cr_assert_str_empty(submit(false, false));
 }
 
@@ -86,9 +85,9 @@ Test(slurm_chain, a_gate_that_slurm_has_forgotten_still_blocks_the_cells)
     submit(false, true);
     end_jobs(1, 1, "");
     struct buffer dependency = {0};
-    cr_assert_eq(chain_dependency(job_table, &chain, 1, &dependency), &job_table->jobs[0]);
+    cr_assert_eq(chain_dependency(&table, &chain, 1, &dependency), &table.jobs[0]);
     end_jobs(1, 1, "COMPLETED");
-    cr_assert_null(chain_dependency(job_table, &chain, 1, &dependency));
+    cr_assert_null(chain_dependency(&table, &chain, 1, &dependency));
     cr_assert_eq(dependency.length, 0);
 }
 
@@ -96,14 +95,16 @@ Test(slurm_chain, the_job_table_reads_back_and_refuses_jobs_that_are_not_ours)
 {
     submit(true, false);
     struct error error;
-    cr_assert(job_table_write(job_table, &error));
-    struct job_table *again = job_table_open(".", job_table->campaign, &error);
-    cr_assert_not_null(again, "%s", error.message);
-    cr_assert_eq(again->count, 4);
-    cr_assert_eq(job_table_latest(again, STAGE_CELL, &job_table->campaign->cells[1])->id, 3);
-    job_table_destroy(again);
+    cr_assert(job_table_write(&table, &error));
+    struct job_table again = {0};
+    cr_assert(job_table_open(&again, ".", table.campaign, &error));
+    cr_assert_eq(again.count, 4);
+    cr_assert_eq(job_table_latest(&again, STAGE_CELL, &table.campaign->cells[1])->id, 3);
+    job_table_release(&again);
 
     shell("sed -i 's/report.evenarm-00000001/my-thesis/' slurm/jobs.json");
-    cr_assert_null(job_table_open(".", job_table->campaign, &error));
+    again = (struct job_table){0};
+    cr_assert_not(job_table_open(&again, ".", table.campaign, &error));
+    job_table_release(&again);
     expect_contains(error.message, "slurm/jobs.json: entry 4");
 }
