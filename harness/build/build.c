@@ -59,17 +59,15 @@ static bool find_sources(struct builds *builds, struct error *error)
 {
     const struct campaign *campaign = builds->campaign;
     const char *run_folder = builds->options.run_folder;
-    if (run_folder &&
-        (!sources_read(campaign, run_folder, &builds->arena, &builds->sources, error) ||
-         !drop_failed_sources(builds, error)))
+    if (run_folder && (!sources_read(builds, error) || !drop_failed_sources(builds, error)))
         return false;
     builds->resolved_earlier = builds->sources != NULL;
     if (builds->sources)
         return true;
     builds->sources = sources_resolve(campaign, run_folder, &builds->arena, error);
-    return builds->sources &&
-           (!run_folder || !campaign_has_builds(campaign) ||
-            sources_write(builds->sources, campaign->arm_count, run_folder, error));
+    if (!builds->sources)
+        return false;
+    return !run_folder || !campaign_has_builds(campaign) || sources_write(builds, error);
 }
 
 /* An arm that is not built yet gets the tree that a build on this machine would use now. */
@@ -78,7 +76,7 @@ static bool find_tree(struct builds *builds, size_t arm, struct error *error)
     struct arena *arena = &builds->arena;
     const char *folder = builds->sources[arm].folder;
     if (!folder) {
-        const char *entry = stage_cache_entry(builds, arm, arena, error);
+        const char *entry = stage_cache_entry(builds, arm, error);
         if (!entry)
             return false;
         cache_entry_find(entry, arena, &folder);
@@ -173,22 +171,20 @@ static bool describe_command(const struct builds *builds, size_t arm,
 
 bool builds_describe(const struct builds *builds, struct buffer *text, struct error *error)
 {
-    struct arena arena = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < builds->campaign->arm_count; i++) {
+    SCOPED(arena_release) struct arena arena = {0};
+    for (size_t i = 0; i < builds->campaign->arm_count; i++) {
         const struct campaign_arm *arm = &builds->campaign->arms[i];
         const struct resolved_source *resolved = &builds->sources[i];
-        if (resolved->commit) {
+        if (resolved->commit)
             put_comment(text, arena_printf(&arena, "build arm %s, unless it is cached: %s of %s",
-                                           arm->name, stage_describe_source(builds, i).text,
+                                           arm->name, stage_describe_source(builds, i, &arena),
                                            resolved->repository));
-            ok = describe_command(builds, i, &arm->build, &arena, text, error);
-        }
-        if (ok && arm->test.count > 0) {
+        if (resolved->commit && !describe_command(builds, i, &arm->build, &arena, text, error))
+            return false;
+        if (arm->test.count > 0)
             put_comment(text, arena_printf(&arena, "test arm %s", arm->name));
-            ok = describe_command(builds, i, &arm->test, &arena, text, error);
-        }
+        if (!describe_command(builds, i, &arm->test, &arena, text, error))
+            return false;
     }
-    arena_release(&arena);
-    return ok;
+    return true;
 }

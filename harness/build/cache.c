@@ -68,16 +68,14 @@ static void describe_processor(struct buffer *recipe)
 
 static void describe_compiler(struct buffer *recipe)
 {
-    struct environment environment = {0};
+    SCOPED(environment_release) struct environment environment = {0};
     struct error none;
     struct stat status;
     environment_inherit(&environment);
-    char *path = environment_find_program(&environment, "cc", NULL, &none);
+    SCOPED_FREE char *path = environment_find_program(&environment, "cc", NULL, &none);
     if (path && stat(path, &status) == 0)
         buffer_printf(recipe, "cc %lld %lld\n", (long long)status.st_size,
                       (long long)status.st_mtim.tv_sec);
-    free(path);
-    environment_release(&environment);
 }
 
 const char *cache_entry_path(const char *cache, struct buffer *recipe, struct arena *arena,
@@ -133,11 +131,10 @@ int cache_entry_lock(const char *entry, FILE *progress, struct error *error)
     /* The cache may lie inside a checkout, and is no part of its working tree. */
     if (!folder_make(entry, error) || !folder_hide_from_git(entry, error))
         return -1;
-    char *path = path_join(entry, "lock");
+    SCOPED_FREE char *path = path_join(entry, "lock");
     int lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (lock < 0)
         error_format_errno(error, STATUS_INCOMPLETE, "%s: cannot open", path);
-    free(path);
     if (lock < 0 || wait_for_lock(entry, progress, lock, error))
         return lock;
     close(lock);
@@ -167,7 +164,7 @@ bool cache_entry_claim(const char *entry, struct arena *arena, const char **fold
             return error_errno(error, STATUS_INCOMPLETE, "%s: cannot make the folder", *folder);
         /* A killed run may have left a compiler writing there; the next attempt retries. */
         struct error ignored;
-        if (!manifest_exists(*folder))
+        if (!file_exists(arena_printf(arena, "%s/" MANIFEST_FILE, *folder)))
             (void)folder_remove(arena_printf(arena, "%s/" BUILD_TREE, *folder), &ignored);
     }
 }

@@ -1,9 +1,9 @@
 /* The test stage. A pass counts for one run only, since tests depend on more than the build. */
 #include "harness/build/internal.h"
 
+#include "harness/process/words.h"
 #include "schemas/util/file.h"
 
-#include <stdlib.h>
 #include <unistd.h>
 
 /* Holds the cache entry's lock, since two runs of a test suite in one folder disturb each other. */
@@ -18,9 +18,8 @@ static bool run_gate(struct builds *builds, size_t arm, const struct stage_comma
     }
     if (!resolved->folder)
         return stage_run(builds, arm, "test", command, STATUS_FAILED, error);
-    char *entry = path_folder(resolved->folder);
+    SCOPED_FREE char *entry = path_folder(resolved->folder);
     int lock = cache_entry_lock(entry, progress, error);
-    free(entry);
     if (lock < 0)
         return false;
     bool ok = stage_run(builds, arm, "test", command, STATUS_FAILED, error);
@@ -33,8 +32,7 @@ static bool run_gate(struct builds *builds, size_t arm, const struct stage_comma
 }
 
 /* `passed` lists the gates that have just passed; arms with one build and one test share a pass. */
-static bool test_arm(struct builds *builds, size_t arm, struct text_list *passed,
-                     struct error *error)
+static bool test_arm(struct builds *builds, size_t arm, struct words *passed, struct error *error)
 {
     const struct resolved_source *resolved = &builds->sources[arm];
     struct stage_command command;
@@ -43,22 +41,19 @@ static bool test_arm(struct builds *builds, size_t arm, struct text_list *passed
     if (!stage_expand(builds, arm, &builds->campaign->arms[arm].test, builds->trees[arm],
                       &builds->arena, &command, error))
         return false;
-    struct buffer text = {0};
+    SCOPED(buffer_release) struct buffer text = {0};
     buffer_put_shell_word(&text, command.folder);
     buffer_putc(&text, ' ');
     stage_put_command(&text, &command);
-    const char *gate = arena_strdup(&builds->arena, text.data);
-    buffer_release(&text);
-    if (!text_list_has(*passed, gate) && !run_gate(builds, arm, &command, error))
+    if (!text_list_has(passed->list, text.data) && !run_gate(builds, arm, &command, error))
         return false;
-    passed->items[passed->count++] = gate;
+    words_add(passed, "%s", text.data);
     return true;
 }
 
 bool builds_test(struct builds *builds, struct error *error)
 {
-    const char *gates[CAMPAIGN_MAX_ARMS];
-    struct text_list passed = {gates, 0};
+    struct words passed = {.arena = &builds->arena};
     for (size_t i = 0; i < builds->campaign->arm_count; i++) {
         struct resolved_source *resolved = &builds->sources[i];
         if (builds->campaign->arms[i].test.count == 0 || resolved->tested)

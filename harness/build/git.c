@@ -1,66 +1,51 @@
 #include "harness/build/internal.h"
 
 #include "harness/process/process.h"
+#include "harness/process/words.h"
 #include "schemas/util/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define GITLINK_MODE "160000 "
-
-enum {
-    MAX_WORDS = 24,
-    SHA256_COMMIT_LENGTH = 64,
-};
+#define SHA256_COMMIT_LENGTH 64
 
 static bool explain(const char *verb, const struct process_result *result, struct error *error)
 {
-    struct buffer message = {0};
+    SCOPED(buffer_release) struct buffer message = {0};
     buffer_printf(&message, "git %s %s", verb,
                   process_describe(result->end, result->code, result->seconds).text);
     process_quote_text(&message, buffer_text(&result->err));
-    error_format(error, STATUS_INCOMPLETE, "%s", buffer_text(&message));
-    buffer_release(&message);
-    return false;
+    return error_set(error, STATUS_INCOMPLETE, "%s", buffer_text(&message));
 }
 
 /* `changes` and `output` may be NULL. The output loses its last newline and gains two NULs. */
 static bool run_with(struct git git, const char *folder, const char *const *changes,
                      const char *const *words, const char **output)
 {
-    const char *argv[MAX_WORDS] = {"git",
-                                   "-c",
-                                   "core.hooksPath=/dev/null",
-                                   "-c",
-                                   "core.fsmonitor=false",
-                                   "-c",
-                                   "core.splitIndex=false",
-                                   "-C",
-                                   folder};
-    const char *env[MAX_WORDS] = {GIT_FORGET_REPOSITORY, "GIT_OPTIONAL_LOCKS=0",
-                                  "GIT_TERMINAL_PROMPT=0"};
-    for (size_t i = 0, from = 0; words[from]; i++)
-        argv[i] = argv[i] ? argv[i] : words[from++];
-    for (size_t i = 0, from = 0; changes && changes[from]; i++)
-        env[i] = env[i] ? env[i] : changes[from++];
+    struct words argv = {.arena = git.arena};
+    words_add_all(&argv,
+                  WORDS("git", "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c",
+                        "core.splitIndex=false", "-C", folder));
+    words_add_all(&argv, words);
+    struct words env = {.arena = git.arena};
+    words_add_all(&env,
+                  WORDS(GIT_FORGET_REPOSITORY, "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0"));
+    words_add_all(&env, changes);
 
-    struct process_result result;
-    bool ok =
-        process_run(&(struct process_request){.argv = argv, .env = env}, &result, git.error) &&
-        (process_succeeded(&result) || explain(words[0], &result, git.error));
-    if (ok && output) {
-        const char *text = buffer_text(&result.out);
-        size_t length =
-            result.out.length - (result.out.length && text[result.out.length - 1] == '\n');
-        char *copy = arena_alloc(git.arena, length + 2, 1);
-        *output = memcpy(copy, text, length);
-    }
-    process_result_release(&result);
-    return ok;
+    struct process_request request = {.argv = argv.list.items, .env = env.list.items};
+    SCOPED(process_result_release) struct process_result result = {0};
+    if (!process_run(&request, &result, git.error))
+        return false;
+    if (!process_succeeded(&result))
+        return explain(words[0], &result, git.error);
+    const char *text = buffer_text(&result.out);
+    size_t length = result.out.length - (result.out.length && text[result.out.length - 1] == '\n');
+    if (output)
+        *output = memcpy(arena_alloc(git.arena, length + 2, 1), text, length);
+    return true;
 }
 
 static bool run(struct git git, const char *folder, const char *const *words, const char **output)
@@ -104,12 +89,12 @@ static bool copy_file(const char *from, const char *to, struct error *error)
     if (stat(from, &status) != 0)
         return errno == ENOENT || error_errno(error, STATUS_INCOMPLETE, "%s: cannot read", from);
     size_t size = 0;
-    char *bytes = file_read(from, 1024 * MEBIBYTE, &size, error);
-    bool ok = bytes && file_write(to, bytes, size, 0, error);
-    free(bytes);
+    SCOPED_FREE char *bytes = file_read(from, 1024 * MEBIBYTE, &size, error);
+    if (!bytes || !file_write(to, bytes, size, 0, error))
+        return false;
     const struct timespec times[] = {status.st_atim, status.st_mtim};
-    return ok && (utimensat(AT_FDCWD, to, times, 0) == 0 ||
-                  error_errno(error, STATUS_INCOMPLETE, "%s: cannot set its time", to));
+    return utimensat(AT_FDCWD, to, times, 0) == 0 ||
+           error_errno(error, STATUS_INCOMPLETE, "%s: cannot set its time", to);
 }
 
 static bool write_line(struct git git, const char *path, const char *line)

@@ -4,6 +4,7 @@
 #define EVENARM_HARNESS_BUILD_INTERNAL_H
 
 #include "harness/build/build.h"
+#include "schemas/util/alloc.h"
 
 /* git.c: the git commands that builds need. The user's repository is only read: scratch indexes and
  * objects live elsewhere, and a copy borrows its objects. */
@@ -46,13 +47,12 @@ bool git_list_files(struct git git, const char *copy, const char **names);
  * unchanged. It lists the tracked files, the programs and the shared libraries. Other files, such
  * as test logs and byte code, may come and go. */
 
-/* In a build's folder, the copy of the repository. */
+/* In a build's folder: the copy of the repository, and its manifest. */
 #define BUILD_TREE "tree"
+#define MANIFEST_FILE "seal.json"
 
 /* `tracked` is as git_list_files() gives it. */
 bool manifest_write(const char *folder, const char *tracked, struct error *error);
-
-bool manifest_exists(const char *folder);
 
 /* Fails with the name of the first file that is gone or has another content. */
 bool manifest_check(const char *folder, struct error *error);
@@ -105,11 +105,9 @@ struct resolved_source *sources_resolve(const struct campaign *campaign, const c
 
 bool sources_equal(const struct resolved_source *first, const struct resolved_source *second);
 
-/* `*sources` is NULL if the run has no builds.json yet. */
-bool sources_read(const struct campaign *campaign, const char *run_folder, struct arena *arena,
-                  struct resolved_source **sources, struct error *error);
-bool sources_write(const struct resolved_source *sources, size_t count, const char *run_folder,
-                   struct error *error);
+/* Read and write `builds->sources`, which stays NULL if the run has no builds.json yet. */
+bool sources_read(struct builds *builds, struct error *error);
+bool sources_write(const struct builds *builds, struct error *error);
 
 const char *sources_patch_path(const char *run_folder, const char *hash, struct arena *arena);
 
@@ -144,18 +142,14 @@ bool stage_run(struct builds *builds, size_t arm, const char *stage,
                const struct stage_command *command, enum status status, struct error *error);
 
 /* The path of the arm's cache entry on this machine; NULL on failure. */
-const char *stage_cache_entry(const struct builds *builds, size_t arm, struct arena *arena,
-                              struct error *error);
+const char *stage_cache_entry(struct builds *builds, size_t arm, struct error *error);
 
 /* Where the arm's `repository` folder lies inside the build in `folder`. */
 const char *stage_tree(const struct resolved_source *resolved, const char *folder,
                        struct arena *arena);
 
 /* "main (3fa94c1e07) with 2 patches", or "the working tree on 3fa94c1e07". */
-struct source_text {
-    char text[CAMPAIGN_MAX_NAME_BYTES + 64];
-};
-struct source_text stage_describe_source(const struct builds *builds, size_t arm);
+const char *stage_describe_source(const struct builds *builds, size_t arm, struct arena *arena);
 
 /* Saves the outcome of an arm's stage in builds.json. Returns `passed`, or false on failure. */
 bool stage_save_outcome(struct builds *builds, size_t arm, bool passed, struct error *error);

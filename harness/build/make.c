@@ -4,7 +4,6 @@
 #include "schemas/util/file.h"
 #include "schemas/util/text.h"
 
-#include <stdlib.h>
 #include <unistd.h>
 
 /* Retries a patch as text_read() gives it, with "\n" line ends. The caller tries the raw bytes
@@ -13,12 +12,10 @@ static bool apply_decoded(struct git git, const char *folder, const char *copy, 
 {
     struct error second;
     size_t length = 0;
-    char *text = text_read(patch, 256 * MEBIBYTE, &length, &second);
+    SCOPED_FREE char *text = text_read(patch, 256 * MEBIBYTE, &length, &second);
     const char *decoded = arena_printf(git.arena, "%s/decoded.patch", folder);
-    bool ok = text && file_write(decoded, text, length, 0, &second) &&
-              git_apply((struct git){git.arena, &second}, copy, decoded);
-    free(text);
-    return ok;
+    return text && file_write(decoded, text, length, 0, &second) &&
+           git_apply((struct git){git.arena, &second}, copy, decoded);
 }
 
 static bool apply_patches(struct builds *builds, size_t index, const char *folder, const char *copy,
@@ -72,7 +69,7 @@ static bool make_arm(struct builds *builds, size_t arm, struct error *error)
     struct arena *arena = &builds->arena;
     struct resolved_source *resolved = &builds->sources[arm];
     FILE *progress = builds->options.progress;
-    const char *entry = stage_cache_entry(builds, arm, arena, error);
+    const char *entry = stage_cache_entry(builds, arm, error);
     int lock = entry ? cache_entry_lock(entry, progress, error) : -1;
     if (lock < 0)
         return false;
@@ -81,7 +78,7 @@ static bool make_arm(struct builds *builds, size_t arm, struct error *error)
     if (progress) {
         fprintf(progress, "arm %s: %s %s\n", resolved->arm,
                 found ? "using the cached build of" : "building",
-                stage_describe_source(builds, arm).text);
+                stage_describe_source(builds, arm, arena));
         fflush(progress);
     }
     bool ok = found || (cache_entry_claim(entry, arena, &folder, error) &&
@@ -105,7 +102,7 @@ static void warn_of_changed_sources(struct builds *builds)
             fprintf(builds->options.progress,
                     "warning: the source of arm %s has changed since this run began; the run keeps "
                     "to %s. Give another --out to measure the new one.\n",
-                    builds->sources[i].arm, stage_describe_source(builds, i).text);
+                    builds->sources[i].arm, stage_describe_source(builds, i, &builds->arena));
 }
 
 bool builds_make(struct builds *builds, struct error *error)

@@ -9,11 +9,8 @@
 #include "schemas/util/text.h"
 
 #include <fts.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-
-#define MANIFEST_FILE "seal.json"
 
 static json_int_t modified_at(const struct stat *status)
 {
@@ -22,10 +19,8 @@ static json_int_t modified_at(const struct stat *status)
 
 static bool hash_file(const char *path, struct digest *digest, struct error *error)
 {
-    struct digests once = {0};
-    bool ok = digests_get(&once, path, false, digest, error);
-    digests_release(&once);
-    return ok;
+    SCOPED(digests_release) struct digests once = {0};
+    return digests_get(&once, path, false, digest, error);
 }
 
 static bool add_file(json_t *manifest, const char *tree, const char *name, struct error *error)
@@ -33,19 +28,17 @@ static bool add_file(json_t *manifest, const char *tree, const char *name, struc
     /* JSON cannot hold a name that is not UTF-8. */
     if (json_object_get(manifest, name) || text_valid_length(name, strlen(name)) != strlen(name))
         return true;
-    char *path = path_join(tree, name);
+    SCOPED_FREE char *path = path_join(tree, name);
     struct stat status;
+    if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return true;
     struct digest digest;
-    bool ok = true;
-    if (lstat(path, &status) == 0 && S_ISREG(status.st_mode)) {
-        ok = hash_file(path, &digest, error);
-        if (ok)
-            json_object_set_new(manifest, name,
-                                json_pack("[IIs]", (json_int_t)status.st_size, modified_at(&status),
-                                          digest.sha256));
-    }
-    free(path);
-    return ok;
+    if (!hash_file(path, &digest, error))
+        return false;
+    json_object_set_new(
+        manifest, name,
+        json_pack("[IIs]", (json_int_t)status.st_size, modified_at(&status), digest.sha256));
+    return true;
 }
 
 static bool is_code(const FTSENT *entry)
@@ -74,26 +67,14 @@ static bool add_code(json_t *manifest, char *tree, struct error *error)
 
 bool manifest_write(const char *folder, const char *tracked, struct error *error)
 {
-    char *tree = path_join(folder, BUILD_TREE);
-    char *path = path_join(folder, MANIFEST_FILE);
-    json_t *manifest = json_object();
-    bool ok = true;
-    for (; ok && *tracked; tracked += strlen(tracked) + 1)
-        ok = add_file(manifest, tree, tracked, error);
-    ok = ok && add_code(manifest, tree, error) &&
-         json_write_file(path, json_incref(manifest), FILE_DURABLE, error);
-    json_decref(manifest);
-    free(path);
-    free(tree);
-    return ok;
-}
-
-bool manifest_exists(const char *folder)
-{
-    char *path = path_join(folder, MANIFEST_FILE);
-    bool exists = file_exists(path);
-    free(path);
-    return exists;
+    SCOPED_FREE char *tree = path_join(folder, BUILD_TREE);
+    SCOPED_FREE char *path = path_join(folder, MANIFEST_FILE);
+    json_auto_t *manifest = json_object();
+    for (; *tracked; tracked += strlen(tracked) + 1)
+        if (!add_file(manifest, tree, tracked, error))
+            return false;
+    return add_code(manifest, tree, error) &&
+           json_write_file(path, json_incref(manifest), FILE_DURABLE, error);
 }
 
 static bool is_unchanged(const char *path, const json_t *entry)
@@ -111,20 +92,16 @@ static bool is_unchanged(const char *path, const json_t *entry)
 
 bool manifest_check(const char *folder, struct error *error)
 {
-    char *path = path_join(folder, MANIFEST_FILE);
-    json_t *manifest = json_read_file(path, 1024 * MEBIBYTE, error);
-    bool ok = manifest || error_set(error, STATUS_INCOMPLETE, "%s holds no finished build", folder);
-    free(path);
+    SCOPED_FREE char *path = path_join(folder, MANIFEST_FILE);
+    json_auto_t *manifest = json_read_file(path, 1024 * MEBIBYTE, error);
+    if (!manifest)
+        return error_set(error, STATUS_INCOMPLETE, "%s holds no finished build", folder);
     const char *name = NULL;
     json_t *entry = NULL;
     json_object_foreach (manifest, name, entry) {
-        path = string_format("%s/" BUILD_TREE "/%s", folder, name);
-        if (!is_unchanged(path, entry))
-            ok = error_set(error, STATUS_INCOMPLETE, "%s has changed since it was built", path);
-        free(path);
-        if (!ok)
-            break;
+        SCOPED_FREE char *file = string_format("%s/" BUILD_TREE "/%s", folder, name);
+        if (!is_unchanged(file, entry))
+            return error_set(error, STATUS_INCOMPLETE, "%s has changed since it was built", file);
     }
-    json_decref(manifest);
-    return ok;
+    return true;
 }

@@ -38,34 +38,24 @@ const char *sources_patch_path(const char *run_folder, const char *hash, struct 
     return arena_printf(arena, "%s/sources/%s.patch", run_folder, hash);
 }
 
-static bool store_patch(struct resolver *resolver, const char *bytes, size_t size,
-                        const char **hash)
-{
-    struct arena *arena = resolver->git.arena;
-    struct error *error = resolver->git.error;
-    struct digest digest;
-    if (!digest_bytes(bytes, size, &digest, error))
-        return false;
-    *hash = arena_strdup(arena, digest.sha256);
-    if (!resolver->run_folder)
-        return true;
-    const char *folder = arena_printf(arena, "%s/sources", resolver->run_folder);
-    const char *path = sources_patch_path(resolver->run_folder, digest.sha256, arena);
-    return folder_make(folder, error) && file_write(path, bytes, size, FILE_DURABLE, error);
-}
-
-/* `*hash` is NULL for an empty file. */
+/* Hashes a patch and copies it into the run folder. `*hash` is NULL for an empty file. */
 static bool resolve_patch(struct resolver *resolver, const char *folder, const char *name,
                           const char **hash)
 {
-    char *path = path_join(folder, name);
+    struct arena *arena = resolver->git.arena;
+    struct error *error = resolver->git.error;
+    SCOPED_FREE char *path = path_join(folder, name);
     size_t size = 0;
-    char *bytes = file_read(path, MAX_PATCH_BYTES, &size, resolver->git.error);
-    *hash = NULL;
-    bool ok = bytes && (size == 0 || store_patch(resolver, bytes, size, hash));
-    free(bytes);
-    free(path);
-    return ok;
+    SCOPED_FREE char *bytes = file_read(path, MAX_PATCH_BYTES, &size, error);
+    struct digest digest;
+    if (!bytes || !digest_bytes(bytes, size, &digest, error))
+        return false;
+    *hash = size ? arena_strdup(arena, digest.sha256) : NULL;
+    if (!*hash || !resolver->run_folder)
+        return true;
+    const char *copy = sources_patch_path(resolver->run_folder, *hash, arena);
+    return folder_make(arena_printf(arena, "%s/sources", resolver->run_folder), error) &&
+           file_write(copy, bytes, size, FILE_DURABLE, error);
 }
 
 static bool take_snapshot(struct resolver *resolver, const char *top)
@@ -94,15 +84,11 @@ static bool resolve_commit(struct resolver *resolver, const struct campaign_arm 
                            struct resolved_source *resolved)
 {
     struct error *error = resolver->git.error;
-    char *folder = path_join(resolver->campaign->folder, arm->repository);
-    bool located = git_locate(resolver->git, folder, &resolved->repository, &resolved->prefix);
-    if (!located)
-        error_format(error, STATUS_BAD_INPUT,
-                     "\"repository\" must be a folder in a git checkout, and %s is none: %s",
-                     folder, error->message);
-    free(folder);
-    if (!located)
-        return false;
+    SCOPED_FREE char *folder = path_join(resolver->campaign->folder, arm->repository);
+    if (!git_locate(resolver->git, folder, &resolved->repository, &resolved->prefix))
+        return error_set(error, STATUS_BAD_INPUT,
+                         "\"repository\" must be a folder in a git checkout, and %s is none: %s",
+                         folder, error->message);
     if (arm->source == SOURCE_REF)
         return git_resolve(resolver->git, resolved->repository, arm->ref, &resolved->commit) ||
                error_set(error, STATUS_BAD_INPUT,
@@ -183,35 +169,32 @@ static bool source_fits(const struct resolved_source *resolved, const struct cam
            resolved->patches.count >= arm->patches.count;
 }
 
-bool sources_read(const struct campaign *campaign, const char *run_folder, struct arena *arena,
-                  struct resolved_source **sources, struct error *error)
+bool sources_read(struct builds *builds, struct error *error)
 {
-    const char *path = arena_printf(arena, "%s/" RUN_BUILDS_FILE, run_folder);
-    *sources = NULL;
+    SCOPED_FREE char *path = string_format("%s/" RUN_BUILDS_FILE, builds->options.run_folder);
     if (!file_exists(path))
         return true;
-    json_t *document = json_read_file(path, 64 * MEBIBYTE, error);
-    size_t count = 0;
-    if (document && json_check_schema(document, BUILDS_SCHEMA, path, error))
-        *sources = json_struct_from_array(source_members, json_object_get(document, "arms"),
-                                          sizeof **sources, path, arena, &count, error);
-    json_decref(document);
-    if (!*sources)
+    json_auto_t *document = json_read_file(path, 64 * MEBIBYTE, error);
+    if (!document || !json_check_schema(document, BUILDS_SCHEMA, path, error))
         return false;
-    bool fits = count == campaign->arm_count;
+    size_t count = 0;
+    builds->sources =
+        json_struct_from_array(source_members, json_object_get(document, "arms"),
+                               sizeof *builds->sources, path, &builds->arena, &count, error);
+    if (!builds->sources)
+        return false;
+    bool fits = count == builds->campaign->arm_count;
     for (size_t i = 0; fits && i < count; i++)
-        fits = source_fits(&(*sources)[i], &campaign->arms[i]);
+        fits = source_fits(&builds->sources[i], &builds->campaign->arms[i]);
     return fits || error_at(error, (struct place){.file = path},
                             "this does not describe the campaign's arms");
 }
 
-bool sources_write(const struct resolved_source *sources, size_t count, const char *run_folder,
-                   struct error *error)
+bool sources_write(const struct builds *builds, struct error *error)
 {
-    char *path = path_join(run_folder, RUN_BUILDS_FILE);
-    json_t *arms = json_struct_to_array(source_members, sources, count, sizeof *sources);
-    bool ok = json_write_file(path, json_pack("{ssso}", "schema", BUILDS_SCHEMA, "arms", arms),
-                              FILE_DURABLE, error);
-    free(path);
-    return ok;
+    SCOPED_FREE char *path = path_join(builds->options.run_folder, RUN_BUILDS_FILE);
+    json_t *arms = json_struct_to_array(source_members, builds->sources,
+                                        builds->campaign->arm_count, sizeof *builds->sources);
+    return json_write_file(path, json_pack("{ssso}", "schema", BUILDS_SCHEMA, "arms", arms),
+                           FILE_DURABLE, error);
 }

@@ -1,8 +1,8 @@
 #include "harness/build/internal.h"
 
 #include "harness/process/process.h"
+#include "harness/process/words.h"
 #include "schemas/campaign/scope.h"
-#include "schemas/util/array.h"
 #include "schemas/util/file.h"
 #include "schemas/util/install_paths.h"
 
@@ -40,54 +40,47 @@ void stage_put_command(struct buffer *text, const struct stage_command *command)
 static const char *search_path(struct arena *arena)
 {
     struct error ignored;
-    char *folder = install_program_folder(&ignored);
+    SCOPED_FREE char *folder = install_program_folder(&ignored);
     const char *inherited = getenv("PATH");
-    const char *entry = arena_printf(arena, "PATH=%s%s%s", folder ? folder : "", folder ? ":" : "",
-                                     inherited ? inherited : "/usr/bin:/bin");
-    free(folder);
-    return entry;
+    return arena_printf(arena, "PATH=%s%s%s", folder ? folder : "", folder ? ":" : "",
+                        inherited ? inherited : "/usr/bin:/bin");
 }
 
 bool stage_run(struct builds *builds, size_t arm, const char *stage,
                const struct stage_command *command, enum status status, struct error *error)
 {
     struct arena *arena = &builds->arena;
-    const char *const first[] = {GIT_FORGET_REPOSITORY, search_path(arena)};
-    const char **env =
-        arena_alloc(arena, ARRAY_COUNT(first) + CAMPAIGN_MAX_SETTINGS + 1, sizeof *env);
+    struct words env = {.arena = arena};
+    words_add_all(&env, WORDS(GIT_FORGET_REPOSITORY, search_path(arena)));
+    words_add_all(&env, (const char *const *)command->env);
     const char *logs = arena_printf(arena, "%s/logs", builds->options.run_folder);
     const char *log = arena_printf(arena, "%s/%s-a%02zu.log", logs, stage, arm);
-    memcpy(env, first, sizeof first);
-    for (size_t i = 0; command->env[i]; i++)
-        env[ARRAY_COUNT(first) + i] = command->env[i];
     unlink(log);
     struct process_request request = {.argv = (const char *const *)command->argv,
                                       .folder = command->folder,
-                                      .env = env,
+                                      .env = env.list.items,
                                       .log = log,
                                       .timeout_seconds = builds->campaign->build_timeout_seconds};
     return folder_make(logs, error) && process_check(&request, status, NULL, error);
 }
 
-const char *stage_cache_entry(const struct builds *builds, size_t arm, struct arena *arena,
-                              struct error *error)
+const char *stage_cache_entry(struct builds *builds, size_t arm, struct error *error)
 {
+    struct arena *arena = &builds->arena;
     const struct resolved_source *resolved = &builds->sources[arm];
     struct stage_command command;
     /* The tree's path follows from the key, so it cannot be part of it. */
     if (!stage_expand(builds, arm, &builds->campaign->arms[arm].build, "/tree", arena, &command,
                       error))
         return NULL;
-    struct buffer recipe = {0};
+    SCOPED(buffer_release) struct buffer recipe = {0};
     buffer_printf(&recipe, BUILDS_SCHEMA "\ncommit %s\nprefix %zu %s\n", resolved->commit,
                   strlen(resolved->prefix), resolved->prefix);
     for (size_t i = 0; i < resolved->patches.count; i++)
         buffer_printf(&recipe, "patch %s\n", resolved->patches.items[i]);
     stage_put_command(&recipe, &command);
     buffer_putc(&recipe, '\n');
-    const char *entry = cache_entry_path(builds->options.cache, &recipe, arena, error);
-    buffer_release(&recipe);
-    return entry;
+    return cache_entry_path(builds->options.cache, &recipe, arena, error);
 }
 
 const char *stage_tree(const struct resolved_source *resolved, const char *folder,
@@ -98,27 +91,21 @@ const char *stage_tree(const struct resolved_source *resolved, const char *folde
                         length ? length - 1 : 0, resolved->prefix);
 }
 
-struct source_text stage_describe_source(const struct builds *builds, size_t arm)
+const char *stage_describe_source(const struct builds *builds, size_t arm, struct arena *arena)
 {
     const struct campaign_arm *own = &builds->campaign->arms[arm];
     const char *commit = builds->sources[arm].commit;
     size_t count = own->patches.count;
-    char patches[40] = "";
-    struct source_text source;
-    if (count > 0)
-        snprintf(patches, sizeof patches, " with %zu patch%s", count, count == 1 ? "" : "es");
+    const char *patches =
+        count ? arena_printf(arena, " with %zu patch%s", count, count == 1 ? "" : "es") : "";
     if (own->source == SOURCE_REF)
-        snprintf(source.text, sizeof source.text, "%s (%.10s)%s", own->ref, commit, patches);
-    else
-        snprintf(source.text, sizeof source.text, "the working tree on %.10s%s", commit, patches);
-    return source;
+        return arena_printf(arena, "%s (%.10s)%s", own->ref, commit, patches);
+    return arena_printf(arena, "the working tree on %.10s%s", commit, patches);
 }
 
 bool stage_save_outcome(struct builds *builds, size_t arm, bool passed, struct error *error)
 {
     struct error second;
     builds->sources[arm].failed = !passed;
-    return sources_write(builds->sources, builds->campaign->arm_count, builds->options.run_folder,
-                         passed ? error : &second) &&
-           passed;
+    return sources_write(builds, passed ? error : &second) && passed;
 }

@@ -211,9 +211,8 @@ static bool read_result(struct extraction *extraction, struct result *result, st
     if (stat(file->path, &status) == 0 && !S_ISREG(status.st_mode))
         return error_set(error, STATUS_INCOMPLETE, "%s is not a regular file", file->name);
     size_t length = 0;
-    char *text = text_read(file->path, RESULT_MAX_BYTES, &length, error);
+    SCOPED_FREE char *text = text_read(file->path, RESULT_MAX_BYTES, &length, error);
     file->json = text ? json_read_text(text, length, file->name, error) : NULL;
-    free(text);
     return file->json &&
            result_from_json(file->json, file->name, &extraction->arena, result, error);
 }
@@ -249,12 +248,10 @@ static bool check_expectation(struct extraction *extraction,
         return error_prefix(error, "%s", file->name);
     if (equals_text(value, wanted))
         return true;
-    char *found = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT);
-    error_format(error, STATUS_INCOMPLETE,
-                 "%s is foreign: %s is %.200s, where this launch expects %s", file->name, pointer,
-                 found, wanted);
-    free(found);
-    return false;
+    SCOPED_FREE char *found = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT);
+    return error_set(error, STATUS_INCOMPLETE,
+                     "%s is foreign: %s is %.200s, where this launch expects %s", file->name,
+                     pointer, found, wanted);
 }
 
 static bool check_present(const struct extraction *extraction, const struct record *record,

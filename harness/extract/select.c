@@ -83,8 +83,7 @@ static bool take_matches(struct match_search *search, const regex_t *regex, stru
         regmatch_t spans[2] = {{(regoff_t)from, (regoff_t)search->length}};
         int outcome = regexec(regex, search->text, 2, spans, REG_STARTEND);
         if (outcome != 0)
-            return outcome == REG_NOMATCH ||
-                   alloc_check(NULL); /* regexec() fails only for memory */
+            return outcome == REG_NOMATCH || alloc_check(NULL); /* it fails only for memory */
         regmatch_t span = spans[regex->re_nsub > 0];
         if (span.rm_eo > span.rm_so && !take_match(search, span, error))
             return false;
@@ -148,7 +147,7 @@ const json_t *select_by_pointer(const json_t *document, const char *pointer, str
         error_format(error, STATUS_BAD_INPUT, "the pointer \"%s\" does not start with /", pointer);
         return NULL;
     }
-    struct buffer step = {0};
+    SCOPED(buffer_release) struct buffer step = {0};
     const json_t *value = document;
     for (const char *rest = pointer; value && *rest;) {
         int walked = (int)(rest - pointer);
@@ -158,6 +157,5 @@ const json_t *select_by_pointer(const json_t *document, const char *pointer, str
             error_format(error, STATUS_BAD_INPUT, "nothing at %s: %s%.*s has no \"%s\"", pointer,
                          walked ? "" : "the top level", walked, pointer, buffer_text(&step));
     }
-    buffer_release(&step);
     return value;
 }

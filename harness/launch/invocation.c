@@ -4,10 +4,10 @@
 #include "harness/launch/launch.h"
 
 #include "harness/measure/programs.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 #include "schemas/util/sort.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static void add_words(struct buffer *text, char **words)
@@ -23,52 +23,44 @@ static bool add_steps(const struct scope *scope, struct buffer *text, struct are
     const struct steps *steps = &scope->arm->steps;
     const struct command_line *lines[] = {&steps->setup, &steps->prepare, &steps->conclude};
     for (size_t i = 0; i < ARRAY_COUNT(lines); i++) {
-        char **words = lines[i]->count ? scope_command(scope, lines[i], arena, error) : NULL;
-        if (lines[i]->count && !words)
+        char **words =
+            lines[i]->count ? scope_command(scope, lines[i], arena, error) : (char *[]){NULL};
+        if (!words)
             return false;
-        add_words(text, words ? words : (char *[]){NULL});
+        add_words(text, words);
     }
     return true;
 }
 
-static bool describe(const struct launch_spec *spec, const char *program, struct buffer *text,
-                     struct arena *arena, struct error *error)
+bool launch_invocation(const struct launch_spec *spec, const char *program, struct digest *digest,
+                       struct error *error)
 {
+    SCOPED(buffer_release) struct buffer text = {0};
+    SCOPED(arena_release) struct arena arena = {0};
     struct scope scope = spec->scope;
     /* A script may read whatever lies beside it, and Python the packages beside its own path. */
     bool compiled = program_is_compiled(program) && !program_is_interpreter(program);
     if (!compiled)
-        buffer_printf(text, "%.*s\n", (int)(strrchr(program, '/') - program), program);
+        buffer_printf(&text, "%.*s\n", (int)(strrchr(program, '/') - program), program);
     if (compiled && scope.tree && strncmp(program, scope.tree, strlen(scope.tree)) == 0)
         scope.tree = "/{tree}";
     scope.rep = 0;
     scope.out = "/{out}";
     scope.result = "/{result}";
     scope.scratch = "/{scratch}";
-    char **command = scope_command(&scope, &scope.arm->command, arena, error);
-    char **variables = command ? scope_environment(&scope, arena, error) : NULL;
-    const char *directory = variables ? scope_directory(&scope, arena, error) : NULL;
+    char **command = scope_command(&scope, &scope.arm->command, &arena, error);
+    char **variables = command ? scope_environment(&scope, &arena, error) : NULL;
+    const char *directory = variables ? scope_directory(&scope, &arena, error) : NULL;
     if (!directory)
         return false;
     size_t count = 0;
     while (variables[count])
         count++;
     sort_texts((const char **)variables, count);
-    add_words(text, command + 1);
-    add_words(text, variables);
-    buffer_printf(text, "%s\n%d %d %s\n", scope.arm->directory ? directory : "", spec->shape.ranks,
+    add_words(&text, command + 1);
+    add_words(&text, variables);
+    buffer_printf(&text, "%s\n%d %d %s\n", scope.arm->directory ? directory : "", spec->shape.ranks,
                   spec->shape.threads, pin_policy_name(spec->shape.pin));
-    return add_steps(&scope, text, arena, error);
-}
-
-bool launch_invocation(const struct launch_spec *spec, const char *program, struct digest *digest,
-                       struct error *error)
-{
-    struct buffer text = {0};
-    struct arena arena = {0};
-    bool hashed = describe(spec, program, &text, &arena, error) &&
-                  digest_bytes(text.data, text.length, digest, error);
-    arena_release(&arena);
-    buffer_release(&text);
-    return hashed;
+    return add_steps(&scope, &text, &arena, error) &&
+           digest_bytes(text.data, text.length, digest, error);
 }

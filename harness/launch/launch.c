@@ -3,9 +3,9 @@
 #include "harness/extract/extract.h"
 #include "harness/launch/rank_files.h"
 #include "schemas/record/result.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/file.h"
 
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -43,9 +43,7 @@ static bool run_launcher(struct launch *launch, const char *program, struct erro
 {
     const struct launch_spec *spec = launch->spec;
     struct words argv = {.list = spec->prefix, .arena = launch->arena};
-    words_add(&argv, "%s", launch->setting->own_program);
-    words_add(&argv, "rank");
-    words_add(&argv, "%s", spec->rank_spec.folder);
+    words_add_all(&argv, WORDS(launch->setting->own_program, "rank", spec->rank_spec.folder));
     double timeout = spec->rank_spec.timeout_seconds;
     struct meter_request request = {
         .spec = {.timeout_seconds = timeout > 0 ? timeout * 1.1 + LAUNCHER_SLACK_SECONDS : 0,
@@ -100,15 +98,14 @@ static bool run_through_launcher(struct launch *launch, struct error *error)
         .counters = counters ? counters_available(counters) : (struct text_list){0},
         .digests = launch->host->digests.known,
     };
-    char *program = environment_find_program(&launch->environment, spec->prefix.items[0],
-                                             spec->rank_spec.directory, error);
+    SCOPED_FREE char *program = environment_find_program(
+        &launch->environment, spec->prefix.items[0], spec->rank_spec.directory, error);
     if (!program)
         return error_prefix(error, "cannot launch cell \"%s\"", spec->scope.cell->name);
-    bool ran = rank_files_write_spec(&rank_files, error) && run_launcher(launch, program, error);
-    if (ran)
-        gather_reports(launch);
-    free(program);
-    return ran;
+    if (!rank_files_write_spec(&rank_files, error) || !run_launcher(launch, program, error))
+        return false;
+    gather_reports(launch);
+    return true;
 }
 
 static bool reads_output(const struct campaign *campaign)

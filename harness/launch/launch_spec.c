@@ -2,7 +2,7 @@
 #include "harness/launch/launch.h"
 
 #include "harness/process/process.h"
-#include "schemas/util/array.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/install_paths.h"
 #include "schemas/util/number.h"
 
@@ -23,7 +23,7 @@ static int granted_nodes(void)
 bool launch_setting_init(struct launch_setting *setting, const struct campaign *campaign,
                          const struct site *site, struct arena *arena, struct error *error)
 {
-    char *program = install_program(error);
+    SCOPED_FREE char *program = install_program(error);
     if (!program)
         return false;
     *setting = (struct launch_setting){
@@ -35,7 +35,6 @@ bool launch_setting_init(struct launch_setting *setting, const struct campaign *
         .granted_nodes = granted_nodes(),
         .uses_scratch = campaign_mentions(campaign, "scratch"),
     };
-    free(program);
     if (site)
         setting->wrapping = site->launcher;
     return true;
@@ -46,10 +45,10 @@ bool launch_setting_probe(struct launch_setting *setting, struct arena *arena, c
 {
     const char *program =
         setting->wrapping.program ? setting->wrapping.program : setting->launcher->program;
-    struct process_request request = {.argv = (const char *[]){program, "--version", NULL},
+    struct process_request request = {.argv = WORDS(program, "--version"),
                                       .folder = setting->campaign->folder,
                                       .timeout_seconds = VERSION_TIMEOUT_SECONDS};
-    struct process_result result;
+    SCOPED(process_result_release) struct process_result result = {0};
     bool ran = process_run(&request, &result, error);
     const char *text = buffer_text(&result.out);
     const struct launcher *found = launcher_recognise(text);
@@ -60,7 +59,6 @@ bool launch_setting_probe(struct launch_setting *setting, struct arena *arena, c
         setting->launcher = found;
         setting->wrapping.program = program;
     }
-    process_result_release(&result);
     /* A wrapper may be what brings the launcher onto PATH. */
     return ran || setting->wrapping.outside.count ||
            error_prefix(error, "a cell with ranks needs an MPI launcher");
@@ -113,7 +111,7 @@ static bool set_variables(const struct launch_setting *setting, struct launch_sp
     char **declared = scope_environment(scope, arena, error);
     if (!declared)
         return false;
-    struct environment variables = {0};
+    SCOPED(environment_release) struct environment variables = {0};
     for (size_t i = 0; setting->site && i < setting->site->env.count; i++)
         environment_set(&variables, setting->site->env.items[i].name, "%s",
                         setting->site->env.items[i].value);
@@ -127,9 +125,7 @@ static bool set_variables(const struct launch_setting *setting, struct launch_sp
     environment_set(&variables, "EVENARM_REP", "%d", scope->rep);
     environment_set(&variables, "EVENARM_RESULT", "%s", scope->result);
     spec->variables = (struct words){.arena = arena};
-    for (size_t i = 0; i < variables.count; i++)
-        words_add(&spec->variables, "%s", variables.items[i]);
-    environment_release(&variables);
+    words_add_all(&spec->variables, (const char *const *)variables.items);
     return true;
 }
 

@@ -29,28 +29,22 @@ static void add_option(struct words *words, const char *option, int value)
 static void map_openmpi(const struct launcher_job *job, struct words *words)
 {
     words_add(words, "--map-by");
-    if (job->ranks % job->nodes == 0) {
+    /* A fixed count on each node could leave the last one empty: 4 ranks on 3 nodes as 2 + 2. */
+    if (job->ranks % job->nodes == 0)
         words_add(words, "ppr:%d:node:OVERSUBSCRIBE", ranks_per_node(job));
-        return;
-    }
-    /* A fixed count on each node would leave the last one empty: 4 ranks on 3 nodes as 2 + 2. */
-    words_add(words, "node:OVERSUBSCRIBE");
-    words_add(words, "--rank-by");
-    words_add(words, "slot");
+    else
+        words_add_all(words, WORDS("node:OVERSUBSCRIBE", "--rank-by", "slot"));
 }
 
 static void shape_openmpi(const struct launcher_job *job, struct words *words)
 {
     add_option(words, "-n", job->ranks);
-    if (job->nodes && !site_sets(job, "map-by") && !site_sets(job, "npernode")) {
+    if (job->nodes && !site_sets(job, "map-by") && !site_sets(job, "npernode"))
         map_openmpi(job, words);
-    } else if (!site_sets(job, "oversubscribe")) {
+    else if (!site_sets(job, "oversubscribe"))
         words_add(words, "--oversubscribe");
-    }
-    if (!site_sets(job, "bind-to")) {
-        words_add(words, "--bind-to");
-        words_add(words, "none");
-    }
+    if (!site_sets(job, "bind-to"))
+        words_add_all(words, WORDS("--bind-to", "none"));
     if (job->as_root)
         words_add(words, "--allow-run-as-root");
 }
@@ -78,12 +72,8 @@ static void shape_mpich(const struct launcher_job *job, struct words *words)
 static void shape_intelmpi(const struct launcher_job *job, struct words *words)
 {
     /* Intel MPI pins by default, and under Slurm ignores -ppn by default. */
-    static const char *const settings[] = {"I_MPI_PIN", "I_MPI_JOB_RESPECT_PROCESS_PLACEMENT"};
-    for (size_t i = 0; i < ARRAY_COUNT(settings); i++) {
-        words_add(words, "-genv");
-        words_add(words, "%s", settings[i]);
-        words_add(words, "0");
-    }
+    words_add_all(words, WORDS("-genv", "I_MPI_PIN", "0"));
+    words_add_all(words, WORDS("-genv", "I_MPI_JOB_RESPECT_PROCESS_PLACEMENT", "0"));
     shape_mpich(job, words);
 }
 
@@ -175,21 +165,15 @@ const struct launcher *launcher_recognise(const char *text)
     return NULL;
 }
 
-static void add_all(struct words *words, struct text_list more)
-{
-    for (size_t i = 0; i < more.count; i++)
-        words_add(words, "%s", more.items[i]);
-}
-
 void launcher_add_words(const struct launcher *launcher, const struct site_launcher *site,
                         struct launcher_job job, struct words *words)
 {
-    add_all(words, site->outside);
+    words_add_all(words, site->outside.items);
     if (launcher->program) {
         job.arguments = site->arguments;
         words_add(words, "%s", site->program ? site->program : launcher->program);
         launcher->add_shape(&job, words);
-        add_all(words, site->arguments);
+        words_add_all(words, site->arguments.items);
     }
-    add_all(words, site->inside);
+    words_add_all(words, site->inside.items);
 }

@@ -1,11 +1,9 @@
 #include "harness/launch/rank_files.h"
 
+#include "schemas/util/alloc.h"
 #include "schemas/util/buffer.h"
 #include "schemas/util/file.h"
 #include "schemas/util/json.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 #define RANK_SPEC_SCHEMA "evenarm.order/1"
 
@@ -13,15 +11,13 @@
  * written as the code point of the same value. */
 static json_t *pack_bytes(const char *text)
 {
-    struct buffer wide = {0};
+    SCOPED(buffer_release) struct buffer wide = {0};
     for (const unsigned char *byte = (const unsigned char *)text; *byte; byte++) {
         if (*byte >= 0x80)
             buffer_putc(&wide, (char)(0xC0U | *byte >> 6U));
         buffer_putc(&wide, (char)(*byte >= 0x80 ? *byte & 0xBFU : *byte));
     }
-    json_t *value = json_string(buffer_text(&wide));
-    buffer_release(&wide);
-    return value;
+    return json_string(buffer_text(&wide));
 }
 
 static const char *unpack_bytes(const json_t *value, struct arena *arena)
@@ -74,10 +70,8 @@ bool rank_files_write_spec(const struct rank_files *files, struct error *error)
                   "directory", pack_bytes(spec->directory), "command", pack_list(spec->command),
                   "patterns", pack_list(spec->patterns), "variables", pack_list(files->variables),
                   "counters", pack_list(files->counters), "digests", files->digests);
-    char *path = path_join(spec->folder, "order.json");
-    bool written = json_write_file(path, document, 0, error);
-    free(path);
-    return written;
+    SCOPED_FREE char *path = path_join(spec->folder, "order.json");
+    return json_write_file(path, document, 0, error);
 }
 
 static bool unpack_spec(json_t *document, struct arena *arena, struct rank_files *files)
@@ -107,14 +101,13 @@ bool rank_files_read_spec(const char *folder, struct arena *arena, struct rank_f
 {
     *files = (struct rank_files){.rank_spec = {.folder = folder}};
     const char *path = arena_printf(arena, "%s/order.json", folder);
-    json_t *document = json_read_file(path, 64 * MEBIBYTE, error);
-    bool read = document && json_check_schema(document, RANK_SPEC_SCHEMA, path, error) &&
-                (unpack_spec(document, arena, files) ||
-                 error_at(error, (struct place){.file = path}, "not an order that evenarm wrote"));
-    if (read)
-        files->digests = json_incref(json_object_get(document, "digests"));
-    json_decref(document);
-    return read;
+    json_auto_t *document = json_read_file(path, 64 * MEBIBYTE, error);
+    if (!document || !json_check_schema(document, RANK_SPEC_SCHEMA, path, error))
+        return false;
+    if (!unpack_spec(document, arena, files))
+        return error_at(error, (struct place){.file = path}, "not an order that evenarm wrote");
+    files->digests = json_incref(json_object_get(document, "digests"));
+    return true;
 }
 
 static char *report_path(const char *folder, int rank)
@@ -129,18 +122,14 @@ bool rank_files_write_report(const char *folder, const struct record *report, st
     struct timestamp now = timestamp_now();
     named.run = named.allocation = named.cell = named.arm = "rank";
     named.started = now.text;
-    char *path = report_path(folder, report->per_rank[0].rank);
-    bool written = json_write_file(path, record_to_json(&named), 0, error);
-    free(path);
-    return written;
+    SCOPED_FREE char *path = report_path(folder, report->per_rank[0].rank);
+    return json_write_file(path, record_to_json(&named), 0, error);
 }
 
 bool rank_files_read_report(const char *folder, int rank, struct arena *arena,
                             struct record *report)
 {
-    char *path = report_path(folder, rank);
+    SCOPED_FREE char *path = report_path(folder, rank);
     struct error ignored;
-    bool read = record_read(path, arena, report, &ignored) && report->per_rank_count == 1;
-    free(path);
-    return read;
+    return record_read(path, arena, report, &ignored) && report->per_rank_count == 1;
 }

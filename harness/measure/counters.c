@@ -90,7 +90,6 @@ static void papi_counters_release(struct papi_counters *hardware)
     papi_counters_detach(hardware, NULL);
     if (hardware->initialised)
         PAPI_shutdown();
-    hardware->initialised = false;
 }
 
 #else

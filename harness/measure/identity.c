@@ -1,5 +1,6 @@
 #include "harness/measure/identity.h"
 
+#include "schemas/util/alloc.h"
 #include "schemas/util/buffer.h"
 #include "schemas/util/sort.h"
 
@@ -77,12 +78,11 @@ static bool combine(const struct identity *identity, const char **hash, struct e
     for (size_t i = 0; i < identity->file_count; i++)
         hashes[i] = identity->files[i].sha256;
     sort_texts(hashes, identity->file_count);
-    struct buffer lines = {0};
+    SCOPED(buffer_release) struct buffer lines = {0};
     for (size_t i = 0; i < identity->file_count; i++)
         buffer_printf(&lines, "%s\n", hashes[i]);
     struct digest digest;
     bool hashed = digest_bytes(lines.data, lines.length, &digest, error);
-    buffer_release(&lines);
     *hash = hashed ? arena_strdup(identity->arena, digest.sha256) : NULL;
     return hashed;
 }

@@ -1,6 +1,7 @@
 #include "harness/measure/identity.h"
 
 #include "harness/process/words.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/file.h"
 #include "schemas/util/sort.h"
 
@@ -12,7 +13,6 @@
 
 struct loaded_search {
     const struct loaded_query *query;
-    struct arena *arena;
     bool *matched; /* for each pattern */
     struct words paths;
 };
@@ -39,10 +39,8 @@ const char *loaded_parse_line(char *line, bool *is_program)
 
 bool loaded_matches(const char *pattern, const char *path)
 {
-    if (!strchr(pattern, '/')) {
-        const char *slash = strrchr(path, '/');
-        return fnmatch(pattern, slash ? slash + 1 : path, 0) == 0;
-    }
+    if (!strchr(pattern, '/'))
+        return fnmatch(pattern, basename(path), 0) == 0;
     if (pattern[0] == '/')
         return fnmatch(pattern, path, 0) == 0;
     if (strncmp(pattern, "./", 2) == 0)
@@ -58,12 +56,12 @@ static void consider(struct loaded_search *search, const char *name, bool is_pro
 {
     const struct loaded_query *query = search->query;
     struct error ignored;
-    char *path =
+    SCOPED_FREE char *path =
         is_program ? environment_find_program(query->environment, name, query->directory, &ignored)
                    : path_join(query->directory, name);
     if (!path)
         return;
-    char *real = realpath(path, NULL);
+    SCOPED_FREE char *real = realpath(path, NULL);
     bool wanted = false;
     for (size_t i = 0; i < query->patterns.count; i++) {
         const char *pattern = query->patterns.items[i];
@@ -73,17 +71,15 @@ static void consider(struct loaded_search *search, const char *name, bool is_pro
     const char *kept = real ? real : path;
     if (wanted && !text_list_has(search->paths.list, kept))
         words_add(&search->paths, "%s", kept);
-    free(real);
-    free(path);
 }
 
 static bool read_log(struct loaded_search *search, const char *name, struct error *error)
 {
-    const char *path = arena_printf(search->arena, "%s/%s", search->query->folder, name);
+    SCOPED_FREE char *path = path_join(search->query->folder, name);
     FILE *log = fopen(path, "re");
     if (!log)
         return error_errno(error, STATUS_INCOMPLETE, "cannot read the loader's log %s", name);
-    char *line = NULL;
+    SCOPED_FREE char *line = NULL;
     size_t capacity = 0;
     while (getline(&line, &capacity, log) > 0) {
         bool is_program = false;
@@ -91,7 +87,6 @@ static bool read_log(struct loaded_search *search, const char *name, struct erro
         if (file)
             consider(search, file, is_program);
     }
-    free(line);
     fclose(log);
     return true;
 }
@@ -124,7 +119,6 @@ bool loaded_find(const struct loaded_query *query, struct arena *arena, struct t
                  struct error *error)
 {
     struct loaded_search search = {.query = query,
-                                   .arena = arena,
                                    .paths = {.arena = arena},
                                    .matched =
                                        arena_alloc(arena, query->patterns.count, sizeof(bool))};

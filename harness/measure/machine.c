@@ -1,6 +1,7 @@
 #include "harness/measure/machine.h"
 
 #include "harness/process/words.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 #include "schemas/util/file.h"
 #include "schemas/util/number.h"
@@ -16,15 +17,13 @@
 const char *machine_file_value(const char *path, const char *label, struct arena *arena)
 {
     struct error ignored;
-    char *text = file_read(path, MEBIBYTE, NULL, &ignored);
+    SCOPED_FREE char *text = file_read(path, MEBIBYTE, NULL, &ignored);
     const char *line = text;
     while (line && strncmp(line, label, strlen(label)) != 0)
         line = strchr(line, '\n') ? strchr(line, '\n') + 1 : NULL;
     if (line)
         line += strlen(label) + (line[strlen(label)] == '"');
-    const char *value = line && *line ? arena_strndup(arena, line, strcspn(line, "\"\n")) : NULL;
-    free(text);
-    return value;
+    return line && *line ? arena_strndup(arena, line, strcspn(line, "\"\n")) : NULL;
 }
 
 /* The distinct frequency governors of the allowed CPUs, separated by commas. */

@@ -1,10 +1,10 @@
 #include "harness/measure/programs.h"
 
-#include "schemas/util/array.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/file.h"
+#include "schemas/util/text.h"
 
 #include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -34,8 +34,7 @@ static const char *const prefixes[] = {"env",  "nice",   "taskset", "numactl", "
 /* Ignores a version at the end of the name, as in "python3.11". */
 static bool is_one_of(const char *path, const char *const *names)
 {
-    const char *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path;
+    const char *name = basename(path);
     for (size_t i = 0; names[i]; i++) {
         size_t length = strlen(names[i]);
         if (strncmp(name, names[i], length) == 0 &&
@@ -69,10 +68,8 @@ bool program_is_compiled(const char *path)
 static void add_path(struct program_search *search, const char *path)
 {
     struct programs *programs = search->programs;
-    for (size_t i = 0; i < programs->count; i++)
-        if (strcmp(programs->paths[i], path) == 0)
-            return;
-    if (programs->count < PROGRAMS_LIMIT)
+    struct text_list known = {programs->paths, programs->count};
+    if (programs->count < PROGRAMS_LIMIT && !text_list_has(known, path))
         programs->paths[programs->count++] = arena_strdup(search->arena, path);
 }
 
@@ -129,9 +126,8 @@ static bool follow_cd(struct program_search *search, const char *folder)
 {
     if (!folder || strpbrk(folder, "$`~*?'\"\\") || folder[0] == '-')
         return false;
-    char *path = path_join(search->directory, folder);
+    SCOPED_FREE char *path = path_join(search->directory, folder);
     search->directory = arena_strdup(search->arena, path);
-    free(path);
     return true;
 }
 
@@ -190,11 +186,10 @@ static void add_script(struct program_search *search, const char *const *argv)
         if (code_follows)
             return;
     }
-    char *path = argv[i] ? path_join(search->directory, argv[i]) : NULL;
+    SCOPED_FREE char *path = argv[i] ? path_join(search->directory, argv[i]) : NULL;
     struct stat status;
     if (path && stat(path, &status) == 0 && S_ISREG(status.st_mode))
         add_path(search, path);
-    free(path);
 }
 
 static void add_interpreter(struct program_search *search, const char *path)
@@ -211,7 +206,8 @@ static void add_interpreter(struct program_search *search, const char *path)
 
 static bool add_command(struct program_search *search, const char *const *argv, struct error *error)
 {
-    char *path = environment_find_program(search->environment, argv[0], search->directory, error);
+    SCOPED_FREE char *path =
+        environment_find_program(search->environment, argv[0], search->directory, error);
     if (!path)
         return false;
     add_path(search, path);
@@ -224,7 +220,6 @@ static bool add_command(struct program_search *search, const char *const *argv, 
             add_interpreter(search, path);
     }
     search->depth--;
-    free(path);
     return true;
 }
 

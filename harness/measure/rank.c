@@ -158,7 +158,7 @@ static void attach_counters(void *counters, pid_t child)
     counters_attach(counters, child);
 }
 
-static bool run(struct measurement *measurement, const char *program, struct error *error)
+static bool run(struct measurement *measurement, struct error *error)
 {
     const struct rank_task *task = measurement->task;
     const struct rank_spec *spec = task->rank_spec;
@@ -169,7 +169,7 @@ static bool run(struct measurement *measurement, const char *program, struct err
                  .output_bytes = task->output.limit_bytes,
                  .cpus = measurement->placement.cpus,
                  .observe = true},
-        .program = program,
+        .program = measurement->programs.paths[0],
         .argv = spec->command.items,
         .env = (const char *const *)task->environment->items,
         .folder = spec->directory,
@@ -185,16 +185,6 @@ static bool run(struct measurement *measurement, const char *program, struct err
         return false;
     note_figures(measurement);
     return true;
-}
-
-static bool ask_loader(struct measurement *measurement, struct error *error)
-{
-    const struct rank_task *task = measurement->task;
-    if (!task->rank_spec->trace)
-        return true;
-    measurement->loader_logs = arena_printf(measurement->arena, "%s/loaded-%06d",
-                                            task->rank_spec->folder, task->place.rank);
-    return loaded_ask(task->environment, measurement->loader_logs, error);
 }
 
 static bool find_programs(struct measurement *measurement, enum programs_reach reach,
@@ -248,8 +238,13 @@ bool rank_measure(struct host_context *host, const struct rank_task *task, struc
         return true;
     }
     place(&measurement);
-    if (!ask_loader(&measurement, error) ||
-        !run(&measurement, measurement.programs.paths[0], error))
+    if (spec->trace) {
+        measurement.loader_logs =
+            arena_printf(arena, "%s/loaded-%06d", spec->folder, task->place.rank);
+        if (!loaded_ask(task->environment, measurement.loader_logs, error))
+            return false;
+    }
+    if (!run(&measurement, error))
         return false;
     identify(&measurement);
     return true;

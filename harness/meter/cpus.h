@@ -1,5 +1,4 @@
-/* A set of logical CPUs, by the kernel's numbers: a cpu_set_t for CPUS_LIMIT CPUs, held by value.
- */
+/* A set of logical CPUs by the kernel's numbers: a cpu_set_t for CPUS_LIMIT CPUs, held by value. */
 #ifndef EVENARM_HARNESS_METER_CPUS_H
 #define EVENARM_HARNESS_METER_CPUS_H
 

@@ -22,7 +22,6 @@ struct meter {
     pid_t process;
     int socket;
     int interrupts;
-    struct buffer message;
     struct meter_group *groups;
     size_t group_capacity;
     double programs_cpu_seconds;
@@ -55,11 +54,9 @@ static bool spawn(struct meter *meter, char *path, struct error *error)
 struct meter *meter_create(const char *folder, struct error *error)
 {
     struct meter *meter = xmalloc(sizeof *meter);
-    char *path = path_join(folder, "evenarm-meter");
+    SCOPED_FREE char *path = path_join(folder, "evenarm-meter");
     *meter = (struct meter){.socket = -1, .interrupts = interrupt_watch()};
-    bool started = spawn(meter, path, error);
-    free(path);
-    if (started)
+    if (spawn(meter, path, error))
         return meter;
     meter_destroy(meter);
     return NULL;
@@ -75,7 +72,6 @@ void meter_destroy(struct meter *meter)
         close(meter->interrupts);
     if (meter->process > 0)
         waitpid(meter->process, NULL, 0);
-    buffer_release(&meter->message);
     free(meter->groups);
     free(meter);
 }
@@ -97,16 +93,15 @@ static bool send_spec(struct meter *meter, const struct meter_request *request)
         [METER_ERR_LOG] = request->err_log ? request->err_log : "",
     };
     struct meter_spec spec = request->spec;
-    struct buffer *message = &meter->message;
-    buffer_clear(message);
-    buffer_add(message, &spec, sizeof spec);
-    add_words(message, strings);
-    spec.argument_count = add_words(message, request->argv);
-    spec.variable_count = add_words(message, request->env);
-    spec.string_bytes = message->length - sizeof spec;
+    SCOPED(buffer_release) struct buffer message = {0};
+    buffer_add(&message, &spec, sizeof spec);
+    add_words(&message, strings);
+    spec.argument_count = add_words(&message, request->argv);
+    spec.variable_count = add_words(&message, request->env);
+    spec.string_bytes = message.length - sizeof spec;
     spec.hold = request->before_exec != NULL;
-    memcpy(message->data, &spec, sizeof spec);
-    return meter_send(meter->socket, message->data, message->length);
+    memcpy(message.data, &spec, sizeof spec);
+    return meter_send(meter->socket, message.data, message.length);
 }
 
 static bool release_held_child(struct meter *meter, const struct meter_request *request)

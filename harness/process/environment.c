@@ -11,8 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The index of the variable that `text` ("NAME" or "NAME=value") names; the count if it is not set.
- */
+/* The index of the variable that `text` ("NAME" or "NAME=value") names; the count if unset. */
 static size_t index_of(const struct environment *environment, const char *text)
 {
     size_t length = strcspn(text, "=");
@@ -101,7 +100,7 @@ static bool is_program(const char *path)
 static char *search_path(const char *search, const char *name, const char *folder,
                          struct error *error)
 {
-    struct buffer path = {0};
+    SCOPED(buffer_release) struct buffer path = {0};
     for (const char *entry = search; entry;) {
         size_t length = strcspn(entry, ":");
         buffer_clear(&path);
@@ -112,14 +111,12 @@ static char *search_path(const char *search, const char *name, const char *folde
             return buffer_take(&path);
         entry = entry[length] ? entry + length + 1 : NULL;
     }
-    buffer_clear(&path);
-    buffer_printf(&path, "%s/%s", folder, name);
-    if (is_program(path.data))
+    SCOPED_FREE char *local = path_join(folder, name);
+    if (is_program(local))
         error_format(error, STATUS_BAD_INPUT, "\"%s\" is not on PATH; did you mean \"./%s\"?", name,
                      name);
     else
         error_format(error, STATUS_BAD_INPUT, "\"%s\" is not on PATH", name);
-    buffer_release(&path);
     return NULL;
 }
 
@@ -141,12 +138,10 @@ char *environment_find_program(const struct environment *environment, const char
     const char *search = environment_get(environment, "PATH");
     if (folder && folder[0] == '/')
         return find_in(search, name, folder, error);
-    char *absolute = realpath(folder ? folder : ".", NULL);
+    SCOPED_FREE char *absolute = realpath(folder ? folder : ".", NULL);
     if (!absolute) {
         error_format_errno(error, STATUS_BAD_INPUT, "cannot work in %s", folder ? folder : ".");
         return NULL;
     }
-    char *path = find_in(search, name, absolute, error);
-    free(absolute);
-    return path;
+    return find_in(search, name, absolute, error);
 }

@@ -6,7 +6,7 @@
 
 #include <stddef.h>
 
-/* Start from `{0}`.  It owns its strings. */
+/* Start from `{0}`. It owns its strings. */
 struct environment {
     char **items; /* "NAME=value", ending in NULL once anything was set */
     size_t count;

@@ -3,7 +3,7 @@
 #include "harness/process/environment.h"
 #include "harness/process/interrupt.h"
 #include "harness/process/tree.h"
-#include "schemas/util/array.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/number.h"
 #include "schemas/util/text.h"
 
@@ -92,18 +92,17 @@ static _Noreturn void become_program(const struct process_request *request, cons
 static bool start(const struct process_request *request, int *fds, pid_t *child,
                   struct error *error)
 {
-    struct environment environment = {0};
+    SCOPED(environment_release) struct environment environment = {0};
     environment_inherit(&environment);
     environment_apply(&environment, request->env);
-    char *program =
+    SCOPED_FREE char *program =
         environment_find_program(&environment, request->argv[0], request->folder, error);
-    bool found = program != NULL;
-    *child = found ? fork() : -1;
+    if (!program)
+        return false;
+    *child = fork();
     if (*child == 0)
         become_program(request, program, environment.items, fds);
     int cause = errno;
-    free(program);
-    environment_release(&environment);
     close_descriptor(fds, CHILD_OUT);
     close_descriptor(fds, CHILD_ERR);
     close_descriptor(fds, WRITE_FAILURE);
@@ -112,12 +111,11 @@ static bool start(const struct process_request *request, int *fds, pid_t *child,
     if (*child > 0)
         waitpid(*child, NULL, 0);
     errno = cause;
-    return found && error_errno(error, *child > 0 ? STATUS_BAD_INPUT : STATUS_INCOMPLETE,
-                                "cannot start %s", request->argv[0]);
+    return error_errno(error, *child > 0 ? STATUS_BAD_INPUT : STATUS_INCOMPLETE, "cannot start %s",
+                       request->argv[0]);
 }
 
-/* Reads without waiting, since a leftover descendant may hold the pipe open. False past the limit.
- */
+/* Reads without waiting, as a leftover descendant may hold the pipe open. False past the limit. */
 static bool capture(int *fds, enum descriptor which, struct buffer *text)
 {
     char bytes[65536];
@@ -249,8 +247,7 @@ void process_quote_text(struct buffer *message, const char *text)
     for (const char *next = first; next < end; next++) {
         if (next == first || next[-1] == '\n')
             buffer_puts(message, "\n    ");
-        /* Control characters are blanked, so that output cannot send escape codes to the terminal.
-         */
+        /* Blanks control characters, so that output cannot send escape codes to the terminal. */
         if (*next != '\n')
             buffer_add(message, (unsigned char)*next < ' ' ? " " : next, 1);
     }
@@ -301,7 +298,7 @@ void process_quote_file(struct buffer *message, const char *path)
 static bool explain(const struct process_request *request, const struct process_result *result,
                     enum status status, struct error *error)
 {
-    struct buffer message = {0};
+    SCOPED(buffer_release) struct buffer message = {0};
     for (size_t i = 0; request->argv[i] && message.length < QUOTED_BYTES; i++) {
         buffer_put_shell_word(&message, request->argv[i]);
         buffer_putc(&message, ' ');
@@ -313,22 +310,19 @@ static bool explain(const struct process_request *request, const struct process_
     } else {
         process_quote_text(&message, buffer_text(result->err.length ? &result->err : &result->out));
     }
-    error_format(error, result->end == PROCESS_INTERRUPTED ? STATUS_INCOMPLETE : status, "%s",
-                 buffer_text(&message));
-    buffer_release(&message);
-    return false;
+    return error_set(error, result->end == PROCESS_INTERRUPTED ? STATUS_INCOMPLETE : status, "%s",
+                     buffer_text(&message));
 }
 
 bool process_check(const struct process_request *request, enum status status, char **output,
                    struct error *error)
 {
-    struct process_result result;
-    bool passed = process_run(request, &result, error) &&
-                  (process_succeeded(&result) || explain(request, &result, status, error));
-    if (passed && output) {
-        buffer_puts(&result.out, "");
+    SCOPED(process_result_release) struct process_result result = {0};
+    if (!process_run(request, &result, error))
+        return false;
+    if (!process_succeeded(&result))
+        return explain(request, &result, status, error);
+    if (output)
         *output = buffer_take(&result.out);
-    }
-    process_result_release(&result);
-    return passed;
+    return true;
 }

@@ -20,3 +20,9 @@ void words_add(struct words *words, const char *format, ...)
     list->items[list->count++] = arena_strdup(words->arena, buffer_text(&word));
     buffer_release(&word);
 }
+
+void words_add_all(struct words *words, const char *const *more)
+{
+    for (; more && *more; more++)
+        words_add(words, "%s", *more);
+}

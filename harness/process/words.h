@@ -14,4 +14,8 @@ struct words {
 
 void words_add(struct words *words, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* Appends each word of `more`, which ends in NULL or is NULL. WORDS("a", "b") makes such a list. */
+void words_add_all(struct words *words, const char *const *more);
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
 #endif

@@ -3,6 +3,8 @@
  * because something has to be left to end the program when evenarm is killed. */
 #include "harness/meter/program/internal.h"
 
+#include "schemas/util/alloc.h"
+
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
@@ -29,26 +31,22 @@ static bool serve_spec(struct supervisor *supervisor)
     const struct meter_spec *spec = &program.spec;
     if (!meter_receive(supervisor->socket, &program.spec, sizeof program.spec))
         return false;
-    char *text = malloc(spec->string_bytes);
-    char **words =
+    SCOPED_FREE char *text = malloc(spec->string_bytes);
+    SCOPED_FREE char **words =
         calloc(METER_STRING_COUNT + spec->argument_count + spec->variable_count + 3, sizeof *words);
-    bool served = text && words && meter_receive(supervisor->socket, text, spec->string_bytes);
-    if (served) {
-        char *next = text;
-        program.strings = words;
-        program.argv = split_words(program.strings, METER_STRING_COUNT, &next);
-        program.env = split_words(program.argv, spec->argument_count, &next);
-        split_words(program.env, spec->variable_count, &next);
-        struct meter_reading reading;
-        supervise(supervisor, &program, &reading);
-        served = meter_send(supervisor->socket, &reading, sizeof reading) &&
-                 meter_send(supervisor->socket, supervisor->observer.groups,
-                            reading.group_count * sizeof(struct meter_group)) &&
-                 !reading.survivors;
-    }
-    free(words);
-    free(text);
-    return served;
+    if (!text || !words || !meter_receive(supervisor->socket, text, spec->string_bytes))
+        return false;
+    char *next = text;
+    program.strings = words;
+    program.argv = split_words(program.strings, METER_STRING_COUNT, &next);
+    program.env = split_words(program.argv, spec->argument_count, &next);
+    split_words(program.env, spec->variable_count, &next);
+    struct meter_reading reading;
+    supervise(supervisor, &program, &reading);
+    return meter_send(supervisor->socket, &reading, sizeof reading) &&
+           meter_send(supervisor->socket, supervisor->observer.groups,
+                      reading.group_count * sizeof(struct meter_group)) &&
+           !reading.survivors;
 }
 
 static int watch_signals(void)

@@ -6,7 +6,6 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
-
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>

@@ -31,10 +31,11 @@ Test(launcher, each_kind_is_told_the_shape_and_not_to_pin)
 
 Test(launcher, a_sites_words_surround_and_outrank_ours)
 {
-    const struct site_launcher site = {.program = "orterun",
-                                       .arguments = {(const char *[]){"--bind-to", "core"}, 2},
-                                       .outside = {(const char *[]){"job-nanny"}, 1},
-                                       .inside = {(const char *[]){"numactl", "-l"}, 2}};
+    const struct site_launcher site = {
+        .program = "orterun",
+        .arguments = {(const char *[]){"--bind-to", "core", NULL}, 2},
+        .outside = {(const char *[]){"job-nanny", NULL}, 1},
+        .inside = {(const char *[]){"numactl", "-l", NULL}, 2}};
     cr_expect_str_eq(line_of("openmpi", site, (struct launcher_job){.ranks = 2}),
                      "job-nanny orterun -n 2 --oversubscribe --bind-to core numactl -l");
     cr_expect_str_eq(line_of("none", site, (struct launcher_job){0}), "job-nanny numactl -l");
