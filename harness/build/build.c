@@ -5,7 +5,6 @@
 #include "schemas/util/alloc.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 bool campaign_has_builds(const struct campaign *campaign)

@@ -57,32 +57,25 @@ static bool note_file(struct extraction *extraction, const char *template, bool 
     return file && output_file_note(file, is_text, error);
 }
 
-static bool note_files(struct extraction *extraction, struct error *error)
+struct extraction *extraction_create(const struct scope *scope, struct error *error)
 {
-    const struct campaign *campaign = extraction->scope.campaign;
+    const struct campaign *campaign = scope->campaign;
+    struct extraction *extraction = xmalloc(sizeof *extraction);
+    *extraction = (struct extraction){.scope = *scope, .file_count = FIXED_FILES};
     size_t most = FIXED_FILES + campaign->metric_count + campaign->expectation_count;
     extraction->files = arena_alloc(&extraction->arena, most, sizeof *extraction->files);
     extraction->files[FROM_RESULT] =
-        (struct output_file){.path = extraction->scope.result, .name = "EVENARM_RESULT"};
+        (struct output_file){.path = scope->result, .name = "EVENARM_RESULT"};
     extraction->files[FROM_STDOUT].name = "standard output";
     extraction->files[FROM_STDERR].name = "standard error";
-    extraction->file_count = FIXED_FILES;
 
-    for (size_t i = 0; i < campaign->metric_count; i++)
-        if (!note_file(extraction, campaign->metrics[i].file,
-                       campaign->metrics[i].source == METRIC_FROM_TEXT_FILE, error))
-            return false;
-    for (size_t i = 0; i < campaign->expectation_count; i++)
-        if (!note_file(extraction, campaign->expectations[i].file, false, error))
-            return false;
-    return true;
-}
-
-struct extraction *extraction_create(const struct scope *scope, struct error *error)
-{
-    struct extraction *extraction = xcalloc(1, sizeof *extraction);
-    extraction->scope = *scope;
-    if (note_files(extraction, error))
+    bool noted = true;
+    for (size_t i = 0; noted && i < campaign->metric_count; i++)
+        noted = note_file(extraction, campaign->metrics[i].file,
+                          campaign->metrics[i].source == METRIC_FROM_TEXT_FILE, error);
+    for (size_t i = 0; noted && i < campaign->expectation_count; i++)
+        noted = note_file(extraction, campaign->expectations[i].file, false, error);
+    if (noted)
         return extraction;
     extraction_destroy(extraction);
     return NULL;

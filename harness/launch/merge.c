@@ -22,6 +22,7 @@ static int blame(const struct record *report)
 static void merge_status(const struct record *reports, size_t count, struct record *record,
                          struct arena *arena)
 {
+    int ranks = record->ranks ? record->ranks : 1;
     const struct record *worst = NULL;
     for (size_t i = 0; i < count; i++)
         if (blame(&reports[i]) > (worst ? blame(worst) : record->status != LAUNCH_OK))
@@ -34,11 +35,11 @@ static void merge_status(const struct record *reports, size_t count, struct reco
                             ? arena_printf(arena, "rank %d on %s: %s", worst->per_rank->rank,
                                            worst->per_rank->host, worst->cause)
                             : worst->cause;
-    } else if (record->status == LAUNCH_OK && count < (size_t)(record->ranks ? record->ranks : 1)) {
+    } else if (record->status == LAUNCH_OK && count < (size_t)ranks) {
         record->status = LAUNCH_FAILED;
         record->cause = arena_printf(
             arena, "only %zu of %d ranks reported; the run folder must be shared by all hosts",
-            count, record->ranks ? record->ranks : 1);
+            count, ranks);
     }
 }
 
@@ -79,16 +80,6 @@ static bool reduce(const struct record *reports, size_t count, struct metric *me
         }
     }
     return true;
-}
-
-static void merge_metrics(const struct record *reports, size_t count, struct record *record,
-                          struct arena *arena)
-{
-    for (size_t i = 0; i < reports[0].metrics.count; i++) {
-        struct metric metric = reports[0].metrics.items[i];
-        if (reduce(reports, count, &metric))
-            metrics_set(&record->metrics, metric, arena);
-    }
 }
 
 static bool is_first_on_host(const struct record *record, size_t rank)
@@ -145,6 +136,9 @@ void merge_reports(const struct record *reports, size_t count, struct record *re
     merge_status(reports, count, record, arena);
     if (count > 0)
         merge_identity(reports, count, record, arena);
-    if (whole)
-        merge_metrics(reports, count, record, arena);
+    for (size_t i = 0; whole && i < reports[0].metrics.count; i++) {
+        struct metric metric = reports[0].metrics.items[i];
+        if (reduce(reports, count, &metric))
+            metrics_set(&record->metrics, metric, arena);
+    }
 }

@@ -238,21 +238,14 @@ static const char *metric_name(const char *event, struct arena *arena)
     return name;
 }
 
-static void collect_hardware(struct event_counters *counters, struct metrics *metrics,
-                             struct arena *arena)
+void counters_collect(struct event_counters *counters, struct metrics *metrics, struct arena *arena)
 {
     long long *counts = arena_alloc(arena, counters->hardware_count, sizeof *counts);
-    if (!papi_counters_detach(&counters->hardware, counts))
-        return;
-    for (size_t i = 0; i < counters->hardware_count; i++) {
+    bool counted = papi_counters_detach(&counters->hardware, counts);
+    for (size_t i = 0; counted && i < counters->hardware_count; i++) {
         const char *name = metric_name(counters->available.items[i], arena);
         metrics_set(metrics, metric_integer(name, counts[i], REDUCTION_SUM), arena);
     }
-}
-
-void counters_collect(struct event_counters *counters, struct metrics *metrics, struct arena *arena)
-{
-    collect_hardware(counters, metrics, arena);
     for (size_t i = 0; i < SOFTWARE_COUNT; i++) {
         const struct software_event *event = &software_events[i];
         int64_t count = 0;

@@ -69,19 +69,6 @@ bool rank_note_end(const struct meter_reading *reading, const struct meter_reque
     return true;
 }
 
-static void place(struct measurement *measurement)
-{
-    const struct rank_task *task = measurement->task;
-    const struct host_context *host = measurement->host;
-    struct placement_request request = {
-        .policy = host->can_pin ? task->rank_spec->pin : PIN_OBSERVE,
-        .local_rank = task->place.local_rank,
-        .local_count = task->place.local_count,
-        .threads = task->rank_spec->threads > 0 ? task->rank_spec->threads : 1,
-    };
-    placement_choose(host->topology, &host->allowed, request, &measurement->placement);
-}
-
 /* Whether `observed` lies within the requested CPUs. With no request, whether it is one CPU or only
  * part of the machine. */
 static bool is_pinned(const struct measurement *measurement, const struct cpus *observed)
@@ -190,10 +177,9 @@ static bool run(struct measurement *measurement, struct error *error)
 static bool find_programs(struct measurement *measurement, enum programs_reach reach,
                           struct error *error)
 {
-    const struct rank_task *task = measurement->task;
-    return programs_find(task->rank_spec->command.items, task->environment,
-                         task->rank_spec->directory, reach, measurement->arena,
-                         &measurement->programs, error);
+    const struct rank_spec *spec = measurement->task->rank_spec;
+    return programs_find(spec->command.items, measurement->task->environment, spec->directory,
+                         reach, measurement->arena, &measurement->programs, error);
 }
 
 /* A failed launch may not have made or loaded all of its files, and then gets no identity. */
@@ -237,7 +223,13 @@ bool rank_measure(struct host_context *host, const struct rank_task *task, struc
         note_fault(report, found ? LAUNCH_REFUSED : LAUNCH_FAILED, why.message, arena);
         return true;
     }
-    place(&measurement);
+    struct placement_request request = {
+        .policy = host->can_pin ? spec->pin : PIN_OBSERVE,
+        .local_rank = task->place.local_rank,
+        .local_count = task->place.local_count,
+        .threads = spec->threads > 0 ? spec->threads : 1,
+    };
+    placement_choose(host->topology, &host->allowed, request, &measurement.placement);
     if (spec->trace) {
         measurement.loader_logs =
             arena_printf(arena, "%s/loaded-%06d", spec->folder, task->place.rank);
