@@ -2,7 +2,6 @@
 
 #include "collator/check/check.h"
 #include "collator/data/builder.h"
-#include "collator/data/comparison.h"
 #include "collator/data/predicted.h"
 #include "collator/render/render.h"
 #include "collator/store/reference.h"
@@ -10,8 +9,6 @@
 #include "schemas/run/run_folder.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/file.h"
-
-#include <stdlib.h>
 
 static struct assertion_list *read_assertions(const struct campaign *campaign, struct error *error)
 {
@@ -81,29 +78,20 @@ static struct store *open_at(struct collation *collation, const char *path, stru
     return store_open(scratch ? collation->staging.path : path, STORE_WRITE, error);
 }
 
-static bool open_store(struct collation *collation, struct error *error)
+static struct store *open_store(struct collation *collation, struct error *error)
 {
-    if (collation->options->transient) {
-        collation->store = store_open_in_memory(error);
-        return collation->store != NULL;
-    }
-    if (collation->options->database) {
-        collation->store = open_at(collation, collation->options->database, error);
-        return collation->store != NULL;
-    }
-    char *path = path_join(collation->options->folder, STORE_DEFAULT_NAME);
-    if (!location_check_confined(path, error)) {
-        collation->store = NULL;
-    } else if (location_is_writable(path)) {
-        collation->store = open_at(collation, path, error);
-    } else {
-        report_add_finding(collation->report, FINDING_WARNING, "database",
-                           "%s cannot be written, so no database was kept; name one with --db",
-                           path);
-        collation->store = store_open_in_memory(error);
-    }
-    free(path);
-    return collation->store != NULL;
+    if (collation->options->transient)
+        return store_open_in_memory(error);
+    if (collation->options->database)
+        return open_at(collation, collation->options->database, error);
+    SCOPED_FREE char *path = path_join(collation->options->folder, STORE_DEFAULT_NAME);
+    if (!location_check_confined(path, error))
+        return NULL;
+    if (location_is_writable(path))
+        return open_at(collation, path, error);
+    report_add_finding(collation->report, FINDING_WARNING, "database",
+                       "%s cannot be written, so no database was kept; name one with --db", path);
+    return store_open_in_memory(error);
 }
 
 static void find_reference(struct collation *collation)
@@ -112,7 +100,7 @@ static void find_reference(struct collation *collation)
     const struct campaign *campaign = collation->report->campaign;
     if (!assertions->needs_reference)
         return;
-    char *declared =
+    SCOPED_FREE char *declared =
         assertions->reference_path ? path_join(campaign->folder, assertions->reference_path) : NULL;
     const struct reference_request request = {
         .path = collation->options->reference ? collation->options->reference : declared,
@@ -120,7 +108,6 @@ static void find_reference(struct collation *collation)
         .name = assertions->reference_run ? assertions->reference_run : campaign->name,
         .before = collation->folder->created};
     reference_load(&collation->reference, &request);
-    free(declared);
 }
 
 static bool check_stored_run(const struct report *report, struct error *error)
@@ -157,8 +144,9 @@ struct report *collate_folder(const struct collate_options *options, struct erro
     struct collation collation = {.options = options,
                                   .folder = run_folder_open(options->folder, error),
                                   .report = xcalloc(1, sizeof(struct report))};
-    bool ok = collation.folder && choose_campaign(&collation, error) &&
-              open_store(&collation, error) && ingest_and_judge(&collation, error);
+    if (collation.folder && choose_campaign(&collation, error))
+        collation.store = open_store(&collation, error);
+    bool ok = collation.store && ingest_and_judge(&collation, error);
     store_close(collation.store);
     ok = ok && (!collation.staging.path || staging_publish(&collation.staging, error));
     staging_release(&collation.staging);

@@ -1,8 +1,8 @@
 /* Checks that everything was measured as planned: launches, reps, metrics and CPU placement. */
-#include "collator/check/assertion.h"
 #include "collator/check/check.h"
 #include "collator/compare/stopping.h"
 #include "collator/data/comparison.h"
+#include "schemas/campaign/campaign.h"
 #include "schemas/record/record.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
@@ -37,16 +37,6 @@ static void note_failures(struct report *report, const struct dataset_cell *cell
                            cell->name, report->data->arms[arm].name, failures - 1);
 }
 
-static void replay_launch(struct stopping *stopping, const struct dataset *data,
-                          const struct dataset_launch *launch, struct metric *metrics)
-{
-    dataset_launch_metrics(data, launch, metrics);
-    struct record record = {.rep = launch->rep,
-                            .position = launch->position,
-                            .metrics = {.items = metrics, .count = launch->value_count}};
-    stopping_add(stopping, launch->arm, &record);
-}
-
 /* Returns true if the stopping rule of `reps: auto` is met by the cell's reps, all of which must be
  * counted reps. */
 static bool replay_stopping(const struct report *report, const struct dataset_cell *cell)
@@ -54,9 +44,15 @@ static bool replay_stopping(const struct report *report, const struct dataset_ce
     const struct dataset *data = report->data;
     struct stopping *stopping = stopping_create(report->campaign);
     struct metric *metrics = xcalloc(data->metric_count, sizeof *metrics);
-    for (size_t i = 0; i < cell->rep_count; i++)
-        for (size_t arm = 0; arm < data->arm_count; arm++)
-            replay_launch(stopping, data, cell->reps[i].launches[arm], metrics);
+    for (size_t i = 0; i < cell->rep_count; i++) {
+        for (size_t arm = 0; arm < data->arm_count; arm++) {
+            const struct dataset_launch *launch = cell->reps[i].launches[arm];
+            dataset_launch_metrics(data, launch, metrics);
+            struct record record = {.rep = launch->rep,
+                                    .metrics = {.items = metrics, .count = launch->value_count}};
+            stopping_add(stopping, arm, &record);
+        }
+    }
     bool reached = stopping_reached(stopping);
     stopping_destroy(stopping);
     free(metrics);
@@ -177,7 +173,7 @@ static bool cell_shows(const struct dataset *data, const struct dataset_cell *ce
 static void check_symptom(struct report *report, const struct symptom *symptom)
 {
     const struct dataset *data = report->data;
-    struct buffer cells = {0};
+    SCOPED(buffer_release) struct buffer cells = {0};
     size_t count = 0;
     for (size_t i = 0; i < data->cell_count; i++)
         if (cell_shows(data, &data->cells[i], symptom) && count++ < MAX_CELLS_NAMED)
@@ -187,7 +183,6 @@ static void check_symptom(struct report *report, const struct symptom *symptom)
     if (count > 0)
         report_add_finding(report, FINDING_WARNING, symptom->topic, "cell%s %s: %s",
                            text_plural(count), cells.data, symptom->words);
-    buffer_release(&cells);
 }
 
 void check_placement(struct report *report)

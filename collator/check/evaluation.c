@@ -21,7 +21,7 @@ bool assertion_read_expr(struct assertion_reader *reader, const struct yaml_node
         return false;
     reader->needs_arm |= expr_needs_arm(*expr, reader->outline);
     reader->needs_baseline |= expr_needs_baseline(*expr, reader->outline);
-    reader->needs_reference |= expr_needs_reference(*expr);
+    reader->needs_reference |= (*expr)->needs_reference;
     return true;
 }
 

@@ -8,7 +8,7 @@ static bool holds_read(struct assertion_reader *reader, const struct yaml_node *
 {
     if (!assertion_read_expr(reader, yaml_get(node, "holds"), &assertion->subject))
         return false;
-    assertion->statement = expr_text(assertion->subject);
+    assertion->statement = assertion->subject->text;
     return true;
 }
 

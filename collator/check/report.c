@@ -1,5 +1,4 @@
 /* Runs every check in order, and derives the exit status from what they found. */
-#include "collator/check/assertion.h"
 #include "collator/check/check.h"
 #include "collator/compare/compare.h"
 

@@ -1,5 +1,6 @@
 /* `falls`, `rises` and `constant`: statements across cells, within each group of `by`. */
 #include "collator/check/assertion.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 #include "schemas/util/text.h"
 
@@ -46,7 +47,7 @@ static bool trend_read(struct assertion_reader *reader, const struct yaml_node *
         if (!assertion_read_expr(reader, &by.items[assertion->by_count],
                                  &assertion->by[assertion->by_count]))
             return false;
-    assertion->statement = expr_text(assertion->subject);
+    assertion->statement = assertion->subject->text;
     return true;
 }
 
@@ -64,7 +65,7 @@ static bool label_group(const struct assertion *assertion, struct expr_scope *sc
         /* 16 and 16.0 are one group. */
         if (key.kind == VALUE_REAL && fabs(key.real) < 0x1p63 && key.real == trunc(key.real))
             key = value_integer((int64_t)key.real);
-        buffer_printf(label, "%s%s ", label->length ? ", " : "", expr_label(assertion->by[i]));
+        buffer_printf(label, "%s%s ", label->length ? ", " : "", assertion->by[i]->label);
         value_put_exact(label, key);
     }
     if (label->length)
@@ -77,7 +78,7 @@ static bool evaluate_axis(const struct expr *expr, bool ordered, const struct ex
 {
     return expr_evaluate(expr, scope, value, error) &&
            (!ordered || value_is_number(*value) ||
-            error_set(error, STATUS_FAILED, "%s is not a number", expr_text(expr)));
+            error_set(error, STATUS_FAILED, "%s is not a number", expr->text));
 }
 
 static bool collect_point(struct evaluation *evaluation, struct expr_scope *scope,
@@ -141,19 +142,17 @@ static bool next_level(const struct trend_sample *sample, struct level *level)
 static void put_pair(struct buffer *line, struct value first, const char *between,
                      struct value second, enum unit unit)
 {
-    struct buffer texts[2] = {{0}, {0}};
-    value_put_scaled(&texts[0], first, unit);
-    value_put_scaled(&texts[1], second, unit);
-    if (strcmp(buffer_text(&texts[0]), buffer_text(&texts[1])) == 0 &&
-        value_compare(first, second) != 0) {
+    SCOPED(buffer_release) struct buffer left = {0};
+    SCOPED(buffer_release) struct buffer right = {0};
+    value_put_scaled(&left, first, unit);
+    value_put_scaled(&right, second, unit);
+    if (strcmp(buffer_text(&left), buffer_text(&right)) == 0 && value_compare(first, second) != 0) {
         value_put_exact(line, first);
         buffer_puts(line, between);
         value_put_exact(line, second);
     } else {
-        buffer_printf(line, "%s%s%s", buffer_text(&texts[0]), between, buffer_text(&texts[1]));
+        buffer_printf(line, "%s%s%s", buffer_text(&left), between, buffer_text(&right));
     }
-    buffer_release(&texts[0]);
-    buffer_release(&texts[1]);
 }
 
 static void put_places(struct evaluation *evaluation, const struct trend_point *first,
@@ -173,10 +172,10 @@ static void put_step(struct evaluation *evaluation, const struct trend_point *fr
 {
     const struct assertion *assertion = evaluation->assertion;
     struct buffer *line = &evaluation->detail;
-    buffer_printf(line, "%s ", expr_label(assertion->over));
-    put_pair(line, from->over, " -> ", to->over, expr_unit(assertion->over));
+    buffer_printf(line, "%s ", assertion->over->label);
+    put_pair(line, from->over, " -> ", to->over, assertion->over->unit);
     buffer_puts(line, ": ");
-    put_pair(line, from->value, " -> ", to->value, expr_unit(assertion->subject));
+    put_pair(line, from->value, " -> ", to->value, assertion->subject->unit);
     double ratio = value_to_double(to->value) / value_to_double(from->value);
     if (isfinite(ratio) && ratio >= 0)
         buffer_printf(line, " (x%.2f)", ratio);
@@ -208,7 +207,7 @@ static void judge_slope(struct evaluation *evaluation, const struct trend_sample
         return;
     if (steps == 0) {
         evaluation_fault(evaluation, "nothing to compare, since %s takes fewer than two values%s",
-                         expr_text(evaluation->assertion->over),
+                         evaluation->assertion->over->text,
                          evaluation->assertion->by_count ? " in each group" : "");
     } else if (sample->groups.count == 1) {
         put_step(evaluation, sample->points, before.most);
@@ -233,7 +232,7 @@ static bool is_constant(struct level level, double within)
 
 static void judge_constant(struct evaluation *evaluation, const struct trend_sample *sample)
 {
-    enum unit unit = expr_unit(evaluation->assertion->subject);
+    enum unit unit = evaluation->assertion->subject->unit;
     size_t spanning = 0; /* groups that hold more than one cell */
     for (struct level level = {0}; next_level(sample, &level);) {
         const struct trend_point *other = level.least;

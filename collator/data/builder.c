@@ -27,21 +27,13 @@ static void *allocate(struct dataset_builder *builder, size_t count, size_t size
     return arena_alloc(&builder->data->arena, count, size);
 }
 
-static const char *intern(struct dataset_builder *builder, const char *text)
-{
-    if (!text)
-        return NULL;
-    size_t index = string_map_add(&builder->data->texts, text);
-    return builder->data->texts.texts[index];
-}
-
 static const struct dataset_setting *
 copy_settings(struct dataset_builder *builder, const struct dataset_setting *settings, size_t count)
 {
     struct dataset_setting *copy = count ? allocate(builder, count, sizeof *copy) : NULL;
     for (size_t i = 0; i < count; i++) {
-        copy[i].name = intern(builder, settings[i].name);
-        copy[i].text = intern(builder, settings[i].text);
+        copy[i].name = dataset_intern(builder->data, settings[i].name);
+        copy[i].text = dataset_intern(builder->data, settings[i].text);
     }
     return copy;
 }
@@ -52,9 +44,9 @@ struct dataset_builder *dataset_builder_create(const char *run, const char *name
     struct dataset_builder *builder = xcalloc(1, sizeof *builder);
     struct dataset *data = xcalloc(1, sizeof *data);
     builder->data = data;
-    data->run = intern(builder, run);
-    data->name = intern(builder, name);
-    data->started = intern(builder, started ? started : "");
+    data->run = dataset_intern(builder->data, run);
+    data->name = dataset_intern(builder->data, name);
+    data->started = dataset_intern(builder->data, started ? started : "");
     data->paired = paired;
     return builder;
 }
@@ -65,7 +57,7 @@ size_t dataset_builder_arm(struct dataset_builder *builder, const char *name, si
     struct dataset *data = builder->data;
     ARRAY_RESERVE(data->arms, builder->arm_capacity, data->arm_count + 1);
     data->arms[data->arm_count] = (struct dataset_arm){
-        .name = intern(builder, name), .baseline = baseline, .is_null = is_null};
+        .name = dataset_intern(builder->data, name), .baseline = baseline, .is_null = is_null};
     return data->arm_count++;
 }
 
@@ -75,7 +67,7 @@ size_t dataset_builder_cell(struct dataset_builder *builder, const char *name, s
     struct dataset *data = builder->data;
     ARRAY_RESERVE(data->cells, builder->cell_capacity, data->cell_count + 1);
     data->cells[data->cell_count] =
-        (struct dataset_cell){.name = intern(builder, name),
+        (struct dataset_cell){.name = dataset_intern(builder->data, name),
                               .variables = copy_settings(builder, variables, count),
                               .variable_count = count,
                               .planned = planned};
@@ -90,9 +82,10 @@ size_t dataset_builder_metric(struct dataset_builder *builder, const char *name,
     if (index < data->metric_count)
         return index;
     ARRAY_RESERVE(data->metrics, builder->metric_capacity, index + 1);
-    data->metrics[index] = (struct dataset_metric){.name = data->metric_names.texts[index],
-                                                   .unit = unit_of_name(name),
-                                                   .reduction = intern(builder, reduction)};
+    data->metrics[index] =
+        (struct dataset_metric){.name = data->metric_names.texts[index],
+                                .unit = unit_of_name(name),
+                                .reduction = dataset_intern(builder->data, reduction)};
     return data->metric_count++;
 }
 
@@ -101,7 +94,8 @@ void dataset_builder_allocation(struct dataset_builder *builder, const char *id,
 {
     struct dataset *data = builder->data;
     ARRAY_PUSH(data->allocations, data->allocation_count, builder->allocation_capacity,
-               (struct dataset_allocation){intern(builder, id), intern(builder, document)});
+               (struct dataset_allocation){dataset_intern(builder->data, id),
+                                           dataset_intern(builder->data, document)});
 }
 
 static int compare_metrics(const void *first, const void *second)
@@ -130,13 +124,13 @@ void dataset_builder_launch(struct dataset_builder *builder, const struct datase
 {
     struct dataset_launch *copy = allocate(builder, 1, sizeof *copy);
     *copy = *launch;
-    copy->source = intern(builder, launch->source ? launch->source : "");
-    copy->allocation = intern(builder, launch->allocation ? launch->allocation : "");
-    copy->cause = intern(builder, launch->cause);
-    copy->log = launch->outcome == OUTCOME_OK ? NULL : intern(builder, launch->log);
-    copy->identity = intern(builder, launch->identity);
-    copy->commit = intern(builder, launch->commit);
-    copy->invocation = intern(builder, launch->invocation);
+    copy->source = dataset_intern(builder->data, launch->source ? launch->source : "");
+    copy->allocation = dataset_intern(builder->data, launch->allocation ? launch->allocation : "");
+    copy->cause = dataset_intern(builder->data, launch->cause);
+    copy->log = launch->outcome == OUTCOME_OK ? NULL : dataset_intern(builder->data, launch->log);
+    copy->identity = dataset_intern(builder->data, launch->identity);
+    copy->commit = dataset_intern(builder->data, launch->commit);
+    copy->invocation = dataset_intern(builder->data, launch->invocation);
     copy->values = copy_values(builder, launch->values, launch->value_count);
     copy->config = copy_settings(builder, launch->config, launch->config_count);
     ARRAY_PUSH(builder->entries, builder->entry_count, builder->entry_capacity,
@@ -193,45 +187,20 @@ static void fill_cell(struct dataset_builder *builder, struct dataset_cell *cell
     }
 }
 
-static void fill_cells(struct dataset_builder *builder)
-{
-    if (builder->entry_count)
-        qsort(builder->entries, builder->entry_count, sizeof *builder->entries, compare_entries);
-    size_t first = 0;
-    for (size_t cell = 0; cell < builder->data->cell_count; cell++) {
-        size_t end = first;
-        while (end < builder->entry_count && builder->entries[end].launch->cell == cell)
-            end++;
-        fill_cell(builder, &builder->data->cells[cell],
-                  end > first ? builder->entries + first : NULL, end - first);
-        first = end;
-    }
-}
-
 struct dataset *dataset_builder_finish(struct dataset_builder *builder)
 {
-    fill_cells(builder);
     struct dataset *data = builder->data;
-    builder->data = NULL;
-    dataset_builder_destroy(builder);
-    return data;
-}
-
-void dataset_builder_destroy(struct dataset_builder *builder)
-{
-    if (!builder)
-        return;
-    dataset_destroy(builder->data);
+    if (builder->entry_count)
+        qsort(builder->entries, builder->entry_count, sizeof *builder->entries, compare_entries);
+    for (size_t cell = 0, first = 0, end = 0; cell < data->cell_count; cell++, first = end) {
+        while (end < builder->entry_count && builder->entries[end].launch->cell == cell)
+            end++;
+        fill_cell(builder, &data->cells[cell], end > first ? builder->entries + first : NULL,
+                  end - first);
+    }
     free(builder->entries);
     free(builder);
-}
-
-/* A variable that an arm sets has no one value in a cell, so it is left out. */
-static void list_arm_variables(const struct campaign *campaign, struct string_map *names)
-{
-    for (size_t arm = 0; arm < campaign->arm_count; arm++)
-        for (size_t i = 0; i < campaign->arms[arm].vars.count; i++)
-            string_map_add(names, campaign->arms[arm].vars.items[i].name);
+    return data;
 }
 
 static void add_cell(struct dataset_builder *builder, const struct campaign *campaign,
@@ -239,7 +208,7 @@ static void add_cell(struct dataset_builder *builder, const struct campaign *cam
 {
     static const char *const built_in[] = {"nodes", "ranks", "ranks_per_node", "threads"};
     struct scope_spare spares[ARRAY_COUNT(built_in)];
-    struct dataset_setting *variables =
+    SCOPED_FREE struct dataset_setting *variables =
         xcalloc(cell->vars.count + campaign->vars.count + ARRAY_COUNT(built_in), sizeof *variables);
     size_t count = 0;
     const struct settings layers[] = {cell->vars, campaign->vars};
@@ -262,23 +231,23 @@ static void add_cell(struct dataset_builder *builder, const struct campaign *cam
             variables[count++] = (struct dataset_setting){built_in[i], text};
     }
     dataset_builder_cell(builder, cell->name, (size_t)campaign->reps, variables, count);
-    free(variables);
 }
 
 struct dataset *dataset_outline(const struct campaign *campaign, const char *run,
                                 const char *started)
 {
     struct dataset_builder *builder = dataset_builder_create(run, campaign->name, started, true);
+    /* A variable that an arm sets has no one value in a cell, so it is left out. */
+    SCOPED(string_map_release) struct string_map of_arms = {0};
     for (size_t i = 0; i < campaign->arm_count; i++) {
         const struct campaign_arm *arm = &campaign->arms[i];
         dataset_builder_arm(builder, arm->name,
                             arm->baseline_count ? arm->baselines[0] : DATASET_NONE,
                             arm->null_control);
+        for (size_t j = 0; j < arm->vars.count; j++)
+            string_map_add(&of_arms, arm->vars.items[j].name);
     }
-    struct string_map of_arms = {0};
-    list_arm_variables(campaign, &of_arms);
     for (size_t i = 0; i < campaign->cell_count; i++)
         add_cell(builder, campaign, &campaign->cells[i], &of_arms);
-    string_map_release(&of_arms);
     return dataset_builder_finish(builder);
 }

@@ -8,7 +8,7 @@
 struct campaign;
 struct dataset_builder;
 
-/* End with dataset_builder_finish() or dataset_builder_destroy(). */
+/* End with dataset_builder_finish(). */
 struct dataset_builder *dataset_builder_create(const char *run, const char *name,
                                                const char *started, bool paired);
 
@@ -30,9 +30,6 @@ void dataset_builder_launch(struct dataset_builder *builder, const struct datase
 
 /* Frees the builder and returns its data set. Free that with dataset_destroy(). */
 struct dataset *dataset_builder_finish(struct dataset_builder *builder);
-
-/* Frees the builder and its unfinished data set. Accepts NULL. */
-void dataset_builder_destroy(struct dataset_builder *builder);
 
 /* A campaign's arms and cells as a data set without launches. Free it with dataset_destroy(). */
 struct dataset *dataset_outline(const struct campaign *campaign, const char *run,

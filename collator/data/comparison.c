@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 void comparison_set_destroy(struct comparison_set *set)
 {
@@ -12,27 +11,6 @@ void comparison_set_destroy(struct comparison_set *set)
     free(set->notes);
     arena_release(&set->arena);
     free(set);
-}
-
-const struct comparison *comparison_set_find(const struct comparison_set *set, size_t cell,
-                                             size_t baseline, size_t arm, const char *metric)
-{
-    size_t first = 0;
-    for (size_t end = set->count; first < end;) {
-        size_t middle = first + (end - first) / 2;
-        if (set->items[middle].cell < cell)
-            first = middle + 1;
-        else
-            end = middle;
-    }
-    for (size_t i = first; i < set->count && set->items[i].cell == cell; i++) {
-        const struct comparison *comparison = &set->items[i];
-        if (comparison->arm == arm &&
-            (baseline == DATASET_NONE || comparison->baseline == baseline) &&
-            strcmp(comparison->metric_name, metric) == 0)
-            return comparison;
-    }
-    return NULL;
 }
 
 bool comparison_change(const struct comparison *comparison, double *least, double *most)

@@ -99,10 +99,6 @@ struct comparison_set {
 
 void comparison_set_destroy(struct comparison_set *set);
 
-/* NULL if there is none. A `baseline` of DATASET_NONE means the arm's first. */
-const struct comparison *comparison_set_find(const struct comparison_set *set, size_t cell,
-                                             size_t baseline, size_t arm, const char *metric);
-
 /* For gates: the range of (arm - baseline) / |baseline| that the data allow. It comes from the
  * interval, or from the ratio of an exact metric. False if the data give no range. */
 bool comparison_change(const struct comparison *comparison, double *least, double *most);

@@ -17,6 +17,14 @@ void dataset_destroy(struct dataset *data)
     free(data);
 }
 
+const char *dataset_intern(struct dataset *data, const char *text)
+{
+    if (!text)
+        return NULL;
+    size_t index = string_map_add(&data->texts, text);
+    return data->texts.texts[index];
+}
+
 size_t dataset_find_arm(const struct dataset *data, const char *name)
 {
     for (size_t i = 0; i < data->arm_count; i++)

@@ -155,6 +155,9 @@ struct reference {
 
 void dataset_destroy(struct dataset *data);
 
+/* Returns the data set's one copy of `text`, or NULL for NULL. */
+const char *dataset_intern(struct dataset *data, const char *text);
+
 /* An index, or DATASET_NONE. */
 size_t dataset_find_arm(const struct dataset *data, const char *name);
 size_t dataset_find_cell(const struct dataset *data, const char *name);

@@ -4,7 +4,6 @@
 #include "schemas/util/sort.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* `values` has room for every rep. */
 static double find_measured(const struct dataset *data, const struct prediction_outcome *outcome,
@@ -33,7 +32,7 @@ static void add_outcomes(struct report *report, const struct prediction *predict
     if (cell == DATASET_NONE || arm == DATASET_NONE)
         return;
     data->cells[cell].series[arm].prediction = prediction;
-    double *values = xcalloc(data->cells[cell].rep_count + 1, sizeof *values);
+    SCOPED_FREE double *values = xcalloc(data->cells[cell].rep_count + 1, sizeof *values);
     for (size_t i = 0; i < prediction->metric_count; i++) {
         struct prediction_outcome *outcome = &report->outcomes[report->outcome_count++];
         *outcome =
@@ -43,7 +42,6 @@ static void add_outcomes(struct report *report, const struct prediction *predict
                           !predicted_metric_holds(outcome->metric, outcome->measured);
         *misses += outcome->missed;
     }
-    free(values);
 }
 
 void predictions_judge(struct report *report, const char *folder)

@@ -1,5 +1,6 @@
 #include "collator/data/value.h"
 
+#include "schemas/util/alloc.h"
 #include "schemas/util/number.h"
 #include "schemas/util/text.h"
 
@@ -160,13 +161,11 @@ static double calculate_real(char operation, double left, double right)
 static bool calculation_fail(const char *cause, char operation, struct value left,
                              struct value right, struct error *error)
 {
-    struct buffer text = {0};
+    SCOPED(buffer_release) struct buffer text = {0};
     value_put_exact(&text, left);
     buffer_printf(&text, " %c ", operation);
     value_put_exact(&text, right);
-    error_format(error, STATUS_FAILED, "%s: %s", cause, buffer_text(&text));
-    buffer_release(&text);
-    return false;
+    return error_set(error, STATUS_FAILED, "%s: %s", cause, buffer_text(&text));
 }
 
 bool value_calculate(char operation, struct value left, struct value right, struct value *result,

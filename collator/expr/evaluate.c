@@ -2,35 +2,12 @@
 
 #include "schemas/util/alloc.h"
 
-#include <stdlib.h>
-
-const char *expr_text(const struct expr *expr)
-{
-    return expr->text;
-}
-
-const char *expr_label(const struct expr *expr)
-{
-    const struct node *root = expr->root;
-    return root->kind == NODE_NAME ? root->parts[root->part_count - 1] : expr->text;
-}
-
-bool expr_needs_reference(const struct expr *expr)
-{
-    return expr->needs_reference;
-}
-
 enum unit expr_node_unit(const struct node *node)
 {
     struct dimension dimension = node->dimension;
     if (dimension.bytes == 1 && dimension.seconds == 0)
         return UNIT_BYTES;
     return dimension.bytes == 0 && dimension.seconds == 1 ? UNIT_SECONDS : UNIT_NONE;
-}
-
-enum unit expr_unit(const struct expr *expr)
-{
-    return expr_node_unit(expr->root);
 }
 
 static bool node_test(const struct node *node, const struct expr_scope *scope, bool *truth,
@@ -133,22 +110,19 @@ static bool node_summarize(const struct node *node, struct expr_scope scope,
                            struct expr_summary *summary, struct error *error)
 {
     const struct dataset_cell *cell = &scope.data->cells[scope.cell];
-    struct value *values = xcalloc(cell->rep_count, sizeof *values);
+    SCOPED_FREE struct value *values = xcalloc(cell->rep_count, sizeof *values);
     size_t count = 0;
-    bool ok = true;
-    for (size_t i = 0; ok && i < cell->rep_count; i++) {
+    for (size_t i = 0; i < cell->rep_count; i++) {
         scope.rep = &cell->reps[i];
-        if (has_launch(&scope, scope.rep))
-            ok = expr_node_evaluate(node, &scope, &values[count++], error);
+        if (has_launch(&scope, scope.rep) &&
+            !expr_node_evaluate(node, &scope, &values[count++], error))
+            return false;
     }
-    if (ok && count == 0)
-        ok = error_set(error, STATUS_FAILED, "no rep is complete");
-    if (ok) {
-        struct value median = value_median(values, count);
-        *summary = (struct expr_summary){count, values[0], median, values[count - 1]};
-    }
-    free(values);
-    return ok;
+    if (count == 0)
+        return error_set(error, STATUS_FAILED, "no rep is complete");
+    struct value median = value_median(values, count);
+    *summary = (struct expr_summary){count, values[0], median, values[count - 1]};
+    return true;
 }
 
 /* The cell and arm of the same names in the reference run. */

@@ -9,7 +9,14 @@
 #define EXPR_MAX_DEPTH 64
 #define EXPR_MAX_MEDIANS 16 /* of `median(...)` and `reference.` together */
 
-struct expr;
+struct expr {
+    const char *text;  /* on one line */
+    const char *label; /* the text, or of a single name its last part: "world" for sparse.world */
+    enum unit unit;    /* by dimensional analysis: bytes / count is bytes, bytes / bytes has none */
+    bool needs_reference; /* it reads `reference.ARM.METRIC` */
+    struct place place;
+    const struct node *root;
+};
 
 /* The expression lives in `arena`. NULL (bad input, at `place`) if it is malformed. */
 const struct expr *expr_parse(struct arena *arena, const char *text, struct place place,
@@ -19,15 +26,6 @@ const struct expr *expr_parse(struct arena *arena, const char *text, struct plac
  * may hold no launches. False (bad input) otherwise. */
 bool expr_check_names(const struct expr *expr, const struct dataset *data, struct error *error);
 
-/* Its text, on one line. */
-const char *expr_text(const struct expr *expr);
-
-/* Like expr_text(), but a single name gives only its last part: "world" for sparse.world. */
-const char *expr_label(const struct expr *expr);
-
-/* The unit, by dimensional analysis: bytes / count is bytes, and bytes / bytes has none. */
-enum unit expr_unit(const struct expr *expr);
-
 /* Whether it reads the scope's arm: a bare `metric`, `arm.metric` or `baseline.metric`. */
 bool expr_needs_arm(const struct expr *expr, const struct dataset *data);
 
@@ -36,9 +34,6 @@ bool expr_needs_baseline(const struct expr *expr, const struct dataset *data);
 
 /* The name of the `index`th metric that it reads, repeats included, or NULL past the last. */
 const char *expr_metric(const struct expr *expr, size_t index);
-
-/* Whether it reads `reference.ARM.METRIC`. */
-bool expr_needs_reference(const struct expr *expr);
 
 /* Keeps the medians of one expression, cell and arm from rep to rep. Start from `{0}`. */
 struct expr_memo {

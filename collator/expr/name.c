@@ -3,6 +3,7 @@
 #include "collator/expr/tree.h"
 
 #include "schemas/record/prediction.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/text.h"
 
 #include <math.h>
@@ -76,20 +77,17 @@ static bool fail_unknown(const struct node *name, const struct dataset *data, st
         return error_set(error, STATUS_FAILED,
                          "%.*s has too many dots; a name that holds one needs quotes", name->length,
                          name->start);
-    struct buffer arms = {0};
+    SCOPED(buffer_release) struct buffer arms = {0};
     const char *near = NULL;
     for (size_t i = 0; i < data->arm_count; i++) {
         buffer_printf(&arms, "%s\"%s\"", i ? ", " : "", data->arms[i].name);
         near = near ? near : text_suggest(first, &data->arms[i].name, 1);
     }
     if (near)
-        error_format(error, STATUS_FAILED, "unknown arm \"%s\" in %.*s; did you mean \"%s\"?",
-                     first, name->length, name->start, near);
-    else
-        error_format(error, STATUS_FAILED, "unknown arm \"%s\" in %.*s; the arms are %s", first,
+        return error_set(error, STATUS_FAILED, "unknown arm \"%s\" in %.*s; did you mean \"%s\"?",
+                         first, name->length, name->start, near);
+    return error_set(error, STATUS_FAILED, "unknown arm \"%s\" in %.*s; the arms are %s", first,
                      name->length, name->start, buffer_text(&arms));
-    buffer_release(&arms);
-    return false;
 }
 
 static struct value value_of_setting(const char *text)

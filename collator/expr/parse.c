@@ -339,8 +339,13 @@ const struct expr *expr_parse(struct arena *arena, const char *text, struct plac
     *expr = (struct expr){.text = line, .place = place};
     struct expr_parser parser = {.arena = arena, .expr = expr, .error = error};
     parser.token = expr_token_scan(line);
-    expr->root = parse_or(&parser);
-    if (expr->root && parser.token.kind != TOKEN_END)
-        expr->root = fail(&parser, "expected an operator");
-    return expr->root ? expr : NULL;
+    const struct node *root = parse_or(&parser);
+    if (root && parser.token.kind != TOKEN_END)
+        root = fail(&parser, "expected an operator");
+    if (!root)
+        return NULL;
+    expr->root = root;
+    expr->label = root->kind == NODE_NAME ? root->parts[root->part_count - 1] : line;
+    expr->unit = expr_node_unit(root);
+    return expr;
 }

@@ -78,13 +78,6 @@ struct node {
     int length;
 };
 
-struct expr {
-    const struct node *root;
-    const char *text;
-    struct place place;
-    bool needs_reference;
-};
-
 enum unit expr_node_unit(const struct node *node);
 
 bool expr_node_evaluate(const struct node *node, const struct expr_scope *scope,

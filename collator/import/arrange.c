@@ -177,8 +177,9 @@ struct dataset *arrange_samples(const struct arrangement *arrangement, struct er
     list_benchmarks(&table);
     bool ok = check_size(&table, error) && fill_builder(&table, error);
     string_map_release(&table.benchmarks);
+    struct dataset *data = dataset_builder_finish(table.builder);
     if (ok)
-        return dataset_builder_finish(table.builder);
-    dataset_builder_destroy(table.builder);
+        return data;
+    dataset_destroy(data);
     return NULL;
 }

@@ -137,7 +137,7 @@ static struct dataset *read_files(struct import *import, struct error *error)
 static bool store_report(const struct import *import, const struct report *report,
                          struct error *error)
 {
-    struct buffer origin = {0};
+    SCOPED(buffer_release) struct buffer origin = {0};
     for (size_t i = 0; i < import->file_count; i++) {
         buffer_puts(&origin, i ? " " : "");
         buffer_put_shell_word(&origin, import->files[i].path);
@@ -146,7 +146,6 @@ static bool store_report(const struct import *import, const struct report *repor
     bool ok = store && store_import(store, report->data, buffer_text(&origin), error) &&
               store_save_report(store, report, report_verdict(report), error);
     store_close(store);
-    buffer_release(&origin);
     return ok;
 }
 

@@ -167,8 +167,8 @@ static void chart_draw(struct chart *chart, struct document *document)
                                              {"; log horizontal axis", "; log axes"}};
     struct buffer svg = {0};
     svg_begin(&svg, SVG_WIDTH, HEIGHT, chart->title,
-              document_format(document, "%s%s", chart->subtitle,
-                              scales[chart->x.is_log][chart->y.is_log]));
+              arena_printf(&document->arena, "%s%s", chart->subtitle,
+                           scales[chart->x.is_log][chart->y.is_log]));
     struct ticks ticks = step_ticks(chart);
     svg_vertical_grid(&svg, &chart->x, &ticks, chart->y.to, BOTTOM);
     svg_horizontal_grid(&svg, &chart->y, 7, LEFT, chart->x.to);
@@ -251,8 +251,8 @@ static struct chart chart_of(const struct drawing *drawing, const char *aspect,
     const struct declared *declared = drawing->declared;
     const char *group = drawing->series->group;
     const char *title =
-        document_format(drawing->document, "%s%s%s%s%s", declared->name, *group ? ", " : "", group,
-                        aspect ? ": " : "", aspect ? aspect : "");
+        arena_printf(&drawing->document->arena, "%s%s%s%s%s", declared->name, *group ? ", " : "",
+                     group, aspect ? ": " : "", aspect ? aspect : "");
     return (struct chart){
         .name = title,
         .title = title,

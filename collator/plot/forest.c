@@ -85,12 +85,11 @@ static void draw_row(struct forest *forest, const struct comparison *comparison,
     svg_text(svg, forest->by_cell ? "soft" : "", SVG_MARGIN, y, label, MOST_LABEL_COLUMNS);
     svg_text(svg, "end", forest->axis.to + 56, y, wording_ratio(comparison).text, SIZE_MAX);
     const char *tip =
-        document_format(forest->document, "%s: %s", label,
-                        comparison->reason ? comparison->reason : wording_ratio(comparison).text);
+        arena_printf(&forest->document->arena, "%s: %s", label,
+                     comparison->reason ? comparison->reason : wording_ratio(comparison).text);
     if (isfinite(comparison->low))
-        tip = document_format(forest->document, "%s, %s to %s", tip,
-                              figure_ratio(comparison->low).text,
-                              figure_ratio(comparison->high).text);
+        tip = arena_printf(&forest->document->arena, "%s, %s to %s", tip,
+                           figure_ratio(comparison->low).text, figure_ratio(comparison->high).text);
     svg_begin_group(svg, svg_tone_color(wording_tone(comparison)), tip);
     draw_ratio(forest, comparison, y);
     svg_text(svg, "", forest->axis.to + 66, y, verdict_name(comparison->verdict), SIZE_MAX);
@@ -119,8 +118,9 @@ static void add_forest(struct forest *forest, double margin)
         forest->data->paired ? "Median ratio and 95% interval" : "Unpaired ratio and 95% interval";
     if (selection->items[0]->test == TEST_EXACT)
         kind = "Exact ratio";
-    svg_begin(&forest->svg, SVG_WIDTH, bottom + FOOT, selection->metric,
-              document_format(document, "%s; the band is the margin of %g%%", kind, 100 * margin));
+    svg_begin(
+        &forest->svg, SVG_WIDTH, bottom + FOOT, selection->metric,
+        arena_printf(&document->arena, "%s; the band is the margin of %g%%", kind, 100 * margin));
     draw_frame(forest, margin, bottom);
     double y = SVG_HEAD + 2 + ROW_HEIGHT / 2.0;
     for (size_t i = 0; i < selection->count; i++) {
@@ -133,9 +133,10 @@ static void add_forest(struct forest *forest, double margin)
         draw_row(forest, selection->items[i], y);
         y += ROW_HEIGHT;
     }
-    svg_finish(&forest->svg, document,
-               (struct block){.name = document_format(document, "forest %s", selection->metric),
-                              .detail = selection_caption(document, selection)});
+    svg_finish(
+        &forest->svg, document,
+        (struct block){.name = arena_printf(&document->arena, "forest %s", selection->metric),
+                       .detail = selection_caption(document, selection)});
 }
 
 void plot_add_forests(struct document *document, const struct report *report)
@@ -150,8 +151,9 @@ void plot_add_forests(struct document *document, const struct report *report)
     }
     size_t metrics = selection_count_metrics(report->comparisons);
     if (metrics > SELECTION_MOST_METRICS) {
-        const char *note = document_format(
-            document, "The first %d of %zu compared metrics are plotted; the tables have them all.",
+        const char *note = arena_printf(
+            &document->arena,
+            "The first %d of %zu compared metrics are plotted; the tables have them all.",
             SELECTION_MOST_METRICS, metrics);
         document_add(document, (struct block){.kind = BLOCK_PARAGRAPH, .text = note});
     }

@@ -108,8 +108,8 @@ static const char *caption_of(struct document *document, const struct dataset *d
     const char *caption = selection_caption(document, selection);
     for (size_t i = 0; i < selection->count; i++)
         if (data->cells[selection->items[i]->cell].rep_count > MOST_REPS)
-            return document_format(document, "The first %d reps of each cell. %s", MOST_REPS,
-                                   caption ? caption : "");
+            return arena_printf(&document->arena, "The first %d reps of each cell. %s", MOST_REPS,
+                                caption ? caption : "");
     return caption;
 }
 
@@ -132,7 +132,7 @@ static void add_pairs(struct document *document, const struct dataset *data,
         draw_panel(&svg, &panel);
     }
     svg_finish(&svg, document,
-               (struct block){.name = document_format(document, "pairs %s", selection->metric),
+               (struct block){.name = arena_printf(&document->arena, "pairs %s", selection->metric),
                               .detail = caption_of(document, data, selection),
                               .is_wide = is_wide});
 }

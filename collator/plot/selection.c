@@ -44,8 +44,8 @@ bool selection_take(struct selection *selection, const struct comparison_set *se
 const char *selection_arms(struct document *document, const struct dataset *data,
                            const struct comparison *comparison)
 {
-    return document_format(document, "%s ÷ %s", data->arms[comparison->arm].name,
-                           data->arms[comparison->baseline].name);
+    return arena_printf(&document->arena, "%s ÷ %s", data->arms[comparison->arm].name,
+                        data->arms[comparison->baseline].name);
 }
 
 bool selection_starts_arms(const struct selection *selection, size_t index)
@@ -57,6 +57,7 @@ const char *selection_caption(struct document *document, const struct selection 
 {
     if (selection->count == selection->total)
         return NULL;
-    return document_format(document, "The first %zu of %zu comparisons; the tables have them all.",
-                           selection->count, selection->total);
+    return arena_printf(&document->arena,
+                        "The first %zu of %zu comparisons; the tables have them all.",
+                        selection->count, selection->total);
 }

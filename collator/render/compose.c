@@ -2,8 +2,7 @@
 
 #include "collator/plot/plot.h"
 #include "collator/table/fill.h"
-#include "collator/table/wording.h"
-#include "schemas/util/array.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/text.h"
 
 #include <string.h>
@@ -22,8 +21,8 @@ enum built_in {
     BUILT_IN_PREDICTIONS,
 };
 
-static const char *const built_in_names[] = {"comparisons", "arms",     "checks",     "placement",
-                                             "identities",  "machines", "predictions"};
+static const char *const built_in_names[] = {"comparisons", "arms",     "checks",      "placement",
+                                             "identities",  "machines", "predictions", NULL};
 
 struct composer {
     struct document *document;
@@ -70,11 +69,14 @@ static void choose_comparisons(const struct composer *composer, const struct dec
     }
 }
 
+/* Takes over `table`. One without columns is left out. */
 static void finish_table(const struct composer *composer, const char *name, struct table *table)
 {
     if (table->column_count > 0)
-        document_add_table(composer->document, name, table);
-    table_release(table);
+        document_add(composer->document,
+                     (struct block){.kind = BLOCK_TABLE, .name = name, .table = *table});
+    else
+        table_release(table);
 }
 
 static void add_declared(const struct composer *composer, const struct declared *declared)
@@ -192,10 +194,10 @@ static void compose_page(struct composer *composer)
 {
     const struct dataset *data = composer->report->data;
     struct document *document = composer->document;
-    document->subtitle = document_format(document, "%zu arm%s · %zu cell%s · run %s%s%.10s",
-                                         data->arm_count, text_plural(data->arm_count),
-                                         data->cell_count, text_plural(data->cell_count), data->run,
-                                         *data->started ? " · " : "", data->started);
+    document->subtitle =
+        arena_printf(&document->arena, "%zu arm%s · %zu cell%s · run %s%s%.10s", data->arm_count,
+                     text_plural(data->arm_count), data->cell_count, text_plural(data->cell_count),
+                     data->run, *data->started ? " · " : "", data->started);
     document_add_remarks(document, composer->report);
     add_plots(composer);
     size_t before = document->count;
@@ -242,16 +244,14 @@ bool compose_report(struct document *document, const struct report *report,
 static bool fail_unknown_table(const struct composer *composer, const char *name,
                                struct error *error)
 {
-    struct buffer names = {0};
+    SCOPED(buffer_release) struct buffer names = {0};
     for (size_t i = 0; i < composer->declarations.count; i++)
         if (composer->declarations.items[i].is_table)
             buffer_printf(&names, "\"%s\", ", composer->declarations.items[i].name);
-    for (size_t i = 0; i < ARRAY_COUNT(built_in_names); i++)
+    for (size_t i = 0; built_in_names[i]; i++)
         buffer_printf(&names, "%s%s", i > 0 ? ", " : "", built_in_names[i]);
-    error_format(error, STATUS_BAD_INPUT, "no table is named \"%s\"; there are %s", name,
-                 buffer_text(&names));
-    buffer_release(&names);
-    return false;
+    return error_set(error, STATUS_BAD_INPUT, "no table is named \"%s\"; there are %s", name,
+                     buffer_text(&names));
 }
 
 bool compose_table(struct document *document, const struct report *report,
@@ -267,13 +267,11 @@ bool compose_table(struct document *document, const struct report *report,
             return true;
         }
     }
-    for (size_t i = 0; i < ARRAY_COUNT(built_in_names); i++) {
-        if (strcmp(built_in_names[i], name) == 0) {
-            add_built_in(&composer, (enum built_in)i, NULL);
-            return true;
-        }
-    }
-    return fail_unknown_table(&composer, name, error);
+    int built_in = text_index(built_in_names, name);
+    if (built_in < 0)
+        return fail_unknown_table(&composer, name, error);
+    add_built_in(&composer, (enum built_in)built_in, NULL);
+    return true;
 }
 
 bool compose_plots(struct document *document, const struct report *report, struct error *error)

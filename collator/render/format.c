@@ -1,5 +1,6 @@
 #include "collator/render/format.h"
 
+#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 
 #include <stdlib.h>
@@ -46,13 +47,11 @@ bool table_print(const struct table *table, const char *format, FILE *stream, st
     const struct format *found = format_find(format, error);
     if (!found)
         return false;
-    struct buffer out = {0};
+    SCOPED(buffer_release) struct buffer out = {0};
     found->put_table(&out, table, terminal_of(stream));
-    bool done = fputs(buffer_text(&out), stream) != EOF && fflush(stream) != EOF;
-    if (!done) {
-        error_format_errno(error, STATUS_INCOMPLETE, "cannot write the table");
-        clearerr(stream);
-    }
-    buffer_release(&out);
-    return done;
+    if (fputs(buffer_text(&out), stream) != EOF && fflush(stream) != EOF)
+        return true;
+    error_format_errno(error, STATUS_INCOMPLETE, "cannot write the table");
+    clearerr(stream);
+    return false;
 }

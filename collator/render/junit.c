@@ -1,6 +1,7 @@
 /* JUnit XML as Ant writes it: a case for each assertion, and one for the run being complete. */
 #include "collator/render/render.h"
 #include "collator/table/escape.h"
+#include "schemas/util/alloc.h"
 
 static void put_attribute(struct buffer *out, const char *name, const char *value)
 {
@@ -11,12 +12,11 @@ static void put_attribute(struct buffer *out, const char *name, const char *valu
 
 static void put_lines(struct buffer *out, const char *lines)
 {
-    struct buffer line = {0};
+    SCOPED(buffer_release) struct buffer line = {0};
     while (escape_next_line(&lines, &line)) {
         escape_put_markup(out, buffer_text(&line));
         buffer_putc(out, '\n');
     }
-    buffer_release(&line);
 }
 
 static void open_case(struct buffer *out, const struct report *report, const char *name)
@@ -78,11 +78,9 @@ static void put_assertion(struct buffer *out, const struct report *report,
 
 bool render_junit(const struct report *report, struct buffer *out, struct error *error)
 {
-    struct buffer text = {0};
-    if (!render_report(report, &(struct render_options){0}, &text, error)) {
-        buffer_release(&text);
+    SCOPED(buffer_release) struct buffer text = {0};
+    if (!render_report(report, &(struct render_options){0}, &text, error))
         return false;
-    }
     size_t counts[ASSERTION_UNMET + 1] = {[ASSERTION_UNMET] = first_fault(report) != NULL};
     for (size_t i = 0; i < report->assertion_count; i++)
         counts[report->assertions[i].outcome]++;
@@ -104,6 +102,5 @@ bool render_junit(const struct report *report, struct buffer *out, struct error 
     buffer_puts(out, "    <system-out>");
     put_lines(out, buffer_text(&text));
     buffer_puts(out, "</system-out>\n  </testsuite>\n</testsuites>\n");
-    buffer_release(&text);
     return true;
 }

@@ -169,8 +169,8 @@ void document_add_findings(struct document *document, const struct report *repor
             add_entry(document, wording_finding(kind), report->findings[i].message);
     if (count > MOST_FINDINGS)
         add_entry(document, wording_finding(kind),
-                  document_format(document, "and %zu more; --table checks lists them all",
-                                  count - MOST_FINDINGS));
+                  arena_printf(&document->arena, "and %zu more; --table checks lists them all",
+                               count - MOST_FINDINGS));
 }
 
 /* An assertion that holds takes a single line, unless `in_full` is set. */
@@ -217,6 +217,6 @@ void document_add_remarks(struct document *document, const struct report *report
                   set->notes[i].text);
     for (size_t i = 0; campaign && i < campaign->exclusion_count && i < MOST_FINDINGS; i++)
         add_entry(document, note,
-                  document_format(document, "Cell \"%s\" is excluded: %s",
-                                  campaign->exclusions[i].cell, campaign->exclusions[i].reason));
+                  arena_printf(&document->arena, "Cell \"%s\" is excluded: %s",
+                               campaign->exclusions[i].cell, campaign->exclusions[i].reason));
 }

@@ -2,6 +2,7 @@
 
 #include "collator/render/compose.h"
 #include "collator/table/declared.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/file.h"
 
 #include <ctype.h>
@@ -16,11 +17,9 @@ enum {
 bool render_check_campaign(const struct campaign *campaign, const struct dataset *data,
                            struct error *error)
 {
-    struct arena arena = {0};
+    SCOPED(arena_release) struct arena arena = {0};
     struct declarations declarations;
-    bool valid = declarations_read(campaign, data, &arena, &declarations, error);
-    arena_release(&arena);
-    return valid;
+    return declarations_read(campaign, data, &arena, &declarations, error);
 }
 
 bool render_report(const struct report *report, const struct render_options *options,
@@ -29,32 +28,30 @@ bool render_report(const struct report *report, const struct render_options *opt
     const struct format *format = format_find(options->format, error);
     if (!format)
         return false;
-    struct document document = {0};
+    SCOPED(document_release) struct document document = {0};
     bool done = options->table ? compose_table(&document, report, format, options->table, error)
                                : compose_report(&document, report, format, error);
     if (done)
         format->put_document(out, &document, options->terminal);
-    document_release(&document);
     return done;
 }
 
 bool render_summary(const struct report *report, struct buffer *out, struct error *error)
 {
-    struct buffer whole = {0};
-    bool done =
-        render_report(report, &(struct render_options){.format = "markdown"}, &whole, error);
+    SCOPED(buffer_release) struct buffer whole = {0};
+    if (!render_report(report, &(struct render_options){.format = "markdown"}, &whole, error))
+        return false;
     const char *text = buffer_text(&whole);
-    if (done && whole.length > MOST_SUMMARY_BYTES) {
+    if (whole.length > MOST_SUMMARY_BYTES) {
         const char *end = memrchr(text, '\n', MOST_SUMMARY_BYTES);
         buffer_add(out, text, end ? (size_t)(end - text) : 0);
         buffer_puts(out, "\n\nThe report is cut here, at the limit of a step summary. "
                          "`evenarm collate` prints all of it.\n\n");
-    } else if (done) {
+    } else {
         /* The empty line ends a last table before whatever the step appends next. */
         buffer_printf(out, "%s\n", text);
     }
-    buffer_release(&whole);
-    return done;
+    return true;
 }
 
 /* Lower-case ASCII letters and digits, with a dash for each run of anything else. */
@@ -87,18 +84,18 @@ static bool write_plot(struct document *document, size_t index, const char *fold
     for (size_t i = 0; i < index; i++)
         repeats += strcmp(document->blocks[i].name, block->name) == 0;
     const char *path =
-        repeats > 0 ? document_format(document, "%s/%s_%zu.svg", folder, block->name, repeats + 1)
-                    : document_format(document, "%s/%s.svg", folder, block->name);
+        repeats > 0
+            ? arena_printf(&document->arena, "%s/%s_%zu.svg", folder, block->name, repeats + 1)
+            : arena_printf(&document->arena, "%s/%s.svg", folder, block->name);
     return file_write(path, block->code, strlen(block->code), 0, error);
 }
 
 bool render_plots(const struct report *report, const char *folder, struct error *error)
 {
-    struct document document = {0};
+    SCOPED(document_release) struct document document = {0};
     bool done = compose_plots(&document, report, error) && folder_make(folder, error);
     for (size_t i = 0; done && i < document.count; i++)
         if (document.blocks[i].kind == BLOCK_PLOT)
             done = write_plot(&document, i, folder, error);
-    document_release(&document);
     return done;
 }

@@ -13,7 +13,7 @@ static int compare_targets(const void *first, const void *second)
 
 void holm_adjust(double *p, size_t count)
 {
-    double **ascending = xcalloc(count, sizeof *ascending);
+    SCOPED_FREE double **ascending = xcalloc(count, sizeof *ascending);
     size_t made = 0;
     for (size_t i = 0; i < count; i++)
         if (!isnan(p[i]))
@@ -25,5 +25,4 @@ void holm_adjust(double *p, size_t count)
         adjusted = fmin(1, fmax(adjusted, *ascending[i] * (double)(count - i)));
         *ascending[i] = adjusted;
     }
-    free(ascending);
 }

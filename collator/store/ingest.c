@@ -84,15 +84,6 @@ static void note_load(struct ingest *ingest)
                            ingest->busy_count);
 }
 
-static json_t *parse_bytes(const char *bytes, size_t size, const char *path, struct error *error)
-{
-    size_t length = 0;
-    char *text = text_decode(bytes, size, path, &length, error);
-    json_t *document = text ? json_read_text(text, length, path, error) : NULL;
-    free(text);
-    return document;
-}
-
 static void add_present(struct ingest *ingest, struct present present, enum launch_status status,
                         const char *allocation)
 {
@@ -151,46 +142,40 @@ static void add_record(struct ingest *ingest, struct launch_row row, const struc
 static bool ingest_record(struct ingest *ingest, const char *path, struct error *why)
 {
     size_t size = 0;
-    char *bytes = file_read(path, RECORD_MAX_BYTES, &size, why);
+    SCOPED_FREE char *bytes = file_read(path, RECORD_MAX_BYTES, &size, why);
     if (!bytes)
         return false;
     struct launch_row row = {.name = basename(path),
                              .fingerprint = (int64_t)bytes_hash(bytes, size)};
-    bool ok = true;
-    if (!take_known(ingest, row)) {
-        struct arena arena = {0};
-        struct record record;
-        json_t *document = parse_bytes(bytes, size, path, why);
-        ok = document && record_from_json(document, path, &arena, &record, why) &&
-             run_folder_check_record(ingest->folder, &record, path, why);
-        if (ok)
-            add_record(ingest, row, &record);
-        json_decref(document);
-        arena_release(&arena);
-    }
-    free(bytes);
-    return ok;
+    if (take_known(ingest, row))
+        return true;
+    size_t length = 0;
+    SCOPED_FREE char *text = text_decode(bytes, size, path, &length, why);
+    json_auto_t *document = text ? json_read_text(text, length, path, why) : NULL;
+    SCOPED(arena_release) struct arena arena = {0};
+    struct record record;
+    if (!document || !record_from_json(document, path, &arena, &record, why) ||
+        !run_folder_check_record(ingest->folder, &record, path, why))
+        return false;
+    add_record(ingest, row, &record);
+    return true;
 }
 
 static bool ingest_allocation(struct ingest *ingest, const char *path, struct error *why)
 {
-    json_t *document = json_read_file(path, ALLOCATION_MAX_BYTES, why);
-    struct arena arena = {0};
+    json_auto_t *document = json_read_file(path, ALLOCATION_MAX_BYTES, why);
+    SCOPED(arena_release) struct arena arena = {0};
     struct allocation allocation;
-    bool ok = document && allocation_from_json(document, path, &arena, &allocation, why) &&
-              (strcmp(allocation.run, ingest->folder->id) == 0 ||
-               error_set(why, STATUS_BAD_INPUT, "%s: it is of another run", path));
-    if (ok) {
-        char *text = json_dumps(document, JSON_COMPACT);
-        run_rows_add_allocation(&ingest->rows, allocation.id, text);
-        free(text);
-        for (size_t i = 0; i < allocation.warnings.count; i++)
-            note_machine(ingest, machine_warning_kind(allocation.warnings.items[i]),
-                         allocation.warnings.items[i]);
-    }
-    arena_release(&arena);
-    json_decref(document);
-    return ok;
+    if (!document || !allocation_from_json(document, path, &arena, &allocation, why))
+        return false;
+    if (strcmp(allocation.run, ingest->folder->id) != 0)
+        return error_set(why, STATUS_BAD_INPUT, "%s: it is of another run", path);
+    SCOPED_FREE char *text = json_dumps(document, JSON_COMPACT);
+    run_rows_add_allocation(&ingest->rows, allocation.id, text);
+    for (size_t i = 0; i < allocation.warnings.count; i++)
+        note_machine(ingest, machine_warning_kind(allocation.warnings.items[i]),
+                     allocation.warnings.items[i]);
+    return true;
 }
 
 static enum standing standing_of(const struct pairing *pairing, const struct present *present)
@@ -245,10 +230,9 @@ static void note_record_warnings(struct ingest *ingest)
                                   " warnings IS NOT NULL AND standing IN ('counted', 'incomplete')",
                                   sql_int(ingest->rows.id));
     while (sql_row(store, row)) {
-        json_t *warnings = json_loads(sql_column_or_empty(row, 0), 0, NULL);
+        json_auto_t *warnings = json_loads(sql_column_or_empty(row, 0), 0, NULL);
         for (size_t i = 0; i < json_array_size(warnings); i++)
             note_warning(ingest, "launch", json_string_value(json_array_get(warnings, i)));
-        json_decref(warnings);
     }
 }
 
@@ -269,7 +253,7 @@ static void note_redone_failures(struct ingest *ingest)
 static bool ingest_files(struct ingest *ingest, struct error *error)
 {
     struct store *store = ingest->rows.store;
-    struct arena arena = {0};
+    SCOPED(arena_release) struct arena arena = {0};
     struct text_list records = {0};
     struct text_list allocations = {0};
     struct error why;
@@ -281,7 +265,6 @@ static bool ingest_files(struct ingest *ingest, struct error *error)
     for (size_t i = 0; ok && !store->failed && i < allocations.count; i++)
         if (!ingest_allocation(ingest, allocations.items[i], &why))
             note_damage(ingest, "allocation", &why);
-    arena_release(&arena);
     return ok;
 }
 

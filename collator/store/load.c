@@ -1,6 +1,7 @@
 /* Loads one stored run into a data set. The database is untrusted, so every index is checked. */
 #include "collator/data/builder.h"
 #include "collator/store/sql.h"
+#include "schemas/util/alloc.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -45,20 +46,18 @@ static size_t column_index(sqlite3_stmt *row, int column)
 static struct parsed_settings parse_settings(struct loader *loader, const char *text)
 {
     struct arena *arena = &loader->arena;
-    json_t *object = json_loads(text, 0, NULL);
+    json_auto_t *object = json_loads(text, 0, NULL);
     require_valid(loader, object != NULL);
     struct dataset_setting *items = arena_alloc(arena, json_object_size(object), sizeof *items);
     size_t count = 0;
     const char *key;
     json_t *member;
     json_object_foreach (object, key, member) {
-        char *dumped =
+        SCOPED_FREE char *dumped =
             json_is_string(member) ? NULL : json_dumps(member, JSON_COMPACT | JSON_ENCODE_ANY);
         items[count].name = arena_strdup(arena, key);
         items[count++].text = arena_strdup(arena, dumped ? dumped : json_string_value(member));
-        free(dumped);
     }
-    json_decref(object);
     return (struct parsed_settings){items, count};
 }
 
@@ -186,14 +185,6 @@ static void load_launches(struct loader *loader)
     }
 }
 
-static const char *keep_text(struct dataset *data, const char *text)
-{
-    if (!text)
-        return NULL;
-    size_t index = string_map_add(&data->texts, text);
-    return data->texts.texts[index];
-}
-
 /* Counts a statement's rows, allocates an item for each, and resets the statement. */
 static void *allocate_rows(struct loader *loader, struct dataset *data, sqlite3_stmt *row,
                            size_t size, size_t *count)
@@ -218,8 +209,8 @@ static void load_series(struct loader *loader, struct dataset *data, struct data
         allocate_rows(loader, data, row, sizeof *ranks, &series->rank_count);
     for (size_t i = 0; i < series->rank_count && sql_row(store, row); i++)
         ranks[i] = (struct dataset_rank){
-            sqlite3_column_int(row, 0), keep_text(data, sql_column_or_empty(row, 1)),
-            keep_text(data, sql_column_or_empty(row, 2)), sqlite3_column_int64(row, 3)};
+            sqlite3_column_int(row, 0), dataset_intern(data, sql_column_or_empty(row, 1)),
+            dataset_intern(data, sql_column_or_empty(row, 2)), sqlite3_column_int64(row, 3)};
     series->ranks = ranks;
 
     row = SQL_START(store,
@@ -229,9 +220,9 @@ static void load_series(struct loader *loader, struct dataset *data, struct data
     struct dataset_file *files =
         allocate_rows(loader, data, row, sizeof *files, &series->file_count);
     for (size_t i = 0; i < series->file_count && sql_row(store, row); i++)
-        files[i] = (struct dataset_file){keep_text(data, sql_column_or_empty(row, 0)),
-                                         keep_text(data, sql_column_or_empty(row, 1)),
-                                         keep_text(data, sql_column(row, 2))};
+        files[i] = (struct dataset_file){dataset_intern(data, sql_column_or_empty(row, 0)),
+                                         dataset_intern(data, sql_column_or_empty(row, 1)),
+                                         dataset_intern(data, sql_column(row, 2))};
     series->files = files;
 }
 

@@ -1,7 +1,6 @@
 #include "collator/store/store.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
-#include "schemas/util/buffer.h"
 #include "schemas/util/file.h"
 
 #include <errno.h>
@@ -62,10 +61,8 @@ bool location_check_confined(const char *path, struct error *error)
 
 bool location_is_writable(const char *path)
 {
-    char *folder = path_folder(path);
-    bool writable = access(folder, W_OK) == 0 && (access(path, W_OK) == 0 || errno == ENOENT);
-    free(folder);
-    return writable;
+    SCOPED_FREE char *folder = path_folder(path);
+    return access(folder, W_OK) == 0 && (access(path, W_OK) == 0 || errno == ENOENT);
 }
 
 /* A source that is missing or empty is not an error, and is not copied. */

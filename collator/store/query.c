@@ -159,7 +159,7 @@ json_t *store_query(struct store *store, const struct query *query, struct error
     sqlite3_progress_handler(database, STEPS_PER_DEADLINE_CHECK, past_deadline, &deadline);
 
     sqlite3_stmt *statement = NULL;
-    json_t *answer = json_pack("{s:s, s:[], s:[]}", "schema", QUERY_SCHEMA, "columns", "rows");
+    json_auto_t *answer = json_pack("{s:s, s:[], s:[]}", "schema", QUERY_SCHEMA, "columns", "rows");
     bool ok = prepare_query(store, query, &statement, error) &&
               read_answer(store, query, statement, answer, error);
     sqlite3_finalize(statement);
@@ -169,10 +169,7 @@ json_t *store_query(struct store *store, const struct query *query, struct error
     sqlite3_db_config(database, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
     sqlite3_limit(database, SQLITE_LIMIT_LENGTH, length_limit);
     sqlite3_hard_heap_limit64(heap_limit);
-    if (ok)
-        return answer;
-    json_decref(answer);
-    return NULL;
+    return ok ? json_incref(answer) : NULL;
 }
 
 static const char list_runs[] =

@@ -1,35 +1,27 @@
 #include "collator/store/sql.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/json.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 const char *const standing_names[] = {"counted", "incomplete", "passed over", "withdrawn", NULL};
 
-/* Serialises and releases `json`. The caller frees the text. */
-static char *dump(json_t *json)
-{
-    char *text = json_dumps(json, JSON_COMPACT);
-    json_decref(json);
-    return text;
-}
-
 char *run_rows_settings_json(const struct dataset_setting *settings, size_t count)
 {
-    json_t *object = json_object();
+    json_auto_t *object = json_object();
     for (size_t i = 0; i < count; i++)
         json_object_set_new(object, settings[i].name, json_text_or_null(settings[i].text));
-    return dump(object);
+    return json_dumps(object, JSON_COMPACT);
 }
 
 static char *list_to_json_text(struct text_list list)
 {
     if (list.count == 0)
         return NULL;
-    json_t *array = json_array();
+    json_auto_t *array = json_array();
     for (size_t i = 0; i < list.count; i++)
         json_array_append_new(array, json_text_or_null(list.items[i]));
-    return dump(array);
+    return json_dumps(array, JSON_COMPACT);
 }
 
 int64_t run_rows_find(struct store *store, const char *run)
@@ -52,10 +44,9 @@ static void write_outline(const struct run_rows *rows, const struct dataset *out
     }
     for (size_t i = 0; i < outline->cell_count; i++) {
         const struct dataset_cell *cell = &outline->cells[i];
-        char *variables = run_rows_settings_json(cell->variables, cell->variable_count);
+        SCOPED_FREE char *variables = run_rows_settings_json(cell->variables, cell->variable_count);
         SQL_RUN(store, "INSERT INTO stored_cell VALUES (?, ?, ?, ?, ?)", sql_int(rows->id),
                 sql_size(i), sql_text(cell->name), sql_size(cell->planned), sql_text(variables));
-        free(variables);
     }
 }
 
@@ -190,21 +181,19 @@ static size_t count_hosts(const struct record *record)
 {
     if (record->per_rank_count < 2)
         return record->per_rank_count;
-    struct string_map hosts = {0};
+    SCOPED(string_map_release) struct string_map hosts = {0};
     for (size_t i = 0; i < record->per_rank_count; i++)
         if (record->per_rank[i].host)
             string_map_add(&hosts, record->per_rank[i].host);
-    size_t count = hosts.count;
-    string_map_release(&hosts);
-    return count;
+    return hosts.count;
 }
 
 int64_t run_rows_add_launch(struct run_rows *rows, struct launch_row row,
                             const struct record *record)
 {
     struct store *store = rows->store;
-    char *command = list_to_json_text(record->command);
-    char *warnings = list_to_json_text(record->warnings);
+    SCOPED_FREE char *command = list_to_json_text(record->command);
+    SCOPED_FREE char *warnings = list_to_json_text(record->warnings);
     size_t hosts = count_hosts(record);
     bool peak_reset = false;
     for (size_t i = 0; i < record->per_rank_count; i++)
@@ -222,8 +211,6 @@ int64_t run_rows_add_launch(struct run_rows *rows, struct launch_row row,
         sql_int(record->pinned), sql_int(record->overlap), sql_int(record->oversubscribed),
         sql_int(peak_reset), sql_size(record->per_rank_count), sql_size(hosts),
         sql_text(record->config), sql_text(warnings));
-    free(command);
-    free(warnings);
     int64_t launch = sqlite3_last_insert_rowid(store->database);
     add_values(rows, launch, &record->metrics);
     add_ranks(store, launch, record);

@@ -5,7 +5,6 @@
 #include "collator/store/sql.h"
 #include "schemas/util/alloc.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 /* A data set of imported samples, stored as launches. */
@@ -17,9 +16,9 @@ static void import_launch(struct run_rows *rows, const struct dataset *data,
     static const enum launch_status statuses[] = {[OUTCOME_OK] = LAUNCH_OK,
                                                   [OUTCOME_TIMEOUT] = LAUNCH_TIMEOUT,
                                                   [OUTCOME_FAILED] = LAUNCH_FAILED};
-    struct metric *metrics = xcalloc(launch->value_count, sizeof *metrics);
+    SCOPED_FREE struct metric *metrics = xcalloc(launch->value_count, sizeof *metrics);
     dataset_launch_metrics(data, launch, metrics);
-    char *config =
+    SCOPED_FREE char *config =
         launch->config_count ? run_rows_settings_json(launch->config, launch->config_count) : NULL;
     struct record record = {.allocation = launch->allocation,
                             .rep = launch->rep,
@@ -35,8 +34,6 @@ static void import_launch(struct run_rows *rows, const struct dataset *data,
     struct launch_row row = {launch->source, ordinal, launch->cell, launch->arm,
                              rep->counted ? STANDING_COUNTED : STANDING_INCOMPLETE};
     run_rows_add_launch(rows, row, &record);
-    free(config);
-    free(metrics);
 }
 
 static void import_run(struct store *store, const struct dataset *data, const char *origin)

@@ -44,14 +44,14 @@ static bool parse_quantity(const struct declared_reader *reader, const char *tex
     const struct expr *expr = expr_parse(reader->arena, text, place, reader->error);
     if (!expr || !expr_check_names(expr, reader->data, reader->error))
         return false;
-    const char *name = expr_text(expr);
+    const char *name = expr->text;
     bool is_variable = strncmp(name, "cell.", 5) == 0 && text_is_identifier(name + 5);
     *quantity = (struct quantity){
         .name = is_variable ? name + 5 : name,
         .needs_arm = expr_needs_arm(expr, reader->data),
         .needs_baseline = expr_needs_baseline(expr, reader->data),
         .expr = expr,
-        .style = number_style_of_unit(expr_unit(expr)),
+        .style = number_style_of_unit(expr->unit),
     };
     return true;
 }

@@ -20,12 +20,6 @@ void document_add(struct document *document, struct block block)
     ARRAY_PUSH(document->blocks, document->count, document->capacity, block);
 }
 
-void document_add_table(struct document *document, const char *name, struct table *table)
-{
-    document_add(document, (struct block){.kind = BLOCK_TABLE, .name = name, .table = *table});
-    *table = (struct table){0};
-}
-
 void document_head_since(struct document *document, size_t first, const char *text)
 {
     size_t moved = document->count - first;
@@ -42,16 +36,6 @@ const char *document_take(struct document *document, struct buffer *text)
     const char *copy = keep(document, buffer_text(text));
     buffer_release(text);
     return copy;
-}
-
-const char *document_format(struct document *document, const char *format, ...)
-{
-    struct buffer text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_vprintf(&text, format, arguments);
-    va_end(arguments);
-    return document_take(document, &text);
 }
 
 bool document_has_at(const struct document *document, size_t index, enum block_kind kind)

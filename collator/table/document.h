@@ -39,14 +39,10 @@ struct document {
 /* Takes over the block's table. */
 void document_add(struct document *document, struct block block);
 
-/* Takes over `table`, and leaves `{0}` behind. */
-void document_add_table(struct document *document, const char *name, struct table *table);
-
 /* Puts a heading before block `first`, if anything has been added from there on. */
 void document_head_since(struct document *document, size_t first, const char *text);
 
-/* These return text owned by the document. document_take() also releases `text`. */
-const char *document_format(struct document *document, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Releases `text`, and returns a copy that the document owns. */
 const char *document_take(struct document *document, struct buffer *text);
 
 /* Whether block `index` exists and is of this kind: how formats find the ends of a list. */

@@ -22,7 +22,7 @@ struct comparison_rows {
     struct reductions reductions;
 };
 
-static bool comparison_rows_same_arms(const struct comparison *left, const struct comparison *right)
+static bool same_arms(const struct comparison *left, const struct comparison *right)
 {
     return left->arm == right->arm && left->baseline == right->baseline;
 }
@@ -39,8 +39,8 @@ static int compare_items(const void *left_item, const void *right_item)
 }
 
 /* Collects the chosen comparisons, in the table's arena. */
-static struct comparison_rows
-comparison_rows_choose(struct table *table, const struct report *report, const bool *chosen)
+static struct comparison_rows choose_rows(struct table *table, const struct report *report,
+                                          const bool *chosen)
 {
     struct comparison_rows rows = {
         .data = report->data,
@@ -56,7 +56,7 @@ comparison_rows_choose(struct table *table, const struct report *report, const b
         rows.items[rows.count++] = comparison;
         if (!isnan(comparison->p) && !rows.tested)
             rows.tested = comparison;
-        rows.has_arms |= !comparison_rows_same_arms(comparison, rows.items[0]);
+        rows.has_arms |= !same_arms(comparison, rows.items[0]);
         rows.has_adjusted |= comparison->family > 1 && rows.set->corrected;
         rows.has_star |= *wording_star(comparison) != '\0';
         reductions_add_metric(&rows.reductions, comparison->metric);
@@ -66,7 +66,7 @@ comparison_rows_choose(struct table *table, const struct report *report, const b
 }
 
 /* The leading columns, which name cell and arms, and a row's cells in them. */
-static void comparison_rows_add_columns(struct table *table, const struct comparison_rows *rows)
+static void add_name_columns(struct table *table, const struct comparison_rows *rows)
 {
     if (rows->has_cells)
         table_add_column(table, "cell", ALIGN_LEFT);
@@ -76,8 +76,8 @@ static void comparison_rows_add_columns(struct table *table, const struct compar
     }
 }
 
-static void comparison_rows_add_names(struct table *table, const struct comparison_rows *rows,
-                                      const struct comparison *comparison)
+static void add_names(struct table *table, const struct comparison_rows *rows,
+                      const struct comparison *comparison)
 {
     if (rows->has_cells)
         table_add_text(table, rows->data->cells[comparison->cell].name);
@@ -87,8 +87,8 @@ static void comparison_rows_add_names(struct table *table, const struct comparis
     }
 }
 
-static void comparison_rows_add_reps(struct table *table, const struct comparison_rows *rows,
-                                     const struct comparison *comparison)
+static void add_reps(struct table *table, const struct comparison_rows *rows,
+                     const struct comparison *comparison)
 {
     const struct dataset_cell *cell = &rows->data->cells[comparison->cell];
     if (rows->data->paired)
@@ -98,8 +98,7 @@ static void comparison_rows_add_reps(struct table *table, const struct compariso
 }
 
 /* Adds notes that explain the ratio and the star. `counts` names the column of agreeing pairs. */
-static void comparison_rows_note_method(struct table *table, const struct comparison_rows *rows,
-                                        const char *counts)
+static void note_method(struct table *table, const struct comparison_rows *rows, const char *counts)
 {
     static const char *const tests[] = {
         [TEST_SIGN] = "sign test",
@@ -210,7 +209,7 @@ static void add_columns(struct table *table, const struct comparison_rows *rows,
 {
     const char *baseline = rows->data->arms[rows->items[0]->baseline].name;
     const char *arm = rows->data->arms[rows->items[0]->arm].name;
-    comparison_rows_add_columns(table, rows);
+    add_name_columns(table, rows);
     table_add_column(table, "metric", ALIGN_LEFT);
     if (with_medians) {
         table_add_column(table, rows->has_arms ? "before" : baseline, ALIGN_RIGHT);
@@ -236,23 +235,23 @@ void table_fill_comparisons(struct table *table, const struct report *report, co
         fill_for_programs(table, report, chosen);
         return;
     }
-    struct comparison_rows rows = comparison_rows_choose(table, report, chosen);
+    struct comparison_rows rows = choose_rows(table, report, chosen);
     if (rows.count == 0)
         return;
     add_columns(table, &rows, with_medians);
     for (size_t i = 0; i < rows.count; i++) {
         const struct comparison *comparison = rows.items[i];
-        comparison_rows_add_names(table, &rows, comparison);
+        add_names(table, &rows, comparison);
         table_add_text(table, comparison->metric_name);
         if (with_medians)
             add_medians(table, comparison, unit_of_name(comparison->metric_name));
         table_add_text(table, wording_ratio(comparison).text);
         if (rows.tested)
             add_test(table, &rows, comparison);
-        comparison_rows_add_reps(table, &rows, comparison);
+        add_reps(table, &rows, comparison);
         add_verdict(table, comparison);
     }
-    comparison_rows_note_method(table, &rows, "\"agree\"");
+    note_method(table, &rows, "\"agree\"");
     reductions_note(&rows.reductions, table);
 }
 
@@ -285,7 +284,7 @@ static void add_matrix_cell(struct table *table, const struct comparison *compar
 static void add_matrix_row(struct table *table, const struct comparison_rows *rows, size_t first,
                            size_t end, struct text_list metrics)
 {
-    comparison_rows_add_names(table, rows, rows->items[first]);
+    add_names(table, rows, rows->items[first]);
     for (size_t column = 0; column < metrics.count; column++) {
         size_t at = first;
         while (at < end && strcmp(rows->items[at]->metric_name, metrics.items[column]) != 0)
@@ -295,7 +294,7 @@ static void add_matrix_row(struct table *table, const struct comparison_rows *ro
         else
             table_add_missing(table);
     }
-    comparison_rows_add_reps(table, rows, rows->items[first]);
+    add_reps(table, rows, rows->items[first]);
 }
 
 void table_fill_matrix(struct table *table, const struct report *report, const bool *chosen,
@@ -305,18 +304,18 @@ void table_fill_matrix(struct table *table, const struct report *report, const b
         table_fill_comparisons(table, report, chosen, true);
         return;
     }
-    struct comparison_rows rows = comparison_rows_choose(table, report, chosen);
+    struct comparison_rows rows = choose_rows(table, report, chosen);
     if (rows.count == 0)
         return;
-    comparison_rows_note_method(table, &rows, "the fraction");
-    comparison_rows_add_columns(table, &rows);
+    note_method(table, &rows, "the fraction");
+    add_name_columns(table, &rows);
     for (size_t i = 0; i < metrics.count; i++)
         table_add_column(table, metrics.items[i], ALIGN_LEFT);
     table_add_column(table, "reps", ALIGN_RIGHT);
     for (size_t first = 0, end = 0; first < rows.count; first = end) {
         const struct comparison *row = rows.items[first];
         while (end < rows.count && rows.items[end]->cell == row->cell &&
-               comparison_rows_same_arms(rows.items[end], row))
+               same_arms(rows.items[end], row))
             end++;
         add_matrix_row(table, &rows, first, end, metrics);
     }

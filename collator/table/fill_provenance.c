@@ -161,22 +161,21 @@ void table_fill_machines(struct table *table, const struct dataset *data)
                                        "governor", "MPI", NULL},
                       ALIGN_LEFT);
     for (size_t i = 0; i < data->allocation_count; i++) {
-        json_t *document = json_loads(data->allocations[i].document, 0, NULL);
+        json_auto_t *document = json_loads(data->allocations[i].document, 0, NULL);
         struct allocation allocation;
         struct error ignored; /* a damaged file is already among the findings */
-        if (document && allocation_from_json(document, "", &table->arena, &allocation, &ignored)) {
-            const struct machine *machine = &allocation.machine;
-            table_add_format(table, "%.16s", allocation.started ? allocation.started : "");
-            add_known(table, allocation.node_list ? allocation.node_list : machine->host);
-            add_known(table, allocation.job);
-            add_known(table, machine->cpu);
-            table_add_format(table, "%d", machine->cores);
-            table_add_value(table, value_integer(machine->memory_bytes), UNIT_BYTES);
-            add_known(table, machine->kernel);
-            add_known(table, machine->governor);
-            add_known(table, machine->mpi);
-        }
-        json_decref(document);
+        if (!document || !allocation_from_json(document, "", &table->arena, &allocation, &ignored))
+            continue;
+        const struct machine *machine = &allocation.machine;
+        table_add_format(table, "%.16s", allocation.started ? allocation.started : "");
+        add_known(table, allocation.node_list ? allocation.node_list : machine->host);
+        add_known(table, allocation.job);
+        add_known(table, machine->cpu);
+        table_add_format(table, "%d", machine->cores);
+        table_add_value(table, value_integer(machine->memory_bytes), UNIT_BYTES);
+        add_known(table, machine->kernel);
+        add_known(table, machine->governor);
+        add_known(table, machine->mpi);
     }
     table_add_note(table, "A row for each allocation; times are UTC. No pair spans two.");
 }

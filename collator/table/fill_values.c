@@ -4,7 +4,6 @@
 #include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* What each arm measured by itself, with no claim about any other. */
@@ -66,7 +65,7 @@ static void add_metric_columns(const struct arm_table *arms)
 static void add_metrics(const struct arm_table *arms, const struct dataset_cell *cell, size_t arm)
 {
     struct table *table = arms->table;
-    struct value *values = xcalloc(cell->rep_count, sizeof *values);
+    SCOPED_FREE struct value *values = xcalloc(cell->rep_count, sizeof *values);
     for (size_t i = 0; i < arms->count; i++) {
         size_t metric = arms->metrics[i];
         size_t count = dataset_series_values(cell, arm, metric, values);
@@ -81,7 +80,6 @@ static void add_metrics(const struct arm_table *arms, const struct dataset_cell 
         for (size_t k = 0; k < shown; k++)
             table_add_value(table, figures[k], arms->data->metrics[metric].unit);
     }
-    free(values);
 }
 
 /* Appends an arm's command, as the user wrote it if that was a single string. */
@@ -125,10 +123,9 @@ static void add_row(const struct arm_table *arms, const struct report *report, s
     else if (report->comparisons->count == 0)
         quantity_add_reps(table, own->obtained, own->planned);
     if (has_own_commands(report)) {
-        struct buffer command = {0};
+        SCOPED(buffer_release) struct buffer command = {0};
         put_command(&command, report->campaign, arm);
         table_add_text(table, buffer_text(&command));
-        buffer_release(&command);
     }
 }
 

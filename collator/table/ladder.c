@@ -1,6 +1,7 @@
 #include "collator/table/ladder.h"
 
 #include "collator/table/fill.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 
 #include <math.h>
@@ -35,7 +36,7 @@ static bool measure(struct ladder_builder *builder, const struct quantity *quant
     bool found = quantity_measure(quantity, builder->declared, builder->data, sample->cell,
                                   sample->arm, summary, &cause);
     if (found && as_number && !value_is_number(summary->median))
-        found = error_set(&cause, STATUS_FAILED, "%s is not a number", expr_text(quantity->expr));
+        found = error_set(&cause, STATUS_FAILED, "%s is not a number", quantity->expr->text);
     builder->has_gaps |= !found;
     if (!found)
         quantity_note_gap(builder->table, builder->data->cells[sample->cell].name, cause.message);
@@ -45,19 +46,16 @@ static bool measure(struct ladder_builder *builder, const struct quantity *quant
 static bool find_group(struct ladder_builder *builder, struct ladder_sample *sample)
 {
     struct quantities by = builder->declared->by;
-    struct buffer name = {0};
-    bool found = true;
-    for (size_t i = 0; found && i < by.count; i++) {
+    SCOPED(buffer_release) struct buffer name = {0};
+    for (size_t i = 0; i < by.count; i++) {
         struct expr_summary summary;
-        found = measure(builder, &by.items[i], sample, false, &summary);
+        if (!measure(builder, &by.items[i], sample, false, &summary))
+            return false;
         buffer_printf(&name, "%s%s ", i > 0 ? ", " : "", by.items[i].name);
-        if (found)
-            value_put_exact(&name, summary.median);
+        value_put_exact(&name, summary.median);
     }
-    if (found)
-        sample->group = string_map_add(&builder->groups, buffer_text(&name));
-    buffer_release(&name);
-    return found;
+    sample->group = string_map_add(&builder->groups, buffer_text(&name));
+    return true;
 }
 
 static void gather_sample(struct ladder_builder *builder, struct ladder_sample sample)

@@ -31,7 +31,7 @@ bool quantity_measure(const struct quantity *quantity, const struct declared *de
             continue;
         if (found && value_compare(own.median, summary->median) != 0)
             return error_set(error, STATUS_FAILED, "%s differs between arms; name one in it",
-                             expr_text(quantity->expr));
+                             quantity->expr->text);
         *summary = own;
         found = true;
     }

@@ -1,24 +1,18 @@
 #include "collator/table/table.h"
 
+#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const char *keep_buffer(struct table *table, struct buffer *buffer)
-{
-    const char *copy = arena_strdup(&table->arena, buffer_text(buffer));
-    buffer_release(buffer);
-    return copy;
-}
-
 PRINTF_LIKE(2, 0)
 static const char *keep_format(struct table *table, const char *format, va_list arguments)
 {
-    struct buffer text = {0};
+    SCOPED(buffer_release) struct buffer text = {0};
     buffer_vprintf(&text, format, arguments);
-    return keep_buffer(table, &text);
+    return arena_strdup(&table->arena, buffer_text(&text));
 }
 
 void table_set_title(struct table *table, const char *format, ...)
@@ -73,14 +67,15 @@ void table_add_number(struct table *table, struct value value, enum unit unit, c
     /* A spreadsheet would take the fraction 7/2 for a date. */
     if (!value_is_integer(value))
         value = value_real(value_to_double(value));
-    struct buffer digits = {0};
+    SCOPED(buffer_release) struct buffer digits = {0};
     value_put_exact(&digits, value);
-    add_cell(table, arena_strdup(&table->arena, text), keep_buffer(table, &digits));
+    add_cell(table, arena_strdup(&table->arena, text),
+             arena_strdup(&table->arena, buffer_text(&digits)));
 }
 
 void table_add_value(struct table *table, struct value value, enum unit unit)
 {
-    struct buffer text = {0};
+    SCOPED(buffer_release) struct buffer text = {0};
     if (value_is_number(value)) {
         figure_put_value(&text, value, unit);
         table_add_number(table, value, unit, buffer_text(&text));
@@ -88,7 +83,6 @@ void table_add_value(struct table *table, struct value value, enum unit unit)
         value_put_exact(&text, value);
         table_add_text(table, buffer_text(&text));
     }
-    buffer_release(&text);
 }
 
 static void add_finite(struct table *table, double real, enum unit unit, struct number_text shown)

@@ -4,7 +4,6 @@
 #include "collator/table/escape.h"
 #include "schemas/util/alloc.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -50,7 +49,7 @@ static void put_colored(struct buffer *out, const char *text, const char *color,
 static void put_wrapped(struct buffer *out, const char *text, size_t column, size_t indent,
                         struct terminal terminal)
 {
-    struct buffer word = {0};
+    SCOPED(buffer_release) struct buffer word = {0};
     for (bool first = true; *text; first = false) {
         size_t spaces = strspn(text, " ");
         size_t length = strcspn(text + spaces, " ");
@@ -67,13 +66,12 @@ static void put_wrapped(struct buffer *out, const char *text, size_t column, siz
         escape_put(out, buffer_text(&word));
         column += spaces + width;
     }
-    buffer_release(&word);
 }
 
 static void put_lines(struct buffer *out, const char *lines, size_t indent, const char *color,
                       struct terminal terminal)
 {
-    struct buffer line = {0};
+    SCOPED(buffer_release) struct buffer line = {0};
     while (escape_next_line(&lines, &line)) {
         put_spaces(out, indent);
         start_color(out, color, terminal);
@@ -81,7 +79,6 @@ static void put_lines(struct buffer *out, const char *lines, size_t indent, cons
         end_color(out, color, terminal);
         buffer_putc(out, '\n');
     }
-    buffer_release(&line);
 }
 
 /* Row 0 is the header. Blanks are held back until text follows, so no line ends in one. */
@@ -118,7 +115,7 @@ static size_t column_width(const struct table *table, size_t column)
 
 static void put_table(struct buffer *out, const struct table *table, struct terminal terminal)
 {
-    size_t *widths = xcalloc(table->column_count, sizeof *widths);
+    SCOPED_FREE size_t *widths = xcalloc(table->column_count, sizeof *widths);
     if (table->title)
         put_lines(out, table->title, 0, bold, terminal);
     for (size_t column = 0; column < table->column_count; column++)
@@ -127,7 +124,6 @@ static void put_table(struct buffer *out, const struct table *table, struct term
         put_row(out, table, row, widths, terminal);
     for (size_t i = 0; i < table->note_count; i++)
         put_lines(out, table->notes[i], GAP, colors[TONE_MUTED], terminal);
-    free(widths);
 }
 
 /* Writes the label, padded to `least` columns, and returns the column after it. */

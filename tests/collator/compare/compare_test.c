@@ -256,9 +256,9 @@ Test(compare, each_baseline_of_a_stack_is_measured_directly)
     judge(TIME "reps: 8\narms: [{name: a}, {name: b}, {name: c, baseline: [b, a]}]", integers,
           (int64_t[]){8, 4, 1});
     cr_expect(set->count == 3 && set->items[0].family == 3);
-    cr_expect(comparison_set_find(set, 0, DATASET_NONE, 2, "wall_seconds")->ratio == 0.25);
-    cr_expect(comparison_set_find(set, 0, 0, 2, "wall_seconds")->ratio == 0.125);
-    cr_expect_null(comparison_set_find(set, 0, 2, 1, "wall_seconds"));
+    const struct comparison *items = set->items;
+    cr_expect(items[1].arm == 2 && items[1].baseline == 1 && items[1].ratio == 0.25);
+    cr_expect(items[2].arm == 2 && items[2].baseline == 0 && items[2].ratio == 0.125);
 }
 
 Test(compare, fifty_thousand_pairs)

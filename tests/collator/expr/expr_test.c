@@ -177,11 +177,11 @@ static const struct expr *parse(const char *text)
 
 Test(expr, units_follow_the_arithmetic)
 {
-    cr_expect_eq(expr_unit(parse("(a.x_bytes - 1) / a.world")), UNIT_BYTES);
-    cr_expect_eq(expr_unit(parse("2 * median(x_seconds)")), UNIT_SECONDS);
-    cr_expect_eq(expr_unit(parse("a.x_bytes / b.x_bytes")), UNIT_NONE);
-    cr_expect_eq(expr_unit(parse("x_bytes / x_seconds")), UNIT_NONE);
-    cr_expect_eq(expr_unit(parse("x_bytes / 1MiB")), UNIT_NONE);
+    cr_expect_eq(parse("(a.x_bytes - 1) / a.world")->unit, UNIT_BYTES);
+    cr_expect_eq(parse("2 * median(x_seconds)")->unit, UNIT_SECONDS);
+    cr_expect_eq(parse("a.x_bytes / b.x_bytes")->unit, UNIT_NONE);
+    cr_expect_eq(parse("x_bytes / x_seconds")->unit, UNIT_NONE);
+    cr_expect_eq(parse("x_bytes / 1MiB")->unit, UNIT_NONE);
 }
 
 Test(expr, a_summary_spans_the_reps)
