@@ -2,9 +2,8 @@
 
 #include "collator/check/check.h"
 #include "collator/data/builder.h"
-#include "collator/data/predicted.h"
+#include "collator/data/report.h"
 #include "collator/render/render.h"
-#include "collator/store/reference.h"
 #include "collator/store/store.h"
 #include "schemas/run/run_folder.h"
 #include "schemas/util/alloc.h"

@@ -15,7 +15,7 @@
 static void note_failure(struct report *report, const struct dataset_launch *launch)
 {
     const struct dataset *data = report->data;
-    const char *fallback = launch->outcome == OUTCOME_TIMEOUT ? "timed out" : "failed";
+    const char *fallback = launch->status == LAUNCH_TIMEOUT ? "timed out" : "failed";
     report_add_finding(report, FINDING_INCOMPLETE, "launch", "cell %s, arm %s, rep %d: %s%s%s",
                        data->cells[launch->cell].name, data->arms[launch->arm].name, launch->rep,
                        launch->cause ? launch->cause : fallback, launch->log ? "; see " : "",
@@ -28,7 +28,7 @@ static void note_failures(struct report *report, const struct dataset_cell *cell
     size_t failures = 0;
     for (size_t i = 0; i < cell->rep_count; i++) {
         const struct dataset_launch *launch = cell->reps[i].launches[arm];
-        if (launch && launch->outcome != OUTCOME_OK && failures++ == 0)
+        if (launch && launch->status != LAUNCH_OK && failures++ == 0)
             note_failure(report, launch);
     }
     if (failures > 1)

@@ -178,10 +178,15 @@ static bool timed_out(const struct dataset_cell *cell, size_t arm)
 {
     for (size_t i = 0; i < cell->rep_count; i++) {
         const struct dataset_launch *launch = cell->reps[i].launches[arm];
-        if (launch && launch->outcome == OUTCOME_TIMEOUT)
+        if (launch && launch->status == LAUNCH_TIMEOUT)
             return true;
     }
     return false;
+}
+
+static bool has_failed(const struct dataset_launch *launch)
+{
+    return launch->status != LAUNCH_OK && launch->status != LAUNCH_TIMEOUT;
 }
 
 /* A launch that timed out would have taken at least its recorded time. If only one of the two arms
@@ -196,8 +201,8 @@ static void measure_bound(struct comparison *comparison, const struct dataset_ce
         struct value baseline_time;
         struct value arm_time;
         if (!dataset_launch_value(baseline, comparison->metric, &baseline_time) ||
-            !dataset_launch_value(arm, comparison->metric, &arm_time) ||
-            baseline->outcome == OUTCOME_FAILED || arm->outcome == OUTCOME_FAILED)
+            !dataset_launch_value(arm, comparison->metric, &arm_time) || has_failed(baseline) ||
+            has_failed(arm))
             continue;
         struct pair pair = pair_of_rep(baseline_time, arm_time);
         if (pair_ratio_fits(pair, 1))

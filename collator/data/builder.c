@@ -127,7 +127,7 @@ void dataset_builder_launch(struct dataset_builder *builder, const struct datase
     copy->source = dataset_intern(builder->data, launch->source ? launch->source : "");
     copy->allocation = dataset_intern(builder->data, launch->allocation ? launch->allocation : "");
     copy->cause = dataset_intern(builder->data, launch->cause);
-    copy->log = launch->outcome == OUTCOME_OK ? NULL : dataset_intern(builder->data, launch->log);
+    copy->log = launch->status == LAUNCH_OK ? NULL : dataset_intern(builder->data, launch->log);
     copy->identity = dataset_intern(builder->data, launch->identity);
     copy->commit = dataset_intern(builder->data, launch->commit);
     copy->invocation = dataset_intern(builder->data, launch->invocation);

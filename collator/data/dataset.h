@@ -7,17 +7,12 @@
 #define EVENARM_COLLATOR_DATA_DATASET_H
 
 #include "collator/data/value.h"
+#include "schemas/record/record.h"
 #include "schemas/util/arena.h"
 #include "schemas/util/metric.h"
 #include "schemas/util/string_map.h"
 
 #define DATASET_NONE SIZE_MAX /* no such arm, cell or metric */
-
-enum launch_outcome {
-    OUTCOME_OK,
-    OUTCOME_TIMEOUT, /* its wall_seconds is a lower bound */
-    OUTCOME_FAILED,
-};
 
 struct dataset_value {
     uint32_t metric;
@@ -39,8 +34,8 @@ struct dataset_launch {
     size_t cell;
     size_t arm;
     int rep;
-    int position; /* within its rep, from 0 */
-    enum launch_outcome outcome;
+    int position;              /* within its rep, from 0 */
+    enum launch_status status; /* after a timeout, its wall_seconds is a lower bound */
     bool pinned;
     bool overlap;        /* two ranks shared a CPU */
     bool oversubscribed; /* more threads than CPUs */
@@ -49,8 +44,8 @@ struct dataset_launch {
     int hosts;
     const char *source;     /* the record's file name */
     const char *allocation; /* "" for imported samples */
-    const char *cause;      /* why it is not OUTCOME_OK, or NULL */
-    const char *log;        /* if not OUTCOME_OK, its log's path in the run folder, or NULL */
+    const char *cause;      /* why it is not LAUNCH_OK, or NULL */
+    const char *log;        /* if not LAUNCH_OK, its log's path in the run folder, or NULL */
     const char *identity;   /* or NULL */
     const char *commit;     /* or NULL */
     const char *invocation; /* equal for equal arguments and environment, or NULL */

@@ -1,5 +1,5 @@
-#include "collator/data/predicted.h"
-
+/* Compares a run's stored predictions with what it measured. */
+#include "collator/data/report.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/sort.h"
 

@@ -44,6 +44,18 @@ struct assertion_result {
     struct place place;
 };
 
+/* A prediction of one metric of one arm in one cell, against what was measured. */
+struct prediction_outcome {
+    size_t cell;
+    size_t arm;
+    const struct prediction *prediction;
+    const struct predicted_metric *metric;
+    /* For a time, the median. For other metrics, the value farthest from the prediction, since a
+     * single launch above it can run out of memory. NaN if nothing was measured. */
+    double measured;
+    bool missed;
+};
+
 struct report {
     enum status status;
     bool complete;             /* no finding but warnings, and no unmet precondition */
@@ -56,7 +68,7 @@ struct report {
     size_t finding_count;
     size_t finding_capacity;
     struct predictions predictions;
-    struct prediction_outcome *outcomes; /* see predicted.h */
+    struct prediction_outcome *outcomes;
     size_t outcome_count;
     struct arena arena;
 };
@@ -68,6 +80,10 @@ void report_destroy(struct report *report);
  * last finding says that the rest are left out. */
 void report_add_finding(struct report *report, enum finding_kind kind, const char *topic,
                         const char *format, ...) PRINTF_LIKE(4, 5);
+
+/* Reads the folder's predictions, attaches each to its series in the data set, and lists the
+ * outcomes in the report. Misses and a damaged file become warnings. */
+void predictions_judge(struct report *report, const char *folder);
 
 /* The names used in the verdict document and the database, such as "incomplete" and "holds". */
 const char *finding_kind_name(enum finding_kind kind);

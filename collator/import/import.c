@@ -12,7 +12,6 @@
 #include "schemas/util/text.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -32,12 +31,6 @@ static void hash_text(struct import *import, const char *text)
     import->hash = random_mix(import->hash + bytes_hash(text, strlen(text)));
 }
 
-static const char *base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 static bool is_label_taken(const struct import *import, const char *label)
 {
     for (size_t i = 0; i < import->file_count; i++)
@@ -49,13 +42,13 @@ static bool is_label_taken(const struct import *import, const char *label)
 /* The file's name without ".json", or its path where the name alone would not tell it apart. */
 static char *default_label(struct import *import, const char *path)
 {
-    const char *name = base_name(path);
+    const char *name = basename(path);
     size_t namesakes = 0;
     for (size_t i = 0; i < import->options->path_count; i++)
-        namesakes += strcmp(base_name(import->options->paths[i]), name) == 0;
+        namesakes += strcmp(basename(import->options->paths[i]), name) == 0;
     name = namesakes > 1 ? path : name;
     const char *dot = strrchr(name, '.');
-    bool has_ending = dot && dot > base_name(path) && strcmp(dot, ".json") == 0;
+    bool has_ending = dot && dot > basename(path) && strcmp(dot, ".json") == 0;
     return arena_strndup(&import->arena, name, has_ending ? (size_t)(dot - name) : strlen(name));
 }
 
@@ -75,18 +68,16 @@ static bool read_file(struct import *import, const char *path, struct error *err
 {
     struct import_file file = {.path = path, .label = next_label(import, path)};
     size_t length = 0;
-    char *text = text_read(path, IMPORTED_FILE_LIMIT, &length, error);
+    SCOPED_FREE char *text = text_read(path, IMPORTED_FILE_LIMIT, &length, error);
     if (!text)
         return false;
     hash_text(import, file.label);
     hash_text(import, text);
-    json_t *document = imported_json_parse(text, length, path, error);
-    free(text);
+    json_auto_t *document = imported_json_parse(text, length, path, error);
     if (!document)
         return false;
     struct imported_options options = {.keep_failed = import->options->keep_failed};
     file.contents = imported_file_create(document, &options, error);
-    json_decref(document);
     if (!file.contents)
         return error_prefix(error, "%s", path);
     import->files[import->file_count++] = file;
@@ -210,15 +201,15 @@ static bool fill_file(struct imported_file *file, const struct dataset *data, st
                          "another",
                          data->run);
     bool across = benchmarks_are_arms(data, file->format);
-    bool filled = true;
-    for (size_t i = 0; filled && i < (across ? data->arm_count : data->cell_count); i++) {
+    for (size_t i = 0; i < (across ? data->arm_count : data->cell_count); i++) {
         const struct dataset_cell *cell = &data->cells[across ? data->cell_count - 1 : i];
         size_t arm = across ? i : data->arm_count - 1;
-        filled =
-            add_benchmark(file, across ? data->arms[arm].name : cell->name, data, cell, arm, error);
+        if (!add_benchmark(file, across ? data->arms[arm].name : cell->name, data, cell, arm,
+                           error))
+            return false;
     }
-    return filled && (file->benchmark_count > 0 ||
-                      error_set(error, STATUS_BAD_INPUT, "run %s holds no samples", data->run));
+    return file->benchmark_count > 0 ||
+           error_set(error, STATUS_BAD_INPUT, "run %s holds no samples", data->run);
 }
 
 /* Rebuilds the last file of an imported run, taken to be of `format`. Returns NULL (bad input) for

@@ -1,6 +1,5 @@
 /* A report as an evenarm.verdict/1. What is undefined is null. */
 #include "collator/data/comparison.h"
-#include "collator/data/predicted.h"
 #include "collator/data/report.h"
 #include "collator/render/render.h"
 #include "schemas/util/json.h"

@@ -93,15 +93,6 @@ static void add_present(struct ingest *ingest, struct present present, enum laun
     ARRAY_PUSH(ingest->present, ingest->present_count, ingest->present_capacity, present);
 }
 
-/* The index of `word` among `words`, which end with NULL; the last if it is not there. */
-static unsigned index_of(const char *const *words, const char *word)
-{
-    unsigned index = 0;
-    while (words[index + 1] && strcmp(words[index], word) != 0)
-        index++;
-    return index;
-}
-
 static bool take_known(struct ingest *ingest, struct launch_row key)
 {
     struct store *store = ingest->rows.store;
@@ -116,12 +107,12 @@ static bool take_known(struct ingest *ingest, struct launch_row key)
                               .cell = (size_t)sqlite3_column_int64(row, 1),
                               .arm = (size_t)sqlite3_column_int64(row, 2),
                               .rep = sqlite3_column_int(row, 3),
-                              .standing = index_of(standing_names, sql_column_or_empty(row, 4))};
+                              .standing = sql_column_word(row, 4, standing_names)};
     if (present.cell >= ingest->campaign->cell_count ||
         present.arm >= ingest->campaign->arm_count || present.rep < 0)
         sql_fail_damaged(store);
     else
-        add_present(ingest, present, index_of(launch_status_names, sql_column_or_empty(row, 5)),
+        add_present(ingest, present, sql_column_word(row, 5, launch_status_names),
                     sql_column_or_empty(row, 6));
     sqlite3_reset(row);
     return true;

@@ -5,7 +5,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define MAX_CACHED_CONFIGS 4096
 
@@ -134,14 +133,6 @@ static size_t read_values(struct loader *loader, int64_t launch)
     return count;
 }
 
-static enum launch_outcome outcome_of(const char *status)
-{
-    if (strcmp(status, launch_status_names[LAUNCH_OK]) == 0)
-        return OUTCOME_OK;
-    return strcmp(status, launch_status_names[LAUNCH_TIMEOUT]) == 0 ? OUTCOME_TIMEOUT
-                                                                    : OUTCOME_FAILED;
-}
-
 static void load_launches(struct loader *loader)
 {
     struct store *store = loader->store;
@@ -160,7 +151,7 @@ static void load_launches(struct loader *loader)
             .arm = column_index(row, 3),
             .rep = sqlite3_column_int(row, 4),
             .position = sqlite3_column_int(row, 5),
-            .outcome = outcome_of(sql_column_or_empty(row, 6)),
+            .status = sql_column_word(row, 6, launch_status_names),
             .pinned = sqlite3_column_int(row, 7) != 0,
             .overlap = sqlite3_column_int(row, 8) != 0,
             .oversubscribed = sqlite3_column_int(row, 9) != 0,

@@ -1,5 +1,6 @@
-#include "collator/store/reference.h"
-
+/* Finds the earlier run that `reference.` names read. */
+#include "collator/data/report.h"
+#include "collator/store/store.h"
 #include "schemas/run/run_folder.h"
 #include "schemas/util/alloc.h"
 

@@ -6,7 +6,7 @@
 
 const char *const standing_names[] = {"counted", "incomplete", "passed over", "withdrawn", NULL};
 
-char *run_rows_settings_json(const struct dataset_setting *settings, size_t count)
+static char *settings_to_json_text(const struct dataset_setting *settings, size_t count)
 {
     json_auto_t *object = json_object();
     for (size_t i = 0; i < count; i++)
@@ -44,7 +44,7 @@ static void write_outline(const struct run_rows *rows, const struct dataset *out
     }
     for (size_t i = 0; i < outline->cell_count; i++) {
         const struct dataset_cell *cell = &outline->cells[i];
-        SCOPED_FREE char *variables = run_rows_settings_json(cell->variables, cell->variable_count);
+        SCOPED_FREE char *variables = settings_to_json_text(cell->variables, cell->variable_count);
         SQL_RUN(store, "INSERT INTO stored_cell VALUES (?, ?, ?, ?, ?)", sql_int(rows->id),
                 sql_size(i), sql_text(cell->name), sql_size(cell->planned), sql_text(variables));
     }

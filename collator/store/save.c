@@ -7,32 +7,20 @@
 
 #include <stdlib.h>
 
-/* A data set of imported samples, stored as launches. */
+/* An imported sample is stored as a counted launch. It has only values, source and commit. */
 
 static void import_launch(struct run_rows *rows, const struct dataset *data,
-                          const struct dataset_rep *rep, const struct dataset_launch *launch,
-                          int64_t ordinal)
+                          const struct dataset_launch *launch, int64_t ordinal)
 {
-    static const enum launch_status statuses[] = {[OUTCOME_OK] = LAUNCH_OK,
-                                                  [OUTCOME_TIMEOUT] = LAUNCH_TIMEOUT,
-                                                  [OUTCOME_FAILED] = LAUNCH_FAILED};
     SCOPED_FREE struct metric *metrics = xcalloc(launch->value_count, sizeof *metrics);
     dataset_launch_metrics(data, launch, metrics);
-    SCOPED_FREE char *config =
-        launch->config_count ? run_rows_settings_json(launch->config, launch->config_count) : NULL;
     struct record record = {.allocation = launch->allocation,
                             .rep = launch->rep,
-                            .position = launch->position,
-                            .status = statuses[launch->outcome],
-                            .cause = launch->cause,
-                            .invocation = launch->invocation,
+                            .status = LAUNCH_OK,
                             .commit = launch->commit,
-                            .identity = launch->identity,
-                            .config = config,
                             .metrics = {.items = metrics, .count = launch->value_count}};
     /* Many samples come from one file, so their ordinal serves as the fingerprint. */
-    struct launch_row row = {launch->source, ordinal, launch->cell, launch->arm,
-                             rep->counted ? STANDING_COUNTED : STANDING_INCOMPLETE};
+    struct launch_row row = {launch->source, ordinal, launch->cell, launch->arm, STANDING_COUNTED};
     run_rows_add_launch(rows, row, &record);
 }
 
@@ -41,15 +29,14 @@ static void import_run(struct store *store, const struct dataset *data, const ch
     struct run_rows rows = run_rows_open(store, data, EVENARM_VERSION, origin, NULL);
     for (size_t i = 0; i < data->metric_count; i++)
         run_rows_add_metric(&rows, data->metrics[i].name, data->metrics[i].reduction);
-    for (size_t i = 0; i < data->allocation_count; i++)
-        run_rows_add_allocation(&rows, data->allocations[i].id, data->allocations[i].document);
+
     int64_t ordinal = 0;
     for (size_t cell = 0; cell < data->cell_count; cell++) {
         for (size_t i = 0; i < data->cells[cell].rep_count; i++) {
             const struct dataset_rep *rep = &data->cells[cell].reps[i];
             for (size_t arm = 0; arm < data->arm_count; arm++)
                 if (rep->launches[arm])
-                    import_launch(&rows, data, rep, rep->launches[arm], ordinal++);
+                    import_launch(&rows, data, rep->launches[arm], ordinal++);
         }
     }
     run_rows_close(&rows);

@@ -125,6 +125,15 @@ const char *sql_column_or_empty(sqlite3_stmt *statement, int column)
     return text ? text : "";
 }
 
+unsigned sql_column_word(sqlite3_stmt *statement, int column, const char *const *words)
+{
+    const char *word = sql_column_or_empty(statement, column);
+    unsigned index = 0;
+    while (words[index + 1] && strcmp(words[index], word) != 0)
+        index++;
+    return index;
+}
+
 void sql_reset(struct store *store)
 {
     for (size_t i = 0; i < store->prepared_count; i++)

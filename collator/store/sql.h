@@ -86,6 +86,9 @@ int64_t sql_integer(struct store *store, sqlite3_stmt *statement);
 const char *sql_column(sqlite3_stmt *statement, int column);
 const char *sql_column_or_empty(sqlite3_stmt *statement, int column);
 
+/* The index of a column's text among `words`, which end with NULL; the last if it is not there. */
+unsigned sql_column_word(sqlite3_stmt *statement, int column, const char *const *words);
+
 /* Resets every prepared statement, which releases its lock. */
 void sql_reset(struct store *store);
 
@@ -139,8 +142,5 @@ int64_t run_rows_add_launch(struct run_rows *rows, struct launch_row row,
 size_t run_rows_add_metric(struct run_rows *rows, const char *name, const char *reduction);
 
 void run_rows_add_allocation(struct run_rows *rows, const char *id, const char *document);
-
-/* A JSON object of texts, for the caller to free. */
-char *run_rows_settings_json(const struct dataset_setting *settings, size_t count);
 
 #endif

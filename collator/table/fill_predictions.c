@@ -1,5 +1,5 @@
 /* Predictions beside measurements. People see the misses, time, memory and the compared metrics. */
-#include "collator/data/predicted.h"
+#include "collator/data/report.h"
 #include "collator/table/fill.h"
 #include "collator/table/wording.h"
 #include "schemas/campaign/campaign.h"

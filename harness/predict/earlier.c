@@ -1,4 +1,4 @@
-#include "collator/store/reference.h"
+#include "collator/store/store.h"
 #include "harness/predict/predictor.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/array.h"

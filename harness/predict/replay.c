@@ -1,4 +1,4 @@
-#include "collator/data/predicted.h"
+#include "collator/data/report.h"
 #include "harness/predict/predict.h"
 #include "harness/predict/predictor.h"
 #include "schemas/util/alloc.h"

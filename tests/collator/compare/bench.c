@@ -40,7 +40,7 @@ static void add_launch(const struct campaign *campaign, const struct bench_launc
                                    .arm = launch->arm,
                                    .rep = launch->rep,
                                    .position = launch->position,
-                                   .outcome = launch->timed_out ? OUTCOME_TIMEOUT : OUTCOME_OK,
+                                   .status = launch->timed_out ? LAUNCH_TIMEOUT : LAUNCH_OK,
                                    .values = values,
                                    .value_count = count};
     dataset_builder_launch(builder, &added, !launch->timed_out);

@@ -66,7 +66,7 @@ static inline void stage_cell(struct dataset_builder *builder, const struct camp
             staged.launch.values = staged.values;
             number_parse_real(variables[0].text, &staged.n);
             model(&staged);
-            dataset_builder_launch(builder, &staged.launch, staged.launch.outcome == OUTCOME_OK);
+            dataset_builder_launch(builder, &staged.launch, staged.launch.status == LAUNCH_OK);
         }
     }
 }

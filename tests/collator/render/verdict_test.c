@@ -61,7 +61,7 @@ static void timing_out(struct staged *staged)
     stage_metric(staged, "wall_seconds", staged->launch.arm == 0 ? 5 : 1);
     stage_metric(staged, "peak_rss_bytes", 1);
     if (staged->launch.arm == 0) {
-        staged->launch.outcome = OUTCOME_TIMEOUT;
+        staged->launch.status = LAUNCH_TIMEOUT;
         staged->launch.cause = "it timed out";
     }
 }
@@ -123,7 +123,7 @@ static void crashing_last(struct staged *staged)
 {
     quiet(staged);
     if (staged->launch.rep == 9) {
-        staged->launch.outcome = OUTCOME_FAILED;
+        staged->launch.status = LAUNCH_FAILED;
         staged->launch.cause = "it crashed";
     }
 }

@@ -111,7 +111,7 @@ static void failing(struct staged *staged)
 {
     growing(staged);
     if (staged->launch.arm == 1 && (staged->n == 2 || staged->launch.rep == 5)) {
-        staged->launch.outcome = OUTCOME_FAILED;
+        staged->launch.status = LAUNCH_FAILED;
         staged->launch.cause = "it crashed";
     }
 }
