@@ -2,12 +2,12 @@
  * expands aliases before their size can be limited. Here an alias shares its anchor's children. */
 #include "schemas/yaml/yaml.h"
 
+#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 #include "schemas/util/string_map.h"
 #include "schemas/util/text.h"
-#include "schemas/yaml/events.h"
 
-#include <stdlib.h>
+#include <libfyaml.h>
 #include <string.h>
 
 /* The size that a node would have with its aliases expanded. */
@@ -30,7 +30,11 @@ struct map_entries {
 };
 
 struct yaml_parser {
-    struct yaml_events events;
+    const char *source;
+    struct fy_parser *events;
+    struct fy_diag *diag;
+    struct fy_event *next; /* the current event; NULL before advance() */
+    struct place place;    /* of the last event that had one */
     struct arena *arena;
     struct error *error;
 
@@ -45,14 +49,147 @@ struct yaml_parser {
     int deepest; /* the greatest depth reached within the current node */
 };
 
-static bool advance(struct yaml_parser *parser)
+/* LeakSanitizer's own; NULL in a build without it. */
+/* NOLINTBEGIN(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp) */
+__attribute__((weak, visibility("default"))) void __lsan_disable(void);
+__attribute__((weak, visibility("default"))) void __lsan_enable(void);
+/* NOLINTEND(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp) */
+
+/* Explains common editing and pasting mistakes on a line, for which libfyaml's own message is
+ * unclear. NULL if the line has none. */
+static const char *explain_line(const char *text, int line)
 {
-    return yaml_events_advance(&parser->events, parser->error);
+    for (int i = 1; i < line && text; i++) {
+        text = strchr(text, '\n');
+        text = text ? text + 1 : NULL;
+    }
+    if (!text)
+        return NULL;
+    text += strspn(text, " ");
+    if (*text == '\t')
+        return "YAML cannot be indented with tabs; use spaces";
+    if (strncmp(text, "//", 2) == 0)
+        return "a comment begins with #, not with //";
+    if (strncmp(text, "```", 3) == 0)
+        return "this line is a Markdown fence; remove it";
+    if (memmem(text, strcspn(text, "\n"), "\xC2\xA0", 2))
+        return "this line holds a no-break space (U+00A0); type a plain one";
+    return NULL;
 }
 
+/* Reports the syntax error at the current place. Returns false. */
+static bool refuse(const struct yaml_parser *parser)
+{
+    void *iterator = NULL;
+    const struct fy_diag_error *cause = fy_diag_errors_iterate(parser->diag, &iterator);
+    struct place place = parser->place;
+    if (cause && cause->line > 0)
+        place = (struct place){place.file, cause->line, cause->column};
+    const char *explanation = explain_line(parser->source, place.line);
+    if (explanation)
+        return error_at(parser->error, place, "%s", explanation);
+    error_format_at(parser->error, place, "not valid YAML: %s",
+                    cause && cause->msg ? cause->msg : "it cannot be read past this point");
+    text_make_valid(parser->error->message);
+    return false;
+}
+
+/* libfyaml 0.7 loses a few hundred bytes on some inputs, which would fail a leak check. */
+static void watch_leaks(bool watch)
+{
+    void (*change)(void) = watch ? __lsan_enable : __lsan_disable;
+    if (change)
+        change();
+}
+
+/* Moves to the next event. Returns false if the text is not YAML. */
+static bool advance(struct yaml_parser *parser)
+{
+    if (parser->next)
+        fy_parser_event_free(parser->events, parser->next);
+    watch_leaks(false);
+    parser->next = fy_parser_parse(parser->events);
+    watch_leaks(true);
+    if (!parser->next)
+        return refuse(parser);
+    const struct fy_mark *mark = fy_event_start_mark(parser->next);
+    if (mark) {
+        parser->place.line = mark->line + 1;
+        parser->place.column = mark->column + 1;
+    }
+    return true;
+}
+
+/* Copies the token's text into the arena; "" for a NULL token. NULL if it is not UTF-8. */
 static const char *copy_token(struct yaml_parser *parser, struct fy_token *token)
 {
-    return yaml_events_copy_token(&parser->events, token, parser->arena, parser->error);
+    size_t length = 0;
+    watch_leaks(false);
+    const char *text = token ? fy_token_get_text(token, &length) : "";
+    watch_leaks(true);
+    alloc_check((void *)text);
+    if (text_valid_length(text, length) != length) {
+        error_format_at(parser->error, parser->place, "this text holds a NUL or is not UTF-8");
+        return NULL;
+    }
+    return arena_strndup(parser->arena, text, length);
+}
+
+/* libfyaml keeps every token of a bracketed value in memory before it reports the first, and takes
+ * quadratic time over directives and blank lines, so these limits are checked before it starts. */
+static bool check_limits(const char *text, const char *name, struct error *error)
+{
+    int punctuation = 0;
+    int blank_lines = 0;
+    int directives = 0;
+    for (size_t i = 0; text[i]; i++) {
+        const char *what = NULL;
+        int limit = 0;
+        if (!strchr(" \t\n", text[i]))
+            blank_lines = 0;
+        if (strchr("[]{},:", text[i]) && ++punctuation > YAML_MAX_PUNCTUATION) {
+            what = "brackets, braces, commas and colons";
+            limit = YAML_MAX_PUNCTUATION;
+        } else if (text[i] == '\n' && blank_lines++ > YAML_MAX_BLANK_LINES) {
+            what = "blank lines in a row";
+            limit = YAML_MAX_BLANK_LINES;
+        } else if (text[i] == '%' && (i == 0 || text[i - 1] == '\n') &&
+                   ++directives > YAML_MAX_DIRECTIVES) {
+            what = "directives";
+            limit = YAML_MAX_DIRECTIVES;
+        }
+        if (what)
+            return error_at(error, text_place(name, text, i), "more than the limit of %d %s", limit,
+                            what);
+    }
+    return true;
+}
+
+static void discard_output(struct fy_diag *diag, void *user, const char *text, size_t length)
+{
+    (void)diag;
+    (void)user;
+    (void)text;
+    (void)length;
+}
+
+static void start_events(struct yaml_parser *parser, size_t length)
+{
+    struct fy_diag_cfg diagnostics;
+    fy_diag_cfg_default(&diagnostics);
+    diagnostics.fp = NULL;
+    diagnostics.output_fn = discard_output;
+    diagnostics.level = FYET_ERROR;
+    parser->diag = alloc_check(fy_diag_create(&diagnostics));
+    fy_diag_set_collect_errors(parser->diag, true);
+    /* Sloppy, so that the closing bracket of a long list may stand under its key. */
+    parser->events = alloc_check(fy_parser_create(&(struct fy_parse_cfg){
+        .flags = FYPCF_QUIET | FYPCF_JSON_NONE | FYPCF_SLOPPY_FLOW_INDENTATION,
+        .diag = parser->diag,
+    }));
+    /* Setting the input can only fail to allocate. */
+    if (fy_parser_set_string(parser->events, parser->source, length) != 0)
+        alloc_check(NULL);
 }
 
 static bool add_size(struct yaml_parser *parser, struct expanded_size size, int depth)
@@ -62,10 +199,10 @@ static bool add_size(struct yaml_parser *parser, struct expanded_size size, int 
     if (depth > parser->deepest)
         parser->deepest = depth;
     if (depth > YAML_MAX_DEPTH)
-        return error_at(parser->error, parser->events.place,
-                        "nested deeper than the limit of %d levels", YAML_MAX_DEPTH);
+        return error_at(parser->error, parser->place, "nested deeper than the limit of %d levels",
+                        YAML_MAX_DEPTH);
     if (parser->size.nodes > YAML_MAX_NODES || parser->size.bytes > YAML_MAX_EXPANDED_BYTES)
-        return error_at(parser->error, parser->events.place,
+        return error_at(parser->error, parser->place,
                         "larger than the limit of %d values or %d MiB, counting aliases in full",
                         YAML_MAX_NODES, YAML_MAX_EXPANDED_BYTES >> 20);
     return true;
@@ -73,28 +210,28 @@ static bool add_size(struct yaml_parser *parser, struct expanded_size size, int 
 
 static bool read_alias(struct yaml_parser *parser, int depth, struct yaml_node *node)
 {
-    const char *name = copy_token(parser, parser->events.next->alias.anchor);
+    const char *name = copy_token(parser, parser->next->alias.anchor);
     if (!name)
         return false;
     size_t index = string_map_find(&parser->anchor_names, name);
     if (index == STRING_MAP_NONE)
         return error_at(
-            parser->error, parser->events.place,
+            parser->error, parser->place,
             "no anchor &%.80s ends before this alias; if it is a text, put it in quotes", name);
     if (++parser->aliases > YAML_MAX_ALIASES)
-        return error_at(parser->error, parser->events.place, "more than the limit of %d aliases",
+        return error_at(parser->error, parser->place, "more than the limit of %d aliases",
                         YAML_MAX_ALIASES);
     const struct yaml_anchor *anchor = &parser->anchors[index];
     const char *label = node->label;
     *node = anchor->node;
     node->label = label;
-    node->place = parser->events.place;
+    node->place = parser->place;
     return add_size(parser, anchor->size, depth + anchor->height);
 }
 
 static bool read_scalar(struct yaml_parser *parser, int depth, struct yaml_node *node)
 {
-    struct fy_token *token = parser->events.next->scalar.value;
+    struct fy_token *token = parser->next->scalar.value;
     enum fy_scalar_style style = token ? fy_token_scalar_style(token) : FYSS_PLAIN;
     node->kind = YAML_SCALAR;
     node->quoted = style != FYSS_PLAIN;
@@ -123,7 +260,7 @@ static bool read_list(struct yaml_parser *parser, int depth, struct yaml_node *n
     node->kind = YAML_LIST;
     if (!add_size(parser, (struct expanded_size){1, 0}, depth) || !advance(parser))
         return false;
-    while (parser->events.next->type != FYET_SEQUENCE_END)
+    while (parser->next->type != FYET_SEQUENCE_END)
         if (!push_child(parser, depth, node->label))
             return false;
     node->count = parser->stack_count - base;
@@ -203,7 +340,7 @@ static bool read_map(struct yaml_parser *parser, int depth, struct yaml_node *no
     node->kind = YAML_MAP;
     if (!add_size(parser, (struct expanded_size){1, 0}, depth) || !advance(parser))
         return false;
-    while (parser->events.next->type != FYET_MAPPING_END) {
+    while (parser->next->type != FYET_MAPPING_END) {
         if (!push_child(parser, depth, node->label))
             return false;
         struct yaml_node key = parser->stack[parser->stack_count - 1];
@@ -224,7 +361,7 @@ static bool read_map(struct yaml_parser *parser, int depth, struct yaml_node *no
 
 static bool read_content(struct yaml_parser *parser, int depth, struct yaml_node *node)
 {
-    switch (parser->events.next->type) {
+    switch (parser->next->type) {
     case FYET_ALIAS:
         return read_alias(parser, depth, node);
     case FYET_SCALAR:
@@ -234,17 +371,16 @@ static bool read_content(struct yaml_parser *parser, int depth, struct yaml_node
     case FYET_MAPPING_START:
         return read_map(parser, depth, node);
     default:
-        return yaml_events_refuse(&parser->events, parser->error);
+        return refuse(parser);
     }
 }
 
 static bool read_node(struct yaml_parser *parser, int depth, const char *label,
                       struct yaml_node *node)
 {
-    *node = (struct yaml_node){.place = parser->events.place, .label = label, .text = ""};
-    struct fy_token *token = parser->events.next->type == FYET_ALIAS
-                                 ? NULL
-                                 : fy_event_get_anchor_token(parser->events.next);
+    *node = (struct yaml_node){.place = parser->place, .label = label, .text = ""};
+    struct fy_token *token =
+        parser->next->type == FYET_ALIAS ? NULL : fy_event_get_anchor_token(parser->next);
     const char *anchor = token ? copy_token(parser, token) : NULL;
     if (token && !anchor)
         return false;
@@ -271,15 +407,14 @@ static bool read_stream(struct yaml_parser *parser, struct yaml_node *root)
     do {
         if (!advance(parser))
             return false;
-    } while (parser->events.next->type == FYET_STREAM_START);
-    if (parser->events.next->type == FYET_STREAM_END)
-        return error_at(parser->error, (struct place){.file = parser->events.place.file},
+    } while (parser->next->type == FYET_STREAM_START);
+    if (parser->next->type == FYET_STREAM_END)
+        return error_at(parser->error, (struct place){.file = parser->place.file},
                         "the file is empty");
     if (!advance(parser) || !read_node(parser, 1, "the file", root) || !advance(parser))
         return false;
-    if (parser->events.next->type != FYET_STREAM_END)
-        return error_at(parser->error, parser->events.place,
-                        "a second document; the file may hold one");
+    if (parser->next->type != FYET_STREAM_END)
+        return error_at(parser->error, parser->place, "a second document; the file may hold one");
     return true;
 }
 
@@ -287,14 +422,18 @@ const struct yaml_node *yaml_parse(const char *text, size_t length, const char *
                                    struct arena *arena, struct error *error)
 {
     struct yaml_parser parser = {
-        .events = {.source = text, .place = {arena_strdup(arena, name), 1, 1}},
+        .source = text,
+        .place = {arena_strdup(arena, name), 1, 1},
         .arena = arena,
         .error = error,
     };
     struct yaml_node *root = arena_alloc(arena, 1, sizeof *root);
-    yaml_events_start(&parser.events, length);
-    bool ok = yaml_events_check_limits(text, name, error) && read_stream(&parser, root);
-    yaml_events_release(&parser.events);
+    start_events(&parser, length);
+    bool ok = check_limits(text, name, error) && read_stream(&parser, root);
+    if (parser.next)
+        fy_parser_event_free(parser.events, parser.next);
+    fy_parser_destroy(parser.events);
+    fy_diag_destroy(parser.diag);
     string_map_release(&parser.anchor_names);
     free(parser.anchors);
     free(parser.stack);
