@@ -1,6 +1,5 @@
 #include "harness/process/tree.h"
 
-#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 
 #include <dirent.h>
@@ -106,7 +105,7 @@ void tree_update(struct tree *tree)
         if (list_has(&all, tree->descendants.items[i]))
             tree->descendants.items[alive++] = tree->descendants.items[i];
     tree->descendants.count = alive;
-    SCOPED_FREE pid_t *parents = calloc(all.count + 1, sizeof *parents);
+    pid_t *parents = calloc(all.count + 1, sizeof *parents);
     if (!parents) {
         free(all.items);
         return;
@@ -117,6 +116,7 @@ void tree_update(struct tree *tree)
             tree_read_state(all.items[i], all.items[i], &state, &parents[i]);
     }
     adopt_new(tree, &all, parents);
+    free(parents);
     free(tree->seen.items);
     tree->seen = all;
 }
@@ -130,8 +130,9 @@ void tree_release(struct tree *tree)
 
 void tree_signal_descendants(pid_t root, int signal)
 {
-    SCOPED(tree_release) struct tree tree = {.root = root};
+    struct tree tree = {.root = root};
     tree_update(&tree);
     for (size_t i = 0; i < tree.descendants.count; i++)
         kill(tree.descendants.items[i], signal);
+    tree_release(&tree);
 }

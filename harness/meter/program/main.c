@@ -3,8 +3,6 @@
  * because something has to be left to end the program when evenarm is killed. */
 #include "harness/meter/program/internal.h"
 
-#include "schemas/util/alloc.h"
-
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
@@ -31,22 +29,26 @@ static bool serve_spec(struct supervisor *supervisor)
     const struct meter_spec *spec = &program.spec;
     if (!meter_receive(supervisor->socket, &program.spec, sizeof program.spec))
         return false;
-    SCOPED_FREE char *text = malloc(spec->string_bytes);
-    SCOPED_FREE char **words =
+    char *text = malloc(spec->string_bytes);
+    char **words =
         calloc(METER_STRING_COUNT + spec->argument_count + spec->variable_count + 3, sizeof *words);
-    if (!text || !words || !meter_receive(supervisor->socket, text, spec->string_bytes))
-        return false;
-    char *next = text;
-    program.strings = words;
-    program.argv = split_words(program.strings, METER_STRING_COUNT, &next);
-    program.env = split_words(program.argv, spec->argument_count, &next);
-    split_words(program.env, spec->variable_count, &next);
-    struct meter_reading reading;
-    supervise(supervisor, &program, &reading);
-    return meter_send(supervisor->socket, &reading, sizeof reading) &&
-           meter_send(supervisor->socket, supervisor->observer.groups,
-                      reading.group_count * sizeof(struct meter_group)) &&
-           !reading.survivors;
+    bool served = text && words && meter_receive(supervisor->socket, text, spec->string_bytes);
+    if (served) {
+        char *next = text;
+        program.strings = words;
+        program.argv = split_words(program.strings, METER_STRING_COUNT, &next);
+        program.env = split_words(program.argv, spec->argument_count, &next);
+        split_words(program.env, spec->variable_count, &next);
+        struct meter_reading reading;
+        supervise(supervisor, &program, &reading);
+        served = meter_send(supervisor->socket, &reading, sizeof reading) &&
+                 meter_send(supervisor->socket, supervisor->observer.groups,
+                            reading.group_count * sizeof(struct meter_group)) &&
+                 !reading.survivors;
+    }
+    free(words);
+    free(text);
+    return served;
 }
 
 static int watch_signals(void)
