@@ -1,6 +1,7 @@
 /* A gate's application, with its modifiers, angles and qubits, and what it will cost to expand. */
 #include "engine/qasm/parser.h"
 
+#include "schemas/util/alloc.h"
 #include "schemas/util/text.h"
 
 #include <math.h>
@@ -76,7 +77,7 @@ static bool parse_modifiers(struct qasm_parser *parser, struct gate_call *call, 
 static bool refuse_gate(struct qasm_parser *parser, struct qasm_token name)
 {
     const struct program *program = parser->program;
-    const char **names = calloc(program->definitions.count, sizeof *names);
+    SCOPED_FREE const char **names = calloc(program->definitions.count, sizeof *names);
     if (!names)
         return error_no_memory(parser->error);
     for (size_t i = 0; i < program->definitions.count; i++)
@@ -84,7 +85,6 @@ static bool refuse_gate(struct qasm_parser *parser, struct qasm_token name)
     char word[64];
     (void)snprintf(word, sizeof word, "%.*s", TOKEN_SHOWN(name));
     const char *near = text_suggest(word, names, program->definitions.count);
-    free(names);
     if (near)
         return parser_refuse(parser, name, "unknown gate \"%s\"; did you mean \"%s\"?", word, near);
     return parser_refuse(parser, name, "unknown gate \"%s\"; a gate is defined before its use",
@@ -124,9 +124,8 @@ static bool parse_angles(struct qasm_parser *parser, struct qasm_token name, uin
         if (!parser_expect(parser, ")"))
             return false;
     }
-    return count == wanted ||
-           parser_refuse(parser, name, "\"%.*s\" takes %u angle%s, not %u", TOKEN_SHOWN(name),
-                         wanted, wanted == 1 ? "" : "s", count);
+    return count == wanted || parser_refuse(parser, name, "\"%.*s\" takes %u angle%s, not %u",
+                                            TOKEN_SHOWN(name), wanted, text_plural(wanted), count);
 }
 
 static bool parse_operand(struct qasm_parser *parser, struct gate_call *call, bool *broadcast)
@@ -134,8 +133,7 @@ static bool parse_operand(struct qasm_parser *parser, struct gate_call *call, bo
     struct qasm_token start = parser->token;
     struct wire_range selection = {.single = true};
     if (parser->defining) {
-        if (start.kind != TOKEN_NAME ||
-            !parser_find_name(parser, &parser->qubit_names, start, &selection.first))
+        if (!parser_find_name(&parser->qubit_names, start, &selection.first))
             return parser_unexpected(parser, "one of the gate's own qubits");
         parser_advance(parser);
     } else if (!parser_read_selection(parser, VARIABLE_QUBITS, &selection)) {
@@ -168,7 +166,7 @@ static bool parse_operands(struct qasm_parser *parser, struct qasm_token name,
     return parser_expect(parser, ";") &&
            (count == wanted ||
             parser_refuse(parser, name, "\"%.*s\" takes %u qubit%s here, not %u", TOKEN_SHOWN(name),
-                          wanted, wanted == 1 ? "" : "s", count));
+                          wanted, text_plural(wanted), count));
 }
 
 static bool refuse_after_measurement(struct qasm_parser *parser, struct qasm_token name,

@@ -14,7 +14,7 @@ static bool add_variable(struct qasm_parser *parser, struct qasm_token name,
 bool parser_add_definition(struct qasm_parser *parser, const struct definition *definition)
 {
     struct program *program = parser->program;
-    size_t name = string_map_add(&parser->gate_names.map, definition->name);
+    size_t name = string_map_add(&parser->gate_names, definition->name);
     if (name == STRING_MAP_NONE)
         return error_no_memory(parser->error);
     if (name == parser->named_gates.count && !LIST_ADD(parser->named_gates, 0))
@@ -23,7 +23,7 @@ bool parser_add_definition(struct qasm_parser *parser, const struct definition *
     return LIST_ADD(program->definitions, *definition) || error_no_memory(parser->error);
 }
 
-static bool parse_names(struct qasm_parser *parser, struct name_table *names, uint32_t *count)
+static bool parse_names(struct qasm_parser *parser, struct string_map *names, uint32_t *count)
 {
     while (parser->token.kind == TOKEN_NAME) {
         if (*count == PROBLEM_MAX_SITES)
@@ -83,8 +83,8 @@ bool parser_read_gate(struct qasm_parser *parser, struct qasm_token keyword)
     if (!parse_signature(parser, &gate) ||
         !(gate.opaque ? parser_expect(parser, ";") : parse_body(parser, &gate)))
         return false;
-    string_map_release(&parser->argument_names.map);
-    string_map_release(&parser->qubit_names.map);
+    string_map_release(&parser->argument_names);
+    string_map_release(&parser->qubit_names);
     /* Exporters declare a machine's native gates as opaque. */
     if (gate.opaque && earlier && earlier->argument_count == gate.argument_count &&
         earlier->qubit_count == gate.qubit_count)

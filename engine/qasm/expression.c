@@ -68,7 +68,7 @@ static bool parse_function(struct qasm_parser *parser, struct qasm_token name)
 static bool parse_name(struct qasm_parser *parser, struct qasm_token name)
 {
     uint32_t index = 0;
-    if (parser_find_name(parser, &parser->argument_names, name, &index))
+    if (parser_find_name(&parser->argument_names, name, &index))
         return emit(parser, (struct instruction){.kind = PUSH_ARGUMENT, .index = index});
     const struct variable *variable = parser_find_variable(parser, name);
     if (variable && variable->kind == VARIABLE_CONSTANT)

@@ -1,4 +1,5 @@
 #include "engine/qasm/parser.h"
+#include "schemas/util/alloc.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -19,12 +20,11 @@ bool parser_start(struct qasm_parser *parser, struct program *program, enum qasm
 
 void parser_release(struct qasm_parser *parser)
 {
-    string_map_release(&parser->gate_names.map);
-    string_map_release(&parser->variable_names.map);
-    string_map_release(&parser->argument_names.map);
-    string_map_release(&parser->qubit_names.map);
+    string_map_release(&parser->gate_names);
+    string_map_release(&parser->variable_names);
+    string_map_release(&parser->argument_names);
+    string_map_release(&parser->qubit_names);
     free(parser->named_gates.items);
-    free(parser->key.items);
     free(parser->variables.items);
     free(parser->uses);
 }
@@ -105,58 +105,38 @@ void parser_format_unexpected(struct qasm_parser *parser, const char *wanted)
         parser_format(parser, token, "expected %s, not \"%.*s\"", wanted, TOKEN_SHOWN(token));
 }
 
-/* The token's text as a string that lasts until the next call, or NULL if memory is short. */
-static const char *key_of(struct qasm_parser *parser, struct qasm_token name)
+bool parser_find_name(const struct string_map *names, struct qasm_token name, uint32_t *index)
 {
-    if (!ARRAY_RESERVE(parser->key.items, parser->key.capacity, name.length + 1)) {
-        parser->lookup_failed = true;
-        return NULL;
-    }
-    memcpy(parser->key.items, name.text, name.length);
-    parser->key.items[name.length] = '\0';
-    return parser->key.items;
-}
-
-bool parser_find_name(struct qasm_parser *parser, struct name_table *names, struct qasm_token name,
-                      uint32_t *index)
-{
-    const struct string_map *map = &names->map;
-    if (map->count == 0 || name.kind != TOKEN_NAME)
+    if (names->count == 0 || name.kind != TOKEN_NAME)
         return false;
-    size_t code = 31U * (unsigned char)name.text[0] + (unsigned char)name.text[name.length - 1];
-    size_t *cached = &names->cache[(code + name.length) % ARRAY_COUNT(names->cache)];
-    if (*cached >= map->count || !token_equals(name, map->texts[*cached])) {
-        const char *key = key_of(parser, name);
-        *cached = key ? string_map_find(map, key) : STRING_MAP_NONE;
-    }
-    if (*cached == STRING_MAP_NONE)
+    size_t found = string_map_find_length(names, name.text, name.length);
+    if (found == STRING_MAP_NONE)
         return false;
-    *index = (uint32_t)*cached;
+    *index = (uint32_t)found;
     return true;
 }
 
 bool parser_find_gate(struct qasm_parser *parser, struct qasm_token name, uint32_t *definition)
 {
-    if (!parser_find_name(parser, &parser->gate_names, name, definition))
+    if (!parser_find_name(&parser->gate_names, name, definition))
         return false;
     *definition = parser->named_gates.items[*definition];
     return true;
 }
 
-bool parser_add_name(struct qasm_parser *parser, struct name_table *names, struct qasm_token name)
+bool parser_add_name(struct qasm_parser *parser, struct string_map *names, struct qasm_token name)
 {
-    size_t known = names->map.count;
-    const char *key = key_of(parser, name);
-    if (!key || string_map_add(&names->map, key) == STRING_MAP_NONE)
+    size_t known = names->count;
+    SCOPED_FREE char *key = strndup(name.text, name.length);
+    if (!key || string_map_add(names, key) == STRING_MAP_NONE)
         return error_no_memory(parser->error);
-    return names->map.count > known ||
+    return names->count > known ||
            parser_refuse(parser, name, "\"%.*s\" is already declared", TOKEN_SHOWN(name));
 }
 
 const struct variable *parser_find_variable(struct qasm_parser *parser, struct qasm_token name)
 {
     uint32_t index = 0;
-    return parser_find_name(parser, &parser->variable_names, name, &index)
-               ? &parser->variables.items[index]
-               : NULL;
+    return parser_find_name(&parser->variable_names, name, &index) ? &parser->variables.items[index]
+                                                                   : NULL;
 }

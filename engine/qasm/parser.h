@@ -63,11 +63,6 @@ struct qubit_use {
     uint64_t last_call; /* to find a qubit that one call names twice */
 };
 
-struct name_table {
-    struct string_map map;
-    size_t cache[61]; /* indices found before, which spare most look-ups a copy of the name */
-};
-
 struct qasm_parser {
     struct program *program;
     struct error *error;
@@ -78,13 +73,11 @@ struct qasm_parser {
     const char *consumed; /* the end of the token before it */
     int nesting;
 
-    struct name_table gate_names;
+    struct string_map gate_names;
     LIST(uint32_t) named_gates;       /* for each gate name, its latest definition */
-    struct name_table variable_names; /* a name's index is that in `variables` */
-    struct name_table argument_names; /* of the gate being defined */
-    struct name_table qubit_names;    /* of the gate being defined */
-    LIST(char) key;                   /* the name being looked up, with a terminator */
-    bool lookup_failed;               /* for memory; the outcome of the parse is then void */
+    struct string_map variable_names; /* a name's index is that in `variables` */
+    struct string_map argument_names; /* of the gate being defined */
+    struct string_map qubit_names;    /* of the gate being defined */
     struct definition *defining;      /* NULL outside a body */
     LIST(struct variable) variables;
 
@@ -114,12 +107,11 @@ void parser_format_unexpected(struct qasm_parser *parser, const char *wanted);
 #define parser_unexpected(...) (parser_format_unexpected(__VA_ARGS__), error_false())
 
 /* These two return false, without an error, if the name is unknown. */
-bool parser_find_name(struct qasm_parser *parser, struct name_table *names, struct qasm_token name,
-                      uint32_t *index);
+bool parser_find_name(const struct string_map *names, struct qasm_token name, uint32_t *index);
 bool parser_find_gate(struct qasm_parser *parser, struct qasm_token name, uint32_t *definition);
 
 /* Gives the name the next index. A name that is in `names` already is bad input. */
-bool parser_add_name(struct qasm_parser *parser, struct name_table *names, struct qasm_token name);
+bool parser_add_name(struct qasm_parser *parser, struct string_map *names, struct qasm_token name);
 const struct variable *parser_find_variable(struct qasm_parser *parser, struct qasm_token name);
 
 /* expression.c */

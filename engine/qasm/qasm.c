@@ -1,6 +1,7 @@
 #include "engine/qasm/qasm.h"
 
 #include "engine/qasm/parser.h"
+#include "schemas/util/alloc.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +19,6 @@ void program_release(struct program *program)
     free(program->wires.items);
     free(program->inputs.items);
     arena_release(&program->arena);
-    *program = (struct program){0};
 }
 
 static bool parse_program(struct program *program, const char *text, const char *name,
@@ -27,37 +27,32 @@ static bool parse_program(struct program *program, const char *text, const char 
     const struct place file = {.file = name};
     if (strlen(text) > PROBLEM_MAX_FILE_BYTES)
         return error_at(error, file, "larger than %d bytes", PROBLEM_MAX_FILE_BYTES);
-    struct qasm_parser parser;
-    bool ok = parser_start(&parser, program, includes, error) && parser_read_library(&parser) &&
-              parser_read_source(&parser, (struct qasm_source){name, text, NULL});
-    parser_release(&parser);
-    if (parser.lookup_failed)
-        return error_no_memory(error);
-    return ok && (program->qubit_count > 0 || error_at(error, file, "declares no qubit"));
+    SCOPED(parser_release) struct qasm_parser parser = {0};
+    if (!parser_start(&parser, program, includes, error) || !parser_read_library(&parser) ||
+        !parser_read_source(&parser, (struct qasm_source){name, text, NULL}))
+        return false;
+    return program->qubit_count > 0 || error_at(error, file, "declares no qubit");
 }
 
 struct problem *qasm_parse(const char *text, const char *name, enum qasm_includes includes,
                            struct error *error)
 {
-    struct program program = {0};
-    struct problem *problem = parse_program(&program, text, name, includes, error)
-                                  ? problem_create(BASIS_PAULI, program.qubit_count, error)
-                                  : NULL;
+    SCOPED(program_release) struct program program = {0};
+    if (!parse_program(&program, text, name, includes, error))
+        return NULL;
+    struct problem *problem = problem_create(BASIS_PAULI, program.qubit_count, error);
     if (problem && !program_expand(&program, problem, error)) {
         problem_destroy(problem);
-        problem = NULL;
+        return NULL;
     }
-    program_release(&program);
     return problem;
 }
 
 bool qasm_parse_number(const char *text, double *value)
 {
-    struct program program = {0};
+    SCOPED(program_release) struct program program = {0};
     struct error ignored;
     struct qasm_parser parser = {.program = &program, .error = &ignored};
-    bool ok = parser_enter(&parser, (struct qasm_source){"", text, NULL}) &&
-              parser_read_constant(&parser, value) && parser.token.kind == TOKEN_END;
-    program_release(&program);
-    return ok;
+    return parser_enter(&parser, (struct qasm_source){"", text, NULL}) &&
+           parser_read_constant(&parser, value) && parser.token.kind == TOKEN_END;
 }

@@ -1,10 +1,10 @@
 /* Tells statements apart, and reads those that neither declare nor apply a gate. */
 #include "engine/qasm/parser.h"
 
+#include "schemas/util/alloc.h"
 #include "schemas/util/file.h"
 #include "schemas/util/text.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -34,11 +34,9 @@ static bool read_include(struct qasm_parser *parser, const char *file, struct qa
         return error_set(error, STATUS_BAD_INPUT,
                          "more than the limit of %d includes; does a file include itself?",
                          QASM_MAX_INCLUDES);
-    char *folder = path_folder(program->sources.items[parser->source].name);
-    char *path = folder ? path_join(folder, file) : NULL;
+    SCOPED_FREE char *folder = path_folder(program->sources.items[parser->source].name);
+    SCOPED_FREE char *path = folder ? path_join(folder, file) : NULL;
     source->name = path ? arena_strdup(&program->arena, path) : NULL;
-    free(path);
-    free(folder);
     if (!source->name)
         return error_no_memory(error);
     struct stat status;
@@ -144,7 +142,7 @@ static bool parse_idle(struct qasm_parser *parser, struct qasm_token keyword)
     while (!token_equals(parser->token, ";")) {
         struct wire_range qubits;
         if (parser->defining &&
-            parser_find_name(parser, &parser->qubit_names, parser->token, &qubits.first))
+            parser_find_name(&parser->qubit_names, parser->token, &qubits.first))
             parser_advance(parser);
         else if (!parser_read_selection(parser, VARIABLE_QUBITS, &qubits))
             return false;
@@ -245,14 +243,15 @@ static const struct statement {
     {"stretch", refuse_feature, true},
 };
 
-/* Gates come first: they are most of any file, and OpenQASM 2 may call one "end" or "box". */
-static const struct statement *find_statement(struct qasm_parser *parser, bool *is_gate)
+/* NULL for a gate's name. Gates come first: they are most of any file, and OpenQASM 2 may call one
+ * "end" or "box". */
+static const struct statement *find_statement(struct qasm_parser *parser)
 {
     uint32_t index = 0;
-    *is_gate =
+    bool is_gate =
         parser_find_gate(parser, parser->token, &index) &&
         !(token_equals(parser->token, "delay") && parser->program->definitions.items[index].opaque);
-    for (size_t i = 0; !*is_gate && i < ARRAY_COUNT(statements); i++)
+    for (size_t i = 0; !is_gate && i < ARRAY_COUNT(statements); i++)
         if (token_equals(parser->token, statements[i].keyword))
             return &statements[i];
     return NULL;
@@ -263,8 +262,7 @@ bool parser_read_statement(struct qasm_parser *parser)
     struct qasm_token first = parser->token;
     if (parser_take(parser, ";"))
         return true;
-    bool is_gate = false;
-    const struct statement *statement = find_statement(parser, &is_gate);
+    const struct statement *statement = find_statement(parser);
     if (statement && parser->defining && !statement->in_bodies)
         return parser_refuse(parser, first, "\"%s\" cannot stand inside a gate; is a '}' missing?",
                              statement->keyword);

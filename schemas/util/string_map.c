@@ -21,12 +21,17 @@ uint64_t bytes_hash(const void *bytes, size_t length)
     return random_mix(hash ^ word);
 }
 
+static bool text_matches(const char *stored, const char *text, size_t length)
+{
+    return strncmp(stored, text, length) == 0 && stored[length] == '\0';
+}
+
 /* The slot that holds `text`, or the empty one where it belongs. */
-static uint32_t *slot_of(const struct string_map *map, const char *text)
+static uint32_t *slot_of(const struct string_map *map, const char *text, size_t length)
 {
     size_t mask = map->slot_count - 1;
-    size_t slot = (size_t)bytes_hash(text, strlen(text)) & mask;
-    while (map->slots[slot] && strcmp(map->texts[map->slots[slot] - 1], text) != 0)
+    size_t slot = (size_t)bytes_hash(text, length) & mask;
+    while (map->slots[slot] && !text_matches(map->texts[map->slots[slot] - 1], text, length))
         slot = (slot + 1) & mask;
     return &map->slots[slot];
 }
@@ -41,14 +46,19 @@ static bool grow_slots(struct string_map *map)
     map->slots = slots;
     map->slot_count = slot_count;
     for (size_t i = 0; i < map->count; i++)
-        *slot_of(map, map->texts[i]) = (uint32_t)i + 1;
+        *slot_of(map, map->texts[i], strlen(map->texts[i])) = (uint32_t)i + 1;
     return true;
+}
+
+size_t string_map_find_length(const struct string_map *map, const char *text, size_t length)
+{
+    uint32_t entry = map->slots ? *slot_of(map, text, length) : 0;
+    return entry ? entry - 1 : STRING_MAP_NONE;
 }
 
 size_t string_map_find(const struct string_map *map, const char *text)
 {
-    uint32_t entry = map->slots ? *slot_of(map, text) : 0;
-    return entry ? entry - 1 : STRING_MAP_NONE;
+    return string_map_find_length(map, text, strlen(text));
 }
 
 size_t string_map_add(struct string_map *map, const char *text)
@@ -62,7 +72,7 @@ size_t string_map_add(struct string_map *map, const char *text)
     if (!copy || !ARRAY_RESERVE(map->texts, map->capacity, map->count + 1))
         return STRING_MAP_NONE;
     map->texts[map->count] = copy;
-    *slot_of(map, text) = (uint32_t)map->count + 1;
+    *slot_of(map, text, strlen(text)) = (uint32_t)map->count + 1;
     return map->count++;
 }
 

@@ -26,6 +26,9 @@ size_t string_map_add(struct string_map *map, const char *text);
 /* The index of `text`, or STRING_MAP_NONE. */
 size_t string_map_find(const struct string_map *map, const char *text);
 
+/* string_map_find() for the first `length` bytes of `text`, none of which may be NUL. */
+size_t string_map_find_length(const struct string_map *map, const char *text, size_t length);
+
 void string_map_release(struct string_map *map);
 
 /* A fast 64-bit hash for tables and change detection. It is not cryptographic. */
