@@ -2,12 +2,12 @@
 #include "engine/api/evenarm-engine.h"
 
 #include "engine/core/core.h"
+#include "engine/input/load.h"
 #include "engine/problem/parameters.h"
 #include "engine/problem/term.h"
 #include "engine/runtime/world.h"
 #include "schemas/util/random.h"
 
-#include "engine/input/load.h"
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -279,7 +279,7 @@ void evenarm_engine_destroy(struct evenarm_engine *engine)
     free(engine);
 }
 
-static bool is_whole(const struct evenarm_engine *engine, struct error *error)
+static bool check_usable(const struct evenarm_engine *engine, struct error *error)
 {
     return !engine->broken ||
            error_set(error, STATUS_INCOMPLETE, "this engine failed earlier; destroy it");
@@ -287,7 +287,7 @@ static bool is_whole(const struct evenarm_engine *engine, struct error *error)
 
 static bool begin(struct evenarm_engine *engine, const double *parameters, struct error *error)
 {
-    return is_whole(engine, error) && problem_set_inputs(engine->problem, parameters, error);
+    return check_usable(engine, error) && problem_set_inputs(engine->problem, parameters, error);
 }
 
 /* Marks the engine as broken after a failure, except for bad input, which the core refuses before
@@ -339,7 +339,7 @@ bool evenarm_engine_gradient(struct evenarm_engine *engine, const double *parame
 }
 
 struct visit {
-    evenarm_term_visitor *visit; /* NULL once it has had enough */
+    evenarm_term_visitor *visit; /* NULL once it has returned false */
     void *context;
     enum basis basis;
     struct buffer term;
@@ -366,7 +366,7 @@ bool evenarm_engine_visit_terms(struct evenarm_engine *engine, evenarm_term_visi
     struct error cause;
     struct visit state = {.visit = visit, .context = context, .basis = engine->problem->basis};
     bool ok =
-        is_whole(engine, &cause) && core_visit_terms(engine->core, visit_term, &state, &cause);
+        check_usable(engine, &cause) && core_visit_terms(engine->core, visit_term, &state, &cause);
     buffer_release(&state.term);
     return end(engine, ok, &cause, error);
 }
@@ -375,16 +375,14 @@ bool evenarm_engine_metric(struct evenarm_engine *engine, const char *name, doub
                            struct evenarm_error *error)
 {
     struct error cause;
-    json_t *config = json_object();
-    json_t *metrics = json_object();
+    json_auto_t *config = json_object();
+    json_auto_t *metrics = json_object();
     bool ok =
-        is_whole(engine, &cause) && core_describe(engine->core, config, metrics, &cause) &&
+        check_usable(engine, &cause) && core_describe(engine->core, config, metrics, &cause) &&
         (json_is_number(json_object_get(metrics, name)) ||
          error_set(&cause, STATUS_BAD_INPUT, "no operation so far gave a metric \"%s\"", name));
     if (ok)
         *value = json_number_value(json_object_get(metrics, name));
-    json_decref(metrics);
-    json_decref(config);
     return end(engine, ok, &cause, error);
 }
 

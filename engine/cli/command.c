@@ -1,8 +1,8 @@
 #include "engine/cli/command.h"
 
+#include "schemas/util/alloc.h"
 #include "schemas/util/buffer.h"
 #include "schemas/util/number.h"
-#include "schemas/util/text.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -61,13 +61,11 @@ bool option_choice(const char *option, const char *text, const char *const *choi
     for (*chosen = 0; *chosen < count; ++*chosen)
         if (strcmp(text, choices[*chosen]) == 0)
             return true;
-    struct buffer list = {0};
+    SCOPED(buffer_release) struct buffer list = {0};
     for (size_t i = 0; i < count; i++)
         buffer_printf(&list, "%s%s", i == 0 ? "" : i + 1 < count ? ", " : " or ", choices[i]);
-    error_format(error, STATUS_BAD_INPUT, "%s takes %s, not \"%s\"", option, buffer_text(&list),
-                 text);
-    buffer_release(&list);
-    return false;
+    return error_set(error, STATUS_BAD_INPUT, "%s takes %s, not \"%s\"", option, buffer_text(&list),
+                     text);
 }
 
 bool option_max_weight(const char *text, int *max_weight, struct error *error)

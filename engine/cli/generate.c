@@ -3,7 +3,6 @@
 #include "engine/input/load.h"
 #include "engine/input/values.h"
 #include "engine/problem/model.h"
-#include "engine/problem/problem.h"
 #include "schemas/util/file.h"
 
 #include <string.h>

@@ -77,15 +77,6 @@ bool ladder_plan(struct limit_ladder *ladder, const char *max_weights, const cha
     return ladder->count > 1 || add_harsher_rungs(ladder, problem->basis, error);
 }
 
-static void print_cell(const json_t *rung, const char *key, int width, int figures)
-{
-    const json_t *value = json_object_get(rung, key);
-    if (json_is_number(value))
-        printf("%*.*g", width, figures, json_number_value(value) + 0.0);
-    else
-        printf("%*s", width, "-");
-}
-
 static void print_rung(const json_t *rung, bool first)
 {
     static const struct {
@@ -100,8 +91,13 @@ static void print_rung(const json_t *rung, bool first)
         printf("%*s", columns[i].width, columns[i].key);
     if (first)
         printf("%11s\n", "time");
-    for (size_t i = 0; i < ARRAY_COUNT(columns); i++)
-        print_cell(rung, columns[i].key, columns[i].width, columns[i].figures);
+    for (size_t i = 0; i < ARRAY_COUNT(columns); i++) {
+        const json_t *value = json_object_get(rung, columns[i].key);
+        if (json_is_number(value))
+            printf("%*.*g", columns[i].width, columns[i].figures, json_number_value(value) + 0.0);
+        else
+            printf("%*s", columns[i].width, "-");
+    }
     printf(
         "%11s\n",
         number_format_seconds(json_number_value(json_object_get(rung, "propagate_seconds"))).text);
@@ -138,7 +134,7 @@ bool ladder_run(struct run_state *run, struct error *error)
             return false;
         json_array_append_new(rungs, make_rung(ladder->rungs[i], metrics, value - before));
         before = value;
-        progress_clear(&run->progress);
+        progress_line_clear(&run->progress.line);
         if (run->prints)
             print_rung(json_array_get(rungs, i), i == 0);
     }

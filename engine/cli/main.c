@@ -2,9 +2,9 @@
 #include "engine/cli/command.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
-#include "schemas/util/json.h"
 #include "schemas/util/text.h"
 
+#include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -64,7 +64,7 @@ static bool writer_close(struct operator_writer *writer, bool ok, struct error *
 bool operator_file_write(struct run_state *run, struct error *error)
 {
     struct operator_writer writer = {.path = run->operator_path, .basis = run->problem->basis};
-    progress_clear(&run->progress);
+    progress_line_clear(&run->progress.line);
     bool ok = ranks_agree(run->ranks, run->ranks->rank != 0 || writer_open(&writer, error), error);
     if (writer.stream)
         fprintf(writer.stream, "# evenarm.operator/1 basis=%s sites=%u\n", basis_name(writer.basis),

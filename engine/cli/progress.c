@@ -16,36 +16,28 @@ static bool is_due(const struct progress *progress)
     return progress->shown && clock_seconds() >= progress->due;
 }
 
-static void show(struct progress *progress, const char *text)
+/* Shows the row during a sweep, and otherwise the gate of `state`. */
+static void show(struct progress *progress, const struct core_progress *state)
 {
     double now = clock_seconds();
     progress->due = now + progress->interval;
-    progress_line_show(&progress->line, "%s, %s", text,
-                       number_format_seconds(now - progress->start).text);
-}
-
-static void show_row(struct progress *progress)
-{
-    char text[128];
-    snprintf(text, sizeof text, "sweep: row %zu of %zu", progress->row, progress->row_count);
-    show(progress, text);
-}
-
-void progress_of_core(const struct core_progress *state, void *context)
-{
-    struct progress *progress = context;
-    if (!is_due(progress))
-        return;
+    struct number_text elapsed = number_format_seconds(now - progress->start);
     if (progress->row) {
-        show_row(progress);
+        progress_line_show(&progress->line, "sweep: row %zu of %zu, %s", progress->row,
+                           progress->row_count, elapsed.text);
         return;
     }
     /* Terms are distributed by hash, so this rank's count estimates the total without MPI calls. */
-    char text[128];
-    snprintf(text, sizeof text, "%s: gate %zu of %zu, %s%.0f terms", state->operation,
-             state->gates_done, state->gate_count, progress->ranks > 1 ? "about " : "",
-             (double)state->terms * progress->ranks);
-    show(progress, text);
+    progress_line_show(&progress->line, "%s: gate %zu of %zu, %s%.0f terms, %s", state->operation,
+                       state->gates_done, state->gate_count, progress->ranks > 1 ? "about " : "",
+                       (double)state->terms * progress->ranks, elapsed.text);
+}
+
+bool progress_of_core(const struct core_progress *state, void *progress)
+{
+    if (is_due(progress))
+        show(progress, state);
+    return true;
 }
 
 void progress_set_row(struct progress *progress, size_t row, size_t row_count)
@@ -53,10 +45,5 @@ void progress_set_row(struct progress *progress, size_t row, size_t row_count)
     progress->row = row;
     progress->row_count = row_count;
     if (is_due(progress))
-        show_row(progress);
-}
-
-void progress_clear(struct progress *progress)
-{
-    progress_line_clear(&progress->line);
+        show(progress, &(struct core_progress){.operation = "sweep"});
 }

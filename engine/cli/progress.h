@@ -7,8 +7,8 @@
 #include "schemas/util/progress_line.h"
 
 struct progress {
-    struct progress_line line;
-    bool shown; /* false: print nothing */
+    struct progress_line line; /* clear it before printing anything else */
+    bool shown;                /* false: print nothing */
     int ranks;
     double start;
     double interval;
@@ -20,13 +20,10 @@ struct progress {
 /* An `interval` below 0 is the default for the kind of stream. */
 struct progress progress_start(bool shown, double interval, int ranks);
 
-/* For core_options.progress, with the struct progress as its context. */
-void progress_of_core(const struct core_progress *state, void *context);
+/* For core_options.progress, with the struct progress as its context. Never stops the run. */
+bool progress_of_core(const struct core_progress *state, void *progress);
 
 /* Makes the line show the row of a sweep instead of the gate. */
 void progress_set_row(struct progress *progress, size_t row, size_t row_count);
-
-/* Call before printing anything else. */
-void progress_clear(struct progress *progress);
 
 #endif

@@ -17,7 +17,6 @@ static int64_t environment_number(const char *name)
 
 bool ranks_start(struct ranks *ranks, struct error *error)
 {
-    *ranks = RANKS_ALONE;
     /* Without a launcher MPI_Init starts a daemon, which takes longer than many whole runs. */
     bool launched = getenv("OMPI_COMM_WORLD_SIZE") || getenv("PMIX_RANK") || getenv("PMI_RANK");
     if (getenv("EVENARM_MPI")) {
@@ -43,11 +42,9 @@ void ranks_stop(struct ranks *ranks)
 {
     if (ranks->communicator == MPI_COMM_NULL)
         return;
-    /* A launcher kills all ranks once one exits with an error, so none leaves before the message.
-     */
+    /* A launcher kills all ranks once one exits with an error, so wait for the message. */
     MPI_Barrier(ranks->communicator);
     mpi_stop();
-    ranks->communicator = MPI_COMM_NULL;
 }
 
 bool ranks_agree(const struct ranks *ranks, bool ok, struct error *error)

@@ -16,7 +16,8 @@ struct ranks {
 
 #define RANKS_ALONE ((struct ranks){MPI_COMM_NULL, 0, 1, 0})
 
-/* Starts MPI if a launcher started this process, or as EVENARM_MPI=0 or 1 says. */
+/* Starts MPI if a launcher started this process, or as EVENARM_MPI=0 or 1 says. `ranks` must be
+ * RANKS_ALONE. */
 bool ranks_start(struct ranks *ranks, struct error *error);
 void ranks_stop(struct ranks *ranks);
 

@@ -2,6 +2,7 @@
 
 #include "engine/core/metrics.h"
 #include "engine/problem/parameters.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/buffer.h"
 #include "schemas/util/file.h"
 #include "schemas/util/json.h"
@@ -9,7 +10,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -46,7 +46,7 @@ static void add_inputs(json_t *result, const struct problem *problem)
 
 json_t *result_create(const struct request *request, const struct problem *problem)
 {
-    struct buffer names = {0};
+    SCOPED(buffer_release) struct buffer names = {0};
     for (enum core_operation i = 0; i < CORE_OPERATION_COUNT; i++)
         if (request->operations[i])
             buffer_printf(&names, "%s%s", names.length ? "," : "", core_operation_name(i));
@@ -55,7 +55,6 @@ json_t *result_create(const struct request *request, const struct problem *probl
                   "config", "problem", json_text_or_null(request->path), "basis",
                   basis_name(problem->basis), "sites", (int)problem->sites, "gates",
                   (json_int_t)problem->gate_count, "ops", buffer_text(&names), "metrics");
-    buffer_release(&names);
     result_set_limits(json_object_get(result, "config"), problem->truncation);
     add_inputs(result, problem);
     return result;
@@ -67,24 +66,19 @@ static const char *harness_path(void)
     return path && *path ? path : NULL;
 }
 
-bool output_check_path(const char *path, struct error *error)
+bool result_check_path(const char *path, struct error *error)
 {
     if (!path || strcmp(path, "-") == 0)
         return true;
-    struct stat status;
-    bool exists = stat(path, &status) == 0;
-    if (exists && S_ISDIR(status.st_mode))
-        return error_set(error, STATUS_BAD_INPUT, "cannot write %s: it is a folder", path);
-    char *folder = path_folder(path);
-    bool ok = access(exists ? path : folder, W_OK) == 0 ||
-              error_errno(error, STATUS_BAD_INPUT, "cannot write %s", path);
-    free(folder);
-    return ok;
+    /* file_check_output() accepts a read-only file, since a rename could replace it. */
+    if (file_exists(path) && access(path, W_OK) != 0)
+        return error_errno(error, STATUS_BAD_INPUT, "%s: cannot write", path);
+    return file_check_output(path, error);
 }
 
 bool result_check_paths(const struct request *request, struct error *error)
 {
-    return output_check_path(request->json_path, error) && output_check_path(harness_path(), error);
+    return result_check_path(request->json_path, error) && result_check_path(harness_path(), error);
 }
 
 bool result_is_wanted(const struct request *request)

@@ -16,7 +16,7 @@ void result_set_limits(json_t *object, struct truncation limits);
 
 /* Both refuse a path that cannot be written, so that a run fails before its work is done. */
 bool result_check_paths(const struct request *request, struct error *error);
-bool output_check_path(const char *path, struct error *error);
+bool result_check_path(const char *path, struct error *error);
 
 /* Whether --json or EVENARM_RESULT is set. */
 bool result_is_wanted(const struct request *request);

@@ -102,7 +102,7 @@ static bool check_options(const struct run_state *run, struct error *error)
     if (run->sweep_path && (run->wants_ladder || operator_shown))
         return error_set(error, STATUS_BAD_INPUT, "--sweep cannot go with %s",
                          run->wants_ladder ? "--ladder" : "--operator -");
-    return result_check_paths(&run->request, error) && output_check_path(run->operator_path, error);
+    return result_check_paths(&run->request, error) && result_check_path(run->operator_path, error);
 }
 
 /* On the first rank alone. */
@@ -126,12 +126,6 @@ static bool read_input(struct run_state *run, struct error *error)
     return request_bind(&request, problem, error);
 }
 
-static bool show_progress(const struct core_progress *state, void *progress)
-{
-    progress_of_core(state, progress);
-    return true;
-}
-
 static bool start(struct run_state *run, struct error *error)
 {
     const struct ranks *ranks = run->ranks;
@@ -147,7 +141,7 @@ static bool start(struct run_state *run, struct error *error)
     run->result = result_create(&run->request, run->problem);
     run->gradient = xcalloc(run->problem->parameter_count, sizeof *run->gradient);
     run->progress = progress_start(run->notes, run->progress_interval, ranks->count);
-    run->request.core.progress = show_progress;
+    run->request.core.progress = progress_of_core;
     run->request.core.context = &run->progress;
     run->budget = budget_find(ranks->communicator, run->request.core.memory_limit);
     run->request.core.memory_limit = run->budget.bytes;
@@ -214,7 +208,7 @@ static bool run_command(const struct ranks *ranks, int argc, char **argv, struct
     request_complete(&run.request);
     bool started = start(&run, error);
     bool ok = started && compute(&run, error);
-    progress_clear(&run.progress);
+    progress_line_clear(&run.progress.line);
     if (started && !ok)
         admission_explain(run.core, request_task(&run.request), run.budget, error);
     ok = ok && report(&run, error);

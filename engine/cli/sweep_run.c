@@ -18,7 +18,8 @@ static double branching(const struct problem *problem)
     return sum;
 }
 
-/* The rows are tried on a copy, which leaves the problem's own values alone. */
+/* Tries each row on a copy, which leaves the problem's own values alone. `widest` becomes the row
+ * whose gates branch most. */
 static bool check_rows(const struct sweep *sweep, const struct problem *problem, const char *path,
                        size_t *widest, struct error *error)
 {
@@ -93,7 +94,7 @@ static void keep_row(struct run_state *run, double energy, const double *gradien
     const double *inputs = run->problem->parameters;
     size_t count = problem_input_count(run->problem);
     if (run->prints) {
-        progress_clear(&run->progress);
+        progress_line_clear(&run->progress.line);
         print_row(inputs, count, energy, gradient);
     }
     if (run->ranks->rank != 0 || !result_is_wanted(&run->request))

@@ -17,7 +17,7 @@ const char *core_operation_name(enum core_operation operation)
 
 /* Small partitions keep a gate's hash look-ups in the cache, and balance the threads. */
 enum {
-    PARTITIONS_A_THREAD = 16
+    PARTITIONS_PER_THREAD = 16
 };
 
 /* The CPUs that this rank may count on. Ranks whose affinity masks overlap divide those CPUs among
@@ -57,7 +57,7 @@ static uint32_t default_threads(const struct world *world)
 uint32_t core_default_partitions(uint32_t ranks, uint32_t threads)
 {
     uint32_t partitions = 1;
-    while (partitions < PARTITIONS_A_THREAD * threads &&
+    while (partitions < PARTITIONS_PER_THREAD * threads &&
            (uint64_t)ranks * partitions * 2 <= CORE_MAX_WORLD)
         partitions *= 2;
     return partitions;

@@ -2,6 +2,7 @@
 #include "engine/core/core.h"
 
 #include "schemas/util/number.h"
+#include "schemas/util/text.h"
 
 #include <string.h>
 
@@ -45,23 +46,21 @@ bool core_options_set(struct core_options *options, enum core_setting setting, c
 
 bool core_options_parse(struct core_options *options, char *text, struct error *error)
 {
-    static const char *const keys[CORE_SETTING_COUNT] = {"threads",        "partitions",   "layout",
-                                                         "routing",        "memory_limit", "prune",
-                                                         "check_symmetry", "dropped_norm"};
+    static const char *const keys[CORE_SETTING_COUNT + 1] = {
+        "threads",      "partitions", "layout",         "routing",
+        "memory_limit", "prune",      "check_symmetry", "dropped_norm"};
     char *rest = NULL;
     for (char *item = strtok_r(text, ", ", &rest); item; item = strtok_r(NULL, ", ", &rest)) {
         const char *key = strsep(&item, "=");
         const char *value = item ? item : "";
-        enum core_setting setting = 0;
-        while (setting < CORE_SETTING_COUNT && strcmp(key, keys[setting]) != 0)
-            setting++;
-        if (setting == CORE_SETTING_COUNT)
+        int setting = text_index(keys, key);
+        if (setting < 0)
             return error_set(
                 error, STATUS_BAD_INPUT,
                 "unknown setting \"%s\"; there are threads, partitions, layout, routing, "
                 "memory_limit, prune, check_symmetry and dropped_norm",
                 key);
-        if (!core_options_set(options, setting, value))
+        if (!core_options_set(options, (enum core_setting)setting, value))
             return error_set(error, STATUS_BAD_INPUT, "the setting %s cannot be \"%s\"", key,
                              value);
     }

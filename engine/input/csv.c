@@ -2,7 +2,6 @@
 
 #include "schemas/util/array.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* The last line that could hold more than one cell. */
@@ -114,9 +113,4 @@ bool csv_next(struct csv *csv, struct error *error)
             csv->count--;
     }
     return true;
-}
-
-void csv_release(struct csv *csv)
-{
-    free(csv->cells);
 }

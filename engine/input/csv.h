@@ -15,7 +15,7 @@ struct csv {
     /* The record last read. */
     struct place place;
     bool comment; /* it began with '#', which was taken off */
-    char **cells; /* unquoted and trimmed */
+    char **cells; /* unquoted and trimmed; free() the array after the last record */
     size_t count; /* less any empty cells at the end; 0 after the last record */
     size_t capacity;
 };
@@ -26,7 +26,5 @@ struct csv csv_start(char *text, const char *name, bool blanks_split);
 
 /* Reads the next record that is not empty. */
 bool csv_next(struct csv *csv, struct error *error);
-
-void csv_release(struct csv *csv);
 
 #endif

@@ -57,12 +57,10 @@ bool json_walk_list(const struct json_walk *walk, size_t offset, const char *key
         return true;
     for (size_t index = 0;; index++) {
         size_t start = offset;
-        json_t *item = take_value(walk, &offset);
+        json_auto_t *item = take_value(walk, &offset);
         if (!item)
             return false;
-        bool ok = visit(item, context, walk->error);
-        json_decref(item);
-        if (!ok) {
+        if (visit && !visit(item, context, walk->error)) {
             error_format_prefix(walk->error, "%s[%zu]", key, index);
             return error_locate(walk->error, walk->name, walk->text, start);
         }
@@ -72,14 +70,6 @@ bool json_walk_list(const struct json_walk *walk, size_t offset, const char *key
             return refuse(walk, offset, "expected ',' or ']'");
         offset = skip_space(walk, offset + 1);
     }
-}
-
-static bool ignore_item(json_t *item, void *context, struct error *error)
-{
-    (void)item;
-    (void)context;
-    (void)error;
-    return true;
 }
 
 /* Matches brackets only; the list is checked when it is walked. Returns 0 if they do not match. */
@@ -104,10 +94,8 @@ static size_t find_list_end(const char *text, size_t offset)
 static bool skip_value(const struct json_walk *walk, size_t *offset)
 {
     if (walk->text[*offset] != '[') {
-        json_t *value = take_value(walk, offset);
-        bool ok = value != NULL;
-        json_decref(value);
-        return ok;
+        json_auto_t *value = take_value(walk, offset);
+        return value != NULL;
     }
     size_t end = find_list_end(walk->text, *offset);
     size_t next = end ? skip_space(walk, end) : 0;
@@ -116,7 +104,7 @@ static bool skip_value(const struct json_walk *walk, size_t *offset)
         return true;
     }
     /* Something is wrong, and walking the list finds it if it lies inside. */
-    return json_walk_list(walk, *offset, "", ignore_item, NULL) &&
+    return json_walk_list(walk, *offset, "", NULL, NULL) &&
            refuse(walk, next, "expected ',' or '}'");
 }
 
@@ -126,13 +114,12 @@ static bool take_key(const struct json_walk *walk, size_t *offset, const char *c
 {
     if (walk->text[*offset] != '"')
         return refuse(walk, *offset, "expected a key in double quotes");
-    json_t *key = take_value(walk, offset);
+    json_auto_t *key = take_value(walk, offset);
     if (!key)
         return false;
     for (*index = 0; *index < key_count; ++*index)
         if (strcmp(keys[*index], json_string_value(key)) == 0)
             break;
-    json_decref(key);
     if (walk->text[*offset] != ':')
         return refuse(walk, *offset, "expected ':'");
     *offset = skip_space(walk, *offset + 1);

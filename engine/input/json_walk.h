@@ -25,7 +25,7 @@ bool json_walk_members(const struct json_walk *walk, const char *const *keys, si
 json_t *json_walk_value(const struct json_walk *walk, size_t offset);
 
 /* Gives `visit` each item of the list at `offset`. Its message, if it fails, is given the item's
- * place and "KEY[INDEX]". */
+ * place and "KEY[INDEX]". With a NULL `visit`, only the syntax is checked. */
 typedef bool json_item_visitor(json_t *item, void *context, struct error *error);
 bool json_walk_list(const struct json_walk *walk, size_t offset, const char *key,
                     json_item_visitor *visit, void *context);

@@ -1,11 +1,11 @@
 #include "engine/input/load.h"
 
 #include "engine/problem/term.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/number.h"
 #include "schemas/util/text.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define MINUS_SIGN "\xE2\x88\x92" /* U+2212, as copied from a paper */
@@ -178,8 +178,6 @@ bool observable_parse(struct problem *problem, const char *text, const char *nam
 
 bool observable_load(struct problem *problem, const char *path, struct error *error)
 {
-    char *text = text_read(path, PROBLEM_MAX_FILE_BYTES, NULL, error);
-    bool ok = text && observable_parse(problem, text, path, error);
-    free(text);
-    return ok;
+    SCOPED_FREE char *text = text_read(path, PROBLEM_MAX_FILE_BYTES, NULL, error);
+    return text && observable_parse(problem, text, path, error);
 }

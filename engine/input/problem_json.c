@@ -188,7 +188,7 @@ static bool read_unknown_key(json_t *key, void *context, struct error *error)
     return refuse_key(json_string_value(key), member_keys, MEMBER_COUNT, error);
 }
 
-static bool read_nothing(json_t *value, void *context, struct error *error)
+static bool check_string(json_t *value, void *context, struct error *error)
 {
     (void)context;
     return json_is_string(value) || error_set(error, STATUS_BAD_INPUT, "expected a string");
@@ -200,12 +200,11 @@ static bool read_member(const struct json_walk *walk, size_t offset, json_item_v
 {
     if (!offset)
         return true;
-    json_t *value = json_walk_value(walk, offset);
+    json_auto_t *value = json_walk_value(walk, offset);
     if (!value)
         return false;
-    bool ok = read(value, context, walk->error);
-    json_decref(value);
-    return ok || error_locate(walk->error, walk->name, walk->text, offset);
+    return read(value, context, walk->error) ||
+           error_locate(walk->error, walk->name, walk->text, offset);
 }
 
 static bool read_list(const struct json_walk *walk, const size_t *offsets, enum problem_key member,
@@ -221,20 +220,19 @@ static bool find_members(const struct json_walk *walk, size_t *offsets)
     size_t unknown = 0;
     if (!json_walk_members(walk, member_keys, MEMBER_COUNT, offsets, &unknown))
         return false;
-    json_t *schema = offsets[SCHEMA] ? json_walk_value(walk, offsets[SCHEMA]) : NULL;
+    json_auto_t *schema = offsets[SCHEMA] ? json_walk_value(walk, offsets[SCHEMA]) : NULL;
     if (offsets[SCHEMA] && !schema)
         return false;
     bool known = schema_check(json_string_value(schema), PROBLEM_SCHEMA,
                               text_place(walk->name, walk->text, offsets[SCHEMA]), walk->error);
-    json_decref(schema);
     if (!known || !read_member(walk, unknown, read_unknown_key, NULL))
         return false;
     for (enum problem_key member = BASIS; member <= GATES; member++)
         if (!offsets[member])
             return error_at(walk->error, (struct place){.file = walk->name},
                             "the key \"%s\" is missing", member_keys[member]);
-    return read_member(walk, offsets[DESCRIPTION], read_nothing, NULL) &&
-           read_member(walk, offsets[EDITOR_SCHEMA], read_nothing, NULL);
+    return read_member(walk, offsets[DESCRIPTION], check_string, NULL) &&
+           read_member(walk, offsets[EDITOR_SCHEMA], check_string, NULL);
 }
 
 struct problem *problem_json_parse(const char *text, const char *name, struct error *error)

@@ -3,6 +3,7 @@
 #include "engine/input/csv.h"
 #include "engine/input/values.h"
 #include "engine/problem/parameters.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 #include "schemas/util/text.h"
 
@@ -187,7 +188,7 @@ bool sweep_parse(struct sweep *sweep, const struct problem *problem, char *text,
     bool ok =
         reader.columns ? input_index_init(&reader.index, problem, error) : error_no_memory(error);
     ok = ok && read_records(&reader, sweep);
-    csv_release(&reader.csv);
+    free(reader.csv.cells);
     free(reader.columns);
     input_index_release(&reader.index);
     if (!ok) {
@@ -201,8 +202,6 @@ bool sweep_parse(struct sweep *sweep, const struct problem *problem, char *text,
 bool sweep_load(struct sweep *sweep, const struct problem *problem, const char *path,
                 struct error *error)
 {
-    char *text = text_read(path, SWEEP_MAX_FILE_BYTES, NULL, error);
-    bool ok = text && sweep_parse(sweep, problem, text, path, error);
-    free(text);
-    return ok;
+    SCOPED_FREE char *text = text_read(path, SWEEP_MAX_FILE_BYTES, NULL, error);
+    return text && sweep_parse(sweep, problem, text, path, error);
 }

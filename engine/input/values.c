@@ -2,6 +2,7 @@
 
 #include "engine/problem/parameters.h"
 #include "engine/qasm/qasm.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/buffer.h"
 #include "schemas/util/number.h"
 
@@ -77,15 +78,14 @@ bool input_refuse_name(const struct problem *problem, const char *name, struct e
 {
     const size_t most_shown = 8;
     size_t count = problem_input_count(problem);
-    struct buffer names = {0};
+    SCOPED(buffer_release) struct buffer names = {0};
     for (size_t i = 0; i < count && i < most_shown; i++) {
         struct input_label spare;
         buffer_printf(&names, "%s%s", i ? ", " : "", problem_input_name(problem, i, &spare));
     }
-    error_format(error, STATUS_BAD_INPUT, "no parameter is named \"%.60s\"; the problem has %s%s",
-                 name, count ? buffer_text(&names) : "none", count > most_shown ? ", ..." : "");
-    buffer_release(&names);
-    return false;
+    return error_set(error, STATUS_BAD_INPUT,
+                     "no parameter is named \"%.60s\"; the problem has %s%s", name,
+                     count ? buffer_text(&names) : "none", count > most_shown ? ", ..." : "");
 }
 
 static bool assign_in_order(struct problem *problem, char *list, struct error *error)
@@ -104,32 +104,31 @@ static bool assign_in_order(struct problem *problem, char *list, struct error *e
 
 static bool assign_by_name(struct problem *problem, char *list, struct error *error)
 {
-    struct input_index index;
-    bool ok = input_index_init(&index, problem, error);
-    while (ok && list) {
+    SCOPED(input_index_release) struct input_index index = {0};
+    if (!input_index_init(&index, problem, error))
+        return false;
+    while (list) {
         char *value = strsep(&list, ",");
         char *name = strsep(&value, "=");
         name += strspn(name, " \t");
         name[strcspn(name, " \t")] = '\0';
         size_t input = 0;
         if (!value)
-            ok = error_set(error, STATUS_BAD_INPUT, "expected NAME=VALUE, not \"%.60s\"", name);
-        else if (!input_index_find(&index, name, &input))
-            ok = input_refuse_name(problem, name, error);
-        else
-            ok = value_parse(value, &problem->parameters[input], error);
+            return error_set(error, STATUS_BAD_INPUT, "expected NAME=VALUE, not \"%.60s\"", name);
+        if (!input_index_find(&index, name, &input))
+            return input_refuse_name(problem, name, error);
+        if (!value_parse(value, &problem->parameters[input], error))
+            return false;
     }
-    input_index_release(&index);
-    return ok;
+    return true;
 }
 
 bool values_assign(struct problem *problem, const char *text, const char *name, struct error *error)
 {
-    char *list = strdup(text);
+    SCOPED_FREE char *list = strdup(text);
     if (!list)
         return error_no_memory(error);
     bool ok = strchr(list, '=') ? assign_by_name(problem, list, error)
                                 : assign_in_order(problem, list, error);
-    free(list);
     return ok || error_prefix(error, "%s", name);
 }

@@ -1,7 +1,5 @@
 #include "engine/problem/model.h"
 
-#include "engine/problem/problem.h"
-
 #include <stdlib.h>
 #include <string.h>
 

@@ -66,7 +66,7 @@ Test(run, bad_usage_exits_2_with_a_cause)
         {"small.json --observable Z0 --observable Z1", "expected one --observable"},
         {"small.json --observable turn.qasm", "--observable-file"},
         {"small.json --parameters 1,2", "2 given, but the problem has 6"},
-        {"small.json --json no/r.json", "cannot write no/r.json"},
+        {"small.json --json no/r.json", "no/r.json: cannot write"},
         {"small.json --operator .", "it is a folder"},
         {"small.json --operator - --json -", "cannot both"},
         {"small.json --ladder", "needs a limit to vary"},
