@@ -36,7 +36,7 @@ static bool loosen(const char *name, char *key)
 bool input_index_init(struct input_index *index, const struct problem *problem, struct error *error)
 {
     size_t count = problem_input_count(problem);
-    *index = (struct input_index){.loose_inputs = calloc(count + 1, sizeof *index->loose_inputs)};
+    *index = (struct input_index){.loose_inputs = xcalloc(count + 1, sizeof *index->loose_inputs)};
     if (!index->loose_inputs)
         return error_no_memory(error);
     for (size_t i = 0; i < count; i++) {
@@ -125,7 +125,7 @@ static bool assign_by_name(struct problem *problem, char *list, struct error *er
 
 bool values_assign(struct problem *problem, const char *text, const char *name, struct error *error)
 {
-    SCOPED_FREE char *list = strdup(text);
+    SCOPED_FREE char *list = xstrdup(text);
     if (!list)
         return error_no_memory(error);
     bool ok = strchr(list, '=') ? assign_by_name(problem, list, error)

@@ -77,7 +77,7 @@ static bool parse_modifiers(struct qasm_parser *parser, struct gate_call *call, 
 static bool refuse_gate(struct qasm_parser *parser, struct qasm_token name)
 {
     const struct program *program = parser->program;
-    SCOPED_FREE const char **names = calloc(program->definitions.count, sizeof *names);
+    SCOPED_FREE const char **names = xcalloc(program->definitions.count, sizeof *names);
     if (!names)
         return error_no_memory(parser->error);
     for (size_t i = 0; i < program->definitions.count; i++)

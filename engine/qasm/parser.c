@@ -127,7 +127,7 @@ bool parser_find_gate(struct qasm_parser *parser, struct qasm_token name, uint32
 bool parser_add_name(struct qasm_parser *parser, struct string_map *names, struct qasm_token name)
 {
     size_t known = names->count;
-    SCOPED_FREE char *key = strndup(name.text, name.length);
+    SCOPED_FREE char *key = xstrndup(name.text, name.length);
     if (!key || string_map_add(names, key) == STRING_MAP_NONE)
         return error_no_memory(parser->error);
     return names->count > known ||
