@@ -6,7 +6,6 @@
 #include "schemas/util/sort.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const struct argp argp = {
@@ -68,10 +67,9 @@ static void measure_paths(const struct ranks *ranks, struct network *network)
     MPI_Comm_split_type(ranks->communicator, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
     MPI_Allreduce(MPI_IN_PLACE, &lowest_on_node, 1, MPI_INT, MPI_MIN, node);
     MPI_Comm_free(&node);
-    char *buffer = memset(xmalloc(2 * LONG_BYTES), 1, 2 * LONG_BYTES);
+    SCOPED_FREE char *buffer = memset(xmalloc(2 * LONG_BYTES), 1, 2 * LONG_BYTES);
     measure_path(ranks, lowest_on_node == 0, buffer, &network->within_node);
     measure_path(ranks, lowest_on_node != 0, buffer, &network->between_nodes);
-    free(buffer);
 }
 
 static void print_path(const char *name, struct network_path path)

@@ -3,6 +3,7 @@
 #include "engine/cli/result.h"
 #include "engine/perfmodel/admission.h"
 #include "schemas/site/site.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 #include "schemas/util/memory_limit.h"
 #include "schemas/util/number.h"
@@ -269,12 +270,12 @@ static bool report_plan(const struct plan_options *plan, struct speeds *speeds,
     estimate_make(speeds, &report.geometry, plan->process_bytes + mpi_bytes, &report.estimate);
     if (!request->json_path || strcmp(request->json_path, "-") != 0)
         plan_report_print(&report);
-    json_t *result = result_create(request, series->problem);
+    json_auto_t *result = result_create(request, series->problem);
     plan_report_add(&report, result);
-    bool written = result_write(request, result, error);
-    json_decref(result);
-    if (!written || request->core.memory_limit == 0)
-        return written;
+    if (!result_write(request, result, error))
+        return false;
+    if (request->core.memory_limit == 0)
+        return true;
     return admission_check_planned(series, &report.geometry, request->core.memory_limit, error);
 }
 
@@ -287,16 +288,14 @@ static bool predict(struct plan_options *plan, const struct problem *problem, do
     pilots.max_weight = (int)first_given(plan->pilot_max_weight, NO_MAX_WEIGHT);
     pilots.task = request_task(&plan->request);
     pilots.geometry = plan->choose ? NULL : &geometry;
-    struct pilot_series *series = pilot_series_create(problem, &pilots, error);
+    SCOPED_FREE struct pilot_series *series = pilot_series_create(problem, &pilots, error);
     if (!series) {
         if (error->status == STATUS_INCOMPLETE)
             error_format_prefix(error, "raise --pilot-time, --pilot-memory or --pilot-max-weight");
         return false;
     }
     struct speeds speeds = {series, complete_network(plan->network), .load_seconds = load_seconds};
-    bool ok = speeds_measure(&speeds, error) && report_plan(plan, &speeds, geometry, error);
-    free(series);
-    return ok;
+    return speeds_measure(&speeds, error) && report_plan(plan, &speeds, geometry, error);
 }
 
 static bool make_plan(struct plan_options *plan, struct error *error)

@@ -149,7 +149,7 @@ static void print_search(const struct search_result *search)
         const struct geometry *geometry = &candidate->geometry;
         printf("%5u  %5u  %7u  %10u  %-7s  %9s  %9s  %13s  %9s  %11s\n", geometry->nodes,
                geometry->ranks, geometry->threads, geometry->partitions,
-               geometry_routing_name(geometry), number_format_seconds(candidate->seconds).text,
+               geometry_routing_name(geometry), number_format_seconds(candidate->time.total).text,
                number_format_seconds(candidate->time.compute).text,
                number_format_seconds(candidate->time.communication).text,
                number_format_seconds(candidate->time.startup).text,

@@ -6,7 +6,6 @@
 
 #include <math.h>
 #include <omp.h>
-#include <stdlib.h>
 #include <time.h>
 
 enum {
@@ -99,10 +98,9 @@ static void fit(struct refit_sample *samples, size_t count, enum refit_kind kind
                 count - first, first ? "held-out" : "fitted", before.typical, after.typical,
                 before.worst, after.worst);
     }
-    struct buffer text = {0};
+    SCOPED(buffer_release) struct buffer text = {0};
     refit_put_table(&text, &coef);
     fputs(buffer_text(&text), stdout);
-    buffer_release(&text);
 }
 
 static bool refit_command(const struct ranks *ranks, int argc, char **argv, struct error *error)
@@ -110,7 +108,7 @@ static bool refit_command(const struct ranks *ranks, int argc, char **argv, stru
     struct refit_options options = {66, 8, REFIT_TIME, error};
     if (!command_parse(ranks, &argp, argc, argv, &options, error))
         return false;
-    struct refit_sample *samples = xcalloc((size_t)options.runs, sizeof *samples);
+    SCOPED_FREE struct refit_sample *samples = xcalloc((size_t)options.runs, sizeof *samples);
     double start = clock_seconds();
     size_t count = measure(&options, samples);
     double busy = (double)clock() / CLOCKS_PER_SEC / (clock_seconds() - start);
@@ -123,7 +121,6 @@ static bool refit_command(const struct ranks *ranks, int argc, char **argv, stru
             100 * busy);
     for (size_t i = 0; i < count; i++)
         refit_sample_release(&samples[i]);
-    free(samples);
     if (count < LEAST_RUNS)
         return error_set(error, STATUS_INCOMPLETE,
                          "only %zu runs finished, and a fit needs %d; change --runs or --longest",

@@ -2,15 +2,16 @@
 
 #include "engine/core/state.h"
 #include "engine/perfmodel/search.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/buffer.h"
 #include "schemas/util/memory_limit.h"
 #include "schemas/util/number.h"
 #include "schemas/util/text.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-/* Of a node's limit; the rest is for MPI's buffers and the heap's gaps. */
+/* The share of a node's limit that ranks may allocate. MPI's buffers and the heap's gaps need the
+ * rest. */
 #define USABLE_SHARE 0.95
 
 #define PILOT_SHARE 0.08
@@ -115,7 +116,7 @@ static void put_fit(struct buffer *text, const struct admission *run,
 static void refuse(const struct admission *run, const struct pilot_series *series, double wanted,
                    const char *advice, struct error *error)
 {
-    struct buffer text = {0};
+    SCOPED(buffer_release) struct buffer text = {0};
     struct budget budget = run->budget;
     double likely = series ? need_of(run, series, BOUND_LIKELY) : 0;
     buffer_puts(&text, wanted > 0 ? "out of memory: " : "the run would not fit: ");
@@ -135,7 +136,6 @@ static void refuse(const struct admission *run, const struct pilot_series *serie
                            "for a geometry that would fit");
     buffer_puts(&text, advice);
     error_format(error, STATUS_INCOMPLETE, "%s", buffer_text(&text));
-    buffer_release(&text);
 }
 
 bool admission_check(struct core *core, struct task task, struct budget budget, struct error *error)
@@ -145,11 +145,10 @@ bool admission_check(struct core *core, struct task task, struct budget budget, 
     if (budget.bytes == 0 || (limits.max_weight < 0 && limits.min_coeff <= 0))
         return true;
     struct admission run = admission_of(core, task, budget);
-    struct pilot_series *series = core->world.rank == 0 ? run_pilots(&run, true) : NULL;
+    SCOPED_FREE struct pilot_series *series = core->world.rank == 0 ? run_pilots(&run, true) : NULL;
     bool admitted = !series || need_of(&run, series, BOUND_LOW) <= (double)budget.bytes;
     if (!admitted)
         refuse(&run, series, 0, ". To try anyway, add --no-admission", error);
-    free(series);
     return world_agree(&core->world, admitted, error);
 }
 
@@ -174,7 +173,6 @@ void admission_explain(struct core *core, struct task task, struct budget budget
     operator_release(&core->share);
     graph_release(&core->graph);
     struct admission run = admission_of(core, task, budget);
-    struct pilot_series *series = run_pilots(&run, false);
+    SCOPED_FREE struct pilot_series *series = run_pilots(&run, false);
     refuse(&run, series, wanted, "", error);
-    free(series);
 }

@@ -46,7 +46,7 @@ static double slope_between(const struct pilot_series *series, enum count kind, 
     return fmax(log(ratio) / (position_at(series, to) - position_at(series, from)), 0);
 }
 
-/* The bend of the offers between the rung that ends at `back` and the last rung. */
+/* The bend of the offers between the interval that ends at pilot `back` and the last interval. */
 static double bend_since(const struct pilot_series *series, size_t back)
 {
     double earlier = (position_at(series, back + 1) + position_at(series, back)) / 2;
@@ -78,7 +78,7 @@ static double find_fade(const struct pilot_series *series)
 }
 
 /* Half the slope of the whole ladder counts too: where a circuit's coefficients have few sizes, the
- * last rungs may be flat only because they lie between two of them. */
+ * last intervals may be flat only because they lie between two of them. */
 static double steepest_slope(const struct pilot_series *series, enum count kind)
 {
     return fmax(fmax(slope_between(series, kind, 1, 0), slope_between(series, kind, 2, 0)),
@@ -97,7 +97,7 @@ static void extend_count(const struct pilot_series *series, enum count kind, dou
                          struct growth_trend trend, struct workload *workloads)
 {
     const struct coefficients *coef = series->coef;
-    /* Single rungs are uneven, so the slope is a mean over two, faded up to the last pilot. */
+    /* Single intervals are uneven, so the slope is a mean over two, faded up to the last pilot. */
     double mean = (slope_between(series, kind, 1, 0) + slope_between(series, kind, 2, 0)) / 2;
     double lag = (2 * position_at(series, 0) - position_at(series, 1) - position_at(series, 2)) / 4;
     double slope = mean * exp(-trend.fade * lag);
@@ -152,10 +152,10 @@ void pilot_series_extrapolate(const struct pilot_series *series, struct truncati
 {
     const struct coefficients *coef = series->coef;
     double distance = position_of(series, limits) - position_at(series, 0);
-    double rung = series->by_weight ? position_at(series, 0) - position_at(series, 1) : M_LN2;
+    double interval = series->by_weight ? position_at(series, 0) - position_at(series, 1) : M_LN2;
     struct growth_trend open = {find_fade(series),
                                 coef->catch_up * steepest_slope(series, COUNT_OFFERS)};
-    struct growth_trend bounded = {open.fade + coef->fade_bounded / rung, 0};
+    struct growth_trend bounded = {open.fade + coef->fade_bounded / interval, 0};
     for (enum count kind = 0; kind < COUNT_KINDS; kind++) {
         extend_count(series, kind, distance, kind < COUNT_SITES ? open : bounded, workloads);
         if (kind >= COUNT_SITES)

@@ -5,7 +5,6 @@
 #include "schemas/util/number.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <time.h>
 
 /* Below this share of the most rows, wider terms would not make a new peak of memory. */
@@ -111,7 +110,7 @@ static void count_graph(const struct graph *graph, struct pilot *pilot)
     counts[COUNT_PAYLOAD_BYTES] = (double)totals.payload_bytes;
     counts[COUNT_LAYERS] = (double)layers;
     pilot->occupied_slots = (double)totals.occupied_slots;
-    struct slot *slots = xcalloc(size, sizeof *slots);
+    SCOPED_FREE struct slot *slots = xcalloc(size, sizeof *slots);
     for (size_t layer = 0; layer < layers; layer++) {
         double endpoints = 0;
         for (uint32_t local = 0; local < size; local++) {
@@ -123,7 +122,6 @@ static void count_graph(const struct graph *graph, struct pilot *pilot)
         profile_add(&pilot->work.endpoints, endpoints);
         raise_to(&counts[COUNT_MOST_ENDPOINTS], endpoints);
     }
-    free(slots);
 }
 
 static bool evolve(struct running_pilot *running, bool with_graph, struct error *error)
@@ -148,14 +146,13 @@ static bool replay(struct running_pilot *running, enum core_operation operation,
 {
     struct core *core = running->core;
     const struct problem *problem = core->problem;
-    double *gradient = xcalloc(problem->parameter_count, sizeof *gradient);
+    SCOPED_FREE double *gradient = xcalloc(problem->parameter_count, sizeof *gradient);
     double start = running->clock();
     bool ok = operation == CORE_ENERGY
                   ? core_energy(core, problem->parameters, NULL, error)
                   : core_gradient(core, problem->parameters, NULL, gradient, error);
     running->pilot->seconds[operation] = running->clock() - start;
     running->pilot->peak_bytes[operation] = (double)core->costs[operation].peak_bytes;
-    free(gradient);
     return ok;
 }
 

@@ -233,8 +233,8 @@ static struct coefficients scaled_by(const double *logs)
 struct coefficients refit_solve(struct refit_sample *samples, size_t count, enum refit_kind kind)
 {
     size_t rows = count * RESIDUALS;
-    double *residuals = xcalloc(rows, sizeof *residuals);
-    double *jacobian = xcalloc(rows * ARRAY_COUNT(entries), sizeof *jacobian);
+    SCOPED_FREE double *residuals = xcalloc(rows, sizeof *residuals);
+    SCOPED_FREE double *jacobian = xcalloc(rows * ARRAY_COUNT(entries), sizeof *jacobian);
     double logs[ARRAY_COUNT(entries)] = {0};
     for (int step = 0; step < FIT_STEPS; step++) {
         struct coefficients coef = scaled_by(logs);
@@ -251,8 +251,6 @@ struct coefficients refit_solve(struct refit_sample *samples, size_t count, enum
         }
         solve_linearised(jacobian, residuals, rows, logs);
     }
-    free(jacobian);
-    free(residuals);
     return scaled_by(logs);
 }
 

@@ -1,5 +1,6 @@
 #include "engine/perfmodel/search.h"
 
+#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 #include "schemas/util/number.h"
 
@@ -35,8 +36,8 @@ static void add_routings(struct search_state *search, struct geometry geometry)
         geometry.routing = kinds[i];
         if (wanted && strcmp(wanted, geometry_routing_name(&geometry)) != 0)
             continue;
-        struct candidate candidate = {geometry,
-                                      .seconds = time_model_lower_bound(search->speeds, &geometry)};
+        struct candidate candidate = {
+            geometry, .time.total = time_model_lower_bound(search->speeds, &geometry)};
         ARRAY_PUSH(search->candidates, search->count, search->capacity, candidate);
     }
 }
@@ -96,7 +97,7 @@ static int compare_candidates(const void *first, const void *second)
     const struct candidate *one = first;
     const struct candidate *other = second;
     const double differences[] = {
-        one->seconds - other->seconds,
+        one->time.total - other->time.total,
         (double)one->geometry.nodes - other->geometry.nodes,
         (double)one->geometry.ranks - other->geometry.ranks,
         (double)one->geometry.partitions - other->geometry.partitions,
@@ -131,25 +132,33 @@ static bool fits(const struct search_state *search, struct candidate *candidate)
            (request->rank_bytes == 0 || bytes <= request->rank_bytes);
 }
 
-static bool cost_in_order(struct search_state *search, struct search_result *result,
-                          struct error *error)
+static bool search_space(const struct speeds *speeds, const struct search_request *request,
+                         struct search_result *result, struct error *error)
 {
-    const struct pilot_series *series = search->speeds->series;
-    size_t most = search->request->shown;
+    struct search_state search = {.speeds = speeds, .request = request};
+    list_candidates(&search);
+    SCOPED_FREE struct candidate *candidates = search.candidates;
+    *result = (struct search_result){.candidates = search.count};
+    if (search.count == 0)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "no geometry on at most %u nodes of %u cores has those nodes, ranks, "
+                         "threads and partitions",
+                         request->max_nodes, request->node_cores);
+    const struct pilot_series *series = speeds->series;
+    size_t most = request->shown;
     double least_bytes = INFINITY;
-    qsort(search->candidates, search->count, sizeof *search->candidates, compare_candidates);
-    for (size_t i = 0; i < search->count; i++) {
-        struct candidate *candidate = &search->candidates[i];
-        if (result->count == most && candidate->seconds > result->best[most - 1].seconds)
+    qsort(candidates, search.count, sizeof *candidates, compare_candidates);
+    for (size_t i = 0; i < search.count; i++) {
+        struct candidate *candidate = &candidates[i];
+        if (result->count == most && candidate->time.total > result->best[most - 1].time.total)
             break;
-        if (!fits(search, candidate)) {
+        if (!fits(&search, candidate)) {
             result->too_large++;
             least_bytes = fmin(least_bytes, candidate->node_bytes);
             continue;
         }
-        candidate->time = time_model_predict(search->speeds, &series->workloads[BOUND_LIKELY],
-                                             &candidate->geometry);
-        candidate->seconds = candidate->time.total;
+        candidate->time =
+            time_model_predict(speeds, &series->workloads[BOUND_LIKELY], &candidate->geometry);
         result->costed++;
         add_to_ranking(result, candidate, most);
     }
@@ -157,24 +166,8 @@ static bool cost_in_order(struct search_state *search, struct search_result *res
            error_set(error, STATUS_INCOMPLETE,
                      "none of the %zu geometries surely fits in memory; the smallest may need %s "
                      "on a node. Allow more nodes, or truncate harder%s",
-                     search->count, number_format_bytes(least_bytes).text,
+                     search.count, number_format_bytes(least_bytes).text,
                      series->exact ? "" : "; larger pilots would narrow the range");
-}
-
-static bool search_space(const struct speeds *speeds, const struct search_request *request,
-                         struct search_result *result, struct error *error)
-{
-    struct search_state search = {.speeds = speeds, .request = request};
-    list_candidates(&search);
-    *result = (struct search_result){.candidates = search.count};
-    if (search.count == 0)
-        return error_set(error, STATUS_BAD_INPUT,
-                         "no geometry on at most %u nodes of %u cores has those nodes, ranks, "
-                         "threads and partitions",
-                         request->max_nodes, request->node_cores);
-    bool ok = cost_in_order(&search, result, error);
-    free(search.candidates);
-    return ok;
 }
 
 bool search_run(const struct speeds *speeds, const struct search_request *request,
@@ -193,13 +186,13 @@ bool search_run(const struct speeds *speeds, const struct search_request *reques
         return false;
     result->restricted = restricted;
     result->optimum =
-        has_optimum && optimum.seconds < result->best[0].seconds ? optimum : result->best[0];
+        has_optimum && optimum.time.total < result->best[0].time.total ? optimum : result->best[0];
     return true;
 }
 
 double search_gap(const struct search_result *result)
 {
-    return result->best[0].seconds / result->optimum.seconds - 1;
+    return result->best[0].time.total / result->optimum.time.total - 1;
 }
 
 bool search_find_fit(const struct pilot_series *series, double bytes, struct geometry *geometry)

@@ -28,9 +28,8 @@ struct search_request {
 
 struct candidate {
     struct geometry geometry;
-    struct time_parts time;
-    double seconds;    /* the lower bound, then the total time once it is costed */
-    double node_bytes; /* at the high end of the range */
+    struct time_parts time; /* until it is costed, only a lower bound on the total */
+    double node_bytes;      /* at the high end of the range */
 };
 
 struct search_result {

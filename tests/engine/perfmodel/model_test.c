@@ -94,16 +94,16 @@ Test(plan_model, the_lazy_search_finds_what_costing_everything_finds)
     cr_assert(search_run(&speeds, &request, &all, &error));
     cr_assert_eq(all.costed, all.candidates);
     for (size_t i = 0; i < all.count; i++)
-        cr_assert(time_model_lower_bound(&speeds, &all.best[i].geometry) <= all.best[i].seconds);
+        cr_assert(time_model_lower_bound(&speeds, &all.best[i].geometry) <= all.best[i].time.total);
     request.shown = 2;
     cr_assert(search_run(&speeds, &request, &lazy, &error));
     cr_assert(lazy.costed < all.costed);
-    cr_assert(lazy.best[0].seconds == all.best[0].seconds);
-    cr_assert(lazy.best[1].seconds == all.best[1].seconds);
+    cr_assert(lazy.best[0].time.total == all.best[0].time.total);
+    cr_assert(lazy.best[1].time.total == all.best[1].time.total);
 
     request.ranks = request.threads = 1;
     cr_assert(search_run(&speeds, &request, &lazy, &error));
-    cr_assert(lazy.optimum.seconds == all.best[0].seconds);
+    cr_assert(lazy.optimum.time.total == all.best[0].time.total);
     cr_assert(search_gap(&lazy) > 0.2);
 
     request.node_bytes = 1000;
