@@ -71,6 +71,7 @@ static bool read_shared(const struct yaml_node *map, struct campaign *campaign,
            campaign_value_read_texts(yaml_get(map, "patches"), arena, &arm->patches, error) &&
            campaign_value_read_settings(yaml_get(map, "build_env"), arena, &arm->build_env,
                                         error) &&
+           campaign_value_read_texts(yaml_get(map, "inputs"), arena, &arm->inputs, error) &&
            campaign_value_read_texts(yaml_get(map, "identity"), arena, &arm->identity, error);
 }
 

@@ -93,6 +93,7 @@ struct campaign_arm {
     const char *binary;        /* a prebuilt program's absolute path, or NULL */
 
     struct text_list identity; /* globs over the loaded files, besides the program itself */
+    struct text_list inputs;   /* files, folders or globs to hash with each launch; templates */
     const char *sha256;        /* the pinned hash in lower case, or NULL */
 };
 

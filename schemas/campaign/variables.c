@@ -206,6 +206,9 @@ static bool check_arm(struct variable_checker *checker)
 {
     const struct campaign_arm *arm = checker->arm;
     struct settings none = {0};
+    for (size_t i = 0; i < arm->inputs.count; i++)
+        if (!check_text(checker, PHASE_LAUNCH, arm->inputs.items[i], arm->place))
+            return false;
     return check_command(checker, PHASE_LAUNCH, &arm->command) &&
            check_text(checker, PHASE_LAUNCH, arm->directory, arm->place) &&
            check_settings(checker, PHASE_LAUNCH, checker->campaign->env, arm->env) &&

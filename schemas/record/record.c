@@ -27,6 +27,7 @@ static const struct json_member record_members[] = {
     MEMBER(record, invocation, TEXT, OPTIONAL),
     MEMBER(record, commit, TEXT, OPTIONAL),
     MEMBER(record, identity, TEXT, OPTIONAL),
+    MEMBER(record, loaded_hash, TEXT, OPTIONAL),
     MEMBER(record, nodes, INT, OPTIONAL),
     MEMBER(record, ranks, INT, OPTIONAL),
     MEMBER(record, threads, INT, OPTIONAL),
@@ -62,6 +63,24 @@ static const struct json_member rank_members[] = {
     {0},
 };
 
+static void files_to_json(json_t *document, const char *key, struct record_files files)
+{
+    if (files.count)
+        json_object_set_new(
+            document, key,
+            json_struct_to_array(file_members, files.items, files.count, sizeof *files.items));
+}
+
+static bool files_from_json(const json_t *array, const char *name, struct arena *arena,
+                            struct record_files *files, struct error *error)
+{
+    if (!array)
+        return true;
+    files->items = json_struct_from_array(file_members, array, sizeof *files->items, name, arena,
+                                          &files->count, error);
+    return files->items != NULL;
+}
+
 json_t *record_to_json(const struct record *record)
 {
     json_t *document = json_struct_to_json(RECORD_SCHEMA, record_members, record);
@@ -69,6 +88,9 @@ json_t *record_to_json(const struct record *record)
     json_object_set_new(document, "files",
                         json_struct_to_array(file_members, record->files, record->file_count,
                                              sizeof *record->files));
+    files_to_json(document, "loaded", record->loaded);
+    files_to_json(document, "inputs", record->inputs);
+    files_to_json(document, "unlisted_inputs", record->unlisted_inputs);
     json_object_set_new(document, "per_rank",
                         json_struct_to_array(rank_members, record->per_rank, record->per_rank_count,
                                              sizeof *record->per_rank));
@@ -99,7 +121,13 @@ bool record_from_json(const json_t *document, const char *name, struct arena *ar
     record->files =
         json_struct_from_array(file_members, json_object_get(document, "files"),
                                sizeof *record->files, name, arena, &record->file_count, error);
-    if (!record->files)
+    if (!record->files ||
+        !files_from_json(json_object_get(document, "loaded"), name, arena, &record->loaded,
+                         error) ||
+        !files_from_json(json_object_get(document, "inputs"), name, arena, &record->inputs,
+                         error) ||
+        !files_from_json(json_object_get(document, "unlisted_inputs"), name, arena,
+                         &record->unlisted_inputs, error))
         return false;
     record->per_rank = json_struct_from_array(rank_members, json_object_get(document, "per_rank"),
                                               sizeof *record->per_rank, name, arena,

@@ -32,6 +32,12 @@ struct record_file {
     const char *md5;
 };
 
+/* A path below the campaign's folder is relative to it, so that the folder can be moved. */
+struct record_files {
+    struct record_file *items;
+    size_t count;
+};
+
 /* CPU sets are lists of the kernel's numbers, such as "0-3,8". */
 struct record_rank {
     int rank;
@@ -72,6 +78,11 @@ struct record {
     const char *identity;   /* SHA-256 in hexadecimal */
     struct record_file *files; /* hashed into `identity`, the program first */
     size_t file_count;
+
+    const char *loaded_hash;    /* of the libraries and further programs that the arm loads */
+    struct record_files loaded; /* those files; only in an allocation's first reps of a cell */
+    struct record_files inputs; /* those that the campaign lists */
+    struct record_files unlisted_inputs; /* other files that the command names and does not write */
 
     int nodes; /* as launched; 0 if the cell gave none */
     int ranks;

@@ -85,6 +85,8 @@ static const struct option_row options[] = {
      CAMPAIGN_KEY("max_output", AB_SCALAR)},
     {"identity", "GLOB", "Hash the loaded libraries that match, too",
      CAMPAIGN_KEY("identity", AB_ITEM)},
+    {"input", "FILE", "Hash this file with each launch, and refuse a change",
+     CAMPAIGN_KEY("inputs", AB_ITEM)},
     {"md5", NULL, "Record MD5 beside SHA-256", CAMPAIGN_KEY("md5", AB_SCALAR)},
     {.help = "Metrics:"},
     {"metric", "NAME=REGEX", "Read a number from standard output, and compare it",
