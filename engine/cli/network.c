@@ -6,16 +6,15 @@
 #include "schemas/util/sort.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
-static const struct argp argp = {
-    .doc =
-        "Measures latency, bandwidth and MPI's start-up, and prints them as the \"network\" of a "
-        "site file. Start it with two ranks on each of two nodes to measure both paths.\v"
-        "Examples:\n"
-        "  srun -N 2 -n 4 --mpi=pmix evenarm-engine network >> my-cluster.yaml\n"
-        "  mpirun -n 2 evenarm-engine network",
-};
+static const char help[] =
+    "Measures latency, bandwidth and MPI's start-up, and prints them as the \"network\" of a "
+    "site file. Start it with two ranks on each of two nodes to measure both paths.\v"
+    "Examples:\n"
+    "  srun -N 2 -n 4 --mpi=pmix evenarm-engine network >> my-cluster.yaml\n"
+    "  mpirun -n 2 evenarm-engine network";
 
 enum {
     LONG_BYTES = 1 << 20,
@@ -81,7 +80,7 @@ static void print_path(const char *name, struct network_path path)
 
 static bool network_command(const struct ranks *ranks, int argc, char **argv, struct error *error)
 {
-    if (!command_parse(ranks, &argp, argc, argv, NULL, error))
+    if (!command_parse(ranks, argc, argv, NULL, help, &(struct option_group){0}, NULL, error))
         return false;
     if (ranks->count < 2)
         return error_set(error, STATUS_BAD_INPUT,

@@ -25,127 +25,55 @@ struct plan_options {
     struct pilot_series_options pilots;
     const char *site_name;
     bool choose;
+    bool exact;
     int64_t ranks, nodes, max_nodes, node_cores, node_bytes, shown; /* 0 if not given */
     int64_t pilot_percent, pilot_max_weight;                        /* likewise */
     struct network network;
     double process_bytes;
 };
 
-enum {
-    KEY_RANKS = 0x200,
-    KEY_NODES,
-    KEY_SITE,
-    KEY_CHOOSE,
-    KEY_MAX_NODES,
-    KEY_NODE_CORES,
-    KEY_NODE_MEMORY,
-    KEY_TOP,
-    KEY_EXACT,
-    KEY_PILOT_SHARE,
-    KEY_PILOT_TIME,
-    KEY_PILOT_MEMORY,
-    KEY_PILOT_MAX_WEIGHT,
-};
-
-static const struct argp_option options[] = {
-    {0, 0, 0, 0, "Where it would run:", 4},
-    {"ranks", KEY_RANKS, "N", 0, "Ranks in all (default: 1)", 0},
-    {"nodes", KEY_NODES, "N", 0, "Nodes that they are spread over (default: as few as hold them)",
-     0},
-    {"site", KEY_SITE, "SITE", 0, "Take the node, the node limit and the network from a site", 0},
-    {"node-cores", KEY_NODE_CORES, "N", 0, "A node's cores (default: the site's, or those here)",
-     0},
-    {"node-memory", KEY_NODE_MEMORY, "SIZE", 0, "A node's memory (default: likewise)", 0},
-    {"choose", KEY_CHOOSE, 0, 0,
+static const struct option_row options[] = {
+    {.help = "Where it would run:", .section = 4},
+    {"ranks", "N", "Ranks in all (default: 1)",
+     OPTION_WHOLE(struct plan_options, ranks, 1, CORE_MAX_WORLD)},
+    {"nodes", "N", "Nodes that they are spread over (default: as few as hold them)",
+     OPTION_WHOLE(struct plan_options, nodes, 1, SEARCH_MAX_NODES)},
+    {"site", "SITE", "Take the node, the node limit and the network from a site",
+     OPTION_MEMBER(struct plan_options, site_name)},
+    {"node-cores", "N", "A node's cores (default: the site's, or those here)",
+     OPTION_WHOLE(struct plan_options, node_cores, 1, MOST_NODE_CORES)},
+    {"node-memory", "SIZE", "A node's memory (default: likewise)",
+     OPTION_READ(struct plan_options, node_bytes, option_read_size)},
+    {"choose", NULL,
      "Rank the geometries, and predict for the best. --nodes, --ranks, --threads, --partitions and "
      "--routing then restrict the search",
-     0},
-    {"max-nodes", KEY_MAX_NODES, "N", 0,
-     "Choose among 1 to N nodes (default: the site's limit, or 1)", 0},
-    {"top", KEY_TOP, "N", 0, "Show the best N geometries (default: 5)", 0},
-    {0, 0, 0, 0, "The pilots, which are runs under harsher limits:", 5},
-    {"pilot-share", KEY_PILOT_SHARE, "PERCENT", 0,
-     "Of the run's work that they may do (default: 12)", 0},
-    {"pilot-time", KEY_PILOT_TIME, "TIME", 0, "The most that they take (default: 60s)", 0},
-    {"pilot-memory", KEY_PILOT_MEMORY, "SIZE", 0, "The most that one allocates (default: 2GiB)", 0},
-    {"pilot-max-weight", KEY_PILOT_MAX_WEIGHT, "W", 0, "Give none a higher weight limit", 0},
-    {"exact", KEY_EXACT, 0, 0,
+     OPTION_MEMBER(struct plan_options, choose)},
+    {"max-nodes", "N", "Choose among 1 to N nodes (default: the site's limit, or 1)",
+     OPTION_WHOLE(struct plan_options, max_nodes, 1, SEARCH_MAX_NODES)},
+    {"top", "N", "Show the best N geometries (default: 5)",
+     OPTION_WHOLE(struct plan_options, shown, 1, SEARCH_MAX_SHOWN)},
+    {.help = "The pilots, which are runs under harsher limits:", .section = 5},
+    {"pilot-share", "PERCENT", "Of the run's work that they may do (default: 12)",
+     OPTION_WHOLE(struct plan_options, pilot_percent, 1, 100)},
+    {"pilot-time", "TIME", "The most that they take (default: 60s)",
+     OPTION_READ(struct plan_options, pilots.most_seconds, option_read_time), .data = "30s or 5m"},
+    {"pilot-memory", "SIZE", "The most that one allocates (default: 2GiB)",
+     OPTION_READ(struct plan_options, pilots.most_bytes, option_read_size)},
+    {"pilot-max-weight", "W", "Give none a higher weight limit",
+     OPTION_WHOLE(struct plan_options, pilot_max_weight, 1, INT32_MAX)},
+    {"exact", NULL,
      "End with the problem's own limits, if time and memory allow, so that the counts are exact",
-     0},
+     OPTION_MEMBER(struct plan_options, exact)},
     {0},
 };
 
-static bool read_size(const char *option, const char *text, int64_t *bytes, struct error *error)
-{
-    return (number_parse_bytes(text, bytes) && *bytes > 0) ||
-           error_set(error, STATUS_BAD_INPUT, "%s takes a size such as 512M or 4GiB, not \"%s\"",
-                     option, text);
-}
-
-static error_t parse_option(int key, char *text, struct argp_state *state)
-{
-    struct plan_options *plan = state->input;
-    struct pilot_series_options *pilots = &plan->pilots;
-    struct error *error = plan->request.error;
-    const struct {
-        int key;
-        const char *name;
-        int64_t most;
-        int64_t *value;
-    } counts[] = {
-        {KEY_RANKS, "--ranks", CORE_MAX_WORLD, &plan->ranks},
-        {KEY_NODES, "--nodes", SEARCH_MAX_NODES, &plan->nodes},
-        {KEY_MAX_NODES, "--max-nodes", SEARCH_MAX_NODES, &plan->max_nodes},
-        {KEY_NODE_CORES, "--node-cores", MOST_NODE_CORES, &plan->node_cores},
-        {KEY_TOP, "--top", SEARCH_MAX_SHOWN, &plan->shown},
-        {KEY_PILOT_SHARE, "--pilot-share", 100, &plan->pilot_percent},
-        {KEY_PILOT_MAX_WEIGHT, "--pilot-max-weight", INT32_MAX, &plan->pilot_max_weight},
-    };
-    plan->choose |= key == KEY_CHOOSE || key == KEY_MAX_NODES || key == KEY_TOP;
-    for (size_t i = 0; i < ARRAY_COUNT(counts); i++)
-        if (key == counts[i].key)
-            return option_whole(counts[i].name, text, 1, counts[i].most, counts[i].value, error)
-                       ? 0
-                       : EINVAL;
-    switch (key) {
-    case ARGP_KEY_INIT:
-        state->child_inputs[0] = &plan->request;
-        return 0;
-    case KEY_CHOOSE:
-        return 0;
-    case KEY_SITE:
-        plan->site_name = text;
-        return 0;
-    case KEY_EXACT:
-        pilots->least_work = INFINITY;
-        return 0;
-    case KEY_NODE_MEMORY:
-        return read_size("--node-memory", text, &plan->node_bytes, error) ? 0 : EINVAL;
-    case KEY_PILOT_MEMORY:
-        return read_size("--pilot-memory", text, &pilots->most_bytes, error) ? 0 : EINVAL;
-    case KEY_PILOT_TIME:
-        if (number_parse_seconds(text, &pilots->most_seconds) && pilots->most_seconds > 0)
-            return 0;
-        error_format(error, STATUS_BAD_INPUT,
-                     "--pilot-time takes a time such as 30s or 5m, not \"%s\"", text);
-        return EINVAL;
-    default:
-        return ARGP_ERR_UNKNOWN;
-    }
-}
-
-static const struct argp argp = {
-    .options = options,
-    .parser = parse_option,
-    .args_doc = "PROBLEM",
-    .doc = "Predicts the metrics of 'evenarm-engine run' with the same options, in one process and "
-           "with little memory. Each is exact or has a range.\v"
-           "Examples:\n"
-           "  evenarm-engine plan ising.json --max-weight 14 --ops gradient\n"
-           "  evenarm-engine plan ising.json --ops energy --layout retained --ranks 32\n"
-           "  evenarm-engine plan ising.json --max-weight 16 --site deucalion --max-nodes 4",
-    .children = (const struct argp_child[]){{.argp = &request_argp}, {0}},
-};
+static const char help[] =
+    "Predicts the metrics of 'evenarm-engine run' with the same options, in one process and "
+    "with little memory. Each is exact or has a range.\v"
+    "Examples:\n"
+    "  evenarm-engine plan ising.json --max-weight 14 --ops gradient\n"
+    "  evenarm-engine plan ising.json --ops energy --layout retained --ranks 32\n"
+    "  evenarm-engine plan ising.json --max-weight 16 --site deucalion --max-nodes 4";
 
 static int64_t first_given(int64_t value, int64_t otherwise)
 {
@@ -318,12 +246,15 @@ static bool make_plan(struct plan_options *plan, struct error *error)
 
 static bool plan_command(const struct ranks *ranks, int argc, char **argv, struct error *error)
 {
-    struct plan_options plan = {.request.error = error,
-                                .pilots = {.least_work = PILOT_SERIES_CHEAP_WORK,
+    struct plan_options plan = {.pilots = {.least_work = PILOT_SERIES_CHEAP_WORK,
                                            .most_seconds = 60,
                                            .most_bytes = INT64_C(2) << 30U}};
-    if (!command_parse(ranks, &argp, argc, argv, &plan, error))
+    if (!request_parse(ranks, argc, argv, help, (struct option_group){options, &plan, NULL},
+                       &plan.request, error))
         return false;
+    plan.choose |= plan.max_nodes || plan.shown;
+    if (plan.exact)
+        plan.pilots.least_work = INFINITY;
     request_complete(&plan.request);
     /* Under a launcher rank 0 predicts a run on all the launched ranks. */
     if (ranks->count > 1 && !plan.choose)

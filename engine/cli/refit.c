@@ -6,62 +6,36 @@
 
 #include <math.h>
 #include <omp.h>
+#include <stdio.h>
 #include <time.h>
 
 enum {
     LEAST_RUNS = 6,
     MOST_RUNS = 1000,
     SIZE_RANGE = 40, /* the longest run over the shortest */
-    KEY_RUNS = 0x200,
-    KEY_LONGEST,
-    KEY_GROWTH,
 };
 
 struct refit_options {
     int64_t runs;
     double longest;
-    enum refit_kind kind;
-    struct error *error;
+    bool growth;
 };
 
-static error_t parse_option(int key, char *text, struct argp_state *state)
-{
-    struct refit_options *options = state->input;
-    switch (key) {
-    case KEY_RUNS:
-        return option_whole("--runs", text, LEAST_RUNS, MOST_RUNS, &options->runs, options->error)
-                   ? 0
-                   : EINVAL;
-    case KEY_LONGEST:
-        if (number_parse_seconds(text, &options->longest) && options->longest > 0)
-            return 0;
-        error_format(options->error, STATUS_BAD_INPUT,
-                     "--longest takes a time such as 8s or 1m, not \"%s\"", text);
-        return EINVAL;
-    case KEY_GROWTH:
-        options->kind = REFIT_GROWTH;
-        return 0;
-    default:
-        return ARGP_ERR_UNKNOWN;
-    }
-}
-
-static const struct argp_option option_list[] = {
-    {"runs", KEY_RUNS, "N", 0, "Runs to measure (default: 66)", 0},
-    {"longest", KEY_LONGEST, "TIME", 0, "About how long the longest one takes (default: 8s)", 0},
-    {"growth", KEY_GROWTH, 0, 0, "Fit the extrapolation of counts instead of the times", 0},
+static const struct option_row rows[] = {
+    {"runs", "N", "Runs to measure (default: 66)",
+     OPTION_WHOLE(struct refit_options, runs, LEAST_RUNS, MOST_RUNS)},
+    {"longest", "TIME", "About how long the longest one takes (default: 8s)",
+     OPTION_READ(struct refit_options, longest, option_read_time), .data = "8s or 1m"},
+    {"growth", NULL, "Fit the extrapolation of counts instead of the times",
+     OPTION_MEMBER(struct refit_options, growth)},
     {0},
 };
 
-static const struct argp argp = {
-    .options = option_list,
-    .parser = parse_option,
-    .doc =
-        "Fits the coefficients of 'plan' to runs on this machine, which should be idle. Prints a "
-        "replacement for engine/perfmodel/coefficients.def; rebuild to use it.\v"
-        "Example:\n"
-        "  evenarm-engine refit > new.def && mv new.def engine/perfmodel/coefficients.def",
-};
+static const char help[] =
+    "Fits the coefficients of 'plan' to runs on this machine, which should be idle. Prints a "
+    "replacement for engine/perfmodel/coefficients.def; rebuild to use it.\v"
+    "Example:\n"
+    "  evenarm-engine refit > new.def && mv new.def engine/perfmodel/coefficients.def";
 
 /* Returns the number of runs that finished. */
 static size_t measure(const struct refit_options *options, struct refit_sample *samples)
@@ -105,16 +79,17 @@ static void fit(struct refit_sample *samples, size_t count, enum refit_kind kind
 
 static bool refit_command(const struct ranks *ranks, int argc, char **argv, struct error *error)
 {
-    struct refit_options options = {66, 8, REFIT_TIME, error};
-    if (!command_parse(ranks, &argp, argc, argv, &options, error))
+    struct refit_options options = {.runs = 66, .longest = 8};
+    const struct option_group groups[] = {{rows, &options, NULL}, {0}};
+    if (!command_parse(ranks, argc, argv, NULL, help, groups, NULL, error))
         return false;
     SCOPED_FREE struct refit_sample *samples = xcalloc((size_t)options.runs, sizeof *samples);
     double start = clock_seconds();
     size_t count = measure(&options, samples);
     double busy = (double)clock() / CLOCKS_PER_SEC / (clock_seconds() - start);
     if (count >= LEAST_RUNS)
-        fit(samples, count, options.kind);
-    if (options.kind == REFIT_TIME && busy < 0.9)
+        fit(samples, count, options.growth ? REFIT_GROWTH : REFIT_TIME);
+    if (!options.growth && busy < 0.9)
         fprintf(
             stderr,
             "Warning: the runs had a core only %.0f%% of the time. Other load distorts the fit.\n",

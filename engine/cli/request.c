@@ -8,50 +8,10 @@
 #include <math.h>
 #include <string.h>
 
-enum {
-    KEY_OBSERVABLE = 0x100,
-    KEY_OBSERVABLE_FILE,
-    KEY_PARAMETERS,
-    KEY_MAX_WEIGHT,
-    KEY_MIN_COEFF,
-    KEY_OPS,
-    KEY_COUNTERS,
-    KEY_PORTABLE,
-    KEY_JSON,
-    KEY_SETTING, /* plus an enum core_setting */
-};
-
-static const struct argp_option options[] = {
-    {0, 0, 0, 0, "The problem:", 1},
-    {"observable", KEY_OBSERVABLE, "SUM", 0, "Measure this sum, such as '0.5 Z0 Z1 - X2'", 0},
-    {"observable-file", KEY_OBSERVABLE_FILE, "FILE", 0, "Measure the sum in this file", 0},
-    {"parameters", KEY_PARAMETERS, "LIST", 0, "Values in order (0.1,pi/4) or by name (theta=0.1)",
-     0},
-    {"max-weight", KEY_MAX_WEIGHT, "W", 0, "Make no term of more than W factors; or none", 0},
-    {"min-coeff", KEY_MIN_COEFF, "C", 0, "Make no term of size C or less; or none", 0},
-    {"ops", KEY_OPS, "LIST", 0, "Any of propagate (the default), build_graph, energy, gradient", 0},
-    {"json", KEY_JSON, "FILE", 0, "Write an evenarm.result/1; - is standard output", 0},
-    {0, 0, 0, 0, "How it is computed:", 3},
-    {"partitions", KEY_SETTING + CORE_SET_PARTITIONS, "N", 0,
-     "Partitions on each rank (default: to suit the threads)", 0},
-    {"threads", KEY_SETTING + CORE_SET_THREADS, "N", 0,
-     "Threads on each rank (default: OMP_NUM_THREADS, or its CPUs)", 0},
-    {"layout", KEY_SETTING + CORE_SET_LAYOUT, "NAME", 0,
-     "The graph's layout: retained, dense or sparse", 0},
-    {"routing", KEY_SETTING + CORE_SET_ROUTING, "NAME", 0,
-     "Who owns a term: scatter or linear (the default)", 0},
-    {"no-prune", KEY_SETTING + CORE_SET_PRUNE, 0, 0, "Keep steps that cannot reach the value", 0},
-    {"check-symmetry", KEY_SETTING + CORE_SET_CHECK_SYMMETRY, 0, 0,
-     "Compare the counts of every replayed exchange", 0},
-    {"counters", KEY_COUNTERS, 0, 0, "Add PAPI's counts to each operation's metrics", 0},
-    {"portable", KEY_PORTABLE, 0, 0, "Use the kernels that run on any processor", 0},
-    {"memory-limit", KEY_SETTING + CORE_SET_MEMORY_LIMIT, "SIZE", 0,
-     "Stop if a rank needs more, such as 4GiB", 0},
-    {0},
-};
-
-static bool read_operations(struct request *request, const char *list)
+static bool read_operations(const struct option_row *row, const char *list, void *wanted,
+                            struct error *error)
 {
+    (void)row;
     const char *names[CORE_OPERATION_COUNT];
     for (enum core_operation i = 0; i < CORE_OPERATION_COUNT; i++)
         names[i] = core_operation_name(i);
@@ -61,84 +21,92 @@ static bool read_operations(struct request *request, const char *list)
         size_t length = strcspn(list, ", ");
         snprintf(word, sizeof word, "%.*s", (int)length, list);
         size_t chosen = 0;
-        if (!option_choice("--ops", word, names, CORE_OPERATION_COUNT, &chosen, request->error))
+        if (!option_choice("--ops", word, names, CORE_OPERATION_COUNT, &chosen, error))
             return false;
-        request->operations[chosen] = true;
+        ((bool *)wanted)[chosen] = true;
         list += length + strspn(list + length, ", ");
     } while (*list);
     return true;
 }
 
-/* `text` is NULL for a switch. Unlike the library, the command line refuses a memory limit of 0. */
-static bool read_setting(struct request *request, enum core_setting setting, const char *text)
+/* A uint32_t from 1 to the int at the row's `data`. */
+static bool read_count(const struct option_row *row, const char *text, void *count,
+                       struct error *error)
 {
-    if (!text)
-        text = setting == CORE_SET_PRUNE ? "0" : "1";
-    bool valid = core_options_set(&request->core, setting, text);
-    if (setting == CORE_SET_MEMORY_LIMIT && (!valid || request->core.memory_limit <= 0))
-        return error_set(request->error, STATUS_BAD_INPUT,
-                         "--memory-limit takes a size such as 512M or 4GiB, not \"%s\"", text);
-    if (valid)
-        return true;
-    bool threads = setting == CORE_SET_THREADS;
-    return error_set(
-        request->error, STATUS_BAD_INPUT, "%s takes a whole number from 1 to %d, not \"%s\"",
-        threads ? "--threads" : "--partitions", threads ? CORE_MAX_THREADS : CORE_MAX_WORLD, text);
+    int64_t value = 0;
+    if (!option_whole(row->name, text, 1, *(const int *)row->data, &value, error))
+        return false;
+    *(uint32_t *)count = (uint32_t)value;
+    return true;
 }
 
 /* For an option whose second use would silently throw the first away. */
-static error_t set_once(const char **field, const char *text, const char *what, struct error *error)
+static bool read_once(const struct option_row *row, const char *text, void *destination,
+                      struct error *error)
 {
-    if (*field) {
-        error_format(error, STATUS_BAD_INPUT, "expected one %s, but \"%s\" follows \"%s\"", what,
-                     text, *field);
-        return EINVAL;
-    }
+    const char **field = destination;
+    if (*field)
+        return error_set(error, STATUS_BAD_INPUT, "expected one --%s, but \"%s\" follows \"%s\"",
+                         row->name, text, *field);
     *field = text;
-    return 0;
+    return true;
 }
 
-static error_t parse_option(int key, char *text, struct argp_state *state)
+static const struct option_row options[] = {
+    {.help = "The problem:", .section = 1},
+    {"observable", "SUM", "Measure this sum, such as '0.5 Z0 Z1 - X2'",
+     OPTION_READ(struct request, observable, read_once)},
+    {"observable-file", "FILE", "Measure the sum in this file",
+     OPTION_READ(struct request, observable_path, read_once)},
+    {"parameters", "LIST", "Values in order (0.1,pi/4) or by name (theta=0.1)",
+     OPTION_READ(struct request, parameters, read_once)},
+    {"max-weight", "W", "Make no term of more than W factors; or none",
+     OPTION_MEMBER(struct request, max_weight)},
+    {"min-coeff", "C", "Make no term of size C or less; or none",
+     OPTION_MEMBER(struct request, min_coeff)},
+    {"ops", "LIST", "Any of propagate (the default), build_graph, energy, gradient",
+     OPTION_READ(struct request, operations, read_operations)},
+    {"json", "FILE", "Write an evenarm.result/1; - is standard output",
+     OPTION_MEMBER(struct request, json_path)},
+    {.help = "How it is computed:", .section = 3},
+    {"partitions", "N", "Partitions on each rank (default: to suit the threads)",
+     OPTION_READ(struct request, core.partitions, read_count),
+     .data = &(const int){CORE_MAX_WORLD}},
+    {"threads", "N", "Threads on each rank (default: OMP_NUM_THREADS, or its CPUs)",
+     OPTION_READ(struct request, core.threads, read_count), .data = &(const int){CORE_MAX_THREADS}},
+    {"layout", "NAME", "The graph's layout: retained, dense or sparse",
+     OPTION_MEMBER(struct request, core.layout)},
+    {"routing", "NAME", "Who owns a term: scatter or linear (the default)",
+     OPTION_MEMBER(struct request, core.routing)},
+    {"no-prune", NULL, "Keep steps that cannot reach the value",
+     OPTION_MEMBER(struct request, core.no_prune)},
+    {"check-symmetry", NULL, "Compare the counts of every replayed exchange",
+     OPTION_MEMBER(struct request, core.check_symmetry)},
+    {"counters", NULL, "Add PAPI's counts to each operation's metrics",
+     OPTION_MEMBER(struct request, core.counters)},
+    {"portable", NULL, "Use the kernels that run on any processor",
+     OPTION_MEMBER(struct request, core.portable)},
+    {"memory-limit", "SIZE", "Stop if a rank needs more, such as 4GiB",
+     OPTION_READ(struct request, core.memory_limit, option_read_size)},
+    {0},
+};
+
+bool request_parse(const struct ranks *ranks, int argc, char **argv, const char *help,
+                   struct option_group own, struct request *request, struct error *error)
 {
-    struct request *request = state->input;
-    switch (key) {
-    case ARGP_KEY_ARG:
-        return set_once(&request->path, text, "problem", request->error);
-    case ARGP_KEY_NO_ARGS:
-        error_format(request->error, STATUS_BAD_INPUT,
-                     "name a problem or an OpenQASM file; see '%s --help'", state->argv[0]);
-        return EINVAL;
-    case KEY_OBSERVABLE:
-        return set_once(&request->observable, text, "--observable", request->error);
-    case KEY_OBSERVABLE_FILE:
-        return set_once(&request->observable_path, text, "--observable-file", request->error);
-    case KEY_PARAMETERS:
-        return set_once(&request->parameters, text, "--parameters", request->error);
-    case KEY_MAX_WEIGHT:
-        request->max_weight = text;
-        return 0;
-    case KEY_MIN_COEFF:
-        request->min_coeff = text;
-        return 0;
-    case KEY_JSON:
-        request->json_path = text;
-        return 0;
-    case KEY_OPS:
-        return read_operations(request, text) ? 0 : EINVAL;
-    case KEY_COUNTERS:
-        request->core.counters = true;
-        return 0;
-    case KEY_PORTABLE:
-        request->core.portable = true;
-        return 0;
-    default:
-        if (key < KEY_SETTING || key >= KEY_SETTING + CORE_SETTING_COUNT)
-            return ARGP_ERR_UNKNOWN;
-        return read_setting(request, (enum core_setting)(key - KEY_SETTING), text) ? 0 : EINVAL;
-    }
+    const struct option_group groups[] = {own, {options, request, NULL}, {0}};
+    struct text_list operands;
+    if (!command_parse(ranks, argc, argv, "PROBLEM", help, groups, &operands, error))
+        return false;
+    if (operands.count == 0)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "name a problem or an OpenQASM file; see '%s --help'", argv[0]);
+    if (operands.count > 1)
+        return error_set(error, STATUS_BAD_INPUT, "expected one problem, but \"%s\" follows \"%s\"",
+                         operands.items[1], operands.items[0]);
+    request->path = operands.items[0];
+    return true;
 }
-
-const struct argp request_argp = {.options = options, .parser = parse_option};
 
 void request_complete(struct request *request)
 {

@@ -1,12 +1,11 @@
-/* What the command line asks of the engine: a problem, changes to it, operations and settings.
- * Any command that takes the options of `run` makes `request_argp` a child of its own parser. */
+/* What the command line asks of the engine: a problem, changes to it, operations and settings. */
 #ifndef EVENARM_ENGINE_CLI_REQUEST_H
 #define EVENARM_ENGINE_CLI_REQUEST_H
 
 #include "engine/cli/command.h"
 #include "engine/perfmodel/pilot.h"
 
-/* Start from {.error = ...}. The strings are argv's, and NULL when not given. */
+/* Start from `{0}`. The strings are argv's, and NULL when not given. */
 struct request {
     const char *path;
     const char *observable;
@@ -17,10 +16,11 @@ struct request {
     const char *json_path;
     bool operations[CORE_OPERATION_COUNT]; /* as named by --ops; see request_complete() */
     struct core_options core;
-    struct error *error;
 };
 
-extern const struct argp request_argp;
+/* command_parse() for a command that takes a PROBLEM, the request's options and its `own`. */
+bool request_parse(const struct ranks *ranks, int argc, char **argv, const char *help,
+                   struct option_group own, struct request *request, struct error *error);
 
 /* Adds the operations that the named ones need, or propagate if none was named. */
 void request_complete(struct request *request);

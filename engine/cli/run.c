@@ -9,84 +9,43 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    KEY_SWEEP = 0x200,
-    KEY_OPERATOR,
-    KEY_DROPPED_NORM,
-    KEY_LADDER,
-    KEY_PROGRESS,
-    KEY_NO_ADMISSION,
-};
+static bool read_interval(const struct option_row *row, const char *text, void *seconds,
+                          struct error *error)
+{
+    return number_parse_seconds(text, seconds) ||
+           error_set(error, STATUS_BAD_INPUT, "--%s takes a time such as 30s or 5m, not \"%s\"",
+                     row->name, text);
+}
 
-static const struct argp_option options[] = {
-    {0, 0, 0, 0, "More than one value:", 2},
-    {"sweep", KEY_SWEEP, "CSV", 0, "Build the graph once, and replay it for each row", 0},
-    {"operator", KEY_OPERATOR, "FILE", 0, "Write the evolved operator; - is standard output", 0},
-    {"dropped-norm", KEY_DROPPED_NORM, 0, 0, "Report how much the limits dropped", 0},
-    {"ladder", KEY_LADDER, 0, 0,
+static const struct option_row options[] = {
+    {.help = "More than one value:", .section = 2},
+    {"sweep", "CSV", "Build the graph once, and replay it for each row",
+     OPTION_MEMBER(struct run_state, sweep_path)},
+    {"operator", "FILE", "Write the evolved operator; - is standard output",
+     OPTION_MEMBER(struct run_state, operator_path)},
+    {"dropped-norm", NULL, "Report how much the limits dropped",
+     OPTION_MEMBER(struct run_state, request.core.track_dropped)},
+    {"ladder", NULL,
      "Propagate at harsher limits first, or at each of a list given to --max-weight or --min-coeff",
-     0},
-    {"no-admission", KEY_NO_ADMISSION, 0, 0,
-     "Under a memory limit, start without an estimate; the limit still holds", 3},
-    {0, 0, 0, 0, "Messages:", 4},
-    {"progress", KEY_PROGRESS, "TIME", 0, "Show progress this often (default: 0.5s; 5s in a log)",
-     0},
-    {"quiet", 'q', 0, 0, "Show no progress and no notes", 0},
+     OPTION_MEMBER(struct run_state, wants_ladder)},
+    {"no-admission", NULL, "Under a memory limit, start without an estimate; the limit still holds",
+     OPTION_MEMBER(struct run_state, no_admission), .section = 3},
+    {.help = "Messages:", .section = 4},
+    {"progress", "TIME", "Show progress this often (default: 0.5s; 5s in a log)",
+     OPTION_READ(struct run_state, progress_interval, read_interval)},
+    {"quiet", NULL, "Show no progress and no notes", OPTION_MEMBER(struct run_state, quiet),
+     .letter = 'q'},
     {0},
 };
 
-static error_t parse_option(int key, char *text, struct argp_state *state)
-{
-    struct run_state *run = state->input;
-    struct request *request = &run->request;
-    switch (key) {
-    case ARGP_KEY_INIT:
-        state->child_inputs[0] = request;
-        return 0;
-    case KEY_SWEEP:
-        run->sweep_path = text;
-        request->operations[CORE_ENERGY] = true;
-        return 0;
-    case KEY_OPERATOR:
-        run->operator_path = text;
-        request->operations[CORE_PROPAGATE] = true;
-        return 0;
-    case KEY_LADDER:
-    case KEY_DROPPED_NORM:
-        run->wants_ladder |= key == KEY_LADDER;
-        request->core.track_dropped = true;
-        request->operations[CORE_PROPAGATE] = true;
-        return 0;
-    case KEY_PROGRESS:
-        if (number_parse_seconds(text, &run->progress_interval))
-            return 0;
-        error_format(request->error, STATUS_BAD_INPUT,
-                     "--progress takes a time such as 30s or 5m, not \"%s\"", text);
-        return EINVAL;
-    case KEY_NO_ADMISSION:
-        run->no_admission = true;
-        return 0;
-    case 'q':
-        run->quiet = true;
-        return 0;
-    default:
-        return ARGP_ERR_UNKNOWN;
-    }
-}
-
-static const struct argp argp = {
-    .options = options,
-    .parser = parse_option,
-    .args_doc = "PROBLEM",
-    .doc = "Computes an expectation value. PROBLEM is an evenarm.problem/1 or an OpenQASM file; - "
-           "is standard input.\v"
-           "Examples:\n"
-           "  evenarm-engine run bell.qasm --observable 'Z0 Z1'\n"
-           "  evenarm-engine run ising.json --min-coeff 1e-5 --ladder\n"
-           "  evenarm-engine run ansatz.qasm --observable-file h.txt --sweep angles.csv\n"
-           "  mpirun -n 4 evenarm-engine run ising.json --ops gradient --json result.json",
-    .children = (const struct argp_child[]){{.argp = &request_argp}, {0}},
-};
+static const char help[] =
+    "Computes an expectation value. PROBLEM is an evenarm.problem/1 or an OpenQASM file; - "
+    "is standard input.\v"
+    "Examples:\n"
+    "  evenarm-engine run bell.qasm --observable 'Z0 Z1'\n"
+    "  evenarm-engine run ising.json --min-coeff 1e-5 --ladder\n"
+    "  evenarm-engine run ansatz.qasm --observable-file h.txt --sweep angles.csv\n"
+    "  mpirun -n 4 evenarm-engine run ising.json --ops gradient --json result.json";
 
 static bool is_standard_output(const char *path)
 {
@@ -202,9 +161,13 @@ static bool report(struct run_state *run, struct error *error)
 
 static bool run_command(const struct ranks *ranks, int argc, char **argv, struct error *error)
 {
-    struct run_state run = {.ranks = ranks, .request.error = error, .progress_interval = -1};
-    if (!command_parse(ranks, &argp, argc, argv, &run, error))
+    struct run_state run = {.ranks = ranks, .progress_interval = -1};
+    if (!request_parse(ranks, argc, argv, help, (struct option_group){options, &run, NULL},
+                       &run.request, error))
         return false;
+    run.request.core.track_dropped |= run.wants_ladder;
+    run.request.operations[CORE_PROPAGATE] |= run.operator_path || run.request.core.track_dropped;
+    run.request.operations[CORE_ENERGY] |= run.sweep_path != NULL;
     request_complete(&run.request);
     bool started = start(&run, error);
     bool ok = started && compute(&run, error);

@@ -55,24 +55,8 @@ struct core_options {
     void *context;
 };
 
-/* The settings that users give as text, to the library or on the command line. */
-enum core_setting {
-    CORE_SET_THREADS,
-    CORE_SET_PARTITIONS,
-    CORE_SET_LAYOUT,
-    CORE_SET_ROUTING,
-    CORE_SET_MEMORY_LIMIT,
-    CORE_SET_PRUNE,
-    CORE_SET_CHECK_SYMMETRY,
-    CORE_SET_DROPPED_NORM,
-    CORE_SETTING_COUNT,
-};
-
-/* Returns false if `value` is not valid for the setting. A switch takes "0" or "1". The names of a
- * layout and a routing are not copied, and core_create() checks them. */
-bool core_options_set(struct core_options *options, enum core_setting setting, const char *value);
-
-/* Reads "key=value,key=value". Splits `text` in place, and `options` then points into it. */
+/* Reads "key=value,key=value"; a switch takes 0 or 1. Splits `text` in place, and `options` then
+ * points into it. core_create() checks the names of a layout and a routing. */
 bool core_options_parse(struct core_options *options, char *text, struct error *error);
 
 struct core;

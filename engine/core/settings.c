@@ -2,7 +2,6 @@
 #include "engine/core/core.h"
 
 #include "schemas/util/number.h"
-#include "schemas/util/text.h"
 
 #include <string.h>
 
@@ -20,49 +19,42 @@ static bool read_switch(const char *value, bool inverted, bool *state)
     return strcmp(value, "0") == 0 || strcmp(value, "1") == 0;
 }
 
-bool core_options_set(struct core_options *options, enum core_setting setting, const char *value)
+static bool read_setting(struct core_options *options, const char *key, const char *value,
+                         struct error *error)
 {
-    switch (setting) {
-    case CORE_SET_THREADS:
-        return read_count(value, CORE_MAX_THREADS, &options->threads);
-    case CORE_SET_PARTITIONS:
-        return read_count(value, CORE_MAX_WORLD, &options->partitions);
-    case CORE_SET_LAYOUT:
+    bool valid = true;
+    if (strcmp(key, "threads") == 0)
+        valid = read_count(value, CORE_MAX_THREADS, &options->threads);
+    else if (strcmp(key, "partitions") == 0)
+        valid = read_count(value, CORE_MAX_WORLD, &options->partitions);
+    else if (strcmp(key, "layout") == 0)
         options->layout = value;
-        return true;
-    case CORE_SET_ROUTING:
+    else if (strcmp(key, "routing") == 0)
         options->routing = value;
-        return true;
-    case CORE_SET_MEMORY_LIMIT:
-        return number_parse_bytes(value, &options->memory_limit);
-    case CORE_SET_PRUNE:
-        return read_switch(value, true, &options->no_prune);
-    case CORE_SET_CHECK_SYMMETRY:
-        return read_switch(value, false, &options->check_symmetry);
-    default:
-        return read_switch(value, false, &options->track_dropped);
-    }
+    else if (strcmp(key, "memory_limit") == 0)
+        valid = number_parse_bytes(value, &options->memory_limit);
+    else if (strcmp(key, "prune") == 0)
+        valid = read_switch(value, true, &options->no_prune);
+    else if (strcmp(key, "check_symmetry") == 0)
+        valid = read_switch(value, false, &options->check_symmetry);
+    else if (strcmp(key, "dropped_norm") == 0)
+        valid = read_switch(value, false, &options->track_dropped);
+    else
+        return error_set(error, STATUS_BAD_INPUT,
+                         "unknown setting \"%s\"; there are threads, partitions, layout, routing, "
+                         "memory_limit, prune, check_symmetry and dropped_norm",
+                         key);
+    return valid ||
+           error_set(error, STATUS_BAD_INPUT, "the setting %s cannot be \"%s\"", key, value);
 }
 
 bool core_options_parse(struct core_options *options, char *text, struct error *error)
 {
-    static const char *const keys[CORE_SETTING_COUNT + 1] = {
-        "threads",      "partitions", "layout",         "routing",
-        "memory_limit", "prune",      "check_symmetry", "dropped_norm"};
     char *rest = NULL;
     for (char *item = strtok_r(text, ", ", &rest); item; item = strtok_r(NULL, ", ", &rest)) {
         const char *key = strsep(&item, "=");
-        const char *value = item ? item : "";
-        int setting = text_index(keys, key);
-        if (setting < 0)
-            return error_set(
-                error, STATUS_BAD_INPUT,
-                "unknown setting \"%s\"; there are threads, partitions, layout, routing, "
-                "memory_limit, prune, check_symmetry and dropped_norm",
-                key);
-        if (!core_options_set(options, (enum core_setting)setting, value))
-            return error_set(error, STATUS_BAD_INPUT, "the setting %s cannot be \"%s\"", key,
-                             value);
+        if (!read_setting(options, key, item ? item : "", error))
+            return false;
     }
     return true;
 }

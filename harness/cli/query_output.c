@@ -3,15 +3,6 @@
 #include "harness/cli/output.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/json.h"
-#include "schemas/util/number.h"
-
-static void store_timeout(const struct option_row *row, const char *value, void *destination)
-{
-    (void)row;
-    double *seconds = destination;
-    if (!number_parse_seconds(value, seconds) || *seconds <= 0)
-        options_fail("--timeout takes a time such as 90s or 5m, not \"%s\"", value);
-}
 
 const struct option_row query_output_option_rows[] = {
     {"db", "FILE", "The database (required)", OPTION_MEMBER(struct query_output_options, database)},
@@ -20,7 +11,7 @@ const struct option_row query_output_option_rows[] = {
     {"json", "FILE", "Write the rows as JSON; - puts them alone on standard output",
      OPTION_MEMBER(struct query_output_options, json)},
     {"timeout", "TIME", "Give up after this long (default: 30s)",
-     OPTION_CALL(struct query_output_options, seconds, store_timeout)},
+     OPTION_READ(struct query_output_options, seconds, option_read_time), .data = "90s or 5m"},
     {0},
 };
 
