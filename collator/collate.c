@@ -24,7 +24,7 @@ static struct assertion_list *read_assertions(const struct campaign *campaign, s
 bool collate_check_campaign(const struct campaign *campaign, struct error *error)
 {
     struct assertion_list *assertions = read_assertions(campaign, error);
-    bool ok = assertions != NULL;
+    bool ok = assertions && check_gates_can_fail(assertions, campaign, error);
     assertion_list_destroy(assertions);
     return ok;
 }

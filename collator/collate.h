@@ -15,8 +15,8 @@ struct collate_options {
     bool transient;        /* write no database at all */
 };
 
-/* Checks a campaign's assertions, tables and plots before anything is measured. False is bad
- * input, with its place. */
+/* Checks a campaign's assertions, tables and plots before anything is measured, and that each
+ * gate can fail. False is bad input, with its place. */
 bool collate_check_campaign(const struct campaign *campaign, struct error *error);
 
 /* Stores the folder's records and checks them. A failed or incomplete run still gives a report,

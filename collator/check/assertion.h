@@ -59,13 +59,21 @@ struct assertion_reader {
 bool assertion_read_expr(struct assertion_reader *reader, const struct yaml_node *node,
                          const struct expr **expr);
 
+/* The correction over the comparisons of all gates. */
+struct gate_correction {
+    size_t family;
+    double alpha; /* a raw p below this shows that a gate is broken */
+};
+
 /* State of one evaluation of an assertion. */
 struct evaluation {
     const struct assertion *assertion;
     const struct report *report;
     const struct dataset *reference; /* or NULL */
     const bool *cells;               /* the cells to evaluate, by index; NULL for all */
+    struct gate_correction correction;
     size_t faults;
+    bool in_doubt;        /* as in struct assertion_result */
     struct buffer detail; /* describes the faults or, without any, what was checked */
 };
 

@@ -23,6 +23,15 @@ struct assertion_list *assertion_list_create(const struct campaign *campaign,
                                              const struct dataset *outline, struct error *error);
 void assertion_list_destroy(struct assertion_list *list);
 
+/* For use before a run. False (bad input) if a gate could not fail, whatever is measured. */
+bool check_gates_can_fail(const struct assertion_list *list, const struct campaign *campaign,
+                          struct error *error);
+
+/* The stopping rule that a cell is measured by: it also waits for the cell's gates to be decided.
+ * NULL (bad input) for an invalid assertion. Free it with stopping_destroy(). */
+struct stopping *check_create_stopping(const struct campaign *campaign, size_t cell,
+                                       struct error *error);
+
 /* Reports failed launches and missing reps. Under `reps: auto` it also lowers each cell's `planned`
  * to where the run was allowed to stop. */
 void check_completeness(struct report *report);

@@ -1,6 +1,5 @@
 /* Evaluates each assertion and applies its waiver, with the helpers that all kinds share. */
-#include "collator/check/assertion.h"
-#include "collator/check/check.h"
+#include "collator/check/gate.h"
 #include "schemas/util/alloc.h"
 
 #include <stdlib.h>
@@ -100,6 +99,7 @@ size_t evaluation_visit(struct evaluation *evaluation, evaluation_visitor *visit
 struct check_inputs {
     struct report *report;
     const struct reference *reference;
+    struct gate_correction correction;
 };
 
 /* Fills in the outcome and the detail, over the given cells. */
@@ -109,17 +109,22 @@ static void evaluate_cells(struct check_inputs inputs, const struct assertion *a
     struct evaluation evaluation = {.assertion = assertion,
                                     .report = inputs.report,
                                     .reference = inputs.reference->data,
-                                    .cells = cells};
+                                    .cells = cells,
+                                    .correction = inputs.correction};
     if (assertion->needs_reference && !evaluation.reference)
         evaluation_fault(&evaluation, "no reference run: %s", inputs.reference->absence.message);
     else
         assertion->kind->judge(&evaluation);
     if (evaluation.faults > MAX_FAULTS_SHOWN)
         buffer_printf(&evaluation.detail, "\nand %zu more", evaluation.faults - MAX_FAULTS_SHOWN);
+    if (evaluation.faults && evaluation.in_doubt)
+        buffer_puts(&evaluation.detail, "\nit fails in doubt: the data show neither that the gate "
+                                        "is met nor that it is broken");
     if (assertion->needs_reference && evaluation.reference)
         buffer_printf(&evaluation.detail, "%sthe reference is run %s",
                       evaluation.faults ? "\n" : "; ", evaluation.reference->run);
     result->outcome = evaluation.faults ? ASSERTION_FAILS : ASSERTION_HOLDS;
+    result->in_doubt = evaluation.in_doubt;
     result->detail = arena_strdup(&inputs.report->arena, buffer_text(&evaluation.detail));
     buffer_release(&evaluation.detail);
 }
@@ -175,8 +180,8 @@ void check_assertions(struct report *report, const struct assertion_list *list,
                       const struct reference *reference)
 {
     report->assertions = arena_alloc(&report->arena, list->count, sizeof *report->assertions);
+    struct check_inputs inputs = {report, reference, gate_correct(list, report)};
     for (size_t i = 0; i < list->count; i++)
-        judge((struct check_inputs){report, reference}, &list->assertions[i],
-              &report->assertions[i]);
+        judge(inputs, &list->assertions[i], &report->assertions[i]);
     report->assertion_count = list->count;
 }

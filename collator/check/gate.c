@@ -1,20 +1,9 @@
-/* `gate`: a statement about comparisons. It passes only on what the data show, so a range that
- * straddles the limit fails, unless the campaign says that doubt passes. */
-#include "collator/check/assertion.h"
-#include "collator/data/comparison.h"
+/* Reads `gate`: a limit on the change in some comparisons, or the verdicts that they may have. */
+#include "collator/check/gate.h"
+
 #include "schemas/util/array.h"
-#include "schemas/util/text.h"
 
-#include <math.h>
 #include <string.h>
-
-/* The gate passes if change * direction <= fraction * side. */
-struct gate_limit {
-    const char *key;
-    const char *words;
-    double direction;
-    double side;
-};
 
 static const struct gate_limit limits[] = {
     {"not_higher_by", "not higher by more than", 1, 1},
@@ -105,87 +94,20 @@ static bool gate_read(struct assertion_reader *reader, const struct yaml_node *n
     return ok;
 }
 
-static bool fault_in(struct evaluation *evaluation, const struct comparison *comparison)
+double gate_bound(const struct assertion_gate *gate)
 {
-    const struct dataset *data = evaluation->report->data;
-    return evaluation_fault(evaluation,
-                            "cell %s, %s against %s, %s: ", data->cells[comparison->cell].name,
-                            data->arms[comparison->arm].name, data->arms[comparison->baseline].name,
-                            comparison->metric_name);
-}
-
-/* Returns true if the interval straddles the limit and `in_doubt: pass` let it pass. */
-static bool judge_limit(struct evaluation *evaluation, const struct comparison *comparison)
-{
-    const struct assertion_gate *gate = &evaluation->assertion->gate;
-    double least = 0;
-    double most = 0;
-    if (!comparison_change(comparison, &least, &most)) {
-        if (fault_in(evaluation, comparison))
-            buffer_printf(&evaluation->detail, "the data give no range for the change: %s",
-                          comparison->reason         ? comparison->reason
-                          : isnan(comparison->ratio) ? "there is no ratio"
-                                                     : "there are too few reps for an interval");
-        return false;
-    }
     /* 102 / 100 - 1 rounds to just above 0.02. */
-    double limit = gate->limit->side * gate->fraction + (gate->fraction > 0 ? 1e-15 : 0);
-    double worst = fmax(gate->limit->direction * least, gate->limit->direction * most);
-    double best = fmin(gate->limit->direction * least, gate->limit->direction * most);
-    if (worst <= limit)
-        return false;
-    bool in_doubt = best <= limit;
-    if (in_doubt && gate->doubt_passes)
-        return true;
-    if (!fault_in(evaluation, comparison))
-        return false;
-    buffer_printf(&evaluation->detail, "%+.3g%%", 100 * least);
-    if (most != least)
-        buffer_printf(&evaluation->detail, " to %+.3g%%", 100 * most);
-    if (in_doubt)
-        buffer_puts(&evaluation->detail, ", which leaves it in doubt; more reps would narrow that");
-    return false;
+    return gate->limit->side * gate->fraction + (gate->fraction > 0 ? 1e-15 : 0);
 }
 
-static void judge_verdict(struct evaluation *evaluation, const struct comparison *comparison)
+bool gate_allows(const struct assertion_gate *gate, enum verdict verdict)
 {
-    bool measured =
-        comparison->obstacle == OBSTACLE_NONE || comparison->obstacle == OBSTACLE_TOO_FEW;
-    if ((measured && (evaluation->assertion->gate.verdicts >> comparison->verdict & 1U)) ||
-        !fault_in(evaluation, comparison))
-        return;
-    buffer_puts(&evaluation->detail, verdict_name(comparison->verdict));
-    if (!isnan(comparison->ratio))
-        buffer_printf(&evaluation->detail, " (x%.3f)", comparison->ratio);
-    if (comparison->reason)
-        buffer_printf(&evaluation->detail, ": %s", comparison->reason);
+    return gate->verdicts >> verdict & 1U;
 }
 
-static void gate_judge(struct evaluation *evaluation)
+bool gate_passes_doubt(const struct assertion_gate *gate)
 {
-    const struct assertion *assertion = evaluation->assertion;
-    const struct comparison_set *set = evaluation->report->comparisons;
-    size_t judged = 0;
-    size_t in_doubt = 0;
-    for (size_t i = 0; i < set->count; i++) {
-        const struct comparison *comparison = &set->items[i];
-        if ((evaluation->cells && !evaluation->cells[comparison->cell]) ||
-            !assertion->arms[comparison->arm] ||
-            !text_list_has(assertion->gate.metrics, comparison->metric_name))
-            continue;
-        judged++;
-        if (assertion->gate.limit)
-            in_doubt += judge_limit(evaluation, comparison);
-        else
-            judge_verdict(evaluation, comparison);
-    }
-    if (judged == 0)
-        evaluation_fault(evaluation, "nothing to compare, since no selected arm has a baseline");
-    if (evaluation->faults)
-        return;
-    buffer_printf(&evaluation->detail, "%zu comparison%s", judged, text_plural(judged));
-    if (in_doubt)
-        buffer_printf(&evaluation->detail, ", %zu in doubt", in_doubt);
+    return gate->doubt_passes || gate_allows(gate, VERDICT_UNRESOLVED);
 }
 
 const struct assertion_kind assertion_gate = {

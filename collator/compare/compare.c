@@ -98,12 +98,15 @@ struct comparison_set *comparison_set_create(const struct dataset *data,
     struct arena scratch = {0};
     struct set_builder builder = {
         .data = data, .campaign = campaign, .set = set, .space = workspace_create(data, &scratch)};
+    if (campaign && (campaign->assertions || campaign->preconditions))
+        builder.space.kept = &set->arena;
     list_metrics(&builder);
     for (size_t cell = 0; cell < data->cell_count; cell++)
         for (size_t arm = 0; arm < data->arm_count; arm++)
             add_arm(&builder, cell, arm);
     arena_release(&scratch);
 
+    judge_tails(set);
     judge_verdicts(set);
     judge_notes(set, data);
     return set;

@@ -57,6 +57,9 @@ bool pair_ratio_fits(struct pair pair, int sign);
 /* Whether a ratio lies beyond the margin of equivalence: -1 below it, 1 above it, else 0. */
 int pair_against_margin(double ratio, double margin);
 
+/* Whether a ratio breaks a gate's limit: (ratio - 1) * direction > bound. */
+bool pair_is_beyond(double ratio, int direction, double bound);
+
 /* The measure_ functions fill in one comparison up to its raw p. Its verdict depends on the rest of
  * its family, and is set by judge_verdicts(). */
 
@@ -67,6 +70,7 @@ struct workspace {
     const struct dataset_rep **reps; /* where each of those values came from */
     double *reals;
     double *more_reals;
+    struct arena *kept; /* where a comparison's `ratios` are kept, or NULL to keep none */
 };
 
 /* The arrays are allocated in `arena`. */
@@ -81,7 +85,20 @@ void measure_paired(struct comparison *comparison, const struct dataset *data,
 void measure_unpaired(struct comparison *comparison, const struct dataset *data,
                       struct workspace *space);
 
+/* A rep is an outlier if its ratio is TAIL_OUTLIER times above or below the usual one, and a far
+ * outlier from TAIL_FAR times. */
+#define TAIL_OUTLIER 1.25
+#define TAIL_FAR 1.5
+#define TAIL_LEAST_REPS 3
+
+/* Tests the outliers among the first `count` values of both arms, which must still be in the order
+ * of their reps. It needs the comparison's ratio, and overwrites the workspace's reals. */
+void measure_tail(struct comparison *comparison, struct workspace *space, size_t count);
+
 /* Verdicts and notes, which need the whole set. */
+
+/* Corrects the tails for their number, and sets the evidence of each. */
+void judge_tails(struct comparison_set *set);
 
 /* Corrects each family, and gives every comparison its verdict, or the reason that it has none. */
 void judge_verdicts(struct comparison_set *set);

@@ -37,9 +37,14 @@ static enum verdict verdict_of(const struct comparison *comparison, double margi
     enum verdict direction = comparison->direction < 0 ? VERDICT_LOWER : VERDICT_HIGHER;
     if (comparison->test == TEST_EXACT)
         return comparison->direction == 0 ? VERDICT_EQUIVALENT : direction;
-    if (!isnan(comparison->low) && pair_against_margin(comparison->low, margin) == 0 &&
-        pair_against_margin(comparison->high, margin) == 0)
-        return VERDICT_EQUIVALENT;
+    if (comparison_is_within(comparison, margin)) {
+        if (comparison->tail.evidence == TAIL_NONE)
+            return VERDICT_EQUIVALENT;
+        /* A change within the margin must not outweigh a large one in the other direction. */
+        if (comparison->tail.direction != comparison->direction ||
+            comparison->tail.evidence != TAIL_SHOWN)
+            return VERDICT_UNRESOLVED;
+    }
     return comparison->p_adjusted < COMPARE_ALPHA ? direction : VERDICT_UNRESOLVED;
 }
 

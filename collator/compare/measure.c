@@ -32,14 +32,20 @@ static struct sample sample_of(const struct value *sorted, size_t count, double 
     return (struct sample){reals, count};
 }
 
-void measure_unpaired(struct comparison *comparison, const struct dataset *data,
-                      struct workspace *space)
+static void gather_samples(struct comparison *comparison, const struct dataset_cell *cell,
+                           struct workspace *space)
 {
-    const struct dataset_cell *cell = &data->cells[comparison->cell];
     comparison->baseline_samples =
         dataset_series_values(cell, comparison->baseline, comparison->metric, space->baseline);
     comparison->arm_samples =
         dataset_series_values(cell, comparison->arm, comparison->metric, space->arm);
+}
+
+void measure_unpaired(struct comparison *comparison, const struct dataset *data,
+                      struct workspace *space)
+{
+    const struct dataset_cell *cell = &data->cells[comparison->cell];
+    gather_samples(comparison, cell, space);
     if (comparison->baseline_samples == 0 || comparison->arm_samples == 0) {
         comparison->obstacle = OBSTACLE_NO_DATA;
         return;
@@ -66,4 +72,8 @@ void measure_unpaired(struct comparison *comparison, const struct dataset *data,
     struct rank_test test = unpaired_test(baseline, arm);
     comparison->p = test.p;
     comparison->direction = test.direction;
+
+    /* For the tail, samples are paired in the order in which they were taken. */
+    gather_samples(comparison, cell, space);
+    measure_tail(comparison, space, baseline.count < arm.count ? baseline.count : arm.count);
 }

@@ -1,6 +1,6 @@
-/* Notes on a set of comparisons: too few reps, position effects and noise. Each kind is written
- * once, for its strongest case and with a count of the cases, so that a campaign of many cells
- * stays readable. */
+/* Notes on a set of comparisons: too few reps, position effects, tails and noise. Each kind is
+ * written once, for its strongest case and with a count of the cases, so that a campaign of many
+ * cells stays readable. */
 #include "collator/compare/compare.h"
 #include "schemas/util/array.h"
 
@@ -47,6 +47,15 @@ static double score_within_noise(const struct comparison *comparison)
 static double score_noise(const struct comparison *comparison)
 {
     return comparison->is_null ? comparison->noise_floor : NAN;
+}
+
+/* A lower tail is of no concern where the arm is lower anyway, or is shown to be higher. */
+static double score_tail(const struct comparison *comparison)
+{
+    const struct tail *tail = &comparison->tail;
+    if (tail->evidence == TAIL_NONE || (tail->direction < 0 && has_direction(comparison)))
+        return NAN;
+    return tail->ratio * (double)tail->reps / (double)tail->of_reps;
 }
 
 static double score_unpaired(const struct comparison *comparison)
@@ -116,6 +125,19 @@ static void write_noise(struct buffer *text, const struct comparison *comparison
     buffer_putc(text, '.');
 }
 
+static void write_tail(struct buffer *text, const struct comparison *comparison,
+                       const struct dataset *data, size_t cases)
+{
+    const struct tail *tail = &comparison->tail;
+    buffer_printf(text, "In %zu of %zu %s, ", tail->reps, tail->of_reps,
+                  data->paired ? "reps" : "samples");
+    put_subject(text, comparison, data, cases);
+    buffer_printf(text, " is about %.3g times that of %s, which the median does not show.",
+                  tail->ratio, data->arms[comparison->baseline].name);
+    if (tail->evidence == TAIL_SUSPECTED)
+        buffer_puts(text, " That could be chance; a longer run would tell.");
+}
+
 static void write_unpaired(struct buffer *text, const struct comparison *comparison,
                            const struct dataset *data, size_t cases)
 {
@@ -138,6 +160,7 @@ static const struct note_kind {
     {"unpaired", false, false, score_unpaired, write_unpaired},
     {"reps", true, false, score_too_few, write_too_few},
     {"position", true, true, score_position, write_position},
+    {"tail", true, true, score_tail, write_tail},
     {"null", true, true, score_false_null, write_false_null},
     {"noise", false, true, score_noise, write_noise},
     {"noise", true, true, score_within_noise, write_within_noise},

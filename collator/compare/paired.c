@@ -51,6 +51,11 @@ int pair_against_margin(double ratio, double margin)
     return (ratio > 1 + margin) - (ratio < 1 - margin);
 }
 
+bool pair_is_beyond(double ratio, int direction, double bound)
+{
+    return (ratio - 1) * direction > bound;
+}
+
 /* Collects the counted reps in which both arms have the metric, and returns how many. */
 static size_t gather_reps(struct comparison *comparison, const struct dataset_cell *cell,
                           struct workspace *space)
@@ -156,6 +161,10 @@ static void measure_tested(struct comparison *comparison, struct workspace *spac
         comparison->low = interval.low;
         comparison->high = interval.high;
         comparison->coverage = interval.coverage;
+        if (space->kept)
+            comparison->ratios = memcpy(arena_alloc(space->kept, comparison->pairs, sizeof(double)),
+                                        space->reals, comparison->pairs * sizeof(double));
+        measure_tail(comparison, space, count);
     }
     measure_position(comparison, space, count);
 }

@@ -7,6 +7,14 @@
 #include "schemas/util/array.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+/* With from FIRST_SIGN to ENOUGH far outliers on one side alone, a cell runs for TAIL_WAIT_REPS. */
+enum {
+    TAIL_FIRST_SIGN = 2,
+    TAIL_ENOUGH = 8,
+    TAIL_WAIT_REPS = 60,
+};
 
 void stopping_warn_too_few(const struct campaign *campaign, struct buffer *warnings)
 {
@@ -41,12 +49,17 @@ struct stopping_tally {
     const char *metric;
     double alpha;
     bool is_exact;
+    bool is_gate; /* it waits for `gate`, not for a verdict */
+    struct stopping_gate gate;
 
     size_t blocks;
     size_t lower;
     size_t higher;
     size_t below_margin;
     size_t above_margin;
+    size_t beyond_limit;
+    size_t far_higher; /* reps, as are the next */
+    size_t outliers_lower;
     int sign;        /* of the baseline */
     bool ratioless;  /* a ratio was unusable, so it cannot be found equivalent */
     size_t absences; /* blocks that lack the metric */
@@ -60,6 +73,8 @@ struct stopping_tally {
 };
 
 struct stopping {
+    const struct campaign *campaign;
+    bool awaits_tails;
     double margin;
     struct stopping_tally *tallies;
     size_t count;
@@ -97,12 +112,39 @@ static void add_arms(struct stopping *stopping, const struct campaign *campaign,
 struct stopping *stopping_create(const struct campaign *campaign)
 {
     struct stopping *stopping = xcalloc(1, sizeof *stopping);
+    stopping->campaign = campaign;
     stopping->margin = campaign->margin;
     /* A null control is there to show the noise; it is waited for only if it is the sole arm. */
     add_arms(stopping, campaign, false);
     if (stopping->count == 0)
         add_arms(stopping, campaign, true);
     return stopping;
+}
+
+void stopping_await_gate(struct stopping *stopping, size_t arm, struct stopping_gate gate)
+{
+    const struct campaign *campaign = stopping->campaign;
+    /* The campaign's copy of the name outlives the rule. */
+    for (size_t i = 0; i < campaign->compare.count; i++)
+        if (strcmp(campaign->compare.items[i], gate.metric) == 0)
+            gate.metric = campaign->compare.items[i];
+    for (size_t i = 0; i < campaign->arms[arm].baseline_count; i++) {
+        struct stopping_tally tally = {
+            .baseline = campaign->arms[arm].baselines[i],
+            .arm = arm,
+            .metric = gate.metric,
+            .alpha = gate.alpha,
+            .is_exact = family_test(campaign, gate.metric) == TEST_EXACT,
+            .is_gate = true,
+            .gate = gate,
+        };
+        ARRAY_PUSH(stopping->tallies, stopping->count, stopping->capacity, tally);
+    }
+}
+
+void stopping_await_tails(struct stopping *stopping)
+{
+    stopping->awaits_tails = true;
 }
 
 void stopping_destroy(struct stopping *stopping)
@@ -125,6 +167,14 @@ static void tally_block(struct stopping_tally *tally, double margin)
     tally->higher += pair.direction > 0;
     tally->below_margin += pair_against_margin(pair.ratio, margin) < 0;
     tally->above_margin += pair_against_margin(pair.ratio, margin) > 0;
+    tally->beyond_limit +=
+        pair_is_beyond(pair.ratio, pair.sign * tally->gate.direction, tally->gate.bound);
+    for (size_t i = 0; pair.sign > 0 && i < 2; i++) {
+        double ratio =
+            value_to_double(tally->arm_values[i]) / value_to_double(tally->baseline_values[i]);
+        tally->far_higher += ratio >= TAIL_FAR;
+        tally->outliers_lower += ratio * TAIL_OUTLIER <= 1;
+    }
 }
 
 static void tally_add(struct stopping_tally *tally, bool is_arm, const struct record *record,
@@ -160,6 +210,53 @@ void stopping_add(struct stopping *stopping, size_t arm, const struct record *re
     }
 }
 
+/* Whether the anytime-valid interval at `alpha` leaves out the side on which `count` blocks lie. */
+static bool rules_out(const struct stopping_tally *tally, size_t count, double alpha)
+{
+    return !tally->ratioless && count < sign_interval_rank(SIGN_ANYTIME, tally->blocks, alpha);
+}
+
+static bool is_equivalent(const struct stopping_tally *tally, double alpha)
+{
+    return rules_out(tally, tally->below_margin, alpha) &&
+           rules_out(tally, tally->above_margin, alpha);
+}
+
+static bool has_direction(const struct stopping_tally *tally)
+{
+    return sign_p(SIGN_ANYTIME, tally->lower, tally->higher) < tally->alpha;
+}
+
+static bool is_limit_decided(const struct stopping_tally *tally)
+{
+    /* No later block could give the gate a range. */
+    if (tally->ratioless)
+        return true;
+    return rules_out(tally, tally->beyond_limit, COMPARE_ALPHA) ||
+           rules_out(tally, tally->blocks - tally->beyond_limit, tally->alpha);
+}
+
+static bool is_verdict_decided(const struct stopping_tally *tally)
+{
+    if (is_equivalent(tally, COMPARE_ALPHA))
+        return true;
+    if (!has_direction(tally))
+        return false;
+    enum verdict verdict = tally->higher > tally->lower ? VERDICT_HIGHER : VERDICT_LOWER;
+    unsigned allowed = tally->gate.verdicts;
+    if (tally->ratioless || (allowed >> verdict & 1U) || !(allowed >> VERDICT_EQUIVALENT & 1U))
+        return true;
+    /* A small change fails the gate now, but may yet be found equivalent and pass. */
+    return rules_out(tally, tally->blocks - tally->above_margin, COMPARE_ALPHA) ||
+           rules_out(tally, tally->blocks - tally->below_margin, COMPARE_ALPHA);
+}
+
+static bool may_have_tail(const struct stopping_tally *tally)
+{
+    return tally->far_higher >= TAIL_FIRST_SIGN && tally->far_higher <= TAIL_ENOUGH &&
+           tally->outliers_lower == 0 && !tally->is_exact && 2 * tally->blocks < TAIL_WAIT_REPS;
+}
+
 static bool is_settled(const struct stopping_tally *tally)
 {
     /* More reps would not bring a missing metric back; the report names it. */
@@ -167,16 +264,17 @@ static bool is_settled(const struct stopping_tally *tally)
         return true;
     if (tally->is_exact)
         return tally->blocks > 0;
-    if (sign_p(SIGN_ANYTIME, tally->lower, tally->higher) < tally->alpha)
-        return true;
-    size_t rank = sign_interval_rank(SIGN_ANYTIME, tally->blocks, tally->alpha);
-    return !tally->ratioless && tally->below_margin < rank && tally->above_margin < rank;
+    if (tally->is_gate)
+        return tally->gate.direction != 0 ? is_limit_decided(tally) : is_verdict_decided(tally);
+    return has_direction(tally) || is_equivalent(tally, tally->alpha);
 }
 
 bool stopping_reached(const struct stopping *stopping)
 {
-    for (size_t i = 0; i < stopping->count; i++)
-        if (!is_settled(&stopping->tallies[i]))
+    for (size_t i = 0; i < stopping->count; i++) {
+        const struct stopping_tally *tally = &stopping->tallies[i];
+        if (!is_settled(tally) || (stopping->awaits_tails && may_have_tail(tally)))
             return false;
+    }
     return true;
 }

@@ -18,6 +18,23 @@ struct stopping;
 struct stopping *stopping_create(const struct campaign *campaign);
 void stopping_destroy(struct stopping *stopping);
 
+/* What a gate asks of one metric: a limit, or else a set of verdicts. */
+struct stopping_gate {
+    const char *metric; /* one of the campaign's `compare` */
+    double alpha;       /* a p below this shows that the gate is broken */
+    int direction;      /* the limit is change * direction <= bound; 0 without a limit */
+    double bound;
+    unsigned verdicts; /* a bit for each enum verdict that passes */
+};
+
+/* Each of these makes the rule wait for more, and must come before the first launch is added. */
+
+/* Waits until the gate is decided for `arm` against each of its baselines. */
+void stopping_await_gate(struct stopping *stopping, size_t arm, struct stopping_gate gate);
+
+/* Waits a while longer when an arm was far higher in a few reps, to see if that goes on. */
+void stopping_await_tails(struct stopping *stopping);
+
 /* Adds a finished launch of a counted block. Launches must come in order of rep; on resume, add the
  * earlier ones first. `arm` is an index in the campaign. A block is tallied when its last launch
  * arrives. */

@@ -42,6 +42,11 @@ bool comparison_change(const struct comparison *comparison, double *least, doubl
     return true;
 }
 
+bool comparison_is_within(const struct comparison *comparison, double margin)
+{
+    return comparison->low >= 1 - margin && comparison->high <= 1 + margin;
+}
+
 const char *verdict_name(enum verdict verdict)
 {
     static const char *const names[] = {

@@ -40,6 +40,24 @@ enum comparison_bound {
     BOUND_BELOW, /* the baseline timed out: the ratio is at most `bound_ratio` */
 };
 
+enum tail_evidence {
+    TAIL_NONE,
+    TAIL_SUSPECTED,
+    TAIL_SHOWN,
+};
+
+/* A minority of reps whose ratio lies far to one side of the median ratio. */
+struct tail {
+    enum tail_evidence evidence; /* after the correction; with TAIL_NONE, ignore the rest */
+    bool was_tested;             /* there were enough outliers to test */
+    int direction;               /* 1 if the arm is higher in them, -1 if lower */
+    size_t reps;
+    size_t of_reps;
+    size_t unopposed; /* the far outliers, or 0 if any outlier lies on the other side */
+    double ratio;     /* the median over `reps` */
+    double p;
+};
+
 struct comparison {
     size_t cell; /* indexes into the data set */
     size_t baseline;
@@ -67,6 +85,8 @@ struct comparison {
     double p_adjusted; /* equal to p under `correction: none` */
     size_t family;     /* how many comparisons it was corrected with, itself included */
     enum verdict verdict;
+    struct tail tail;
+    const double *ratios; /* of the pairs, for gates; NULL without a ratio or without assertions */
 
     enum comparison_obstacle obstacle;
     size_t reps_needed;
@@ -81,7 +101,7 @@ struct comparison {
 
 /* Something that a reader of the comparisons should know, as a plain sentence. */
 struct comparison_note {
-    const char *topic; /* "reps", "position", "noise", "null" or "unpaired" */
+    const char *topic; /* "reps", "position", "noise", "null", "tail" or "unpaired" */
     bool is_warning;
     const char *text;
 };
@@ -102,6 +122,9 @@ void comparison_set_destroy(struct comparison_set *set);
 /* For gates: the range of (arm - baseline) / |baseline| that the data allow. It comes from the
  * interval, or from the ratio of an exact metric. False if the data give no range. */
 bool comparison_change(const struct comparison *comparison, double *least, double *most);
+
+/* Whether the interval lies within 1 +- margin. */
+bool comparison_is_within(const struct comparison *comparison, double margin);
 
 /* The names used in the verdict document, such as "lower", "block-sign" and "too-few-reps".
  * OBSTACLE_NONE gives NULL. */

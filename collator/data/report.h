@@ -39,6 +39,7 @@ struct assertion_result {
     bool is_precondition;
     const char *statement; /* the expression, or the gate in words */
     enum assertion_outcome outcome;
+    bool in_doubt;      /* a gate holds or fails although the data show neither */
     const char *detail; /* why it fails or what was checked: lines, without a last "\n" */
     const char *waiver; /* the reason given, even if it was not needed, or NULL */
     struct place place;

@@ -62,12 +62,16 @@ static void put_assertion(struct buffer *out, const struct report *report,
         element = result->outcome == ASSERTION_FAILS ? "failure" : "error";
         buffer_printf(out, "      <%s", element);
         put_attribute(out, "type", result->kind);
-        put_attribute(out, "message", result->statement);
+        buffer_puts(out, result->in_doubt ? " message=\"in doubt: " : " message=\"");
+        escape_put_markup(out, result->statement);
+        buffer_putc(out, '"');
     } else {
         if (result->outcome == ASSERTION_WAIVED) {
             buffer_puts(out, "      <skipped message=\"waived: ");
             escape_put_markup(out, result->waiver);
             buffer_puts(out, "\"/>\n");
+        } else if (result->in_doubt) {
+            buffer_puts(out, "      <skipped message=\"passes in doubt\"/>\n");
         }
         buffer_printf(out, "      <%s", element);
     }
@@ -82,8 +86,13 @@ bool render_junit(const struct report *report, struct buffer *out, struct error 
     if (!render_report(report, &(struct render_options){0}, &text, error))
         return false;
     size_t counts[ASSERTION_UNMET + 1] = {[ASSERTION_UNMET] = first_fault(report) != NULL};
-    for (size_t i = 0; i < report->assertion_count; i++)
-        counts[report->assertions[i].outcome]++;
+    size_t skipped = 0;
+    for (size_t i = 0; i < report->assertion_count; i++) {
+        const struct assertion_result *result = &report->assertions[i];
+        counts[result->outcome]++;
+        skipped += result->outcome == ASSERTION_WAIVED ||
+                   (result->outcome == ASSERTION_HOLDS && result->in_doubt);
+    }
 
     buffer_puts(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
     for (int depth = 0; depth < 2; depth++) {
@@ -93,7 +102,7 @@ bool render_junit(const struct report *report, struct buffer *out, struct error 
                       report->assertion_count + 1, counts[ASSERTION_FAILS],
                       counts[ASSERTION_UNMET]);
         if (depth == 1)
-            buffer_printf(out, " skipped=\"%zu\"", counts[ASSERTION_WAIVED]);
+            buffer_printf(out, " skipped=\"%zu\"", skipped);
         buffer_puts(out, ">\n");
     }
     put_completeness(out, report);

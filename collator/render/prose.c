@@ -19,6 +19,14 @@ static size_t count_outcomes(const struct report *report, enum assertion_outcome
     return count;
 }
 
+static size_t count_doubts(const struct report *report, enum assertion_outcome outcome)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < report->assertion_count; i++)
+        count += report->assertions[i].outcome == outcome && report->assertions[i].in_doubt;
+    return count;
+}
+
 static void put_incomplete(struct buffer *out, const struct report *report)
 {
     size_t obtained = 0;
@@ -58,6 +66,11 @@ static void put_assertions(struct buffer *out, const struct report *report)
     else
         buffer_printf(out, "%zu of %zu assertion%s %s%s", told, total, text_plural(total), verb,
                       told == 1 ? "s" : "");
+    size_t doubts = count_doubts(report, failed > 0 ? ASSERTION_FAILS : ASSERTION_HOLDS);
+    if (doubts > 0 && doubts == told)
+        buffer_puts(out, ", but only in doubt");
+    else if (doubts > 0)
+        buffer_printf(out, ", %zu of them only in doubt", doubts);
     if (waived > 0)
         buffer_printf(out, "; %zu %s waived", waived,
                       waived == 1 ? "fails but is" : "fail but are");
@@ -111,8 +124,11 @@ static struct toned_label outcome_of(const struct report *report)
         return (struct toned_label){"INCOMPLETE", TONE_WARN};
     if (report->status != STATUS_OK)
         return wording_assertion(report, ASSERTION_FAILS);
-    return report->assertion_count > 0 ? wording_assertion(report, ASSERTION_HOLDS)
-                                       : (struct toned_label){0};
+    if (report->assertion_count == 0)
+        return (struct toned_label){0};
+    struct toned_label label = wording_assertion(report, ASSERTION_HOLDS);
+    label.tone = count_doubts(report, ASSERTION_HOLDS) > 0 ? TONE_WARN : label.tone;
+    return label;
 }
 
 void document_add_verdict(struct document *document, const struct report *report)
@@ -173,12 +189,14 @@ void document_add_findings(struct document *document, const struct report *repor
                                count - MOST_FINDINGS));
 }
 
-/* An assertion that holds takes a single line, unless `in_full` is set. */
+/* An assertion that holds beyond doubt takes a single line, unless `in_full` is set. */
 static void add_assertion(struct document *document, const struct report *report,
                           const struct assertion_result *result, bool in_full)
 {
     struct toned_label label = wording_assertion(report, result->outcome);
-    in_full |= result->outcome != ASSERTION_HOLDS;
+    in_full |= result->outcome != ASSERTION_HOLDS || result->in_doubt;
+    if (result->in_doubt && label.tone == TONE_GOOD)
+        label.tone = TONE_WARN;
     struct buffer detail = {0};
     if (in_full && result->detail && *result->detail)
         buffer_printf(&detail, "%s\n", result->detail);

@@ -153,8 +153,14 @@ void sentence_put_comparison(struct buffer *out, const struct dataset *data,
     struct sentence_parts parts = {&text, comparison, data->arms[comparison->arm].name,
                                    data->arms[comparison->baseline].name,
                                    spoken_name(comparison->metric_name)};
+    const struct tail *tail = &comparison->tail;
+    const char *reps = data->paired ? "reps" : "samples";
+    bool has_tail = tail->evidence != TAIL_NONE;
     if (comparison->bound != BOUND_NONE) {
         put_bound(&parts);
+    } else if (has_tail && comparison_is_within(comparison, set->margin)) {
+        buffer_printf(&text, "%s is within %g%% of the %s of %s in most %s", parts.arm,
+                      100 * set->margin, parts.metric, parts.baseline, reps);
     } else if (comparison->verdict == VERDICT_UNRESOLVED) {
         put_unresolved(&parts);
     } else if (comparison->verdict == VERDICT_EQUIVALENT) {
@@ -164,6 +170,9 @@ void sentence_put_comparison(struct buffer *out, const struct dataset *data,
     } else {
         put_direction(&parts);
     }
+    if (has_tail)
+        buffer_printf(&text, ", but has %s as much in %zu of %zu %s",
+                      figure_times(tail->ratio).text, tail->reps, tail->of_reps, reps);
     put_on_one_line(out, &text);
 }
 

@@ -36,6 +36,14 @@ static json_t *json_bound(const struct comparison *item)
                      item->bound_ratio);
 }
 
+static json_t *json_tail(const struct tail *tail)
+{
+    if (tail->evidence == TAIL_NONE)
+        return json_null();
+    return json_pack("{s:o, s:o, s:b}", "reps", json_count(tail->reps), "ratio",
+                     json_real_or_null(tail->ratio), "shown", tail->evidence == TAIL_SHOWN);
+}
+
 static json_t *comparison_json(const struct report *report, size_t index)
 {
     const struct dataset *data = report->data;
@@ -72,6 +80,7 @@ static json_t *comparison_json(const struct report *report, size_t index)
     json_object_set_new(object, "bound", json_bound(item));
     json_object_set_new(object, "position_effect", json_real_or_null(item->position_effect));
     json_object_set_new(object, "noise_floor", json_real_or_null(item->noise_floor));
+    json_object_set_new(object, "tail", json_tail(&item->tail));
     return object;
 }
 
@@ -87,6 +96,7 @@ static json_t *assertion_json(const struct report *report, size_t index)
     json_object_set_new(object, "statement", json_text_or_null(result->statement));
     json_object_set_new(object, "detail", json_text_or_null(result->detail));
     json_object_set_new(object, "waiver", json_text_or_null(result->waiver));
+    json_object_set_new(object, "in_doubt", json_boolean(result->in_doubt));
     return object;
 }
 

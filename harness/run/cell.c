@@ -2,6 +2,7 @@
  * one rep, or a rep and the next one, which has the reverse order of arms. */
 #include "harness/run/session.h"
 
+#include "collator/check/check.h"
 #include "collator/compare/stopping.h"
 #include "harness/process/interrupt.h"
 #include "harness/process/process.h"
@@ -273,7 +274,9 @@ static bool init_stopping(struct cell_run *run, struct error *error)
 {
     if (!run->campaign->auto_reps)
         return true;
-    run->stopping = stopping_create(run->campaign);
+    run->stopping = check_create_stopping(run->campaign, run->cell.index, error);
+    if (!run->stopping)
+        return false;
     const struct run_folder *folder = run->session->folder;
     return pairing_tally(run->session->earlier, run->cell.index).done == 0 ||
            run_folder_visit_records(

@@ -1,5 +1,6 @@
 #include "tests/collator/compare/bench.h"
 
+#include "collator/check/check.h"
 #include "collator/compare/compare.h"
 #include "collator/compare/stopping.h"
 #include "collator/data/builder.h"
@@ -45,7 +46,8 @@ static void add_launch(const struct campaign *campaign, const struct bench_launc
                                    .value_count = count};
     dataset_builder_launch(builder, &added, !launch->timed_out);
     struct record record = {.rep = launch->rep, .metrics = {metrics, count, MOST_METRICS}};
-    stopping_add(stopping, launch->arm, &record);
+    if (stopping)
+        stopping_add(stopping, launch->arm, &record);
 }
 
 struct dataset *bench_run(const struct campaign *campaign, bench_model *model, void *context)
@@ -58,9 +60,11 @@ struct dataset *bench_run(const struct campaign *campaign, bench_model *model, v
                             campaign->arms[i].null_control);
     for (size_t cell = 0; cell < campaign->cell_count; cell++) {
         dataset_builder_cell(builder, campaign->cells[cell].name, (size_t)campaign->reps, NULL, 0);
-        struct stopping *stopping = stopping_create(campaign);
-        if (!stopping)
-            cr_assert_fail("out of memory");
+        struct error error;
+        struct stopping *stopping =
+            campaign->auto_reps ? check_create_stopping(campaign, cell, &error) : NULL;
+        if (campaign->auto_reps && !stopping)
+            cr_assert_fail("%s", error.message);
         for (int rep = 0; rep < campaign->reps; rep++) {
             if (campaign->auto_reps && rep % 2 == 0 && stopping_reached(stopping))
                 break;

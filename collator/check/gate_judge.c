@@ -1,0 +1,270 @@
+/* Judges a gate. A pass needs every comparison to meet it, so each keeps its own 95% interval. A
+ * failure needs only one, so it counts as shown only after the correction over all gates. */
+#include "collator/check/gate.h"
+#include "collator/compare/compare.h"
+#include "schemas/util/alloc.h"
+#include "schemas/util/array.h"
+#include "schemas/util/text.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define MAX_DOUBTS_SHOWN 5
+
+/* What one comparison says about a gate, in the order in which they are reported. */
+enum gate_case {
+    GATE_BROKEN,     /* shown to break it */
+    GATE_UNMEASURED, /* no range or no verdict */
+    GATE_POWERLESS,  /* in doubt, and with too few reps to break it */
+    GATE_TAIL_SHOWN, /* the median meets it, and a minority of reps does not */
+    GATE_LIKELY,     /* it breaks the gate, but only before the correction */
+    GATE_TAIL_SUSPECTED,
+    GATE_OPEN,
+    GATE_MET,
+};
+
+static bool covers(const struct assertion *assertion, const bool *cells,
+                   const struct comparison *comparison)
+{
+    return (!cells || cells[comparison->cell]) && assertion->arms[comparison->arm] &&
+           text_list_has(assertion->gate.metrics, comparison->metric_name);
+}
+
+static bool is_beyond(const struct assertion_gate *gate, const struct comparison *comparison,
+                      double ratio)
+{
+    int sign = value_to_double(comparison->baseline_median) > 0 ? 1 : -1;
+    return pair_is_beyond(ratio, sign * gate->limit->direction, gate_bound(gate));
+}
+
+/* The raw p against the claim that the comparison meets the gate. */
+static double p_against(const struct assertion_gate *gate, const struct comparison *comparison)
+{
+    if (!gate->limit || !comparison->ratios)
+        return gate->limit ? NAN : comparison->p;
+    size_t beyond = 0;
+    for (size_t i = 0; i < comparison->pairs; i++)
+        beyond += is_beyond(gate, comparison, comparison->ratios[i]);
+    size_t within = comparison->pairs - beyond;
+    return beyond > within ? sign_p(family_sign_rule(comparison->test), within, beyond) : 1;
+}
+
+struct gate_correction gate_correct(const struct assertion_list *list, const struct report *report)
+{
+    const struct comparison_set *set = report->comparisons;
+    size_t family = gate_family_size(list, report->campaign);
+    if (family == 1)
+        return (struct gate_correction){1, COMPARE_ALPHA};
+    SCOPED_FREE double *p = xcalloc(family, sizeof *p);
+    size_t count = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        const struct assertion *assertion = &list->assertions[i];
+        for (size_t j = 0; assertion->kind == &assertion_gate && j < set->count; j++) {
+            const struct comparison *comparison = &set->items[j];
+            if (comparison->test == TEST_EXACT || count == family)
+                continue;
+            if (covers(assertion, assertion->cells, comparison))
+                p[count++] = p_against(&assertion->gate, comparison);
+        }
+    }
+    holm_adjust(p, count);
+    /* Holm's method rejects exactly those below the level of the step at which it stops. */
+    size_t standing = family;
+    for (size_t i = 0; i < count; i++)
+        standing -= p[i] < COMPARE_ALPHA;
+    return (struct gate_correction){family, COMPARE_ALPHA / fmax(1, (double)standing)};
+}
+
+static enum gate_case case_of_breach(const struct evaluation *evaluation,
+                                     const struct comparison *comparison)
+{
+    if (comparison->test == TEST_EXACT)
+        return GATE_BROKEN;
+    double p = p_against(&evaluation->assertion->gate, comparison);
+    return p >= evaluation->correction.alpha ? GATE_LIKELY : GATE_BROKEN;
+}
+
+static enum gate_case case_of_tail(const struct assertion_gate *gate,
+                                   const struct comparison *comparison)
+{
+    const struct tail *tail = &comparison->tail;
+    if (tail->evidence == TAIL_NONE)
+        return GATE_MET;
+    bool breaks = gate->limit
+                      ? is_beyond(gate, comparison, tail->ratio)
+                      : !gate_allows(gate, tail->direction > 0 ? VERDICT_HIGHER : VERDICT_LOWER);
+    if (!breaks)
+        return GATE_MET;
+    return tail->evidence == TAIL_SHOWN ? GATE_TAIL_SHOWN : GATE_TAIL_SUSPECTED;
+}
+
+static enum gate_case case_of_limit(const struct evaluation *evaluation,
+                                    const struct comparison *comparison)
+{
+    const struct assertion_gate *gate = &evaluation->assertion->gate;
+    double least = 0;
+    double most = 0;
+    if (!comparison_change(comparison, &least, &most))
+        return GATE_UNMEASURED;
+    least *= gate->limit->direction;
+    most *= gate->limit->direction;
+    if (fmax(least, most) <= gate_bound(gate))
+        return case_of_tail(gate, comparison);
+    return fmin(least, most) <= gate_bound(gate) ? GATE_OPEN
+                                                 : case_of_breach(evaluation, comparison);
+}
+
+static enum gate_case case_of_verdict(const struct evaluation *evaluation,
+                                      const struct comparison *comparison)
+{
+    const struct assertion_gate *gate = &evaluation->assertion->gate;
+    if (comparison->obstacle != OBSTACLE_NONE && comparison->obstacle != OBSTACLE_TOO_FEW)
+        return GATE_UNMEASURED;
+    /* A tail withholds the verdict `equivalent`, but is weighed here as it is for a limit. */
+    if (comparison_is_within(comparison, evaluation->report->comparisons->margin) &&
+        comparison->verdict == VERDICT_UNRESOLVED && gate_allows(gate, VERDICT_EQUIVALENT))
+        return case_of_tail(gate, comparison);
+    if (comparison->verdict == VERDICT_UNRESOLVED)
+        return GATE_OPEN;
+    if (gate_allows(gate, comparison->verdict))
+        return case_of_tail(gate, comparison);
+    return comparison->verdict == VERDICT_EQUIVALENT ? GATE_BROKEN
+                                                     : case_of_breach(evaluation, comparison);
+}
+
+static size_t reps_needed(const struct evaluation *evaluation, const struct comparison *comparison)
+{
+    return gate_reps_needed(&evaluation->assertion->gate, evaluation->report->campaign,
+                            comparison->metric_name, evaluation->correction.family);
+}
+
+static enum gate_case case_of(const struct evaluation *evaluation,
+                              const struct comparison *comparison)
+{
+    const struct assertion_gate *gate = &evaluation->assertion->gate;
+    enum gate_case found = gate->limit ? case_of_limit(evaluation, comparison)
+                                       : case_of_verdict(evaluation, comparison);
+    if ((found != GATE_LIKELY && found != GATE_OPEN) || !gate_passes_doubt(gate))
+        return found;
+    size_t reps = comparison->pairs * family_reps_per_pair(comparison->test);
+    return reps < reps_needed(evaluation, comparison) ? GATE_POWERLESS : found;
+}
+
+static void put_measured(struct buffer *out, const struct assertion_gate *gate,
+                         const struct comparison *comparison)
+{
+    double least = 0;
+    double most = 0;
+    if (!gate->limit) {
+        buffer_puts(out, verdict_name(comparison->verdict));
+        if (!isnan(comparison->ratio))
+            buffer_printf(out, " (x%.3f)", comparison->ratio);
+        if (comparison->reason)
+            buffer_printf(out, ": %s", comparison->reason);
+    } else if (comparison_change(comparison, &least, &most)) {
+        buffer_printf(out, "%+.3g%%", 100 * least);
+        if (most != least)
+            buffer_printf(out, " to %+.3g%%", 100 * most);
+    } else {
+        buffer_printf(out, "the data give no range for the change: %s",
+                      comparison->reason         ? comparison->reason
+                      : isnan(comparison->ratio) ? "there is no ratio"
+                                                 : "there are too few reps for an interval");
+    }
+}
+
+static void put_case(struct buffer *out, const struct evaluation *evaluation,
+                     const struct comparison *comparison, enum gate_case found)
+{
+    const struct dataset *data = evaluation->report->data;
+    const struct tail *tail = &comparison->tail;
+    buffer_printf(out, "cell %s, %s against %s, %s: ", data->cells[comparison->cell].name,
+                  data->arms[comparison->arm].name, data->arms[comparison->baseline].name,
+                  comparison->metric_name);
+    put_measured(out, &evaluation->assertion->gate, comparison);
+    if (found == GATE_POWERLESS)
+        buffer_printf(out,
+                      "; doubt does not pass, since the gate needs %zu reps to be able to fail",
+                      reps_needed(evaluation, comparison));
+    else if (found == GATE_TAIL_SHOWN || found == GATE_TAIL_SUSPECTED)
+        buffer_printf(out, " for the median, but x%.3g in %zu of %zu reps", tail->ratio, tail->reps,
+                      tail->of_reps);
+    else if (found == GATE_LIKELY)
+        buffer_printf(out,
+                      ", which breaks the gate, but could be chance among %zu gated comparisons; "
+                      "more reps would tell",
+                      evaluation->correction.family);
+    else if (found == GATE_OPEN)
+        buffer_puts(out, ", which leaves it in doubt; more reps would narrow that");
+}
+
+/* A suspected tail fails no gate, since equal arms with rare outliers would then fail too often. */
+static bool fails(const struct assertion_gate *gate, enum gate_case found)
+{
+    if (found == GATE_BROKEN || found == GATE_UNMEASURED || found == GATE_POWERLESS)
+        return true;
+    return found != GATE_TAIL_SUSPECTED && !gate_passes_doubt(gate);
+}
+
+struct gate_item {
+    const struct comparison *comparison;
+    enum gate_case found;
+};
+
+/* Counts the faults, and returns how many items pass in doubt. `doubts` describes the first few. */
+static size_t report_items(struct evaluation *evaluation, const struct gate_item *items,
+                           size_t count, struct buffer *doubts)
+{
+    size_t doubtful = 0;
+    for (enum gate_case found = GATE_BROKEN; found < GATE_MET; found++) {
+        for (size_t i = 0; i < count; i++) {
+            if (items[i].found != found)
+                continue;
+            if (fails(&evaluation->assertion->gate, found)) {
+                if (evaluation_fault(evaluation, "%s", ""))
+                    put_case(&evaluation->detail, evaluation, items[i].comparison, found);
+            } else if (doubtful++ < MAX_DOUBTS_SHOWN) {
+                buffer_putc(doubts, '\n');
+                put_case(doubts, evaluation, items[i].comparison, found);
+            }
+        }
+    }
+    if (doubtful > MAX_DOUBTS_SHOWN)
+        buffer_printf(doubts, "\nand %zu more", doubtful - MAX_DOUBTS_SHOWN);
+    return doubtful;
+}
+
+void gate_judge(struct evaluation *evaluation)
+{
+    const struct assertion_gate *gate = &evaluation->assertion->gate;
+    const struct comparison_set *set = evaluation->report->comparisons;
+    for (size_t i = 0; i < gate->metrics.count; i++) {
+        const char *metric = gate->metrics.items[i];
+        const char *why = gate_why_idle(gate, evaluation->report->campaign, metric);
+        if (why)
+            evaluation_fault(evaluation, "the gate checks nothing of %s: %s", metric, why);
+    }
+    bool is_certain = evaluation->faults > 0;
+    SCOPED_FREE struct gate_item *items = xcalloc(set->count, sizeof *items);
+    size_t count = 0;
+    for (size_t i = 0; i < set->count; i++) {
+        if (!covers(evaluation->assertion, evaluation->cells, &set->items[i]))
+            continue;
+        enum gate_case found = case_of(evaluation, &set->items[i]);
+        is_certain |= found == GATE_BROKEN || found == GATE_UNMEASURED;
+        is_certain |= found == GATE_TAIL_SHOWN && fails(gate, found);
+        items[count++] = (struct gate_item){&set->items[i], found};
+    }
+    if (count == 0) {
+        evaluation_fault(evaluation, "nothing to compare, since no selected arm has a baseline");
+        return;
+    }
+    SCOPED(buffer_release) struct buffer doubts = {0};
+    size_t doubtful = report_items(evaluation, items, count, &doubts);
+    evaluation->in_doubt = evaluation->faults > 0 ? !is_certain : doubtful > 0;
+    if (evaluation->faults > 0)
+        return;
+    buffer_printf(&evaluation->detail, "%zu comparison%s", count, text_plural(count));
+    if (doubtful > 0)
+        buffer_printf(&evaluation->detail, ", %zu in doubt%s", doubtful, buffer_text(&doubts));
+}
