@@ -71,7 +71,7 @@ tables:
   - name: Time by cell and operation
     matrix: [build_graph_seconds, energy_seconds, gradient_seconds]
   - name: Transient memory of the worst rank
-    note: The engine's own ledger for each operation, beside the kernel's peak.
+    note: The engine's own count of bytes for each operation, beside the kernel's peak.
     values:
       - {name: build_graph, value: build_graph_peak_bytes}
       - {name: energy, value: energy_peak_bytes}

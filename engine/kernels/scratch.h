@@ -24,8 +24,9 @@ enum {
 };
 
 /* When both ends of a pair offer, each takes the other's offer and no reply is needed. So that the
- * pair is recorded once, one of the two offers is marked, at its target and by a reply of -0.0. No
- * row has a number this high, no real reply is a negative zero, and adding that changes nothing. */
+ * pair is recorded once, one of the two offers is marked, at its target and by a reply of -0.0.
+ * Both marks are safe: no row has the number TARGET_MUTUAL, no computed reply is -0.0, and adding
+ * -0.0 to a coefficient leaves it unchanged. */
 #define TARGET_MUTUAL UINT32_MAX
 
 static inline bool reply_is_mutual(double reply)

@@ -56,9 +56,10 @@ static double bend_since(const struct pilot_series *series, size_t back)
            (latest - earlier);
 }
 
-/* The offers are a sum over all gates and hence the smoothest count, so all counts use their fade.
- * A few pilots show it only roughly. In a ladder of min_coeff, growth also slows as the terms near
- * max_weight, and the more so the faster its refusals rise. */
+/* Estimates the fade: how fast the slope of growth falls as the limits loosen. It is taken from the
+ * number of offers, which is a sum over all gates and so the smoothest count. A few pilots show it
+ * only roughly, so a series in min_coeff adds two signs of slowing growth: the share of terms near
+ * max_weight, and the rise in the share of new terms that max_weight refuses. */
 static double find_fade(const struct pilot_series *series)
 {
     const struct coefficients *coef = series->coef;
@@ -77,8 +78,9 @@ static double find_fade(const struct pilot_series *series)
                 0);
 }
 
-/* Half the slope of the whole ladder counts too: where a circuit's coefficients have few sizes, the
- * last intervals may be flat only because they lie between two of them. */
+/* The larger slope of the last one or two intervals, but at least half the slope over all pilots.
+ * If a circuit's coefficients take few distinct sizes, an interval between two sizes shows no
+ * growth although growth resumes later. */
 static double steepest_slope(const struct pilot_series *series, enum count kind)
 {
     return fmax(fmax(slope_between(series, kind, 1, 0), slope_between(series, kind, 2, 0)),

@@ -25,7 +25,7 @@ static void add_row(struct replay_result *replay, const struct prediction_outcom
     table_add_text(table, holds ? "holds" : "MISS");
     table_set_tone(table, holds ? TONE_PLAIN : TONE_WARN);
     if (drifted)
-        table_add_note(table, "The estimator has changed: %.12s is now %.12s.", stored->fingerprint,
+        table_add_note(table, "The predictor has changed: %.12s is now %.12s.", stored->fingerprint,
                        again->fingerprint);
     replay->misses += !holds;
     json_t *entry =
@@ -68,7 +68,7 @@ static bool replay_report(const struct replay_options *options, const struct run
     }
     if (!asked)
         table_add_note(&replay->table,
-                       options->all ? "Nothing that the predictor foresaw was measured."
+                       options->all ? "No predicted metric was measured."
                                     : "The predictor missed nothing; --all replays the rest.");
     return true;
 }
