@@ -1,24 +1,17 @@
-/* One command of `evenarm-engine`: a file that defines it, and a line in main.c's table. */
+/* The commands of `evenarm-engine`, which main.c lists, and the parsing that they share. */
 #ifndef EVENARM_ENGINE_CLI_COMMAND_H
 #define EVENARM_ENGINE_CLI_COMMAND_H
 
 #include "engine/cli/ranks.h"
 #include "schemas/util/option_table.h"
 
-struct engine_command {
-    const char *name;
-    const char *summary; /* one line */
-    bool collective;     /* under a launcher, MPI is started for it */
-    /* argv[0] is "evenarm-engine NAME". On failure all ranks return the same status, and the first
-     * rank's message, unless it is empty, is printed. */
-    bool (*run)(const struct ranks *ranks, int argc, char **argv, struct error *error);
-};
-
-extern const struct engine_command command_generate;
-extern const struct engine_command command_network;
-extern const struct engine_command command_plan;
-extern const struct engine_command command_refit;
-extern const struct engine_command command_run;
+/* argv[0] is "evenarm-engine NAME". On failure all ranks return the same status, and the first
+ * rank's message, unless it is empty, is printed. */
+bool command_run(const struct ranks *ranks, int argc, char **argv, struct error *error);
+bool command_generate(const struct ranks *ranks, int argc, char **argv, struct error *error);
+bool command_plan(const struct ranks *ranks, int argc, char **argv, struct error *error);
+bool command_network(const struct ranks *ranks, int argc, char **argv, struct error *error);
+bool command_refit(const struct ranks *ranks, int argc, char **argv, struct error *error);
 
 /* Parses without exiting, and prints only on the first rank. `usage` and `help` are argp's
  * `args_doc` and `doc`. If `operands` is NULL, the command takes none. Also returns false after

@@ -3,6 +3,7 @@
 #include "engine/input/load.h"
 #include "engine/input/values.h"
 #include "engine/problem/model.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/file.h"
 
 #include <string.h>
@@ -117,7 +118,7 @@ static bool adjust(struct problem *problem, const struct generate_options *given
            (!given->min_coeff || option_min_coeff(given->min_coeff, &limits->min_coeff, error));
 }
 
-static bool generate(const struct ranks *ranks, int argc, char **argv, struct error *error)
+bool command_generate(const struct ranks *ranks, int argc, char **argv, struct error *error)
 {
     struct generate_options given = {0};
     const struct option_group groups[] = {
@@ -136,16 +137,10 @@ static bool generate(const struct ranks *ranks, int argc, char **argv, struct er
         return false;
     struct problem *problem = model_generate(model, given.lattice ? given.lattice : model->lattice,
                                              (uint32_t)steps, settings, error);
-    struct buffer text = {0};
+    SCOPED(buffer_release) struct buffer text = {0};
     bool ok = problem && adjust(problem, &given, error);
-    if (ok) {
+    if (ok)
         problem_write(problem, &text);
-        ok = file_write_output("-", text.data, text.length, error);
-    }
-    buffer_release(&text);
     problem_destroy(problem);
-    return ok;
+    return ok && file_write_output("-", text.data, text.length, error);
 }
-
-const struct engine_command command_generate = {"generate", "Print a model's problem", false,
-                                                generate};

@@ -2,6 +2,7 @@
 #include "engine/cli/command.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
+#include "schemas/util/buffer.h"
 #include "schemas/util/text.h"
 
 #include <jansson.h>
@@ -9,8 +10,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct engine_command *const commands[] = {
-    &command_run, &command_generate, &command_plan, &command_network, &command_refit};
+static const struct {
+    const char *name;
+    const char *summary;
+    bool collective; /* under a launcher, MPI is started for it */
+    bool (*run)(const struct ranks *ranks, int argc, char **argv, struct error *error);
+} commands[] = {
+    {"run", "Compute a value, its gradient, a sweep or a ladder", true, command_run},
+    {"generate", "Print a model's problem", false, command_generate},
+    {"plan", "Predict a run's memory and time, or choose a geometry", true, command_plan},
+    {"network", "Measure latency and bandwidth, for a site file", true, command_network},
+    {"refit", "Fit the planner's coefficients to this machine", false, command_refit},
+};
 
 static void print_help(FILE *stream)
 {
@@ -19,7 +30,7 @@ static void print_help(FILE *stream)
           "alone or under mpirun and srun.\n\nCommands:\n",
           stream);
     for (size_t i = 0; i < ARRAY_COUNT(commands); i++)
-        fprintf(stream, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
+        fprintf(stream, "  %-10s %s\n", commands[i].name, commands[i].summary);
     fputs("\nExamples:\n"
           "  evenarm-engine run circuit.qasm --observable 'Z0 Z1'\n"
           "  evenarm-engine generate kicked-ising --steps 5 > ising.json\n"
@@ -29,20 +40,24 @@ static void print_help(FILE *stream)
           stream);
 }
 
-static const struct engine_command *find_command(const char *word)
+/* argv[0] names the command. */
+static bool run_command(struct ranks *ranks, int argc, char **argv, struct error *error)
 {
+    char *word = argv[0];
+    const char *names[ARRAY_COUNT(commands) + 1] = {0};
     for (size_t i = 0; i < ARRAY_COUNT(commands); i++)
-        if (strcmp(word, commands[i]->name) == 0)
-            return commands[i];
-    return NULL;
-}
-
-static bool refuse_command(const char *word, struct error *error)
-{
-    const char *names[ARRAY_COUNT(commands)];
-    for (size_t i = 0; i < ARRAY_COUNT(commands); i++)
-        names[i] = commands[i]->name;
-    const char *near = text_suggest(word, names, ARRAY_COUNT(names));
+        names[i] = commands[i].name;
+    int found = text_index(names, word);
+    if ((found < 0 || commands[found].collective) && !ranks_start(ranks, error))
+        return false;
+    if (found >= 0) {
+        SCOPED_FREE char *name = string_format("evenarm-engine %s", word);
+        argv[0] = name;
+        bool ok = commands[found].run(ranks, argc, argv, error);
+        argv[0] = word;
+        return ok;
+    }
+    const char *near = text_suggest(word, names, ARRAY_COUNT(commands));
     if (near)
         return error_set(error, STATUS_BAD_INPUT, "unknown command \"%s\"; did you mean \"%s\"?",
                          word, near);
@@ -60,7 +75,7 @@ static bool dispatch(struct ranks *ranks, int argc, char **argv, struct error *e
     char help[] = "--help";
     if (!strcmp(argv[1], "help") && argc > 2)
         return dispatch(ranks, 3, (char *[]){argv[0], argv[2], help, NULL}, error);
-    char *word = argv[1];
+    const char *word = argv[1];
     if (!strcmp(word, "--help") || !strcmp(word, "-h") || !strcmp(word, "help")) {
         print_help(stdout);
         return true;
@@ -69,17 +84,7 @@ static bool dispatch(struct ranks *ranks, int argc, char **argv, struct error *e
         puts("evenarm-engine " EVENARM_VERSION);
         return true;
     }
-    const struct engine_command *command = find_command(word);
-    if ((!command || command->collective) && !ranks_start(ranks, error))
-        return false;
-    if (!command)
-        return refuse_command(word, error);
-    char name[64];
-    snprintf(name, sizeof name, "evenarm-engine %s", command->name);
-    argv[1] = name;
-    bool ok = command->run(ranks, argc - 1, argv + 1, error);
-    argv[1] = word;
-    return ok;
+    return run_command(ranks, argc - 1, argv + 1, error);
 }
 
 int main(int argc, char **argv)

@@ -78,7 +78,7 @@ static void print_path(const char *name, struct network_path path)
                ceil(path.bandwidth / 1e3));
 }
 
-static bool network_command(const struct ranks *ranks, int argc, char **argv, struct error *error)
+bool command_network(const struct ranks *ranks, int argc, char **argv, struct error *error)
 {
     if (!command_parse(ranks, argc, argv, NULL, help, &(struct option_group){0}, NULL, error))
         return false;
@@ -97,6 +97,3 @@ static bool network_command(const struct ranks *ranks, int argc, char **argv, st
     printf("  startup: %.0fms\n", ceil(1e3 * network.startup_seconds));
     return true;
 }
-
-const struct engine_command command_network = {
-    "network", "Measure latency and bandwidth, for a site file", true, network_command};

@@ -244,7 +244,7 @@ static bool make_plan(struct plan_options *plan, struct error *error)
     return ok;
 }
 
-static bool plan_command(const struct ranks *ranks, int argc, char **argv, struct error *error)
+bool command_plan(const struct ranks *ranks, int argc, char **argv, struct error *error)
 {
     struct plan_options plan = {.pilots = {.least_work = PILOT_SERIES_CHEAP_WORK,
                                            .most_seconds = 60,
@@ -261,6 +261,3 @@ static bool plan_command(const struct ranks *ranks, int argc, char **argv, struc
         plan.ranks = first_given(plan.ranks, ranks->count);
     return ranks_agree(ranks, ranks->rank != 0 || make_plan(&plan, error), error);
 }
-
-const struct engine_command command_plan = {
-    "plan", "Predict a run's memory and time, or choose a geometry", true, plan_command};

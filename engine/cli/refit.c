@@ -77,7 +77,7 @@ static void fit(struct refit_sample *samples, size_t count, enum refit_kind kind
     fputs(buffer_text(&text), stdout);
 }
 
-static bool refit_command(const struct ranks *ranks, int argc, char **argv, struct error *error)
+bool command_refit(const struct ranks *ranks, int argc, char **argv, struct error *error)
 {
     struct refit_options options = {.runs = 66, .longest = 8};
     const struct option_group groups[] = {{rows, &options, NULL}, {0}};
@@ -102,6 +102,3 @@ static bool refit_command(const struct ranks *ranks, int argc, char **argv, stru
                          count, LEAST_RUNS);
     return true;
 }
-
-const struct engine_command command_refit = {
-    "refit", "Fit the planner's coefficients to this machine", false, refit_command};

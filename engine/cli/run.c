@@ -159,7 +159,7 @@ static bool report(struct run_state *run, struct error *error)
     return ranks_agree(run->ranks, ok, error);
 }
 
-static bool run_command(const struct ranks *ranks, int argc, char **argv, struct error *error)
+bool command_run(const struct ranks *ranks, int argc, char **argv, struct error *error)
 {
     struct run_state run = {.ranks = ranks, .progress_interval = -1};
     if (!request_parse(ranks, argc, argv, help, (struct option_group){options, &run, NULL},
@@ -182,6 +182,3 @@ static bool run_command(const struct ranks *ranks, int argc, char **argv, struct
     problem_destroy(run.problem);
     return ok;
 }
-
-const struct engine_command command_run = {
-    "run", "Compute a value, its gradient, a sweep or a ladder", true, run_command};

@@ -190,8 +190,3 @@ void offer_exchange_reply(struct offer_exchange *transfer)
                       sizes[in].offers * sizeof(double));
     }
 }
-
-void offer_exchange_finish(struct offer_exchange *transfer)
-{
-    exchange_finish(&transfer->exchange);
-}

@@ -26,8 +26,7 @@ bool offer_exchange_deliver(struct offer_exchange *transfer, struct partition_sc
                             struct error *error);
 
 /* Collective. Starts sending the replies, which are in the batches after
- * offer_exchange_finish(). */
+ * exchange_finish(). */
 void offer_exchange_reply(struct offer_exchange *transfer);
-void offer_exchange_finish(struct offer_exchange *transfer);
 
 #endif

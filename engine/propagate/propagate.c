@@ -226,7 +226,7 @@ static bool apply_gate(struct propagator *run, struct error *error)
     each_partition(run, accept_task);
     offer_exchange_reply(&run->transfer);
     each_partition(run, index_task);
-    offer_exchange_finish(&run->transfer);
+    exchange_finish(&run->transfer.exchange);
     each_partition(run, replies_task);
     return true;
 }

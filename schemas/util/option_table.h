@@ -16,9 +16,9 @@ struct option_row {
     /* In place of `store`: returning false ends the parse with `error`. */
     bool (*read)(const struct option_row *row, const char *value, void *destination,
                  struct error *error);
-    int section;      /* its place in --help; 0 follows the row before */
     size_t offset;    /* of `destination` in the group's `values` */
     const void *data; /* for `store` or `read` */
+    int section;      /* its place in --help; 0 follows the row before */
     char letter;      /* the short option, or 0 */
     bool value_optional;
 };
