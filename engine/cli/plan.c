@@ -4,9 +4,7 @@
 #include "engine/perfmodel/admission.h"
 #include "schemas/site/site.h"
 #include "schemas/util/alloc.h"
-#include "schemas/util/array.h"
 #include "schemas/util/memory_limit.h"
-#include "schemas/util/number.h"
 
 #include <math.h>
 #include <omp.h>

@@ -6,7 +6,6 @@
 #include "schemas/util/number.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static int64_t environment_number(const char *name)
 {
