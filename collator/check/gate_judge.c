@@ -16,7 +16,7 @@ enum gate_case {
     GATE_BROKEN,     /* shown to break it */
     GATE_UNMEASURED, /* no range or no verdict */
     GATE_POWERLESS,  /* in doubt, and with too few reps to break it */
-    GATE_TAIL_SHOWN, /* the median meets it, and a minority of reps does not */
+    GATE_TAIL_SHOWN, /* a minority of reps breaks it, though the median may not */
     GATE_LIKELY,     /* it breaks the gate, but only before the correction */
     GATE_TAIL_SUSPECTED,
     GATE_OPEN,
@@ -144,10 +144,12 @@ static enum gate_case case_of(const struct evaluation *evaluation,
     const struct assertion_gate *gate = &evaluation->assertion->gate;
     enum gate_case found = gate->limit ? case_of_limit(evaluation, comparison)
                                        : case_of_verdict(evaluation, comparison);
-    if ((found != GATE_LIKELY && found != GATE_OPEN) || !gate_passes_doubt(gate))
+    if (found != GATE_LIKELY && found != GATE_OPEN)
         return found;
     size_t reps = comparison->pairs * family_reps_per_pair(comparison->test);
-    return reps < reps_needed(evaluation, comparison) ? GATE_POWERLESS : found;
+    if (gate_passes_doubt(gate) && reps < reps_needed(evaluation, comparison))
+        return GATE_POWERLESS;
+    return case_of_tail(gate, comparison) == GATE_TAIL_SHOWN ? GATE_TAIL_SHOWN : found;
 }
 
 static void put_measured(struct buffer *out, const struct assertion_gate *gate,

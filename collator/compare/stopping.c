@@ -9,7 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* With from FIRST_SIGN to ENOUGH far outliers on one side alone, a cell runs for TAIL_WAIT_REPS. */
+/* A cell runs for TAIL_WAIT_REPS while it has between TAIL_FIRST_SIGN and TAIL_ENOUGH far higher
+ * reps and no lower outlier. */
 enum {
     TAIL_FIRST_SIGN = 2,
     TAIL_ENOUGH = 8,

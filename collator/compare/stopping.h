@@ -14,7 +14,8 @@ void stopping_warn_too_few(const struct campaign *campaign, struct buffer *warni
 /* The state of the stopping rule for one cell under `reps: auto`. */
 struct stopping;
 
-/* The campaign must outlive the result. Free it with stopping_destroy(). */
+/* Waits for the verdicts alone; check_create_stopping() adds the gates. The campaign must outlive
+ * the result. Free it with stopping_destroy(). */
 struct stopping *stopping_create(const struct campaign *campaign);
 void stopping_destroy(struct stopping *stopping);
 

@@ -171,8 +171,8 @@ void sentence_put_comparison(struct buffer *out, const struct dataset *data,
         put_direction(&parts);
     }
     if (has_tail)
-        buffer_printf(&text, ", but has %s as much in %zu of %zu %s",
-                      figure_times(tail->ratio).text, tail->reps, tail->of_reps, reps);
+        buffer_printf(&text, "; in %zu of %zu %s it has %s as much", tail->reps, tail->of_reps,
+                      reps, figure_times(tail->ratio).text);
     put_on_one_line(out, &text);
 }
 

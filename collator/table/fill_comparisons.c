@@ -164,6 +164,9 @@ static void add_verdict(struct table *table, const struct comparison *comparison
     const char *aside = comparison->reason;
     if (!aside && comparison->is_null)
         aside = "null control";
+    if (!aside && comparison->tail.evidence != TAIL_NONE)
+        aside =
+            comparison->tail.direction > 0 ? "far higher in some reps" : "far lower in some reps";
     if (!aside && comparison->test == TEST_EXACT)
         aside = "exact";
     table_add_format(table, "%s%s%s%s", verdict_name(comparison->verdict), aside ? " (" : "",

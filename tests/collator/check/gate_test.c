@@ -162,6 +162,15 @@ Test(gates, a_regression_that_the_correction_hides_is_named)
                     "+100%, which breaks the gate, but could be chance among 60");
 }
 
+Test(gates, auto_reps_wait_only_for_the_gates_of_the_cell)
+{
+    struct world once_beyond = {.change = 0.03, .period = 14, .factor = 1.1};
+    const char *keys = TIME "reps: auto\ncells: [{name: x}, {name: y}]\n";
+    expect_gate(test_format("%s%s", keys, GATE("not_higher_by: 5%, cells: y")), once_beyond,
+                ASSERTION_HOLDS, false);
+    cr_expect_eq(latest->data->cells->obtained, 14);
+}
+
 Test(gates, auto_reps_go_on_until_the_gate_is_decided)
 {
     struct world once_beyond = {.change = 0.03, .period = 14, .factor = 1.1};
@@ -195,6 +204,8 @@ Test(gates, a_slow_minority_of_reps_is_not_the_same)
             "which the median does not show");
         cr_expect_eq(latest->comparisons->items->verdict, VERDICT_UNRESOLVED);
     }
+    expect_gate(TIME STRICT "reps: 30", (struct world){.period = 3, .factor = 10}, ASSERTION_FAILS,
+                false);
     fifth.change = -0.3;
     expect_gate(TIME GATE("verdict: lower") "reps: 100", fifth, ASSERTION_FAILS, false);
 }
