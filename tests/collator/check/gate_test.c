@@ -168,7 +168,7 @@ Test(gates, auto_reps_wait_only_for_the_gates_of_the_cell)
     const char *keys = TIME "reps: auto\ncells: [{name: x}, {name: y}]\n";
     expect_gate(test_format("%s%s", keys, GATE("not_higher_by: 5%, cells: y")), once_beyond,
                 ASSERTION_HOLDS, false);
-    cr_expect_eq(latest->data->cells->obtained, 14);
+    cr_expect_eq(latest->data->cells->obtained, 16); /* the fewest for a family of two */
 }
 
 Test(gates, auto_reps_go_on_until_the_gate_is_decided)
