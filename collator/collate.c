@@ -120,6 +120,14 @@ static bool check_stored_run(const struct report *report, struct error *error)
                      "and collate again");
 }
 
+static void add_campaign_warnings(struct report *report)
+{
+    SCOPED(string_map_release) struct string_map warnings = {0};
+    campaign_find_warnings(report->campaign, &warnings);
+    for (size_t i = 0; i < warnings.count; i++)
+        report_add_finding(report, FINDING_WARNING, "campaign", "%s", warnings.texts[i]);
+}
+
 /* Runs in one transaction, so that the database never holds launches without their verdict. */
 static bool ingest_and_judge(struct collation *collation, struct error *error)
 {
@@ -131,6 +139,7 @@ static bool ingest_and_judge(struct collation *collation, struct error *error)
         report->data = store_load(store, collation->folder->id, error);
     bool ok = report->data && check_stored_run(report, error);
     if (ok) {
+        add_campaign_warnings(report);
         predictions_judge(report, collation->folder->path);
         check_report(report, collation->assertions, &collation->reference);
         ok = store_save_report(store, report, report_verdict(report), error);

@@ -1,8 +1,10 @@
 #include "harness/cli/measure.h"
 
 #include "collator/collate.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 
+#include <signal.h>
 #include <string.h>
 
 static void store_folder(const struct option_row *row, const char *value, void *destination)
@@ -42,18 +44,29 @@ static void report_stop(const struct measure_request *request, const struct erro
     report_destroy(report);
 }
 
+static void print_warnings(const struct campaign *campaign)
+{
+    SCOPED(string_map_release) struct string_map warnings = {0};
+    campaign_find_warnings(campaign, &warnings);
+    for (size_t i = 0; i < warnings.count; i++)
+        fprintf(stderr, "evenarm: warning: %s\n", warnings.texts[i]);
+}
+
 enum status measure_and_report(const struct measure_request *request, struct run_outcome *outcome)
 {
     struct error error;
     *outcome = (struct run_outcome){0};
     if (!collate_check_campaign(request->run.campaign, &error))
         return output_error(&error);
+    print_warnings(request->run.campaign);
     const struct output_options *output = &request->output;
     bool json_alone = output_is_stdout(output->json);
     if (request->dry_run)
         return run_print_commands(&request->run, json_alone ? stderr : stdout, &error)
                    ? STATUS_OK
                    : output_error(&error);
+    /* If the reader of our output goes away, the run, its cleanup and its files must still end. */
+    signal(SIGPIPE, SIG_IGN);
     const char *files[] = {request->database, output->json, output->junit, output->html,
                            output->summary};
     struct run_options run = request->run;

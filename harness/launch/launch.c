@@ -2,10 +2,12 @@
 
 #include "harness/extract/extract.h"
 #include "harness/launch/rank_files.h"
+#include "harness/process/shell_guard.h"
 #include "schemas/record/result.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/file.h"
 
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -160,6 +162,42 @@ static const char *keep_result(const struct launch *launch)
     return link(spec->scope.result, path) == 0 ? name : NULL;
 }
 
+/* Statuses from 126 on are the shell's, for a program that it could not start or that was killed.
+ */
+static void suggest_exit_codes(struct launch *launch)
+{
+    enum {
+        FIRST_SHELL_STATUS = 126
+    };
+    struct record *record = launch->record;
+    const struct text_list command = record->command;
+    bool suggests = false;
+    for (size_t i = 0; record->status == LAUNCH_FAILED && i < record->per_rank_count; i++) {
+        const struct record_rank *rank = &record->per_rank[i];
+        if (rank->exit_code != record->exit_code || rank->signal != record->signal)
+            continue;
+        suggests |= rank->signal ? shell_guard_fired(command.items, rank->signal)
+                                 : rank->exit_code < FIRST_SHELL_STATUS &&
+                                       !campaign_accepts_exit_code(
+                                           launch->spec->rank_spec.exit_codes, rank->exit_code);
+    }
+    if (suggests)
+        record->cause = arena_printf(
+            launch->arena,
+            "%s (if that status means success, list it in exit_codes or ab --exit-codes)",
+            record->cause);
+}
+
+/* The report shows each text once, without its record, so the text must name the arm. */
+static void name_arm_in_warnings(struct launch *launch)
+{
+    struct text_list warnings = launch->record->warnings;
+    for (size_t i = 0; i < warnings.count; i++)
+        if (strcmp(warnings.items[i], RANK_LEFT_RUNNING) == 0)
+            warnings.items[i] =
+                arena_printf(launch->arena, "arm \"%s\" " RANK_LEFT_RUNNING, launch->record->arm);
+}
+
 static void finish_record(struct launch *launch, struct extraction *extraction)
 {
     struct record *record = launch->record;
@@ -169,6 +207,8 @@ static void finish_record(struct launch *launch, struct extraction *extraction)
         record->log = arena_printf(launch->arena, "%s.%s", launch->spec->log, ending);
     if (launch->spec->shape.nodes)
         record->nodes = merge_count_hosts(record);
+    suggest_exit_codes(launch);
+    name_arm_in_warnings(launch);
     struct error why;
     if (record->status != LAUNCH_OK ||
         extraction_collect(extraction, logs, record, launch->arena, &why))

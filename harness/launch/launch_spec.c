@@ -173,6 +173,7 @@ static bool fill_spec(const struct launch_setting *setting, const struct launch_
     };
     spec->rank_spec = (struct rank_spec){
         .folder = arena_printf(arena, "%s/%s", cell->work, name.text),
+        .exit_codes = arm->exit_codes,
         .pin = spec->shape.pin,
         .threads = spec->shape.threads,
         .timeout_seconds = cell->cell.timeout_seconds,

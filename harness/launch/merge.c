@@ -40,6 +40,8 @@ static void merge_status(const struct record *reports, size_t count, struct reco
         record->cause = arena_printf(
             arena, "only %zu of %d ranks reported; the run folder must be shared by all hosts",
             count, ranks);
+    } else if (record->status == LAUNCH_OK) {
+        record->exit_code = reports[0].exit_code;
     }
 }
 
@@ -123,13 +125,16 @@ void merge_reports(const struct record *reports, size_t count, struct record *re
     record->per_rank = arena_alloc(arena, count, sizeof *record->per_rank);
     record->per_rank_count = count;
     record->pinned = whole;
+    struct words warnings = {.list = record->warnings, .arena = arena};
     for (size_t i = 0; i < count; i++) {
         record->per_rank[i] = reports[i].per_rank[0];
         record->pinned &= reports[i].pinned;
         record->oversubscribed |= reports[i].oversubscribed;
-        if (reports[i].warnings.count)
-            record->warnings = reports[i].warnings;
+        for (size_t j = 0; j < reports[i].warnings.count; j++)
+            if (!text_list_has(warnings.list, reports[i].warnings.items[j]))
+                words_add(&warnings, "%s", reports[i].warnings.items[j]);
     }
+    record->warnings = warnings.list;
     for (size_t i = 0; i < count; i++)
         if (is_first_on_host(record, i))
             note_shared_cpus(record, i);

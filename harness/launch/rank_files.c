@@ -70,6 +70,8 @@ bool rank_files_write_spec(const struct rank_files *files, struct error *error)
                   "directory", pack_bytes(spec->directory), "command", pack_list(spec->command),
                   "patterns", pack_list(spec->patterns), "variables", pack_list(files->variables),
                   "counters", pack_list(files->counters), "digests", files->digests);
+    if (spec->exit_codes.count)
+        json_object_set_new(document, "exit_codes", pack_list(spec->exit_codes));
     SCOPED_FREE char *path = path_join(spec->folder, "order.json");
     return json_write_file(path, document, 0, error);
 }
@@ -88,6 +90,9 @@ static bool unpack_spec(json_t *document, struct arena *arena, struct rank_files
     spec->trace = trace;
     spec->directory = unpack_bytes(json_object_get(document, "directory"), arena);
     files->launcher = unpack_bytes(json_object_get(document, "launcher"), arena);
+    if (json_object_get(document, "exit_codes") &&
+        !unpack_list(document, "exit_codes", arena, &spec->exit_codes))
+        return false;
     return spec->directory && files->launcher &&
            unpack_list(document, "command", arena, &spec->command) && spec->command.count &&
            unpack_list(document, "patterns", arena, &spec->patterns) &&

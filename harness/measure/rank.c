@@ -3,6 +3,8 @@
 #include "harness/measure/identity.h"
 #include "harness/process/interrupt.h"
 #include "harness/process/process.h"
+#include "harness/process/shell_guard.h"
+#include "harness/process/words.h"
 #include "schemas/util/array.h"
 #include "schemas/util/number.h"
 
@@ -42,6 +44,8 @@ static const char *describe_end(const struct meter_reading *reading,
     enum process_end end = reading->end == METER_EXITED      ? PROCESS_EXITED
                            : reading->end == METER_SIGNALLED ? PROCESS_SIGNALLED
                                                              : PROCESS_TIMED_OUT;
+    if (end == PROCESS_SIGNALLED && shell_guard_fired(request->argv, reading->code))
+        end = PROCESS_FAILED_INSIDE;
     return arena_printf(arena, "%s %s", subject,
                         process_describe(end, reading->code, request->spec.timeout_seconds).text);
 }
@@ -50,7 +54,8 @@ bool rank_note_end(const struct meter_reading *reading, const struct meter_reque
                    const char *subject, struct record *record, struct arena *arena,
                    struct error *error)
 {
-    bool succeeded = reading->end == METER_EXITED && reading->code == 0;
+    bool succeeded = reading->end == METER_EXITED &&
+                     campaign_accepts_exit_code(request->exit_codes, reading->code);
     /* A scheduler signals every process at once, so the program may be the first to go. */
     if (reading->end == METER_STOPPED || (!succeeded && interrupt_pending()))
         return error_set(error, STATUS_INCOMPLETE, "interrupted");
@@ -118,9 +123,6 @@ static void note_metrics(struct measurement *measurement, const struct record_ra
 
 static void note_figures(struct measurement *measurement)
 {
-    static const char *unwatched[] = {
-        "a reset of the kernel's memory peak could have gone unseen, for want of an inotify watch",
-        NULL};
     const struct meter_reading *reading = &measurement->reading;
     struct record *report = measurement->report;
     struct record_rank *figures = report->per_rank;
@@ -132,8 +134,13 @@ static void note_figures(struct measurement *measurement)
     figures->peak_rss_bytes = reading->peak_bytes;
     figures->peak_reset = reading->peak_reset;
     report->oversubscribed = measurement->placement.oversubscribed || reading->crowded;
+    struct words warnings = {.list = report->warnings, .arena = measurement->arena};
     if (reading->peak_unwatched)
-        report->warnings = (struct text_list){unwatched, 1};
+        words_add(&warnings, "a reset of the kernel's memory peak could have gone unseen, for want "
+                             "of an inotify watch");
+    if (reading->left_running && report->status == LAUNCH_OK)
+        words_add(&warnings, RANK_LEFT_RUNNING);
+    report->warnings = warnings.list;
     note_metrics(measurement, figures);
     note_affinity(measurement, figures);
     if (reading->end == METER_NOT_STARTED)
@@ -157,7 +164,8 @@ static bool run(struct measurement *measurement, struct error *error)
                  .cpus = measurement->placement.cpus,
                  .observe = true},
         .program = measurement->programs.paths[0],
-        .argv = spec->command.items,
+        .argv = shell_guard(spec->command.items, spec->exit_codes, measurement->arena),
+        .exit_codes = spec->exit_codes,
         .env = (const char *const *)task->environment->items,
         .folder = spec->directory,
         .out_log = task->output.out,

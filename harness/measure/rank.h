@@ -9,9 +9,15 @@
 #include "schemas/campaign/campaign.h"
 #include "schemas/record/record.h"
 
+/* A warning in a rank's report. */
+#define RANK_LEFT_RUNNING                                                                       \
+    "left processes running in the background; they were killed, and their work is not timed. " \
+    "Wait for them, or start a server in \"setup\""
+
 /* What every rank of a launch is to do. */
 struct rank_spec {
     struct text_list command;
+    struct text_list exit_codes; /* as in a campaign's arm */
     const char *directory;
     const char *folder; /* the launch's own, seen by all ranks; made only when it is needed */
     enum pin_policy pin;

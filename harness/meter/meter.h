@@ -5,6 +5,7 @@
 
 #include "harness/meter/protocol.h"
 #include "schemas/util/error.h"
+#include "schemas/util/text.h"
 
 struct meter;
 
@@ -20,6 +21,7 @@ struct meter_request {
     const char *folder;
     const char *out_log; /* both NULL: the program shares our input and outputs */
     const char *err_log;
+    struct text_list exit_codes; /* for the reader of the result; as in a campaign's arm */
     /* If set, called once the child exists, before it calls exec. */
     void (*before_exec)(void *context, pid_t child);
     void *context;

@@ -68,6 +68,7 @@ struct meter_reading {
     bool peak_reset;     /* VmHWM was reset, so the peak is only a lower bound */
     bool peak_unwatched; /* a reset could have gone unseen */
     bool crowded;        /* most of the time, more threads wanted to run than had CPUs */
+    bool left_running;   /* it ended well before some process that it had started */
     bool survivors;      /* some process outlived SIGKILL */
     int64_t printed[2];  /* bytes of standard output and error */
     int log_errno;       /* why a log could not be written */

@@ -2,6 +2,7 @@
 
 #include "harness/process/environment.h"
 #include "harness/process/interrupt.h"
+#include "harness/process/shell_guard.h"
 #include "harness/process/tree.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/number.h"
@@ -74,17 +75,19 @@ static bool open_descriptors(const struct process_request *request, const sigset
 }
 
 static _Noreturn void become_program(const struct process_request *request, const char *program,
-                                     char **env, const int *fds)
+                                     const char *const *argv, char **env, const int *fds)
 {
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
+    signal(SIGPIPE, SIG_DFL);
+    signal(SHELL_GUARD_SIGNAL, SIG_DFL);
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     if (dup2(fds[CHILD_IN], STDIN_FILENO) >= 0 && dup2(fds[CHILD_OUT], STDOUT_FILENO) >= 0 &&
         dup2(fds[request->log ? CHILD_OUT : CHILD_ERR], STDERR_FILENO) >= 0 &&
         (!request->folder || chdir(request->folder) == 0))
-        execvpe(program, (char *const *)request->argv, env);
+        execvpe(program, (char *const *)argv, env);
     int cause = errno;
     _exit(write(fds[WRITE_FAILURE], &cause, sizeof cause) < 0 ? 126 : 127);
 }
@@ -99,9 +102,11 @@ static bool start(const struct process_request *request, int *fds, pid_t *child,
         environment_find_program(&environment, request->argv[0], request->folder, error);
     if (!program)
         return false;
+    SCOPED(arena_release) struct arena arena = {0};
+    const char *const *argv = shell_guard(request->argv, (struct text_list){0}, &arena);
     *child = fork();
     if (*child == 0)
-        become_program(request, program, environment.items, fds);
+        become_program(request, program, argv, environment.items, fds);
     int cause = errno;
     close_descriptor(fds, CHILD_OUT);
     close_descriptor(fds, CHILD_ERR);
@@ -168,6 +173,10 @@ static bool await(const struct process_request *request, pid_t child, int *fds,
         if (ended) {
             result->end = WIFEXITED(status) ? PROCESS_EXITED : PROCESS_SIGNALLED;
             result->code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
+            if (WIFSIGNALED(status) && shell_guard_fired(request->argv, result->code)) {
+                result->end = PROCESS_FAILED_INSIDE;
+                kill(-child, SIGKILL);
+            }
         } else if (!fits || left <= 0 || interrupt_pending()) {
             result->end = interrupt_pending() ? PROCESS_INTERRUPTED : PROCESS_TIMED_OUT;
             kill_tree(child);
@@ -222,6 +231,8 @@ struct process_text process_describe(enum process_end end, int code, double seco
         snprintf(how.text, sizeof how.text, "exited with code %d", code);
     else if (end == PROCESS_SIGNALLED)
         snprintf(how.text, sizeof how.text, "was killed by signal %d (%s)", code, strsignal(code));
+    else if (end == PROCESS_FAILED_INSIDE)
+        snprintf(how.text, sizeof how.text, "ran a command that failed");
     else if (end == PROCESS_TIMED_OUT)
         snprintf(how.text, sizeof how.text, "timed out after %s",
                  number_format_seconds(seconds).text);

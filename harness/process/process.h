@@ -18,6 +18,7 @@ struct process_request {
 enum process_end {
     PROCESS_EXITED,
     PROCESS_SIGNALLED,
+    PROCESS_FAILED_INSIDE, /* a shell line; see shell_guard.h */
     PROCESS_TIMED_OUT,
     PROCESS_INTERRUPTED, /* see interrupt.h */
 };
@@ -32,9 +33,10 @@ struct process_result {
     struct buffer err;
 };
 
-/* Waits for the program. A timeout or an interrupt kills it with all its descendants; those that
- * it leaves behind on ending by itself stay. False if it could not be started (bad input), or
- * printed more than can be captured. Either way, call process_result_release(). */
+/* Waits for the program; a shell line gets the checks of shell_guard.h. A timeout or an interrupt
+ * kills it with all its descendants; those that it leaves behind on ending by itself stay. False if
+ * it could not be started (bad input), or printed more than can be captured. Either way, call
+ * process_result_release(). */
 bool process_run(const struct process_request *request, struct process_result *result,
                  struct error *error);
 
@@ -47,8 +49,8 @@ struct process_text {
     char text[96];
 };
 
-/* "exited with code 2", "was killed by signal 11 (Segmentation fault)", "timed out after 5 s" or
- * "was interrupted". */
+/* "exited with code 2", "was killed by signal 11 (Segmentation fault)", "timed out after 5 s",
+ * "ran a command that failed" or "was interrupted". */
 struct process_text process_describe(enum process_end end, int code, double seconds);
 
 /* process_run(), where anything but success is an error of the given status (incomplete for an

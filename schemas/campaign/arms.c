@@ -9,7 +9,8 @@
 #include <string.h>
 
 enum {
-    SHA256_DIGITS = 64
+    SHA256_DIGITS = 64,
+    MAX_EXIT_CODE = 255,
 };
 
 static const char *const arm_keys[] = {
@@ -60,12 +61,33 @@ static bool read_source(const struct yaml_node *map, struct campaign *campaign,
     return true;
 }
 
+static bool read_exit_codes(const struct yaml_node *node, struct arena *arena,
+                            struct text_list *codes, struct error *error)
+{
+    if (!node)
+        return true;
+    struct yaml_items items = yaml_items(node);
+    if (items.count == 0)
+        return error_at(error, node->place, "\"exit_codes\" names no status; write [0, 1]");
+    if (!campaign_value_check_count(node, MAX_EXIT_CODE + 1, error))
+        return false;
+    *codes = (struct text_list){arena_alloc(arena, items.count + 1, sizeof(char *)), items.count};
+    for (size_t i = 0; i < items.count; i++) {
+        int code = 0;
+        if (!yaml_int(&items.items[i], 0, MAX_EXIT_CODE, &code, error))
+            return false;
+        codes->items[i] = arena_printf(arena, "%d", code);
+    }
+    return true;
+}
+
 /* The keys of ARM_DEFAULT_KEYS, from the top of the campaign or from an arm. */
 static bool read_shared(const struct yaml_node *map, struct campaign *campaign,
                         struct campaign_arm *arm, struct error *error)
 {
     struct arena *arena = &campaign->arena;
     return read_commands(map, arena, arm, error) && read_source(map, campaign, arm, error) &&
+           read_exit_codes(yaml_get(map, "exit_codes"), arena, &arm->exit_codes, error) &&
            yaml_text(yaml_get(map, "directory"), &arm->directory, error) &&
            yaml_text(yaml_get(map, "repository"), &arm->repository, error) &&
            campaign_value_read_texts(yaml_get(map, "patches"), arena, &arm->patches, error) &&

@@ -1,5 +1,6 @@
 #include "schemas/campaign/campaign.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,6 +30,15 @@ const struct campaign_cell *campaign_find_cell(const struct campaign *campaign, 
     const struct campaign_cell **found =
         bsearch(name, campaign->cells_by_name, campaign->cell_count, sizeof *found, compare_name);
     return found ? *found : NULL;
+}
+
+bool campaign_accepts_exit_code(struct text_list exit_codes, int code)
+{
+    if (exit_codes.count == 0)
+        return code == 0;
+    char text[16];
+    snprintf(text, sizeof text, "%d", code);
+    return text_list_has(exit_codes, text);
 }
 
 struct shape campaign_shape(const struct campaign_arm *arm, const struct campaign_cell *cell)

@@ -8,6 +8,7 @@
 #define EVENARM_SCHEMAS_CAMPAIGN_CAMPAIGN_H
 
 #include "schemas/util/metric.h"
+#include "schemas/util/string_map.h"
 #include "schemas/yaml/yaml.h"
 
 #define CAMPAIGN_SCHEMA "evenarm.campaign/1"
@@ -50,6 +51,7 @@ struct command_line {
     size_t count;       /* 0 if there is no command */
     bool shell;         /* then the one word is a script for /bin/sh */
     struct place place;
+    const char *text; /* before it was split; NULL for a list */
 };
 
 /* Commands around an arm's launches, none of them measured. Any may be empty. */
@@ -74,6 +76,7 @@ struct campaign_arm {
     struct settings env;         /* the arm's only; templates */
     struct command_line command; /* includes `binary` and `args`; see scope_command() */
     const char *directory;       /* template, or NULL; see scope_directory() */
+    struct text_list exit_codes; /* that mean success, in plain decimal; if none, 0 does */
     struct steps steps;
     int ranks; /* these three override the cell's; see campaign_shape() */
     int threads;
@@ -259,6 +262,12 @@ struct shape campaign_shape(const struct campaign_arm *arm, const struct campaig
 /* For a cell with a range of nodes, returns a copy fixed at the `nodes` that were granted. If ranks
  * were given per node, the total is recomputed. */
 struct campaign_cell campaign_cell_on(const struct campaign_cell *cell, int nodes);
+
+/* Whether an arm's `exit_codes` make `code` a success. */
+bool campaign_accepts_exit_code(struct text_list exit_codes, int code);
+
+/* Adds a warning for each text that would probably not do what its author meant. */
+void campaign_find_warnings(const struct campaign *campaign, struct string_map *warnings);
 
 const char *pin_policy_name(enum pin_policy policy);
 

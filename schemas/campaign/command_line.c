@@ -64,7 +64,7 @@ static bool split_command(const char *text, struct place place, struct arena *ar
     char *out = arena_alloc(arena, length + 1, 1);
     const char **words = arena_alloc(arena, length / 2 + 3, sizeof *words);
 
-    *line = (struct command_line){.words = words, .place = place};
+    *line = (struct command_line){.words = words, .place = place, .text = script};
     enum split split = SPLIT_DONE;
     const char *rest = script;
     do {
@@ -76,7 +76,8 @@ static bool split_command(const char *text, struct place place, struct arena *ar
         return error_at(error, place, "a quote is left open in the command %s", script);
     if (split == SPLIT_DONE && !is_builtin_or_assignment(words[0]))
         return true;
-    /* Without `set -e`, a script whose first line fails would succeed if its last line does. */
+    /* The harness adds finer checks when it runs the script. This one is part of released hashes.
+     */
     words[0] = strchr(script, '\n') ? arena_printf(arena, "set -e\n%s", script) : script;
     words[1] = NULL;
     line->count = 1;
@@ -97,6 +98,6 @@ bool command_line_read(const struct yaml_node *node, struct arena *arena, struct
     struct text_list words = {0};
     if (!yaml_texts(node, arena, &words, error))
         return false;
-    *line = (struct command_line){words.items, words.count, false, node->place};
+    *line = (struct command_line){.words = words.items, .count = words.count, .place = node->place};
     return true;
 }

@@ -8,7 +8,8 @@
 /* Keys that the top of the campaign gives as defaults for its arms, and for its cells. */
 #define ARM_DEFAULT_KEYS                                                                    \
     "command", "directory", "setup", "prepare", "conclude", "cleanup", "repository", "ref", \
-        "patches", "working_tree", "build", "build_env", "test", "identity", "inputs"
+        "patches", "working_tree", "build", "build_env", "test", "exit_codes", "identity",  \
+        "inputs"
 #define CELL_DEFAULT_KEYS                                                              \
     "nodes", "ranks", "ranks_per_node", "threads", "pin", "timeout", "time", "memory", \
         "memory_per_cpu"

@@ -114,6 +114,27 @@ static bool give_name(const char *temporary, const char *path, unsigned flags)
     return true;
 }
 
+void file_copy_access(const char *path, int descriptor)
+{
+    struct stat old;
+    if (lstat(path, &old) != 0 || !S_ISREG(old.st_mode))
+        return;
+    mode_t mode = old.st_mode & 0777U;
+    /* Another group must get no more than it had as "others". */
+    if (fchown(descriptor, old.st_uid, old.st_gid) != 0 &&
+        fchown(descriptor, (uid_t)-1, old.st_gid) != 0)
+        mode &= 0707U | mode << 3U;
+    /* Some file systems have no permissions, and refuse this. */
+    fchmod(descriptor, mode);
+}
+
+void file_reserve_standard_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
 bool file_write(const char *path, const void *bytes, size_t length, unsigned flags,
                 struct error *error)
 {
@@ -122,6 +143,8 @@ bool file_write(const char *path, const void *bytes, size_t length, unsigned fla
         return error_no_memory(error);
     mode_t mode = flags & FILE_EXECUTABLE ? 0777 : 0666;
     int descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    if (descriptor >= 0 && (flags & FILE_KEEP_ACCESS))
+        file_copy_access(path, descriptor);
     bool written = descriptor >= 0 &&
                    fill_and_close(descriptor, bytes, length, flags & FILE_DURABLE) &&
                    give_name(temporary, path, flags);
@@ -149,7 +172,7 @@ bool file_write_output(const char *path, const void *bytes, size_t length, struc
         return write_standard_output(bytes, length, error);
     struct stat status;
     if (lstat(path, &status) != 0 || S_ISREG(status.st_mode)) {
-        if (file_write(path, bytes, length, 0, error))
+        if (file_write(path, bytes, length, FILE_KEEP_ACCESS, error))
             return true;
         if (errno == ENOENT || errno == ENOTDIR)
             error->status = STATUS_BAD_INPUT;

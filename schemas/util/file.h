@@ -13,9 +13,10 @@
 char *file_read(const char *path, size_t limit, size_t *length, struct error *error);
 
 enum file_write_flags {
-    FILE_DURABLE = 1,    /* fsync() before the rename */
-    FILE_KEEP_OLD = 2,   /* fail, with errno EEXIST, rather than replace a file */
-    FILE_EXECUTABLE = 4, /* for scripts */
+    FILE_DURABLE = 1,     /* fsync() before the rename */
+    FILE_KEEP_OLD = 2,    /* fail, with errno EEXIST, rather than replace a file */
+    FILE_EXECUTABLE = 4,  /* for scripts */
+    FILE_KEEP_ACCESS = 8, /* as file_copy_access() from the file that is replaced */
 };
 
 /* Writes a hidden ".tmp-*" file beside `path`, then renames it. A symbolic link at `path` is
@@ -25,8 +26,8 @@ bool file_write(const char *path, const void *bytes, size_t length, unsigned fla
                 struct error *error);
 
 /* For a path that the user named on the command line: "-" is standard output, and a device, pipe
- * or symbolic link is written through. Anything else goes to file_write(). A path in a folder that
- * does not exist is bad input. */
+ * or symbolic link is written through. Anything else goes to file_write(), and keeps its
+ * permissions. A path in a folder that does not exist is bad input. */
 bool file_write_output(const char *path, const void *bytes, size_t length, struct error *error);
 
 /* False (bad input) if file_write_output() is sure to fail for this path. Writes nothing. */
@@ -34,6 +35,14 @@ bool file_check_output(const char *path, struct error *error);
 
 /* Writes everything, or fails with errno set. */
 bool file_write_all(int descriptor, const void *bytes, size_t length);
+
+/* Gives an open file the permissions of the regular file at `path`, if there is one, and as far as
+ * allowed its owner and group. */
+void file_copy_access(const char *path, int descriptor);
+
+/* Call it first in main(). A closed standard stream gets /dev/null, so that no file opened later
+ * takes its descriptor. Reading or writing the stream still fails. */
+void file_reserve_standard_streams(void);
 
 bool file_exists(const char *path);
 

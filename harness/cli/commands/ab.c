@@ -81,6 +81,8 @@ static const struct option_row options[] = {
      CAMPAIGN_KEY("pin", AB_SCALAR)},
     {"timeout", "TIME", "Kill a launch after this time, such as 90s",
      CAMPAIGN_KEY("timeout", AB_SCALAR)},
+    {"exit-codes", "CODES", "Take these exit statuses as success, such as 0,1 (default: 0)",
+     CAMPAIGN_KEY("exit_codes", AB_ITEMS)},
     {"max-output", "SIZE", "Kill a launch that prints more than this",
      CAMPAIGN_KEY("max_output", AB_SCALAR)},
     {"identity", "GLOB", "Hash the loaded libraries that match, too",

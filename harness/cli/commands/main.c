@@ -2,6 +2,7 @@
 #include "harness/cli/commands/command.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
+#include "schemas/util/file.h"
 #include "schemas/util/text.h"
 
 #include <jansson.h>
@@ -122,6 +123,7 @@ static enum status dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    file_reserve_standard_streams();
     alloc_exit_on_failure("evenarm");
     json_set_alloc_funcs(xmalloc, free);
     enum status status = dispatch(argc, argv);

@@ -3,6 +3,8 @@
  * because something has to be left to end the program when evenarm is killed. */
 #include "harness/meter/program/internal.h"
 
+#include "harness/process/shell_guard.h"
+
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
@@ -59,6 +61,9 @@ static int watch_signals(void)
     sigaddset(&set, SIGINT);
     sigaddset(&set, SIGTERM);
     signal(SIGCHLD, SIG_DFL);
+    /* Programs inherit ignored signals, and `yes | head` and shell_guard.h need these two. */
+    signal(SIGPIPE, SIG_DFL);
+    signal(SHELL_GUARD_SIGNAL, SIG_DFL);
     int signals = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
     sigfillset(&set);
     sigprocmask(SIG_SETMASK, &set, NULL);

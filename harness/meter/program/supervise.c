@@ -22,6 +22,8 @@
 #define STEADY_SAMPLE (20 * MILLISECOND)
 #define SAMPLE_DUTY 200
 #define HELPER_WAIT SECOND
+#define LEFTOVER_WAIT (250 * MILLISECOND)
+#define LEFTOVER_SHARE 4
 #define KILL_WAIT (10 * SECOND)
 
 static int64_t clock_nanoseconds(clockid_t clock)
@@ -247,13 +249,21 @@ static void ask_to_end(struct supervision *run)
         kill(-run->child, SIGKILL);
 }
 
-/* Waits briefly for a launcher's helpers. mpirun exits just before the srun that it started, and
- * Slurm takes long to notice a killed srun. */
-static void let_helpers_end(struct supervision *run)
+/* Waits briefly for helpers that end just after the program, and returns whether any process
+ * remains. mpirun exits just before the srun that it started, and Slurm takes long to notice a
+ * killed srun. A measured program's helpers get only a share of its own time, since whatever they
+ * do now is untimed. */
+static bool let_helpers_end(struct supervision *run)
 {
-    int64_t deadline = now() + HELPER_WAIT;
-    while (run->program->spec.grace_seconds > 0 && !run->child && reap(run) && now() < deadline)
+    int64_t share = run->reading->wall_nanoseconds / LEFTOVER_SHARE;
+    int64_t patience = share < LEFTOVER_WAIT ? share : LEFTOVER_WAIT;
+    int64_t deadline = now() + (run->program->spec.grace_seconds > 0 ? HELPER_WAIT : patience);
+    while (reap(run)) {
+        if (run->child || now() >= deadline)
+            return true;
         handle_events(run, deadline, false);
+    }
+    return false;
 }
 
 /* As a subreaper the meter inherits all orphans, so once it has no child the whole tree is gone. */
@@ -274,8 +284,10 @@ static void run_to_end(struct supervision *run)
     int64_t lasted = now() - run->started;
     if (cut_short)
         ask_to_end(run);
-    let_helpers_end(run);
-    kill_all(run);
+    bool remains = let_helpers_end(run);
+    if (remains)
+        kill_all(run);
+    run->reading->left_running = remains && !cut_short;
     if (cut_short) {
         run->reading->end = why;
         run->reading->wall_nanoseconds = lasted;

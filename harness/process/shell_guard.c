@@ -1,0 +1,312 @@
+/* Two kinds of check are inserted. After a command whose status nothing reads, evenarm_check exits
+ * the current shell if the command failed. In a subshell whose status is discarded (left of a pipe,
+ * a substitution, a job before `wait`), the EXIT trap evenarm_report kills the main shell. No check
+ * adds a line break, so the shell's messages keep their line numbers.
+ *
+ * The main shell must lead a process group: its number is then not reused while a subshell lives.
+ */
+#include "harness/process/shell_guard.h"
+
+#include "schemas/campaign/shell_syntax.h"
+#include "schemas/util/alloc.h"
+#include "schemas/util/buffer.h"
+
+#include <string.h>
+
+#define SIGPIPE_STATUS "141"
+#define LABEL_BYTES 80
+
+/* What becomes of a command's status. */
+enum status_use {
+    USE_TESTED,    /* the script expects failures here, so nothing in the command is checked */
+    USE_PASSED_ON, /* it becomes the status of something else */
+    USE_DROPPED,   /* it needs a check */
+};
+
+struct guard {
+    struct buffer text;
+    const char *copied; /* the script before this point is in `text` */
+    bool accepts_failures;
+    bool checks_jobs; /* the script waits for its jobs, and neither names nor kills them */
+    bool kills;
+    bool suspended; /* by `set +e` */
+    int pipes;      /* how many pipes the current command may be on the left of */
+};
+
+static void guard_node(struct guard *guard, const struct shell_node *node, enum status_use use);
+
+static void insert(struct guard *guard, const char *place, const char *text)
+{
+    buffer_add(&guard->text, guard->copied, (size_t)(place - guard->copied));
+    buffer_puts(&guard->text, text);
+    guard->copied = place;
+}
+
+/* The start of the command's text, without characters that would end the quotes around it. */
+static void put_label(struct guard *guard, const struct shell_node *node)
+{
+    buffer_putc(&guard->text, '\'');
+    for (const char *next = node->start; next < node->end && *next != '\n'; next++) {
+        bool continues_character = ((unsigned char)*next & 0xC0U) == 0x80;
+        if (next - node->start >= LABEL_BYTES && !continues_character)
+            break;
+        if (!strchr("'\"`\\", *next))
+            buffer_putc(&guard->text, *next);
+    }
+    buffer_putc(&guard->text, '\'');
+}
+
+/* `||` turns `set -e` off inside the command, so it is used only where `set -e` would otherwise end
+ * the script early with an accepted status. */
+static void add_check(struct guard *guard, const struct shell_node *node)
+{
+    insert(guard, node->end, guard->accepts_failures ? " || evenarm_check " : "; evenarm_check ");
+    put_label(guard, node);
+    buffer_puts(&guard->text, guard->pipes ? " " SIGPIPE_STATUS " " : " 0 ");
+}
+
+static void add_trap(struct guard *guard, const struct shell_node *node)
+{
+    insert(guard, node->start, " evenarm_at=");
+    put_label(guard, node);
+    buffer_puts(&guard->text, "; trap evenarm_report EXIT; ");
+}
+
+static bool mentions(const struct shell_node *node, const char *text)
+{
+    return memmem(node->start, (size_t)(node->end - node->start), text, strlen(text));
+}
+
+/* The simple command that `node` ends in, or a node without children. */
+static const struct shell_node *last_command(const struct shell_node *node)
+{
+    while (node->kind != SHELL_SIMPLE && node->last && !node->negated)
+        node = node->last;
+    return node;
+}
+
+static bool has_short_option(const struct shell_node *command, char sign, const char *letters)
+{
+    for (const struct shell_node *word = command->first; word; word = word->next) {
+        if (word->start[0] != sign || word->start[1] == '-')
+            continue;
+        if (word->start + strcspn(word->start, letters) < word->end)
+            return true;
+    }
+    return false;
+}
+
+/* Whether it only asks a question, like the left of `[ -e old ] && rm old`. */
+static bool is_question(const struct shell_node *node)
+{
+    const struct shell_node *command = last_command(node);
+    const struct shell_node *name = shell_command_name(command);
+    if (SHELL_WORD_IS(name, "grep", "egrep", "fgrep"))
+        return has_short_option(command, '-', "q") || mentions(command, "--quiet") ||
+               mentions(command, "/dev/null");
+    if (SHELL_WORD_IS(name, "command"))
+        return has_short_option(command, '-', "vV");
+    if (SHELL_WORD_IS(name, "kill"))
+        return has_short_option(command, '-', "0");
+    return command->negated ||
+           SHELL_WORD_IS(name, "[", "[[", "test", "type", "which", "hash", "cmp", "pgrep", "read");
+}
+
+/* Whether it turns a failure into another, like the right of `solve || exit 1`. */
+static bool gives_up(const struct shell_node *pipeline)
+{
+    const struct shell_node *name = shell_command_name(last_command(pipeline));
+    return SHELL_WORD_IS(name, "exit", "false") && !SHELL_WORD_IS(name->next, "0");
+}
+
+/* To print the status is not to act on it. */
+static bool tests_last_status(const struct shell_node *and_or)
+{
+    if (!and_or || !mentions(and_or, "$?"))
+        return false;
+    return !SHELL_WORD_IS(shell_command_name(and_or->first->first), "echo", "printf");
+}
+
+/* `exec` would discard the trap, so it gets a subshell of its own. */
+static void guard_discarded(struct guard *guard, const struct shell_node *node, enum status_use use)
+{
+    bool replaces_shell = SHELL_RUNS(node, "exec");
+    insert(guard, node->start, " (");
+    add_trap(guard, node);
+    buffer_puts(&guard->text, replaces_shell ? "( " : "");
+    guard_node(guard, node, use);
+    insert(guard, node->end, replaces_shell ? " ) )" : " )");
+}
+
+static void guard_pipeline(struct guard *guard, const struct shell_node *pipeline,
+                           enum status_use use)
+{
+    if (pipeline->negated)
+        return;
+    guard->pipes++;
+    for (const struct shell_node *command = pipeline->first; command->next; command = command->next)
+        guard_discarded(guard, command, USE_DROPPED);
+    guard->pipes--;
+    guard_node(guard, pipeline->last, use);
+}
+
+/* A list with a question in it may rightly end in failure, so its other pipelines are checked one
+ * by one. Any other list is checked as a whole. */
+static void guard_and_or(struct guard *guard, const struct shell_node *and_or, enum status_use use)
+{
+    const struct shell_node *last_or = NULL;
+    bool asks = and_or->last->negated;
+    for (const struct shell_node *part = and_or->first; part->next; part = part->next) {
+        last_or = part->before_or ? part : last_or;
+        asks |= !part->before_or && is_question(part);
+    }
+    bool by_parts = asks && use == USE_DROPPED;
+    for (const struct shell_node *part = and_or->first; part; part = part->next) {
+        if (last_or && part->start <= last_or->start) {
+            guard_node(guard, part, gives_up(last_or->next) ? USE_PASSED_ON : USE_TESTED);
+        } else if (part->next ? is_question(part) : part->negated) {
+            bool alone = part->first == last_command(part);
+            guard_node(guard, part, alone ? USE_TESTED : USE_PASSED_ON);
+        } else if (by_parts) {
+            insert(guard, part->start, " { ");
+            guard_node(guard, part, part->next ? USE_PASSED_ON : use);
+            add_check(guard, part);
+            buffer_puts(&guard->text, "; }");
+        } else {
+            guard_node(guard, part, part->next ? USE_PASSED_ON : use);
+        }
+    }
+    if (by_parts)
+        insert(guard, and_or->end, " || : ");
+    else if (use == USE_DROPPED)
+        add_check(guard, and_or);
+}
+
+static void guard_list(struct guard *guard, const struct shell_node *list, enum status_use use)
+{
+    for (const struct shell_node *and_or = list->first; and_or; and_or = and_or->next) {
+        const struct shell_node *command = and_or->first->first;
+        const struct shell_node *name = shell_command_name(command);
+        if (SHELL_WORD_IS(name, "set") && has_short_option(command, '+', "e"))
+            guard->suspended = true;
+        if (SHELL_WORD_IS(name, "set") && has_short_option(command, '-', "e"))
+            guard->suspended = false;
+        bool awaits_killed = guard->kills && SHELL_WORD_IS(name, "wait");
+        if (guard->suspended || awaits_killed)
+            continue;
+        if (and_or->background && guard->checks_jobs)
+            guard_discarded(guard, and_or, USE_DROPPED);
+        else if (!and_or->background && tests_last_status(and_or->next))
+            guard_node(guard, and_or, USE_PASSED_ON);
+        else if (!and_or->background)
+            guard_node(guard, and_or, and_or->next ? USE_DROPPED : use);
+    }
+}
+
+static void guard_children(struct guard *guard, const struct shell_node *node, enum status_use use)
+{
+    for (const struct shell_node *child = node->first; child; child = child->next)
+        guard_node(guard, child, use);
+}
+
+static void guard_substitution(struct guard *guard, const struct shell_node *list)
+{
+    if (!list->first || is_question(list))
+        return;
+    add_trap(guard, list);
+    guard_list(guard, list, USE_DROPPED);
+}
+
+static void guard_node(struct guard *guard, const struct shell_node *node, enum status_use use)
+{
+    if (use == USE_TESTED)
+        return;
+    switch (node->kind) {
+    case SHELL_CONDITION:
+        break;
+    case SHELL_BODY:
+        guard_list(guard, node, use);
+        break;
+    case SHELL_LOOP_BODY:
+        guard_list(guard, node, USE_DROPPED);
+        break;
+    case SHELL_SUBSTITUTION:
+        guard_substitution(guard, node);
+        break;
+    case SHELL_AND_OR:
+        guard_and_or(guard, node, use);
+        break;
+    case SHELL_PIPELINE:
+        guard_pipeline(guard, node, use);
+        break;
+    case SHELL_FUNCTION:
+        guard->pipes++;
+        guard_children(guard, node, USE_PASSED_ON);
+        guard->pipes--;
+        break;
+    case SHELL_SIMPLE:
+        /* A lone assignment has the status of its substitution. */
+        if (node->first == node->last && node->first->kind == SHELL_ASSIGNMENT &&
+            node->first->first && node->first->first == node->first->last)
+            guard_list(guard, node->first->first, use);
+        else
+            guard_children(guard, node, use);
+        break;
+    default:
+        guard_children(guard, node, use);
+    }
+}
+
+/* evenarm_check keeps an accepted status for `$?`, except under `set -e`. */
+static void put_functions(struct buffer *text, struct text_list exit_codes)
+{
+    SCOPED(buffer_release) struct buffer accepted = {0};
+    buffer_putc(&accepted, '0');
+    for (size_t i = 0; i < exit_codes.count; i++)
+        buffer_printf(&accepted, "|%s", exit_codes.items[i]);
+    buffer_printf(text,
+                  "evenarm_say() { printf 'evenarm: \"%%s\" ended with status %%s\\n' \"$2\" $1 >&2"
+                  " || :; }; "
+                  "evenarm_check() { set -- $? \"$@\"; case $1 in %s|$3) "
+                  "case $- in *e*) return 0;; esac; return $1;; esac; "
+                  "evenarm_at=; evenarm_say \"$@\"; exit $1; }; "
+                  "evenarm_report() { set -- $?; case $1 in %s|" SIGPIPE_STATUS
+                  ") return 0;; esac; "
+                  "[ -z \"$evenarm_at\" ] || evenarm_say $1 \"$evenarm_at\"; kill -s USR2 $$; }; ",
+                  accepted.data, accepted.data);
+}
+
+static bool is_shell_line(const char *const *argv)
+{
+    return text_equal(argv[0], "/bin/sh") && text_equal(argv[1], "-c") && argv[2] && !argv[3];
+}
+
+const char *const *shell_guard(const char *const *argv, struct text_list exit_codes,
+                               struct arena *arena)
+{
+    const struct shell_node *script = is_shell_line(argv) ? shell_parse(argv[2], arena) : NULL;
+    if (!script)
+        return argv;
+    struct guard guard = {.copied = argv[2],
+                          .accepts_failures = exit_codes.count > text_list_has(exit_codes, "0"),
+                          .kills = SHELL_RUNS(script, "kill", "pkill", "killall")};
+    guard.checks_jobs = SHELL_RUNS(script, "wait") && !guard.kills && !mentions(script, "$!") &&
+                        !mentions(script, "${!}");
+    guard_node(&guard, script, USE_PASSED_ON);
+    if (guard.text.length == 0)
+        return argv;
+    SCOPED(buffer_release) struct buffer whole = {0};
+    put_functions(&whole, exit_codes);
+    buffer_printf(&whole, "%s%s", guard.text.data, guard.copied);
+    buffer_release(&guard.text);
+    const char **guarded = arena_alloc(arena, 4, sizeof *guarded);
+    guarded[0] = argv[0];
+    guarded[1] = argv[1];
+    guarded[2] = arena_strdup(arena, whole.data);
+    return guarded;
+}
+
+bool shell_guard_fired(const char *const *argv, int signal)
+{
+    return signal == SHELL_GUARD_SIGNAL && is_shell_line(argv);
+}
