@@ -4,7 +4,7 @@
 #include "engine/core/core.h"
 #include "engine/input/load.h"
 #include "engine/problem/parameters.h"
-#include "engine/problem/term.h"
+#include "engine/problem/problem.h"
 #include "engine/runtime/world.h"
 #include "schemas/util/random.h"
 

@@ -1,6 +1,6 @@
 #include "engine/cli/run.h"
 
-#include "engine/problem/term.h"
+#include "engine/problem/problem.h"
 #include "schemas/util/number.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "engine/cli/progress.h"
+#include "engine/cli/run.h"
 
 #include "schemas/util/number.h"
 

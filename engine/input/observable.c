@@ -1,6 +1,6 @@
 #include "engine/input/load.h"
 
-#include "engine/problem/term.h"
+#include "engine/problem/problem.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/number.h"
 #include "schemas/util/text.h"

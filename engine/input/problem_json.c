@@ -2,7 +2,7 @@
 
 #include "engine/input/json_walk.h"
 #include "engine/problem/parameters.h"
-#include "engine/problem/term.h"
+#include "engine/problem/problem.h"
 #include "schemas/util/array.h"
 #include "schemas/util/json.h"
 #include "schemas/util/number.h"

@@ -1,4 +1,3 @@
-#include "engine/input/sweep.h"
 
 #include "engine/input/csv.h"
 #include "engine/input/values.h"

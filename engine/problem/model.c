@@ -1,6 +1,6 @@
 #include "engine/problem/model.h"
 
-#include "engine/problem/term.h"
+#include "engine/problem/problem.h"
 
 #include <stdarg.h>
 #include <stdio.h>

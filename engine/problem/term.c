@@ -1,4 +1,4 @@
-#include "engine/problem/term.h"
+#include "engine/problem/problem.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,5 @@
 #include "engine/problem/problem.h"
 
-#include "engine/problem/term.h"
 #include "schemas/util/number.h"
 
 #include <string.h>

@@ -9,6 +9,7 @@
 #include "engine/runtime/mem_tracker.h"
 #include "engine/runtime/thread_pool.h"
 #include "schemas/util/error.h"
+#include "schemas/util/random.h"
 
 #include <mpi.h>
 
@@ -42,5 +43,34 @@ void world_wait(MPI_Request *requests, int count);
 void world_sum_integers(const struct world *world, int64_t *values, size_t count);
 void world_sum_reals(const struct world *world, double *values, size_t count);
 double world_max(const struct world *world, double value);
+
+/* Which partition owns a term.
+ *
+ * A term's tag is a 32-bit hash that is linear over GF(2): tag(GM) = tag(G) ^ tag(M). Its lowest
+ * bit is no part of the hash (see struct row_head), and the owner depends on the others alone. */
+enum routing_kind {
+    ROUTING_SCATTER,
+    ROUTING_LINEAR,
+};
+
+struct routing {
+    enum routing_kind kind;
+    uint32_t size;        /* P */
+    uint32_t bucket_bits; /* linear: the tag's top bits, with 2^bits >= 64 P */
+};
+
+bool routing_init(struct routing *routing, const char *name, uint32_t size, struct error *error);
+const char *routing_name(const struct routing *routing);
+
+static inline uint32_t routing_owner(const struct routing *routing, uint32_t tag)
+{
+    if (routing->kind == ROUTING_SCATTER)
+        return (uint32_t)(random_mix(tag >> 1U) >> 32U) % routing->size;
+    uint64_t bucket = tag >> (32 - routing->bucket_bits);
+    return (uint32_t)(bucket * routing->size >> routing->bucket_bits);
+}
+
+/* True if a gate with this tag makes each partition p exchange terms with p ^ *offset only. */
+bool routing_offset(const struct routing *routing, uint32_t gate_tag, uint32_t *offset);
 
 #endif

@@ -3,7 +3,6 @@
 #ifndef EVENARM_ENGINE_TERMS_OPERATOR_H
 #define EVENARM_ENGINE_TERMS_OPERATOR_H
 
-#include "engine/runtime/routing.h"
 #include "engine/runtime/world.h"
 #include "engine/terms/site_map.h"
 #include "engine/terms/term_table.h"

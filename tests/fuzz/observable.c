@@ -1,6 +1,6 @@
 /* Sums of terms, in both bases. An accepted term must read back from its own text. */
 #include "engine/input/load.h"
-#include "engine/problem/term.h"
+#include "engine/problem/problem.h"
 #include "schemas/util/text.h"
 #include "tests/fuzz/target.h"
 

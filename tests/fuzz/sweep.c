@@ -1,5 +1,4 @@
 /* Values for inputs, as a list and as CSV. An accepted sweep has a finite value in every place. */
-#include "engine/input/sweep.h"
 #include "engine/input/values.h"
 #include "engine/problem/parameters.h"
 #include "schemas/util/text.h"

@@ -1,5 +1,5 @@
 #include "engine/input/load.h"
-#include "engine/problem/term.h"
+#include "engine/problem/problem.h"
 #include "schemas/util/array.h"
 #include "tests/engine/helpers.h"
 

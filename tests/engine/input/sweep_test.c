@@ -1,4 +1,3 @@
-#include "engine/input/sweep.h"
 #include "engine/input/values.h"
 #include "engine/problem/parameters.h"
 #include "schemas/util/array.h"
