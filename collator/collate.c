@@ -5,9 +5,12 @@
 #include "collator/data/report.h"
 #include "collator/render/render.h"
 #include "collator/store/store.h"
-#include "schemas/run/run_folder.h"
+#include "schemas/run/evidence.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/file.h"
+
+#include <string.h>
+#include <sys/stat.h>
 
 static struct assertion_list *read_assertions(const struct campaign *campaign, struct error *error)
 {
@@ -93,6 +96,63 @@ static struct store *open_store(struct collation *collation, struct error *error
     return store_open_in_memory(error);
 }
 
+/* Brings the store into line with the folder, and loads the run into the report. */
+static bool load_run(struct store *store, const struct run_folder *folder, struct report *report,
+                     struct error *error)
+{
+    if (store_ingest(store, folder, report->campaign, report, error))
+        report->data = store_load(store, folder->id, error);
+    return report->data != NULL;
+}
+
+static void release_evidence(struct report *report)
+{
+    evidence_destroy(report->evidence);
+    report->evidence = NULL;
+}
+
+/* The first finding that puts a run's values in doubt, or NULL. */
+static const struct finding *find_flaw(const struct report *report)
+{
+    const struct finding *damage = NULL;
+    for (size_t i = 0; i < report->finding_count; i++) {
+        const struct finding *finding = &report->findings[i];
+        if (finding->kind != FINDING_WARNING)
+            return finding;
+        if (!damage && strcmp(finding->topic, "record") == 0)
+            damage = finding;
+    }
+    return damage;
+}
+
+/* Checks the folder as a run of its own, but without its assertions. */
+static void load_reference_folder(struct collation *collation, const char *path)
+{
+    struct reference *reference = &collation->reference;
+    struct run_folder *folder = run_folder_open(path, &reference->absence);
+    if (!folder)
+        return;
+    struct store *store = store_open_in_memory(&reference->absence);
+    struct report *own = xcalloc(1, sizeof *own);
+    own->campaign = folder->campaign;
+    if (store && load_run(store, folder, own, &reference->absence)) {
+        check_report(own, NULL, NULL);
+        const struct finding *flaw = find_flaw(own);
+        if (flaw)
+            report_add_finding(collation->report,
+                               own->complete ? FINDING_WARNING : FINDING_INCOMPLETE, "reference",
+                               "the reference run in %s is %s: %s", path,
+                               own->complete ? "damaged" : "incomplete", flaw->message);
+        reference->data = own->data;
+        own->data = NULL;
+    }
+    release_evidence(own);
+    own->campaign = NULL;
+    report_destroy(own);
+    store_close(store);
+    run_folder_destroy(folder);
+}
+
 static void find_reference(struct collation *collation)
 {
     const struct assertion_list *assertions = collation->assertions;
@@ -106,18 +166,50 @@ static void find_reference(struct collation *collation)
         .own = collation->store,
         .name = assertions->reference_run ? assertions->reference_run : campaign->name,
         .before = collation->folder->created};
-    reference_load(&collation->reference, &request);
+    struct stat status;
+    if (request.path && stat(request.path, &status) == 0 && S_ISDIR(status.st_mode))
+        load_reference_folder(collation, request.path);
+    else
+        reference_load(&collation->reference, &request);
+    const struct dataset *data = collation->reference.data;
+    if (data && data->stored_incomplete)
+        report_add_finding(collation->report, FINDING_INCOMPLETE, "reference",
+                           "the reference run %s is incomplete; finish it, or name another",
+                           data->run);
 }
 
-static bool check_stored_run(const struct report *report, struct error *error)
+static void note_campaign_changes(struct collation *collation)
 {
-    const struct dataset *data = report->data;
-    if (data->paired && data->arm_count == report->campaign->arm_count &&
-        data->cell_count == report->campaign->cell_count)
-        return true;
-    return error_set(error, STATUS_BAD_INPUT,
-                     "the database disagrees with the campaign about this run; move it away "
-                     "and collate again");
+    const struct run_folder *folder = collation->folder;
+    struct report *report = collation->report;
+    if (folder->edited_text && !collation->options->campaign)
+        report_add_finding(report, FINDING_INCOMPLETE, "campaign",
+                           "%s was edited after the run, and the edit is not used; undo it, or "
+                           "name the file with 'collate --campaign' to judge by it",
+                           folder->campaign->path);
+    if (folder->raised_from)
+        report_add_finding(report, FINDING_WARNING, "extended",
+                           "reps was raised from %d to %d after the run could be looked at; if its "
+                           "result led to that, a false verdict is likelier than p says, which "
+                           "\"reps: auto\" avoids",
+                           folder->raised_from, folder->campaign->reps);
+}
+
+/* An edited record keeps a run from passing. If it is the only fault and an assertion fails, the
+ * status is that of the failure, so a user can edit a record to test an assertion. */
+static bool fails_on_edited_records(const struct report *report)
+{
+    for (size_t i = 0; i < report->finding_count; i++)
+        if (report->findings[i].kind != FINDING_WARNING &&
+            strcmp(report->findings[i].topic, REPORT_TOPIC_EDITED) != 0)
+            return false;
+    bool failed = false;
+    for (size_t i = 0; i < report->assertion_count; i++) {
+        if (report->assertions[i].outcome == ASSERTION_UNMET)
+            return false;
+        failed |= report->assertions[i].outcome == ASSERTION_FAILS;
+    }
+    return failed;
 }
 
 static void add_campaign_warnings(struct report *report)
@@ -133,17 +225,19 @@ static bool ingest_and_judge(struct collation *collation, struct error *error)
 {
     struct store *store = collation->store;
     struct report *report = collation->report;
+    note_campaign_changes(collation);
     find_reference(collation);
     store_begin(store);
-    if (store_ingest(store, collation->folder, report->campaign, report, error))
-        report->data = store_load(store, collation->folder->id, error);
-    bool ok = report->data && check_stored_run(report, error);
+    bool ok = load_run(store, collation->folder, report, error);
     if (ok) {
         add_campaign_warnings(report);
         predictions_judge(report, collation->folder->path);
         check_report(report, collation->assertions, &collation->reference);
+        if (fails_on_edited_records(report))
+            report->status = STATUS_FAILED;
         ok = store_save_report(store, report, report_verdict(report), error);
     }
+    release_evidence(report);
     return store_end(store, ok, error);
 }
 

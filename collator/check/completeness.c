@@ -4,6 +4,7 @@
 #include "collator/data/comparison.h"
 #include "schemas/campaign/campaign.h"
 #include "schemas/record/record.h"
+#include "schemas/run/evidence.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 #include "schemas/util/text.h"
@@ -37,15 +38,13 @@ static void note_failures(struct report *report, const struct dataset_cell *cell
                            cell->name, report->data->arms[arm].name, failures - 1);
 }
 
-/* Returns true if the stopping rule of `reps: auto` is met by the cell's reps, all of which must be
- * counted reps. */
-static bool replay_stopping(const struct report *report, const struct dataset_cell *cell)
+/* Whether the cell's counted reps meet a stopping rule, which this frees. */
+static bool replay_stopping(const struct dataset *data, const struct dataset_cell *cell,
+                            struct stopping *stopping)
 {
-    const struct dataset *data = report->data;
-    struct stopping *stopping = stopping_create(report->campaign);
     struct metric *metrics = xcalloc(data->metric_count, sizeof *metrics);
     for (size_t i = 0; i < cell->rep_count; i++) {
-        for (size_t arm = 0; arm < data->arm_count; arm++) {
+        for (size_t arm = 0; cell->reps[i].counted && arm < data->arm_count; arm++) {
             const struct dataset_launch *launch = cell->reps[i].launches[arm];
             dataset_launch_metrics(data, launch, metrics);
             struct record record = {.rep = launch->rep,
@@ -59,35 +58,71 @@ static bool replay_stopping(const struct report *report, const struct dataset_ce
     return reached;
 }
 
-/* Under `reps: auto`, `planned` starts at the cap. Lowers it to the reps obtained if the stopping
- * rule was met, or if `max_time` may have ended the cell. */
-static void settle_plan(struct report *report, struct dataset_cell *cell)
+/* Sets the cell's planned reps from the evidence, and returns why it stopped. */
+static enum stop_reason settle_plan(struct report *report, size_t index)
 {
-    bool unbroken = cell->obtained > 0 && cell->obtained == cell->rep_count &&
-                    (size_t)cell->reps[cell->rep_count - 1].number + 1 == cell->rep_count;
-    if (!unbroken || cell->obtained >= cell->planned)
-        return;
-    bool reached = replay_stopping(report, cell);
-    if (!reached && report->campaign->max_seconds <= 0)
-        return;
-    cell->planned = cell->obtained;
-    if (!reached)
+    struct dataset_cell *cell = &report->data->cells[index];
+    const struct campaign *campaign = report->campaign;
+    struct settled settled = {0};
+    if (campaign->auto_reps) {
+        struct error ignored; /* the assertions have been read before */
+        struct stopping *whole = check_create_stopping(campaign, index, &ignored);
+        settled.everything = whole && replay_stopping(report->data, cell, whole);
+        settled.verdicts = replay_stopping(report->data, cell, stopping_create(campaign));
+    }
+    struct cell_progress progress = evidence_progress(report->evidence, index, settled);
+    cell->planned = (size_t)progress.planned;
+    if (progress.done == progress.planned && progress.reason == STOP_MAX_TIME)
         report_add_finding(report, FINDING_WARNING, "reps",
                            "cell %s stopped after %zu reps, before its verdicts were "
                            "known; a longer max_time would let it go on",
                            cell->name, cell->obtained);
+    return progress.reason;
 }
 
-static void note_missing_reps(struct report *report, const struct dataset_cell *cell)
+static const char *describe_stop(enum stop_reason reason)
+{
+    if (reason == STOP_INTERRUPT)
+        return ", since it was interrupted";
+    return reason == STOP_DEADLINE ? ", since its job ran out of time" : "";
+}
+
+static void note_missing_reps(struct report *report, const struct dataset_cell *cell,
+                              enum stop_reason reason)
 {
     /* More reps would not lift a refusal. */
     bool is_refused = false;
     for (size_t arm = 0; arm < report->data->arm_count; arm++)
         is_refused |= cell->series[arm].refusal != NULL;
-    report_add_finding(report, FINDING_INCOMPLETE, "reps", "cell %s has %zu of %zu rep%s%s",
-                       cell->name, cell->obtained, cell->planned, text_plural(cell->planned),
-                       is_refused ? ""
-                                  : "; running again with the same --out measures what is missing");
+    report_add_finding(
+        report, FINDING_INCOMPLETE, "reps", "cell %s has %zu of %zu rep%s%s%s", cell->name,
+        cell->obtained, cell->planned, text_plural(cell->planned), describe_stop(reason),
+        is_refused ? "" : "; running again with the same --out measures what is missing");
+}
+
+/* Warns of attempts that were redone or lost, so that running again hides no bad rep. */
+static void note_unused_attempts(struct report *report)
+{
+    size_t failures = 0;
+    size_t repeats = 0;
+    for (size_t cell = 0; cell < report->data->cell_count; cell++) {
+        struct pairing_tally tally = pairing_tally(evidence_pairing(report->evidence), cell);
+        failures += tally.passed_over_failures;
+        repeats += tally.passed_over_done;
+    }
+    if (failures)
+        report_add_finding(report, FINDING_WARNING, "redone",
+                           "%zu launch%s failed or timed out in earlier "
+                           "attempts, which are passed over",
+                           failures, failures == 1 ? "" : "es");
+    if (repeats)
+        report_add_finding(report, FINDING_WARNING, "record",
+                           "some reps were finished twice, as when two copies of a run are merged; "
+                           "the earlier attempt counts, and %zu record%s of later ones do not",
+                           repeats, text_plural(repeats));
+    struct text_list losses = evidence_losses(report->evidence);
+    for (size_t i = 0; i < losses.count; i++)
+        report_add_finding(report, FINDING_WARNING, "record", "%s", losses.items[i]);
 }
 
 void check_completeness(struct report *report)
@@ -97,11 +132,12 @@ void check_completeness(struct report *report)
         struct dataset_cell *cell = &data->cells[i];
         for (size_t arm = 0; arm < data->arm_count; arm++)
             note_failures(report, cell, arm);
-        if (report->campaign && report->campaign->auto_reps)
-            settle_plan(report, cell);
+        enum stop_reason reason = report->evidence ? settle_plan(report, i) : STOP_UNKNOWN;
         if (data->paired && cell->obtained < cell->planned)
-            note_missing_reps(report, cell);
+            note_missing_reps(report, cell, reason);
     }
+    if (report->evidence)
+        note_unused_attempts(report);
 }
 
 static void check_comparison(struct report *report, const struct comparison *comparison)

@@ -125,10 +125,11 @@ struct dataset_allocation {
 };
 
 struct dataset {
-    const char *run;     /* its id */
-    const char *name;    /* of the campaign */
-    const char *started; /* ISO 8601, or "" */
-    bool paired;         /* false for imported samples */
+    const char *run;        /* its id */
+    const char *name;       /* of the campaign */
+    const char *started;    /* ISO 8601, or "" */
+    bool paired;            /* false for imported samples */
+    bool stored_incomplete; /* the verdict that the database held for it says so */
     struct dataset_arm *arms;
     size_t arm_count;
     struct dataset_cell *cells;

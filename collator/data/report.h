@@ -8,9 +8,11 @@
 #include <jansson.h>
 
 #define REPORT_MAX_FINDINGS 50
+#define REPORT_TOPIC_EDITED "edited" /* a record that is used, though its checksum is wrong */
 
 struct campaign;
 struct comparison_set;
+struct evidence;
 
 enum finding_kind {
     FINDING_INCOMPLETE, /* a failed launch, missing reps, a corrupt record: exit 3 */
@@ -62,6 +64,7 @@ struct report {
     bool complete;             /* no finding but warnings, and no unmet precondition */
     struct campaign *campaign; /* NULL for imported samples */
     struct dataset *data;
+    struct evidence *evidence; /* while a run folder is being checked; otherwise NULL */
     struct comparison_set *comparisons;
     struct assertion_result *assertions;
     size_t assertion_count;

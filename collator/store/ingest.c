@@ -1,18 +1,13 @@
-/* Copies a run folder into the store. The folder is authoritative: each record is read and hashed
- * every time, and parsed only if no row has that name and hash. */
+/* Copies a run folder into the store. The records outrank the database: each is read every time,
+ * and a stored row that differs from its record is written again. */
 #include "collator/data/builder.h"
 #include "collator/data/report.h"
 #include "collator/store/sql.h"
-#include "schemas/run/pairing.h"
+#include "schemas/run/evidence.h"
 #include "schemas/util/alloc.h"
-#include "schemas/util/file.h"
-#include "schemas/util/json.h"
-#include "schemas/util/text.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-#define ALLOCATION_MAX_BYTES (16 * MEBIBYTE)
 
 /* A row whose record is in the folder. */
 struct present {
@@ -28,7 +23,9 @@ struct ingest {
     const struct run_folder *folder;
     const struct campaign *campaign;
     struct report *report;
-    struct pairing *pairing;
+    struct evidence *evidence; /* the report's */
+    size_t restored;           /* launches whose rows differed from their records */
+    bool has_unchecked;        /* a record has no checksum */
     struct present *present;
     size_t present_count;
     size_t present_capacity;
@@ -54,21 +51,9 @@ static void note_warning(struct ingest *ingest, const char *topic, const char *t
     report_add_finding(ingest->report, FINDING_WARNING, topic, "%s", text);
 }
 
-enum machine_warning_kind {
-    MACHINE_WARNING_BUSY,  /* its figures differ in each allocation, so only the first is shown */
-    MACHINE_WARNING_OTHER, /* each distinct text is shown once */
-};
-
-/* An allocation file holds a warning as text alone, so its kind is recovered from its prefix. */
-static enum machine_warning_kind machine_warning_kind(const char *text)
+static void note_machine(struct ingest *ingest, enum warning_kind kind, const char *text)
 {
-    bool is_busy = strncmp(text, ALLOCATION_BUSY, strlen(ALLOCATION_BUSY)) == 0;
-    return is_busy ? MACHINE_WARNING_BUSY : MACHINE_WARNING_OTHER;
-}
-
-static void note_machine(struct ingest *ingest, enum machine_warning_kind kind, const char *text)
-{
-    if (kind == MACHINE_WARNING_OTHER)
+    if (kind != WARNING_BUSY)
         note_warning(ingest, "machine", text);
     else if (ingest->busy_count++ == 0)
         ingest->first_busy = xstrdup(text);
@@ -84,88 +69,64 @@ static void note_load(struct ingest *ingest)
                            ingest->busy_count);
 }
 
-static void add_present(struct ingest *ingest, struct present present, enum launch_status status,
-                        const char *allocation)
-{
-    struct pairing_launch launch = {present.cell, present.arm, present.rep,
-                                    status,       allocation,  present.id};
-    pairing_add(ingest->pairing, launch);
-    ARRAY_PUSH(ingest->present, ingest->present_count, ingest->present_capacity, present);
-}
-
-static bool take_known(struct ingest *ingest, struct launch_row key)
+/* Returns the id of the record's row, which is added if need be, and sets its standing in `row`. */
+static int64_t store_record(struct ingest *ingest, struct launch_row *row,
+                            const struct record *record)
 {
     struct store *store = ingest->rows.store;
-    sqlite3_stmt *row =
+    sqlite3_stmt *known =
         SQL_START(store,
-                  "SELECT id, cell, arm, rep, standing, status, allocation FROM stored_launch"
+                  "SELECT id, standing FROM stored_launch"
                   " WHERE run_id = ? AND record = ? AND fingerprint = ?",
-                  sql_int(ingest->rows.id), sql_text(key.name), sql_int(key.fingerprint));
-    if (!sql_row(store, row))
-        return false;
-    struct present present = {.id = sqlite3_column_int64(row, 0),
-                              .cell = (size_t)sqlite3_column_int64(row, 1),
-                              .arm = (size_t)sqlite3_column_int64(row, 2),
-                              .rep = sqlite3_column_int(row, 3),
-                              .standing = sql_column_word(row, 4, standing_names)};
-    if (present.cell >= ingest->campaign->cell_count ||
-        present.arm >= ingest->campaign->arm_count || present.rep < 0)
-        sql_fail_damaged(store);
-    else
-        add_present(ingest, present, sql_column_word(row, 5, launch_status_names),
-                    sql_column_or_empty(row, 6));
-    sqlite3_reset(row);
-    return true;
-}
-
-static void add_record(struct ingest *ingest, struct launch_row row, const struct record *record)
-{
-    const struct campaign *frozen = ingest->folder->campaign;
-    row.cell = (size_t)(campaign_find_cell(frozen, record->cell) - frozen->cells);
-    row.arm = (size_t)(campaign_find_arm(frozen, record->arm) - frozen->arms);
-    /* A provisional standing. It is nearly always right, so settle_standings() updates few rows. */
-    row.standing = record->status == LAUNCH_OK ? STANDING_COUNTED : STANDING_INCOMPLETE;
-    int64_t id = run_rows_add_launch(&ingest->rows, row, record);
-    add_present(ingest, (struct present){id, row.cell, row.arm, record->rep, row.standing},
-                record->status, record->allocation);
+                  sql_int(ingest->rows.id), sql_text(row->name), sql_int(row->fingerprint));
+    if (!sql_row(store, known)) {
+        /* Provisional. It is nearly always right, so settle_standings() updates few rows. */
+        row->standing = record->status == LAUNCH_OK ? STANDING_COUNTED : STANDING_INCOMPLETE;
+        return run_rows_add_launch(&ingest->rows, *row, record);
+    }
+    int64_t id = sqlite3_column_int64(known, 0);
+    row->standing = sql_column_word(known, 1, standing_names);
+    sqlite3_reset(known);
+    ingest->restored += run_rows_restore_launch(&ingest->rows, id, *row, record);
+    return id;
 }
 
 static bool ingest_record(struct ingest *ingest, const char *path, struct error *why)
 {
-    size_t size = 0;
-    SCOPED_FREE char *bytes = file_read(path, RECORD_MAX_BYTES, &size, why);
-    if (!bytes)
+    SCOPED(arena_release) struct arena arena = {0};
+    struct stored_record stored;
+    if (!run_folder_read_record(ingest->folder, path, &arena, &stored, why))
         return false;
     struct launch_row row = {.name = basename(path),
-                             .fingerprint = (int64_t)bytes_hash(bytes, size)};
-    if (take_known(ingest, row))
-        return true;
-    size_t length = 0;
-    SCOPED_FREE char *text = text_decode(bytes, size, path, &length, why);
-    json_auto_t *document = text ? json_read_text(text, length, path, why) : NULL;
-    SCOPED(arena_release) struct arena arena = {0};
-    struct record record;
-    if (!document || !record_from_json(document, path, &arena, &record, why) ||
-        !run_folder_check_record(ingest->folder, &record, path, why))
-        return false;
-    add_record(ingest, row, &record);
+                             .fingerprint = (int64_t)stored.file.fingerprint,
+                             .cell = stored.cell,
+                             .arm = stored.arm};
+    if (stored.edited)
+        report_add_finding(ingest->report, FINDING_INCOMPLETE, REPORT_TOPIC_EDITED,
+                           "records/%s was edited after it was written; restore it, or delete it "
+                           "and run again",
+                           row.name);
+    ingest->has_unchecked |= !stored.edited && stored.file.state == CHECKSUM_ABSENT;
+    int64_t id = store_record(ingest, &row, &stored.record);
+    evidence_add_record(ingest->evidence, &stored, id);
+    struct present present = {id, row.cell, row.arm, stored.record.rep, row.standing};
+    ARRAY_PUSH(ingest->present, ingest->present_count, ingest->present_capacity, present);
     return true;
 }
 
 static bool ingest_allocation(struct ingest *ingest, const char *path, struct error *why)
 {
-    json_auto_t *document = json_read_file(path, ALLOCATION_MAX_BYTES, why);
     SCOPED(arena_release) struct arena arena = {0};
     struct allocation allocation;
-    if (!document || !allocation_from_json(document, path, &arena, &allocation, why))
+    json_auto_t *document =
+        run_folder_read_allocation(ingest->folder, path, &arena, &allocation, why);
+    if (!document)
         return false;
-    if (strcmp(allocation.run, ingest->folder->id) != 0)
-        return error_set(why, STATUS_BAD_INPUT, "%s: it is of another run", path);
     SCOPED_FREE char *text = json_dumps(document, JSON_COMPACT);
     run_rows_add_allocation(&ingest->rows, allocation.id, text);
+    evidence_add_allocation(ingest->evidence, &allocation);
     for (size_t i = 0; i < allocation.warnings.count; i++)
-        note_machine(ingest, machine_warning_kind(allocation.warnings.items[i]),
-                     allocation.warnings.items[i]);
+        note_machine(ingest, allocation_warning_kind(&allocation, i), allocation.warnings.items[i]);
     return true;
 }
 
@@ -195,17 +156,19 @@ static int compare_ids(const void *first, const void *second)
 static void settle_standings(struct ingest *ingest)
 {
     struct store *store = ingest->rows.store;
-    pairing_settle(ingest->pairing);
+    evidence_settle(ingest->evidence);
+    const struct pairing *pairing = evidence_pairing(ingest->evidence);
     for (size_t i = 0; i < ingest->present_count && !store->failed; i++) {
-        enum standing standing = standing_of(ingest->pairing, &ingest->present[i]);
+        enum standing standing = standing_of(pairing, &ingest->present[i]);
         if (standing != ingest->present[i].standing)
             set_standing(store, ingest->present[i].id, standing);
     }
     size_t count = ingest->present_count;
     if (count)
         qsort(ingest->present, count, sizeof *ingest->present, compare_ids);
-    sqlite3_stmt *row =
-        SQL_START(store, "SELECT id FROM stored_launch WHERE run_id = ?", sql_int(ingest->rows.id));
+    sqlite3_stmt *row = SQL_START(
+        store, "SELECT id FROM stored_launch WHERE run_id = ? AND standing != 'withdrawn'",
+        sql_int(ingest->rows.id));
     while (sql_row(store, row)) {
         struct present key = {.id = sqlite3_column_int64(row, 0)};
         if (!count || !bsearch(&key, ingest->present, count, sizeof key, compare_ids))
@@ -227,18 +190,31 @@ static void note_record_warnings(struct ingest *ingest)
     }
 }
 
-/* Warns of failures in attempts that were redone, so that rerunning does not hide a flaky
- * program. */
-static void note_redone_failures(struct ingest *ingest)
+/* A record without a checksum can be held only against what the database saw of it first. */
+static void note_changed_records(struct ingest *ingest)
 {
-    size_t failures = 0;
-    for (size_t cell = 0; cell < ingest->campaign->cell_count; cell++)
-        failures += pairing_tally(ingest->pairing, cell).passed_over_failures;
-    if (failures)
-        report_add_finding(ingest->report, FINDING_WARNING, "redone",
-                           "%zu launch%s failed or timed out in earlier "
-                           "attempts, which are passed over",
-                           failures, failures == 1 ? "" : "es");
+    struct store *store = ingest->rows.store;
+    if (!ingest->has_unchecked)
+        return;
+    sqlite3_stmt *row =
+        SQL_START(store,
+                  "SELECT record, allocation, standing, min(id) FROM stored_launch WHERE run_id = ?"
+                  " GROUP BY record HAVING standing = 'withdrawn'",
+                  sql_int(ingest->rows.id));
+    while (sql_row(store, row))
+        if (run_folder_predates_checksums(ingest->folder, sql_column_or_empty(row, 1)))
+            report_add_finding(ingest->report, FINDING_WARNING, "record",
+                               "records/%s was changed or removed after it was first collated",
+                               sql_column_or_empty(row, 0));
+}
+
+static void note_restored(struct ingest *ingest)
+{
+    if (ingest->restored)
+        report_add_finding(
+            ingest->report, FINDING_WARNING, "database",
+            "the database differed from %zu record%s, and was corrected from the folder",
+            ingest->restored, text_plural(ingest->restored));
 }
 
 static bool ingest_files(struct ingest *ingest, struct error *error)
@@ -263,13 +239,14 @@ bool store_ingest(struct store *store, const struct run_folder *folder,
                   const struct campaign *campaign, struct report *report, struct error *error)
 {
     struct dataset *outline = dataset_outline(campaign, folder->id, folder->created);
+    report->evidence = evidence_create(folder, campaign);
     store_begin(store);
     struct ingest ingest = {
         .rows = run_rows_open(store, outline, folder->version, folder->origin, campaign->text),
         .folder = folder,
         .campaign = campaign,
         .report = report,
-        .pairing = pairing_create(campaign)};
+        .evidence = report->evidence};
     dataset_destroy(outline);
     bool ok = ingest_files(&ingest, error);
     if (ok && !store->failed)
@@ -277,10 +254,10 @@ bool store_ingest(struct store *store, const struct run_folder *folder,
     if (ok && !store->failed) {
         note_load(&ingest);
         note_record_warnings(&ingest);
-        note_redone_failures(&ingest);
+        note_changed_records(&ingest);
+        note_restored(&ingest);
     }
     run_rows_close(&ingest.rows);
-    pairing_destroy(ingest.pairing);
     string_map_release(&ingest.warnings);
     free(ingest.first_busy);
     free(ingest.present);

@@ -239,7 +239,8 @@ static struct dataset *load_run(struct store *store, int64_t run)
 {
     struct loader loader = {.store = store, .run = run};
     sqlite3_stmt *row = SQL_START(
-        store, "SELECT run, campaign, started, paired FROM stored_run WHERE id = ?", sql_int(run));
+        store, "SELECT run, campaign, started, paired, complete IS 0 FROM stored_run WHERE id = ?",
+        sql_int(run));
     if (!sql_row(store, row)) {
         sql_fail_damaged(store);
         return NULL;
@@ -247,9 +248,11 @@ static struct dataset *load_run(struct store *store, int64_t run)
     loader.builder =
         dataset_builder_create(sql_column_or_empty(row, 0), sql_column_or_empty(row, 1),
                                sql_column(row, 2), sqlite3_column_int(row, 3) != 0);
+    bool incomplete = sqlite3_column_int(row, 4) != 0;
     load_outline(&loader);
     load_launches(&loader);
     struct dataset *data = dataset_builder_finish(loader.builder);
+    data->stored_incomplete = incomplete;
     load_details(&loader, data);
     string_map_release(&loader.json_texts);
     arena_release(&loader.arena);

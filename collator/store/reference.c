@@ -1,25 +1,8 @@
-/* Finds the earlier run that `reference.` names read. */
-#include "collator/data/report.h"
+/* Finds the earlier run that `reference.` names read, in a database. */
 #include "collator/store/store.h"
-#include "schemas/run/run_folder.h"
-#include "schemas/util/alloc.h"
 
 #include <stdio.h>
 #include <sys/stat.h>
-
-static struct dataset *load_folder(const char *path, struct error *error)
-{
-    struct run_folder *folder = run_folder_open(path, error);
-    struct store *store = folder ? store_open_in_memory(error) : NULL;
-    struct dataset *data = NULL;
-    struct report *unread = xcalloc(1, sizeof *unread);
-    if (store && store_ingest(store, folder, folder->campaign, unread, error))
-        data = store_load(store, folder->id, error);
-    report_destroy(unread);
-    store_close(store);
-    run_folder_destroy(folder);
-    return data;
-}
 
 /* Even to read it, SQLite creates files beside a database in write-ahead-log mode. The path may
  * come from an untrusted campaign, and evenarm never uses that mode, so the header is checked
@@ -40,10 +23,9 @@ static bool has_write_ahead_log(const char *path)
 
 static struct dataset *load_path(const struct reference_request *request, struct error *error)
 {
-    struct stat status = {0};
-    if (stat(request->path, &status) == 0 && S_ISDIR(status.st_mode))
-        return load_folder(request->path, error);
-    if (S_ISREG(status.st_mode) && has_write_ahead_log(request->path)) {
+    struct stat status;
+    if (stat(request->path, &status) == 0 && S_ISREG(status.st_mode) &&
+        has_write_ahead_log(request->path)) {
         error_format(error, STATUS_BAD_INPUT, "%s: not a database as evenarm writes them",
                      request->path);
         return NULL;

@@ -30,23 +30,33 @@ int64_t run_rows_find(struct store *store, const char *run)
                        SQL_START(store, "SELECT id FROM stored_run WHERE run = ?", sql_text(run)));
 }
 
-static void write_outline(const struct run_rows *rows, const struct dataset *outline)
+static const struct sql_table arm_table = {"SELECT * FROM stored_arm WHERE run_id = ? ORDER BY arm",
+                                           "DELETE FROM stored_arm WHERE run_id = ?",
+                                           "INSERT INTO stored_arm VALUES (?, ?, ?, ?, ?)"};
+
+static void put_arms(struct sql_rows *rows, int64_t run, const void *source)
 {
-    struct store *store = rows->store;
-    SQL_RUN(store, "DELETE FROM stored_arm WHERE run_id = ?", sql_int(rows->id));
-    SQL_RUN(store, "DELETE FROM stored_cell WHERE run_id = ?", sql_int(rows->id));
+    const struct dataset *outline = source;
     for (size_t i = 0; i < outline->arm_count; i++) {
         const struct dataset_arm *arm = &outline->arms[i];
-        SQL_RUN(store, "INSERT INTO stored_arm VALUES (?, ?, ?, ?, ?)", sql_int(rows->id),
-                sql_size(i), sql_text(arm->name),
-                arm->baseline == DATASET_NONE ? sql_text(NULL) : sql_size(arm->baseline),
-                sql_int(arm->is_null));
+        SQL_ROWS_PUT(rows, sql_int(run), sql_size(i), sql_text(arm->name),
+                     arm->baseline == DATASET_NONE ? sql_text(NULL) : sql_size(arm->baseline),
+                     sql_int(arm->is_null));
     }
+}
+
+static const struct sql_table cell_table = {
+    "SELECT * FROM stored_cell WHERE run_id = ? ORDER BY cell",
+    "DELETE FROM stored_cell WHERE run_id = ?", "INSERT INTO stored_cell VALUES (?, ?, ?, ?, ?)"};
+
+static void put_cells(struct sql_rows *rows, int64_t run, const void *source)
+{
+    const struct dataset *outline = source;
     for (size_t i = 0; i < outline->cell_count; i++) {
         const struct dataset_cell *cell = &outline->cells[i];
         SCOPED_FREE char *variables = settings_to_json_text(cell->variables, cell->variable_count);
-        SQL_RUN(store, "INSERT INTO stored_cell VALUES (?, ?, ?, ?, ?)", sql_int(rows->id),
-                sql_size(i), sql_text(cell->name), sql_size(cell->planned), sql_text(variables));
+        SQL_ROWS_PUT(rows, sql_int(run), sql_size(i), sql_text(cell->name), sql_size(cell->planned),
+                     sql_text(variables));
     }
 }
 
@@ -93,15 +103,14 @@ struct run_rows run_rows_open(struct store *store, const struct dataset *outline
         store,
         "INSERT INTO stored_run (run, campaign, started, paired, version, origin, campaign_text)"
         " VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (run) DO UPDATE"
-        " SET campaign = excluded.campaign, campaign_text = excluded.campaign_text"
-        " WHERE campaign_text IS NOT excluded.campaign_text",
+        " SET (campaign, started, paired, campaign_text) = (?2, ?3, ?4, ?7)"
+        " WHERE (campaign, started, paired, campaign_text) IS NOT (?2, ?3, ?4, ?7)",
         sql_text(outline->run), sql_text(outline->name), sql_text(outline->started),
         sql_int(outline->paired), sql_text(version), sql_text(origin), sql_text(campaign_text));
-    bool changed = sqlite3_changes(store->database) > 0;
     struct run_rows rows = {.store = store, .id = run_rows_find(store, outline->run)};
     check_names_kept(&rows, outline);
-    if (changed)
-        write_outline(&rows, outline);
+    sql_rows_set(store, &arm_table, rows.id, put_arms, outline);
+    sql_rows_set(store, &cell_table, rows.id, put_cells, outline);
     read_metrics(&rows);
     return rows;
 }
@@ -109,6 +118,7 @@ struct run_rows run_rows_open(struct store *store, const struct dataset *outline
 void run_rows_close(struct run_rows *rows)
 {
     string_map_release(&rows->metrics);
+    string_map_release(&rows->identities);
 }
 
 size_t run_rows_add_metric(struct run_rows *rows, const char *name, const char *reduction)
@@ -129,6 +139,11 @@ void run_rows_add_allocation(struct run_rows *rows, const char *id, const char *
             sql_int(rows->id), sql_text(id), sql_text(document));
 }
 
+static struct sql_value value_of(const struct metric *metric)
+{
+    return metric->is_integer ? sql_int(metric->integer) : sql_real(metric->real);
+}
+
 /* Values are most of the rows, and each statement has an overhead, so ten are inserted at a
  * time. */
 static void add_values(struct run_rows *rows, int64_t launch, const struct metrics *metrics)
@@ -147,31 +162,66 @@ static void add_values(struct run_rows *rows, int64_t launch, const struct metri
             const struct metric *metric = &metrics->items[done++];
             const char *reduction = metric->reduction ? reduction_names[metric->reduction] : NULL;
             values[1 + 2 * i] = sql_size(run_rows_add_metric(rows, metric->name, reduction));
-            values[2 + 2 * i] =
-                metric->is_integer ? sql_int(metric->integer) : sql_real(metric->real);
+            values[2 + 2 * i] = value_of(metric);
         }
         (void)sql_row(rows->store,
                       sql_start(rows->store, count == 1 ? single : batch, values, 1 + 2 * count));
     }
 }
 
-static void add_ranks(struct store *store, int64_t launch, const struct record *record)
+static bool restore_values(struct run_rows *rows, int64_t launch, const struct metrics *metrics)
 {
+    struct store *store = rows->store;
+    sqlite3_stmt *row = SQL_START(
+        store, "SELECT value, metric FROM stored_value WHERE launch_id = ?", sql_int(launch));
+    size_t count = 0;
+    bool same = true;
+    for (; sql_row(store, row); count++) {
+        size_t index = (size_t)sqlite3_column_int64(row, 1);
+        const struct metric *metric =
+            index < rows->metrics.count ? metrics_find(metrics, rows->metrics.texts[index]) : NULL;
+        same &= metric && sql_row_equals(row, SQL_VALUES(value_of(metric)));
+    }
+    if (same && count == metrics->count)
+        return false;
+    SQL_RUN(store, "DELETE FROM stored_value WHERE launch_id = ?", sql_int(launch));
+    add_values(rows, launch, metrics);
+    return true;
+}
+
+static const struct sql_table rank_table = {
+    "SELECT * FROM stored_rank WHERE launch_id = ? ORDER BY rank",
+    "DELETE FROM stored_rank WHERE launch_id = ?",
+    "INSERT OR IGNORE INTO stored_rank VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"};
+
+static void put_ranks(struct sql_rows *rows, int64_t launch, const void *source)
+{
+    const struct record *record = source;
     for (size_t i = 0; i < record->per_rank_count; i++) {
         const struct record_rank *rank = &record->per_rank[i];
-        SQL_RUN(store, "INSERT OR IGNORE INTO stored_rank VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                sql_int(launch), sql_int(rank->rank), sql_text(rank->host),
-                sql_text(rank->requested), sql_text(rank->affinity), sql_real(rank->wall_seconds),
-                sql_real(rank->user_seconds), sql_real(rank->system_seconds),
-                sql_int(rank->peak_rss_bytes));
+        SQL_ROWS_PUT(rows, sql_int(launch), sql_int(rank->rank), sql_text(rank->host),
+                     sql_text(rank->requested), sql_text(rank->affinity),
+                     sql_real(rank->wall_seconds), sql_real(rank->user_seconds),
+                     sql_real(rank->system_seconds), sql_int(rank->peak_rss_bytes));
     }
 }
 
-static void add_files(const struct run_rows *rows, size_t arm, const struct record *record)
+/* The first launch of each identity gives its files. */
+static void set_files(struct run_rows *rows, size_t arm, const struct record *record)
 {
-    for (size_t i = 0; record->identity && i < record->file_count; i++) {
+    if (!record->identity)
+        return;
+    SCOPED_FREE char *key = string_format("%zu %s", arm, record->identity);
+    size_t known = rows->identities.count;
+    if (string_map_add(&rows->identities, key) < known)
+        return;
+    for (size_t i = 0; i < record->file_count; i++) {
         const struct record_file *file = &record->files[i];
-        SQL_RUN(rows->store, "INSERT OR IGNORE INTO stored_file VALUES (?, ?, ?, ?, ?, ?, ?)",
+        SQL_RUN(rows->store,
+                "INSERT INTO stored_file VALUES (?, ?, ?, ?, ?, ?, ?)"
+                " ON CONFLICT (run_id, arm, identity, ordinal) DO UPDATE"
+                " SET (path, sha256, md5) = (?5, ?6, ?7)"
+                " WHERE (path, sha256, md5) IS NOT (?5, ?6, ?7)",
                 sql_int(rows->id), sql_size(arm), sql_text(record->identity), sql_size(i),
                 sql_text(file->path), sql_text(file->sha256), sql_text(file->md5));
     }
@@ -188,32 +238,61 @@ static size_t count_hosts(const struct record *record)
     return hosts.count;
 }
 
-int64_t run_rows_add_launch(struct run_rows *rows, struct launch_row row,
-                            const struct record *record)
+static const struct sql_table launch_table = {
+    "SELECT * FROM stored_launch WHERE id = ?", "DELETE FROM stored_launch WHERE id = ?",
+    "INSERT INTO stored_launch VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,"
+    " ?, ?, ?, ?, ?, ?, ?, ?, ?)"};
+
+struct launch_source {
+    int64_t run;
+    struct launch_row row;
+    const struct record *record;
+};
+
+/* An `id` of 0 lets SQLite choose one. */
+static void put_launch(struct sql_rows *rows, int64_t id, const void *source)
 {
-    struct store *store = rows->store;
+    const struct launch_source *launch = source;
+    const struct record *record = launch->record;
+    struct launch_row row = launch->row;
     SCOPED_FREE char *command = list_to_json_text(record->command);
     SCOPED_FREE char *warnings = list_to_json_text(record->warnings);
     size_t hosts = count_hosts(record);
     bool peak_reset = false;
     for (size_t i = 0; i < record->per_rank_count; i++)
         peak_reset |= record->per_rank[i].peak_reset;
-    SQL_RUN(
-        store,
-        "INSERT INTO stored_launch VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,"
-        " ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        sql_int(rows->id), sql_text(row.name), sql_int(row.fingerprint),
-        sql_text(standing_names[row.standing]), sql_size(row.cell), sql_size(row.arm),
-        sql_int(record->rep), sql_int(record->position), sql_text(record->allocation),
-        sql_text(record->started), sql_text(launch_status_names[record->status]),
-        sql_text(record->cause), sql_text(record->log), sql_text(command),
-        sql_text(record->invocation), sql_text(record->commit), sql_text(record->identity),
-        sql_int(record->pinned), sql_int(record->overlap), sql_int(record->oversubscribed),
-        sql_int(peak_reset), sql_size(record->per_rank_count), sql_size(hosts),
-        sql_text(record->config), sql_text(warnings));
+    SQL_ROWS_PUT(rows, id ? sql_int(id) : sql_text(NULL), sql_int(launch->run), sql_text(row.name),
+                 sql_int(row.fingerprint), sql_text(standing_names[row.standing]),
+                 sql_size(row.cell), sql_size(row.arm), sql_int(record->rep),
+                 sql_int(record->position), sql_text(record->allocation), sql_text(record->started),
+                 sql_text(launch_status_names[record->status]), sql_text(record->cause),
+                 sql_text(record->log), sql_text(command), sql_text(record->invocation),
+                 sql_text(record->commit), sql_text(record->identity), sql_int(record->pinned),
+                 sql_int(record->overlap), sql_int(record->oversubscribed), sql_int(peak_reset),
+                 sql_size(record->per_rank_count), sql_size(hosts), sql_text(record->config),
+                 sql_text(warnings));
+}
+
+int64_t run_rows_add_launch(struct run_rows *rows, struct launch_row row,
+                            const struct record *record)
+{
+    struct store *store = rows->store;
+    put_launch(&(struct sql_rows){.store = store, .insert = launch_table.insert}, 0,
+               &(struct launch_source){rows->id, row, record});
     int64_t launch = sqlite3_last_insert_rowid(store->database);
     add_values(rows, launch, &record->metrics);
-    add_ranks(store, launch, record);
-    add_files(rows, row.arm, record);
+    put_ranks(&(struct sql_rows){.store = store, .insert = rank_table.insert}, launch, record);
+    set_files(rows, row.arm, record);
     return launch;
+}
+
+bool run_rows_restore_launch(struct run_rows *rows, int64_t id, struct launch_row row,
+                             const struct record *record)
+{
+    bool changed = sql_rows_set(rows->store, &launch_table, id, put_launch,
+                                &(struct launch_source){rows->id, row, record});
+    changed |= restore_values(rows, id, &record->metrics);
+    changed |= sql_rows_set(rows->store, &rank_table, id, put_ranks, record);
+    set_files(rows, row.arm, record);
+    return changed;
 }

@@ -53,41 +53,56 @@ bool store_import(struct store *store, const struct dataset *data, const char *o
 
 /* What was concluded from a run, kept beside its launches. */
 
-static void save_comparisons(struct store *store, struct sql_value run, const struct report *report)
+static const struct sql_table comparison_table = {
+    "SELECT * FROM stored_comparison WHERE run_id = ? ORDER BY rowid",
+    "DELETE FROM stored_comparison WHERE run_id = ?",
+    "INSERT INTO stored_comparison VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"};
+
+static void put_comparisons(struct sql_rows *rows, int64_t run, const void *source)
 {
+    const struct report *report = source;
     const struct dataset *data = report->data;
-    SQL_RUN(store, "DELETE FROM stored_comparison WHERE run_id = ?", run);
     for (size_t i = 0; i < report->comparisons->count; i++) {
         const struct comparison *item = &report->comparisons->items[i];
-        SQL_RUN(store,
-                "INSERT INTO stored_comparison"
-                " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                run, sql_text(data->cells[item->cell].name),
-                sql_text(data->arms[item->baseline].name), sql_text(data->arms[item->arm].name),
-                sql_text(item->metric_name), sql_size(item->pairs), sql_size(item->lower),
-                sql_size(item->higher), sql_real(item->ratio), sql_real(item->low),
-                sql_real(item->high), sql_text(comparison_test_name(item->test)), sql_real(item->p),
-                sql_real(item->p_adjusted), sql_text(verdict_name(item->verdict)),
-                sql_text(item->reason));
+        SQL_ROWS_PUT(rows, sql_int(run), sql_text(data->cells[item->cell].name),
+                     sql_text(data->arms[item->baseline].name),
+                     sql_text(data->arms[item->arm].name), sql_text(item->metric_name),
+                     sql_size(item->pairs), sql_size(item->lower), sql_size(item->higher),
+                     sql_real(item->ratio), sql_real(item->low), sql_real(item->high),
+                     sql_text(comparison_test_name(item->test)), sql_real(item->p),
+                     sql_real(item->p_adjusted), sql_text(verdict_name(item->verdict)),
+                     sql_text(item->reason));
     }
 }
 
-static void save_checks(struct store *store, struct sql_value run, const struct report *report)
+static const struct sql_table assertion_table = {
+    "SELECT * FROM stored_assertion WHERE run_id = ? ORDER BY rowid",
+    "DELETE FROM stored_assertion WHERE run_id = ?",
+    "INSERT INTO stored_assertion VALUES (?, ?, ?, ?, ?, ?, ?)"};
+
+static void put_assertions(struct sql_rows *rows, int64_t run, const void *source)
 {
-    SQL_RUN(store, "DELETE FROM stored_assertion WHERE run_id = ?", run);
+    const struct report *report = source;
     for (size_t i = 0; i < report->assertion_count; i++) {
         const struct assertion_result *result = &report->assertions[i];
-        SQL_RUN(store, "INSERT INTO stored_assertion VALUES (?, ?, ?, ?, ?, ?, ?)", run,
-                sql_text(result->name), sql_text(result->kind), sql_text(result->statement),
-                sql_text(assertion_outcome_name(result->outcome)), sql_text(result->detail),
-                sql_text(result->waiver));
+        SQL_ROWS_PUT(rows, sql_int(run), sql_text(result->name), sql_text(result->kind),
+                     sql_text(result->statement), sql_text(assertion_outcome_name(result->outcome)),
+                     sql_text(result->detail), sql_text(result->waiver));
     }
-    SQL_RUN(store, "DELETE FROM stored_finding WHERE run_id = ?", run);
+}
+
+static const struct sql_table finding_table = {
+    "SELECT * FROM stored_finding WHERE run_id = ? ORDER BY rowid",
+    "DELETE FROM stored_finding WHERE run_id = ?",
+    "INSERT INTO stored_finding VALUES (?, ?, ?, ?)"};
+
+static void put_findings(struct sql_rows *rows, int64_t run, const void *source)
+{
+    const struct report *report = source;
     for (size_t i = 0; i < report->finding_count; i++) {
         const struct finding *finding = &report->findings[i];
-        SQL_RUN(store, "INSERT INTO stored_finding VALUES (?, ?, ?, ?)", run,
-                sql_text(finding_kind_name(finding->kind)), sql_text(finding->topic),
-                sql_text(finding->message));
+        SQL_ROWS_PUT(rows, sql_int(run), sql_text(finding_kind_name(finding->kind)),
+                     sql_text(finding->topic), sql_text(finding->message));
     }
 }
 
@@ -97,16 +112,14 @@ bool store_save_report(struct store *store, const struct report *report, json_t 
     char *text = json_dumps(verdict, JSON_COMPACT);
     json_decref(verdict);
     store_begin(store);
-    struct sql_value run = sql_int(run_rows_find(store, report->data->run));
-    /* The verdict contains everything else saved here, so if it is unchanged nothing is written. */
+    int64_t run = run_rows_find(store, report->data->run);
     SQL_RUN(store,
-            "UPDATE stored_run SET status = ?, complete = ?, verdict = ?3"
-            " WHERE id = ? AND verdict IS NOT ?3",
-            sql_int(report->status), sql_int(report->complete), sql_text(text), run);
+            "UPDATE stored_run SET status = ?, complete = ?, verdict = ?"
+            " WHERE id = ? AND (status, complete, verdict) IS NOT (?1, ?2, ?3)",
+            sql_int(report->status), sql_int(report->complete), sql_text(text), sql_int(run));
     free(text);
-    if (sqlite3_changes(store->database) > 0) {
-        save_comparisons(store, run, report);
-        save_checks(store, run, report);
-    }
+    sql_rows_set(store, &comparison_table, run, put_comparisons, report);
+    sql_rows_set(store, &assertion_table, run, put_assertions, report);
+    sql_rows_set(store, &finding_table, run, put_findings, report);
     return store_end(store, true, error);
 }

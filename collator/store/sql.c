@@ -1,5 +1,6 @@
 #include "collator/store/sql.h"
 
+#include <math.h>
 #include <string.h>
 
 void sql_fail_memory(struct store *store)
@@ -138,4 +139,51 @@ void sql_reset(struct store *store)
 {
     for (size_t i = 0; i < store->prepared_count; i++)
         sqlite3_reset(store->prepared[i].statement);
+}
+
+static bool column_equals(sqlite3_stmt *row, int column, struct sql_value value)
+{
+    int type = sqlite3_column_type(row, column);
+    if (value.type == SQLITE_TEXT ? !value.text : value.type == SQLITE_FLOAT && isnan(value.real))
+        return type == SQLITE_NULL;
+    if (type != value.type)
+        return false;
+    if (type == SQLITE_INTEGER)
+        return sqlite3_column_int64(row, column) == value.integer;
+    if (type == SQLITE_FLOAT)
+        return sqlite3_column_double(row, column) == value.real;
+    return strcmp(sql_column_or_empty(row, column), value.text) == 0;
+}
+
+bool sql_row_equals(sqlite3_stmt *row, const struct sql_value *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!column_equals(row, (int)i, values[i]))
+            return false;
+    return true;
+}
+
+void sql_rows_put(struct sql_rows *rows, const struct sql_value *values, size_t count)
+{
+    if (!rows->stored)
+        (void)sql_row(rows->store, sql_start(rows->store, rows->insert, values, count));
+    else if (!rows->differ)
+        rows->differ =
+            !sql_row(rows->store, rows->stored) || !sql_row_equals(rows->stored, values, count);
+}
+
+bool sql_rows_set(struct store *store, const struct sql_table *table, int64_t owner,
+                  void (*put)(struct sql_rows *rows, int64_t owner, const void *source),
+                  const void *source)
+{
+    struct sql_rows rows = {store, table->insert, SQL_START(store, table->select, sql_int(owner)),
+                            false};
+    put(&rows, owner, source);
+    if (!rows.differ && !sql_row(store, rows.stored))
+        return false;
+    sqlite3_reset(rows.stored);
+    SQL_RUN(store, table->delete, sql_int(owner));
+    rows.stored = NULL;
+    put(&rows, owner, source);
+    return true;
 }

@@ -89,6 +89,33 @@ const char *sql_column_or_empty(sqlite3_stmt *statement, int column);
 /* The index of a column's text among `words`, which end with NULL; the last if it is not there. */
 unsigned sql_column_word(sqlite3_stmt *statement, int column, const char *const *words);
 
+/* The rows that one owner should have in a table. The same code first compares them with the stored
+ * rows and then, only if they differ, writes them; so an unchanged database is not touched. */
+struct sql_rows {
+    struct store *store;
+    const char *insert;
+    sqlite3_stmt *stored; /* while comparing: selects the inserted columns, in order */
+    bool differ;
+};
+
+void sql_rows_put(struct sql_rows *rows, const struct sql_value *values, size_t count);
+#define SQL_ROWS_PUT(rows, ...) sql_rows_put(rows, SQL_VALUES(__VA_ARGS__))
+
+/* Static statements. `select` and `delete` take the owner. */
+struct sql_table {
+    const char *select;
+    const char *delete;
+    const char *insert;
+};
+
+/* Makes the owner's rows those that `put` gives. Returns true if they were not already. */
+bool sql_rows_set(struct store *store, const struct sql_table *table, int64_t owner,
+                  void (*put)(struct sql_rows *rows, int64_t owner, const void *source),
+                  const void *source);
+
+/* Whether the current row's first columns hold these values. */
+bool sql_row_equals(sqlite3_stmt *row, const struct sql_value *values, size_t count);
+
 /* Resets every prepared statement, which releases its lock. */
 void sql_reset(struct store *store);
 
@@ -114,7 +141,8 @@ extern const char *const standing_names[];
 struct run_rows {
     struct store *store;
     int64_t id;
-    struct string_map metrics; /* numbered as in stored_metric */
+    struct string_map metrics;    /* numbered as in stored_metric */
+    struct string_map identities; /* those whose files are stored, each with its arm */
 };
 
 /* The row of the run with this id, or 0. */
@@ -137,6 +165,11 @@ struct launch_row {
 /* Returns the new row's id. */
 int64_t run_rows_add_launch(struct run_rows *rows, struct launch_row row,
                             const struct record *record);
+
+/* Makes the rows of the stored launch `id` say what `row` and its record say. Returns
+ * true if they did not. */
+bool run_rows_restore_launch(struct run_rows *rows, int64_t id, struct launch_row row,
+                             const struct record *record);
 
 /* Gives a metric its number, unless it has one. */
 size_t run_rows_add_metric(struct run_rows *rows, const char *name, const char *reduction);

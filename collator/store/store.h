@@ -34,9 +34,9 @@ struct store *store_open_in_memory(struct error *error);
 void store_begin(struct store *store);
 bool store_end(struct store *store, bool ok, struct error *error);
 
-/* Brings the run's rows into line with its folder, reading only records that it has not seen.
- * `campaign` is the folder's or an edited one. Damaged files and the records' own warnings become
- * warnings in `report`. */
+/* Brings the run's rows into line with its folder, and sets the evidence of `report`. `campaign` is
+ * the folder's or an edited one. Damaged and edited files, and the records' own warnings, become
+ * findings in `report`. */
 bool store_ingest(struct store *store, const struct run_folder *folder,
                   const struct campaign *campaign, struct report *report, struct error *error);
 
@@ -56,7 +56,7 @@ struct dataset *store_load_earlier(struct store *store, const char *name, const 
 
 /* Where to find the earlier run that `reference.` names read. */
 struct reference_request {
-    const char *path; /* a database or a run folder; NULL for `own` */
+    const char *path; /* a database; NULL for `own` */
     struct store *own;
     const char *name;   /* a run's id or a campaign's name */
     const char *before; /* when the run that is judged started */

@@ -174,6 +174,8 @@ bool sources_read(struct builds *builds, struct error *error)
     SCOPED_FREE char *path = string_format("%s/" RUN_BUILDS_FILE, builds->options.run_folder);
     if (!file_exists(path))
         return true;
+    if (!file_check_regular(path, error))
+        return false;
     json_auto_t *document = json_read_file(path, 64 * MEBIBYTE, error);
     if (!document || !json_check_schema(document, BUILDS_SCHEMA, path, error))
         return false;

@@ -6,6 +6,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+void session_warn(struct session *session, enum warning_kind kind, const char *format, ...)
+{
+    SCOPED(buffer_release) struct buffer text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&text, format, arguments);
+    va_end(arguments);
+    session->warning_kinds.arena = &session->arena;
+    words_add(&session->warnings, "%s", buffer_text(&text));
+    words_add(&session->warning_kinds, "%s", warning_kind_names[kind]);
+}
+
 static bool needs_launcher(const struct session *session)
 {
     const struct campaign *campaign = session->campaign;
@@ -22,7 +34,7 @@ static void warn_of_change(struct session *session, const struct machine *before
     SCOPED(buffer_release) struct buffer changes = {0};
     machine_compare(before, after, !session->allocation.job, &changes);
     if (changes.length)
-        words_add(&session->warnings, "the machine drifted %s: %s", when, changes.data);
+        session_warn(session, WARNING_DRIFT, "the machine drifted %s: %s", when, changes.data);
 }
 
 static bool warn_of_drift(struct session *session, struct error *error)
@@ -42,19 +54,20 @@ static void warn_of_setting(struct session *session)
 {
     const struct launch_setting *setting = &session->setting;
     if (!session->host_context->can_pin)
-        words_add(&session->warnings,
-                  "hwloc was given another machine's topology, so nothing was pinned");
+        session_warn(session, WARNING_OTHER,
+                     "hwloc was given another machine's topology, so nothing was pinned");
     if (setting->granted_nodes || !needs_launcher(session))
         return;
     if (strcmp(setting->launcher->kind, "srun") == 0)
-        words_add(&session->warnings, "outside a Slurm job, srun may put each launch on other "
-                                      "nodes; use evenarm submit, or run inside salloc");
+        session_warn(session, WARNING_OTHER,
+                     "outside a Slurm job, srun may put each launch on other "
+                     "nodes; use evenarm submit, or run inside salloc");
     bool asks_for_nodes = false;
     for (size_t i = 0; i < session->campaign->cell_count; i++)
         asks_for_nodes |= session->campaign->cells[i].shape.nodes > 1;
     if (asks_for_nodes && !setting->site)
-        words_add(&session->warnings,
-                  "cells that ask for several nodes ran all their ranks on one machine");
+        session_warn(session, WARNING_OTHER,
+                     "cells that ask for several nodes ran all their ranks on one machine");
 }
 
 static void choose_counters(struct session *session)
@@ -69,15 +82,16 @@ static void choose_counters(struct session *session)
     for (size_t i = 0; i < missing.count; i++)
         buffer_printf(&names, "%s%s", i ? ", " : "", missing.items[i]);
     if (missing.count)
-        words_add(&session->warnings,
-                  "these counters are not available here, and have no metric: %s%s",
-                  buffer_text(&names),
-                  session->allocation.counters.count ? "; software events were counted" : "");
+        session_warn(session, WARNING_OTHER,
+                     "these counters are not available here, and have no metric: %s%s",
+                     buffer_text(&names),
+                     session->allocation.counters.count ? "; software events were counted" : "");
 }
 
 static bool write_allocation(struct session *session, struct error *error)
 {
     session->allocation.warnings = session->warnings.list;
+    session->allocation.warning_kinds = session->warning_kinds.list;
     return run_folder_write_allocation(session->folder, &session->allocation, error);
 }
 
@@ -100,6 +114,7 @@ bool session_begin_allocation(struct session *session, struct error *error)
         .job = getenv("SLURM_JOB_ID"),
         .node_list = getenv("SLURM_JOB_NODELIST"),
         .machine = machine_describe(session->host_context, arena),
+        .stops = arena_alloc(arena, session->campaign->cell_count, sizeof *allocation->stops),
     };
     allocation->machine.mpi = mpi;
     session->setting.allocation = allocation->id;
@@ -112,6 +127,13 @@ bool session_begin_allocation(struct session *session, struct error *error)
     return begun;
 }
 
+bool session_record_stop(struct session *session, struct cell_stop stop, struct error *error)
+{
+    session->allocation.stops[session->allocation.stop_count++] = stop;
+    /* Records cannot show that `max_time` ended a cell, so that stop must survive a later kill. */
+    return stop.reason != STOP_MAX_TIME || write_allocation(session, error);
+}
+
 /* Ranks that slurmd starts are not our descendants, so their CPU time would count as other work. */
 static void warn_of_load(struct session *session)
 {
@@ -121,10 +143,10 @@ static void warn_of_load(struct session *session)
     double load = machine_foreign_load(session->use_at_start,
                                        machine_use_now(session->host_context), cpu_count);
     if (load > 0)
-        words_add(&session->warnings,
-                  ALLOCATION_BUSY ": other work took %.1f of its %d CPUs, which widens the "
-                                  "intervals of times",
-                  load, cpu_count);
+        session_warn(session, WARNING_BUSY,
+                     "the machine was busy: other work took %.1f of its %d CPUs, which widens the "
+                     "intervals of times",
+                     load, cpu_count);
 }
 
 bool session_end_allocation(struct session *session, struct error *error)

@@ -6,6 +6,7 @@
 #include "collator/compare/stopping.h"
 #include "harness/process/interrupt.h"
 #include "harness/process/process.h"
+#include "harness/run/cell_progress.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/file.h"
 #include "schemas/util/number.h"
@@ -34,8 +35,11 @@ struct cell_run {
     size_t arms_set_up;
     struct digest *invocations; /* of each arm; empty until its first launch */
     struct stopping *stopping;  /* under `reps: auto` */
+    int earliest_stop;          /* the reps that earlier allocations reached */
+    bool time_is_up;            /* `max_time` ended it earlier, and was not raised since */
 
-    bool abandoned;
+    enum stop_reason stop; /* STOP_UNKNOWN while the cell goes on */
+    int launches;
     int failures_in_a_row;
     int reps_done;
     int reps_timed_out;
@@ -48,7 +52,7 @@ struct cell_run {
 static bool abandon(struct cell_run *run, const struct launch_spec *spec,
                     const struct attempt_error *failure, struct error *error)
 {
-    run->abandoned = true;
+    run->stop = STOP_FAILURES;
     if (failure->fatal) {
         *error = failure->why;
         return false;
@@ -57,9 +61,9 @@ static bool abandon(struct cell_run *run, const struct launch_spec *spec,
     progress_line_message(&run->session->progress.line, "evenarm: cell \"%s\", arm \"%s\": %s",
                           run->cell.cell.name, spec->scope.arm->name, failure->why.message);
     /* This failure has no record, so it reaches the report as a warning. */
-    words_add(&run->session->warnings, "cell \"%s\" was given up at arm \"%s\": %.*s",
-              run->cell.cell.name, spec->scope.arm->name, (int)strcspn(failure->why.message, "\n"),
-              failure->why.message);
+    session_warn(run->session, WARNING_CELL, "cell \"%s\" was given up at arm \"%s\": %.*s",
+                 run->cell.cell.name, spec->scope.arm->name,
+                 (int)strcspn(failure->why.message, "\n"), failure->why.message);
     return true;
 }
 
@@ -128,8 +132,8 @@ static void clean_up(struct cell_run *run)
         const struct launch_spec *spec = &run->first_specs[--run->arms_set_up];
         if (!session_run_step(run->session, spec, "cleanup", &spec->scope.arm->steps.cleanup,
                               &failure))
-            words_add(&run->session->warnings, "cell \"%s\", arm \"%s\": %s", run->cell.cell.name,
-                      spec->scope.arm->name, failure.why.message);
+            session_warn(run->session, WARNING_CELL, "cell \"%s\", arm \"%s\": %s",
+                         run->cell.cell.name, spec->scope.arm->name, failure.why.message);
     }
     folder_remove(run->cell.work, &failure.why);
 }
@@ -148,6 +152,7 @@ static bool write_record(struct cell_run *run, const struct launch_spec *spec, s
     if (!run_folder_write_record(session->folder, record, wall && wall->real > DURABLE_SECONDS,
                                  error))
         return false;
+    run->launches++;
     session->outcome->launches++;
     session->progress.done++;
     if (record->status == LAUNCH_OK)
@@ -204,10 +209,12 @@ static void tally(struct cell_run *run, enum rep_state state, const struct recor
     for (size_t i = 0; run->stopping && state == REP_DONE && i < arms * (size_t)run->unit_reps; i++)
         stopping_add(run->stopping, i % arms, &records[i]);
     /* The collator refuses to compare identical arms, so more reps are useless. */
-    run->abandoned |=
-        state == REP_DONE && identity_check_has_identical_arms(run->campaign, records);
-    run->abandoned |= run->failures_in_a_row >= (run->stopping ? 1 : FAILURES_TO_GIVE_UP);
-    run->abandoned |= run->stopping && run->reps_timed_out >= UNITS_FOR_A_BOUND * run->unit_reps;
+    if (state == REP_DONE && identity_check_has_identical_arms(run->campaign, records))
+        run->stop = STOP_EQUAL_ARMS;
+    if (run->failures_in_a_row >= (run->stopping ? 1 : FAILURES_TO_GIVE_UP))
+        run->stop = STOP_FAILURES;
+    if (run->stopping && run->reps_timed_out >= UNITS_FOR_A_BOUND * run->unit_reps)
+        run->stop = STOP_FAILURES;
 }
 
 static bool run_unit(struct cell_run *run, int first_rep, struct error *error)
@@ -225,63 +232,84 @@ static bool run_unit(struct cell_run *run, int first_rep, struct error *error)
     return true;
 }
 
-/* Whether `reps: auto` can stop before `rep`. Never true while an earlier allocation has a later
- * rep, so that gaps are filled. */
-static bool has_enough(const struct cell_run *run, int rep)
+/* Why `reps: auto` can stop before `rep`, or STOP_UNKNOWN. It never can while an earlier allocation
+ * has a later rep, so that gaps are filled. */
+static enum stop_reason find_early_stop(const struct cell_run *run, int rep)
 {
     double limit = run->campaign->max_seconds;
-    return run->stopping && rep >= pairing_tally(run->session->earlier, run->cell.index).extent &&
-           (stopping_reached(run->stopping) ||
-            (limit > 0 && run->reps_done && clock_seconds() - run->began > limit));
+    if (!run->stopping || rep < run->earliest_stop)
+        return STOP_UNKNOWN;
+    if (stopping_reached(run->stopping))
+        return STOP_DECIDED;
+    bool late = limit > 0 && run->reps_done && clock_seconds() - run->began > limit;
+    return late ? STOP_MAX_TIME : STOP_UNKNOWN;
 }
 
-static bool is_out_of_time(const struct cell_run *run)
+static bool goes_on(struct cell_run *run)
 {
     double deadline = run->session->options->deadline;
     bool late = deadline > 0 && clock_seconds() + run->longest_unit * DEADLINE_MARGIN > deadline;
-    if (late)
+    if (late && run->stop == STOP_UNKNOWN) {
         run->session->outcome->end = RUN_OUT_OF_TIME;
-    return late;
+        run->stop = STOP_DEADLINE;
+    }
+    return run->stop == STOP_UNKNOWN;
 }
 
 static bool run_units(struct cell_run *run, struct error *error)
 {
-    for (int rep = 0; rep < run->campaign->reps && !run->abandoned; rep += run->unit_reps) {
+    for (int rep = 0; rep < run->campaign->reps && run->stop == STOP_UNKNOWN;
+         rep += run->unit_reps) {
         if (pairing_state(run->session->earlier, run->cell.index, rep) == REP_DONE)
             continue;
-        if (has_enough(run, rep) || is_out_of_time(run))
-            break;
-        if (!run->first_specs && !set_up(run, error))
+        run->stop = find_early_stop(run, rep);
+        if (goes_on(run) && !run->first_specs && !set_up(run, error))
             return false;
-        if (!run->abandoned && !is_out_of_time(run) && !run_unit(run, rep, error))
+        if (goes_on(run) && !run_unit(run, rep, error))
             return false;
     }
+    if (run->stop == STOP_UNKNOWN)
+        run->stop = run->stopping ? STOP_MAX_REPS : STOP_REPS;
     return true;
 }
 
-static bool add_earlier_record(void *context, const struct record *record, struct error *error)
+/* `ran` is false if an interrupt or an error ended the run. */
+static bool record_stop(const struct cell_run *run, bool ran, struct error *error)
 {
-    (void)error;
-    struct cell_run *run = context;
-    if (session_record_counts(run->session, record))
-        stopping_add(run->stopping,
-                     (size_t)(campaign_find_arm(run->campaign, record->arm) - run->campaign->arms),
-                     record);
-    return true;
+    struct cell_stop stop = {
+        .cell = run->campaign->cells[run->cell.index].name,
+        .reason = run->stop,
+        .reps = pairing_tally(run->session->earlier, run->cell.index).done + run->reps_done,
+        .launches = run->launches,
+        .max_seconds = run->campaign->max_seconds,
+    };
+    if (!ran)
+        stop.reason = interrupt_pending() ? STOP_INTERRUPT : STOP_FAILURES;
+    return session_record_stop(run->session, stop, error) && ran;
 }
 
 static bool init_stopping(struct cell_run *run, struct error *error)
 {
     if (!run->campaign->auto_reps)
         return true;
-    run->stopping = check_create_stopping(run->campaign, run->cell.index, error);
+    size_t cell = run->cell.index;
+    run->stopping = check_create_stopping(run->campaign, cell, error);
     if (!run->stopping)
         return false;
+    if (pairing_tally(run->session->earlier, cell).extent == 0)
+        return true;
     const struct run_folder *folder = run->session->folder;
-    return pairing_tally(run->session->earlier, run->cell.index).done == 0 ||
-           run_folder_visit_records(
-               folder, &folder->campaign->cells[run->cell.index],
-               (struct record_visitor){.record = add_earlier_record, .context = run}, error);
+    struct evidence *evidence =
+        evidence_read(folder, run->campaign, &run->campaign->cells[cell], error);
+    struct cell_progress progress;
+    bool ok =
+        evidence && run_cell_progress(folder, evidence, cell, run->stopping, &progress, error);
+    if (ok) {
+        run->time_is_up = progress.done == progress.planned && progress.reason == STOP_MAX_TIME;
+        run->earliest_stop = evidence_reps_reached(evidence, cell);
+    }
+    evidence_destroy(evidence);
+    return ok;
 }
 
 bool session_run_cell(struct session *session, size_t cell, struct error *error)
@@ -296,7 +324,9 @@ bool session_run_cell(struct session *session, size_t cell, struct error *error)
         progress->done + (size_t)session_reps_left(session, cell) * campaign->arm_count;
     run.invocations = arena_alloc(&run.arena, campaign->arm_count, sizeof *run.invocations);
     launch_cell_spec(&session->setting, cell, &run.arena, &run.cell);
-    bool ran = init_stopping(&run, error) && run_units(&run, error);
+    bool ran = init_stopping(&run, error);
+    if (ran && !run.time_is_up)
+        ran = record_stop(&run, run_units(&run, error), error);
     if (run.first_specs)
         clean_up(&run);
     progress->total -= planned_end - progress->done;

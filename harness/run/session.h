@@ -74,7 +74,8 @@ struct session {
     struct launch_setting setting;
     struct host_context *host_context;
     struct allocation allocation;
-    struct words warnings;
+    struct words warnings; /* added to by session_warn() */
+    struct words warning_kinds;
     struct machine_use use_at_start;
     struct run_progress progress;
     struct arena arena;
@@ -100,6 +101,11 @@ int session_reps_left(const struct session *session, size_t cell);
 /* allocation.c: records the machine before the first launch, and adds warnings after the last. */
 bool session_begin_allocation(struct session *session, struct error *error);
 bool session_end_allocation(struct session *session, struct error *error);
+
+/* These add to the allocation. A cell has at most one stop. */
+void session_warn(struct session *session, enum warning_kind kind, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+bool session_record_stop(struct session *session, struct cell_stop stop, struct error *error);
 
 /* cell.c: measures a cell's missing reps. A launch that fails is recorded, and is not an error. */
 bool session_run_cell(struct session *session, size_t cell, struct error *error);

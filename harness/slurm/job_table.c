@@ -61,6 +61,8 @@ static bool job_from_json(json_t *entry, const struct campaign *campaign, struct
 
 static bool read_jobs(struct job_table *table, const char *path, struct error *error)
 {
+    if (!file_check_regular(path, error))
+        return false;
     json_auto_t *document = json_read_file(path, JOB_TABLE_MAX_BYTES, error);
     if (!document || !json_check_schema(document, JOBS_SCHEMA, path, error))
         return false;
@@ -172,7 +174,8 @@ void job_table_read_end(struct job_table *table, struct job *job)
     struct error ignored;
     SCOPED_FREE char *path =
         path_join(table->folder, job_path(table->campaign, job, END_SUFFIX).text);
-    json_auto_t *document = json_read_file(path, END_MAX_BYTES, &ignored);
+    json_auto_t *document =
+        file_check_regular(path, &ignored) ? json_read_file(path, END_MAX_BYTES, &ignored) : NULL;
     const char *outcome = NULL;
     const char *message = NULL;
     int status = 0;

@@ -1,11 +1,13 @@
+#include "collator/check/check.h"
+#include "harness/run/cell_progress.h"
 #include "harness/slurm/client.h"
 #include "harness/slurm/slurm.h"
-#include "schemas/run/pairing.h"
 #include "schemas/util/alloc.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <poll.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -126,21 +128,24 @@ struct cell_progress *poll_cells(const struct job_table *table, const struct run
                                  struct error *error)
 {
     const struct campaign *campaign = table->campaign;
-    struct pairing *pairing = folder ? pairing_read(folder, NULL, error) : NULL;
-    if (folder && !pairing)
+    struct evidence *evidence = folder ? evidence_read(folder, campaign, NULL, error) : NULL;
+    if (folder && !evidence)
         return NULL;
     struct cell_progress *cells = xcalloc(campaign->cell_count, sizeof *cells);
-    for (size_t i = 0; i < campaign->cell_count; i++) {
-        struct pairing_tally tally =
-            pairing ? pairing_tally(pairing, i) : (struct pairing_tally){0};
-        const struct job *job = job_table_latest(table, STAGE_CELL, &campaign->cells[i]);
-        /* Under `reps: auto`, a successful job means that the stopping rule was met. */
-        bool stopped = campaign->auto_reps && tally.done > 0 && tally.done == tally.extent && job &&
-                       job->state.phase == JOB_SUCCEEDED;
-        cells[i].done = tally.done;
-        cells[i].planned = stopped ? tally.done : campaign->reps;
-        cells[i].complete = tally.done >= cells[i].planned;
+    bool ok = true;
+    for (size_t i = 0; ok && i < campaign->cell_count; i++) {
+        cells[i].planned = campaign->reps;
+        if (!evidence)
+            continue;
+        struct stopping *stopping =
+            campaign->auto_reps ? check_create_stopping(campaign, i, error) : NULL;
+        ok = (stopping || !campaign->auto_reps) &&
+             run_cell_progress(folder, evidence, i, stopping, &cells[i], error);
+        stopping_destroy(stopping);
     }
-    pairing_destroy(pairing);
-    return cells;
+    evidence_destroy(evidence);
+    if (ok)
+        return cells;
+    free(cells);
+    return NULL;
 }

@@ -6,6 +6,7 @@
 #include "collator/table/table.h"
 #include "harness/slurm/job_table.h"
 #include "schemas/record/prediction.h"
+#include "schemas/run/evidence.h"
 #include "schemas/site/slurm_request.h"
 
 #include <stdio.h>
@@ -55,12 +56,6 @@ bool poll_until_none(struct job_table *table, bool (*unwanted)(struct job_state 
 
 /* Sleeps between two polls: the longer nothing has changed, the less often Slurm is asked. */
 void poll_pause(double last_change);
-
-struct cell_progress {
-    int done;
-    int planned; /* under `reps: auto`, the cap until the cell is complete */
-    bool complete;
-};
 
 /* One for each of the campaign's cells, for the caller to free. `folder` is NULL if the run has not
  * begun. */

@@ -10,12 +10,13 @@
 /* Keys that may be edited. The keys that define cells are listed because the expanded cells are
  * compared instead; the others do not change what a launch does. */
 static const char *const editable_keys[] = {
-    "$schema",         "description", "assert",     "preconditions", "reference",
-    "waivers",         "tables",      "plots",      "compare",       "exact",
-    "same_work",       "correction",  "pairing",    "margin",        "predictor",
-    "max_reps",        "max_time",    "max_output", "build_timeout", "allow_equal_arms",
-    "cells",           "matrix",      "sweep",      "exclude",       "cell_name",
-    CELL_DEFAULT_KEYS, NULL,
+    "$schema",          "description", "assert",          "preconditions",
+    "reference",        "waivers",     "tables",          "plots",
+    "compare",          "exact",       "same_work",       "correction",
+    "pairing",          "margin",      "predictor",       "reps",
+    "max_reps",         "max_time",    "max_output",      "build_timeout",
+    "allow_equal_arms", "cells",       "matrix",          "sweep",
+    "exclude",          "cell_name",   CELL_DEFAULT_KEYS, NULL,
 };
 
 /* The first node of `edited` that differs, or NULL. The order of a map's keys is no difference. */
@@ -80,8 +81,13 @@ bool campaign_check_same_launches(const struct campaign *frozen, const struct ca
 {
     if (!check_keys(frozen, edited, error))
         return false;
+    const struct yaml_node *reps = yaml_get(edited->root, "reps");
+    struct place place = reps ? reps->place : edited->root->place;
+    if (edited->auto_reps != frozen->auto_reps)
+        return error_at(error, place, "\"reps\" " ADVICE, frozen->path);
     if (edited->reps < frozen->reps)
-        return error_at(error, edited->root->place, "a lower \"max_reps\" " ADVICE, frozen->path);
+        return error_at(error, place, "a lower \"%s\" " ADVICE,
+                        edited->auto_reps ? "max_reps" : "reps", frozen->path);
     for (size_t i = 0; i < edited->cell_count; i++)
         if (i == frozen->cell_count || !same_cell(&frozen->cells[i], &edited->cells[i]))
             return error_at(error, edited->cells[i].place, "cell \"%s\" " ADVICE,

@@ -10,9 +10,35 @@
 
 #define ALLOCATION_SCHEMA "evenarm.allocation/1"
 
-/* The prefix of the warning about load. The figures after it differ between allocations, and a
- * report shows only one such warning. */
-#define ALLOCATION_BUSY "the machine was busy"
+enum warning_kind {
+    WARNING_OTHER,
+    WARNING_BUSY, /* its figures differ between allocations, so a report shows only the first */
+    WARNING_DRIFT,
+    WARNING_CELL, /* a step, a warm-up or a check of a cell failed */
+};
+
+extern const char *const warning_kind_names[];
+
+enum stop_reason {
+    STOP_UNKNOWN, /* none was recorded, as after `kill -9` */
+    STOP_REPS,    /* it went through its fixed number of reps */
+    STOP_DECIDED, /* this and the next two are of `reps: auto` */
+    STOP_MAX_REPS,
+    STOP_MAX_TIME,
+    STOP_FAILURES,
+    STOP_EQUAL_ARMS,
+    STOP_DEADLINE, /* the job's time was running out */
+    STOP_INTERRUPT,
+};
+
+/* Why an allocation stopped measuring a cell. */
+struct cell_stop {
+    const char *cell;
+    enum stop_reason reason;
+    int reps;           /* that counted by then, with those of earlier allocations */
+    int launches;       /* the records that this allocation wrote */
+    double max_seconds; /* the `max_time` in force, or 0 */
+};
 
 /* The node that the harness ran on. */
 struct machine {
@@ -45,9 +71,14 @@ struct allocation {
     const char *job;       /* the scheduler's id */
     const char *node_list; /* as the scheduler gives it */
     struct machine machine;
-    struct text_list counters; /* the events that could be counted */
-    struct text_list warnings; /* drift, a busy machine, missing counters: for the report */
+    struct text_list counters;      /* the events that could be counted */
+    struct text_list warnings;      /* drift, a busy machine, missing counters: for the report */
+    struct text_list warning_kinds; /* one for each warning; see allocation_warning_kind() */
+    struct cell_stop *stops;
+    size_t stop_count;
 };
+
+enum warning_kind allocation_warning_kind(const struct allocation *allocation, size_t index);
 
 /* Returns a new JSON object. */
 json_t *allocation_to_json(const struct allocation *allocation);

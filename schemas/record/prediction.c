@@ -119,6 +119,8 @@ bool predictions_read(const char *folder, struct predictions *predictions, struc
     const char *path = arena_printf(&predictions->arena, "%s/" PREDICTIONS_FILE, folder);
     if (!file_exists(path))
         return true;
+    if (!file_check_regular(path, error))
+        return false;
     json_auto_t *document = json_read_file(path, PREDICTIONS_MAX_BYTES, error);
     return document && predictions_from_json(document, path, predictions, error);
 }

@@ -145,6 +145,7 @@ static void choose_attempt(struct pairing *pairing, struct attempt attempt)
     }
     pairing->tallies[loser.cell].passed_over += loser.count;
     pairing->tallies[loser.cell].passed_over_failures += loser.failures;
+    pairing->tallies[loser.cell].passed_over_done += loser.state == REP_DONE ? loser.count : 0;
 }
 
 void pairing_settle(struct pairing *pairing)

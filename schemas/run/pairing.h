@@ -58,6 +58,7 @@ struct pairing_tally {
     int extent;                  /* one more than the last rep that is not REP_MISSING */
     size_t passed_over;          /* launches of other attempts */
     size_t passed_over_failures; /* those of them that were not ok */
+    size_t passed_over_done;     /* those of them whose attempt was REP_DONE too */
 };
 struct pairing_tally pairing_tally(const struct pairing *pairing, size_t cell);
 

@@ -1,7 +1,7 @@
 /* The folder that a run leaves behind:
  *
  *     campaign.yaml   the frozen campaign
- *     run.json        evenarm.run/1
+ *     run.json        evenarm.run/1, with the frozen campaign's text again
  *     allocations/    ID.json
  *     records/        one file a launch
  *     logs/
@@ -16,6 +16,7 @@
 #include "schemas/campaign/campaign.h"
 #include "schemas/record/allocation.h"
 #include "schemas/record/record.h"
+#include "schemas/run/checksum.h"
 
 #define RUN_SCHEMA "evenarm.run/1"
 #define RUN_BUILDS_FILE "builds.json"
@@ -35,6 +36,10 @@ struct run_folder {
     bool resumed;        /* run_folder_create() found the run already there */
     /* The frozen campaign, whose `folder` is `origin`. */
     struct campaign *campaign;
+    const char *campaign_text; /* as run.json holds it; NULL in a folder of evenarm 0.1.0 */
+    const char *edited_text;   /* of campaign.yaml, if that differs from `campaign` */
+    int raised_from;           /* the fixed `reps` before it was first raised, or 0 */
+    struct text_list unchecked_allocations; /* see run_folder_predates_checksums() */
     struct arena arena;
 };
 
@@ -49,6 +54,10 @@ struct run_folder *run_folder_create(const char *path, const struct campaign *ca
 struct run_folder *run_folder_open(const char *path, struct error *error);
 
 void run_folder_destroy(struct run_folder *folder);
+
+/* Whether evenarm 0.1.0 wrote this allocation, so that it has no stops and its files have no
+ * checksums. */
+bool run_folder_predates_checksums(const struct run_folder *folder, const char *allocation);
 
 /* Gives one of evenarm's own folders a .gitignore, unless it has one, so that it never counts as a
  * change to the checkout around it. */
@@ -75,10 +84,27 @@ bool run_folder_list_records(const struct run_folder *folder, struct arena *aren
 bool run_folder_list_allocations(const struct run_folder *folder, struct arena *arena,
                                  struct text_list *paths, struct error *error);
 
-/* Whether `record` is of this run, and of a cell, an arm and a rep that its campaign has. If not,
- * bad input under `name`. */
-bool run_folder_check_record(const struct run_folder *folder, const struct record *record,
-                             const char *name, struct error *error);
+/* As run_folder_list_records(), for one cell or, if `cell` is NULL, for all. */
+bool run_folder_list_cell_records(const struct run_folder *folder, const struct campaign_cell *cell,
+                                  struct arena *arena, struct text_list *paths,
+                                  struct error *error);
+
+struct stored_record {
+    struct record record;
+    size_t cell; /* indices in the campaign */
+    size_t arm;
+    struct checksum_file file;
+    bool edited; /* its checksum is wrong, or was removed */
+};
+
+/* These read a listed file into `arena`. It is bad input if it is damaged, is of another run, or
+ * has a name that its content does not give. So is an edited allocation, and a record without a
+ * checksum that contradicts itself. The second returns the document, for the caller to release. */
+bool run_folder_read_record(const struct run_folder *folder, const char *path, struct arena *arena,
+                            struct stored_record *stored, struct error *error);
+json_t *run_folder_read_allocation(const struct run_folder *folder, const char *path,
+                                   struct arena *arena, struct allocation *allocation,
+                                   struct error *error);
 
 /* The record lives until the call returns. `damaged` may be NULL. */
 struct record_visitor {

@@ -205,6 +205,13 @@ bool file_exists(const char *path)
     return access(path, F_OK) == 0;
 }
 
+bool file_check_regular(const char *path, struct error *error)
+{
+    struct stat status;
+    return stat(path, &status) != 0 || S_ISREG(status.st_mode) ||
+           error_set(error, STATUS_BAD_INPUT, "%s: not a regular file", path);
+}
+
 static bool make_one_folder(const char *path)
 {
     struct stat status;

@@ -46,6 +46,10 @@ void file_reserve_standard_streams(void);
 
 bool file_exists(const char *path);
 
+/* False (bad input) for a FIFO, a device or a folder, where reading might never end. A missing file
+ * passes. */
+bool file_check_regular(const char *path, struct error *error);
+
 /* Makes `path` and any missing parents. */
 bool folder_make(const char *path, struct error *error);
 

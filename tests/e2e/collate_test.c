@@ -128,7 +128,7 @@ Test(collate, a_copied_or_re_encoded_record_counts_once)
                         last_record),
                   0);
     cr_expect_str_eq(
-        ask("run/results.db", "SELECT sum(standing = 'counted'), count(*) FROM launches"), "12,13");
+        ask("run/results.db", "SELECT sum(standing = 'counted'), count(*) FROM launches"), "12,12");
 }
 
 Test(collate, the_views_hold_exact_values_and_plain_names)
@@ -138,7 +138,7 @@ Test(collate, the_views_hold_exact_values_and_plain_names)
         {"SELECT campaign, status, complete, launches FROM runs", "made,0,1,12"},
         {"SELECT baseline FROM arms WHERE arm = 'new'", "old"},
         {"SELECT cell, planned, obtained FROM cells", "\"x'); --\",6,6"},
-        {"SELECT count(*) FROM allocations", "0"},
+        {"SELECT count(*) FROM allocations", "1"},
         {"SELECT min(value), min(reduction) FROM measurements WHERE metric = 'n_bytes'",
          "9007199254740993,sum"},
         {"SELECT median, reps FROM medians WHERE metric = 'n_bytes' AND arm = 'new'",
@@ -233,7 +233,7 @@ Test(collate, a_strangers_database_runs_nothing_and_leads_nowhere)
                   2);
     expect_status(shell("rm run/results.db-journal"), 0);
     tamper("run/results.db", "UPDATE stored_value SET metric = metric + 1000");
-    expect_contains(shell("evenarm collate run").err, "damaged");
+    expect_contains(shell("evenarm collate run 2>&1").out, "differed from 12 records");
     tamper("run/results.db", "DROP TABLE stored_value; CREATE VIEW stored_value AS WITH RECURSIVE"
                              " n AS (SELECT -1 AS launch_id, 0 AS metric, 0 AS value"
                              " UNION ALL SELECT * FROM n) SELECT * FROM n");
@@ -245,7 +245,7 @@ Test(collate, a_strangers_campaign_runs_nothing)
     expect_status(
         shell("printf 'setup: touch %%s/ran\\ncleanup: touch %%s/ran\\n' \"$PWD\" \"$PWD\" "
               ">> run/campaign.yaml; find . | sort > run.yaml; evenarm collate run"),
-        0);
+        3);
     cr_expect_str_eq(shell("find . | sort | comm -13 run.yaml - | grep -v '^./\\.'").out,
                      "./run/results.db\n");
 }

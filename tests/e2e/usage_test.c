@@ -1,4 +1,5 @@
 /* What a newcomer meets first: help, completion, doctor, and the shipped campaigns. */
+#include "schemas/run/checksum.h"
 #include "schemas/util/array.h"
 #include "schemas/util/file.h"
 #include "tests/support/validate.h"
@@ -105,8 +106,12 @@ Test(usage, load_is_reported_once_for_all_allocations)
     for (int i = 1; i <= 3; i++) {
         json_object_set_new(allocation, "id", json_sprintf("a%d", i));
         json_object_set_new(allocation, "warnings",
-                            json_pack("[o]", json_sprintf("the machine was busy: %d", i)));
-        cr_assert_eq(json_dump_file(allocation, test_format("out/allocations/a%d.json", i), 0), 0);
+                            json_pack("[o]", json_sprintf("it was busy: %d", i)));
+        json_object_set_new(allocation, "warning_kinds", json_pack("[s]", "busy"));
+        json_object_del(allocation, "checksum");
+        struct error error;
+        cr_assert(checksum_write_file(test_format("out/allocations/a%d.json", i),
+                                      json_incref(allocation), 0, &error));
     }
     const char *lines = shell("evenarm collate out | grep 'was busy'").out;
     expect_contains(lines, " busy allocations)");

@@ -1,5 +1,6 @@
 #include "tests/support/made_run.h"
 
+#include "schemas/util/file.h"
 #include "schemas/util/number.h"
 
 struct made_run made_run_start(const char *path, const char *campaign)
@@ -83,6 +84,10 @@ const char *made_run_write(struct made_run *run, const struct record *record)
 {
     const struct campaign *campaign = run->folder->campaign;
     struct error error;
+    if (!file_exists(test_format("%s/allocations/%s.json", run->folder->path, record->allocation)))
+        cr_assert(run_folder_write_allocation(
+            run->folder, &(struct allocation){.id = record->allocation, .run = record->run},
+            &error));
     cr_assert(run_folder_write_record(run->folder, record, false, &error), "%s", error.message);
     struct launch_name name = launch_name(
         (size_t)(campaign_find_cell(campaign, record->cell) - campaign->cells), record->rep,

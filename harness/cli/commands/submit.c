@@ -49,6 +49,8 @@ static bool copy_out(const char *folder, const char *name, const char *destinati
                      struct error *error)
 {
     SCOPED_FREE char *path = path_join(folder, name);
+    if (!file_check_regular(path, error))
+        return false;
     size_t length = 0;
     SCOPED_FREE char *text = file_read(path, 1024 * MEBIBYTE, &length, error);
     return text && file_write_output(destination, text, length, error);

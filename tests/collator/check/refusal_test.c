@@ -135,8 +135,7 @@ Test(refusal, automatic_reps_that_were_cut_short)
     const struct report *report = automatic("known", 20, "");
     cr_expect(report->status == STATUS_OK && report->data->cells[0].planned == 20);
     cr_expect_eq(automatic("capped", 4, "max_reps: 4\n")->status, STATUS_OK);
-    expect_contains(judged_findings(automatic("timed", 4, "max_time: 1s\n")),
-                    "warning reps: cell default stopped after 4 reps");
+    cr_expect_eq(automatic("timed", 4, "max_time: 1s\n")->status, STATUS_INCOMPLETE);
 }
 
 Test(refusal, crowding_is_a_warning_that_can_be_asserted_against)

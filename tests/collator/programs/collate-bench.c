@@ -96,6 +96,10 @@ static bool write_run(const char *path, int reps, struct error *error)
         snprintf(writer.names[i], sizeof writer.names[i], "step%zu_%s", i / 2,
                  i % 2 ? "bytes" : "seconds");
     bool ok = writer.folder != NULL;
+    if (ok && !writer.folder->resumed) {
+        struct allocation allocation = {.id = writer.allocation.text, .run = writer.folder->id};
+        ok = run_folder_write_allocation(writer.folder, &allocation, error);
+    }
     for (size_t cell = 0; ok && !writer.folder->resumed && cell < CELLS; cell++)
         for (int rep = 0; ok && rep < reps; rep++)
             for (size_t arm = 0; ok && arm < ARMS; arm++)

@@ -173,8 +173,9 @@ Test(campaign, an_edit_may_change_conclusions_and_limits_but_not_launches)
     const struct campaign *frozen = fixture_campaign(ONE_ARM "reps: 6\nmatrix: {n: [1, 2]}");
     static const char *const cases[][2] = {
         {"reps: \"6\"\nmatrix: {n: [1, 2]}\ntimeout: 1h\nmargin: 5%\nassert: [{name: x}]", NULL},
-        {"reps: 8\nmatrix: {n: [1, 2]}", "c.yaml:4:7: \"reps\" differs"},
-        {"matrix: {n: [1, 2]}", "leaving out \"reps\""},
+        {"reps: 8\nmatrix: {n: [1, 2]}", NULL},
+        {"reps: 4\nmatrix: {n: [1, 2]}", "c.yaml:4:7: a lower \"reps\" differs"},
+        {"reps: auto\nmatrix: {n: [1, 2]}", "c.yaml:4:7: \"reps\" differs"},
         {"reps: 6\nmatrix: {n: [1, 2]}\nenv: {A: b}", "\"env\" differs"},
         {"reps: 6\nmatrix: {n: [1, 2]}\nthreads: 2", "cell \"n=1\" differs"},
         {"reps: 6\nmatrix: {n: [1, 2, 3]}", "cell \"n=3\" differs"},
