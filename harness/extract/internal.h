@@ -2,6 +2,8 @@
 #ifndef EVENARM_HARNESS_EXTRACT_INTERNAL_H
 #define EVENARM_HARNESS_EXTRACT_INTERNAL_H
 
+#include "collator/data/value.h"
+#include "harness/extract/matcher.h"
 #include "schemas/campaign/campaign.h"
 #include "schemas/importers/importer.h"
 
@@ -35,6 +37,11 @@ enum imported_answer output_file_read_json(struct output_file *file, struct erro
 enum imported_answer output_file_read_text(struct output_file *file, struct error *error);
 
 void output_file_release(struct output_file *file);
+
+/* printed_number.c: reads the number of a match. False if it is no number, or only part of one.
+ * `is_list` says that the user combines every number in the text, so a space always parts two. */
+bool printed_number_read(const struct match *match, bool is_list, struct value *value,
+                         struct error *error);
 
 /* select.c: picks a value out of text by regular expression, or out of JSON by pointer. */
 

@@ -1,4 +1,6 @@
 /* Checks of users' regular expressions, which are in POSIX extended syntax. */
+#include "schemas/campaign/pattern.h"
+
 #include "schemas/campaign/internal.h"
 
 #include <ctype.h>
@@ -10,13 +12,15 @@ enum {
     MAX_GROUP_DEPTH = 16
 };
 
-/* The last character of the bracket expression that starts at `text`. */
-static const char *bracket_end(const char *text)
+const char *pattern_atom_end(const char *text)
 {
+    if (*text != '[')
+        return text + (*text == '\\' && text[1]);
     const char *next = text + 1 + (text[1] == '^');
     next += *next == ']';
     for (; *next && *next != ']'; next++) {
-        const char *class_end = next[0] == '[' && next[1] == ':' ? strstr(next, ":]") : NULL;
+        bool opens_class = next[0] == '[' && next[1] && strchr(":.=", next[1]);
+        const char *class_end = opens_class ? strstr(next + 2, (char[]){next[1], ']', 0}) : NULL;
         if (class_end)
             next = class_end + 1;
     }
@@ -64,7 +68,7 @@ static const char *find_fault(const char *pattern)
         } else if (*next == ')' && depth > 0) {
             operand = ++size - group_starts[--depth];
         } else {
-            next = *next == '[' ? bracket_end(next) : next + (*next == '\\' && next[1]);
+            next = pattern_atom_end(next);
             operand = 1;
             size++;
         }
