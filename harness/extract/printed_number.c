@@ -128,18 +128,34 @@ static bool cuts_digits(const struct excerpt *number)
     return !is_letter(start[-2]) && start[-2] != '.'; /* "run.5" and "time....5" hold a whole 5 */
 }
 
+/* Whether a dash after a digit is a sign, as in Fortran's fixed columns: 1.0E+00-2.0E+00, or
+ * 5.25-1.50. A range has no exponents, and ascends. */
+static bool is_sign_in_column(const char *dash)
+{
+    const char *start = skip_back(dash, "0123456789.");
+    if (is_one_of(start[-1], "+-") && is_one_of(start[-2], EXPONENT_LETTERS) && is_digit(start[-3]))
+        return true;
+    double previous = 0;
+    double next = 0;
+    return memchr(start, '.', (size_t)(dash - start)) && number_scan_real(start, &previous) &&
+           number_scan_real(dash + 1, &next) && next < previous;
+}
+
 /* A dash after a word or a number joins a label or a range, and several draw a line. */
 static bool cuts_sign(const struct excerpt *number)
 {
     const char *start = number->start;
     if (start[-1] != '-' || (number->before & AUTOMATON_DASH))
         return false;
-    return !is_letter(start[-2]) && !is_digit(start[-2]) && start[-2] != '-';
+    if (is_digit(start[-2]))
+        return is_sign_in_column(start - 1);
+    return !is_letter(start[-2]) && start[-2] != '-';
 }
 
 static bool takes_dash_of_range(const struct excerpt *number)
 {
-    return *number->start == '-' && is_digit(number->start[-1]);
+    return *number->start == '-' && is_digit(number->start[-1]) &&
+           !is_sign_in_column(number->start);
 }
 
 static bool ends_mantissa(const char *at)
@@ -234,7 +250,8 @@ static const char *next_time_part(const char *end)
     if (unit < 2)
         return NULL;
     const char *word_end = skip_forward(word, "abcdefghijklmnopqrstuvwxyz");
-    const char *next = word_end + is_one_of(*word_end, ",:");
+    /* A comma after seconds starts another figure: "12 s, 3 ms each". */
+    const char *next = word_end + (unit > 2 && is_one_of(*word_end, ",:"));
     next += starts_with(next, " and ") ? 5 : *next == ' ';
     if (!is_digit(*next))
         return NULL;
