@@ -51,6 +51,10 @@ void measure_unpaired(struct comparison *comparison, const struct dataset *data,
         return;
     }
     measure_medians(comparison, space);
+    if (cell->series[comparison->arm].refusal) {
+        comparison->obstacle = OBSTACLE_REFUSED;
+        return;
+    }
     struct sample baseline = sample_of(space->baseline, comparison->baseline_samples, space->reals);
     struct sample arm = sample_of(space->arm, comparison->arm_samples, space->more_reals);
 

@@ -25,15 +25,24 @@ struct arrangement {
     const char *run;
     const char *name;
     const char *started;
+    bool trust_names;
 };
 
-/* NULL (bad input) past one of the limits. */
+/* Keys in the config of an imported launch. They let a later import use this one as a baseline. */
+#define ARRANGE_KEY_BENCHMARK                                          \
+    "benchmark" /* only where neither the cell nor the arm is its name \
+                 */
+#define ARRANGE_KEY_VARIANT "variant"
+#define ARRANGE_KEY_REPEATED "repeated"
+
+/* Refuses an arm in a cell where it and the baseline measured different things. NULL (bad input)
+ * past one of the limits. */
 struct dataset *arrange_samples(const struct arrangement *arrangement, struct error *error);
 
 /* Findings of an import. */
 
-/* Reports what the import left out or could not compare. A failed command makes the report
- * incomplete; the rest are warnings. */
+/* Reports what the import left out or could not compare. A failure, a refusal, or a benchmark of
+ * the baseline that an arm lacks makes the report incomplete; the rest are warnings. */
 void import_add_findings(struct report *report, const struct import_file *files, size_t count);
 
 #endif

@@ -42,6 +42,8 @@ static bool is_label_taken(const struct import *import, const char *label)
 /* The file's name without ".json", or its path where the name alone would not tell it apart. */
 static char *default_label(struct import *import, const char *path)
 {
+    if (strcmp(path, "-") == 0)
+        return arena_strdup(&import->arena, "stdin");
     const char *name = basename(path);
     size_t namesakes = 0;
     for (size_t i = 0; i < import->options->path_count; i++)
@@ -64,18 +66,31 @@ static const char *next_label(struct import *import, const char *path)
     return label;
 }
 
+static char *read_text(const char *path, size_t *length, struct error *error)
+{
+    size_t size = 0;
+    SCOPED_FREE char *bytes = file_read(path, IMPORTED_FILE_LIMIT, &size, error);
+    if (!bytes || !importer_check_uncompressed(bytes, path, error))
+        return NULL;
+    return text_decode(bytes, size, path, length, error);
+}
+
 static bool read_file(struct import *import, const char *path, struct error *error)
 {
     struct import_file file = {.path = path, .label = next_label(import, path)};
+    bool is_piped = strcmp(path, "-") == 0;
     size_t length = 0;
-    SCOPED_FREE char *text = text_read(path, IMPORTED_FILE_LIMIT, &length, error);
+    SCOPED_FREE char *text = read_text(is_piped ? "/dev/stdin" : path, &length, error);
     if (!text)
         return false;
+    path = is_piped ? "standard input" : path;
     hash_text(import, file.label);
     hash_text(import, text);
     json_auto_t *document = imported_json_parse(text, length, path, error);
-    if (!document)
+    if (!document) {
+        importer_explain_syntax(text, path, error);
         return false;
+    }
     struct imported_options options = {.keep_failed = import->options->keep_failed};
     file.contents = imported_file_create(document, &options, error);
     if (!file.contents)
@@ -121,6 +136,7 @@ static struct dataset *read_files(struct import *import, struct error *error)
         .run = arena_printf(&import->arena, "import-%016" PRIx64, import->hash),
         .name = name,
         .started = started.text,
+        .trust_names = options->trust_names,
     };
     return arrange_samples(&arrangement, error);
 }
@@ -171,12 +187,21 @@ static bool benchmarks_are_arms(const struct dataset *data, const struct importe
     return false;
 }
 
+/* A setting that arrange_samples() stored with the arm's samples, or NULL. */
+static const char *stored_setting(const struct dataset_cell *cell, size_t arm, const char *key)
+{
+    const struct dataset_launch *launch = dataset_first_launch(cell, arm);
+    return launch ? dataset_find_setting(launch->config, launch->config_count, key) : NULL;
+}
+
 static bool add_benchmark(struct imported_file *file, const char *name, const struct dataset *data,
                           const struct dataset_cell *cell, size_t arm, struct error *error)
 {
     if (!dataset_first_launch(cell, arm))
         return true;
     struct imported_benchmark *benchmark = reader_benchmark(file, name);
+    reader_keep(file, &benchmark->variant, stored_setting(cell, arm, ARRANGE_KEY_VARIANT));
+    benchmark->is_repeated = stored_setting(cell, arm, ARRANGE_KEY_REPEATED) != NULL;
     for (size_t rep = 0; rep < cell->rep_count; rep++) {
         const struct dataset_launch *launch = cell->reps[rep].launches[arm];
         if (!launch)
@@ -193,6 +218,19 @@ static bool add_benchmark(struct imported_file *file, const char *name, const st
     return true;
 }
 
+/* Adds nothing unless the run was a scan of several commands over parameters. */
+static bool add_scanned(struct imported_file *file, const struct dataset *data, struct error *error)
+{
+    for (size_t cell = 0; cell < data->cell_count; cell++) {
+        for (size_t arm = 0; arm < data->arm_count; arm++) {
+            const char *name = stored_setting(&data->cells[cell], arm, ARRANGE_KEY_BENCHMARK);
+            if (name && !add_benchmark(file, name, data, &data->cells[cell], arm, error))
+                return false;
+        }
+    }
+    return true;
+}
+
 static bool fill_file(struct imported_file *file, const struct dataset *data, struct error *error)
 {
     if (data->paired)
@@ -200,6 +238,10 @@ static bool fill_file(struct imported_file *file, const struct dataset *data, st
                          "run %s was measured by evenarm; only an import can be the baseline of "
                          "another",
                          data->run);
+    if (!add_scanned(file, data, error))
+        return false;
+    if (file->benchmark_count > 0)
+        return true;
     bool across = benchmarks_are_arms(data, file->format);
     for (size_t i = 0; i < (across ? data->arm_count : data->cell_count); i++) {
         const struct dataset_cell *cell = &data->cells[across ? data->cell_count - 1 : i];
@@ -266,6 +308,7 @@ static struct report *judge_against(struct import *import, const struct dataset 
         .run = own->run,
         .name = own->name,
         .started = own->started,
+        .trust_names = import->options->trust_names,
     };
     if (!recall_baseline(import, own, error))
         return NULL;

@@ -25,6 +25,7 @@ struct import_options {
     const char *against;
     enum import_arms arms;
     bool keep_failed;
+    bool trust_names; /* compare benchmarks of one name even if they seem to be different things */
 };
 
 /* Stores all of the files or, if one is bad, none; importing the same again changes nothing.

@@ -6,7 +6,7 @@
 
 const char *const standing_names[] = {"counted", "incomplete", "passed over", "withdrawn", NULL};
 
-static char *settings_to_json_text(const struct dataset_setting *settings, size_t count)
+char *run_rows_settings_text(const struct dataset_setting *settings, size_t count)
 {
     json_auto_t *object = json_object();
     for (size_t i = 0; i < count; i++)
@@ -54,7 +54,7 @@ static void put_cells(struct sql_rows *rows, int64_t run, const void *source)
     const struct dataset *outline = source;
     for (size_t i = 0; i < outline->cell_count; i++) {
         const struct dataset_cell *cell = &outline->cells[i];
-        SCOPED_FREE char *variables = settings_to_json_text(cell->variables, cell->variable_count);
+        SCOPED_FREE char *variables = run_rows_settings_text(cell->variables, cell->variable_count);
         SQL_ROWS_PUT(rows, sql_int(run), sql_size(i), sql_text(cell->name), sql_size(cell->planned),
                      sql_text(variables));
     }

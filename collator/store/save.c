@@ -7,17 +7,21 @@
 
 #include <stdlib.h>
 
-/* An imported sample is stored as a counted launch. It has only values, source and commit. */
+/* An imported sample is stored as a counted launch. It has only values, config, source and commit.
+ */
 
 static void import_launch(struct run_rows *rows, const struct dataset *data,
                           const struct dataset_launch *launch, int64_t ordinal)
 {
     SCOPED_FREE struct metric *metrics = xcalloc(launch->value_count, sizeof *metrics);
     dataset_launch_metrics(data, launch, metrics);
+    SCOPED_FREE char *config =
+        launch->config_count ? run_rows_settings_text(launch->config, launch->config_count) : NULL;
     struct record record = {.allocation = launch->allocation,
                             .rep = launch->rep,
                             .status = LAUNCH_OK,
                             .commit = launch->commit,
+                            .config = config,
                             .metrics = {.items = metrics, .count = launch->value_count}};
     /* Many samples come from one file, so their ordinal serves as the fingerprint. */
     struct launch_row row = {launch->source, ordinal, launch->cell, launch->arm, STANDING_COUNTED};

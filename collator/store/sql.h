@@ -154,6 +154,9 @@ struct run_rows run_rows_open(struct store *store, const struct dataset *outline
                               const char *version, const char *origin, const char *campaign_text);
 void run_rows_close(struct run_rows *rows);
 
+/* The JSON object that holds a cell's variables or a launch's config. The caller frees it. */
+char *run_rows_settings_text(const struct dataset_setting *settings, size_t count);
+
 struct launch_row {
     const char *name; /* of the record */
     int64_t fingerprint;

@@ -99,6 +99,10 @@ static bool launch_between_steps(struct session *session, const struct launch_sp
         !launch_run(&session->setting, session->host_context, spec, record, arena, &failure->why);
     if (failure->fatal)
         return false;
+    /* An interrupt also ends the search for metrics, which is no fault of the launch. */
+    failure->fatal = record->status == LAUNCH_REFUSED && interrupt_pending();
+    if (failure->fatal)
+        return error_set(&failure->why, STATUS_INCOMPLETE, "interrupted");
     if (run_step(session, spec, "conclude", &steps->conclude, failure))
         return true;
     if (!failure->fatal && record->status == LAUNCH_OK)

@@ -2,6 +2,7 @@
  * rows that were skipped. Each row has its own time unit. */
 #include "schemas/importers/reader.h"
 
+#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 #include "schemas/util/sort.h"
 #include "schemas/util/text.h"
@@ -29,6 +30,18 @@ struct gbench_row {
     const json_t *fields;
     const char *name;      /* of its benchmark */
     const char *aggregate; /* NULL for a repetition; "" if the row does not say which */
+};
+
+/* The benchmark that the rows of one name currently go to. A program may register a name twice. */
+struct gbench_instance {
+    size_t benchmark;
+    const json_t *first_row;
+    bool has_first_repetition;
+};
+
+struct gbench_instances {
+    struct string_map names;
+    struct gbench_instance *items; /* numbered as `names` */
 };
 
 static bool matches(const json_t *document)
@@ -69,6 +82,9 @@ static bool classify_row(struct imported_file *file, struct gbench_row *row, str
         row->aggregate = reader_text(row->fields, "aggregate_name");
     if (reader_text(row->fields, "run_name"))
         row->name = reader_text(row->fields, "run_name");
+    json_int_t threads = json_integer_value(json_object_get(row->fields, "threads"));
+    if (threads > 1 && !strstr(row->name, "threads:"))
+        row->name = arena_printf(&file->arena, "%s/threads:%lld", row->name, threads);
     return true;
 }
 
@@ -135,7 +151,54 @@ static bool read_values(json_t *fields, enum reader_role role, struct imported_f
     return true;
 }
 
-static bool read_row(json_t *fields, struct imported_file *file, struct error *error)
+static bool rows_disagree(const json_t *first, const json_t *second, const char *key)
+{
+    const json_t *one = json_object_get(first, key);
+    const json_t *other = json_object_get(second, key);
+    return one && other && !json_equal(one, other);
+}
+
+static bool is_first_repetition(const struct gbench_row *row)
+{
+    const json_t *index = json_object_get(row->fields, "repetition_index");
+    return !row->aggregate && json_is_number(index) && json_number_value(index) == 0;
+}
+
+static bool starts_another(const struct gbench_instance *instance, const struct gbench_row *row)
+{
+    if (rows_disagree(instance->first_row, row->fields, "family_index") ||
+        rows_disagree(instance->first_row, row->fields, "per_family_instance_index") ||
+        rows_disagree(instance->first_row, row->fields, "threads"))
+        return true;
+    if (row->aggregate)
+        return false;
+    if (json_object_get(row->fields, "repetition_index"))
+        return is_first_repetition(row) && instance->has_first_repetition;
+    return rows_disagree(instance->first_row, row->fields, "label");
+}
+
+static struct imported_benchmark *benchmark_of(const struct gbench_row *row,
+                                               struct gbench_instances *instances,
+                                               struct imported_file *file)
+{
+    struct gbench_instance *instance =
+        &instances->items[string_map_add(&instances->names, row->name)];
+    const char *label = reader_text(row->fields, "label");
+    if (!instance->first_row || starts_another(instance, row)) {
+        *instance = (struct gbench_instance){file->benchmark_count, row->fields, false};
+        struct imported_benchmark *added = reader_new_benchmark(file, row->name);
+        added->variant = label ? arena_printf(&file->arena, "label \"%s\"", label) : NULL;
+    }
+    instance->has_first_repetition |= is_first_repetition(row);
+    struct imported_benchmark *benchmark = &file->benchmarks[instance->benchmark];
+    /* A label that changes between repetitions reports a result, not what was measured. */
+    if (rows_disagree(instance->first_row, row->fields, "label"))
+        benchmark->variant = NULL;
+    return benchmark;
+}
+
+static bool read_row(json_t *fields, struct gbench_instances *instances, struct imported_file *file,
+                     struct error *error)
 {
     struct gbench_row row = {.fields = fields};
     enum reader_role role = READER_SAMPLE;
@@ -143,13 +206,16 @@ static bool read_row(json_t *fields, struct imported_file *file, struct error *e
         return false;
     if (!role_of(&row, &role))
         return true;
-    struct imported_benchmark *benchmark = reader_benchmark(file, row.name);
+    struct imported_benchmark *benchmark = benchmark_of(&row, instances, file);
     const char *cause = skip_cause(fields);
     if (!cause)
         return read_values(fields, role, file, benchmark, error);
-    if (role != READER_SAMPLE && benchmark->series_count + benchmark->skipped > 0)
+    if (role != READER_SAMPLE && (benchmark->series_count > 0 || benchmark->cause))
         return true;
-    benchmark->skipped++;
+    if (json_is_true(json_object_get(fields, "skipped")))
+        benchmark->skipped++;
+    else
+        benchmark->errors++;
     reader_keep(file, &benchmark->cause, cause);
     return true;
 }
@@ -157,13 +223,17 @@ static bool read_row(json_t *fields, struct imported_file *file, struct error *e
 static bool read_document(const json_t *document, struct imported_file *file, struct error *error)
 {
     const json_t *rows = json_object_get(document, "benchmarks");
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        if (!read_row(json_array_get(rows, i), file, error))
-            return error_prefix(error, "benchmarks[%zu]", i);
+    SCOPED_FREE struct gbench_instance *items = xcalloc(json_array_size(rows), sizeof *items);
+    struct gbench_instances instances = {.items = items};
+    bool ok = true;
+    for (size_t i = 0; ok && i < json_array_size(rows); i++)
+        ok = read_row(json_array_get(rows, i), &instances, file, error) ||
+             error_prefix(error, "benchmarks[%zu]", i);
+    string_map_release(&instances.names);
     const json_t *context = json_object_get(document, "context");
     reader_keep(file, &file->started, reader_text(context, "date"));
     reader_keep(file, &file->host, reader_text(context, "host_name"));
-    return true;
+    return ok;
 }
 
 static enum imported_answer pick_median(const struct imported_file *file,
@@ -174,7 +244,9 @@ static enum imported_answer pick_median(const struct imported_file *file,
     if (!benchmark)
         return reader_no_choice(query, 0, (struct text_list){file->names.texts, file->names.count},
                                 error);
-    if (benchmark->skipped > 0) {
+    if (benchmark->is_repeated)
+        return reader_repeated_name(query, error);
+    if (benchmark->cause) {
         error_format(error, STATUS_BAD_INPUT, "%s did not run: %s", benchmark->name,
                      benchmark->cause);
         return benchmark->series_count > 0 ? IMPORTED_BROKEN : IMPORTED_ABSENT;

@@ -2,8 +2,10 @@
  * object for each run. */
 #include "schemas/importers/reader.h"
 
+#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #define NEWEST_VERSION 2
@@ -120,13 +122,71 @@ static bool read_measurements(const json_t *result, struct imported_file *file,
     return true;
 }
 
-static bool read_result(const json_t *result, struct imported_file *file, struct error *error)
+static const char *command_of(const json_t *result)
 {
     const char *name = reader_text(result, "name");
-    name = name ? name : reader_text(result, "command");
+    return name ? name : reader_text(result, "command");
+}
+
+/* The parameters of -L and -P. Version 2 wraps each value in an object. */
+static json_t *parameters_of(const json_t *result)
+{
+    json_t *parameters = json_object();
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (json_object_get(result, "parameters"), key, value) {
+        json_t *wrapped = json_object_get(value, "value");
+        json_object_set(parameters, key, wrapped ? wrapped : value);
+    }
+    return parameters;
+}
+
+static bool shows_value(const char *command, const char *value)
+{
+    if (!value || !*value)
+        return false;
+    for (const char *at = strstr(command, value); at; at = strstr(at + 1, value))
+        if ((at == command || !isdigit((unsigned char)at[-1])) &&
+            !isdigit((unsigned char)at[strlen(value)]))
+            return true;
+    return false;
+}
+
+/* A parameter may act only through --prepare or --setup, or be hidden by --command-name. */
+static bool shows_parameters(const char *command, json_t *parameters)
+{
+    const char *key = NULL;
+    const json_t *value = NULL;
+    json_object_foreach (parameters, key, value)
+        if (!shows_value(command, json_string_value(value)))
+            return false;
+    return true;
+}
+
+static void find_shared_commands(const json_t *results, struct string_map *shared)
+{
+    SCOPED(string_map_release) struct string_map seen = {0};
+    for (size_t i = 0; i < json_array_size(results); i++) {
+        const char *command = command_of(json_array_get(results, i));
+        size_t known = seen.count;
+        if (command && string_map_add(&seen, command) < known)
+            string_map_add(shared, command);
+    }
+}
+
+static bool read_result(const json_t *result, const struct string_map *shared,
+                        struct imported_file *file, struct error *error)
+{
+    const char *name = command_of(result);
     if (!name)
         return error_set(error, STATUS_BAD_INPUT, "it has no \"command\"");
+    json_auto_t *parameters = parameters_of(result);
+    const char *variant = reader_parameters(file, parameters);
+    bool is_shared = string_map_find(shared, name) != STRING_MAP_NONE;
+    if (variant && (is_shared || !shows_parameters(name, parameters)))
+        name = arena_printf(&file->arena, "%s (%s)", name, variant);
     struct imported_benchmark *benchmark = reader_new_benchmark(file, name);
+    benchmark->variant = variant;
     bool is_version_2 =
         json_object_get(result, "measurements") || json_object_get(result, "summary");
     if (!(is_version_2 ? read_measurements : read_times)(result, file, benchmark, error))
@@ -144,8 +204,10 @@ static bool read_document(const json_t *document, struct imported_file *file, st
                          "hyperfine's format %g is newer than this evenarm reads (up to %d)",
                          version, NEWEST_VERSION);
     const json_t *results = json_object_get(document, "results");
+    SCOPED(string_map_release) struct string_map shared = {0};
+    find_shared_commands(results, &shared);
     for (size_t i = 0; i < json_array_size(results); i++)
-        if (!read_result(json_array_get(results, i), file, error))
+        if (!read_result(json_array_get(results, i), &shared, file, error))
             return error_prefix(error, "results[%zu]", i);
     reader_keep(file, &file->started,
                 reader_text(json_object_get(document, "metadata"), "start_time"));

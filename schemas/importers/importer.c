@@ -91,6 +91,9 @@ bool importer_check_name(const struct importer *format, const json_t *document, 
 static bool fill_file(struct imported_file *file, const json_t *document, struct error *error)
 {
     file->format = format_of(document);
+    if (json_is_array(document) && format_of(json_array_get(document, 0)))
+        return error_set(error, STATUS_BAD_INPUT,
+                         "it is a list of documents; give each run a file of its own");
     if (!file->format)
         return error_set(error, STATUS_BAD_INPUT,
                          "not the JSON of hyperfine (--export-json), Google Benchmark "

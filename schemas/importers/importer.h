@@ -15,6 +15,7 @@
 /* One metric of one benchmark. It has at least one value, and all are finite. */
 struct imported_series {
     const char *metric; /* an identifier: "wall_seconds", "cpu_seconds", a counter, ... */
+    const char *key;    /* the name in the file */
     double *values;
     size_t count;
     size_t capacity;
@@ -23,12 +24,18 @@ struct imported_series {
 
 struct imported_benchmark {
     const char *name; /* unique in its file */
+    /* What else the tool says about the thing measured: its parameters or its label. NULL if it
+     * says nothing. Benchmarks of one name are different things if their variants differ. */
+    const char *variant;
+    bool is_repeated; /* the file gives its name to several, so only its position identifies it */
+    size_t repeats;   /* how many later benchmarks were given its name */
     struct imported_series *series;
     size_t series_count;
     size_t series_capacity;
     size_t failed;     /* runs of a command that did not exit with 0 */
-    size_t skipped;    /* rows that the tool skipped, or whose time is no number */
-    const char *cause; /* of the first that failed or was skipped, or NULL */
+    size_t errors;     /* rows that report an error, or whose time is no number */
+    size_t skipped;    /* rows that the program chose to skip */
+    const char *cause; /* of the first of those three, or NULL */
 };
 
 struct imported_options {
@@ -82,6 +89,12 @@ json_t *imported_json_read(const char *path, struct error *error);
 
 /* imported_json_read() for decoded text in memory, which it overwrites. */
 json_t *imported_json_parse(char *text, size_t length, const char *name, struct error *error);
+
+/* False (bad input) if `bytes`, which end with a NUL, are those of a compressed file. */
+bool importer_check_uncompressed(const char *bytes, const char *name, struct error *error);
+
+/* Adds the likely cause to the `error` with which imported_json_parse() refused `text`. */
+void importer_explain_syntax(const char *text, const char *name, struct error *error);
 
 /* A JSON number, or a string that holds a finite one. */
 bool imported_json_number(const json_t *value, double *number);

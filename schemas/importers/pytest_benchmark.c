@@ -57,6 +57,7 @@ static bool read_entry(const json_t *entry, struct imported_file *file, struct e
     if (!name)
         return error_set(error, STATUS_BAD_INPUT, "it has no \"name\"");
     struct imported_benchmark *benchmark = reader_new_benchmark(file, name);
+    benchmark->variant = reader_parameters(file, json_object_get(entry, "params"));
     if (!read_times(json_object_get(entry, "stats"), file, benchmark, error))
         return false;
 
@@ -103,6 +104,7 @@ static enum imported_answer find_entry(const json_t *entries, struct imported_qu
     SCOPED_FREE const char **names = xcalloc(json_array_size(entries) + 1, sizeof *names);
     size_t name_count = 0;
     size_t count = 0;
+    size_t exact = 0;
     for (size_t i = 0; i < json_array_size(entries); i++) {
         const json_t *entry = json_array_get(entries, i);
         const char *name = name_of(entry);
@@ -111,13 +113,15 @@ static enum imported_answer find_entry(const json_t *entries, struct imported_qu
         names[name_count++] = name; /* only for a message */
         if (strcmp(name, query.benchmark) == 0) {
             *found = entry;
-            return IMPORTED_FOUND;
-        }
-        if (name_ends_with(name, query.benchmark)) {
+            exact++;
+        } else if (exact == 0 && name_ends_with(name, query.benchmark)) {
             *found = entry;
             count++;
         }
     }
+    if (exact > 1)
+        return reader_repeated_name(query, error);
+    count = exact ? exact : count;
     return count == 1
                ? IMPORTED_FOUND
                : reader_no_choice(query, count, (struct text_list){names, name_count}, error);

@@ -6,6 +6,7 @@
 
 #include <ctype.h>
 #include <stdio.h>
+#include <string.h>
 
 #define METRIC_NAME_SIZE 128
 
@@ -31,11 +32,47 @@ struct imported_benchmark *reader_benchmark(struct imported_file *file, const ch
 
 struct imported_benchmark *reader_new_benchmark(struct imported_file *file, const char *name)
 {
-    /* Numbering by position, not by repeat, keeps many equal names from costing quadratic time. */
+    size_t namesake = string_map_find(&file->names, name);
+    if (namesake == STRING_MAP_NONE)
+        return reader_benchmark(file, name);
+    file->benchmarks[namesake].is_repeated = true;
+    /* hyperfine's own report numbers its commands by position. */
+    size_t number = file->format->lists_arms ? file->benchmark_count + 1
+                                             : ++file->benchmarks[namesake].repeats + 1;
     const char *unique = name;
     while (imported_file_find(file, unique))
-        unique = arena_printf(&file->arena, "%s #%zu", unique, file->benchmark_count + 1);
-    return reader_benchmark(file, unique);
+        unique = arena_printf(&file->arena, "%s #%zu", unique, number);
+    struct imported_benchmark *benchmark = reader_benchmark(file, unique);
+    benchmark->is_repeated = true;
+    return benchmark;
+}
+
+/* Python prints an object with its address, which differs in every run. */
+static void put_without_addresses(struct buffer *out, const char *text)
+{
+    for (const char *mark = strstr(text, " at 0x"); mark; mark = strstr(text, " at 0x")) {
+        buffer_add(out, text, (size_t)(mark - text));
+        text = mark + strlen(" at 0x");
+        text += strspn(text, "0123456789abcdefABCDEF");
+    }
+    buffer_puts(out, text);
+}
+
+const char *reader_parameters(struct imported_file *file, const json_t *parameters)
+{
+    if (json_object_size(parameters) == 0)
+        return NULL;
+    SCOPED_FREE char *dump = alloc_check(json_dumps(parameters, JSON_SORT_KEYS));
+    json_auto_t *sorted = json_loads(dump, 0, NULL);
+    SCOPED(buffer_release) struct buffer text = {0};
+    const char *key = NULL;
+    const json_t *value = NULL;
+    json_object_foreach (sorted, key, value) {
+        SCOPED_FREE char *other = alloc_check(json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT));
+        buffer_printf(&text, "%s%s=", text.length ? ", " : "", key);
+        put_without_addresses(&text, json_is_string(value) ? json_string_value(value) : other);
+    }
+    return arena_strdup(&file->arena, buffer_text(&text));
 }
 
 static void make_identifier(const char *text, char identifier[METRIC_NAME_SIZE])
@@ -47,21 +84,27 @@ static void make_identifier(const char *text, char identifier[METRIC_NAME_SIZE])
             *at = '_';
 }
 
+static const struct imported_series *find_by_key(const struct imported_benchmark *benchmark,
+                                                 const char *key)
+{
+    for (size_t i = 0; i < benchmark->series_count; i++)
+        if (strcmp(benchmark->series[i].key, key) == 0)
+            return &benchmark->series[i];
+    return NULL;
+}
+
 const struct imported_series *reader_find_series(const struct imported_benchmark *benchmark,
                                                  const char *metric)
 {
-    char identifier[METRIC_NAME_SIZE];
-    make_identifier(metric, identifier);
-    return imported_benchmark_find(benchmark, identifier);
+    const struct imported_series *series = find_by_key(benchmark, metric);
+    return series ? series : imported_benchmark_find(benchmark, metric);
 }
 
 static struct imported_series *series_for(struct imported_file *file,
                                           struct imported_benchmark *benchmark, const char *metric,
                                           struct error *error)
 {
-    char identifier[METRIC_NAME_SIZE];
-    make_identifier(metric, identifier);
-    const struct imported_series *found = imported_benchmark_find(benchmark, identifier);
+    const struct imported_series *found = find_by_key(benchmark, metric);
     if (found)
         return &benchmark->series[found - benchmark->series];
 
@@ -70,8 +113,13 @@ static struct imported_series *series_for(struct imported_file *file,
         error_format(error, STATUS_BAD_INPUT, "more than %d metrics", IMPORTED_METRIC_LIMIT);
         return NULL;
     }
+    char identifier[METRIC_NAME_SIZE];
+    make_identifier(metric, identifier);
     struct imported_series added = {.metric = arena_strdup(&file->arena, identifier),
+                                    .key = arena_strdup(&file->arena, metric),
                                     .is_summary = true};
+    for (int number = 2; imported_benchmark_find(benchmark, added.metric); number++)
+        added.metric = arena_printf(&file->arena, "%s_%d", identifier, number);
     ARRAY_PUSH(benchmark->series, benchmark->series_count, benchmark->series_capacity, added);
     return &benchmark->series[count];
 }
@@ -132,4 +180,12 @@ enum imported_answer reader_no_choice(struct imported_query query, size_t matche
         error_format(error, STATUS_BAD_INPUT, "it has no benchmark \"%s\", only %s",
                      query.benchmark, buffer_text(&list));
     return matches > 1 ? IMPORTED_BROKEN : IMPORTED_ABSENT;
+}
+
+enum imported_answer reader_repeated_name(struct imported_query query, struct error *error)
+{
+    error_format(error, STATUS_BAD_INPUT,
+                 "several benchmarks are named \"%s\"; give each a name of its own",
+                 query.benchmark);
+    return IMPORTED_BROKEN;
 }

@@ -74,7 +74,7 @@ Test(import, benchmarks_are_matched_by_name_and_a_summary_gives_no_claim)
                   "{\"name\": \"t\", \"stats\": {\"median\": 4}}]}");
     scratch_write("b/out.json",
                   "{\"benchmarks\": [{\"name\": \"t\", \"stats\": {\"median\": 1}}]}");
-    json_t *found = comparisons_of("a/out.json b/out.json --label before --db h.db", 0);
+    json_t *found = comparisons_of("a/out.json b/out.json --label before --db h.db", 3);
     cr_assert_eq(json_array_size(found), 1);
     cr_expect_str_eq(text_of(found, 0, "baseline"), "before");
     cr_expect_str_eq(text_of(found, 0, "arm"), "b/out");
@@ -109,7 +109,7 @@ Test(import, real_files_alone_and_together)
         expect_status(shell("evenarm import '%s' --db h.db", path), 0);
         all = test_format("%s '%s'", all, path);
     }
-    expect_status(shell("evenarm import %s --db h.db", all), 0);
+    expect_status(shell("evenarm import %s --db h.db", all), 3);
     cr_expect_str_eq(count_rows("runs"), "7");
 }
 
@@ -153,6 +153,6 @@ Test(import, files_that_share_no_benchmark_say_so)
 {
     scratch_write("a.json", "{\"benchmarks\": [{\"name\": \"x\", \"stats\": {\"data\": [1]}}]}");
     scratch_write("b.json", "{\"benchmarks\": [{\"name\": \"y\", \"stats\": {\"data\": [1]}}]}");
-    cr_expect_eq(json_array_size(comparisons_of("a.json b.json", 0)), 0);
+    cr_expect_eq(json_array_size(comparisons_of("a.json b.json", 3)), 0);
     expect_contains(scratch_read("verdict.json"), "shares no benchmark");
 }

@@ -11,7 +11,7 @@ static void compare_with_itself(struct imported_file *file)
 {
     struct error error;
     const struct import_file twins[] = {{"a.json", "a", file}, {"b.json", "b", file}};
-    struct arrangement arrangement = {twins, 2, IMPORT_ARMS_FILES, "run", "fuzz", ""};
+    struct arrangement arrangement = {twins, 2, IMPORT_ARMS_FILES, "run", "fuzz", "", false};
     struct dataset *data = arrange_samples(&arrangement, &error);
     struct comparison_set *set = data ? comparison_set_create(data, NULL) : NULL;
     for (size_t i = 0; set && i < set->count; i++) {
@@ -30,6 +30,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     size_t length = 0;
     char *text = text_decode(data, size, "fuzz.json", &length, &error);
     json_t *document = text ? imported_json_parse(text, length, "fuzz.json", &error) : NULL;
+    if (text && !document)
+        importer_explain_syntax(text, "fuzz.json", &error);
     struct imported_file *file =
         document ? imported_file_create(document, &(struct imported_options){0}, &error) : NULL;
     double value = 0;

@@ -41,6 +41,9 @@ static const struct option_row options[] = {
      OPTION_CALL(struct import_arguments, import, store_arms)},
     {"keep-failed", NULL, "Take runs that did not exit with 0 as samples",
      OPTION_MEMBER(struct import_arguments, import.keep_failed)},
+    {"trust-names", NULL,
+     "Compare benchmarks of one name even if their parameters or labels differ",
+     OPTION_MEMBER(struct import_arguments, import.trust_names)},
     {0},
 };
 
@@ -48,7 +51,7 @@ static const char help[] =
     "Compare the JSON results of hyperfine, Google Benchmark or pytest-benchmark. They hold no "
     "pairs, so the test is an unpaired one.\v"
     "Each file is an arm, and the first is the baseline. In a single hyperfine file the commands "
-    "are the arms.\n\n"
+    "are the arms. A FILE of - is standard input.\n\n"
     "Examples:\n"
     "  evenarm import main.json branch.json --db history.db\n"
     "  evenarm import tonight.json --db history.db --name nightly --against nightly\n"

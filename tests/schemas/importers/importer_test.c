@@ -175,6 +175,11 @@ Test(importers, one_figure_is_picked_by_name)
     cr_expect_str_eq(pick(google, mixed_rows, "a", "hits/s"), "4");
     cr_expect_str_eq(pick(google, mixed_rows, "old", "cpu_time"), "6e-09");
     expect_contains(pick(google, mixed_rows, "NaN", NULL), "did not run: no GPU");
+
+    const char *twice = "{'benchmarks': [{'name': 'a', 'real_time': 1, 'family_index': 0},"
+                        "{'name': 'a', 'real_time': 9, 'family_index': 1}]}";
+    expect_contains(pick(google, twice, "a", NULL), "broken: several benchmarks are named");
+    expect_contains(pick(pytest, twice, "a", NULL), "broken: several benchmarks are named");
 }
 
 Test(importers, faults_are_named_with_their_place)
