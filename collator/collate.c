@@ -172,6 +172,11 @@ static void find_reference(struct collation *collation)
     else
         reference_load(&collation->reference, &request);
     const struct dataset *data = collation->reference.data;
+    if (data && data->stored_edited)
+        report_add_finding(collation->report, FINDING_INCOMPLETE, "reference",
+                           "the reference run %s was edited in its database; collate its folder "
+                           "into that database again",
+                           data->run);
     if (data && data->stored_incomplete)
         report_add_finding(collation->report, FINDING_INCOMPLETE, "reference",
                            "the reference run %s is incomplete; finish it, or name another",

@@ -32,8 +32,8 @@ bool check_gates_can_fail(const struct assertion_list *list, const struct campai
 struct stopping *check_create_stopping(const struct campaign *campaign, size_t cell,
                                        struct error *error);
 
-/* Reports failed launches and missing reps. Under `reps: auto` it also lowers each cell's `planned`
- * to where the run was allowed to stop. */
+/* Reports failed launches, missing reps and lost records. It sets each cell's `planned` from the
+ * report's evidence, which under `reps: auto` is where the run was allowed to stop. */
 void check_completeness(struct report *report);
 
 /* Checks the arms' identities and `same_work`. It sets the refusals in the data set, so it must run

@@ -1,5 +1,10 @@
 #include "collator/data/dataset.h"
 
+#include "schemas/util/alloc.h"
+#include "schemas/util/random.h"
+
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,6 +28,44 @@ const char *dataset_intern(struct dataset *data, const char *text)
         return NULL;
     size_t index = string_map_add(&data->texts, text);
     return data->texts.texts[index];
+}
+
+static uint64_t hash_name(const char *name)
+{
+    return bytes_hash(name, strlen(name));
+}
+
+/* `metrics` holds the hash of each metric's name. */
+static uint64_t hash_launch(const struct dataset *data, const struct dataset_launch *launch,
+                            const uint64_t *metrics)
+{
+    uint64_t place = random_mix(hash_name(data->cells[launch->cell].name) + (uint64_t)launch->rep);
+    place = random_mix(place ^ hash_name(data->arms[launch->arm].name));
+    uint64_t sum = 0;
+    /* Through the union, `integer` also gives the bits of a real. */
+    for (size_t i = 0; i < launch->value_count; i++)
+        sum += random_mix(random_mix(place ^ metrics[launch->values[i].metric]) ^
+                          (uint64_t)launch->values[i].integer);
+    return sum;
+}
+
+/* A sum, so that the order in which metrics were numbered does not matter. */
+struct dataset_checksum dataset_checksum(const struct dataset *data)
+{
+    SCOPED_FREE uint64_t *metrics = xcalloc(data->metric_count + 1, sizeof *metrics);
+    for (size_t i = 0; i < data->metric_count; i++)
+        metrics[i] = hash_name(data->metrics[i].name);
+    uint64_t sum = 0;
+    for (size_t i = 0; i < data->cell_count; i++) {
+        const struct dataset_cell *cell = &data->cells[i];
+        for (size_t rep = 0; rep < cell->rep_count; rep++)
+            for (size_t arm = 0; cell->reps[rep].counted && arm < data->arm_count; arm++)
+                if (cell->reps[rep].launches[arm])
+                    sum += hash_launch(data, cell->reps[rep].launches[arm], metrics);
+    }
+    struct dataset_checksum checksum;
+    snprintf(checksum.text, sizeof checksum.text, "%016" PRIx64, sum);
+    return checksum;
 }
 
 size_t dataset_find_arm(const struct dataset *data, const char *name)

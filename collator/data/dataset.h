@@ -130,6 +130,7 @@ struct dataset {
     const char *started;    /* ISO 8601, or "" */
     bool paired;            /* false for imported samples */
     bool stored_incomplete; /* the verdict that the database held for it says so */
+    bool stored_edited;     /* its values are not those that this verdict was given on */
     struct dataset_arm *arms;
     size_t arm_count;
     struct dataset_cell *cells;
@@ -153,6 +154,12 @@ void dataset_destroy(struct dataset *data);
 
 /* Returns the data set's one copy of `text`, or NULL for NULL. */
 const char *dataset_intern(struct dataset *data, const char *text);
+
+/* A hash of the values in counted reps, each with its cell, arm, rep and metric. */
+struct dataset_checksum {
+    char text[17];
+};
+struct dataset_checksum dataset_checksum(const struct dataset *data);
 
 /* An index, or DATASET_NONE. */
 size_t dataset_find_arm(const struct dataset *data, const char *name);

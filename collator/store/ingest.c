@@ -25,6 +25,7 @@ struct ingest {
     struct report *report;
     struct evidence *evidence; /* the report's */
     size_t restored;           /* launches whose rows differed from their records */
+    size_t beyond_plan;        /* records of reps that the campaign no longer has */
     bool has_unchecked;        /* a record has no checksum */
     struct present *present;
     size_t present_count;
@@ -95,8 +96,10 @@ static bool ingest_record(struct ingest *ingest, const char *path, struct error 
 {
     SCOPED(arena_release) struct arena arena = {0};
     struct stored_record stored;
-    if (!run_folder_read_record(ingest->folder, path, &arena, &stored, why))
+    if (!run_folder_read_record(ingest->folder, path, &arena, &stored, why)) {
+        ingest->beyond_plan += stored.beyond_plan;
         return false;
+    }
     struct launch_row row = {.name = basename(path),
                              .fingerprint = (int64_t)stored.file.fingerprint,
                              .cell = stored.cell,
@@ -208,13 +211,29 @@ static void note_changed_records(struct ingest *ingest)
                                sql_column_or_empty(row, 0));
 }
 
-static void note_restored(struct ingest *ingest)
+static void note_disagreements(struct ingest *ingest)
 {
+    if (ingest->beyond_plan)
+        report_add_finding(ingest->report, FINDING_INCOMPLETE, "campaign",
+                           "the folder has %zu record%s of reps beyond the campaign's %d; if that "
+                           "number was lowered, raise it again",
+                           ingest->beyond_plan, text_plural(ingest->beyond_plan),
+                           ingest->folder->campaign->reps);
     if (ingest->restored)
         report_add_finding(
             ingest->report, FINDING_WARNING, "database",
             "the database differed from %zu record%s, and was corrected from the folder",
             ingest->restored, text_plural(ingest->restored));
+}
+
+/* If the last launches were deleted by hand, new ones get their ids, and must not get their values.
+ */
+static void remove_orphans(struct store *store)
+{
+    sql_script(store, "DELETE FROM stored_value WHERE launch_id > (SELECT coalesce(max(id), 0) "
+                      "FROM stored_launch);"
+                      "DELETE FROM stored_rank WHERE launch_id > (SELECT coalesce(max(id), 0) FROM "
+                      "stored_launch)");
 }
 
 static bool ingest_files(struct ingest *ingest, struct error *error)
@@ -248,6 +267,7 @@ bool store_ingest(struct store *store, const struct run_folder *folder,
         .report = report,
         .evidence = report->evidence};
     dataset_destroy(outline);
+    remove_orphans(store);
     bool ok = ingest_files(&ingest, error);
     if (ok && !store->failed)
         settle_standings(&ingest);
@@ -255,7 +275,7 @@ bool store_ingest(struct store *store, const struct run_folder *folder,
         note_load(&ingest);
         note_record_warnings(&ingest);
         note_changed_records(&ingest);
-        note_restored(&ingest);
+        note_disagreements(&ingest);
     }
     run_rows_close(&ingest.rows);
     string_map_release(&ingest.warnings);

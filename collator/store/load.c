@@ -239,8 +239,7 @@ static struct dataset *load_run(struct store *store, int64_t run)
 {
     struct loader loader = {.store = store, .run = run};
     sqlite3_stmt *row = SQL_START(
-        store, "SELECT run, campaign, started, paired, complete IS 0 FROM stored_run WHERE id = ?",
-        sql_int(run));
+        store, "SELECT run, campaign, started, paired FROM stored_run WHERE id = ?", sql_int(run));
     if (!sql_row(store, row)) {
         sql_fail_damaged(store);
         return NULL;
@@ -248,11 +247,9 @@ static struct dataset *load_run(struct store *store, int64_t run)
     loader.builder =
         dataset_builder_create(sql_column_or_empty(row, 0), sql_column_or_empty(row, 1),
                                sql_column(row, 2), sqlite3_column_int(row, 3) != 0);
-    bool incomplete = sqlite3_column_int(row, 4) != 0;
     load_outline(&loader);
     load_launches(&loader);
     struct dataset *data = dataset_builder_finish(loader.builder);
-    data->stored_incomplete = incomplete;
     load_details(&loader, data);
     string_map_release(&loader.json_texts);
     arena_release(&loader.arena);
@@ -261,10 +258,24 @@ static struct dataset *load_run(struct store *store, int64_t run)
     return data;
 }
 
-/* Loads the run, if there is one, and ends the transaction in which it was found. */
-static struct dataset *finish_loading(struct store *store, int64_t run, struct error *error)
+/* Without its folder, a run can be held only against its stored verdict. */
+static void compare_with_verdict(struct store *store, int64_t run, struct dataset *data)
 {
-    struct dataset *data = run ? load_run(store, run) : NULL;
+    sqlite3_stmt *row = SQL_START(store,
+                                  "SELECT complete IS 0, json_extract(verdict, "
+                                  "'$.values_checksum') FROM stored_run WHERE id = ?",
+                                  sql_int(run));
+    if (!sql_row(store, row))
+        return;
+    const char *checksum = sql_column(row, 1);
+    data->stored_incomplete = sqlite3_column_int(row, 0) != 0;
+    data->stored_edited = checksum && !text_equal(checksum, dataset_checksum(data).text);
+}
+
+/* Ends the transaction in which `data` was loaded. It may be NULL. */
+static struct dataset *finish_loading(struct store *store, struct dataset *data,
+                                      struct error *error)
+{
     if (store_end(store, true, error) && data)
         return data;
     dataset_destroy(data);
@@ -277,7 +288,7 @@ struct dataset *store_load(struct store *store, const char *run, struct error *e
     int64_t found = run_rows_find(store, run);
     if (!found)
         error_format(error, STATUS_BAD_INPUT, "%s holds no run \"%s\"", store->name, run);
-    return finish_loading(store, found, error);
+    return finish_loading(store, found ? load_run(store, found) : NULL, error);
 }
 
 struct dataset *store_load_earlier(struct store *store, const char *name, const char *before,
@@ -295,5 +306,8 @@ struct dataset *store_load_earlier(struct store *store, const char *name, const 
                      "%s holds no earlier, complete run of a campaign called \"%s\", and no run "
                      "of that id; `evenarm history` lists its runs",
                      store->name, name);
-    return finish_loading(store, found, error);
+    struct dataset *data = found ? load_run(store, found) : NULL;
+    if (data)
+        compare_with_verdict(store, found, data);
+    return finish_loading(store, data, error);
 }

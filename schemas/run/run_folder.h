@@ -94,7 +94,8 @@ struct stored_record {
     size_t cell; /* indices in the campaign */
     size_t arm;
     struct checksum_file file;
-    bool edited; /* its checksum is wrong, or was removed */
+    bool edited;      /* its checksum is wrong, or was removed */
+    bool beyond_plan; /* reading failed, and the record is this run's but of a rep it lacks */
 };
 
 /* These read a listed file into `arena`. It is bad input if it is damaged, is of another run, or

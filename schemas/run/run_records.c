@@ -187,9 +187,12 @@ bool run_folder_read_record(const struct run_folder *folder, const char *path, s
 {
     const struct campaign *campaign = folder->campaign;
     struct record *record = &stored->record;
+    *stored = (struct stored_record){0};
     json_auto_t *document = checksum_read_file(path, RECORD_MAX_BYTES, &stored->file, error);
-    if (!document || !record_from_json(document, path, arena, record, error) ||
-        !check_belongs(folder, record, path, error))
+    if (!document || !record_from_json(document, path, arena, record, error))
+        return false;
+    stored->beyond_plan = record->rep >= campaign->reps && strcmp(record->run, folder->id) == 0;
+    if (!check_belongs(folder, record, path, error))
         return false;
     stored->cell = (size_t)(campaign_find_cell(campaign, record->cell) - campaign->cells);
     stored->arm = (size_t)(campaign_find_arm(campaign, record->arm) - campaign->arms);

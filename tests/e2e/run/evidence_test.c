@@ -2,6 +2,8 @@
 #include "schemas/util/array.h"
 #include "tests/support/support.h"
 
+#include <sqlite3.h>
+
 TestSuite(evidence, .init = scratch_enter, .fini = scratch_leave, .timeout = 120);
 
 static void write_campaign(const char *line, const char *more)
@@ -130,6 +132,9 @@ Test(evidence, reps_can_be_raised_but_not_lowered)
     expect_says(RUN, 2, "a lower \"reps\"");
     write_campaign("true", "reps: auto");
     expect_says("evenarm collate o --campaign c.yaml", 2, "\"reps\" differs");
+    make_released();
+    expect_says("sed -i 's/reps: 4/reps: 2/' o/campaign.yaml; evenarm collate o", 3,
+                "4 records of reps beyond");
 }
 
 Test(evidence, an_incomplete_reference_is_named)
@@ -146,4 +151,25 @@ Test(evidence, an_incomplete_reference_is_named)
                                        "reference: {run: %s}",
                                        id));
     expect_says(test_format("%s/results.db", collate), 3, "is incomplete; finish it");
+}
+
+static void edit_database(const char *path, const char *sql)
+{
+    sqlite3 *database = NULL;
+    cr_assert_eq(sqlite3_open(path, &database), SQLITE_OK);
+    cr_assert_eq(sqlite3_exec(database, sql, NULL, NULL, NULL), SQLITE_OK);
+    sqlite3_close(database);
+}
+
+Test(evidence, an_edited_database_is_no_reference_until_it_is_corrected)
+{
+    write_campaign("true", "reps: 2");
+    expect_status(shell("evenarm run c.yaml --out earlier --db h.db"), 0);
+    write_campaign("true", "reps: 2\nassert: [{holds: new.m <= reference.new.m}]");
+    expect_says(RUN " --db h.db", 0, "PASS");
+    edit_database("h.db",
+                  "UPDATE stored_value SET value = 9; DELETE FROM stored_launch WHERE id > 6");
+    expect_says("evenarm collate o --db h.db", 3, "was edited in its database");
+    expect_says("evenarm collate earlier --db h.db", 0, "differed from 4 records");
+    expect_says("evenarm collate o --db h.db", 0, "PASS");
 }
