@@ -47,6 +47,18 @@ bool builds_test(struct builds *builds, struct error *error);
 /* Fails unless every arm is built and every gate has passed. Starts no process. */
 bool builds_check(struct builds *builds, struct error *error);
 
+/* Whether a file that differs in a working tree is a result of the run, and no source. `is_new` is
+ * true if neither git nor the run's copy of the tree has it. */
+struct output_test {
+    bool (*test)(const void *context, const char *path, bool is_new);
+    const void *context;
+};
+
+/* Fails, naming the change, if a ref, a patch or a working tree is no longer what the run folder
+ * was begun with. */
+bool builds_check_current(const struct builds *builds, struct output_test is_output,
+                          struct error *error);
+
 struct arm_build builds_arm(const struct builds *builds, size_t arm);
 
 /* Appends, as shell lines and comments, what builds_make() and builds_test() would run. */

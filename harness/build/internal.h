@@ -109,6 +109,11 @@ bool sources_equal(const struct resolved_source *first, const struct resolved_so
 bool sources_read(struct builds *builds, struct error *error);
 bool sources_write(const struct builds *builds, struct error *error);
 
+#define MAX_PATCH_BYTES (256 * MEBIBYTE)
+
+/* Makes a temporary folder that git ignores, for the caller to remove. NULL on failure. */
+const char *sources_make_scratch(struct arena *arena, struct error *error);
+
 const char *sources_patch_path(const char *run_folder, const char *hash, struct arena *arena);
 
 /* stage.c: the state and the steps that the stages of build.h share. */

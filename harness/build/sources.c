@@ -9,8 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_PATCH_BYTES (256 * MEBIBYTE)
-
 static const struct json_member source_members[] = {
     MEMBER(resolved_source, arm, TEXT, REQUIRED),
     MEMBER(resolved_source, repository, TEXT, OPTIONAL),
@@ -58,6 +56,23 @@ static bool resolve_patch(struct resolver *resolver, const char *folder, const c
            file_write(copy, bytes, size, FILE_DURABLE, error);
 }
 
+const char *sources_make_scratch(struct arena *arena, struct error *error)
+{
+    /* git runs in another folder, where a relative path would mean something else. */
+    const char *temporary = folder_temporary();
+    char *scratch =
+        arena_printf(arena, "%s/evenarm-XXXXXX", temporary[0] == '/' ? temporary : "/tmp");
+    if (!mkdtemp(scratch)) {
+        error_format_errno(error, STATUS_INCOMPLETE, "cannot make a temporary folder");
+        return NULL;
+    }
+    if (folder_hide_from_git(scratch, error))
+        return scratch;
+    struct error ignored;
+    folder_remove(scratch, &ignored);
+    return NULL;
+}
+
 static bool take_snapshot(struct resolver *resolver, const char *top)
 {
     struct error *error = resolver->git.error;
@@ -65,14 +80,10 @@ static bool take_snapshot(struct resolver *resolver, const char *top)
         return true;
     if (!git_resolve(resolver->git, top, "HEAD", &resolver->snapshot_commit))
         return error_set(error, STATUS_BAD_INPUT, "%s has no commit yet", top);
-    /* git runs in another folder, where a relative path would mean something else. */
-    const char *temporary = folder_temporary();
-    char *scratch = arena_printf(resolver->git.arena, "%s/evenarm-XXXXXX",
-                                 temporary[0] == '/' ? temporary : "/tmp");
-    if (!mkdtemp(scratch))
-        return error_errno(error, STATUS_INCOMPLETE, "cannot make a temporary folder");
-    bool ok = folder_hide_from_git(scratch, error) &&
-              git_diff_working_tree(resolver->git, top, resolver->snapshot_commit, scratch) &&
+    const char *scratch = sources_make_scratch(resolver->git.arena, error);
+    if (!scratch)
+        return false;
+    bool ok = git_diff_working_tree(resolver->git, top, resolver->snapshot_commit, scratch) &&
               resolve_patch(resolver, scratch, "patch", &resolver->snapshot);
     struct error ignored;
     (void)folder_remove(scratch, &ignored);

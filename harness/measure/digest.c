@@ -1,5 +1,6 @@
 #include "harness/measure/digest.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <openssl/evp.h>
@@ -88,8 +89,23 @@ static void remember(struct digests *digests, const char *path, const struct sta
                         json_pack("[sss]", stamp_of(status).text, digest->sha256, digest->md5));
 }
 
-bool digests_get(struct digests *digests, const char *path, bool md5, struct digest *digest,
-                 struct error *error)
+/* The kernel caches a file in pieces whose size depends on how the file was written, and a page
+ * fault maps a whole piece. So two copies of a program can differ by a tenth in resident memory.
+ * Dropping the pages lets the hash read every copy back in the same way. */
+static void drop_cached_pages(int descriptor)
+{
+    char magic[SELFMAG];
+    if (pread(descriptor, magic, SELFMAG, 0) != SELFMAG || memcmp(magic, ELFMAG, SELFMAG) != 0)
+        return;
+    /* Only clean pages can be dropped. */
+    sync_file_range(descriptor, 0, 0,
+                    SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE |
+                        SYNC_FILE_RANGE_WAIT_AFTER);
+    posix_fadvise(descriptor, 0, 0, POSIX_FADV_DONTNEED);
+}
+
+static bool get(struct digests *digests, const char *path, bool md5, bool is_code,
+                struct digest *digest, struct error *error)
 {
     *digest = (struct digest){0};
     /* Opened even if its hash is cached: only an open makes NFS ask the server again. */
@@ -98,6 +114,8 @@ bool digests_get(struct digests *digests, const char *path, bool md5, struct dig
     bool hashed = descriptor >= 0 && fstat(descriptor, &status) == 0;
     if (hashed && !recall(digests, path, &status, md5, digest)) {
         bool settled = stamp_is_settled(&status);
+        if (is_code)
+            drop_cached_pages(descriptor);
         errno = EINVAL;
         hashed = S_ISREG(status.st_mode) && hash_file(descriptor, EVP_sha256(), digest->sha256) &&
                  (!md5 || hash_file(descriptor, EVP_md5(), digest->md5));
@@ -110,6 +128,18 @@ bool digests_get(struct digests *digests, const char *path, bool md5, struct dig
     if (descriptor >= 0)
         close(descriptor);
     return hashed;
+}
+
+bool digests_get(struct digests *digests, const char *path, bool md5, struct digest *digest,
+                 struct error *error)
+{
+    return get(digests, path, md5, false, digest, error);
+}
+
+bool digests_get_code(struct digests *digests, const char *path, bool md5, struct digest *digest,
+                      struct error *error)
+{
+    return get(digests, path, md5, true, digest, error);
 }
 
 void digests_release(struct digests *digests)

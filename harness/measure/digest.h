@@ -22,6 +22,11 @@ struct digests {
 bool digests_get(struct digests *digests, const char *path, bool md5, struct digest *digest,
                  struct error *error);
 
+/* digests_get() for a program or library. Machine code that has to be hashed is read afresh from
+ * its disk, so that the page cache holds every copy of it alike. */
+bool digests_get_code(struct digests *digests, const char *path, bool md5, struct digest *digest,
+                      struct error *error);
+
 void digests_release(struct digests *digests);
 
 /* The SHA-256 of bytes in memory. */

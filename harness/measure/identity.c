@@ -10,7 +10,7 @@
 static bool add_file(struct identity *identity, const char *path, struct error *error)
 {
     struct digest digest;
-    if (!digests_get(identity->digests, path, identity->md5, &digest, error))
+    if (!digests_get_code(identity->digests, path, identity->md5, &digest, error))
         return false;
     for (size_t i = 0; i < identity->file_count; i++)
         if (strcmp(identity->files[i].sha256, digest.sha256) == 0)
@@ -44,23 +44,27 @@ bool identity_add(struct identity *identity, const struct programs *programs, st
 bool identity_begin(struct identity *identity, const struct programs *programs, struct error *error)
 {
     bool hashed = identity_add(identity, programs, error);
-    clock_gettime(CLOCK_REALTIME, &identity->began);
+    identity->began = timestamp_now();
     return hashed;
 }
 
-static bool is_later(struct timespec first, struct timespec second)
-{
-    return first.tv_sec != second.tv_sec ? first.tv_sec > second.tv_sec
-                                         : first.tv_nsec > second.tv_nsec;
-}
-
 /* A time in the future is a file server's wrong clock, not a write. */
-static bool written_since(const char *path, struct timespec began)
+bool file_changed_after(const char *path, const char *timestamp)
 {
     struct stat status;
-    struct timespec now;
-    return stat(path, &status) == 0 && clock_gettime(CLOCK_REALTIME, &now) == 0 &&
-           is_later(status.st_ctim, began) && !is_later(status.st_ctim, now);
+    if (stat(path, &status) != 0)
+        return false;
+    struct timestamp changed = timestamp_of(status.st_ctim);
+    return strcmp(changed.text, timestamp) > 0 && strcmp(changed.text, timestamp_now().text) <= 0;
+}
+
+bool identity_changed(const char *what, const char *path, const char *earlier, const char *now,
+                      struct error *error)
+{
+    return error_set(error, STATUS_INCOMPLETE,
+                     "%s changed: %s had SHA-256 %.12s in earlier launches and now has %.12s; put "
+                     "it back, or measure into a new folder",
+                     what, path, earlier, now);
 }
 
 static bool changed(const char *path, struct error *error)
@@ -69,21 +73,22 @@ static bool changed(const char *path, struct error *error)
                      "%s changed during the launch, so its identity is not known", path);
 }
 
-static bool combine(const struct identity *identity, const char **hash, struct error *error)
+bool identity_combine(struct record_files files, struct arena *arena, const char **hash,
+                      struct error *error)
 {
-    *hash = identity->files[0].sha256;
-    if (identity->file_count == 1)
+    *hash = files.items[0].sha256;
+    if (files.count == 1)
         return true;
-    const char **hashes = arena_alloc(identity->arena, identity->file_count, sizeof *hashes);
-    for (size_t i = 0; i < identity->file_count; i++)
-        hashes[i] = identity->files[i].sha256;
-    sort_texts(hashes, identity->file_count);
+    const char **hashes = arena_alloc(arena, files.count, sizeof *hashes);
+    for (size_t i = 0; i < files.count; i++)
+        hashes[i] = files.items[i].sha256;
+    sort_texts(hashes, files.count);
     SCOPED(buffer_release) struct buffer lines = {0};
-    for (size_t i = 0; i < identity->file_count; i++)
+    for (size_t i = 0; i < files.count; i++)
         buffer_printf(&lines, "%s\n", hashes[i]);
     struct digest digest;
     bool hashed = digest_bytes(lines.data, lines.length, &digest, error);
-    *hash = hashed ? arena_strdup(identity->arena, digest.sha256) : NULL;
+    *hash = hashed ? arena_strdup(arena, digest.sha256) : NULL;
     return hashed;
 }
 
@@ -99,12 +104,13 @@ bool identity_end(struct identity *identity, struct text_list loaded, struct rec
     }
     make_room(identity, loaded.count);
     for (size_t i = 0; i < loaded.count; i++) {
-        if (written_since(loaded.items[i], identity->began))
+        if (file_changed_after(loaded.items[i], identity->began.text))
             return changed(loaded.items[i], error);
         if (!add_file(identity, loaded.items[i], error))
             return false;
     }
     record->files = identity->files;
     record->file_count = identity->file_count;
-    return combine(identity, &record->identity, error);
+    return identity_combine((struct record_files){identity->files, identity->file_count},
+                            identity->arena, &record->identity, error);
 }

@@ -5,6 +5,7 @@
 #include "schemas/util/text.h"
 
 #include <fcntl.h>
+#include <link.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -23,31 +24,10 @@ struct program_search {
     int depth;
 };
 
-static const char *const shells[] = {"sh", "bash", "dash", "zsh", "ksh", NULL};
-static const char *const interpreters[] = {"python", "pypy",    "perl", "ruby", "node", "lua",
-                                           "julia",  "Rscript", "php",  "java", NULL};
 static const char *const openers[] = {"exec", "if",    "then",  "elif", "else", "do",
                                       "!",    "while", "until", "{",    NULL};
-static const char *const prefixes[] = {"env",  "nice",   "taskset", "numactl", "timeout",
-                                       "time", "stdbuf", "setarch", "chrt",    NULL};
-
-/* Ignores a version at the end of the name, as in "python3.11". */
-static bool is_one_of(const char *path, const char *const *names)
-{
-    const char *name = basename(path);
-    for (size_t i = 0; names[i]; i++) {
-        size_t length = strlen(names[i]);
-        if (strncmp(name, names[i], length) == 0 &&
-            name[length + strspn(name + length, "0123456789.")] == '\0')
-            return true;
-    }
-    return false;
-}
-
-bool program_is_interpreter(const char *name)
-{
-    return is_one_of(name, shells) || is_one_of(name, interpreters);
-}
+static const char *const prefixes[] = {"nice",   "taskset", "numactl", "timeout", "time",
+                                       "stdbuf", "setarch", "chrt",    NULL};
 
 static void read_head(const char *path, char *head, size_t size)
 {
@@ -63,6 +43,24 @@ bool program_is_compiled(const char *path)
     char head[5];
     read_head(path, head, sizeof head);
     return strcmp(head, "\177ELF") == 0;
+}
+
+bool program_is_static(const char *path)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return false;
+    ElfW(Ehdr) header;
+    ElfW(Phdr) segment;
+    bool is_static = read(descriptor, &header, sizeof header) == sizeof header &&
+                     memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 &&
+                     header.e_phentsize == sizeof segment;
+    for (size_t i = 0; is_static && i < header.e_phnum; i++)
+        is_static = pread(descriptor, &segment, sizeof segment,
+                          (off_t)(header.e_phoff + i * sizeof segment)) == sizeof segment &&
+                    segment.p_type != PT_INTERP;
+    close(descriptor);
+    return is_static;
 }
 
 static void add_path(struct program_search *search, const char *path)
@@ -133,7 +131,8 @@ static bool follow_cd(struct program_search *search, const char *folder)
 
 static const char *const *skip_to_program(const char *const *words)
 {
-    while (*words && (strchr(*words, '=') || (!strchr(*words, '/') && is_one_of(*words, openers))))
+    while (*words &&
+           (strchr(*words, '=') || (!strchr(*words, '/') && program_is_one_of(*words, openers))))
         words++;
     return words;
 }
@@ -176,20 +175,50 @@ static void add_shell_line(struct program_search *search, const char *line)
 
 static void add_script(struct program_search *search, const char *const *argv)
 {
-    size_t i = 1;
-    for (; argv[i] && argv[i][0] == '-'; i++) {
-        bool shell = is_one_of(argv[0], shells);
-        char last = argv[i][strlen(argv[i]) - 1];
-        bool code_follows = argv[i][1] != '-' && strchr(shell ? "c" : "cem", last);
-        if (code_follows && shell && argv[i + 1])
-            add_shell_line(search, argv[i + 1]);
-        if (code_follows)
-            return;
+    struct words scripts = {.arena = search->arena};
+    const char *line = interpreter_read(argv, &scripts);
+    for (size_t i = 0; i < scripts.list.count; i++) {
+        SCOPED_FREE char *path = path_join(search->directory, scripts.list.items[i]);
+        struct stat status;
+        if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
+            add_path(search, path);
     }
-    SCOPED_FREE char *path = argv[i] ? path_join(search->directory, argv[i]) : NULL;
-    struct stat status;
-    if (path && stat(path, &status) == 0 && S_ISREG(status.st_mode))
-        add_path(search, path);
+    if (line)
+        add_shell_line(search, line);
+}
+
+/* The value of the option that `*argv` is, as in "-Cdir", "-C dir" or "--chdir=dir"; or NULL. Moves
+ * `*argv` to the word that holds the value. */
+static const char *take_value(const char *const **argv, const char *letter, const char *name)
+{
+    const char *word = **argv;
+    if (strcmp(word, letter) == 0 || strcmp(word, name) == 0)
+        return (*argv)[1] ? *++*argv : NULL;
+    if (strncmp(word, letter, strlen(letter)) == 0)
+        return word + strlen(letter);
+    bool joined = strncmp(word, name, strlen(name)) == 0 && word[strlen(name)] == '=';
+    return joined ? word + strlen(name) + 1 : NULL;
+}
+
+/* env may change the folder, and may split one word into a whole command. */
+static void add_behind_env(struct program_search *search, const char *const *argv)
+{
+    const char *start = search->directory;
+    struct words command = {.arena = search->arena};
+    for (argv++; *argv && **argv == '-' && !command.list.count; argv++) {
+        const char *folder = take_value(&argv, "-C", "--chdir");
+        const char *line = folder ? NULL : take_value(&argv, "-S", "--split-string");
+        const char *words[MOST_WORDS + 1] = {NULL};
+        if (folder)
+            follow_cd(search, folder);
+        if (line)
+            split_plainly(arena_strdup(search->arena, line), words);
+        words_add_all(&command, words);
+    }
+    words_add_all(&command, argv);
+    if (command.list.count)
+        add_first_command(search, command.list.items);
+    search->directory = start;
 }
 
 static void add_interpreter(struct program_search *search, const char *path)
@@ -214,7 +243,9 @@ static bool add_command(struct program_search *search, const char *const *argv, 
     if (++search->depth < MOST_DEPTH && search->programs->count < PROGRAMS_LIMIT) {
         if (program_is_interpreter(argv[0]))
             add_script(search, argv);
-        else if (is_one_of(argv[0], prefixes))
+        else if (program_is_one_of(argv[0], WORDS("env")))
+            add_behind_env(search, argv);
+        else if (program_is_one_of(argv[0], prefixes))
             add_first_command(search, argv + 1);
         else
             add_interpreter(search, path);

@@ -3,6 +3,7 @@
 #ifndef EVENARM_HARNESS_MEASURE_PROGRAMS_H
 #define EVENARM_HARNESS_MEASURE_PROGRAMS_H
 
+#include "harness/measure/interpreters.h"
 #include "harness/process/environment.h"
 #include "schemas/util/arena.h"
 
@@ -28,8 +29,8 @@ bool programs_find(const char *const *argv, const struct environment *environmen
                    const char *directory, enum programs_reach reach, struct arena *arena,
                    struct programs *programs, struct error *error);
 
-/* Whether this is the name or path of a shell, of Python, or of another interpreter. */
-bool program_is_interpreter(const char *name);
+/* Whether the file is a program that starts without the dynamic loader. */
+bool program_is_static(const char *path);
 
 /* Whether the file holds machine code. */
 bool program_is_compiled(const char *path);

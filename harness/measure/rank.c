@@ -239,8 +239,7 @@ bool rank_measure(struct host_context *host, const struct rank_task *task, struc
     };
     placement_choose(host->topology, &host->allowed, request, &measurement.placement);
     if (spec->trace) {
-        measurement.loader_logs =
-            arena_printf(arena, "%s/loaded-%06d", spec->folder, task->place.rank);
+        measurement.loader_logs = loaded_folder(spec->folder, task->place.rank, arena);
         if (!loaded_ask(task->environment, measurement.loader_logs, error))
             return false;
     }

@@ -85,6 +85,33 @@ static void refuse(struct record *record, struct arena *arena, const struct erro
     record->cause = arena_strdup(arena, why->message);
 }
 
+/* Runs the launch, and checks the files that it depends on beside those of its identity. */
+static bool launch_watched(struct session *session, const struct launch_spec *spec,
+                           struct record *record, struct arena *arena,
+                           struct attempt_error *failure)
+{
+    struct digests *digests = &session->host_context->digests;
+    struct error *why = &failure->why;
+    struct record_files inputs;
+    if (!inputs_hash(spec, digests, arena, &inputs, why))
+        return false;
+    struct named_files named = inputs_find_named(spec, arena);
+    failure->fatal =
+        !launch_run(&session->setting, session->host_context, spec, record, arena, why);
+    if (failure->fatal)
+        return false;
+    record->inputs = inputs;
+    inputs_hash_named(session->campaign, named, &session->outputs, digests, arena, record);
+    if (record->status != LAUNCH_OK)
+        return true;
+    if (!inputs_check(session->campaign, record, digests, why) ||
+        !libraries_end(&session->libraries, spec, digests, record, why))
+        refuse(record, arena, why);
+    identity_check_narrow(&session->identity_check, record, arena);
+    identity_check_warn(&session->identity_check, session->campaign, record, arena);
+    return true;
+}
+
 static bool launch_between_steps(struct session *session, const struct launch_spec *spec,
                                  struct record *record, struct arena *arena,
                                  struct attempt_error *failure)
@@ -95,9 +122,7 @@ static bool launch_between_steps(struct session *session, const struct launch_sp
     /* A result file that the step wrote must not be read as the launch's. */
     if (steps->prepare.count)
         unlink(spec->scope.result);
-    failure->fatal =
-        !launch_run(&session->setting, session->host_context, spec, record, arena, &failure->why);
-    if (failure->fatal)
+    if (!launch_watched(session, spec, record, arena, failure))
         return false;
     /* An interrupt also ends the search for metrics, which is no fault of the launch. */
     failure->fatal = record->status == LAUNCH_REFUSED && interrupt_pending();
@@ -116,11 +141,14 @@ bool session_attempt(struct session *session, const struct launch_spec *spec, st
     failure->fatal = interrupt_pending();
     if (failure->fatal)
         return error_set(&failure->why, STATUS_INCOMPLETE, "interrupted");
-    bool recorded = make_scratch(session, spec, failure) &&
-                    launch_between_steps(session, spec, record, arena, failure);
-    remove_launch_files(session, spec);
+    struct launch_spec watched = *spec;
+    libraries_begin(&session->libraries, &watched);
+    bool recorded = make_scratch(session, &watched, failure) &&
+                    launch_between_steps(session, &watched, record, arena, failure);
+    remove_launch_files(session, &watched);
     if (recorded && record->status != LAUNCH_FAILED &&
         !identity_check_admit(&session->identity_check, session->campaign, record, &failure->why))
         refuse(record, arena, &failure->why);
+    session->libraries.unit_failed |= !recorded || record->status != LAUNCH_OK;
     return recorded;
 }

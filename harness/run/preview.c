@@ -45,6 +45,10 @@ static bool check_program(const struct launch_spec *spec, struct error *error)
         &environment, spec->rank_spec.command.items[0], spec->rank_spec.directory, &why);
     if (!program)
         return error_at(error, arm->command.place, "arm \"%s\": %s", arm->name, why.message);
+    SCOPED(arena_release) struct arena arena = {0};
+    struct text_list inputs;
+    if (!inputs_list(spec, &arena, &inputs, &why))
+        return error_at(error, arm->place, "arm \"%s\": %s", arm->name, why.message);
     return file_exists(spec->rank_spec.directory) ||
            error_at(error, arm->place, "arm \"%s\": its directory %s does not exist", arm->name,
                     spec->rank_spec.directory);

@@ -3,14 +3,19 @@
 
 #include <string.h>
 
-bool session_record_counts(const struct session *session, const struct record *record)
+bool resume_record_counts(const struct campaign *campaign, const struct pairing *pairing,
+                          const struct record *record)
 {
-    const struct campaign *campaign = session->campaign;
     size_t cell = (size_t)(campaign_find_cell(campaign, record->cell) - campaign->cells);
     size_t arm = (size_t)(campaign_find_arm(campaign, record->arm) - campaign->arms);
-    const struct pairing_launch *launch = pairing_find(session->earlier, cell, record->rep, arm);
-    return pairing_state(session->earlier, cell, record->rep) == REP_DONE && launch &&
+    const struct pairing_launch *launch = pairing_find(pairing, cell, record->rep, arm);
+    return pairing_state(pairing, cell, record->rep) == REP_DONE && launch &&
            strcmp(launch->allocation, record->allocation) == 0;
+}
+
+bool session_record_counts(const struct session *session, const struct record *record)
+{
+    return resume_record_counts(session->campaign, session->earlier, record);
 }
 
 int session_reps_left(const struct session *session, size_t cell)
@@ -26,8 +31,11 @@ static bool load_identity(void *context, const struct record *record, struct err
     (void)error;
     struct session *session = context;
     struct error ignored;
-    if (session_record_counts(session, record))
-        identity_check_admit(&session->identity_check, session->campaign, record, &ignored);
+    if (!session_record_counts(session, record))
+        return true;
+    identity_check_admit(&session->identity_check, session->campaign, record, &ignored);
+    if (!record->loaded_hash)
+        identity_check_note_narrow(&session->identity_check, record);
     return true;
 }
 

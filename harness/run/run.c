@@ -147,6 +147,9 @@ static bool open_and_measure(struct session *session, struct error *error)
     const char *lock_path = arena_printf(&session->arena, "%s/" LOCK_FILE, options->folder);
     if (!lock_cells(session, lock_path, error))
         return false;
+    /* A job measures what was checked when it was submitted. */
+    if (!options->prebuilt && !run_check_current(options, false, error))
+        return false;
     session->folder = run_folder_create(options->folder, session->campaign, error);
     if (!session->folder) {
         /* Leave no lock file in a folder that turned out not to be a run's. */
@@ -182,6 +185,8 @@ bool run_campaign(const struct run_options *options, struct run_outcome *outcome
         outcome->end = RUN_INTERRUPTED;
     ran |= outcome->end == RUN_INTERRUPTED && session.folder;
     identity_check_release(&session.identity_check);
+    arena_release(&session.libraries.arena);
+    string_map_release(&session.outputs);
     pairing_destroy(session.earlier);
     builds_destroy(session.builds);
     run_folder_destroy(session.folder);

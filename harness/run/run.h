@@ -46,6 +46,11 @@ struct run_outcome {
 bool run_campaign(const struct run_options *options, struct run_outcome *outcome,
                   struct error *error);
 
+/* Fails, naming the change, if `options->folder` holds a run of this campaign whose programs,
+ * libraries, inputs or sources have changed since. run_campaign() calls it. With `runs_elsewhere`,
+ * files that other hosts may not share are passed over. */
+bool run_check_current(const struct run_options *options, bool runs_elsewhere, struct error *error);
+
 /* Prints the commands that run_campaign() would start in an empty folder, as lines of shell, and
  * starts and writes nothing. */
 bool run_print_commands(const struct run_options *options, FILE *stream, struct error *error);

@@ -6,6 +6,7 @@
 #include "harness/launch/launch.h"
 #include "harness/measure/machine.h"
 #include "harness/run/run.h"
+#include "harness/run/watch.h"
 #include "schemas/campaign/campaign.h"
 #include "schemas/record/record.h"
 #include "schemas/run/pairing.h"
@@ -26,6 +27,7 @@ struct identity_check {
     struct string_map keys; /* one for each arm and cell, and one for each arm and file */
     const char **hashes;    /* by the key's index: the identity or SHA-256 that was first seen */
     size_t capacity;
+    struct string_map narrow; /* hashes by arm; see identity_check_note_narrow() */
 };
 
 /* False, with the reason, if the launch's identity differs from its arm's `sha256` or from the
@@ -37,6 +39,20 @@ bool identity_check_admit(struct identity_check *identity_check, const struct ca
  * nor any of its files. Reads no other member of the record. */
 bool identity_check_sha256(const struct campaign_arm *arm, const struct record *record,
                            struct error *why);
+
+/* Adds a warning to the record, in `arena`, for each unlisted input that has changed since the
+ * arm's earlier launches. */
+void identity_check_warn(struct identity_check *identity_check, const struct campaign *campaign,
+                         struct record *record, struct arena *arena);
+
+/* Notes the identity and files of an earlier record that has no `loaded_hash`. The first release
+ * wrote such records, and missed a script behind some of an interpreter's options. */
+void identity_check_note_narrow(struct identity_check *identity_check, const struct record *record);
+
+/* Gives the record the identity that such records of its arm have, if it differs only by files that
+ * they lack. Those files are then watched as `loaded`. */
+void identity_check_narrow(const struct identity_check *identity_check, struct record *record,
+                           struct arena *arena);
 
 void identity_check_release(struct identity_check *identity_check);
 
@@ -70,6 +86,8 @@ struct session {
     struct builds *builds;
     struct pairing *earlier; /* the launches that earlier allocations recorded */
     struct identity_check identity_check;
+    struct libraries libraries;
+    struct string_map outputs; /* files that a command names and that a launch wrote */
 
     struct launch_setting setting;
     struct host_context *host_context;
@@ -94,6 +112,10 @@ bool session_load_earlier(struct session *session, struct error *error);
 
 /* Whether a record of an earlier allocation belongs to a rep that is done. */
 bool session_record_counts(const struct session *session, const struct record *record);
+
+/* The same, by the pairing of all the folder's records. */
+bool resume_record_counts(const struct campaign *campaign, const struct pairing *pairing,
+                          const struct record *record);
 
 /* The reps of a cell that are still to be measured; under `reps: auto`, at most. */
 int session_reps_left(const struct session *session, size_t cell);

@@ -141,14 +141,19 @@ bool record_read(const char *path, struct arena *arena, struct record *record, s
     return document && record_from_json(document, path, arena, record, error);
 }
 
+struct timestamp timestamp_of(struct timespec time)
+{
+    struct tm parts;
+    struct timestamp stamp;
+    gmtime_r(&time.tv_sec, &parts);
+    size_t length = strftime(stamp.text, sizeof stamp.text, "%Y-%m-%dT%H:%M:%S", &parts);
+    snprintf(stamp.text + length, sizeof stamp.text - length, ".%06dZ", (int)(time.tv_nsec / 1000));
+    return stamp;
+}
+
 struct timestamp timestamp_now(void)
 {
     struct timespec now;
-    struct tm parts;
-    struct timestamp stamp;
     clock_gettime(CLOCK_REALTIME, &now);
-    gmtime_r(&now.tv_sec, &parts);
-    size_t length = strftime(stamp.text, sizeof stamp.text, "%Y-%m-%dT%H:%M:%S", &parts);
-    snprintf(stamp.text + length, sizeof stamp.text - length, ".%06dZ", (int)(now.tv_nsec / 1000));
-    return stamp;
+    return timestamp_of(now);
 }

@@ -8,6 +8,7 @@
 #include "schemas/util/text.h"
 
 #include <jansson.h>
+#include <time.h>
 
 #define RECORD_SCHEMA "evenarm.record/1"
 
@@ -112,5 +113,6 @@ struct timestamp {
     char text[32];
 };
 struct timestamp timestamp_now(void);
+struct timestamp timestamp_of(struct timespec time);
 
 #endif

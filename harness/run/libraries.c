@@ -1,0 +1,137 @@
+#include "harness/run/watch.h"
+
+#include "harness/measure/identity.h"
+#include "schemas/util/alloc.h"
+#include "schemas/util/file.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static struct arm_libraries *arm_of(const struct libraries *libraries, const struct scope *scope)
+{
+    return &libraries->arms[scope->arm - scope->campaign->arms];
+}
+
+void libraries_begin(struct libraries *libraries, struct launch_spec *spec)
+{
+    const struct scope *scope = &spec->scope;
+    int unit = scope->campaign->pairing == PAIRING_BLOCK ? scope->rep / 2 : scope->rep;
+    if (!text_equal(libraries->cell, scope->cell->name)) {
+        arena_release(&libraries->arena);
+        *libraries = (struct libraries){.unit_failed = true};
+        libraries->cell = arena_strdup(&libraries->arena, scope->cell->name);
+        libraries->arms =
+            arena_alloc(&libraries->arena, scope->campaign->arm_count, sizeof *libraries->arms);
+        libraries->unit = -1;
+    }
+    /* Warm-ups have rep 0 but no record, so on resuming the unit before this one may have none. */
+    if (unit != libraries->unit) {
+        libraries->listed |= !libraries->unit_failed && libraries->recorded;
+        libraries->unit = unit;
+        libraries->unit_failed = false;
+    }
+    libraries->recorded =
+        ++libraries->launches > (size_t)scope->campaign->warmup * scope->campaign->arm_count;
+    spec->rank_spec.trace |= !arm_of(libraries, scope)->known;
+}
+
+/* A program without a loader ignores LD_PRELOAD in silence. */
+static bool check_static_preload(const struct environment *environment, const struct record *record,
+                                 struct error *why)
+{
+    const char *preload = environment_get(environment, "LD_PRELOAD");
+    if (!preload || !*preload || text_equal(preload, getenv("LD_PRELOAD")))
+        return true;
+    return !program_is_static(record->files[0].path) ||
+           error_set(why, STATUS_INCOMPLETE,
+                     "LD_PRELOAD=%s had no effect, since %s is linked statically", preload,
+                     record->files[0].path);
+}
+
+static bool is_in_identity(const struct record *record, const char *sha256)
+{
+    for (size_t i = 0; i < record->file_count; i++)
+        if (strcmp(record->files[i].sha256, sha256) == 0)
+            return true;
+    return false;
+}
+
+/* A file that is gone, or that only another host has, cannot be watched. */
+static void add_file(struct arm_libraries *arm, const struct launch_spec *spec, const char *path,
+                     bool is_program, struct digests *digests, const struct record *record,
+                     struct arena *arena)
+{
+    struct digest digest;
+    struct error ignored;
+    if (path_below(spec->rank_spec.folder, path))
+        return;
+    /* The system's files are the same for all arms, and other processes hold them in memory. */
+    bool of_system =
+        path_below("/usr", path) || path_below("/lib", path) || path_below("/lib64", path);
+    bool hashed = of_system ? digests_get(digests, path, false, &digest, &ignored)
+                            : digests_get_code(digests, path, false, &digest, &ignored);
+    if (!hashed || (is_program && is_in_identity(record, digest.sha256)))
+        return;
+    arm->paths[arm->files.count] = path;
+    arm->files.items[arm->files.count++] =
+        (struct record_file){.path = inputs_record_name(spec->scope.campaign, path),
+                             .sha256 = arena_strdup(arena, digest.sha256)};
+}
+
+static bool learn(struct libraries *libraries, const struct launch_spec *spec,
+                  struct digests *digests, const struct record *record, struct error *why)
+{
+    struct arena *arena = &libraries->arena;
+    struct arm_libraries *arm = arm_of(libraries, &spec->scope);
+    SCOPED(environment_release) struct environment environment = launch_environment(spec);
+    struct loaded_query query = {.folder = loaded_folder(spec->rank_spec.folder, 0, arena),
+                                 .environment = &environment,
+                                 .directory = spec->rank_spec.directory};
+    struct loaded_files loaded;
+    if (!loaded_list(&query, arena, &loaded, why))
+        return false;
+    if (loaded.ignored_preload)
+        return error_set(why, STATUS_INCOMPLETE,
+                         "the loader ignored the preload %s; check that it is a shared library, "
+                         "and give its absolute path",
+                         loaded.ignored_preload);
+    if (!loaded.programs.count && !check_static_preload(&environment, record, why))
+        return false;
+    size_t most = loaded.libraries.count + loaded.programs.count;
+    arm->files = (struct record_files){arena_alloc(arena, most, sizeof *arm->files.items), 0};
+    arm->paths = arena_alloc(arena, most, sizeof *arm->paths);
+    for (size_t i = 0; i < loaded.libraries.count; i++)
+        add_file(arm, spec, loaded.libraries.items[i], false, digests, record, arena);
+    /* A program that the launch itself built is its output. */
+    for (size_t i = 0; i < loaded.programs.count; i++)
+        if (!file_changed_after(loaded.programs.items[i], record->started))
+            add_file(arm, spec, loaded.programs.items[i], true, digests, record, arena);
+    arm->known = !arm->files.count || identity_combine(arm->files, arena, &arm->hash, why);
+    return arm->known;
+}
+
+static bool check(const struct arm_libraries *arm, struct digests *digests, struct error *why)
+{
+    for (size_t i = 0; i < arm->files.count; i++) {
+        const struct record_file *file = &arm->files.items[i];
+        struct digest digest;
+        if (!digests_get(digests, arm->paths[i], false, &digest, why))
+            return error_prefix(why, "a file that its earlier launches loaded is gone");
+        if (strcmp(digest.sha256, file->sha256) != 0)
+            return identity_changed("a file that it loads", file->path, file->sha256, digest.sha256,
+                                    why);
+    }
+    return true;
+}
+
+bool libraries_end(struct libraries *libraries, const struct launch_spec *spec,
+                   struct digests *digests, struct record *record, struct error *why)
+{
+    const struct arm_libraries *arm = arm_of(libraries, &spec->scope);
+    if (!(arm->known ? check(arm, digests, why) : learn(libraries, spec, digests, record, why)))
+        return false;
+    record->loaded_hash = arm->hash;
+    if (!libraries->listed)
+        record->loaded = arm->files;
+    return true;
+}
