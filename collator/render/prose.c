@@ -224,6 +224,30 @@ void document_add_assertions(struct document *document, const struct report *rep
             add_assertion(document, report, &report->assertions[i], in_full);
 }
 
+static void add_commits(struct document *document, const struct report *report,
+                        struct toned_label label)
+{
+    const struct dataset *data = report->data;
+    const struct campaign *campaign = report->campaign;
+    struct buffer text = {0};
+    for (size_t i = 0; i < data->arm_count; i++) {
+        if (!data->arms[i].commit)
+            continue;
+        buffer_printf(&text, "%s%s is %.10s", text.length ? ", " : "Commits: ", data->arms[i].name,
+                      data->arms[i].commit);
+        const struct campaign_arm *arm =
+            campaign ? campaign_find_arm(campaign, data->arms[i].name) : NULL;
+        if (arm && arm->source == SOURCE_WORKING_TREE)
+            buffer_puts(&text, " with the working tree");
+        if (arm && arm->patches.count)
+            buffer_puts(&text, " (patched)");
+    }
+    if (!text.length)
+        return;
+    buffer_putc(&text, '.');
+    add_entry(document, label, document_take(document, &text));
+}
+
 void document_add_remarks(struct document *document, const struct report *report)
 {
     const struct comparison_set *set = report->comparisons;
@@ -233,6 +257,7 @@ void document_add_remarks(struct document *document, const struct report *report
     for (size_t i = 0; i < set->note_count; i++)
         add_entry(document, set->notes[i].is_warning ? wording_finding(FINDING_WARNING) : note,
                   set->notes[i].text);
+    add_commits(document, report, note);
     for (size_t i = 0; campaign && i < campaign->exclusion_count && i < MOST_FINDINGS; i++)
         add_entry(document, note,
                   arena_printf(&document->arena, "Cell \"%s\" is excluded: %s",

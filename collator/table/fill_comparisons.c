@@ -182,6 +182,10 @@ static void fill_for_programs(struct table *table, const struct report *report, 
         "p_adjusted", "reps",     "planned", "verdict", "reason",          NULL};
     table_add_columns(table, titles, ALIGN_LEFT);
     const struct dataset *data = report->data;
+    bool has_commits = wording_names_commits(data);
+    if (has_commits)
+        table_add_columns(table, (const char *[]){"baseline_commit", "arm_commit", NULL},
+                          ALIGN_LEFT);
     for (size_t i = 0; i < report->comparisons->count; i++) {
         const struct comparison *comparison = &report->comparisons->items[i];
         if (!chosen[i])
@@ -205,6 +209,10 @@ static void fill_for_programs(struct table *table, const struct report *report, 
         table_add_format(table, "%zu", cell->planned);
         table_add_text(table, verdict_name(comparison->verdict));
         table_add_text(table, comparison->reason);
+        if (has_commits) {
+            table_add_text(table, data->arms[comparison->baseline].commit);
+            table_add_text(table, data->arms[comparison->arm].commit);
+        }
     }
 }
 

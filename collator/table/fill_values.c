@@ -127,6 +127,8 @@ static void add_row(const struct arm_table *arms, const struct report *report, s
         put_command(&command, report->campaign, arm);
         table_add_text(table, buffer_text(&command));
     }
+    if (table->for_programs && wording_names_commits(arms->data))
+        table_add_text(table, arms->data->arms[arm].commit);
 }
 
 void table_fill_arms(struct table *table, const struct report *report)
@@ -142,6 +144,8 @@ void table_fill_arms(struct table *table, const struct report *report)
         table_add_column(table, data->paired ? "reps" : "samples", ALIGN_RIGHT);
     if (has_own_commands(report))
         table_add_column(table, "command", ALIGN_LEFT);
+    if (table->for_programs && wording_names_commits(data))
+        table_add_column(table, "commit", ALIGN_LEFT);
     for (size_t cell = 0; cell < data->cell_count; cell++)
         for (size_t arm = 0; arm < data->arm_count; arm++)
             if (data->paired || data->cells[cell].series[arm].obtained > 0)

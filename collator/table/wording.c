@@ -50,6 +50,14 @@ struct number_text wording_ratio(const struct comparison *comparison)
     return shown;
 }
 
+bool wording_names_commits(const struct dataset *data)
+{
+    for (size_t i = 0; i < data->arm_count; i++)
+        if (data->arms[i].commit)
+            return true;
+    return false;
+}
+
 bool wording_names_cells(const struct dataset *data)
 {
     return data->cell_count != 1 || strcmp(data->cells[0].name, CAMPAIGN_DEFAULT_CELL) != 0;

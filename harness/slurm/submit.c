@@ -223,8 +223,13 @@ static bool has_new_jobs(const struct submission *submission)
 static bool begin(struct submission *submission, struct error *error)
 {
     const struct submit_options *options = submission->options;
+    struct run_options earlier = {.campaign = options->campaign,
+                                  .folder = options->folder,
+                                  .site = options->site,
+                                  .messages = options->messages};
     return precheck_site(options->site, options->campaign, error) &&
-           find_paths(submission, error) && open_earlier_run(submission, error);
+           find_paths(submission, error) && open_earlier_run(submission, error) &&
+           run_check_current(&earlier, true, error);
 }
 
 bool submit_campaign(const struct submit_options *options, struct error *error)
