@@ -24,7 +24,7 @@ void libraries_begin(struct libraries *libraries, struct launch_spec *spec)
             arena_alloc(&libraries->arena, scope->campaign->arm_count, sizeof *libraries->arms);
         libraries->unit = -1;
     }
-    /* Warm-ups have rep 0 but no record, so on resuming the unit before this one may have none. */
+    /* Warm-ups have rep 0 but no record, and a resumed run goes on from them to a later rep. */
     if (unit != libraries->unit) {
         libraries->listed |= !libraries->unit_failed && libraries->recorded;
         libraries->unit = unit;

@@ -50,8 +50,8 @@ Test(current, what_the_steps_make_and_remove_is_no_change)
 {
     expect_status(shell("cp /bin/true fixed"), 0);
     expect_status(
-        launches_run("reps: 1\nmatrix: {n: [1, 2]}\nsetup: cp /bin/true p && echo {n} >> "
-                     "p\ncleanup: echo >> p\n"
+        launches_run("reps: 1\nmatrix: {n: [1, 2]}\nsetup: cp /bin/true p && echo {n} > deck\n"
+                     "cleanup: echo >> p\ninputs: [deck]\n"
                      "arms: [{name: a, command: './p {n}'}, {name: b, command: ./fixed}]\n"),
         0);
     expect_status(launches_resume(), 0);
