@@ -257,6 +257,11 @@ static void put_launch(struct sql_rows *rows, int64_t id, const void *source)
     struct launch_row row = launch->row;
     SCOPED_FREE char *command = list_to_json_text(record->command);
     SCOPED_FREE char *warnings = list_to_json_text(record->warnings);
+    /* Launches of one program that load different libraries are not run alike. */
+    SCOPED_FREE char *invocation =
+        record->invocation && record->loaded_hash
+            ? string_format("%s %s", record->invocation, record->loaded_hash)
+            : NULL;
     size_t hosts = count_hosts(record);
     bool peak_reset = false;
     for (size_t i = 0; i < record->per_rank_count; i++)
@@ -266,9 +271,10 @@ static void put_launch(struct sql_rows *rows, int64_t id, const void *source)
                  sql_size(row.cell), sql_size(row.arm), sql_int(record->rep),
                  sql_int(record->position), sql_text(record->allocation), sql_text(record->started),
                  sql_text(launch_status_names[record->status]), sql_text(record->cause),
-                 sql_text(record->log), sql_text(command), sql_text(record->invocation),
-                 sql_text(record->commit), sql_text(record->identity), sql_int(record->pinned),
-                 sql_int(record->overlap), sql_int(record->oversubscribed), sql_int(peak_reset),
+                 sql_text(record->log), sql_text(command),
+                 sql_text(invocation ? invocation : record->invocation), sql_text(record->commit),
+                 sql_text(record->identity), sql_int(record->pinned), sql_int(record->overlap),
+                 sql_int(record->oversubscribed), sql_int(peak_reset),
                  sql_size(record->per_rank_count), sql_size(hosts), sql_text(record->config),
                  sql_text(warnings));
 }
