@@ -16,6 +16,7 @@ struct pattern_parser {
     int depth;
     unsigned separators;     /* named by the last atom */
     const char *after_group; /* the atom that follows the first group */
+    bool failed;
 };
 
 static void append(struct automaton *automaton, enum automaton_action action, size_t operand)
@@ -59,23 +60,25 @@ static void parse_repeat(struct pattern_parser *parser, size_t first)
         char *end = NULL;
         most = least = strtoul(parser->next, &end, 10);
         if (*end == ',')
-            most = end[1] == '}' ? UNBOUNDED : strtoul(end + 1, NULL, 10);
-        parser->next = strchr(end, '}') + 1;
+            most = *++end == '}' ? UNBOUNDED : strtoul(end, &end, 10);
+        parser->failed |= *end != '}' || least > most;
+        if (parser->failed)
+            return;
+        parser->next = end + 1;
     }
     repeat(parser->automaton, first, least, most);
 }
 
-static void ask_for_members(const char *atom, size_t length, struct automaton_set *set)
+static bool ask_for_members(const char *atom, size_t length, struct automaton_set *set)
 {
     SCOPED_FREE char *text = xstrndup(atom, length);
     regex_t compiled;
-    if (regcomp(&compiled, text, REG_EXTENDED | REG_NEWLINE | REG_NOSUB) != 0) {
-        alloc_check(NULL); /* the whole pattern compiled, so this fails only for memory */
-        return;
-    }
+    if (regcomp(&compiled, text, REG_EXTENDED | REG_NEWLINE | REG_NOSUB) != 0)
+        return false;
     for (int byte = 1; byte <= UCHAR_MAX; byte++)
         set->has[byte] = regexec(&compiled, (char[]){(char)byte, 0}, 0, NULL, 0) == 0;
     regfree(&compiled);
+    return true;
 }
 
 /* A set that holds letters or digits, such as [^=], names no separator. A dash that is optional, or
@@ -97,13 +100,14 @@ static void parse_atom(struct pattern_parser *parser)
     bool is_escape = *first == '\\';
     parser->next = last + 1;
     parser->separators = 0;
+    parser->failed |= strchr("*+?{", *first) != NULL;
     if (is_escape ? strchr("bB<>`'", *last) : strchr("^$", *first)) {
         append(automaton, AUTOMATON_ANCHOR, (unsigned char)*last);
         return;
     }
     struct automaton_set set = {0};
     if (is_escape ? strchr("wWsS", *last) : strchr("[.", *first))
-        ask_for_members(first, (size_t)(parser->next - first), &set);
+        parser->failed |= !ask_for_members(first, (size_t)(parser->next - first), &set);
     else
         set.has[(unsigned char)*last] = true;
     append(automaton, AUTOMATON_BYTE, automaton->set_count);
@@ -128,6 +132,9 @@ static void parse_group(struct pattern_parser *parser)
     parser->depth++;
     parse_alternatives(parser);
     parser->depth--;
+    parser->failed |= *parser->next != ')';
+    if (parser->failed)
+        return;
     parser->next++;
     if (is_first) {
         append(automaton, AUTOMATON_CLOSE, 0);
@@ -148,6 +155,8 @@ static void parse_alternatives(struct pattern_parser *parser)
             parse_atom(parser);
         if (*parser->next && strchr("*+?{", *parser->next))
             parse_repeat(parser, first);
+        if (parser->failed)
+            return;
     }
     if (*parser->next != '|')
         return;
@@ -161,13 +170,10 @@ static void parse_alternatives(struct pattern_parser *parser)
 
 bool automaton_compile(struct automaton *automaton, const char *pattern)
 {
-    regex_t compiled;
-    if (regcomp(&compiled, pattern, REG_EXTENDED | REG_NEWLINE | REG_NOSUB) != 0)
-        return false;
-    regfree(&compiled);
-    parse_alternatives(&(struct pattern_parser){.automaton = automaton, .next = pattern});
+    struct pattern_parser parser = {.automaton = automaton, .next = pattern};
+    parse_alternatives(&parser);
     append(automaton, AUTOMATON_ACCEPT, 0);
-    return true;
+    return !parser.failed;
 }
 
 void automaton_release(struct automaton *automaton)

@@ -1,5 +1,5 @@
 /* Compiles a POSIX extended regular expression to a nondeterministic automaton, which matcher.c
- * runs. The C library still checks the syntax and decides which bytes a set holds.
+ * runs. The C library decides which bytes a set holds.
  *
  * No library does the matching, because none is both linear and true to regexec(). regexec() takes
  * quadratic time and cannot be interrupted. PCRE2's DFA reports no groups. TRE 0.8 misses matches

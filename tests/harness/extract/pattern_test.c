@@ -201,6 +201,14 @@ Test(pattern, matches_are_those_of_the_c_library)
     expect_matches_of_regexec("(1|12)(2|a)*", "122a 12");
 }
 
+/* Only a campaign that is loaded from a file has had its syntax checked. */
+Test(pattern, wrong_syntax_is_refused)
+{
+    static const char *const patterns[] = {"(1", "1{2", "1{3,2}", "[1", "[9-0]", "*1", "(1|+)"};
+    for (size_t i = 0; i < ARRAY_COUNT(patterns); i++)
+        expect_contains(read_with(patterns[i], "1", TAKE_ONLY), "cannot compile");
+}
+
 static char *repeated(const char *piece, size_t count, const char *end)
 {
     struct buffer text = {0};
