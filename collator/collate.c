@@ -3,6 +3,7 @@
 #include "collator/check/check.h"
 #include "collator/data/builder.h"
 #include "collator/data/report.h"
+#include "collator/reference.h"
 #include "collator/render/render.h"
 #include "collator/store/store.h"
 #include "schemas/run/evidence.h"
@@ -10,7 +11,6 @@
 #include "schemas/util/file.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 static struct assertion_list *read_assertions(const struct campaign *campaign, struct error *error)
 {
@@ -96,63 +96,6 @@ static struct store *open_store(struct collation *collation, struct error *error
     return store_open_in_memory(error);
 }
 
-/* Brings the store into line with the folder, and loads the run into the report. */
-static bool load_run(struct store *store, const struct run_folder *folder, struct report *report,
-                     struct error *error)
-{
-    if (store_ingest(store, folder, report->campaign, report, error))
-        report->data = store_load(store, folder->id, error);
-    return report->data != NULL;
-}
-
-static void release_evidence(struct report *report)
-{
-    evidence_destroy(report->evidence);
-    report->evidence = NULL;
-}
-
-/* The first finding that puts a run's values in doubt, or NULL. */
-static const struct finding *find_flaw(const struct report *report)
-{
-    const struct finding *damage = NULL;
-    for (size_t i = 0; i < report->finding_count; i++) {
-        const struct finding *finding = &report->findings[i];
-        if (finding->kind != FINDING_WARNING)
-            return finding;
-        if (!damage && strcmp(finding->topic, "record") == 0)
-            damage = finding;
-    }
-    return damage;
-}
-
-/* Checks the folder as a run of its own, but without its assertions. */
-static void load_reference_folder(struct collation *collation, const char *path)
-{
-    struct reference *reference = &collation->reference;
-    struct run_folder *folder = run_folder_open(path, &reference->absence);
-    if (!folder)
-        return;
-    struct store *store = store_open_in_memory(&reference->absence);
-    struct report *own = xcalloc(1, sizeof *own);
-    own->campaign = folder->campaign;
-    if (store && load_run(store, folder, own, &reference->absence)) {
-        check_report(own, NULL, NULL);
-        const struct finding *flaw = find_flaw(own);
-        if (flaw)
-            report_add_finding(collation->report,
-                               own->complete ? FINDING_WARNING : FINDING_INCOMPLETE, "reference",
-                               "the reference run in %s is %s: %s", path,
-                               own->complete ? "damaged" : "incomplete", flaw->message);
-        reference->data = own->data;
-        own->data = NULL;
-    }
-    release_evidence(own);
-    own->campaign = NULL;
-    report_destroy(own);
-    store_close(store);
-    run_folder_destroy(folder);
-}
-
 static void find_reference(struct collation *collation)
 {
     const struct assertion_list *assertions = collation->assertions;
@@ -166,21 +109,7 @@ static void find_reference(struct collation *collation)
         .own = collation->store,
         .name = assertions->reference_run ? assertions->reference_run : campaign->name,
         .before = collation->folder->created};
-    struct stat status;
-    if (request.path && stat(request.path, &status) == 0 && S_ISDIR(status.st_mode))
-        load_reference_folder(collation, request.path);
-    else
-        reference_load(&collation->reference, &request);
-    const struct dataset *data = collation->reference.data;
-    if (data && data->stored_edited)
-        report_add_finding(collation->report, FINDING_INCOMPLETE, "reference",
-                           "the reference run %s was edited in its database; collate its folder "
-                           "into that database again",
-                           data->run);
-    if (data && data->stored_incomplete)
-        report_add_finding(collation->report, FINDING_INCOMPLETE, "reference",
-                           "the reference run %s is incomplete; finish it, or name another",
-                           data->run);
+    reference_load(&collation->reference, &request, collation->report);
 }
 
 static void note_campaign_changes(struct collation *collation)
@@ -233,7 +162,9 @@ static bool ingest_and_judge(struct collation *collation, struct error *error)
     note_campaign_changes(collation);
     find_reference(collation);
     store_begin(store);
-    bool ok = load_run(store, collation->folder, report, error);
+    if (store_ingest(store, collation->folder, report->campaign, report, error))
+        report->data = store_load(store, collation->folder->id, error);
+    bool ok = report->data != NULL;
     if (ok) {
         add_campaign_warnings(report);
         predictions_judge(report, collation->folder->path);
@@ -242,7 +173,8 @@ static bool ingest_and_judge(struct collation *collation, struct error *error)
             report->status = STATUS_FAILED;
         ok = store_save_report(store, report, report_verdict(report), error);
     }
-    release_evidence(report);
+    evidence_destroy(report->evidence);
+    report->evidence = NULL;
     return store_end(store, ok, error);
 }
 

@@ -37,7 +37,7 @@ static struct dataset *load_path(const struct reference_request *request, struct
     return data;
 }
 
-void reference_load(struct reference *reference, const struct reference_request *request)
+void store_load_reference(struct reference *reference, const struct reference_request *request)
 {
     reference->data = request->path ? load_path(request, &reference->absence)
                                     : store_load_earlier(request->own, request->name,

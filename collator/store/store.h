@@ -56,14 +56,14 @@ struct dataset *store_load_earlier(struct store *store, const char *name, const 
 
 /* Where to find the earlier run that `reference.` names read. */
 struct reference_request {
-    const char *path; /* a database; NULL for `own` */
+    const char *path; /* a database or a run folder; NULL for `own` */
     struct store *own;
     const char *name;   /* a run's id or a campaign's name */
     const char *before; /* when the run that is judged started */
 };
 
-/* Writes nothing. Leaves `data` NULL, and says why, if there is no such run. */
-void reference_load(struct reference *reference, const struct reference_request *request);
+/* The part of reference_load() that reads a database. */
+void store_load_reference(struct reference *reference, const struct reference_request *request);
 
 /* Replaces the verdict, comparisons, assertions and findings stored for the report's run. Takes
  * ownership of `verdict`, the report's evenarm.verdict/1 document. */

@@ -1,4 +1,4 @@
-#include "collator/store/store.h"
+#include "collator/reference.h"
 #include "harness/predict/predictor.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
@@ -15,8 +15,10 @@ static const struct {
 struct dataset *earlier_load(const char *path, const struct campaign *campaign, struct error *error)
 {
     struct reference reference = {0};
-    reference_load(&reference, &(struct reference_request){
-                                   .path = path, .name = campaign->name, .before = "9999-12-31"});
+    reference_load(
+        &reference,
+        &(struct reference_request){.path = path, .name = campaign->name, .before = "9999-12-31"},
+        NULL);
     if (!reference.data)
         *error = reference.absence;
     return reference.data;

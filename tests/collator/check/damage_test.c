@@ -148,7 +148,7 @@ static void corrupt_file(struct victim *victim)
     struct saved_file *file = touch_any(victim);
     size_t place = draw(victim, file->size);
     char byte = file->bytes[place];
-    file->bytes[place] ^= (char)(1 << draw(victim, 7));
+    file->bytes[place] = (char)(byte ^ (1 << draw(victim, 7)));
     put_file(file->path, file->bytes, draw(victim, 4) ? file->size : place);
     file->bytes[place] = byte;
 }
@@ -193,8 +193,7 @@ static void edit_database(struct victim *victim)
         "UPDATE stored_launch SET standing = 'withdrawn' WHERE rep > 3",
         "UPDATE stored_launch SET arm = 1 - arm",
         "UPDATE stored_arm SET name = iif(name = 'old', 'new', 'old')",
-        "UPDATE stored_metric SET name = iif(name = 'n', 'wall_seconds', 'n') WHERE name GLOB "
-        "'[nw]*'",
+        "UPDATE stored_metric SET name = iif(metric = 0, 'n', 'x' || metric)",
         "UPDATE stored_run SET status = 0; UPDATE stored_assertion SET outcome = 'holds'",
     };
     sqlite3 *database = NULL;

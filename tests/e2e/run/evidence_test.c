@@ -153,6 +153,13 @@ Test(evidence, an_incomplete_reference_is_named)
     expect_says(test_format("%s/results.db", collate), 3, "is incomplete; finish it");
 }
 
+Test(evidence, an_incomplete_folder_still_gives_predictions)
+{
+    write_campaign("true", "reps: 2");
+    expect_status(shell(RUN " && rm o/records/*r000001*"), 0);
+    expect_says("evenarm run c.yaml --out p --predict-from o --json -", 0, "\"measured\"");
+}
+
 static void edit_database(const char *path, const char *sql)
 {
     sqlite3 *database = NULL;

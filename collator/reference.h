@@ -1,0 +1,13 @@
+/* Loads an earlier run from a run folder or a database, and says whether it can be relied on. */
+#ifndef EVENARM_COLLATOR_REFERENCE_H
+#define EVENARM_COLLATOR_REFERENCE_H
+
+#include "collator/data/report.h"
+#include "collator/store/store.h"
+
+/* Writes nothing. Leaves `data` NULL, and says why, if there is no such run. If the run is
+ * incomplete, damaged or edited, adds a finding to `report`, which may be NULL. */
+void reference_load(struct reference *reference, const struct reference_request *request,
+                    struct report *report);
+
+#endif
