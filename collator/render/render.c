@@ -87,7 +87,7 @@ static bool write_plot(struct document *document, size_t index, const char *fold
         repeats > 0
             ? arena_printf(&document->arena, "%s/%s_%zu.svg", folder, block->name, repeats + 1)
             : arena_printf(&document->arena, "%s/%s.svg", folder, block->name);
-    return file_write(path, block->code, strlen(block->code), 0, error);
+    return file_write(path, block->code, strlen(block->code), FILE_KEEP_ACCESS, error);
 }
 
 bool render_plots(const struct report *report, const char *folder, struct error *error)

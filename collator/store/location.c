@@ -134,7 +134,7 @@ bool staging_publish(const struct staging *staging, struct error *error)
         if (!store)
             return false;
     }
-    if (!copy_file(staging->path, staging->target, FILE_DURABLE, error))
+    if (!copy_file(staging->path, staging->target, FILE_DURABLE | FILE_KEEP_ACCESS, error))
         return false;
     if (before->st_mode)
         (void)chmod(staging->target, before->st_mode & ACCESSPERMS);

@@ -3,6 +3,7 @@
 #include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 #include "schemas/util/buffer.h"
+#include "schemas/util/file.h"
 #include "schemas/util/text.h"
 
 #include <jansson.h>
@@ -89,6 +90,7 @@ static bool dispatch(struct ranks *ranks, int argc, char **argv, struct error *e
 
 int main(int argc, char **argv)
 {
+    file_reserve_standard_streams();
     alloc_exit_on_failure("evenarm-engine");
     json_set_alloc_funcs(xmalloc, free);
     struct ranks ranks = RANKS_ALONE;

@@ -1,6 +1,7 @@
 #include "engine/cli/run.h"
 
 #include "engine/problem/problem.h"
+#include "schemas/util/file.h"
 #include "schemas/util/number.h"
 
 #include <stdlib.h>
@@ -27,6 +28,8 @@ static bool writer_open(struct operator_writer *writer, struct error *error)
     } else {
         writer->partial = string_format("%s.partial-%ld", writer->path, (long)getpid());
         writer->stream = fopen(writer->partial, "wx");
+        if (writer->stream)
+            file_copy_access(writer->path, fileno(writer->stream));
     }
     return writer->stream || error_errno(error, STATUS_INCOMPLETE, "cannot write %s", writer->path);
 }

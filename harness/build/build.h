@@ -68,4 +68,8 @@ bool builds_describe(const struct builds *builds, struct buffer *text, struct er
 bool campaign_has_builds(const struct campaign *campaign);
 bool campaign_has_gates(const struct campaign *campaign);
 
+/* Whether `ref` names a commit in the checkout that holds `folder`. If not, reports bad input that
+ * says how to get it in a checkout such as CI makes. */
+bool builds_check_ref(const char *folder, const char *ref, struct error *error);
+
 #endif

@@ -79,6 +79,41 @@ bool git_resolve(struct git git, const char *top, const char *ref, const char **
     return run(git, top, WORDS("rev-parse", "--verify", "--quiet", peeled), commit);
 }
 
+/* If the name at the start of `ref` is only a remote's branch, that branch; otherwise "". */
+static const char *find_remote_branch(struct git git, const char *folder, const char *ref)
+{
+    const char *name = arena_strndup(git.arena, ref, strcspn(ref, "~^"));
+    const char *found = "";
+    if (git_resolve(git, folder, name, &found))
+        return "";
+    const char *pattern = arena_printf(git.arena, "refs/remotes/*/%s", name);
+    run(git, folder, WORDS("for-each-ref", "--count=1", "--format=%(refname:lstrip=2)", pattern),
+        &found);
+    return found;
+}
+
+bool builds_check_ref(const char *folder, const char *ref, struct error *error)
+{
+    SCOPED(arena_release) struct arena arena = {0};
+    struct git git = {&arena, error};
+    const char *answer = NULL;
+    if (git_resolve(git, folder, ref, &answer))
+        return true;
+    if (!run(git, folder, WORDS("rev-parse", "--is-shallow-repository"), &answer)) {
+        error->status = STATUS_BAD_INPUT;
+        return false;
+    }
+    const char *remote = find_remote_branch(git, folder, ref);
+    const char *advice = "check the name, or fetch it";
+    if (*remote)
+        advice = arena_printf(&arena, "did you mean \"%s%s\"?", remote, ref + strcspn(ref, "~^"));
+    else if (strcmp(answer, "true") == 0)
+        advice = "the clone is shallow, so check the name, or fetch more history and branches "
+                 "(in GitHub Actions, with fetch-depth: 0)";
+    return error_set(error, STATUS_BAD_INPUT, "%s has no branch, tag or commit \"%s\"; %s", folder,
+                     ref, advice);
+}
+
 /* Keeps the modification time, which git uses to find stale index entries. A missing file is no
  * error. A NULL `from` is a failure that has set `error` already. */
 static bool copy_file(const char *from, const char *to, struct error *error)

@@ -101,10 +101,8 @@ static bool resolve_commit(struct resolver *resolver, const struct campaign_arm 
                          "\"repository\" must be a folder in a git checkout, and %s is none: %s",
                          folder, error->message);
     if (arm->source == SOURCE_REF)
-        return git_resolve(resolver->git, resolved->repository, arm->ref, &resolved->commit) ||
-               error_set(error, STATUS_BAD_INPUT,
-                         "%s has no branch, tag or commit \"%s\"; check the name, or fetch it",
-                         resolved->repository, arm->ref);
+        return builds_check_ref(resolved->repository, arm->ref, error) &&
+               git_resolve(resolver->git, resolved->repository, arm->ref, &resolved->commit);
     if (!take_snapshot(resolver, resolved->repository))
         return false;
     resolved->commit = resolver->snapshot_commit;

@@ -103,7 +103,9 @@ static bool start(const struct process_request *request, int *fds, pid_t *child,
     if (!program)
         return false;
     SCOPED(arena_release) struct arena arena = {0};
-    const char *const *argv = shell_guard(request->argv, (struct text_list){0}, &arena);
+    const char *const *argv = request->unguarded
+                                  ? request->argv
+                                  : shell_guard(request->argv, (struct text_list){0}, &arena);
     *child = fork();
     if (*child == 0)
         become_program(request, program, argv, environment.items, fds);

@@ -13,6 +13,7 @@ struct process_request {
     const char *input; /* a file for standard input; by default /dev/null */
     const char *log;   /* a file that both outputs are appended to; by default they are captured */
     double timeout_seconds; /* 0 for none */
+    bool unguarded; /* a shell line goes on past a failure, without the checks of shell_guard.h */
 };
 
 enum process_end {
@@ -33,7 +34,7 @@ struct process_result {
     struct buffer err;
 };
 
-/* Waits for the program; a shell line gets the checks of shell_guard.h. A timeout or an interrupt
+/* Waits for the program. A timeout or an interrupt
  * kills it with all its descendants; those that it leaves behind on ending by itself stay. False if
  * it could not be started (bad input), or printed more than can be captured. Either way, call
  * process_result_release(). */

@@ -19,6 +19,8 @@ static bool run_step(struct session *session, const struct launch_spec *spec, co
     struct process_request request = {
         .argv = (const char *const *)scope_command(&spec->scope, step, &arena, why),
         .folder = spec->rank_spec.directory,
+        /* "kill $server; rm data" must remove the data even if the server is gone. */
+        .unguarded = step == &spec->scope.arm->steps.cleanup,
         .env = spec->variables.list.items,
         .log = arena_printf(&arena, "%s/logs/%s-%s.log", session->folder->path, name,
                             session->allocation.id),

@@ -33,6 +33,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             expand(campaign, arm, cell);
     if (!campaign_check_same_launches(campaign, campaign, &error))
         abort();
+    struct string_map warnings = {0};
+    campaign_find_warnings(campaign, &warnings);
+    string_map_release(&warnings);
     campaign_destroy(campaign);
     return 0;
 }

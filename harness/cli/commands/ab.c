@@ -1,4 +1,5 @@
 /* `evenarm ab`: a campaign written on the command line. */
+#include "harness/build/build.h"
 #include "harness/cli/ab_campaign.h"
 #include "harness/cli/commands/command.h"
 #include "harness/cli/measure.h"
@@ -122,6 +123,11 @@ static bool add_commits(const char *const *argv, size_t dropped, struct words *r
     return true;
 }
 
+static bool check_ends(const char *first, const char *last, struct error *error)
+{
+    return builds_check_ref("./", first, error) && builds_check_ref("./", last, error);
+}
+
 static bool add_range(const char *text, bool stack, struct words *refs, struct error *error)
 {
     const char *dots = strstr(text, "..");
@@ -135,8 +141,12 @@ static bool add_range(const char *text, bool stack, struct words *refs, struct e
                           range, "--",       NULL};
     if (!from_fork)
         words_add(refs, "%s", first);
-    if ((from_fork && !add_commits(find_fork, 0, refs, error)) ||
-        (stack && !add_commits(list, 1, refs, error)))
+    if ((from_fork || stack) && !check_ends(first, last, error))
+        return false;
+    if (from_fork && !add_commits(find_fork, 0, refs, error))
+        return error_prefix(error,
+                            "no merge base was found; in a shallow clone, fetch more history");
+    if (stack && !add_commits(list, 1, refs, error))
         return false;
     words_add(refs, "%s", last);
     return true;
