@@ -243,8 +243,8 @@ static bool check_expectation(struct extraction *extraction,
         return true;
     SCOPED_FREE char *found = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT);
     return error_set(error, STATUS_INCOMPLETE,
-                     "%s is foreign: %s is %.200s, where this launch expects %s", file->name,
-                     pointer, found, wanted);
+                     "%s is the wrong result file: %s is %.200s, where this launch expects %s",
+                     file->name, pointer, found, wanted);
 }
 
 static bool check_present(const struct extraction *extraction, const struct record *record,

@@ -1,5 +1,5 @@
 /* A launch's own metrics: from EVENARM_RESULT, and from wherever an unmodified program leaves them.
- * docs/metrics.md gives the sources, and what is refused as stale, partial or foreign. */
+ * docs/metrics.md gives the sources, and what is refused as stale, partial or wrong. */
 #ifndef EVENARM_HARNESS_EXTRACT_EXTRACT_H
 #define EVENARM_HARNESS_EXTRACT_EXTRACT_H
 

@@ -130,6 +130,11 @@ enum imported_answer output_file_read_text(struct output_file *file, struct erro
                      file->name);
         return IMPORTED_BROKEN;
     }
+    if (text_has_utf16_mark(bytes, size)) {
+        file->text = text_decode(bytes, size, file->name, &file->text_length, error);
+        free(bytes);
+        return file->text ? IMPORTED_FOUND : IMPORTED_BROKEN;
+    }
     file->text = bytes;
     file->text_length = normalise_lines(bytes, size);
     return IMPORTED_FOUND;

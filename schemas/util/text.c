@@ -52,6 +52,11 @@ struct place text_place(const char *name, const char *text, size_t offset)
     return place;
 }
 
+bool text_has_utf16_mark(const char *bytes, size_t size)
+{
+    return size >= 2 && (!memcmp(bytes, "\xFF\xFE", 2) || !memcmp(bytes, "\xFE\xFF", 2));
+}
+
 static char *from_utf16(char *bytes, size_t *size, const char *name, struct error *error)
 {
     iconv_t converter = iconv_open("UTF-8", "UTF-16");
@@ -95,7 +100,7 @@ static size_t drop_bom_and_cr(char *text, size_t size)
 static char *decode(char *bytes, size_t size, const char *name, size_t *length, struct error *error)
 {
     char *text = bytes;
-    if (size >= 2 && (!memcmp(bytes, "\xFF\xFE", 2) || !memcmp(bytes, "\xFE\xFF", 2))) {
+    if (text_has_utf16_mark(bytes, size)) {
         text = from_utf16(bytes, &size, name, error);
         free(bytes);
         if (!text)

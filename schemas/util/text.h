@@ -15,6 +15,8 @@ char *text_read(const char *path, size_t limit, size_t *length, struct error *er
 char *text_decode(const void *bytes, size_t size, const char *name, size_t *length,
                   struct error *error);
 
+bool text_has_utf16_mark(const char *bytes, size_t size);
+
 /* The line and column, in characters, of a byte offset. */
 struct place text_place(const char *name, const char *text, size_t offset);
 

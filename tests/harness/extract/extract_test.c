@@ -128,14 +128,14 @@ static const char *labelled(const char *layout, const char *rep)
                        layout, rep);
 }
 
-Test(extract, a_foreign_result_is_refused)
+Test(extract, a_wrong_result_file_is_refused)
 {
     const char *keys = "expect:\n  config: {layout: '{arm}'}\n"
                        "  values: [{file: f, pointer: /rep, equals: '{rep}'}]";
     expect_lacks(launch(keys, labelled("new", "3.0")), "refused");
     expect_contains(launch(keys, labelled("old", "3")),
-                    "foreign: /config/layout is \"old\", where this launch expects new");
-    expect_contains(launch(keys, labelled("new", "2")), "f is foreign: /rep is 2");
+                    "wrong result file: /config/layout is \"old\", where this launch expects new");
+    expect_contains(launch(keys, labelled("new", "2")), "f is the wrong result file: /rep is 2");
 }
 
 static const char *match(const char *entry, const char *output)
@@ -168,6 +168,13 @@ Test(extract, a_pattern_never_yields_a_wrong_number_quietly)
     expect_contains(match("stdout: 't=([0-9.]+)'", "t=1.5e-3"), "only part of a number");
     expect_contains(match("stdout: '([0-9.]+) s'", "1.5e-3 s"), "only part of a number");
     expect_contains(match("stdout: '[0-9]+', take: sum", "9223372036854775807 1"), "overflow");
+}
+
+Test(extract, marked_utf16_output_is_read)
+{
+    cr_expect_str_eq(launch("metrics: {x: {file: f, pattern: 's ([0-9]+)'}}",
+                            "echo 's 12' | iconv -t UTF-16 > f"),
+                     "x=12");
 }
 
 Test(extract, benchmark_files)
