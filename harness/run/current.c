@@ -67,14 +67,15 @@ static void add_all_used(struct current_check *check, size_t arm, struct record_
 static const char *find_among(struct current_check *check, const struct programs *programs,
                               const struct record_file *file, bool is_first)
 {
-    const char *same_name = is_first && programs->count ? programs->paths[0] : NULL;
+    if (is_first && programs->count)
+        return programs->paths[0];
+    const char *same_name = NULL;
     for (size_t i = 0; i < programs->count; i++) {
         struct digest digest;
         struct error ignored;
         if (!same_name && strcmp(basename(programs->paths[i]), basename(file->path)) == 0)
             same_name = programs->paths[i];
-        if (!is_first &&
-            digests_get(&check->digests, programs->paths[i], false, &digest, &ignored) &&
+        if (digests_get(&check->digests, programs->paths[i], false, &digest, &ignored) &&
             text_equal(digest.sha256, file->sha256))
             return programs->paths[i];
     }

@@ -170,7 +170,7 @@ struct named_files inputs_find_named(const struct launch_spec *spec, struct aren
     return named;
 }
 
-static bool was_written(const struct stat *before, const struct stat *after)
+bool file_was_written(const struct stat *before, const struct stat *after)
 {
     return before->st_ino != after->st_ino || before->st_size != after->st_size ||
            before->st_ctim.tv_sec != after->st_ctim.tv_sec ||
@@ -199,7 +199,7 @@ void inputs_hash_named(const struct campaign *campaign, struct named_files named
         struct stat after;
         if (stat(path, &after) != 0 || !S_ISREG(after.st_mode))
             continue;
-        if (was_written(&named.before[i], &after))
+        if (file_was_written(&named.before[i], &after))
             string_map_add(outputs, path);
         if (after.st_size > MOST_UNLISTED_BYTES ||
             string_map_find(outputs, path) != STRING_MAP_NONE)

@@ -63,7 +63,8 @@ static void add_file(struct arm_libraries *arm, const struct launch_spec *spec, 
 {
     struct digest digest;
     struct error ignored;
-    if (path_below(spec->rank_spec.folder, path))
+    struct stat status;
+    if (path_below(spec->rank_spec.folder, path) || stat(path, &status) != 0)
         return;
     /* The system's files are the same for all arms, and other processes hold them in memory. */
     bool of_system =
@@ -72,7 +73,7 @@ static void add_file(struct arm_libraries *arm, const struct launch_spec *spec, 
                             : digests_get_code(digests, path, false, &digest, &ignored);
     if (!hashed || (is_program && is_in_identity(record, digest.sha256)))
         return;
-    arm->paths[arm->files.count] = path;
+    arm->watched[arm->files.count] = (struct watched_file){path, of_system, status};
     arm->files.items[arm->files.count++] =
         (struct record_file){.path = inputs_record_name(spec->scope.campaign, path),
                              .sha256 = arena_strdup(arena, digest.sha256)};
@@ -99,7 +100,7 @@ static bool learn(struct libraries *libraries, const struct launch_spec *spec,
         return false;
     size_t most = loaded.libraries.count + loaded.programs.count;
     arm->files = (struct record_files){arena_alloc(arena, most, sizeof *arm->files.items), 0};
-    arm->paths = arena_alloc(arena, most, sizeof *arm->paths);
+    arm->watched = arena_alloc(arena, most, sizeof *arm->watched);
     for (size_t i = 0; i < loaded.libraries.count; i++)
         add_file(arm, spec, loaded.libraries.items[i], false, digests, record, arena);
     /* A program that the launch itself built is its output. */
@@ -114,8 +115,14 @@ static bool check(const struct arm_libraries *arm, struct digests *digests, stru
 {
     for (size_t i = 0; i < arm->files.count; i++) {
         const struct record_file *file = &arm->files.items[i];
+        const struct watched_file *watched = &arm->watched[i];
+        struct stat status;
+        /* One call is enough for the system's files. Others may be on NFS, which needs an open. */
+        if (watched->of_system && stat(watched->path, &status) == 0 &&
+            !file_was_written(&watched->status, &status))
+            continue;
         struct digest digest;
-        if (!digests_get(digests, arm->paths[i], false, &digest, why))
+        if (!digests_get(digests, watched->path, false, &digest, why))
             return error_prefix(why, "a file that its earlier launches loaded is gone");
         if (strcmp(digest.sha256, file->sha256) != 0)
             return identity_changed("a file that it loads", file->path, file->sha256, digest.sha256,

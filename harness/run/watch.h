@@ -11,10 +11,16 @@
 /* libraries.c: what each arm loads. The loader logs an arm's first launch in a cell; after each
  * later launch the logged files are only checked. */
 
+struct watched_file {
+    const char *path; /* absolute */
+    bool of_system;
+    struct stat status; /* before it was hashed */
+};
+
 struct arm_libraries {
     bool known;
-    struct record_files files; /* with their names for the record */
-    const char **paths;        /* absolute, by the file's index */
+    struct record_files files;    /* with their names for the record */
+    struct watched_file *watched; /* by the file's index */
     const char *hash;
 };
 
@@ -42,6 +48,9 @@ bool libraries_end(struct libraries *libraries, const struct launch_spec *spec,
 
 /* What follows `folder` in `path`, if the path lies below it; else NULL. */
 const char *path_below(const char *folder, const char *path);
+
+/* Whether two states of a path show that its file was written or replaced. */
+bool file_was_written(const struct stat *before, const struct stat *after);
 
 /* The name of an absolute path in a record; see struct record_files. It points into `path`. */
 const char *inputs_record_name(const struct campaign *campaign, const char *path);
