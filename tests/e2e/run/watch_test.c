@@ -124,3 +124,20 @@ Test(watch, an_unlisted_input_that_changes_is_a_warning_and_an_output_is_not)
     expect_lacks(outcome.out, "sorted, which");
     expect_lacks(outcome.out, "log, which");
 }
+
+/* Without dropping the cached pages, the copies differ by a tenth on ext4. */
+Test(watch, copies_that_were_written_differently_take_the_same_memory)
+{
+    expect_status(shell("mkdir a b && cp $(which git) a/p && dd if=a/p of=b/p bs=512 status=none "
+                        "&& chmod +x b/p"),
+                  0);
+    expect_status(launches_run("reps: 40\narms: [{name: a, command: a/p --version}, "
+                               "{name: b, command: b/p --version, null_control: true}]\n"),
+                  0);
+    struct launches launches = launches_read("out");
+    double sums[2] = {0};
+    for (size_t i = 0; i < launches.count; i++)
+        sums[launches.records[i].arm[0] - 'a'] +=
+            launches_metric(&launches.records[i], "peak_rss_bytes");
+    cr_expect_float_eq(sums[1] / sums[0], 1, 0.05);
+}
