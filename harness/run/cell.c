@@ -36,7 +36,7 @@ struct cell_run {
     struct digest *invocations; /* of each arm; empty until its first launch */
     struct stopping *stopping;  /* under `reps: auto` */
     int earliest_stop;          /* the reps that earlier allocations reached */
-    bool time_is_up;            /* `max_time` ended it earlier, and was not raised since */
+    bool has_its_reps;          /* earlier allocations measured all that it needs */
 
     enum stop_reason stop; /* STOP_UNKNOWN while the cell goes on */
     int launches;
@@ -305,7 +305,7 @@ static bool init_stopping(struct cell_run *run, struct error *error)
     bool ok =
         evidence && run_cell_progress(folder, evidence, cell, run->stopping, &progress, error);
     if (ok) {
-        run->time_is_up = progress.done == progress.planned && progress.reason == STOP_MAX_TIME;
+        run->has_its_reps = progress.done == progress.planned;
         run->earliest_stop = evidence_reps_reached(evidence, cell);
     }
     evidence_destroy(evidence);
@@ -325,7 +325,7 @@ bool session_run_cell(struct session *session, size_t cell, struct error *error)
     run.invocations = arena_alloc(&run.arena, campaign->arm_count, sizeof *run.invocations);
     launch_cell_spec(&session->setting, cell, &run.arena, &run.cell);
     bool ran = init_stopping(&run, error);
-    if (ran && !run.time_is_up)
+    if (ran && !run.has_its_reps)
         ran = record_stop(&run, run_units(&run, error), error);
     if (run.first_specs)
         clean_up(&run);

@@ -78,6 +78,32 @@ Test(evidence, the_times_of_a_released_folder_can_prove_max_time)
     cr_expect_str_eq(count_records(), "4\n");
 }
 
+/* The verdict is known after 14 reps. The ratios lie on both sides of the gate's limit. */
+#define STRADDLES                                        \
+    "[ $EVENARM_REP != \"$END\" ] || kill -9 $HARNESS; " \
+    "[ $0 = old ] || printf $((10 + EVENARM_REP / 2 % 2 * 2)); [ $0 = new ] || printf 9"
+#define AUTO "reps: auto\nmax_reps: 20\ncompare: [m]\n"
+#define GATE "assert: [{gate: m, not_higher_by: 20%, in_doubt: pass}]"
+
+Test(evidence, a_run_that_is_killed_before_its_gate_is_decided_is_incomplete)
+{
+    write_campaign(STRADDLES, AUTO GATE);
+    shell("END=16 sh -c 'export HARNESS=$$; exec " RUN "'");
+    expect_says("evenarm collate o", 3, "16 of 20 reps");
+    expect_says(RUN, 0, "20/20");
+}
+
+Test(evidence, running_again_adds_no_rep_to_a_complete_run)
+{
+    write_campaign(STRADDLES, AUTO);
+    expect_says(RUN, 0, "14/14");
+    write_campaign(STRADDLES, AUTO GATE);
+    expect_says(RUN, 0, "14/14");
+    make_released();
+    expect_says(RUN " && evenarm collate o --campaign c.yaml", 0, "14/14");
+    cr_expect_str_eq(count_records(), "28\n");
+}
+
 Test(evidence, a_released_record_must_agree_with_itself_and_the_database)
 {
     static const char *const cases[][2] = {
