@@ -49,6 +49,19 @@ static void load_folder(struct reference *reference, const char *path, struct re
     run_folder_destroy(folder);
 }
 
+void reference_check_stored(const struct dataset *data, struct report *report)
+{
+    if (data->stored_edited)
+        report_add_finding(report, FINDING_INCOMPLETE, "reference",
+                           "the reference run %s was edited in its database; %s into that "
+                           "database again",
+                           data->run, data->paired ? "collate its folder" : "import its files");
+    if (data->stored_incomplete)
+        report_add_finding(report, FINDING_INCOMPLETE, "reference",
+                           "the reference run %s is incomplete; %sname another", data->run,
+                           data->paired ? "finish it, or " : "");
+}
+
 void reference_load(struct reference *reference, const struct reference_request *request,
                     struct report *report)
 {
@@ -58,16 +71,6 @@ void reference_load(struct reference *reference, const struct reference_request 
         return;
     }
     store_load_reference(reference, request);
-    const struct dataset *data = reference->data;
-    if (!data || !report)
-        return;
-    if (data->stored_edited)
-        report_add_finding(report, FINDING_INCOMPLETE, "reference",
-                           "the reference run %s was edited in its database; collate its folder "
-                           "into that database again",
-                           data->run);
-    if (data->stored_incomplete)
-        report_add_finding(report, FINDING_INCOMPLETE, "reference",
-                           "the reference run %s is incomplete; finish it, or name another",
-                           data->run);
+    if (reference->data && report)
+        reference_check_stored(reference->data, report);
 }

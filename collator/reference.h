@@ -10,4 +10,7 @@
 void reference_load(struct reference *reference, const struct reference_request *request,
                     struct report *report);
 
+/* Adds a finding if a run from store_load_earlier() is incomplete or was edited. */
+void reference_check_stored(const struct dataset *data, struct report *report);
+
 #endif

@@ -2,6 +2,7 @@
 
 #include "collator/check/check.h"
 #include "collator/import/arrange.h"
+#include "collator/reference.h"
 #include "collator/render/render.h"
 #include "collator/store/store.h"
 #include "schemas/importers/reader.h"
@@ -156,14 +157,17 @@ static bool store_report(const struct import *import, const struct report *repor
     return ok;
 }
 
-/* Takes over `data`, which is NULL after a failure. */
+/* Takes over `data`, which is NULL after a failure. `earlier` is the stored run that the first
+ * file was rebuilt from, or NULL. */
 static struct report *judge_files(struct dataset *data, const struct import_file *files,
-                                  size_t count)
+                                  size_t count, const struct dataset *earlier)
 {
     if (!data)
         return NULL;
     struct report *report = xcalloc(1, sizeof *report);
     report->data = data;
+    if (earlier)
+        reference_check_stored(earlier, report);
     check_report(report, NULL, NULL);
     import_add_findings(report, files, count);
     return report;
@@ -284,17 +288,14 @@ static struct dataset *load_earlier(const struct import_options *options, const 
     return found;
 }
 
-static bool recall_baseline(struct import *import, const struct dataset *own, struct error *error)
+static bool recall_baseline(struct import *import, const struct dataset *earlier,
+                            struct error *error)
 {
-    struct dataset *earlier = load_earlier(import->options, own, error);
-    if (!earlier)
-        return false;
     struct import_file *baseline = import->slots;
     baseline->contents = recall_last_file(earlier, import->files[0].contents->format, error);
     baseline->path = baseline->label = arena_strdup(&import->arena, import->options->against);
     if (is_label_taken(import, baseline->label))
         baseline->label = arena_strdup(&import->arena, earlier->run);
-    dataset_destroy(earlier);
     return baseline->contents != NULL;
 }
 
@@ -310,17 +311,20 @@ static struct report *judge_against(struct import *import, const struct dataset 
         .started = own->started,
         .trust_names = import->options->trust_names,
     };
-    if (!recall_baseline(import, own, error))
-        return NULL;
-    return judge_files(arrange_samples(&arrangement, error), arrangement.files,
-                       arrangement.file_count);
+    struct dataset *earlier = load_earlier(import->options, own, error);
+    struct report *report = NULL;
+    if (earlier && recall_baseline(import, earlier, error))
+        report = judge_files(arrange_samples(&arrangement, error), arrangement.files,
+                             arrangement.file_count, earlier);
+    dataset_destroy(earlier);
+    return report;
 }
 
 static struct report *judge_and_store(struct import *import, struct error *error)
 {
     const struct import_options *options = import->options;
     struct dataset *data = read_files(import, error);
-    struct report *own = judge_files(data, import->files, import->file_count);
+    struct report *own = judge_files(data, import->files, import->file_count, NULL);
     struct report *shown = own && options->against ? judge_against(import, own->data, error) : own;
     bool ok = shown && (!options->database || store_report(import, own, error));
     if (own != shown)

@@ -158,8 +158,7 @@ json_t *report_verdict(const struct report *report)
     json_object_set_new(object, "status", json_integer(report->status));
     json_object_set_new(object, "campaign", json_text_or_null(data->name));
     json_object_set_new(object, "run", json_text_or_null(data->run));
-    if (data->paired)
-        json_object_set_new(object, "values_checksum", json_string(dataset_checksum(data).text));
+    json_object_set_new(object, "values_checksum", json_string(dataset_checksum(data).text));
     json_object_set_new(object, "paired", json_boolean(data->paired));
     json_object_set_new(object, "correction", json_string(set->corrected ? "holm" : "none"));
     json_object_set_new(object, "margin", json_real_or_null(set->margin));

@@ -226,16 +226,6 @@ static void note_disagreements(struct ingest *ingest)
             ingest->restored, text_plural(ingest->restored));
 }
 
-/* If the last launches were deleted by hand, new ones get their ids, and must not get their values.
- */
-static void remove_orphans(struct store *store)
-{
-    sql_script(store, "DELETE FROM stored_value WHERE launch_id > (SELECT coalesce(max(id), 0) "
-                      "FROM stored_launch);"
-                      "DELETE FROM stored_rank WHERE launch_id > (SELECT coalesce(max(id), 0) FROM "
-                      "stored_launch)");
-}
-
 static bool ingest_files(struct ingest *ingest, struct error *error)
 {
     struct store *store = ingest->rows.store;
@@ -267,7 +257,6 @@ bool store_ingest(struct store *store, const struct run_folder *folder,
         .report = report,
         .evidence = report->evidence};
     dataset_destroy(outline);
-    remove_orphans(store);
     bool ok = ingest_files(&ingest, error);
     if (ok && !store->failed)
         settle_standings(&ingest);

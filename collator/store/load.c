@@ -261,10 +261,12 @@ static struct dataset *load_run(struct store *store, int64_t run)
 /* Without its folder, a run can be held only against its stored verdict. */
 static void compare_with_verdict(struct store *store, int64_t run, struct dataset *data)
 {
-    sqlite3_stmt *row = SQL_START(store,
-                                  "SELECT complete IS 0, json_extract(verdict, "
-                                  "'$.values_checksum') FROM stored_run WHERE id = ?",
-                                  sql_int(run));
+    sqlite3_stmt *row =
+        SQL_START(store,
+                  "SELECT complete IS 0 OR json_extract(verdict, '$.complete') IS 0,"
+                  " json_extract(verdict, '$.values_checksum')"
+                  " FROM stored_run WHERE id = ?",
+                  sql_int(run));
     if (!sql_row(store, row))
         return;
     const char *checksum = sql_column(row, 1);

@@ -96,6 +96,16 @@ static void read_metrics(struct run_rows *rows)
     }
 }
 
+/* If the last launches were deleted by hand, new ones get their ids, and must not get their values.
+ */
+static void remove_orphans(struct store *store)
+{
+    sql_script(store, "DELETE FROM stored_value WHERE launch_id > (SELECT coalesce(max(id), 0) "
+                      "FROM stored_launch);"
+                      "DELETE FROM stored_rank WHERE launch_id > (SELECT coalesce(max(id), 0) FROM "
+                      "stored_launch)");
+}
+
 struct run_rows run_rows_open(struct store *store, const struct dataset *outline,
                               const char *version, const char *origin, const char *campaign_text)
 {
@@ -108,6 +118,7 @@ struct run_rows run_rows_open(struct store *store, const struct dataset *outline
         sql_text(outline->run), sql_text(outline->name), sql_text(outline->started),
         sql_int(outline->paired), sql_text(version), sql_text(origin), sql_text(campaign_text));
     struct run_rows rows = {.store = store, .id = run_rows_find(store, outline->run)};
+    remove_orphans(store);
     check_names_kept(&rows, outline);
     sql_rows_set(store, &arm_table, rows.id, put_arms, outline);
     sql_rows_set(store, &cell_table, rows.id, put_cells, outline);

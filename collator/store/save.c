@@ -6,6 +6,7 @@
 #include "schemas/util/alloc.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* An imported sample is stored as a counted launch. It has only values, config, source and commit.
  */
@@ -46,11 +47,41 @@ static void import_run(struct store *store, const struct dataset *data, const ch
     run_rows_close(&rows);
 }
 
+/* Keeps the run's row, and with it the date that orders the history. */
+static void delete_samples(struct store *store, int64_t run)
+{
+    SQL_RUN(store,
+            "DELETE FROM stored_value WHERE launch_id IN"
+            " (SELECT id FROM stored_launch WHERE run_id = ?)",
+            sql_int(run));
+    SQL_RUN(store, "DELETE FROM stored_launch WHERE run_id = ?", sql_int(run));
+    SQL_RUN(store, "DELETE FROM stored_metric WHERE run_id = ?", sql_int(run));
+    SQL_RUN(store, "DELETE FROM stored_arm WHERE run_id = ?", sql_int(run));
+    SQL_RUN(store, "DELETE FROM stored_cell WHERE run_id = ?", sql_int(run));
+}
+
+static void restore_run(struct store *store, int64_t run, const struct dataset *data,
+                        const char *origin)
+{
+    struct error ignored; /* the store keeps its failure */
+    struct dataset *stored = store_load(store, data->run, &ignored);
+    if (stored && strcmp(dataset_checksum(stored).text, dataset_checksum(data).text) != 0) {
+        struct dataset dated = *data;
+        dated.started = stored->started;
+        delete_samples(store, run);
+        import_run(store, &dated, origin);
+    }
+    dataset_destroy(stored);
+}
+
 bool store_import(struct store *store, const struct dataset *data, const char *origin,
                   struct error *error)
 {
     store_begin(store);
-    if (!run_rows_find(store, data->run))
+    int64_t run = run_rows_find(store, data->run);
+    if (run)
+        restore_run(store, run, data, origin);
+    else
         import_run(store, data, origin);
     return store_end(store, true, error);
 }

@@ -41,8 +41,8 @@ bool store_ingest(struct store *store, const struct run_folder *folder,
                   const struct campaign *campaign, struct report *report, struct error *error);
 
 /* Stores imported samples as the run `data->run`. A run of that id that is already there is left
- * alone, so an id made from the files' contents makes importing twice change nothing. `origin`
- * says where they came from. */
+ * alone unless its values differ, so an id made from the files' contents makes importing twice
+ * change nothing. `origin` says where they came from. */
 bool store_import(struct store *store, const struct dataset *data, const char *origin,
                   struct error *error);
 

@@ -169,3 +169,35 @@ Test(import_matching, a_near_miss_gets_its_cause)
         expect_contains(outcome.err, cases[i][1]);
     }
 }
+
+Test(import_matching, an_edited_baseline_is_named_until_it_is_imported_again)
+{
+    const char *date = "sqlite3 h.db 'SELECT started FROM stored_run WHERE id = 1'";
+    write_list("a.json", "benchmarks", row("t", "", 1));
+    write_list("b.json", "benchmarks", row("t", "", 2));
+    expect_status(shell("evenarm import a.json --db h.db --name n"), 0);
+    const char *started = shell("%s", date).out;
+    expect_status(shell("sqlite3 h.db 'UPDATE stored_value SET value = 4 * value'"), 0);
+    expect_compared("b.json --db h.db --against n", 3, "t|b|0.5;");
+    expect_contains(scratch_read("verdict.json"), "was edited in its database");
+    expect_status(shell("evenarm import a.json --db h.db --name n"), 0);
+    expect_compared("b.json --db h.db --against n", 0, "t|b|2;");
+    cr_expect_str_eq(shell("%s", date).out, started);
+    expect_status(shell("sqlite3 h.db 'DELETE FROM stored_launch WHERE run_id = 1'"), 0);
+    expect_status(shell("evenarm import a.json --db h.db --name n"), 0);
+    expect_compared("b.json --db h.db --against n", 0, "t|b|2;");
+}
+
+Test(import_matching, an_incomplete_baseline_is_named)
+{
+    write_list("a.json", "benchmarks", row("t", "'label': 'html'", 1));
+    write_list("b.json", "benchmarks", row("t", "'label': 'jpeg'", 1));
+    expect_compared("a.json b.json --db h.db", 3, "t|b|0;");
+    expect_compared("b.json --db h.db --against $(sqlite3 h.db 'SELECT run FROM stored_run')", 3,
+                    "t|b|1;");
+    expect_contains(scratch_read("verdict.json"), "is incomplete; name another");
+    expect_status(shell("sqlite3 h.db 'UPDATE stored_run SET complete = 1, campaign = id, "
+                        "started = 2000'"),
+                  0);
+    expect_compared("b.json --db h.db --name again --against 1", 3, "t|b|1;");
+}
