@@ -5,7 +5,6 @@
 #include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #define NEWEST_VERSION 2
@@ -141,25 +140,16 @@ static json_t *parameters_of(const json_t *result)
     return parameters;
 }
 
-static bool shows_value(const char *command, const char *value)
-{
-    if (!value || !*value)
-        return false;
-    for (const char *at = strstr(command, value); at; at = strstr(at + 1, value))
-        if ((at == command || !isdigit((unsigned char)at[-1])) &&
-            !isdigit((unsigned char)at[strlen(value)]))
-            return true;
-    return false;
-}
-
 /* A parameter may act only through --prepare or --setup, or be hidden by --command-name. */
 static bool shows_parameters(const char *command, json_t *parameters)
 {
     const char *key = NULL;
     const json_t *value = NULL;
-    json_object_foreach (parameters, key, value)
-        if (!shows_value(command, json_string_value(value)))
+    json_object_foreach (parameters, key, value) {
+        const char *text = json_string_value(value);
+        if (!text || !strstr(command, text))
             return false;
+    }
     return true;
 }
 

@@ -60,6 +60,16 @@ Test(import_matching, hyperfine_parameters_tell_commands_apart)
     expect_compared("a.json c.json --trust-names", 0, "old 1|c|0.5;");
 }
 
+/* Older imports were stored without parameters, and must still match by name. */
+Test(import_matching, a_parameter_inside_a_number_leaves_the_name_alone)
+{
+    write_list("a.json", "results", both(command("f 1000", "", 2), command("f 2000", "", 4)));
+    write_list("b.json", "results",
+               both(command("f 1000", "'n': '1'", 1), command("f 2000", "'n': '2'", 1)));
+    expect_status(shell("evenarm import a.json --db h.db --name n"), 0);
+    expect_compared("b.json --db h.db --against n", 0, "f 1000|b|0.5;f 2000|b|0.25;");
+}
+
 Test(import_matching, a_scan_compares_its_commands_at_each_value)
 {
     write_list(
