@@ -14,6 +14,7 @@
 #define NUMBER_SIZE 128
 #define MINUS_SIGN "\u2212"
 #define EXPONENT_LETTERS "eEdDqQ"
+#define UNIT_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ\u00B5\u03BC"
 
 /* The number and its surroundings on its line, with a '-' for each Unicode minus. NULs pad both
  * ends, so a check may look a few bytes past either. */
@@ -129,16 +130,23 @@ static bool cuts_digits(const struct excerpt *number)
 }
 
 /* Whether a dash after a digit is a sign, as in Fortran's fixed columns: 1.0E+00-2.0E+00, or
- * 5.25-1.50. A range has no exponents, and ascends. */
+ * 5.25-1.50. A range has no exponents and only one dash, and ascends. */
 static bool is_sign_in_column(const char *dash)
 {
     const char *start = skip_back(dash, "0123456789.");
     if (is_one_of(start[-1], "+-") && is_one_of(start[-2], EXPONENT_LETTERS) && is_digit(start[-3]))
         return true;
+    if (!memchr(start, '.', (size_t)(dash - start)))
+        return false;
+    const char *end = skip_forward(dash + 1, "0123456789.");
+    if (start[-1] == '-' && !is_letter(start[-2]))
+        return true;
+    if (*end == '-' && is_digit(end[1]))
+        return true;
     double previous = 0;
     double next = 0;
-    return memchr(start, '.', (size_t)(dash - start)) && number_scan_real(start, &previous) &&
-           number_scan_real(dash + 1, &next) && next < previous;
+    return number_scan_real(start, &previous) && number_scan_real(dash + 1, &next) &&
+           next < previous;
 }
 
 /* A dash after a word or a number joins a label or a range, and several draw a line. */
@@ -218,21 +226,36 @@ static bool cuts_other_base(const struct excerpt *number)
            mark[-2] != '.' && isxdigit((unsigned char)mark[1]);
 }
 
-/* 1 for milliseconds up to 5 for days; 0 if the word at `at` is no unit of time. */
-static int time_unit_at(const char *at)
+enum time_unit {
+    TIME_UNIT_NONE,
+    TIME_UNIT_NANOSECOND,
+    TIME_UNIT_MICROSECOND,
+    TIME_UNIT_MILLISECOND,
+    TIME_UNIT_SECOND,
+    TIME_UNIT_MINUTE,
+    TIME_UNIT_HOUR,
+    TIME_UNIT_DAY,
+};
+
+/* The unit that the word at `at` names. A single capital, such as M or D, names none. */
+static enum time_unit time_unit_at(const char *at)
 {
-    static const char *const units[] = {" ms msec ", " s sec secs second seconds ",
-                                        " m min mins minute minutes ", " h hr hrs hour hours ",
+    static const char *const units[] = {" ns nsec ",
+                                        " us usec \u00B5s \u03BCs ",
+                                        " ms msec ",
+                                        " s sec secs second seconds ",
+                                        " m min mins minute minutes ",
+                                        " h hr hrs hour hours ",
                                         " d day days "};
-    size_t length = strspn(at, "abcdefghijklmnopqrstuvwxyz");
+    size_t length = strspn(at, UNIT_LETTERS);
     char word[16];
     if (length == 0 || length > sizeof word - 3)
-        return 0;
+        return TIME_UNIT_NONE;
     snprintf(word, sizeof word, " %.*s ", (int)length, at);
     for (size_t i = 0; i < ARRAY_COUNT(units); i++)
-        if (strstr(units[i], word))
-            return (int)i + 1;
-    return 0;
+        if (length == 1 ? strstr(units[i], word) : strcasestr(units[i], word))
+            return (enum time_unit)(TIME_UNIT_NANOSECOND + i);
+    return TIME_UNIT_NONE;
 }
 
 /* If the number that ends at `end` is one part of a duration such as 1:02.5, 1m2.5s or "1 min,
@@ -246,27 +269,32 @@ static const char *next_time_part(const char *end)
     if (*end == ':' || (*end == '-' && digits_at(end + 1) == 2 && end[3] == ':'))
         return !is_letter(start[-1]) && digits_at(end + 1) == 2 && end[1] < '6' ? end + 1 : NULL;
     const char *word = end + (*end == ' ');
-    int unit = time_unit_at(word);
-    if (unit < 2)
+    enum time_unit unit = time_unit_at(word);
+    if (unit == TIME_UNIT_NONE)
         return NULL;
-    const char *word_end = skip_forward(word, "abcdefghijklmnopqrstuvwxyz");
-    /* A comma after seconds starts another figure: "12 s, 3 ms each". */
-    const char *next = word_end + (unit > 2 && is_one_of(*word_end, ",:"));
-    next += starts_with(next, " and ") ? 5 : *next == ' ';
+    const char *word_end = skip_forward(word, UNIT_LETTERS);
+    /* After minutes, the next part may be padded: "1m  3.50s". After seconds, a comma or padding
+     * starts another figure: "12 s, 3 ms each". So does a space in "5 ms 250 us". */
+    const char *next = word_end;
+    if (unit >= TIME_UNIT_MINUTE)
+        next = skip_forward(next + is_one_of(*next, ",:."), " ");
+    else if (unit == TIME_UNIT_SECOND || word == end)
+        next += *next == ' ';
+    next += starts_with(next, "and ") ? strlen("and ") : 0;
     if (!is_digit(*next))
         return NULL;
     if (next == word_end)
         return next;
     const char *next_end = skip_forward(next, "0123456789.");
-    int next_unit = time_unit_at(next_end + (*next_end == ' '));
-    bool is_clock = *next_end == ':' && unit == 5; /* "1 day, 2:03:04" */
-    return is_clock || (next_unit > 0 && next_unit < unit) ? next : NULL;
+    enum time_unit next_unit = time_unit_at(next_end + (*next_end == ' '));
+    bool is_clock = *next_end == ':' && unit == TIME_UNIT_DAY; /* "1 day, 2:03:04" */
+    return is_clock || (next_unit != TIME_UNIT_NONE && next_unit < unit) ? next : NULL;
 }
 
 /* The end of the part that comes before the one at `start`, or NULL. */
 static const char *previous_time_part(const char *start)
 {
-    const char *end = skip_back(start, "abcdefghijklmnopqrstuvwxyz ,:-");
+    const char *end = skip_back(start, UNIT_LETTERS " ,:.-");
     return next_time_part(end) == start ? end : NULL;
 }
 
@@ -345,11 +373,19 @@ static bool cuts_at_comma(const struct excerpt *number)
     return !is_matched_whole && !is_whole_line && !is_letter(start[-1]);
 }
 
-/* A number after a word, as in run_1_250 or "L2 250", starts no group of thousands. */
+/* Whether the digits at `start` end a label or a date: L2, thread-1, 2026-12-26. */
+static bool ends_label(const char *start)
+{
+    if (start[-1] == '-')
+        return is_letter(start[-2]) || (digits_before(start - 1) == 2 && start[-4] == '-');
+    return is_letter(start[-1]);
+}
+
+/* The end of a label, as in run_1_250 or "L2 250", starts no group of thousands. */
 static bool is_grouped_by(const struct excerpt *number, const char *separator)
 {
     struct digit_groups groups = find_groups(number, separator);
-    if (is_letter(groups.start[-1]) && groups.start < number->start)
+    if (ends_label(groups.start) && groups.start < number->start)
         groups.start = skip_forward(groups.start, "0123456789.") + strlen(separator);
     return groups_thousands(groups);
 }
@@ -392,7 +428,7 @@ static const struct {
     {drops_mantissa, "a number with an exponent; match it with [-+0-9.eEdD]+"},
     {cuts_sign, "a negative number; match its sign too, as [-+0-9.eE]+ does"},
     {takes_dash_of_range, "a range, or else a negative number that touches the one before it; "
-                          "leave the dash out of the group, or print a space before it"},
+                          "leave a range's dash out of the group, or print a space before a sign"},
     {cuts_at_comma, "a number with a comma; " USE_C_LOCALE ", or, if the comma parts two values, "
                     "match both and the comma"},
     {cuts_at_mark, "a number with thousands separators; " USE_C_LOCALE},
