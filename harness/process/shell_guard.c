@@ -14,11 +14,12 @@
 #include <string.h>
 
 #define SIGPIPE_STATUS "141"
+#define CRASH_STATUSES "132|134|135|136|139" /* SIGILL, SIGABRT, SIGBUS, SIGFPE, SIGSEGV */
 #define LABEL_BYTES 80
 
 /* What becomes of a command's status. */
 enum status_use {
-    USE_TESTED,    /* the script expects failures here, so nothing in the command is checked */
+    USE_TESTED,    /* the script expects failures here, so only an unseen crash is reported */
     USE_PASSED_ON, /* it becomes the status of something else */
     USE_DROPPED,   /* it needs a check */
 };
@@ -29,11 +30,12 @@ struct guard {
     bool accepts_failures;
     bool checks_jobs; /* the script waits for its jobs, and neither names nor kills them */
     bool kills;
-    bool suspended; /* by `set +e` */
+    bool suspended; /* by `set +e`, to the end of its list */
     int pipes;      /* how many pipes the current command may be on the left of */
 };
 
 static void guard_node(struct guard *guard, const struct shell_node *node, enum status_use use);
+static void guard_list(struct guard *guard, const struct shell_node *list, enum status_use use);
 
 static void insert(struct guard *guard, const char *place, const char *text)
 {
@@ -65,11 +67,12 @@ static void add_check(struct guard *guard, const struct shell_node *node)
     buffer_puts(&guard->text, guard->pipes ? " " SIGPIPE_STATUS " " : " 0 ");
 }
 
-static void add_trap(struct guard *guard, const struct shell_node *node)
+static void add_trap(struct guard *guard, const struct shell_node *node, enum status_use use)
 {
     insert(guard, node->start, " evenarm_at=");
     put_label(guard, node);
-    buffer_puts(&guard->text, "; trap evenarm_report EXIT; ");
+    buffer_printf(&guard->text, "; trap 'evenarm_report %s' EXIT; ",
+                  use == USE_DROPPED ? "any" : "crash");
 }
 
 static bool mentions(const struct shell_node *node, const char *text)
@@ -119,33 +122,63 @@ static bool gives_up(const struct shell_node *pipeline)
     return SHELL_WORD_IS(name, "exit", "false") && !SHELL_WORD_IS(name->next, "0");
 }
 
-/* To print the status is not to act on it. */
-static bool tests_last_status(const struct shell_node *and_or)
+static bool expands_status(const struct shell_node *node)
 {
-    if (!and_or || !mentions(and_or, "$?"))
-        return false;
-    return !SHELL_WORD_IS(shell_command_name(and_or->first->first), "echo", "printf");
+    char quote = 0;
+    for (const char *next = node->start; next < node->end; next++) {
+        if (quote ? *next == quote : *next == '\'' || *next == '"')
+            quote = (char)(quote ? 0 : *next);
+        else if (quote != '\'' && *next == '\\')
+            next++;
+        else if (quote != '\'' && *next == '$' && next[1 + (next[1] == '{')] == '?')
+            return true;
+    }
+    return false;
 }
 
-/* `exec` would discard the trap, so it gets a subshell of its own. */
+/* Only the first command to run sees the status. To print the status is not to act on it. */
+static bool tests_last_status(const struct shell_node *and_or)
+{
+    const struct shell_node *first = and_or;
+    while (first && first->kind != SHELL_SIMPLE && first->kind != SHELL_WORD)
+        first = first->kind == SHELL_FUNCTION ? NULL : first->first;
+    if (!first)
+        return false;
+    const struct shell_node *name = shell_command_name(first);
+    if (SHELL_WORD_IS(name, "return") && !name->next)
+        return true;
+    return expands_status(first) && !SHELL_WORD_IS(name, "echo", "printf");
+}
+
+/* Commands that would discard the trap get a subshell of their own. */
+static void guard_under_trap(struct guard *guard, const struct shell_node *node,
+                             enum status_use use)
+{
+    bool drops_trap = SHELL_RUNS(node, "exec", "trap");
+    add_trap(guard, node, use);
+    buffer_puts(&guard->text, drops_trap ? "( " : "");
+    if (node->kind == SHELL_SUBSTITUTION)
+        guard_list(guard, node, use);
+    else
+        guard_node(guard, node, use);
+    insert(guard, node->end, drops_trap ? " )" : "");
+}
+
 static void guard_discarded(struct guard *guard, const struct shell_node *node, enum status_use use)
 {
-    bool replaces_shell = SHELL_RUNS(node, "exec");
     insert(guard, node->start, " (");
-    add_trap(guard, node);
-    buffer_puts(&guard->text, replaces_shell ? "( " : "");
-    guard_node(guard, node, use);
-    insert(guard, node->end, replaces_shell ? " ) )" : " )");
+    guard_under_trap(guard, node, use);
+    insert(guard, node->end, " )");
 }
 
 static void guard_pipeline(struct guard *guard, const struct shell_node *pipeline,
                            enum status_use use)
 {
     if (pipeline->negated)
-        return;
+        use = USE_TESTED;
     guard->pipes++;
     for (const struct shell_node *command = pipeline->first; command->next; command = command->next)
-        guard_discarded(guard, command, USE_DROPPED);
+        guard_discarded(guard, command, use == USE_TESTED ? use : USE_DROPPED);
     guard->pipes--;
     guard_node(guard, pipeline->last, use);
 }
@@ -176,31 +209,36 @@ static void guard_and_or(struct guard *guard, const struct shell_node *and_or, e
             guard_node(guard, part, part->next ? USE_PASSED_ON : use);
         }
     }
-    if (by_parts)
+    if (by_parts && !and_or->next)
         insert(guard, and_or->end, " || : ");
-    else if (use == USE_DROPPED)
+    else if (!by_parts && use == USE_DROPPED)
         add_check(guard, and_or);
 }
 
 static void guard_list(struct guard *guard, const struct shell_node *list, enum status_use use)
 {
+    bool was_suspended = guard->suspended;
     for (const struct shell_node *and_or = list->first; and_or; and_or = and_or->next) {
         const struct shell_node *command = and_or->first->first;
         const struct shell_node *name = shell_command_name(command);
         if (SHELL_WORD_IS(name, "set") && has_short_option(command, '+', "e"))
             guard->suspended = true;
-        if (SHELL_WORD_IS(name, "set") && has_short_option(command, '-', "e"))
+        if (SHELL_WORD_IS(name, "set") &&
+            (has_short_option(command, '-', "e") || mentions(command, "-o errexit")))
             guard->suspended = false;
         bool awaits_killed = guard->kills && SHELL_WORD_IS(name, "wait");
         if (guard->suspended || awaits_killed)
             continue;
-        if (and_or->background && guard->checks_jobs)
+        if (use == USE_TESTED && !and_or->background)
+            guard_node(guard, and_or, use);
+        else if (and_or->background && guard->checks_jobs && use != USE_TESTED)
             guard_discarded(guard, and_or, USE_DROPPED);
         else if (!and_or->background && tests_last_status(and_or->next))
             guard_node(guard, and_or, USE_PASSED_ON);
         else if (!and_or->background)
             guard_node(guard, and_or, and_or->next ? USE_DROPPED : use);
     }
+    guard->suspended = was_suspended;
 }
 
 static void guard_children(struct guard *guard, const struct shell_node *node, enum status_use use)
@@ -209,32 +247,46 @@ static void guard_children(struct guard *guard, const struct shell_node *node, e
         guard_node(guard, child, use);
 }
 
-static void guard_substitution(struct guard *guard, const struct shell_node *list)
+/* Whether it is bash's $(<file), which works only with nothing added. */
+static bool reads_file(const struct shell_node *list)
 {
-    if (!list->first || is_question(list))
+    if (*list->start != '<')
+        return false;
+    const struct shell_node *command = list->first->first->first;
+    return command->first->end == list->end;
+}
+
+static void guard_substitution(struct guard *guard, const struct shell_node *list,
+                               enum status_use use)
+{
+    if (!list->first || reads_file(list))
         return;
-    add_trap(guard, list);
-    guard_list(guard, list, USE_DROPPED);
+    if (use == USE_TESTED)
+        guard_under_trap(guard, list, use);
+    else
+        guard_under_trap(guard, list, is_question(list) ? USE_PASSED_ON : USE_DROPPED);
 }
 
 static void guard_node(struct guard *guard, const struct shell_node *node, enum status_use use)
 {
-    if (use == USE_TESTED)
-        return;
     switch (node->kind) {
     case SHELL_CONDITION:
+        guard_list(guard, node, USE_TESTED);
         break;
     case SHELL_BODY:
         guard_list(guard, node, use);
         break;
     case SHELL_LOOP_BODY:
-        guard_list(guard, node, USE_DROPPED);
+        guard_list(guard, node, use == USE_TESTED ? use : USE_DROPPED);
         break;
     case SHELL_SUBSTITUTION:
-        guard_substitution(guard, node);
+        guard_substitution(guard, node, use);
         break;
     case SHELL_AND_OR:
-        guard_and_or(guard, node, use);
+        if (use == USE_TESTED)
+            guard_children(guard, node, use);
+        else
+            guard_and_or(guard, node, use);
         break;
     case SHELL_PIPELINE:
         guard_pipeline(guard, node, use);
@@ -247,9 +299,14 @@ static void guard_node(struct guard *guard, const struct shell_node *node, enum 
     case SHELL_SIMPLE:
         /* A lone assignment has the status of its substitution. */
         if (node->first == node->last && node->first->kind == SHELL_ASSIGNMENT &&
-            node->first->first && node->first->first == node->first->last)
+            node->first->first && node->first->first == node->first->last &&
+            !reads_file(node->first->first))
             guard_list(guard, node->first->first, use);
         else
+            guard_children(guard, node, use);
+        break;
+    case SHELL_COMPOUND:
+        if (!shell_is_arithmetic(node))
             guard_children(guard, node, use);
         break;
     default:
@@ -257,23 +314,26 @@ static void guard_node(struct guard *guard, const struct shell_node *node, enum 
     }
 }
 
-/* evenarm_check keeps an accepted status for `$?`, except under `set -e`. */
+/* evenarm_check keeps an accepted status for `$?`, except under `set -e`. When it exits, it
+ * empties evenarm_at, so that evenarm_report passes the failure on without a second message. */
 static void put_functions(struct buffer *text, struct text_list exit_codes)
 {
     SCOPED(buffer_release) struct buffer accepted = {0};
     buffer_putc(&accepted, '0');
     for (size_t i = 0; i < exit_codes.count; i++)
         buffer_printf(&accepted, "|%s", exit_codes.items[i]);
-    buffer_printf(text,
-                  "evenarm_say() { printf 'evenarm: \"%%s\" ended with status %%s\\n' \"$2\" $1 >&2"
-                  " || :; }; "
-                  "evenarm_check() { set -- $? \"$@\"; case $1 in %s|$3) "
-                  "case $- in *e*) return 0;; esac; return $1;; esac; "
-                  "evenarm_at=; evenarm_say \"$@\"; exit $1; }; "
-                  "evenarm_report() { set -- $?; case $1 in %s|" SIGPIPE_STATUS
-                  ") return 0;; esac; "
-                  "[ -z \"$evenarm_at\" ] || evenarm_say $1 \"$evenarm_at\"; kill -s USR2 $$; }; ",
-                  accepted.data, accepted.data);
+    buffer_printf(
+        text,
+        "evenarm_say() { printf 'evenarm: \"%%s\" ended with status %%s\\n' \"$2\" \"$1\" >&2"
+        " || :; }; "
+        "evenarm_check() { set -- \"$?\" \"$@\"; case $1 in %s|$3) "
+        "case $- in *e*) return 0;; esac; return \"$1\";; esac; "
+        "evenarm_at=; evenarm_say \"$@\"; exit \"$1\"; }; "
+        "evenarm_report() { set -- \"$?\" \"$1\"; case $1 in %s|" SIGPIPE_STATUS
+        ") return 0;; " CRASH_STATUSES
+        ") ;; *) [ \"$2\" = any ] || [ -z \"$evenarm_at\" ] || return 0;; esac; "
+        "[ -z \"$evenarm_at\" ] || evenarm_say \"$1\" \"$evenarm_at\"; kill -s USR2 $$; }; ",
+        accepted.data, accepted.data);
 }
 
 static bool is_shell_line(const char *const *argv)

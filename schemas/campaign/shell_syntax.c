@@ -278,9 +278,18 @@ static bool parse_compound(struct shell_parser *parser, struct shell_node *comma
     return true;
 }
 
+/* Between bash's [[ and ]], operators belong to the test. */
+static void parse_bash_test(struct shell_parser *parser, struct shell_node *command)
+{
+    while (!parser->failed && !SHELL_WORD_IS(parse_word(parser, command, SHELL_WORD), "]]"))
+        parser->next += strspn(parser->next, " \t\n&|<>()");
+}
+
 static void parse_simple(struct shell_parser *parser, struct shell_node *command)
 {
-    bool named = false;
+    bool named = at_keyword(parser, "[[");
+    if (named)
+        parse_bash_test(parser, command);
     for (;;) {
         if (parse_redirection(parser, command))
             continue;
@@ -366,6 +375,12 @@ const struct shell_node *shell_command_name(const struct shell_node *command)
     while (word && word->kind != SHELL_WORD)
         word = word->next;
     return word;
+}
+
+bool shell_is_arithmetic(const struct shell_node *command)
+{
+    return command->kind == SHELL_COMPOUND && strncmp(command->start, "((", 2) == 0 &&
+           strncmp(command->end - 2, "))", 2) == 0;
 }
 
 bool shell_word_in(const struct shell_node *word, const char *const *texts)

@@ -47,6 +47,9 @@ const struct shell_node *shell_parse(const char *script, struct arena *arena);
  */
 const struct shell_node *shell_command_name(const struct shell_node *command);
 
+/* Whether it is written as bash's ((...)), which other shells read as two subshells. */
+bool shell_is_arithmetic(const struct shell_node *command);
+
 /* Whether `word`, which may be NULL, is written exactly as one of `texts`, which ends in NULL. */
 bool shell_word_in(const struct shell_node *word, const char *const *texts);
 #define SHELL_WORD_IS(word, ...) shell_word_in(word, (const char *const[]){__VA_ARGS__, NULL})

@@ -1,5 +1,6 @@
 /* Finds what a campaign's author probably did not mean, but might have: shell syntax in `env`, bash
- * syntax in a command, and an MPI launcher in the measured command. */
+ * syntax in a command, and in the measured command an MPI launcher or a failure that nothing
+ * checks. */
 #include "schemas/campaign/internal.h"
 
 #include "schemas/campaign/shell_syntax.h"
@@ -143,14 +144,52 @@ static void review_syntax(struct campaign_review *review, const struct shell_nod
     const char *after = node->background ? node->end + strspn(node->end, " \t") : "";
     if (strncmp(after, "&>", 2) == 0)
         warn_of_bash(review, after, after + 2);
-    if (node->kind == SHELL_COMPOUND && strncmp(node->start, "((", 2) == 0 &&
-        strncmp(node->end - 2, "))", 2) == 0)
+    if (shell_is_arithmetic(node))
         warn_of_bash(review, node->start, node->start + 2);
     if (node->kind >= SHELL_WORD && has_bash_expansion(node))
         warn_of_bash(review, node->start, node->end);
     review_simple(review, node);
     for (const struct shell_node *child = node->first; child; child = child->next)
         review_syntax(review, child);
+}
+
+static void warn_unchecked(struct campaign_review *review, const char *what, const char *advice)
+{
+    string_map_add(
+        review->warnings,
+        arena_printf(&review->arena, "command: a failure %s can pass unseen; %s", what, advice));
+}
+
+static bool has_pipe(const char *script)
+{
+    for (const char *bar = script; (bar = strchr(bar, '|')); bar += 2)
+        if (bar[1] != '|')
+            return true;
+    return false;
+}
+
+/* The harness adds no checks to the script in `bash -c SCRIPT`, which `words` may be. */
+static void review_inner_shell(struct campaign_review *review, const char *const *words)
+{
+    static const char *const shells[] = {"sh", "bash", "dash", "ksh", "zsh", NULL};
+    if (text_index(shells, basename(*words)) < 0)
+        return;
+    bool stops = false;
+    bool checks_pipes = false;
+    for (words++; words[0] && words[1]; words++) {
+        bool is_option = words[0][0] == '-' && words[0][1] != '-';
+        stops |= is_option && strchr(*words, 'e');
+        checks_pipes |= text_equal(*words, "pipefail");
+        if (!is_option || !strchr(*words, 'c'))
+            continue;
+        const char *script = words[1];
+        stops |= strstr(script, "set -e") || !strpbrk(script, ";\n");
+        checks_pipes |= strstr(script, "pipefail") || !has_pipe(script);
+        if (!stops || !checks_pipes)
+            warn_unchecked(review, "inside a shell's -c script",
+                           "write the script as the command itself, or use bash -e -o pipefail -c");
+        return;
+    }
 }
 
 /* Follows programs that run their arguments, as in `env X=1 time mpirun`. */
@@ -163,6 +202,7 @@ static void review_words(struct campaign_review *review, const char *const *word
         "taskset", "stdbuf", "chrt", "sudo",    "numactl", "command", "setarch", NULL};
     bool wrapped = *words && text_index(wrappers, basename(*words)) >= 0;
     for (size_t i = 0; words[i] && (i == 0 || wrapped); i++) {
+        review_inner_shell(review, words + i);
         const char *word = words[i] + strspn(words[i], "'\"");
         SCOPED_FREE char *path = xstrndup(word, strcspn(word, " '\""));
         char *name = basename(path);
@@ -221,6 +261,31 @@ static bool starts_job(const struct shell_node *node)
     return node->background;
 }
 
+static bool tests_pipe(const struct shell_node *node)
+{
+    for (const struct shell_node *child = node->first; child; child = child->next)
+        if (tests_pipe(child))
+            return true;
+    return node->before_or && node->first != node->last && !SHELL_RUNS(node->next, "exit", "false");
+}
+
+/* Names what the harness's checks leave out of the measured command. */
+static void review_unchecked(struct campaign_review *review, const struct shell_node *script)
+{
+    bool waits_for_all = SHELL_RUNS(script, "wait") && !strstr(script->start, "$!") &&
+                         !strstr(script->start, "${!}") &&
+                         !SHELL_RUNS(script, "kill", "pkill", "killall");
+    if (starts_job(script) && !waits_for_all)
+        warn_unchecked(review, "of a job started with \"&\"",
+                       "end with a plain \"wait\", without $! or kill, or start a server in setup");
+    if (tests_pipe(script))
+        warn_unchecked(
+            review, "on the left of a pipe before \"||\"",
+            "put \"||\" in braces with the one command that may fail, or give exit_codes");
+    if (SHELL_RUNS(script, "eval"))
+        warn_unchecked(review, "inside \"eval\"", "write its commands out");
+}
+
 /* The meter sees what a launch leaves running, and a step may start a server. */
 static void review_stage(struct campaign_review *review, const char *key,
                          const struct command_line *line)
@@ -246,10 +311,12 @@ static void review_arm(struct campaign_review *review, const struct campaign_arm
     review_command(review, "conclude", &arm->steps.conclude);
     review_command(review, "cleanup", &arm->steps.cleanup);
     const struct shell_node *script = review_command(review, "command", &arm->command);
-    if (script && arm->command.shell)
+    if (script && arm->command.shell) {
         review_launchers(review, script);
-    else
+        review_unchecked(review, script);
+    } else {
         review_words(review, arm->command.words);
+    }
 }
 
 void campaign_find_warnings(const struct campaign *campaign, struct string_map *warnings)

@@ -1,5 +1,6 @@
 /* Which shell lines fail once they have their checks, and that the others behave as without. */
 #include "harness/process/process.h"
+#include "harness/process/shell_guard.h"
 #include "harness/process/words.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
@@ -72,6 +73,20 @@ Test(shell_guard, a_failure_that_the_shell_drops_fails_the_line)
         "false \\\n | \n cat",
         "set +e; true; set -e; false | cat",
         "cd missing; true",
+        "sh crash | cat || echo fallback",
+        "if sh crash | grep -q x; then true; fi",
+        "! sh crash | grep -q x",
+        "[ -z \"$(sh crash)\" ] && true; true",
+        "echo $(false | grep -q x)",
+        "echo $(sh crash; [ -e missing ])",
+        "echo $(false; [ -e missing ])",
+        "echo $(exec false)",
+        "echo $(trap 'echo a' EXIT; false)",
+        "{ trap 'echo a' EXIT; false; } | cat",
+        "false; { true; status=$?; }",
+        "false; true 'a$?'",
+        "(set +e; true); false | cat",
+        "set +e; set -o errexit; false | cat",
     };
     scratch_write("crash", "kill -SEGV $$\n");
     for (size_t i = 0; i < ARRAY_COUNT(scripts); i++) {
@@ -106,6 +121,12 @@ Test(shell_guard, a_sound_line_prints_what_it_would_without_checks)
         "command -v missing >/dev/null && echo a; echo \"$(command -v missing)\"",
         "echo $([ -e missing ] && echo a) b",
         "! true; echo a",
+        "IFS=0; echo a; IFS=14; yes | head -1",
+        "[ -e missing ] && echo a; echo $?",
+        "f() { false; return; }; f || echo a",
+        "false; case $? in 1) echo a;; esac",
+        "false; if [ \"${?}\" = 1 ]; then echo a; fi",
+        "if for i in 1; do false; echo a; done | cat; then echo b; fi",
         "false; [ $? = 1 ] && echo a",
         "false; status=$?; echo $status",
         "x=$(false) || x=b; echo $x",
@@ -130,5 +151,23 @@ Test(shell_guard, a_sound_line_prints_what_it_would_without_checks)
         cr_expect(succeeds("sh", scripts[i], &plain), "plain sh fails: %s", scripts[i]);
         cr_expect(succeeds("/bin/sh", scripts[i], &guarded), "fails: %s", scripts[i]);
         cr_expect_str_eq(guarded, plain, "%s printed %s", scripts[i], guarded);
+    }
+}
+
+Test(shell_guard, bash_syntax_survives_where_sh_is_bash)
+{
+    static const char *const scripts[] = {
+        "[[ a == a && ( b < c || b == c ) ]] && echo a; true",
+        "((1 + 1)); echo a",
+        "echo a >file; echo $(<file)",
+        "echo a >file; x=$(< file); echo $x",
+    };
+    SCOPED(arena_release) struct arena arena = {0};
+    for (size_t i = 0; i < ARRAY_COUNT(scripts); i++) {
+        const char *const *guarded =
+            shell_guard(WORDS("/bin/sh", "-c", scripts[i]), (struct text_list){0}, &arena);
+        const char *output = NULL;
+        cr_expect(succeeds("bash", guarded[2], &output), "fails: %s", scripts[i]);
+        cr_expect_str_eq(output, "a\n", "%s printed %s", scripts[i], output);
     }
 }

@@ -63,6 +63,17 @@ Test(campaign_warnings, a_launcher_in_the_command_is_named)
     expect_contains(warnings_of("command: [mpirun, a]"), "--ranks");
 }
 
+Test(campaign_warnings, failures_that_nothing_checks_are_named)
+{
+    static const char *const commands[] = {
+        "bash -c 'a | b'", "env X=1 sh -c 'a; b' > log", "bash -ec 'a | b'", "a | b || c",
+        "a & b",           "a & p=$!; b & wait $p $!",   "eval 'a | b'",
+    };
+    for (size_t i = 0; i < ARRAY_COUNT(commands); i++)
+        cr_expect(strstr(warnings_of_command(commands[i]), "pass unseen"), "%s", commands[i]);
+    expect_contains(warnings_of("command: [sh, -c, 'a | b']"), "pass unseen");
+}
+
 Test(campaign_warnings, shell_expansions_in_env_are_named)
 {
     static const char *const keys[] = {
@@ -91,6 +102,11 @@ Test(campaign_warnings, sound_campaigns_get_none)
         "{ a 1,2; b ../c; } | d source",
         "a $(b '{1,2}')",
         "a --launcher mpirun",
+        "bash -e -o pipefail -c 'a | b; c'",
+        "sh -c 'a || b'",
+        "a | b || exit 1",
+        "a | { b || true; }",
+        "a & b & wait",
         "./mpirun_test {rep},{rep}",
     };
     for (size_t i = 0; i < ARRAY_COUNT(commands); i++)
