@@ -215,6 +215,18 @@ static void guard_and_or(struct guard *guard, const struct shell_node *and_or, e
         add_check(guard, and_or);
 }
 
+/* `solve; status=$?` may only record the status, so a crash still fails. After a compound command
+ * or a list, a check that keeps the status could trigger `set -e` where the script would not. */
+static void guard_before_status_test(struct guard *guard, const struct shell_node *and_or)
+{
+    guard_node(guard, and_or, USE_PASSED_ON);
+    const struct shell_node *pipeline = and_or->first;
+    if (pipeline->next || pipeline->negated || pipeline->last->kind != SHELL_SIMPLE)
+        return;
+    insert(guard, and_or->end, "; evenarm_check_crash ");
+    put_label(guard, and_or);
+}
+
 static void guard_list(struct guard *guard, const struct shell_node *list, enum status_use use)
 {
     bool was_suspended = guard->suspended;
@@ -234,7 +246,7 @@ static void guard_list(struct guard *guard, const struct shell_node *list, enum 
         else if (and_or->background && guard->checks_jobs && use != USE_TESTED)
             guard_discarded(guard, and_or, USE_DROPPED);
         else if (!and_or->background && tests_last_status(and_or->next))
-            guard_node(guard, and_or, USE_PASSED_ON);
+            guard_before_status_test(guard, and_or);
         else if (!and_or->background)
             guard_node(guard, and_or, and_or->next ? USE_DROPPED : use);
     }
@@ -329,11 +341,13 @@ static void put_functions(struct buffer *text, struct text_list exit_codes)
         "evenarm_check() { set -- \"$?\" \"$@\"; case $1 in %s|$3) "
         "case $- in *e*) return 0;; esac; return \"$1\";; esac; "
         "evenarm_at=; evenarm_say \"$@\"; exit \"$1\"; }; "
+        "evenarm_check_crash() { set -- \"$?\" \"$1\"; case $1 in %s) ;; " CRASH_STATUSES
+        ") evenarm_at=; evenarm_say \"$@\"; exit \"$1\";; esac; return \"$1\"; }; "
         "evenarm_report() { set -- \"$?\" \"$1\"; case $1 in %s|" SIGPIPE_STATUS
         ") return 0;; " CRASH_STATUSES
         ") ;; *) [ \"$2\" = any ] || [ -z \"$evenarm_at\" ] || return 0;; esac; "
         "[ -z \"$evenarm_at\" ] || evenarm_say \"$1\" \"$evenarm_at\"; kill -s USR2 $$; }; ",
-        accepted.data, accepted.data);
+        accepted.data, accepted.data, accepted.data);
 }
 
 static bool is_shell_line(const char *const *argv)

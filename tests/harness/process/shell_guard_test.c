@@ -80,6 +80,7 @@ Test(shell_guard, a_failure_that_the_shell_drops_fails_the_line)
         "echo $(false | grep -q x)",
         "echo $(sh crash; [ -e missing ])",
         "echo $(false; [ -e missing ])",
+        "sh crash; status=$?; echo $status",
         "echo $(exec false)",
         "echo $(trap 'echo a' EXIT; false)",
         "{ trap 'echo a' EXIT; false; } | cat",
