@@ -1,6 +1,7 @@
 #include "harness/cli/measure.h"
 
 #include "collator/collate.h"
+#include "harness/process/words.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 
@@ -44,6 +45,20 @@ static void report_stop(const struct measure_request *request, const struct erro
     report_destroy(report);
 }
 
+static enum status report_run(const struct measure_request *request, struct text_list warnings)
+{
+    struct error error;
+    struct collate_options collate = {.folder = request->run.folder, .database = request->database};
+    struct report *report = collate_folder(&collate, &error);
+    if (!report)
+        return output_error(&error);
+    for (size_t i = 0; i < warnings.count; i++)
+        report_add_finding(report, FINDING_WARNING, "run", "%s", warnings.items[i]);
+    enum status status = output_report(report, &request->output);
+    report_destroy(report);
+    return status;
+}
+
 static void print_warnings(const struct campaign *campaign)
 {
     SCOPED(string_map_release) struct string_map warnings = {0};
@@ -71,6 +86,9 @@ enum status measure_and_report(const struct measure_request *request, struct run
                            output->summary};
     struct run_options run = request->run;
     run.destinations = (struct text_list){files, ARRAY_COUNT(files)};
+    SCOPED(arena_release) struct arena arena = {0};
+    struct words stale_warnings = {.arena = &arena};
+    run.stale_warnings = &stale_warnings;
     if (!run_campaign(&run, outcome, &error)) {
         output_error(&error);
         if (error.status != STATUS_BAD_INPUT)
@@ -83,8 +101,7 @@ enum status measure_and_report(const struct measure_request *request, struct run
     if (cut_short)
         fprintf(stderr, "evenarm: interrupted%s\n",
                 request->resumable ? "; run the same command to resume" : "");
-    struct collate_options collate = {.folder = request->run.folder, .database = request->database};
-    enum status status = output_collate(&collate, output);
+    enum status status = report_run(request, stale_warnings.list);
     return cut_short ? status_worst(status, STATUS_INCOMPLETE) : status;
 }
 

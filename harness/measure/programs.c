@@ -6,6 +6,7 @@
 
 #include <fcntl.h>
 #include <link.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -22,6 +23,10 @@ struct program_search {
     struct programs *programs;
     enum programs_reach reach;
     int depth;
+
+    bool preloads;              /* LD_PRELOAD is set for the command being read */
+    bool preload_taken;         /* a dynamic program gets it */
+    const char *static_program; /* one that ignores it */
 };
 
 static const char *const openers[] = {"exec", "if",    "then",  "elif", "else", "do",
@@ -45,7 +50,7 @@ bool program_is_compiled(const char *path)
     return strcmp(head, "\177ELF") == 0;
 }
 
-bool program_is_static(const char *path)
+static bool is_linked_statically(const char *path)
 {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0)
@@ -74,13 +79,33 @@ static void add_path(struct program_search *search, const char *path)
 static bool add_command(struct program_search *search, const char *const *argv,
                         struct error *error);
 
+static void note_assignment(struct program_search *search, const char *word)
+{
+    static const char name[] = "LD_PRELOAD=";
+    if (strncmp(word, name, strlen(name)) == 0)
+        search->preloads = word[strlen(name)] != '\0';
+}
+
+static void note_preloaded(struct program_search *search, const char *path)
+{
+    if (!search->preloads || !program_is_compiled(path))
+        return;
+    /* The loader, run as a program, has no loader of its own. */
+    if (is_linked_statically(path) && strncmp(basename(path), "ld-", strlen("ld-")) != 0)
+        search->static_program = arena_strdup(search->arena, path);
+    else
+        search->preload_taken = true;
+}
+
 /* Treats the first word that names a program as the start of a command. */
 static void add_first_command(struct program_search *search, const char *const *words)
 {
     struct error ignored;
-    for (; *words; words++)
+    for (; *words; words++) {
+        note_assignment(search, *words);
         if (**words != '-' && !strchr(*words, '=') && add_command(search, words, &ignored))
             return;
+    }
 }
 
 /* Splits at blanks, in place, and takes off quotes that enclose a whole word. */
@@ -137,6 +162,20 @@ static const char *const *skip_to_program(const char *const *words)
     return words;
 }
 
+/* `first` is the program among the command's `words`. */
+static void add_shell_command(struct program_search *search, const char *const *words,
+                              const char *const *first)
+{
+    bool exports = strcmp(*first, "export") == 0;
+    bool preloads = search->preloads;
+    for (; *words && (exports || words < first); words++)
+        note_assignment(search, *words);
+    struct error ignored;
+    add_command(search, first, &ignored);
+    if (!exports)
+        search->preloads = preloads;
+}
+
 static void add_shell_line(struct program_search *search, const char *line)
 {
     const char *start = search->directory;
@@ -149,7 +188,6 @@ static void add_shell_line(struct program_search *search, const char *line)
         const char *words[MOST_WORDS + 1] = {NULL};
         split_plainly(command, words);
         const char *const *first = skip_to_program(words);
-        struct error ignored;
         if (*first && past_first_pipeline) {
             search->programs->has_later = true;
             if (search->reach == PROGRAMS_FIRST)
@@ -160,7 +198,7 @@ static void add_shell_line(struct program_search *search, const char *line)
                 break;
         } else if (*first) {
             any_command = true;
-            add_command(search, first, &ignored);
+            add_shell_command(search, words, first);
         }
         line += length;
         if (*line == '(')
@@ -185,6 +223,8 @@ static void add_script(struct program_search *search, const char *const *argv)
     }
     if (line)
         add_shell_line(search, line);
+    else
+        search->preload_taken |= search->preloads;
 }
 
 /* The value of the option that `*argv` is, as in "-Cdir", "-C dir" or "--chdir=dir"; or NULL. Moves
@@ -225,8 +265,10 @@ static void add_interpreter(struct program_search *search, const char *path)
 {
     char head[256];
     read_head(path, head, sizeof head);
-    if (strncmp(head, "#!", 2) != 0)
+    if (strncmp(head, "#!", 2) != 0) {
+        note_preloaded(search, path);
         return;
+    }
     const char *words[MOST_WORDS + 1];
     head[strcspn(head, "\n")] = '\0';
     split_plainly(head + 2, words);
@@ -265,4 +307,23 @@ bool programs_find(const char *const *argv, const struct environment *environmen
                                     .reach = reach};
     *programs = (struct programs){0};
     return add_command(&search, argv, error);
+}
+
+const char *programs_ignoring_preload(const char *const *argv,
+                                      const struct environment *environment, const char *directory,
+                                      struct arena *arena)
+{
+    const char *preload = environment_get(environment, "LD_PRELOAD");
+    struct programs programs = {0};
+    struct program_search search = {
+        .environment = environment,
+        .directory = directory,
+        .arena = arena,
+        .programs = &programs,
+        .reach = PROGRAMS_ALL,
+        .preloads = preload && *preload && !text_equal(preload, getenv("LD_PRELOAD")),
+    };
+    struct error ignored;
+    add_command(&search, argv, &ignored);
+    return search.preload_taken ? NULL : search.static_program;
 }

@@ -29,8 +29,11 @@ bool programs_find(const char *const *argv, const struct environment *environmen
                    const char *directory, enum programs_reach reach, struct arena *arena,
                    struct programs *programs, struct error *error);
 
-/* Whether the file is a program that starts without the dynamic loader. */
-bool program_is_static(const char *path);
+/* A static program for which the arm or its command line sets LD_PRELOAD, if no dynamic program
+ * gets a preload too; else NULL. Shells, and `env` and its like, do not count. */
+const char *programs_ignoring_preload(const char *const *argv,
+                                      const struct environment *environment, const char *directory,
+                                      struct arena *arena);
 
 /* Whether the file holds machine code. */
 bool program_is_compiled(const char *path);

@@ -138,6 +138,10 @@ static bool add_programs(struct current_check *check, size_t cell_index, size_t 
             path = specs[arm].scope.tree ? file->path : follow_move(check, file->path);
         add_used(check, arm, path, file->sha256, false);
     }
+    struct file_search search = {&environment, spec->directory, &check->digests, &arena};
+    if (!check->only_shared &&
+        !search_paths_check(&search, check->options->campaign->folder, record->loaded, error))
+        return error_prefix(error, "arm \"%s\"", record->arm);
     return check_no_new_input(check, &specs[arm], record, &arena, error);
 }
 
@@ -191,17 +195,26 @@ static bool is_shared(const struct current_check *check, const struct used_file 
            root.st_dev != status.st_dev;
 }
 
-/* Whether the campaign's own steps may have left the file as it is. `sha256` is empty for a missing
- * file. A launch still checks the file, once the steps have run again. */
+/* Whether the campaign's own steps left the file as it is. A launch still checks the file, once the
+ * steps have run again. */
 static bool is_left_by_steps(const struct current_check *check, const char *path,
                              const char *sha256)
 {
-    if (!check->has_steps)
+    if (!check->has_steps || !*sha256)
         return false;
     SCOPED_FREE char *version = string_format("%s %s", sha256, path);
-    return !*sha256 || check->killed ||
-           string_map_find(&check->versions, version) != STRING_MAP_NONE ||
+    return string_map_find(&check->versions, version) != STRING_MAP_NONE ||
            !file_changed_after(path, check->last_active);
+}
+
+static void warn_stale(const struct current_check *check, const char *arm, const char *name,
+                       const char *what)
+{
+    const struct run_options *options = check->options;
+    SCOPED_FREE char *text = string_format("arm \"%s\": %s%s", arm, name, what);
+    fprintf(options->messages, "evenarm: warning: %s\n", text);
+    if (options->stale_warnings)
+        words_add(options->stale_warnings, "%s", text);
 }
 
 static bool check_file(struct current_check *check, const struct used_file *file,
@@ -222,11 +235,16 @@ static bool check_file(struct current_check *check, const struct used_file *file
         return true;
     const char *name = inputs_record_name(campaign, file->path);
     const char *arm = campaign->arms[file->arm].name;
+    if (check->has_steps && (!digest.sha256[0] || check->killed)) {
+        if (!path_below(check->folder->path, file->path))
+            warn_stale(check, arm, name,
+                       " is gone or has changed since it was measured; unless the campaign's "
+                       "steps did that, the results are out of date");
+        return true;
+    }
     if (file->unlisted) {
-        fprintf(check->options->messages,
-                "evenarm: warning: arm \"%s\": %s, which its command names, has changed since it "
-                "was measured\n",
-                arm, name);
+        warn_stale(check, arm, name,
+                   ", which its command names, has changed since it was measured");
         return true;
     }
     if (!digest.sha256[0])

@@ -96,7 +96,9 @@ bool inputs_hash(const struct launch_spec *spec, struct digests *digests, struct
     *files = (struct record_files){arena_alloc(arena, paths.count, sizeof *files->items), 0};
     for (size_t i = 0; i < paths.count; i++) {
         struct digest digest;
-        if (!digests_get(digests, paths.items[i], false, &digest, error))
+        /* An input may be a program or a library too, and only a file's first hash drops it from
+         * the page cache. */
+        if (!digests_get_code(digests, paths.items[i], false, &digest, error))
             return false;
         files->items[files->count++] = (struct record_file){
             .path = inputs_record_name(spec->scope.campaign, paths.items[i]),
@@ -207,7 +209,7 @@ void inputs_hash_named(const struct campaign *campaign, struct named_files named
         const char *name = inputs_record_name(campaign, path);
         struct digest digest;
         struct error ignored;
-        if (digests_get(digests, path, false, &digest, &ignored) &&
+        if (digests_get_code(digests, path, false, &digest, &ignored) &&
             !is_hashed(record, name, digest.sha256))
             files->items[files->count++] =
                 (struct record_file){.path = name, .sha256 = arena_strdup(arena, digest.sha256)};

@@ -4,7 +4,6 @@
 #include "schemas/util/alloc.h"
 #include "schemas/util/file.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static struct arm_libraries *arm_of(const struct libraries *libraries, const struct scope *scope)
@@ -18,7 +17,7 @@ void libraries_begin(struct libraries *libraries, struct launch_spec *spec)
     int unit = scope->campaign->pairing == PAIRING_BLOCK ? scope->rep / 2 : scope->rep;
     if (!text_equal(libraries->cell, scope->cell->name)) {
         arena_release(&libraries->arena);
-        *libraries = (struct libraries){.unit_failed = true};
+        *libraries = (struct libraries){.unit_failed = true, .tracing = true};
         libraries->cell = arena_strdup(&libraries->arena, scope->cell->name);
         libraries->arms =
             arena_alloc(&libraries->arena, scope->campaign->arm_count, sizeof *libraries->arms);
@@ -30,22 +29,27 @@ void libraries_begin(struct libraries *libraries, struct launch_spec *spec)
         libraries->unit = unit;
         libraries->unit_failed = false;
     }
-    libraries->recorded =
-        ++libraries->launches > (size_t)scope->campaign->warmup * scope->campaign->arm_count;
-    spec->rank_spec.trace |= !arm_of(libraries, scope)->known;
+    size_t warm_ups = (size_t)scope->campaign->warmup * scope->campaign->arm_count;
+    if (scope->rep != libraries->rep || libraries->launches == warm_ups) {
+        libraries->rep = scope->rep;
+        libraries->tracing = false;
+        for (size_t i = 0; i < scope->campaign->arm_count; i++)
+            libraries->tracing |= !libraries->arms[i].known;
+    }
+    libraries->recorded = ++libraries->launches > warm_ups;
+    spec->rank_spec.trace |= libraries->tracing;
 }
 
 /* A program without a loader ignores LD_PRELOAD in silence. */
-static bool check_static_preload(const struct environment *environment, const struct record *record,
+static bool check_static_preload(const struct launch_spec *spec,
+                                 const struct environment *environment, struct arena *arena,
                                  struct error *why)
 {
-    const char *preload = environment_get(environment, "LD_PRELOAD");
-    if (!preload || !*preload || text_equal(preload, getenv("LD_PRELOAD")))
-        return true;
-    return !program_is_static(record->files[0].path) ||
+    const char *program = programs_ignoring_preload(spec->rank_spec.command.items, environment,
+                                                    spec->rank_spec.directory, arena);
+    return !program ||
            error_set(why, STATUS_INCOMPLETE,
-                     "LD_PRELOAD=%s had no effect, since %s is linked statically", preload,
-                     record->files[0].path);
+                     "LD_PRELOAD had no effect, since %s is linked statically", program);
 }
 
 static bool is_in_identity(const struct record *record, const char *sha256)
@@ -58,9 +62,9 @@ static bool is_in_identity(const struct record *record, const char *sha256)
 
 /* A file that is gone, or that only another host has, cannot be watched. */
 static void add_file(struct arm_libraries *arm, const struct launch_spec *spec, const char *path,
-                     bool is_program, struct digests *digests, const struct record *record,
-                     struct arena *arena)
+                     bool is_program, const struct file_search *search, const struct record *record)
 {
+    struct digests *digests = search->digests;
     struct digest digest;
     struct error ignored;
     struct stat status;
@@ -76,7 +80,8 @@ static void add_file(struct arm_libraries *arm, const struct launch_spec *spec, 
     arm->watched[arm->files.count] = (struct watched_file){path, of_system, status};
     arm->files.items[arm->files.count++] =
         (struct record_file){.path = inputs_record_name(spec->scope.campaign, path),
-                             .sha256 = arena_strdup(arena, digest.sha256)};
+                             .sha256 = arena_strdup(search->arena, digest.sha256)};
+    search_paths_note(search, is_program, &arm->files.items[arm->files.count - 1]);
 }
 
 static bool learn(struct libraries *libraries, const struct launch_spec *spec,
@@ -96,17 +101,18 @@ static bool learn(struct libraries *libraries, const struct launch_spec *spec,
                          "the loader ignored the preload %s; check that it is a shared library, "
                          "and give its absolute path",
                          loaded.ignored_preload);
-    if (!loaded.programs.count && !check_static_preload(&environment, record, why))
+    if (!check_static_preload(spec, &environment, arena, why))
         return false;
+    struct file_search search = {&environment, spec->rank_spec.directory, digests, arena};
     size_t most = loaded.libraries.count + loaded.programs.count;
     arm->files = (struct record_files){arena_alloc(arena, most, sizeof *arm->files.items), 0};
     arm->watched = arena_alloc(arena, most, sizeof *arm->watched);
     for (size_t i = 0; i < loaded.libraries.count; i++)
-        add_file(arm, spec, loaded.libraries.items[i], false, digests, record, arena);
+        add_file(arm, spec, loaded.libraries.items[i], false, &search, record);
     /* A program that the launch itself built is its output. */
     for (size_t i = 0; i < loaded.programs.count; i++)
         if (!file_changed_after(loaded.programs.items[i], record->started))
-            add_file(arm, spec, loaded.programs.items[i], true, digests, record, arena);
+            add_file(arm, spec, loaded.programs.items[i], true, &search, record);
     arm->known = !arm->files.count || identity_combine(arm->files, arena, &arm->hash, why);
     return arm->known;
 }

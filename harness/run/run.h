@@ -10,6 +10,7 @@
 
 struct campaign;
 struct site;
+struct words;
 
 /* Only `campaign`, `folder` and `messages` are required. */
 struct run_options {
@@ -26,6 +27,9 @@ struct run_options {
     struct text_list destinations;
     const struct predictions *predictions; /* stored before the first launch */
     FILE *messages;                        /* progress and warnings */
+    /* Also receives the warnings about files that have changed since they were measured, which no
+     * record holds. */
+    struct words *stale_warnings;
 };
 
 enum run_end {

@@ -30,19 +30,38 @@ struct libraries {
     struct arm_libraries *arms; /* by the arm's index */
     int unit;                   /* of reps, as the pairing rule counts them */
     bool unit_failed;
+    int rep;
+    bool tracing;    /* the loader logs this rep's launches */
     size_t launches; /* so far, with the warm-ups */
     bool recorded;   /* the last launch was no warm-up */
     bool listed;     /* a unit that counts has the lists in its records */
     struct arena arena;
 };
 
-/* Before the launch: has the loader log, if the arm's libraries are not known yet. */
+/* Before the launch: has the loader log, if any arm's libraries were not known when the rep began.
+ * The log takes time, so all arms of a rep write it or none does. */
 void libraries_begin(struct libraries *libraries, struct launch_spec *spec);
 
 /* After it: sets the record's `loaded` and `loaded_hash`. False, with the reason, if a file has
  * changed or the loader ignored a preload. */
 bool libraries_end(struct libraries *libraries, const struct launch_spec *spec,
                    struct digests *digests, struct record *record, struct error *why);
+
+/* search_paths.c: the files that a launch's PATH, LD_LIBRARY_PATH and LD_PRELOAD lead to. */
+
+struct file_search {
+    const struct environment *environment;
+    const char *directory;
+    struct digests *digests;
+    struct arena *arena;
+};
+
+/* Sets `search_path` and `found_sha256` of a file that the launch loaded. */
+void search_paths_note(const struct file_search *search, bool is_program, struct record_file *file);
+
+/* False, with the reason, if the variables now lead to other files than a record's `loaded`. */
+bool search_paths_check(const struct file_search *search, const char *campaign_folder,
+                        struct record_files loaded, struct error *error);
 
 /* inputs.c: the files that the campaign lists under `inputs`, and others that a command names. */
 

@@ -43,6 +43,8 @@ static const struct json_member file_members[] = {
     MEMBER(record_file, path, TEXT, REQUIRED),
     MEMBER(record_file, sha256, TEXT, OPTIONAL),
     MEMBER(record_file, md5, TEXT, OPTIONAL),
+    MEMBER(record_file, search_path, TEXT, OPTIONAL),
+    MEMBER(record_file, found_sha256, TEXT, OPTIONAL),
     {0},
 };
 

@@ -31,6 +31,10 @@ struct record_file {
     const char *path;
     const char *sha256;
     const char *md5;
+    /* For a file in `loaded`: the variable that is searched for its name, and the SHA-256 of the
+     * file that this search found, if any. The loader may have preferred another. */
+    const char *search_path;
+    const char *found_sha256;
 };
 
 /* A path below the campaign's folder is relative to it, so that the folder can be moved. */

@@ -56,7 +56,9 @@ Test(current, what_the_steps_make_and_remove_is_no_change)
         0);
     expect_status(launches_resume(), 0);
     expect_status(shell("rm p"), 0);
-    expect_status(launches_resume(), 0);
+    struct outcome outcome = launches_resume();
+    expect_status(outcome, 0);
+    expect_contains(outcome.out, "p is gone or has changed");
     expect_status(shell("cp /bin/false fixed"), 0);
     expect_out_of_date(launches_resume(), "fixed had SHA-256");
 }
@@ -69,6 +71,23 @@ Test(current, an_unlisted_input_gives_a_warning)
     struct outcome outcome = launches_resume();
     expect_status(outcome, 0);
     expect_contains(outcome.err, "warning: arm \"a\": deck");
+    expect_contains(scratch_read("verdict.json"), "deck, which its command names, has changed");
+}
+
+Test(current, a_search_path_that_leads_to_another_file_is_named)
+{
+    expect_status(shell("mkdir none old same new && cp /bin/true old/q && echo q > s && "
+                        "cp $(ldd $(which evenarm) | awk '/libjansson/ {print $3}') old/libx.so && "
+                        "cp old/* same && cp old/* new && echo | tee -a new/q >> new/libx.so"),
+                  0);
+    const char *run = "evenarm ab --reps 2 --out out 'sh s' 'subject load libx.so'";
+    const char *old = "export PATH=$PWD/old:$PATH LD_LIBRARY_PATH=none:old";
+    expect_status(shell("%s; %s", old, run), 0);
+    expect_status(shell("PATH=$PWD/same:$PATH LD_LIBRARY_PATH=same %s", run), 0);
+    expect_out_of_date(shell("%s; PATH=$PWD/new:$PATH %s", old, run), "new/q, which differs");
+    expect_out_of_date(shell("%s; LD_LIBRARY_PATH=new %s", old, run), "new/libx.so, which differs");
+    expect_out_of_date(shell("%s; LD_LIBRARY_PATH= %s", old, run), "no longer leads to old/libx");
+    expect_out_of_date(shell("%s; cp new/libx.so none; %s", old, run), "none/libx.so, which");
 }
 
 Test(current, refs_patches_and_the_working_tree_are_checked_and_reports_name_the_commits)

@@ -98,6 +98,28 @@ Test(watch, an_ignored_preload_is_refused)
                   0);
 }
 
+Test(watch, a_preload_for_a_static_program_is_refused)
+{
+    static const char *const commands[] = {"env LD_PRELOAD=libm.so.6 ./static",
+                                           "LD_PRELOAD=libm.so.6 nice ./static | cat",
+                                           "export LD_PRELOAD=libm.so.6; ./static > log", NULL};
+    expect_status(shell("echo 'int main(void) { return 0; }' | cc -static -x c -o static -"), 0);
+    for (size_t i = 0; commands[i]; i++) {
+        struct outcome outcome = shell("evenarm ab --reps 1 ./static '%s'", commands[i]);
+        expect_status(outcome, 3);
+        expect_contains(outcome.err, "static is linked statically");
+    }
+    expect_status(shell("evenarm ab --reps 1 ./static 'LD_PRELOAD=libm.so.6 cat | ./static'"), 0);
+}
+
+Test(watch, the_loader_logs_all_arms_of_a_rep_or_none)
+{
+    launches_run("reps: 3\ncommand: 'echo $EVENARM_ARM$EVENARM_REP$LD_DEBUG >> seen; "
+                 "test $EVENARM_ARM$EVENARM_REP != b0'\narms: [{name: a}, {name: b}]\n"
+                 "allow_equal_arms: true\n");
+    cr_expect_str_eq(scratch_read("seen"), "a0files\nb0files\nb1files\na1files\na2\nb2\n");
+}
+
 Test(watch, a_listed_input_must_exist_and_stay)
 {
     expect_status(shell("mkdir decks && echo 1 > decks/a && echo 2 > decks/b"), 0);
