@@ -91,9 +91,10 @@ static bool check_file(const struct file_search *search, const char *campaign_fo
         return true;
     /* A file that has changed or gone at its recorded path is for the caller to judge. */
     SCOPED_FREE char *recorded = path_join(campaign_folder, file->path);
+    if (!file_exists(recorded))
+        return true;
     if (!sha256)
-        return !file_exists(recorded) ||
-               error_set(error, STATUS_INCOMPLETE, "%s no longer leads to %s", variable,
+        return error_set(error, STATUS_INCOMPLETE, "%s no longer leads to %s", variable,
                          file->path);
     SCOPED_FREE char *real = realpath(path, NULL);
     SCOPED_FREE char *real_recorded = realpath(recorded, NULL);
