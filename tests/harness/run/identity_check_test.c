@@ -8,7 +8,8 @@ Test(identity_check, a_resumed_run_keeps_an_identity_that_lacks_its_script)
     struct arena arena = {0};
     struct identity_check check = {0};
     struct error error;
-    struct record_file files[] = {{"/bin/bash", "aa", NULL}, {"/study/s.sh", "bb", NULL}};
+    struct record_file files[] = {{.path = "/bin/bash", .sha256 = "aa"},
+                                  {.path = "/study/s.sh", .sha256 = "bb"}};
     identity_check_note_narrow(
         &check, &(struct record){.arm = "a", .identity = "aa", .files = files, .file_count = 1});
     struct record record = {.arm = "a", .loaded_hash = "cc", .files = files, .file_count = 2};

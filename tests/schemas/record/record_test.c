@@ -45,7 +45,7 @@ Test(record, comes_back_as_it_was_written)
     const char *words[] = {"x", "bad \xFF byte"};
     struct record_rank rank = {
         .rank = 1, .host = "n1", .peak_rss_bytes = 1LL << 40, .peak_reset = true};
-    struct record_file file = {"/bin/x", "ab", NULL};
+    struct record_file file = {.path = "/bin/x", .sha256 = "ab"};
     struct record written = plain_record("n=2", "../b");
     written.rep = 3;
     written.status = LAUNCH_TIMEOUT;
