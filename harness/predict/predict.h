@@ -28,6 +28,7 @@ struct cell_resources {
     struct predicted_range rep;        /* seconds of one rep */
     struct predicted_range launch;     /* seconds of the slowest arm */
     struct predicted_range node_bytes; /* on the fullest node */
+    double requested_node_bytes;       /* without a prediction; 0 or less if it is no number */
     double most_node_bytes;            /* this and `most_seconds` are limits; 0 for none */
     double most_seconds;
 };

@@ -58,12 +58,14 @@ static bool find_limits(const struct campaign *campaign, const struct campaign_c
     resources->nodes = request.nodes ? request.nodes : 1;
     resources->most_seconds = cell->time_seconds > 0 ? (double)request.seconds
                                                      : (double)site->stages[STAGE_CELL].max_seconds;
-    resources->most_node_bytes =
-        lesser_limit((double)cell->memory_bytes, (double)site->node_memory_bytes);
-    /* An exclusive job has all of a node's cores, and the memory that goes with them. */
-    if (cell->memory_per_cpu_bytes || resources->most_node_bytes == 0)
-        resources->most_node_bytes = lesser_limit(
-            (double)request.memory_per_cpu_bytes * site->node_cores, resources->most_node_bytes);
+    bool own_memory = cell->memory_bytes || cell->memory_per_cpu_bytes;
+    resources->requested_node_bytes = (double)request.memory_bytes;
+    resources->most_node_bytes = lesser_limit(own_memory ? (double)request.memory_bytes : 0,
+                                              (double)site->node_memory_bytes);
+    /* Without the size of a node, the site's memory for each of its cores is the best guess. */
+    if (resources->most_node_bytes == 0)
+        resources->most_node_bytes =
+            (double)site->stages[STAGE_CELL].memory_per_cpu_bytes * site->node_cores;
     return true;
 }
 
@@ -146,15 +148,13 @@ void resources_fill_request(const struct cell_resources *resources, const struct
                      site->time_margin_seconds;
     if (cell->time_seconds == 0 && !isnan(seconds))
         cell->time_seconds = lesser_limit(seconds, (double)stage->max_seconds);
-    /* The nodes are the job's alone, so asking for less than the site's usual gains nothing. */
-    double usual =
-        fmax((double)stage->memory_bytes, (double)stage->memory_per_cpu_bytes * site->node_cores);
     double bytes = REQUEST_MARGIN * resources->node_bytes.high + BYTES_A_JOB;
     if (cell->memory_bytes || cell->memory_per_cpu_bytes || isnan(bytes) ||
         stage->memory_bytes == SITE_ALL_MEMORY)
         return;
     bytes = lesser_limit(ceil(fmin(bytes, MOST_BYTES) / MEBIBYTE) * MEBIBYTE,
                          resources->most_node_bytes);
-    if (bytes > usual)
+    /* The nodes are the job's alone, so asking for less than the site's usual gains nothing. */
+    if (bytes > resources->requested_node_bytes)
         cell->memory_bytes = (int64_t)bytes;
 }

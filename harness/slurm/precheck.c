@@ -2,6 +2,7 @@
 #include "harness/slurm/client.h"
 #include "harness/slurm/script.h"
 #include "harness/slurm/slurm.h"
+#include "schemas/campaign/sbatch_options.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/string_map.h"
 
@@ -17,14 +18,19 @@ struct precheck {
 static bool check_time(const struct site_stage *stage, const struct slurm_request *request,
                        struct error *error)
 {
-    const char *overridden = getenv("SBATCH_PARTITION");
+    SCOPED_FREE char *of_cell = sbatch_options_partition(request->sbatch);
+    const char *partition = getenv("SBATCH_PARTITION");
+    if (!partition)
+        partition = of_cell ? of_cell : stage->partition;
     int64_t limit = 0;
-    if (!slurm_partition_time(overridden ? overridden : stage->partition, &limit, error))
+    if (!slurm_partition_time(partition, &limit, error))
         return false;
     /* A quality of service may lift the partition's limit. */
     if (request->seconds <= limit || stage->qos)
         return true;
-    return error_set(error, STATUS_BAD_INPUT, "it asks for %s, and its partition allows %s",
+    return error_set(error, STATUS_BAD_INPUT,
+                     "it asks for %s, and its partition allows %s; lower \"time\", or choose "
+                     "another \"partition\"",
                      slurm_time_format(request->seconds).text, slurm_time_format(limit).text);
 }
 

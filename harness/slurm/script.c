@@ -76,6 +76,10 @@ void script_put_request(struct buffer *script, const struct site_stage *stage,
     put_memory(script, "mem-per-cpu", request->memory_per_cpu_bytes);
     for (size_t i = 0; i < stage->sbatch.count; i++)
         buffer_printf(script, "#SBATCH %s\n", stage->sbatch.items[i]);
+    /* Of an option that is given twice sbatch takes the last, so the cell's follow the site's. */
+    put_count(script, "gpus-per-node", request->gpus_per_node);
+    for (size_t i = 0; i < request->sbatch.count; i++)
+        buffer_printf(script, "#SBATCH %s\n", request->sbatch.items[i]);
 }
 
 static void put_log(struct buffer *script, const struct script_context *context,

@@ -42,6 +42,7 @@ struct shape {
     int ranks;          /* the job's total, on `nodes` nodes; 0 starts no MPI launcher */
     int ranks_per_node; /* only if given */
     int threads;        /* in each rank */
+    int gpus_per_node;  /* shared among the ranks of a node */
     enum pin_policy pin;
 };
 
@@ -111,6 +112,7 @@ struct campaign_cell {
     double time_seconds;
     int64_t memory_bytes; /* on each node */
     int64_t memory_per_cpu_bytes;
+    struct text_list sbatch; /* raw options, one #SBATCH line each, the campaign's first */
 };
 
 /* A cell that `exclude` removed. */

@@ -1,9 +1,15 @@
 #include "schemas/campaign/cell_draft.h"
 
+#include "schemas/campaign/sbatch_options.h"
 #include "schemas/util/number.h"
 
 #include <stdio.h>
 #include <string.h>
+
+/* In a draft, 0 means that the cell wants no GPU, whatever the default is. */
+enum {
+    GPUS_NOT_GIVEN = -1
+};
 
 static const char *const default_keys[] = {CELL_DEFAULT_KEYS, NULL};
 static const char *const cell_keys[] = {"name", "vars", "env", CELL_DEFAULT_KEYS, NULL};
@@ -30,8 +36,8 @@ static bool read_nodes(const struct yaml_node *node, struct shape *shape, struct
     return true;
 }
 
-static bool read_key(const char *key, const struct yaml_node *value, struct campaign_cell *cell,
-                     struct error *error)
+static bool read_key(const char *key, const struct yaml_node *value, struct arena *arena,
+                     struct campaign_cell *cell, struct error *error)
 {
     /* sbatch reads a bare number as minutes or megabytes, and evenarm elsewhere as seconds or
      * bytes. */
@@ -48,6 +54,10 @@ static bool read_key(const char *key, const struct yaml_node *value, struct camp
         return yaml_int(value, 1, MAX_THREADS, &cell->shape.ranks_per_node, error);
     if (strcmp(key, "threads") == 0)
         return yaml_int(value, 1, MAX_THREADS, &cell->shape.threads, error);
+    if (strcmp(key, "gpus_per_node") == 0)
+        return yaml_int(value, 0, MAX_GPUS, &cell->shape.gpus_per_node, error);
+    if (strcmp(key, "sbatch") == 0)
+        return sbatch_options_read(value, SBATCH_OF_CELL, arena, &cell->sbatch, error);
     if (strcmp(key, "pin") == 0)
         return campaign_value_read_pin(value, &cell->shape.pin, error);
     if (strcmp(key, "timeout") == 0)
@@ -59,12 +69,12 @@ static bool read_key(const char *key, const struct yaml_node *value, struct camp
     return yaml_bytes(value, &cell->memory_per_cpu_bytes, error);
 }
 
-bool cell_read_defaults(const struct yaml_node *root, struct campaign_cell *cell,
-                        struct error *error)
+bool cell_read_defaults(const struct yaml_node *root, struct arena *arena,
+                        struct campaign_cell *cell, struct error *error)
 {
     for (size_t i = 0; default_keys[i]; i++) {
         const struct yaml_node *value = yaml_get(root, default_keys[i]);
-        if (value && !read_key(default_keys[i], value, cell, error))
+        if (value && !read_key(default_keys[i], value, arena, cell, error))
             return false;
     }
     return true;
@@ -74,6 +84,7 @@ void cell_draft_begin(struct cell_draft *draft, struct place place)
 {
     draft->cell =
         (struct campaign_cell){.place = place, .vars.items = draft->vars, .env.items = draft->env};
+    draft->cell.shape.gpus_per_node = GPUS_NOT_GIVEN;
     buffer_clear(&draft->label);
 }
 
@@ -146,15 +157,34 @@ bool cell_draft_apply(struct cell_draft *draft, const struct yaml_node *map, str
     return ok;
 }
 
+static bool set_key(struct cell_draft *draft, const struct yaml_node *key,
+                    const struct yaml_node *value, struct error *error)
+{
+    struct campaign_cell *cell = &draft->cell;
+    size_t steps = cell->sbatch.count;
+    struct yaml_items items = yaml_items(value);
+    for (size_t i = 0; value->kind == YAML_LIST && i < items.count; i++) {
+        add_label(draft, key->text, items.items[i].text);
+        steps += 1 + strlen(items.items[i].text) / BYTES_PER_STEP;
+    }
+    if (value->kind != YAML_LIST)
+        add_label(draft, key->text, value->text);
+    if (!cell_draft_count_steps(draft, steps, error))
+        return false;
+    if (!read_key(key->text, value, draft->arena, cell, error))
+        return false;
+    /* As a variable too, so that tables and assertions can use cell.gpus_per_node. */
+    return strcmp(key->text, "gpus_per_node") != 0 ||
+           set_setting(draft, &cell->vars, key, value, error);
+}
+
 bool cell_draft_set_axis(struct cell_draft *draft, const struct yaml_node *axis,
                          const struct yaml_node *value, struct error *error)
 {
     if (!cell_draft_count_steps(draft, strlen(value->text) / BYTES_PER_STEP, error))
         return false;
-    if (text_index(default_keys, axis->text) >= 0) {
-        add_label(draft, axis->text, value->text);
-        return read_key(axis->text, value, &draft->cell, error);
-    }
+    if (text_index(default_keys, axis->text) >= 0)
+        return set_key(draft, axis, value, error);
     if (value->kind != YAML_MAP) {
         add_label(draft, axis->text, value->text);
         return set_setting(draft, &draft->cell.vars, axis, value, error);
@@ -188,6 +218,9 @@ void cell_draft_complete(struct cell_draft *draft, const struct campaign_cell *d
     }
     if (!shape->threads)
         shape->threads = defaults->shape.threads;
+    if (shape->gpus_per_node == GPUS_NOT_GIVEN)
+        shape->gpus_per_node = defaults->shape.gpus_per_node;
+    cell->sbatch = sbatch_options_join(defaults->sbatch, cell->sbatch, draft->arena);
     if (shape->pin == PIN_DEFAULT)
         shape->pin = defaults->shape.pin;
     if (cell->timeout_seconds == 0)

@@ -10,10 +10,12 @@ struct cell_draft {
     struct setting vars[CAMPAIGN_MAX_SETTINGS];
     struct setting env[CAMPAIGN_MAX_SETTINGS];
     struct buffer label; /* "nodes=2,weight=12": the name, if it is given no other */
+    struct arena *arena; /* the campaign's */
     size_t steps;        /* work over all cells so far; limited by CAMPAIGN_MAX_CELL_STEPS */
 };
 
-/* Resets the draft for a new cell. Start from `{0}`, and release `label` after the last cell. */
+/* Resets the draft for a new cell. Set `arena` before the first, and release `label` after the
+ * last. */
 void cell_draft_begin(struct cell_draft *draft, struct place place);
 
 /* Applies a map of cell keys to the draft, except "name". */
@@ -25,8 +27,8 @@ bool cell_draft_set_axis(struct cell_draft *draft, const struct yaml_node *axis,
                          const struct yaml_node *value, struct error *error);
 
 /* Reads the keys of CELL_DEFAULT_KEYS alone, from the top of the campaign. */
-bool cell_read_defaults(const struct yaml_node *root, struct campaign_cell *cell,
-                        struct error *error);
+bool cell_read_defaults(const struct yaml_node *root, struct arena *arena,
+                        struct campaign_cell *cell, struct error *error);
 
 /* Fills unset fields from `defaults`, and derives nodes and ranks from ranks_per_node. */
 void cell_draft_complete(struct cell_draft *draft, const struct campaign_cell *defaults);

@@ -131,7 +131,8 @@ static bool add_draft(struct cell_expander *expander)
     if (!name_draft(expander))
         return false;
     const char *reason = exclusion_reason(expander);
-    if (!cell_draft_count_steps(&expander->draft, 0, expander->error))
+    if (!cell_draft_count_steps(&expander->draft, expander->draft.cell.sbatch.count,
+                                expander->error))
         return false;
     if (reason) {
         campaign->exclusions[campaign->exclusion_count++] =
@@ -310,11 +311,12 @@ bool campaign_read_cells(struct campaign *campaign, struct error *error)
     struct cell_expander expander = {
         .campaign = campaign,
         .defaults.shape.pin = PIN_COMPACT,
+        .draft.arena = &campaign->arena,
         .cell_name = yaml_get(campaign->root, "cell_name"),
         .error = error,
     };
     const char *cell_name = NULL;
-    bool ok = cell_read_defaults(campaign->root, &expander.defaults, error) &&
+    bool ok = cell_read_defaults(campaign->root, &campaign->arena, &expander.defaults, error) &&
               campaign_value_read_name(expander.cell_name, &cell_name, error) &&
               read_rules(&expander, error) && expand_cells(&expander) &&
               check_rules(&expander, error);

@@ -72,8 +72,8 @@ static bool same_cell(const struct campaign_cell *first, const struct campaign_c
     return strcmp(first->name, second->name) == 0 && one.nodes == other.nodes &&
            one.nodes_max == other.nodes_max && one.ranks == other.ranks &&
            one.ranks_per_node == other.ranks_per_node && one.threads == other.threads &&
-           one.pin == other.pin && same_settings(first->vars, second->vars) &&
-           same_settings(first->env, second->env);
+           one.pin == other.pin && one.gpus_per_node == other.gpus_per_node &&
+           same_settings(first->vars, second->vars) && same_settings(first->env, second->env);
 }
 
 bool campaign_check_same_launches(const struct campaign *frozen, const struct campaign *edited,

@@ -12,12 +12,13 @@
         "inputs"
 #define CELL_DEFAULT_KEYS                                                              \
     "nodes", "ranks", "ranks_per_node", "threads", "pin", "timeout", "time", "memory", \
-        "memory_per_cpu"
+        "memory_per_cpu", "gpus_per_node", "sbatch"
 
 enum {
     MAX_NODES = 1000000,
     MAX_RANKS = 100000000,
     MAX_THREADS = 65536,
+    MAX_GPUS = 1024,
     BYTES_PER_STEP = 64, /* each 64 bytes of a text add one step to the work limits */
 };
 

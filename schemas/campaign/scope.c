@@ -26,6 +26,8 @@ static const char *lookup_shape(const struct scope *scope, const char *name,
         return format_int((ranks + nodes - 1) / nodes, spare);
     if (strcmp(name, "threads") == 0)
         return format_int(shape.threads ? shape.threads : 1, spare);
+    if (strcmp(name, "gpus_per_node") == 0)
+        return format_int(shape.gpus_per_node, spare);
     return NULL;
 }
 

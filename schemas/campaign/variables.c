@@ -33,7 +33,7 @@ struct variable_checker {
 
 static const char *const built_in[] = {
     "arm",  "cell", "rep",    "nodes", "ranks",  "ranks_per_node", "threads",
-    "here", "tree", "binary", "out",   "result", "scratch"};
+    "here", "tree", "binary", "out",   "result", "scratch",        "gpus_per_node"};
 
 static size_t cells_setting(const struct variable_checker *checker, const char *name)
 {

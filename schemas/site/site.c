@@ -1,7 +1,7 @@
 #include "schemas/site/site.h"
 
+#include "schemas/campaign/sbatch_options.h"
 #include "schemas/util/alloc.h"
-#include "schemas/util/array.h"
 #include "schemas/util/file.h"
 #include "schemas/util/install_paths.h"
 #include "schemas/util/json.h"
@@ -81,81 +81,6 @@ static bool read_memory(const struct yaml_node *map, struct site_stage *stage, s
            yaml_bytes(per_cpu, &stage->memory_per_cpu_bytes, error);
 }
 
-/* `word` ends at a blank or "=". A short option may have its value attached. */
-static bool option_is(const char *word, const char *name, char letter)
-{
-    size_t length = strcspn(word, " =");
-    return (length == strlen(name) && !strncmp(word, name, length)) ||
-           (letter && word[0] == '-' && word[1] == letter);
-}
-
-/* Refuses raw sbatch options that would hide a job from evenarm or bypass the check that it fits
- * the site. */
-static bool check_option(const char *line, struct place place, struct error *error)
-{
-    static const struct {
-        const char *name;
-        char letter;
-        const char *advice;
-    } taken[] = {
-        {"--job-name", 'J', "evenarm finds its jobs by their names"},
-        {"--output", 'o', "logs are kept in the run folder"},
-        {"--error", 'e', "logs are kept in the run folder"},
-        {"--dependency", 'd', "evenarm chains the jobs itself"},
-        {"--array", 'a', "each cell is one job"},
-        {"--wait", 'W', "use 'evenarm submit --wait'"},
-        {"--clusters", 'M', "set SLURM_CLUSTERS, which all of Slurm's commands heed"},
-        {"--oversubscribe", 's', "a cell needs its nodes to itself"},
-        {"--nodes", 'N', "give \"nodes\" in the campaign"},
-        {"--ntasks", 'n', "give \"ranks\" in the campaign, or \"cores\" for a stage"},
-        {"--ntasks-per-node", 0, "give \"ranks_per_node\" in the campaign"},
-        {"--cpus-per-task", 'c', "give \"threads\" in the campaign, or \"cores\" for a stage"},
-        {"--time", 't', "use the key \"time\""},
-        {"--partition", 'p', "use the key \"partition\""},
-        {"--mem", 0, "use the key \"memory\""},
-        {"--mem-per-cpu", 0, "use the key \"memory_per_cpu\""},
-    };
-    if (line[0] != '-')
-        return error_at(error, place, "expected an option of sbatch, such as --constraint=ib");
-    for (const char *word = line; word; word = strchr(word, ' ')) {
-        word += strspn(word, " ");
-        for (size_t i = 0; i < ARRAY_COUNT(taken); i++)
-            if (option_is(word, taken[i].name, taken[i].letter))
-                return error_at(error, place, "%s cannot be a raw option: %s", taken[i].name,
-                                taken[i].advice);
-    }
-    return true;
-}
-
-/* Adds to the options that `options` already holds. */
-static bool read_options(const struct yaml_node *node, struct arena *arena,
-                         struct text_list *options, struct error *error)
-{
-    static const char directive[] = "#SBATCH";
-    struct yaml_items lines = yaml_items(node);
-    const char **all = arena_alloc(arena, options->count + lines.count + 1, sizeof *all);
-    size_t count = 0;
-    for (; count < options->count; count++)
-        all[count] = options->items[count];
-    for (size_t i = 0; i < lines.count; i++) {
-        const struct yaml_node *item = &lines.items[i];
-        const char *line = "";
-        if (item->kind == YAML_SCALAR && !*item->text)
-            return error_at(error, item->place,
-                            "an empty option; # begins a comment in YAML, so leave #SBATCH out");
-        if (!yaml_text(item, &line, error) || !check_one_line(item, error))
-            return false;
-        if (!strncmp(line, directive, strlen(directive)))
-            line += strlen(directive);
-        line += strspn(line, " ");
-        if (!check_option(line, item->place, error))
-            return false;
-        all[count++] = line;
-    }
-    *options = (struct text_list){all, count};
-    return true;
-}
-
 static bool read_stage(const struct yaml_node *map, struct arena *arena, struct site_stage *stage,
                        struct error *error)
 {
@@ -167,7 +92,8 @@ static bool read_stage(const struct yaml_node *map, struct arena *arena, struct 
            yaml_int(yaml_get(map, "max_nodes"), 1, MAX_NODES, &stage->max_nodes, error) &&
            yaml_int(yaml_get(map, "cores"), 1, MAX_CORES, &stage->cores, error) &&
            read_memory(map, stage, error) &&
-           read_options(yaml_get(map, "sbatch"), arena, &stage->sbatch, error);
+           sbatch_options_read(yaml_get(map, "sbatch"), SBATCH_OF_SITE, arena, &stage->sbatch,
+                               error);
 }
 
 static bool read_stages(const struct yaml_node *root, struct site *site, struct error *error)
@@ -192,9 +118,10 @@ static bool read_stages(const struct yaml_node *root, struct site *site, struct 
 
 static bool read_node(const struct yaml_node *map, struct site *site, struct error *error)
 {
-    static const char *const keys[] = {"cores", "memory", NULL};
+    static const char *const keys[] = {"cores", "memory", "gpus", NULL};
     return !map || (yaml_check_keys(map, "\"node\"", keys, error) &&
                     yaml_int(yaml_get(map, "cores"), 1, MAX_CORES, &site->node_cores, error) &&
+                    yaml_int(yaml_get(map, "gpus"), 1, MAX_CORES, &site->node_gpus, error) &&
                     yaml_bytes(yaml_get(map, "memory"), &site->node_memory_bytes, error));
 }
 

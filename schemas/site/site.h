@@ -50,6 +50,7 @@ struct site {
     const char *text; /* the file, decoded */
 
     int node_cores;            /* 0 if not given */
+    int node_gpus;             /* 0 if not given */
     int64_t node_memory_bytes; /* 0 if not given */
     struct network network;
     struct site_stage stages[STAGE_COUNT];

@@ -63,10 +63,12 @@ static bool choose_nodes(const struct site *site, const struct campaign *campaig
     struct cell_needs needs = needs_on(campaign, cell, MAX(shape->nodes_max, 1));
     int tasks = MAX(needs.ranks, 1);
     if (site->node_cores && needs.threads > site->node_cores)
-        return error_set(error, STATUS_BAD_INPUT, "a rank has %d threads, and a node %d cores",
+        return error_set(error, STATUS_BAD_INPUT,
+                         "a rank has %d threads, and a node %d cores; lower \"threads\"",
                          needs.threads, site->node_cores);
     if (needs.ranks && shape->nodes > needs.ranks)
-        return error_set(error, STATUS_BAD_INPUT, "its %d ranks would leave some of %d nodes empty",
+        return error_set(error, STATUS_BAD_INPUT,
+                         "its %d ranks would leave some of %d nodes empty; lower \"nodes\"",
                          needs.ranks, shape->nodes);
     int least = MAX(shape->nodes, 1);
     int most = shape->nodes ? shape->nodes_max : tasks;
@@ -128,37 +130,68 @@ static void choose_time_and_memory(const struct site_stage *stage, const struct 
         own_memory ? cell->memory_per_cpu_bytes : stage->memory_per_cpu_bytes;
 }
 
-static bool check_time_and_memory(const struct site *site, const struct site_stage *stage,
-                                  const struct slurm_request *request, struct error *error)
+/* Slurm charges an exclusive job --mem-per-cpu for every CPU of its nodes, hardware threads
+ * included. So a cell asks for memory per node, counted over the cores that it uses. */
+static void count_memory_per_node(const struct campaign *campaign, const struct campaign_cell *cell,
+                                  struct slurm_request *request)
+{
+    if (!request->memory_per_cpu_bytes || !request->nodes)
+        return;
+    double cores = (double)needs_on(campaign, cell, request->nodes).cores_per_node;
+    request->memory_bytes = (int64_t)fmin(cores * (double)request->memory_per_cpu_bytes, 0x1p62);
+    request->memory_per_cpu_bytes = 0;
+}
+
+static bool check_time(const struct site_stage *stage, const struct slurm_request *request,
+                       struct error *error)
 {
     if (stage->max_seconds && request->seconds > whole_minutes((double)stage->max_seconds))
-        return error_set(error, STATUS_BAD_INPUT, "it asks for %s, and \"max_time\" is %s",
-                         slurm_time_format(request->seconds).text,
-                         slurm_time_format(stage->max_seconds).text);
-    int tasks = request->tasks_per_node ? request->tasks_per_node
-                                        : divide_up(request->tasks, MAX(request->nodes_max, 1));
-    double bytes = fmax((double)request->memory_bytes, (double)request->memory_per_cpu_bytes *
-                                                           tasks * MAX(request->cpus_per_task, 1));
-    if (site->node_memory_bytes && request->nodes && bytes > (double)site->node_memory_bytes)
-        return error_set(error, STATUS_BAD_INPUT, "it asks for %s on a node that has %s",
-                         number_format_bytes(bytes).text,
-                         number_format_bytes((double)site->node_memory_bytes).text);
+        return error_set(
+            error, STATUS_BAD_INPUT, "it asks for %s, and \"max_time\" is %s; lower \"time\"",
+            slurm_time_format(request->seconds).text, slurm_time_format(stage->max_seconds).text);
     return true;
+}
+
+static bool check_memory(const struct site *site, double bytes, bool per_cpu, struct error *error)
+{
+    if (site->node_memory_bytes && bytes > (double)site->node_memory_bytes)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "it asks for %s on a node that has %s; lower \"%s\"",
+                         number_format_bytes(bytes).text,
+                         number_format_bytes((double)site->node_memory_bytes).text,
+                         per_cpu ? "memory_per_cpu" : "memory");
+    return true;
+}
+
+static bool fit_cell(const struct site *site, const struct campaign *campaign,
+                     const struct campaign_cell *cell, struct slurm_request *request,
+                     struct error *error)
+{
+    const struct site_stage *stage = &site->stages[STAGE_CELL];
+    if (site->node_gpus && request->gpus_per_node > site->node_gpus)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "it asks for %d GPUs on a node that has %d; lower \"gpus_per_node\"",
+                         request->gpus_per_node, site->node_gpus);
+    if (!choose_nodes(site, campaign, cell, request, error))
+        return false;
+    if (!choose_tasks(site, campaign, cell, request, error))
+        return false;
+    choose_time_and_memory(stage, cell, request);
+    bool per_cpu = request->memory_per_cpu_bytes != 0;
+    count_memory_per_node(campaign, cell, request);
+    return check_time(stage, request, error) &&
+           check_memory(site, (double)request->memory_bytes, per_cpu, error);
 }
 
 bool slurm_request_for_cell(const struct site *site, const struct campaign *campaign,
                             const struct campaign_cell *cell, struct slurm_request *request,
                             struct error *error)
 {
-    const struct site_stage *stage = &site->stages[STAGE_CELL];
     struct error cause;
-    *request = (struct slurm_request){.exclusive = true};
-    choose_time_and_memory(stage, cell, request);
-    if (choose_nodes(site, campaign, cell, request, &cause) &&
-        choose_tasks(site, campaign, cell, request, &cause) &&
-        check_time_and_memory(site, stage, request, &cause))
-        return true;
-    return error_at(error, cell->place, "cell \"%s\" does not fit site \"%s\": %s", cell->name,
+    *request = (struct slurm_request){
+        .exclusive = true, .gpus_per_node = cell->shape.gpus_per_node, .sbatch = cell->sbatch};
+    return fit_cell(site, campaign, cell, request, &cause) ||
+           error_at(error, cell->place, "cell \"%s\" does not fit site \"%s\": %s", cell->name,
                     site->name, cause.message);
 }
 
@@ -169,10 +202,14 @@ bool slurm_request_for_stage(const struct site *site, enum stage stage,
     /* Cores as tasks rather than as one wide task, so that a gate's own mpirun finds slots. */
     *request = (struct slurm_request){.nodes = 1, .nodes_max = 1, .tasks = MAX(limits->cores, 1)};
     choose_time_and_memory(limits, NULL, request);
+    bool per_cpu = request->memory_per_cpu_bytes != 0;
+    double bytes = per_cpu ? (double)request->memory_per_cpu_bytes * request->tasks
+                           : (double)request->memory_bytes;
     if (site->node_cores && request->tasks > site->node_cores)
-        error_format(error, STATUS_BAD_INPUT, "it asks for %d cores on a node that has %d",
-                     request->tasks, site->node_cores);
-    else if (check_time_and_memory(site, limits, request, error))
+        error_format(error, STATUS_BAD_INPUT,
+                     "it asks for %d cores on a node that has %d; lower \"cores\"", request->tasks,
+                     site->node_cores);
+    else if (check_time(limits, request, error) && check_memory(site, bytes, per_cpu, error))
         return true;
     return error_prefix(error, "%s: stage \"%s\" does not fit", site->path, stage_names[stage]);
 }

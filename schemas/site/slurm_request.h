@@ -14,10 +14,12 @@ struct slurm_request {
     int tasks_per_node;
     int cpus_per_task;
     int threads; /* for OMP_NUM_THREADS */
+    int gpus_per_node;
     bool exclusive;
-    int64_t seconds;      /* whole minutes, as Slurm counts */
-    int64_t memory_bytes; /* on each node, or SITE_ALL_MEMORY */
-    int64_t memory_per_cpu_bytes;
+    int64_t seconds;              /* whole minutes, as Slurm counts */
+    int64_t memory_bytes;         /* on each node, or SITE_ALL_MEMORY */
+    int64_t memory_per_cpu_bytes; /* for a cell, only if Slurm chooses the number of nodes */
+    struct text_list sbatch;      /* the cell's raw options, which follow the site's */
 };
 
 /* The one place that decides a cell's shape, time and memory. The allocation has room for each of

@@ -2,7 +2,7 @@
 #include "schemas/util/array.h"
 #include "tests/harness/slurm/fixture.h"
 
-#define GRID "node: {cores: 28, memory: 128G}\nmax_nodes: 8\nmax_time: 1d"
+#define GRID "node: {cores: 28, memory: 128G, gpus: 4}\nmax_nodes: 8\nmax_time: 1d"
 
 /* The first cell's options on one line, or why it is refused. */
 static const char *options_for(const char *site, const char *campaign)
@@ -46,7 +46,13 @@ Test(slurm_request, every_shape_becomes_its_options)
         {"time: 61s, memory: 1536M",
          "--nodes=1 --ntasks=1 --ntasks-per-node=1 --exclusive --time=00:02:00 --mem=1536M"},
         {"ranks: 28, memory_per_cpu: 4G",
-         "--nodes=1 --ntasks=28 --ntasks-per-node=28 --exclusive --mem-per-cpu=4G"},
+         "--nodes=1 --ntasks=28 --ntasks-per-node=28 --exclusive --mem=112G"},
+        {"nodes: 2, ranks: 4, threads: 3, memory_per_cpu: 10G",
+         "--nodes=2 --ntasks=4 --ntasks-per-node=2 --cpus-per-task=3 --exclusive --mem=60G"},
+        {"nodes: 2-4, ranks: 8, memory_per_cpu: 1G", "--nodes=2-4 --ntasks=8 --exclusive --mem=4G"},
+        {"ranks: 2, gpus_per_node: 2, sbatch: [-p gpu, --constraint=a100]",
+         "--nodes=1 --ntasks=2 --ntasks-per-node=2 --exclusive --gpus-per-node=2 -p gpu "
+         "--constraint=a100"},
     };
     for (size_t i = 0; i < ARRAY_COUNT(cases); i++) {
         const char *options = options_for_cell(GRID, cases[i][0]);
@@ -65,6 +71,8 @@ Test(slurm_request, a_cell_that_cannot_fit_is_refused_at_its_place)
         {"time: 25h", "it asks for 1-01:00:00, and \"max_time\" is 1-00:00:00"},
         {"memory: 129G", "on a node that has 128"},
         {"ranks: 28, memory_per_cpu: 5G", "it asks for 140"},
+        {"ranks: 28, memory_per_cpu: 5G", "lower \"memory_per_cpu\""},
+        {"gpus_per_node: 5", "5 GPUs on a node that has 4; lower \"gpus_per_node\""},
     };
     for (size_t i = 0; i < ARRAY_COUNT(cases); i++) {
         const char *message = options_for_cell(GRID, cases[i][0]);
@@ -84,8 +92,16 @@ Test(slurm_request, a_cells_time_and_memory_replace_the_sites)
     const char *site = "time: 1h\nmemory: all";
     expect_contains(options_for_cell(site, "ranks: 1"), "--time=01:00:00 --mem=0");
     const char *own = options_for_cell(site, "time: 2h, memory_per_cpu: 1G");
-    expect_contains(own, "--time=02:00:00 --mem-per-cpu=1G");
-    expect_lacks(own, "--mem=");
+    expect_contains(own, "--time=02:00:00 --mem=1G");
+    expect_lacks(own, "--mem=0");
+}
+
+Test(slurm_request, a_cells_raw_options_follow_the_campaigns_and_the_sites)
+{
+    const char *options = options_for("sbatch: [-C site]", "sbatch: -C top\ngpus_per_node: 4\n"
+                                                           "cells: [{name: x, sbatch: -C own}]");
+    expect_contains(options, "--exclusive -C site --gpus-per-node=4 -C top -C own");
+    expect_lacks(options_for("", "gpus_per_node: 4\nmatrix: {gpus_per_node: [0, 1]}"), "gpus");
 }
 
 Test(slurm_request, arms_of_different_shapes_share_one_allocation)
