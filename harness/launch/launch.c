@@ -1,6 +1,7 @@
 #include "harness/launch/launch.h"
 
 #include "harness/extract/extract.h"
+#include "harness/launch/inherited.h"
 #include "harness/launch/rank_files.h"
 #include "harness/process/shell_guard.h"
 #include "schemas/record/result.h"
@@ -100,6 +101,9 @@ static bool run_through_launcher(struct launch *launch, struct error *error)
         .counters = counters ? counters_available(counters) : (struct text_list){0},
         .digests = launch->host->digests.known,
     };
+    if (strcmp(spec->launcher->kind, "srun") == 0)
+        inherited_widen_step(&launch->environment, spec->shape.threads, &rank_files.variables,
+                             launch->arena);
     SCOPED_FREE char *program = environment_find_program(
         &launch->environment, spec->prefix.items[0], spec->rank_spec.directory, error);
     if (!program)

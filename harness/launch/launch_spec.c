@@ -1,6 +1,7 @@
 /* Works out what to launch: the setting of a run, then a cell, then the spec of each arm. */
 #include "harness/launch/launch.h"
 
+#include "harness/launch/inherited.h"
 #include "harness/process/process.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/install_paths.h"
@@ -26,6 +27,7 @@ bool launch_setting_init(struct launch_setting *setting, const struct campaign *
     SCOPED_FREE char *program = install_program(error);
     if (!program)
         return false;
+    inherited_leave_step();
     *setting = (struct launch_setting){
         .campaign = campaign,
         .site = site,
@@ -54,7 +56,7 @@ bool launch_setting_probe(struct launch_setting *setting, struct arena *arena, c
     const struct launcher *found = launcher_recognise(text);
     *version = NULL;
     if (ran && process_succeeded(&result) && text[0])
-        *version = arena_strndup(arena, text, strcspn(text, "\n"));
+        *version = launcher_version(text, arena);
     if (found && !setting->site) {
         setting->launcher = found;
         setting->wrapping.program = program;
@@ -135,7 +137,7 @@ static void set_prefix(const struct launch_setting *setting, const struct launch
     int ranks = spec->shape.ranks;
     struct launcher_job job = {.ranks = ranks,
                                .nodes = cell->nodes < ranks ? cell->nodes : ranks,
-                               .threads = spec->shape.threads,
+                               .overlaps = ranks && getenv("SLURM_OVERLAP"),
                                .as_root = geteuid() == 0};
     struct words prefix = {.arena = arena};
     spec->launcher = ranks ? setting->launcher : launcher_find("none");

@@ -56,17 +56,26 @@ static void shape_srun(const struct launcher_job *job, struct words *words)
         words_add(words, "--nodes=%d", job->nodes);
         words_add(words, "--ntasks-per-node=%d", ranks_per_node(job));
     }
-    /* Since Slurm 22.05 a step does not inherit this from its job. */
-    words_add(words, "--cpus-per-task=%d", job->threads > 0 ? job->threads : 1);
+    /* There is no --cpus-per-task. It implies --exact, which would confine the step to a part of
+     * the job's CPUs and memory. */
+    if (job->overlaps)
+        words_add(words, "--overlap");
     words_add(words, "--cpu-bind=none");
     words_add(words, "--kill-on-bad-exit=1");
+}
+
+/* Hydra gives each node this many ranks in turn. An uneven count is dealt one at a time,
+ * since 4 ranks on 3 nodes would otherwise run as 2 + 2 + 0. */
+static int ranks_per_turn(const struct launcher_job *job)
+{
+    return job->ranks % job->nodes == 0 ? ranks_per_node(job) : 1;
 }
 
 static void shape_mpich(const struct launcher_job *job, struct words *words)
 {
     add_option(words, "-n", job->ranks);
     if (job->nodes && !site_sets(job, "ppn") && !site_sets(job, "perhost"))
-        add_option(words, "-ppn", ranks_per_node(job));
+        add_option(words, "-ppn", ranks_per_turn(job));
 }
 
 static void shape_intelmpi(const struct launcher_job *job, struct words *words)
@@ -75,6 +84,15 @@ static void shape_intelmpi(const struct launcher_job *job, struct words *words)
     words_add_all(words, WORDS("-genv", "I_MPI_PIN", "0"));
     words_add_all(words, WORDS("-genv", "I_MPI_JOB_RESPECT_PROCESS_PLACEMENT", "0"));
     shape_mpich(job, words);
+}
+
+static void shape_pals(const struct launcher_job *job, struct words *words)
+{
+    add_option(words, "-n", job->ranks);
+    if (job->nodes && !site_sets(job, "ppn"))
+        add_option(words, "--ppn", ranks_per_node(job));
+    if (!site_sets(job, "cpu-bind"))
+        words_add_all(words, WORDS("--cpu-bind", "none"));
 }
 
 static bool read_count(const struct environment *environment, const char *name, int *count)
@@ -101,6 +119,14 @@ static bool place_hydra(const struct environment *environment, struct rank_place
             read_count(environment, "PMI_ID", &place->rank)) &&
            read_count(environment, "MPI_LOCALRANKID", &place->local_rank) &&
            read_count(environment, "MPI_LOCALNRANKS", &place->local_count) &&
+           place->local_rank < place->local_count;
+}
+
+static bool place_pals(const struct environment *environment, struct rank_place *place)
+{
+    return read_count(environment, "PALS_RANKID", &place->rank) &&
+           read_count(environment, "PALS_LOCAL_RANKID", &place->local_rank) &&
+           read_count(environment, "PALS_LOCAL_SIZE", &place->local_count) &&
            place->local_rank < place->local_count;
 }
 
@@ -141,12 +167,14 @@ static bool place_alone(const struct environment *environment, struct rank_place
     return true;
 }
 
+/* srun comes last, because Hydra's --version also names Slurm. */
 static const struct launcher launchers[] = {
     {"none", NULL, NULL, NULL, place_alone},
     {"openmpi", "mpirun", "open-mpi.org", shape_openmpi, place_openmpi},
-    {"srun", "srun", "slurm", shape_srun, place_srun},
     {"intelmpi", "mpirun", "Intel(R) MPI", shape_intelmpi, place_hydra},
     {"mpich", "mpiexec", "HYDRA", shape_mpich, place_hydra},
+    {"pals", "mpiexec", NULL, shape_pals, place_pals},
+    {"srun", "srun", "slurm", shape_srun, place_srun},
 };
 
 const struct launcher *launcher_find(const char *kind)
@@ -163,6 +191,17 @@ const struct launcher *launcher_recognise(const char *text)
         if (launchers[i].version_mark && strstr(text, launchers[i].version_mark))
             return &launchers[i];
     return NULL;
+}
+
+const char *launcher_version(const char *text, struct arena *arena)
+{
+    static const char label[] = "Version:";
+    const char *number = strncmp(text, "HYDRA", strlen("HYDRA")) == 0 ? strstr(text, label) : NULL;
+    if (!number)
+        return arena_strndup(arena, text, strcspn(text, "\n"));
+    number += strlen(label);
+    number += strspn(number, " \t");
+    return arena_printf(arena, "HYDRA %.*s", (int)strcspn(number, "\n"), number);
 }
 
 void launcher_add_words(const struct launcher *launcher, const struct site_launcher *site,

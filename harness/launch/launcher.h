@@ -8,8 +8,8 @@
 
 struct launcher_job {
     int ranks;
-    int nodes; /* 0 leaves the hosts to the launcher */
-    int threads;
+    int nodes;     /* 0 leaves the hosts to the launcher */
+    bool overlaps; /* evenarm itself runs in a Slurm step, which holds the job's CPUs */
     bool as_root;
     struct text_list arguments; /* the site's, which follow evenarm's and override them */
 };
@@ -29,6 +29,9 @@ const struct launcher *launcher_find(const char *kind);
 
 /* The launcher whose --version printed `text`, or NULL. */
 const struct launcher *launcher_recognise(const char *text);
+
+/* One line for the record, in `arena`, from what a launcher's --version printed. */
+const char *launcher_version(const char *text, struct arena *arena);
 
 /* Adds all that stands before the program: outer wrappers, launcher, and inner wrappers. */
 void launcher_add_words(const struct launcher *launcher, const struct site_launcher *site,

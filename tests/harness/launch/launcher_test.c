@@ -17,16 +17,31 @@ static const char *line_of(const char *kind, struct site_launcher site, struct l
 Test(launcher, each_kind_is_told_the_shape_and_not_to_pin)
 {
     const struct site_launcher plain = {0};
-    const struct launcher_job hybrid = {.ranks = 16, .nodes = 4, .threads = 7};
+    const struct launcher_job hybrid = {.ranks = 16, .nodes = 4};
     cr_expect_str_eq(line_of("openmpi", plain, hybrid),
                      "mpirun -n 16 --map-by ppr:4:node:OVERSUBSCRIBE --bind-to none");
     cr_expect_str_eq(line_of("srun", plain, hybrid),
-                     "srun --ntasks=16 --nodes=4 --ntasks-per-node=4 --cpus-per-task=7 "
+                     "srun --ntasks=16 --nodes=4 --ntasks-per-node=4 "
                      "--cpu-bind=none --kill-on-bad-exit=1");
     cr_expect_str_eq(line_of("mpich", plain, hybrid), "mpiexec -n 16 -ppn 4");
+    cr_expect_str_eq(line_of("pals", plain, hybrid), "mpiexec -n 16 --ppn 4 --cpu-bind none");
     expect_contains(line_of("intelmpi", plain, hybrid), "mpirun -genv I_MPI_PIN 0 ");
     expect_contains(line_of("openmpi", plain, (struct launcher_job){.ranks = 4, .nodes = 3}),
                     "--map-by node:OVERSUBSCRIBE --rank-by slot");
+}
+
+Test(launcher, hydra_leaves_no_node_empty)
+{
+    cr_expect_str_eq(
+        line_of("mpich", (struct site_launcher){0}, (struct launcher_job){.ranks = 4, .nodes = 3}),
+        "mpiexec -n 4 -ppn 1");
+}
+
+Test(launcher, srun_shares_the_cpus_of_the_step_that_it_is_started_in)
+{
+    expect_contains(line_of("srun", (struct site_launcher){0},
+                            (struct launcher_job){.ranks = 2, .overlaps = true}),
+                    " --overlap ");
 }
 
 Test(launcher, a_sites_words_surround_and_outrank_ours)
@@ -72,4 +87,7 @@ Test(launcher, a_rank_reads_its_own_launchers_variables)
     cr_expect_str_eq(place_of("intelmpi", (const char *[]){"PMI_RANK=3", "MPI_LOCALRANKID=1",
                                                            "MPI_LOCALNRANKS=2", NULL}),
                      "3: 1 of 2");
+    cr_expect_str_eq(
+        place_of("pals", WORDS("PALS_RANKID=7", "PALS_LOCAL_RANKID=3", "PALS_LOCAL_SIZE=4")),
+        "7: 3 of 4");
 }

@@ -1,0 +1,66 @@
+#include "harness/launch/inherited.h"
+
+#include "schemas/util/alloc.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool matches_any(const char *name, const char *const *patterns)
+{
+    for (; *patterns; patterns++)
+        if (fnmatch(*patterns, name, 0) == 0)
+            return true;
+    return false;
+}
+
+/* Settings of the user's, such as PMIX_MCA_*, are not among these. */
+static const char *const rank_names[] = {
+    "PMIX_RANK",
+    "PMIX_ID",
+    "PMIX_NAMESPACE",
+    "PMIX_SERVER_*",
+    "PMIX_DSTORE_*",
+    "PMIX_GDS_MODULE",
+    "PMIX_HOSTNAME",
+    "PMI_RANK",
+    "PMI_ID",
+    "PMI_SIZE",
+    "PMI_FD",
+    "PMI_PORT",
+    "PMI_JOBID",
+    "MPI_LOCALRANKID",
+    "MPI_LOCALNRANKS",
+    "OMPI_COMM_WORLD_*",
+    "PALS_RANKID",
+    "PALS_LOCAL_*",
+    "SLURM_STEP_ID",
+    "SLURM_STEPID",
+    "SLURM_STEP_NUM_TASKS",
+    NULL,
+};
+
+void inherited_leave_step(void)
+{
+    if (getenv("SLURM_STEP_ID"))
+        setenv("SLURM_OVERLAP", "1", 1);
+    SCOPED(arena_release) struct arena arena = {0};
+    struct words names = {.arena = &arena};
+    for (char **entry = environ; *entry; entry++)
+        words_add(&names, "%.*s", (int)strcspn(*entry, "="), *entry);
+    for (size_t i = 0; i < names.list.count; i++)
+        if (matches_any(names.list.items[i], rank_names))
+            unsetenv(names.list.items[i]);
+}
+
+void inherited_widen_step(struct environment *srun, int threads, struct text_list *rank_variables,
+                          struct arena *arena)
+{
+    environment_apply(srun, WORDS("SLURM_CPUS_PER_TASK", "SLURM_TRES_PER_TASK",
+                                  "SRUN_CPUS_PER_TASK", "SLURM_EXACT"));
+    struct words variables = {.arena = arena};
+    words_add(&variables, "SLURM_CPUS_PER_TASK=%d", threads > 0 ? threads : 1);
+    words_add_all(&variables, rank_variables->items);
+    *rank_variables = variables.list;
+}
