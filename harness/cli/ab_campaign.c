@@ -143,12 +143,49 @@ static void put_items(const struct ab_setting *setting, struct buffer *text)
     }
 }
 
+/* Of a variable that was given twice, the last counts. */
+static void put_environment(const struct ab_request *request, struct buffer *text)
+{
+    SCOPED(string_map_release) struct string_map seen = {0};
+    buffer_puts(text, "env:\n");
+    for (size_t i = request->setting_count; i-- > 0;) {
+        const struct ab_setting *setting = &request->settings[i];
+        if (setting->kind != AB_ENV)
+            continue;
+        SCOPED_FREE char *name = xstrndup(setting->value, strcspn(setting->value, "="));
+        if (string_map_find(&seen, name) != STRING_MAP_NONE)
+            continue;
+        string_map_add(&seen, name);
+        buffer_puts(text, "  ");
+        yaml_put_text(text, name);
+        buffer_puts(text, ": ");
+        put_command(setting->value + strlen(name) + 1, text);
+        buffer_putc(text, '\n');
+    }
+}
+
+static void put_axis(const struct ab_setting *setting, struct buffer *text)
+{
+    buffer_printf(text, "matrix:\n  %s:", setting->key);
+    put_items(&(struct ab_setting){setting->key, setting->value, AB_ITEMS}, text);
+    buffer_putc(text, '\n');
+}
+
 static void put_setting(const struct ab_request *request, const struct ab_setting *setting,
                         struct buffer *text)
 {
-    bool single = setting->kind == AB_SCALAR || setting->kind == AB_COMMAND;
+    if (setting->kind == AB_ENV) {
+        put_environment(request, text);
+        return;
+    }
+    if (setting->kind == AB_AXIS && strchr(setting->value, ',')) {
+        put_axis(setting, text);
+        return;
+    }
+    bool scalar = setting->kind == AB_SCALAR || setting->kind == AB_AXIS;
+    bool single = scalar || setting->kind == AB_COMMAND;
     buffer_printf(text, "%s:%s", setting->key, single ? " " : "");
-    if (setting->kind == AB_SCALAR)
+    if (scalar)
         yaml_put_text(text, setting->value);
     if (setting->kind == AB_COMMAND)
         put_command(setting->value, text);

@@ -14,6 +14,8 @@ struct ab_setting {
         AB_ITEM,    /* one list item; the settings with this key make up the list */
         AB_ITEMS,   /* like AB_ITEM, but the value is split at commas */
         AB_METRIC,  /* NAME=PATTERN, over standard output */
+        AB_ENV,     /* NAME=VALUE; the settings with this key make up the map */
+        AB_AXIS,    /* a cell key: one value, or several between commas, which give a cell each */
     } kind;
 };
 

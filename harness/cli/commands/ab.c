@@ -35,6 +35,8 @@ static void store_setting(const struct option_row *row, const char *value, void 
     struct ab_setting setting = *(const struct ab_setting *)row->data;
     if (setting.kind == AB_METRIC && !(value && strchr(value, '=')))
         options_fail("--metric takes NAME=REGEX, such as 'steps=took ([0-9]+) steps'");
+    if (setting.kind == AB_ENV && !(value && strchr(value, '=')))
+        options_fail("--env takes NAME=VALUE, such as OMP_PROC_BIND=close");
     setting.value = value ? value : "true";
     if (!value)
         setting.kind = AB_SCALAR;
@@ -60,6 +62,8 @@ static const struct option_row options[] = {
      CAMPAIGN_KEY("test", AB_COMMAND)},
     {"null", NULL, "Allow equal arms, to see the noise floor",
      OPTION_MEMBER(struct ab_arguments, ab.null)},
+    {"allow-equal", NULL, "Compare arms that turn out to be the same program, with a warning",
+     CAMPAIGN_KEY("allow_equal_arms", AB_SCALAR)},
     {"name", "NAME", "Name the next arm", OPTION_CALL(struct ab_arguments, names, store_name),
      .letter = 'n'},
     {.help = "Reps:"},
@@ -77,7 +81,9 @@ static const struct option_row options[] = {
     {"cleanup", "COMMAND", "Run after each arm's last launch", CAMPAIGN_KEY("cleanup", AB_COMMAND)},
     {.help = "Launches:"},
     {"threads", "N", "Give each rank N cores (default: 1)", CAMPAIGN_KEY("threads", AB_SCALAR)},
-    {"ranks", "N", "Start N ranks with mpirun", CAMPAIGN_KEY("ranks", AB_SCALAR)},
+    {"ranks", "N", "Start N ranks with mpirun; a list such as 1,2,4 gives a cell for each",
+     CAMPAIGN_KEY("ranks", AB_AXIS)},
+    {"env", "NAME=VALUE", "Set this variable in every launch", CAMPAIGN_KEY("env", AB_ENV)},
     {"pin", "POLICY", "compact (the default), spread, numa, or observe, which pins nothing",
      CAMPAIGN_KEY("pin", AB_SCALAR)},
     {"timeout", "TIME", "Kill a launch after this time, such as 90s",
