@@ -192,6 +192,8 @@ static bool run_propagate(void *context)
 static bool check_angles(const struct problem *problem, const double *parameters,
                          struct error *error)
 {
+    if (problem_has_channels(problem))
+        return error_set(error, STATUS_BAD_INPUT, "channels cannot be propagated");
     for (size_t i = 0; i < problem->gate_count; i++)
         if (!isfinite(gate_angle(&problem->gates[i], parameters)))
             return error_set(error, STATUS_BAD_INPUT, "the angle of gate %zu is not finite", i);

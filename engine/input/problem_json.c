@@ -119,6 +119,24 @@ static bool read_observable_term(json_t *item, void *problem, struct error *erro
            problem_add_observable(problem, term, coeff, error);
 }
 
+static bool read_channel(json_t *item, struct problem *problem, struct error *error)
+{
+    static const char *const keys[] = {"channel", "site", "p"};
+    json_t *fields[ARRAY_COUNT(keys)] = {0};
+    if (!read_fields(item, keys, ARRAY_COUNT(keys), fields, error))
+        return false;
+    if (!json_is_string(fields[0]))
+        return error_set(error, STATUS_BAD_INPUT,
+                         "\"channel\" must be a name, such as \"depolarizing\"");
+    enum channel channel = CHANNEL_NONE;
+    int site = 0;
+    double p = 0;
+    return channel_find(json_string_value(fields[0]), &channel, error) &&
+           read_whole(fields[1], "\"site\"", 0, (int)problem->sites - 1, &site, error) &&
+           read_real(fields[2], "\"p\"", &p, error) &&
+           problem_add_channel(problem, channel, site, p, error);
+}
+
 static bool read_gate(json_t *item, void *context, struct error *error)
 {
     enum {
@@ -130,6 +148,8 @@ static bool read_gate(json_t *item, void *context, struct error *error)
     };
     static const char *const keys[] = {"term", "angle", "parameter", "scale", "exact"};
     struct problem *problem = context;
+    if (json_object_get(item, "channel"))
+        return read_channel(item, problem, error);
     json_t *fields[ARRAY_COUNT(keys)] = {0};
     struct circuit_gate gate = {.parameter = NO_PARAMETER, .factor = 1};
     if (!read_fields(item, keys, ARRAY_COUNT(keys), fields, error) ||

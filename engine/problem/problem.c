@@ -122,6 +122,52 @@ bool problem_add_observable(struct problem *problem, struct term term, double co
     return true;
 }
 
+bool problem_add_channel(struct problem *problem, enum channel channel, int64_t site, double p,
+                         struct error *error)
+{
+    if (problem->basis != BASIS_PAULI)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "a channel acts on a qubit, so it needs the Pauli basis");
+    if (site < 0 || site >= problem->sites)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "site %" PRId64 " is out of range: the sites are 0 to %u", site,
+                         problem->sites - 1);
+    if (!(p >= 0 && p <= 1))
+        return error_set(error, STATUS_BAD_INPUT, "a channel's probability is from 0 to 1, not %g",
+                         p);
+    struct circuit_gate gate = {
+        .parameter = NO_PARAMETER, .channel = (uint8_t)channel, .factor = p};
+    uint16_t z_bit = (uint16_t)(2 * site + 1);
+    return problem_add_term(problem, &z_bit, 1, &gate.term, error) &&
+           problem_add_gate(problem, gate, error);
+}
+
+bool problem_has_channels(const struct problem *problem)
+{
+    for (size_t i = 0; i < problem->gate_count; i++)
+        if (problem->gates[i].channel != CHANNEL_NONE)
+            return true;
+    return false;
+}
+
+const char *channel_name(enum channel channel)
+{
+    static const char *const names[CHANNEL_COUNT] = {"none", "depolarizing", "bit_flip",
+                                                     "phase_flip", "amplitude_damping"};
+    return names[channel];
+}
+
+bool channel_find(const char *name, enum channel *channel, struct error *error)
+{
+    for (*channel = CHANNEL_DEPOLARIZING; *channel < CHANNEL_COUNT; ++*channel)
+        if (strcmp(name, channel_name(*channel)) == 0)
+            return true;
+    return error_set(error, STATUS_BAD_INPUT,
+                     "unknown channel \"%.60s\"; there are depolarizing, bit_flip, phase_flip and "
+                     "amplitude_damping",
+                     name);
+}
+
 const char *basis_name(enum basis basis)
 {
     return basis == BASIS_PAULI ? "pauli" : "majorana";

@@ -36,11 +36,23 @@ struct term {
     uint32_t count;
 };
 
-/* exp(-i * angle * term / 2) */
+/* Noise of probability p on one site. */
+enum channel {
+    CHANNEL_NONE,
+    CHANNEL_DEPOLARIZING,      /* rho -> (1 - p) rho + p I / 2 */
+    CHANNEL_BIT_FLIP,          /* rho -> (1 - p) rho + p X rho X */
+    CHANNEL_PHASE_FLIP,        /* rho -> (1 - p) rho + p Z rho Z */
+    CHANNEL_AMPLITUDE_DAMPING, /* 1 decays to 0 with probability p */
+    CHANNEL_COUNT,
+};
+
+/* exp(-i * angle * term / 2), or a channel. A channel's term is Z on its site, its factor is p, and
+ * it has no parameter. */
 struct circuit_gate {
     struct term term;
     int32_t parameter; /* or NO_PARAMETER */
     bool exact;        /* no limit applies at this gate */
+    uint8_t channel;   /* an enum channel */
     double factor;     /* the angle itself, or what the parameter is multiplied by */
 };
 
@@ -87,6 +99,20 @@ bool problem_add_term(struct problem *problem, const uint16_t *bits, uint32_t co
 bool problem_add_gate(struct problem *problem, struct circuit_gate gate, struct error *error);
 bool problem_add_observable(struct problem *problem, struct term term, double coeff,
                             struct error *error);
+
+/* Appends a channel. It needs the Pauli basis, a site of the problem, and `p` from 0 to 1. */
+bool problem_add_channel(struct problem *problem, enum channel channel, int64_t site, double p,
+                         struct error *error);
+bool problem_has_channels(const struct problem *problem);
+
+static inline uint32_t channel_site(const struct problem *problem, const struct circuit_gate *gate)
+{
+    return problem->bits[gate->term.first] / 2U;
+}
+
+/* Names are as in problem files, such as "bit_flip". An unknown one is bad input. */
+const char *channel_name(enum channel channel);
+bool channel_find(const char *name, enum channel *channel, struct error *error);
 
 /* Makes room for `count` more bits after `bit_count`. */
 bool problem_reserve_bits(struct problem *problem, size_t count, struct error *error);

@@ -39,6 +39,13 @@ static void put_gates(struct buffer *text, const struct problem *problem)
     buffer_puts(text, " \"gates\": [");
     for (size_t i = 0; i < problem->gate_count; i++) {
         const struct circuit_gate *gate = &problem->gates[i];
+        if (gate->channel != CHANNEL_NONE) {
+            buffer_printf(text, "%s\n  {\"channel\": \"%s\", \"site\": %u", i ? "," : "",
+                          channel_name(gate->channel), channel_site(problem, gate));
+            put_real(text, ", \"p\": ", gate->factor);
+            buffer_putc(text, '}');
+            continue;
+        }
         open_item(text, problem, i, gate->term);
         if (gate->parameter == NO_PARAMETER)
             put_real(text, ", \"angle\": ", gate->factor);

@@ -49,6 +49,23 @@ Test(problem_json, order_quotes_and_encoding_do_not_matter)
     cr_expect_str_eq(text_of(problem), clean);
 }
 
+Test(problem_json, channels_are_read_and_written)
+{
+    const char *entry = "{\"channel\": \"amplitude_damping\", \"site\": 1, \"p\": 0.25}";
+    expect_contains(text_of(problem_of(test_format(HEAD "\"gates\": [%s]}", entry), NULL)), entry);
+    static const char *const cases[][2] = {
+        {"\"bitflip\", \"site\": 0, \"p\": 0", "in:2:11: gates[0]: unknown channel \"bitflip\""},
+        {"\"bit_flip\", \"site\": 2, \"p\": 0", "\"site\" must be a whole number from 0 to 1"},
+        {"\"bit_flip\", \"site\": 0, \"p\": 1.5", "probability is from 0 to 1, not 1.5"},
+        {"\"bit_flip\", \"site\": 0", "\"p\" must be a number"},
+        {"1, \"site\": 0, \"p\": 0", "must be a name"},
+    };
+    for (size_t i = 0; i < ARRAY_COUNT(cases); i++)
+        expect_contains(
+            refusal_of(test_format(HEAD "\"gates\": [{\"channel\": %s}]}", cases[i][0])),
+            cases[i][1]);
+}
+
 Test(problem_json, refusals_name_the_place_and_the_cause)
 {
     static const char *const cases[][2] = {
