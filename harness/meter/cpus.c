@@ -14,6 +14,12 @@ void cpus_add_all(struct cpus *set, const struct cpus *more)
     CPU_OR_S(sizeof set->words, set->words, set->words, more->words);
 }
 
+void cpus_remove_all(struct cpus *set, const struct cpus *less)
+{
+    cpus_add_all(set, less);
+    CPU_XOR_S(sizeof set->words, set->words, set->words, less->words);
+}
+
 bool cpus_has(const struct cpus *set, unsigned cpu)
 {
     return CPU_ISSET_S(cpu, sizeof set->words, set->words);
@@ -49,6 +55,11 @@ bool cpus_within(const struct cpus *part, const struct cpus *whole)
 bool cpus_of_thread(pid_t thread, struct cpus *set)
 {
     return sched_getaffinity(thread, sizeof set->words, set->words) == 0;
+}
+
+bool cpus_pin(const struct cpus *set)
+{
+    return sched_setaffinity(0, sizeof set->words, set->words) == 0;
 }
 
 struct cpus_text cpus_format(const struct cpus *set)

@@ -15,6 +15,7 @@ struct cpus {
 /* A number past the limit is left out. */
 void cpus_add(struct cpus *set, unsigned cpu);
 void cpus_add_all(struct cpus *set, const struct cpus *more);
+void cpus_remove_all(struct cpus *set, const struct cpus *less);
 
 bool cpus_has(const struct cpus *set, unsigned cpu);
 int cpus_count(const struct cpus *set);
@@ -24,6 +25,9 @@ bool cpus_within(const struct cpus *part, const struct cpus *whole);
 
 /* A thread's affinity; 0 is the caller. Works on a dead thread until it has been waited for. */
 bool cpus_of_thread(pid_t thread, struct cpus *set);
+
+/* Sets the calling thread's affinity. False, with nothing changed, if it may use none of `set`. */
+bool cpus_pin(const struct cpus *set);
 
 struct cpus_text {
     char text[CPUS_LIMIT * 4];

@@ -132,9 +132,16 @@ static bool receive_reading(struct meter *meter, struct meter_reading *reading)
 bool meter_run(struct meter *meter, const struct meter_request *request,
                struct meter_reading *reading, struct error *error)
 {
-    if (!send_spec(meter, request) ||
-        (request->before_exec && !release_held_child(meter, request)) ||
-        !receive_reading(meter, reading))
+    /* Sleeping on the program's CPUs, as the meter does, saves waking an idle CPU twice. */
+    struct cpus own;
+    bool pinned = cpus_count(&request->spec.cpus) > 0 && cpus_of_thread(0, &own) &&
+                  cpus_pin(&request->spec.cpus);
+    bool answered = send_spec(meter, request) &&
+                    (!request->before_exec || release_held_child(meter, request)) &&
+                    receive_reading(meter, reading);
+    if (pinned)
+        cpus_pin(&own);
+    if (!answered)
         return error_errno(error, STATUS_INCOMPLETE, "lost evenarm-meter while it ran %s",
                            request->argv[0]);
     meter->programs_cpu_seconds +=

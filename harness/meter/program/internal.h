@@ -96,7 +96,8 @@ void observer_end(struct observer *observer, struct meter_reading *reading);
 /* The meter's state between programs. The process must be a subreaper, with `signals` blocked. */
 struct supervisor {
     int socket;
-    int signals; /* a signalfd for SIGCHLD and the interrupts */
+    int signals;         /* a signalfd for SIGCHLD and the interrupts */
+    struct cpus allowed; /* the meter's affinity when it started */
     struct observer observer;
 };
 

@@ -86,6 +86,7 @@ int main(int argc, char **argv)
     if (supervisor.signals < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1) != 0 ||
         !meter_send(supervisor.socket, METER_GREETING, sizeof METER_GREETING))
         return 3;
+    cpus_of_thread(0, &supervisor.allowed);
     observer_init(&supervisor.observer);
     while (serve_spec(&supervisor))
         continue;

@@ -87,9 +87,33 @@ struct supervision {
     volatile int64_t started;
     volatile int failure;
     volatile bool announced;
+    bool joined; /* the meter is pinned to the program's CPUs */
     int64_t next_sample;
     struct stopwatch stopwatch;
 };
+
+/* The meter waits on the program's CPUs until it has work to do. A short, silent program then
+ * starts and ends without a migration or the waking of an idle CPU, which are slow. */
+static void join_program(struct supervision *run)
+{
+    struct supervisor *supervisor = run->supervisor;
+    run->joined = cpus_count(&run->program->spec.cpus) > 0 && cpus_pin(&run->program->spec.cpus);
+    if (!run->joined)
+        cpus_pin(&supervisor->allowed);
+}
+
+/* Call it before any work that would take time from the program. */
+static void leave_program(struct supervision *run)
+{
+    if (run->joined && run->child) {
+        struct cpus others = run->supervisor->allowed;
+        cpus_remove_all(&others, &run->program->spec.cpus);
+        cpus_pin(&others);
+        cpus_pin(&run->supervisor->allowed);
+        run->joined = false;
+    }
+    stopwatch_start(&run->stopwatch, run->child);
+}
 
 static bool redirect(const struct supervision *run)
 {
@@ -121,7 +145,7 @@ static __attribute__((noinline)) _Noreturn void become_program(struct supervisio
         observer_watch_self(&run->supervisor->observer);
     /* A failure needs no check: the record holds the observed affinity, not the requested one. */
     if (cpus_count(cpus) > 0)
-        sched_setaffinity(0, sizeof cpus->words, cpus->words);
+        cpus_pin(cpus);
     if (redirect(run) && chdir(program->strings[METER_FOLDER]) == 0 &&
         (!program->spec.hold || await_release(run))) {
         sigprocmask(SIG_SETMASK, &none, NULL);
@@ -194,7 +218,7 @@ static bool handle_events(struct supervision *run, int64_t until, bool heed_sock
     if (polled[2].revents && read(supervisor->signals, &taken, sizeof taken) > 0)
         reap(run);
     if (polled[0].revents || polled[1].revents)
-        stopwatch_start(&run->stopwatch, run->child);
+        leave_program(run);
     if (polled[3].revents)
         observer_take_events(&supervisor->observer);
     for (size_t i = 0; i < 2; i++)
@@ -205,7 +229,7 @@ static bool handle_events(struct supervision *run, int64_t until, bool heed_sock
 
 static void sample(struct supervision *run)
 {
-    stopwatch_start(&run->stopwatch, run->child);
+    leave_program(run);
     int64_t before = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     observer_sample(&run->supervisor->observer, now() - run->started);
     int64_t affordable = (clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - before) * SAMPLE_DUTY;
@@ -299,6 +323,7 @@ void supervise(struct supervisor *supervisor, const struct measured_program *pro
 {
     struct supervision run = {.supervisor = supervisor, .program = program, .reading = reading};
     *reading = (struct meter_reading){0};
+    join_program(&run);
     observer_begin(&supervisor->observer);
     bool ready = true;
     for (size_t i = 0; i < 2; i++)

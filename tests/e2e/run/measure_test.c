@@ -96,6 +96,18 @@ Test(measure, pins_within_the_cpus_that_it_was_given)
     expect_contains(scratch_read(test_format("out/%s", record->log)), test_format("\t%d\n", cpu));
 }
 
+Test(measure, a_pinned_launch_leaves_later_launches_and_steps_their_cpus)
+{
+    scratch_write("c.yaml", "schema: evenarm.campaign/1\n"
+                            "name: c\n"
+                            "reps: 2\n"
+                            "arms:\n"
+                            "  - {name: pinned, command: \"true\", conclude: nproc >> seen}\n"
+                            "  - {name: free, command: nproc >> seen, pin: observe}\n");
+    expect_status(shell("evenarm run c.yaml --out out"), 0);
+    cr_expect_str_eq(shell("sort -u seen").out, shell("nproc").out);
+}
+
 Test(measure, a_program_that_leaves_its_cpus_is_not_pinned)
 {
     int first = launches_cpu(0);
