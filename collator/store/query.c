@@ -8,6 +8,13 @@
 
 #define STEPS_PER_DEADLINE_CHECK 100
 
+/* Before SQLite 3.31 the only limit is one that SQLite may exceed. */
+#if SQLITE_VERSION_NUMBER >= 3031000
+#define LIMIT_HEAP sqlite3_hard_heap_limit64
+#else
+#define LIMIT_HEAP sqlite3_soft_heap_limit64
+#endif
+
 static bool only_describes(const char *pragma)
 {
     static const char *const allowed[] = {"table_info",      "table_xinfo", "table_list",
@@ -152,9 +159,11 @@ json_t *store_query(struct store *store, const struct query *query, struct error
 {
     sqlite3 *database = store->database;
     double deadline = clock_seconds() + query->seconds;
-    sqlite3_int64 heap_limit = sqlite3_hard_heap_limit64(QUERY_MAX_MEMORY_BYTES);
+    sqlite3_int64 heap_limit = LIMIT_HEAP(QUERY_MAX_MEMORY_BYTES);
     int length_limit = sqlite3_limit(database, SQLITE_LIMIT_LENGTH, QUERY_MAX_TEXT_BYTES);
+#ifdef SQLITE_DBCONFIG_ENABLE_VIEW
     sqlite3_db_config(database, SQLITE_DBCONFIG_ENABLE_VIEW, 1, NULL);
+#endif
     sqlite3_set_authorizer(database, authorize, NULL);
     sqlite3_progress_handler(database, STEPS_PER_DEADLINE_CHECK, past_deadline, &deadline);
 
@@ -166,9 +175,11 @@ json_t *store_query(struct store *store, const struct query *query, struct error
 
     sqlite3_progress_handler(database, 0, NULL, NULL);
     sqlite3_set_authorizer(database, NULL, NULL);
+#ifdef SQLITE_DBCONFIG_ENABLE_VIEW
     sqlite3_db_config(database, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+#endif
     sqlite3_limit(database, SQLITE_LIMIT_LENGTH, length_limit);
-    sqlite3_hard_heap_limit64(heap_limit);
+    LIMIT_HEAP(heap_limit);
     return ok ? json_incref(answer) : NULL;
 }
 

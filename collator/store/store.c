@@ -77,7 +77,9 @@ static void harden(struct store *store)
     sqlite3_busy_timeout(database, STORE_WAIT_SECONDS * 1000);
     sqlite3_db_config(database, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
     sqlite3_db_config(database, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
+#ifdef SQLITE_DBCONFIG_ENABLE_VIEW /* from SQLite 3.30 */
     sqlite3_db_config(database, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+#endif
     sqlite3_limit(database, SQLITE_LIMIT_ATTACHED, 0);
     sql_script(store, "PRAGMA temp_store = MEMORY; PRAGMA cache_size = -16384;"
                       "PRAGMA cell_size_check = ON");

@@ -8,7 +8,8 @@ set_target_properties(evenarm-engine-library PROPERTIES
 target_include_directories(evenarm-engine-library INTERFACE
                            $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>
                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(evenarm-engine-library PRIVATE evenarm-engine-core PUBLIC MPI::MPI_C)
+target_link_libraries(evenarm-engine-library PRIVATE evenarm-engine-core PUBLIC ${mpi})
+target_compile_definitions(evenarm-engine-library INTERFACE ${no_mpi})
 target_link_options(evenarm-engine-library PRIVATE
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 install(TARGETS evenarm-engine-library EXPORT evenarm)
@@ -18,7 +19,8 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/evenarm-engine)
 write_basic_package_version_file(evenarm-engine-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(EXPORT evenarm NAMESPACE evenarm:: FILE evenarm-engine-targets.cmake
         DESTINATION ${package_folder})
-install(FILES evenarm-engine-config.cmake
+configure_file(evenarm-engine-config.cmake.in evenarm-engine-config.cmake @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/evenarm-engine-config.cmake
               ${CMAKE_CURRENT_BINARY_DIR}/evenarm-engine-config-version.cmake
         DESTINATION ${package_folder})
 
@@ -27,6 +29,9 @@ install(FILES evenarm-engine-config.cmake
 file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
      ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 list(TRANSFORM MPI_C_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE mpi_cflags)
+if(no_mpi)
+  set(mpi_cflags -D${no_mpi})
+endif()
 list(JOIN mpi_cflags " " mpi_cflags)
 list(JOIN MPI_C_LIBRARIES " " mpi_libs)
 configure_file(evenarm-engine.pc.in evenarm-engine.pc @ONLY)

@@ -9,9 +9,16 @@
 #ifndef EVENARM_ENGINE_H
 #define EVENARM_ENGINE_H
 
-#include <mpi.h>
 #include <stdbool.h>
 #include <stddef.h>
+
+/* A library that was built without MPI defines this in its pkg-config file and CMake target. */
+#ifdef EVENARM_NO_MPI
+typedef struct evenarm_no_communicator *MPI_Comm;
+#define MPI_COMM_NULL ((MPI_Comm)0)
+#else
+#include <mpi.h>
+#endif
 
 #ifdef __cplusplus
 extern "C" {

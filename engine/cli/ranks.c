@@ -28,6 +28,11 @@ bool ranks_start(struct ranks *ranks, struct error *error)
     }
     if (!launched)
         return true;
+#ifdef EVENARM_NO_MPI
+    return error_set(error, STATUS_BAD_INPUT,
+                     "this evenarm-engine was built without MPI, so each rank would do all the "
+                     "work; build it with MPI, or set EVENARM_MPI=0 if they are separate runs");
+#endif
     double start = clock_seconds();
     bool funneled = mpi_start();
     ranks->startup_seconds = clock_seconds() - start;
