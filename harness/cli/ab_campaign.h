@@ -28,6 +28,7 @@ struct ab_request {
     bool null;              /* arms may be equal */
     struct ab_setting *settings;
     size_t setting_count;
+    size_t setting_capacity;
 };
 
 /* Writes the request as campaign YAML and loads it, with paths relative to `folder`. Returns NULL
