@@ -74,6 +74,9 @@ struct report {
     struct predictions predictions;
     struct prediction_outcome *outcomes;
     size_t outcome_count;
+    /* What a command concluded from several runs, such as `bisect`; or NULL. Its first line becomes
+     * the headline. */
+    const char *conclusion;
     struct arena arena;
 };
 

@@ -23,6 +23,12 @@ bool compose_plots(struct document *document, const struct report *report, struc
 
 void document_add_verdict(struct document *document, const struct report *report);
 
+/* For a stack, in which each arm is compared with the one before it and with the first: a line in
+ * `lead` for each step that changed, largest first, and the whole change in `rest`. Returns false,
+ * and appends nothing, if the report is of no stack or no step changed. */
+bool stack_put_steps(struct buffer *lead, struct buffer *rest, const struct report *report,
+                     size_t per_cell);
+
 /* The labelled lists of a report. */
 
 void document_add_findings(struct document *document, const struct report *report,

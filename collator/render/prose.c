@@ -98,6 +98,8 @@ static void put_comparisons(struct buffer *lead, struct buffer *rest, const stru
     const struct comparison_set *set = report->comparisons;
     size_t per_cell = comparisons_per_cell(set);
     bool one_cell = per_cell == set->count;
+    if (stack_put_steps(lead, rest, report, per_cell))
+        return;
     if (per_cell > MOST_SENTENCES) {
         sentence_put_tally(lead, set);
         buffer_putc(lead, '\n');
@@ -131,6 +133,21 @@ static struct toned_label outcome_of(const struct report *report)
     return label;
 }
 
+/* Makes the first line of `lines` the headline. The former headline moves into the detail. */
+static void lead_with(const char *lines, struct buffer *headline, struct buffer *detail)
+{
+    size_t length = strcspn(lines, "\n");
+    struct buffer below = {0};
+    buffer_printf(&below, "%s%s", lines + length + (lines[length] != '\0'), buffer_text(headline));
+    if (below.length > 0 && !text_ends_with(below.data, "\n"))
+        buffer_putc(&below, '\n');
+    buffer_puts(&below, buffer_text(detail));
+    buffer_release(detail);
+    *detail = below;
+    buffer_clear(headline);
+    buffer_add(headline, lines, length);
+}
+
 void document_add_verdict(struct document *document, const struct report *report)
 {
     const struct comparison_set *set = report->comparisons;
@@ -154,6 +171,8 @@ void document_add_verdict(struct document *document, const struct report *report
         outcome.tone = wording_tone(&set->items[0]);
     }
     put_comparisons(headline.length > 0 ? &detail : &headline, &detail, report);
+    if (report->conclusion)
+        lead_with(report->conclusion, &headline, &detail);
     if (headline.length > 0 && headline.data[headline.length - 1] == '\n')
         headline.data[--headline.length] = '\0';
     document_add(document, (struct block){
