@@ -1,6 +1,7 @@
 #include "collator/data/value.h"
 
 #include "schemas/util/alloc.h"
+#include "schemas/util/metric.h"
 #include "schemas/util/number.h"
 #include "schemas/util/text.h"
 
@@ -14,9 +15,9 @@ __extension__ typedef __int128 wide;
 
 enum unit unit_of_name(const char *name)
 {
-    if (text_ends_with(name, "_bytes"))
+    if (metric_entry_ends_with(name, "_bytes"))
         return UNIT_BYTES;
-    return text_ends_with(name, "_seconds") ? UNIT_SECONDS : UNIT_NONE;
+    return metric_entry_ends_with(name, "_seconds") ? UNIT_SECONDS : UNIT_NONE;
 }
 
 struct value value_integer(int64_t integer)

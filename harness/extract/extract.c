@@ -25,6 +25,7 @@ struct extraction {
     const char *directory;
     struct output_file *files;
     size_t file_count;
+    struct words warnings;
     struct arena arena;
 };
 
@@ -62,6 +63,7 @@ struct extraction *extraction_create(const struct scope *scope, struct error *er
     const struct campaign *campaign = scope->campaign;
     struct extraction *extraction = xmalloc(sizeof *extraction);
     *extraction = (struct extraction){.scope = *scope, .file_count = FIXED_FILES};
+    extraction->warnings.arena = &extraction->arena;
     size_t most = FIXED_FILES + campaign->metric_count + campaign->expectation_count;
     extraction->files = arena_alloc(&extraction->arena, most, sizeof *extraction->files);
     extraction->files[FROM_RESULT] =
@@ -113,27 +115,62 @@ static enum imported_answer read_pointer(struct extraction *extraction, const js
     return json_is_null(value) ? IMPORTED_ABSENT : IMPORTED_BROKEN;
 }
 
+static const struct importer *format_of(const struct campaign_metric *wanted,
+                                        const json_t *document)
+{
+    bool is_pytest = wanted->source == METRIC_FROM_SUITE
+                         ? importer_pytest_benchmark.matches(document)
+                         : wanted->source == METRIC_FROM_PYTEST_BENCHMARK;
+    return is_pytest ? &importer_pytest_benchmark : &importer_google_benchmark;
+}
+
+/* A benchmark's own name may hold a "*", as in BM_copy<char*>. Such a name is no glob. */
+static enum imported_answer read_benchmark_cases(const json_t *document,
+                                                 struct imported_query query,
+                                                 struct case_list *cases, bool *is_one,
+                                                 struct error *error)
+{
+    struct imported_file *file =
+        imported_file_create(document, &(struct imported_options){0}, error);
+    if (!file)
+        return IMPORTED_BROKEN;
+    for (size_t i = 0; i < file->benchmark_count; i++)
+        *is_one |= strlen(query.benchmark) > 1 &&
+                   text_ends_with(file->benchmarks[i].name, query.benchmark);
+    enum imported_answer answer =
+        *is_one ? IMPORTED_FOUND
+                : suite_read_cases(&(struct suite_file){document, file}, query, cases, error);
+    imported_file_destroy(file);
+    return answer;
+}
+
 static enum imported_answer read_benchmark(struct extraction *extraction, const json_t *document,
                                            const struct campaign_metric *wanted,
-                                           struct metric *metric, struct error *error)
+                                           struct metric *metric, struct case_list *cases,
+                                           struct error *error)
 {
-    const struct importer *format = wanted->source == METRIC_FROM_PYTEST_BENCHMARK
-                                        ? &importer_pytest_benchmark
-                                        : &importer_google_benchmark;
+    const struct importer *format = format_of(wanted, document);
     struct imported_query query = {expand(extraction, wanted->benchmark, error), wanted->field};
     if (!query.benchmark || !importer_check_name(format, document, error))
         return IMPORTED_BROKEN;
+    if (wanted->has_cases) {
+        bool is_one = false;
+        enum imported_answer answer = read_benchmark_cases(document, query, cases, &is_one, error);
+        if (!is_one)
+            return answer;
+    }
     double value = 0;
-    enum imported_answer answer = format->pick(document, query, &value, error);
+    enum imported_answer answer = format->pick(document, NULL, query, &value, error);
     *metric = imported_is_count(wanted->name, value)
                   ? metric_integer(wanted->name, (int64_t)value, REDUCTION_UNKNOWN)
                   : metric_real(wanted->name, value, REDUCTION_UNKNOWN);
     return answer;
 }
 
+/* Fills `cases` if the entry gives any, and otherwise `metric`. */
 static enum imported_answer read_metric(struct extraction *extraction,
                                         const struct campaign_metric *wanted, struct metric *metric,
-                                        struct error *error)
+                                        struct case_list *cases, struct error *error)
 {
     struct output_file *file =
         wanted->file
@@ -143,16 +180,22 @@ static enum imported_answer read_metric(struct extraction *extraction,
         return IMPORTED_BROKEN;
     enum imported_answer answer =
         wanted->pattern ? output_file_read_text(file, error) : output_file_read_json(file, error);
+    if (answer == IMPORTED_ABSENT && wanted->source == METRIC_FROM_SUITE) {
+        file = &extraction->files[FROM_STDOUT];
+        answer = suite_read_printed(file, error);
+    }
     if (answer != IMPORTED_FOUND)
         return answer;
 
-    if (wanted->pattern)
+    if (wanted->column)
+        answer = printed_table_read(wanted, file->text, file->text_length, cases, error);
+    else if (wanted->pattern)
         answer = select_by_pattern(wanted->pattern, wanted->take, file->text, file->text_length,
                                    metric, error);
     else if (wanted->source == METRIC_FROM_POINTER)
         answer = read_pointer(extraction, file->json, wanted, metric, error);
     else
-        answer = read_benchmark(extraction, file->json, wanted, metric, error);
+        answer = read_benchmark(extraction, file->json, wanted, metric, cases, error);
     if (answer != IMPORTED_FOUND)
         error_format_prefix(error, "%s", file->name);
     return answer;
@@ -174,21 +217,40 @@ static bool describe_metric(struct metric *metric, const struct campaign_metric 
            error_set(error, STATUS_INCOMPLETE, "metric %s overflows when scaled", wanted->name);
 }
 
+static bool gather_cases(struct extraction *extraction, const struct campaign_metric *wanted,
+                         const struct case_list *cases, struct metrics *metrics,
+                         struct error *error)
+{
+    for (size_t i = 0; i < cases->names.count; i++) {
+        struct metric metric = case_list_metric(cases, i, wanted->name);
+        if (!describe_metric(&metric, wanted, error))
+            return false;
+        metric.name =
+            arena_printf(&extraction->arena, "%s/%s", wanted->name, cases->names.texts[i]);
+        metrics_set(metrics, metric, &extraction->arena);
+    }
+    return true;
+}
+
 static bool gather_declared(struct extraction *extraction, const struct campaign_metric *wanted,
                             struct metrics *metrics, struct error *error)
 {
     struct metric metric = {0};
+    SCOPED(case_list_release)
+    struct case_list cases = {.take = wanted->take, .warnings = &extraction->warnings};
     if (wanted->source == METRIC_FROM_RESULT) {
         const struct metric *reported = metrics_find(metrics, wanted->name);
         if (!reported)
             return true;
         metric = *reported;
     } else {
-        enum imported_answer answer = read_metric(extraction, wanted, &metric, error);
+        enum imported_answer answer = read_metric(extraction, wanted, &metric, &cases, error);
         if (answer != IMPORTED_FOUND)
             return (answer == IMPORTED_ABSENT && wanted->optional) ||
                    error_prefix(error, "metric %s", wanted->name);
     }
+    if (cases.names.count > 0)
+        return gather_cases(extraction, wanted, &cases, metrics, error);
     if (!describe_metric(&metric, wanted, error))
         return false;
     metrics_set(metrics, metric, &extraction->arena);
@@ -250,8 +312,9 @@ static bool check_expectation(struct extraction *extraction,
 static bool check_present(const struct extraction *extraction, const struct record *record,
                           const char *name, struct error *error)
 {
-    if (metrics_find(&record->metrics, name))
-        return true;
+    for (size_t i = 0; i < record->metrics.count; i++)
+        if (metric_same_entry(record->metrics.items[i].name, name))
+            return true;
     if (extraction->files[FROM_RESULT].json)
         return error_set(error, STATUS_INCOMPLETE,
                          "the result is partial: it lacks the expected metric %s", name);
@@ -274,9 +337,12 @@ static bool check_complete(const struct extraction *extraction, const struct rec
     return true;
 }
 
-static void fill_record(const struct result *result, struct record *record, struct arena *arena)
+static void fill_record(const struct result *result, struct text_list read_warnings,
+                        struct record *record, struct arena *arena)
 {
     struct words warnings = {.list = record->warnings, .arena = arena};
+    for (size_t i = 0; i < read_warnings.count; i++)
+        words_add(&warnings, "%s", read_warnings.items[i]);
     for (size_t i = 0; i < result->metrics.count; i++) {
         struct metric metric = result->metrics.items[i];
         if (metrics_find(&record->metrics, metric.name))
@@ -303,7 +369,10 @@ static bool collect(struct extraction *extraction, struct record *record, struct
     for (size_t i = 0; i < campaign->metric_count; i++)
         if (!gather_declared(extraction, &campaign->metrics[i], &result.metrics, error))
             return false;
-    fill_record(&result, record, arena);
+    if (record->metrics.count + result.metrics.count > RESULT_MAX_METRICS)
+        return error_set(error, STATUS_INCOMPLETE, "more than the limit of %d metrics",
+                         RESULT_MAX_METRICS);
+    fill_record(&result, extraction->warnings.list, record, arena);
     return check_complete(extraction, record, error);
 }
 

@@ -4,6 +4,7 @@
 
 #include "collator/data/value.h"
 #include "harness/extract/matcher.h"
+#include "harness/process/words.h"
 #include "schemas/campaign/campaign.h"
 #include "schemas/importers/importer.h"
 
@@ -53,5 +54,42 @@ enum imported_answer select_by_pattern(const char *pattern, enum metric_take tak
 /* The value at a JSON pointer (RFC 6901), borrowed from `document`. If there is none, returns NULL
  * and names the failing step in `error`. */
 const json_t *select_by_pointer(const json_t *document, const char *pointer, struct error *error);
+
+/* case_list.c. Start from `{.take, .warnings}`. */
+
+struct case_list {
+    enum metric_take take; /* how to combine the figures of one name */
+    struct words *warnings;
+    struct string_map names;
+    struct case_figure {
+        struct value value;
+        size_t count;
+    } * figures; /* numbered as `names` */
+    size_t capacity;
+};
+
+bool case_list_add(struct case_list *cases, const char *name, struct value value,
+                   struct error *error);
+struct metric case_list_metric(const struct case_list *cases, size_t index, const char *name);
+void case_list_release(struct case_list *cases);
+
+/* printed_table.c: adds the rows of every table in `text` whose header matches the pattern. */
+enum imported_answer printed_table_read(const struct campaign_metric *wanted, const char *text,
+                                        size_t length, struct case_list *cases,
+                                        struct error *error);
+
+/* suite.c */
+
+struct suite_file {
+    const json_t *document;
+    const struct imported_file *file; /* read from `document` */
+};
+
+/* Adds each benchmark that the query's glob matches. One that did not run gives a warning. */
+enum imported_answer suite_read_cases(const struct suite_file *suite, struct imported_query query,
+                                      struct case_list *cases, struct error *error);
+
+/* Sets `output->json` to the document that starts at the first line beginning with "{". */
+enum imported_answer suite_read_printed(struct output_file *output, struct error *error);
 
 #endif

@@ -118,6 +118,7 @@ static bool reads_output(const struct campaign *campaign)
 {
     for (size_t i = 0; i < campaign->metric_count; i++)
         if (campaign->metrics[i].source == METRIC_FROM_STDOUT ||
+            campaign->metrics[i].source == METRIC_FROM_SUITE ||
             campaign->metrics[i].source == METRIC_FROM_STDERR)
             return true;
     return false;

@@ -129,6 +129,7 @@ enum metric_source {
     METRIC_FROM_STDOUT,           /* `pattern` */
     METRIC_FROM_STDERR,           /* `pattern` */
     METRIC_FROM_TEXT_FILE,        /* `file` and `pattern` */
+    METRIC_FROM_SUITE, /* either tool's JSON, in `file` or else printed; `benchmark` and `field` */
 };
 
 /* Which value to keep when a pattern matches more than once. */
@@ -146,11 +147,16 @@ struct campaign_metric {
     const char *name;
     struct place place;
     enum metric_source source;
-    const char *file;      /* template; relative to the launch's working directory */
-    const char *pointer;   /* template; RFC 6901 */
-    const char *benchmark; /* template */
-    const char *field;     /* NULL for the format's usual one */
-    const char *pattern;   /* POSIX extended; group 1, or all of it, is read */
+    const char *file;       /* template; relative to the launch's working directory */
+    const char *pointer;    /* template; RFC 6901 */
+    const char *benchmark;  /* template */
+    const char *field;      /* NULL for the format's usual one */
+    const char *pattern;    /* POSIX extended; group 1, or all of it, is read */
+    const char *column;     /* or NULL; then `pattern` finds the header of a table */
+    bool has_cases;         /* it gives a metric for each benchmark or row */
+    bool is_benchmark_time; /* in seconds, whatever its name */
+    enum better better;
+    const char *unit; /* a label, or NULL */
     enum metric_take take;
     double scale; /* 1 unless given */
     bool optional;
@@ -220,6 +226,15 @@ struct campaign {
     struct campaign_same_work *same_work;
     size_t same_work_count;
 
+    /* `compare`, `show` and `exact` hold selectors until they are expanded: see metric_choice.h. */
+    struct campaign_selectors {
+        struct text_list compare;
+        struct text_list show;
+        struct text_list exact;
+    } selectors;
+    bool has_cases;       /* some entry of `metrics` has */
+    bool needs_expansion; /* it has cases or globs */
+    struct text_list show;
     struct text_list compare;
     bool compare_given; /* false if `compare` is the default */
     struct text_list exact;

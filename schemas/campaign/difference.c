@@ -10,13 +10,35 @@
 /* Keys that may be edited. The keys that define cells are listed because the expanded cells are
  * compared instead; the others do not change what a launch does. */
 static const char *const editable_keys[] = {
-    "$schema",          "description", "assert",          "preconditions",
-    "reference",        "waivers",     "tables",          "plots",
-    "compare",          "exact",       "same_work",       "correction",
-    "pairing",          "margin",      "predictor",       "reps",
-    "max_reps",         "max_time",    "max_output",      "build_timeout",
-    "allow_equal_arms", "cells",       "matrix",          "sweep",
-    "exclude",          "cell_name",   CELL_DEFAULT_KEYS, NULL,
+    "$schema",
+    "description",
+    "assert",
+    "preconditions",
+    "reference",
+    "waivers",
+    "tables",
+    "plots",
+    "compare",
+    "show",
+    "exact",
+    "same_work",
+    "correction",
+    "pairing",
+    "margin",
+    "predictor",
+    "reps",
+    "max_reps",
+    "max_time",
+    "max_output",
+    "build_timeout",
+    "allow_equal_arms",
+    "cells",
+    "matrix",
+    "sweep",
+    "exclude",
+    "cell_name",
+    CELL_DEFAULT_KEYS,
+    NULL,
 };
 
 /* The first node of `edited` that differs, or NULL. The order of a map's keys is no difference. */
@@ -36,15 +58,46 @@ static const struct yaml_node *find_difference(const struct yaml_node *frozen,
     return NULL;
 }
 
+static bool is_label(const struct yaml_node *key)
+{
+    return strcmp(key->text, "better") == 0 || strcmp(key->text, "unit") == 0;
+}
+
+static size_t count_labels(const struct yaml_node *entry)
+{
+    return (size_t)(yaml_get(entry, "better") != NULL) + (yaml_get(entry, "unit") != NULL);
+}
+
+/* find_difference() for `metrics`, whose `better` and `unit` change no launch. */
+static const struct yaml_node *find_metric_difference(const struct yaml_node *frozen,
+                                                      const struct yaml_node *edited)
+{
+    if (!frozen || edited->kind != YAML_MAP || frozen->count != edited->count)
+        return find_difference(frozen, edited);
+    for (size_t i = 0; i < edited->count; i++) {
+        const struct yaml_node *entry = &edited->items[i];
+        const struct yaml_node *old = yaml_get(frozen, edited->keys[i].text);
+        if (!old || old->count - count_labels(old) != entry->count - count_labels(entry))
+            return entry;
+        for (size_t k = 0; k < entry->count; k++)
+            if (!is_label(&entry->keys[k]) &&
+                find_difference(yaml_get(old, entry->keys[k].text), &entry->items[k]))
+                return &entry->items[k];
+    }
+    return NULL;
+}
+
 static bool check_keys(const struct campaign *frozen, const struct campaign *edited,
                        struct error *error)
 {
     for (size_t i = 0; i < edited->root->count; i++) {
         const char *key = edited->root->keys[i].text;
+        if (text_index(editable_keys, key) >= 0)
+            continue;
+        const struct yaml_node *old = yaml_get(frozen->root, key);
         const struct yaml_node *difference =
-            text_index(editable_keys, key) >= 0
-                ? NULL
-                : find_difference(yaml_get(frozen->root, key), &edited->root->items[i]);
+            strcmp(key, "metrics") == 0 ? find_metric_difference(old, &edited->root->items[i])
+                                        : find_difference(old, &edited->root->items[i]);
         if (difference)
             return error_at(error, difference->place, "\"%s\" " ADVICE, key, frozen->path);
     }

@@ -40,6 +40,7 @@ static const char *const top_keys[] = {
     "expect",
     "same_work",
     "compare",
+    "show",
     "exact",
     "correction",
     "pairing",

@@ -266,9 +266,11 @@ static enum imported_answer pick_median(const struct imported_file *file,
     return IMPORTED_FOUND;
 }
 
-static enum imported_answer pick(const json_t *document, struct imported_query query, double *value,
-                                 struct error *error)
+static enum imported_answer pick(const json_t *document, const struct imported_file *read,
+                                 struct imported_query query, double *value, struct error *error)
 {
+    if (read)
+        return pick_median(read, query, value, error);
     struct imported_file *file =
         imported_file_create(document, &(struct imported_options){0}, error);
     if (!file)

@@ -74,9 +74,10 @@ struct importer {
     bool lists_arms; /* its benchmarks are arms to compare, not separate workloads */
     bool (*matches)(const json_t *document);
     bool (*read)(const json_t *document, struct imported_file *file, struct error *error);
-    /* Extracts one figure for a campaign's metric. NULL if the format does not support that. */
-    enum imported_answer (*pick)(const json_t *document, struct imported_query query, double *value,
-                                 struct error *error);
+    /* Extracts one figure for a campaign's metric. NULL if the format does not support that.
+     * `file` is the document as imported_file_create() read it, or NULL if the caller has not. */
+    enum imported_answer (*pick)(const json_t *document, const struct imported_file *file,
+                                 struct imported_query query, double *value, struct error *error);
 };
 
 extern const struct importer importer_hyperfine;

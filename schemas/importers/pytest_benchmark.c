@@ -127,9 +127,10 @@ static enum imported_answer find_entry(const json_t *entries, struct imported_qu
                : reader_no_choice(query, count, (struct text_list){names, name_count}, error);
 }
 
-static enum imported_answer pick(const json_t *document, struct imported_query query, double *value,
-                                 struct error *error)
+static enum imported_answer pick(const json_t *document, const struct imported_file *file,
+                                 struct imported_query query, double *value, struct error *error)
 {
+    (void)file; /* it holds no `stats` */
     const json_t *entry = NULL;
     enum imported_answer answer =
         find_entry(json_object_get(document, "benchmarks"), query, &entry, error);

@@ -32,8 +32,8 @@ static bool not_a_number(const char *name, const json_t *value, struct place pla
     return false;
 }
 
-static bool read_metrics(const json_t *document, struct place place, struct arena *arena,
-                         struct metrics *metrics, struct error *error)
+static bool read_metrics(const json_t *document, bool with_cases, struct place place,
+                         struct arena *arena, struct metrics *metrics, struct error *error)
 {
     json_t *values = json_object_get(document, "metrics");
     const json_t *reductions = json_object_get(document, "reductions");
@@ -46,7 +46,8 @@ static bool read_metrics(const json_t *document, struct place place, struct aren
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach (values, key, value) {
-        if (!text_is_identifier(key))
+        size_t entry = text_identifier_length(key);
+        if (!text_is_identifier(key) && !(with_cases && entry > 0 && key[entry] == '/'))
             return error_at(error, place,
                             "\"%s\" cannot name a metric; use letters, digits and _, as in "
                             "solve_seconds",
@@ -83,13 +84,19 @@ static bool read_config(const json_t *config, struct place place, struct arena *
     return true;
 }
 
-bool result_members_from_json(const json_t *document, const char *name, struct arena *arena,
-                              struct result *result, struct error *error)
+static bool read_members(const json_t *document, bool with_cases, const char *name,
+                         struct arena *arena, struct result *result, struct error *error)
 {
     struct place place = {.file = name};
     *result = (struct result){0};
-    return read_metrics(document, place, arena, &result->metrics, error) &&
+    return read_metrics(document, with_cases, place, arena, &result->metrics, error) &&
            read_config(json_object_get(document, "config"), place, arena, &result->config, error);
+}
+
+bool result_members_from_json(const json_t *document, const char *name, struct arena *arena,
+                              struct result *result, struct error *error)
+{
+    return read_members(document, true, name, arena, result, error);
 }
 
 void result_members_to_json(const struct result *result, json_t *document)
@@ -117,5 +124,5 @@ bool result_from_json(const json_t *document, const char *name, struct arena *ar
     if (json_object_get(document, "schema") &&
         !json_check_schema(document, RESULT_SCHEMA, name, error))
         return false;
-    return result_members_from_json(document, name, arena, result, error);
+    return read_members(document, false, name, arena, result, error);
 }

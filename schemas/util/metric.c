@@ -4,6 +4,36 @@
 
 const char *const reduction_names[] = {"unknown", "sum", "max", "min", "mean", "one", NULL};
 
+size_t metric_entry_length(const char *name)
+{
+    return strcspn(name, "/");
+}
+
+const char *metric_case(const char *name)
+{
+    const char *slash = strchr(name, '/');
+    return slash ? slash + 1 : NULL;
+}
+
+bool metric_entry_ends_with(const char *name, const char *end)
+{
+    size_t length = metric_entry_length(name);
+    return length >= strlen(end) && strncmp(name + length - strlen(end), end, strlen(end)) == 0;
+}
+
+bool metric_same_entry(const char *first, const char *second)
+{
+    size_t length = metric_entry_length(first);
+    return length == metric_entry_length(second) && strncmp(first, second, length) == 0;
+}
+
+enum better metric_better(const char *name)
+{
+    if (metric_entry_ends_with(name, "_seconds") || metric_entry_ends_with(name, "_bytes"))
+        return BETTER_LOWER;
+    return metric_entry_ends_with(name, "_per_second") ? BETTER_HIGHER : BETTER_UNKNOWN;
+}
+
 struct metric metric_integer(const char *name, int64_t value, enum reduction reduction)
 {
     return (struct metric){name, true, reduction, value, (double)value};

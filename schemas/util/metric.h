@@ -20,6 +20,27 @@ enum reduction {
 /* "unknown", "sum", "max", "min", "mean", "one", then NULL. */
 extern const char *const reduction_names[];
 
+/* Which way a metric improves. */
+enum better {
+    BETTER_UNKNOWN,
+    BETTER_LOWER,
+    BETTER_HIGHER,
+};
+
+/* A metric's name is an identifier, or "ENTRY/CASE" for one case of a suite, where ENTRY is the
+ * identifier of its entry in the campaign's `metrics`. */
+
+/* The CASE within `name`, or NULL. */
+const char *metric_case(const char *name);
+
+/* The length of ENTRY, or of all of a name without a case. */
+size_t metric_entry_length(const char *name);
+bool metric_entry_ends_with(const char *name, const char *end);
+bool metric_same_entry(const char *first, const char *second);
+
+/* From the name alone: "_seconds" and "_bytes" are better lower, and "_per_second" higher. */
+enum better metric_better(const char *name);
+
 struct metric {
     const char *name;
     bool is_integer;

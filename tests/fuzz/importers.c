@@ -36,7 +36,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         document ? imported_file_create(document, &(struct imported_options){0}, &error) : NULL;
     double value = 0;
     if (file && file->format->pick &&
-        file->format->pick(document, (struct imported_query){"a", NULL}, &value, &error) ==
+        file->format->pick(document, file, (struct imported_query){"a", NULL}, &value, &error) ==
             IMPORTED_FOUND &&
         !isfinite(value))
         abort();

@@ -152,7 +152,7 @@ static const char *pick(const struct importer *format, const char *text, const c
     json_t *document = parse(text);
     double value = 0;
     enum imported_answer answer =
-        format->pick(document, (struct imported_query){benchmark, field}, &value, &error);
+        format->pick(document, NULL, (struct imported_query){benchmark, field}, &value, &error);
     json_decref(document);
     if (answer == IMPORTED_FOUND)
         return test_format("%g", value);
