@@ -16,9 +16,8 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 set(CMAKE_C_FLAGS_RELEASE "-O2")
-set(CMAKE_C_STANDARD 17)
-set(CMAKE_C_STANDARD_REQUIRED ON)
-set(CMAKE_C_EXTENSIONS OFF)
+# CMake 3.20, which Rocky 8 has, does not know C17 as a CMAKE_C_STANDARD.
+add_compile_options($<$<COMPILE_LANGUAGE:C>:-std=c17>)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
@@ -40,6 +39,10 @@ add_compile_definitions(_GNU_SOURCE EVENARM_VERSION="${PROJECT_VERSION}"
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla
                     -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings
                     $<$<BOOL:${EVENARM_WERROR}>:-Werror>)
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_LESS 12)
+  # These warn wrongly when a designated initializer holds a compound literal.
+  add_compile_options(-Wno-missing-field-initializers)
+endif()
 add_link_options(LINKER:--as-needed)
 if(EVENARM_SANITIZE OR EVENARM_FUZZ)
   set(CMAKE_C_FLAGS_RELEASE "-O1 -g1")
