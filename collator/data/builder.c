@@ -119,6 +119,23 @@ static const struct dataset_value *copy_values(struct dataset_builder *builder,
     return copy;
 }
 
+static struct heap_ledger copy_ledger(struct dataset_builder *builder, struct heap_ledger ledger)
+{
+    struct heap_ledger copy = ledger;
+    copy.gap = dataset_intern(builder->data, ledger.gap);
+    copy.sites =
+        ledger.site_count ? allocate(builder, ledger.site_count, sizeof *copy.sites) : NULL;
+    for (size_t i = 0; i < ledger.site_count; i++) {
+        struct heap_site site = ledger.sites[i];
+        site.function = dataset_intern(builder->data, site.function);
+        site.file = dataset_intern(builder->data, site.file);
+        site.object = dataset_intern(builder->data, site.object);
+        site.callers = dataset_intern(builder->data, site.callers);
+        copy.sites[i] = site;
+    }
+    return copy;
+}
+
 void dataset_builder_launch(struct dataset_builder *builder, const struct dataset_launch *launch,
                             bool counted)
 {
@@ -133,6 +150,7 @@ void dataset_builder_launch(struct dataset_builder *builder, const struct datase
     copy->invocation = dataset_intern(builder->data, launch->invocation);
     copy->values = copy_values(builder, launch->values, launch->value_count);
     copy->config = copy_settings(builder, launch->config, launch->config_count);
+    copy->heap = copy_ledger(builder, launch->heap);
     ARRAY_PUSH(builder->entries, builder->entry_count, builder->entry_capacity,
                (struct added_launch){copy, counted});
 }

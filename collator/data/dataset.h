@@ -53,6 +53,7 @@ struct dataset_launch {
     size_t value_count;
     const struct dataset_setting *config;
     size_t config_count;
+    struct heap_ledger heap;
 };
 
 struct dataset_rep {

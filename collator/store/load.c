@@ -140,7 +140,7 @@ static void load_launches(struct loader *loader)
         store,
         "SELECT id, standing = 'counted', cell, arm, rep, position, status, pinned, overlap,"
         " oversubscribed, peak_reset, ranks, hosts, record, allocation, cause, log, identity,"
-        " git_commit, invocation, config"
+        " git_commit, invocation, config, id IN (SELECT launch_id FROM stored_heap)"
         " FROM stored_launch WHERE run_id = ? AND standing IN ('counted', 'incomplete')",
         sql_int(loader->run));
     while (sql_row(store, row)) {
@@ -170,6 +170,9 @@ static void load_launches(struct loader *loader)
         };
         launch.value_count = read_values(loader, launch.row);
         launch.values = loader->values;
+        SCOPED(arena_release) struct arena sites = {0};
+        if (sqlite3_column_int(row, 21))
+            launch.heap = heap_rows_read(store, launch.row, &sites);
         if (require_valid(loader, launch.cell < loader->cell_count &&
                                       launch.arm < loader->arm_count && launch.rep >= 0))
             dataset_builder_launch(loader->builder, &launch, sqlite3_column_int(row, 1) != 0);

@@ -102,6 +102,8 @@ static void remove_orphans(struct store *store)
 {
     sql_script(store, "DELETE FROM stored_value WHERE launch_id > (SELECT coalesce(max(id), 0) "
                       "FROM stored_launch);"
+                      "DELETE FROM stored_heap WHERE launch_id > (SELECT coalesce(max(id), 0) "
+                      "FROM stored_launch);"
                       "DELETE FROM stored_rank WHERE launch_id > (SELECT coalesce(max(id), 0) FROM "
                       "stored_launch)");
 }
@@ -203,7 +205,7 @@ static bool restore_values(struct run_rows *rows, int64_t launch, const struct m
 static const struct sql_table rank_table = {
     "SELECT * FROM stored_rank WHERE launch_id = ? ORDER BY rank",
     "DELETE FROM stored_rank WHERE launch_id = ?",
-    "INSERT OR IGNORE INTO stored_rank VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"};
+    "INSERT OR IGNORE INTO stored_rank VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"};
 
 static void put_ranks(struct sql_rows *rows, int64_t launch, const void *source)
 {
@@ -213,7 +215,8 @@ static void put_ranks(struct sql_rows *rows, int64_t launch, const void *source)
         SQL_ROWS_PUT(rows, sql_int(launch), sql_int(rank->rank), sql_text(rank->host),
                      sql_text(rank->requested), sql_text(rank->affinity),
                      sql_real(rank->wall_seconds), sql_real(rank->user_seconds),
-                     sql_real(rank->system_seconds), sql_int(rank->peak_rss_bytes));
+                     sql_real(rank->system_seconds), sql_int(rank->peak_rss_bytes),
+                     sql_int_or_null(rank->heap_peak_bytes));
     }
 }
 
@@ -299,6 +302,8 @@ int64_t run_rows_add_launch(struct run_rows *rows, struct launch_row row,
     int64_t launch = sqlite3_last_insert_rowid(store->database);
     add_values(rows, launch, &record->metrics);
     put_ranks(&(struct sql_rows){.store = store, .insert = rank_table.insert}, launch, record);
+    if (record->heap.attempted)
+        heap_rows_set(store, launch, &record->heap);
     set_files(rows, row.arm, record);
     return launch;
 }
@@ -310,6 +315,7 @@ bool run_rows_restore_launch(struct run_rows *rows, int64_t id, struct launch_ro
                                 &(struct launch_source){rows->id, row, record});
     changed |= restore_values(rows, id, &record->metrics);
     changed |= sql_rows_set(rows->store, &rank_table, id, put_ranks, record);
+    changed |= heap_rows_set(rows->store, id, &record->heap);
     set_files(rows, row.arm, record);
     return changed;
 }

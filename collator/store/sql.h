@@ -50,6 +50,12 @@ static inline struct sql_value sql_size(size_t size)
     return sql_int((int64_t)size);
 }
 
+/* For a figure that is 0 when it is not known. */
+static inline struct sql_value sql_int_or_null(int64_t integer)
+{
+    return integer ? sql_int(integer) : (struct sql_value){.type = SQLITE_TEXT};
+}
+
 /* NaN, and a NULL text, are stored as NULL. */
 static inline struct sql_value sql_real(double real)
 {
@@ -178,5 +184,11 @@ bool run_rows_restore_launch(struct run_rows *rows, int64_t id, struct launch_ro
 size_t run_rows_add_metric(struct run_rows *rows, const char *name, const char *reduction);
 
 void run_rows_add_allocation(struct run_rows *rows, const char *id, const char *document);
+
+/* heap_rows.c: makes a launch's rows say what `ledger` says. Returns true if they did not. */
+bool heap_rows_set(struct store *store, int64_t launch, const struct heap_ledger *ledger);
+
+/* The ledger lives in `arena`. */
+struct heap_ledger heap_rows_read(struct store *store, int64_t launch, struct arena *arena);
 
 #endif

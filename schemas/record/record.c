@@ -62,6 +62,7 @@ static const struct json_member rank_members[] = {
     MEMBER(record_rank, system_seconds, REAL, ALWAYS),
     MEMBER(record_rank, peak_rss_bytes, INT64, OPTIONAL),
     MEMBER(record_rank, peak_reset, BOOL, OPTIONAL),
+    MEMBER(record_rank, heap_peak_bytes, INT64, OPTIONAL),
     {0},
 };
 
@@ -97,6 +98,7 @@ json_t *record_to_json(const struct record *record)
                         json_struct_to_array(rank_members, record->per_rank, record->per_rank_count,
                                              sizeof *record->per_rank));
     result_members_to_json(&(struct result){record->config, record->metrics}, document);
+    heap_ledger_to_json(&record->heap, document);
     return document;
 }
 
@@ -134,7 +136,7 @@ bool record_from_json(const json_t *document, const char *name, struct arena *ar
     record->per_rank = json_struct_from_array(rank_members, json_object_get(document, "per_rank"),
                                               sizeof *record->per_rank, name, arena,
                                               &record->per_rank_count, error);
-    return record->per_rank != NULL;
+    return record->per_rank && heap_ledger_from_json(document, name, arena, &record->heap, error);
 }
 
 bool record_read(const char *path, struct arena *arena, struct record *record, struct error *error)

@@ -3,6 +3,7 @@
 #ifndef EVENARM_SCHEMAS_RECORD_RECORD_H
 #define EVENARM_SCHEMAS_RECORD_RECORD_H
 
+#include "schemas/record/heap.h"
 #include "schemas/util/arena.h"
 #include "schemas/util/metric.h"
 #include "schemas/util/text.h"
@@ -58,6 +59,7 @@ struct record_rank {
     double system_seconds;
     int64_t peak_rss_bytes;
     bool peak_reset; /* the program reset the kernel's peak, so the figure is a lower bound */
+    int64_t heap_peak_bytes; /* from the heap ledger; 0 without one */
 };
 
 struct record {
@@ -101,6 +103,7 @@ struct record {
 
     const char *config; /* the program's own: a JSON object as compact text */
     struct metrics metrics;
+    struct heap_ledger heap;
     struct text_list warnings;
 };
 
