@@ -14,6 +14,14 @@ static int64_t environment_number(const char *name)
     return text && number_parse_integer(text, &value) ? value : 0;
 }
 
+/* How many ranks the launcher started. Under mpirun, Slurm's count is that of mpirun's daemons. */
+static int64_t launched_ranks(void)
+{
+    if (getenv("OMPI_COMM_WORLD_SIZE"))
+        return environment_number("OMPI_COMM_WORLD_SIZE");
+    return environment_number(getenv("PMI_SIZE") ? "PMI_SIZE" : "SLURM_STEP_NUM_TASKS");
+}
+
 bool ranks_start(struct ranks *ranks, struct error *error)
 {
     /* Without a launcher MPI_Init starts a daemon, which takes longer than many whole runs. */
@@ -39,6 +47,13 @@ bool ranks_start(struct ranks *ranks, struct error *error)
     ranks->communicator = MPI_COMM_WORLD;
     MPI_Comm_rank(MPI_COMM_WORLD, &ranks->rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks->count);
+    if (ranks->count == 1 && launched_ranks() > 1)
+        return error_set(
+            error, STATUS_BAD_INPUT,
+            "the launcher started %lld ranks, but each is alone in its MPI world and would do all "
+            "the work; "
+            "use the mpirun of the MPI that evenarm-engine was built with, or srun --mpi=pmix",
+            (long long)launched_ranks());
     return funneled || error_set(error, STATUS_INCOMPLETE, "this MPI lacks MPI_THREAD_FUNNELED");
 }
 

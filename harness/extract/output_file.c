@@ -22,6 +22,14 @@ static bool stat_afresh(const char *path, struct stat *status)
     return ok;
 }
 
+static bool find_after_launch(const char *path, struct stat *status)
+{
+    if (stat_afresh(path, status))
+        return true;
+    file_refresh_folders(path);
+    return stat_afresh(path, status);
+}
+
 /* Waits until a new write would get a later time than `stamp`. File times come from a clock that
  * ticks every few milliseconds, and some file systems keep only whole seconds. */
 static void wait_past(struct timespec stamp)
@@ -61,7 +69,7 @@ static bool is_unchanged(const struct stat *before, const struct stat *after)
 static enum imported_answer check_written(const struct output_file *file, struct error *error)
 {
     struct stat after;
-    if (!file->path || !stat_afresh(file->path, &after)) {
+    if (!file->path || !find_after_launch(file->path, &after)) {
         bool is_missing = !file->path || errno == ENOENT;
         if (is_missing)
             error_format(error, STATUS_INCOMPLETE, "the launch did not write %s", file->name);

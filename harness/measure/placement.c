@@ -87,6 +87,38 @@ static bool share_domain(const struct cpu_units *units, struct placement_request
     return true;
 }
 
+/* 0 for the first allowed hardware thread of a core, 1 for the second, and so on. */
+static int sibling_number(const struct cpu_units *units, int unit)
+{
+    int first = unit;
+    while (first > 0 && units->items[unit]->parent->type == HWLOC_OBJ_CORE &&
+           units->items[first - 1]->parent == units->items[unit]->parent)
+        first--;
+    return unit - first;
+}
+
+/* Keeps `needed` hardware threads: one of every core before any second one. The cores that give one
+ * more than the others are spaced evenly. */
+static void keep_fewest_siblings(struct cpu_units *units, int64_t needed)
+{
+    SCOPED_FREE bool *keeps = xcalloc((size_t)units->count, sizeof *keeps);
+    for (int sibling = 0; needed > 0; sibling++) {
+        int64_t offered = 0;
+        for (int i = 0; i < units->count; i++)
+            offered += sibling_number(units, i) == sibling;
+        int64_t taken = needed < offered ? needed : offered;
+        for (int i = 0, seen = 0; offered > 0 && i < units->count; i++)
+            if (sibling_number(units, i) == sibling)
+                keeps[i] = seen++ * taken % offered < taken;
+        needed -= taken;
+    }
+    int kept = 0;
+    for (int i = 0; i < units->count; i++)
+        if (keeps[i])
+            units->items[kept++] = units->items[i];
+    units->count = kept;
+}
+
 void placement_choose(hwloc_topology_t topology, const struct cpus *allowed,
                       struct placement_request request, struct placement *placement)
 {
@@ -97,8 +129,16 @@ void placement_choose(hwloc_topology_t topology, const struct cpus *allowed,
     size_t most = (size_t)hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PU);
     struct cpu_units units = {.items = xcalloc(most, sizeof *units.items), .allowed = allowed};
     list_units(topology, HWLOC_OBJ_CORE, &units);
-    if (units.count < needed)
+    if (units.count < needed) {
+        int cores = units.count;
         list_units(topology, HWLOC_OBJ_PU, &units);
+        placement->shares_cores = cores > 0 && needed <= units.count;
+        struct cpus share;
+        bool uses_all = request.policy == PIN_NUMA && units.count % request.local_count == 0 &&
+                        share_domain(&units, request, &share);
+        if (needed < units.count && !uses_all)
+            keep_fewest_siblings(&units, needed);
+    }
     int64_t first = (int64_t)request.local_rank * request.threads;
     if (request.policy != PIN_COMPACT && needed <= units.count)
         first = (int64_t)request.local_rank * units.count / request.local_count;

@@ -135,6 +135,9 @@ static void note_figures(struct measurement *measurement)
     figures->peak_reset = reading->peak_reset;
     report->oversubscribed = measurement->placement.oversubscribed || reading->crowded;
     struct words warnings = {.list = report->warnings, .arena = measurement->arena};
+    if (measurement->placement.shares_cores)
+        words_add(&warnings, "a host had more threads than cores, so some shared a core through "
+                             "its hardware threads (SMT)");
     if (reading->peak_unwatched)
         words_add(&warnings, "a reset of the kernel's memory peak could have gone unseen, for want "
                              "of an inotify watch");

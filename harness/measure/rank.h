@@ -74,10 +74,11 @@ struct placement_request {
 struct placement {
     struct cpus cpus;    /* empty under PIN_OBSERVE */
     bool oversubscribed; /* the host has more threads than `allowed` has CPUs */
+    bool shares_cores;   /* it has enough CPUs, but more threads than cores */
 };
 
-/* A thread gets a whole core while there are enough of them, then a hardware thread; after that the
- * ranks wrap around and share. Ranks overlap only then. */
+/* A thread gets a whole core while there are enough of them, then a hardware thread, with every
+ * core used; after that the ranks wrap around and share. Ranks overlap only then. */
 void placement_choose(hwloc_topology_t topology, const struct cpus *allowed,
                       struct placement_request request, struct placement *placement);
 

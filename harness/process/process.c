@@ -6,7 +6,6 @@
 #include "harness/process/tree.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/number.h"
-#include "schemas/util/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -241,78 +240,14 @@ struct process_text process_describe(enum process_end end, int code, double seco
     return how;
 }
 
-enum {
-    QUOTED_LINES = 8,
-    QUOTED_BYTES = 800,
-    SEARCHED_BYTES = 4096,
-};
-
-void process_quote_text(struct buffer *message, const char *text)
-{
-    const char *end = text + strlen(text);
-    while (end > text && (end[-1] == '\n' || end[-1] == '\r' || end[-1] == ' '))
-        end--;
-    const char *first = end;
-    for (int lines = 0; first > text && end - first < QUOTED_BYTES; first--)
-        if (first[-1] == '\n' && ++lines == QUOTED_LINES)
-            break;
-    size_t from = message->length;
-    for (const char *next = first; next < end; next++) {
-        if (next == first || next[-1] == '\n')
-            buffer_puts(message, "\n    ");
-        /* Blanks control characters, so that output cannot send escape codes to the terminal. */
-        if (*next != '\n')
-            buffer_add(message, (unsigned char)*next < ' ' ? " " : next, 1);
-    }
-    if (message->data)
-        text_make_valid(message->data + from);
-}
-
-/* Open MPI ends a failed job with notices between lines of dashes, which would push the program's
- * own output out of the quote. They are kept only if there is nothing else. */
-static void cut_trailing_notices(char *text)
-{
-    static const char rule[] =
-        "--------------------------------------------------------------------------\n";
-    char *first = NULL; /* the opening rule of the notices that the text ends in so far */
-    bool inside = false;
-    for (char *line = text; *line;) {
-        if (strncmp(line, rule, strlen(rule)) == 0) {
-            inside = !inside;
-            first = first ? first : line;
-        } else if (!inside) {
-            first = NULL;
-        }
-        line += strcspn(line, "\n");
-        line += *line != '\0';
-    }
-    if (first && first > text && !inside)
-        *first = '\0';
-}
-
-void process_quote_file(struct buffer *message, const char *path)
-{
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return;
-    char tail[SEARCHED_BYTES + 1];
-    off_t size = lseek(descriptor, 0, SEEK_END);
-    ssize_t got =
-        pread(descriptor, tail, SEARCHED_BYTES, size > SEARCHED_BYTES ? size - SEARCHED_BYTES : 0);
-    close(descriptor);
-    for (ssize_t i = 0; i < got; i++)
-        if (!tail[i])
-            tail[i] = ' ';
-    tail[got > 0 ? got : 0] = '\0';
-    cut_trailing_notices(tail);
-    process_quote_text(message, tail);
-}
+/* How much of a command a message shows. */
+#define COMMAND_BYTES 800
 
 static bool explain(const struct process_request *request, const struct process_result *result,
                     enum status status, struct error *error)
 {
     SCOPED(buffer_release) struct buffer message = {0};
-    for (size_t i = 0; request->argv[i] && message.length < QUOTED_BYTES; i++) {
+    for (size_t i = 0; request->argv[i] && message.length < COMMAND_BYTES; i++) {
         buffer_put_shell_word(&message, request->argv[i]);
         buffer_putc(&message, ' ');
     }

@@ -64,4 +64,8 @@ bool process_check(const struct process_request *request, enum status status, ch
 void process_quote_text(struct buffer *message, const char *text);
 void process_quote_file(struct buffer *message, const char *path);
 
+/* Whether the file of a failed program's standard output tells the cause, and that of its standard
+ * error does not. LAMMPS, for one, prints its errors on standard output. */
+bool process_explains_on_stdout(const char *out, const char *err);
+
 #endif

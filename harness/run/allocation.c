@@ -2,6 +2,7 @@
  * for the report, and not printed here. */
 #include "harness/run/session.h"
 #include "schemas/util/alloc.h"
+#include "schemas/util/file.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -70,6 +71,22 @@ static void warn_of_setting(struct session *session)
                      "cells that ask for several nodes ran all their ranks on one machine");
 }
 
+/* On Intel's hybrid processors, PAPI's preset events count nothing on an efficiency core. */
+static void warn_of_efficiency_cores(struct session *session)
+{
+    struct error ignored;
+    struct cpus cores;
+    SCOPED_FREE char *list = file_read("/sys/devices/cpu_atom/cpus", MEBIBYTE, NULL, &ignored);
+    if (!list)
+        return;
+    list[strcspn(list, "\n")] = '\0';
+    if (cpus_parse(list, &cores) && cpus_meet(&cores, &session->host_context->allowed))
+        session_warn(session, WARNING_OTHER,
+                     "hardware counters may miss the work done on the efficiency cores (CPUs %s); "
+                     "keep evenarm off them with taskset",
+                     list);
+}
+
 static void choose_counters(struct session *session)
 {
     if (!session->campaign->count_events)
@@ -77,6 +94,9 @@ static void choose_counters(struct session *session)
     struct event_counters *counters = counters_create(session->campaign->counters);
     session->host_context->counters = counters;
     session->allocation.counters = counters_available(counters);
+    struct text_list events = session->allocation.counters;
+    if (events.count && strncmp(events.items[0], "perf::", strlen("perf::")) != 0)
+        warn_of_efficiency_cores(session);
     struct text_list missing = counters_missing(counters);
     SCOPED(buffer_release) struct buffer names = {0};
     for (size_t i = 0; i < missing.count; i++)

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -198,6 +199,18 @@ bool file_check_output(const char *path, struct error *error)
         return error_no_memory(error);
     return (errno == ENOENT && access(folder, W_OK | X_OK) == 0) ||
            error_errno(error, STATUS_BAD_INPUT, "%s: cannot write", path);
+}
+
+void file_refresh_folders(const char *path)
+{
+    char folder[PATH_MAX];
+    for (size_t end = 1; end < sizeof folder && path[end - 1]; end++) {
+        folder[end - 1] = path[end - 1];
+        folder[end] = '\0';
+        int opened = path[end] == '/' ? open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+        if (opened >= 0)
+            close(opened);
+    }
 }
 
 bool file_exists(const char *path)

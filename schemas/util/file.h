@@ -46,6 +46,10 @@ void file_reserve_standard_streams(void);
 
 bool file_exists(const char *path);
 
+/* Makes a file that another host has just created visible to this one. NFS remembers that a name
+ * was missing until it learns that its folder changed, and opening a folder makes it ask. */
+void file_refresh_folders(const char *path);
+
 /* False (bad input) for a FIFO, a device or a folder, where reading might never end. A missing file
  * passes. */
 bool file_check_regular(const char *path, struct error *error);

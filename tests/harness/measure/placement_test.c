@@ -52,7 +52,32 @@ Test(placement, keeps_to_the_allowed_cpus)
 Test(placement, takes_hardware_threads_only_when_cores_run_out)
 {
     cr_expect_str_eq(place(FOUR_CORES_SMT, "0-7", PIN_COMPACT, 2, 1), "[0,4][1,5]");
-    cr_expect_str_eq(place(FOUR_CORES_SMT, "0-7", PIN_COMPACT, 5, 1), "[0][4][1][5][2]");
+    cr_expect_str_eq(place(FOUR_CORES_SMT, "0-7", PIN_COMPACT, 5, 1), "[0][4][1][2][3]");
+    cr_expect_str_eq(place(FOUR_CORES_SMT, "0-7", PIN_NUMA, 1, 5), "[0-7]");
+}
+
+Test(placement, uses_every_core_before_a_second_hardware_thread)
+{
+    hwloc_topology_t topology = load("pack:2 [numa] core:14 pu:2");
+    struct cpus allowed;
+    cr_assert(cpus_parse("0-25,28-53", &allowed));
+    for (enum pin_policy policy = PIN_COMPACT; policy <= PIN_NUMA; policy++) {
+        struct cpus cores = {0};
+        struct placement placement;
+        for (int rank = 0; rank < 28; rank++) {
+            placement_choose(topology, &allowed, (struct placement_request){policy, rank, 28, 1},
+                             &placement);
+            cr_expect(placement.shares_cores && !placement.oversubscribed);
+            for (unsigned cpu = 0; cpu < 56; cpu++)
+                if (cpus_has(&placement.cpus, cpu))
+                    cpus_add(&cores, cpu / 2);
+        }
+        cr_expect_eq(cpus_count(&cores), 26);
+        placement_choose(topology, &allowed, (struct placement_request){policy, 0, 26, 1},
+                         &placement);
+        cr_expect(!placement.shares_cores);
+    }
+    hwloc_topology_destroy(topology);
 }
 
 Test(placement, ranks_that_fit_never_overlap)

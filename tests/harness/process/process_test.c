@@ -73,3 +73,27 @@ Test(process, a_server_left_behind_does_not_hold_it_up)
     expect_status(shell("kill %s", output), 0);
     free(output);
 }
+
+#define RULE "--------------------------------------------------------------------------\\n"
+
+Test(process, a_launchers_notices_give_way_to_the_programs_last_words)
+{
+    expect_status(
+        shell("printf -- 'Step 1\\nERROR: Unknown command\\n' > out\n"
+              "printf -- 'slow network\\n' > err\n"
+              "for i in $(seq 99); do printf -- '" RULE "MPI_ABORT was invoked\\n" RULE
+              "\\0'; done >> err\n"
+              "echo '[n1:7] 1 more process has sent help message help-mpi-api.txt' >> err\n"
+              "echo 'srun: error: n1: task 0: Exited with exit code 1' >> err"),
+        0);
+    struct buffer quote = {0};
+    process_quote_file(&quote, "err");
+    cr_expect_str_eq(buffer_text(&quote), "\n    slow network");
+    cr_expect(process_explains_on_stdout("out", "err"));
+    cr_expect(!process_explains_on_stdout("err", "out"));
+    buffer_clear(&quote);
+    scratch_write("err", "srun: error: Unable to create step\n");
+    process_quote_file(&quote, "err");
+    cr_expect_str_eq(buffer_text(&quote), "\n    srun: error: Unable to create step");
+    buffer_release(&quote);
+}
