@@ -41,7 +41,7 @@ Test(slurm_queue, what_slurm_would_never_run_is_refused_before_anything_is_submi
     scratch_write("site.yaml", "schema: evenarm.site/1\nname: vague\n");
     static const char *const cases[][2] = {
         {"nodes: 4", "configuration is not available"},
-        {"ranks: 1, threads: 5", "sbatch exited"},
+        {"ranks: 1, threads: 9", "sbatch exited"},
         {"time: 2h", "it asks for 02:00:00, and its partition allows 01:00:00"},
     };
     for (size_t i = 0; i < ARRAY_COUNT(cases); i++) {
