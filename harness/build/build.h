@@ -68,6 +68,10 @@ bool builds_describe(const struct builds *builds, struct buffer *text, struct er
 bool campaign_has_builds(const struct campaign *campaign);
 bool campaign_has_gates(const struct campaign *campaign);
 
+/* The cache's absolute path: `chosen` unless that is NULL, or else $EVENARM_CACHE, or else evenarm
+ * in $XDG_CACHE_HOME or ~/.cache. Makes nothing. */
+const char *cache_locate(const char *chosen, struct arena *arena, struct error *error);
+
 /* Whether `ref` names a commit in the checkout that holds `folder`. If not, reports bad input that
  * says how to get it in a checkout such as CI makes. */
 bool builds_check_ref(const char *folder, const char *ref, struct error *error);

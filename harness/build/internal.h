@@ -63,10 +63,6 @@ bool manifest_check(const char *folder, struct error *error);
  * folder that nobody will read, a finished build is never built over, and where the file system has
  * no locks two runs at worst do the same work. */
 
-/* The cache's absolute path: `chosen` unless that is NULL, or else $EVENARM_CACHE, or else evenarm
- * in $XDG_CACHE_HOME or ~/.cache. Makes nothing. */
-const char *cache_locate(const char *chosen, struct arena *arena, struct error *error);
-
 /* The path of the cache entry, CACHE/builds/KEY, for a recipe; NULL on failure. Appends to `recipe`
  * what else decides the outcome of a build here: the processor, the compiler and the usual
  * variables. */

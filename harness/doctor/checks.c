@@ -149,23 +149,88 @@ static const struct {
     [TOPIC_MACHINE] = {"machine", "This machine"},
     [TOPIC_MEASURING] = {"measuring", "Can measure"},
     [TOPIC_NOISE] = {"noise", "Sources of noise"},
+    [TOPIC_SITE] = {"site", "Site file"},
 };
 
 static const struct {
     const char *name;
     enum tone tone;
 } states[] = {
-    [STATE_OK] = {"ok", TONE_GOOD},
-    [STATE_MISSING] = {"missing", TONE_WARN},
-    [STATE_NOISY] = {"noisy", TONE_WARN},
-    [STATE_UNKNOWN] = {"unknown", TONE_MUTED},
+    [STATE_OK] = {"ok", TONE_GOOD},        [STATE_MISSING] = {"missing", TONE_WARN},
+    [STATE_NOISY] = {"noisy", TONE_WARN},  [STATE_UNKNOWN] = {"unknown", TONE_MUTED},
+    [STATE_FAILED] = {"failed", TONE_BAD},
 };
+
+static void add_copy(struct doctor_checks *results, struct doctor_check check)
+{
+    struct arena *arena = &results->arena;
+    check.name = arena_strdup(arena, check.name);
+    check.finding = arena_strdup(arena, check.finding);
+    check.advice =
+        check.advice && check.state != STATE_OK ? arena_strdup(arena, check.advice) : NULL;
+    ARRAY_PUSH(results->checks, results->count, results->capacity, check);
+}
+
+void doctor_checks_add_site(struct doctor_checks *results, const char *name,
+                            enum doctor_state state, const char *finding, const char *advice)
+{
+    add_copy(results, (struct doctor_check){TOPIC_SITE, name, state, finding, advice});
+}
+
+static bool read_check(json_t *item, struct doctor_check *check)
+{
+    const char *topic = NULL;
+    const char *state = NULL;
+    *check = (struct doctor_check){.advice = json_string_value(json_object_get(item, "advice"))};
+    if (json_unpack(item, "{ss ss ss ss}", "topic", &topic, "name", &check->name, "state", &state,
+                    "finding", &check->finding) != 0)
+        return false;
+    while (check->topic < ARRAY_COUNT(topics) && strcmp(topics[check->topic].name, topic) != 0)
+        check->topic++;
+    while (check->state < ARRAY_COUNT(states) && strcmp(states[check->state].name, state) != 0)
+        check->state++;
+    return check->topic < ARRAY_COUNT(topics) && check->state < ARRAY_COUNT(states);
+}
+
+bool doctor_checks_add_json(struct doctor_checks *results, const json_t *document, const char *name,
+                            struct error *error)
+{
+    if (!json_check_schema(document, DOCTOR_SCHEMA, name, error))
+        return false;
+    const json_t *checks = json_object_get(document, "checks");
+    for (size_t i = 0; i < json_array_size(checks); i++) {
+        struct doctor_check check;
+        if (!read_check(json_array_get(checks, i), &check))
+            return error_set(error, STATUS_INCOMPLETE, "%s: check %zu is damaged", name, i + 1);
+        add_copy(results, check);
+    }
+    return true;
+}
+
+bool doctor_checks_failed(const struct doctor_checks *results)
+{
+    for (size_t i = 0; i < results->count; i++)
+        if (results->checks[i].state == STATE_FAILED)
+            return true;
+    return false;
+}
+
+static bool has_topic(const struct doctor_checks *results, enum doctor_topic topic)
+{
+    for (size_t i = 0; i < results->count; i++)
+        if (results->checks[i].topic == topic)
+            return true;
+    return false;
+}
 
 void doctor_checks_to_table(const struct doctor_checks *results, enum doctor_topic topic,
                             struct table *table)
 {
     bool is_judged = topic != TOPIC_MACHINE;
-    table_add_column(table, topics[topic].title, ALIGN_LEFT);
+    if (!has_topic(results, topic))
+        return;
+    bool is_of_node = topic == TOPIC_MACHINE && has_topic(results, TOPIC_SITE);
+    table_add_column(table, is_of_node ? "First node" : topics[topic].title, ALIGN_LEFT);
     if (is_judged)
         table_add_column(table, "", ALIGN_LEFT);
     table_add_column(table, "", ALIGN_LEFT);
@@ -189,9 +254,10 @@ json_t *doctor_checks_to_json(const struct doctor_checks *results)
     json_t *checks = json_array();
     for (size_t i = 0; i < results->count; i++) {
         const struct doctor_check *check = &results->checks[i];
-        json_t *item = json_pack("{ss ss ss so ss?}", "topic", topics[check->topic].name, "name",
+        json_t *item = json_pack("{ss ss ss so so}", "topic", topics[check->topic].name, "name",
                                  check->name, "state", states[check->state].name, "finding",
-                                 json_text_or_null(check->finding), "advice", check->advice);
+                                 json_text_or_null(check->finding), "advice",
+                                 json_text_or_null(check->advice));
         json_array_append_new(checks, item);
     }
     return json_pack("{ss ss so}", "schema", DOCTOR_SCHEMA, "version", EVENARM_VERSION, "checks",

@@ -1,5 +1,6 @@
 /* `evenarm doctor`. probe.c gathers facts about this machine, changing nothing and contacting no
- * scheduler. checks.c turns the facts into findings and advice, without I/O. */
+ * scheduler. checks.c turns the facts into findings and advice, without I/O. site_probe.h tries a
+ * cluster. */
 #ifndef EVENARM_HARNESS_DOCTOR_DOCTOR_H
 #define EVENARM_HARNESS_DOCTOR_DOCTOR_H
 
@@ -36,6 +37,7 @@ enum doctor_topic {
     TOPIC_MACHINE,
     TOPIC_MEASURING,
     TOPIC_NOISE,
+    TOPIC_SITE,
     TOPIC_COUNT,
 };
 
@@ -44,6 +46,7 @@ enum doctor_state {
     STATE_MISSING,
     STATE_NOISY,
     STATE_UNKNOWN,
+    STATE_FAILED, /* only of a site */
 };
 
 struct doctor_check {
@@ -51,7 +54,7 @@ struct doctor_check {
     const char *name;
     enum doctor_state state;
     const char *finding;
-    const char *advice; /* only if missing or noisy; else NULL */
+    const char *advice; /* may be NULL, and always is for STATE_OK */
 };
 
 /* Start from `{0}`.  */
@@ -66,6 +69,17 @@ struct doctor_checks {
 void doctor_checks_make(struct doctor_checks *results, const struct doctor_probe *facts);
 void doctor_checks_release(struct doctor_checks *results);
 
+/* Adds a check of TOPIC_SITE, with copies of the texts. */
+void doctor_checks_add_site(struct doctor_checks *results, const char *name,
+                            enum doctor_state state, const char *finding, const char *advice);
+
+/* Adds the checks of an evenarm.doctor/1 document. `name` is its file, for messages. */
+bool doctor_checks_add_json(struct doctor_checks *results, const json_t *document, const char *name,
+                            struct error *error);
+
+bool doctor_checks_failed(const struct doctor_checks *results);
+
+/* Leaves `table` empty if no check has this topic. */
 void doctor_checks_to_table(const struct doctor_checks *results, enum doctor_topic topic,
                             struct table *table);
 

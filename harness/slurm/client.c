@@ -2,6 +2,8 @@
 
 #include "harness/process/process.h"
 #include "schemas/util/alloc.h"
+#include "schemas/util/array.h"
+#include "schemas/util/file.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -65,6 +67,19 @@ static bool run_listing(const char *const *argv, struct arena *arena, struct job
         return false;
     job_listing_parse(output.data, arena, listing);
     return true;
+}
+
+bool slurm_check_one_cluster(struct error *error)
+{
+    const char *cluster = getenv("SBATCH_CLUSTERS");
+    if (!cluster || !*cluster || text_equal(cluster, getenv("SLURM_CLUSTERS")))
+        return true;
+    return error_set(
+        error, STATUS_BAD_INPUT,
+        "SBATCH_CLUSTERS would send the jobs to \"%s\", where 'evenarm status' would "
+        "not find them; unset it, or set SLURM_CLUSTERS, which all of Slurm's commands "
+        "heed",
+        cluster);
 }
 
 bool slurm_list_queue(struct arena *arena, struct job_listing *listing, struct error *error)
@@ -182,4 +197,36 @@ bool slurm_time_left(int64_t *seconds, struct error *error)
     output.data[strcspn(output.data, "\n")] = '\0';
     return slurm_time_parse(output.data, seconds) ||
            error_set(error, STATUS_INCOMPLETE, "squeue gave \"%s\" as the time left", output.data);
+}
+
+bool slurm_describe_own_node(struct slurm_node *node, struct error *error)
+{
+    const char *name = getenv("SLURMD_NODENAME");
+    const char *granted = getenv("SLURM_CPUS_ON_NODE");
+    int64_t usable = 0;
+    if (!name || !granted || !number_parse_integer(granted, &usable))
+        return error_set(error, STATUS_BAD_INPUT, "this is not a node of a Slurm job");
+    const char *argv[] = {"sinfo",   "--noheader", "--all",  "--format=%c %X %Y %m",
+                          "--nodes", name,         "--Node", NULL};
+    SCOPED(buffer_release) struct buffer output = {0};
+    if (!run_argv(argv, &output, error))
+        return false;
+    enum {
+        CPUS,
+        SOCKETS,
+        CORES_PER_SOCKET,
+        MEBIBYTES
+    };
+    int64_t counts[MEBIBYTES + 1] = {0};
+    char *rest = output.data;
+    for (size_t i = 0; i < ARRAY_COUNT(counts); i++)
+        if (!rest || !number_parse_integer(strsep(&rest, " \n"), &counts[i]) || counts[i] < 1)
+            return error_set(error, STATUS_INCOMPLETE, "sinfo did not give the size of %s", name);
+    /* A job is not granted the CPUs that are reserved for the system. */
+    *node = (struct slurm_node){
+        .cpus = (int)usable,
+        .cores = (int)(usable * counts[SOCKETS] * counts[CORES_PER_SOCKET] / counts[CPUS]),
+        .memory_bytes = counts[MEBIBYTES] * (int64_t)MEBIBYTE,
+    };
+    return true;
 }

@@ -33,6 +33,9 @@ const struct listed_job *job_listing_find(const struct job_listing *listing, con
 
 /* client.c: the commands. */
 
+/* False (bad input) if sbatch would send jobs to a cluster that the other commands do not ask. */
+bool slurm_check_one_cluster(struct error *error);
+
 /* Every job of the user's that the controller still remembers, ended or not. */
 bool slurm_list_queue(struct arena *arena, struct job_listing *listing, struct error *error);
 
@@ -55,5 +58,15 @@ bool slurm_cancel(const int64_t *ids, size_t count, struct error *error);
 
 /* The seconds left to the job that this process runs in, or SLURM_UNLIMITED. */
 bool slurm_time_left(int64_t *seconds, struct error *error);
+
+/* What an exclusive job can have of a node. */
+struct slurm_node {
+    int cpus; /* hardware threads, on most clusters */
+    int cores;
+    int64_t memory_bytes;
+};
+
+/* The node that this process runs on, in an exclusive job. */
+bool slurm_describe_own_node(struct slurm_node *node, struct error *error);
 
 #endif

@@ -73,7 +73,9 @@ struct job_state job_state_parse(const char *text)
     } states[] = {
         {"PENDING", {JOB_WAITING, "pending"}},
         {"CONFIGURING", {JOB_WAITING, "starting"}},
+        {"POWER_UP_NODE", {JOB_WAITING, "starting"}},
         {"REQUEUED", {JOB_WAITING, "requeued"}},
+        {"EXPEDITING", {JOB_WAITING, "requeued"}},
         {"REQUEUE_FED", {JOB_WAITING, "requeued"}},
         {"REQUEUE_HOLD", {JOB_WAITING, "held"}},
         {"RESV_DEL_HOLD", {JOB_WAITING, "held"}},

@@ -118,10 +118,14 @@ bool poll_until_none(struct job_table *table, bool (*unwanted)(struct job_state 
     return false;
 }
 
+double poll_interval(double last_change)
+{
+    return fmin(fmax((clock_seconds() - last_change) / 10, 0.25), 30);
+}
+
 void poll_pause(double last_change)
 {
-    double seconds = fmin(fmax((clock_seconds() - last_change) / 10, 0.25), 30);
-    poll(NULL, 0, (int)(seconds * 1000));
+    poll(NULL, 0, (int)(poll_interval(last_change) * 1000));
 }
 
 struct cell_progress *poll_cells(const struct job_table *table, const struct run_folder *folder,

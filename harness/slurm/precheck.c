@@ -4,9 +4,11 @@
 #include "harness/slurm/slurm.h"
 #include "schemas/campaign/sbatch_options.h"
 #include "schemas/util/alloc.h"
+#include "schemas/util/array.h"
 #include "schemas/util/string_map.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct precheck {
     const struct site *site;
@@ -34,6 +36,44 @@ static bool check_time(const struct site_stage *stage, const struct slurm_reques
                      slurm_time_format(request->seconds).text, slurm_time_format(limit).text);
 }
 
+/* The keys behind a refusal, by the words of sbatch; NULL if they are not known. */
+static const char *keys_to_change(const char *refusal)
+{
+    static const char *const causes[][2] = {
+        {"account", "\"account\" in the site file, or SBATCH_ACCOUNT"},
+        {"invalid partition", "\"partition\""},
+        {"invalid qos", "\"qos\""},
+        {"memory specification", "\"memory\" or \"memory_per_cpu\""},
+        {"generic resource", "\"gpus_per_node\""},
+        {"time limit", "\"time\""},
+        {"invalid feature", "\"sbatch\""},
+        {"option", "\"sbatch\""},
+        {"invalid directive", "\"sbatch\""},
+        {"reservation", "\"sbatch\""},
+        {"node count", "\"nodes\""},
+        {"cpu count", "\"ranks\", \"threads\" or \"cores\""},
+        {"more processors", "\"nodes\", \"ranks\", \"threads\" or \"cores\""},
+        {"configuration", "\"nodes\", \"ranks\", \"threads\", \"memory\" or \"gpus_per_node\""},
+    };
+    for (size_t i = 0; i < ARRAY_COUNT(causes); i++)
+        if (strcasestr(refusal, causes[i][0]))
+            return causes[i][1];
+    return NULL;
+}
+
+bool precheck_request(const struct site_stage *stage, const struct slurm_request *request,
+                      struct error *error)
+{
+    SCOPED(buffer_release) struct buffer lines = {0};
+    script_put_request(&lines, stage, request);
+    if (!check_time(stage, request, error))
+        return false;
+    if (slurm_test_request(buffer_text(&lines), error))
+        return true;
+    const char *keys = keys_to_change(error->message);
+    return keys ? error_prefix(error, "check %s", keys) : false;
+}
+
 static bool ask_cluster(const struct precheck *check, const struct site_stage *stage,
                         const struct slurm_request *request, struct error *error)
 {
@@ -43,7 +83,7 @@ static bool ask_cluster(const struct precheck *check, const struct site_stage *s
     if (string_map_find(check->tested, text) != STRING_MAP_NONE)
         return true;
     string_map_add(check->tested, text);
-    return check_time(stage, request, error) && slurm_test_request(text, error);
+    return precheck_request(stage, request, error);
 }
 
 static bool check_job(const struct precheck *check, enum stage stage,

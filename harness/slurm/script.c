@@ -12,6 +12,15 @@ enum {
     COMMENT_LINES = 16
 };
 
+/* After sbatch --export=NONE, srun would hand the ranks none of the launch's variables. */
+#define EXPORT_TO_RANKS "export SLURM_EXPORT_ENV=ALL\n"
+
+/* A test's own srun or mpirun may start more ranks than its job has tasks. The variables are those
+ * of srun, OpenMPI 4 and OpenMPI 5. */
+#define ALLOW_MORE_RANKS                                              \
+    "export SLURM_OVERCOMMIT=1 OMPI_MCA_rmaps_base_oversubscribe=1\n" \
+    "export PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe\n"
+
 bool script_check_folder(const char *folder, struct error *error)
 {
     for (const char *at = folder; *at; at++)
@@ -82,8 +91,7 @@ void script_put_request(struct buffer *script, const struct site_stage *stage,
         buffer_printf(script, "#SBATCH %s\n", request->sbatch.items[i]);
 }
 
-static void put_log(struct buffer *script, const struct script_context *context,
-                    const struct job *job)
+static void put_log(struct buffer *script, const struct script_context *context, const char *file)
 {
     SCOPED(buffer_release) struct buffer pattern = {0};
     for (const char *at = context->folder; *at; at++) {
@@ -91,22 +99,38 @@ static void put_log(struct buffer *script, const struct script_context *context,
             buffer_putc(&pattern, '%');
         buffer_putc(&pattern, *at);
     }
-    buffer_printf(&pattern, "/%s", job_path(context->campaign, job, ".log").text);
+    buffer_printf(&pattern, "/%s", file);
     put_option(script, "output", buffer_text(&pattern));
     buffer_puts(script, "#SBATCH --open-mode=append\n");
 }
 
-static void put_environment(struct buffer *script, const struct site *site, int threads)
+static void put_step(struct buffer *script, const char *step_file, const char *step)
 {
+    if (!step_file)
+        return;
+    buffer_puts(script, "printf %s ");
+    buffer_put_shell_word(script, step);
+    buffer_puts(script, " >");
+    buffer_put_shell_word(script, step_file);
+    buffer_putc(script, '\n');
+}
+
+/* Unless `step_file` is NULL, the script notes there which part of it is running. */
+static void put_environment(struct buffer *script, const struct site *site, int threads,
+                            const char *step_file)
+{
+    put_step(script, step_file, SCRIPT_STEP_SETUP);
     if (site->modules.count)
         buffer_puts(script, "command -v module >/dev/null || . /etc/profile\n");
     buffer_puts(script, "set -e\n");
     for (size_t i = 0; i < site->setup.count; i++)
         buffer_printf(script, "%s\n", site->setup.items[i]);
     for (size_t i = 0; i < site->modules.count; i++) {
-        buffer_puts(script, "module load ");
-        buffer_put_shell_word(script, site->modules.items[i]);
-        buffer_putc(script, '\n');
+        SCOPED(buffer_release) struct buffer line = {0};
+        buffer_puts(&line, "module load ");
+        buffer_put_shell_word(&line, site->modules.items[i]);
+        put_step(script, step_file, line.data);
+        buffer_printf(script, "%s\n", line.data);
     }
     if (threads)
         buffer_printf(script, "export OMP_NUM_THREADS=%d\n", threads);
@@ -159,13 +183,33 @@ void script_put(struct buffer *script, const struct script_context *context, con
     buffer_puts(script, "#!/bin/bash\n");
     put_option(script, "job-name", job->name);
     script_put_request(script, &context->site->stages[job->stage], request);
-    put_log(script, context, job);
+    put_log(script, context, job_path(context->campaign, job, ".log").text);
     buffer_putc(script, '\n');
-    put_environment(script, context->site, request->threads);
-    /* After sbatch --export=NONE, srun would hand the ranks none of the launch's variables. */
-    if (job->cell)
-        buffer_puts(script, "export SLURM_EXPORT_ENV=ALL\n");
+    if (job->stage == STAGE_BUILD || job->stage == STAGE_GATES)
+        buffer_puts(script, ALLOW_MORE_RANKS);
+    put_environment(script, context->site, request->threads, NULL);
+    if (job->stage != STAGE_REPORT)
+        buffer_puts(script, EXPORT_TO_RANKS);
     buffer_printf(script, "\n# %s\n", purposes[job->stage]);
     put_comment(script, commands);
     put_command(script, context, job);
+}
+
+void script_put_probe(struct buffer *script, const struct script_context *context, const char *name,
+                      const struct slurm_request *request)
+{
+    SCOPED_FREE char *step_file = path_join(context->folder, SCRIPT_PROBE_STEP);
+    buffer_puts(script, "#!/bin/bash\n");
+    put_option(script, "job-name", name);
+    script_put_request(script, &context->site->stages[STAGE_CELL], request);
+    put_log(script, context, SCRIPT_PROBE_LOG);
+    buffer_putc(script, '\n');
+    put_environment(script, context->site, 0, step_file);
+    buffer_puts(script, EXPORT_TO_RANKS);
+    put_step(script, step_file, SCRIPT_STEP_PROGRAM);
+    buffer_puts(script, "exec ");
+    buffer_put_shell_word(script, context->program);
+    buffer_puts(script, " doctor --in-job ");
+    buffer_put_shell_word(script, context->folder);
+    buffer_putc(script, '\n');
 }

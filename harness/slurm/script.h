@@ -24,4 +24,16 @@ void script_put_request(struct buffer *script, const struct site_stage *stage,
 void script_put(struct buffer *script, const struct script_context *context, const struct job *job,
                 const struct slurm_request *request, const char *commands);
 
+/* The probe job of `evenarm doctor --site` writes these two files in its folder. The second names
+ * the part of the script that is running: one of the steps below, or "module load NAME". */
+#define SCRIPT_PROBE_LOG "probe.log"
+#define SCRIPT_PROBE_STEP "step"
+#define SCRIPT_STEP_SETUP "setup"
+#define SCRIPT_STEP_PROGRAM "start evenarm"
+#define SCRIPT_STEP_CHECKS "checks" /* written by evenarm itself */
+
+/* Appends the probe job's script, which begins as a cell's does. `context` needs no campaign. */
+void script_put_probe(struct buffer *script, const struct script_context *context, const char *name,
+                      const struct slurm_request *request);
+
 #endif

@@ -36,7 +36,11 @@ bool submit_print_scripts(const struct submit_options *options, FILE *stream, st
 /* Checks every job of the campaign against the site file. Needs no Slurm. */
 bool precheck_site(const struct site *site, const struct campaign *campaign, struct error *error);
 
-/* Asks Slurm about each distinct request, and compares its time with the partition's limit. */
+/* Asks Slurm about one request, and compares its time with the partition's limit. */
+bool precheck_request(const struct site_stage *stage, const struct slurm_request *request,
+                      struct error *error);
+
+/* precheck_request() for each distinct request of the campaign. */
 bool precheck_cluster(const struct site *site, const struct campaign *campaign,
                       struct error *error);
 
@@ -54,7 +58,10 @@ bool poll_jobs(struct job_table *table, size_t *queued, struct error *error);
 bool poll_until_none(struct job_table *table, bool (*unwanted)(struct job_state state),
                      struct error *error);
 
-/* Sleeps between two polls: the longer nothing has changed, the less often Slurm is asked. */
+/* The seconds between two polls: the longer nothing has changed, the less often Slurm is asked. */
+double poll_interval(double last_change);
+
+/* Sleeps for poll_interval(). */
 void poll_pause(double last_change);
 
 /* One for each of the campaign's cells, for the caller to free. `folder` is NULL if the run has not

@@ -8,6 +8,8 @@
 #include "schemas/util/alloc.h"
 #include "schemas/util/file.h"
 
+#include <string.h>
+
 struct stage_work {
     struct job_table *table;
     const struct site *site;
@@ -25,6 +27,11 @@ static enum job_outcome build_and_test(const struct stage_work *work, struct err
     bool ok = builds && builds_make(builds, error) &&
               (work->job->stage == STAGE_BUILD || builds_test(builds, error));
     builds_destroy(builds);
+    /* OpenMPI's and srun's words for a launch that the job has no room for. */
+    if (!ok && (strstr(error->message, "slots") || strstr(error->message, "Unable to create step")))
+        error_format_prefix(
+            error, "if the job was too small, raise \"cores\" under the site's stage \"%s\"",
+            stage_names[work->job->stage]);
     return ok ? ENDED_COMPLETED : ENDED_FAILED;
 }
 

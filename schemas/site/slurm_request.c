@@ -179,6 +179,10 @@ static bool fit_cell(const struct site *site, const struct campaign *campaign,
     choose_time_and_memory(stage, cell, request);
     bool per_cpu = request->memory_per_cpu_bytes != 0;
     count_memory_per_node(campaign, cell, request);
+    if (request->seconds && site->time_margin_seconds >= (double)request->seconds)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "\"time_margin\" takes all of its %s; lower that, or raise \"time\"",
+                         slurm_time_format(request->seconds).text);
     return check_time(stage, request, error) &&
            check_memory(site, (double)request->memory_bytes, per_cpu, error);
 }

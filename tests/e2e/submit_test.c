@@ -20,7 +20,7 @@ Test(submit, a_dry_run_prints_the_scripts_and_writes_nothing)
     expect_status(run, 0);
     expect_contains(run.out, "#SBATCH --nodes=4\n#SBATCH --ntasks=112\n"
                              "#SBATCH --ntasks-per-node=28\n#SBATCH --exclusive\n");
-    expect_contains(run.out, "module load openmpi/4.1.5\nexport INPUT='*'\n");
+    expect_contains(run.out, "module load gridunesp\nmodule load openmpi/4.1.5\nexport INPUT=");
     expect_contains(run.out, "job-nanny mpirun");
     expect_contains(run.out, "--stage report");
     expect_lacks(run.out, "--stage build");

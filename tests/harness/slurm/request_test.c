@@ -82,6 +82,12 @@ Test(slurm_request, a_cell_that_cannot_fit_is_refused_at_its_place)
     }
 }
 
+Test(slurm_request, a_margin_that_leaves_no_time_is_refused)
+{
+    expect_contains(options_for_cell("time_margin: 10m", "time: 10m"),
+                    "\"time_margin\" takes all of its 00:10:00");
+}
+
 Test(slurm_request, without_a_node_shape_slurm_counts_the_nodes)
 {
     cr_assert_str_eq(options_for_cell("", "ranks: 64"), "--ntasks=64 --exclusive");

@@ -38,6 +38,7 @@ Test(slurm_state, only_completed_is_a_success)
         cr_assert_eq(job_state_parse(failures[i]).phase, JOB_FAILED, "%s", failures[i]);
     cr_assert_eq(job_state_parse("COMPLETED").phase, JOB_SUCCEEDED);
     cr_assert(job_state_active(job_state_parse("COMPLETING")));
+    cr_assert(job_state_active(job_state_parse("EXPEDITING")));
     cr_assert_eq(job_state_parse("").phase, JOB_UNKNOWN);
 }
 

@@ -1,0 +1,248 @@
+/* Each trial is a campaign of one launch, so that it takes the path of a real one. When a trial
+ * fails, further trials find the part of the site's launcher that is at fault. */
+#include "harness/doctor/site_probe.h"
+
+#include "harness/launch/launch.h"
+#include "harness/process/process.h"
+#include "harness/process/words.h"
+#include "harness/run/run.h"
+#include "schemas/util/alloc.h"
+#include "schemas/util/array.h"
+#include "schemas/util/file.h"
+
+#include <signal.h>
+#include <string.h>
+
+enum {
+    LAUNCH_TIMEOUT_SECONDS = 45,
+    COMPILE_TIMEOUT_SECONDS = 90,
+};
+
+static const char world_source[] =
+    "#include <mpi.h>\n"
+    "#include <stdio.h>\n"
+    "#include <stdlib.h>\n"
+    "int main(int argc, char **argv)\n"
+    "{\n"
+    "    int one = 1, size = 0;\n"
+    "    MPI_Init(&argc, &argv);\n"
+    "    MPI_Allreduce(&one, &size, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);\n"
+    "    MPI_Finalize();\n"
+    "    if (size == atoi(argv[1]))\n"
+    "        return 0;\n"
+    "    fprintf(stderr, \"MPI_COMM_WORLD has size %d, not %s\\n\", size, argv[1]);\n"
+    "    return 1;\n"
+    "}\n";
+
+#define PLAIN_COMMAND "['true']"
+#define MPI_COMMAND "['{here}/world', '{ranks}']"
+
+struct launch_trials {
+    const struct site_probe *probe;
+    int count;
+    bool has_program;    /* the MPI program was compiled */
+    const char *failure; /* of the last trial; NULL if it worked */
+    const char *warning; /* the first of the last trial, or NULL */
+};
+
+static bool judge_record(void *context, const struct record *record, struct error *error)
+{
+    (void)error;
+    struct launch_trials *trials = context;
+    const struct site_probe *probe = trials->probe;
+    int hosts = merge_count_hosts(record);
+    trials->failure = NULL;
+    if (record->status != LAUNCH_OK)
+        trials->failure = arena_strdup(probe->arena, record->cause);
+    else if (hosts != probe->nodes)
+        trials->failure =
+            arena_printf(probe->arena, "its ranks ran on %d of %d nodes", hosts, probe->nodes);
+    if (record->warnings.count)
+        trials->warning = arena_strdup(probe->arena, record->warnings.items[0]);
+    return true;
+}
+
+static bool run_trial(struct launch_trials *trials, const struct run_options *options,
+                      struct error *error)
+{
+    struct run_outcome outcome;
+    if (!run_campaign(options, &outcome, error))
+        return false;
+    /* A job that Slurm stops must not go on to report the launcher as faulty. */
+    if (outcome.end == RUN_INTERRUPTED)
+        raise(SIGTERM);
+    struct run_folder *folder = run_folder_open(options->folder, error);
+    struct record_visitor visitor = {.record = judge_record, .context = trials};
+    bool read = folder && run_folder_visit_records(folder, NULL, visitor, error);
+    run_folder_destroy(folder);
+    return read;
+}
+
+static bool try_launcher(struct launch_trials *trials, struct site_launcher launcher,
+                         const char *command)
+{
+    const struct site_probe *probe = trials->probe;
+    const char *text =
+        arena_printf(probe->arena,
+                     "schema: " CAMPAIGN_SCHEMA "\nname: probe\nreps: 1\n"
+                     "arms: [{name: probe}]\ncommand: %s\ntimeout: %ds\n"
+                     "nodes: %d\nranks_per_node: %d\n",
+                     command, LAUNCH_TIMEOUT_SECONDS, probe->nodes, probe->ranks_per_node);
+    struct site site = *probe->site;
+    site.launcher = launcher;
+    struct error error;
+    struct campaign *campaign = campaign_parse(text, strlen(text), "probe", probe->folder, &error);
+    struct run_options options = {
+        .campaign = campaign,
+        .folder = arena_printf(probe->arena, "%s/trial-%d", probe->folder, ++trials->count),
+        .site = &site,
+        .messages = probe->messages,
+    };
+    trials->failure = "it left no record";
+    trials->warning = NULL;
+    if (!campaign || !run_trial(trials, &options, &error))
+        trials->failure = arena_strdup(probe->arena, error.message);
+    campaign_destroy(campaign);
+    return !trials->failure;
+}
+
+/* The compiler of the launcher's own MPI: mpicc.mpich for mpirun.mpich, and /opt/mpi/bin/mpicc for
+ * /opt/mpi/bin/mpiexec. */
+static const char *compiler_for(const struct site_launcher *launcher, struct arena *arena)
+{
+    const char *program = launcher->program;
+    if (!program || strcmp(launcher->kind, "srun") == 0)
+        return "mpicc";
+    const char *name = strrchr(program, '/') ? strrchr(program, '/') + 1 : program;
+    const char *suffix = name + strcspn(name, ".");
+    return arena_printf(arena, "%.*smpicc%s", (int)(name - program), program,
+                        strcmp(suffix, ".hydra") == 0 ? "" : suffix);
+}
+
+static bool compile_program(const struct site_probe *probe, const char *compiler,
+                            struct error *error)
+{
+    struct process_request request = {.argv = WORDS(compiler, "-o", "world", "world.c"),
+                                      .folder = probe->folder,
+                                      .timeout_seconds = COMPILE_TIMEOUT_SECONDS};
+    return file_write(arena_printf(probe->arena, "%s/world.c", probe->folder), world_source,
+                      strlen(world_source), 0, error) &&
+           process_check(&request, STATUS_FAILED, NULL, error);
+}
+
+/* Tries the usual launchers, and returns advice that names the first to work. */
+static const char *suggest_launcher(struct launch_trials *trials)
+{
+    static const char *const usual[][2] = {
+        {"srun", "--mpi=pmix"}, {"srun", "--mpi=pmi2"}, {"openmpi"}, {"mpich"}, {"intelmpi"},
+    };
+    struct arena *arena = trials->probe->arena;
+    for (size_t i = 0; trials->has_program && i < ARRAY_COUNT(usual); i++) {
+        const char *argument = usual[i][1];
+        const char *arguments[] = {argument, NULL};
+        struct site_launcher launcher = {.kind = usual[i][0],
+                                         .arguments = {arguments, argument ? 1 : 0}};
+        if (!try_launcher(trials, launcher, MPI_COMMAND))
+            continue;
+        const char *more = argument ? arena_printf(arena, ", arguments: [%s]", argument) : "";
+        return arena_printf(arena, "set \"launcher\" to {kind: %s%s}, which worked", launcher.kind,
+                            more);
+    }
+    return "correct the \"kind\", \"program\" and \"arguments\" of \"launcher\", or load its MPI "
+           "in "
+           "\"modules\"";
+}
+
+static void add_failure(const struct site_probe *probe, const char *name, const char *finding,
+                        const char *advice, const char *failure)
+{
+    doctor_checks_add_site(probe->results, name, STATE_FAILED, finding,
+                           arena_printf(probe->arena, "%s. The failure: %s", advice, failure));
+}
+
+/* Adds the wrappers to the launcher one at a time. `*working` loses those that fail. */
+static void check_wrappers(struct launch_trials *trials, struct site_launcher *working)
+{
+    const struct site_probe *probe = trials->probe;
+    const struct site_launcher *whole = &probe->site->launcher;
+    const struct {
+        const char *key;
+        struct text_list words;
+        struct text_list *place;
+    } wrappers[] = {{"outside", whole->outside, &working->outside},
+                    {"inside", whole->inside, &working->inside}};
+    for (size_t i = 0; i < ARRAY_COUNT(wrappers); i++) {
+        if (wrappers[i].words.count == 0)
+            continue;
+        const char *name = arena_printf(probe->arena, "%s wrapper", wrappers[i].key);
+        const char *program = wrappers[i].words.items[0];
+        bool tried = wrappers[i].place->count > 0;
+        *wrappers[i].place = wrappers[i].words;
+        if (tried || try_launcher(trials, *working, PLAIN_COMMAND)) {
+            doctor_checks_add_site(probe->results, name, STATE_OK, program, NULL);
+            continue;
+        }
+        *wrappers[i].place = (struct text_list){0};
+        add_failure(probe, name, arena_printf(probe->arena, "a launch fails with %s", program),
+                    arena_printf(probe->arena,
+                                 "correct \"%s\" under \"launcher\", or add what it needs to "
+                                 "\"modules\" or \"env\"",
+                                 wrappers[i].key),
+                    trials->failure);
+    }
+}
+
+/* `*working` becomes the site's launcher with as few wrappers as it needs. */
+static bool check_launcher(struct launch_trials *trials, struct site_launcher *working)
+{
+    const struct site_probe *probe = trials->probe;
+    const struct site_launcher *whole = &probe->site->launcher;
+    *working = *whole;
+    working->outside = working->inside = (struct text_list){0};
+    bool works = try_launcher(trials, *working, PLAIN_COMMAND);
+    const char *failure = trials->failure;
+    /* A wrapper may be what brings the launcher onto PATH. */
+    if (!works && whole->outside.count) {
+        working->outside = whole->outside;
+        works = try_launcher(trials, *working, PLAIN_COMMAND);
+    }
+    const char *finding =
+        arena_printf(probe->arena, "%s %s %d ranks on %d node%s", whole->kind,
+                     works ? "starts" : "does not start", probe->nodes * probe->ranks_per_node,
+                     probe->nodes, text_plural((size_t)probe->nodes));
+    if (works)
+        doctor_checks_add_site(probe->results, "launcher", trials->warning ? STATE_NOISY : STATE_OK,
+                               finding, trials->warning);
+    else
+        add_failure(probe, "launcher", finding, suggest_launcher(trials), failure);
+    return works;
+}
+
+void site_probe_check_launches(const struct site_probe *probe)
+{
+    struct error error;
+    const char *compiler = compiler_for(&probe->site->launcher, probe->arena);
+    struct launch_trials trials = {.probe = probe,
+                                   .has_program = compile_program(probe, compiler, &error)};
+    struct site_launcher working;
+    if (!check_launcher(&trials, &working))
+        return;
+    check_wrappers(&trials, &working);
+    /* A program that was compiled on the node need not run in a container. */
+    working.inside = (struct text_list){0};
+    if (!trials.has_program) {
+        doctor_checks_add_site(probe->results, "MPI program", STATE_UNKNOWN, "not tried",
+                               arena_printf(probe->arena,
+                                            "load an MPI with its compiler in \"modules\": %s",
+                                            error.message));
+        return;
+    }
+    bool works = try_launcher(&trials, working, MPI_COMMAND);
+    const char *failure = trials.failure;
+    const char *finding = arena_printf(probe->arena, "built with %s, it %s as one world", compiler,
+                                       works ? "runs" : "does not run");
+    if (works)
+        doctor_checks_add_site(probe->results, "MPI program", STATE_OK, finding, NULL);
+    else
+        add_failure(probe, "MPI program", finding, suggest_launcher(&trials), failure);
+}

@@ -1,0 +1,67 @@
+/* What a job asks for is what a cluster with SMT and memory accounting grants. */
+#include "tests/slurm/cluster.h"
+
+#include "schemas/util/array.h"
+
+#include <stdlib.h>
+
+TestSuite(slurm_requests, .fini = cluster_stop);
+
+Test(slurm_requests, memory_per_cpu_gpus_and_a_cells_options_are_granted_as_written)
+{
+    cluster_start("sbatch: [--comment=site]");
+    /* 700 MiB for each of a node's eight CPUs would be more than it has. */
+    write_campaign("[ $1 = a ] || exit 0\n"
+                   "job=$(squeue --noheader --jobs $SLURM_JOB_ID --format='%m %k')\n"
+                   "echo $EVENARM_CELL $job ${CUDA_VISIBLE_DEVICES:+gpu} >>seen\n",
+                   "reps: 1\nranks: 2\ncells:\n"
+                   "  - {name: memory, memory_per_cpu: 700M}\n"
+                   "  - {name: gpus, memory: 1G, gpus_per_node: 2, sbatch: [--comment=own]}");
+    expect_status(on_cluster(SUBMIT " --wait"), 0);
+    cr_assert_str_eq(shell("sort -u seen").out, "gpus 1G own gpu\nmemory 1400M site\n");
+}
+
+Test(slurm_requests, a_gate_starts_more_ranks_than_its_job_has_tasks)
+{
+    cluster_start("");
+    write_campaign("", "reps: 1\ntest: mpirun -n 3 echo a >>{here}/ranks && "
+                       "srun -n 3 echo b >>{here}/ranks");
+    expect_status(on_cluster(SUBMIT " --wait"), 0);
+    cr_assert_str_eq(shell("xargs <ranks").out, "a a a b b b\n");
+}
+
+Test(slurm_requests, a_refusal_names_the_key_and_nothing_is_submitted)
+{
+    cluster_start("");
+    scratch_write("site.yaml", "schema: evenarm.site/1\nname: vague\n");
+    static const char *const cases[][2] = {
+        {"gpus_per_node: 3", "\"gpus_per_node\""},
+        {"memory: 3G", "\"memory\""},
+        {"sbatch: [--partition=absent]", "check \"partition\""},
+        {"sbatch: [-p debug], time: 2h", "lower \"time\""},
+        {"sbatch: [--constraint=absent]", "check \"sbatch\""},
+        {"sbatch: [--no-such-thing]", "check \"sbatch\""},
+        {"sbatch: [--ntask=3]", "give \"ranks\""},
+    };
+    for (size_t i = 0; i < ARRAY_COUNT(cases); i++) {
+        write_campaign("", test_format("cells: [{name: fine}, {name: bad, %s}]", cases[i][0]));
+        struct outcome run = on_cluster(SUBMIT);
+        expect_status(run, 2);
+        expect_contains(run.err, cases[i][1]);
+    }
+    write_campaign("", "");
+    struct outcome hidden = on_cluster("SBATCH_CLUSTERS=local " SUBMIT);
+    expect_status(hidden, 2);
+    expect_contains(hidden.err, "unset it, or set SLURM_CLUSTERS");
+    cr_assert_str_empty(on_cluster("squeue --noheader --states=all").out);
+}
+
+Test(slurm_requests, the_cluster_confines_a_step_to_its_cores)
+{
+    cluster_start("");
+    const char *in_job = "salloc --quiet --exclusive srun --ntasks=1 --cpu-bind=none";
+    const char *whole = on_cluster("%s nproc", in_job).out;
+    const char *part = on_cluster("%s --cpus-per-task=1 nproc", in_job).out;
+    cr_assert_gt(strtol(part, NULL, 10), 0);
+    cr_assert_lt(strtol(part, NULL, 10), strtol(whole, NULL, 10));
+}
