@@ -38,6 +38,8 @@ struct report *collate_dataset(struct dataset *data, struct campaign *campaign, 
     report->data = data;
     report->campaign = campaign;
     const struct reference none = {.absence.message = "only a run folder can have one"};
+    if (campaign && campaign->needs_expansion)
+        check_expand_selectors(campaign, data);
     struct assertion_list *assertions = campaign ? read_assertions(campaign, error) : NULL;
     if (campaign && !assertions) {
         report_destroy(report);
@@ -154,6 +156,17 @@ static void add_campaign_warnings(struct report *report)
         report_add_finding(report, FINDING_WARNING, "campaign", "%s", warnings.texts[i]);
 }
 
+static bool expand_selectors(struct collation *collation, struct error *error)
+{
+    struct report *report = collation->report;
+    if (!report->campaign->needs_expansion)
+        return true;
+    check_expand_selectors(report->campaign, report->data);
+    assertion_list_destroy(collation->assertions);
+    collation->assertions = read_assertions(report->campaign, error);
+    return collation->assertions != NULL;
+}
+
 /* Runs in one transaction, so that the database never holds launches without their verdict. */
 static bool ingest_and_judge(struct collation *collation, struct error *error)
 {
@@ -164,7 +177,7 @@ static bool ingest_and_judge(struct collation *collation, struct error *error)
     store_begin(store);
     if (store_ingest(store, collation->folder, report->campaign, report, error))
         report->data = store_load(store, collation->folder->id, error);
-    bool ok = report->data != NULL;
+    bool ok = report->data != NULL && expand_selectors(collation, error);
     if (ok) {
         add_campaign_warnings(report);
         predictions_judge(report, collation->folder->path);

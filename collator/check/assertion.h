@@ -17,7 +17,9 @@ struct waiver {
 
 /* A limit on the change, (arm - baseline) / |baseline|, or a set of verdicts. */
 struct assertion_gate {
-    struct text_list metrics;
+    struct text_list selectors; /* as written */
+    struct text_list
+        metrics; /* the compared ones that they choose, and selectors that choose none */
     const struct gate_limit *limit; /* or NULL */
     double fraction;
     unsigned verdicts; /* a bit for each enum verdict that passes */

@@ -27,6 +27,11 @@ void assertion_list_destroy(struct assertion_list *list);
 bool check_gates_can_fail(const struct assertion_list *list, const struct campaign *campaign,
                           struct error *error);
 
+/* check_gates_can_fail() for a campaign that needs expansion, once a rep has shown its metrics.
+ * `records` has one for each arm. Appends to `warnings` as stopping_warn_too_few() does. */
+bool check_gates_after_rep(const struct campaign *campaign, const struct record *records,
+                           struct buffer *warnings, struct error *error);
+
 /* The stopping rule that a cell is measured by: it also waits for the cell's gates to be decided.
  * NULL (bad input) for an invalid assertion. Free it with stopping_destroy(). */
 struct stopping *check_create_stopping(const struct campaign *campaign, size_t cell,
@@ -45,6 +50,12 @@ void check_placement(struct report *report);
 
 /* Reports compared metrics that are missing, and exact metrics that vary between reps. */
 void check_comparisons(struct report *report);
+
+/* Expands the campaign's selectors to the metrics of `data`. Assertions must be read after this. */
+void check_expand_selectors(struct campaign *campaign, const struct dataset *data);
+
+/* Names the cases that only one arm has, and reports selectors that chose nothing. */
+void check_selectors(struct report *report);
 
 void check_assertions(struct report *report, const struct assertion_list *list,
                       const struct reference *reference);

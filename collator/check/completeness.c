@@ -68,7 +68,9 @@ static enum stop_reason settle_plan(struct report *report, size_t index)
         struct error ignored; /* the assertions have been read before */
         struct stopping *whole = check_create_stopping(campaign, index, &ignored);
         settled.everything = whole && replay_stopping(report->data, cell, whole);
-        settled.verdicts = replay_stopping(report->data, cell, stopping_create(campaign));
+        settled.verdicts = campaign->needs_expansion
+                               ? settled.everything
+                               : replay_stopping(report->data, cell, stopping_create(campaign));
     }
     struct cell_progress progress = evidence_progress(report->evidence, index, settled);
     cell->planned = (size_t)progress.planned;

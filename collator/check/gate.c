@@ -1,6 +1,7 @@
 /* Reads `gate`: a limit on the change in some comparisons, or the verdicts that they may have. */
 #include "collator/check/gate.h"
 
+#include "schemas/campaign/metric_choice.h"
 #include "schemas/util/array.h"
 
 #include <string.h>
@@ -8,6 +9,7 @@
 static const struct gate_limit limits[] = {
     {"not_higher_by", "not higher by more than", 1, 1},
     {"not_lower_by", "not lower by more than", -1, 1},
+    {"not_worse_by", "not worse by more than", 0, 1},
     {"lower_by", "lower by at least", 1, -1},
     {"higher_by", "higher by at least", -1, -1},
 };
@@ -16,18 +18,19 @@ static bool read_metrics(struct assertion_reader *reader, const struct yaml_node
                          struct assertion_gate *gate, struct buffer *statement)
 {
     const struct campaign *campaign = reader->campaign;
-    if (!yaml_texts(node, reader->arena, &gate->metrics, reader->error))
+    if (!yaml_texts(node, reader->arena, &gate->selectors, reader->error))
         return false;
-    if (gate->metrics.count == 0)
+    if (gate->selectors.count == 0)
         return error_at(reader->error, node->place, "\"gate\" needs the name of a metric");
-    for (size_t i = 0; i < gate->metrics.count; i++) {
-        const char *metric = gate->metrics.items[i];
-        if (!text_list_has(campaign->compare, metric))
+    for (size_t i = 0; i < gate->selectors.count; i++) {
+        const char *metric = gate->selectors.items[i];
+        if (!campaign_may_compare(campaign, metric))
             return error_at(reader->error, node->place,
                             "the gate's metric \"%s\" is not compared; list it under \"compare\"",
                             metric);
         buffer_printf(statement, "%s%s", i ? ", " : "", metric);
     }
+    gate->metrics = campaign_choose_compared(campaign, gate->selectors, reader->arena);
     return true;
 }
 
@@ -74,9 +77,10 @@ static bool read_rule(const struct yaml_node *node, struct assertion_gate *gate,
         rules++;
     }
     if (rules != 1)
-        return error_at(error, node->place,
-                        "a gate needs exactly one of not_higher_by, not_lower_by, lower_by, "
-                        "higher_by and verdict");
+        return error_at(
+            error, node->place,
+            "a gate needs exactly one of not_higher_by, not_lower_by, not_worse_by, lower_by, "
+            "higher_by and verdict");
     return gate->limit || !doubt ||
            error_at(error, doubt->place,
                     "\"in_doubt\" goes with a limit; to allow doubt here, list \"unresolved\"");
@@ -100,6 +104,13 @@ double gate_bound(const struct assertion_gate *gate)
     return gate->limit->side * gate->fraction + (gate->fraction > 0 ? 1e-15 : 0);
 }
 
+int gate_direction(const struct assertion_gate *gate, enum better better)
+{
+    if (!gate->limit || gate->limit->direction != 0)
+        return gate->limit ? gate->limit->direction : 0;
+    return (better == BETTER_LOWER) - (better == BETTER_HIGHER);
+}
+
 bool gate_allows(const struct assertion_gate *gate, enum verdict verdict)
 {
     return gate->verdicts >> verdict & 1U;
@@ -112,8 +123,9 @@ bool gate_passes_doubt(const struct assertion_gate *gate)
 
 const struct assertion_kind assertion_gate = {
     .name = "gate",
-    .keys = (const char *const[]){"name", "gate", "not_higher_by", "not_lower_by", "lower_by",
-                                  "higher_by", "verdict", "in_doubt", "cells", "arms", NULL},
+    .keys = (const char *const[]){"name", "gate", "not_higher_by", "not_lower_by", "not_worse_by",
+                                  "lower_by", "higher_by", "verdict", "in_doubt", "cells", "arms",
+                                  NULL},
     .read = gate_read,
     .judge = gate_judge,
 };

@@ -11,12 +11,15 @@
 struct gate_limit {
     const char *key;
     const char *words;
-    int direction;
+    int direction; /* 0 if it follows the metric's `better`; see gate_direction() */
     int side;
 };
 
 /* The greatest change * direction that meets the gate's limit. */
 double gate_bound(const struct assertion_gate *gate);
+
+/* The direction of the gate's limit for this metric; 0 without a limit, or a `better` to follow. */
+int gate_direction(const struct assertion_gate *gate, enum better better);
 
 bool gate_allows(const struct assertion_gate *gate, enum verdict verdict);
 

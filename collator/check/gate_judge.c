@@ -2,6 +2,7 @@
  * failure needs only one, so it counts as shown only after the correction over all gates. */
 #include "collator/check/gate.h"
 #include "collator/compare/compare.h"
+#include "schemas/campaign/metric_choice.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 #include "schemas/util/text.h"
@@ -34,7 +35,8 @@ static bool is_beyond(const struct assertion_gate *gate, const struct comparison
                       double ratio)
 {
     int sign = value_to_double(comparison->baseline_median) > 0 ? 1 : -1;
-    return pair_is_beyond(ratio, sign * gate->limit->direction, gate_bound(gate));
+    return pair_is_beyond(ratio, sign * gate_direction(gate, comparison->style.better),
+                          gate_bound(gate));
 }
 
 /* The raw p against the claim that the comparison meets the gate. */
@@ -67,6 +69,8 @@ struct gate_correction gate_correct(const struct assertion_list *list, const str
                 p[count++] = p_against(&assertion->gate, comparison);
         }
     }
+    /* A case need not be in every cell and arm, so there can be fewer than were planned. */
+    family = count > 0 ? count : 1;
     holm_adjust(p, count);
     /* Holm's method rejects exactly those below the level of the step at which it stops. */
     size_t standing = family;
@@ -104,10 +108,11 @@ static enum gate_case case_of_limit(const struct evaluation *evaluation,
     const struct assertion_gate *gate = &evaluation->assertion->gate;
     double least = 0;
     double most = 0;
-    if (!comparison_change(comparison, &least, &most))
+    int direction = gate_direction(gate, comparison->style.better);
+    if (direction == 0 || !comparison_change(comparison, &least, &most))
         return GATE_UNMEASURED;
-    least *= gate->limit->direction;
-    most *= gate->limit->direction;
+    least *= direction;
+    most *= direction;
     if (fmax(least, most) <= gate_bound(gate))
         return case_of_tail(gate, comparison);
     return fmin(least, most) <= gate_bound(gate) ? GATE_OPEN
@@ -167,6 +172,10 @@ static void put_measured(struct buffer *out, const struct assertion_gate *gate,
         buffer_printf(out, "%+.3g%%", 100 * least);
         if (most != least)
             buffer_printf(out, " to %+.3g%%", 100 * most);
+        if (gate_direction(gate, comparison->style.better) == 0)
+            buffer_puts(out, ", but the metric has no \"better\"");
+        else if (gate->limit->direction == 0 && comparison->style.better == BETTER_HIGHER)
+            buffer_puts(out, " (higher is better)");
     } else {
         buffer_printf(out, "the data give no range for the change: %s",
                       comparison->reason         ? comparison->reason
@@ -213,6 +222,64 @@ struct gate_item {
     enum gate_case found;
 };
 
+/* Puts the items in order from worst to best. They must be in the order of the set. */
+static void sort_items(struct gate_item *items, size_t count, const struct comparison_set *set)
+{
+    SCOPED_FREE const struct comparison **order = xcalloc(count, sizeof *order);
+    SCOPED_FREE enum gate_case *cases = xcalloc(set->count, sizeof *cases);
+    for (size_t i = 0; i < count; i++) {
+        order[i] = items[i].comparison;
+        cases[order[i] - set->items] = items[i].found;
+    }
+    comparisons_sort_worst_first(order, count);
+    for (size_t i = 0; i < count; i++)
+        items[i] = (struct gate_item){order[i], cases[order[i] - set->items]};
+}
+
+/* A selector must choose something for every arm, or the gate would pass without checking it. */
+static void check_chosen(struct evaluation *evaluation, const struct gate_item *items, size_t count,
+                         size_t arm)
+{
+    struct text_list selectors = evaluation->assertion->gate.selectors;
+    for (size_t k = 0; k < selectors.count; k++) {
+        size_t i = 0;
+        while (i < count &&
+               (items[i].comparison->arm != arm ||
+                !selector_matches(selectors.items[k], items[i].comparison->metric_name)))
+            i++;
+        if (i == count)
+            evaluation_fault(evaluation, "\"%s\" matches no comparison of %s", selectors.items[k],
+                             evaluation->report->data->arms[arm].name);
+    }
+}
+
+/* A gated case that the arm has lost cannot be shown to meet the gate. Returns how many pass in
+ * doubt. */
+static size_t report_lost_cases(struct evaluation *evaluation, struct buffer *doubts)
+{
+    const struct assertion *assertion = evaluation->assertion;
+    const struct comparison_set *set = evaluation->report->comparisons;
+    const struct dataset *data = evaluation->report->data;
+    size_t doubtful = 0;
+    for (const struct lone_case *lone = set->lone; set->lone && lone < set->lone + set->lone_count;
+         lone++) {
+        if (!lone->in_baseline || (evaluation->cells && !evaluation->cells[lone->cell]) ||
+            !assertion->arms[lone->arm] ||
+            !text_list_has(assertion->gate.metrics, lone->metric_name))
+            continue;
+        SCOPED(buffer_release) struct buffer text = {0};
+        buffer_printf(&text, "cell %s, %s against %s, %s: only the baseline has this case",
+                      data->cells[lone->cell].name, data->arms[lone->arm].name,
+                      data->arms[lone->baseline].name, lone->metric_name);
+        if (!gate_passes_doubt(&assertion->gate) ||
+            selectors_require(assertion->gate.selectors, lone->metric_name))
+            evaluation_fault(evaluation, "%s", buffer_text(&text));
+        else if (doubtful++ < MAX_DOUBTS_SHOWN)
+            buffer_printf(doubts, "\n%s", buffer_text(&text));
+    }
+    return doubtful;
+}
+
 /* Counts the faults, and returns how many items pass in doubt. `doubts` describes the first few. */
 static size_t report_items(struct evaluation *evaluation, const struct gate_item *items,
                            size_t count, struct buffer *doubts)
@@ -257,12 +324,19 @@ void gate_judge(struct evaluation *evaluation)
         is_certain |= found == GATE_TAIL_SHOWN && fails(gate, found);
         items[count++] = (struct gate_item){&set->items[i], found};
     }
-    if (count == 0) {
+    const struct campaign *campaign = evaluation->report->campaign;
+    for (size_t arm = 0; campaign->needs_expansion && arm < campaign->arm_count; arm++)
+        if (evaluation->assertion->arms[arm] && campaign->arms[arm].baseline_count > 0)
+            check_chosen(evaluation, items, count, arm);
+    is_certain |= evaluation->faults > 0;
+    if (count == 0 && evaluation->faults == 0) {
         evaluation_fault(evaluation, "nothing to compare, since no selected arm has a baseline");
         return;
     }
     SCOPED(buffer_release) struct buffer doubts = {0};
+    sort_items(items, count, set);
     size_t doubtful = report_items(evaluation, items, count, &doubts);
+    doubtful += report_lost_cases(evaluation, &doubts);
     evaluation->in_doubt = evaluation->faults > 0 ? !is_certain : doubtful > 0;
     if (evaluation->faults > 0)
         return;

@@ -4,6 +4,8 @@
 #include "collator/compare/compare.h"
 #include "collator/compare/stopping.h"
 #include "collator/data/builder.h"
+#include "schemas/campaign/metric_choice.h"
+#include "schemas/util/alloc.h"
 
 #include <math.h>
 
@@ -39,15 +41,34 @@ size_t gate_family_size(const struct assertion_list *list, const struct campaign
     return size > 0 && campaign->correction == CORRECTION_HOLM ? size : 1;
 }
 
+/* Whether the name may be a selector that has chosen nothing, and so says nothing of direction. */
+static bool may_be_selector(const struct campaign *campaign, const char *metric)
+{
+    if (campaign_find_metric(campaign, metric))
+        return false;
+    return selector_is_glob(metric) || campaign->has_cases;
+}
+
+static const char *why_limit_idle(const struct assertion_gate *gate,
+                                  const struct campaign *campaign, const char *metric)
+{
+    struct metric_style style = metric_style_of(campaign, metric);
+    int direction = gate_direction(gate, style.better);
+    if (direction == 0 && !may_be_selector(campaign, metric))
+        return "not_worse_by needs to know which way is better; give the metric \"better: lower\" "
+               "or \"better: higher\" under \"metrics\"";
+    if (direction >= 0 || gate_bound(gate) < 1)
+        return NULL;
+    if (style.unit != UNIT_NONE || unit_of_name(metric) != UNIT_NONE)
+        return "a time or a size cannot fall by more than 100%";
+    return gate->limit->direction == 0 ? "it would have to fall by more than 100%" : NULL;
+}
+
 const char *gate_why_idle(const struct assertion_gate *gate, const struct campaign *campaign,
                           const char *metric)
 {
-    if (gate->limit) {
-        bool allows_zero = gate->limit->direction < 0 && gate_bound(gate) >= 1;
-        return allows_zero && unit_of_name(metric) != UNIT_NONE
-                   ? "a time or a size cannot fall by more than 100%"
-                   : NULL;
-    }
+    if (gate->limit)
+        return why_limit_idle(gate, campaign, metric);
     if (!gate_allows(gate, VERDICT_LOWER) || !gate_allows(gate, VERDICT_HIGHER) ||
         !gate_allows(gate, VERDICT_EQUIVALENT))
         return NULL;
@@ -123,6 +144,37 @@ bool check_gates_can_fail(const struct assertion_list *list, const struct campai
                     needed, family > 1 ? " among this many comparisons" : "");
 }
 
+/* With more cells, a later one may yet have the metric. */
+static bool check_gates_choose(const struct assertion_list *list, const struct campaign *campaign,
+                               struct error *error)
+{
+    for (size_t i = 0; campaign->cell_count == 1 && i < list->count; i++) {
+        const struct assertion *assertion = &list->assertions[i];
+        for (size_t k = 0; is_gate(assertion) && k < assertion->gate.metrics.count; k++)
+            if (!text_list_has(campaign->compare, assertion->gate.metrics.items[k]))
+                return error_at(error, assertion->place,
+                                "the gate \"%s\" cannot fail on \"%s\", which matches no compared "
+                                "metric that two arms have",
+                                assertion->name, assertion->gate.metrics.items[k]);
+    }
+    return true;
+}
+
+bool check_gates_after_rep(const struct campaign *campaign, const struct record *records,
+                           struct buffer *warnings, struct error *error)
+{
+    SCOPED(arena_release) struct arena arena = {0};
+    const struct campaign *expanded = family_expand(campaign, records, &arena);
+    stopping_warn_too_few(expanded, warnings);
+    struct dataset *outline = dataset_outline(expanded, "", "");
+    struct assertion_list *list = assertion_list_create(expanded, outline, error);
+    bool ok = list && check_gates_choose(list, expanded, error) &&
+              check_gates_can_fail(list, expanded, error);
+    assertion_list_destroy(list);
+    dataset_destroy(outline);
+    return ok;
+}
+
 static void await_gate(struct stopping *stopping, const struct assertion *assertion,
                        const struct campaign *campaign, size_t family)
 {
@@ -132,7 +184,7 @@ static void await_gate(struct stopping *stopping, const struct assertion *assert
         struct stopping_gate awaited = {
             .metric = metric,
             .alpha = failing_alpha(gate, campaign, metric, family),
-            .direction = gate->limit ? gate->limit->direction : 0,
+            .direction = gate_direction(gate, campaign_better(campaign, metric)),
             .bound = gate->limit ? gate_bound(gate) : 0,
             .verdicts = gate->verdicts,
         };
@@ -142,8 +194,8 @@ static void await_gate(struct stopping *stopping, const struct assertion *assert
     }
 }
 
-struct stopping *check_create_stopping(const struct campaign *campaign, size_t cell,
-                                       struct error *error)
+static struct stopping *make_stopping(const struct campaign *campaign, size_t cell,
+                                      struct error *error)
 {
     struct stopping *stopping = stopping_create(campaign);
     stopping_await_tails(stopping);
@@ -165,4 +217,12 @@ struct stopping *check_create_stopping(const struct campaign *campaign, size_t c
     assertion_list_destroy(list);
     dataset_destroy(outline);
     return stopping;
+}
+
+struct stopping *check_create_stopping(const struct campaign *campaign, size_t cell,
+                                       struct error *error)
+{
+    if (campaign->needs_expansion)
+        return stopping_defer(campaign, cell, make_stopping);
+    return make_stopping(campaign, cell, error);
 }

@@ -23,6 +23,7 @@ void check_report(struct report *report, const struct assertion_list *list,
     check_placement(report);
     report->comparisons = comparison_set_create(report->data, report->campaign);
     check_comparisons(report);
+    check_selectors(report);
     if (list)
         check_assertions(report, list, reference);
     conclude(report);

@@ -1,6 +1,6 @@
 #include "collator/compare/compare.h"
 
-#include "schemas/campaign/campaign.h"
+#include "schemas/campaign/metric_choice.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 
@@ -50,6 +50,7 @@ static void add_comparison(struct set_builder *builder, size_t cell, size_t base
         .arm = arm,
         .metric = dataset_find_metric(data, metric),
         .metric_name = metric,
+        .style = metric_style_of(builder->campaign, metric),
         .is_null = data->arms[arm].is_null && baseline == data->arms[arm].baseline,
         .test = test_for(builder, metric),
         .ratio = NAN,
@@ -75,6 +76,45 @@ static void add_comparison(struct set_builder *builder, size_t cell, size_t base
     ARRAY_PUSH(set->items, set->count, builder->capacity, comparison);
 }
 
+static bool has_metric(const struct set_builder *builder, size_t cell, size_t arm, const char *name)
+{
+    size_t metric = dataset_find_metric(builder->data, name);
+    return dataset_series_values(&builder->data->cells[cell], arm, metric, builder->space.arm) > 0;
+}
+
+/* A case may be absent from an arm or a cell, unless `compare` names that very case. */
+static bool may_be_absent(const struct set_builder *builder, size_t cell, const char *metric)
+{
+    return builder->campaign && metric_case(metric) && builder->data->cells[cell].obtained > 0 &&
+           dataset_find_metric(builder->data, metric) != DATASET_NONE &&
+           !selectors_require(builder->campaign->selectors.compare, metric);
+}
+
+/* `side` is a lone case but for its name. */
+static void add_lone_cases(struct set_builder *builder, struct lone_case side)
+{
+    struct comparison_set *set = builder->set;
+    for (size_t i = 0; i < builder->metric_count; i++) {
+        side.metric_name = builder->metrics[i];
+        if (may_be_absent(builder, side.cell, side.metric_name) &&
+            has_metric(builder, side.cell, side.baseline, side.metric_name) == side.in_baseline &&
+            has_metric(builder, side.cell, side.arm, side.metric_name) != side.in_baseline)
+            ARRAY_PUSH(set->lone, set->lone_count, set->lone_capacity, side);
+    }
+}
+
+static void add_rivals(struct set_builder *builder, size_t cell, size_t baseline, size_t arm)
+{
+    for (size_t i = 0; i < builder->metric_count; i++) {
+        const char *metric = builder->metrics[i];
+        if (!may_be_absent(builder, cell, metric) ||
+            (has_metric(builder, cell, baseline, metric) && has_metric(builder, cell, arm, metric)))
+            add_comparison(builder, cell, baseline, arm, metric);
+    }
+    add_lone_cases(builder, (struct lone_case){cell, baseline, arm, NULL, true});
+    add_lone_cases(builder, (struct lone_case){cell, baseline, arm, NULL, false});
+}
+
 static void add_arm(struct set_builder *builder, size_t cell, size_t arm)
 {
     const size_t *baselines = &builder->data->arms[arm].baseline;
@@ -84,8 +124,7 @@ static void add_arm(struct set_builder *builder, size_t cell, size_t arm)
         count = builder->campaign->arms[arm].baseline_count;
     }
     for (size_t i = 0; i < count; i++)
-        for (size_t metric = 0; metric < builder->metric_count; metric++)
-            add_comparison(builder, cell, baselines[i], arm, builder->metrics[metric]);
+        add_rivals(builder, cell, baselines[i], arm);
 }
 
 struct comparison_set *comparison_set_create(const struct dataset *data,
@@ -98,8 +137,7 @@ struct comparison_set *comparison_set_create(const struct dataset *data,
     struct arena scratch = {0};
     struct set_builder builder = {
         .data = data, .campaign = campaign, .set = set, .space = workspace_create(data, &scratch)};
-    if (campaign && (campaign->assertions || campaign->preconditions))
-        builder.space.kept = &set->arena;
+    builder.space.kept = &set->arena;
     list_metrics(&builder);
     for (size_t cell = 0; cell < data->cell_count; cell++)
         for (size_t arm = 0; arm < data->arm_count; arm++)
@@ -109,5 +147,6 @@ struct comparison_set *comparison_set_create(const struct dataset *data,
     judge_tails(set);
     judge_verdicts(set);
     judge_notes(set, data);
+    measure_means(set);
     return set;
 }

@@ -8,6 +8,7 @@
 #include "collator/stats/stats.h"
 
 struct campaign;
+struct record;
 
 /* Call it after the refusals in `data` are set. With a NULL campaign, every metric is compared with
  * the default settings. Free the result with comparison_set_destroy(). */
@@ -22,6 +23,12 @@ const char *family_name(enum unit unit); /* such as "time comparisons" */
 
 /* The metrics of `compare`, then those that only `exact` names. NULL past the last. */
 const char *family_metric(const struct campaign *campaign, size_t index);
+
+/* A copy of the campaign whose selectors are expanded to the metrics that two arms or more have in
+ * one rep. `records` has one for each arm. The copy lives in `arena`, and borrows from `campaign`.
+ */
+const struct campaign *family_expand(const struct campaign *campaign, const struct record *records,
+                                     struct arena *arena);
 
 enum comparison_test family_test(const struct campaign *campaign, const char *metric);
 
@@ -70,7 +77,7 @@ struct workspace {
     const struct dataset_rep **reps; /* where each of those values came from */
     double *reals;
     double *more_reals;
-    struct arena *kept; /* where a comparison's `ratios` are kept, or NULL to keep none */
+    struct arena *kept; /* where a comparison's `ratios` are kept */
 };
 
 /* The arrays are allocated in `arena`. */
@@ -96,6 +103,9 @@ void measure_unpaired(struct comparison *comparison, const struct dataset *data,
 void measure_tail(struct comparison *comparison, struct workspace *space, size_t count);
 
 /* Verdicts and notes, which need the whole set. */
+
+/* Fills the set's geometric means. */
+void measure_means(struct comparison_set *set);
 
 /* Corrects the tails for their number, and sets the evidence of each. */
 void judge_tails(struct comparison_set *set);

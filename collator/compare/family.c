@@ -1,5 +1,6 @@
 #include "collator/compare/compare.h"
-#include "schemas/campaign/campaign.h"
+#include "schemas/campaign/metric_choice.h"
+#include "schemas/util/alloc.h"
 
 const char *family_name(enum unit unit)
 {
@@ -18,6 +19,28 @@ const char *family_metric(const struct campaign *campaign, size_t index)
         if (!text_list_has(campaign->compare, campaign->exact.items[i]) && seen++ == index)
             return campaign->exact.items[i];
     return NULL;
+}
+
+const struct campaign *family_expand(const struct campaign *campaign, const struct record *records,
+                                     struct arena *arena)
+{
+    size_t most = 1;
+    for (size_t arm = 0; arm < campaign->arm_count; arm++)
+        most += records[arm].metrics.count;
+    SCOPED(string_map_release) struct string_map seen = {0};
+    SCOPED_FREE size_t *arms_having = xcalloc(most, sizeof *arms_having);
+    struct text_list shared = {.items = arena_alloc(arena, most, sizeof *shared.items)};
+    for (size_t arm = 0; arm < campaign->arm_count; arm++) {
+        for (size_t i = 0; i < records[arm].metrics.count; i++) {
+            const char *name = records[arm].metrics.items[i].name;
+            if (++arms_having[string_map_add(&seen, name)] == 2)
+                shared.items[shared.count++] = arena_strdup(arena, name);
+        }
+    }
+    struct campaign *copy = arena_alloc(arena, 1, sizeof *copy);
+    *copy = *campaign;
+    campaign_expand_selectors(copy, shared, arena);
+    return copy;
 }
 
 enum comparison_test family_test(const struct campaign *campaign, const char *metric)

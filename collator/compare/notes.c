@@ -11,11 +11,6 @@ static double change_of(const struct comparison *comparison)
     return fabs(comparison->ratio - 1);
 }
 
-static bool has_direction(const struct comparison *comparison)
-{
-    return comparison->verdict == VERDICT_LOWER || comparison->verdict == VERDICT_HIGHER;
-}
-
 /* Each score_ function ranks a comparison as a case for its note, or returns NaN if the note does
  * not apply. */
 
@@ -34,12 +29,14 @@ static double score_position(const struct comparison *comparison)
 
 static double score_false_null(const struct comparison *comparison)
 {
-    return comparison->is_null && has_direction(comparison) ? fmax(0, change_of(comparison)) : NAN;
+    return comparison->is_null && comparison_has_direction(comparison)
+               ? fmax(0, change_of(comparison))
+               : NAN;
 }
 
 static double score_within_noise(const struct comparison *comparison)
 {
-    bool within = !comparison->is_null && has_direction(comparison) &&
+    bool within = !comparison->is_null && comparison_has_direction(comparison) &&
                   change_of(comparison) <= comparison->noise_floor;
     return within ? comparison->noise_floor - change_of(comparison) : NAN;
 }
@@ -53,7 +50,8 @@ static double score_noise(const struct comparison *comparison)
 static double score_tail(const struct comparison *comparison)
 {
     const struct tail *tail = &comparison->tail;
-    if (tail->evidence == TAIL_NONE || (tail->direction < 0 && has_direction(comparison)))
+    if (tail->evidence == TAIL_NONE ||
+        (tail->direction < 0 && comparison_has_direction(comparison)))
         return NAN;
     return tail->ratio * (double)tail->reps / (double)tail->of_reps;
 }

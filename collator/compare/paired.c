@@ -155,15 +155,14 @@ static void measure_tested(struct comparison *comparison, struct workspace *spac
     enum sign_rule rule = family_sign_rule(comparison->test);
     comparison->p = sign_p(rule, comparison->lower, comparison->higher);
     if (has_ratios) {
+        comparison->ratios = memcpy(arena_alloc(space->kept, comparison->pairs, sizeof(double)),
+                                    space->reals, comparison->pairs * sizeof(double));
         struct interval interval =
             sign_interval(rule, space->reals, comparison->pairs, COMPARE_ALPHA);
         comparison->ratio = interval.estimate;
         comparison->low = interval.low;
         comparison->high = interval.high;
         comparison->coverage = interval.coverage;
-        if (space->kept)
-            comparison->ratios = memcpy(arena_alloc(space->kept, comparison->pairs, sizeof(double)),
-                                        space->reals, comparison->pairs * sizeof(double));
         measure_tail(comparison, space, count);
     }
     measure_position(comparison, space, count);

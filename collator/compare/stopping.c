@@ -48,6 +48,7 @@ struct stopping_tally {
     size_t baseline;
     size_t arm;
     const char *metric;
+    size_t places[2]; /* where the metric last was among the baseline's, and among the arm's */
     double alpha;
     bool is_exact;
     bool is_gate; /* it waits for `gate`, not for a verdict */
@@ -80,17 +81,27 @@ struct stopping {
     struct stopping_tally *tallies;
     size_t count;
     size_t capacity;
+
+    /* A deferred rule has no tallies. It keeps the first rep, then passes everything to `made`. */
+    stopping_maker *make;
+    size_t cell;
+    struct record *first_rep; /* by arm; only `rep` and `metrics` are set */
+    size_t arrived;
+    struct stopping *made;
+    struct arena arena;
 };
 
 static void add_tallies(struct stopping *stopping, const struct campaign *campaign, size_t baseline,
                         size_t arm)
 {
-    /* Without an explicit `compare`, only time is waited for. A small program's peak memory moves
-     * in coarse steps, and would keep most runs going to their cap. */
-    size_t count = campaign->compare_given ? campaign->compare.count : 1;
+    /* Without an explicit `compare`, only time, or else every case, is waited for. A small
+     * program's peak memory moves in coarse steps, and would keep most runs going to their cap. */
+    size_t count = campaign->compare.count;
     ARRAY_RESERVE(stopping->tallies, stopping->capacity, stopping->count + count);
     for (size_t i = 0; i < count; i++) {
         const char *metric = campaign->compare.items[i];
+        if (!campaign->compare_given && i > 0 && !metric_case(metric))
+            continue;
         stopping->tallies[stopping->count++] = (struct stopping_tally){
             .baseline = baseline,
             .arm = arm,
@@ -122,6 +133,15 @@ struct stopping *stopping_create(const struct campaign *campaign)
     return stopping;
 }
 
+struct stopping *stopping_defer(const struct campaign *campaign, size_t cell, stopping_maker *make)
+{
+    struct stopping *stopping = xcalloc(1, sizeof *stopping);
+    *stopping = (struct stopping){.campaign = campaign, .make = make, .cell = cell};
+    stopping->first_rep =
+        arena_alloc(&stopping->arena, campaign->arm_count, sizeof *stopping->first_rep);
+    return stopping;
+}
+
 void stopping_await_gate(struct stopping *stopping, size_t arm, struct stopping_gate gate)
 {
     const struct campaign *campaign = stopping->campaign;
@@ -150,8 +170,11 @@ void stopping_await_tails(struct stopping *stopping)
 
 void stopping_destroy(struct stopping *stopping)
 {
-    if (stopping)
-        free(stopping->tallies);
+    if (!stopping)
+        return;
+    stopping_destroy(stopping->made);
+    arena_release(&stopping->arena);
+    free(stopping->tallies);
     free(stopping);
 }
 
@@ -178,6 +201,17 @@ static void tally_block(struct stopping_tally *tally, double margin)
     }
 }
 
+/* An arm's launches list their metrics in one order, so a suite needs no search for each case. */
+static const struct metric *find_again(const struct metrics *metrics, const char *name,
+                                       size_t *place)
+{
+    if (*place < metrics->count && strcmp(metrics->items[*place].name, name) == 0)
+        return &metrics->items[*place];
+    const struct metric *metric = metrics_find(metrics, name);
+    *place = metric ? (size_t)(metric - metrics->items) : 0;
+    return metric;
+}
+
 static void tally_add(struct stopping_tally *tally, bool is_arm, const struct record *record,
                       double margin)
 {
@@ -187,7 +221,8 @@ static void tally_add(struct stopping_tally *tally, bool is_arm, const struct re
         tally->is_lacking = false;
     }
     unsigned half = record->rep % 2 != 0;
-    const struct metric *metric = metrics_find(&record->metrics, tally->metric);
+    const struct metric *metric =
+        find_again(&record->metrics, tally->metric, &tally->places[is_arm]);
     if (metric)
         (is_arm ? tally->arm_values : tally->baseline_values)[half] =
             metric->is_integer ? value_integer(metric->integer) : value_real(metric->real);
@@ -202,8 +237,27 @@ static void tally_add(struct stopping_tally *tally, bool is_arm, const struct re
     }
 }
 
+static void keep_first_rep(struct stopping *stopping, size_t arm, const struct record *record)
+{
+    const struct campaign *campaign = stopping->campaign;
+    stopping->first_rep[arm].rep = record->rep;
+    for (size_t i = 0; i < record->metrics.count; i++)
+        metrics_set(&stopping->first_rep[arm].metrics, record->metrics.items[i], &stopping->arena);
+    if (++stopping->arrived < campaign->arm_count)
+        return;
+    struct error ignored; /* the collator reports a bad assertion */
+    stopping->made = stopping->make(family_expand(campaign, stopping->first_rep, &stopping->arena),
+                                    stopping->cell, &ignored);
+    for (size_t i = 0; stopping->made && i < campaign->arm_count; i++)
+        stopping_add(stopping->made, i, &stopping->first_rep[i]);
+}
+
 void stopping_add(struct stopping *stopping, size_t arm, const struct record *record)
 {
+    if (stopping->made)
+        stopping_add(stopping->made, arm, record);
+    else if (stopping->make && stopping->arrived < stopping->campaign->arm_count)
+        keep_first_rep(stopping, arm, record);
     for (size_t i = 0; i < stopping->count; i++) {
         struct stopping_tally *tally = &stopping->tallies[i];
         if (arm == tally->arm || arm == tally->baseline)
@@ -272,6 +326,8 @@ static bool is_settled(const struct stopping_tally *tally)
 
 bool stopping_reached(const struct stopping *stopping)
 {
+    if (stopping->make)
+        return stopping->made && stopping_reached(stopping->made);
     for (size_t i = 0; i < stopping->count; i++) {
         const struct stopping_tally *tally = &stopping->tallies[i];
         if (!is_settled(tally) || (stopping->awaits_tails && may_have_tail(tally)))

@@ -19,6 +19,14 @@ struct stopping;
 struct stopping *stopping_create(const struct campaign *campaign);
 void stopping_destroy(struct stopping *stopping);
 
+/* Makes a cell's rule for a campaign whose selectors are expanded. NULL on failure. */
+typedef struct stopping *stopping_maker(const struct campaign *campaign, size_t cell,
+                                        struct error *error);
+
+/* For a campaign that needs expansion: a rule that calls `make` once the cell's first rep has shown
+ * which metrics there are. If that fails, the rule is never reached. */
+struct stopping *stopping_defer(const struct campaign *campaign, size_t cell, stopping_maker *make);
+
 /* What a gate asks of one metric: a limit, or else a set of verdicts. */
 struct stopping_gate {
     const char *metric; /* one of the campaign's `compare` */

@@ -58,12 +58,36 @@ struct tail {
     double p;
 };
 
+/* A verdict of `lower` or `higher`, read by the metric's `better`. */
+enum comparison_outcome {
+    OUTCOME_NONE,
+    OUTCOME_BETTER,
+    OUTCOME_WORSE,
+};
+
+/* How a metric's values are read and printed. */
+struct metric_style {
+    enum better better;
+    enum unit unit;
+    const char *label; /* the campaign's `unit`, or NULL */
+};
+
+struct campaign;
+
+/* `campaign` may be NULL. The label is borrowed from it. */
+struct metric_style metric_style_of(const struct campaign *campaign, const char *metric);
+
+/* Sets the median of an arm's counted reps. Returns their number; with 0, there is no median. */
+size_t dataset_series_median(const struct dataset_cell *cell, size_t arm, size_t metric,
+                             struct value *median);
+
 struct comparison {
     size_t cell; /* indexes into the data set */
     size_t baseline;
     size_t arm;
     size_t metric; /* DATASET_NONE if no launch has it */
     const char *metric_name;
+    struct metric_style style;
     bool is_null; /* the arm is the null control */
 
     enum comparison_test test;
@@ -86,7 +110,7 @@ struct comparison {
     size_t family;     /* how many comparisons it was corrected with, itself included */
     enum verdict verdict;
     struct tail tail;
-    const double *ratios; /* of the pairs, for gates; NULL without a ratio or without assertions */
+    const double *ratios; /* of the pairs, in order; NULL unless they were tested and have ratios */
 
     enum comparison_obstacle obstacle;
     size_t reps_needed;
@@ -106,9 +130,36 @@ struct comparison_note {
     const char *text;
 };
 
+/* A case that only one of two arms has in a cell, and that therefore has no comparison. */
+struct lone_case {
+    size_t cell;
+    size_t baseline;
+    size_t arm;
+    const char *metric_name;
+    bool in_baseline;
+};
+
+/* The geometric mean of one arm's ratios to a baseline, over the cases and cells of one metric. */
+struct suite_mean {
+    size_t baseline;
+    size_t arm;
+    const char *metric_name; /* without a case */
+    size_t count;            /* of the comparisons in it; at least 2 */
+    size_t left_out;         /* those without a positive ratio in every pair */
+    size_t pairs;            /* 0 if there is no interval to be had */
+    double ratio;
+    double low;
+    double high;
+};
+
 struct comparison_set {
     struct comparison *items; /* by cell, then arm, baseline and metric */
     size_t count;
+    struct lone_case *lone; /* by cell, then arm and baseline; those of the baseline first */
+    size_t lone_count;
+    size_t lone_capacity;
+    struct suite_mean *means;
+    size_t mean_count;
     double margin;
     bool corrected; /* by Holm's method */
     struct comparison_note *notes;
@@ -122,6 +173,18 @@ void comparison_set_destroy(struct comparison_set *set);
 /* For gates: the range of (arm - baseline) / |baseline| that the data allow. It comes from the
  * interval, or from the ratio of an exact metric. False if the data give no range. */
 bool comparison_change(const struct comparison *comparison, double *least, double *most);
+
+/* Whether the verdict is `lower` or `higher`. */
+bool comparison_has_direction(const struct comparison *comparison);
+
+enum comparison_outcome comparison_outcome(const struct comparison *comparison);
+
+/* "better", "worse" or NULL. */
+const char *comparison_outcome_name(enum comparison_outcome outcome);
+
+/* Orders those that are worse, those that changed in a metric without a direction, those that are
+ * better, the unresolved and the equivalent; and each kind from the worst ratio to the best. */
+void comparisons_sort_worst_first(const struct comparison **items, size_t count);
 
 /* Whether the interval lies within 1 +- margin. */
 bool comparison_is_within(const struct comparison *comparison, double margin);

@@ -35,6 +35,11 @@ bool expr_needs_baseline(const struct expr *expr, const struct dataset *data);
 /* The name of the `index`th metric that it reads, repeats included, or NULL past the last. */
 const char *expr_metric(const struct expr *expr, size_t index);
 
+struct campaign;
+
+/* Which way its value improves: higher for `steps / loop_seconds`. */
+enum better expr_better(const struct expr *expr, const struct campaign *campaign);
+
 /* Keeps the medians of one expression, cell and arm from rep to rep. Start from `{0}`. */
 struct expr_memo {
     bool known[EXPR_MAX_MEDIANS];

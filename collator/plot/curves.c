@@ -264,14 +264,19 @@ static struct chart chart_of(const struct drawing *drawing, const char *aspect,
     };
 }
 
-/* Series with another number style than the first are left out, since they cannot share its
+/* Series with another number style or unit than the first are left out, since they cannot share its
  * axis. */
 static void draw_values(const struct drawing *drawing)
 {
     enum number_style style = drawing->series->quantity->style;
-    struct chart chart = chart_of(drawing, NULL, style, "Median and range over reps");
+    const struct quantity *first = drawing->series->quantity;
+    const char *subtitle = arena_printf(
+        &drawing->document->arena, "Median and range over reps%s%s%s", first->unit ? ", in " : "",
+        first->unit ? first->unit : "", first->better == BETTER_HIGHER ? "; higher is better" : "");
+    struct chart chart = chart_of(drawing, NULL, style, subtitle);
     for (size_t i = 0; i < drawing->count; i++)
-        if (drawing->series[i].quantity->style == style)
+        if (drawing->series[i].quantity->style == style &&
+            text_equal(drawing->series[i].quantity->unit, first->unit))
             add_curve(drawing, &chart, i, MEASURE_VALUE);
     chart_draw(&chart, drawing->document);
 }

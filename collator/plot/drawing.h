@@ -97,13 +97,13 @@ void svg_vertical_grid(struct buffer *svg, const struct axis *axis, const struct
 /* The comparisons of one metric, which make one forest plot and one plot of pairs. */
 
 enum {
-    SELECTION_MOST = 120,
+    SELECTION_MOST = 40,
     SELECTION_MOST_METRICS = 32,
 };
 
 struct selection {
     const char *metric;
-    const struct comparison *items[SELECTION_MOST]; /* arm by arm, then cell by cell */
+    const struct comparison *items[SELECTION_MOST]; /* arm by arm; then by cell, or worst first */
     size_t count;
     size_t total; /* including those that did not fit in `items` */
 };
@@ -111,12 +111,18 @@ struct selection {
 /* Counts the compared metrics, including those past SELECTION_MOST_METRICS. */
 size_t selection_count_metrics(const struct comparison_set *set);
 
-/* Takes the `index`th compared metric, keeping at most `most` comparisons. False past the last. */
-bool selection_take(struct selection *selection, const struct comparison_set *set, size_t index,
-                    size_t most);
+/* Takes the `index`th compared metric, with all its cases. Of more than `most` comparisons, it
+ * keeps the worst. False past the last. */
+bool selection_take(struct selection *selection, struct document *document,
+                    const struct comparison_set *set, size_t index, size_t most);
 
 /* "sparse ÷ dense", and whether comparison `index` is the first with these arms. */
 const char *selection_arms(struct document *document, const struct dataset *data,
+                           const struct comparison *comparison);
+
+/* What tells a comparison from the others of its arms: its case and its cell. NULL if nothing need.
+ */
+const char *selection_name(struct document *document, const struct dataset *data,
                            const struct comparison *comparison);
 bool selection_starts_arms(const struct selection *selection, size_t index);
 

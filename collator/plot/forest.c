@@ -18,15 +18,15 @@ struct forest {
     struct document *document;
     const struct dataset *data;
     const struct selection *selection;
-    bool by_cell; /* rows are cells, under a heading for each pair of arms */
+    bool by_cell; /* rows are cells or cases, under a heading for each pair of arms */
     struct axis axis;
     struct buffer svg;
 };
 
 static const char *row_label(const struct forest *forest, const struct comparison *comparison)
 {
-    return forest->by_cell ? forest->data->cells[comparison->cell].name
-                           : selection_arms(forest->document, forest->data, comparison);
+    const char *name = selection_name(forest->document, forest->data, comparison);
+    return name ? name : selection_arms(forest->document, forest->data, comparison);
 }
 
 /* Returns the number of rows. */
@@ -92,7 +92,10 @@ static void draw_row(struct forest *forest, const struct comparison *comparison,
                            figure_ratio(comparison->low).text, figure_ratio(comparison->high).text);
     svg_begin_group(svg, svg_tone_color(wording_tone(comparison)), tip);
     draw_ratio(forest, comparison, y);
-    svg_text(svg, "", forest->axis.to + 66, y, verdict_name(comparison->verdict), SIZE_MAX);
+    svg_text(svg, "", forest->axis.to + 66, y,
+             wording_outcome(comparison) ? wording_outcome(comparison)
+                                         : verdict_name(comparison->verdict),
+             SIZE_MAX);
     svg_end_group(svg);
 }
 
@@ -118,8 +121,11 @@ static void add_forest(struct forest *forest, double margin)
         forest->data->paired ? "Median ratio and 95% interval" : "Unpaired ratio and 95% interval";
     if (selection->items[0]->test == TEST_EXACT)
         kind = "Exact ratio";
+    const char *title = selection->metric;
+    if (selection->items[0]->style.better == BETTER_HIGHER)
+        title = arena_printf(&document->arena, "%s (higher is better)", title);
     svg_begin(
-        &forest->svg, SVG_WIDTH, bottom + FOOT, selection->metric,
+        &forest->svg, SVG_WIDTH, bottom + FOOT, title,
         arena_printf(&document->arena, "%s; the band is the margin of %g%%", kind, 100 * margin));
     draw_frame(forest, margin, bottom);
     double y = SVG_HEAD + 2 + ROW_HEIGHT / 2.0;
@@ -142,11 +148,13 @@ static void add_forest(struct forest *forest, double margin)
 void plot_add_forests(struct document *document, const struct report *report)
 {
     struct selection selection;
-    for (size_t i = 0; selection_take(&selection, report->comparisons, i, SELECTION_MOST); i++) {
-        struct forest forest = {.document = document,
-                                .data = report->data,
-                                .selection = &selection,
-                                .by_cell = report->data->cell_count > 1};
+    for (size_t i = 0; selection_take(&selection, document, report->comparisons, i, SELECTION_MOST);
+         i++) {
+        struct forest forest = {
+            .document = document,
+            .data = report->data,
+            .selection = &selection,
+            .by_cell = selection_name(document, report->data, selection.items[0]) != NULL};
         add_forest(&forest, report->comparisons->margin);
     }
     size_t metrics = selection_count_metrics(report->comparisons);

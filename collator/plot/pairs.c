@@ -6,7 +6,7 @@
 #include "collator/table/wording.h"
 
 enum {
-    MOST_PANELS = 36,
+    MOST_PANELS = 18,
     MOST_REPS = 200,
     PANEL_HEIGHT = 168,
     LABEL_WIDTH = 62,
@@ -17,6 +17,7 @@ enum {
 struct panel {
     const struct dataset *data;
     const struct comparison *comparison;
+    const char *name; /* or NULL */
     double x;
     double y;
     double width;
@@ -26,6 +27,7 @@ struct rep_line {
     double baseline;
     double arm;
     bool arm_ran_first;
+    bool higher_is_better;
 };
 
 static bool read_pair(const struct panel *panel, size_t index, struct rep_line *pair)
@@ -41,14 +43,15 @@ static bool read_pair(const struct panel *panel, size_t index, struct rep_line *
         !dataset_launch_value(arm, comparison->metric, &to))
         return false;
     *pair = (struct rep_line){value_to_double(from), value_to_double(to),
-                              arm->position < baseline->position};
+                              arm->position < baseline->position,
+                              comparison->style.better == BETTER_HIGHER};
     return true;
 }
 
 static void draw_pair(struct buffer *svg, const struct axis *axis, struct rep_line pair,
                       double left, double right, bool is_crowded)
 {
-    const char *color = pair.arm < pair.baseline ? "s2" : "s0";
+    const char *color = (pair.arm < pair.baseline) != pair.higher_is_better ? "s2" : "s0";
     svg_begin_group(svg, pair.arm == pair.baseline ? "muted" : color, NULL);
     const char *const classes[2][2] = {{"thin", "thin dashed"},
                                        {"thin faint", "thin faint dashed"}};
@@ -70,9 +73,8 @@ static void draw_panel(struct buffer *svg, const struct panel *panel)
     double start = panel->x + LABEL_WIDTH;
     double room = panel->width - LABEL_WIDTH - 8;
     double bottom = panel->y + PANEL_HEIGHT - 30;
-    struct axis axis = {.from = bottom,
-                        .to = panel->y + 22,
-                        .style = number_style_of_unit(unit_of_name(comparison->metric_name))};
+    struct axis axis = {
+        .from = bottom, .to = panel->y + 22, .style = number_style_of_unit(comparison->style.unit)};
     size_t reps = cell->rep_count < MOST_REPS ? cell->rep_count : MOST_REPS;
     struct rep_line pair;
     for (size_t i = 0; i < reps; i++) {
@@ -82,8 +84,8 @@ static void draw_panel(struct buffer *svg, const struct panel *panel)
         }
     }
     size_t columns = (size_t)(room / SVG_COLUMN_WIDTH);
-    if (wording_names_cells(panel->data))
-        svg_text(svg, "strong middle", start + room / 2, panel->y + 9, cell->name, columns);
+    if (panel->name)
+        svg_text(svg, "strong middle", start + room / 2, panel->y + 9, panel->name, columns);
     double left = start + 0.16 * room;
     double right = start + 0.84 * room;
     svg_text(svg, "soft small middle", left, bottom + 12,
@@ -121,12 +123,18 @@ static void add_pairs(struct document *document, const struct dataset *data,
     size_t columns = (selection->count + rows - 1) / rows;
     double width = is_wide ? SVG_WIDE_WIDTH : SVG_WIDTH;
     struct buffer svg = {0};
-    svg_begin(&svg, width, SVG_HEAD + PANEL_HEIGHT * (double)rows, selection->metric,
-              "A line for each rep: blue falls, orange rises; dashed if its right end ran first");
+    svg_begin(
+        &svg, width, SVG_HEAD + PANEL_HEIGHT * (double)rows, selection->metric,
+        selection->items[0]->style.better == BETTER_HIGHER
+            ? "A line for each rep: blue rises, orange falls; dashed if its right end ran first"
+            : "A line for each rep: blue falls, orange rises; dashed if its right end ran first");
     struct panel panel = {.data = data, .width = (width - SVG_MARGIN) / (double)columns};
     for (size_t i = 0; i < selection->count; i++) {
         size_t row = i / columns;
         panel.comparison = selection->items[i];
+        panel.name = selection_name(document, data, panel.comparison);
+        if (!panel.name && wording_names_cells(data))
+            panel.name = data->cells[panel.comparison->cell].name;
         panel.x = SVG_MARGIN / 2.0 + panel.width * (double)(i % columns);
         panel.y = SVG_HEAD + PANEL_HEIGHT * (double)row;
         draw_panel(&svg, &panel);
@@ -140,7 +148,8 @@ static void add_pairs(struct document *document, const struct dataset *data,
 void plot_add_pairs(struct document *document, const struct report *report)
 {
     struct selection selection;
-    for (size_t i = 0; selection_take(&selection, report->comparisons, i, MOST_PANELS); i++)
+    for (size_t i = 0; selection_take(&selection, document, report->comparisons, i, MOST_PANELS);
+         i++)
         if (report->data->paired && selection.items[0]->test != TEST_EXACT)
             add_pairs(document, report->data, &selection);
 }

@@ -8,7 +8,9 @@
 #include <string.h>
 
 enum {
-    MOST_ARM_ROWS = 12, /* with more arms, the table of arms is left out */
+    MOST_ARM_ROWS = 12,  /* with more arms, the table of arms is left out */
+    MOST_OPEN_ROWS = 20, /* beside the changes; more comparisons are folded */
+    MOST_PAGE_ROWS = 60, /* a longer table on a page is folded */
 };
 
 enum built_in {
@@ -19,10 +21,12 @@ enum built_in {
     BUILT_IN_IDENTITIES,
     BUILT_IN_MACHINES,
     BUILT_IN_PREDICTIONS,
+    BUILT_IN_SHOWN,
 };
 
-static const char *const built_in_names[] = {"comparisons", "arms",     "checks",      "placement",
-                                             "identities",  "machines", "predictions", NULL};
+static const char *const built_in_names[] = {"comparisons", "arms",       "checks",
+                                             "placement",   "identities", "machines",
+                                             "predictions", "shown",      NULL};
 
 struct composer {
     struct document *document;
@@ -32,6 +36,7 @@ struct composer {
     bool *chosen;  /* by comparison: true for those in the current table */
     bool *unshown; /* those that no table has shown yet */
     bool medians_shown;
+    bool changes_shown;
 };
 
 static bool composer_begin(struct composer *composer, struct document *document,
@@ -131,6 +136,9 @@ static void add_built_in(const struct composer *composer, enum built_in which, c
     case BUILT_IN_PREDICTIONS:
         table_fill_predictions(&table, report);
         break;
+    case BUILT_IN_SHOWN:
+        table_fill_shown(&table, report);
+        break;
     case BUILT_IN_MACHINES:
         table_fill_machines(&table, report->data);
         break;
@@ -138,22 +146,71 @@ static void add_built_in(const struct composer *composer, enum built_in which, c
     finish_table(composer, built_in_names[which], &table);
 }
 
-static size_t add_declared_tables(const struct composer *composer)
+static void add_declared_tables(const struct composer *composer)
 {
-    size_t count = 0;
-    for (; count < composer->declarations.count; count++) {
-        if (!composer->declarations.items[count].is_table)
-            break;
-        add_declared(composer, &composer->declarations.items[count]);
+    for (size_t i = 0; i < composer->declarations.count; i++)
+        if (composer->declarations.items[i].is_table)
+            add_declared(composer, &composer->declarations.items[i]);
+}
+
+/* The largest changes that no table has shown yet. */
+static void add_changes(struct composer *composer)
+{
+    const struct comparison_set *set = composer->report->comparisons;
+    size_t left_out = changes_choose(set, composer->unshown, composer->chosen);
+    struct table table = {.title = "Changes, worst first"};
+    table_fill_ranked(&table, composer->report, composer->chosen);
+    if (left_out > 0)
+        table_add_note(&table, "%zu smaller change%s among the other comparisons.", left_out,
+                       left_out == 1 ? " is" : "s are");
+    for (size_t i = 0; i < set->count; i++)
+        composer->unshown[i] &= !composer->chosen[i];
+    composer->changes_shown = true;
+    finish_table(composer, "changes", &table);
+}
+
+static void add_other_comparisons(const struct composer *composer)
+{
+    struct document *document = composer->document;
+    struct table table = {0};
+    table_fill_ranked(&table, composer->report, composer->unshown);
+    size_t count = table_row_count(&table);
+    const char *other = count < composer->report->comparisons->count ? "other " : "";
+    const char *summary =
+        arena_printf(&document->arena, "%zu %scomparison%s", count, other, text_plural(count));
+    if (count <= MOST_OPEN_ROWS) {
+        table_set_title(&table, "%s", summary);
+        finish_table(composer, "comparisons", &table);
+        return;
     }
-    return count;
+    document_add(document,
+                 (struct block){.kind = BLOCK_TABLE,
+                                .name = "comparisons",
+                                .text = summary,
+                                .detail = arena_printf(
+                                    &document->arena,
+                                    "%s are folded; --table comparisons prints them all.", summary),
+                                .is_folded = true,
+                                .table = table});
+}
+
+static bool has_declared_tables(const struct composer *composer)
+{
+    return composer->declarations.count > 0 && composer->declarations.items[0].is_table;
 }
 
 /* Every comparison is shown: those that no declared table has go into one more. */
 static void add_tables(struct composer *composer)
 {
     const struct report *report = composer->report;
-    if (add_declared_tables(composer) > 0) {
+    add_declared_tables(composer);
+    if (changes_lead(report)) {
+        if (!composer->changes_shown)
+            add_changes(composer);
+        add_other_comparisons(composer);
+        return;
+    }
+    if (has_declared_tables(composer)) {
         add_built_in(composer, BUILT_IN_COMPARISONS, "Comparisons");
         return;
     }
@@ -171,6 +228,7 @@ static void compose_for_programs(const struct composer *composer)
     add_built_in(composer, report->comparisons->count > 0 ? BUILT_IN_COMPARISONS : BUILT_IN_ARMS,
                  NULL);
     add_declared_tables(composer);
+    add_built_in(composer, BUILT_IN_SHOWN, "Shown");
     add_built_in(composer, BUILT_IN_PREDICTIONS, "Predictions");
     if (report->assertion_count > 0 || !report->complete)
         add_built_in(composer, BUILT_IN_CHECKS, NULL);
@@ -198,6 +256,8 @@ static void compose_page(struct composer *composer)
         arena_printf(&document->arena, "%zu arm%s · %zu cell%s · run %s%s%.10s", data->arm_count,
                      text_plural(data->arm_count), data->cell_count, text_plural(data->cell_count),
                      data->run, *data->started ? " · " : "", data->started);
+    if (changes_lead(composer->report) && !has_declared_tables(composer))
+        add_changes(composer);
     document_add_remarks(document, composer->report);
     add_plots(composer);
     size_t before = document->count;
@@ -205,6 +265,7 @@ static void compose_page(struct composer *composer)
     document_head_since(document, before, "Assertions");
     add_heading(composer, "Tables");
     add_tables(composer);
+    add_built_in(composer, BUILT_IN_SHOWN, "Shown");
     add_built_in(composer, BUILT_IN_PREDICTIONS, "Predictions");
     if (!data->paired)
         return;
@@ -214,6 +275,19 @@ static void compose_page(struct composer *composer)
         add_built_in(composer, BUILT_IN_MACHINES, NULL);
     add_heading(composer, "Identities");
     add_built_in(composer, BUILT_IN_IDENTITIES, NULL);
+}
+
+static void fold_long_tables(struct document *document)
+{
+    for (struct block *block = document->blocks; block < document->blocks + document->count;
+         block++) {
+        size_t rows = table_row_count(&block->table);
+        if (block->is_folded || rows <= MOST_PAGE_ROWS)
+            continue;
+        block->is_folded = true;
+        block->text = arena_printf(&document->arena, "%s: %zu rows",
+                                   block->table.title ? block->table.title : block->name, rows);
+    }
 }
 
 bool compose_report(struct document *document, const struct report *report,
@@ -232,10 +306,12 @@ bool compose_report(struct document *document, const struct report *report,
     document_add_assertions(document, report, false, true);
     if (format->shows_plots) {
         compose_page(&composer);
+        fold_long_tables(document);
         return true;
     }
     document_add_assertions(document, report, true, false);
     add_tables(&composer);
+    add_built_in(&composer, BUILT_IN_SHOWN, "Shown");
     add_built_in(&composer, BUILT_IN_PREDICTIONS, "Predictions");
     document_add_remarks(document, report);
     return true;

@@ -29,6 +29,17 @@ void document_add_verdict(struct document *document, const struct report *report
 bool stack_put_steps(struct buffer *lead, struct buffer *rest, const struct report *report,
                      size_t per_cell);
 
+/* Whether the report has cases or many comparisons, and so leads with its changes. */
+bool changes_lead(const struct report *report);
+
+/* Each appends whole lines: "Worse in B: BM_sort (1.12×), BM_find (1.05×)." and the means. */
+void changes_put_names(struct buffer *out, const struct report *report);
+void changes_put_means(struct buffer *out, const struct report *report);
+
+/* Sets `chosen` to the largest changes of each outcome among the flagged comparisons. Returns how
+ * many changes that leaves out. */
+size_t changes_choose(const struct comparison_set *set, const bool *among, bool *chosen);
+
 /* The labelled lists of a report. */
 
 void document_add_findings(struct document *document, const struct report *report,
@@ -53,7 +64,7 @@ void sentence_put_comparison(struct buffer *out, const struct dataset *data,
 void sentence_put_cells(struct buffer *out, const struct dataset *data,
                         const struct comparison_set *set, const struct comparison *like);
 
-/* "Of 12 comparisons, 3 are lower and 9 unresolved." */
+/* "Of 12 comparisons, 3 are worse and 9 unresolved." */
 void sentence_put_tally(struct buffer *out, const struct comparison_set *set);
 
 #endif

@@ -77,7 +77,7 @@ static void put_assertions(struct buffer *out, const struct report *report)
     buffer_putc(out, '.');
 }
 
-/* Comparisons come cell by cell, and every cell has the same ones. */
+/* Comparisons come cell by cell. Without cases, every cell has the same ones. */
 static size_t comparisons_per_cell(const struct comparison_set *set)
 {
     size_t count = 0;
@@ -100,12 +100,17 @@ static void put_comparisons(struct buffer *lead, struct buffer *rest, const stru
     bool one_cell = per_cell == set->count;
     if (stack_put_steps(lead, rest, report, per_cell))
         return;
-    if (per_cell > MOST_SENTENCES) {
+    bool leads = changes_lead(report);
+    if (leads) {
         sentence_put_tally(lead, set);
         buffer_putc(lead, '\n');
+        changes_put_names(rest, report);
+        changes_put_means(rest, report);
     }
-    for (int pass = 0; per_cell <= MOST_SENTENCES && pass < 2; pass++) {
-        struct buffer *out = pass == 0 ? lead : rest;
+    if (per_cell > MOST_SENTENCES || (leads && report->campaign && report->campaign->has_cases))
+        return;
+    for (int pass = 0; pass < 2; pass++) {
+        struct buffer *out = pass == 0 && !leads ? lead : rest;
         for (size_t i = 0; i < per_cell; i++) {
             if ((strcmp(set->items[i].metric_name, set->items[0].metric_name) == 0) != (pass == 0))
                 continue;
@@ -166,6 +171,10 @@ void document_add_verdict(struct document *document, const struct report *report
         buffer_puts(&headline, report->data->arm_count == 1
                                    ? "Complete. With one arm, nothing is compared."
                                    : "Complete. No metric is compared.");
+    } else if (changes_lead(report)) {
+        for (size_t i = 0; i < set->count; i++)
+            if (comparison_outcome(&set->items[i]) == OUTCOME_WORSE)
+                outcome.tone = TONE_BAD;
     } else if (report->data->arm_count == 2 && report->data->cell_count == 1 &&
                set->count <= MOST_SENTENCES && wording_tone(&set->items[0]) != TONE_MUTED) {
         outcome.tone = wording_tone(&set->items[0]);

@@ -81,14 +81,20 @@ static void put_direction(const struct sentence_parts *parts)
     bool has_size = isfinite(comparison->ratio) && comparison->ratio != 1 &&
                     value_to_double(comparison->baseline_median) > 0 &&
                     is_lower == (comparison->ratio < 1);
+    const char *outcome = wording_outcome(comparison);
     if (!has_size) {
         buffer_printf(parts->out, "%s has %s %s than %s", parts->arm, is_lower ? "lower" : "higher",
                       parts->metric, parts->baseline);
+        if (outcome)
+            buffer_printf(parts->out, ", which is %s", outcome);
         return;
     }
     if (strcmp(comparison->metric_name, "wall_seconds") == 0) {
         buffer_printf(parts->out, "%s is %s than %s: ", parts->arm, is_lower ? "faster" : "slower",
                       parts->baseline);
+        put_change(parts, comparison->ratio);
+    } else if (outcome) {
+        buffer_printf(parts->out, "%s is %s than %s: ", parts->arm, outcome, parts->baseline);
         put_change(parts, comparison->ratio);
     } else {
         buffer_printf(parts->out, "%s has ", parts->arm);
@@ -187,17 +193,19 @@ void sentence_put_cells(struct buffer *out, const struct dataset *data,
         size_t count = 0;
         double least = NAN;
         double most = NAN;
+        const char *word = NULL;
         for (const struct comparison *item = set->items; item < set->items + set->count; item++) {
             if (item->verdict != told_order[k] || item->arm != like->arm ||
                 item->baseline != like->baseline || strcmp(item->metric_name, like->metric_name))
                 continue;
             count++;
+            word = wording_outcome(item) ? wording_outcome(item) : verdict_name(item->verdict);
             least = fmin(least, item->ratio);
             most = fmax(most, item->ratio);
         }
         if (count == 0)
             continue;
-        buffer_printf(&text, "%s %s in %s%zu", told > 0 ? "," : "", verdict_name(told_order[k]),
+        buffer_printf(&text, "%s %s in %s%zu", told > 0 ? "," : "", word,
                       count == data->cell_count ? "all " : "", count);
         if (told++ == 0)
             buffer_printf(&text, " cell%s", text_plural(count));
@@ -211,19 +219,27 @@ void sentence_put_cells(struct buffer *out, const struct dataset *data,
     put_on_one_line(out, &text);
 }
 
+static const char *tally_word(const struct comparison *comparison)
+{
+    const char *outcome = comparison_outcome_name(comparison_outcome(comparison));
+    return outcome ? outcome : verdict_name(comparison->verdict);
+}
+
 void sentence_put_tally(struct buffer *out, const struct comparison_set *set)
 {
-    buffer_printf(out, "Of %zu comparisons", set->count);
+    static const char *const words[] = {"worse",  "better",     "lower",
+                                        "higher", "equivalent", "unresolved"};
+    buffer_printf(out, "Of %zu comparison%s", set->count, text_plural(set->count));
     size_t told = 0;
-    for (size_t k = 0; k < ARRAY_COUNT(told_order); k++) {
+    for (size_t k = 0; k < ARRAY_COUNT(words); k++) {
         size_t count = 0;
         for (size_t i = 0; i < set->count; i++)
-            count += set->items[i].verdict == told_order[k];
+            count += strcmp(tally_word(&set->items[i]), words[k]) == 0;
         if (count == 0)
             continue;
         const char *verb = count == 1 ? "is " : "are ";
         buffer_printf(out, "%s %zu %s%s", told > 0 && told + count == set->count ? " and" : ",",
-                      count, told == 0 ? verb : "", verdict_name(told_order[k]));
+                      count, told == 0 ? verb : "", words[k]);
         told += count;
     }
     buffer_puts(out, set->corrected ? "." : ", without a correction for their number.");

@@ -2,6 +2,7 @@
 #include "collator/data/comparison.h"
 #include "collator/data/report.h"
 #include "collator/render/render.h"
+#include "schemas/campaign/campaign.h"
 #include "schemas/util/json.h"
 
 #include <math.h>
@@ -44,6 +45,71 @@ static json_t *json_tail(const struct tail *tail)
                      json_real_or_null(tail->ratio), "shown", tail->evidence == TAIL_SHOWN);
 }
 
+static json_t *json_better(enum better better)
+{
+    return better == BETTER_UNKNOWN ? json_null()
+                                    : json_string(better == BETTER_LOWER ? "lower" : "higher");
+}
+
+static json_t *json_unit(struct metric_style style)
+{
+    static const char *const names[] = {
+        [UNIT_NONE] = NULL, [UNIT_BYTES] = "B", [UNIT_SECONDS] = "s"};
+    return json_text_or_null(style.label ? style.label : names[style.unit]);
+}
+
+static json_t *mean_json(const struct report *report, size_t index)
+{
+    const struct dataset_arm *arms = report->data->arms;
+    const struct suite_mean *mean = &report->comparisons->means[index];
+    bool has_interval = isfinite(mean->low) && isfinite(mean->high);
+    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "baseline",
+                     json_text_or_null(arms[mean->baseline].name), "arm",
+                     json_text_or_null(arms[mean->arm].name), "metric",
+                     json_text_or_null(mean->metric_name), "comparisons", json_count(mean->count),
+                     "left_out", json_count(mean->left_out), "pairs", json_count(mean->pairs),
+                     "ratio", json_real_or_null(mean->ratio), "interval",
+                     has_interval ? json_pack("[f,f]", mean->low, mean->high) : json_null());
+}
+
+static json_t *lone_json(const struct report *report, size_t index)
+{
+    const struct dataset *data = report->data;
+    const struct lone_case *lone = &report->comparisons->lone[index];
+    return json_pack(
+        "{s:o, s:o, s:o, s:o}", "cell", json_text_or_null(data->cells[lone->cell].name), "metric",
+        json_text_or_null(lone->metric_name), "only_in",
+        json_text_or_null(data->arms[lone->in_baseline ? lone->baseline : lone->arm].name),
+        "not_in",
+        json_text_or_null(data->arms[lone->in_baseline ? lone->arm : lone->baseline].name));
+}
+
+static void add_shown(json_t *array, const struct report *report, const struct dataset_cell *cell,
+                      const char *name)
+{
+    const struct dataset *data = report->data;
+    for (size_t arm = 0; arm < data->arm_count; arm++) {
+        struct value median = {0};
+        size_t reps = dataset_series_median(cell, arm, dataset_find_metric(data, name), &median);
+        json_array_append_new(array,
+                              json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "cell",
+                                        json_text_or_null(cell->name), "arm",
+                                        json_text_or_null(data->arms[arm].name), "metric",
+                                        json_text_or_null(name), "median",
+                                        json_median(median, reps), "reps", json_count(reps), "unit",
+                                        json_unit(metric_style_of(report->campaign, name))));
+    }
+}
+
+static json_t *shown_json(const struct report *report)
+{
+    json_t *array = json_array();
+    for (size_t cell = 0; report->campaign && cell < report->data->cell_count; cell++)
+        for (size_t i = 0; i < report->campaign->show.count; i++)
+            add_shown(array, report, &report->data->cells[cell], report->campaign->show.items[i]);
+    return array;
+}
+
 static json_t *comparison_json(const struct report *report, size_t index)
 {
     const struct dataset *data = report->data;
@@ -64,6 +130,11 @@ static json_t *comparison_json(const struct report *report, size_t index)
     json_object_set_new(object, "p", json_real_or_null(item->p));
     json_object_set_new(object, "p_adjusted", json_real_or_null(item->p_adjusted));
     json_object_set_new(object, "verdict", json_string(verdict_name(item->verdict)));
+    json_object_set_new(object, "outcome",
+                        json_text_or_null(comparison_outcome_name(comparison_outcome(item))));
+    json_object_set_new(object, "better", json_better(item->style.better));
+    json_object_set_new(object, "unit", json_unit(item->style));
+    json_object_set_new(object, "case", json_text_or_null(metric_case(item->metric_name)));
     json_object_set_new(object, "coverage", json_real_or_null(has_interval ? item->coverage : NAN));
     json_object_set_new(object, "family", json_count(item->family));
     json_object_set_new(object, "reps", json_count(item->arm_samples));
@@ -165,6 +236,9 @@ json_t *report_verdict(const struct report *report)
     json_object_set_new(object, "arms", array_of(report, data->arm_count, arm_json));
     json_object_set_new(object, "cells", array_of(report, data->cell_count, cell_json));
     json_object_set_new(object, "comparisons", array_of(report, set->count, comparison_json));
+    json_object_set_new(object, "geometric_means", array_of(report, set->mean_count, mean_json));
+    json_object_set_new(object, "lone_cases", array_of(report, set->lone_count, lone_json));
+    json_object_set_new(object, "shown", shown_json(report));
     json_object_set_new(object, "assertions",
                         array_of(report, report->assertion_count, assertion_json));
     json_object_set_new(object, "findings", array_of(report, report->finding_count, finding_json));

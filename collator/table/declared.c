@@ -1,5 +1,7 @@
 #include "collator/table/declared.h"
 
+#include "collator/data/comparison.h"
+#include "schemas/campaign/metric_choice.h"
 #include "schemas/util/array.h"
 #include "schemas/util/text.h"
 
@@ -52,7 +54,13 @@ static bool parse_quantity(const struct declared_reader *reader, const char *tex
         .needs_baseline = expr_needs_baseline(expr, reader->data),
         .expr = expr,
         .style = number_style_of_unit(expr->unit),
+        .better = expr_better(expr, reader->campaign),
     };
+    if (campaign_find_metric(reader->campaign, expr->label) && text_is_identifier(expr->label)) {
+        struct metric_style style = metric_style_of(reader->campaign, expr->label);
+        quantity->style = number_style_of_unit(style.unit);
+        quantity->unit = style.label;
+    }
     return true;
 }
 
@@ -60,7 +68,8 @@ static bool parse_quantity(const struct declared_reader *reader, const char *tex
 static bool read_quantity(const struct declared_reader *reader, const struct yaml_node *node,
                           struct quantity *quantity)
 {
-    static const char *const keys[] = {"name", "value", "as", NULL};
+    static const char *const keys[] = {"name", "value", "as", "better", "unit", NULL};
+    static const char *const directions[] = {"lower", "higher", NULL};
     static const char *const styles[] = {"number", "bytes", "seconds", "ratio", "percent", NULL};
     struct error *error = reader->error;
     const struct yaml_node *value = node;
@@ -71,9 +80,14 @@ static bool read_quantity(const struct declared_reader *reader, const struct yam
     if (!yaml_text(value, &text, error) || !parse_quantity(reader, text, value->place, quantity))
         return false;
     int style = (int)quantity->style;
+    int direction = -1;
     if (!yaml_text(yaml_get(node, "name"), &quantity->name, error) ||
+        !yaml_text(yaml_get(node, "unit"), &quantity->unit, error) ||
+        !yaml_choice(yaml_get(node, "better"), directions, &direction, error) ||
         !yaml_choice(yaml_get(node, "as"), styles, &style, error))
         return false;
+    if (direction >= 0)
+        quantity->better = direction == 0 ? BETTER_LOWER : BETTER_HIGHER;
     quantity->is_named = yaml_get(node, "name") != NULL;
     quantity->style = (enum number_style)style;
     return true;
@@ -111,10 +125,11 @@ static bool read_metrics(const struct declared_reader *reader, const struct yaml
         !yaml_texts(node, reader->arena, metrics, reader->error))
         return false;
     for (size_t i = 0; i < metrics->count; i++)
-        if (!text_list_has(reader->campaign->compare, metrics->items[i]))
+        if (!campaign_may_compare(reader->campaign, metrics->items[i]))
             return error_at(reader->error, yaml_items(node).items[i].place,
                             "\"%s\" is not compared; add it to the campaign's \"compare\"",
                             metrics->items[i]);
+    *metrics = campaign_choose_compared(reader->campaign, *metrics, reader->arena);
     if (reader->data->arm_count < 2)
         return error_at(reader->error, node->place, "\"%s\" needs two arms; use \"values\"",
                         node->label);

@@ -12,7 +12,7 @@ enum {
 
 enum declared_kind {
     DECLARED_LADDER,  /* quantities against a size */
-    DECLARED_SCALING, /* a time against a size, with what follows from it */
+    DECLARED_SCALING, /* a time or a rate against a size, with what follows from it */
     DECLARED_VALUES,  /* a column for each quantity, a row for each cell */
     DECLARED_COMPARE, /* the comparisons of some metrics, in full */
     DECLARED_MATRIX,  /* comparisons, with a column for each metric */
@@ -34,6 +34,8 @@ struct quantity {
     bool needs_baseline; /* so only for arms that have one */
     const struct expr *expr;
     enum number_style style;
+    enum better better;
+    const char *unit; /* a label, or NULL */
 };
 
 struct quantities {

@@ -24,6 +24,9 @@ struct block {
     const char *code;
     const char *detail;
     bool is_wide; /* a plot that takes a row to itself */
+    /* A table that is shown only on request; `text` says what it holds, and `detail` how to get it
+     * where a format cannot fold. */
+    bool is_folded;
     struct table table;
 };
 

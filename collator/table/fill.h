@@ -18,11 +18,16 @@ void table_fill_scaling(struct table *table, const struct dataset *data,
 /* `chosen` has a flag for each of the report's comparisons. */
 void table_fill_comparisons(struct table *table, const struct report *report, const bool *chosen,
                             bool with_medians);
+/* The same list, from worst to best. */
+void table_fill_ranked(struct table *table, const struct report *report, const bool *chosen);
 void table_fill_matrix(struct table *table, const struct report *report, const bool *chosen,
                        struct text_list metrics);
 
 /* Each arm's times and peak memory, and its command where arms differ in that. */
 void table_fill_arms(struct table *table, const struct report *report);
+
+/* The metrics of `show`. Has no columns if there are none. */
+void table_fill_shown(struct table *table, const struct report *report);
 
 /* Assertions and findings, for formats that hold only tables. */
 void table_fill_checks(struct table *table, const struct report *report);

@@ -129,14 +129,15 @@ static void note_method(struct table *table, const struct comparison_rows *rows,
 
 /* Comparisons as a list, a row for each. */
 
-static void add_medians(struct table *table, const struct comparison *comparison, enum unit unit)
+static void add_medians(struct table *table, const struct comparison *comparison,
+                        struct metric_style style)
 {
     if (comparison->baseline_samples > 0)
-        table_add_value(table, comparison->baseline_median, unit);
+        wording_add_value(table, comparison->baseline_median, style);
     else
         table_add_missing(table);
     if (comparison->arm_samples > 0)
-        table_add_value(table, comparison->arm_median, unit);
+        wording_add_value(table, comparison->arm_median, style);
     else
         table_add_missing(table);
 }
@@ -169,8 +170,10 @@ static void add_verdict(struct table *table, const struct comparison *comparison
             comparison->tail.direction > 0 ? "far higher in some reps" : "far lower in some reps";
     if (!aside && comparison->test == TEST_EXACT)
         aside = "exact";
-    table_add_format(table, "%s%s%s%s", verdict_name(comparison->verdict), aside ? " (" : "",
-                     aside ? aside : "", aside ? ")" : "");
+    const char *outcome = wording_outcome(comparison);
+    table_add_format(table, "%s%s%s%s%s%s", verdict_name(comparison->verdict), outcome ? ", " : "",
+                     outcome ? outcome : "", aside ? " (" : "", aside ? aside : "",
+                     aside ? ")" : "");
     table_set_tone(table, wording_tone(comparison));
 }
 
@@ -195,7 +198,7 @@ static void fill_for_programs(struct table *table, const struct report *report, 
         table_add_text(table, data->arms[comparison->baseline].name);
         table_add_text(table, data->arms[comparison->arm].name);
         table_add_text(table, comparison->metric_name);
-        add_medians(table, comparison, UNIT_NONE);
+        add_medians(table, comparison, (struct metric_style){0});
         table_add_ratio(table, comparison->ratio);
         table_add_ratio(table, comparison->low);
         table_add_ratio(table, comparison->high);
@@ -239,8 +242,8 @@ static void add_columns(struct table *table, const struct comparison_rows *rows,
     table_add_column(table, "verdict", ALIGN_LEFT);
 }
 
-void table_fill_comparisons(struct table *table, const struct report *report, const bool *chosen,
-                            bool with_medians)
+static void fill_list(struct table *table, const struct report *report, const bool *chosen,
+                      bool with_medians, bool worst_first)
 {
     if (table->for_programs) {
         fill_for_programs(table, report, chosen);
@@ -249,13 +252,15 @@ void table_fill_comparisons(struct table *table, const struct report *report, co
     struct comparison_rows rows = choose_rows(table, report, chosen);
     if (rows.count == 0)
         return;
+    if (worst_first)
+        comparisons_sort_worst_first(rows.items, rows.count);
     add_columns(table, &rows, with_medians);
     for (size_t i = 0; i < rows.count; i++) {
         const struct comparison *comparison = rows.items[i];
         add_names(table, &rows, comparison);
         table_add_text(table, comparison->metric_name);
         if (with_medians)
-            add_medians(table, comparison, unit_of_name(comparison->metric_name));
+            add_medians(table, comparison, comparison->style);
         table_add_text(table, wording_ratio(comparison).text);
         if (rows.tested)
             add_test(table, &rows, comparison);
@@ -264,6 +269,17 @@ void table_fill_comparisons(struct table *table, const struct report *report, co
     }
     note_method(table, &rows, "\"agree\"");
     reductions_note(&rows.reductions, table);
+}
+
+void table_fill_comparisons(struct table *table, const struct report *report, const bool *chosen,
+                            bool with_medians)
+{
+    fill_list(table, report, chosen, with_medians, false);
+}
+
+void table_fill_ranked(struct table *table, const struct report *report, const bool *chosen)
+{
+    fill_list(table, report, chosen, true, true);
 }
 
 /* `matrix`: a row for each cell and pair of arms, and a column for each metric. */

@@ -174,7 +174,7 @@ static void add_columns(struct table *table, const struct declared *declared)
     table_add_column(table, table->for_programs ? "series" : "", ALIGN_LEFT);
     table_add_column(table, declared->over.name, ALIGN_RIGHT);
     table_add_column(table,
-                     declared->quantities.count == 1 ? declared->quantities.items[0].name : "time",
+                     declared->quantities.count == 1 ? declared->quantities.items[0].name : "value",
                      ALIGN_RIGHT);
     table_add_column(table, declared->is_weak ? "scaled speed-up" : "speed-up", ALIGN_RIGHT);
     table_add_column(table, "efficiency", ALIGN_RIGHT);
@@ -252,6 +252,12 @@ void table_fill_scaling(struct table *table, const struct dataset *data,
                    declared->is_weak ? "Weak" : "Strong");
     table_add_note(table, "Serial fractions: Karp-Flatt's from each step, %s's fitted to all.",
                    declared->is_weak ? "Gustafson" : "Amdahl");
+    for (size_t i = 0; declared->is_weak && i < declared->quantities.count; i++)
+        if (declared->quantities.items[i].better == BETTER_HIGHER)
+            table_add_note(table,
+                           "%s is read as a rate that ideally stays constant; for one that ideally "
+                           "grows with the size, use strong scaling.",
+                           declared->quantities.items[i].name);
     for (size_t i = 0; ladder.count <= MOST_LIMIT_NOTES && i < ladder.count; i++)
         note_limit(table, declared, &ladder.series[i]);
     ladder_note_reductions(data, declared, table);

@@ -15,6 +15,7 @@ enum {
 struct arm_table {
     struct table *table;
     const struct dataset *data;
+    const struct campaign *campaign; /* or NULL */
     size_t metrics[MOST_SHOWN];
     size_t count;
 };
@@ -78,7 +79,8 @@ static void add_metrics(const struct arm_table *arms, const struct dataset_cell 
         struct value median = value_median(values, count);
         struct value figures[] = {median, values[0], values[count - 1]};
         for (size_t k = 0; k < shown; k++)
-            table_add_value(table, figures[k], arms->data->metrics[metric].unit);
+            wording_add_value(table, figures[k],
+                              metric_style_of(arms->campaign, arms->data->metrics[metric].name));
     }
 }
 
@@ -134,7 +136,7 @@ static void add_row(const struct arm_table *arms, const struct report *report, s
 void table_fill_arms(struct table *table, const struct report *report)
 {
     const struct dataset *data = report->data;
-    struct arm_table arms = {.table = table, .data = data};
+    struct arm_table arms = {.table = table, .data = data, .campaign = report->campaign};
     choose_metrics(&arms, report);
     if (wording_names_cells(data))
         table_add_column(table, "cell", ALIGN_LEFT);

@@ -241,6 +241,8 @@ struct scaling_step scaling_at(const struct ladder_series *series, size_t index,
     const struct ladder_point *point = &series->points[index];
     double size = positive_ratio(value_to_double(point->step), value_to_double(first->step));
     double gain = positive_ratio(value_to_double(first->value), value_to_double(point->value));
+    if (series->quantity->better == BETTER_HIGHER)
+        gain = 1 / gain;
     double speedup = is_weak ? size * gain : gain;
     return (struct scaling_step){
         .size = size,

@@ -1,4 +1,6 @@
 #include "collator/table/fill.h"
+#include "collator/table/wording.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 
 #include <string.h>
@@ -44,6 +46,8 @@ void quantity_add_cell(struct table *table, const struct quantity *quantity, str
         table_add_ratio(table, value_to_double(value));
     else if (value_is_number(value) && quantity->style == NUMBER_STYLE_PERCENT)
         table_add_percent(table, value_to_double(value));
+    else if (value_is_number(value) && quantity->unit)
+        wording_add_value(table, value, (struct metric_style){.label = quantity->unit});
     else
         table_add_value(table, value, number_style_unit(quantity->style));
 }
@@ -102,6 +106,7 @@ void reductions_note(const struct reductions *reductions, struct table *table)
         [REDUCTION_ONE] = "one rank's",
     };
     struct buffer note = {0};
+    SCOPED(string_map_release) struct string_map entries = {0}; /* cases are named as one */
     for (size_t kind = 0; reductions->shown && kind < ARRAY_COUNT(phrases); kind++) {
         const char *separator = note.length > 0 ? "; " : "";
         size_t before = note.length;
@@ -110,7 +115,11 @@ void reductions_note(const struct reductions *reductions, struct table *table)
             const char *word = metric->reduction ? metric->reduction : reduction_names[0];
             if (!reductions->shown[i] || strcmp(word, reduction_names[kind]) != 0)
                 continue;
-            buffer_printf(&note, "%s%s", separator, metric->name);
+            SCOPED_FREE char *entry = xstrndup(metric->name, metric_entry_length(metric->name));
+            size_t named = entries.count;
+            if (string_map_add(&entries, entry) < named)
+                continue;
+            buffer_printf(&note, "%s%s", separator, entry);
             separator = ", ";
         }
         if (note.length > before)

@@ -2,6 +2,7 @@
 
 #include "collator/table/table.h"
 #include "schemas/campaign/campaign.h"
+#include "schemas/util/alloc.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -34,9 +35,25 @@ enum tone wording_tone(const struct comparison *comparison)
         return TONE_PLAIN;
     if (comparison->is_null)
         return TONE_WARN;
-    if (unit_of_name(comparison->metric_name) == UNIT_NONE)
+    if (comparison_outcome(comparison) == OUTCOME_NONE)
         return TONE_PLAIN;
-    return comparison->verdict == VERDICT_LOWER ? TONE_GOOD : TONE_BAD;
+    return comparison_outcome(comparison) == OUTCOME_BETTER ? TONE_GOOD : TONE_BAD;
+}
+
+const char *wording_outcome(const struct comparison *comparison)
+{
+    if (comparison->style.unit != UNIT_NONE && comparison->style.better == BETTER_LOWER)
+        return NULL;
+    return comparison_outcome_name(comparison_outcome(comparison));
+}
+
+void wording_add_value(struct table *table, struct value value, struct metric_style style)
+{
+    SCOPED(buffer_release) struct buffer text = {0};
+    figure_put_value(&text, value, style.unit);
+    if (style.label)
+        buffer_printf(&text, " %s", style.label);
+    table_add_number(table, value, style.unit, buffer_text(&text));
 }
 
 struct number_text wording_ratio(const struct comparison *comparison)

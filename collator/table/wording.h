@@ -16,8 +16,14 @@ struct toned_label {
 struct toned_label wording_assertion(const struct report *report, enum assertion_outcome outcome);
 struct toned_label wording_finding(enum finding_kind kind);
 
-/* Less time or memory is good and more is bad. Other metrics are neutral. */
+/* Good or bad by the metric's `better`, and neutral without one. */
 enum tone wording_tone(const struct comparison *comparison);
+
+/* "better" or "worse", or NULL where that is unknown or goes without saying, as for less time. */
+const char *wording_outcome(const struct comparison *comparison);
+
+/* Adds a cell such as "14.7 s" or "221 steps/s". */
+void wording_add_value(struct table *table, struct value value, struct metric_style style);
 
 /* "0.95×", a bound such as "≥ 4.10×", or "-". */
 struct number_text wording_ratio(const struct comparison *comparison);

@@ -40,6 +40,7 @@ static const char html_style[] =
     "code{font:12.5px/1.5 ui-monospace,Menlo,Consolas,'DejaVu Sans Mono',monospace}\n"
     "p+code,.is-good .detail{color:var(--muted)}\n"
     ".detail{font-size:13px;white-space:pre-wrap}\n"
+    "summary{margin-bottom:16px;color:var(--link);cursor:pointer}\n"
     ".scroll{overflow-x:auto}\n"
     ".table{padding:14px 18px}\n"
     ".table figcaption{margin-bottom:4px;font-weight:600}\n"
@@ -171,7 +172,10 @@ static void put_block(struct buffer *out, const struct document *document, size_
         buffer_puts(out, closes ? "</ul>\n" : "");
         break;
     case BLOCK_TABLE:
+        buffer_puts(out, block->is_folded ? "<details>\n" : "");
+        put_element(out, "summary", NULL, block->is_folded ? block->text : NULL);
         put_table(out, &block->table, (struct terminal){0});
+        buffer_puts(out, block->is_folded ? "</details>\n" : "");
         break;
     case BLOCK_PLOT:
         buffer_puts(out, opens ? "<div class=\"plots\">\n" : "");

@@ -153,7 +153,10 @@ static void put_document(struct buffer *out, const struct document *document,
         if (block->kind == BLOCK_HEADING || block->kind == BLOCK_PLOT)
             continue;
         buffer_putc(out, '\n');
-        if (block->kind == BLOCK_TABLE)
+        if (block->is_folded)
+            put_prose(
+                out, &(struct block){.label = "", .text = block->detail, .code = "", .detail = ""});
+        else if (block->kind == BLOCK_TABLE)
             put_tabular(out, &block->table);
         else
             put_prose(out, block);

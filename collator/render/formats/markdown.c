@@ -143,6 +143,23 @@ static void put_verdict(struct buffer *out, const struct block *block)
     put_items(out, block->detail, "- ");
 }
 
+/* A comment on GitHub holds 65,536 characters, so a long table is left out. */
+static void put_folded(struct buffer *out, const struct block *block, struct terminal terminal)
+{
+    enum {
+        MOST_FOLDED_ROWS = 200
+    };
+    if (table_row_count(&block->table) > MOST_FOLDED_ROWS) {
+        put_items(out, block->detail, "");
+        return;
+    }
+    buffer_puts(out, "<details><summary>");
+    escape_put_markup(out, block->text);
+    buffer_puts(out, "</summary>\n\n");
+    put_table(out, &block->table, terminal);
+    buffer_puts(out, "\n</details>\n");
+}
+
 static void put_document(struct buffer *out, const struct document *document,
                          struct terminal terminal)
 {
@@ -158,6 +175,8 @@ static void put_document(struct buffer *out, const struct document *document,
             put_heading(out, "###", block->text);
         else if (block->kind == BLOCK_ENTRY)
             put_entry(out, block);
+        else if (block->is_folded)
+            put_folded(out, block, terminal);
         else if (block->kind == BLOCK_TABLE)
             put_table(out, &block->table, terminal);
         else if (block->kind == BLOCK_PARAGRAPH)

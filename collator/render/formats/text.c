@@ -184,6 +184,8 @@ static void put_document(struct buffer *out, const struct document *document,
             put_verdict(out, block, terminal);
         else if (block->kind == BLOCK_ENTRY)
             put_entry(out, block, terminal);
+        else if (block->is_folded)
+            put_lines(out, block->detail, 0, colors[TONE_MUTED], terminal);
         else if (block->kind == BLOCK_TABLE)
             put_table(out, &block->table, terminal);
         else
