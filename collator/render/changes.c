@@ -96,29 +96,43 @@ static void put_change(struct buffer *out, const struct report *report,
     buffer_putc(out, ')');
 }
 
+static void put_list(struct buffer *out, const struct report *report, const char *title,
+                     const struct comparison **found, size_t count)
+{
+    if (count == 0)
+        return;
+    buffer_puts(out, title);
+    if (report->data->arm_count == 2) {
+        buffer_puts(out, " in ");
+        escape_put(out, report->data->arms[found[0]->arm].name);
+    }
+    for (size_t i = 0; i < count && i < MOST_NAMED; i++) {
+        buffer_puts(out, i == 0 ? ": " : ", ");
+        put_change(out, report, found[i]);
+    }
+    if (count > MOST_NAMED)
+        buffer_printf(out, " and %zu more", count - MOST_NAMED);
+    buffer_puts(out, ".\n");
+}
+
 void changes_put_names(struct buffer *out, const struct report *report)
 {
     static const char *const titles[] = {
         [OUTCOME_WORSE] = "Worse", [OUTCOME_NONE] = "Changed", [OUTCOME_BETTER] = "Better"};
     const struct comparison_set *set = report->comparisons;
     SCOPED_FREE const struct comparison **found = xcalloc(set->count, sizeof *found);
-    for (size_t k = 0; k < ARRAY_COUNT(told_order); k++) {
-        size_t count = find_changes(set, NULL, told_order[k], found);
-        if (count == 0)
-            continue;
-        buffer_puts(out, titles[told_order[k]]);
-        if (report->data->arm_count == 2) {
-            buffer_puts(out, " in ");
-            escape_put(out, report->data->arms[found[0]->arm].name);
-        }
-        for (size_t i = 0; i < count && i < MOST_NAMED; i++) {
-            buffer_puts(out, i == 0 ? ": " : ", ");
-            put_change(out, report, found[i]);
-        }
-        if (count > MOST_NAMED)
-            buffer_printf(out, " and %zu more", count - MOST_NAMED);
-        buffer_puts(out, ".\n");
-    }
+    for (size_t k = 0; k < ARRAY_COUNT(told_order); k++)
+        put_list(out, report, titles[told_order[k]], found,
+                 find_changes(set, NULL, told_order[k], found));
+
+    /* These may be folded away, and a large one should not go unseen. */
+    size_t count = 0;
+    for (size_t i = 0; i < set->count; i++)
+        if (set->items[i].verdict == VERDICT_UNRESOLVED &&
+            fabs(set->items[i].ratio - 1) > set->margin)
+            found[count++] = &set->items[i];
+    comparisons_sort_worst_first(found, count);
+    put_list(out, report, "Unresolved", found, count);
 }
 
 static void put_mean(struct buffer *out, const struct dataset *data, const struct suite_mean *mean)

@@ -103,7 +103,7 @@ Test(verdict, many_cells_are_counted)
                             "arms: [{name: a}, {name: b}, {name: c}, {name: d}, {name: e},\n"
                             "       {name: f}, {name: g}]",
                             quiet),
-                 "Of 12 comparisons, 6 are lower and 6 equivalent, without a correction");
+                 "Of 12 comparisons, 6 are better and 6 equivalent, without a correction");
 }
 
 #define ASSERTIONS                                     \
