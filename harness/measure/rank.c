@@ -9,6 +9,7 @@
 #include "schemas/util/number.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 
 struct measurement {
@@ -176,6 +177,9 @@ static bool run(struct measurement *measurement, struct error *error)
         .before_exec = host->counters ? attach_counters : NULL,
         .context = host->counters,
     };
+    if (spec->turn_socket)
+        snprintf(request.spec.turn_socket, sizeof request.spec.turn_socket, "%s",
+                 spec->turn_socket);
     if (!meter_run(host->meter, &request, &measurement->reading, error))
         return false;
     if (!rank_note_end(&measurement->reading, &request, spec->command.items[0], measurement->report,

@@ -13,6 +13,7 @@
 #define EVENARM_HARNESS_METER_PROTOCOL_H
 
 #include "harness/meter/cpus.h"
+#include "harness/meter/turn_protocol.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -36,6 +37,9 @@ struct meter_spec {
     struct cpus cpus;       /* the CPUs to pin it to; empty for no pinning */
     bool observe;           /* watch its threads and its memory while it runs */
     bool hold;              /* wait before exec, so that counters can be attached */
+    /* Where the program gets its turns; empty unless it is interleaved. Its wall time and its
+     * timeout then count only those turns. */
+    char turn_socket[TURN_SOCKET_NAME_BYTES];
     size_t argument_count;
     size_t variable_count;
     size_t string_bytes;

@@ -1,5 +1,7 @@
 #include "harness/meter/program/internal.h"
 
+#include "harness/meter/program/turns.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -90,6 +92,7 @@ struct supervision {
     bool joined; /* the meter is pinned to the program's CPUs */
     int64_t next_sample;
     struct stopwatch stopwatch;
+    struct turn_taker turns;
 };
 
 /* The meter waits on the program's CPUs until it has work to do. A short, silent program then
@@ -200,6 +203,20 @@ static bool reap(struct supervision *run)
     }
 }
 
+/* A pause moves the start forward, so that every time since the start leaves it out. False if the
+ * meter must stop. */
+static bool serve_turn(struct supervision *run)
+{
+    leave_program(run);
+    int64_t paused = turn_taker_serve(&run->turns, run->child);
+    if (paused < 0)
+        return false;
+    run->started += paused;
+    if (run->program->spec.observe)
+        run->next_sample += paused;
+    return true;
+}
+
 /* Polls until `until` at the latest, and handles what is ready. True if the meter must stop. */
 static bool handle_events(struct supervision *run, int64_t until, bool heed_socket)
 {
@@ -210,6 +227,7 @@ static bool handle_events(struct supervision *run, int64_t until, bool heed_sock
         {.fd = supervisor->signals, .events = POLLIN},
         {.fd = supervisor->observer.notifier, .events = POLLIN},
         {.fd = heed_socket ? supervisor->socket : -1, .events = POLLIN},
+        {.fd = heed_socket ? run->turns.socket : -1, .events = POLLIN},
     };
     int64_t left = until - now();
     struct timespec wait = {left > 0 ? left / SECOND : 0, left > 0 ? left % SECOND : 0};
@@ -224,6 +242,8 @@ static bool handle_events(struct supervision *run, int64_t until, bool heed_sock
     for (size_t i = 0; i < 2; i++)
         if (polled[i].revents)
             sink_pump(&run->sinks[i]);
+    if (polled[5].revents && run->child && !serve_turn(run))
+        return true;
     return taken.ssi_signo != SIGCHLD || polled[4].revents;
 }
 
@@ -238,22 +258,26 @@ static void sample(struct supervision *run)
     run->next_sample = run->started + age + (age < steady ? age : steady);
 }
 
+static int64_t timeout_deadline(const struct supervision *run)
+{
+    double allowed = run->program->spec.timeout_seconds * (double)SECOND;
+    return allowed > 0 && allowed < 0x1p62 ? run->started + (int64_t)allowed : INT64_MAX;
+}
+
 /* False if the program ended by itself. Otherwise `*why` says why it must be killed. */
 static bool watch(struct supervision *run, enum meter_end *why)
 {
     const struct meter_spec *spec = &run->program->spec;
-    double allowed = spec->timeout_seconds * (double)SECOND;
-    int64_t deadline =
-        allowed > 0 && allowed < 0x1p62 ? run->started + (int64_t)allowed : INT64_MAX;
     run->next_sample = spec->observe ? run->started + FIRST_SAMPLE : INT64_MAX;
     for (;;) {
+        int64_t deadline = timeout_deadline(run);
         bool stop =
             handle_events(run, run->next_sample < deadline ? run->next_sample : deadline, true);
         if (!run->child)
             return false;
         bool flooded = run->sinks[0].printed + run->sinks[1].printed > spec->output_bytes;
         *why = stop ? METER_STOPPED : flooded ? METER_FLOODED : METER_TIMED_OUT;
-        if (stop || flooded || now() >= deadline)
+        if (stop || flooded || now() >= timeout_deadline(run))
             return true;
         if (now() >= run->next_sample)
             sample(run);
@@ -325,15 +349,19 @@ void supervise(struct supervisor *supervisor, const struct measured_program *pro
     *reading = (struct meter_reading){0};
     join_program(&run);
     observer_begin(&supervisor->observer);
+    run.turns = (struct turn_taker){
+        .socket = -1, .owner = supervisor->socket, .tree = &supervisor->observer.tree};
     bool ready = true;
     for (size_t i = 0; i < 2; i++)
         ready &=
             sink_open(&run.sinks[i], program->strings[METER_OUT_LOG + i], program->spec.log_bytes);
+    ready = ready && turn_taker_join(&run.turns, program->spec.turn_socket);
     run.child = ready ? start(&run) : -1;
     if (run.child < 0)
         run.failure = errno;
     else
         run_to_end(&run);
+    turn_taker_leave(&run.turns);
     if (run.failure)
         *reading = (struct meter_reading){.end = METER_NOT_STARTED, .code = run.failure};
     if (program->spec.hold && !run.announced)

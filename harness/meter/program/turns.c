@@ -1,0 +1,151 @@
+#include "harness/meter/program/turns.h"
+
+#include "harness/meter/protocol.h"
+#include "harness/meter/turn_protocol.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#define SECOND INT64_C(1000000000)
+
+/* A thread stops only when its system call returns, and freeing much memory takes seconds. */
+#define STOP_PATIENCE (30 * SECOND)
+#define STOP_POLL_NANOSECONDS 20000
+
+static int64_t now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * SECOND + time.tv_nsec;
+}
+
+static bool await_turn(const struct turn_taker *taker)
+{
+    struct pollfd polled[] = {{.fd = taker->socket, .events = POLLIN},
+                              {.fd = taker->owner, .events = POLLIN}};
+    while (poll(polled, 2, -1) < 0 && errno == EINTR)
+        continue;
+    char request = 0;
+    errno = ECONNRESET;
+    return !polled[1].revents && meter_receive(taker->socket, &request, 1);
+}
+
+bool turn_taker_join(struct turn_taker *taker, const char *name)
+{
+    if (!name[0])
+        return true;
+    struct sockaddr_un address = turn_address(name);
+    taker->socket = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (taker->socket < 0)
+        return false;
+    if (connect(taker->socket, (struct sockaddr *)&address, sizeof address) != 0)
+        return false;
+    return await_turn(taker);
+}
+
+void turn_taker_leave(struct turn_taker *taker)
+{
+    if (taker->socket >= 0)
+        close(taker->socket);
+    taker->socket = -1;
+}
+
+struct thread_states {
+    bool any_runnable;
+    bool any_blocked; /* in the kernel, as for a disk */
+};
+
+static struct thread_states read_states(const struct tree *tree)
+{
+    struct thread_states states = {0};
+    struct pid_list threads = {0};
+    for (size_t i = 0; i < tree->descendants.count; i++) {
+        tree_list_threads(tree->descendants.items[i], &threads);
+        for (size_t j = 0; j < threads.count; j++) {
+            char state = 0;
+            pid_t parent = 0;
+            tree_read_state(tree->descendants.items[i], threads.items[j], &state, &parent);
+            states.any_runnable |= state == 'R';
+            states.any_blocked |= state == 'D';
+        }
+    }
+    free(threads.items);
+    return states;
+}
+
+/* The program is running meanwhile, so /proc is searched for new processes only if necessary. */
+static bool is_waiting(struct tree *tree)
+{
+    struct thread_states states = read_states(tree);
+    if (!states.any_runnable) {
+        tree_update(tree);
+        states = read_states(tree);
+    }
+    return !states.any_runnable || states.any_blocked;
+}
+
+/* The signal to the group also reaches processes that the tree does not list yet, and the others
+ * reach those that left the group. False if a process may not be signalled. */
+static bool signal_all(const struct tree *tree, pid_t child, int signal)
+{
+    bool permitted = true;
+    kill(-child, signal);
+    for (size_t i = 0; i < tree->descendants.count; i++)
+        permitted &= kill(tree->descendants.items[i], signal) == 0 || errno != EPERM;
+    return permitted;
+}
+
+/* Returns once no thread runs. `*stopped` is the last time at which one was known to run. */
+static bool stop_all(struct tree *tree, pid_t child, int64_t *stopped)
+{
+    signal_all(tree, child, SIGSTOP);
+    *stopped = now();
+    for (int64_t deadline = *stopped + STOP_PATIENCE; now() < deadline;) {
+        /* Sleeping lets threads on this CPU take their signal. */
+        nanosleep(&(struct timespec){.tv_nsec = STOP_POLL_NANOSECONDS}, NULL);
+        tree_update(tree);
+        if (!signal_all(tree, child, SIGSTOP))
+            return false;
+        int64_t looked = now();
+        if (!read_states(tree).any_runnable)
+            return true;
+        *stopped = looked;
+    }
+    return false;
+}
+
+static bool has_ended(pid_t child)
+{
+    siginfo_t info = {0};
+    return waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid;
+}
+
+static int64_t pause_program(struct turn_taker *taker, pid_t child)
+{
+    int64_t stopped = 0;
+    char answer = stop_all(taker->tree, child, &stopped) ? 0 : TURN_UNSTOPPABLE;
+    if (!meter_send(taker->socket, &answer, 1) || !await_turn(taker))
+        return -1;
+    /* A program that was already exiting did not stop, so its time needs no correction. */
+    int64_t paused = now() - stopped;
+    if (has_ended(child))
+        paused = 0;
+    signal_all(taker->tree, child, SIGCONT);
+    return paused;
+}
+
+int64_t turn_taker_serve(struct turn_taker *taker, pid_t child)
+{
+    char request = 0;
+    if (!meter_receive(taker->socket, &request, 1))
+        return -1;
+    if (request == TURN_STOP)
+        return pause_program(taker, child);
+    char answer = is_waiting(taker->tree) ? TURN_WAITING : 0;
+    return meter_send(taker->socket, &answer, 1) ? 0 : -1;
+}
