@@ -1,13 +1,16 @@
 pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET GLOBAL hwloc)
 pkg_check_modules(CRYPTO REQUIRED IMPORTED_TARGET GLOBAL libcrypto)
+pkg_check_modules(DW REQUIRED IMPORTED_TARGET GLOBAL libdw)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.c)
 file(GLOB meter_sources CONFIGURE_DEPENDS meter/program/*.c)
-list(REMOVE_ITEM sources ${cli_sources} ${meter_sources})
+file(GLOB heap_sources CONFIGURE_DEPENDS heap/library/*.c)
+list(REMOVE_ITEM sources ${cli_sources} ${meter_sources} ${heap_sources})
 add_library(evenarm-harness STATIC ${sources})
+# The C++ runtime demangles names. Only its versioned file is there without a C++ compiler.
 target_link_libraries(evenarm-harness PUBLIC evenarm-collator PkgConfig::HWLOC PkgConfig::CRYPTO
-                      $<TARGET_NAME_IF_EXISTS:PkgConfig::PAPI>)
+                      $<TARGET_NAME_IF_EXISTS:PkgConfig::PAPI> PkgConfig::DW -l:libstdc++.so.6)
 
 add_executable(evenarm ${cli_sources})
 target_link_libraries(evenarm PRIVATE evenarm-harness)
@@ -28,4 +31,15 @@ if(EVENARM_STATIC_LIBC)
 endif()
 add_dependencies(evenarm evenarm-meter)
 
+# The heap ledger's library is preloaded into users' programs, so it brings no other library with it:
+# no sanitizer's runtime, and a private copy of the compiler's unwinder.
+add_library(evenarm-heap MODULE ${heap_sources})
+set_target_properties(evenarm-heap PROPERTIES
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/evenarm)
+target_compile_options(evenarm-heap PRIVATE -fno-sanitize=all -fno-plt)
+target_link_options(evenarm-heap PRIVATE -fno-sanitize=all -static-libgcc LINKER:-z,now)
+target_link_libraries(evenarm-heap PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+add_dependencies(evenarm evenarm-heap)
+
 install(TARGETS evenarm evenarm-meter)
+install(TARGETS evenarm-heap LIBRARY DESTINATION lib/evenarm)

@@ -63,6 +63,8 @@ const struct option_row ab_option_rows[] = {
     {.help = "Metrics:"},
     {"metric", "NAME=REGEX", "Read a number from standard output, and compare it",
      CAMPAIGN_KEY("metrics", AB_METRIC)},
+    {"heap", NULL, "Count requested bytes by allocation site, in extra launches",
+     CAMPAIGN_KEY("heap", AB_SCALAR)},
     {"counters", "EVENTS", "Count these PAPI events, or the usual ones",
      CAMPAIGN_KEY("counters", AB_ITEMS), .value_optional = true},
     {"compare", "METRICS", "Compare these (default: wall_seconds,peak_rss_bytes)",

@@ -29,6 +29,13 @@ struct launch {
     struct rank_output output;
 };
 
+static void merge(struct launch *launch, const struct record *reports, size_t count)
+{
+    merge_reports(reports, count, launch->record, launch->arena);
+    if (launch->spec->probe)
+        launch->spec->probe->merge(reports, count, launch->record, launch->arena);
+}
+
 static bool run_directly(struct launch *launch, struct error *error)
 {
     struct rank_task task = {.rank_spec = &launch->spec->rank_spec,
@@ -36,9 +43,10 @@ static bool run_directly(struct launch *launch, struct error *error)
                              .output = launch->output,
                              .environment = &launch->environment};
     struct record report;
-    if (!rank_measure(launch->host, &task, &report, launch->arena, error))
+    if (!launch_probe_measure(launch->spec->probe, launch->host, &task, &report, launch->arena,
+                              error))
         return false;
-    merge_reports(&report, 1, launch->record, launch->arena);
+    merge(launch, &report, 1);
     return true;
 }
 
@@ -80,7 +88,7 @@ static void gather_reports(struct launch *launch)
     for (int rank = 0; rank < ranks; rank++)
         count += rank_files_read_report(launch->spec->rank_spec.folder, rank, launch->arena,
                                         &reports[count]);
-    merge_reports(reports, count, record, launch->arena);
+    merge(launch, reports, count);
     /* Fills the digest cache that the next launch's ranks get, so that they need not each hash. */
     for (size_t i = 0; i < record->file_count; i++) {
         struct digest digest;
@@ -97,6 +105,7 @@ static bool run_through_launcher(struct launch *launch, struct error *error)
     struct rank_files rank_files = {
         .rank_spec = spec->rank_spec,
         .launcher = spec->launcher->kind,
+        .probe = spec->probe,
         .variables = spec->variables.list,
         .counters = counters ? counters_available(counters) : (struct text_list){0},
         .digests = launch->host->digests.known,

@@ -5,6 +5,7 @@
 
 #include "harness/build/build.h"
 #include "harness/launch/launcher.h"
+#include "harness/launch/probe.h"
 #include "schemas/campaign/scope.h"
 #include "schemas/record/record.h"
 #include "schemas/run/run_folder.h"
@@ -53,6 +54,7 @@ struct launch_spec {
     struct text_list prefix; /* launcher and wrappers; empty if the program is started directly */
     struct words variables;  /* "NAME=value", set on top of evenarm's environment */
     const char *log;         /* relative to the run folder, without ".out" or ".err" */
+    const struct launch_probe *probe; /* NULL in a timed launch */
 };
 
 /* Returns one spec for each arm, by the arm's index, in `arena`; NULL on failure. They are made

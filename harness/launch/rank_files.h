@@ -4,6 +4,7 @@
 #ifndef EVENARM_HARNESS_LAUNCH_RANK_FILES_H
 #define EVENARM_HARNESS_LAUNCH_RANK_FILES_H
 
+#include "harness/launch/probe.h"
 #include "harness/measure/rank.h"
 
 struct rank_files {
@@ -12,6 +13,7 @@ struct rank_files {
     struct text_list variables; /* to set, since not every launcher passes them to other hosts */
     struct text_list counters;  /* the events to count, if any */
     json_t *digests;            /* what the harness has hashed already; may be NULL */
+    const struct launch_probe *probe; /* or NULL */
 };
 
 /* Makes the spec's folder and writes order.json there. */

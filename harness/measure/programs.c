@@ -50,7 +50,7 @@ bool program_is_compiled(const char *path)
     return strcmp(head, "\177ELF") == 0;
 }
 
-static bool is_linked_statically(const char *path)
+bool program_is_static(const char *path)
 {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0)
@@ -91,7 +91,7 @@ static void note_preloaded(struct program_search *search, const char *path)
     if (!search->preloads || !program_is_compiled(path))
         return;
     /* The loader, run as a program, has no loader of its own. */
-    if (is_linked_statically(path) && strncmp(basename(path), "ld-", strlen("ld-")) != 0)
+    if (program_is_static(path) && strncmp(basename(path), "ld-", strlen("ld-")) != 0)
         search->static_program = arena_strdup(search->arena, path);
     else
         search->preload_taken = true;

@@ -38,4 +38,7 @@ const char *programs_ignoring_preload(const char *const *argv,
 /* Whether the file holds machine code. */
 bool program_is_compiled(const char *path);
 
+/* Whether it holds machine code that needs no loader. */
+bool program_is_static(const char *path);
+
 #endif

@@ -1,5 +1,6 @@
 #include "harness/predict/predict.h"
 
+#include "harness/launch/probe.h"
 #include "schemas/site/slurm_request.h"
 #include "schemas/util/array.h"
 #include "schemas/util/file.h"
@@ -91,6 +92,10 @@ bool resources_of_cell(const struct campaign *campaign, const struct campaign_ce
         resources->node_bytes =
             range_max(resources->node_bytes, range_of(&arms[i], "peak_rss_bytes", neighbours));
     }
+    /* An extra launch is taken to last as long as the timed one. */
+    double launches = 1 + (double)launch_probes_wanted(campaign);
+    *rep =
+        (struct predicted_range){launches * rep->low, launches * rep->likely, launches * rep->high};
     resources->seconds =
         (struct predicted_range){rounds * rep->low, rounds * rep->likely, rounds * rep->high};
     return true;

@@ -144,7 +144,8 @@ bool session_attempt(struct session *session, const struct launch_spec *spec, st
     if (failure->fatal)
         return error_set(&failure->why, STATUS_INCOMPLETE, "interrupted");
     struct launch_spec watched = *spec;
-    libraries_begin(&session->libraries, &watched);
+    if (!spec->probe)
+        libraries_begin(&session->libraries, &watched);
     bool recorded = make_scratch(session, &watched, failure) &&
                     launch_between_steps(session, &watched, record, arena, failure);
     remove_launch_files(session, &watched);
@@ -153,4 +154,23 @@ bool session_attempt(struct session *session, const struct launch_spec *spec, st
         refuse(record, arena, &failure->why);
     session->libraries.unit_failed |= !recorded || record->status != LAUNCH_OK;
     return recorded;
+}
+
+bool session_attempt_probes(struct session *session, const struct launch_spec *spec,
+                            struct record *record, struct arena *arena,
+                            struct attempt_error *failure)
+{
+    for (const struct launch_probe *probe = launch_probes; probe->name; probe++) {
+        if (!probe->is_wanted(session->campaign))
+            continue;
+        struct launch_spec probed = *spec;
+        probed.probe = probe;
+        probed.log = arena_printf(arena, "%s-%s", spec->log, probe->name);
+        probed.rank_spec.timeout_seconds *= probe->slowdown;
+        struct record extra;
+        if (!session_attempt(session, &probed, &extra, arena, failure))
+            return false;
+        probe->attach(&extra, record, arena);
+    }
+    return true;
 }

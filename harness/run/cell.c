@@ -172,6 +172,26 @@ size_t arm_order_at(size_t arm_count, int rep, size_t position)
     return (place + rotation) % arm_count;
 }
 
+/* Runs a rep's extra launches after its `count` timed ones, so that those stay back to back. Then
+ * writes their records. */
+static bool finish_probed_rep(struct cell_run *run, const struct launch_spec *specs, size_t count,
+                              struct record *records, enum rep_state *state, struct arena *arena,
+                              struct error *error)
+{
+    for (size_t position = 0; position < count; position++) {
+        size_t arm = arm_order_at(run->campaign->arm_count, specs->scope.rep, position);
+        struct attempt_error failure;
+        if (*state == REP_DONE &&
+            !session_attempt_probes(run->session, &specs[arm], &records[arm], arena, &failure)) {
+            *state = REP_FAILED;
+            return abandon(run, &specs[arm], &failure, error);
+        }
+        if (!write_record(run, &specs[arm], arm, &records[arm], error))
+            return false;
+    }
+    return true;
+}
+
 /* `records` is indexed by arm. The rep goes on after a timeout, which still bounds the ratio. */
 static bool run_rep(struct cell_run *run, int rep, struct record *records, enum rep_state *state,
                     struct arena *arena, struct error *error)
@@ -181,7 +201,9 @@ static bool run_rep(struct cell_run *run, int rep, struct record *records, enum 
     struct launch_spec *specs = launch_spec_rep(&session->setting, &run->cell, rep, arena, error);
     if (!specs)
         return false;
-    for (size_t position = 0; position < campaign->arm_count && *state != REP_FAILED; position++) {
+    bool probed = launch_probes_wanted(campaign) > 0;
+    size_t position = 0;
+    for (; position < campaign->arm_count && *state != REP_FAILED; position++) {
         size_t arm = arm_order_at(campaign->arm_count, rep, position);
         struct record *record = &records[arm];
         struct attempt_error failure;
@@ -192,12 +214,12 @@ static bool run_rep(struct cell_run *run, int rep, struct record *records, enum 
             return abandon(run, &specs[arm], &failure, error);
         }
         record->position = (int)position;
-        if (!write_record(run, &specs[arm], arm, record, error))
+        if (!probed && !write_record(run, &specs[arm], arm, record, error))
             return false;
         if (record->status != LAUNCH_OK)
             *state = record->status == LAUNCH_TIMEOUT ? REP_TIMED_OUT : REP_FAILED;
     }
-    return true;
+    return !probed || finish_probed_rep(run, specs, position, records, state, arena, error);
 }
 
 static void tally(struct cell_run *run, enum rep_state state, const struct record *records)

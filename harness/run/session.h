@@ -151,6 +151,12 @@ bool session_check_sha256(struct session *session, const struct launch_spec *spe
 bool session_attempt(struct session *session, const struct launch_spec *spec, struct record *record,
                      struct arena *arena, struct attempt_error *failure);
 
+/* Runs the extra launches that the campaign asks for, and adds their findings to `record`, which is
+ * that of the timed launch of `spec`. An extra launch that fails is noted there. */
+bool session_attempt_probes(struct session *session, const struct launch_spec *spec,
+                            struct record *record, struct arena *arena,
+                            struct attempt_error *failure);
+
 /* cell.c: the arm that runs at `position` of `rep`. Each odd rep reverses the order of the rep
  * before it, so that over the two every arm has the same mean position and a steady drift cancels.
  * Three or more arms also rotate from one such pair of reps to the next. */

@@ -15,45 +15,14 @@ enum {
 };
 
 static const char *const top_keys[] = {
-    "$schema",
-    "schema",
-    "name",
-    "description",
-    "vars",
-    "env",
-    "arms",
-    ARM_DEFAULT_KEYS,
-    "cells",
-    "matrix",
-    "sweep",
-    "exclude",
-    "cell_name",
-    CELL_DEFAULT_KEYS,
-    "reps",
-    "max_reps",
-    "max_time",
-    "warmup",
-    "max_output",
-    "md5",
-    "counters",
-    "metrics",
-    "expect",
-    "same_work",
-    "compare",
-    "show",
-    "exact",
-    "correction",
-    "pairing",
-    "margin",
-    "predictor",
-    "assert",
-    "preconditions",
-    "reference",
-    "waivers",
-    "tables",
-    "plots",
-    "build_timeout",
-    "allow_equal_arms",
+    "$schema",  "schema",    "name",           "description",     "vars",
+    "env",      "arms",      ARM_DEFAULT_KEYS, "cells",           "matrix",
+    "sweep",    "exclude",   "cell_name",      CELL_DEFAULT_KEYS, "reps",
+    "max_reps", "max_time",  "warmup",         "max_output",      "md5",
+    "heap",     "counters",  "metrics",        "expect",          "same_work",
+    "compare",  "show",      "exact",          "correction",      "pairing",
+    "margin",   "predictor", "assert",         "preconditions",   "reference",
+    "waivers",  "tables",    "plots",          "build_timeout",   "allow_equal_arms",
     NULL,
 };
 
@@ -175,6 +144,7 @@ static bool read_top(struct campaign *campaign, struct error *error)
            yaml_bytes(yaml_get(root, "max_output"), &campaign->max_output_bytes, error) &&
            yaml_seconds(yaml_get(root, "build_timeout"), &campaign->build_timeout_seconds, error) &&
            yaml_boolean(yaml_get(root, "allow_equal_arms"), &campaign->allow_equal_arms, error) &&
+           yaml_boolean(yaml_get(root, "heap"), &campaign->heap, error) &&
            yaml_boolean(yaml_get(root, "md5"), &campaign->md5, error) &&
            read_counters(yaml_get(root, "counters"), campaign, error) &&
            read_predictor(yaml_get(root, "predictor"), campaign, error) &&

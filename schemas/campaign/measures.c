@@ -291,6 +291,10 @@ static void set_default_compare(struct campaign *campaign)
             compare_by_default(campaign, campaign->metrics[i].name);
     compare_by_default(campaign, "wall_seconds");
     compare_by_default(campaign, "peak_rss_bytes");
+    if (campaign->heap) {
+        compare_by_default(campaign, "heap_peak_bytes");
+        compare_by_default(campaign, "total_heap_peak_bytes");
+    }
 }
 
 static bool read_choices(struct campaign *campaign, struct error *error)

@@ -55,7 +55,8 @@ static bool measure(struct rank_files *files, struct arena *arena, int *code, st
                      "launcher's kind in the site file",
                      files->launcher);
     struct record report;
-    bool measured = host && rank_measure(host, &task, &report, arena, error) &&
+    bool measured = host &&
+                    launch_probe_measure(files->probe, host, &task, &report, arena, error) &&
                     rank_files_write_report(files->rank_spec.folder, &report, error);
     if (measured)
         *code = exit_code(&report);
