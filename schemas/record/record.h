@@ -48,10 +48,14 @@ struct record_files {
 struct record_rank {
     int rank;
     const char *host;
-    const char *requested;    /* what evenarm bound it to; NULL if only observed */
-    const char *affinity;     /* observed, over all its threads */
-    struct text_list threads; /* the distinct sets observed among its threads */
-    const char *identity;     /* only if it differs from the record's */
+    const char *requested;      /* what evenarm bound it to; NULL if only observed */
+    const char *affinity;       /* observed, over all its threads */
+    struct text_list threads;   /* the distinct sets observed among its threads */
+    const char *allowed;        /* what its launcher gave it, before evenarm bound it */
+    const char *gpus;           /* those that it could see, as CUDA_VISIBLE_DEVICES lists them */
+    int world_size;             /* of its MPI_COMM_WORLD; 0 if none was seen */
+    int64_t memory_limit_bytes; /* of its node, by cgroup or Slurm; 0 for none */
+    const char *identity;       /* only if it differs from the record's */
     int exit_code;
     int signal; /* 0 unless one ended it */
     double wall_seconds;
@@ -80,6 +84,7 @@ struct record {
 
     struct text_list command;  /* the program's argv, without launcher and wrappers */
     struct text_list launcher; /* the words before it */
+    struct text_list settings; /* "NAME=value" of the variables that tune MPI and OpenMP */
     const char *invocation; /* a hash of arguments and declared environment, to tell arms apart */
     const char *commit;     /* of an arm that was built from git */
     const char *identity;   /* SHA-256 in hexadecimal */

@@ -151,43 +151,11 @@ static bool read_network(const struct yaml_node *map, struct network *network, s
 }
 
 /* Reads a list of words, or splits one text at blanks, as on a `module load` line. */
-static bool read_words(const struct yaml_node *node, struct arena *arena, struct text_list *words,
-                       struct error *error)
-{
-    static const char blanks[] = " \t\n";
-    if (!node || node->kind != YAML_SCALAR)
-        return yaml_texts(node, arena, words, error);
-    if (strpbrk(node->text, "'\"\\$"))
-        return error_at(error, node->place, "no shell reads \"%s\"; write its words as a list",
-                        node->label);
-    char *text = arena_strdup(arena, node->text);
-    const char **items = arena_alloc(arena, strlen(node->text) / 2 + 2, sizeof *items);
-    *words = (struct text_list){.items = items};
-    char *rest = NULL;
-    for (char *word = strtok_r(text, blanks, &rest); word; word = strtok_r(NULL, blanks, &rest))
-        items[words->count++] = word;
-    return true;
-}
-
 static bool read_launcher(const struct yaml_node *node, struct site *site, struct error *error)
 {
-    static const char *const kinds[] = {"srun", "openmpi", "intelmpi", "mpich", NULL};
-    static const char *const keys[] = {"kind", "program", "arguments", "outside", "inside", NULL};
-    struct site_launcher *launcher = &site->launcher;
-    bool brief = !node || node->kind == YAML_SCALAR;
-    const struct yaml_node *kind_node = brief ? node : yaml_get(node, "kind");
-    if (kind_node && !strcmp(kind_node->text, "mpirun"))
-        return error_at(error, kind_node->place,
-                        "say whose mpirun it is: \"openmpi\", \"intelmpi\" or \"mpich\"");
-    int kind = 0;
-    if ((!brief && !yaml_check_keys(node, "\"launcher\"", keys, error)) ||
-        !yaml_choice(kind_node, kinds, &kind, error))
-        return false;
-    launcher->kind = kinds[kind];
-    return read_name(yaml_get(node, "program"), &launcher->program, error) &&
-           read_words(yaml_get(node, "arguments"), &site->arena, &launcher->arguments, error) &&
-           read_words(yaml_get(node, "outside"), &site->arena, &launcher->outside, error) &&
-           read_words(yaml_get(node, "inside"), &site->arena, &launcher->inside, error);
+    site->launcher.kind = "srun";
+    return launcher_keys_read(node, &site->arena, &site->launcher, error) &&
+           (!site->launcher.program || check_one_line(yaml_get(node, "program"), error));
 }
 
 static bool read_site(const struct yaml_node *root, struct site *site, struct error *error)
@@ -216,7 +184,8 @@ static bool read_site(const struct yaml_node *root, struct site *site, struct er
            read_network(yaml_get(root, "network"), &site->network, error) &&
            yaml_settings(yaml_get(root, "env"), &site->arena, &site->env, error) &&
            yaml_texts(yaml_get(root, "setup"), &site->arena, &site->setup, error) &&
-           read_words(yaml_get(root, "modules"), &site->arena, &site->modules, error) &&
+           launcher_keys_read_words(yaml_get(root, "modules"), &site->arena, &site->modules,
+                                    error) &&
            read_name(yaml_get(root, "scratch"), &site->scratch, error) &&
            read_launcher(yaml_get(root, "launcher"), site, error);
 }

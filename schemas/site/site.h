@@ -3,20 +3,11 @@
 #ifndef EVENARM_SCHEMAS_SITE_SITE_H
 #define EVENARM_SCHEMAS_SITE_SITE_H
 
+#include "schemas/campaign/launcher_keys.h"
 #include "schemas/util/network.h"
 #include "schemas/yaml/yaml.h"
 
 #define SITE_SCHEMA "evenarm.site/1"
-
-/* A launch with ranks is: outside... program <the cell's shape> arguments... inside... command.
- * A launch without ranks has no launcher, but keeps both wrappers. */
-struct site_launcher {
-    const char *kind;    /* "srun", "openmpi", "intelmpi" or "mpich" */
-    const char *program; /* NULL for the kind's usual one */
-    struct text_list arguments;
-    struct text_list outside;
-    struct text_list inside;
-};
 
 /* The jobs of a campaign, in the order in which they wait for each other. */
 enum stage {
