@@ -239,6 +239,18 @@ static void tally(struct cell_run *run, enum rep_state state, const struct recor
         run->stop = STOP_FAILURES;
 }
 
+/* The first rep shows how many comparisons the campaign's globs stand for. */
+static bool check_expansion(struct cell_run *run, const struct record *records, struct error *error)
+{
+    SCOPED(buffer_release) struct buffer warning = {0};
+    if (!check_gates_after_rep(run->campaign, records, &warning, error))
+        return false;
+    if (warning.length > 0 && run->cell.index == run->session->cells.first)
+        progress_line_message(&run->session->progress.line, "evenarm: %.*s",
+                              (int)warning.length - 1, warning.data);
+    return true;
+}
+
 static bool run_unit(struct cell_run *run, int first_rep, struct error *error)
 {
     size_t arms = run->campaign->arm_count;
@@ -249,6 +261,9 @@ static bool run_unit(struct cell_run *run, int first_rep, struct error *error)
     for (int i = 0; i < run->unit_reps && state != REP_FAILED; i++)
         if (!run_rep(run, first_rep + i, records + (size_t)i * arms, &state, &arena, error))
             return false;
+    if (state == REP_DONE && run->reps_done == 0 && run->campaign->needs_expansion &&
+        !check_expansion(run, records, error))
+        return false;
     tally(run, state, records);
     run->longest_unit = fmax(run->longest_unit, clock_seconds() - began);
     return true;
