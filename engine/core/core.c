@@ -7,6 +7,7 @@
 #include <omp.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <string.h>
 
 const char *core_operation_name(enum core_operation operation)
 {
@@ -120,123 +121,45 @@ void core_destroy(struct core *core)
     free(core);
 }
 
-/* The arguments of the operation being run. */
-struct core_call {
-    struct core *core;
-    const double *parameters;
-    double *gradient;
-    struct error *error;
-};
-
-/* Runs an operation on the thread pool, and records its time, peak memory and counters. */
-static bool measure(enum core_operation operation, bool (*run)(void *call), struct core_call call)
+bool core_measure(struct core *core, enum core_operation operation, bool (*run)(void *context),
+                  void *context, struct error *error)
 {
-    struct core *core = call.core;
     struct world *world = &core->world;
     struct operation_cost *cost = &core->costs[operation];
     /* world_agree() is also a barrier, so no rank's time includes the wait for a late one. */
     bool ready = world_agree(
-        world, !core->options.counters || counters_start(&core->counters, world), call.error);
+        world, !core->options.counters || counters_start(&core->counters, world), error);
     int64_t live = world->tracker.live;
     double start = clock_seconds();
     world->tracker.peak = live;
     core->running = operation;
-    cost->measured = ready && thread_pool_run(&world->pool, run, &call);
+    cost->measured = ready && thread_pool_run(&world->pool, run, context);
     cost->seconds = clock_seconds() - start;
     cost->peak_bytes = world->tracker.peak - live;
     counters_stop(&core->counters, world, cost->counts);
     return cost->measured;
 }
 
-static bool tell_progress(void *context, size_t gates_done)
+bool core_on_any_rank(const struct core *core, bool flag)
 {
-    const struct core *core = context;
-    struct core_progress progress = {core_operation_name(core->running), gates_done,
-                                     core->problem->gate_count, operator_count(&core->share)};
-    return core->options.progress(&progress, core->options.context);
+    return world_max(&core->world, flag) > 0;
 }
 
-static struct propagation propagation_of(struct core *core)
+bool core_check_angles(const struct problem *problem, const double *parameters, struct error *error)
 {
-    return (struct propagation){&core->share, core->kernels,
-                                .after_gate = core->options.progress ? tell_progress : NULL,
-                                .context = core};
-}
-
-static bool run_propagate(void *context)
-{
-    struct core *core = ((struct core_call *)context)->core;
-    struct error *error = ((struct core_call *)context)->error;
-    struct world *world = &core->world;
-    struct mem_block dropped = {0};
-    size_t count = core->options.track_dropped ? world->partitions : 0;
-    bool room =
-        mem_block_zeroed(&world->tracker.scratch, &dropped, count * sizeof(struct dropped_sums));
-    struct propagation propagation = propagation_of(core);
-    propagation.dropped = dropped.data;
-    bool ok = world_agree(world, room, error) && propagate(&propagation, error);
-    if (ok) {
-        double sums[] = {operator_value(&core->share), 0, 0};
-        for (size_t i = 0; i < count; i++) {
-            sums[1] += propagation.dropped[i].squares;
-            sums[2] += propagation.dropped[i].magnitudes;
-        }
-        world_sum_reals(world, sums, 3);
-        core->expectation = sums[0];
-        core->dropped = (struct dropped_sums){sums[1], sums[2]};
-    }
-    mem_block_release(&world->tracker.scratch, &dropped);
-    return ok;
-}
-
-static bool check_angles(const struct problem *problem, const double *parameters,
-                         struct error *error)
-{
-    if (problem_has_channels(problem))
-        return error_set(error, STATUS_BAD_INPUT, "channels cannot be propagated");
     for (size_t i = 0; i < problem->gate_count; i++)
         if (!isfinite(gate_angle(&problem->gates[i], parameters)))
             return error_set(error, STATUS_BAD_INPUT, "the angle of gate %zu is not finite", i);
     return true;
 }
 
-bool core_propagate(struct core *core, double *expectation, struct error *error)
-{
-    if (!check_angles(core->problem, core->problem->parameters, error))
-        return false;
-    operator_release(&core->share);
-    if (!measure(CORE_PROPAGATE, run_propagate, (struct core_call){core, .error = error}))
-        return false;
-    *expectation = core->expectation;
-    return true;
-}
-
-static bool run_build_graph(void *context)
-{
-    struct core *core = ((struct core_call *)context)->core;
-    struct error *error = ((struct core_call *)context)->error;
-    struct world *world = &core->world;
-    struct mem_account *scratch = &world->tracker.scratch;
-    struct mem_block tapes = {0};
-    bool room = mem_block_zeroed(scratch, &tapes, world->partitions * sizeof(struct tape));
-    struct propagation propagation = propagation_of(core);
-    propagation.tapes = tapes.data;
-    bool ok = world_agree(world, room, error) && propagate(&propagation, error) &&
-              graph_build(&core->graph, &propagation, core->options.no_prune, error);
-    for (uint32_t local = 0; room && local < world->partitions; local++)
-        tape_release(&propagation.tapes[local], scratch);
-    mem_block_release(scratch, &tapes);
-    return ok;
-}
-
-bool core_build_graph(struct core *core, struct error *error)
-{
-    if (!check_angles(core->problem, core->problem->parameters, error))
-        return false;
-    operator_release(&core->share);
-    graph_release(&core->graph);
-    return measure(CORE_BUILD_GRAPH, run_build_graph, (struct core_call){core, .error = error});
-}
+/* The arguments of a replay. */
+struct core_call {
+    struct core *core;
+    const double *parameters;
+    double *gradient;
+    struct error *error;
+};
 
 static bool run_replay(void *context)
 {
@@ -253,8 +176,14 @@ static bool replay(struct core *core, enum core_operation operation, const doubl
     if (!core->costs[CORE_BUILD_GRAPH].measured)
         return error_set(error, STATUS_BAD_INPUT, "%s needs a graph; run build_graph first",
                          core_operation_name(operation));
-    if (!check_angles(core->problem, parameters, error) ||
-        !measure(operation, run_replay, (struct core_call){core, parameters, gradient, error}))
+    struct core_call call = {core, parameters, gradient, error};
+    if (!core_check_angles(core->problem, parameters, error) ||
+        !core_measure(core, operation, run_replay, &call, error))
+        return false;
+    core->energy += core->graph_offset;
+    memcpy(core->warnings[CORE_WARNING_LOST], core->graph_warning, sizeof core->graph_warning);
+    core->warnings[CORE_WARNING_RANGE][0] = '\0';
+    if (!core_check_value(core, core->graph_size, core->energy, error))
         return false;
     if (energy)
         *energy = core->energy;

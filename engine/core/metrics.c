@@ -13,6 +13,7 @@ const struct core_metric_info core_metrics[CORE_METRIC_COUNT] = {
     [CORE_METRIC_ENERGY] = {"energy", CORE_TYPE_VALUE, "sum"},
     [CORE_METRIC_DROPPED_NORM] = {"dropped_norm", CORE_TYPE_VALUE, "sum"},
     [CORE_METRIC_DROPPED_BOUND] = {"dropped_bound", CORE_TYPE_VALUE, "sum"},
+    [CORE_METRIC_FINAL_MIN_COEFF] = {"final_min_coeff", CORE_TYPE_VALUE, "one"},
     [CORE_METRIC_WORLD] = {"world", CORE_TYPE_COUNT, "sum"},
     [CORE_METRIC_TERMS] = {"terms", CORE_TYPE_COUNT, "sum"},
     [CORE_METRIC_PEAK_TERMS] = {"peak_terms", CORE_TYPE_COUNT, "sum"},
@@ -124,19 +125,24 @@ static void put_graph(struct metric_output *writer, const struct graph *graph)
     put_sum(writer, CORE_METRIC_NODES, counts.nodes);
 }
 
-static void put_operator(struct metric_output *writer, const struct operator_share *share)
+void term_counts_add(struct term_counts *counts, const struct operator_share *share)
 {
-    int64_t visits = 0;
-    int64_t most_rows = 0;
+    counts->terms += (int64_t)operator_count(share);
     for (uint32_t local = 0; local < share->term_tables.bytes / sizeof(struct term_table);
          local++) {
-        visits += (int64_t)operator_term_table(share, local)->visits;
-        most_rows += operator_term_table(share, local)->most_rows;
+        counts->visits += (int64_t)operator_term_table(share, local)->visits;
+        counts->most_rows += operator_term_table(share, local)->most_rows;
     }
-    put_sum(writer, CORE_METRIC_TERMS, (int64_t)operator_count(share));
-    put_sum(writer, CORE_METRIC_PEAK_TERMS, most_rows);
-    put_sum(writer, CORE_METRIC_ROW_VISITS, visits);
-    put_sum(writer, CORE_METRIC_OPERATOR_BYTES, share->world->tracker.terms.live);
+}
+
+static void put_operator(struct metric_output *writer, const struct core *core)
+{
+    struct term_counts counts = core->released;
+    term_counts_add(&counts, &core->share);
+    put_sum(writer, CORE_METRIC_TERMS, counts.terms);
+    put_sum(writer, CORE_METRIC_PEAK_TERMS, counts.most_rows);
+    put_sum(writer, CORE_METRIC_ROW_VISITS, counts.visits);
+    put_sum(writer, CORE_METRIC_OPERATOR_BYTES, core->world.tracker.terms.live);
 }
 
 static void put_metrics(struct metric_output *writer, const struct core *core)
@@ -147,11 +153,13 @@ static void put_metrics(struct metric_output *writer, const struct core *core)
         put(writer, CORE_METRIC_EXPECTATION, json_real_or_null(core->expectation));
     if (costs[CORE_ENERGY].measured || costs[CORE_GRADIENT].measured)
         put(writer, CORE_METRIC_ENERGY, json_real_or_null(core->energy));
-    if (costs[CORE_PROPAGATE].measured && core->options.track_dropped) {
+    if (core->has_dropped) {
         put(writer, CORE_METRIC_DROPPED_NORM, json_real_or_null(sqrt(core->dropped.squares)));
         put(writer, CORE_METRIC_DROPPED_BOUND, json_real_or_null(core->dropped.magnitudes));
     }
-    put_operator(writer, &core->share);
+    if (core->has_dropped && core->options.max_terms)
+        put(writer, CORE_METRIC_FINAL_MIN_COEFF, json_real_or_null(fmax(core->min_coeff, 0)));
+    put_operator(writer, core);
     for (writer->operation = 0; writer->operation < CORE_OPERATION_COUNT; writer->operation++)
         if (costs[writer->operation].measured)
             put_cost(writer, &costs[writer->operation]);

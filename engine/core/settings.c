@@ -39,11 +39,16 @@ static bool read_setting(struct core_options *options, const char *key, const ch
         valid = read_switch(value, false, &options->check_symmetry);
     else if (strcmp(key, "dropped_norm") == 0)
         valid = read_switch(value, false, &options->track_dropped);
+    else if (strcmp(key, "drop_small") == 0)
+        valid = read_switch(value, false, &options->drop_small);
+    else if (strcmp(key, "max_terms") == 0)
+        valid = number_parse_integer(value, &options->max_terms) && options->max_terms > 0;
     else
-        return error_set(error, STATUS_BAD_INPUT,
-                         "unknown setting \"%s\"; there are threads, partitions, layout, routing, "
-                         "memory_limit, prune, check_symmetry and dropped_norm",
-                         key);
+        return error_set(
+            error, STATUS_BAD_INPUT,
+            "unknown setting \"%s\"; there are threads, partitions, layout, routing, "
+            "memory_limit, max_terms, drop_small, prune, check_symmetry and dropped_norm",
+            key);
     return valid ||
            error_set(error, STATUS_BAD_INPUT, "the setting %s cannot be \"%s\"", key, value);
 }

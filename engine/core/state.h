@@ -43,6 +43,17 @@ struct operation_cost {
     int64_t counts[COUNTER_COUNT];
 };
 
+/* What the term tables counted. */
+struct term_counts {
+    int64_t terms;
+    int64_t most_rows;
+    int64_t visits;
+};
+
+enum {
+    WARNING_BYTES = 256
+};
+
 struct core {
     const struct problem *problem;
     struct core_options options;
@@ -57,6 +68,44 @@ struct core {
     double expectation;
     double energy;
     struct dropped_sums dropped;
+    bool has_dropped; /* the last pass was to report `dropped` */
+    double min_coeff; /* at the end of the last pass */
+    bool has_operator;
+    struct observable_size graph_size; /* of the graph's observable */
+    double graph_offset;               /* is added to the energy of every replay */
+    char graph_warning[WARNING_BYTES]; /* its CORE_WARNING_LOST */
+    struct term_counts released; /* on this rank, of the operators that core_read() has released */
+    char warnings[CORE_WARNING_COUNT][WARNING_BYTES];
 };
+
+/* core.c */
+
+/* Collective. Runs an operation on the thread pool, and records its time, peak memory and
+ * counters. */
+bool core_measure(struct core *core, enum core_operation operation, bool (*run)(void *context),
+                  void *context, struct error *error);
+bool core_check_angles(const struct problem *problem, const double *parameters,
+                       struct error *error);
+
+/* pass.c */
+
+/* The floor with which a graph of this problem is recorded. */
+struct angle_floor core_angle_floor(const struct problem *problem, bool has_max_terms);
+
+/* Fails unless the last pass left its evolved operator. */
+bool core_need_operator(const struct core *core, struct error *error);
+
+/* metrics.c: adds the counts of this rank's tables. */
+void term_counts_add(struct term_counts *counts, const struct operator_share *share);
+
+/* warnings.c: each sets its warning if that is due, and clears none. */
+
+/* `kept` and `dropped` are sums of squared coefficients. Noise shrinks the operator too, so only if
+ * there is none does the loss follow from `kept`, and `dropped` is not used. */
+void core_check_loss(struct core *core, double kept, double dropped, bool noisy);
+
+/* Also fails, as bad input, for a value that is not finite. */
+bool core_check_value(struct core *core, struct observable_size size, double value,
+                      struct error *error);
 
 #endif

@@ -78,9 +78,8 @@ static bool walk_ranks(struct term_walk *walk, struct exchange *exchange, core_v
 
 bool core_visit_terms(struct core *core, core_visitor *visit, void *context, struct error *error)
 {
-    if (!core->costs[CORE_PROPAGATE].measured && !core->costs[CORE_BUILD_GRAPH].measured)
-        return error_set(error, STATUS_BAD_INPUT,
-                         "there is no evolved operator yet; run propagate or build_graph first");
+    if (!core_need_operator(core, error))
+        return false;
     struct world *world = &core->world;
     struct exchange exchange = {.world = world};
     struct mem_block memory = {0};
@@ -94,4 +93,14 @@ bool core_visit_terms(struct core *core, core_visitor *visit, void *context, str
     mem_block_release(&world->tracker.scratch, &memory);
     exchange_release(&exchange);
     return ok;
+}
+
+bool core_count_terms(struct core *core, uint64_t *count, struct error *error)
+{
+    if (!core_need_operator(core, error))
+        return false;
+    int64_t total = (int64_t)operator_count(&core->share);
+    world_sum_integers(&core->world, &total, 1);
+    *count = (uint64_t)total;
+    return true;
 }

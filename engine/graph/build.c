@@ -10,13 +10,16 @@ enum {
     MANY_PENDING_SCALES = 128
 };
 
+#define NO_STEP UINT32_MAX
+
 struct build {
     struct graph *graph;
     const struct operator_share *share;
     struct world *world;
     struct comm_plan comm;
     struct mem_block pruners;
-    uint32_t gate;
+    uint32_t gate; /* a step's id */
+    enum step_kind kind;
     uint8_t flush_at;
     uint64_t work;
 };
@@ -38,7 +41,7 @@ static void open_task(void *context, uint32_t local, uint32_t thread)
     (void)thread;
     const struct build *build = context;
     if (!mem_tracker_failed(&build->world->tracker))
-        pruner_open(pruner_of(build, local), build->gate);
+        pruner_open(pruner_of(build, local), build->gate, build->kind);
 }
 
 static void close_task(void *context, uint32_t local, uint32_t thread)
@@ -153,28 +156,40 @@ static bool start(struct build *build, const struct propagation *propagation, bo
     return true;
 }
 
-static uint32_t next_rotation(const struct problem *problem, uint32_t gate)
+/* The first layer of the gates from `gate` on. Layers are in circuit order, so that is the last
+ * step of its gate. */
+static uint32_t first_layer_from(const struct problem *problem, uint32_t gate)
 {
-    while (gate < problem->gate_count && step_kind_of(&problem->gates[gate]) != STEP_ROTATE)
-        gate++;
-    return gate;
+    for (; gate < problem->gate_count; gate++)
+        if (gate_layer_count(&problem->gates[gate]) > 0)
+            return step_id(gate, gate_layer_count(&problem->gates[gate]) - 1);
+    return NO_STEP;
 }
 
-static bool same_cosine(const struct circuit_gate *one, const struct circuit_gate *other)
+static uint32_t layer_after(const struct problem *problem, uint32_t id)
 {
-    return one->parameter == other->parameter && fabs(one->factor) == fabs(other->factor);
+    return id == step_id_gate(id) ? first_layer_from(problem, id + 1) : id - step_id(0, 1);
+}
+
+static bool same_cosine(const struct problem *problem, uint32_t first, uint32_t second)
+{
+    const struct circuit_gate *one = &problem->gates[step_id_gate(first)];
+    const struct circuit_gate *other = &problem->gates[step_id_gate(second)];
+    return step_kind_at(problem, first) == step_kind_at(problem, second) &&
+           one->channel == other->channel && one->parameter == other->parameter &&
+           fabs(one->factor) == fabs(other->factor);
 }
 
 static bool add_layers(struct build *build, struct error *error)
 {
     const struct problem *problem = build->share->problem;
-    uint32_t next = next_rotation(problem, 0);
-    for (uint32_t count = 1; next < problem->gate_count; count++) {
+    uint32_t next = first_layer_from(problem, 0);
+    for (uint32_t count = 1; next != NO_STEP; count++) {
         build->gate = next;
-        next = next_rotation(problem, next + 1);
+        build->kind = step_kind_at(problem, next);
+        next = layer_after(problem, next);
         build->flush_at = count % (MANY_PENDING_SCALES - 1) == 0 ? MANY_PENDING_SCALES : 0;
-        if (next == problem->gate_count ||
-            !same_cosine(&problem->gates[build->gate], &problem->gates[next]))
+        if (next == NO_STEP || !same_cosine(problem, build->gate, next))
             build->flush_at = 1;
         if (!add_layer(build, error))
             return false;

@@ -9,6 +9,9 @@
  * cosine for all parameters make a *run*; all that a run does to a node between two of its
  * rotations is one scaling, by a power of that cosine.
  *
+ * A channel has a layer for each of its steps. One that damps only scales. In one that transfers,
+ * one end of each pair adds a share of itself to the other.
+ *
  * A finished shard is exactly sized arrays whose lengths depend on the problem and P alone, never
  * on how partitions are spread over ranks. */
 #ifndef EVENARM_ENGINE_GRAPH_GRAPH_H
@@ -16,9 +19,12 @@
 
 #include "engine/propagate/propagate.h"
 
-/* Endpoints and sinks are node << 1 | NODE_NEGATIVE. */
+/* Endpoints and sinks are node << 1 | NODE_NEGATIVE. The endpoints of a transfer are
+ * node << TRANSFER_NODE_SHIFT | NODE_GIVES | NODE_NEGATIVE. */
 enum {
-    NODE_NEGATIVE = 1
+    NODE_NEGATIVE = 1,
+    NODE_GIVES = 2,
+    TRANSFER_NODE_SHIFT = 2,
 };
 
 struct graph_source {
@@ -31,7 +37,7 @@ struct layer_core {
     uint64_t first_endpoint;
     uint64_t first_scaled;
     uint32_t scaled_count;
-    uint32_t gate;
+    uint32_t gate; /* a step's id */
 };
 
 struct shard {

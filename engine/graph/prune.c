@@ -106,7 +106,7 @@ static bool reach_rotation(struct pruner *pruner)
     return true;
 }
 
-bool pruner_open(struct pruner *pruner, uint32_t gate)
+bool pruner_open(struct pruner *pruner, uint32_t gate, enum step_kind kind)
 {
     struct mem_account *scratch = &pruner->tracker->scratch;
     if (!reach_rotation(pruner))
@@ -126,6 +126,10 @@ bool pruner_open(struct pruner *pruner, uint32_t gate)
         states[i] = (uint8_t)(bit_test(needed, row) | (entry.endpoints[i] & ENDPOINT_FLIPPED) |
                               (row >= entry.rows_before ? STATE_FRESH : 0U));
     }
+    /* The receiving end of a transfer brings nothing to the other. */
+    pruner->transfers = kind == STEP_TRANSFER;
+    for (uint32_t i = 0; pruner->transfers && i < entry.endpoint_count; i++)
+        states[i] |= entry.endpoints[i] & ENDPOINT_GIVES ? 0 : STATE_FRESH;
     return true;
 }
 
@@ -233,6 +237,25 @@ static void keep_endpoints(struct pruner *pruner, uint32_t *list, size_t count)
     }
 }
 
+/* Like keep_endpoints(), for a transfer. No scale is pending there. */
+static bool keep_transfers(struct pruner *pruner, uint32_t *list, size_t count)
+{
+    const uint8_t *ours = pruner->ours.data;
+    const uint8_t *theirs = pruner->theirs.data;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t at = list[i];
+        uint32_t endpoint = pruner->entry.endpoints[at];
+        uint32_t row = endpoint >> ENDPOINT_ROW_SHIFT;
+        uint32_t node =
+            ours[at] & STATE_NEEDED ? ((uint32_t *)pruner->nodes.data)[row] : need(pruner, row);
+        if (node > UINT32_MAX >> TRANSFER_NODE_SHIFT)
+            return mem_tracker_refuse(pruner->tracker, REFUSED_INDEX, 0);
+        list[i] = node << TRANSFER_NODE_SHIFT | (endpoint & ENDPOINT_GIVES ? NODE_GIVES : 0U) |
+                  ((ours[at] ^ theirs[at]) & STATE_FLIPPED ? NODE_NEGATIVE : 0U);
+    }
+    return true;
+}
+
 /* Adds 1 to the pending scale of every needed row that anticommutes, and then chooses the pairs to
  * keep. */
 static bool keep_entry(struct pruner *pruner)
@@ -248,9 +271,10 @@ static bool keep_entry(struct pruner *pruner)
     pruner->has_pending_scales = true;
     uint32_t *list = (uint32_t *)shard->endpoints.data + shard->endpoint_count;
     size_t count = choose_pairs(pruner, list);
-    if (!room_for_scalings(pruner, count))
+    if (pruner->transfers ? !keep_transfers(pruner, list, count)
+                          : !room_for_scalings(pruner, count))
         return false;
-    for (size_t first = 0; first < count; first += GROUP)
+    for (size_t first = 0; !pruner->transfers && first < count; first += GROUP)
         keep_endpoints(pruner, list + first, group_length(first, count));
     shard->endpoint_count += count;
     return true;

@@ -27,6 +27,7 @@ struct pruner {
     uint32_t rows; /* in the term table at this point of the tape */
 
     bool has_entry; /* for the present gate */
+    bool transfers;
     struct tape_entry entry;
     struct layer_core core; /* what was kept of it */
     uint32_t kept_count;
@@ -43,11 +44,11 @@ struct pruner {
 bool pruner_start(struct pruner *pruner, const struct operator_share *share,
                   const struct term_table *table);
 
-/* For each rotation in circuit order: call pruner_open(), fill `theirs`, and call pruner_close().
- * Closing also writes to the shard every pending scale of at least `flush_at`, unless that is 0.
- * `flush_at` must be 1 at the last gate with a given cosine, and low often enough that no pending
- * scale outgrows a byte. */
-bool pruner_open(struct pruner *pruner, uint32_t gate);
+/* For each recorded step in circuit order: call pruner_open(), fill `theirs`, and call
+ * pruner_close(). Closing also writes to the shard every pending scale of at least `flush_at`,
+ * unless that is 0. `flush_at` must be 1 at the last gate with a given cosine, and low often enough
+ * that no pending scale outgrows a byte. */
+bool pruner_open(struct pruner *pruner, uint32_t gate, enum step_kind kind);
 bool pruner_close(struct pruner *pruner, uint32_t gate, uint8_t flush_at);
 
 /* Writes the sources. */

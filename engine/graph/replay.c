@@ -20,6 +20,7 @@ struct replay_state {
     struct world *world;
     size_t stride; /* doubles in a node */
     bool back;
+    bool transfers; /* the present layer does, and rotates nothing */
     struct rotation_terms rotation;
     struct powers powers;
     struct comm_plan comm;
@@ -63,6 +64,40 @@ static void scale_task(void *context, uint32_t local, uint32_t thread)
         scale_forward(&replay->powers, ends, exponents, count, 1, NULL);
 }
 
+static double *transfer_node(const struct replay_state *replay, struct ends ends, size_t at)
+{
+    return ends.nodes + (ends.list[at] >> TRANSFER_NODE_SHIFT) * replay->stride;
+}
+
+static void transfer_pair_task(void *context, uint32_t item, uint32_t thread)
+{
+    (void)thread;
+    const struct replay_state *replay = context;
+    const struct local_pair *pair = (const struct local_pair *)replay->comm.pairs.data + item;
+    struct ends one = ends_at(replay, pair->sides[0]);
+    struct ends other = ends_at(replay, pair->sides[1]);
+    for (size_t i = 0; i < pair->count; i++) {
+        double *first = transfer_node(replay, one, i);
+        double *second = transfer_node(replay, other, i);
+        transfer_end(replay->rotation.sin[0], one.list[i], first, second, replay->back);
+        transfer_end(replay->rotation.sin[0], other.list[i], second, first, replay->back);
+    }
+    ((double *)replay->slopes.data)[item] = 0;
+}
+
+static void transfer_remote_task(void *context, uint32_t item, uint32_t thread)
+{
+    (void)thread;
+    const struct replay_state *replay = context;
+    const struct remote_slot *remote = (const struct remote_slot *)replay->comm.remotes.data + item;
+    struct ends ends = ends_at(replay, remote->side);
+    const double *received = replay->comm.received.data;
+    for (size_t i = 0; i < remote->count; i++)
+        transfer_end(replay->rotation.sin[0], ends.list[i], transfer_node(replay, ends, i),
+                     received + (remote->offset + i) * (replay->back ? 2 : 1), replay->back);
+    ((double *)replay->slopes.data)[item] = 0;
+}
+
 /* No node is in two slots of a layer, so the tasks never write the same node. */
 static void pair_task(void *context, uint32_t item, uint32_t thread)
 {
@@ -87,14 +122,15 @@ static void pack_task(void *context, uint32_t item, uint32_t thread)
     const struct remote_slot remote = ((const struct remote_slot *)replay->comm.remotes.data)[item];
     struct ends ends = ends_at(replay, remote.side);
     size_t stride = replay->stride;
+    unsigned shift = replay->transfers ? TRANSFER_NODE_SHIFT : 1;
     if (replay->back)
         for (size_t i = 0; i < remote.count; i++)
             ((dual *)replay->comm.sent.data)[remote.offset + i] =
-                ((const dual *)ends.nodes)[ends.list[i] >> 1U];
+                ((const dual *)ends.nodes)[ends.list[i] >> shift];
     else
         for (size_t i = 0; i < remote.count; i++)
             ((double *)replay->comm.sent.data)[remote.offset + i] =
-                ends.nodes[(ends.list[i] >> 1U) * stride];
+                ends.nodes[(ends.list[i] >> shift) * stride];
 }
 
 static void remote_task(void *context, uint32_t item, uint32_t thread)
@@ -160,10 +196,10 @@ static struct layer_load plan_layer(struct replay_state *replay, size_t layer)
     return load;
 }
 
-static void set_angle(struct replay_state *replay, double angle)
+static void set_factors(struct replay_state *replay, struct step_factors factors)
 {
     struct powers *powers = &replay->powers;
-    replay->rotation = (struct rotation_terms){cos(angle), {sin(angle), -sin(angle)}};
+    replay->rotation = (struct rotation_terms){factors.cos, {factors.sin, -factors.sin}};
     if (powers->values[0] == 1 && powers->values[1] == replay->rotation.cos)
         return;
     powers->values[0] = 1;
@@ -182,19 +218,23 @@ static double rotate_pairs(struct replay_state *replay, uint64_t endpoints)
     thread_pool_each(&replay->world->pool, comm->remote_endpoints, (uint32_t)comm->remote_count,
                      pack_task, replay);
     comm_plan_swap(comm, replay->back ? sizeof(dual) : sizeof(double));
-    double slope =
-        run_tasks(replay, endpoints - comm->remote_endpoints, comm->pair_count, pair_task);
+    double slope = run_tasks(replay, endpoints - comm->remote_endpoints, comm->pair_count,
+                             replay->transfers ? transfer_pair_task : pair_task);
     exchange_finish(&comm->exchange);
-    return slope + run_tasks(replay, comm->remote_endpoints, comm->remote_count, remote_task);
+    return slope + run_tasks(replay, comm->remote_endpoints, comm->remote_count,
+                             replay->transfers ? transfer_remote_task : remote_task);
 }
 
 static bool run_layer(struct replay_state *replay, size_t layer, struct error *error)
 {
     const struct replay_request *request = &replay->request;
     uint32_t partitions = replay->world->partitions;
-    uint32_t index = graph_core(request->graph, 0, layer)->gate;
+    uint32_t id = graph_core(request->graph, 0, layer)->gate;
+    uint32_t index = step_id_gate(id);
     const struct circuit_gate *gate = &request->problem->gates[index];
-    set_angle(replay, gate_angle(gate, request->parameters));
+    set_factors(replay, step_factors_at(request->problem, id, request->parameters,
+                                        (struct angle_floor){0}));
+    replay->transfers = gate->channel && step_kind_at(request->problem, id) == STEP_TRANSFER;
     struct layer_load load = plan_layer(replay, layer);
     if ((request->check_symmetry || replay->world->ranks == 1) &&
         !comm_plan_check(&replay->comm, index, error))

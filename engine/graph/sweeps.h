@@ -127,4 +127,16 @@ ALWAYS_INLINE double rotate_half_back(struct rotation_terms rotation, struct end
     return sum;
 }
 
+/* One end of a transfer of this `share`, where `facing` is the node at the other end. Going back,
+ * the receiving end's value is restored, and the giving end takes its share of the derivative. */
+ALWAYS_INLINE void transfer_end(double share, uint32_t endpoint, double *node, const double *facing,
+                                bool back)
+{
+    share *= node_signs[endpoint & NODE_NEGATIVE];
+    if (!(endpoint & NODE_GIVES))
+        node[0] += (back ? -share : share) * facing[0];
+    else if (back)
+        node[1] += share * facing[1];
+}
+
 #endif

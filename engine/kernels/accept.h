@@ -124,6 +124,23 @@ ALWAYS_INLINE void rotate_hits(struct row_format format, const struct term_table
     }
 }
 
+static inline void add_transfers(const struct term_table *table, const struct step *step,
+                                 struct batch batch, uint32_t *targets, struct lookup_lists *lists)
+{
+    struct row_head *heads = table->heads.data;
+    for (size_t i = 0; i < lists->hit_count; i++) {
+        struct hit hit = lists->hits[i];
+        const struct offer *offer = offer_at(batch.offers, table->format, hit.offer);
+        uint32_t row = confirm(table->format, table, offer, hit, lists);
+        if (row == NO_ROW)
+            continue;
+        heads[row].coeff += offer->amount;
+        targets[hit.offer] = endpoint_of(row, heads[row].tag, 0);
+        if (step_is_hot(step, heads[row].coeff))
+            bit_set(term_table_hot(table), row);
+    }
+}
+
 /* Each offer that found no row becomes one. */
 ALWAYS_INLINE bool adopt_misses(struct row_format format, struct term_table *table,
                                 struct batch batch, uint32_t *targets, struct lookup_lists lists)
@@ -162,7 +179,10 @@ ALWAYS_INLINE bool accept_offers(struct row_format format, struct term_table *ta
         answer_clifford_offers(format, table, *offers, &lists);
         return true;
     }
-    rotate_hits(format, table, step, *offers, scratch->targets.data, &lists);
+    if (step->kind == STEP_TRANSFER)
+        add_transfers(table, step, *offers, scratch->targets.data, &lists);
+    else
+        rotate_hits(format, table, step, *offers, scratch->targets.data, &lists);
     return adopt_misses(format, table, *offers, scratch->targets.data, lists);
 }
 

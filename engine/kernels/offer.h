@@ -195,6 +195,36 @@ ALWAYS_INLINE bool apply_clifford(struct row_format format, struct term_table *s
     return true;
 }
 
+/* The picks have Z or Y on the site. Those with Z offer their share, and those of them that fail
+ * the limits are left in `picks`. No scale is pending, and no row changes. */
+static inline void offer_transfers(const struct term_table *table, const struct step *step,
+                                   struct partition_scratch *scratch)
+{
+    const struct row_format format = table->format;
+    const struct row_head *heads = table->heads.data;
+    const size_t x_bit = step->bits[0] - 64U;
+    uint32_t *picks = scratch->picks.data;
+    uint32_t failed = 0;
+    for (uint32_t i = 0; i < scratch->pick_count; i++) {
+        uint32_t row = picks[i];
+        const uint64_t *term = term_table_row(table, format, row);
+        if (bit_test(term, x_bit))
+            continue;
+        struct offer *offer = offer_at(scratch->offers.data, format, scratch->offer_count);
+        memcpy(offer->term, term, format.words * sizeof *term);
+        bit_clear(offer->term, step->bits[0]);
+        offer->amount = step->sin * heads[row].coeff;
+        offer->tag = heads[row].tag ^ step->tag;
+        offer->source = endpoint_of(row, heads[row].tag, ENDPOINT_GIVES);
+        if (fabs(offer->amount) > step->min_coeff &&
+            term_is_within(format, offer->term, step->max_weight))
+            scratch->offer_count++;
+        else
+            picks[failed++] = row;
+    }
+    scratch->pick_count = failed;
+}
+
 ALWAYS_INLINE bool make_offers(struct row_format format, struct term_table *table,
                                const struct step *step, struct partition_scratch *scratch,
                                struct thread_scratch *temp)
@@ -212,7 +242,10 @@ ALWAYS_INLINE bool make_offers(struct row_format format, struct term_table *tabl
     if (!mem_block_reserve(scratch->account, &scratch->offers,
                            scratch->pick_count * offer_bytes(format)))
         return false;
-    offer_sine_parts(format, table, step, scratch);
+    if (step->kind == STEP_TRANSFER)
+        offer_transfers(table, step, scratch);
+    else
+        offer_sine_parts(format, table, step, scratch);
     return true;
 }
 

@@ -99,6 +99,18 @@ ALWAYS_INLINE void list_rows(const uint64_t *summary, size_t words, const uint64
     memset(rows, 0, LIST_SLACK * sizeof *rows);
 }
 
+/* Damping reads no row. */
+ALWAYS_INLINE void damp_rows(struct term_table *table, struct partition_scratch *scratch)
+{
+    const uint64_t *mask = scratch->mask.data;
+    for (size_t word = 0; word < words_for(table->count); word++) {
+        if (mask[word] == 0)
+            continue;
+        add_bits_to_bytes(mask[word], (uint8_t *)table->pending_scales.data + 64 * word);
+        scratch->touched = table->has_pending_scales = true;
+    }
+}
+
 /* Fills `touched`, `mask` and `picks` of the partition's scratch. */
 ALWAYS_INLINE bool scan(struct term_table *table, const struct step *step,
                         struct partition_scratch *scratch, struct thread_scratch *temp)
@@ -108,6 +120,10 @@ ALWAYS_INLINE bool scan(struct term_table *table, const struct step *step,
         return false;
     if (!mask)
         return true;
+    if (step->kind == STEP_DAMP) {
+        damp_rows(table, scratch);
+        return true;
+    }
     size_t words = words_for(table->count);
     if (!mem_block_reserve(scratch->account, &temp->summary, words_for(words) * sizeof(uint64_t)))
         return false;

@@ -8,7 +8,7 @@
  *
  * At a rotation, the rows that pass the limits offer their sine part, and the reply is the
  * partner's sine part. At a Clifford gate, the rows that fail the limits ask whether their partner
- * passed, and are kept if it did. */
+ * passed, and are kept if it did. At a transfer, every reply is 0. */
 #ifndef EVENARM_ENGINE_KERNELS_SCRATCH_H
 #define EVENARM_ENGINE_KERNELS_SCRATCH_H
 
@@ -19,6 +19,7 @@
 /* One end of a rotated pair: row << 2 | ENDPOINT_FLIPPED | ENDPOINT_NEGATIVE. */
 enum {
     ENDPOINT_NEGATIVE = 1, /* it takes minus the sine part of the other end */
+    ENDPOINT_GIVES = 1,    /* in a transfer, that bit marks the end that gives */
     ENDPOINT_FLIPPED = 2,  /* TAG_FLIPPED at the time */
     ENDPOINT_ROW_SHIFT = 2,
 };

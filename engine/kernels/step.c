@@ -8,8 +8,32 @@ enum {
     POWER_COUNT = MAX_PENDING_SCALES + 1
 };
 
+/* The letters, as the bits that they set on a site. */
+enum {
+    LETTER_X = 1,
+    LETTER_Z = 2,
+    LETTER_Y = 3,
+};
+
+/* Each of X, Y and Z anticommutes with the two others. So damping by all three letters scales every
+ * factor twice, and damping by X and Y scales Z twice and the others once. */
+static const struct {
+    uint32_t count;
+    uint8_t letters[3];
+} channel_steps[CHANNEL_COUNT] = {
+    [CHANNEL_NONE] = {1, {0}},
+    [CHANNEL_DEPOLARIZING] = {3, {LETTER_X, LETTER_Y, LETTER_Z}},
+    [CHANNEL_BIT_FLIP] = {1, {LETTER_X}},
+    [CHANNEL_PHASE_FLIP] = {1, {LETTER_Z}},
+    [CHANNEL_AMPLITUDE_DAMPING] = {3, {LETTER_X, LETTER_X, LETTER_Y}}, /* the first transfers */
+};
+
 enum step_kind step_kind_of(const struct circuit_gate *gate)
 {
+    if (gate->channel != CHANNEL_NONE && gate->factor == 0)
+        return STEP_NOTHING;
+    if (gate->channel != CHANNEL_NONE)
+        return gate->channel == CHANNEL_AMPLITUDE_DAMPING ? STEP_TRANSFER : STEP_DAMP;
     if (gate->term.count == 0)
         return STEP_NOTHING;
     if (gate->parameter != NO_PARAMETER)
@@ -28,24 +52,64 @@ double gate_angle(const struct circuit_gate *gate, const double *parameters)
                                            : gate->factor * parameters[gate->parameter];
 }
 
-bool step_init(struct step *step, const struct operator_share *share)
+uint32_t gate_step_count(const struct circuit_gate *gate)
+{
+    return channel_steps[gate->channel].count;
+}
+
+enum step_kind step_kind_at(const struct problem *problem, uint32_t id)
+{
+    enum step_kind kind = step_kind_of(&problem->gates[step_id_gate(id)]);
+    return kind == STEP_TRANSFER && id >> STEP_PART_SHIFT > 0 ? STEP_DAMP : kind;
+}
+
+/* The size varies with the parameter and its factor, so that the terms of gates with unrelated
+ * angles do not cancel. The sign follows the factor, so that those of related gates still do. */
+static double raised_size(const struct circuit_gate *gate, struct angle_floor floor)
+{
+    double spread = fmod(gate->parameter * M_SQRT2 + fmod(fabs(gate->factor), 64) * M_E, 1);
+    return copysign(floor.to * (1 + spread / 2), gate->factor);
+}
+
+struct step_factors step_factors_at(const struct problem *problem, uint32_t id,
+                                    const double *parameters, struct angle_floor floor)
+{
+    const struct circuit_gate *gate = &problem->gates[step_id_gate(id)];
+    if (gate->channel == CHANNEL_BIT_FLIP || gate->channel == CHANNEL_PHASE_FLIP)
+        return (struct step_factors){.cos = 1 - 2 * gate->factor};
+    if (gate->channel != CHANNEL_NONE)
+        return (struct step_factors){sqrt(1 - gate->factor), gate->factor, false};
+    double angle = gate_angle(gate, parameters);
+    struct step_factors factors = {cos(angle), sin(angle), false};
+    if (gate->parameter == NO_PARAMETER || gate->factor == 0)
+        return factors;
+    if (fabs(factors.sin) < floor.below)
+        return (struct step_factors){factors.cos, factors.cos * raised_size(gate, floor), true};
+    if (fabs(factors.cos) < floor.below)
+        return (struct step_factors){-factors.sin * raised_size(gate, floor), factors.sin, true};
+    return factors;
+}
+
+bool step_init(struct step *step, const struct operator_share *share, struct angle_floor floor)
 {
     const struct problem *problem = share->problem;
     size_t words = site_map_words(problem->sites);
-    *step = (struct step){.hot_limit = problem->truncation.min_coeff};
+    *step = (struct step){.floor = floor, .hot_limit = problem->truncation.min_coeff};
     if (!mem_block_zeroed(&share->world->tracker.scratch, &step->memory,
                           2 * (POWER_COUNT * sizeof(double) +
                                words * (sizeof(uint64_t) + 64 * sizeof(uint16_t)))))
         return false;
+    *(double *)step->memory.data = 1;
     step->powers = step->memory.data;
     step->term = (uint64_t *)((double *)step->memory.data + 2 * POWER_COUNT);
     step->swaps = step->term + words;
     step->bits = (uint16_t *)(step->swaps + words);
     step->against = step->bits + 64 * words;
-    for (size_t i = 0; i < problem->gate_count; i++) {
+    for (uint32_t i = 0; i < problem->gate_count; i++) {
         const struct circuit_gate *gate = &problem->gates[i];
         if (!gate->exact && step_kind_of(gate) == STEP_ROTATE)
-            step->hot_sin = fmax(step->hot_sin, fabs(sin(gate_angle(gate, problem->parameters))));
+            step->hot_sin = fmax(step->hot_sin,
+                                 fabs(step_factors_at(problem, i, problem->parameters, floor).sin));
     }
     return true;
 }
@@ -132,36 +196,48 @@ static void count_pending_scale(struct step *step)
 {
     double *tables = step->memory.data;
     double *powers = step->powers == tables ? tables : tables + POWER_COUNT;
-    bool rotation = step->kind == STEP_ROTATE;
+    bool scales = step_scales(step->kind);
     if (step->most_pending > 0 &&
-        (!rotation || step->cos != powers[1] || step->most_pending == MAX_PENDING_SCALES)) {
+        (!scales || step->cos != powers[1] || step->most_pending == MAX_PENDING_SCALES)) {
         step->flush_powers = powers;
         step->powers = powers = powers == tables ? tables + POWER_COUNT : tables;
         step->most_pending = 0;
     }
     powers[0] = 1;
-    if (rotation) {
+    if (scales) {
         powers[step->most_pending + 1] = powers[step->most_pending] * step->cos;
         step->most_pending++;
     }
 }
 
-void step_advance(struct step *step, struct operator_share *share, uint32_t gate)
+static void find_against_channel(struct step *step, const struct operator_share *share,
+                                 const struct circuit_gate *gate)
+{
+    unsigned letter = channel_steps[gate->channel].letters[step->id >> STEP_PART_SHIFT];
+    uint32_t x_bit = 2 * channel_site(share->problem, gate);
+    step->against_count = 0;
+    if (letter & LETTER_X)
+        step->against[step->against_count++] = site_map_bit(&share->site_map, x_bit + 1);
+    if (letter & LETTER_Z)
+        step->against[step->against_count++] = site_map_bit(&share->site_map, x_bit);
+}
+
+void step_advance(struct step *step, struct operator_share *share, uint32_t id)
 {
     const struct problem *problem = share->problem;
-    const struct circuit_gate *source = &problem->gates[gate];
-    step->gate = gate;
+    const struct circuit_gate *source = &problem->gates[step_id_gate(id)];
+    step->id = id;
     step->flush_powers = NULL;
-    step->kind = step_kind_of(source);
+    step->kind = step_kind_at(problem, id);
     if (step->kind == STEP_NOTHING || !may_touch_rows(share, source->term)) {
         step->kind = STEP_NOTHING;
         return;
     }
     operator_admit(share, source->term);
-    double angle = gate_angle(source, problem->parameters);
-    step->cos = cos(angle);
-    step->sin = step->kind == STEP_CLIFFORD ? round(sin(angle)) : sin(angle);
-    step->min_coeff = source->exact ? NO_MIN_COEFF : problem->truncation.min_coeff;
+    struct step_factors factors = step_factors_at(problem, id, problem->parameters, step->floor);
+    step->cos = factors.cos;
+    step->sin = step->kind == STEP_CLIFFORD ? round(factors.sin) : factors.sin;
+    step->min_coeff = source->exact ? NO_MIN_COEFF : step->hot_limit;
     step->max_weight = source->exact ? ANY_WEIGHT : (uint32_t)problem->truncation.max_weight;
     step->overweight = share->overweight;
     share->overweight |= source->exact;
@@ -170,13 +246,16 @@ void step_advance(struct step *step, struct operator_share *share, uint32_t gate
     step->bit_count = term_list_bits(share->format, step->term, step->bits);
     step->phase = term_phase(share->format, step->term) + 1;
     find_swaps(step, share, source->term);
-    find_against(step, share, source->term);
+    if (source->channel == CHANNEL_NONE)
+        find_against(step, share, source->term);
+    else
+        find_against_channel(step, share, source);
     count_pending_scale(step);
 }
 
 bool step_has_offers(const struct step *step)
 {
     if (step->kind != STEP_CLIFFORD)
-        return step->kind == STEP_ROTATE;
+        return step->kind == STEP_ROTATE || step->kind == STEP_TRANSFER;
     return step->min_coeff >= 0 || (step->overweight && step->max_weight != ANY_WEIGHT);
 }

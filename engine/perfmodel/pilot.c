@@ -43,7 +43,7 @@ static void count_step(const struct core *core, const struct circuit_gate *gate,
         offers += (double)operator_term_table(&core->share, local)->offered;
     }
     work->counts[COUNT_STEPS]++;
-    work->counts[COUNT_ROTATIONS] += step_kind_of(gate) == STEP_ROTATE;
+    work->counts[COUNT_ROTATIONS] += gate_layer_count(gate);
     work->counts[COUNT_ROW_STEPS] += rows;
     work->counts[COUNT_OFFERS] += offers;
     raise_to(&work->counts[COUNT_MOST_ROWS], rows);
@@ -171,6 +171,7 @@ bool pilot_run(const struct problem *problem, struct task task, struct pilot_spe
         .layout = spec.geometry.layout->name,
         .routing = geometry_routing_name(&spec.geometry),
         .no_prune = task.no_prune,
+        .floor_below = core_angle_floor(problem, false).below, /* raises the run's angles only */
         .portable = task.portable,
         .memory_limit = spec.most_bytes,
         .progress = after_gate,

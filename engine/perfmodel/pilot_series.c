@@ -267,7 +267,7 @@ struct pilot_series *pilot_series_create(const struct problem *problem,
     series->coef = &coefficients_shipped;
     series->options = *options;
     for (size_t i = 0; i < problem->gate_count; i++)
-        series->rotations += step_kind_of(&problem->gates[i]) == STEP_ROTATE;
+        series->rotations += gate_layer_count(&problem->gates[i]);
     if (run_ladder(series, error))
         return series;
     free(series);

@@ -35,6 +35,7 @@ static bool copy_contents(struct problem *copy, const struct problem *problem, s
 {
     memcpy(copy->occupied, problem->occupied, problem->sites * sizeof *copy->occupied);
     copy->truncation = problem->truncation;
+    copy->any_size = problem->any_size;
     if (!problem_reserve_bits(copy, problem->bit_count, error))
         return false;
     memcpy(copy->bits, problem->bits, problem->bit_count * sizeof *copy->bits);
@@ -84,7 +85,7 @@ void problem_destroy(struct problem *problem)
 
 bool problem_reserve_bits(struct problem *problem, size_t count, struct error *error)
 {
-    if (problem->bit_count + count > PROBLEM_MAX_BITS)
+    if (problem->bit_count + count > PROBLEM_MAX_BITS && !problem->any_size)
         return error_set(error, STATUS_BAD_INPUT, "the terms hold more than %d factors in all",
                          PROBLEM_MAX_BITS);
     return ARRAY_RESERVE(problem->bits, problem->capacity.bits, problem->bit_count + count) ||

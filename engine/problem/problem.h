@@ -83,6 +83,8 @@ struct problem {
     size_t formula_count;
     char **input_names; /* NULL when the inputs have only positions */
     struct truncation truncation;
+    bool
+        any_size; /* PROBLEM_MAX_BITS does not apply, since the observable is an evolved operator */
     struct problem_capacity {
         size_t bits, gates, observable, parameters, formulas, input_names;
     } capacity;
@@ -113,6 +115,19 @@ static inline uint32_t channel_site(const struct problem *problem, const struct 
 /* Names are as in problem files, such as "bit_flip". An unknown one is bad input. */
 const char *channel_name(enum channel channel);
 bool channel_find(const char *name, enum channel *channel, struct error *error);
+
+/* Refuses a circuit whose gates may not fit the problem's basis or sites. */
+bool problem_check_circuit(const struct problem *problem, const struct problem *circuit,
+                           struct error *error);
+
+/* The next two leave the problem as it was if they fail. */
+
+/* Makes the circuit act `times` times, at least once. */
+bool problem_repeat(struct problem *problem, size_t times, struct error *error);
+
+/* Appends the gates of `circuit`, which may have fewer sites. Its inputs become new inputs, except
+ * those whose name the problem has already. Call problem_set_inputs() afterwards. */
+bool problem_append(struct problem *problem, const struct problem *circuit, struct error *error);
 
 /* Makes room for `count` more bits after `bit_count`. */
 bool problem_reserve_bits(struct problem *problem, size_t count, struct error *error);

@@ -4,6 +4,7 @@
 
 enum {
     DEAD_SHARE = 8,     /* compact once one row in this many is dead */
+    SPARE_SHARE = 8,    /* an operator over max_terms is cut to leave one place in this many free */
     ROWS_FOR_WORK = 16, /* about one row in this many anticommutes with a gate */
 };
 
@@ -17,6 +18,8 @@ struct propagator {
     struct offer_exchange transfer;
     struct mem_block scratches;        /* one for each local partition */
     struct mem_block thread_scratches; /* one for each thread */
+    struct mem_block size_counts;      /* for trim_threshold() */
+    struct mem_block values;           /* for a time series: a double for each local partition */
 };
 
 static struct partition_scratch *partition_scratch_of(const struct propagator *run, uint32_t local)
@@ -32,6 +35,7 @@ static struct thread_scratch *thread_scratch_of(const struct propagator *run, ui
 static bool compact(const struct propagator *run, uint32_t local)
 {
     struct term_table *table = operator_term_table(run->what.share, local);
+    term_table_apply_scales(table, run->step.powers);
     if (run->what.tapes &&
         !tape_add_compaction(&run->what.tapes[local], &run->world->tracker.scratch, table))
         return false;
@@ -53,9 +57,7 @@ static void offer(const struct propagator *run, uint32_t local, struct partition
     table->steps++;
     if (run->step.flush_powers)
         term_table_apply_scales(table, run->step.flush_powers);
-    /* Rows die only at Clifford gates, so this happens at the first rotation after one, when no
-     * scale is pending. */
-    if (run->step.kind == STEP_ROTATE && table->dead_count > table->count / DEAD_SHARE &&
+    if (step_is_recorded(run->step.kind) && table->dead_count > table->count / DEAD_SHARE &&
         !(compact(run, local) && run->what.kernels->index(table, &run->step)))
         return;
     scratch->rows_before = table->count;
@@ -104,12 +106,6 @@ static void take_replies(struct term_table *table, enum step_kind kind, struct b
     }
 }
 
-static void add_dropped(struct dropped_sums *sum, double lost)
-{
-    sum->squares += lost * lost;
-    sum->magnitudes += fabs(lost);
-}
-
 /* A row that a rotation touched and that still has a pending scale made no offer and took none, so
  * its sine part was dropped. */
 static void count_dropped(const struct term_table *table, const struct step *step,
@@ -121,17 +117,24 @@ static void count_dropped(const struct term_table *table, const struct step *ste
     const uint32_t *picks = scratch->picks.data;
     struct dropped_sums sum = *dropped;
     for (uint32_t i = 0; step->kind == STEP_CLIFFORD && i < scratch->pick_count; i++)
-        add_dropped(&sum, heads[picks[i]].coeff * bit_test(term_table_dead(table), picks[i]));
+        dropped_add(&sum, heads[picks[i]].coeff * bit_test(term_table_dead(table), picks[i]));
+    for (uint32_t i = 0; step->kind == STEP_TRANSFER && i < scratch->pick_count; i++)
+        dropped_add(&sum, step->sin * heads[picks[i]].coeff);
     for (size_t word = 0; step->kind == STEP_ROTATE && word < words_for(scratch->rows_before);
          word++) {
         for (uint64_t rows = mask[word]; rows; rows &= rows - 1) {
             size_t row = 64 * word + lowest_one(rows);
             if (pending_scales[row] > 0)
-                add_dropped(&sum,
+                dropped_add(&sum,
                             step->sin * heads[row].coeff * step->powers[pending_scales[row] - 1]);
         }
     }
     *dropped = sum;
+}
+
+static struct dropped_sums *dropped_of(const struct propagator *run, uint32_t local)
+{
+    return run->what.dropped ? &run->what.dropped[local] : NULL;
 }
 
 static void apply_replies(const struct propagator *run, uint32_t local,
@@ -144,9 +147,12 @@ static void apply_replies(const struct propagator *run, uint32_t local,
         take_replies(table, run->step.kind, ((const struct batch *)scratch->sent.data)[i]);
     if (run->what.dropped && scratch->touched)
         count_dropped(table, &run->step, scratch, &run->what.dropped[local]);
-    if (run->what.tapes && run->step.kind == STEP_ROTATE)
-        tape_add_rotation(&run->what.tapes[local], scratch, run->step.gate,
-                          run->world->first + local, table->format);
+    if (run->what.tapes && step_is_recorded(run->step.kind))
+        tape_add_step(&run->what.tapes[local], scratch, &run->step, run->world->first + local,
+                      table->format);
+    if (run->what.drop_small && scratch->touched && step_scales(run->step.kind))
+        trim_rows(table, scratch->mask.data, scratch->rows_before, run->step.powers,
+                  run->step.min_coeff, dropped_of(run, local));
 }
 
 /* Runs all three phases for a partition and its only partner, while their rows are in the cache. */
@@ -194,6 +200,24 @@ static void replies_task(void *run, uint32_t local, uint32_t thread)
     apply_replies(run, local, partition_scratch_of(run, local));
 }
 
+static void trim_task(void *context, uint32_t local, uint32_t thread)
+{
+    (void)thread;
+    const struct propagator *run = context;
+    struct term_table *table = operator_term_table(run->what.share, local);
+    if (!mem_tracker_failed(&run->world->tracker))
+        trim_rows(table, NULL, table->count, run->step.powers, run->step.hot_limit,
+                  dropped_of(run, local));
+}
+
+static void value_task(void *context, uint32_t local, uint32_t thread)
+{
+    (void)thread;
+    const struct propagator *run = context;
+    ((double *)run->values.data)[local] =
+        operator_partition_value(run->what.share, local, run->step.powers);
+}
+
 static void finish_task(void *context, uint32_t local, uint32_t thread)
 {
     (void)thread;
@@ -209,7 +233,7 @@ static void each_partition(struct propagator *run, thread_pool_task *task)
     thread_pool_each(&run->world->pool, run->work, run->world->partitions, task, run);
 }
 
-static bool apply_gate(struct propagator *run, struct error *error)
+static bool apply_step(struct propagator *run, struct error *error)
 {
     struct world *world = run->world;
     run->offset = 0;
@@ -231,12 +255,76 @@ static bool apply_gate(struct propagator *run, struct error *error)
     return true;
 }
 
+/* Collective. */
+static uint64_t count_terms(const struct propagator *run)
+{
+    int64_t count = (int64_t)operator_count(run->what.share);
+    world_sum_integers(run->world, &count, 1);
+    return (uint64_t)count;
+}
+
+/* Collective. */
+static void keep_within_max_terms(struct propagator *run)
+{
+    uint64_t most = run->what.max_terms;
+    if (most == 0 || count_terms(run) <= most)
+        return;
+    double threshold = trim_threshold(run->what.share, run->step.powers, most - most / SPARE_SHARE,
+                                      &run->size_counts);
+    *run->what.raised_min_coeff = run->step.hot_limit = fmax(run->step.hot_limit, threshold);
+    each_partition(run, trim_task);
+}
+
+/* Collective. Applies the limits on size to every term, also to those that no gate touched. */
+static void trim_all(struct propagator *run)
+{
+    if (run->what.drop_small)
+        each_partition(run, trim_task);
+    keep_within_max_terms(run);
+}
+
+static bool apply_gate(struct propagator *run, uint32_t index, struct error *error)
+{
+    struct operator_share *share = run->what.share;
+    const struct circuit_gate *gate = &share->problem->gates[index];
+    for (uint32_t part = 0; part < gate_step_count(gate); part++) {
+        step_advance(&run->step, share, step_id(index, part));
+        if (run->step.kind == STEP_NOTHING)
+            return true;
+        /* Terms are spread by hash, so one partition's size stands for all. */
+        run->work =
+            (uint64_t)operator_term_table(share, 0)->count * run->world->partitions / ROWS_FOR_WORK;
+        if (!apply_step(run, error))
+            return false;
+    }
+    if (!gate->exact)
+        keep_within_max_terms(run);
+    return true;
+}
+
+static bool end_time_step(struct propagator *run, struct error *error)
+{
+    if (!world_agree(run->world, true, error))
+        return false;
+    each_partition(run, value_task);
+    double value = 0;
+    for (uint32_t local = 0; local < run->world->partitions; local++)
+        value += ((const double *)run->values.data)[local];
+    world_sum_reals(run->world, &value, 1);
+    run->what.after_step(run->what.context, value, count_terms(run));
+    return true;
+}
+
 static bool start(struct propagator *run)
 {
     struct world *world = run->world;
     struct operator_share *share = run->what.share;
     struct mem_account *scratch = &world->tracker.scratch;
-    if (!operator_reset(share) || !step_init(&run->step, share) ||
+    if (!(run->what.resume ? operator_thaw(share) : operator_reset(share)) ||
+        !step_init(&run->step, share, run->what.floor) ||
+        (run->what.max_terms && !trim_reserve(world, &run->size_counts)) ||
+        (run->what.step_gates &&
+         !mem_block_resize(scratch, &run->values, world->partitions * sizeof(double))) ||
         !offer_exchange_init(&run->transfer, world, &share->format) ||
         !mem_block_zeroed(scratch, &run->scratches,
                           world->partitions * sizeof(struct partition_scratch)) ||
@@ -265,7 +353,8 @@ static void release(struct propagator *run)
     for (uint32_t thread = 0; thread < run->thread_scratches.bytes / sizeof(struct thread_scratch);
          thread++)
         thread_scratch_release(thread_scratch_of(run, thread), scratch);
-    mem_blocks_release(scratch, &run->scratches, &run->thread_scratches);
+    mem_blocks_release(scratch, &run->scratches, &run->thread_scratches, &run->size_counts,
+                       &run->values);
     offer_exchange_release(&run->transfer);
     step_release(&run->step, run->what.share);
 }
@@ -278,17 +367,19 @@ bool propagate(const struct propagation *propagation, struct error *error)
                              .transfer = {.world = world, .exchange.world = world}};
     size_t gate_count = share->problem->gate_count;
     bool ok = world_agree(world, start(&run), error);
+    if (ok)
+        trim_all(&run);
     for (size_t done = 0; ok && done < gate_count; done++) {
-        step_advance(&run.step, share, (uint32_t)(gate_count - 1 - done));
-        /* Terms are spread by hash, so one partition's size stands for all. */
-        run.work =
-            (uint64_t)operator_term_table(share, 0)->count * world->partitions / ROWS_FOR_WORK;
-        ok = run.step.kind == STEP_NOTHING || apply_gate(&run, error);
+        if (propagation->step_gates && done > 0 && done % propagation->step_gates == 0)
+            ok = end_time_step(&run, error);
+        ok = ok && apply_gate(&run, (uint32_t)(gate_count - 1 - done), error);
         if (ok && propagation->after_gate &&
             !propagation->after_gate(propagation->context, done + 1))
             ok = error_set(error, STATUS_INCOMPLETE,
                            "the propagation was stopped at gate %zu of %zu", done + 1, gate_count);
     }
+    if (ok)
+        trim_all(&run);
     if (ok && !mem_tracker_failed(&world->tracker))
         each_partition(&run, finish_task);
     release(&run);

@@ -4,12 +4,7 @@
 
 #include "engine/kernels/kernels.h"
 #include "engine/propagate/tape.h"
-
-/* Sums over the sine parts that truncation dropped. */
-struct dropped_sums {
-    double squares;
-    double magnitudes;
-};
+#include "engine/propagate/trim.h"
 
 struct propagation {
     struct operator_share *share;
@@ -18,6 +13,17 @@ struct propagation {
     struct dropped_sums *dropped; /* one for each local partition, or NULL */
     bool (*after_gate)(void *context, size_t gates_done); /* or NULL; false stops the run */
     void *context;
+
+    /* All of these may be left zero. */
+    struct angle_floor floor;
+    bool resume;        /* start from the operator in the share, and not from the observable */
+    bool drop_small;    /* remove each term that a gate leaves at or below min_coeff */
+    uint64_t max_terms; /* after a gate that leaves more terms, raise min_coeff and remove some */
+    double *raised_min_coeff; /* needed with max_terms; gets each new min_coeff */
+    /* For a time series. `after_step` gets the value and the number of terms, over all ranks, after
+     * every `step_gates` gates but the last. */
+    size_t step_gates;
+    void (*after_step)(void *context, double value, uint64_t terms);
 };
 
 /* Collective. Leaves the evolved operator in the share, frozen and without dead rows. */

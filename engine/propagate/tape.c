@@ -113,8 +113,8 @@ static void put_pairs(const struct partition_scratch *scratch, uint32_t id,
     }
 }
 
-bool tape_add_rotation(struct tape *tape, const struct partition_scratch *scratch, uint32_t gate,
-                       uint32_t id, struct row_format format)
+bool tape_add_step(struct tape *tape, const struct partition_scratch *scratch,
+                   const struct step *step, uint32_t id, struct row_format format)
 {
     if (!scratch->touched && scratch->received_count == 0)
         return true;
@@ -126,12 +126,13 @@ bool tape_add_rotation(struct tape *tape, const struct partition_scratch *scratc
         return false;
     char *start = (char *)tape->memory.data + tape->length;
     struct slot *slots = (struct slot *)(start + endpoint_bytes(most));
-    struct trailer trailer = {.gate = gate, .rows_before = scratch->rows_before};
+    struct trailer trailer = {.gate = step->id, .rows_before = scratch->rows_before};
     put_pairs(scratch, id, format, (uint32_t *)start, slots, &trailer);
     memmove(start + endpoint_bytes(trailer.endpoint_count), slots,
             trailer.slot_count * sizeof *slots);
     tape->length += endpoint_bytes(trailer.endpoint_count) + trailer.slot_count * sizeof *slots;
-    close_entry(tape, trailer, scratch->touched ? scratch->mask.data : NULL);
+    close_entry(tape, trailer,
+                scratch->touched && step_scales(step->kind) ? scratch->mask.data : NULL);
     return true;
 }
 

@@ -23,13 +23,13 @@ enum {
 #define TAPE_COMPACTION UINT32_MAX
 
 struct tape_entry {
-    uint32_t gate;        /* or TAPE_COMPACTION */
+    uint32_t gate;        /* a step's id, or TAPE_COMPACTION */
     uint32_t rows_before; /* later rows were made by this gate */
     uint32_t endpoint_count;
     uint32_t slot_count;
     const uint32_t *endpoints; /* as in kernels/scratch.h, slot after slot */
     const struct slot *slots;  /* by ascending partner */
-    struct row_set rows;       /* those that anticommuted, or that compaction dropped */
+    struct row_set rows;       /* those that were scaled, or that compaction dropped */
     size_t start;
 };
 
@@ -41,9 +41,9 @@ struct tape {
 
 bool tape_begin(struct tape *tape, struct mem_account *account, const struct term_table *table);
 
-/* Call after the replies have come. A gate that did nothing here leaves no entry. */
-bool tape_add_rotation(struct tape *tape, const struct partition_scratch *scratch, uint32_t gate,
-                       uint32_t id, struct row_format format);
+/* Call after the replies have come. A step that did nothing here leaves no entry. */
+bool tape_add_step(struct tape *tape, const struct partition_scratch *scratch,
+                   const struct step *step, uint32_t id, struct row_format format);
 
 /* Call just before term_table_compact(). */
 bool tape_add_compaction(struct tape *tape, struct mem_account *account,

@@ -1,5 +1,6 @@
 #include "engine/terms/operator.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -75,6 +76,12 @@ static bool add_term(struct operator_share *share, struct term term, double coef
     site_map_to_row(&share->site_map, share->format, term, row);
     if (!term_is_within(share->format, row, (uint32_t)problem->truncation.max_weight))
         share->overweight = true;
+    if (term.count == 0) {
+        share->start.identity = coeff;
+    } else {
+        share->start.squares += coeff * coeff;
+        share->start.magnitudes += fabs(coeff);
+    }
     uint32_t tag = operator_tag(share, term);
     uint32_t local = routing_owner(&share->routing, tag) - share->world->first;
     if (local >= share->world->partitions)
@@ -112,6 +119,7 @@ bool operator_reset(struct operator_share *share)
     operator_release(share);
     share->format = (struct row_format){share->problem->basis, site_map_words(0)};
     share->overweight = false;
+    share->start = (struct observable_size){0};
     struct mem_account *scratch = &share->world->tracker.scratch;
     struct mem_block order = {0};
     struct mem_block row = {0};
@@ -123,6 +131,16 @@ bool operator_reset(struct operator_share *share)
         add_observable(share, order.data, row.data);
     mem_blocks_release(scratch, &order, &row);
     return made;
+}
+
+bool operator_thaw(struct operator_share *share)
+{
+    for (uint32_t local = 0; local < share->world->partitions; local++) {
+        struct term_table *table = operator_term_table(share, local);
+        if (!term_table_reserve(table, table->count))
+            return false;
+    }
+    return true;
 }
 
 void operator_release(struct operator_share *share)
@@ -164,4 +182,33 @@ double operator_value(const struct operator_share *share)
         }
     }
     return value;
+}
+
+double operator_partition_value(const struct operator_share *share, uint32_t local,
+                                const double *powers)
+{
+    const struct term_table *table = operator_term_table(share, local);
+    const struct row_head *heads = table->heads.data;
+    const uint8_t *pending_scales = table->pending_scales.data;
+    double value = 0;
+    for (size_t row = 0; row < table->count; row++) {
+        int reading = operator_reading(share, term_table_row(table, share->format, row));
+        if (reading && !bit_test(term_table_dead(table), row))
+            value += reading * heads[row].coeff * powers[pending_scales[row]];
+    }
+    return value;
+}
+
+double operator_squares(const struct operator_share *share)
+{
+    double squares = 0;
+    for (uint32_t local = 0; local < share->world->partitions; local++) {
+        const struct term_table *table = operator_term_table(share, local);
+        const struct row_head *heads = table->heads.data;
+        for (size_t row = 0; row < table->count; row++)
+            if (heads[row].tag > TAG_FLIPPED || /* the identity's hash is 0 */
+                term_weight(share->format, term_table_row(table, share->format, row)) > 0)
+                squares += heads[row].coeff * heads[row].coeff;
+    }
+    return squares;
 }

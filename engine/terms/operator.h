@@ -7,6 +7,13 @@
 #include "engine/terms/site_map.h"
 #include "engine/terms/term_table.h"
 
+/* The size of the observable. The two sums leave out the identity. */
+struct observable_size {
+    double identity;
+    double squares;
+    double magnitudes;
+};
+
 /* Starts with `world`, `problem` and `routing` set, and the rest zero. */
 struct operator_share {
     struct world *world;
@@ -17,10 +24,14 @@ struct operator_share {
     struct mem_block term_tables;
     struct mem_block bit_tags; /* uint32_t for each bit of the problem; a term's tag is their XOR */
     bool overweight;           /* a term that is not diagonal may exceed max_weight */
+    struct observable_size start; /* over all ranks */
 };
 
 /* Replaces the contents with this rank's terms of the observable, not yet indexed. */
 bool operator_reset(struct operator_share *share);
+
+/* Lets gates be applied again to the operator that a propagation left. It is not yet indexed. */
+bool operator_thaw(struct operator_share *share);
 
 void operator_release(struct operator_share *share);
 
@@ -44,5 +55,12 @@ int operator_reading(const struct operator_share *share, const uint64_t *term);
 
 /* This rank's part of the expectation value. No row may be dead. */
 double operator_value(const struct operator_share *share);
+
+/* One partition's part of the value between two gates. `powers` are those of the pending scales. */
+double operator_partition_value(const struct operator_share *share, uint32_t local,
+                                const double *powers);
+
+/* This rank's sum of squared coefficients, without the identity's. No row may be dead. */
+double operator_squares(const struct operator_share *share);
 
 #endif

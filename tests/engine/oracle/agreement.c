@@ -1,5 +1,6 @@
 #include "tests/engine/oracle/agreement.h"
 
+#include "engine/core/state.h"
 #include "engine/input/load.h"
 #include "schemas/util/array.h"
 #include "schemas/util/random.h"
@@ -32,8 +33,8 @@ static bool name_options(const struct core_options *options, struct error *error
                         options->partitions, options->threads);
 }
 
-static bool near(const char *what, double found, double expected, double tolerance,
-                 struct error *error)
+bool agreement_near(const char *what, double found, double expected, double tolerance,
+                    struct error *error)
 {
     return fabs(found - expected) <= tolerance ||
            error_set(error, STATUS_FAILED, "%s is %.15g, not %.15g", what, found, expected);
@@ -62,16 +63,17 @@ static bool check_terms(struct core *core, struct literal *literal, MPI_Comm com
             worst = fabs(literal->terms[i].coeff);
     if (communicator != MPI_COMM_NULL)
         MPI_Bcast(&worst, 1, MPI_DOUBLE, 0, communicator);
-    return near("the worst error of a coefficient", worst, 0, value_tolerance, error);
+    return agreement_near("the worst error of a coefficient", worst, 0, value_tolerance, error);
 }
 
 static bool check_dropped(struct core *core, const struct literal *literal, struct error *error)
 {
     json_t *config = json_object();
     json_t *metrics = json_object();
-    bool ok = core_describe(core, config, metrics, error) &&
-              near("dropped_norm", json_number_value(json_object_get(metrics, "dropped_norm")),
-                   sqrt(literal->dropped_squares), value_tolerance, error);
+    bool ok =
+        core_describe(core, config, metrics, error) &&
+        agreement_near("dropped_norm", json_number_value(json_object_get(metrics, "dropped_norm")),
+                       sqrt(literal->dropped_squares), value_tolerance, error);
     json_decref(metrics);
     json_decref(config);
     return ok;
@@ -83,12 +85,14 @@ static bool check_replay(struct core *core, const struct problem *problem, const
     double energy = NAN;
     double with_gradient = NAN;
     double gradient[LITERAL_MAX_PARAMETERS];
-    bool ok = core_energy(core, parameters, &energy, error) &&
-              near("the energy", energy, literal->energy, value_tolerance, error) &&
-              core_gradient(core, parameters, &with_gradient, gradient, error) &&
-              near("the gradient's energy", with_gradient, energy, value_tolerance, error);
+    bool ok =
+        core_energy(core, parameters, &energy, error) &&
+        agreement_near("the energy", energy, literal->energy, value_tolerance, error) &&
+        core_gradient(core, parameters, &with_gradient, gradient, error) &&
+        agreement_near("the gradient's energy", with_gradient, energy, value_tolerance, error);
     for (size_t i = 0; ok && i < problem->parameter_count; i++)
-        ok = near("a derivative", gradient[i], literal->gradient[i], gradient_tolerance, error);
+        ok = agreement_near("a derivative", gradient[i], literal->gradient[i], gradient_tolerance,
+                            error);
     return ok;
 }
 
@@ -98,18 +102,25 @@ bool agreement_with_literal(const struct problem *problem, const struct core_opt
     double elsewhere[LITERAL_MAX_PARAMETERS];
     for (size_t i = 0; i < problem->parameter_count; i++)
         elsewhere[i] = i == 0 ? M_PI_2 : problem->parameters[i] + 0.37 * (double)i;
-    struct literal here = literal_run(problem, problem->parameters, fault);
-    struct literal away = literal_run(problem, elsewhere, fault);
+    struct literal_rule rule = {.fault = fault, .drop_small = options->drop_small};
+    struct literal here = literal_run_by(problem, problem->parameters, rule);
+    rule.floor = core_angle_floor(problem, false);
+    struct literal recorded = literal_run_by(problem, problem->parameters, rule);
+    struct literal away = literal_run_by(problem, elsewhere, rule);
+    /* A graph's energy at its own parameters is always the expectation. */
+    away.energy += here.expectation - recorded.energy;
+    recorded.energy = here.expectation;
     struct core *core = core_create(problem, options, communicator, error);
     double value = NAN;
     bool ok = core && core_propagate(core, &value, error) &&
-              near("the expectation", value, here.expectation, value_tolerance, error) &&
+              agreement_near("the expectation", value, here.expectation, value_tolerance, error) &&
               (!options->track_dropped || check_dropped(core, &here, error)) &&
               check_terms(core, &here, communicator, error) && core_build_graph(core, error) &&
               check_replay(core, problem, elsewhere, &away, error) &&
-              check_replay(core, problem, problem->parameters, &here, error);
+              check_replay(core, problem, problem->parameters, &recorded, error);
     core_destroy(core);
     literal_release(&away);
+    literal_release(&recorded);
     literal_release(&here);
     return ok || name_options(options, error);
 }
@@ -124,6 +135,7 @@ bool agreement_on_seed(uint64_t seed, MPI_Comm communicator, struct error *error
     /* Threads are slow to meet on a busy machine, so few cases have them. */
     struct core_options options = agreement_options(random_next(&state), count, seed % 16 ? 1 : 2);
     options.track_dropped = random_below(&state, 2);
+    options.drop_small = random_below(&state, 3) == 0;
     bool ok = agreement_with_literal(problem, &options, LITERAL_SOUND, communicator, error) ||
               error_prefix(error, "seed %" PRIu64 " (%s, %u sites, %u gates, limits %d and %g)",
                            seed, basis_name(problem->basis), format.sites, format.gates,
@@ -139,15 +151,16 @@ static bool check_reference(struct core *core, const struct problem *problem,
     double expected = json_number_value(json_object_get(reference, "value"));
     double value = NAN;
     if (!core_propagate(core, &value, error) ||
-        !near("the expectation", value, expected, value_tolerance, error) ||
+        !agreement_near("the expectation", value, expected, value_tolerance, error) ||
         !core_build_graph(core, error) || !core_energy(core, problem->parameters, &value, error) ||
-        !near("the energy", value, expected, value_tolerance, error))
+        !agreement_near("the energy", value, expected, value_tolerance, error))
         return false;
     double *gradient = oracle_alloc(problem->parameter_count, sizeof *gradient);
     bool ok = !slopes || core_gradient(core, problem->parameters, &value, gradient, error);
     for (size_t i = 0; ok && slopes && i < problem->parameter_count; i++)
-        ok = near("a derivative", gradient[i], json_number_value(json_array_get(slopes, i)),
-                  gradient_tolerance, error);
+        ok =
+            agreement_near("a derivative", gradient[i],
+                           json_number_value(json_array_get(slopes, i)), gradient_tolerance, error);
     free(gradient);
     return ok;
 }

@@ -22,6 +22,13 @@ bool agreement_with_literal(const struct problem *problem, const struct core_opt
  * from it too. */
 bool agreement_on_seed(uint64_t seed, MPI_Comm communicator, struct error *error);
 
+/* The random noisy circuit of `seed`: its time series, its terms one by one, its continuation and
+ * its gradient, and then its value and gradient under limits. */
+bool agreement_with_density_matrix(uint64_t seed, MPI_Comm communicator, struct error *error);
+
+bool agreement_near(const char *what, double found, double expected, double tolerance,
+                    struct error *error);
+
 /* `reference` is a row with "value" and perhaps "gradient", "max_weight" and "min_coeff". */
 bool agreement_with_reference(const char *path, const json_t *reference,
                               const struct core_options *options, MPI_Comm communicator,

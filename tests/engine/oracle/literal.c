@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-struct step {
+struct literal_step {
     const struct problem *problem;
     const struct circuit_gate *gate;
     struct literal_term generator;
@@ -14,6 +14,7 @@ struct step {
     bool clifford;
     bool sign_only;
     enum literal_fault fault;
+    bool drop_small;
 };
 
 static int compare_terms(const void *left, const void *right)
@@ -114,7 +115,8 @@ static int diagonal_value(const struct problem *problem, const struct literal_te
     return value;
 }
 
-static bool passes(const struct step *step, double coeff, const struct literal_term *partner)
+static bool passes(const struct literal_step *step, double coeff,
+                   const struct literal_term *partner)
 {
     const struct problem *problem = step->problem;
     struct truncation limits = problem->truncation;
@@ -128,7 +130,7 @@ static bool passes(const struct step *step, double coeff, const struct literal_t
 }
 
 /* Adds cos * `own` + sign * sin * `other` to `term`. */
-static void add_parts(const struct step *step, struct literal_term *term,
+static void add_parts(const struct literal_step *step, struct literal_term *term,
                       const struct literal_term *own, const struct literal_term *other, int sign)
 {
     double cosine = step->replayed_cosine;
@@ -144,7 +146,7 @@ static void add_parts(const struct step *step, struct literal_term *term,
 }
 
 /* Appends to `after` what becomes of `term`, and its partner if that is new. */
-static void turn_term(const struct step *step, const struct literal *before,
+static void turn_term(const struct literal_step *step, const struct literal *before,
                       const struct literal_term *term, struct literal *after)
 {
     static const struct literal_term nothing = {0};
@@ -170,20 +172,25 @@ static void turn_term(const struct step *step, const struct literal *before,
             partner.bits = NULL;
         }
     }
-    if (stays) {
+    if (stays && phase % 2 == 1 && step->drop_small && !step->clifford && !step->sign_only &&
+        !step->gate->exact && fabs(kept.coeff) <= step->problem->truncation.min_coeff) {
+        after->dropped_squares += kept.coeff * kept.coeff;
+        after->dropped_sizes += fabs(kept.coeff);
+    } else if (stays) {
         kept.bits = term_create(term->bits, term->count).bits;
         after->terms[after->count++] = kept;
     }
     free(partner.bits);
 }
 
-static struct step step_create(const struct problem *problem, const struct circuit_gate *gate,
-                               const double *replay_parameters, enum literal_fault fault)
+static struct literal_step step_create(const struct problem *problem,
+                                       const struct circuit_gate *gate,
+                                       const double *replay_parameters, struct literal_rule rule)
 {
     bool fixed = gate->parameter == NO_PARAMETER;
     double angle = gate->factor * (fixed ? 1 : problem->parameters[gate->parameter]);
     double replayed = gate->factor * (fixed ? 1 : replay_parameters[gate->parameter]);
-    struct step step = {
+    struct literal_step step = {
         .problem = problem,
         .gate = gate,
         .generator = {.bits = problem->bits + gate->term.first, .count = gate->term.count},
@@ -193,8 +200,15 @@ static struct step step_create(const struct problem *problem, const struct circu
         .replayed_sine = sin(replayed),
         .clifford = fixed && fabs(cos(angle)) < 1e-12,
         .sign_only = fixed && fabs(sin(angle)) < 1e-12,
-        .fault = fault,
+        .fault = rule.fault,
+        .drop_small = rule.drop_small,
     };
+    if (!fixed && fmin(fabs(step.cosine), fabs(step.sine)) < rule.floor.below) {
+        struct step_factors raised = step_factors_at(problem, (uint32_t)(gate - problem->gates),
+                                                     problem->parameters, rule.floor);
+        step.cosine = raised.cos;
+        step.sine = raised.sin;
+    }
     if (step.clifford || step.sign_only) {
         step.cosine = step.replayed_cosine = round(step.cosine);
         step.sine = step.replayed_sine = round(step.sine);
@@ -223,14 +237,39 @@ static struct literal start_from_observable(const struct problem *problem)
     return literal;
 }
 
+static void drop_small_terms(struct literal *literal, double min_coeff)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < literal->count; i++) {
+        struct literal_term term = literal->terms[i];
+        if (fabs(term.coeff) > min_coeff) {
+            literal->terms[kept++] = term;
+            continue;
+        }
+        literal->dropped_squares += term.coeff * term.coeff;
+        literal->dropped_sizes += fabs(term.coeff);
+        free(term.bits);
+    }
+    literal->count = kept;
+}
+
 struct literal literal_run(const struct problem *problem, const double *replay_parameters,
                            enum literal_fault fault)
+{
+    return literal_run_by(problem, replay_parameters, (struct literal_rule){.fault = fault});
+}
+
+struct literal literal_run_by(const struct problem *problem, const double *replay_parameters,
+                              struct literal_rule rule)
 {
     if (problem->parameter_count > LITERAL_MAX_PARAMETERS)
         abort();
     struct literal literal = start_from_observable(problem);
+    if (rule.drop_small)
+        drop_small_terms(&literal, problem->truncation.min_coeff);
     for (size_t g = problem->gate_count; g-- > 0;) {
-        struct step step = step_create(problem, &problem->gates[g], replay_parameters, fault);
+        struct literal_step step =
+            step_create(problem, &problem->gates[g], replay_parameters, rule);
         struct literal after = literal;
         after.terms = oracle_alloc(2 * literal.count, sizeof *after.terms);
         after.count = 0;
@@ -240,6 +279,8 @@ struct literal literal_run(const struct problem *problem, const double *replay_p
         literal_release(&literal);
         literal = after;
     }
+    if (rule.drop_small)
+        drop_small_terms(&literal, problem->truncation.min_coeff);
     for (size_t i = 0; i < literal.count; i++) {
         const struct literal_term *term = &literal.terms[i];
         int value = diagonal_value(problem, term);

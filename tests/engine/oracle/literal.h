@@ -6,7 +6,7 @@
 #ifndef EVENARM_TESTS_ENGINE_ORACLE_LITERAL_H
 #define EVENARM_TESTS_ENGINE_ORACLE_LITERAL_H
 
-#include "engine/problem/problem.h"
+#include "engine/kernels/step.h"
 
 enum {
     LITERAL_MAX_PARAMETERS = 10,
@@ -39,6 +39,16 @@ struct literal {
 
 struct literal literal_run(const struct problem *problem, const double *replay_parameters,
                            enum literal_fault fault);
+/* What a run may have besides the problem's limits. Where the floor raises a sine or cosine, the
+ * oracle takes the engine's number, which is a free choice. */
+struct literal_rule {
+    enum literal_fault fault;
+    struct angle_floor floor;
+    bool drop_small;
+};
+
+struct literal literal_run_by(const struct problem *problem, const double *replay_parameters,
+                              struct literal_rule rule);
 void literal_release(struct literal *literal);
 
 /* NULL if the term is absent. */

@@ -1,6 +1,7 @@
 /* Runs many checks of the core in one launch, since starting MPI costs more than most of them.
  *
  *   engine-agrees seeds FIRST COUNT
+ *   engine-agrees noisy FIRST COUNT
  *   engine-agrees reference PROBLEM ROW PARTITIONS THREADS FIRST_VARIANT COUNT
  *
  * Several may follow one another. ROW is JSON, as agreement_with_reference() takes it. */
@@ -31,11 +32,12 @@ static void count(struct tally *tally, bool ok, const struct error *error)
         fprintf(stderr, "%s\n", error->message);
 }
 
-static void check_seeds(struct tally *tally, char **words)
+static void check_seeds(struct tally *tally, bool (*check)(uint64_t, MPI_Comm, struct error *),
+                        char **words)
 {
     struct error error;
     for (uint32_t i = 0; i < number(words[1]); i++)
-        count(tally, agreement_on_seed(number(words[0]) + i, tally->communicator, &error), &error);
+        count(tally, check(number(words[0]) + i, tally->communicator, &error), &error);
 }
 
 static void check_reference(struct tally *tally, char **words)
@@ -63,7 +65,10 @@ int main(int argc, char **argv)
     int at = 1;
     while (at < argc) {
         if (strcmp(argv[at], "seeds") == 0 && at + 2 < argc) {
-            check_seeds(&tally, argv + at + 1);
+            check_seeds(&tally, agreement_on_seed, argv + at + 1);
+            at += 3;
+        } else if (strcmp(argv[at], "noisy") == 0 && at + 2 < argc) {
+            check_seeds(&tally, agreement_with_density_matrix, argv + at + 1);
             at += 3;
         } else if (strcmp(argv[at], "reference") == 0 && at + 6 < argc) {
             check_reference(&tally, argv + at + 1);

@@ -1,0 +1,311 @@
+/* The operations that pass the operator through the circuit. */
+#include "engine/core/state.h"
+
+#include <math.h>
+#include <string.h>
+
+/* The angle floor follows min_coeff, relative to the largest coefficient, within these bounds. */
+#define LEAST_MIN_COEFF 1e-30
+#define BUDGET_MIN_COEFF 1e-6 /* the least under max_terms, which raises min_coeff later */
+#define MOST_MIN_COEFF 0.1
+
+struct pass {
+    struct core *core;
+    const struct problem *problem;
+    const struct core_readings *readings;
+    bool resume;
+    struct error *error;
+
+    size_t term;   /* of the observable, if its terms are read one by one */
+    double weight; /* that term's coefficient, or else 1 */
+    size_t step;   /* the next to be read */
+    bool valid;    /* no value so far has failed its check */
+};
+
+static size_t pass_count(const struct pass *pass)
+{
+    return pass->readings && pass->readings->each ? pass->problem->observable_count : 1;
+}
+
+static bool tell_progress(void *context, size_t gates_done)
+{
+    const struct pass *pass = context;
+    const struct core *core = pass->core;
+    size_t gates = pass->problem->gate_count;
+    struct core_progress progress = {core_operation_name(core->running),
+                                     pass->term * gates + gates_done, pass_count(pass) * gates,
+                                     operator_count(&core->share)};
+    return core->options.progress(&progress, core->options.context);
+}
+
+static void take_reading(void *context, double value, uint64_t terms)
+{
+    struct pass *pass = context;
+    const struct core_readings *readings = pass->readings;
+    size_t step = pass->step++;
+    readings->values[step] += pass->weight * value;
+    if (readings->terms)
+        readings->terms[step] += terms;
+    if (readings->each)
+        readings->each[step * pass_count(pass) + pass->term] = value;
+    pass->valid = pass->valid &&
+                  core_check_value(pass->core, pass->core->share.start, value, pass->error) &&
+                  (isfinite(readings->values[step]) ||
+                   core_check_value(pass->core, pass->core->share.start, INFINITY, pass->error));
+    if (pass->valid && readings->after_step && pass->term + 1 == pass_count(pass))
+        readings->after_step(step, readings->context);
+}
+
+static struct propagation propagation_of(struct pass *pass)
+{
+    struct core *core = pass->core;
+    return (struct propagation){
+        .share = &core->share,
+        .kernels = core->kernels,
+        .after_gate = core->options.progress ? tell_progress : NULL,
+        .context = pass,
+        .resume = pass->resume,
+        .drop_small = core->options.drop_small,
+        .max_terms = (uint64_t)core->options.max_terms,
+    };
+}
+
+/* Collective. Propagates, adds what was dropped to the core's sums, and checks what is left. */
+static bool evolve(struct pass *pass, struct propagation *propagation)
+{
+    struct core *core = pass->core;
+    struct world *world = &core->world;
+    struct truncation limits = pass->problem->truncation;
+    bool truncated = limits.max_weight >= 0 || limits.min_coeff >= 0 || core->options.max_terms;
+    bool noisy = truncated && (pass->resume || problem_has_channels(pass->problem));
+    bool reported = core->options.max_terms || (core->options.track_dropped && pass->readings);
+    size_t count = noisy || reported ? world->partitions : 0;
+    struct mem_block dropped = {0};
+    bool room =
+        mem_block_zeroed(&world->tracker.scratch, &dropped, count * sizeof(struct dropped_sums));
+    double min_coeff = limits.min_coeff;
+    propagation->dropped = dropped.data;
+    propagation->raised_min_coeff = &min_coeff;
+    bool ok = world_agree(world, room, pass->error) && propagate(propagation, pass->error);
+    if (ok && truncated) {
+        double sums[] = {operator_squares(&core->share), 0, 0};
+        for (size_t i = 0; i < count; i++) {
+            sums[1] += propagation->dropped[i].squares;
+            sums[2] += propagation->dropped[i].magnitudes;
+        }
+        world_sum_reals(world, sums, 3);
+        if (reported) {
+            core->dropped.squares += pass->weight * pass->weight * sums[1];
+            core->dropped.magnitudes += fabs(pass->weight) * sums[2];
+        }
+        core->min_coeff = fmax(core->min_coeff, min_coeff);
+        core_check_loss(core, sums[0], sums[1], noisy);
+    }
+    core->has_dropped |= ok && reported;
+    propagation->dropped = NULL;
+    propagation->raised_min_coeff = NULL;
+    mem_block_release(&world->tracker.scratch, &dropped);
+    return ok;
+}
+
+static bool read_sum(struct pass *pass)
+{
+    struct core *core = pass->core;
+    struct propagation propagation = propagation_of(pass);
+    if (pass->readings->steps > 1)
+        propagation.step_gates = pass->problem->gate_count / pass->readings->steps;
+    propagation.after_step = take_reading;
+    pass->step = 0;
+    if (!evolve(pass, &propagation))
+        return false;
+    double sums[] = {operator_value(&core->share), (double)operator_count(&core->share)};
+    world_sum_reals(&core->world, sums, 2);
+    /* Only a circuit without gates has more than one step left. */
+    while (pass->step < pass->readings->steps)
+        take_reading(pass, sums[0], (uint64_t)sums[1]);
+    return pass->valid;
+}
+
+static bool read_each(struct pass *pass)
+{
+    struct core *core = pass->core;
+    struct observable_term one = {.coeff = 1};
+    struct problem single = *pass->problem;
+    single.observable = &one;
+    single.observable_count = 1;
+    core->share.problem = &single;
+    bool ok = true;
+    for (; ok && pass->term < pass_count(pass); pass->term++) {
+        one.term = pass->problem->observable[pass->term].term;
+        pass->weight = pass->problem->observable[pass->term].coeff;
+        ok = read_sum(pass);
+        term_counts_add(&core->released, &core->share);
+        operator_release(&core->share);
+    }
+    core->share.problem = pass->problem;
+    return ok;
+}
+
+static bool run_propagate(void *context)
+{
+    struct pass *pass = context;
+    const struct core_readings *readings = pass->readings;
+    memset(readings->values, 0, readings->steps * sizeof *readings->values);
+    if (readings->terms)
+        memset(readings->terms, 0, readings->steps * sizeof *readings->terms);
+    if (!(readings->each ? read_each(pass) : read_sum(pass)))
+        return false;
+    pass->core->expectation = readings->values[readings->steps - 1];
+    pass->core->has_operator = !readings->each;
+    return true;
+}
+
+static struct pass pass_begin(struct core *core, const struct core_readings *readings,
+                              struct error *error)
+{
+    operator_release(&core->share);
+    core->has_operator = false;
+    core->released = (struct term_counts){0};
+    core->min_coeff = core->problem->truncation.min_coeff;
+    /* Unless it has a budget, build_graph leaves the sums of the last propagate. */
+    if (readings || core->options.max_terms) {
+        core->dropped = (struct dropped_sums){0};
+        core->has_dropped = false;
+    }
+    memset(core->warnings, 0, sizeof core->warnings);
+    return (struct pass){core, core->problem, readings, .error = error, .weight = 1, .valid = true};
+}
+
+bool core_read(struct core *core, const struct core_readings *readings, struct error *error)
+{
+    if (!core_check_angles(core->problem, core->problem->parameters, error))
+        return false;
+    struct pass pass = pass_begin(core, readings, error);
+    return core_measure(core, CORE_PROPAGATE, run_propagate, &pass, error);
+}
+
+bool core_propagate(struct core *core, double *expectation, struct error *error)
+{
+    double value = 0;
+    if (!core_read(core, &(struct core_readings){.steps = 1, .values = &value}, error))
+        return false;
+    *expectation = value;
+    return true;
+}
+
+bool core_need_operator(const struct core *core, struct error *error)
+{
+    return core->has_operator ||
+           error_set(error, STATUS_BAD_INPUT,
+                     "there is no evolved operator yet; run propagate or build_graph first");
+}
+
+bool core_continue(struct core *core, const struct problem *circuit, double *expectation,
+                   struct error *error)
+{
+    struct problem problem = *core->problem;
+    if (!problem_check_circuit(&problem, circuit, error) ||
+        !core_check_angles(circuit, circuit->parameters, error) || !core_need_operator(core, error))
+        return false;
+    problem.bits = circuit->bits;
+    problem.gates = circuit->gates;
+    problem.gate_count = circuit->gate_count;
+    problem.parameters = circuit->parameters;
+    problem.truncation.min_coeff = core->min_coeff;
+    double value = 0;
+    const struct core_readings readings = {.steps = 1, .values = &value};
+    struct pass pass = {core, &problem, &readings, true, error, .weight = 1, .valid = true};
+    core->warnings[CORE_WARNING_RANGE][0] = '\0';
+    core->has_operator = false;
+    core->share.problem = core->share.site_map.problem = &problem;
+    bool ok = core_measure(core, CORE_PROPAGATE, run_propagate, &pass, error);
+    core->share.problem = core->share.site_map.problem = core->problem;
+    if (ok)
+        *expectation = value;
+    return ok;
+}
+
+/* With r as min_coeff over the largest coefficient, the floor raises what is below sqrt(r) to
+ * cbrt(r). The terms that took the small part at one or two gates then pass, and the rest fail. */
+struct angle_floor core_angle_floor(const struct problem *problem, bool has_max_terms)
+{
+    double largest = 0;
+    for (size_t i = 0; i < problem->observable_count; i++)
+        if (problem->observable[i].term.count > 0)
+            largest = fmax(largest, fabs(problem->observable[i].coeff));
+    if (largest == 0 || (problem->truncation.min_coeff < 0 && !has_max_terms))
+        return (struct angle_floor){0};
+    double ratio = fmax(problem->truncation.min_coeff / largest,
+                        has_max_terms ? BUDGET_MIN_COEFF : LEAST_MIN_COEFF);
+    ratio = fmin(ratio, MOST_MIN_COEFF);
+    return (struct angle_floor){sqrt(ratio), cbrt(ratio)};
+}
+
+static bool raises_any(const struct problem *problem, struct angle_floor floor)
+{
+    for (uint32_t i = 0; floor.below > 0 && i < problem->gate_count; i++)
+        if (step_factors_at(problem, i, problem->parameters, floor).raised)
+            return true;
+    return false;
+}
+
+static bool record(struct pass *pass, struct angle_floor floor)
+{
+    struct core *core = pass->core;
+    struct world *world = &core->world;
+    struct mem_account *scratch = &world->tracker.scratch;
+    struct mem_block tapes = {0};
+    bool room = mem_block_zeroed(scratch, &tapes, world->partitions * sizeof(struct tape));
+    struct propagation propagation = propagation_of(pass);
+    propagation.tapes = tapes.data;
+    propagation.floor = floor;
+    bool ok = world_agree(world, room, pass->error) && evolve(pass, &propagation) &&
+              graph_build(&core->graph, &propagation, core->options.no_prune, pass->error);
+    for (uint32_t local = 0; room && local < world->partitions; local++)
+        tape_release(&propagation.tapes[local], scratch);
+    mem_block_release(scratch, &tapes);
+    return ok;
+}
+
+/* After a graph was recorded with raised angles, propagates at the true ones. That leaves the true
+ * operator, and the constant that makes the graph's energy equal its value. */
+static bool anchor_graph(struct pass *pass)
+{
+    struct core *core = pass->core;
+    *pass = pass_begin(core, NULL, pass->error);
+    struct propagation propagation = propagation_of(pass);
+    struct replay_request request = {&core->graph, core->problem, core->problem->parameters,
+                                     core->options.check_symmetry, NULL};
+    double energy = 0;
+    if (!graph_replay(&request, &energy, pass->error) || !evolve(pass, &propagation))
+        return false;
+    double value = operator_value(&core->share);
+    world_sum_reals(&core->world, &value, 1);
+    core->graph_offset = value - energy;
+    return true;
+}
+
+static bool run_build_graph(void *context)
+{
+    struct pass *pass = context;
+    struct core *core = pass->core;
+    struct angle_floor floor = core_angle_floor(core->problem, core->options.max_terms > 0);
+    if (core->options.floor_below > 0)
+        floor.below = core->options.floor_below;
+    core->graph_offset = 0;
+    if (!record(pass, floor) || (raises_any(core->problem, floor) && !anchor_graph(pass)))
+        return false;
+    core->has_operator = true;
+    core->graph_size = core->share.start;
+    memcpy(core->graph_warning, core->warnings[CORE_WARNING_LOST], sizeof core->graph_warning);
+    return true;
+}
+
+bool core_build_graph(struct core *core, struct error *error)
+{
+    if (!core_check_angles(core->problem, core->problem->parameters, error))
+        return false;
+    struct pass pass = pass_begin(core, NULL, error);
+    graph_release(&core->graph);
+    return core_measure(core, CORE_BUILD_GRAPH, run_build_graph, &pass, error);
+}
