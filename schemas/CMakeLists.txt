@@ -5,6 +5,9 @@ pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET GLOBAL libutf8proc)
 file(GLOB util_sources CONFIGURE_DEPENDS util/*.c)
 add_library(evenarm-util STATIC ${util_sources})
 target_link_libraries(evenarm-util PUBLIC PkgConfig::JANSSON PkgConfig::UTF8PROC m)
+# A conda prefix has GNU libiconv, whose header hides the C library's.
+find_library(ICONV_LIBRARY iconv)
+target_link_libraries(evenarm-util PUBLIC $<$<BOOL:${ICONV_LIBRARY}>:${ICONV_LIBRARY}>)
 
 if(NOT EVENARM_HARNESS AND NOT EVENARM_ENGINE_PROGRAM)
   return()
