@@ -42,7 +42,8 @@ if(TARGET evenarm-engine AND MPI_C_FOUND)
   add_suite(engine evenarm-engine-core evenarm::engine)
   add_dependencies(test-engine evenarm-engine minimise)
   # --wrap reaches only what is linked statically, so this program has its own copy of the library.
-  target_sources(library-allocations PRIVATE ${PROJECT_SOURCE_DIR}/engine/api/engine.c)
+  target_sources(library-allocations PRIVATE ${PROJECT_SOURCE_DIR}/engine/api/engine.c
+                                             ${PROJECT_SOURCE_DIR}/engine/api/problem.c)
   foreach(name malloc calloc realloc reallocarray strdup strndup free mmap mremap munmap)
     target_link_options(library-allocations PRIVATE LINKER:--wrap=${name})
   endforeach()

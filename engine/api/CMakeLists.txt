@@ -1,5 +1,5 @@
 # libevenarm-engine exports the functions of evenarm-engine.h, and nothing else.
-add_library(evenarm-engine-library SHARED engine.c)
+add_library(evenarm-engine-library SHARED engine.c problem.c)
 add_library(evenarm::engine ALIAS evenarm-engine-library)
 set_target_properties(evenarm-engine-library PROPERTIES
                       OUTPUT_NAME evenarm-engine EXPORT_NAME engine

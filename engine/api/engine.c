@@ -1,158 +1,23 @@
-/* The functions of evenarm-engine.h: first those of problems, then those of engines. */
-#include "engine/api/evenarm-engine.h"
+/* The functions of evenarm-engine.h that take an engine. */
+#include "engine/api/handles.h"
 
 #include "engine/core/core.h"
-#include "engine/input/load.h"
 #include "engine/problem/parameters.h"
-#include "engine/problem/problem.h"
 #include "engine/runtime/world.h"
+#include "schemas/util/number.h"
 #include "schemas/util/random.h"
 
-#include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-struct evenarm_problem {
-    struct problem *inner;
+struct engine_monitor {
+    evenarm_monitor *call; /* on this rank; may be NULL */
+    void *context;
+    double seconds;
+    double due;
+    bool on_any_rank;
+    bool stopped; /* the operation that is running or has just failed */
 };
-
-const char *evenarm_version(void)
-{
-    return EVENARM_VERSION;
-}
-
-/* Returns `ok`, and if it is false copies `cause` to the caller's `error`. */
-static bool api_return(bool ok, const struct error *cause, struct evenarm_error *error)
-{
-    if (!ok && error) {
-        error->status = cause->status == STATUS_BAD_INPUT ? EVENARM_BAD_INPUT : EVENARM_INCOMPLETE;
-        (void)snprintf(error->message, sizeof error->message, "%s", cause->message);
-    }
-    return ok;
-}
-
-/* Takes over `inner`, which is NULL after a failure. */
-static struct evenarm_problem *wrap(struct problem *inner, struct error *cause,
-                                    struct evenarm_error *error)
-{
-    struct evenarm_problem *problem = inner ? malloc(sizeof *problem) : NULL;
-    if (!problem) {
-        api_return(inner && error_no_memory(cause), cause, error);
-        problem_destroy(inner);
-        return NULL;
-    }
-    problem->inner = inner;
-    return problem;
-}
-
-struct evenarm_problem *evenarm_problem_load(const char *path, struct evenarm_error *error)
-{
-    struct error cause;
-    return wrap(problem_load(path, &cause), &cause, error);
-}
-
-struct evenarm_problem *evenarm_problem_parse(const char *text, struct evenarm_error *error)
-{
-    struct error cause;
-    return wrap(problem_parse(text, strlen(text), "problem", &cause), &cause, error);
-}
-
-struct evenarm_problem *evenarm_problem_create(enum evenarm_basis basis, int sites,
-                                               struct evenarm_error *error)
-{
-    struct error cause;
-    return wrap(
-        problem_create(basis == EVENARM_MAJORANA ? BASIS_MAJORANA : BASIS_PAULI, sites, &cause),
-        &cause, error);
-}
-
-void evenarm_problem_destroy(struct evenarm_problem *problem)
-{
-    if (problem)
-        problem_destroy(problem->inner);
-    free(problem);
-}
-
-static bool check_finite(double value, struct error *error)
-{
-    return isfinite(value) ||
-           error_set(error, STATUS_BAD_INPUT, "%g is not a finite number", value);
-}
-
-bool evenarm_problem_add_parameter(struct evenarm_problem *problem, double value,
-                                   struct evenarm_error *error)
-{
-    struct error cause;
-    bool ok =
-        problem->inner->input_names
-            ? error_set(&cause, STATUS_BAD_INPUT,
-                        "this circuit's parameters are its inputs; declare another there")
-            : check_finite(value, &cause) && problem_add_input(problem->inner, NULL, value, &cause);
-    return api_return(ok, &cause, error);
-}
-
-bool evenarm_problem_add_gate(struct evenarm_problem *problem, const char *term, int parameter,
-                              double factor, struct evenarm_error *error)
-{
-    struct error cause;
-    struct problem *inner = problem->inner;
-    struct circuit_gate gate = {.parameter = parameter, .factor = factor};
-    bool known = parameter == EVENARM_NONE ||
-                 (parameter >= 0 && (size_t)parameter < problem_input_count(inner)) ||
-                 error_set(&cause, STATUS_BAD_INPUT, "there is no parameter %d", parameter);
-    bool ok = known && check_finite(factor, &cause) &&
-              term_parse(inner, term, &gate.term, &cause) && problem_add_gate(inner, gate, &cause);
-    return api_return(ok, &cause, error);
-}
-
-bool evenarm_problem_set_site(struct evenarm_problem *problem, int site, bool occupied,
-                              struct evenarm_error *error)
-{
-    struct error cause;
-    bool ok = (site >= 0 && (uint32_t)site < problem->inner->sites) ||
-              error_set(&cause, STATUS_BAD_INPUT, "there is no site %d", site);
-    if (ok)
-        problem->inner->occupied[site] = occupied;
-    return api_return(ok, &cause, error);
-}
-
-bool evenarm_problem_set_observable(struct evenarm_problem *problem, const char *sum,
-                                    struct evenarm_error *error)
-{
-    struct error cause;
-    struct problem *inner = problem->inner;
-    size_t old = inner->observable_count;
-    if (!observable_parse(inner, sum, "observable", &cause))
-        return api_return(false, &cause, error);
-    inner->observable_count -= old;
-    memmove(inner->observable, inner->observable + old,
-            inner->observable_count * sizeof *inner->observable);
-    return true;
-}
-
-void evenarm_problem_set_limits(struct evenarm_problem *problem, int max_weight, double min_coeff)
-{
-    problem->inner->truncation = (struct truncation){max_weight >= 0 ? max_weight : NO_MAX_WEIGHT,
-                                                     min_coeff >= 0 ? min_coeff : NO_MIN_COEFF};
-}
-
-size_t evenarm_problem_parameter_count(const struct evenarm_problem *problem)
-{
-    return problem_input_count(problem->inner);
-}
-
-double evenarm_problem_parameter_value(const struct evenarm_problem *problem, size_t index)
-{
-    return index < problem_input_count(problem->inner) ? problem->inner->parameters[index] : NAN;
-}
-
-const char *evenarm_problem_parameter_name(const struct evenarm_problem *problem, size_t index)
-{
-    const struct problem *inner = problem->inner;
-    return inner->input_names && index < problem_input_count(inner) ? inner->input_names[index]
-                                                                    : NULL;
-}
 
 struct evenarm_engine {
     struct problem *problem;
@@ -162,6 +27,7 @@ struct evenarm_engine {
     bool broken;
     evenarm_progress_reporter *report;
     void *report_context;
+    struct engine_monitor monitor;
 };
 
 static bool check_mpi(MPI_Comm communicator, struct error *error)
@@ -198,8 +64,9 @@ static double fingerprint(const struct problem *problem, const char *settings)
     hash = random_mix(hash + problem->parameter_count) + (uint64_t)problem->truncation.max_weight;
     hash = mix_term(hash, problem, (struct term){0}, problem->truncation.min_coeff);
     for (size_t i = 0; i < problem->gate_count; i++)
-        hash = mix_term(hash + (uint64_t)problem->gates[i].parameter, problem,
-                        problem->gates[i].term, problem->gates[i].factor);
+        hash = mix_term(hash + (uint64_t)problem->gates[i].parameter * CHANNEL_COUNT +
+                            problem->gates[i].channel,
+                        problem, problem->gates[i].term, problem->gates[i].factor);
     for (size_t i = 0; i < problem->observable_count; i++)
         hash = mix_term(hash, problem, problem->observable[i].term, problem->observable[i].coeff);
     for (; *settings; settings++)
@@ -209,10 +76,20 @@ static double fingerprint(const struct problem *problem, const char *settings)
 
 static bool report_progress(const struct core_progress *progress, void *context)
 {
-    const struct evenarm_engine *engine = context;
+    struct evenarm_engine *engine = context;
     if (engine->report)
         engine->report(progress->gates_done, progress->gate_count, engine->report_context);
-    return true;
+    struct engine_monitor *monitor = &engine->monitor;
+    if (!monitor->on_any_rank)
+        return true;
+    bool stop = false;
+    if (monitor->call && clock_seconds() >= monitor->due) {
+        stop = !monitor->call(progress->gates_done, progress->gate_count, progress->terms,
+                              monitor->context);
+        monitor->due = clock_seconds() + monitor->seconds;
+    }
+    monitor->stopped = core_on_any_rank(engine->core, stop);
+    return !monitor->stopped;
 }
 
 static bool prepare(struct evenarm_engine *engine, const struct problem *problem,
@@ -268,6 +145,15 @@ struct evenarm_engine *evenarm_engine_create(const struct evenarm_problem *probl
     return NULL;
 }
 
+struct evenarm_engine *evenarm_engine_create_indirect(const struct evenarm_problem *problem,
+                                                      const void *communicator,
+                                                      const char *settings,
+                                                      struct evenarm_error *error)
+{
+    return evenarm_engine_create(
+        problem, communicator ? *(const MPI_Comm *)communicator : MPI_COMM_NULL, settings, error);
+}
+
 void evenarm_engine_destroy(struct evenarm_engine *engine)
 {
     if (!engine)
@@ -290,13 +176,17 @@ static bool begin(struct evenarm_engine *engine, const double *parameters, struc
     return check_usable(engine, error) && problem_set_inputs(engine->problem, parameters, error);
 }
 
-/* Marks the engine as broken after a failure, except for bad input, which the core refuses before
- * it changes anything. */
+/* Marks the engine as broken after a failure, except for bad input and a stop by the monitor. */
 static bool end(struct evenarm_engine *engine, bool ok, const struct error *cause,
                 struct evenarm_error *error)
 {
-    engine->broken |= !ok && cause->status != STATUS_BAD_INPUT;
-    return api_return(ok, cause, error);
+    bool stopped = engine->monitor.stopped;
+    engine->monitor.stopped = false;
+    engine->broken |= !ok && !stopped && cause->status != STATUS_BAD_INPUT;
+    api_return(ok, cause, error);
+    if (stopped && error)
+        error->status = EVENARM_STOPPED;
+    return ok;
 }
 
 bool evenarm_engine_propagate(struct evenarm_engine *engine, const double *parameters,
@@ -338,35 +228,13 @@ bool evenarm_engine_gradient(struct evenarm_engine *engine, const double *parame
     return end(engine, ok, &cause, error);
 }
 
-struct visit {
-    evenarm_term_visitor *visit; /* NULL once it has returned false */
-    void *context;
-    enum basis basis;
-    struct buffer term;
-};
-
-static bool visit_term(const uint16_t *bits, uint32_t count, double coeff, void *context,
-                       struct error *error)
-{
-    struct visit *visit = context;
-    if (!visit->visit)
-        return true;
-    buffer_clear(&visit->term);
-    term_format(visit->basis, bits, count, &visit->term);
-    if (visit->term.failed)
-        return error_no_memory(error);
-    if (!visit->visit(visit->term.data, coeff, visit->context))
-        visit->visit = NULL;
-    return true;
-}
-
 bool evenarm_engine_visit_terms(struct evenarm_engine *engine, evenarm_term_visitor *visit,
                                 void *context, struct evenarm_error *error)
 {
     struct error cause;
-    struct visit state = {.visit = visit, .context = context, .basis = engine->problem->basis};
-    bool ok =
-        check_usable(engine, &cause) && core_visit_terms(engine->core, visit_term, &state, &cause);
+    struct api_visit state = {.visit = visit, .context = context, .basis = engine->problem->basis};
+    bool ok = check_usable(engine, &cause) &&
+              core_visit_terms(engine->core, api_visit_term, &state, &cause);
     buffer_release(&state.term);
     return end(engine, ok, &cause, error);
 }
@@ -391,4 +259,97 @@ void evenarm_engine_set_progress(struct evenarm_engine *engine, evenarm_progress
 {
     engine->report = report;
     engine->report_context = context;
+}
+
+void evenarm_engine_set_monitor(struct evenarm_engine *engine, evenarm_monitor *monitor,
+                                double seconds, void *context)
+{
+    engine->monitor = (struct engine_monitor){
+        monitor, context, seconds, .on_any_rank = core_on_any_rank(engine->core, monitor != NULL)};
+}
+
+const char *evenarm_engine_warning(const struct evenarm_engine *engine, size_t index)
+{
+    for (enum core_warning kind = 0; kind < CORE_WARNING_COUNT; kind++)
+        if (core_warning(engine->core, kind) && index-- == 0)
+            return core_warning(engine->core, kind);
+    return NULL;
+}
+
+/* Collective. For a step that only a lack of memory can make fail on some ranks and not others. */
+static bool on_all_ranks(const struct evenarm_engine *engine, bool ok, struct error *error)
+{
+    return !core_on_any_rank(engine->core, !ok) || (ok && error_no_memory(error));
+}
+
+bool evenarm_engine_series(struct evenarm_engine *engine, const double *parameters, size_t steps,
+                           double *values, uint64_t *terms, double *each,
+                           struct evenarm_error *error)
+{
+    struct error cause;
+    struct core_readings readings = {.steps = steps};
+    readings.values = values;
+    readings.terms = terms;
+    readings.each = each;
+    size_t gate_count = engine->problem->gate_count;
+    bool ok = begin(engine, parameters, &cause) &&
+              on_all_ranks(engine, api_repeat(engine->problem, steps, &cause), &cause) &&
+              core_read(engine->core, &readings, &cause);
+    engine->problem->gate_count = gate_count;
+    return end(engine, ok, &cause, error);
+}
+
+bool evenarm_engine_continue(struct evenarm_engine *engine, const struct evenarm_problem *circuit,
+                             const double *parameters, double *value, struct evenarm_error *error)
+{
+    struct error cause;
+    if (!check_usable(engine, &cause))
+        return end(engine, false, &cause, error);
+    struct problem *copy = problem_copy(circuit->inner, &cause);
+    bool ok = on_all_ranks(engine, copy && problem_set_inputs(copy, parameters, &cause), &cause) &&
+              core_continue(engine->core, copy, value, &cause);
+    problem_destroy(copy);
+    return end(engine, ok, &cause, error);
+}
+
+bool evenarm_engine_term_count(struct evenarm_engine *engine, uint64_t *count,
+                               struct evenarm_error *error)
+{
+    struct error cause;
+    bool ok = check_usable(engine, &cause) && core_count_terms(engine->core, count, &cause);
+    return end(engine, ok, &cause, error);
+}
+
+struct term_arrays {
+    uint64_t room;
+    size_t width; /* bytes for a term's bits */
+    double *coeffs;
+    unsigned char *bits;
+};
+
+static bool copy_term(const uint16_t *bits, uint32_t count, double coeff, void *context,
+                      struct error *error)
+{
+    struct term_arrays *arrays = context;
+    if (arrays->room-- == 0)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "the operator has more terms than the arrays have room for");
+    *arrays->coeffs++ = coeff;
+    memset(arrays->bits, 0, arrays->width);
+    for (uint32_t i = 0; i < count; i++)
+        arrays->bits[bits[i] / 8] |= (unsigned char)(1U << bits[i] % 8U);
+    arrays->bits += arrays->width;
+    return true;
+}
+
+bool evenarm_engine_copy_terms(struct evenarm_engine *engine, uint64_t room, double *coeffs,
+                               unsigned char *bits, struct evenarm_error *error)
+{
+    struct error cause;
+    struct term_arrays arrays = {.room = room, .width = (engine->problem->sites + 3) / 4};
+    arrays.coeffs = coeffs;
+    arrays.bits = bits;
+    bool ok =
+        check_usable(engine, &cause) && core_visit_terms(engine->core, copy_term, &arrays, &cause);
+    return end(engine, ok, &cause, error);
 }

@@ -125,10 +125,17 @@ bool ladder_run(struct run_state *run, struct error *error)
     json_t *metrics = json_object_get(run->result, "metrics");
     json_object_set_new(run->result, "ladder", rungs);
     double before = NAN;
+    /* If the last rung does not fit, the rungs before it are run until one is refused. */
+    struct error refusal;
+    bool all_fit = run_admit(run, &refusal);
     for (size_t i = 0; i < ladder->count; i++) {
         double value = 0;
         run->problem->truncation = ladder->rungs[i];
-        if (!core_propagate(run->core, &value, error))
+        if (!all_fit && i + 1 == ladder->count) {
+            *error = refusal;
+            return false;
+        }
+        if ((!all_fit && !run_admit(run, error)) || !core_propagate(run->core, &value, error))
             return false;
         if (!core_describe(run->core, config, metrics, error))
             return false;

@@ -1,6 +1,6 @@
 #include "engine/cli/run.h"
 
-#include "engine/problem/problem.h"
+#include "engine/input/operator_text.h"
 #include "schemas/util/file.h"
 #include "schemas/util/number.h"
 
@@ -70,7 +70,7 @@ bool operator_file_write(struct run_state *run, struct error *error)
     progress_line_clear(&run->progress.line);
     bool ok = ranks_agree(run->ranks, run->ranks->rank != 0 || writer_open(&writer, error), error);
     if (writer.stream)
-        fprintf(writer.stream, "# evenarm.operator/1 basis=%s sites=%u\n", basis_name(writer.basis),
+        fprintf(writer.stream, OPERATOR_TEXT_MARK "basis=%s sites=%u\n", basis_name(writer.basis),
                 run->problem->sites);
     ok = ok && core_visit_terms(run->core, write_term, &writer, error);
     return ranks_agree(run->ranks, writer_close(&writer, ok, error), error);

@@ -1,6 +1,7 @@
 #include "engine/cli/request.h"
 
 #include "engine/input/load.h"
+#include "engine/input/state_text.h"
 #include "engine/input/values.h"
 #include "engine/problem/parameters.h"
 #include "schemas/util/file.h"
@@ -60,6 +61,12 @@ static const struct option_row options[] = {
      OPTION_READ(struct request, observable_path, read_once)},
     {"parameters", "LIST", "Values in order (0.1,pi/4) or by name (theta=0.1)",
      OPTION_READ(struct request, parameters, read_once)},
+    {"state", "SITES", "The sites that start as 1: 0,2,8-11, even, odd, all or none",
+     OPTION_READ(struct request, state, read_once)},
+    {"append", "FILE", "Add the gates and parameters of this circuit at the end",
+     OPTION_READ(struct request, append_path, read_once)},
+    {"repeat", "K", "Take the circuit as one step of K, and give the value after each",
+     OPTION_WHOLE(struct request, repeat, 1, REQUEST_MAX_REPEAT)},
     {"max-weight", "W", "Make no term of more than W factors; or none",
      OPTION_MEMBER(struct request, max_weight)},
     {"min-coeff", "C", "Make no term of size C or less; or none",
@@ -144,11 +151,32 @@ static bool apply_observable(const struct request *request, struct problem *prob
                     problem->basis == BASIS_PAULI ? "Z0" : "m0 m1");
 }
 
+static bool append_circuit(const char *path, struct problem *problem, struct error *error)
+{
+    struct problem *circuit = problem_load(path, error);
+    bool ok =
+        circuit && (problem_append(problem, circuit, error) || error_prefix(error, "%s", path));
+    problem_destroy(circuit);
+    return ok;
+}
+
+static bool apply_circuit(const struct request *request, struct problem *problem,
+                          struct error *error)
+{
+    if (request->state && !state_text_assign(problem, request->state, error))
+        return error_prefix(error, "--state");
+    if (request->append_path && !append_circuit(request->append_path, problem, error))
+        return false;
+    return !request->repeat || problem_repeat(problem, (size_t)request->repeat, error) ||
+           error_prefix(error, "--repeat");
+}
+
 struct problem *request_load(const struct request *request, struct error *error)
 {
     const char *path = strcmp(request->path, "-") == 0 ? "/dev/stdin" : request->path;
     struct problem *problem = problem_load(path, error);
     if (problem && apply_observable(request, problem, error) &&
+        apply_circuit(request, problem, error) &&
         (!request->parameters ||
          values_assign(problem, request->parameters, "--parameters", error)) &&
         (!request->max_weight ||

@@ -5,12 +5,19 @@
 #include "engine/cli/command.h"
 #include "engine/perfmodel/pilot.h"
 
+enum {
+    REQUEST_MAX_REPEAT = 1000000
+};
+
 /* Start from `{0}`. The strings are argv's, and NULL when not given. */
 struct request {
     const char *path;
     const char *observable;
     const char *observable_path;
     const char *parameters;
+    const char *state;
+    const char *append_path;
+    int64_t repeat; /* 0 when not given */
     const char *max_weight;
     const char *min_coeff;
     const char *json_path;

@@ -56,6 +56,17 @@ json_t *result_create(const struct request *request, const struct problem *probl
                   basis_name(problem->basis), "sites", (int)problem->sites, "gates",
                   (json_int_t)problem->gate_count, "ops", buffer_text(&names), "metrics");
     result_set_limits(json_object_get(result, "config"), problem->truncation);
+    json_t *config = json_object_get(result, "config");
+    if (request->repeat)
+        json_object_set_new(config, "repeat", json_integer(request->repeat));
+    if (request->state)
+        json_object_set_new(config, "state", json_text_or_null(request->state));
+    if (request->append_path)
+        json_object_set_new(config, "append", json_text_or_null(request->append_path));
+    if (request->core.max_terms)
+        json_object_set_new(config, "max_terms", json_integer(request->core.max_terms));
+    if (request->core.drop_small)
+        json_object_set_new(config, "drop_small", json_true());
     add_inputs(result, problem);
     return result;
 }
@@ -141,6 +152,11 @@ void result_print(const json_t *result, const struct problem *problem)
         char label[160];
         snprintf(label, sizeof label, "gradient %s", problem_input_name(problem, input, &spare));
         print_metric(label, CORE_TYPE_VALUE, value);
+    }
+    json_array_foreach (json_object_get(result, "each"), input, value) {
+        SCOPED_FREE char *label =
+            string_format("each %s", json_string_value(json_object_get(value, "term")));
+        print_metric(label, CORE_TYPE_VALUE, json_object_get(value, "expectation"));
     }
     print_metrics(metrics, false);
 }

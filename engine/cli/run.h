@@ -1,6 +1,6 @@
-/* The state of `evenarm-engine run`, shared by run.c and the files of its ladder, sweep and
- * operator output. Unless it says otherwise, a function here is collective, and on failure fills
- * `error` and returns false on every rank. */
+/* The state of `evenarm-engine run`, shared by run.c and the files of its ladder, sweep, series,
+ * warnings and operator output. Unless it says otherwise, a function here is collective, and on
+ * failure fills `error` and returns false on every rank. */
 #ifndef EVENARM_ENGINE_CLI_RUN_H
 #define EVENARM_ENGINE_CLI_RUN_H
 
@@ -48,6 +48,7 @@ struct run_state {
     const char *sweep_path;
     const char *operator_path;
     bool wants_ladder;
+    bool wants_each;
     bool quiet;
     bool no_admission;
     double progress_interval;
@@ -62,6 +63,7 @@ struct run_state {
     json_t *result;
     double *gradient; /* room for every parameter */
     struct progress progress;
+    bool warned[CORE_WARNING_COUNT];
     bool prints; /* this rank prints the summary or table on standard output */
     bool notes;  /* this rank prints notes and progress on standard error */
 };
@@ -82,6 +84,24 @@ bool sweep_prepare(struct run_state *run, struct error *error);
 /* Replays the graph for each row, after core_build_graph(). Adds "sweep" to the result, and prints
  * a CSV table row by row. */
 bool sweep_run(struct run_state *run, struct error *error);
+
+/* For the first rank alone. Refuses a series of more values than its limit. */
+bool series_check(const struct run_state *run, struct error *error);
+
+/* Propagates for --repeat, --each or both. Adds "series" and "each" to the result, and prints a
+ * series as a CSV table row by row. */
+bool series_run(struct run_state *run, struct error *error);
+
+/* Not collective. Prints the core's warnings about its last value, even under --quiet, and adds
+ * them to "warnings" of the result. Each kind is given once in a run. */
+void warnings_take(struct run_state *run);
+
+/* Not collective. Notes a fixed angle that is a Clifford gate's only to the digits typed. */
+void warnings_note_angles(const struct run_state *run);
+
+/* Collective. Whether the run fits its budget at the problem's present limits, as far as that can
+ * be predicted. */
+bool run_admit(struct run_state *run, struct error *error);
 
 /* Writes the evolved operator as a sum, one term to a line, which --observable-file reads back. The
  * terms are streamed, since the text may be larger than memory. A regular file gets its name only

@@ -132,6 +132,7 @@ bool sweep_run(struct run_state *run, struct error *error)
         if (gradient)
             problem_fold_gradient(problem, gradient);
         keep_row(run, energy, gradient);
+        warnings_take(run);
     }
     return true;
 }

@@ -1,5 +1,6 @@
 #include "engine/input/load.h"
 
+#include "engine/input/operator_text.h"
 #include "engine/problem/problem.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/number.h"
@@ -178,6 +179,8 @@ bool observable_parse(struct problem *problem, const char *text, const char *nam
 
 bool observable_load(struct problem *problem, const char *path, struct error *error)
 {
+    if (operator_text_is_large(path))
+        return operator_text_load(problem, path, error);
     SCOPED_FREE char *text = text_read(path, PROBLEM_MAX_FILE_BYTES, NULL, error);
     return text && observable_parse(problem, text, path, error);
 }

@@ -3,6 +3,7 @@
 #include "engine/core/state.h"
 #include "engine/perfmodel/search.h"
 #include "schemas/util/alloc.h"
+#include "schemas/util/array.h"
 #include "schemas/util/buffer.h"
 #include "schemas/util/memory_limit.h"
 #include "schemas/util/number.h"
@@ -16,6 +17,9 @@
 
 #define PILOT_SHARE 0.08
 #define PILOT_SECONDS 10.0
+
+/* The least min_coeff that a refusal advises, relative to the largest coefficient. */
+#define LEAST_ADVISED 1e-12
 
 struct budget budget_find(MPI_Comm communicator, int64_t limit)
 {
@@ -111,6 +115,72 @@ static void put_fit(struct buffer *text, const struct admission *run,
         buffer_printf(text, " --layout %s", fit.layout->name);
 }
 
+/* The high end of the need at another min_coeff, or INFINITY if the pilots do not show it. Within
+ * the pilots' range, it is the need of the nearest pilot that kept more terms. */
+static double need_at(const struct admission *run, const struct pilot_series *series,
+                      double min_coeff)
+{
+    SCOPED_FREE struct pilot_series *other = xmalloc(sizeof *other);
+    *other = *series;
+    while (other->pilot_count > 1 &&
+           pilot_series_last(other)[-1].spec.limits.min_coeff <= min_coeff)
+        other->pilot_count--;
+    struct truncation limits = pilot_series_last(other)->spec.limits;
+    if (limits.min_coeff <= min_coeff) {
+        for (size_t i = 0; i < BOUND_COUNT; i++)
+            other->workloads[i] = pilot_series_last(other)->work;
+    } else if (series->exact) {
+        return INFINITY;
+    } else {
+        limits.min_coeff = min_coeff;
+        pilot_series_extrapolate(series, limits, other->workloads);
+    }
+    return need_of(run, other, BOUND_HIGH);
+}
+
+/* The least of 1, 2 and 5 times a power of ten that is above the series' min_coeff and fits. */
+static void put_least_min_coeff(struct buffer *text, const struct admission *run,
+                                const struct pilot_series *series, double budget, double largest)
+{
+    static const int digits[] = {1, 2, 5};
+    double own = series->problem->truncation.min_coeff;
+    for (int power = (int)floor(log10(own)); pow(10, power) < largest; power++) {
+        for (size_t i = 0; i < ARRAY_COUNT(digits); i++) {
+            double min_coeff = digits[i] * pow(10, power);
+            if (min_coeff > 1.01 * own && min_coeff < largest &&
+                need_at(run, series, min_coeff) <= budget) {
+                buffer_printf(text, "--min-coeff %de%d should fit as it is, and ", digits[i],
+                              power);
+                return;
+            }
+        }
+    }
+}
+
+/* `series` may be NULL. If its pilots did not vary min_coeff, others are run. */
+static void put_min_coeff(struct buffer *text, const struct admission *run,
+                          const struct pilot_series *series, double known_need)
+{
+    double largest = 0;
+    for (size_t i = 0; i < run->problem->observable_count; i++)
+        largest = fmax(largest, fabs(run->problem->observable[i].coeff));
+    double budget = (double)run->budget.bytes;
+    buffer_puts(text, ". ");
+    if (series && !series->by_weight) {
+        budget *= fmin(need_of(run, series, BOUND_HIGH) / known_need, 1);
+        put_least_min_coeff(text, run, series, budget, largest);
+    } else if (run->problem->truncation.min_coeff <= 0 && largest * LEAST_ADVISED > 0) {
+        struct problem truncated = *run->problem;
+        truncated.truncation.min_coeff = largest * LEAST_ADVISED;
+        struct admission trial = *run;
+        trial.problem = &truncated;
+        SCOPED_FREE struct pilot_series *own = run_pilots(&trial, false);
+        if (own)
+            put_least_min_coeff(text, &trial, own, budget, largest);
+    }
+    buffer_puts(text, "--max-terms N finds a min_coeff that keeps N terms");
+}
+
 /* `wanted` is the total at which a rank was refused memory, or 0 before the run. `series` may be
  * NULL only if `wanted` is not 0. */
 static void refuse(const struct admission *run, const struct pilot_series *series, double wanted,
@@ -134,6 +204,7 @@ static void refuse(const struct admission *run, const struct pilot_series *serie
     else
         buffer_puts(&text, "; that is too little for an estimate, so ask 'evenarm-engine plan' "
                            "for a geometry that would fit");
+    put_min_coeff(&text, run, series, fmax(wanted, 1));
     buffer_puts(&text, advice);
     error_format(error, STATUS_INCOMPLETE, "%s", buffer_text(&text));
 }

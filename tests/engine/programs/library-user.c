@@ -70,6 +70,114 @@ static void use_engine(MPI_Comm communicator, bool first, double a)
     evenarm_engine_destroy(engine);
 }
 
+static bool near(double value, double expected)
+{
+    return fabs(value - expected) < 1e-13;
+}
+
+static bool go_on(size_t gates_done, size_t gate_count, uint64_t terms, void *context)
+{
+    (void)gates_done, (void)gate_count, (void)terms;
+    return !*(const bool *)context;
+}
+
+/* rx(0.3) on site 0, and then damping of site 1, which starts as 1. */
+static struct evenarm_problem *noisy_step(void)
+{
+    struct evenarm_error error = {0};
+    struct evenarm_problem *problem = evenarm_problem_create(EVENARM_PAULI, 5, &error);
+    CHECK(problem && evenarm_problem_set_site(problem, 1, true, &error));
+    CHECK(evenarm_problem_add_gate(problem, "X0", EVENARM_NONE, 0.3, &error));
+    CHECK(!evenarm_problem_add_channel(problem, "damping", 1, 0.25, &error));
+    CHECK(evenarm_problem_add_channel(problem, "amplitude_damping", 1, 0.25, &error));
+    CHECK(evenarm_problem_add_observable_term(problem, "Z0", 2, &error));
+    CHECK(evenarm_problem_add_observable_term(problem, "Z1", 3, &error));
+    CHECK(evenarm_problem_observable_count(problem) == 2 &&
+          evenarm_problem_gate_count(problem) == 2);
+    return problem;
+}
+
+static void read_series_and_continue(int rank)
+{
+    struct evenarm_error error = {0};
+    struct evenarm_problem *problem = noisy_step();
+    MPI_Comm world = MPI_COMM_WORLD;
+    struct evenarm_engine *engine =
+        evenarm_engine_create_indirect(problem, &world, "threads=2", &error);
+    double values[2];
+    double each[4];
+    uint64_t terms[2];
+    CHECK(engine && !evenarm_engine_series(engine, NULL, 0, values, NULL, NULL, &error));
+    CHECK(evenarm_engine_series(engine, NULL, 2, values, terms, each, &error));
+    CHECK(near(each[0], cos(0.3)) && near(each[1], -0.5) && near(each[3], -0.125) && terms[1] == 4);
+    CHECK(near(values[1], 2 * cos(0.6) - 0.375));
+
+    double value = 0;
+    bool stop = rank == 1;
+    evenarm_engine_set_monitor(engine, rank == 1 ? go_on : NULL, 0, &stop);
+    CHECK(!evenarm_engine_propagate(engine, NULL, &value, &error) &&
+          error.status == EVENARM_STOPPED);
+    CHECK(!evenarm_engine_continue(engine, problem, NULL, &value, &error));
+    CHECK(error.status == EVENARM_BAD_INPUT);
+    stop = false;
+    CHECK(evenarm_engine_propagate(engine, NULL, &value, &error) && near(value, values[0]));
+    CHECK(evenarm_engine_continue(engine, problem, NULL, &value, &error) && near(value, values[1]));
+    CHECK(!evenarm_engine_warning(engine, 0));
+
+    double coeffs[4];
+    unsigned char bits[4][2];
+    CHECK(evenarm_engine_term_count(engine, terms, &error) && terms[0] == 4);
+    CHECK(!evenarm_engine_copy_terms(engine, 3, coeffs, bits[0], &error));
+    CHECK(evenarm_engine_copy_terms(engine, 4, coeffs, bits[0], &error));
+    const double by_bits[] = {[0] = 1.3125, [2] = 2 * cos(0.6), [3] = 2 * sin(0.6), [8] = 1.6875};
+    for (size_t i = 0; rank == 0 && i < 4; i++)
+        CHECK(bits[i][0] <= 8 && bits[i][1] == 0 && near(coeffs[i], by_bits[bits[i][0]]));
+    evenarm_engine_destroy(engine);
+
+    engine = evenarm_engine_create(problem, world, "max_terms=1", &error);
+    CHECK(engine && evenarm_engine_propagate(engine, NULL, &value, &error));
+    CHECK(evenarm_engine_metric(engine, "final_min_coeff", &value, &error) && value == 2);
+    evenarm_engine_destroy(engine);
+    evenarm_problem_set_limits(problem, EVENARM_NONE, 5);
+    engine = evenarm_engine_create(problem, world, "drop_small=1", &error);
+    CHECK(engine && evenarm_engine_propagate(engine, NULL, &value, &error));
+    CHECK(strstr(evenarm_engine_warning(engine, 0), "no term") &&
+          !evenarm_engine_warning(engine, 1));
+    evenarm_engine_destroy(engine);
+    evenarm_problem_destroy(problem);
+}
+
+/* One round of ADAPT: the gradient by a new gate at angle 0, under min_coeff. */
+static void append_a_gate(void)
+{
+    struct evenarm_error error = {0};
+    struct evenarm_problem *ansatz = evenarm_problem_parse(circuit, &error);
+    struct evenarm_problem *gate = evenarm_problem_create(EVENARM_PAULI, 2, &error);
+    CHECK(ansatz && gate && evenarm_problem_add_parameter(gate, 0, &error));
+    CHECK(evenarm_problem_add_gate(gate, "Y0", 0, 1, &error));
+    CHECK(evenarm_problem_set_observable(ansatz, "X0", &error));
+    evenarm_problem_set_limits(ansatz, EVENARM_NONE, 1e-6);
+    struct evenarm_problem *problem = evenarm_problem_copy(ansatz, &error);
+    CHECK(problem && evenarm_problem_append(problem, gate, &error));
+    CHECK(strcmp(evenarm_problem_parameter_name(problem, 2), "p2") == 0);
+    CHECK(evenarm_problem_parameter_count(ansatz) == 2);
+    struct evenarm_engine *engine = evenarm_engine_create(problem, MPI_COMM_WORLD, NULL, &error);
+    double gradient[3];
+    double value = 1;
+    CHECK(engine && evenarm_engine_build_graph(engine, (const double[]){0.5, 0.4, 0}, &error));
+    CHECK(evenarm_engine_gradient(engine, NULL, &value, gradient, &error));
+    CHECK(near(value, 0) && near(gradient[2], cos(0.2)));
+
+    /* The operator is that of the graph's own angles, whatever was replayed since. */
+    CHECK(evenarm_engine_energy(engine, (const double[]){0.5, 0.4, 1}, &value, &error));
+    uint64_t count = 0;
+    CHECK(evenarm_engine_term_count(engine, &count, &error) && count == 1);
+    evenarm_engine_destroy(engine);
+    evenarm_problem_destroy(problem);
+    evenarm_problem_destroy(gate);
+    evenarm_problem_destroy(ansatz);
+}
+
 /* A Majorana hop, whose angle differs between the ranks. */
 static void refuse_faults(int rank)
 {
@@ -112,6 +220,8 @@ int main(void)
     use_engine(group, rank < 2, rank == 0 ? 1.1 : 2.2);
     MPI_Comm_free(&group);
     refuse_faults(rank);
+    read_series_and_continue(rank);
+    append_a_gate();
     mpi_stop();
     puts("done");
     return 0;
