@@ -117,6 +117,9 @@ void builds_destroy(struct builds *builds)
 {
     if (!builds)
         return;
+    for (size_t i = 0; i < builds->hold_count; i++)
+        close(builds->holds[i]);
+    free(builds->holds);
     arena_release(&builds->arena);
     free(builds);
 }

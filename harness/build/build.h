@@ -23,6 +23,7 @@ struct build_options {
     const char *run_folder; /* absolute; NULL for a dry run, which keeps nothing */
     const char *cache;      /* NULL for $EVENARM_CACHE, or else evenarm in the user's cache */
     FILE *progress;         /* may be NULL */
+    bool reserves;          /* later jobs need the builds, so the cache must keep them */
 };
 
 /* Both are NULL for an arm that is not built from git. The texts belong to `struct builds`. */

@@ -1,5 +1,6 @@
 #include "harness/build/internal.h"
 
+#include "harness/build/cache_space.h"
 #include "harness/measure/digest.h"
 #include "harness/process/environment.h"
 #include "harness/process/interrupt.h"
@@ -18,7 +19,6 @@
 #include <unistd.h>
 
 enum {
-    KEY_DIGITS = 24,
     LOCK_POLL_MICROSECONDS = 50000,
 };
 
@@ -109,7 +109,7 @@ const char *cache_entry_path(const char *cache, struct buffer *recipe, struct ar
     struct digest key;
     if (!digest_bytes(recipe->data, recipe->length, &key, error))
         return NULL;
-    return arena_printf(arena, "%s/builds/%.*s", cache, KEY_DIGITS, key.sha256);
+    return arena_printf(arena, "%s/builds/%.*s", cache, CACHE_KEY_DIGITS, key.sha256);
 }
 
 static bool wait_for_lock(const char *entry, FILE *progress, int lock, struct error *error)

@@ -59,9 +59,9 @@ bool manifest_check(const char *folder, struct error *error);
 
 /* cache.c: the cache of builds, CACHE/builds/KEY/NNN/, one numbered folder for each attempt.
  *
- * A number is never used twice. So the compilers that a killed run leaves behind write only into a
- * folder that nobody will read, a finished build is never built over, and where the file system has
- * no locks two runs at worst do the same work. */
+ * While an entry exists, a number is never used twice. So the compilers that a killed run leaves
+ * behind write only into a folder that nobody will read, a finished build is never built over, and
+ * where the file system has no locks two runs at worst do the same work. */
 
 /* The path of the cache entry, CACHE/builds/KEY, for a recipe; NULL on failure. Appends to `recipe`
  * what else decides the outcome of a build here: the processor, the compiler and the usual
@@ -120,6 +120,9 @@ struct builds {
     struct resolved_source *sources;
     const char **trees;    /* one for each arm, like `sources` */
     bool resolved_earlier; /* `sources` were read from builds.json */
+    int *holds;            /* from cache_entry_hold(), closed by builds_destroy() */
+    size_t hold_count;
+    size_t hold_capacity;
     struct arena arena;
 };
 

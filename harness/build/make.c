@@ -1,6 +1,8 @@
 /* The build stage: checks out, patches and builds each arm that the cache lacks. */
 #include "harness/build/internal.h"
 
+#include "harness/build/cache_space.h"
+#include "schemas/util/array.h"
 #include "schemas/util/file.h"
 #include "schemas/util/text.h"
 
@@ -64,13 +66,57 @@ static bool build_in(struct builds *builds, size_t index, const char *folder, st
     return manifest_write(folder, tracked, error);
 }
 
+/* Keeps other runs from removing an entry of the cache. */
+static bool hold_entry(struct builds *builds, const char *entry, struct error *error)
+{
+    int hold = cache_entry_hold(entry, error);
+    if (hold < 0)
+        return false;
+    ARRAY_PUSH(builds->holds, builds->hold_count, builds->hold_capacity, hold);
+    return !builds->options.reserves || cache_entry_reserve(entry, error);
+}
+
+/* Holds every arm's entry first, so that making room for one arm never removes another. */
+static bool hold_entries(struct builds *builds, struct error *error)
+{
+    for (size_t i = 0; i < builds->campaign->arm_count; i++) {
+        const struct resolved_source *resolved = &builds->sources[i];
+        if (!resolved->commit)
+            continue;
+        SCOPED_FREE char *known = resolved->folder && file_exists(resolved->folder)
+                                      ? path_folder(resolved->folder)
+                                      : NULL;
+        const char *entry = known ? known : stage_cache_entry(builds, i, error);
+        if (!entry || !hold_entry(builds, entry, error))
+            return false;
+    }
+    return true;
+}
+
+/* Call it after a build in `entry`. A cache that stays too large does not stop the run. */
+static void keep_to_limit(const struct builds *builds, const char *entry, int64_t limit)
+{
+    struct cache_usage usage;
+    struct error why;
+    cache_entry_note_size(entry);
+    if (!cache_trim(builds->options.cache, limit, CACHE_AUTOMATIC, &usage, &why) &&
+        builds->options.progress)
+        fprintf(builds->options.progress, "warning: cannot trim the cache: %s\n", why.message);
+}
+
 static bool make_arm(struct builds *builds, size_t arm, struct error *error)
 {
     struct arena *arena = &builds->arena;
     struct resolved_source *resolved = &builds->sources[arm];
     FILE *progress = builds->options.progress;
+    int64_t limit = 0;
     const char *entry = stage_cache_entry(builds, arm, error);
-    int lock = entry ? cache_entry_lock(entry, progress, error) : -1;
+    if (!entry || !cache_read_limit(&limit, error))
+        return false;
+    /* A build that was modified may have lain in another entry. */
+    if (resolved->folder && !hold_entry(builds, entry, error))
+        return false;
+    int lock = cache_entry_lock(entry, progress, error);
     if (lock < 0)
         return false;
     const char *folder = NULL;
@@ -84,6 +130,8 @@ static bool make_arm(struct builds *builds, size_t arm, struct error *error)
     bool ok = found || (cache_entry_claim(entry, arena, &folder, error) &&
                         build_in(builds, arm, folder, error));
     close(lock);
+    if (!found)
+        keep_to_limit(builds, entry, limit);
     if (!ok)
         return false;
     resolved->folder = folder;
@@ -110,6 +158,8 @@ bool builds_make(struct builds *builds, struct error *error)
     FILE *progress = builds->options.progress;
     if (builds->resolved_earlier && progress)
         warn_of_changed_sources(builds);
+    if (!hold_entries(builds, error))
+        return false;
     for (size_t i = 0; i < builds->campaign->arm_count; i++) {
         struct resolved_source *resolved = &builds->sources[i];
         struct error changed;

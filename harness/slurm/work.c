@@ -22,7 +22,8 @@ struct stage_work {
 
 static enum job_outcome build_and_test(const struct stage_work *work, struct error *error)
 {
-    struct build_options options = {.run_folder = work->table->folder, .progress = work->messages};
+    struct build_options options = {
+        .run_folder = work->table->folder, .progress = work->messages, .reserves = true};
     struct builds *builds = builds_open(work->table->campaign, options, error);
     bool ok = builds && builds_make(builds, error) &&
               (work->job->stage == STAGE_BUILD || builds_test(builds, error));
