@@ -90,12 +90,18 @@ static bool write_plot(struct document *document, size_t index, const char *fold
     return file_write(path, block->code, strlen(block->code), FILE_KEEP_ACCESS, error);
 }
 
+bool render_document_plots(struct document *document, const char *folder, struct error *error)
+{
+    bool done = folder_make(folder, error);
+    for (size_t i = 0; done && i < document->count; i++)
+        if (document->blocks[i].kind == BLOCK_PLOT)
+            done = write_plot(document, i, folder, error);
+    return done;
+}
+
 bool render_plots(const struct report *report, const char *folder, struct error *error)
 {
     SCOPED(document_release) struct document document = {0};
-    bool done = compose_plots(&document, report, error) && folder_make(folder, error);
-    for (size_t i = 0; done && i < document.count; i++)
-        if (document.blocks[i].kind == BLOCK_PLOT)
-            done = write_plot(&document, i, folder, error);
-    return done;
+    return compose_plots(&document, report, error) &&
+           render_document_plots(&document, folder, error);
 }

@@ -29,6 +29,9 @@ bool render_summary(const struct report *report, struct buffer *out, struct erro
 /* Writes each plot as an SVG file in `folder`, which is made if it is missing. */
 bool render_plots(const struct report *report, const char *folder, struct error *error);
 
+/* render_plots() for the plots of any document, whose names become those of their files. */
+bool render_document_plots(struct document *document, const char *folder, struct error *error);
+
 /* Returns the report as an evenarm.verdict/1 document. Release it with json_decref(). */
 json_t *report_verdict(const struct report *report);
 

@@ -146,7 +146,7 @@ enum status output_report(const struct report *report, const struct output_optio
                  {output->summary, write_summary}};
     enum status status = report->status;
     struct error error;
-    bool printing = true;
+    bool printing = !output->is_silent;
     /* If one file cannot be written, the others still are. */
     for (size_t i = 0; i < ARRAY_COUNT(files); i++) {
         printing &= !output_is_stdout(files[i].path);

@@ -31,6 +31,7 @@ struct output_options {
     const char *html;    /* a file */
     const char *plots;   /* a folder for SVG files */
     const char *summary; /* a file that Markdown is appended to, such as $GITHUB_STEP_SUMMARY */
+    bool is_silent;      /* the caller has put something else on standard output */
 };
 
 /* The options that fill a struct output_options. */
@@ -58,6 +59,15 @@ extern const struct option_row query_output_option_rows[];
 /* Adds the table's next cell. */
 typedef void query_output_cell_writer(struct table *table, const char *column, const json_t *value,
                                       const void *context);
+
+/* Opens the database, and sets the query's time limit. Exits if there is no --db. NULL on failure.
+ */
+struct store *query_output_open(const struct query_output_options *options, struct query *query,
+                                struct error *error);
+
+/* Fills an empty table with the rows of an answer. */
+void query_output_fill(struct table *table, const json_t *answer,
+                       query_output_cell_writer *write_cell, const void *context);
 
 /* Runs the query and prints its rows, or an error. Exits if there is no --db. Returns the exit
  * status. */

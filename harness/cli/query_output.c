@@ -41,36 +41,42 @@ static bool holds_numbers(const json_t *rows, size_t column)
     return false;
 }
 
-static bool print_rows(const json_t *answer, const char *format,
-                       query_output_cell_writer *write_cell, const void *context,
-                       struct error *error)
+void query_output_fill(struct table *table, const json_t *answer,
+                       query_output_cell_writer *write_cell, const void *context)
 {
     const json_t *columns = json_object_get(answer, "columns");
     const json_t *rows = json_object_get(answer, "rows");
     size_t width = json_array_size(columns);
-    SCOPED(table_release) struct table table = {0};
     for (size_t i = 0; i < width; i++)
-        table_add_column(&table, json_string_value(json_array_get(columns, i)),
+        table_add_column(table, json_string_value(json_array_get(columns, i)),
                          holds_numbers(rows, i) ? ALIGN_RIGHT : ALIGN_LEFT);
     for (size_t row = 0; row < json_array_size(rows); row++)
         for (size_t i = 0; i < width; i++)
-            write_cell(&table, json_string_value(json_array_get(columns, i)),
+            write_cell(table, json_string_value(json_array_get(columns, i)),
                        json_array_get(json_array_get(rows, row), i), context);
-    return table_print(&table, format, stdout, error);
+}
+
+struct store *query_output_open(const struct query_output_options *options, struct query *query,
+                                struct error *error)
+{
+    if (!options->database)
+        options_fail("which database? Name it with --db, as in --db results/results.db");
+    query->seconds = options->seconds > 0 ? options->seconds : QUERY_DEFAULT_SECONDS;
+    return store_open(options->database, STORE_READ, error);
 }
 
 enum status query_output_print(const struct query_output_options *options, struct query query,
                                query_output_cell_writer *write_cell, const void *context)
 {
-    if (!options->database)
-        options_fail("which database? Name it with --db, as in --db results/results.db");
     struct error error;
-    query.seconds = options->seconds > 0 ? options->seconds : QUERY_DEFAULT_SECONDS;
-    struct store *store = store_open(options->database, STORE_READ, &error);
+    struct store *store = query_output_open(options, &query, &error);
     json_auto_t *answer = store ? store_query(store, &query, &error) : NULL;
     store_close(store);
-    bool printing = !output_is_stdout(options->json);
-    bool ok = answer && (!options->json || json_write_output(options->json, answer, &error)) &&
-              (!printing || print_rows(answer, options->format, write_cell, context, &error));
-    return ok ? STATUS_OK : output_error(&error);
+    if (!answer)
+        return output_error(&error);
+    SCOPED(table_release) struct table table = {0};
+    query_output_fill(&table, answer, write_cell, context);
+    return output_table(&table, options->format, answer, options->json, &error)
+               ? STATUS_OK
+               : output_error(&error);
 }
