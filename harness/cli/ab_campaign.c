@@ -274,3 +274,12 @@ struct campaign *ab_campaign(const struct ab_request *request, const char *folde
     }
     return campaign;
 }
+
+struct campaign *ab_campaign_here(const struct ab_request *request, struct error *error)
+{
+    SCOPED_FREE char *here = realpath(".", NULL);
+    if (here)
+        return ab_campaign(request, here, error);
+    error_format_errno(error, STATUS_BAD_INPUT, "cannot find the working directory");
+    return NULL;
+}

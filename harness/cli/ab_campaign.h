@@ -37,4 +37,7 @@ struct ab_request {
 struct campaign *ab_campaign(const struct ab_request *request, const char *folder,
                              struct error *error);
 
+/* ab_campaign() for the working directory. */
+struct campaign *ab_campaign_here(const struct ab_request *request, struct error *error);
+
 #endif

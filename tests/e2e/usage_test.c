@@ -23,7 +23,7 @@ static const char *completions(const char *line)
 Test(usage, completion_follows_the_help)
 {
     static const char *const cases[][2] = {
-        {"evenarm c", "cancel collate"},
+        {"evenarm c", "cache cancel collate"},
         {"evenarm ab --max-r", "--max-reps"},
         {"evenarm ab --pin ''", "compact spread numa observe"},
         {"evenarm collate --format =", "text markdown csv latex html"},

@@ -3,6 +3,7 @@
 #include "harness/cli/ab_options.h"
 #include "harness/cli/commands/command.h"
 #include "harness/cli/measure.h"
+#include "harness/cli/stack.h"
 #include "harness/process/process.h"
 #include "harness/process/words.h"
 #include "schemas/util/alloc.h"
@@ -33,7 +34,9 @@ static const struct option_row options[] = {
      OPTION_MEMBER(struct ab_arguments, refs)},
     {"working-tree", NULL, "Add the checkout as it is now, as the last arm",
      OPTION_MEMBER(struct ab_arguments, ab.working_tree)},
-    {"stack", NULL, "Take every commit of A..B, and compare each with the one before it too",
+    {"stack", NULL,
+     "Take every commit of A..B that changes the program, and compare each with the one before it "
+     "too",
      OPTION_MEMBER(struct ab_arguments, ab.stack)},
     {"null", NULL, "Allow equal arms, to see the noise floor",
      OPTION_MEMBER(struct ab_arguments, ab.null)},
@@ -115,11 +118,11 @@ static struct campaign *make_campaign(struct ab_arguments *arguments, struct err
     const char *refs = !arguments->refs && ab->working_tree ? "HEAD" : arguments->refs;
     if (refs && !refs_expand(refs, ab->stack, &arguments->arena, &ab->refs, error))
         return NULL;
-    SCOPED_FREE char *here = realpath(".", NULL);
-    if (here)
-        return ab_campaign(ab, here, error);
-    error_format_errno(error, STATUS_BAD_INPUT, "cannot find the working directory");
-    return NULL;
+    struct campaign *whole = ab_campaign_here(ab, error);
+    if (!whole || !ab->stack || arguments->request.dry_run)
+        return whole;
+    campaign_destroy(whole);
+    return stack_merge_equal(ab, &arguments->arena, error) ? ab_campaign_here(ab, error) : NULL;
 }
 
 /* Keeps the folder if its report could not be written, or if a message names its logs. */

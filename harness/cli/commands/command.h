@@ -6,6 +6,8 @@
 #include "schemas/util/error.h"
 
 enum status command_ab_main(int argc, char **argv);
+enum status command_bisect_main(int argc, char **argv);
+enum status command_cache_main(int argc, char **argv);
 enum status command_init_main(int argc, char **argv);
 enum status command_plan_main(int argc, char **argv);
 enum status command_run_main(int argc, char **argv);

@@ -32,6 +32,8 @@ static const struct {
     {"run", "Measure a campaign here, or resume it, and report", COMMAND_MEASURE, command_run_main},
     {"doctor", "Say what this machine can measure, and what makes it noisy", COMMAND_MEASURE,
      command_doctor_main},
+    {"bisect", "Find the commit that changed a metric", COMMAND_MEASURE, command_bisect_main},
+    {"cache", "Show, trim or clear the cache of builds", COMMAND_MEASURE, command_cache_main},
     {"submit", "Submit a campaign to Slurm, or what is missing of it", COMMAND_CLUSTER,
      command_submit_main},
     {"status", "Show each cell's state and reps", COMMAND_CLUSTER, command_status_main},

@@ -1,0 +1,78 @@
+#include "harness/cli/stack.h"
+
+#include "harness/bisect/commits.h"
+#include "harness/cli/commit_runs.h"
+#include "harness/process/words.h"
+#include "schemas/util/array.h"
+#include "schemas/util/file.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool may_merge(const struct ab_request *request)
+{
+    for (size_t i = 0; i < request->setting_count; i++)
+        if (strcmp(request->settings[i].key, "allow_equal_arms") == 0)
+            return false;
+    return request->stack && request->refs.count > 2 && request->commands.count == 1 &&
+           !request->names.count && !request->null;
+}
+
+static bool inspect_refs(struct commit_runs *runs, struct words *programs, struct error *error)
+{
+    struct text_list refs = runs->request->refs;
+    for (size_t i = 0; i < refs.count; i++) {
+        const char *commit = commit_resolve(refs.items[i], runs->arena, error);
+        const char *program = NULL;
+        if (!commit)
+            return false;
+        fprintf(stderr, "building %s (%zu of %zu)\n", refs.items[i], i + 1, refs.count);
+        if (!commit_runs_inspect(runs, commit, NULL, &program, error))
+            return false;
+        words_add(programs, "%s", program);
+    }
+    return true;
+}
+
+static void keep_changes(struct ab_request *request, struct text_list programs, struct arena *arena)
+{
+    struct text_list refs = request->refs;
+    struct words kept = {.arena = arena};
+    struct words seen = {.arena = arena};
+    bool repeats = false;
+    for (size_t i = 0; i < refs.count; i++) {
+        /* A lone arm would be compared with nothing. */
+        bool is_needed = i + 1 == refs.count && kept.list.count == 1 && !request->working_tree;
+        if (i > 0 && !is_needed && strcmp(programs.items[i], programs.items[i - 1]) == 0) {
+            fprintf(stderr, "%s has the binaries of %s, and is merged with it\n", refs.items[i],
+                    kept.list.items[kept.list.count - 1]);
+            continue;
+        }
+        repeats |= kept.list.count > 1 && text_list_has(seen.list, programs.items[i]);
+        words_add(&kept, "%s", refs.items[i]);
+        words_add(&seen, "%s", programs.items[i]);
+    }
+    request->refs = kept.list;
+    if (repeats)
+        ARRAY_PUSH(request->settings, request->setting_count, request->setting_capacity,
+                   (struct ab_setting){.key = "allow_equal_arms", .value = "true"});
+}
+
+bool stack_merge_equal(struct ab_request *request, struct arena *arena, struct error *error)
+{
+    if (!may_merge(request))
+        return true;
+    const char *parent = folder_temporary();
+    char *folder = arena_printf(arena, "%s/evenarm-stack-XXXXXX", parent);
+    if (!mkdtemp(folder))
+        return error_errno(error, STATUS_INCOMPLETE, "cannot make a folder in %s", parent);
+    struct commit_runs runs = {.request = request, .folder = folder, .arena = arena};
+    struct words programs = {.arena = arena};
+    /* The run itself meets the same failure, and reports it with its logs. */
+    if (inspect_refs(&runs, &programs, error))
+        keep_changes(request, programs.list, arena);
+    struct error ignored;
+    folder_remove(folder, &ignored);
+    return !runs.interrupted;
+}
