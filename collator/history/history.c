@@ -27,11 +27,11 @@ enum column {
 #define HARDWARE                \
     MACHINE_PART("", "cpu", "") \
     MACHINE_PART("", "architecture", "") MACHINE_PART("", "hardware_threads", " hardware threads")
-#define SOFTWARE                                                                  \
-    MACHINE_PART("", "system", "")                                                \
-    MACHINE_PART("kernel ", "kernel", "")                                         \
-    MACHINE_PART("governor ", "governor", "") MACHINE_PART("boost ", "boost", "") \
-        MACHINE_PART("", "mpi", "")
+#define SOFTWARE                              \
+    MACHINE_PART("", "system", "")            \
+    MACHINE_PART("kernel ", "kernel", "")     \
+    MACHINE_PART("governor ", "governor", "") \
+    MACHINE_PART("boost ", "boost", "") MACHINE_PART("", "mpi", "")
 
 /* A series' machine is that of the first allocation with a counted launch in its cell. */
 static const char read_points[] =
