@@ -21,7 +21,7 @@ enum owner {
 struct meaning {
     enum owner owner;
     size_t arm;          /* of OWNER_NAMED_ARM */
-    const char *section; /* "config" or one of the predicted ones; NULL for a metric */
+    const char *section; /* "config", or one for predictions or sites; NULL for a metric */
     const char *field;
 };
 
@@ -38,7 +38,7 @@ static const char *cell_variable(const struct dataset_cell *cell, const char *na
 static bool is_section(const char *word)
 {
     return same(word, "config") || same(word, "predicted") || same(word, "predicted_low") ||
-           same(word, "predicted_high");
+           same(word, "predicted_high") || expr_is_site_section(word);
 }
 
 static enum owner owner_of_word(const char *word)
@@ -161,6 +161,8 @@ static bool launch_value(const struct dataset *data, const struct dataset_launch
 {
     const char *arm = data->arms[launch->arm].name;
     const char *field = meaning.field;
+    if (meaning.section && expr_is_site_section(meaning.section))
+        return expr_site_bytes(data, launch, meaning.section, field, value, error);
     if (meaning.section && !same(meaning.section, "config"))
         return predicted_value(data, launch, meaning, value, error);
     if (meaning.section) {
@@ -182,6 +184,28 @@ static bool launch_value(const struct dataset *data, const struct dataset_launch
                            : text_suggest(field, data->metric_names.texts, data->metric_count);
     return error_set(error, STATUS_FAILED, "arm \"%s\" has no metric \"%s\"%s%s%s", arm, field,
                      near ? "; did you mean \"" : "", near ? near : "", near ? "\"?" : "");
+}
+
+static bool is_site_change(const struct dataset *data, struct meaning meaning)
+{
+    return !meaning.section && dataset_find_metric(data, meaning.field) == DATASET_NONE &&
+           (same(meaning.field, "sites_freed_bytes") || same(meaning.field, "sites_grown_bytes"));
+}
+
+/* An arm without a baseline is compared with itself, as in `baseline.METRIC`. */
+static bool site_change(const struct expr_scope *scope, size_t arm, const char *field,
+                        struct value *value, struct error *error)
+{
+    size_t baseline = scope->data->arms[arm].baseline;
+    const struct dataset_launch *after = scope->rep->launches[arm];
+    const struct dataset_launch *before =
+        baseline == DATASET_NONE ? after : scope->rep->launches[baseline];
+    if (!before)
+        return error_set(error, STATUS_FAILED, "arm \"%s\" has no record",
+                         scope->data->arms[baseline].name);
+    return same(field, "sites_freed_bytes")
+               ? expr_site_excess(scope->data, before, after, value, error)
+               : expr_site_excess(scope->data, after, before, value, error);
 }
 
 bool expr_name_evaluate(const struct node *name, const struct expr_scope *scope,
@@ -207,6 +231,8 @@ bool expr_name_evaluate(const struct node *name, const struct expr_scope *scope,
         arm = data->arms[arm].baseline;
     if (!scope->rep->launches[arm])
         return error_set(error, STATUS_FAILED, "arm \"%s\" has no record", data->arms[arm].name);
+    if (is_site_change(data, meaning))
+        return site_change(scope, arm, meaning.field, value, error);
     return launch_value(data, scope->rep->launches[arm], meaning, value, error);
 }
 

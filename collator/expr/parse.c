@@ -131,7 +131,9 @@ static struct node *parse_name(struct expr_parser *parser)
     if (referred)
         memmove(name.parts, name.parts + 1, --name.part_count * sizeof *name.parts);
     struct node *node = node_create(parser, start, name);
-    node->dimension = dimension_of_unit(unit_of_name(name.parts[name.part_count - 1]));
+    bool of_sites = name.part_count > 1 && expr_is_site_section(name.parts[name.part_count - 2]);
+    node->dimension =
+        dimension_of_unit(of_sites ? UNIT_BYTES : unit_of_name(name.parts[name.part_count - 1]));
     return referred ? median_create(parser, start, NODE_REFERENCE, node) : node;
 }
 

@@ -87,4 +87,17 @@ bool expr_node_evaluate(const struct node *node, const struct expr_scope *scope,
 bool expr_name_evaluate(const struct node *name, const struct expr_scope *scope,
                         struct value *value, struct error *error);
 
+/* sites.c: whether this is a word such as `site_bytes`, which a pattern of sites follows. */
+bool expr_is_site_section(const char *word);
+
+/* The sum of that figure over the launch's sites that match the pattern. */
+bool expr_site_bytes(const struct dataset *data, const struct dataset_launch *launch,
+                     const char *section, const char *pattern, struct value *value,
+                     struct error *error);
+
+/* The sum, over the sites that hold more `total_bytes` in `launch` than in `other`, of the excess.
+ */
+bool expr_site_excess(const struct dataset *data, const struct dataset_launch *launch,
+                      const struct dataset_launch *other, struct value *value, struct error *error);
+
 #endif

@@ -202,12 +202,8 @@ static void add_warnings(const struct rank_reader *reader, struct record *report
     if (reader->second_peak > reader->peak / 10 && reader->second_peak > (int64_t)MEBIBYTE)
         words_add(&warnings, HEAP_WARNING "found several large processes in one rank; the rank's "
                                           "heap peak is that of the largest");
-    /* The first site that is not MPI's is the program's largest. */
-    const struct heap_site *site = report->heap.sites;
-    size_t left = report->heap.site_count;
-    for (; left && site->in_mpi; left--)
-        site++;
-    if (left && site->object && !site->file)
+    const struct heap_site *site = heap_ledger_largest_own(&report->heap);
+    if (site && site->object && !site->file)
         words_add(&warnings,
                   HEAP_WARNING "found no %s in %s; build it with -g, and do not strip it",
                   site->function ? "line numbers" : "symbols", site->object);

@@ -26,6 +26,14 @@ static const struct json_member site_members[] = {
     {0},
 };
 
+const struct heap_site *heap_ledger_largest_own(const struct heap_ledger *ledger)
+{
+    for (size_t i = 0; i < ledger->site_count; i++)
+        if (!ledger->sites[i].in_mpi)
+            return &ledger->sites[i];
+    return NULL;
+}
+
 char *heap_site_name(const struct heap_site *site)
 {
     if (!site->function && !site->object)

@@ -41,6 +41,9 @@ static inline bool heap_ledger_has_figures(const struct heap_ledger *ledger)
     return ledger->attempted && !ledger->gap;
 }
 
+/* The largest site that is not in MPI, or NULL. It shows which symbols the program has. */
+const struct heap_site *heap_ledger_largest_own(const struct heap_ledger *ledger);
+
 /* A text that is equal for one site in different ranks, launches and builds. It holds an address
  * only where there is no symbol. The caller frees it. */
 char *heap_site_key(const struct heap_site *site);
