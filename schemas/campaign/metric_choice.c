@@ -21,6 +21,13 @@ bool selector_glob_matches(const char *glob, const char *text)
     return fnmatch(buffer_text(&escaped), text, 0) == 0;
 }
 
+/* pytest puts a test's file and class before its name, each followed by "::". */
+static const char *after_scope(const char *name)
+{
+    const char *mark = strstr(name, "::");
+    return mark ? mark + 2 : NULL;
+}
+
 bool selector_matches(const char *selector, const char *metric)
 {
     const char *name = metric_case(metric);
@@ -29,13 +36,18 @@ bool selector_matches(const char *selector, const char *metric)
     if (!name)
         return false;
     SCOPED_FREE char *entry = xstrndup(metric, metric_entry_length(metric));
-    return selector_glob_matches(selector, entry) || selector_glob_matches(selector, name);
+    for (; name; name = after_scope(name))
+        if (selector_glob_matches(selector, name))
+            return true;
+    return selector_glob_matches(selector, entry);
 }
 
 bool selectors_require(struct text_list selectors, const char *metric)
 {
-    const char *name = metric_case(metric);
-    return text_list_has(selectors, metric) || (name && text_list_has(selectors, name));
+    for (const char *name = metric_case(metric); name; name = after_scope(name))
+        if (text_list_has(selectors, name))
+            return true;
+    return text_list_has(selectors, metric);
 }
 
 static bool any_matches(struct text_list selectors, const char *metric)

@@ -13,7 +13,8 @@
 bool selector_is_glob(const char *selector);
 bool selector_glob_matches(const char *glob, const char *text);
 
-/* Whether it matches the metric's name or, for a case, either part of "ENTRY/CASE". */
+/* Whether it matches the metric's name or, for a case, ENTRY, CASE or what follows a "::" in CASE.
+ */
 bool selector_matches(const char *selector, const char *metric);
 
 /* Whether one of `selectors` names this one metric, with no glob. */

@@ -71,6 +71,23 @@ Test(suite, the_report_leads_with_the_changes_and_folds_the_rest)
     expect_contains(shell("evenarm collate run --format html").out, "<summary>30 other");
 }
 
+/* The two cases vary from rep to rep in opposite ways, so each pair's mean is the same. */
+Test(suite, the_interval_of_the_mean_is_paired)
+{
+    scratch_write("rows.sh", "f=$((1 << EVENARM_REP * $1))\n"
+                             "printf 'name n\\na %d\\nb %d\\n' $f $((64 * (1 + 3 * $1) / f))\n");
+    scratch_write("c.yaml",
+                  "schema: evenarm.campaign/1\nname: mean\nreps: 6\n"
+                  "arms: [{name: old, command: sh rows.sh 0}, {name: new, command: sh rows.sh 1}]\n"
+                  "metrics: {n: {stdout: name, column: n}}\ncompare: [n]\n");
+    expect_status(shell("evenarm run c.yaml --out run --json verdict.json"), 0);
+    cr_expect_eq(json_number_value(json_array_get(member_of("n/a", "interval"), 1)), 32);
+    json_t *interval =
+        json_object_get(json_array_get(verdict_list("geometric_means"), 0), "interval");
+    cr_expect_float_eq(json_number_value(json_array_get(interval, 0)), 2, 1e-12);
+    cr_expect_float_eq(json_number_value(json_array_get(interval, 1)), 2, 1e-12);
+}
+
 Test(suite, a_gate_follows_better_in_every_case)
 {
     const char *rate = "  rate: {google_benchmark: '{scratch}/b.json', benchmark: 'BM_?', "
@@ -156,7 +173,7 @@ Test(suite, a_glob_takes_pytest_cases_by_the_end_of_their_names)
         "command: [cp, b.json, '{scratch}']\narms: [{name: a}, {name: b, null_control: true}]\n"
         "metrics: {calls: {pytest_benchmark: '{scratch}/b.json', benchmark: 'test_a[*]', field: "
         "ops}}\n"
-        "compare: [calls]\n");
+        "compare: ['test_a*']\n");
     expect_status(shell("evenarm run c.yaml --out run --json verdict.json"), 0);
     cr_expect_eq(json_array_size(verdict_list("comparisons")), 1);
     cr_expect_eq(json_number_value(member_of("calls/t.py::test_a[1]", "median")), 0.5);
