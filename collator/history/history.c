@@ -21,33 +21,30 @@ enum column {
     COLUMN_HOST,
 };
 
-#define MACHINE(member) "json_extract(a.document, '$.machine." member "')"
-#define MACHINE_PART(before, member, after) \
-    " || coalesce(', " before "' || " MACHINE(member) " || '" after "', '')"
-#define HARDWARE                \
-    MACHINE_PART("", "cpu", "") \
-    MACHINE_PART("", "architecture", "") MACHINE_PART("", "hardware_threads", " hardware threads")
-#define SOFTWARE                              \
-    MACHINE_PART("", "system", "")            \
-    MACHINE_PART("kernel ", "kernel", "")     \
-    MACHINE_PART("governor ", "governor", "") \
-    MACHINE_PART("boost ", "boost", "") MACHINE_PART("", "mpi", "")
-
-/* A series' machine is that of the first allocation with a counted launch in its cell. */
+/* A series' machine is that of the first allocation with a counted launch in its cell. Its parts
+ * are joined by commas, and unknown ones are left out. */
 static const char read_points[] =
     "SELECT m.campaign, m.cell, m.arm, m.run, substr(replace(m.started, 'T', ' '), 1, 19),"
-    " m.git_commit, m.median, substr(''" HARDWARE ", 3), substr(''" SOFTWARE ", 3), " MACHINE(
-        "host") " FROM medians m"
-                " JOIN stored_run r ON r.run = m.run"
-                " JOIN stored_cell c ON c.run_id = r.id AND c.name = m.cell"
-                " LEFT JOIN (SELECT run_id, cell, min(allocation) AS allocation FROM stored_launch"
-                "  WHERE standing = 'counted' GROUP BY run_id, cell) l ON l.run_id = r.id AND "
-                "l.cell = c.cell"
-                " LEFT JOIN stored_allocation a ON a.run_id = r.id AND a.allocation = l.allocation"
-                " WHERE m.metric = ?2 AND (?1 IS NULL OR m.campaign = ?1) AND (?3 IS NULL OR "
-                "m.cell = ?3)"
-                "  AND (?4 IS NULL OR m.arm = ?4)"
-                " ORDER BY m.campaign, m.cell, m.arm, m.started, m.run";
+    " m.git_commit, m.median,"
+    " substr(coalesce(', ' || json_extract(a.document, '$.machine.cpu'), '')"
+    "  || coalesce(', ' || json_extract(a.document, '$.machine.architecture'), '')"
+    "  || coalesce(', ' || json_extract(a.document, '$.machine.hardware_threads')"
+    "   || ' hardware threads', ''), 3),"
+    " substr(coalesce(', ' || json_extract(a.document, '$.machine.system'), '')"
+    "  || coalesce(', kernel ' || json_extract(a.document, '$.machine.kernel'), '')"
+    "  || coalesce(', governor ' || json_extract(a.document, '$.machine.governor'), '')"
+    "  || coalesce(', boost ' || json_extract(a.document, '$.machine.boost'), '')"
+    "  || coalesce(', ' || json_extract(a.document, '$.machine.mpi'), ''), 3),"
+    " json_extract(a.document, '$.machine.host')"
+    " FROM medians m"
+    " JOIN stored_run r ON r.run = m.run"
+    " JOIN stored_cell c ON c.run_id = r.id AND c.name = m.cell"
+    " LEFT JOIN (SELECT run_id, cell, min(allocation) AS allocation FROM stored_launch"
+    "  WHERE standing = 'counted' GROUP BY run_id, cell) l ON l.run_id = r.id AND l.cell = c.cell"
+    " LEFT JOIN stored_allocation a ON a.run_id = r.id AND a.allocation = l.allocation"
+    " WHERE m.metric = ?2 AND (?1 IS NULL OR m.campaign = ?1) AND (?3 IS NULL OR m.cell = ?3)"
+    "  AND (?4 IS NULL OR m.arm = ?4)"
+    " ORDER BY m.campaign, m.cell, m.arm, m.started, m.run";
 
 /* Hosted CI and clusters give most runs a host of their own, so there a new host means nothing. */
 static void forget_passing_hosts(struct history_series *series)
