@@ -1,12 +1,17 @@
 #include "harness/cli/ab_campaign.h"
 
+#include "schemas/campaign/metric_choice.h"
 #include "schemas/campaign/scope.h"
 #include "schemas/util/alloc.h"
+#include "schemas/util/array.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define AB_NAME "ab"
+#define SUITE_METRIC "case_seconds"
+#define SUITE_FILE "{scratch}/suite.json"
 #define WORKING_TREE_NAME "working-tree"
 
 static size_t count_sources(const struct ab_request *request)
@@ -126,8 +131,20 @@ static void put_part(const char *first, size_t length, struct buffer *text)
     yaml_put_text(text, part);
 }
 
+static bool has_suite(const struct ab_request *request)
+{
+    for (size_t i = 0; i < request->setting_count; i++)
+        if (request->settings[i].kind == AB_SUITE)
+            return true;
+    return false;
+}
+
 static void put_items(const struct ab_setting *setting, struct buffer *text)
 {
+    if (setting->kind == AB_SUITE) {
+        buffer_puts(text, "\n  " SUITE_METRIC ": {suite: \"" SUITE_FILE "\"}");
+        return;
+    }
     const char *stops = setting->kind == AB_METRIC ? "=" : setting->kind == AB_ITEMS ? "," : "";
     for (const char *item = setting->value; item;) {
         size_t length = strcspn(item, stops);
@@ -143,11 +160,40 @@ static void put_items(const struct ab_setting *setting, struct buffer *text)
     }
 }
 
+/* Both tools take options from the environment, so the commands stay as they were typed. Google
+ * Benchmark also prints its JSON, in case a command names its own output file. */
+static void put_suite_environment(const struct ab_request *request, struct string_map *seen,
+                                  struct buffer *text)
+{
+    static const char prefix[] = "PYTEST_ADDOPTS=";
+    const char *own = getenv("PYTEST_ADDOPTS");
+    for (size_t i = 0; i < request->setting_count; i++) {
+        const struct ab_setting *setting = &request->settings[i];
+        if (setting->kind == AB_ENV && strncmp(setting->value, prefix, strlen(prefix)) == 0)
+            own = setting->value + strlen(prefix);
+    }
+    SCOPED(buffer_release) struct buffer options = {0};
+    template_put_literal(&options, own ? own : "");
+    buffer_puts(&options, " --benchmark-json=\"" SUITE_FILE "\"");
+    const char *const variables[][2] = {{"BENCHMARK_OUT", SUITE_FILE},
+                                        {"BENCHMARK_OUT_FORMAT", "json"},
+                                        {"BENCHMARK_FORMAT", "json"},
+                                        {"PYTEST_ADDOPTS", buffer_text(&options)}};
+    for (size_t i = 0; i < ARRAY_COUNT(variables); i++) {
+        string_map_add(seen, variables[i][0]);
+        buffer_printf(text, "  %s: ", variables[i][0]);
+        yaml_put_text(text, variables[i][1]);
+        buffer_putc(text, '\n');
+    }
+}
+
 /* Of a variable that was given twice, the last counts. */
 static void put_environment(const struct ab_request *request, struct buffer *text)
 {
     SCOPED(string_map_release) struct string_map seen = {0};
     buffer_puts(text, "env:\n");
+    if (has_suite(request))
+        put_suite_environment(request, &seen, text);
     for (size_t i = request->setting_count; i-- > 0;) {
         const struct ab_setting *setting = &request->settings[i];
         if (setting->kind != AB_ENV)
@@ -195,19 +241,51 @@ static void put_setting(const struct ab_request *request, const struct ab_settin
     buffer_putc(text, '\n');
 }
 
+static bool is_shown(const struct ab_request *request, const char *metric)
+{
+    for (size_t i = 0; i < request->setting_count; i++) {
+        if (strcmp(request->settings[i].key, "show") != 0)
+            continue;
+        SCOPED_FREE char *copy = xstrdup(request->settings[i].value);
+        char *rest = NULL;
+        for (char *item = strtok_r(copy, ",", &rest); item; item = strtok_r(NULL, ",", &rest))
+            if (selector_matches(item, metric))
+                return true;
+    }
+    return false;
+}
+
+static void put_compared(const struct ab_request *request, const char *metric, struct buffer *text)
+{
+    if (is_shown(request, metric))
+        return;
+    yaml_put_text(text, metric);
+    buffer_puts(text, ", ");
+}
+
 static void put_defaults(const struct ab_request *request, struct buffer *text)
 {
     if (!find_setting(request, "reps"))
         buffer_puts(text, "reps: auto\n");
     if (count_sources(request))
         buffer_puts(text, "directory: \"{tree}\"\n");
+    if (has_suite(request) && !find_setting(request, "env"))
+        put_environment(request, text);
     if (find_setting(request, "compare") || !find_setting(request, "metrics"))
         return;
-    buffer_puts(text, "compare: [wall_seconds, peak_rss_bytes");
+    buffer_puts(text, "compare: [");
+    /* A benchmark program chooses its iterations to fill a time, so its wall time says little. */
+    if (has_suite(request)) {
+        put_compared(request, SUITE_METRIC, text);
+    } else {
+        put_compared(request, "wall_seconds", text);
+        put_compared(request, "peak_rss_bytes", text);
+    }
     for (size_t i = 0; i < request->setting_count; i++) {
         if (request->settings[i].kind == AB_METRIC) {
-            buffer_puts(text, ", ");
-            put_part(request->settings[i].value, strcspn(request->settings[i].value, "="), text);
+            const char *value = request->settings[i].value;
+            SCOPED_FREE char *name = xstrndup(value, strcspn(value, "="));
+            put_compared(request, name, text);
         }
     }
     buffer_puts(text, "]\n");

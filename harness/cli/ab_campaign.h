@@ -15,6 +15,7 @@ struct ab_setting {
         AB_ITEMS,   /* like AB_ITEM, but the value is split at commas */
         AB_METRIC,  /* NAME=PATTERN, over standard output */
         AB_ENV,     /* NAME=VALUE; the settings with this key make up the map */
+        AB_SUITE,   /* the entry of `metrics` that reads every case of a benchmark program */
         AB_AXIS,    /* a cell key: one value, or several between commas, which give a cell each */
     } kind;
 };
