@@ -2,6 +2,7 @@
 #include "engine/api/handles.h"
 
 #include "engine/core/core.h"
+#include "engine/perfmodel/admission.h"
 #include "engine/problem/parameters.h"
 #include "engine/runtime/world.h"
 #include "schemas/util/number.h"
@@ -189,11 +190,20 @@ static bool end(struct evenarm_engine *engine, bool ok, const struct error *caus
     return ok;
 }
 
+/* Collective. Returns `ok`, the outcome of an operation on the engine's own problem. */
+static bool advised(const struct evenarm_engine *engine, bool ok, struct error *cause)
+{
+    if (!ok)
+        admission_add_min_coeff(engine->core, cause);
+    return ok;
+}
+
 bool evenarm_engine_propagate(struct evenarm_engine *engine, const double *parameters,
                               double *value, struct evenarm_error *error)
 {
     struct error cause;
-    bool ok = begin(engine, parameters, &cause) && core_propagate(engine->core, value, &cause);
+    bool ok = begin(engine, parameters, &cause) &&
+              advised(engine, core_propagate(engine->core, value, &cause), &cause);
     return end(engine, ok, &cause, error);
 }
 
@@ -201,7 +211,8 @@ bool evenarm_engine_build_graph(struct evenarm_engine *engine, const double *par
                                 struct evenarm_error *error)
 {
     struct error cause;
-    bool ok = begin(engine, parameters, &cause) && core_build_graph(engine->core, &cause);
+    bool ok = begin(engine, parameters, &cause) &&
+              advised(engine, core_build_graph(engine->core, &cause), &cause);
     return end(engine, ok, &cause, error);
 }
 
@@ -209,8 +220,10 @@ bool evenarm_engine_energy(struct evenarm_engine *engine, const double *paramete
                            struct evenarm_error *error)
 {
     struct error cause;
-    bool ok = begin(engine, parameters, &cause) &&
-              core_energy(engine->core, engine->problem->parameters, energy, &cause);
+    bool ok =
+        begin(engine, parameters, &cause) &&
+        advised(engine, core_energy(engine->core, engine->problem->parameters, energy, &cause),
+                &cause);
     return end(engine, ok, &cause, error);
 }
 
@@ -219,8 +232,11 @@ bool evenarm_engine_gradient(struct evenarm_engine *engine, const double *parame
 {
     struct error cause;
     const struct problem *problem = engine->problem;
-    bool ok = begin(engine, parameters, &cause) &&
-              core_gradient(engine->core, problem->parameters, energy, engine->gradient, &cause);
+    bool ok =
+        begin(engine, parameters, &cause) &&
+        advised(engine,
+                core_gradient(engine->core, problem->parameters, energy, engine->gradient, &cause),
+                &cause);
     if (ok)
         problem_fold_gradient(problem, engine->gradient);
     for (size_t i = 0; ok && i < problem_input_count(problem); i++)
@@ -294,7 +310,8 @@ bool evenarm_engine_series(struct evenarm_engine *engine, const double *paramete
     size_t gate_count = engine->problem->gate_count;
     bool ok = begin(engine, parameters, &cause) &&
               on_all_ranks(engine, api_repeat(engine->problem, steps, &cause), &cause) &&
-              core_read(engine->core, &readings, &cause);
+              (each ? core_read(engine->core, &readings, &cause)
+                    : advised(engine, core_read(engine->core, &readings, &cause), &cause));
     engine->problem->gate_count = gate_count;
     return end(engine, ok, &cause, error);
 }

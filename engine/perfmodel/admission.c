@@ -120,7 +120,9 @@ static void put_fit(struct buffer *text, const struct admission *run,
 static double need_at(const struct admission *run, const struct pilot_series *series,
                       double min_coeff)
 {
-    SCOPED_FREE struct pilot_series *other = xmalloc(sizeof *other);
+    SCOPED_FREE struct pilot_series *other = malloc(sizeof *other);
+    if (!other)
+        return INFINITY;
     *other = *series;
     while (other->pilot_count > 1 &&
            pilot_series_last(other)[-1].spec.limits.min_coeff <= min_coeff)
@@ -139,8 +141,8 @@ static double need_at(const struct admission *run, const struct pilot_series *se
 }
 
 /* The least of 1, 2 and 5 times a power of ten that is above the series' min_coeff and fits. */
-static void put_least_min_coeff(struct buffer *text, const struct admission *run,
-                                const struct pilot_series *series, double budget, double largest)
+static double least_min_coeff(const struct admission *run, const struct pilot_series *series,
+                              double budget, double largest)
 {
     static const int digits[] = {1, 2, 5};
     double own = series->problem->truncation.min_coeff;
@@ -148,37 +150,33 @@ static void put_least_min_coeff(struct buffer *text, const struct admission *run
         for (size_t i = 0; i < ARRAY_COUNT(digits); i++) {
             double min_coeff = digits[i] * pow(10, power);
             if (min_coeff > 1.01 * own && min_coeff < largest &&
-                need_at(run, series, min_coeff) <= budget) {
-                buffer_printf(text, "--min-coeff %de%d should fit as it is, and ", digits[i],
-                              power);
-                return;
-            }
+                need_at(run, series, min_coeff) <= budget)
+                return min_coeff;
         }
     }
+    return 0;
 }
 
-/* `series` may be NULL. If its pilots did not vary min_coeff, others are run. */
-static void put_min_coeff(struct buffer *text, const struct admission *run,
-                          const struct pilot_series *series, double known_need)
+/* A min_coeff at which the run should fit, or 0 if none is known. `series` may be NULL. If the
+ * problem has no min_coeff, its pilots did not vary one, so others are run. */
+static double fitting_min_coeff(const struct admission *run, const struct pilot_series *series,
+                                double known_need)
 {
     double largest = 0;
     for (size_t i = 0; i < run->problem->observable_count; i++)
         largest = fmax(largest, fabs(run->problem->observable[i].coeff));
     double budget = (double)run->budget.bytes;
-    buffer_puts(text, ". ");
-    if (series && !series->by_weight) {
-        budget *= fmin(need_of(run, series, BOUND_HIGH) / known_need, 1);
-        put_least_min_coeff(text, run, series, budget, largest);
-    } else if (run->problem->truncation.min_coeff <= 0 && largest * LEAST_ADVISED > 0) {
-        struct problem truncated = *run->problem;
-        truncated.truncation.min_coeff = largest * LEAST_ADVISED;
-        struct admission trial = *run;
-        trial.problem = &truncated;
-        SCOPED_FREE struct pilot_series *own = run_pilots(&trial, false);
-        if (own)
-            put_least_min_coeff(text, &trial, own, budget, largest);
-    }
-    buffer_puts(text, "--max-terms N finds a min_coeff that keeps N terms");
+    if (series && !series->by_weight)
+        return least_min_coeff(
+            run, series, budget * fmin(need_of(run, series, BOUND_HIGH) / known_need, 1), largest);
+    if (run->problem->truncation.min_coeff > 0 || largest * LEAST_ADVISED == 0)
+        return 0;
+    struct problem truncated = *run->problem;
+    truncated.truncation.min_coeff = largest * LEAST_ADVISED;
+    struct admission trial = *run;
+    trial.problem = &truncated;
+    SCOPED_FREE struct pilot_series *own = run_pilots(&trial, false);
+    return own ? least_min_coeff(&trial, own, budget, largest) : 0;
 }
 
 /* `wanted` is the total at which a rank was refused memory, or 0 before the run. `series` may be
@@ -204,7 +202,11 @@ static void refuse(const struct admission *run, const struct pilot_series *serie
     else
         buffer_puts(&text, "; that is too little for an estimate, so ask 'evenarm-engine plan' "
                            "for a geometry that would fit");
-    put_min_coeff(&text, run, series, fmax(wanted, 1));
+    double min_coeff = fitting_min_coeff(run, series, fmax(wanted, 1));
+    buffer_puts(&text, ". ");
+    if (min_coeff > 0)
+        buffer_printf(&text, "--min-coeff %g should fit as it is, and ", min_coeff);
+    buffer_puts(&text, "--max-terms N finds a min_coeff that keeps N terms");
     buffer_puts(&text, advice);
     error_format(error, STATUS_INCOMPLETE, "%s", buffer_text(&text));
 }
@@ -233,17 +235,51 @@ bool admission_check_planned(const struct pilot_series *series, const struct geo
     return false;
 }
 
-void admission_explain(struct core *core, struct task task, struct budget budget,
-                       struct error *error)
+/* Collective. The total at which a rank exceeded its budget, or 0. If one did, this makes room for
+ * pilots by releasing the operator and the graph. */
+static double release_if_exceeded(struct core *core)
 {
     const struct mem_tracker *tracker = &core->world.tracker;
     double wanted =
         world_max(&core->world, tracker->refusal == REFUSED_BY_LIMIT ? (double)tracker->wanted : 0);
+    if (wanted > 0) {
+        operator_release(&core->share);
+        graph_release(&core->graph);
+    }
+    return wanted;
+}
+
+void admission_explain(struct core *core, struct task task, struct budget budget,
+                       struct error *error)
+{
+    double wanted = release_if_exceeded(core);
     if (wanted == 0 || core->world.rank != 0)
         return;
-    operator_release(&core->share);
-    graph_release(&core->graph);
     struct admission run = admission_of(core, task, budget);
     SCOPED_FREE struct pilot_series *series = run_pilots(&run, false);
     refuse(&run, series, wanted, "", error);
+}
+
+void admission_add_min_coeff(struct core *core, struct error *error)
+{
+    const struct core_options *options = &core->options;
+    if (options->max_terms || options->drop_small)
+        return;
+    double wanted = release_if_exceeded(core);
+    double min_coeff = 0;
+    if (wanted > 0 && core->world.rank == 0) {
+        struct task task = {.no_prune = options->no_prune, .portable = options->portable};
+        task.operations[core->running] = true;
+        task.operations[CORE_BUILD_GRAPH] = core->running != CORE_PROPAGATE;
+        struct admission run =
+            admission_of(core, task, (struct budget){.bytes = options->memory_limit, .nodes = 1});
+        SCOPED_FREE struct pilot_series *series =
+            run.problem->truncation.min_coeff > 0 ? run_pilots(&run, false) : NULL;
+        min_coeff = fitting_min_coeff(&run, series, wanted);
+    }
+    min_coeff = world_max(&core->world, min_coeff);
+    if (min_coeff == 0)
+        return;
+    const struct error cause = *error;
+    error_format(error, cause.status, "%s. A min_coeff of %g should fit", cause.message, min_coeff);
 }

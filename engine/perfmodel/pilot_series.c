@@ -4,7 +4,6 @@
 #include "engine/perfmodel/pilot_series.h"
 
 #include "engine/kernels/step.h"
-#include "schemas/util/alloc.h"
 #include "schemas/util/number.h"
 
 #include <math.h>
@@ -262,7 +261,11 @@ struct pilot_series *pilot_series_create(const struct problem *problem,
                                          const struct pilot_series_options *options,
                                          struct error *error)
 {
-    struct pilot_series *series = xcalloc(1, sizeof *series);
+    struct pilot_series *series = calloc(1, sizeof *series);
+    if (!series) {
+        (void)error_no_memory(error);
+        return NULL;
+    }
     series->problem = problem;
     series->coef = &coefficients_shipped;
     series->options = *options;

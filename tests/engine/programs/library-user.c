@@ -178,6 +178,30 @@ static void append_a_gate(void)
     evenarm_problem_destroy(ansatz);
 }
 
+static void follow_the_advice_on_memory(void)
+{
+    struct evenarm_error error = {0};
+    struct evenarm_problem *problem = evenarm_problem_parse(
+        "qubit[6] a; qubit[6] b; rx(0.3) a; ry(0.2) b; rzz(0.4) a, b; rzz(0.4) a[1:5], b[0:4];",
+        &error);
+    CHECK(problem && evenarm_problem_repeat(problem, 12, &error));
+    CHECK(evenarm_problem_set_observable(problem, "Z3", &error));
+    const char *settings = "threads=1,partitions=2,memory_limit=1MiB";
+    struct evenarm_engine *engine =
+        evenarm_engine_create(problem, MPI_COMM_WORLD, settings, &error);
+    double value = 0;
+    CHECK(engine && !evenarm_engine_propagate(engine, NULL, &value, &error));
+    evenarm_engine_destroy(engine);
+    static const char advice[] = "A min_coeff of ";
+    CHECK(strstr(error.message, advice));
+    evenarm_problem_set_limits(problem, EVENARM_NONE,
+                               strtod(strstr(error.message, advice) + strlen(advice), NULL));
+    engine = evenarm_engine_create(problem, MPI_COMM_WORLD, settings, &error);
+    CHECK(engine && evenarm_engine_propagate(engine, NULL, &value, &error));
+    evenarm_engine_destroy(engine);
+    evenarm_problem_destroy(problem);
+}
+
 /* A Majorana hop, whose angle differs between the ranks. */
 static void refuse_faults(int rank)
 {
@@ -222,6 +246,7 @@ int main(void)
     refuse_faults(rank);
     read_series_and_continue(rank);
     append_a_gate();
+    follow_the_advice_on_memory();
     mpi_stop();
     puts("done");
     return 0;
