@@ -1,9 +1,10 @@
 #!/bin/sh
-# bisect-trials.sh [TRIALS [STEPS]]: how often, and with how many builds, `evenarm bisect` finds a
-# 10% step in time among 64 commits. Every commit changes the binary, and each trial plants the step
-# in another commit. A launch does STEPS rounds of arithmetic. It needs evenarm, git and cc on PATH.
+# bisect-trials.sh [TRIALS [STEPS [METRIC]]]: how often, and with how many builds, `evenarm bisect`
+# finds a 10% step in time among 64 commits. Every commit changes the binary, and each trial plants
+# the step in another commit. A launch does STEPS rounds of arithmetic. It needs evenarm, git and cc
+# on PATH, and fails unless 19 in 20 trials are right and none takes more than 10 builds.
 set -eu
-trials=${1:-20} steps=${2:-4000000}
+trials=${1:-20} steps=${2:-6000000} metric=${3:-wall_seconds}
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 export EVENARM_CACHE="$scratch/cache"
@@ -30,7 +31,8 @@ for trial in $(seq "$trials"); do
     culprit=$((trial * 29 % 64 + 1))
     make_history "$scratch/$trial" "$culprit"
     (cd "$scratch/$trial" && evenarm bisect trial~64..trial --build 'cc -O2 -o work work.c' \
-        --json result.json ./work > report 2> progress) || [ -s "$scratch/$trial/result.json" ] ||
+        --compare "$metric" --json result.json ./work > report 2> progress) ||
+        [ -s "$scratch/$trial/result.json" ] ||
         { cat "$scratch/$trial/progress" >&2 && exit 3; }
     named=$(sed -n 's/^Subject: //p' "$scratch/$trial/report")
     builds=$(sed -n 's/^The search took \([0-9]*\) builds.*/\1/p' "$scratch/$trial/report")

@@ -1,8 +1,8 @@
 #include "harness/cli/commit_runs.h"
 
 #include "collator/collate.h"
+#include "harness/build/build.h"
 #include "harness/measure/programs.h"
-#include "harness/process/process.h"
 #include "harness/run/run.h"
 #include "schemas/run/run_folder.h"
 #include "schemas/util/alloc.h"
@@ -56,6 +56,7 @@ static bool run_quietly(struct commit_runs *runs, const struct campaign *campaig
 
 struct inspection {
     const char *metric;
+    const char *cache; /* its real path, and a slash */
     bool has_metric;
     struct buffer program;
 };
@@ -73,6 +74,16 @@ static bool runs_only_binaries(const struct record *record)
     return record->file_count > 0;
 }
 
+static bool has_built_file(struct record_files files, const char *cache)
+{
+    for (size_t i = 0; i < files.count; i++) {
+        SCOPED_FREE char *path = realpath(files.items[i].path, NULL);
+        if (path && strncmp(path, cache, strlen(cache)) == 0)
+            return true;
+    }
+    return false;
+}
+
 static void put_hashes(struct buffer *text, struct record_files files)
 {
     for (size_t i = 0; i < files.count; i++)
@@ -87,8 +98,12 @@ static bool inspect_record(void *context, const struct record *record, struct er
         return true;
     inspection->has_metric =
         !inspection->metric || metrics_find(&record->metrics, inspection->metric);
+    /* If no program comes from the commit, all that the commit can change is data. */
+    bool is_built = has_built_file((struct record_files){record->files, record->file_count},
+                                   inspection->cache) ||
+                    has_built_file(record->loaded, inspection->cache);
     buffer_printf(&inspection->program, "%s %s",
-                  runs_only_binaries(record) ? record->identity : record->commit,
+                  is_built && runs_only_binaries(record) ? record->identity : record->commit,
                   record->loaded_hash ? record->loaded_hash : "");
     put_hashes(&inspection->program, record->inputs);
     put_hashes(&inspection->program, record->unlisted_inputs);
@@ -108,8 +123,13 @@ bool commit_runs_inspect(struct commit_runs *runs, const char *ref, const char *
     struct campaign *campaign = ab_campaign_here(&request, error);
     bool ran = campaign && run_quietly(runs, campaign, path, error);
     campaign_destroy(campaign);
-    struct run_folder *folder = ran ? run_folder_open(path, error) : NULL;
-    struct inspection inspection = {.metric = metric};
+    const char *cache = ran ? cache_locate(NULL, runs->arena, error) : NULL;
+    if (!cache)
+        return false;
+    SCOPED_FREE char *real = realpath(cache, NULL);
+    struct run_folder *folder = run_folder_open(path, error);
+    struct inspection inspection = {.metric = metric,
+                                    .cache = arena_printf(runs->arena, "%s/", real ? real : cache)};
     struct record_visitor visitor = {.record = inspect_record, .context = &inspection};
     bool read = folder && run_folder_visit_records(folder, NULL, visitor, error);
     run_folder_destroy(folder);

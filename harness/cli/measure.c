@@ -54,6 +54,8 @@ static enum status report_run(const struct measure_request *request, struct text
         return output_error(&error);
     for (size_t i = 0; i < warnings.count; i++)
         report_add_finding(report, FINDING_WARNING, "run", "%s", warnings.items[i]);
+    if (request->warning)
+        report_add_finding(report, FINDING_WARNING, "run", "%s", request->warning);
     enum status status = output_report(report, &request->output);
     report_destroy(report);
     return status;

@@ -11,6 +11,7 @@ struct measure_request {
     bool dry_run;
     bool resumable; /* the folder will be kept */
     const char *database;
+    const char *warning; /* for the report; may be NULL */
     struct output_options output;
 };
 

@@ -3,6 +3,7 @@
 #include "harness/bisect/commits.h"
 #include "harness/cli/commit_runs.h"
 #include "harness/process/words.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 #include "schemas/util/file.h"
 
@@ -35,18 +36,20 @@ static bool inspect_refs(struct commit_runs *runs, struct words *programs, struc
     return true;
 }
 
-static void keep_changes(struct ab_request *request, struct text_list programs, struct arena *arena)
+/* Returns the warning, or NULL if every ref is kept. */
+static const char *keep_changes(struct ab_request *request, struct text_list programs,
+                                struct arena *arena)
 {
     struct text_list refs = request->refs;
     struct words kept = {.arena = arena};
     struct words seen = {.arena = arena};
+    SCOPED(buffer_release) struct buffer merged = {0};
     bool repeats = false;
     for (size_t i = 0; i < refs.count; i++) {
         /* A lone arm would be compared with nothing. */
         bool is_needed = i + 1 == refs.count && kept.list.count == 1 && !request->working_tree;
         if (i > 0 && !is_needed && strcmp(programs.items[i], programs.items[i - 1]) == 0) {
-            fprintf(stderr, "%s has the binaries of %s, and is merged with it\n", refs.items[i],
-                    kept.list.items[kept.list.count - 1]);
+            buffer_printf(&merged, "%s%s", merged.length ? ", " : "", refs.items[i]);
             continue;
         }
         repeats |= kept.list.count > 1 && text_list_has(seen.list, programs.items[i]);
@@ -57,9 +60,16 @@ static void keep_changes(struct ab_request *request, struct text_list programs, 
     if (repeats)
         ARRAY_PUSH(request->settings, request->setting_count, request->setting_capacity,
                    (struct ab_setting){.key = "allow_equal_arms", .value = "true"});
+    if (merged.length == 0)
+        return NULL;
+    return arena_printf(arena,
+                        "commits with the binaries of the one before have no arm: %s. If one "
+                        "changed a data file, name that with --input, or give --allow-equal",
+                        buffer_text(&merged));
 }
 
-bool stack_merge_equal(struct ab_request *request, struct arena *arena, struct error *error)
+bool stack_merge_equal(struct ab_request *request, struct arena *arena, const char **warning,
+                       struct error *error)
 {
     if (!may_merge(request))
         return true;
@@ -71,7 +81,7 @@ bool stack_merge_equal(struct ab_request *request, struct arena *arena, struct e
     struct words programs = {.arena = arena};
     /* The run itself meets the same failure, and reports it with its logs. */
     if (inspect_refs(&runs, &programs, error))
-        keep_changes(request, programs.list, arena);
+        *warning = keep_changes(request, programs.list, arena);
     struct error ignored;
     folder_remove(folder, &ignored);
     return !runs.interrupted;

@@ -193,7 +193,18 @@ Test(bisect, a_stack_merges_equal_binaries_and_leads_with_the_change)
         test_format("%.12s has 20%% more cost than %.12s", hash_of("slow"), hash_of("other"));
     cr_expect_eq(strncmp(outcome.out, lead, strlen(lead)), 0, "%s", outcome.out);
     cr_expect_eq(json_array_size(result("comparisons")), 3);
-    expect_contains(outcome.err, "has the binaries of good");
+    expect_contains(outcome.out, test_format("have no arm: %.12s, HEAD.", hash_of("notes")));
+}
+
+Test(bisect, a_stack_keeps_every_commit_if_no_program_is_built)
+{
+    commit("notes", "README", "notes");
+    commit("slow", "a.h", "#define COST 120\n");
+    struct outcome outcome = shell("evenarm ab --stack --refs good..HEAD " COST
+                                   "--compare cost 'grep -rh --include=*.h COST'");
+    expect_status(outcome, 0);
+    expect_contains(outcome.out,
+                    test_format("HEAD has 20%% more cost than %.12s", hash_of("notes")));
 }
 
 Test(bisect, history_prints_a_command_that_finds_the_commit_and_marks_a_new_machine)

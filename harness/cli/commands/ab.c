@@ -122,7 +122,9 @@ static struct campaign *make_campaign(struct ab_arguments *arguments, struct err
     if (!whole || !ab->stack || arguments->request.dry_run)
         return whole;
     campaign_destroy(whole);
-    return stack_merge_equal(ab, &arguments->arena, error) ? ab_campaign_here(ab, error) : NULL;
+    if (!stack_merge_equal(ab, &arguments->arena, &arguments->request.warning, error))
+        return NULL;
+    return ab_campaign_here(ab, error);
 }
 
 /* Keeps the folder if its report could not be written, or if a message names its logs. */
