@@ -6,6 +6,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.c)
 file(GLOB meter_sources CONFIGURE_DEPENDS meter/program/*.c)
 file(GLOB heap_sources CONFIGURE_DEPENDS heap/library/*.c)
+file(GLOB reporter_sources CONFIGURE_DEPENDS measure/preload/*.c)
+list(REMOVE_ITEM sources ${reporter_sources})
 list(REMOVE_ITEM sources ${cli_sources} ${meter_sources} ${heap_sources})
 add_library(evenarm-harness STATIC ${sources})
 # The C++ runtime demangles names. Only its versioned file is there without a C++ compiler.
@@ -40,6 +42,16 @@ target_compile_options(evenarm-heap PRIVATE -fno-sanitize=all -fno-plt)
 target_link_options(evenarm-heap PRIVATE -fno-sanitize=all -static-libgcc LINKER:-z,now)
 target_link_libraries(evenarm-heap PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 add_dependencies(evenarm evenarm-heap)
+
+# The world reporter is preloaded into ranks, also in container images, so it links no library. It
+# is not installed: measure/world.c holds its bytes.
+add_library(evenarm-world MODULE ${reporter_sources})
+target_compile_options(evenarm-world PRIVATE -fno-sanitize=all)
+target_link_options(evenarm-world PRIVATE -fno-sanitize=all -nostdlib -s)
+set(reporter ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libevenarm-world.so)
+set_source_files_properties(measure/world.c PROPERTIES OBJECT_DEPENDS ${reporter}
+                            COMPILE_DEFINITIONS WORLD_REPORTER_FILE="${reporter}")
+add_dependencies(evenarm-harness evenarm-world)
 
 install(TARGETS evenarm evenarm-meter)
 install(TARGETS evenarm-heap LIBRARY DESTINATION lib/evenarm)

@@ -130,6 +130,7 @@ struct builds {
 struct stage_command {
     char **argv;
     char **env;
+    struct text_list modules;
     const char *folder;
 };
 

@@ -1,5 +1,6 @@
 #include "harness/build/internal.h"
 
+#include "harness/process/modules.h"
 #include "harness/process/process.h"
 #include "harness/process/words.h"
 #include "schemas/campaign/scope.h"
@@ -17,6 +18,7 @@ bool stage_expand(const struct builds *builds, size_t arm, const struct command_
     const struct campaign *campaign = builds->campaign;
     struct scope scope = {.campaign = campaign, .arm = &campaign->arms[arm], .tree = tree};
     command->folder = tree ? tree : campaign->folder;
+    command->modules = scope.arm->modules;
     command->argv = scope_command(&scope, line, arena, error);
     command->env = command->argv ? scope_build_environment(&scope, arena, error) : NULL;
     return command->env != NULL;
@@ -24,6 +26,11 @@ bool stage_expand(const struct builds *builds, size_t arm, const struct command_
 
 void stage_put_command(struct buffer *text, const struct stage_command *command)
 {
+    for (size_t i = 0; i < command->modules.count; i++) {
+        buffer_puts(text, "module load ");
+        buffer_put_shell_word(text, command->modules.items[i]);
+        buffer_puts(text, " && ");
+    }
     for (char **entry = command->env; *entry; entry++) {
         size_t name = strcspn(*entry, "=") + 1;
         buffer_add(text, *entry, name);
@@ -37,11 +44,14 @@ void stage_put_command(struct buffer *text, const struct stage_command *command)
 }
 
 /* As in a launch, evenarm's own folder leads PATH. */
-static const char *search_path(struct arena *arena)
+static const char *search_path(struct text_list changes, struct arena *arena)
 {
     struct error ignored;
     SCOPED_FREE char *folder = install_program_folder(&ignored);
     const char *inherited = getenv("PATH");
+    for (size_t i = 0; i < changes.count; i++)
+        if (strncmp(changes.items[i], "PATH=", strlen("PATH=")) == 0)
+            inherited = changes.items[i] + strlen("PATH=");
     return arena_printf(arena, "PATH=%s%s%s", folder ? folder : "", folder ? ":" : "",
                         inherited ? inherited : "/usr/bin:/bin");
 }
@@ -51,7 +61,9 @@ bool stage_run(struct builds *builds, size_t arm, const char *stage,
 {
     struct arena *arena = &builds->arena;
     struct words env = {.arena = arena};
-    words_add_all(&env, WORDS(GIT_FORGET_REPOSITORY, search_path(arena)));
+    if (!modules_load(command->modules, arena, &env.list, error))
+        return false;
+    words_add_all(&env, WORDS(GIT_FORGET_REPOSITORY, search_path(env.list, arena)));
     words_add_all(&env, (const char *const *)command->env);
     const char *logs = arena_printf(arena, "%s/logs", builds->options.run_folder);
     const char *log = arena_printf(arena, "%s/%s-a%02zu.log", logs, stage, arm);

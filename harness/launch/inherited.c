@@ -1,16 +1,17 @@
 #include "harness/launch/inherited.h"
 
 #include "schemas/util/alloc.h"
+#include "schemas/util/sort.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-static bool matches_any(const char *name, const char *const *patterns)
+static bool matches_any(const char *name, const char *const *patterns, int flags)
 {
     for (; *patterns; patterns++)
-        if (fnmatch(*patterns, name, 0) == 0)
+        if (fnmatch(*patterns, name, flags) == 0)
             return true;
     return false;
 }
@@ -50,7 +51,7 @@ void inherited_leave_step(void)
     for (char **entry = environ; *entry; entry++)
         words_add(&names, "%.*s", (int)strcspn(*entry, "="), *entry);
     for (size_t i = 0; i < names.list.count; i++)
-        if (matches_any(names.list.items[i], rank_names))
+        if (matches_any(names.list.items[i], rank_names, 0))
             unsetenv(names.list.items[i]);
 }
 
@@ -63,4 +64,44 @@ void inherited_widen_step(struct environment *srun, int threads, struct text_lis
     words_add(&variables, "SLURM_CPUS_PER_TASK=%d", threads > 0 ? threads : 1);
     words_add_all(&variables, rank_variables->items);
     *rank_variables = variables.list;
+}
+
+static bool is_setting(const char *entry)
+{
+    static const char *const prefixes[] = {"OMPI_MCA_",  "PRTE_MCA_", "I_MPI_", "MPICH_",
+                                           "MPIR_CVAR_", "UCX_",      "OMP_",   "GOMP_",
+                                           "KMP_",       NULL};
+    /* Most variables fail this first test, which keeps a launch cheap. */
+    if (!strchr("OPIMUGK", entry[0]))
+        return false;
+    for (size_t i = 0; prefixes[i]; i++)
+        if (strncmp(entry, prefixes[i], strlen(prefixes[i])) == 0)
+            return true;
+    return false;
+}
+
+/* Matched against "NAME=value". Open MPI's env_list holds any other variables, and its
+ * precondition_transports is a job's key. */
+static const char *const secret_entries[] = {
+    "*KEY*=*",        "*TOKEN*=*",  "*SECRET*=*",   "*PASSW*=*",
+    "*PASSPHRASE*=*", "*PASS=*",    "*PWD=*",       "*CRED*=*",
+    "*AUTH*=*",       "*COOKIE*=*", "*_env_list=*", "*_precondition_transports=*",
+    "*://*@*",        NULL,
+};
+
+struct text_list inherited_settings(const struct environment *environment, struct arena *arena)
+{
+    struct words settings = {.arena = arena};
+    for (size_t i = 0; i < environment->count; i++) {
+        const char *entry = environment->items[i];
+        if (!is_setting(entry))
+            continue;
+        if (matches_any(entry, secret_entries, FNM_CASEFOLD))
+            words_add(&settings, "%.*s=(hidden)", (int)strcspn(entry, "="), entry);
+        else
+            words_add(&settings, "%s", entry);
+    }
+    if (settings.list.count)
+        sort_texts(settings.list.items, settings.list.count);
+    return settings.list;
 }

@@ -15,4 +15,8 @@ void inherited_leave_step(void);
 void inherited_widen_step(struct environment *srun, int threads, struct text_list *rank_variables,
                           struct arena *arena);
 
+/* The variables that tune MPI, its networks and OpenMP, as sorted "NAME=value" in `arena`. A value
+ * that may be a secret is replaced by "(hidden)". */
+struct text_list inherited_settings(const struct environment *environment, struct arena *arena);
+
 #endif

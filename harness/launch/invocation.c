@@ -12,7 +12,7 @@
 
 static void add_words(struct buffer *text, char **words)
 {
-    for (; *words; words++)
+    for (; words && *words; words++)
         buffer_printf(text, "%zu:%s", strlen(*words), *words);
     buffer_putc(text, '\n');
 }
@@ -30,6 +30,20 @@ static bool add_steps(const struct scope *scope, struct buffer *text, struct are
         add_words(text, words);
     }
     return true;
+}
+
+/* Adds nothing for other arms, whose hashes must stay those of earlier runs. */
+static void add_own_start(const struct campaign_arm *arm, struct buffer *text)
+{
+    if (!launch_arm_has_own_start(arm))
+        return;
+    const struct site_launcher *own = &arm->launcher;
+    buffer_printf(text, "%s\n%s\n", own->kind ? own->kind : "", own->program ? own->program : "");
+    const struct text_list lists[] = {own->arguments, own->outside, own->inside, arm->modules};
+    for (size_t i = 0; i < ARRAY_COUNT(lists); i++) {
+        buffer_putc(text, lists[i].items ? '=' : '-');
+        add_words(text, (char **)lists[i].items);
+    }
 }
 
 bool launch_invocation(const struct launch_spec *spec, const char *program, struct digest *digest,
@@ -61,6 +75,7 @@ bool launch_invocation(const struct launch_spec *spec, const char *program, stru
     add_words(&text, variables);
     buffer_printf(&text, "%s\n%d %d %s\n", scope.arm->directory ? directory : "", spec->shape.ranks,
                   spec->shape.threads, pin_policy_name(spec->shape.pin));
+    add_own_start(scope.arm, &text);
     return add_steps(&scope, &text, &arena, error) &&
            digest_bytes(text.data, text.length, digest, error);
 }

@@ -3,6 +3,8 @@
 #include "harness/extract/extract.h"
 #include "harness/launch/inherited.h"
 #include "harness/launch/rank_files.h"
+#include "harness/launch/shape_check.h"
+#include "harness/process/process.h"
 #include "harness/process/shell_guard.h"
 #include "schemas/record/result.h"
 #include "schemas/util/alloc.h"
@@ -54,7 +56,12 @@ static bool run_launcher(struct launch *launch, const char *program, struct erro
 {
     const struct launch_spec *spec = launch->spec;
     struct words argv = {.list = spec->prefix, .arena = launch->arena};
-    words_add_all(&argv, WORDS(launch->setting->own_program, "rank", spec->rank_spec.folder));
+    if (!spec->wrapping->inside.count)
+        words_add(&argv, "%s", launch->setting->own_program);
+    else if (!own_copy_add_words(&launch->setting->own_files,
+                                 arena_printf(launch->arena, "%s/bin", spec->work), &argv, error))
+        return false;
+    words_add_all(&argv, WORDS("rank", spec->rank_spec.folder));
     double timeout = spec->rank_spec.timeout_seconds;
     struct meter_request request = {
         .spec = {.timeout_seconds = timeout > 0 ? timeout * 1.1 + LAUNCHER_SLACK_SECONDS : 0,
@@ -107,18 +114,24 @@ static bool run_through_launcher(struct launch *launch, struct error *error)
         .launcher = spec->launcher->kind,
         .probe = spec->probe,
         .variables = spec->variables.list,
+        .keeps_path = spec->wrapping->inside.count && !spec->sets_path,
         .counters = counters ? counters_available(counters) : (struct text_list){0},
         .digests = launch->host->digests.known,
     };
     if (strcmp(spec->launcher->kind, "srun") == 0)
         inherited_widen_step(&launch->environment, spec->shape.threads, &rank_files.variables,
                              launch->arena);
+    /* Hydra would hand this node's name to the ranks on all nodes. */
+    else if (spec->shape.ranks && strcmp(spec->launcher->kind, "openmpi") != 0)
+        environment_apply(&launch->environment, WORDS("SLURMD_NODENAME"));
     SCOPED_FREE char *program = environment_find_program(
         &launch->environment, spec->prefix.items[0], spec->rank_spec.directory, error);
     if (!program)
         return error_prefix(error, "cannot launch cell \"%s\"", spec->scope.cell->name);
     if (!rank_files_write_spec(&rank_files, error) || !run_launcher(launch, program, error))
         return false;
+    /* A missing result is no error, so it is not looked for twice as other files are. */
+    file_refresh_folders(spec->scope.result);
     gather_reports(launch);
     return true;
 }
@@ -154,6 +167,7 @@ static void begin_record(struct launch *launch)
         .timeout_seconds = spec->rank_spec.timeout_seconds,
         .command = spec->rank_spec.command,
         .launcher = spec->prefix,
+        .settings = inherited_settings(&launch->environment, launch->arena),
         .commit =
             builds_arm(setting->builds, (size_t)(scope->arm - setting->campaign->arms)).commit,
         .ranks = spec->shape.ranks,
@@ -212,15 +226,35 @@ static void name_arm_in_warnings(struct launch *launch)
                 arena_printf(launch->arena, "arm \"%s\" " RANK_LEFT_RUNNING, launch->record->arm);
 }
 
+static void check_shape(struct launch *launch)
+{
+    const struct launch_spec *spec = launch->spec;
+    bool binds_itself = spec->shape.pin == PIN_OBSERVE && strcmp(spec->launcher->kind, "srun") != 0;
+    struct shape_request request = {
+        .nodes = spec->nodes,
+        .nodes_strict = spec->shape.nodes && launch->setting->granted_nodes,
+        .memory_bytes = spec->scope.cell->memory_bytes,
+        .memory_per_cpu_bytes = spec->scope.cell->memory_per_cpu_bytes,
+        .host = launch->host->name,
+        .cpus = binds_itself ? NULL : &launch->host->allowed,
+        .memory_limit_bytes = launch->host->memory_limit_bytes,
+    };
+    shape_check(&request, launch->record, launch->arena);
+}
+
 static void finish_record(struct launch *launch, struct extraction *extraction)
 {
     struct record *record = launch->record;
     struct extraction_logs logs = {launch->output.out, launch->output.err};
     const char *ending = file_exists(logs.err) ? "err" : file_exists(logs.out) ? "out" : NULL;
+    if (record->status == LAUNCH_FAILED && file_exists(logs.out) &&
+        process_explains_on_stdout(logs.out, logs.err))
+        ending = "out";
     if (ending)
         record->log = arena_printf(launch->arena, "%s.%s", launch->spec->log, ending);
     if (launch->spec->shape.nodes)
         record->nodes = merge_count_hosts(record);
+    check_shape(launch);
     suggest_exit_codes(launch);
     name_arm_in_warnings(launch);
     struct error why;

@@ -5,18 +5,29 @@
 
 #include "harness/build/build.h"
 #include "harness/launch/launcher.h"
+#include "harness/launch/own_copy.h"
 #include "harness/launch/probe.h"
 #include "schemas/campaign/scope.h"
 #include "schemas/record/record.h"
 #include "schemas/run/run_folder.h"
 
+/* How one arm is started: the site's launcher with the arm's own keys on top. */
+struct launch_arm {
+    const struct launcher *launcher; /* for launches with ranks */
+    struct site_launcher wrapping;
+    const char *version;             /* the launcher's, once probed; may stay NULL */
+    struct text_list module_changes; /* for environment_apply() */
+};
+
 /* What all launches of a run share. */
 struct launch_setting {
     const struct campaign *campaign;
     const struct builds *builds;
-    const struct site *site;         /* may be NULL */
-    const struct launcher *launcher; /* for launches with ranks */
-    struct site_launcher wrapping;
+    const struct site *site;       /* may be NULL */
+    struct launch_arm *arms;       /* by the arm's index */
+    bool has_wrappers;             /* for any arm */
+    struct site_launcher wrapping; /* the site's */
+    struct own_files own_files;
     const char *own_program; /* evenarm's path, and its folder */
     const char *own_folder;
     const char *run_folder; /* absolute */
@@ -30,10 +41,19 @@ struct launch_setting {
 bool launch_setting_init(struct launch_setting *setting, const struct campaign *campaign,
                          const struct site *site, struct arena *arena, struct error *error);
 
-/* Runs the launcher with --version. `*version` is the first line, or NULL. Without a site file, the
- * output also selects the launcher's kind. A missing launcher is bad input. */
+/* Loads the arms' `modules`. Until then, specs lack the variables that they set. */
+bool launch_setting_load_modules(struct launch_setting *setting, struct arena *arena,
+                                 struct error *error);
+
+/* Runs the launchers with --version. `*version` lists their versions, or is NULL. Where no kind is
+ * given, the output also selects the launcher's kind. A missing launcher is bad input. */
 bool launch_setting_probe(struct launch_setting *setting, struct arena *arena, const char **version,
                           struct error *error);
+
+bool launch_setting_uses_srun(const struct launch_setting *setting);
+
+/* Whether the arm has a `launcher` or `modules`. */
+bool launch_arm_has_own_start(const struct campaign_arm *arm);
 
 /* A cell, resized to the nodes that were granted. */
 struct launch_cell {
@@ -51,8 +71,12 @@ struct launch_spec {
     struct shape shape;
     struct rank_spec rank_spec;
     const struct launcher *launcher;
+    const struct site_launcher *wrapping;
+    int nodes;               /* that the launcher is told to use; 0 for any number */
+    bool sets_path;          /* the site, the campaign or a module sets PATH */
+    const char *work;        /* the cell's */
     struct text_list prefix; /* launcher and wrappers; empty if the program is started directly */
-    struct words variables;  /* "NAME=value", set on top of evenarm's environment */
+    struct words variables;  /* on top of evenarm's environment, for environment_apply() */
     const char *log;         /* relative to the run folder, without ".out" or ".err" */
     const struct launch_probe *probe; /* NULL in a timed launch */
 };

@@ -1,70 +1,11 @@
-/* Works out what to launch: the setting of a run, then a cell, then the spec of each arm. */
+/* Works out what to launch: a cell, then the spec of each arm. */
 #include "harness/launch/launch.h"
 
-#include "harness/launch/inherited.h"
-#include "harness/process/process.h"
 #include "schemas/util/alloc.h"
-#include "schemas/util/install_paths.h"
-#include "schemas/util/number.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-#define VERSION_TIMEOUT_SECONDS 20
-
-static int granted_nodes(void)
-{
-    const char *text = getenv("SLURM_JOB_NUM_NODES");
-    int64_t nodes = 0;
-    bool granted = text && number_parse_integer(text, &nodes) && nodes > 0 && nodes <= INT_MAX;
-    return granted ? (int)nodes : 0;
-}
-
-bool launch_setting_init(struct launch_setting *setting, const struct campaign *campaign,
-                         const struct site *site, struct arena *arena, struct error *error)
-{
-    SCOPED_FREE char *program = install_program(error);
-    if (!program)
-        return false;
-    inherited_leave_step();
-    *setting = (struct launch_setting){
-        .campaign = campaign,
-        .site = site,
-        .launcher = launcher_find(site ? site->launcher.kind : "openmpi"),
-        .own_program = arena_strdup(arena, program),
-        .own_folder = arena_strndup(arena, program, (size_t)(strrchr(program, '/') - program)),
-        .granted_nodes = granted_nodes(),
-        .uses_scratch = campaign_mentions(campaign, "scratch"),
-    };
-    if (site)
-        setting->wrapping = site->launcher;
-    return true;
-}
-
-bool launch_setting_probe(struct launch_setting *setting, struct arena *arena, const char **version,
-                          struct error *error)
-{
-    const char *program =
-        setting->wrapping.program ? setting->wrapping.program : setting->launcher->program;
-    struct process_request request = {.argv = WORDS(program, "--version"),
-                                      .folder = setting->campaign->folder,
-                                      .timeout_seconds = VERSION_TIMEOUT_SECONDS};
-    SCOPED(process_result_release) struct process_result result = {0};
-    bool ran = process_run(&request, &result, error);
-    const char *text = buffer_text(&result.out);
-    const struct launcher *found = launcher_recognise(text);
-    *version = NULL;
-    if (ran && process_succeeded(&result) && text[0])
-        *version = launcher_version(text, arena);
-    if (found && !setting->site) {
-        setting->launcher = found;
-        setting->wrapping.program = program;
-    }
-    /* A wrapper may be what brings the launcher onto PATH. */
-    return ran || setting->wrapping.outside.count ||
-           error_prefix(error, "a cell with ranks needs an MPI launcher");
-}
 
 void launch_cell_spec(const struct launch_setting *setting, size_t index, struct arena *arena,
                       struct launch_cell *cell)
@@ -117,16 +58,22 @@ static bool set_variables(const struct launch_setting *setting, struct launch_sp
     for (size_t i = 0; setting->site && i < setting->site->env.count; i++)
         environment_set(&variables, setting->site->env.items[i].name, "%s",
                         setting->site->env.items[i].value);
+    struct text_list modules = setting->arms[scope->arm - setting->campaign->arms].module_changes;
+    environment_apply(&variables, modules.items);
     if (spec->shape.threads)
         environment_set(&variables, "OMP_NUM_THREADS", "%d", spec->shape.threads);
     environment_set(&variables, "PWD", "%s", spec->rank_spec.directory);
     environment_apply(&variables, (const char *const *)declared);
+    spec->sets_path = environment_get(&variables, "PATH") != NULL;
     launch_lead_path(&variables, setting->own_folder);
     environment_set(&variables, "EVENARM_ARM", "%s", scope->arm->name);
     environment_set(&variables, "EVENARM_CELL", "%s", scope->cell->name);
     environment_set(&variables, "EVENARM_REP", "%d", scope->rep);
     environment_set(&variables, "EVENARM_RESULT", "%s", scope->result);
     spec->variables = (struct words){.arena = arena};
+    for (size_t i = 0; i < modules.count; i++)
+        if (!strchr(modules.items[i], '=') && !environment_get(&variables, modules.items[i]))
+            words_add(&spec->variables, "%s", modules.items[i]);
     words_add_all(&spec->variables, (const char *const *)variables.items);
     return true;
 }
@@ -140,8 +87,12 @@ static void set_prefix(const struct launch_setting *setting, const struct launch
                                .overlaps = ranks && getenv("SLURM_OVERLAP"),
                                .as_root = geteuid() == 0};
     struct words prefix = {.arena = arena};
-    spec->launcher = ranks ? setting->launcher : launcher_find("none");
-    launcher_add_words(spec->launcher, &setting->wrapping, job, &prefix);
+    const struct launch_arm *arm = &setting->arms[spec->scope.arm - setting->campaign->arms];
+    spec->launcher = ranks ? arm->launcher : launcher_find("none");
+    spec->wrapping = &arm->wrapping;
+    spec->nodes = job.nodes;
+    spec->work = cell->work;
+    launcher_add_words(spec->launcher, spec->wrapping, job, &prefix);
     spec->prefix = prefix.list;
 }
 
@@ -178,6 +129,8 @@ static bool fill_spec(const struct launch_setting *setting, const struct launch_
         .exit_codes = arm->exit_codes,
         .pin = spec->shape.pin,
         .threads = spec->shape.threads,
+        .gpus = spec->shape.gpus_per_node,
+        .checks_world = spec->shape.ranks > 1,
         .timeout_seconds = cell->cell.timeout_seconds,
         .md5 = campaign->md5,
         .trace = traces_loading(campaign),
@@ -213,8 +166,9 @@ static struct growth measure_growth(const struct launch_spec *spec, struct arena
         const char *entry = spec->variables.list.items[i];
         const char *name = arena_strndup(arena, entry, strcspn(entry, "="));
         const char *old = getenv(name);
-        growth.variables += !old;
-        growth.bytes += (long)strlen(entry) + 1;
+        bool sets = strchr(entry, '=') != NULL;
+        growth.variables += (long)sets - (old != NULL);
+        growth.bytes += sets ? (long)strlen(entry) + 1 : 0;
         growth.bytes -= old ? (long)(strlen(name) + strlen(old)) + 2 : 0;
     }
     return growth;

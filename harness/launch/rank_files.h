@@ -11,8 +11,9 @@ struct rank_files {
     struct rank_spec rank_spec;
     const char *launcher;       /* its kind */
     struct text_list variables; /* to set, since not every launcher passes them to other hosts */
-    struct text_list counters;  /* the events to count, if any */
-    json_t *digests;            /* what the harness has hashed already; may be NULL */
+    bool keeps_path; /* a wrapper's PATH, such as an image's, comes before the one in `variables` */
+    struct text_list counters;        /* the events to count, if any */
+    json_t *digests;                  /* what the harness has hashed already; may be NULL */
     const struct launch_probe *probe; /* or NULL */
 };
 

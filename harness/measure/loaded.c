@@ -1,5 +1,6 @@
 #include "harness/measure/identity.h"
 
+#include "harness/measure/world.h"
 #include "harness/process/words.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/buffer.h"
@@ -68,7 +69,7 @@ static void add_file(struct log_reader *reader, const char *name, bool is_progra
     const struct loaded_query *query = reader->query;
     SCOPED_FREE char *key = string_format("%d%s", is_program, name);
     size_t known = reader->seen.count;
-    if (string_map_add(&reader->seen, key) < known)
+    if (string_map_add(&reader->seen, key) < known || world_reporter_is_library(name))
         return;
     struct error ignored;
     SCOPED_FREE char *path =
@@ -173,7 +174,8 @@ bool loaded_list(const struct loaded_query *query, struct arena *arena, struct l
     string_map_release(&reader.seen);
     *files = (struct loaded_files){sorted(reader.libraries), sorted(reader.programs), NULL};
     for (size_t i = 0; !files->ignored_preload && i < reader.suspects.list.count; i++)
-        if (!is_other_name(&reader, reader.suspects.list.items[i]))
+        if (!world_reporter_is_library(reader.suspects.list.items[i]) &&
+            !is_other_name(&reader, reader.suspects.list.items[i]))
             files->ignored_preload = reader.suspects.list.items[i];
     return read;
 }

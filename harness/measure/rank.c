@@ -1,6 +1,8 @@
 #include "harness/measure/rank.h"
 
+#include "harness/measure/gpus.h"
 #include "harness/measure/identity.h"
+#include "harness/measure/world.h"
 #include "harness/process/interrupt.h"
 #include "harness/process/process.h"
 #include "harness/process/shell_guard.h"
@@ -11,6 +13,9 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+
+/* A user may have 128 inotify instances by default, and other programs need some. */
+#define RANKS_WITH_INOTIFY 32
 
 struct measurement {
     struct host_context *host;
@@ -103,6 +108,9 @@ static void note_affinity(struct measurement *measurement, struct record_rank *f
     }
     if (cpus_count(&measurement->placement.cpus) > 0)
         figures->requested = arena_strdup(arena, cpus_format(&measurement->placement.cpus).text);
+    /* Without a launcher or wrapper, the allocation already records these. */
+    if (!measurement->task->output.out)
+        figures->allowed = arena_strdup(arena, cpus_format(&measurement->host->allowed).text);
     figures->affinity = arena_strdup(arena, cpus_format(&all).text);
 }
 
@@ -133,6 +141,7 @@ static void note_figures(struct measurement *measurement)
     figures->user_seconds = (double)reading->user_microseconds / 1e6;
     figures->system_seconds = (double)reading->system_microseconds / 1e6;
     figures->peak_rss_bytes = reading->peak_bytes;
+    figures->memory_limit_bytes = measurement->host->memory_limit_bytes;
     figures->peak_reset = reading->peak_reset;
     report->oversubscribed = measurement->placement.oversubscribed || reading->crowded;
     struct words warnings = {.list = report->warnings, .arena = measurement->arena};
@@ -166,6 +175,7 @@ static bool run(struct measurement *measurement, struct error *error)
                  .log_bytes = task->output.kept_bytes,
                  .output_bytes = task->output.limit_bytes,
                  .cpus = measurement->placement.cpus,
+                 .spares_inotify = task->place.local_rank >= RANKS_WITH_INOTIFY,
                  .observe = true},
         .program = measurement->programs.paths[0],
         .argv = shell_guard(spec->command.items, spec->exit_codes, measurement->arena),
@@ -186,6 +196,43 @@ static bool run(struct measurement *measurement, struct error *error)
                        measurement->arena, error))
         return false;
     note_figures(measurement);
+    return true;
+}
+
+static bool run_and_check_world(struct measurement *measurement, struct error *error)
+{
+    if (!measurement->task->rank_spec->checks_world)
+        return run(measurement, error);
+    struct world_reporter reporter;
+    bool ran = world_reporter_begin(&reporter, measurement->task->environment, error) &&
+               run(measurement, error);
+    measurement->report->per_rank->world_size = world_reporter_end(&reporter);
+    return ran;
+}
+
+/* `request` is this rank's. It is repeated for the host's other ranks, to learn where they run. */
+static bool choose_gpus(struct measurement *measurement, struct placement_request request,
+                        struct error *error)
+{
+    struct host_context *host = measurement->host;
+    struct arena *arena = measurement->arena;
+    hwloc_topology_t devices = host_context_devices(host, error);
+    if (!devices)
+        return false;
+    struct cpus *cpus = arena_alloc(arena, (size_t)request.local_count, sizeof *cpus);
+    struct gpu_request wanted = {measurement->task->rank_spec->gpus, request.local_rank,
+                                 request.local_count, cpus};
+    for (request.local_rank = 0; request.local_rank < request.local_count; request.local_rank++) {
+        struct placement placement;
+        placement_choose(host->topology, &host->allowed, request, &placement);
+        cpus[request.local_rank] = placement.cpus;
+    }
+    int shared = gpus_choose(devices, wanted, measurement->task->environment, arena);
+    struct words warnings = {.list = measurement->report->warnings, .arena = arena};
+    if (shared < wanted.gpus)
+        words_add(&warnings, "gpus_per_node is %d, but a rank had %d to choose from", wanted.gpus,
+                  shared);
+    measurement->report->warnings = warnings.list;
     return true;
 }
 
@@ -245,12 +292,16 @@ bool rank_measure(struct host_context *host, const struct rank_task *task, struc
         .threads = spec->threads > 0 ? spec->threads : 1,
     };
     placement_choose(host->topology, &host->allowed, request, &measurement.placement);
+    if (spec->gpus && !choose_gpus(&measurement, request, error))
+        return false;
+    const char *gpus = gpus_visible(task->environment);
+    report->per_rank->gpus = gpus ? arena_strdup(arena, gpus) : NULL;
     if (spec->trace) {
         measurement.loader_logs = loaded_folder(spec->folder, task->place.rank, arena);
         if (!loaded_ask(task->environment, measurement.loader_logs, error))
             return false;
     }
-    if (!run(&measurement, error))
+    if (!run_and_check_world(&measurement, error))
         return false;
     identify(&measurement);
     return true;

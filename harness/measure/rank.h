@@ -22,6 +22,8 @@ struct rank_spec {
     const char *folder; /* the launch's own, seen by all ranks; made only when it is needed */
     enum pin_policy pin;
     int threads;
+    int gpus;          /* to share among the ranks of each host; 0 leaves all visible */
+    bool checks_world; /* see world.h */
     double timeout_seconds;
     bool md5;
     bool trace;                /* have the loader log what it loads */

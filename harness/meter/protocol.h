@@ -36,6 +36,7 @@ struct meter_spec {
     int64_t output_bytes;   /* a program that prints more is stopped */
     struct cpus cpus;       /* the CPUs to pin it to; empty for no pinning */
     bool observe;           /* watch its threads and its memory while it runs */
+    bool spares_inotify;    /* observe it without an inotify instance */
     bool hold;              /* wait before exec, so that counters can be attached */
     /* Where the program gets its turns; empty unless it is interleaved. Its wall time and its
      * timeout then count only those turns. */

@@ -59,7 +59,7 @@ static void warn_of_setting(struct session *session)
                      "hwloc was given another machine's topology, so nothing was pinned");
     if (setting->granted_nodes || !needs_launcher(session))
         return;
-    if (strcmp(setting->launcher->kind, "srun") == 0)
+    if (launch_setting_uses_srun(setting))
         session_warn(session, WARNING_OTHER,
                      "outside a Slurm job, srun may put each launch on other "
                      "nodes; use evenarm submit, or run inside salloc");
@@ -157,7 +157,7 @@ bool session_record_stop(struct session *session, struct cell_stop stop, struct 
 /* Ranks that slurmd starts are not our descendants, so their CPU time would count as other work. */
 static void warn_of_load(struct session *session)
 {
-    if (session->allocation.machine.mpi && strcmp(session->setting.launcher->kind, "srun") == 0)
+    if (session->allocation.machine.mpi && launch_setting_uses_srun(&session->setting))
         return;
     int cpu_count = cpus_count(&session->host_context->allowed);
     double load = machine_foreign_load(session->use_at_start,

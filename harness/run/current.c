@@ -319,8 +319,10 @@ static bool open_and_compare(struct current_check *check, struct error *error)
     if (!launch_setting_init(&check->setting, options->campaign, options->site, &check->arena,
                              error))
         return false;
-    check->only_shared |=
-        check->setting.wrapping.outside.count || check->setting.wrapping.inside.count;
+    check->only_shared |= check->setting.has_wrappers;
+    /* A host that collates may lack the modules, and then cannot tell which files they select. */
+    struct error ignored;
+    check->only_shared |= !launch_setting_load_modules(&check->setting, &check->arena, &ignored);
     check->setting.run_folder = check->folder->path;
     check->setting.allocation = "";
     struct builds *builds = builds_open(

@@ -73,6 +73,9 @@ static void add_file(struct arm_libraries *arm, const struct launch_spec *spec, 
     /* The system's files are the same for all arms, and other processes hold them in memory. */
     bool of_system =
         path_below("/usr", path) || path_below("/lib", path) || path_below("/lib64", path);
+    /* Behind a wrapper that enters a container, these paths name the image's files. */
+    if (of_system && spec->wrapping->inside.count)
+        return;
     bool hashed = of_system ? digests_get(digests, path, false, &digest, &ignored)
                             : digests_get_code(digests, path, false, &digest, &ignored);
     if (!hashed || (is_program && is_in_identity(record, digest.sha256)))

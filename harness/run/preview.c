@@ -28,8 +28,7 @@ bool run_options_cells(const struct run_options *options, struct cell_range *ran
 static bool may_appear_later(const struct launch_setting *setting)
 {
     const struct campaign *campaign = setting->campaign;
-    bool later = campaign_has_builds(campaign) || setting->wrapping.outside.count ||
-                 setting->wrapping.inside.count;
+    bool later = campaign_has_builds(campaign) || setting->has_wrappers;
     for (size_t i = 0; i < campaign->arm_count; i++)
         later |= campaign->arms[i].steps.setup.count || campaign->arms[i].steps.prepare.count ||
                  campaign->arms[i].source != SOURCE_NONE;
@@ -113,7 +112,7 @@ static void add_line(struct preview *preview, const struct launch_spec *spec,
     for (size_t i = 0; i < spec->variables.list.count; i++) {
         const char *variable = spec->variables.list.items[i];
         int name_length = (int)strcspn(variable, "=") + 1;
-        if (is_shown(preview, variable)) {
+        if (strchr(variable, '=') && is_shown(preview, variable)) {
             buffer_printf(text, " %.*s", name_length, variable);
             buffer_put_shell_word(text, variable + name_length);
         }
@@ -191,10 +190,16 @@ bool run_print_commands(const struct run_options *options, FILE *stream, struct 
     struct cell_range cells;
     struct builds *builds = NULL;
     if (run_options_cells(options, &cells, error) &&
-        launch_setting_init(&preview.setting, campaign, options->site, &arena, error))
+        launch_setting_init(&preview.setting, campaign, options->site, &arena, error) &&
+        launch_setting_load_modules(&preview.setting, &arena, error))
         builds = builds_open(campaign, (struct build_options){0}, error);
     SCOPED_FREE char *here = realpath(".", NULL);
     SCOPED_FREE char *folder = path_join(here ? here : "", options->folder);
+    /* Commands can be shown on a machine that has no launcher. */
+    const char *version = NULL;
+    struct error ignored;
+    if (builds && !options->site)
+        launch_setting_probe(&preview.setting, &arena, &version, &ignored);
     preview.setting.builds = builds;
     preview.setting.run_folder = folder;
     preview.setting.allocation = "ALLOCATION";

@@ -175,6 +175,7 @@ bool run_campaign(const struct run_options *options, struct run_outcome *outcome
     bool ran = run_options_cells(options, &session.cells, error) &&
                launch_setting_init(&session.setting, options->campaign, options->site,
                                    &session.arena, error) &&
+               launch_setting_load_modules(&session.setting, &session.arena, error) &&
                (!is_new(options, &session.arena) || run_check_programs(&session.setting, error)) &&
                open_and_measure(&session, error);
     /* Stop the meter before unlocking, so that no launch of this run overlaps the next run. */

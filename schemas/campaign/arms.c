@@ -14,8 +14,8 @@ enum {
 };
 
 static const char *const arm_keys[] = {
-    "name",    "vars", "env",      "args",         "binary",         "sha256", "ranks",
-    "threads", "pin",  "baseline", "null_control", ARM_DEFAULT_KEYS, NULL,
+    "name", "vars",     "env",          "args",     "binary",  "sha256",         "ranks", "threads",
+    "pin",  "baseline", "null_control", "launcher", "modules", ARM_DEFAULT_KEYS, NULL,
 };
 
 static bool read_commands(const struct yaml_node *map, struct arena *arena,
@@ -185,6 +185,9 @@ static bool read_arm(const struct yaml_node *map, struct campaign *campaign, siz
            yaml_int(yaml_get(map, "ranks"), 1, MAX_RANKS, &arm->ranks, error) &&
            yaml_int(yaml_get(map, "threads"), 1, MAX_THREADS, &arm->threads, error) &&
            campaign_value_read_pin(yaml_get(map, "pin"), &arm->pin, error) &&
+           launcher_keys_read(yaml_get(map, "launcher"), arena, &arm->launcher, error) &&
+           campaign_value_check_count(yaml_get(map, "modules"), CAMPAIGN_MAX_ENTRIES, error) &&
+           launcher_keys_read_words(yaml_get(map, "modules"), arena, &arm->modules, error) &&
            read_hash(yaml_get(map, "sha256"), arena, &arm->sha256, error);
 }
 

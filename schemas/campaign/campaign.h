@@ -7,6 +7,7 @@
 #ifndef EVENARM_SCHEMAS_CAMPAIGN_CAMPAIGN_H
 #define EVENARM_SCHEMAS_CAMPAIGN_CAMPAIGN_H
 
+#include "schemas/campaign/launcher_keys.h"
 #include "schemas/util/metric.h"
 #include "schemas/util/string_map.h"
 #include "schemas/yaml/yaml.h"
@@ -82,6 +83,8 @@ struct campaign_arm {
     int ranks; /* these three override the cell's; see campaign_shape() */
     int threads;
     enum pin_policy pin;
+    struct site_launcher launcher; /* what it gives replaces the site's */
+    struct text_list modules;      /* loaded for its build, test, steps and launches */
 
     size_t *baselines; /* indices of the arms that it is compared with; the first arm has none */
     size_t baseline_count;

@@ -8,6 +8,7 @@
 #include "schemas/util/install_paths.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     EXIT_TIMED_OUT = 124, /* as timeout(1) has it */
@@ -44,6 +45,10 @@ static bool measure(struct rank_files *files, struct arena *arena, int *code, st
     SCOPED(environment_release) struct environment environment = {0};
     environment_inherit(&environment);
     environment_apply(&environment, files->variables.items);
+    const char *own = getenv("PATH");
+    const char *given = environment_get(&environment, "PATH");
+    if (files->keeps_path && own && given && strcmp(own, given) != 0)
+        environment_set(&environment, "PATH", "%s", arena_printf(arena, "%s:%s", own, given));
     struct rank_task task = {.rank_spec = &files->rank_spec, .environment = &environment};
     const struct launcher *launcher = launcher_find(files->launcher);
     struct host_context *host = NULL;

@@ -75,10 +75,15 @@ struct observer {
 void observer_init(struct observer *observer);
 void observer_release(struct observer *observer);
 
-void observer_begin(struct observer *observer);
+/* An observer without an inotify instance uses dnotify, which has no limit. That tells that a
+ * process wrote to a file in its /proc folder, but not to which. */
+void observer_begin(struct observer *observer, bool spares_inotify);
 
 /* For a vfork() child, so that its watch is in place before the program's first instruction. */
 void observer_watch_self(struct observer *observer);
+
+/* Without inotify the child cannot watch itself, so call this as soon as it has started. */
+void observer_watch_child(struct observer *observer, pid_t child);
 
 /* Takes one sample, which counts for all the time since the last. `age` is the time since exec. */
 void observer_sample(struct observer *observer, int64_t age);

@@ -3,6 +3,7 @@
 #include "schemas/util/array.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,8 +34,12 @@ void observer_release(struct observer *observer)
     free(observer->groups);
 }
 
-void observer_begin(struct observer *observer)
+void observer_begin(struct observer *observer, bool spares_inotify)
 {
+    if (spares_inotify && observer->notifier >= 0) {
+        close(observer->notifier);
+        observer->notifier = -1;
+    }
     observer->thread_count = observer->group_count = observer->tree.descendants.count = 0;
     observer->samples = 0;
     observer->sampled_age = observer->crowded_time = 0;
@@ -46,6 +51,8 @@ void observer_begin(struct observer *observer)
 /* The folder is watched, since only root may watch clear_refs itself, which nobody can read. */
 void observer_watch_self(struct observer *observer)
 {
+    if (observer->notifier < 0)
+        return;
     observer->first_watch = inotify_add_watch(observer->notifier, "/proc/self", IN_MODIFY);
     observer->unwatched = observer->first_watch < 0;
 }
@@ -112,11 +119,28 @@ static void watch_process(struct observer *observer, pid_t process)
     }
     char path[64];
     snprintf(path, sizeof path, "/proc/%d", process);
-    int folder = open(path, O_PATH | O_CLOEXEC);
+    int folder = open(path, (observer->notifier < 0 ? O_RDONLY : O_PATH) | O_CLOEXEC);
+    if (folder >= 0 && observer->notifier < 0)
+        observer->unwatched |= fcntl(folder, F_NOTIFY, DN_MODIFY) != 0;
     if (folder >= 0)
         observer->processes[observer->process_count++] = (struct observed_process){
             process, folder, inotify_add_watch(observer->notifier, path, IN_MODIFY),
             observer->samples};
+}
+
+void observer_watch_child(struct observer *observer, pid_t child)
+{
+    if (observer->notifier < 0)
+        watch_process(observer, child);
+}
+
+/* dnotify sends SIGIO, which the meter keeps blocked. */
+static bool take_dnotify_signal(void)
+{
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, SIGIO);
+    return sigtimedwait(&set, NULL, &(struct timespec){0}) == SIGIO;
 }
 
 /* Drops the threads and processes that the current sample did not see. */
@@ -194,6 +218,8 @@ void observer_end(struct observer *observer, struct meter_reading *reading)
     if (observer->first_watch >= 0)
         inotify_rm_watch(observer->notifier, observer->first_watch);
     observer_take_events(observer);
+    if (observer->notifier < 0)
+        observer->unwatched |= take_dnotify_signal();
     /* Without a watch, a reset shows only as a final peak far below a sampled one. The margin
      * allows for the kernel's per-CPU batching, which makes the two readings differ. */
     bool fell = observer->peak_bytes > 2 * reading->peak_bytes + (8 << 20);

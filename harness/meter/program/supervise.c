@@ -348,7 +348,7 @@ void supervise(struct supervisor *supervisor, const struct measured_program *pro
     struct supervision run = {.supervisor = supervisor, .program = program, .reading = reading};
     *reading = (struct meter_reading){0};
     join_program(&run);
-    observer_begin(&supervisor->observer);
+    observer_begin(&supervisor->observer, program->spec.spares_inotify);
     run.turns = (struct turn_taker){
         .socket = -1, .owner = supervisor->socket, .tree = &supervisor->observer.tree};
     bool ready = true;
@@ -357,6 +357,8 @@ void supervise(struct supervisor *supervisor, const struct measured_program *pro
             sink_open(&run.sinks[i], program->strings[METER_OUT_LOG + i], program->spec.log_bytes);
     ready = ready && turn_taker_join(&run.turns, program->spec.turn_socket);
     run.child = ready ? start(&run) : -1;
+    if (run.child > 0 && program->spec.observe)
+        observer_watch_child(&supervisor->observer, run.child);
     if (run.child < 0)
         run.failure = errno;
     else

@@ -91,3 +91,14 @@ Test(launcher, a_rank_reads_its_own_launchers_variables)
         place_of("pals", WORDS("PALS_RANKID=7", "PALS_LOCAL_RANKID=3", "PALS_LOCAL_SIZE=4")),
         "7: 3 of 4");
 }
+
+Test(launcher, hydra_is_not_taken_for_srun)
+{
+    static const char text[] =
+        "HYDRA build details:\n    Version:     4.0.2\n    Launchers available: ssh slurm\n";
+    struct arena arena = {0};
+    cr_expect_str_eq(launcher_recognise(text)->kind, "mpich");
+    cr_expect_str_eq(launcher_version(text, &arena), "HYDRA 4.0.2");
+    cr_expect_str_eq(launcher_recognise("slurm-wlm 22.05.8\n")->kind, "srun");
+    arena_release(&arena);
+}
