@@ -34,7 +34,9 @@ static const char own_address;
 /* The next definition of `name`, also in a library that Python or the like has opened privately. */
 static union symbol find_next(const char *name)
 {
-    union symbol symbol = {dlsym ? dlsym(RTLD_NEXT, name) : NULL};
+    if (!dlsym)
+        return (union symbol){NULL};
+    union symbol symbol = {dlsym(RTLD_NEXT, name)};
     Dl_info ignored;
     struct link_map *object = NULL;
     if (symbol.address || !dladdr1 ||
@@ -52,7 +54,7 @@ static int world_size(void)
 {
     static const char open_mpi_world[] = "ompi_mpi_comm_world";
     union symbol size_of = find_next("PMPI_Comm_size");
-    if (!size_of.address)
+    if (!dlsym || !size_of.address)
         return 0;
     /* A program may hold its own copy of this object, and then the library uses that copy. */
     void *world = dlsym(RTLD_DEFAULT, open_mpi_world);

@@ -98,6 +98,14 @@ Test(run, a_shortage_exits_3_and_keeps_the_old_files)
     expect_status(shell("evenarm-engine run small.json > /dev/full"), 3);
 }
 
+Test(run, the_launcher_of_another_mpi_is_refused)
+{
+    struct outcome outcome = shell("mpirun.mpich -n 2 evenarm-engine run small.json");
+    expect_status(outcome, 2);
+    expect_contains(outcome.err, "each is alone in its MPI world");
+    cr_expect_str_empty(outcome.out);
+}
+
 Test(run, bad_input_on_ranks_gives_one_message_and_2_everywhere)
 {
     const char *words[] = {"turn.qasm --observable Z7", "small.json --frobnicate"};
