@@ -15,7 +15,7 @@ enum {
 
 struct search {
     const struct search_source *source;
-    struct search_result *result;
+    struct bisect_result *result;
     struct arena *arena;
     struct error *error;
     bool trusts_binaries; /* equal binaries are taken to give equal values */
@@ -90,7 +90,8 @@ static bool find_middle(const struct narrowing *narrowing, size_t low, size_t hi
     return true;
 }
 
-static bool take_step(const struct narrowing *narrowing, const size_t indices[3], enum split *split)
+static bool take_step(const struct narrowing *narrowing, const size_t indices[3],
+                      enum split_side *split)
 {
     struct search *search = narrowing->search;
     const char *commits[3];
@@ -122,7 +123,7 @@ static bool narrow(struct narrowing *narrowing, size_t low, size_t high)
         return false;
     if (middle == low)
         return add_candidates(narrowing, low, high, SEARCH_SKIPPED);
-    enum split split = SPLIT_UNDECIDED;
+    enum split_side split = SPLIT_UNDECIDED;
     if (!take_step(narrowing, (size_t[]){low, middle, high}, &split))
         return false;
     if (split == SPLIT_UNDECIDED)
@@ -215,7 +216,7 @@ static bool search_path(struct search *search, struct text_list path,
         if (!narrow(&narrowing, 0, path.count - 1))
             return false;
     }
-    struct search_result *result = search->result;
+    struct bisect_result *result = search->result;
     result->end = narrowing.end;
     result->candidates = narrowing.candidates.list;
     if (result->candidates.count == 0)
@@ -242,10 +243,10 @@ static bool search_path(struct search *search, struct text_list path,
 }
 
 bool search_run(const struct search_source *source, struct text_list path, struct arena *arena,
-                struct search_result *result, struct error *error)
+                struct bisect_result *result, struct error *error)
 {
     struct search search = {source, result, arena, error, .trusts_binaries = true};
-    *result = (struct search_result){.end = SEARCH_UNCHANGED};
+    *result = (struct bisect_result){.end = SEARCH_UNCHANGED};
     if (!compare(&search, path.items[0], path.items[path.count - 1], &result->ends))
         return false;
     if (result->ends.verdict == VERDICT_UNRESOLVED)

@@ -30,7 +30,7 @@ struct search_source {
     /* Fills in `change`, whose commits are set. */
     bool (*compare)(void *context, struct commit_change *change, struct error *error);
     bool (*split)(void *context, const char *const commits[3], struct split_question question,
-                  enum split *split, struct error *error);
+                  enum split_side *split, struct error *error);
     /* The path of the `index`th branch that `commit` merged into `parent`, from where it forked.
      * It is empty if there are no more. */
     bool (*branch)(void *context, const char *parent, const char *commit, size_t index,
@@ -46,7 +46,7 @@ enum search_end {
     SEARCH_SKIPPED, /* the change lies among commits that cannot be measured */
 };
 
-struct search_result {
+struct bisect_result {
     enum search_end end;
     struct text_list candidates; /* oldest first; after SEARCH_FOUND, the culprit alone */
     struct commit_change ends;
@@ -55,6 +55,6 @@ struct search_result {
 
 /* `path` has at least two commits, and neither end is skipped. The result lives in `arena`. */
 bool search_run(const struct search_source *source, struct text_list path, struct arena *arena,
-                struct search_result *result, struct error *error);
+                struct bisect_result *result, struct error *error);
 
 #endif

@@ -43,8 +43,8 @@ static bool shows_more(struct share_tally tally, double alpha, bool is_exact, bo
            (is_last && sign_p(SIGN_FIXED, tally.less, tally.more) < alpha);
 }
 
-enum split split_decide(const struct split_block *blocks, size_t count,
-                        struct split_question question, bool is_last)
+enum split_side split_decide(const struct split_block *blocks, size_t count,
+                             struct split_question question, bool is_last)
 {
     bool is_exact = repeats_exactly(blocks, count);
     struct share_tally shares[2];

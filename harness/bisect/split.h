@@ -9,7 +9,7 @@
 /* A metric that repeats exactly is decided after this many blocks. */
 #define SPLIT_EXACT_BLOCKS 3
 
-enum split {
+enum split_side {
     SPLIT_UNDECIDED,
     SPLIT_BEFORE, /* the middle commit has the change already */
     SPLIT_AFTER,
@@ -28,7 +28,7 @@ struct split_question {
 };
 
 /* It may be asked after every block. `is_last` says that no more blocks will come. */
-enum split split_decide(const struct split_block *blocks, size_t count,
-                        struct split_question question, bool is_last);
+enum split_side split_decide(const struct split_block *blocks, size_t count,
+                             struct split_question question, bool is_last);
 
 #endif

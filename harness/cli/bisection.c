@@ -77,12 +77,12 @@ static size_t read_blocks(const struct dataset *data, const char *name, struct s
 }
 
 /* The earliest decision counts, so that more reps in the folder never change it. */
-static enum split decide(const struct dataset *data, const char *metric,
-                         struct split_question question, bool is_last)
+static enum split_side decide(const struct dataset *data, const char *metric,
+                              struct split_question question, bool is_last)
 {
     SCOPED_FREE struct split_block *blocks = xcalloc(data->cells[0].rep_count / 2, sizeof *blocks);
     size_t count = read_blocks(data, metric, blocks);
-    enum split split = SPLIT_UNDECIDED;
+    enum split_side split = SPLIT_UNDECIDED;
     for (size_t seen = 1; seen <= count && split == SPLIT_UNDECIDED; seen++)
         split = split_decide(blocks, seen, question, is_last && seen == count);
     return split;
@@ -99,7 +99,7 @@ static int first_reps(const char *path)
 }
 
 static bool split_at(void *context, const char *const commits[3], struct split_question question,
-                     enum split *split, struct error *error)
+                     enum split_side *split, struct error *error)
 {
     static const char *const answers[] = {
         [SPLIT_UNDECIDED] = "noise hides the side of the change",

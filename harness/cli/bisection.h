@@ -27,7 +27,7 @@ struct bisection {
     size_t inspected_count;
     size_t inspected_capacity;
     bool began; /* both ends can be measured */
-    struct search_result result;
+    struct bisect_result result;
 };
 
 /* Searches `path`, with progress on standard error. */

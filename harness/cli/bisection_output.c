@@ -12,7 +12,7 @@ enum {
 
 static void put_reason(struct buffer *text, const struct bisection *bisection)
 {
-    const struct search_result *result = &bisection->result;
+    const struct bisect_result *result = &bisection->result;
     const char *metric = bisection->metric;
     switch (result->end) {
     case SEARCH_UNCHANGED:
@@ -60,7 +60,7 @@ static bool put_candidates(struct buffer *text, const struct bisection *bisectio
 static void put_culprit(struct buffer *text, const struct bisection *bisection,
                         struct commit_description description)
 {
-    const struct search_result *result = &bisection->result;
+    const struct bisect_result *result = &bisection->result;
     buffer_printf(text, "%s changed in commit %s\nAuthor: ", bisection->metric,
                   result->direct.commit);
     escape_put(text, description.author);
@@ -88,7 +88,7 @@ static bool write_json(const struct bisection *bisection, struct commit_descript
                                            [SEARCH_NOISE] = "noise",
                                            [SEARCH_SPREAD] = "spread",
                                            [SEARCH_SKIPPED] = "skipped"};
-    const struct search_result *result = &bisection->result;
+    const struct bisect_result *result = &bisection->result;
     bool found = result->end == SEARCH_FOUND;
     json_t *candidates = json_array();
     for (size_t i = 0; i < result->candidates.count; i++)
@@ -114,7 +114,7 @@ static bool write_json(const struct bisection *bisection, struct commit_descript
 static bool conclude(const struct bisection *bisection, struct buffer *text,
                      struct commit_description *description, struct error *error)
 {
-    const struct search_result *result = &bisection->result;
+    const struct bisect_result *result = &bisection->result;
     bool found = result->end == SEARCH_FOUND;
     if (found) {
         if (!commit_describe(result->direct.commit, bisection->runs.arena, description, error))
@@ -138,7 +138,7 @@ static bool conclude(const struct bisection *bisection, struct buffer *text,
 enum status bisection_output(const struct bisection *bisection, const char *database,
                              struct output_options output)
 {
-    const struct search_result *result = &bisection->result;
+    const struct bisect_result *result = &bisection->result;
     bool found = result->end == SEARCH_FOUND;
     struct error error;
     SCOPED(buffer_release) struct buffer conclusion = {0};

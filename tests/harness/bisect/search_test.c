@@ -84,7 +84,7 @@ static bool compare(void *context, struct commit_change *change, struct error *e
 }
 
 static bool split_at(void *context, const char *const commits[3], struct split_question question,
-                     enum split *split, struct error *error)
+                     enum split_side *split, struct error *error)
 {
     (void)error;
     struct world *world = context;
@@ -138,7 +138,7 @@ static struct answer search(struct world *world)
     for (int i = 0; i <= COMMITS; i++)
         words_add(&path, "%d", i);
     struct search_source source = {inspect, compare, split_at, no_branch, world};
-    struct search_result result;
+    struct bisect_result result;
     struct error error;
     if (!search_run(&source, path.list, &arena, &result, &error))
         cr_assert_fail();
