@@ -97,8 +97,8 @@ static const char *describe_fault(const struct ledger_file *file, struct arena *
         return arena_printf(arena, "%s allocates from more than %d call stacks", program,
                             LEDGER_MAX_STACKS);
     case LEDGER_TOO_MANY_BLOCKS:
-        return arena_printf(arena, "%s holds more than %d blocks or %d mappings at once", program,
-                            LEDGER_MAX_BLOCKS, LEDGER_MAX_MAPPINGS);
+        return arena_printf(arena, "%s holds more than %d large blocks or %d mappings at once",
+                            program, LEDGER_MAX_BLOCKS, LEDGER_MAX_MAPPINGS);
     case LEDGER_TOO_MANY_OBJECTS:
         return arena_printf(arena, "%s allocates from too many libraries", program);
     case LEDGER_NO_SPACE:

@@ -1,5 +1,9 @@
-/* An open-addressed table from a block's address to its charge, at most half full. Keeping the
- * charges apart from the blocks leaves the program's heap as it would be without us. */
+/* Finds a block's charge from its address. The charges are kept apart from the blocks, which leaves
+ * the program's heap as it would be without us.
+ *
+ * Small blocks are the many, and are found without hashing: each region of addresses that has one
+ * gets an array with 4 bytes for every 32. The C library's blocks are at least that far apart.
+ * Other blocks are in an open-addressed table that is at most half full. */
 #include "harness/heap/library/internal.h"
 
 #include <sys/mman.h>
@@ -8,16 +12,21 @@
 #define STACK_BITS 18U
 _Static_assert(LEDGER_MAX_STACKS <= 1U << STACK_BITS, "an entry holds any stack's index");
 
+#define SMALL_BYTES 512U
+#define SPACING_BITS 5U
+#define REGION_BITS 26U
+#define REGION_COUNT ((size_t)1 << (48U - REGION_BITS))
+#define REGION_SLOTS ((size_t)1 << (REGION_BITS - SPACING_BITS))
+#define MAX_REGIONS 256 /* the small blocks of any further regions go in the table */
+
 struct block_entry {
     uintptr_t address; /* 0 if the entry is free */
     uint64_t charge;   /* the bytes, above the stack's index */
 };
 
-/* Blocks within 512 bytes of each other get neighbouring entries, which spares cache misses. */
 static size_t home_of(uintptr_t address)
 {
-    uint64_t region = (address >> 9U) * 0x9E3779B97F4A7C15U >> 32U;
-    return (region + (address >> 4U)) & (tally.block_capacity - 1);
+    return (address * 0x9E3779B97F4A7C15U >> 32U) & (tally.block_capacity - 1);
 }
 
 static struct block_entry *find(uintptr_t address)
@@ -28,9 +37,37 @@ static struct block_entry *find(uintptr_t address)
     return &tally.blocks[place];
 }
 
-static struct charge charge_of(const struct block_entry *entry)
+static uint64_t pack(struct charge charge)
 {
-    return (struct charge){entry->charge >> STACK_BITS, entry->charge & ((1U << STACK_BITS) - 1)};
+    return charge.bytes << STACK_BITS | charge.stack;
+}
+
+static struct charge refund(uint64_t packed)
+{
+    struct charge charge = {packed >> STACK_BITS, packed & ((1U << STACK_BITS) - 1)};
+    tally_change(charge.stack, -(int64_t)charge.bytes);
+    return charge;
+}
+
+/* Holds a packed charge, or 0. NULL if the address's region has no array. */
+static uint32_t *small_slot(uintptr_t address)
+{
+    size_t region = address >> REGION_BITS;
+    uint32_t *slots = region < REGION_COUNT && tally.regions ? tally.regions[region] : NULL;
+    return slots ? &slots[address >> SPACING_BITS & (REGION_SLOTS - 1)] : NULL;
+}
+
+__attribute__((noinline)) static uint32_t *add_region(uintptr_t address)
+{
+    size_t region = address >> REGION_BITS;
+    if (region >= REGION_COUNT || tally.region_count == MAX_REGIONS)
+        return NULL;
+    if (!tally.regions)
+        tally.regions = tally_map(REGION_COUNT * sizeof *tally.regions);
+    if (tally.regions)
+        tally.regions[region] = tally_map(REGION_SLOTS * sizeof **tally.regions);
+    tally.region_count++;
+    return small_slot(address);
 }
 
 __attribute__((noinline)) static bool grow(void)
@@ -54,26 +91,41 @@ __attribute__((noinline)) static bool grow(void)
     return true;
 }
 
-void blocks_add(const void *address, struct charge charge)
+static void add_to_table(uintptr_t address, struct charge charge)
 {
     if (2 * tally.block_count == tally.block_capacity && !grow())
         return;
-    struct block_entry *entry = find((uintptr_t)address);
-    /* The address is still listed if its block was freed where we could not see it. */
+    struct block_entry *entry = find(address);
     if (entry->address)
-        tally_change(charge_of(entry).stack, -(int64_t)charge_of(entry).bytes);
+        refund(entry->charge);
     else
         tally.block_count++;
-    *entry = (struct block_entry){(uintptr_t)address, charge.bytes << STACK_BITS | charge.stack};
+    *entry = (struct block_entry){address, pack(charge)};
+}
+
+/* An address is still listed if its block was freed where we could not see it. */
+void blocks_add(const void *address, struct charge charge)
+{
+    uint32_t *slot = small_slot((uintptr_t)address);
+    bool is_small = charge.bytes <= SMALL_BYTES;
+    if (!slot && is_small)
+        slot = add_region((uintptr_t)address);
+    if (slot && is_small) {
+        if (*slot)
+            refund(*slot);
+        *slot = (uint32_t)pack(charge);
+    } else {
+        add_to_table((uintptr_t)address, charge);
+    }
     tally_change(charge.stack, (int64_t)charge.bytes);
 }
 
-struct charge blocks_remove(const void *address)
+static struct charge remove_from_table(uintptr_t address)
 {
-    struct block_entry *entry = tally.blocks ? find((uintptr_t)address) : NULL;
+    struct block_entry *entry = tally.blocks ? find(address) : NULL;
     if (!entry || !entry->address)
         return (struct charge){0};
-    struct charge charge = charge_of(entry);
+    struct charge charge = refund(entry->charge);
     /* Later entries move into the hole if their search passes it. */
     size_t mask = tally.block_capacity - 1;
     size_t hole = (size_t)(entry - tally.blocks);
@@ -85,6 +137,15 @@ struct charge blocks_remove(const void *address)
     }
     tally.blocks[hole].address = 0;
     tally.block_count--;
-    tally_change(charge.stack, -(int64_t)charge.bytes);
     return charge;
+}
+
+struct charge blocks_remove(const void *address)
+{
+    uint32_t *slot = small_slot((uintptr_t)address);
+    if (!slot || !*slot)
+        return remove_from_table((uintptr_t)address);
+    uint32_t packed = *slot;
+    *slot = 0;
+    return refund(packed);
 }

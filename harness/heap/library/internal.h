@@ -35,6 +35,8 @@ struct tally {
     struct ledger_file *file; /* NULL until the first allocation */
     size_t stack_capacity;    /* of the file */
 
+    uint32_t **regions; /* of small blocks, by the top bits of their addresses */
+    size_t region_count;
     struct block_entry *blocks;
     size_t block_count;
     size_t block_capacity; /* a power of two */
