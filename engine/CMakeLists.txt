@@ -19,6 +19,8 @@ target_compile_definitions(evenarm-engine-core
                            PRIVATE EVENARM_DEFAULT_LAYOUT="${EVENARM_DEFAULT_LAYOUT}")
 # A fused multiply-add on one machine and not on another could move a term across min_coeff.
 target_compile_options(evenarm-engine-core PRIVATE -ffp-contract=off)
+# Line tables let the heap ledger tell the graph's arrays apart.
+set_source_files_properties(graph/graph.c PROPERTIES COMPILE_OPTIONS -g1)
 target_link_libraries(evenarm-engine-core PUBLIC evenarm-util ${mpi} OpenMP::OpenMP_C
                       $<TARGET_NAME_IF_EXISTS:PkgConfig::PAPI>)
 if(no_mpi)

@@ -8,13 +8,9 @@ timeout: 120s
 correction: none
 
 setup: [cc, -O2, allocate.c, -o, "{out}/allocate"]
-command: sh under.sh {arm} {scratch} {program}
+command: [sh, under.sh, "{arm}", "{cell}", "{out}", "{scratch}"]
 arms: [{name: plain}, {name: ledger}, {name: heaptrack}]
-cells:
-  - name: lammps
-    vars: {program: "lmp -in ../lammps/in.liquid -log none -nocite -var size 10 -var steps 500"}
-  - name: loop
-    vars: {program: "{out}/allocate 5000000"}
+cells: [{name: lammps}, {name: loop}]
 
 compare: [wall_seconds]
 assert:

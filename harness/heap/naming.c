@@ -172,9 +172,8 @@ struct heap_site site_namer_name(struct site_namer *namer, const struct ledger_f
          i++) {
         uint64_t frame = stack->frames[i];
         struct code_object *object = object_of(namer, file, frame);
-        if (object && object->is_runtime && !walk.site.function && !walk.named)
-            walk.site = (struct heap_site){.object = basename(object->path),
-                                           .offset = (int64_t)call_offset(frame)};
+        if (object && object->is_runtime && !walk.site.object)
+            walk.site.object = basename(object->path);
         if (!object || object->is_runtime)
             continue;
         for (const struct source_frame *source = source_of(object, frame); source;

@@ -29,7 +29,7 @@ static const struct json_member site_members[] = {
 const struct heap_site *heap_ledger_largest_own(const struct heap_ledger *ledger)
 {
     for (size_t i = 0; i < ledger->site_count; i++)
-        if (!ledger->sites[i].in_mpi)
+        if (!ledger->sites[i].in_mpi && (ledger->sites[i].function || ledger->sites[i].offset))
             return &ledger->sites[i];
     return NULL;
 }
@@ -38,6 +38,8 @@ char *heap_site_name(const struct heap_site *site)
 {
     if (!site->function && !site->object)
         return xstrdup("unknown code");
+    if (!site->function && !site->offset)
+        return xstrdup(site->object);
     if (!site->function)
         return string_format("%s+0x%" PRIx64, site->object, (uint64_t)site->offset);
     if (site->file)

@@ -11,7 +11,8 @@
 #include <jansson.h>
 #include <stdint.h>
 
-/* A text that is not known is NULL, and a number 0. */
+/* A text that is not known is NULL, and a number 0. What a language's runtime allocates for itself
+ * is one site, which has only an object. */
 struct heap_site {
     const char *function; /* the first on the stack that is no wrapper around the allocator */
     const char *file;     /* without its folder, which differs between builds */
@@ -41,7 +42,8 @@ static inline bool heap_ledger_has_figures(const struct heap_ledger *ledger)
     return ledger->attempted && !ledger->gap;
 }
 
-/* The largest site that is not in MPI, or NULL. It shows which symbols the program has. */
+/* The largest site that is neither MPI's nor a runtime's, or NULL. It shows which symbols the
+ * program has. */
 const struct heap_site *heap_ledger_largest_own(const struct heap_ledger *ledger);
 
 /* A text that is equal for one site in different ranks, launches and builds. It holds an address

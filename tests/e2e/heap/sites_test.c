@@ -45,6 +45,7 @@ Test(heap_sites, cpp_containers_and_new_are_named_by_their_user)
         const struct heap_site *table = ledgers_marked(record, "halo.cpp", "table");
         cr_expect_str_eq(table->function, "solver::Halo::create");
         cr_expect_eq(table->bytes, 256);
+        cr_expect_eq(record->warnings.count, 0);
         cr_expect_eq(ledgers_marked(record, "halo.cpp", "data")->bytes, 8000);
     }
 }
