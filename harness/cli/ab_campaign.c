@@ -281,6 +281,10 @@ static void put_defaults(const struct ab_request *request, struct buffer *text)
         put_compared(request, "wall_seconds", text);
         put_compared(request, "peak_rss_bytes", text);
     }
+    if (find_setting(request, "heap")) {
+        put_compared(request, "heap_peak_bytes", text);
+        put_compared(request, "total_heap_peak_bytes", text);
+    }
     for (size_t i = 0; i < request->setting_count; i++) {
         if (request->settings[i].kind == AB_METRIC) {
             const char *value = request->settings[i].value;
