@@ -45,6 +45,21 @@ struct launch_trials {
     const char *warning; /* the first of the last trial, or NULL */
 };
 
+static const char *trial_folder(const struct launch_trials *trials)
+{
+    return arena_printf(trials->probe->arena, "%s/trial-%d", trials->probe->folder, trials->count);
+}
+
+static const char *describe_failure(const struct launch_trials *trials, const struct record *record)
+{
+    struct arena *arena = trials->probe->arena;
+    SCOPED(buffer_release) struct buffer text = {0};
+    buffer_puts(&text, record->cause);
+    if (record->log && record->status == LAUNCH_FAILED)
+        process_quote_file(&text, arena_printf(arena, "%s/%s", trial_folder(trials), record->log));
+    return arena_strdup(arena, buffer_text(&text));
+}
+
 static bool judge_record(void *context, const struct record *record, struct error *error)
 {
     (void)error;
@@ -53,7 +68,7 @@ static bool judge_record(void *context, const struct record *record, struct erro
     int hosts = merge_count_hosts(record);
     trials->failure = NULL;
     if (record->status != LAUNCH_OK)
-        trials->failure = arena_strdup(probe->arena, record->cause);
+        trials->failure = describe_failure(trials, record);
     else if (hosts != probe->nodes)
         trials->failure =
             arena_printf(probe->arena, "its ranks ran on %d of %d nodes", hosts, probe->nodes);
@@ -88,13 +103,14 @@ static bool try_launcher(struct launch_trials *trials, struct site_launcher laun
                      "arms: [{name: probe}]\ncommand: %s\ntimeout: %ds\n"
                      "nodes: %d\nranks_per_node: %d\n",
                      command, LAUNCH_TIMEOUT_SECONDS, probe->nodes, probe->ranks_per_node);
+    trials->count++;
     struct site site = *probe->site;
     site.launcher = launcher;
     struct error error;
     struct campaign *campaign = campaign_parse(text, strlen(text), "probe", probe->folder, &error);
     struct run_options options = {
         .campaign = campaign,
-        .folder = arena_printf(probe->arena, "%s/trial-%d", probe->folder, ++trials->count),
+        .folder = trial_folder(trials),
         .site = &site,
         .messages = probe->messages,
     };

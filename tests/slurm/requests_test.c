@@ -65,3 +65,14 @@ Test(slurm_requests, the_cluster_confines_a_step_to_its_cores)
     cr_assert_gt(strtol(part, NULL, 10), 0);
     cr_assert_lt(strtol(part, NULL, 10), strtol(whole, NULL, 10));
 }
+
+Test(slurm_requests, under_salloc_a_cell_without_ranks_runs_on_the_jobs_first_node)
+{
+    cluster_start("");
+    write_campaign("[ $1 = a ] || exit 0\necho $EVENARM_CELL $(hostname) >>seen\n",
+                   "reps: 1\ncells: [{name: alone}, {name: spread, ranks: 2}]");
+    expect_status(on_cluster("salloc --exclusive --nodelist=n2,n3 --nodes=2 "
+                             "evenarm run c.yaml --out out --site site.yaml"),
+                  0);
+    cr_assert_str_eq(shell("sort seen").out, "alone n2\nspread n2\nspread n3\n");
+}

@@ -1,6 +1,7 @@
 /* `evenarm run`: measures a campaign on this machine, or in this allocation, and collates it. */
 #include "harness/cli/commands/command.h"
 #include "harness/cli/measure.h"
+#include "harness/slurm/first_node.h"
 #include "schemas/campaign/campaign.h"
 #include "schemas/site/site.h"
 #include "schemas/util/alloc.h"
@@ -54,6 +55,10 @@ enum status command_run_main(int argc, char **argv)
         run_options->folder = folder;
     struct run_outcome outcome;
     bool ready = campaign && (site || !arguments.site);
+    if (site && !arguments.request.dry_run && first_node_is_needed(campaign)) {
+        first_node_restart("run", argv + 1, &error);
+        ready = false;
+    }
     SCOPED(predict_release) struct campaign_prediction predicted = {0};
     arguments.predicted.site = site;
     arguments.predicted.folder = run_options->folder;
