@@ -84,3 +84,12 @@ Test(slurm_doctor, an_interrupt_cancels_the_waiting_job)
     expect_status(run, 3);
     cr_assert_str_eq(on_cluster("squeue --noheader --states=all --format=%%T").out, "CANCELLED\n");
 }
+
+Test(slurm_doctor, a_folder_that_the_nodes_do_not_see_is_found_out)
+{
+    cluster_start("");
+    expect_status(on_cluster("mkdir private && unshare --mount sh -c "
+                             "'mount -t tmpfs none private && " DOCTOR " --out private'"),
+                  1);
+    expect_contains(check("run folder"), "failed: the job wrote nothing to it");
+}
