@@ -71,6 +71,28 @@ Test(cells, express_the_shapes_of_cluster_jobs)
     cr_expect_eq(cells[4].shape.nodes, 4);
 }
 
+Test(cells, gpus_and_raw_options_can_be_axes)
+{
+    const struct campaign *campaign = fixture_campaign(
+        ONE_ARM "matrix: {gpus_per_node: [0, 2], sbatch: [-pa, '--comment=\"not -N 2\"']}");
+    const struct campaign_cell *cells = campaign->cells;
+    cr_assert_eq(campaign->cell_count, 4);
+    cr_expect_str_eq(cells[2].name, "gpus_per_node=2,sbatch=-pa");
+    cr_expect(cells[0].shape.gpus_per_node == 0 && cells[2].shape.gpus_per_node == 2);
+    cr_expect_str_eq(settings_get(cells[2].vars, "gpus_per_node"), "2");
+    cr_expect_str_eq(cells[3].sbatch.items[0], "--comment=\"not -N 2\"");
+}
+
+Test(cells, raw_options_may_be_edited_between_submissions_and_gpus_may_not)
+{
+    struct error error;
+    const struct campaign *frozen = fixture_campaign(ONE_ARM "gpus_per_node: 1");
+    const struct campaign *moved = fixture_campaign(ONE_ARM "gpus_per_node: 1\nsbatch: -pgpu");
+    cr_expect(campaign_check_same_launches(frozen, moved, &error));
+    const struct campaign *wider = fixture_campaign(ONE_ARM "gpus_per_node: 2");
+    cr_expect_not(campaign_check_same_launches(frozen, wider, &error));
+}
+
 Test(cells, refuse_shapes_that_cannot_be)
 {
     static const char *const cases[][2] = {
@@ -80,6 +102,11 @@ Test(cells, refuse_shapes_that_cannot_be)
         {"{nodes: 1000000, ranks_per_node: 60000}", "limit of 100000000 ranks"},
         {"{memory: 1G, memory_per_cpu: 1G}", "give one"},
         {"{memory: 4000}", "needs a unit, as in 4000M"},
+        {"{gpus_per_node: -1}", "\"gpus_per_node\""},
+        {"{sbatch: [constraint=ib]}", "expected an option of sbatch"},
+        {"{sbatch: [-C ib -N2]}", "--nodes cannot be a raw option"},
+        {"{sbatch: [--job=x]}", "--job-name cannot be a raw option"},
+        {"{sbatch: [\"-C ib\\n#SBATCH -N2\"]}", "must be one line"},
         {"{time: 30}", "needs a unit, as in 30m"},
         {"{name: x}, {name: x}", "two cells are named \"x\""},
     };
