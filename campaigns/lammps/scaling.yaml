@@ -3,7 +3,7 @@
 #   evenarm submit campaigns/lammps/scaling.yaml --site SITE --out results
 schema: evenarm.campaign/1
 name: lammps-scaling
-reps: 6
+reps: 8
 timeout: 5m
 vars: {size: 10, steps: 100}
 command: [lmp, -in, in.liquid, -log, none, -nocite, -var, size, "{size}", -var, steps, "{steps}"]
