@@ -1,5 +1,6 @@
 /* Records the machine that a session measures on, with warnings about it. The warnings are stored
  * for the report, and not printed here. */
+#include "harness/launch/first_node.h"
 #include "harness/run/session.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/file.h"
@@ -57,6 +58,10 @@ static void warn_of_setting(struct session *session)
     if (!session->host_context->can_pin)
         session_warn(session, WARNING_OTHER,
                      "hwloc was given another machine's topology, so nothing was pinned");
+    if (first_node_is_needed(session->campaign))
+        session_warn(session, WARNING_OTHER,
+                     "launches without ranks ran on the login node, not in the Slurm job; start "
+                     "evenarm with srun, or use evenarm run --site");
     if (setting->granted_nodes || !needs_launcher(session))
         return;
     if (launch_setting_uses_srun(setting))

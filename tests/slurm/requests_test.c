@@ -75,4 +75,9 @@ Test(slurm_requests, under_salloc_a_cell_without_ranks_runs_on_the_jobs_first_no
                              "evenarm run c.yaml --out out --site site.yaml"),
                   0);
     cr_assert_str_eq(shell("sort seen").out, "alone n2\nspread n2\nspread n3\n");
+
+    write_campaign("", "reps: 1");
+    struct outcome without_site = on_cluster("salloc evenarm run c.yaml --out plain");
+    expect_status(without_site, 0);
+    expect_contains(without_site.out, "ran on the login node");
 }

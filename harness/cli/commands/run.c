@@ -1,7 +1,7 @@
 /* `evenarm run`: measures a campaign on this machine, or in this allocation, and collates it. */
 #include "harness/cli/commands/command.h"
 #include "harness/cli/measure.h"
-#include "harness/slurm/first_node.h"
+#include "harness/launch/first_node.h"
 #include "schemas/campaign/campaign.h"
 #include "schemas/site/site.h"
 #include "schemas/util/alloc.h"

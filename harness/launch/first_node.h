@@ -1,7 +1,7 @@
 /* salloc may leave its shell on the login node. A launcher takes ranks from there to the job's
  * nodes, but a launch without ranks would be measured on the login node. */
-#ifndef EVENARM_HARNESS_SLURM_FIRST_NODE_H
-#define EVENARM_HARNESS_SLURM_FIRST_NODE_H
+#ifndef EVENARM_HARNESS_LAUNCH_FIRST_NODE_H
+#define EVENARM_HARNESS_LAUNCH_FIRST_NODE_H
 
 #include "schemas/campaign/campaign.h"
 

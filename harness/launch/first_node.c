@@ -1,4 +1,4 @@
-#include "harness/slurm/first_node.h"
+#include "harness/launch/first_node.h"
 
 #include "harness/launch/inherited.h"
 #include "schemas/util/alloc.h"
