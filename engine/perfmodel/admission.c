@@ -115,12 +115,12 @@ static void put_fit(struct buffer *text, const struct admission *run,
         buffer_printf(text, " --layout %s", fit.layout->name);
 }
 
-/* The high end of the need at another min_coeff, or INFINITY if the pilots do not show it. Within
+/* The high end of the need at another min_coeff above the problem's own. Within
  * the pilots' range, it is the need of the nearest pilot that kept more terms. */
 static double need_at(const struct admission *run, const struct pilot_series *series,
                       double min_coeff)
 {
-    SCOPED_FREE struct pilot_series *other = malloc(sizeof *other);
+    struct pilot_series *other = malloc(sizeof *other);
     if (!other)
         return INFINITY;
     *other = *series;
@@ -131,13 +131,13 @@ static double need_at(const struct admission *run, const struct pilot_series *se
     if (limits.min_coeff <= min_coeff) {
         for (size_t i = 0; i < BOUND_COUNT; i++)
             other->workloads[i] = pilot_series_last(other)->work;
-    } else if (series->exact) {
-        return INFINITY;
     } else {
         limits.min_coeff = min_coeff;
         pilot_series_extrapolate(series, limits, other->workloads);
     }
-    return need_of(run, other, BOUND_HIGH);
+    double need = need_of(run, other, BOUND_HIGH);
+    free(other);
+    return need;
 }
 
 /* The least of 1, 2 and 5 times a power of ten that is above the series' min_coeff and fits. */

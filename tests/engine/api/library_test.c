@@ -55,7 +55,8 @@ Test(library, each_failed_allocation_for_an_openqasm_circuit_is_a_clean_error)
                   "t ends;\n"
                   "include \"local.inc\";\n"
                   "local q[1];\n");
-    expect_clean_failures("circuit.qasm", "Z0 Z1 + 0.5 X2", "threads=1,partitions=3");
+    expect_clean_failures("circuit.qasm", "Z0 Z1 + 0.5 X2",
+                          "threads=1,partitions=3,max_terms=12,drop_small=1");
 }
 
 Test(library, only_the_header_is_exported)

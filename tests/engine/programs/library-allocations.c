@@ -119,6 +119,8 @@ struct answers {
     double energy;
     double terms;
     double coeff_sum;
+    double series[2];
+    double continued;
     double gradient[MAX_PARAMETERS];
 };
 
@@ -128,14 +130,16 @@ static bool add_coeff(const char *term, double coeff, void *sum)
     return true;
 }
 
-static bool operate(struct evenarm_engine *engine, struct answers *answers,
-                    struct evenarm_error *error)
+static bool operate(struct evenarm_engine *engine, const struct evenarm_problem *circuit,
+                    struct answers *answers, struct evenarm_error *error)
 {
     double parameters[MAX_PARAMETERS];
     for (int i = 0; i < MAX_PARAMETERS; i++)
-        parameters[i] = 0.3 + 0.1 * i;
+        parameters[i] = i == 1 ? 0 : 0.3 + 0.1 * i;
     return evenarm_engine_propagate(engine, parameters, &answers->expectation, error) &&
            evenarm_engine_visit_terms(engine, add_coeff, &answers->coeff_sum, error) &&
+           evenarm_engine_continue(engine, circuit, parameters, &answers->continued, error) &&
+           evenarm_engine_series(engine, NULL, 2, answers->series, NULL, NULL, error) &&
            evenarm_engine_build_graph(engine, NULL, error) &&
            evenarm_engine_energy(engine, NULL, &answers->energy, error) &&
            evenarm_engine_gradient(engine, NULL, NULL, answers->gradient, error) &&
@@ -149,10 +153,13 @@ static bool solve(char **argv, struct answers *answers, struct evenarm_error *er
     *error = (struct evenarm_error){0};
     struct evenarm_problem *problem = evenarm_problem_load(argv[1], error);
     struct evenarm_engine *engine = NULL;
-    if (problem && evenarm_problem_parameter_count(problem) <= MAX_PARAMETERS &&
+    if (problem && evenarm_problem_append(problem, problem, error) &&
+        (evenarm_problem_basis(problem) != EVENARM_PAULI ||
+         evenarm_problem_add_channel(problem, "amplitude_damping", 0, 0.1, error)) &&
+        evenarm_problem_parameter_count(problem) <= MAX_PARAMETERS &&
         evenarm_problem_set_observable(problem, argv[2], error))
         engine = evenarm_engine_create(problem, MPI_COMM_NULL, argv[3], error);
-    bool ok = engine && operate(engine, answers, error);
+    bool ok = engine && operate(engine, problem, answers, error);
     evenarm_engine_destroy(engine);
     evenarm_problem_destroy(problem);
     return ok;
@@ -164,7 +171,8 @@ static bool are_equal(const struct answers *one, const struct answers *other)
         if (one->gradient[i] != other->gradient[i])
             return false;
     return one->expectation == other->expectation && one->energy == other->energy &&
-           one->terms == other->terms && one->coeff_sum == other->coeff_sum;
+           one->terms == other->terms && one->coeff_sum == other->coeff_sum &&
+           one->continued == other->continued && one->series[0] == other->series[0];
 }
 
 /* Returns what is wrong with a run under the failure that `heap` describes, or NULL. */
