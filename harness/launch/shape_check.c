@@ -14,7 +14,7 @@ struct host_share {
     int64_t memory_limit_bytes; /* the lowest; 0 for none */
 };
 
-static void warn(struct record *record, const char *text, struct arena *arena)
+static void add_warning(struct record *record, const char *text, struct arena *arena)
 {
     struct words warnings = {.list = record->warnings, .arena = arena};
     const char *named = arena_printf(arena, "cell \"%s\" %s", record->cell, text);
@@ -59,7 +59,7 @@ static void check_nodes(const struct shape_request *request, struct record *reco
     if (request->nodes_strict)
         refuse(record, arena_printf(arena, "the ranks %s", text));
     else
-        warn(record, text, arena);
+        add_warning(record, text, arena);
 }
 
 /* False if an earlier rank has the same host. */
@@ -99,10 +99,11 @@ static void check_memory(const struct shape_request *request, const struct host_
     }
     double limit = (double)share->memory_limit_bytes;
     if (limit > 0 && limit < wanted * MEMORY_TOLERANCE)
-        warn(record,
-             arena_printf(arena, "ran under a memory limit of %s on a node, where %s %s",
-                          number_format_bytes(limit).text, whose, number_format_bytes(wanted).text),
-             arena);
+        add_warning(record,
+                    arena_printf(arena, "ran under a memory limit of %s on a node, where %s %s",
+                                 number_format_bytes(limit).text, whose,
+                                 number_format_bytes(wanted).text),
+                    arena);
 }
 
 static void check_host(const struct shape_request *request, const struct host_share *share,
@@ -110,18 +111,19 @@ static void check_host(const struct shape_request *request, const struct host_sh
 {
     if (request->nodes && share->ranks < record->ranks && record->ranks % request->nodes == 0 &&
         share->ranks > record->ranks / request->nodes)
-        warn(record,
-             arena_printf(arena, "had %d ranks on one host instead of %d", share->ranks,
-                          record->ranks / request->nodes),
-             arena);
+        add_warning(record,
+                    arena_printf(arena, "had %d ranks on one host instead of %d", share->ranks,
+                                 record->ranks / request->nodes),
+                    arena);
     int got = cpus_count(&share->allowed);
     if (got && request->cpus && text_equal(share->host, request->host) &&
         got < cpus_count(request->cpus))
-        warn(record,
-             arena_printf(arena,
-                          "was confined to %d of a host's %d CPUs by its launcher or a wrapper",
-                          got, cpus_count(request->cpus)),
-             arena);
+        add_warning(
+            record,
+            arena_printf(arena,
+                         "was confined to %d of a host's %d CPUs by its launcher or a wrapper", got,
+                         cpus_count(request->cpus)),
+            arena);
     check_memory(request, share, record, arena);
 }
 

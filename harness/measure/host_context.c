@@ -26,6 +26,12 @@ static hwloc_topology_t read_topology(bool with_devices, struct error *error)
          */
         hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
 #endif
+#if HWLOC_API_VERSION >= 0x00020100
+        /* hwloc reads the devices from /sys itself. This plugin adds their names, and leaks. */
+        if (with_devices)
+            hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST,
+                                          "pci");
+#endif
         if (with_devices)
             hwloc_topology_set_type_filter(topology, HWLOC_OBJ_PCI_DEVICE,
                                            HWLOC_TYPE_FILTER_KEEP_ALL);
