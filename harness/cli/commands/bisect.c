@@ -75,6 +75,15 @@ static bool check_request(const struct measure_request *request, const struct ca
     return true;
 }
 
+/* A step must resolve half of the change, which takes four times the reps that the ends need. */
+static int find_step_reps(const struct ab_request *ab, const struct campaign *ends)
+{
+    for (size_t i = 0; i < ab->setting_count; i++)
+        if (strcmp(ab->settings[i].key, "max_reps") == 0)
+            return ends->reps;
+    return 4 * CAMPAIGN_DEFAULT_MAX_REPS;
+}
+
 static enum status bisect(struct bisection *bisection, struct text_list path,
                           const struct measure_request *request)
 {
@@ -119,7 +128,7 @@ static enum status bisect_path(struct bisect_arguments *arguments, struct text_l
     } else {
         bisection.metric = ends->compare.items[0];
         bisection.margin = ends->margin;
-        bisection.max_reps = ends->auto_reps ? ends->reps : CAMPAIGN_DEFAULT_MAX_REPS;
+        bisection.max_reps = find_step_reps(&arguments->ab, ends);
         bisection.max_seconds = ends->max_seconds;
         status = bisect(&bisection, path, request);
     }
