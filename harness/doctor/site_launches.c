@@ -8,7 +8,7 @@
 #include "harness/run/run.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
-#include "schemas/util/file.h"
+#include "schemas/util/install_paths.h"
 
 #include <signal.h>
 #include <string.h>
@@ -18,22 +18,7 @@ enum {
     COMPILE_TIMEOUT_SECONDS = 90,
 };
 
-static const char world_source[] =
-    "#include <mpi.h>\n"
-    "#include <stdio.h>\n"
-    "#include <stdlib.h>\n"
-    "int main(int argc, char **argv)\n"
-    "{\n"
-    "    int one = 1, size = 0;\n"
-    "    MPI_Init(&argc, &argv);\n"
-    "    MPI_Allreduce(&one, &size, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);\n"
-    "    MPI_Finalize();\n"
-    "    if (size == atoi(argv[1]))\n"
-    "        return 0;\n"
-    "    fprintf(stderr, \"MPI_COMM_WORLD has size %d, not %s\\n\", size, argv[1]);\n"
-    "    return 1;\n"
-    "}\n";
-
+#define MPI_SOURCE "campaigns/sites/one-world.c"
 #define PLAIN_COMMAND "['true']"
 #define MPI_COMMAND "['{here}/world', '{ranks}']"
 
@@ -138,12 +123,13 @@ static const char *compiler_for(const struct site_launcher *launcher, struct are
 static bool compile_program(const struct site_probe *probe, const char *compiler,
                             struct error *error)
 {
-    struct process_request request = {.argv = WORDS(compiler, "-o", "world", "world.c"),
+    SCOPED_FREE char *source = install_find(MPI_SOURCE);
+    if (!source)
+        return error_set(error, STATUS_INCOMPLETE, "evenarm's " MPI_SOURCE " is not installed");
+    struct process_request request = {.argv = WORDS(compiler, "-o", "world", source),
                                       .folder = probe->folder,
                                       .timeout_seconds = COMPILE_TIMEOUT_SECONDS};
-    return file_write(arena_printf(probe->arena, "%s/world.c", probe->folder), world_source,
-                      strlen(world_source), 0, error) &&
-           process_check(&request, STATUS_FAILED, NULL, error);
+    return process_check(&request, STATUS_FAILED, NULL, error);
 }
 
 /* Tries the usual launchers, and returns advice that names the first to work. */
