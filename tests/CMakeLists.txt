@@ -68,3 +68,9 @@ foreach(source ${fuzz_sources})
     add_test(NAME fuzz-${name} COMMAND fuzz-${name} ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/corpus/${name})
   endif()
 endforeach()
+
+# `evenarm doctor --site` compiles this on a cluster. Here it meets the warnings and the lint.
+if(MPI_C_FOUND)
+  add_library(one-world OBJECT ${PROJECT_SOURCE_DIR}/campaigns/sites/one-world.c)
+  target_link_libraries(one-world PRIVATE MPI::MPI_C)
+endif()
