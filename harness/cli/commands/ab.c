@@ -7,6 +7,7 @@
 #include "harness/process/process.h"
 #include "harness/process/words.h"
 #include "schemas/util/alloc.h"
+#include "schemas/util/array.h"
 #include "schemas/util/file.h"
 
 #include <errno.h>
@@ -28,6 +29,14 @@ static void store_name(const struct option_row *row, const char *value, void *de
     words_add(destination, "%s", value);
 }
 
+static void store_metric_setting(const struct option_row *row, const char *value, void *destination)
+{
+    struct ab_request *request = destination;
+    struct ab_setting setting = *(const struct ab_setting *)row->data;
+    setting.value = value ? value : "";
+    ARRAY_PUSH(request->settings, request->setting_count, request->setting_capacity, setting);
+}
+
 static const struct option_row options[] = {
     {.help = "Arms:"},
     {"refs", "REFS", "Run the command in a copy of each git ref: A..B or A,B,C",
@@ -42,6 +51,13 @@ static const struct option_row options[] = {
      OPTION_MEMBER(struct ab_arguments, ab.null)},
     {"name", "NAME", "Name the next arm", OPTION_CALL(struct ab_arguments, names, store_name),
      .letter = 'n'},
+    {.help = "Suites:"},
+    {"suite", NULL, "Compare every case of a Google Benchmark or pytest-benchmark command",
+     OPTION_CALL(struct ab_arguments, ab, store_metric_setting),
+     .data = &(const struct ab_setting){"metrics", NULL, AB_SUITE}},
+    {"show", "METRICS", "Report these metrics or cases with no verdict",
+     OPTION_CALL(struct ab_arguments, ab, store_metric_setting),
+     .data = &(const struct ab_setting){"show", NULL, AB_ITEMS}},
     {0},
 };
 
@@ -167,6 +183,7 @@ static const char help[] =
     "  evenarm ab 'gzip -1 -kf data' 'gzip -6 -kf data'\n"
     "  evenarm ab --refs main..HEAD --build make './solver input.dat'\n"
     "  evenarm ab --working-tree --build make --ranks 4 ./solver\n"
+    "  evenarm ab --suite ./bench-old ./bench-new\n"
     "  evenarm ab --null './solver input.dat'";
 
 enum status command_ab_main(int argc, char **argv)
