@@ -101,20 +101,13 @@ bool expr_site_excess(const struct dataset *data, const struct dataset_launch *l
 {
     if (!require_ledger(data, launch, error) || !require_ledger(data, other, error))
         return false;
-    SCOPED(string_map_release) struct string_map keys = {0};
-    SCOPED_FREE int64_t *others = xcalloc(other->heap.site_count, sizeof *others);
-    for (size_t i = 0; i < other->heap.site_count; i++) {
-        SCOPED_FREE char *key = heap_site_key(&other->heap.sites[i]);
-        others[string_map_add(&keys, key)] = other->heap.sites[i].total_bytes;
-    }
+    size_t count;
+    SCOPED_FREE struct heap_change *changes =
+        heap_ledger_changes(&other->heap, &launch->heap, &count);
     *value = value_integer(0);
-    for (size_t i = 0; i < launch->heap.site_count; i++) {
-        SCOPED_FREE char *key = heap_site_key(&launch->heap.sites[i]);
-        size_t index = string_map_find(&keys, key);
-        int64_t bytes = launch->heap.sites[i].total_bytes;
-        int64_t theirs = index == STRING_MAP_NONE ? 0 : others[index];
-        if (bytes > theirs &&
-            !value_calculate('+', *value, value_integer(bytes - theirs), value, error))
+    for (size_t i = 0; i < count; i++) {
+        int64_t excess = changes[i].after - changes[i].before;
+        if (excess > 0 && !value_calculate('+', *value, value_integer(excess), value, error))
             return false;
     }
     return true;

@@ -22,11 +22,12 @@ enum built_in {
     BUILT_IN_MACHINES,
     BUILT_IN_PREDICTIONS,
     BUILT_IN_SHOWN,
+    BUILT_IN_SITES,
 };
 
-static const char *const built_in_names[] = {"comparisons", "arms",       "checks",
-                                             "placement",   "identities", "machines",
-                                             "predictions", "shown",      NULL};
+static const char *const built_in_names[] = {"comparisons", "arms",     "checks",      "placement",
+                                             "identities",  "machines", "predictions", "shown",
+                                             "sites",       NULL};
 
 struct composer {
     struct document *document;
@@ -136,6 +137,9 @@ static void add_built_in(const struct composer *composer, enum built_in which, c
     case BUILT_IN_PREDICTIONS:
         table_fill_predictions(&table, report);
         break;
+    case BUILT_IN_SITES:
+        table_fill_sites(&table, report->data);
+        break;
     case BUILT_IN_SHOWN:
         table_fill_shown(&table, report);
         break;
@@ -234,6 +238,13 @@ static void compose_for_programs(const struct composer *composer)
         add_built_in(composer, BUILT_IN_CHECKS, NULL);
 }
 
+/* With several cells the table would be long, so it is then given only on request. */
+static void add_sites(struct composer *composer)
+{
+    if (composer->report->data->cell_count == 1)
+        add_built_in(composer, BUILT_IN_SITES, "Allocation sites");
+}
+
 static void add_plots(const struct composer *composer)
 {
     struct document *document = composer->document;
@@ -266,6 +277,7 @@ static void compose_page(struct composer *composer)
     add_heading(composer, "Tables");
     add_tables(composer);
     add_built_in(composer, BUILT_IN_SHOWN, "Shown");
+    add_sites(composer);
     add_built_in(composer, BUILT_IN_PREDICTIONS, "Predictions");
     if (!data->paired)
         return;
@@ -312,6 +324,7 @@ bool compose_report(struct document *document, const struct report *report,
     document_add_assertions(document, report, true, false);
     add_tables(&composer);
     add_built_in(&composer, BUILT_IN_SHOWN, "Shown");
+    add_sites(&composer);
     add_built_in(&composer, BUILT_IN_PREDICTIONS, "Predictions");
     document_add_remarks(document, report);
     return true;

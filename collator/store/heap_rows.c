@@ -69,5 +69,8 @@ struct heap_ledger heap_rows_read(struct store *store, int64_t launch, struct ar
             .most_bytes = sqlite3_column_int64(row, 11),
             .total_most_bytes = sqlite3_column_int64(row, 12),
         };
+    for (size_t i = 0; i < ledger.site_count; i++)
+        if (ledger.sites[i].total_bytes < 0)
+            sql_fail_damaged(store);
     return ledger;
 }

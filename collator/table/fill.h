@@ -35,6 +35,9 @@ void table_fill_checks(struct table *table, const struct report *report);
 /* Has no columns if the run has no predictions. */
 void table_fill_predictions(struct table *table, const struct report *report);
 
+/* Has no columns if no allocation site differs between an arm and its baseline. */
+void table_fill_sites(struct table *table, const struct dataset *data);
+
 void table_fill_placement(struct table *table, const struct dataset *data);
 void table_fill_identities(struct table *table, const struct dataset *data);
 void table_fill_machines(struct table *table, const struct dataset *data);

@@ -53,6 +53,18 @@ char *heap_site_key(const struct heap_site *site);
 /* "halo_create (halo.c:41)", "halo_create (solver)" or "solver+0x11a9". The caller frees it. */
 char *heap_site_name(const struct heap_site *site);
 
+/* One site's `total_bytes` in two ledgers. */
+struct heap_change {
+    const struct heap_site *site;
+    int64_t before;
+    int64_t after;
+};
+
+/* The sites whose `total_bytes` differ, the largest difference first. The caller frees the array.
+ */
+struct heap_change *heap_ledger_changes(const struct heap_ledger *before,
+                                        const struct heap_ledger *after, size_t *count);
+
 /* Adds the member "heap" to a record's document, if the ledger was attempted. */
 void heap_ledger_to_json(const struct heap_ledger *ledger, json_t *record);
 

@@ -115,5 +115,8 @@ Test(heap_sites, two_builds_share_their_sites_and_no_timed_launch_has_the_librar
                      "  - holds: other.sites_freed_bytes == 128 and other.sites_grown_bytes == 8\n"
                      "  - holds: program.heap_peak_bytes - other.heap_peak_bytes == 120\n"),
         0);
+    expect_contains(shell("evenarm collate out --format csv --table sites").out,
+                    "other,-128,256,128,solver::Halo::create (halo.cpp:");
+    expect_contains(shell("evenarm collate out").out, "Allocation sites");
     cr_expect_str_eq(scratch_read("order"), "program\nother\nprogram ledger\nother ledger\n");
 }
