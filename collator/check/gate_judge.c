@@ -205,6 +205,9 @@ static void put_case(struct buffer *out, const struct evaluation *evaluation,
                       ", which breaks the gate, but could be chance among %zu gated comparisons; "
                       "more reps would tell",
                       evaluation->correction.family);
+    else if (found == GATE_OPEN && comparison->turns.depends)
+        buffer_puts(out, ", which leaves it in doubt, since the ratio depends on the turn; measure "
+                         "without interleave");
     else if (found == GATE_OPEN)
         buffer_puts(out, ", which leaves it in doubt; more reps would narrow that");
 }

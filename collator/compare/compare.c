@@ -1,5 +1,7 @@
 #include "collator/compare/compare.h"
 
+#include "collator/compare/turn_check.h"
+#include "schemas/campaign/interleave.h"
 #include "schemas/campaign/metric_choice.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
@@ -53,6 +55,8 @@ static void add_comparison(struct set_builder *builder, size_t cell, size_t base
         .style = metric_style_of(builder->campaign, metric),
         .is_null = data->arms[arm].is_null && baseline == data->arms[arm].baseline,
         .test = test_for(builder, metric),
+        .interleaved = builder->campaign && campaign_turn_seconds(builder->campaign) > 0,
+        .turns = {turn_check_applies(builder->campaign, metric), false, NAN, NAN, NAN, NAN, NAN},
         .ratio = NAN,
         .low = NAN,
         .high = NAN,

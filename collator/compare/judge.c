@@ -1,4 +1,5 @@
 #include "collator/compare/compare.h"
+#include "collator/compare/turn_check.h"
 #include "collator/stats/stats.h"
 #include "schemas/util/alloc.h"
 
@@ -45,6 +46,8 @@ static enum verdict verdict_of(const struct comparison *comparison, double margi
             comparison->tail.evidence != TAIL_SHOWN)
             return VERDICT_UNRESOLVED;
     }
+    if (comparison->turns.applies && !(comparison->low > 1 || comparison->high < 1))
+        return VERDICT_UNRESOLVED;
     return comparison->p_adjusted < COMPARE_ALPHA ? direction : VERDICT_UNRESOLVED;
 }
 
@@ -59,10 +62,32 @@ static void check_enough(struct comparison *comparison)
             comparison->obstacle = OBSTACLE_TOO_FEW;
     } else {
         needed = family_reps_needed(comparison->test, alpha);
+        if (comparison->turns.applies && needed < TURN_CHECK_REPS)
+            needed = TURN_CHECK_REPS;
         if (comparison->pairs * family_reps_per_pair(comparison->test) < needed)
             comparison->obstacle = OBSTACLE_TOO_FEW;
     }
     comparison->reps_needed = comparison->obstacle == OBSTACLE_TOO_FEW ? needed : 0;
+}
+
+/* An interval narrows with the square root of the reps. At half the margin to each side it lies
+ * within the margin or leaves out 1, wherever it is centred. */
+static size_t estimate_reps(const struct comparison *comparison, double margin)
+{
+    double reach = log(comparison->high / comparison->low) / 2;
+    double wanted = fmax(margin / 2, fabs(log(comparison->ratio)) / 2);
+    double reps = (double)comparison->arm_samples * fmax(2, pow(reach / wanted, 2));
+    if (!isfinite(reach) || !(reps < 1e9))
+        return 0;
+    double step = fmax(2, pow(10, floor(log10(reps)) - 1));
+    return (size_t)(step * ceil(reps / step));
+}
+
+static bool is_lost_in_noise(const struct comparison *comparison)
+{
+    return comparison->verdict == VERDICT_UNRESOLVED && comparison->obstacle == OBSTACLE_NONE &&
+           comparison->test != TEST_UNPAIRED && comparison->tail.evidence == TAIL_NONE &&
+           !comparison->turns.depends;
 }
 
 static const char *reason_of(const struct comparison *comparison, struct arena *arena)
@@ -99,5 +124,7 @@ void judge_verdicts(struct comparison_set *set)
             check_enough(comparison);
         if (comparison->obstacle != OBSTACLE_NONE)
             comparison->reason = reason_of(comparison, &set->arena);
+        if (is_lost_in_noise(comparison))
+            comparison->reps_to_resolve = estimate_reps(comparison, set->margin);
     }
 }

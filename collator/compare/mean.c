@@ -1,6 +1,7 @@
 /* The geometric mean of a suite's ratios. Each pair gives one mean over all the comparisons, so
  * noise that the cases of a launch share widens the interval as it should. */
 #include "collator/compare/compare.h"
+#include "collator/compare/turn_check.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 
@@ -26,6 +27,17 @@ static double ratio_at(const struct comparison *comparison, size_t pair)
     return comparison->ratios ? comparison->ratios[pair] : comparison->ratio;
 }
 
+/* The mean of the members' ranges without turns must lie in the mean's interval. */
+static void widen_for_turns(struct suite_mean *mean, const struct comparison *const *members)
+{
+    struct turn_check check = {.low = 1, .high = 1};
+    for (size_t i = 0; i < mean->count; i++) {
+        check.low *= pow(members[i]->turns.low, 1 / (double)mean->count);
+        check.high *= pow(members[i]->turns.high, 1 / (double)mean->count);
+    }
+    turn_check_widen(&check, &mean->low, &mean->high);
+}
+
 /* Cells can differ in their number of pairs; the mean takes as many as all of them have. */
 static void measure_mean(struct suite_mean *mean, const struct comparison *const *members)
 {
@@ -48,6 +60,8 @@ static void measure_mean(struct suite_mean *mean, const struct comparison *const
     mean->ratio = interval.estimate;
     mean->low = interval.low;
     mean->high = interval.high;
+    if (shortest && shortest->turns.applies)
+        widen_for_turns(mean, members);
 }
 
 struct mean_group {

@@ -1,7 +1,8 @@
-/* Notes on a set of comparisons: too few reps, position effects, tails and noise. Each kind is
- * written once, for its strongest case and with a count of the cases, so that a campaign of many
+/* Notes on a set of comparisons: too few reps, position effects, turns, tails and noise. Each kind
+ * is written once, for its strongest case and with a count of the cases, so that a campaign of many
  * cells stays readable. */
 #include "collator/compare/compare.h"
+#include "schemas/campaign/interleave.h"
 #include "schemas/util/array.h"
 
 #include <math.h>
@@ -59,6 +60,27 @@ static double score_tail(const struct comparison *comparison)
 static double score_unpaired(const struct comparison *comparison)
 {
     return comparison->test == TEST_UNPAIRED ? 0 : NAN;
+}
+
+static double score_interleaved(const struct comparison *comparison)
+{
+    return comparison->interleaved ? 0 : NAN;
+}
+
+static double score_turns(const struct comparison *comparison)
+{
+    const struct turn_check *turns = &comparison->turns;
+    bool withheld = turns->applies && comparison->verdict == VERDICT_UNRESOLVED &&
+                    comparison->p_adjusted < COMPARE_ALPHA &&
+                    comparison->tail.evidence == TAIL_NONE;
+    return turns->depends || withheld ? fabs(log(turns->short_ratio / turns->long_ratio)) : NAN;
+}
+
+/* Peak memory moves in coarse steps, which more reps do not make finer. */
+static double score_advice(const struct comparison *comparison)
+{
+    bool helps = comparison->reps_to_resolve && unit_of_name(comparison->metric_name) != UNIT_BYTES;
+    return helps ? (double)comparison->reps_to_resolve : NAN;
 }
 
 static void put_subject(struct buffer *text, const struct comparison *comparison,
@@ -147,6 +169,43 @@ static void write_unpaired(struct buffer *text, const struct comparison *compari
                 "the program from a change in the machine between the two series.");
 }
 
+static void write_interleaved(struct buffer *text, const struct comparison *comparison,
+                              const struct dataset *data, size_t cases)
+{
+    (void)comparison;
+    (void)data;
+    (void)cases;
+    buffer_puts(text, "The arms were interleaved: they took turns on the same cores, and "
+                      "wall_seconds counts only an arm's own turns.");
+}
+
+static void write_turns(struct buffer *text, const struct comparison *comparison,
+                        const struct dataset *data, size_t cases)
+{
+    const struct turn_check *turns = &comparison->turns;
+    buffer_puts(text, "The ratio for ");
+    put_subject(text, comparison, data, cases);
+    buffer_printf(text, " is %.3f with short turns and %.3f with long ones. ", turns->short_ratio,
+                  turns->long_ratio);
+    buffer_puts(text, turns->depends
+                          ? "Interleaving biases it, as when the arms use the cache differently, "
+                            "so its interval was widened. Use longer turns, or no `interleave`."
+                          : "The long turns do not support a direction; more reps would tell.");
+}
+
+static void write_advice(struct buffer *text, const struct comparison *comparison,
+                         const struct dataset *data, size_t cases)
+{
+    buffer_puts(text, "Noise leaves ");
+    put_subject(text, comparison, data, cases);
+    buffer_printf(text, " unresolved after %zu reps; it would take about %zu. ",
+                  comparison->arm_samples, comparison->reps_to_resolve);
+    if (!comparison->interleaved && campaign_is_metered(comparison->metric_name))
+        buffer_puts(text, "If the arms mostly compute, `interleave: true` (ab --interleave) needs "
+                          "far fewer. ");
+    buffer_puts(text, "A quieter machine or a wider `margin` would help.");
+}
+
 static const struct note_kind {
     const char *topic;
     bool is_warning;
@@ -156,6 +215,9 @@ static const struct note_kind {
                   const struct dataset *data, size_t cases);
 } note_kinds[] = {
     {"unpaired", false, false, score_unpaired, write_unpaired},
+    {"interleaved", false, false, score_interleaved, write_interleaved},
+    {"turns", true, true, score_turns, write_turns},
+    {"advice", false, false, score_advice, write_advice},
     {"reps", true, false, score_too_few, write_too_few},
     {"position", true, true, score_position, write_position},
     {"tail", true, true, score_tail, write_tail},

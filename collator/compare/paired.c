@@ -1,5 +1,6 @@
 /* Paired comparisons: the ratio and direction of each rep or block, and the sign test over them. */
 #include "collator/compare/compare.h"
+#include "collator/compare/turn_check.h"
 #include "schemas/util/sort.h"
 
 #include <math.h>
@@ -145,6 +146,18 @@ static void measure_position(struct comparison *comparison, struct workspace *sp
     comparison->position_p = blocks > 0 ? sign_p(SIGN_FIXED, lower, higher) : NAN;
 }
 
+static void measure_turns(struct comparison *comparison, const struct workspace *space,
+                          size_t count)
+{
+    struct turn_ratios ratios = {0};
+    for (size_t i = 0; i < count; i++)
+        turn_ratios_add(&ratios, space->reps[i]->number,
+                        pair_of_rep(space->baseline[i], space->arm[i]).ratio);
+    comparison->turns = turn_check_run(&ratios);
+    turn_check_widen(&comparison->turns, &comparison->low, &comparison->high);
+    turn_ratios_release(&ratios);
+}
+
 static void measure_tested(struct comparison *comparison, struct workspace *space, size_t count)
 {
     bool has_ratios = tally_pairs(comparison, space, count);
@@ -164,6 +177,8 @@ static void measure_tested(struct comparison *comparison, struct workspace *spac
         comparison->high = interval.high;
         comparison->coverage = interval.coverage;
         measure_tail(comparison, space, count);
+        if (comparison->turns.applies)
+            measure_turns(comparison, space, count);
     }
     measure_position(comparison, space, count);
 }

@@ -1,11 +1,13 @@
 #include "collator/compare/stopping.h"
 
 #include "collator/compare/compare.h"
+#include "collator/compare/turn_check.h"
 #include "schemas/campaign/campaign.h"
 #include "schemas/record/record.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,6 +18,9 @@ enum {
     TAIL_ENOUGH = 8,
     TAIL_WAIT_REPS = 60,
 };
+
+/* A ratio that depends on the turn this clearly needs other turns, and not more reps. */
+#define TURNS_BEYOND_DOUBT 0.001
 
 void stopping_warn_too_few(const struct campaign *campaign, struct buffer *warnings)
 {
@@ -42,8 +47,8 @@ void stopping_warn_too_few(const struct campaign *campaign, struct buffer *warni
     buffer_printf(warnings, "; that takes at least %zu reps\n", needed);
 }
 
-/* Running counts for one comparison that must be resolved before the cell stops. Its verdict
- * depends on the counts alone, so checking it needs no earlier values. */
+/* Running counts for one comparison that must be resolved before the cell stops. Unless it is
+ * interleaved, its verdict depends on the counts alone, so checking it needs no earlier values. */
 struct stopping_tally {
     size_t baseline;
     size_t arm;
@@ -65,6 +70,9 @@ struct stopping_tally {
     int sign;        /* of the baseline */
     bool ratioless;  /* a ratio was unusable, so it cannot be found equivalent */
     size_t absences; /* blocks that lack the metric */
+
+    bool checks_turns;
+    struct turn_ratios turn_ratios;
 
     /* The current block. The values are indexed by rep within it. */
     int block;
@@ -108,6 +116,7 @@ static void add_tallies(struct stopping *stopping, const struct campaign *campai
             .metric = metric,
             .alpha = family_alpha(campaign, unit_of_name(metric)),
             .is_exact = family_test(campaign, metric) == TEST_EXACT,
+            .checks_turns = turn_check_applies(campaign, metric),
         };
     }
 }
@@ -156,6 +165,7 @@ void stopping_await_gate(struct stopping *stopping, size_t arm, struct stopping_
             .metric = gate.metric,
             .alpha = gate.alpha,
             .is_exact = family_test(campaign, gate.metric) == TEST_EXACT,
+            .checks_turns = turn_check_applies(campaign, gate.metric),
             .is_gate = true,
             .gate = gate,
         };
@@ -174,6 +184,8 @@ void stopping_destroy(struct stopping *stopping)
         return;
     stopping_destroy(stopping->made);
     arena_release(&stopping->arena);
+    for (size_t i = 0; i < stopping->count; i++)
+        turn_ratios_release(&stopping->tallies[i].turn_ratios);
     free(stopping->tallies);
     free(stopping);
 }
@@ -196,6 +208,8 @@ static void tally_block(struct stopping_tally *tally, double margin)
     for (size_t i = 0; pair.sign > 0 && i < 2; i++) {
         double ratio =
             value_to_double(tally->arm_values[i]) / value_to_double(tally->baseline_values[i]);
+        if (tally->checks_turns)
+            turn_ratios_add(&tally->turn_ratios, 2 * tally->block, ratio);
         tally->far_higher += ratio >= TAIL_FAR;
         tally->outliers_lower += ratio * TAIL_OUTLIER <= 1;
     }
@@ -324,13 +338,40 @@ static bool is_settled(const struct stopping_tally *tally)
     return has_direction(tally) || is_equivalent(tally, tally->alpha);
 }
 
+/* Whether the range that the self-check adds to the interval keeps what the counts decided. */
+static bool turns_agree(const struct stopping_tally *tally, const struct turn_check *check,
+                        double margin)
+{
+    const struct stopping_gate *gate = &tally->gate;
+    if (gate->direction != 0) {
+        bool broken = 2 * tally->beyond_limit > tally->blocks;
+        return pair_is_beyond(check->low, gate->direction, gate->bound) == broken &&
+               pair_is_beyond(check->high, gate->direction, gate->bound) == broken;
+    }
+    if (is_equivalent(tally, COMPARE_ALPHA) && check->low >= 1 - margin &&
+        check->high <= 1 + margin)
+        return true;
+    return has_direction(tally) &&
+           (tally->higher > tally->lower ? check->low > 1 : check->high < 1);
+}
+
+static bool is_settled_with_turns(const struct stopping_tally *tally, double margin)
+{
+    struct turn_check check = turn_check_run(&tally->turn_ratios);
+    if (check.depends && check.p < TURNS_BEYOND_DOUBT)
+        return true;
+    return is_settled(tally) && (isnan(check.low) || turns_agree(tally, &check, margin));
+}
+
 bool stopping_reached(const struct stopping *stopping)
 {
     if (stopping->make)
         return stopping->made && stopping_reached(stopping->made);
     for (size_t i = 0; i < stopping->count; i++) {
         const struct stopping_tally *tally = &stopping->tallies[i];
-        if (!is_settled(tally) || (stopping->awaits_tails && may_have_tail(tally)))
+        bool settled = tally->checks_turns ? is_settled_with_turns(tally, stopping->margin)
+                                           : is_settled(tally);
+        if (!settled || (stopping->awaits_tails && may_have_tail(tally)))
             return false;
     }
     return true;

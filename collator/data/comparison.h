@@ -58,6 +58,18 @@ struct tail {
     double p;
 };
 
+/* How the ratio of an interleaved comparison depends on the length of the turns. */
+struct turn_check {
+    bool applies; /* if false, ignore the rest */
+    bool depends; /* the ratios at short and long turns differ by more than chance */
+    double short_ratio;
+    double long_ratio;
+    double p;
+    double
+        low; /* what the ratio may be without turns; the comparison's interval holds this range */
+    double high;
+};
+
 /* A verdict of `lower` or `higher`, read by the metric's `better`. */
 enum comparison_outcome {
     OUTCOME_NONE,
@@ -110,6 +122,9 @@ struct comparison {
     size_t family;     /* how many comparisons it was corrected with, itself included */
     enum verdict verdict;
     struct tail tail;
+    bool interleaved;
+    struct turn_check turns;
+    size_t reps_to_resolve; /* if noise left it unresolved, a rough total that would do; else 0 */
     const double *ratios; /* of the pairs, in order; NULL unless they were tested and have ratios */
 
     enum comparison_obstacle obstacle;
@@ -125,7 +140,7 @@ struct comparison {
 
 /* Something that a reader of the comparisons should know, as a plain sentence. */
 struct comparison_note {
-    const char *topic; /* "reps", "position", "noise", "null", "tail" or "unpaired" */
+    const char *topic; /* such as "reps", "position", "noise", "tail" or "turns" */
     bool is_warning;
     const char *text;
 };

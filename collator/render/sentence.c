@@ -176,6 +176,9 @@ void sentence_put_comparison(struct buffer *out, const struct dataset *data,
     } else {
         put_direction(&parts);
     }
+    if (comparison->turns.applies)
+        buffer_puts(&text, comparison->turns.depends ? ", when interleaved, which biases it"
+                                                     : ", when interleaved");
     if (has_tail)
         buffer_printf(&text, "; in %zu of %zu %s it has %s as much", tail->reps, tail->of_reps,
                       reps, figure_times(tail->ratio).text);

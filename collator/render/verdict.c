@@ -110,6 +110,14 @@ static json_t *shown_json(const struct report *report)
     return array;
 }
 
+static json_t *json_turns(const struct turn_check *check)
+{
+    if (!check->applies || isnan(check->p))
+        return json_null();
+    return json_pack("{s:f, s:f, s:f, s:b}", "short_ratio", check->short_ratio, "long_ratio",
+                     check->long_ratio, "p", check->p, "depends", check->depends);
+}
+
 static json_t *comparison_json(const struct report *report, size_t index)
 {
     const struct dataset *data = report->data;
@@ -152,6 +160,10 @@ static json_t *comparison_json(const struct report *report, size_t index)
     json_object_set_new(object, "position_effect", json_real_or_null(item->position_effect));
     json_object_set_new(object, "noise_floor", json_real_or_null(item->noise_floor));
     json_object_set_new(object, "tail", json_tail(&item->tail));
+    json_object_set_new(object, "interleaved", json_boolean(item->interleaved));
+    json_object_set_new(object, "turns", json_turns(&item->turns));
+    json_object_set_new(object, "reps_to_resolve",
+                        item->reps_to_resolve ? json_count(item->reps_to_resolve) : json_null());
     return object;
 }
 

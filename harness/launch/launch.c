@@ -63,6 +63,9 @@ static bool run_launcher(struct launch *launch, const char *program, struct erro
         return false;
     words_add_all(&argv, WORDS("rank", spec->rank_spec.folder));
     double timeout = spec->rank_spec.timeout_seconds;
+    /* The launcher also runs during the other arms' turns. */
+    if (spec->rank_spec.turn_socket)
+        timeout *= (double)launch->setting->campaign->arm_count;
     struct meter_request request = {
         .spec = {.timeout_seconds = timeout > 0 ? timeout * 1.1 + LAUNCHER_SLACK_SECONDS : 0,
                  .grace_seconds = LAUNCHER_GRACE_SECONDS,

@@ -70,6 +70,8 @@ bool rank_files_write_spec(const struct rank_files *files, struct error *error)
                   "directory", pack_bytes(spec->directory), "command", pack_list(spec->command),
                   "patterns", pack_list(spec->patterns), "variables", pack_list(files->variables),
                   "counters", pack_list(files->counters), "digests", files->digests);
+    if (spec->turn_socket)
+        json_object_set_new(document, "turn_socket", json_string(spec->turn_socket));
     if (files->probe)
         json_object_set_new(document, "probe", json_string(files->probe->name));
     if (spec->exit_codes.count)
@@ -91,6 +93,7 @@ static bool unpack_spec(json_t *document, struct arena *arena, struct rank_files
     spec->md5 = md5;
     spec->trace = trace;
     files->probe = launch_probe_find(json_string_value(json_object_get(document, "probe")));
+    spec->turn_socket = unpack_bytes(json_object_get(document, "turn_socket"), arena);
     spec->directory = unpack_bytes(json_object_get(document, "directory"), arena);
     files->launcher = unpack_bytes(json_object_get(document, "launcher"), arena);
     if (json_object_get(document, "exit_codes") &&

@@ -87,73 +87,123 @@ static void refuse(struct record *record, struct arena *arena, const struct erro
     record->cause = arena_strdup(arena, why->message);
 }
 
-/* Runs the launch, and checks the files that it depends on beside those of its identity. */
-static bool launch_watched(struct session *session, const struct launch_spec *spec,
-                           struct record *record, struct arena *arena,
-                           struct attempt_error *failure)
-{
-    struct digests *digests = &session->host_context->digests;
-    struct error *why = &failure->why;
+/* One launch between its `prepare` and `conclude` steps. */
+struct attempt {
+    struct launch_spec spec;
     struct record_files inputs;
-    if (!inputs_hash(spec, digests, arena, &inputs, why))
-        return false;
-    struct named_files named = inputs_find_named(spec, arena);
-    failure->fatal =
-        !launch_run(&session->setting, session->host_context, spec, record, arena, why);
-    if (failure->fatal)
-        return false;
-    record->inputs = inputs;
-    inputs_hash_named(session->campaign, named, &session->outputs, digests, arena, record);
-    if (record->status != LAUNCH_OK)
-        return true;
-    if (!inputs_check(session->campaign, record, digests, why) ||
-        !libraries_end(&session->libraries, spec, digests, record, why))
-        refuse(record, arena, why);
-    identity_check_narrow(&session->identity_check, record, arena);
-    identity_check_warn(&session->identity_check, session->campaign, record, arena);
-    return true;
-}
+    struct named_files named;
+};
 
-static bool launch_between_steps(struct session *session, const struct launch_spec *spec,
-                                 struct record *record, struct arena *arena,
-                                 struct attempt_error *failure)
+/* Does all that precedes the launch. Call attempt_end() even if this fails. */
+static bool attempt_begin(struct session *session, struct attempt *attempt, struct arena *arena,
+                          struct attempt_error *failure)
 {
+    struct launch_spec *spec = &attempt->spec;
     const struct steps *steps = &spec->scope.arm->steps;
-    if (!run_step(session, spec, "prepare", &steps->prepare, failure))
+    failure->fatal = interrupt_pending();
+    if (failure->fatal)
+        return error_set(&failure->why, STATUS_INCOMPLETE, "interrupted");
+    if (!spec->probe)
+        libraries_begin(&session->libraries, spec);
+    if (!make_scratch(session, spec, failure) ||
+        !run_step(session, spec, "prepare", &steps->prepare, failure))
         return false;
     /* A result file that the step wrote must not be read as the launch's. */
     if (steps->prepare.count)
         unlink(spec->scope.result);
-    if (!launch_watched(session, spec, record, arena, failure))
+    if (!inputs_hash(spec, &session->host_context->digests, arena, &attempt->inputs, &failure->why))
         return false;
+    attempt->named = inputs_find_named(spec, arena);
+    return true;
+}
+
+/* Checks the files that the launch depends on beside those of its identity. */
+static void check_watched(struct session *session, const struct attempt *attempt,
+                          struct record *record, struct arena *arena)
+{
+    struct digests *digests = &session->host_context->digests;
+    struct error why;
+    record->inputs = attempt->inputs;
+    inputs_hash_named(session->campaign, attempt->named, &session->outputs, digests, arena, record);
+    if (record->status != LAUNCH_OK)
+        return;
+    if (!inputs_check(session->campaign, record, digests, &why) ||
+        !libraries_end(&session->libraries, &attempt->spec, digests, record, &why))
+        refuse(record, arena, &why);
+    identity_check_narrow(&session->identity_check, record, arena);
+    identity_check_warn(&session->identity_check, session->campaign, record, arena);
+}
+
+/* Does all that follows a launch that filled `record`. False only for a fatal failure. */
+static bool attempt_conclude(struct session *session, const struct attempt *attempt,
+                             struct record *record, struct arena *arena,
+                             struct attempt_error *failure)
+{
+    const struct launch_spec *spec = &attempt->spec;
+    check_watched(session, attempt, record, arena);
     /* An interrupt also ends the search for metrics, which is no fault of the launch. */
     failure->fatal = record->status == LAUNCH_REFUSED && interrupt_pending();
     if (failure->fatal)
         return error_set(&failure->why, STATUS_INCOMPLETE, "interrupted");
-    if (run_step(session, spec, "conclude", &steps->conclude, failure))
+    if (run_step(session, spec, "conclude", &spec->scope.arm->steps.conclude, failure))
         return true;
     if (!failure->fatal && record->status == LAUNCH_OK)
         refuse(record, arena, &failure->why);
     return !failure->fatal;
 }
 
+/* `record` is NULL if the attempt gave none. */
+static void attempt_end(struct session *session, const struct attempt *attempt,
+                        struct record *record, struct arena *arena)
+{
+    struct error why;
+    remove_launch_files(session, &attempt->spec);
+    if (record && record->status != LAUNCH_FAILED &&
+        !identity_check_admit(&session->identity_check, session->campaign, record, &why))
+        refuse(record, arena, &why);
+    session->libraries.unit_failed |= !record || record->status != LAUNCH_OK;
+}
+
 bool session_attempt(struct session *session, const struct launch_spec *spec, struct record *record,
                      struct arena *arena, struct attempt_error *failure)
 {
-    failure->fatal = interrupt_pending();
-    if (failure->fatal)
-        return error_set(&failure->why, STATUS_INCOMPLETE, "interrupted");
-    struct launch_spec watched = *spec;
-    if (!spec->probe)
-        libraries_begin(&session->libraries, &watched);
-    bool recorded = make_scratch(session, &watched, failure) &&
-                    launch_between_steps(session, &watched, record, arena, failure);
-    remove_launch_files(session, &watched);
-    if (recorded && record->status != LAUNCH_FAILED &&
-        !identity_check_admit(&session->identity_check, session->campaign, record, &failure->why))
-        refuse(record, arena, &failure->why);
-    session->libraries.unit_failed |= !recorded || record->status != LAUNCH_OK;
+    struct attempt attempt = {.spec = *spec};
+    bool recorded = attempt_begin(session, &attempt, arena, failure);
+    if (recorded) {
+        failure->fatal = !launch_run(&session->setting, session->host_context, &attempt.spec,
+                                     record, arena, &failure->why);
+        recorded = !failure->fatal && attempt_conclude(session, &attempt, record, arena, failure);
+    }
+    attempt_end(session, &attempt, recorded ? record : NULL, arena);
     return recorded;
+}
+
+const struct launch_spec *session_attempt_interleaved(struct session *session,
+                                                      const struct interleaved_launch *launches,
+                                                      struct arena *arena,
+                                                      struct attempt_error *failure)
+{
+    size_t count = session->campaign->arm_count;
+    struct attempt *attempts = arena_alloc(arena, count, sizeof *attempts);
+    struct interleaved_launch *prepared = arena_alloc(arena, count, sizeof *prepared);
+    size_t begun = 0;
+    bool recorded = true;
+    for (; recorded && begun < count; begun++) {
+        attempts[begun].spec = *launches[begun].spec;
+        prepared[begun] = launches[begun];
+        prepared[begun].spec = &attempts[begun].spec;
+        recorded = attempt_begin(session, &attempts[begun], arena, failure);
+    }
+    if (recorded) {
+        recorded = interleave_run(&session->setting, session->host_context, prepared, count, arena,
+                                  &failure->why);
+        failure->fatal = !recorded;
+    }
+    for (size_t i = 0; recorded && i < count; i++)
+        recorded = attempt_conclude(session, &attempts[i], launches[i].record, arena, failure);
+    for (size_t i = 0; i < begun; i++)
+        attempt_end(session, &attempts[i], recorded ? launches[i].record : NULL, arena);
+    return recorded ? NULL : launches[begun - 1].spec;
 }
 
 bool session_attempt_probes(struct session *session, const struct launch_spec *spec,

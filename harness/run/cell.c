@@ -7,6 +7,8 @@
 #include "harness/process/interrupt.h"
 #include "harness/process/process.h"
 #include "harness/run/cell_progress.h"
+#include "harness/run/shared_files.h"
+#include "schemas/campaign/interleave.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/file.h"
 #include "schemas/util/number.h"
@@ -34,6 +36,7 @@ struct cell_run {
     struct launch_spec *first_specs; /* of rep 0, for the steps and the warm-up */
     size_t arms_set_up;
     struct digest *invocations; /* of each arm; empty until its first launch */
+    double *lengths;            /* each arm's total time in interleaved reps */
     struct stopping *stopping;  /* under `reps: auto` */
     int earliest_stop;          /* the reps that earlier allocations reached */
     bool has_its_reps;          /* earlier allocations measured all that it needs */
@@ -96,6 +99,36 @@ static bool warm_up(struct cell_run *run, const struct launch_spec *spec,
     return true;
 }
 
+/* `files` may be NULL. */
+static bool warm_up_arms(struct cell_run *run, struct shared_files *files, struct error *error)
+{
+    for (size_t i = 0; i < run->campaign->arm_count; i++) {
+        const struct launch_spec *spec = &run->first_specs[i];
+        struct attempt_error failure;
+        if (!warm_up(run, spec, &failure) ||
+            (files && !shared_files_note(files, spec->scope.arm->name, &failure.why)))
+            return abandon(run, spec, &failure, error);
+    }
+    return true;
+}
+
+/* Interleaved arms must not write the same files, which their first warm-up shows. */
+static bool warm_up_watching_files(struct cell_run *run, struct error *error)
+{
+    struct shared_files *files = shared_files_create(run->first_specs, run->campaign->arm_count);
+    bool ok = warm_up_arms(run, files, error);
+    if (run->stop == STOP_UNKNOWN && shared_files_repeat(files)) {
+        run->session->libraries.launches = 0; /* the repeat counts as the first warm-up */
+        ok = warm_up_arms(run, files, error);
+    }
+    if (shared_files_missed_any(files))
+        session_warn(run->session, WARNING_OTHER,
+                     "inotify reached a limit, so a file that both interleaved arms write could "
+                     "have gone unseen");
+    shared_files_destroy(files);
+    return ok;
+}
+
 static bool set_up(struct cell_run *run, struct error *error)
 {
     size_t arms = run->campaign->arm_count;
@@ -113,10 +146,11 @@ static bool set_up(struct cell_run *run, struct error *error)
     for (size_t i = 0; i < arms; i++)
         if (!session_check_sha256(run->session, &run->first_specs[i], &failure))
             return abandon(run, &run->first_specs[i], &failure, error);
-    for (int round = 0; round < run->campaign->warmup; round++)
-        for (size_t i = 0; i < arms; i++)
-            if (!warm_up(run, &run->first_specs[i], &failure))
-                return abandon(run, &run->first_specs[i], &failure, error);
+    for (int round = 0; round < run->campaign->warmup && run->stop == STOP_UNKNOWN; round++) {
+        bool watched = round == 0 && campaign_turn_seconds(run->campaign) > 0;
+        if (!(watched ? warm_up_watching_files(run, error) : warm_up_arms(run, NULL, error)))
+            return false;
+    }
     return true;
 }
 
@@ -192,6 +226,40 @@ static bool finish_probed_rep(struct cell_run *run, const struct launch_spec *sp
     return true;
 }
 
+static bool run_interleaved_rep(struct cell_run *run, const struct launch_spec *specs,
+                                struct record *records, enum rep_state *state, struct arena *arena,
+                                struct error *error)
+{
+    const struct campaign *campaign = run->campaign;
+    size_t arms = campaign->arm_count;
+    int rep = specs->scope.rep;
+    struct interleaved_launch *launches = arena_alloc(arena, arms, sizeof *launches);
+    for (size_t position = 0; position < arms; position++) {
+        size_t arm = arm_order_at(arms, rep, position);
+        launches[position] = (struct interleaved_launch){
+            &specs[arm], interleave_turn_seconds(campaign, rep, run->lengths, arm), &records[arm]};
+    }
+    run_progress_show(&run->session->progress,
+                      campaign->cell_count > 1 ? run->cell.cell.name : NULL, rep, campaign->reps,
+                      "interleaved");
+    struct attempt_error failure;
+    const struct launch_spec *failed =
+        session_attempt_interleaved(run->session, launches, arena, &failure);
+    if (failed) {
+        *state = REP_FAILED;
+        return abandon(run, failed, &failure, error);
+    }
+    for (size_t position = 0; position < arms; position++) {
+        struct record *record = launches[position].record;
+        record->position = (int)position;
+        if (record->status != LAUNCH_OK && *state != REP_FAILED)
+            *state = record->status == LAUNCH_TIMEOUT ? REP_TIMED_OUT : REP_FAILED;
+    }
+    for (size_t arm = 0; *state == REP_DONE && arm < arms; arm++)
+        run->lengths[arm] += metrics_find(&records[arm].metrics, "wall_seconds")->real;
+    return finish_probed_rep(run, specs, arms, records, state, arena, error);
+}
+
 /* `records` is indexed by arm. The rep goes on after a timeout, which still bounds the ratio. */
 static bool run_rep(struct cell_run *run, int rep, struct record *records, enum rep_state *state,
                     struct arena *arena, struct error *error)
@@ -201,6 +269,8 @@ static bool run_rep(struct cell_run *run, int rep, struct record *records, enum 
     struct launch_spec *specs = launch_spec_rep(&session->setting, &run->cell, rep, arena, error);
     if (!specs)
         return false;
+    if (campaign_turn_seconds(campaign) > 0)
+        return run_interleaved_rep(run, specs, records, state, arena, error);
     bool probed = launch_probes_wanted(campaign) > 0;
     size_t position = 0;
     for (; position < campaign->arm_count && *state != REP_FAILED; position++) {
@@ -360,6 +430,7 @@ bool session_run_cell(struct session *session, size_t cell, struct error *error)
     size_t planned_end =
         progress->done + (size_t)session_reps_left(session, cell) * campaign->arm_count;
     run.invocations = arena_alloc(&run.arena, campaign->arm_count, sizeof *run.invocations);
+    run.lengths = arena_alloc(&run.arena, campaign->arm_count, sizeof *run.lengths);
     launch_cell_spec(&session->setting, cell, &run.arena, &run.cell);
     bool ran = init_stopping(&run, error);
     if (ran && !run.has_its_reps)

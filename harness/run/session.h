@@ -3,7 +3,7 @@
 #ifndef EVENARM_HARNESS_RUN_SESSION_H
 #define EVENARM_HARNESS_RUN_SESSION_H
 
-#include "harness/launch/launch.h"
+#include "harness/launch/interleave.h"
 #include "harness/measure/machine.h"
 #include "harness/run/run.h"
 #include "harness/run/watch.h"
@@ -150,6 +150,13 @@ bool session_check_sha256(struct session *session, const struct launch_spec *spe
 /* Runs one launch between its `prepare` and `conclude` steps. True if it filled `record`. */
 bool session_attempt(struct session *session, const struct launch_spec *spec, struct record *record,
                      struct arena *arena, struct attempt_error *failure);
+
+/* Runs every arm's `prepare`, then `launches`, one for each arm, in turns, then every `conclude`.
+ * Returns NULL if it filled their records, and otherwise the spec to name with `failure`. */
+const struct launch_spec *session_attempt_interleaved(struct session *session,
+                                                      const struct interleaved_launch *launches,
+                                                      struct arena *arena,
+                                                      struct attempt_error *failure);
 
 /* Runs the extra launches that the campaign asks for, and adds their findings to `record`, which is
  * that of the timed launch of `spec`. An extra launch that fails is noted there. */

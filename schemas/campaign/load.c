@@ -1,6 +1,7 @@
 /* Finds and parses a campaign file, and reads its top-level keys. */
 #include "schemas/campaign/internal.h"
 
+#include "schemas/campaign/interleave.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/file.h"
 #include "schemas/util/install_paths.h"
@@ -15,15 +16,15 @@ enum {
 };
 
 static const char *const top_keys[] = {
-    "$schema",  "schema",    "name",           "description",     "vars",
-    "env",      "arms",      ARM_DEFAULT_KEYS, "cells",           "matrix",
-    "sweep",    "exclude",   "cell_name",      CELL_DEFAULT_KEYS, "reps",
-    "max_reps", "max_time",  "warmup",         "max_output",      "md5",
-    "heap",     "counters",  "metrics",        "expect",          "same_work",
-    "compare",  "show",      "exact",          "correction",      "pairing",
-    "margin",   "predictor", "assert",         "preconditions",   "reference",
-    "waivers",  "tables",    "plots",          "build_timeout",   "allow_equal_arms",
-    NULL,
+    "$schema",    "schema",    "name",           "description",     "vars",
+    "env",        "arms",      ARM_DEFAULT_KEYS, "cells",           "matrix",
+    "sweep",      "exclude",   "cell_name",      CELL_DEFAULT_KEYS, "reps",
+    "max_reps",   "max_time",  "warmup",         "max_output",      "md5",
+    "heap",       "counters",  "metrics",        "expect",          "same_work",
+    "compare",    "show",      "exact",          "correction",      "pairing",
+    "margin",     "predictor", "assert",         "preconditions",   "reference",
+    "waivers",    "tables",    "plots",          "build_timeout",   "allow_equal_arms",
+    "interleave", NULL,
 };
 
 static bool read_auto_reps(struct campaign *campaign, struct error *error)
@@ -201,7 +202,8 @@ static bool parse(struct campaign *campaign, const char *bytes, size_t size, str
     return campaign->root && read_head(campaign, error) && read_top(campaign, error) &&
            campaign_read_arms(campaign, error) && campaign_read_cells(campaign, error) &&
            index_cells(campaign, error) && campaign_read_measures(campaign, error) &&
-           check_launches(campaign, error) && campaign_check_variables(campaign, error);
+           campaign_read_interleave(campaign, error) && check_launches(campaign, error) &&
+           campaign_check_variables(campaign, error);
 }
 
 struct campaign *campaign_parse(const char *bytes, size_t size, const char *name,

@@ -21,6 +21,8 @@ static const struct json_member record_members[] = {
     MEMBER(record, exit_code, INT, ALWAYS),
     MEMBER(record, signal, INT, OPTIONAL),
     MEMBER(record, timeout_seconds, REAL, OPTIONAL),
+    MEMBER(record, turn_seconds, REAL, OPTIONAL),
+    MEMBER(record, turns, INT, OPTIONAL),
     MEMBER(record, log, TEXT, OPTIONAL),
     MEMBER(record, command, TEXTS, ALWAYS),
     MEMBER(record, launcher, TEXTS, OPTIONAL),

@@ -80,6 +80,8 @@ struct record {
     int exit_code;
     int signal;
     double timeout_seconds; /* the limit it ran under; 0 for none */
+    double turn_seconds;    /* the length of its turns; 0 unless it was interleaved */
+    int turns;              /* how many it had */
     const char *log;        /* its output, relative to the run folder */
 
     struct text_list command;  /* the program's argv, without launcher and wrappers */

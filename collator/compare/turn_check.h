@@ -1,0 +1,37 @@
+/* The self-check of an interleaved comparison. An arm that lives in cache refills it at each turn,
+ * which biases the ratio by an amount that falls as the turns grow. So the reps with short turns
+ * are compared with those with long turns, and the interval is widened by what that shows. It is
+ * never narrowed, so interleaving makes no claim that the sign test does not make. */
+#ifndef EVENARM_COLLATOR_COMPARE_TURN_CHECK_H
+#define EVENARM_COLLATOR_COMPARE_TURN_CHECK_H
+
+#include "collator/data/comparison.h"
+
+struct campaign;
+
+/* The fewest reps that give a check: two blocks for each length of turn. */
+#define TURN_CHECK_REPS 8
+
+/* The ratios of single reps. Start from `{0}`. */
+struct turn_ratios {
+    struct turn_sample {
+        double *items;
+        size_t count;
+        size_t capacity;
+    } of_short, of_long;
+};
+
+/* Whether the campaign is interleaved, and turns could change this metric. */
+bool turn_check_applies(const struct campaign *campaign, const char *metric);
+
+/* A ratio that is not finite and positive is left out. */
+void turn_ratios_add(struct turn_ratios *ratios, int rep, double ratio);
+void turn_ratios_release(struct turn_ratios *ratios);
+
+/* Sorts the ratios. With too few, the result's reals are NaN. */
+struct turn_check turn_check_run(const struct turn_ratios *ratios);
+
+/* Widens an interval to hold the check's range. A NaN in either makes it NaN. */
+void turn_check_widen(const struct turn_check *check, double *low, double *high);
+
+#endif

@@ -1,0 +1,113 @@
+/* The self-check of interleaving, on a simulated machine. */
+#include "collator/data/comparison.h"
+#include "schemas/campaign/interleave.h"
+#include "schemas/util/random.h"
+#include "tests/collator/compare/bench.h"
+#include "tests/support/support.h"
+
+#define INTERLEAVED "interleave: true\ncompare: [wall_seconds]\n"
+#define TRIALS 200
+
+struct turn_world {
+    double ratio; /* back to back */
+    double of_short;
+    double of_long;
+    double noise;
+    uint64_t seed;
+};
+
+static void launch_in_turns(struct bench_launch *launch, void *context)
+{
+    struct turn_world *world = context;
+    bool is_long = campaign_has_long_turns(launch->rep);
+    double noise = world->noise * (is_long ? 2 : 1) * (random_unit(&world->seed) - 0.5);
+    double factor = is_long ? world->of_long : world->of_short;
+    launch->value = value_real((launch->arm ? factor : 1) * (1 + noise));
+}
+
+static const char *note_on(const struct comparison_set *set, const char *topic, bool is_warning)
+{
+    for (size_t i = 0; i < set->note_count; i++)
+        if (strcmp(set->notes[i].topic, topic) == 0 && set->notes[i].is_warning == is_warning)
+            return test_format("%s", set->notes[i].text);
+    return "";
+}
+
+/* Counts of trials. */
+struct turn_counts {
+    int verdicts[VERDICT_EQUIVALENT + 1];
+    int warned;
+    int missed; /* the interval, which gates read, leaves out the true ratio */
+    const char *advice;
+};
+
+static struct turn_counts run_trials(const char *keys, struct turn_world world)
+{
+    struct campaign *campaign = bench_campaign(keys);
+    struct turn_counts counts = {0};
+    for (int i = 0; i < TRIALS; i++) {
+        struct dataset *data = bench_run(campaign, launch_in_turns, &world);
+        struct comparison_set *set = comparison_set_create(data, campaign);
+        counts.verdicts[set->items[0].verdict]++;
+        counts.warned += note_on(set, "turns", true)[0] != '\0';
+        counts.missed += set->items[0].low > world.ratio || set->items[0].high < world.ratio;
+        counts.advice = note_on(set, "advice", false);
+        comparison_set_destroy(set);
+        dataset_destroy(data);
+    }
+    campaign_destroy(campaign);
+    return counts;
+}
+
+Test(turn_check, a_bias_is_reported_and_gives_no_claim)
+{
+    const char *const keys[] = {INTERLEAVED "reps: auto\n", INTERLEAVED "reps: 20\n"};
+    for (size_t i = 0; i < 2; i++) {
+        struct turn_counts counts =
+            run_trials(keys[i], (struct turn_world){1, 1.16, 1.04, 0.03, 1});
+        cr_expect_eq(counts.verdicts[VERDICT_UNRESOLVED], TRIALS);
+        cr_expect_eq(counts.warned, TRIALS);
+        cr_expect_eq(counts.missed, 0);
+    }
+}
+
+Test(turn_check, a_regression_that_turns_hide_is_within_the_interval)
+{
+    struct turn_counts counts =
+        run_trials(INTERLEAVED "reps: auto\n", (struct turn_world){1.03, 0.95, 1.01, 0.01, 2});
+    cr_expect_eq(counts.verdicts[VERDICT_UNRESOLVED], TRIALS);
+    cr_expect_eq(counts.missed, 0);
+}
+
+Test(turn_check, a_claim_that_long_turns_support_stands)
+{
+    struct turn_counts counts =
+        run_trials(INTERLEAVED "reps: auto\n", (struct turn_world){0.82, 0.87, 0.83, 0.02, 3});
+    cr_expect_eq(counts.verdicts[VERDICT_LOWER], TRIALS);
+    cr_expect_leq(counts.missed, TRIALS / 20);
+}
+
+Test(turn_check, without_a_bias_changes_are_found_and_equal_arms_are_not_called_different)
+{
+    const char *keys = INTERLEAVED "reps: auto\nmargin: 0.2%\n";
+    struct turn_counts counts = run_trials(keys, (struct turn_world){1.01, 1.01, 1.01, 0.02, 4});
+    cr_expect_geq(counts.verdicts[VERDICT_HIGHER], TRIALS * 95 / 100);
+    counts = run_trials(keys, (struct turn_world){1, 1, 1, 0.02, 5});
+    cr_expect_leq(counts.verdicts[VERDICT_HIGHER] + counts.verdicts[VERDICT_LOWER], TRIALS / 20);
+}
+
+Test(turn_check, too_few_reps_for_the_check_give_no_verdict)
+{
+    struct turn_counts counts =
+        run_trials(INTERLEAVED "reps: 7\n", (struct turn_world){2, 2, 2, 0.01, 6});
+    cr_expect_eq(counts.verdicts[VERDICT_UNRESOLVED], TRIALS);
+}
+
+Test(turn_check, a_noisy_plain_run_gets_advice_with_a_count_of_reps)
+{
+    struct turn_world world = {1, 1, 1, 0.3, 7};
+    const char *advice = run_trials("compare: [wall_seconds]\nreps: 20\n", world).advice;
+    expect_contains(advice, "would take about ");
+    expect_contains(advice, "--interleave");
+    expect_lacks(run_trials(INTERLEAVED "reps: 20\n", world).advice, "--interleave");
+}
