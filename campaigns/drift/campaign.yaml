@@ -8,7 +8,7 @@ timeout: 120s
 threads: 1 # the tool, the commands that it times and the load all share one CPU
 
 setup: [cc, -O2, drift.c, -o, "{out}/drift"]
-command: [sh, trial.sh, "{arm}", "{out}/drift", "{steps}", "{scratch}"]
+command: [sh, trial.sh, "{arm}", "{out}/drift", load, 60, 5000000, "{steps}", "{scratch}"]
 arms: [{name: hyperfine}, {name: evenarm}, {name: evenarm-auto}]
 cells:
   - {name: identical, vars: {steps: 5000000}}

@@ -1,8 +1,10 @@
 /* The two sides of the drift study:
- *   drift work STEPS   does a fixed amount of arithmetic
- *   drift load SEED    takes a share of its CPU that wanders between 0 and 30%, until it is killed
+ *   drift work STEPS [KIB]    does a fixed amount of arithmetic, or of dependent loads from KIB of
+ * data drift steps MILLIS [KIB]  prints the STEPS that take this much CPU time here drift load SEED
+ * takes a share of its CPU that wanders between 0 and 30%, until killed
  */
-#include <stdint.h>
+#include <inttypes.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,12 +33,50 @@ static double now(void)
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-static void work(uint64_t steps)
+struct line {
+    _Alignas(64) uint64_t next;
+};
+
+/* Links the lines into one random cycle (Sattolo's shuffle), which no prefetcher can follow. */
+static struct line *make_cycle(uint64_t kibibytes)
+{
+    uint64_t count = kibibytes * 1024 / sizeof(struct line);
+    struct line *lines = aligned_alloc(sizeof *lines, count * sizeof *lines);
+    if (!lines) {
+        perror("drift");
+        exit(3);
+    }
+    uint64_t state = 1;
+    lines[0].next = 0;
+    for (uint64_t i = 1; i < count; i++) {
+        uint64_t other = (uint64_t)(uniform(&state) * (double)i);
+        lines[i].next = lines[other].next;
+        lines[other].next = i;
+    }
+    return lines;
+}
+
+/* Without `lines`, the work is arithmetic. */
+static uint64_t work(uint64_t steps, const struct line *lines)
 {
     uint64_t state = 1;
-    for (uint64_t i = 0; i < steps; i++)
+    for (uint64_t i = 0; lines && i < steps; i++)
+        state = lines[state].next;
+    for (uint64_t i = 0; !lines && i < steps; i++)
         state = next(state ^ (state >> 29U));
-    printf("%d\n", (int)(state % 10));
+    return state;
+}
+
+static uint64_t steps_in(uint64_t milliseconds, const struct line *lines)
+{
+    for (uint64_t steps = 100000;; steps *= 2) {
+        clock_t began = clock();
+        volatile uint64_t kept = work(steps, lines);
+        (void)kept;
+        double seconds = (double)(clock() - began) / CLOCKS_PER_SEC;
+        if (seconds > 0.1)
+            return (uint64_t)((double)steps * 1e-3 * (double)milliseconds / seconds);
+    }
 }
 
 static _Noreturn void load(uint64_t seed)
@@ -56,10 +96,16 @@ int main(int argc, char **argv)
 {
     if (argc == 3 && strcmp(argv[1], "load") == 0)
         load(strtoull(argv[2], NULL, 10));
-    if (argc != 3 || strcmp(argv[1], "work") != 0) {
-        fputs("usage: drift work STEPS | drift load SEED\n", stderr);
+    bool works = argc >= 3 && strcmp(argv[1], "work") == 0;
+    if (argc < 3 || argc > 4 || (!works && strcmp(argv[1], "steps") != 0)) {
+        fputs("usage: drift work STEPS [KIB] | drift steps MILLIS [KIB] | drift load SEED\n",
+              stderr);
         return 2;
     }
-    work(strtoull(argv[2], NULL, 10));
+    uint64_t amount = strtoull(argv[2], NULL, 10);
+    uint64_t kibibytes = argc == 4 ? strtoull(argv[3], NULL, 10) : 0;
+    struct line *lines = kibibytes ? make_cycle(kibibytes) : NULL;
+    printf("%" PRIu64 "\n", works ? work(amount, lines) % 10 : steps_in(amount, lines));
+    free(lines);
     return 0;
 }
