@@ -16,7 +16,8 @@ static void write_writer(void)
                               ">> $log\n");
 }
 
-/* Two arms that ran at the same time would change places far more often than they had turns. */
+/* Two arms that ran at the same time would change places far more often than they had turns.
+ * A turn gives one change, and two more for each of two writers that was stopped inside a write. */
 static void expect_turns_in_log(void)
 {
     struct launches launches = launches_read("out");
@@ -25,7 +26,7 @@ static void expect_turns_in_log(void)
     for (const char *next = scratch_read(".seen/log-1"); next[1]; next++)
         changes += next[0] != next[1];
     cr_expect_geq(changes, 2);
-    cr_expect_lt(changes, turns);
+    cr_expect_lt(changes, 5 * turns);
 }
 
 Test(interleave, a_whole_tree_takes_turns_and_is_labelled)
