@@ -1,5 +1,6 @@
 # How much does the heap ledger's library slow a program, beside heaptrack? Here the library is in a
-# timed launch, where `heap: true` never puts it. Needs cc, lmp and heaptrack.
+# timed launch, where `heap: true` never puts it. Neither tool looks up symbols here, which both can
+# do after the program has ended. Needs cc, lmp and heaptrack.
 #   evenarm run campaigns/heap-cost/campaign.yaml
 schema: evenarm.campaign/1
 name: heap-cost

@@ -10,6 +10,6 @@ ledger)
     export EVENARM_HEAP_FOLDER="$folder"
     LD_PRELOAD="$(dirname "$(command -v evenarm)")/../lib/evenarm/libevenarm-heap.so" exec "$@"
     ;;
-heaptrack) exec heaptrack --output "$folder/profile" "$@" ;;
+heaptrack) exec heaptrack --raw --output "$folder/profile" "$@" ;;
 *) exec "$@" ;;
 esac

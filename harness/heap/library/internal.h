@@ -29,7 +29,7 @@ struct charge {
 };
 
 /* What one process counts with. A forked child starts again from all zeros. */
-struct tally {
+struct process_tally {
     atomic_bool locked;
     bool stopped;
     struct ledger_file *file; /* NULL until the first allocation */
@@ -50,7 +50,7 @@ struct tally {
 
 /* tally.c: the ledger file and the lock. */
 
-extern struct tally tally;
+extern struct process_tally tally;
 
 /* True while this thread is inside the library, so that the library's own calls, and those of a
  * signal handler, are only forwarded. */

@@ -18,7 +18,7 @@ enum {
     SPINS_BEFORE_YIELD = 64,
 };
 
-struct tally tally;
+struct process_tally tally;
 _Thread_local bool tally_busy;
 
 /* A copy, since the program may clear its environment. */
