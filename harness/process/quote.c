@@ -69,7 +69,7 @@ static const char *const launcher_lines[] = {
     "\\[*] Set MCA parameter *",
     "\\[mpiexec@*",
     "\\[proxy:*",
-    "*application called MPI_Abort(*",
+    "*application called MPI_Abort*",
     NULL,
 };
 
