@@ -23,10 +23,9 @@ struct launch_arm {
 struct launch_setting {
     const struct campaign *campaign;
     const struct builds *builds;
-    const struct site *site;       /* may be NULL */
-    struct launch_arm *arms;       /* by the arm's index */
-    bool has_wrappers;             /* for any arm */
-    struct site_launcher wrapping; /* the site's */
+    const struct site *site; /* may be NULL */
+    struct launch_arm *arms; /* by the arm's index */
+    bool has_wrappers;       /* for any arm */
     struct own_files own_files;
     const char *own_program; /* evenarm's path, and its folder */
     const char *own_folder;

@@ -54,8 +54,6 @@ bool launch_setting_init(struct launch_setting *setting, const struct campaign *
         .granted_nodes = granted_nodes(),
         .uses_scratch = campaign_mentions(campaign, "scratch"),
     };
-    if (site)
-        setting->wrapping = site->launcher;
     setting->own_files = own_copy_list(setting->own_program, arena);
     for (size_t i = 0; i < campaign->arm_count; i++) {
         struct launch_arm *arm = &setting->arms[i];

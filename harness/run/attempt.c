@@ -61,7 +61,7 @@ bool session_check_sha256(struct session *session, const struct launch_spec *spe
                           struct attempt_error *failure)
 {
     const struct campaign_arm *arm = spec->scope.arm;
-    const struct site_launcher *wrapping = &session->setting.wrapping;
+    const struct site_launcher *wrapping = spec->wrapping;
     failure->fatal = false;
     /* Under a wrapper, such as a container, the same path may name another file. */
     if (!arm->sha256 || arm->identity.count || arm->steps.prepare.count ||
