@@ -82,13 +82,30 @@ static bool divide_world(struct world *world, const struct core_options *options
     return true;
 }
 
+static bool find_method(struct core *core, struct error *error)
+{
+    const char *name = core->options.method ? core->options.method : "auto";
+    if (strcmp(name, "blocks") == 0)
+        core->method = METHOD_BLOCKS;
+    else if (strcmp(name, "gates") == 0)
+        core->method = METHOD_GATES;
+    else if (strcmp(name, "auto") != 0)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "unknown method \"%s\"; use auto, blocks or gates", name);
+    if (core->method == METHOD_BLOCKS && core->options.max_terms)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "max_terms counts the terms after every gate, so it cannot run in blocks");
+    return true;
+}
+
 static bool configure(struct core *core, struct error *error)
 {
     const struct core_options *options = &core->options;
     core->share = (struct operator_share){.world = &core->world, .problem = core->problem};
     core->graph = (struct graph){&core->world, .layout = layout_find(options->layout, error)};
-    core->kernels = kernels_choose(options->portable);
-    return core->graph.layout && divide_world(&core->world, options, error) &&
+    core->kernels = kernels_choose(options->portable ? "portable" : options->kernels, error);
+    return core->graph.layout && world_agree(&core->world, core->kernels, error) &&
+           find_method(core, error) && divide_world(&core->world, options, error) &&
            routing_init(&core->share.routing, options->routing, core->world.size, error);
 }
 
@@ -130,12 +147,14 @@ bool core_measure(struct core *core, enum core_operation operation, bool (*run)(
     bool ready = world_agree(
         world, !core->options.counters || counters_start(&core->counters, world), error);
     int64_t live = world->tracker.live;
+    uint64_t exchanges = world->exchanges;
     double start = clock_seconds();
     world->tracker.peak = live;
     core->running = operation;
     cost->measured = ready && thread_pool_run(&world->pool, run, context);
     cost->seconds = clock_seconds() - start;
     cost->peak_bytes = world->tracker.peak - live;
+    cost->exchanges = world->exchanges - exchanges;
     counters_stop(&core->counters, world, cost->counts);
     return cost->measured;
 }

@@ -51,9 +51,12 @@ struct core_options {
     double floor_below;  /* if not 0, replaces the `below` of the graph's angle_floor */
     bool counters;       /* add PAPI's counts to each operation's metrics */
     bool portable;       /* use the kernels that run on any processor */
+    const char *kernels; /* "portable", "avx2" or "avx512"; NULL gives the fastest */
+    const char *method; /* of propagate: "blocks" or "gates"; NULL or "auto" lets the core choose */
     int64_t memory_limit; /* bytes that one rank may allocate; 0 for no limit */
-    /* Called after each gate, on the calling thread of each rank. May be NULL. If it returns false,
-     * the operation fails with STATUS_INCOMPLETE; it must return the same on every rank. */
+    /* Called after each gate or window, on the calling thread of each rank. May be NULL. If it
+     * returns false, the operation fails with STATUS_INCOMPLETE; it must return the same on every
+     * rank. */
     bool (*progress)(const struct core_progress *progress, void *context);
     void *context;
 };

@@ -18,6 +18,7 @@ const struct core_metric_info core_metrics[CORE_METRIC_COUNT] = {
     [CORE_METRIC_TERMS] = {"terms", CORE_TYPE_COUNT, "sum"},
     [CORE_METRIC_PEAK_TERMS] = {"peak_terms", CORE_TYPE_COUNT, "sum"},
     [CORE_METRIC_ROW_VISITS] = {"row_visits", CORE_TYPE_COUNT, "sum"},
+    [CORE_METRIC_EXCHANGES] = {"exchanges", CORE_TYPE_COUNT, "one"},
     [CORE_METRIC_OPERATOR_BYTES] = {"operator_bytes", CORE_TYPE_BYTES, "sum"},
     [CORE_METRIC_GRAPH_BYTES] = {"graph_bytes", CORE_TYPE_BYTES, "sum"},
     [CORE_METRIC_PAYLOAD_BYTES] = {"payload_bytes", CORE_TYPE_BYTES, "sum"},
@@ -128,6 +129,8 @@ static void put_graph(struct metric_output *writer, const struct graph *graph)
 void term_counts_add(struct term_counts *counts, const struct operator_share *share)
 {
     counts->terms += (int64_t)operator_count(share);
+    counts->visits += (int64_t)share->packed.visits;
+    counts->most_rows += (int64_t)share->packed.most_terms;
     for (uint32_t local = 0; local < share->term_tables.bytes / sizeof(struct term_table);
          local++) {
         counts->visits += (int64_t)operator_term_table(share, local)->visits;
@@ -160,6 +163,9 @@ static void put_metrics(struct metric_output *writer, const struct core *core)
     if (core->has_dropped && core->options.max_terms)
         put(writer, CORE_METRIC_FINAL_MIN_COEFF, json_real_or_null(fmax(core->min_coeff, 0)));
     put_operator(writer, core);
+    if (costs[CORE_PROPAGATE].measured)
+        put(writer, CORE_METRIC_EXCHANGES,
+            json_integer((json_int_t)costs[CORE_PROPAGATE].exchanges));
     for (writer->operation = 0; writer->operation < CORE_OPERATION_COUNT; writer->operation++)
         if (costs[writer->operation].measured)
             put_cost(writer, &costs[writer->operation]);
@@ -178,6 +184,10 @@ bool core_describe(struct core *core, json_t *config, json_t *metrics, struct er
                   core->graph.layout->name, "routing", routing_name(&core->share.routing), "prune",
                   !core->options.no_prune, "kernels", core->kernels->name);
     writer.failed |= json_object_update_new(config, settings) != 0;
+    if (core->costs[CORE_PROPAGATE].measured)
+        writer.failed |=
+            json_object_set_new(config, "method",
+                                json_string(core->in_blocks ? "blocks" : "gates")) != 0;
     return world_agree(world, !writer.failed || error_no_memory(error), error);
 }
 

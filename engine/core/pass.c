@@ -1,6 +1,8 @@
 /* The operations that pass the operator through the circuit. */
 #include "engine/core/state.h"
 
+#include "engine/blocks/blocks.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -70,6 +72,16 @@ static struct propagation propagation_of(struct pass *pass)
     };
 }
 
+/* A packed operator has no partitions, so it can only be continued in blocks. */
+static bool goes_in_blocks(const struct pass *pass)
+{
+    const struct core *core = pass->core;
+    if (core->method != METHOD_AUTO)
+        return core->method == METHOD_BLOCKS;
+    return operator_is_packed(&core->share) ||
+           (!core->options.max_terms && blocks_are_faster(pass->problem));
+}
+
 /* Collective. Propagates, adds what was dropped to the core's sums, and checks what is left. */
 static bool evolve(struct pass *pass, struct propagation *propagation)
 {
@@ -86,7 +98,9 @@ static bool evolve(struct pass *pass, struct propagation *propagation)
     double min_coeff = limits.min_coeff;
     propagation->dropped = dropped.data;
     propagation->raised_min_coeff = &min_coeff;
-    bool ok = world_agree(world, room, pass->error) && propagate(propagation, pass->error);
+    bool in_blocks = pass->readings && core->in_blocks;
+    bool ok = world_agree(world, room, pass->error) &&
+              (in_blocks ? blocks_propagate : propagate)(propagation, pass->error);
     if (ok && truncated) {
         double sums[] = {operator_squares(&core->share), 0, 0};
         for (size_t i = 0; i < count; i++) {
@@ -150,6 +164,7 @@ static bool run_propagate(void *context)
 {
     struct pass *pass = context;
     const struct core_readings *readings = pass->readings;
+    pass->core->in_blocks = goes_in_blocks(pass);
     memset(readings->values, 0, readings->steps * sizeof *readings->values);
     if (readings->terms)
         memset(readings->terms, 0, readings->steps * sizeof *readings->terms);

@@ -31,6 +31,10 @@ static bool read_setting(struct core_options *options, const char *key, const ch
         options->layout = value;
     else if (strcmp(key, "routing") == 0)
         options->routing = value;
+    else if (strcmp(key, "method") == 0)
+        options->method = value;
+    else if (strcmp(key, "kernels") == 0)
+        options->kernels = value;
     else if (strcmp(key, "memory_limit") == 0)
         valid = number_parse_bytes(value, &options->memory_limit);
     else if (strcmp(key, "prune") == 0)
@@ -46,7 +50,8 @@ static bool read_setting(struct core_options *options, const char *key, const ch
     else
         return error_set(
             error, STATUS_BAD_INPUT,
-            "unknown setting \"%s\"; there are threads, partitions, layout, routing, "
+            "unknown setting \"%s\"; there are threads, partitions, layout, routing, method, "
+            "kernels, "
             "memory_limit, max_terms, drop_small, prune, check_symmetry and dropped_norm",
             key);
     return valid ||

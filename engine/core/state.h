@@ -40,6 +40,7 @@ struct operation_cost {
     bool measured;
     double seconds;
     int64_t peak_bytes;
+    uint64_t exchanges;
     int64_t counts[COUNTER_COUNT];
 };
 
@@ -54,6 +55,12 @@ enum {
     WARNING_BYTES = 256
 };
 
+enum core_method {
+    METHOD_AUTO,
+    METHOD_BLOCKS,
+    METHOD_GATES,
+};
+
 struct core {
     const struct problem *problem;
     struct core_options options;
@@ -61,6 +68,8 @@ struct core {
     struct operator_share share;
     struct graph graph;
     const struct kernels *kernels;
+    enum core_method method;
+    bool in_blocks; /* the last propagate was */
     struct thread_counters counters;
 
     enum core_operation running;

@@ -14,29 +14,50 @@ enum {
 struct term_walk {
     const struct operator_share *share;
     uint64_t *piece;
-    uint32_t local;
+    uint32_t list; /* the partition, or the bucket of a packed operator */
+    const struct chunk *chunk;
     uint32_t row;
 };
 
+/* Both write the next term's coefficient and row, or return false at the end. */
+static bool next_in_tables(struct term_walk *walk, uint64_t *term)
+{
+    for (; walk->list < walk->share->world->partitions; walk->list++, walk->row = 0) {
+        const struct term_table *table = operator_term_table(walk->share, walk->list);
+        if (walk->row == table->count)
+            continue;
+        double coeff = ((const struct row_head *)table->heads.data)[walk->row].coeff;
+        memcpy(term, &coeff, sizeof coeff);
+        memcpy(term + 1, term_table_row(table, table->format, walk->row++),
+               table->format.words * sizeof *term);
+        return true;
+    }
+    return false;
+}
+
+static bool next_in_chunks(struct term_walk *walk, uint64_t *term)
+{
+    const struct packed_terms *packed = &walk->share->packed;
+    for (; !walk->chunk || walk->row == walk->chunk->count; walk->row = 0) {
+        if (!walk->chunk && walk->list == packed->bucket_count)
+            return false;
+        walk->chunk = walk->chunk ? walk->chunk->next : packed_bucket(packed, walk->list++)->first;
+    }
+    size_t offset = (size_t)walk->row++ * packed->packing.bytes;
+    double coeff = term_unpack(packed->packing, walk->chunk->terms + offset, term + 1);
+    memcpy(term, &coeff, sizeof coeff);
+    return true;
+}
+
 static void fill_piece(struct term_walk *walk)
 {
-    size_t words = walk->share->format.words;
-    uint64_t *next = walk->piece + 1;
-    walk->piece[0] = 0;
-    while (walk->local < walk->share->world->partitions &&
-           next + 1 + words <= walk->piece + PIECE_WORDS) {
-        const struct term_table *table = operator_term_table(walk->share, walk->local);
-        if (walk->row == table->count) {
-            walk->local++;
-            walk->row = 0;
-            continue;
-        }
-        double coeff = ((const struct row_head *)table->heads.data)[walk->row].coeff;
-        memcpy(next, &coeff, sizeof coeff);
-        memcpy(next + 1, term_table_row(table, table->format, walk->row++), words * sizeof *next);
-        next += 1 + words;
-        walk->piece[0]++;
-    }
+    size_t words = 1 + walk->share->format.words;
+    bool packed = operator_is_packed(walk->share);
+    size_t count = 0;
+    while (1 + (count + 1) * words <= PIECE_WORDS &&
+           (packed ? next_in_chunks : next_in_tables)(walk, walk->piece + 1 + count * words))
+        count++;
+    walk->piece[0] = count;
 }
 
 static bool visit_piece(const struct term_walk *walk, uint16_t *bits, core_visitor *visit,

@@ -19,6 +19,9 @@
 #pragma clang attribute pop
 #endif
 
-const struct kernels kernels_avx2 = {"avx2", set_index, set_offer, set_accept, set_count};
+const struct kernels kernels_avx2 = {"avx2",    INSTRUCTIONS_AVX2, set_index,
+                                     set_offer, set_accept,        set_count};
+const struct kernels kernels_avx512 = {"avx512",  INSTRUCTIONS_AVX512, set_index,
+                                       set_offer, set_accept,          set_count};
 
 #endif

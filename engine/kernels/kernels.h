@@ -5,8 +5,16 @@
 
 #include "engine/kernels/scratch.h"
 
+enum instruction_set {
+    INSTRUCTIONS_PORTABLE,
+    INSTRUCTIONS_AVX2,
+    INSTRUCTIONS_AVX512, /* only propagation in blocks has code for it */
+    INSTRUCTION_SET_COUNT,
+};
+
 struct kernels {
     const char *name;
+    enum instruction_set instructions;
     /* Brings the columns and the hash index up to date with the rows. */
     bool (*index)(struct term_table *table, const struct step *step);
     /* The first two phases of a gate; see scratch.h. `accept` leaves its new rows unindexed. */
@@ -19,11 +27,11 @@ struct kernels {
     void (*count)(struct row_set set, const uint64_t *among, size_t rows, uint8_t *counts);
 };
 
-extern const struct kernels kernels_portable;
-extern const struct kernels kernels_avx2; /* on x86-64 */
+extern const struct kernels kernels_avx2; /* both on x86-64 */
+extern const struct kernels kernels_avx512;
 
-/* The fastest kernels that this processor runs, or the portable ones. Both give bit-identical
- * results. */
-const struct kernels *kernels_choose(bool portable);
+/* The kernels of this name, or for NULL the fastest that this processor runs. All give the same
+ * bits. Returns NULL if the name is unknown or the processor cannot run them. */
+const struct kernels *kernels_choose(const char *name, struct error *error);
 
 #endif

@@ -4,30 +4,9 @@
 
 #include "engine/kernels/scan.h"
 
-ALWAYS_INLINE double negated_if(uint32_t negative, double value)
-{
-    uint64_t bits = 0;
-    memcpy(&bits, &value, sizeof bits);
-    bits ^= (uint64_t)negative << 63U;
-    memcpy(&value, &bits, sizeof bits);
-    return value;
-}
-
 ALWAYS_INLINE uint32_t endpoint_of(uint32_t row, uint32_t tag, uint32_t negative)
 {
     return row << ENDPOINT_ROW_SHIFT | (tag & TAG_FLIPPED) * ENDPOINT_FLIPPED | negative;
-}
-
-/* Writes N where iGM = +-N, and returns 1 for the minus sign. `product` may be `term`. */
-ALWAYS_INLINE uint32_t multiply(struct row_format format, const struct step *step,
-                                const uint64_t *term, uint64_t *product)
-{
-    uint32_t phase =
-        step->phase + term_phase(format, term) + 2 * term_overlap(format, term, step->swaps);
-#pragma GCC unroll 4
-    for (size_t i = 0; i < format.words; i++)
-        product[i] = term[i] ^ step->term[i];
-    return (phase - term_phase(format, product)) >> 1U & 1U;
 }
 
 ALWAYS_INLINE void negate_rows(struct term_table *table, const struct partition_scratch *scratch)
@@ -83,8 +62,8 @@ ALWAYS_INLINE void offer_sine_parts(struct row_format format, struct term_table 
             uint32_t row = picks[lowest_one(large)];
             double coeff = coeffs[lowest_one(large)];
             struct offer *offer = offer_at(offers, format, count);
-            uint32_t negative =
-                multiply(format, &step, term_table_row(&table, format, row), offer->term);
+            uint32_t negative = generator_multiply(
+                format, &step.generator, term_table_row(&table, format, row), offer->term);
             if (step.max_weight != ANY_WEIGHT &&
                 !term_is_within(format, offer->term, step.max_weight))
                 continue;
@@ -136,7 +115,7 @@ ALWAYS_INLINE struct failures move_rows(struct row_format format, const struct t
         __builtin_prefetch(term_table_row(table, format, picks[i + 2 * LOOK_AHEAD]), 1);
         struct row_head *head = &heads[picks[i]];
         uint64_t *term = term_table_row(table, format, picks[i]);
-        uint32_t negative = multiply(format, step, term, term) ^ turned;
+        uint32_t negative = generator_multiply(format, &step->generator, term, term) ^ turned;
         failures.heavy |= (uint64_t)!term_is_within(format, term, step->max_weight) << i;
         failures.small |= (uint64_t) !(fabs(head->coeff) > step->min_coeff) << i;
         *head = (struct row_head){negated_if(negative, head->coeff), head->tag ^ negative};
@@ -155,9 +134,7 @@ ALWAYS_INLINE bool ask_for_rescue(struct row_format format, const struct term_ta
     for (; asking; asking &= asking - 1) {
         uint32_t row = picks[lowest_one(asking)];
         struct offer *offer = offer_at(scratch->offers.data, format, count++);
-#pragma GCC unroll 4
-        for (size_t i = 0; i < format.words; i++)
-            offer->term[i] = term_table_row(table, format, row)[i] ^ step->term[i];
+        term_xor(format, term_table_row(table, format, row), step->generator.term, offer->term);
         offer->amount = 0;
         offer->tag = ((const struct row_head *)table->heads.data)[row].tag ^ step->tag;
         offer->source = endpoint_of(row, 0, 0);

@@ -90,6 +90,20 @@ struct step_factors step_factors_at(const struct problem *problem, uint32_t id,
     return factors;
 }
 
+double step_hot_sin(const struct problem *problem, struct angle_floor floor)
+{
+    double most = 0;
+    for (uint32_t i = 0; i < problem->gate_count; i++)
+        if (!problem->gates[i].exact && step_kind_of(&problem->gates[i]) == STEP_ROTATE)
+            most = fmax(most, fabs(step_factors_at(problem, i, problem->parameters, floor).sin));
+    return most;
+}
+
+unsigned step_channel_letter(const struct problem *problem, uint32_t id)
+{
+    return channel_steps[problem->gates[step_id_gate(id)].channel].letters[id >> STEP_PART_SHIFT];
+}
+
 bool step_init(struct step *step, const struct operator_share *share, struct angle_floor floor)
 {
     const struct problem *problem = share->problem;
@@ -101,34 +115,17 @@ bool step_init(struct step *step, const struct operator_share *share, struct ang
         return false;
     *(double *)step->memory.data = 1;
     step->powers = step->memory.data;
-    step->term = (uint64_t *)((double *)step->memory.data + 2 * POWER_COUNT);
-    step->swaps = step->term + words;
-    step->bits = (uint16_t *)(step->swaps + words);
+    step->generator.term = (uint64_t *)((double *)step->memory.data + 2 * POWER_COUNT);
+    step->generator.swaps = step->generator.term + words;
+    step->bits = (uint16_t *)(step->generator.swaps + words);
     step->against = step->bits + 64 * words;
-    for (uint32_t i = 0; i < problem->gate_count; i++) {
-        const struct circuit_gate *gate = &problem->gates[i];
-        if (!gate->exact && step_kind_of(gate) == STEP_ROTATE)
-            step->hot_sin = fmax(step->hot_sin,
-                                 fabs(step_factors_at(problem, i, problem->parameters, floor).sin));
-    }
+    step->hot_sin = step_hot_sin(problem, floor);
     return true;
 }
 
 void step_release(struct step *step, const struct operator_share *share)
 {
     mem_block_release(&share->world->tracker.scratch, &step->memory);
-}
-
-/* X anticommutes with Z on its site. A Majorana factor anticommutes with every other factor, so
- * with an even product if it is part of it, and with an odd one if it is not. */
-static uint32_t bit_against(enum basis basis, uint32_t bit)
-{
-    return basis == BASIS_PAULI ? bit ^ 1U : bit;
-}
-
-static bool is_odd_majorana(const struct problem *problem, struct term term)
-{
-    return problem->basis == BASIS_MAJORANA && term.count % 2 == 1;
 }
 
 /* Collective, but it communicates only for a gate on the edge of the sites reached so far. */
@@ -156,23 +153,6 @@ static bool may_touch_rows(const struct operator_share *share, struct term term)
     return columns > 0;
 }
 
-/* Bringing GM into order takes each X of M past G's Z, or each factor of M past G's higher ones. */
-static void find_swaps(struct step *step, const struct operator_share *share, struct term term)
-{
-    const struct site_map *site_map = &share->site_map;
-    const uint16_t *bits = share->problem->bits + term.first;
-    memset(step->swaps, 0, share->format.words * sizeof *step->swaps);
-    if (share->format.basis == BASIS_PAULI) {
-        for (size_t i = 0; i < share->format.words; i += 2)
-            step->swaps[i] = step->term[i + 1];
-        return;
-    }
-    for (uint32_t above = term.count; above > 0; above -= above > 1 ? 2 : 1)
-        for (uint32_t bit = above > 1 ? bits[above - 2] : 0; bit < bits[above - 1]; bit++)
-            if (site_map_has(site_map, bit))
-                bit_set(step->swaps, site_map_bit(site_map, bit));
-}
-
 static void find_against(struct step *step, struct operator_share *share, struct term term)
 {
     const struct problem *problem = share->problem;
@@ -181,8 +161,8 @@ static void find_against(struct step *step, struct operator_share *share, struct
     step->against_count = 0;
     for (uint32_t i = 0; i < (odd ? 2 * problem->sites : term.count); i++) {
         uint32_t bit = odd ? i : bit_against(problem->basis, problem->bits[term.first + i]);
-        if (odd &&
-            (!site_map_has(site_map, bit) || bit_test(step->term, site_map_bit(site_map, bit))))
+        if (odd && (!site_map_has(site_map, bit) ||
+                    bit_test(step->generator.term, site_map_bit(site_map, bit))))
             continue;
         step->against[step->against_count++] = site_map_bit(site_map, bit);
         if (step->kind == STEP_CLIFFORD)
@@ -213,7 +193,7 @@ static void count_pending_scale(struct step *step)
 static void find_against_channel(struct step *step, const struct operator_share *share,
                                  const struct circuit_gate *gate)
 {
-    unsigned letter = channel_steps[gate->channel].letters[step->id >> STEP_PART_SHIFT];
+    unsigned letter = step_channel_letter(share->problem, step->id);
     uint32_t x_bit = 2 * channel_site(share->problem, gate);
     step->against_count = 0;
     if (letter & LETTER_X)
@@ -242,10 +222,8 @@ void step_advance(struct step *step, struct operator_share *share, uint32_t id)
     step->overweight = share->overweight;
     share->overweight |= source->exact;
     step->tag = operator_tag(share, source->term);
-    site_map_to_row(&share->site_map, share->format, source->term, step->term);
-    step->bit_count = term_list_bits(share->format, step->term, step->bits);
-    step->phase = term_phase(share->format, step->term) + 1;
-    find_swaps(step, share, source->term);
+    generator_set(&step->generator, &share->site_map, share->format, source->term);
+    step->bit_count = term_list_bits(share->format, step->generator.term, step->bits);
     if (source->channel == CHANNEL_NONE)
         find_against(step, share, source->term);
     else

@@ -2,6 +2,7 @@
 #ifndef EVENARM_ENGINE_KERNELS_STEP_H
 #define EVENARM_ENGINE_KERNELS_STEP_H
 
+#include "engine/terms/generator.h"
 #include "engine/terms/operator.h"
 
 #include <math.h>
@@ -57,7 +58,6 @@ struct step {
     uint32_t max_weight; /* or ANY_WEIGHT */
     bool overweight;     /* as in struct operator_share */
     uint32_t tag;
-    uint32_t phase; /* of i times the gate's term */
 
     struct angle_floor floor;
     double hot_sin;   /* the largest sine of any rotation to which min_coeff applies */
@@ -68,8 +68,7 @@ struct step {
     uint32_t bit_count;
     uint16_t *against; /* the bits that anticommute with the gate */
     uint32_t against_count;
-    uint64_t *term;
-    uint64_t *swaps; /* the bits that pass an odd number of the gate's factors in a product */
+    struct generator generator;
 
     const double *powers;       /* the pending cosine to the powers 0 to `most_pending` */
     const double *flush_powers; /* if not NULL, apply all pending scales with these first */
@@ -86,6 +85,13 @@ uint32_t gate_step_count(const struct circuit_gate *gate);
 enum step_kind step_kind_at(const struct problem *problem, uint32_t id);
 struct step_factors step_factors_at(const struct problem *problem, uint32_t id,
                                     const double *parameters, struct angle_floor floor);
+
+/* The factor with which the terms that a channel's step acts on anticommute: bit 0 is its X bit,
+ * and bit 1 its Z bit. */
+unsigned step_channel_letter(const struct problem *problem, uint32_t id);
+
+/* The largest sine of any rotation to which min_coeff applies. */
+double step_hot_sin(const struct problem *problem, struct angle_floor floor);
 
 /* The kinds that a graph has layers for. */
 static inline bool step_is_recorded(enum step_kind kind)

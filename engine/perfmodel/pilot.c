@@ -173,6 +173,7 @@ bool pilot_run(const struct problem *problem, struct task task, struct pilot_spe
         .no_prune = task.no_prune,
         .floor_below = core_angle_floor(problem, false).below, /* raises the run's angles only */
         .portable = task.portable,
+        .method = "gates",
         .memory_limit = spec.most_bytes,
         .progress = after_gate,
         .context = &running,

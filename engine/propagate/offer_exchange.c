@@ -157,6 +157,7 @@ bool offer_exchange_deliver(struct offer_exchange *transfer, struct partition_sc
     if (!world_agree(world, size_messages(transfer, scratches), error))
         return false;
     pack(transfer, scratches);
+    world->exchanges += world->ranks > 1;
     const struct message_size *sizes = transfer->sizes.data;
     const struct message_cursor *cursors = rewind_cursors(transfer);
     for (uint32_t rank = 0, in = world->ranks; rank < world->ranks; rank++, in++) {

@@ -17,6 +17,7 @@ enum mem_refusal {
     REFUSED_BY_LIMIT,
     REFUSED_BY_SYSTEM,
     REFUSED_INDEX, /* a partition has more terms than its 32-bit indices can name */
+    REFUSED_COSET, /* so has a bucket of a window */
 };
 
 struct mem_account {

@@ -71,6 +71,10 @@ static void explain_refusal(const struct world *world, struct error *error)
         error_format(error, STATUS_INCOMPLETE,
                      "rank %u: a partition has outgrown its 2^30 terms; use more partitions",
                      world->rank);
+    else if (tracker->refusal == REFUSED_COSET)
+        error_format(error, STATUS_INCOMPLETE,
+                     "rank %u: a bucket has outgrown its 2^30 terms; use the method \"gates\"",
+                     world->rank);
     else if (tracker->refusal == REFUSED_BY_LIMIT)
         error_format(error, STATUS_INCOMPLETE,
                      "out of memory on rank %u: it needs at least %s and its budget is %s; %s",

@@ -21,6 +21,7 @@ struct world {
     uint32_t first;      /* the id of this rank's first partition */
     uint32_t size;       /* P */
     size_t piece_bytes;  /* longer messages travel in pieces, since MPI counts in int */
+    uint64_t exchanges;  /* rounds so far in which propagations moved terms between ranks */
     struct thread_pool pool;
     struct mem_tracker tracker;
 };

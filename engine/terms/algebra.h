@@ -80,6 +80,15 @@ ALWAYS_INLINE bool term_equal(struct row_format format, const uint64_t *first,
     return differ == 0;
 }
 
+/* `product` may be `first`. */
+ALWAYS_INLINE void term_xor(struct row_format format, const uint64_t *first, const uint64_t *second,
+                            uint64_t *product)
+{
+#pragma GCC unroll 4
+    for (size_t i = 0; i < format.words; i++)
+        product[i] = first[i] ^ second[i];
+}
+
 /* A term is i^phase times the bare product of its factors in order, a Y counting as XZ. */
 ALWAYS_INLINE uint32_t term_phase(struct row_format format, const uint64_t *term)
 {

@@ -143,12 +143,58 @@ bool operator_thaw(struct operator_share *share)
     return true;
 }
 
+static bool pack_table(struct packed_terms *packed, struct term_table *table,
+                       struct chunk_list *chunks)
+{
+    struct chunk_list spare = {0};
+    const struct row_head *heads = table->heads.data;
+    uint32_t capacity = chunk_capacity(&packed->pool, packed->packing);
+    for (uint32_t row = 0; row < table->count;) {
+        struct chunk *chunk = chunk_pool_take(&packed->pool, &spare);
+        if (!chunk)
+            return false;
+        chunk->count = table->count - row < capacity ? table->count - row : capacity;
+        for (size_t i = 0; i < chunk->count; i++, row++)
+            term_pack(packed->packing, term_table_row(table, table->format, row), heads[row].coeff,
+                      chunk->terms + i * packed->packing.bytes);
+        chunk_list_push(chunks, chunk);
+    }
+    chunk_list_join(&packed->pool.spare, &spare);
+    term_table_release(table);
+    table->most_rows = 0;
+    return true;
+}
+
+bool operator_pack(struct operator_share *share, uint32_t bucket_terms)
+{
+    struct packed_terms *packed = &share->packed;
+    struct chunk_list chunks = {0};
+    if (!operator_is_packed(share)) {
+        packed->squares = operator_squares(share);
+        packed->packing = packing_for(share->site_map.count);
+        chunk_pool_init(&packed->pool, &share->world->tracker.terms, share->problem->sites);
+    }
+    for (uint32_t local = 0; local < share->world->partitions; local++)
+        if (!pack_table(packed, operator_term_table(share, local), &chunks))
+            return false;
+    for (uint32_t i = 0; i < packed->bucket_count; i++)
+        chunk_list_join(&chunks, packed_bucket(packed, i));
+    if (!packed_clear(packed, (uint32_t)(chunks.terms / bucket_terms) + 1, packed->packing))
+        return false;
+    while (chunks.chunks > 0) {
+        struct chunk_list *bucket = packed_bucket(packed, (uint32_t)(chunks.terms / bucket_terms));
+        chunk_list_push(bucket, chunk_list_pop(&chunks));
+    }
+    return true;
+}
+
 void operator_release(struct operator_share *share)
 {
     struct mem_tracker *tracker = &share->world->tracker;
     for (uint32_t local = 0; local < share->term_tables.bytes / sizeof(struct term_table); local++)
         term_table_release(operator_term_table(share, local));
     mem_block_release(&tracker->terms, &share->term_tables);
+    packed_release(&share->packed);
     mem_block_release(&tracker->scratch, &share->bit_tags);
     site_map_release(&share->site_map, &tracker->scratch);
 }
@@ -156,6 +202,8 @@ void operator_release(struct operator_share *share)
 uint64_t operator_count(const struct operator_share *share)
 {
     uint64_t count = 0;
+    for (uint32_t i = 0; i < share->packed.bucket_count; i++)
+        count += packed_bucket(&share->packed, i)->terms;
     for (uint32_t local = 0; local < share->term_tables.bytes / sizeof(struct term_table); local++)
         count += operator_term_table(share, local)->count -
                  operator_term_table(share, local)->dead_count;
@@ -171,7 +219,7 @@ int operator_reading(const struct operator_share *share, const uint64_t *term)
 
 double operator_value(const struct operator_share *share)
 {
-    double value = 0;
+    double value = share->packed.value;
     for (uint32_t local = 0; local < share->world->partitions; local++) {
         const struct term_table *table = operator_term_table(share, local);
         const struct row_head *heads = table->heads.data;
@@ -201,7 +249,7 @@ double operator_partition_value(const struct operator_share *share, uint32_t loc
 
 double operator_squares(const struct operator_share *share)
 {
-    double squares = 0;
+    double squares = share->packed.squares;
     for (uint32_t local = 0; local < share->world->partitions; local++) {
         const struct term_table *table = operator_term_table(share, local);
         const struct row_head *heads = table->heads.data;

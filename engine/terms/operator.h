@@ -1,10 +1,11 @@
-/* This rank's share of the operator: one term table for each of its partitions. A function that
- * returns false has recorded the cause in the memory tracker. */
+/* This rank's share of the operator. Its terms are either in one term table for each of its
+ * partitions, or packed, in which case the tables are empty and any rank may hold any term. A
+ * function that returns false has recorded the cause in the memory tracker. */
 #ifndef EVENARM_ENGINE_TERMS_OPERATOR_H
 #define EVENARM_ENGINE_TERMS_OPERATOR_H
 
 #include "engine/runtime/world.h"
-#include "engine/terms/site_map.h"
+#include "engine/terms/chunk.h"
 #include "engine/terms/term_table.h"
 
 /* The size of the observable. The two sums leave out the identity. */
@@ -22,6 +23,7 @@ struct operator_share {
     struct site_map site_map;
     struct row_format format; /* of every row on every rank; it widens with the site map */
     struct mem_block term_tables;
+    struct packed_terms packed;
     struct mem_block bit_tags; /* uint32_t for each bit of the problem; a term's tag is their XOR */
     bool overweight;           /* a term that is not diagonal may exceed max_weight */
     struct observable_size start; /* over all ranks */
@@ -32,6 +34,14 @@ bool operator_reset(struct operator_share *share);
 
 /* Lets gates be applied again to the operator that a propagation left. It is not yet indexed. */
 bool operator_thaw(struct operator_share *share);
+
+/* Packs the terms, if they are not yet packed, into buckets of about this many, in no set order. */
+bool operator_pack(struct operator_share *share, uint32_t bucket_terms);
+
+static inline bool operator_is_packed(const struct operator_share *share)
+{
+    return share->packed.bucket_count > 0;
+}
 
 void operator_release(struct operator_share *share);
 

@@ -41,7 +41,8 @@ void site_map_to_row(const struct site_map *map, struct row_format format, struc
 {
     memset(row, 0, format.words * sizeof *row);
     for (uint32_t i = 0; i < term.count; i++)
-        bit_set(row, site_map_bit(map, map->problem->bits[term.first + i]));
+        if (site_map_has(map, map->problem->bits[term.first + i]))
+            bit_set(row, site_map_bit(map, map->problem->bits[term.first + i]));
 }
 
 static int compare_bits(const void *first, const void *second)

@@ -39,7 +39,7 @@ static inline uint16_t site_map_bit(const struct site_map *map, uint32_t bit)
     return (uint16_t)(place / 64 * 128 + bit % 2 * 64 + place % 64);
 }
 
-/* All the term's sites must have been added. */
+/* Leaves out the sites that have not been added. */
 void site_map_to_row(const struct site_map *map, struct row_format format, struct term term,
                      uint64_t *row);
 

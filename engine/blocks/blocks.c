@@ -1,0 +1,264 @@
+#include "engine/blocks/blocks.h"
+
+#include "engine/blocks/census.h"
+#include "engine/blocks/deal.h"
+#include <stdio.h>
+#include <stdlib.h>
+#define BUCKET_TERMS (getenv("BT") ? atof(getenv("BT")) : 2000.0)
+
+enum {
+    LEAST_BUCKET_TERMS = 128,
+    BUCKETS_FOR_WORKER = 8,
+    /* Each worker leaves a chunk half empty for each bucket. A bucket has at least this many terms
+     * for each worker, which bounds that waste. */
+    TERMS_FOR_OUTLET = 128,
+    MOST_GROWTH = 8, /* that is expected of one window */
+    SAMPLE_CANDIDATES = 4 * SAMPLE_SLOTS,
+};
+
+struct block_run {
+    const struct propagation *what;
+    struct operator_share *share;
+    struct world *world;
+    bucket_kernel *kernel;
+    struct reach reach;
+    struct cutter cutter;
+    struct cut cut;
+    struct census census;
+    struct dealer dealer;
+    struct pass pass;
+    double growths[2]; /* of the number of terms, in the last two windows */
+    struct mem_block window;
+    struct mem_block workers;
+    _Atomic uint32_t taken; /* of the dealer's buckets */
+};
+
+static struct worker *worker_of(const struct block_run *run, uint32_t thread)
+{
+    return (struct worker *)run->workers.data + thread;
+}
+
+static bucket_kernel *kernel_for(enum instruction_set set)
+{
+#ifdef __x86_64__
+    if (set != INSTRUCTIONS_PORTABLE)
+        return set == INSTRUCTIONS_AVX512 ? bucket_kernel_avx512 : bucket_kernel_avx2;
+#else
+    (void)set;
+#endif
+    return bucket_kernel_portable;
+}
+
+bool blocks_are_faster(const struct problem *problem)
+{
+    return problem->sites <= 256;
+}
+
+static bool start(struct block_run *run)
+{
+    struct operator_share *share = run->share;
+    const struct problem *problem = share->problem;
+    struct mem_account *scratch = &run->world->tracker.scratch;
+    uint32_t threads = run->world->pool.threads;
+    if (!(run->what->resume || operator_reset(share)) ||
+        !operator_pack(share, (uint32_t)BUCKET_TERMS) || !reach_init(&run->reach, share) ||
+        !dealer_reserve(&run->dealer, &share->packed, share->packed.bucket_count) ||
+        !mem_block_zeroed(scratch, &run->workers, threads * sizeof(struct worker)) ||
+        !mem_block_resize(scratch, &run->window, sizeof(struct window)))
+        return false;
+    window_init(run->window.data);
+    for (uint32_t thread = 0; thread < threads; thread++)
+        worker_of(run, thread)->account = scratch;
+    dealer_keep(&run->dealer, &share->packed);
+    run->pass = (struct pass){.window = run->window.data,
+                              .pool = &share->packed.pool,
+                              .hot_sin = step_hot_sin(problem, (struct angle_floor){0}),
+                              .hot_limit = problem->truncation.min_coeff,
+                              .track_dropped = run->what->dropped != NULL};
+    return true;
+}
+
+/* Collective. Sizes the operator for the first window, which has no gates and only sorts terms. */
+static void measure_start(struct block_run *run)
+{
+    double sums[] = {run->share->packed.squares, (double)operator_count(run->share)};
+    world_sum_reals(run->world, sums, 2);
+    reach_assume_all(&run->reach, run->share, sums[0]);
+    run->census.sample.terms = (uint64_t)sums[1];
+}
+
+static void release(struct block_run *run)
+{
+    struct mem_account *scratch = &run->world->tracker.scratch;
+    for (uint32_t thread = 0; thread < run->workers.bytes / sizeof(struct worker); thread++) {
+        chunk_list_join(&run->share->packed.pool.spare, &worker_of(run, thread)->spare);
+        worker_release(worker_of(run, thread));
+    }
+    if (run->window.data)
+        window_release(run->window.data, scratch);
+    cutter_release(&run->cutter);
+    dealer_release(&run->dealer);
+    mem_blocks_release(scratch, &run->reach.bits, &run->census.memory, &run->workers, &run->window);
+}
+
+/* The buckets for the window after this one. Their number affects no result. */
+static uint32_t count_buckets(const struct block_run *run)
+{
+    double growth = fmin(fmax(fmax(run->growths[0], run->growths[1]), 1), MOST_GROWTH);
+    double terms = growth * (double)run->census.sample.terms;
+    double workers = (double)run->world->ranks * run->world->pool.threads;
+    double cached = terms / fmax(BUCKET_TERMS, TERMS_FOR_OUTLET * workers);
+    double shared = fmin(terms / LEAST_BUCKET_TERMS, BUCKETS_FOR_WORKER * (workers - 1));
+    return (uint32_t)fmax(cached, shared) + 1;
+}
+
+/* Prepares the window that has been cut, and cuts the next. */
+static bool prepare(struct block_run *run, bool reads)
+{
+    struct operator_share *share = run->share;
+    const struct propagation *what = run->what;
+    struct window *window = run->window.data;
+    struct pass *pass = &run->pass;
+    size_t done = run->cut.end;
+    size_t step = what->step_gates ? what->step_gates : share->problem->gate_count;
+    bool last = done == share->problem->gate_count;
+    uint64_t terms = run->census.sample.terms;
+    if (!window_prepare(window, &run->cut, share, &run->reach, pass->track_dropped,
+                        what->drop_small) ||
+        !cutter_next(&run->cutter, &run->cut, last ? done : (done / step + 1) * step, share,
+                     &run->reach, &run->census.sample) ||
+        !window_set_tags(window, share, last ? NULL : run->cutter.bit_tags.data, terms))
+        return false;
+    pass->from = share->packed.packing;
+    pass->to = packing_for(share->site_map.count);
+    pass->next_buckets = last ? 1 : count_buckets(run);
+    pass->sample_below = UINT64_MAX / (terms / SAMPLE_CANDIDATES + 1);
+    pass->negative = reads ? share->site_map.negative : NULL;
+    pass->trims = what->drop_small && (done == 0 || last);
+    pass->last = last;
+    for (uint32_t thread = 0; thread < run->world->pool.threads; thread++)
+        if (!worker_begin_window(worker_of(run, thread), pass))
+            return false;
+    return true;
+}
+
+static void take_buckets(void *context, uint32_t item, uint32_t thread)
+{
+    (void)item;
+    struct block_run *run = context;
+    const struct dealt_bucket *order = run->dealer.order.data;
+    for (uint32_t i = run->taken++; i < run->dealer.count; i = run->taken++)
+        if (mem_tracker_failed(&run->world->tracker) ||
+            !run->kernel(worker_of(run, thread), &run->pass,
+                         packed_bucket(&run->share->packed, order[i].index)))
+            return;
+}
+
+/* Takes this rank's buckets through the window, and lists what was written as the new buckets. */
+static bool run_buckets(struct block_run *run)
+{
+    struct world *world = run->world;
+    struct packed_terms *packed = &run->share->packed;
+    uint32_t buckets = run->pass.next_buckets;
+    run->taken = 0;
+    thread_pool_each(&world->pool, run->dealer.count > 1 ? operator_count(run->share) : 0,
+                     world->pool.threads, take_buckets, run);
+    if (mem_tracker_failed(&world->tracker) || !packed_clear(packed, buckets, run->pass.to))
+        return false;
+    for (uint32_t thread = 0; thread < world->pool.threads; thread++)
+        for (uint32_t i = 0; i < buckets; i++)
+            worker_close_outlet(worker_of(run, thread), i, packed_bucket(packed, i));
+    uint64_t count = operator_count(run->share);
+    packed->most_terms = count > packed->most_terms ? count : packed->most_terms;
+    return census_reserve(&run->census, &world->tracker.scratch, &run->pass) &&
+           dealer_reserve(&run->dealer, packed, buckets);
+}
+
+/* Reads one of the sums over this rank's workers, and empties it. */
+static double take_sum(const struct block_run *run, enum worker_sum which)
+{
+    struct exact_sum sum = {0};
+    for (uint32_t thread = 0; thread < run->world->pool.threads; thread++)
+        exact_sum_take(&sum, &worker_of(run, thread)->sums[which]);
+    return exact_sum_read(&sum);
+}
+
+/* Collective. Gets ready for the next window. */
+static void regroup(struct block_run *run)
+{
+    const struct window *window = run->window.data;
+    double before = fmax((double)run->census.sample.terms, 1);
+    census_take(&run->census, run->world, run->workers.data, &run->share->packed);
+    reach_measure(&run->reach, run->share, run->census.present, run->census.hot);
+    run->growths[1] = run->growths[0];
+    run->growths[0] = (double)run->census.sample.terms / before;
+    if (getenv("TRACE")) {
+        int64_t most = 0;
+        for (uint32_t i = 0; i < run->pass.next_buckets; i++)
+            if ((int64_t)packed_bucket(&run->share->packed, i)->terms > most)
+                most = (int64_t)packed_bucket(&run->share->packed, i)->terms;
+        fprintf(stderr, "gates %u terms %lu sites %u buckets %u most %ld rot %u visits %lu\n",
+                window->gate_count, run->census.sample.terms, run->share->site_map.count,
+                run->pass.next_buckets, most, run->cutter.most_rotations,
+                worker_of(run, 0)->row_visits);
+    }
+    if (window->gate_count > 0)
+        cutter_note_growth(&run->cutter, run->growths[0]);
+    dealer_deal(&run->dealer, &run->share->packed, run->census.weights);
+}
+
+static void finish(const struct block_run *run)
+{
+    struct packed_terms *packed = &run->share->packed;
+    packed->value = take_sum(run, SUM_VALUE);
+    packed->squares = take_sum(run, SUM_SQUARES);
+    for (uint32_t thread = 0; thread < run->world->pool.threads; thread++)
+        packed->visits += worker_of(run, thread)->row_visits;
+    if (run->what->dropped)
+        *run->what->dropped = (struct dropped_sums){take_sum(run, SUM_DROPPED_SQUARES),
+                                                    take_sum(run, SUM_DROPPED_MAGNITUDES)};
+}
+
+static bool run_windows(struct block_run *run, struct error *error)
+{
+    const struct propagation *what = run->what;
+    size_t gate_count = run->share->problem->gate_count;
+    for (bool last = false; !last;) {
+        size_t done = run->cut.end;
+        last = done == gate_count;
+        bool ends_step = what->step_gates && done > 0 && done % what->step_gates == 0;
+        bool ran = !mem_tracker_failed(&run->world->tracker) && prepare(run, last || ends_step) &&
+                   run_buckets(run);
+        if (!world_agree(run->world, ran, error))
+            return false;
+        if (!last)
+            regroup(run);
+        if (!last && ends_step) {
+            double value = take_sum(run, SUM_VALUE);
+            world_sum_reals(run->world, &value, 1);
+            what->after_step(what->context, value, run->census.sample.terms);
+        }
+        if (done > 0 && what->after_gate && !what->after_gate(what->context, done))
+            return error_set(error, STATUS_INCOMPLETE,
+                             "the propagation was stopped at gate %zu of %zu", done, gate_count);
+    }
+    finish(run);
+    return true;
+}
+
+bool blocks_propagate(const struct propagation *propagation, struct error *error)
+{
+    struct world *world = propagation->share->world;
+    struct block_run run = {propagation,
+                            propagation->share,
+                            world,
+                            kernel_for(propagation->kernels->instructions),
+                            .cutter.account = &world->tracker.scratch,
+                            .dealer.exchange.world = world};
+    bool ok = world_agree(world, start(&run), error);
+    if (ok)
+        measure_start(&run);
+    ok = ok && run_windows(&run, error);
+    release(&run);
+    return ok;
+}

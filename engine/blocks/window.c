@@ -1,0 +1,220 @@
+#include "engine/blocks/window.h"
+
+enum {
+    ROWS_OF_GATE = 5, /* term, swaps, key, and generator_against() of the term and of the key */
+    TERMS_FOR_TABLES = 512,
+};
+
+void window_init(struct window *window)
+{
+    window->rows = window->tables = (struct mem_block){0};
+    gate_set gates = {0};
+    window->from[WINDOW_GATES] = gates;
+    for (uint32_t i = WINDOW_GATES; i-- > 0;) {
+        gates[i / 64] |= UINT64_C(1) << i % 64;
+        window->from[i] = gates;
+    }
+}
+
+void window_release(struct window *window, struct mem_account *account)
+{
+    mem_blocks_release(account, &window->rows, &window->tables);
+}
+
+static void set_limits(struct window_gate *gate, uint32_t id, struct operator_share *share)
+{
+    const struct problem *problem = share->problem;
+    const struct circuit_gate *source = &problem->gates[step_id_gate(id)];
+    struct step_factors factors =
+        step_factors_at(problem, id, problem->parameters, (struct angle_floor){0});
+    gate->kind = step_kind_at(problem, id);
+    bool whole = gate->kind == STEP_CLIFFORD || gate->kind == STEP_NEGATE;
+    gate->cos = whole ? round(factors.cos) : gate->kind == STEP_TRANSFER ? 1 : factors.cos;
+    gate->sin = whole ? round(factors.sin) : gate->kind == STEP_DAMP ? 0 : factors.sin;
+    gate->takes_back = gate->kind != STEP_TRANSFER;
+    gate->min_coeff = source->exact ? NO_MIN_COEFF : problem->truncation.min_coeff;
+    gate->max_weight = source->exact ? ANY_WEIGHT : (uint32_t)problem->truncation.max_weight;
+    gate->overweight = share->overweight;
+    share->overweight |= source->exact;
+}
+
+/* The window's Clifford gates so far. */
+struct frame {
+    struct row_format format;
+    uint32_t count;
+    const uint64_t *terms[WINDOW_GATES];
+    const uint64_t *againsts[WINDOW_GATES];
+};
+
+/* Takes a term, with its generator_against(), back to the window's start. */
+static void take_back(const struct frame *frame, uint64_t *term, uint64_t *against)
+{
+    for (uint32_t i = frame->count; i-- > 0;) {
+        if (term_overlap(frame->format, frame->terms[i], against)) {
+            term_xor(frame->format, term, frame->terms[i], term);
+            term_xor(frame->format, against, frame->againsts[i], against);
+        }
+    }
+}
+
+/* Replaces `against` by that of the letter that selects the terms of a channel's step. */
+static void select_by_letter(const struct frame *frame, const struct site_map *map, uint32_t id,
+                             uint64_t *letter, uint64_t *against)
+{
+    const struct problem *problem = map->problem;
+    unsigned bits = step_channel_letter(problem, id);
+    uint32_t x_bit = 2 * channel_site(problem, &problem->gates[step_id_gate(id)]);
+    memset(letter, 0, frame->format.words * sizeof *letter);
+    memset(against, 0, frame->format.words * sizeof *against);
+    for (uint32_t i = 0; i < 2; i++)
+        if (bits >> i & 1U)
+            bit_set(against, site_map_bit(map, x_bit + 1 - i));
+    take_back(frame, letter, against);
+}
+
+static void set_rows(struct window *window, const struct site_map *map, const uint32_t *ids)
+{
+    const struct row_format format = window->format;
+    const size_t words = format.words;
+    gate_set *syndromes = window->rows.data;
+    uint64_t *rows = (uint64_t *)(syndromes + 64 * words);
+    struct frame frame = {.format = format};
+    memset(syndromes, 0, 64 * words * sizeof *syndromes);
+    for (uint32_t i = 0; i < window->gate_count; i++, rows += ROWS_OF_GATE * words) {
+        struct window_gate *gate = &window->gates[i];
+        const struct circuit_gate *source = &map->problem->gates[step_id_gate(ids[i])];
+        uint64_t *own_against = rows + 3 * words;
+        uint64_t *against = rows + 4 * words;
+        gate->generator = (struct generator){.term = rows, .swaps = rows + words};
+        gate->key = rows + 2 * words;
+        generator_set(&gate->generator, map, format, source->term);
+        generator_against(map, format, source->term, own_against);
+        memcpy(gate->key, rows, words * sizeof *rows);
+        memcpy(against, own_against, words * sizeof *rows);
+        take_back(&frame, gate->key, against);
+        if (source->channel != CHANNEL_NONE)
+            select_by_letter(&frame, map, ids[i], own_against, against);
+        for (size_t word = 0; word < words; word++)
+            for (uint64_t bits = against[word]; bits; bits &= bits - 1)
+                bit_set((uint64_t *)&syndromes[64 * word + lowest_one(bits)], i);
+        if (gate->kind == STEP_CLIFFORD) {
+            frame.terms[frame.count] = rows;
+            frame.againsts[frame.count++] = own_against;
+        }
+    }
+    for (uint32_t i = 0; i < window->gate_count; i++)
+        window_syndrome_by_bits(format, syndromes, window->gates[i].key,
+                                &window->gates[i].syndrome);
+    window->bit_syndromes = syndromes;
+    window->keyed = frame.count > 0 || window->drop_small;
+}
+
+static void group_cosines(struct window *window)
+{
+    window->group_count = 0;
+    for (uint32_t i = 0; i < window->gate_count; i++) {
+        struct scale_group *group = window->groups;
+        const struct scale_group *end = group + window->group_count;
+        while (group < end && (group->word != i / 64 || group->cos != window->gates[i].cos))
+            group++;
+        if (group == end) {
+            if (++window->group_count > WINDOW_SCALE_GROUPS)
+                return;
+            group->gates = 0;
+            group->word = i / 64;
+            group->cos = window->gates[i].cos;
+            group->powers[0] = 1;
+        }
+        uint32_t count = ones(group->gates);
+        group->powers[count + 1] = group->powers[count] * group->cos;
+        group->gates |= UINT64_C(1) << i % 64;
+    }
+}
+
+static void choose_listing(struct window *window, double min_coeff, bool list_all)
+{
+    window->list_sin = 0;
+    window->list_limit = list_all || window->keyed ? NO_MIN_COEFF : fmax(min_coeff, 0);
+    for (uint32_t i = 0; i < window->gate_count; i++) {
+        const struct window_gate *gate = &window->gates[i];
+        if (gate->mixes) {
+            window->list_sin = fmax(window->list_sin, fabs(gate->sin));
+            window->list_limit = fmin(window->list_limit, gate->min_coeff);
+        }
+    }
+}
+
+bool window_prepare(struct window *window, const struct cut *cut, struct operator_share *share,
+                    struct reach *reach, bool list_all, bool drop_small)
+{
+    uint32_t ids[WINDOW_GATES];
+    window->gate_count = 0;
+    window->drop_small = drop_small;
+    for (uint32_t i = 0; i < cut->count; i++) {
+        uint32_t id = cut->gates[i].id;
+        enum gate_effect effect = reach_advance(reach, id, cut->gates[i].effect);
+        if (effect == EFFECT_NONE)
+            continue;
+        ids[window->gate_count] = id;
+        struct window_gate *gate = &window->gates[window->gate_count++];
+        gate->mixes = effect == EFFECT_MIXES;
+        set_limits(gate, id, share);
+        if (gate->mixes && !operator_admit(share, share->problem->gates[step_id_gate(id)].term))
+            return false;
+    }
+    window->format = share->format;
+    size_t word_bytes =
+        64 * sizeof(gate_set) + (size_t)window->gate_count * ROWS_OF_GATE * sizeof(uint64_t);
+    if (!mem_block_reserve(&share->world->tracker.scratch, &window->rows,
+                           share->format.words * word_bytes))
+        return false;
+    set_rows(window, &share->site_map, ids);
+    group_cosines(window);
+    choose_listing(window, share->problem->truncation.min_coeff, list_all);
+    return true;
+}
+
+/* Fills the 256 entries of one byte of a row, as far as its `bits` hold sites. */
+static void fill_byte(struct window *window, size_t byte, uint32_t bits, gate_set *syndromes,
+                      uint32_t *tags)
+{
+    gate_set any = {0};
+    syndromes[0] = any;
+    tags[0] = 0;
+    for (uint32_t bit = 0; bit < bits; bit++) {
+        const gate_set syndrome = window->bit_syndromes[8 * byte + bit];
+        const uint32_t tag = window->bit_tags ? window->bit_tags[8 * byte + bit] : 0;
+        for (uint32_t value = 0; value < 1U << bit; value++) {
+            syndromes[value | 1U << bit] = syndromes[value] ^ syndrome;
+            tags[value | 1U << bit] = tags[value] ^ tag;
+        }
+        any |= syndrome;
+        window->tag_words |= (uint32_t)(tag != 0) << byte / 8;
+    }
+    window->syndrome_words |= (uint32_t)((any[0] | any[1] | any[2] | any[3]) != 0) << byte / 8;
+}
+
+bool window_set_tags(struct window *window, const struct operator_share *share,
+                     const uint32_t *bit_tags, uint64_t terms)
+{
+    size_t bytes = 8 * window->format.words;
+    window->bit_tags = bit_tags;
+    window->byte_syndromes = NULL;
+    window->byte_tags = NULL;
+    if (terms < TERMS_FOR_TABLES || window->format.words > WINDOW_TABLE_WORDS)
+        return true;
+    if (!mem_block_resize(&share->world->tracker.scratch, &window->tables,
+                          256 * bytes * (sizeof(gate_set) + sizeof(uint32_t))))
+        return false;
+    gate_set *syndromes = window->tables.data;
+    uint32_t *tags = (uint32_t *)(syndromes + 256 * bytes);
+    window->syndrome_words = window->tag_words = 0;
+    for (size_t byte = 0; byte < bytes; byte++) {
+        uint32_t first = (uint32_t)(byte / 16 * 64 + byte % 8 * 8);
+        uint32_t places = share->site_map.count > first ? share->site_map.count - first : 0;
+        fill_byte(window, byte, places < 8 ? places : 8, syndromes + 256 * byte, tags + 256 * byte);
+    }
+    window->byte_syndromes = syndromes;
+    window->byte_tags = tags;
+    return true;
+}

@@ -1,0 +1,90 @@
+/* The gates of one window, worked out into what the kernel needs.
+ *
+ * A term's *syndrome* has a bit for each gate of the window that anticommutes with it. Clifford
+ * gates change a term where it stands, so a term is identified by its *key*: the row that it would
+ * have had at the window's start. Syndromes and partners are found from keys. Without Clifford
+ * gates, a key is the row itself.
+ *
+ * A function that returns false has recorded the cause in the memory tracker. */
+#ifndef EVENARM_ENGINE_BLOCKS_WINDOW_H
+#define EVENARM_ENGINE_BLOCKS_WINDOW_H
+
+#include "engine/blocks/cut.h"
+
+/* A bit for each gate of a window. */
+typedef uint64_t gate_set __attribute__((vector_size(WINDOW_GATES / 8), aligned(8), may_alias));
+
+enum {
+    WINDOW_SCALE_GROUPS = 8,
+    WINDOW_TABLE_WORDS = 4, /* of the widest rows that are looked up by byte */
+};
+
+struct window_gate {
+    gate_set syndrome; /* of `key` */
+    enum step_kind kind;
+    bool mixes;      /* if not, only `cos` and `sin` are used */
+    bool overweight; /* as in struct operator_share */
+    uint32_t max_weight;
+    double min_coeff;
+    double cos;
+    double sin;
+    double takes_back; /* 1 if a term that passes gets its partner's sine part, or else 0 */
+    struct generator generator;
+    uint64_t *key; /* a term's key XOR this is its partner's key */
+};
+
+/* Gates with one cosine, in one word of a gate_set. */
+struct scale_group {
+    uint64_t gates;
+    uint32_t word;
+    double cos;
+    double powers[65];
+};
+
+struct window {
+    struct row_format format;
+    uint32_t gate_count;
+    bool drop_small;
+    bool keyed; /* terms may move or die, so every term is listed, and has both a key and a row */
+    /* A term is *listed* if |list_sin * c| > list_limit. No other term can pass at any gate. */
+    double list_sin;
+    double list_limit;
+    uint32_t group_count; /* more than WINDOW_SCALE_GROUPS if the cosines are too many to group */
+    const gate_set *bit_syndromes; /* for each bit of a row */
+    const uint32_t *bit_tags;      /* of the next window, as in struct cutter */
+    /* The same for each value of each byte of a row; NULL for few terms or wide rows. */
+    const gate_set *byte_syndromes;
+    const uint32_t *byte_tags;
+    uint32_t syndrome_words; /* a bit for each word of a row that has an entry other than 0 */
+    uint32_t tag_words;
+    struct scale_group groups[WINDOW_SCALE_GROUPS];
+    struct window_gate gates[WINDOW_GATES];
+    gate_set from[WINDOW_GATES + 1]; /* gate i and all later ones */
+    struct mem_block rows;
+    struct mem_block tables;
+};
+
+void window_init(struct window *window);
+void window_release(struct window *window, struct mem_account *account);
+
+/* Works out the gates of `cut`, adds their sites to the site map, and moves `reach` past them. With
+ * `list_all`, every term is listed. The share's term tables must be empty. */
+bool window_prepare(struct window *window, const struct cut *cut, struct operator_share *share,
+                    struct reach *reach, bool list_all, bool drop_small);
+
+/* Sets the tags, and makes the tables by byte if that pays for this many terms. After the last
+ * window, `bit_tags` is NULL. */
+bool window_set_tags(struct window *window, const struct operator_share *share,
+                     const uint32_t *bit_tags, uint64_t terms);
+
+ALWAYS_INLINE void window_syndrome_by_bits(struct row_format format, const gate_set *bit_syndromes,
+                                           const uint64_t *key, gate_set *syndrome)
+{
+    gate_set sum = {0};
+    for (size_t i = 0; i < format.words; i++)
+        for (uint64_t bits = key[i]; bits; bits &= bits - 1)
+            sum ^= bit_syndromes[64 * i + lowest_one(bits)];
+    *syndrome = sum;
+}
+
+#endif
