@@ -23,12 +23,14 @@ struct core_options agreement_options(uint64_t variant, uint32_t partitions, uin
         .routing = variant / 3 % 2 ? "scatter" : "linear",
         .no_prune = variant / 6 % 2,
         .check_symmetry = variant % 5 == 0,
+        .method = variant / 2 % 2 ? "blocks" : "gates",
     };
 }
 
 static bool name_options(const struct core_options *options, struct error *error)
 {
-    return error_prefix(error, "%s, %s, %s, %u partitions, %u threads", options->layout,
+    return error_prefix(error, "%s, %s, %s, %s, %u partitions, %u threads",
+                        options->method ? options->method : "auto", options->layout,
                         options->routing, options->no_prune ? "unpruned" : "pruned",
                         options->partitions, options->threads);
 }
@@ -55,7 +57,10 @@ static bool subtract_term(const uint16_t *bits, uint32_t count, double coeff, vo
 static bool check_terms(struct core *core, struct literal *literal, MPI_Comm communicator,
                         struct error *error)
 {
-    if (!core_visit_terms(core, subtract_term, literal, error))
+    uint64_t count = 0;
+    if (!core_count_terms(core, &count, error) ||
+        !agreement_near("the number of terms", (double)count, (double)literal->count, 0, error) ||
+        !core_visit_terms(core, subtract_term, literal, error))
         return false;
     double worst = 0;
     for (size_t i = 0; i < literal->count; i++)
