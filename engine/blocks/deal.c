@@ -4,7 +4,7 @@
 
 /* Chunks travel through buffers of bounded size, so that an exchange needs little memory. */
 enum {
-    ROUND_BYTES = 1 << 19, /* to all other ranks together */
+    ROUND_BYTES = 1 << 20, /* to all ranks together */
     LEAST_ROUND_CHUNKS = 8,
 };
 
@@ -13,24 +13,21 @@ struct peer {
     struct chunk_list outgoing;
 };
 
-static size_t round_chunks(const struct world *world, const struct chunk_pool *pool)
-{
-    size_t chunks = ROUND_BYTES / pool->chunk_bytes / (world->ranks - 1);
-    return chunks > LEAST_ROUND_CHUNKS ? chunks : LEAST_ROUND_CHUNKS;
-}
-
 bool dealer_reserve(struct dealer *dealer, const struct packed_terms *packed, uint32_t buckets)
 {
     struct world *world = dealer->exchange.world;
     struct mem_account *scratch = &world->tracker.scratch;
+    size_t others = world->ranks - 1;
+    size_t chunks = ROUND_BYTES / packed->pool.chunk_bytes;
+    if (chunks > (size_t)LEAST_ROUND_CHUNKS * buckets)
+        chunks = (size_t)LEAST_ROUND_CHUNKS * buckets;
+    dealer->round_chunks = LEAST_ROUND_CHUNKS + chunks / world->ranks;
     return mem_block_reserve(scratch, &dealer->order, buckets * sizeof(struct dealt_bucket)) &&
            mem_block_resize(scratch, &dealer->peers, world->ranks * sizeof(struct peer)) &&
            mem_block_resize(scratch, &dealer->sizes, 2 * sizeof(uint64_t) * world->ranks) &&
-           (world->ranks == 1 ||
-            (mem_block_resize(scratch, &dealer->buffers,
-                              2 * (size_t)(world->ranks - 1) * round_chunks(world, &packed->pool) *
-                                  packed->pool.chunk_bytes) &&
-             exchange_reserve(&dealer->exchange, dealer->buffers.bytes)));
+           mem_block_resize(scratch, &dealer->buffers,
+                            2 * others * dealer->round_chunks * packed->pool.chunk_bytes) &&
+           exchange_reserve(&dealer->exchange, dealer->buffers.bytes);
 }
 
 static int heavier_first(const void *first, const void *second)
@@ -71,7 +68,7 @@ static char *buffer_of(const struct dealer *dealer, const struct chunk_pool *poo
 {
     const struct world *world = dealer->exchange.world;
     size_t index = 2 * (size_t)(rank - (rank > world->rank)) + incoming;
-    return (char *)dealer->buffers.data + index * round_chunks(world, pool) * pool->chunk_bytes;
+    return (char *)dealer->buffers.data + index * dealer->round_chunks * pool->chunk_bytes;
 }
 
 /* Returns false if nothing is left to send or to receive. */
@@ -79,7 +76,7 @@ static bool start_round(struct dealer *dealer, struct chunk_pool *pool, const ui
                         struct chunk_list *spare)
 {
     const struct world *world = dealer->exchange.world;
-    size_t most = round_chunks(world, pool);
+    size_t most = dealer->round_chunks;
     for (uint32_t rank = 0; rank < world->ranks; rank++)
         if (expected[rank] > 0)
             exchange_receive(&dealer->exchange, rank, buffer_of(dealer, pool, rank, true),
@@ -106,7 +103,7 @@ static void finish_round(struct dealer *dealer, struct packed_terms *packed, uin
 {
     const struct world *world = dealer->exchange.world;
     struct chunk_pool *pool = &packed->pool;
-    size_t most = round_chunks(world, pool);
+    size_t most = dealer->round_chunks;
     exchange_finish(&dealer->exchange);
     for (uint32_t rank = 0; rank < world->ranks; rank++) {
         for (size_t i = 0; i < most && expected[rank] > 0; i++, expected[rank]--) {

@@ -15,6 +15,7 @@ struct dealt_bucket {
 struct dealer {
     struct exchange exchange;
     uint32_t count;
+    size_t round_chunks;    /* the most in one message */
     struct mem_block order; /* struct dealt_bucket: this rank's `count` buckets, heaviest first */
     struct mem_block peers;
     struct mem_block sizes;

@@ -92,9 +92,9 @@ static bool find_method(struct core *core, struct error *error)
     else if (strcmp(name, "auto") != 0)
         return error_set(error, STATUS_BAD_INPUT,
                          "unknown method \"%s\"; use auto, blocks or gates", name);
-    if (core->method == METHOD_BLOCKS && core->options.max_terms)
-        return error_set(error, STATUS_BAD_INPUT,
-                         "max_terms counts the terms after every gate, so it cannot run in blocks");
+    /* A budget counts the terms after every gate. */
+    if (core->options.max_terms)
+        core->method = METHOD_GATES;
     return true;
 }
 

@@ -78,8 +78,7 @@ static bool goes_in_blocks(const struct pass *pass)
     const struct core *core = pass->core;
     if (core->method != METHOD_AUTO)
         return core->method == METHOD_BLOCKS;
-    return operator_is_packed(&core->share) ||
-           (!core->options.max_terms && blocks_are_faster(pass->problem));
+    return operator_is_packed(&core->share) || blocks_are_faster(pass->problem);
 }
 
 /* Collective. Propagates, adds what was dropped to the core's sums, and checks what is left. */

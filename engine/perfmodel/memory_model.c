@@ -3,6 +3,7 @@
  * added from the sizes of the engine's structures. */
 #include "engine/perfmodel/model.h"
 
+#include "engine/blocks/blocks.h"
 #include "engine/graph/comm_plan.h"
 #include "engine/graph/prune.h"
 
@@ -151,7 +152,9 @@ static void add_peaks(struct memory_use *use, const struct pilot_series *series,
     const bool *wanted = series->options.task.operations;
     double share = profile_fullest_cell(to->rows, to->geometry->ranks) / to->rows;
     double forward = term_table_bytes(series, &from, to) + offer_buffer_bytes(to);
-    use->most_bytes = use->peak_bytes[CORE_PROPAGATE] = share * forward;
+    double packed = to->rows * packing_for((uint32_t)to->counts[COUNT_PEAK_SITES]).bytes;
+    use->most_bytes = use->peak_bytes[CORE_PROPAGATE] =
+        share * (blocks_are_faster(series->problem) ? packed + 1e6 : forward);
     if (!wanted[CORE_BUILD_GRAPH])
         return;
     /* The tape is longest at the last gate. While the graph grows, each partition's tape shrinks,

@@ -186,7 +186,7 @@ Test(run, a_ladder_ends_at_the_limits_and_each_rung_is_a_plain_run)
 Test(run, progress_goes_to_standard_error)
 {
     struct outcome outcome = shell("evenarm-engine run small.json --progress 0 --json -");
-    expect_contains(outcome.err, "propagate: gate 1 of ");
-    expect_lacks(outcome.out, "gate 1 of");
+    expect_contains(outcome.err, "propagate: gate 60 of 60");
+    expect_lacks(outcome.out, "gate 60 of");
     cr_expect_str_empty(shell("evenarm-engine run small.json --progress 0 --quiet").err);
 }

@@ -14,7 +14,7 @@ static void generate(const char *options)
 Test(truncation, a_budget_of_terms_reports_its_threshold_and_its_loss)
 {
     generate("tilted-ising --lattice 3x3 --steps 8");
-    const json_t *whole = engine_result("p.json");
+    const json_t *whole = engine_result("p.json --method gates");
     const json_t *roomy = engine_result("p.json --max-terms 1000000");
     cr_expect_eq(metric_of(roomy, "expectation"), metric_of(whole, "expectation"));
     cr_expect_eq(metric_of(roomy, "final_min_coeff"), 1e-6);

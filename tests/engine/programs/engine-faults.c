@@ -45,12 +45,13 @@ static void cut_messages(const struct problem *problem, FILE *out)
 }
 
 /* The last rank's budget rises until the run fits, so it runs out at ever later places. */
-static void starve_last_rank(const struct problem *problem, FILE *out)
+static void starve_method(const struct problem *problem, const char *method, FILE *out)
 {
     bool fitted = false;
     for (int64_t limit = 64, tries = 0; !fitted; limit += limit / 12, tries++) {
         struct core *core =
-            create(problem, (struct core_options){2, .routing = tries % 2 ? "scatter" : "linear"});
+            create(problem, (struct core_options){2, .routing = tries % 2 ? "scatter" : "linear",
+                                                  .method = method});
         core->world.tracker.limit = core->world.rank + 1 == core->world.ranks ? limit : 0;
         struct error error;
         double values[3];
@@ -62,6 +63,12 @@ static void starve_last_rank(const struct problem *problem, FILE *out)
                     error.message);
         core_destroy(core);
     }
+}
+
+static void starve_last_rank(const struct problem *problem, FILE *out)
+{
+    starve_method(problem, "gates", out);
+    starve_method(problem, "blocks", out);
 }
 
 /* Gives one occupied slot of partition 0 an endpoint too many, in the dense layout's records. */
