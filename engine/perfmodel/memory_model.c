@@ -154,7 +154,8 @@ static void add_peaks(struct memory_use *use, const struct pilot_series *series,
     double forward = term_table_bytes(series, &from, to) + offer_buffer_bytes(to);
     double packed = to->rows * packing_for((uint32_t)to->counts[COUNT_PEAK_SITES]).bytes;
     use->most_bytes = use->peak_bytes[CORE_PROPAGATE] =
-        share * (blocks_are_faster(series->problem) ? packed + 1e6 : forward);
+        blocks_are_faster(series->problem) ? share * packed + 3e5 + fmin(200 * to->rows, 1e6)
+                                           : share * forward;
     if (!wanted[CORE_BUILD_GRAPH])
         return;
     /* The tape is longest at the last gate. While the graph grows, each partition's tape shrinks,
