@@ -12,11 +12,15 @@
 
 #define MAX_DOUBTS_SHOWN 5
 
+/* Stricter than the warning of a bias, since equal arms can fail a gate this often by chance. */
+#define BIAS_ALPHA 0.01
+
 /* What one comparison says about a gate, in the order in which they are reported. */
 enum gate_case {
     GATE_BROKEN,     /* shown to break it */
     GATE_UNMEASURED, /* no range or no verdict */
     GATE_POWERLESS,  /* in doubt, and with too few reps to break it */
+    GATE_BIASED,     /* in doubt, since interleaving biases the ratio */
     GATE_TAIL_SHOWN, /* a minority of reps breaks it, though the median may not */
     GATE_LIKELY,     /* it breaks the gate, but only before the correction */
     GATE_TAIL_SUSPECTED,
@@ -151,6 +155,8 @@ static enum gate_case case_of(const struct evaluation *evaluation,
                                        : case_of_verdict(evaluation, comparison);
     if (found != GATE_LIKELY && found != GATE_OPEN)
         return found;
+    if (comparison->turns.depends && comparison->turns.p < BIAS_ALPHA)
+        return GATE_BIASED;
     size_t reps = comparison->pairs * family_reps_per_pair(comparison->test);
     if (gate_passes_doubt(gate) && reps < reps_needed(evaluation, comparison))
         return GATE_POWERLESS;
@@ -205,8 +211,8 @@ static void put_case(struct buffer *out, const struct evaluation *evaluation,
                       ", which breaks the gate, but could be chance among %zu gated comparisons; "
                       "more reps would tell",
                       evaluation->correction.family);
-    else if (found == GATE_OPEN && comparison->turns.depends)
-        buffer_puts(out, ", which leaves it in doubt, since the ratio depends on the turn; measure "
+    else if (found == GATE_BIASED)
+        buffer_puts(out, "; this doubt does not pass, since the ratio depends on the turn; measure "
                          "without interleave");
     else if (found == GATE_OPEN)
         buffer_puts(out, ", which leaves it in doubt; more reps would narrow that");
@@ -215,7 +221,8 @@ static void put_case(struct buffer *out, const struct evaluation *evaluation,
 /* A suspected tail fails no gate, since equal arms with rare outliers would then fail too often. */
 static bool fails(const struct assertion_gate *gate, enum gate_case found)
 {
-    if (found == GATE_BROKEN || found == GATE_UNMEASURED || found == GATE_POWERLESS)
+    if (found == GATE_BROKEN || found == GATE_UNMEASURED || found == GATE_POWERLESS ||
+        found == GATE_BIASED)
         return true;
     return found != GATE_TAIL_SUSPECTED && !gate_passes_doubt(gate);
 }

@@ -2,6 +2,7 @@
 #include "collator/data/comparison.h"
 #include "schemas/campaign/interleave.h"
 #include "schemas/util/random.h"
+#include "tests/collator/check/judged.h"
 #include "tests/collator/compare/bench.h"
 #include "tests/support/support.h"
 
@@ -110,4 +111,25 @@ Test(turn_check, a_noisy_plain_run_gets_advice_with_a_count_of_reps)
     expect_contains(advice, "would take about ");
     expect_contains(advice, "--interleave");
     expect_lacks(run_trials(INTERLEAVED "reps: 20\n", world).advice, "--interleave");
+}
+
+static enum status gate_status(const char *path, double of_short, double of_long)
+{
+    struct made_run *run = judged_start(
+        path,
+        INTERLEAVED "reps: 20\narms: [{name: a}, {name: b}]\n"
+                    "assert: [{name: g, gate: wall_seconds, not_higher_by: 2%, in_doubt: pass}]\n");
+    for (int rep = 0; rep < 20; rep++) {
+        double ratio = (campaign_has_long_turns(rep) ? of_long : of_short) + 1e-5 * rep;
+        made_run_add(run, "default", "a", rep, "wall_seconds=1.0");
+        made_run_add(run, "default", "b", rep, test_format("wall_seconds=%f", ratio));
+    }
+    return judged()->status;
+}
+
+Test(turn_check, a_gate_does_not_pass_doubt_that_a_bias_causes, .init = scratch_enter,
+     .fini = judged_leave)
+{
+    cr_expect_eq(gate_status("even", 1.01, 1.01), STATUS_OK);
+    cr_expect_eq(gate_status("biased", 0.95, 1.01), STATUS_FAILED);
 }
