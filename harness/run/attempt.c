@@ -88,15 +88,15 @@ static void refuse(struct record *record, struct arena *arena, const struct erro
 }
 
 /* One launch between its `prepare` and `conclude` steps. */
-struct attempt {
+struct launch_attempt {
     struct launch_spec spec;
     struct record_files inputs;
     struct named_files named;
 };
 
 /* Does all that precedes the launch. Call attempt_end() even if this fails. */
-static bool attempt_begin(struct session *session, struct attempt *attempt, struct arena *arena,
-                          struct attempt_error *failure)
+static bool attempt_begin(struct session *session, struct launch_attempt *attempt,
+                          struct arena *arena, struct attempt_error *failure)
 {
     struct launch_spec *spec = &attempt->spec;
     const struct steps *steps = &spec->scope.arm->steps;
@@ -118,7 +118,7 @@ static bool attempt_begin(struct session *session, struct attempt *attempt, stru
 }
 
 /* Checks the files that the launch depends on beside those of its identity. */
-static void check_watched(struct session *session, const struct attempt *attempt,
+static void check_watched(struct session *session, const struct launch_attempt *attempt,
                           struct record *record, struct arena *arena)
 {
     struct digests *digests = &session->host_context->digests;
@@ -135,7 +135,7 @@ static void check_watched(struct session *session, const struct attempt *attempt
 }
 
 /* Does all that follows a launch that filled `record`. False only for a fatal failure. */
-static bool attempt_conclude(struct session *session, const struct attempt *attempt,
+static bool attempt_conclude(struct session *session, const struct launch_attempt *attempt,
                              struct record *record, struct arena *arena,
                              struct attempt_error *failure)
 {
@@ -153,7 +153,7 @@ static bool attempt_conclude(struct session *session, const struct attempt *atte
 }
 
 /* `record` is NULL if the attempt gave none. */
-static void attempt_end(struct session *session, const struct attempt *attempt,
+static void attempt_end(struct session *session, const struct launch_attempt *attempt,
                         struct record *record, struct arena *arena)
 {
     struct error why;
@@ -167,7 +167,7 @@ static void attempt_end(struct session *session, const struct attempt *attempt,
 bool session_attempt(struct session *session, const struct launch_spec *spec, struct record *record,
                      struct arena *arena, struct attempt_error *failure)
 {
-    struct attempt attempt = {.spec = *spec};
+    struct launch_attempt attempt = {.spec = *spec};
     bool recorded = attempt_begin(session, &attempt, arena, failure);
     if (recorded) {
         failure->fatal = !launch_run(&session->setting, session->host_context, &attempt.spec,
@@ -184,7 +184,7 @@ const struct launch_spec *session_attempt_interleaved(struct session *session,
                                                       struct attempt_error *failure)
 {
     size_t count = session->campaign->arm_count;
-    struct attempt *attempts = arena_alloc(arena, count, sizeof *attempts);
+    struct launch_attempt *attempts = arena_alloc(arena, count, sizeof *attempts);
     struct interleaved_launch *prepared = arena_alloc(arena, count, sizeof *prepared);
     size_t begun = 0;
     bool recorded = true;
