@@ -1,10 +1,10 @@
 #include "engine/perfmodel/pilot.h"
 
 #include "engine/core/state.h"
-#include "schemas/util/alloc.h"
 #include "schemas/util/number.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <time.h>
 
 /* Below this share of the most rows, wider terms would not make a new peak of memory. */
@@ -98,7 +98,7 @@ static void count_operator(const struct core *core, struct pilot *pilot)
     pilot->crowding = heavy / fmax(sampled, 1);
 }
 
-static void count_graph(const struct graph *graph, struct pilot *pilot)
+static bool count_graph(const struct graph *graph, struct pilot *pilot, struct error *error)
 {
     struct graph_counts totals = graph_count(graph);
     double *counts = pilot->work.counts;
@@ -110,7 +110,9 @@ static void count_graph(const struct graph *graph, struct pilot *pilot)
     counts[COUNT_PAYLOAD_BYTES] = (double)totals.payload_bytes;
     counts[COUNT_LAYERS] = (double)layers;
     pilot->occupied_slots = (double)totals.occupied_slots;
-    SCOPED_FREE struct slot *slots = xcalloc(size, sizeof *slots);
+    struct slot *slots = calloc(size, sizeof *slots);
+    if (!slots)
+        return error_no_memory(error);
     for (size_t layer = 0; layer < layers; layer++) {
         double endpoints = 0;
         for (uint32_t local = 0; local < size; local++) {
@@ -122,6 +124,8 @@ static void count_graph(const struct graph *graph, struct pilot *pilot)
         profile_add(&pilot->work.endpoints, endpoints);
         raise_to(&counts[COUNT_MOST_ENDPOINTS], endpoints);
     }
+    free(slots);
+    return true;
 }
 
 static bool evolve(struct running_pilot *running, bool with_graph, struct error *error)
@@ -136,7 +140,7 @@ static bool evolve(struct running_pilot *running, bool with_graph, struct error 
     count_operator(core, pilot);
     if (with_graph) {
         pilot->seconds[CORE_PROPAGATE] = running->last_gate_seconds - start;
-        count_graph(&core->graph, pilot);
+        return count_graph(&core->graph, pilot, error);
     }
     return true;
 }
@@ -146,13 +150,16 @@ static bool replay(struct running_pilot *running, enum core_operation operation,
 {
     struct core *core = running->core;
     const struct problem *problem = core->problem;
-    SCOPED_FREE double *gradient = xcalloc(problem->parameter_count, sizeof *gradient);
+    double *gradient = calloc(problem->parameter_count + 1, sizeof *gradient);
+    if (!gradient)
+        return error_no_memory(error);
     double start = running->clock();
     bool ok = operation == CORE_ENERGY
                   ? core_energy(core, problem->parameters, NULL, error)
                   : core_gradient(core, problem->parameters, NULL, gradient, error);
     running->pilot->seconds[operation] = running->clock() - start;
     running->pilot->peak_bytes[operation] = (double)core->costs[operation].peak_bytes;
+    free(gradient);
     return ok;
 }
 

@@ -1,8 +1,7 @@
 /* A pilot is a real run of the core in this process, usually with harsher truncation than the
  * problem's. It supplies the counts, sizes and speeds from which the planner extrapolates.
  *
- * Only the evenarm-engine program links this folder, so a failed allocation outside a core ends the
- * program (alloc.h). */
+ * The library runs pilots too, so they check their allocations. */
 #ifndef EVENARM_ENGINE_PERFMODEL_PILOT_H
 #define EVENARM_ENGINE_PERFMODEL_PILOT_H
 
