@@ -2,6 +2,8 @@
 #include "tests/e2e/run/launches.h"
 #include "tests/support/validate.h"
 
+#include <stdlib.h>
+
 TestSuite(interleave, .init = scratch_enter, .fini = scratch_leave);
 
 #define TWO_ARMS "arms: [{name: a}, {name: b}]\n"
@@ -52,6 +54,14 @@ Test(interleave, all_ranks_take_turns_together)
     expect_turns_in_log();
 }
 
+static double started_at(const struct record *record)
+{
+    struct tm parts = {0};
+    const char *fraction = strptime(record->started, "%Y-%m-%dT%H:%M:%S", &parts);
+    cr_assert_not_null(fraction);
+    return (double)timegm(&parts) + strtod(fraction, NULL);
+}
+
 Test(interleave, wall_time_leaves_out_the_other_arm_and_turns_follow_length)
 {
     expect_status(launches_run("interleave: 2ms\nreps: 2\n"
@@ -61,6 +71,10 @@ Test(interleave, wall_time_leaves_out_the_other_arm_and_turns_follow_length)
     struct launches launches = launches_read("out");
     const struct record *first = launches_find(launches, "a", 0);
     cr_expect_geq(launches_metric(first, "wall_seconds"), 0.04);
+    /* Both times fit into the rep only if neither includes the other arm's turns. */
+    cr_expect_leq(launches_metric(first, "wall_seconds") +
+                      launches_metric(launches_find(launches, "b", 0), "wall_seconds"),
+                  started_at(launches_find(launches, "a", 1)) - started_at(first));
     cr_expect_eq(first->turn_seconds, 0.008);
     cr_expect_gt(launches_find(launches, "b", 1)->turn_seconds,
                  launches_find(launches, "a", 1)->turn_seconds);
