@@ -82,6 +82,19 @@ bool evenarm_problem_add_parameter(struct evenarm_problem *problem, double value
 bool evenarm_problem_add_gate(struct evenarm_problem *problem, const char *term, int parameter,
                               double factor, struct evenarm_error *error);
 
+/* Fermionic operators are written as in OpenFermion: "2^ 0" moves a particle from site 0 to site 2.
+ * A problem in the Pauli basis gets their Jordan-Wigner image. The next two take an angle as
+ * evenarm_problem_add_gate() does, and may append several rotations. */
+
+/* Appends exp(angle * (T - T^dagger)), for a product T such as "2^ 0" or "4^ 5^ 1 0". */
+bool evenarm_problem_add_excitation(struct evenarm_problem *problem, const char *product,
+                                    int parameter, double factor, struct evenarm_error *error);
+
+/* Appends exp(-i * angle * generator / 2), for a Hermitian generator whose Majorana terms commute,
+ * such as "0^ 0 1^ 1" or "[0^ 1] + [1^ 0]". */
+bool evenarm_problem_add_fermion_gate(struct evenarm_problem *problem, const char *generator,
+                                      int parameter, double factor, struct evenarm_error *error);
+
 /* Appends noise of probability `p` on one qubit: "depolarizing", "bit_flip", "phase_flip" or
  * "amplitude_damping". */
 bool evenarm_problem_add_channel(struct evenarm_problem *problem, const char *channel, int site,
@@ -100,7 +113,8 @@ bool evenarm_problem_repeat(struct evenarm_problem *problem, size_t steps,
 bool evenarm_problem_set_site(struct evenarm_problem *problem, int site, bool occupied,
                               struct evenarm_error *error);
 
-/* Replaces the observable with a sum such as "0.5 Z0 Z1 - X2". */
+/* Replaces the observable with a sum such as "0.5 Z0 Z1 - X2", with OpenFermion's
+ * "0.5 [0^ 1] + 0.5 [1^ 0]" or "0.5j (0, 1)", or with the text of an FCIDUMP file. */
 bool evenarm_problem_set_observable(struct evenarm_problem *problem, const char *sum,
                                     struct evenarm_error *error);
 

@@ -1,8 +1,10 @@
 /* The functions of evenarm-engine.h that take a problem. */
 #include "engine/api/handles.h"
 
+#include "engine/input/fermion_text.h"
 #include "engine/input/load.h"
 #include "engine/problem/parameters.h"
+#include "schemas/util/alloc.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -83,17 +85,48 @@ bool evenarm_problem_add_parameter(struct evenarm_problem *problem, double value
     return api_return(ok, &cause, error);
 }
 
+static bool check_angle(const struct problem *problem, struct circuit_gate gate,
+                        struct error *error)
+{
+    if (gate.parameter != EVENARM_NONE &&
+        (gate.parameter < 0 || (size_t)gate.parameter >= problem_input_count(problem)))
+        return error_set(error, STATUS_BAD_INPUT, "there is no parameter %d", gate.parameter);
+    return check_finite(gate.factor, error);
+}
+
 bool evenarm_problem_add_gate(struct evenarm_problem *problem, const char *term, int parameter,
                               double factor, struct evenarm_error *error)
 {
     struct error cause;
     struct problem *inner = problem->inner;
     struct circuit_gate gate = {.parameter = parameter, .factor = factor};
-    bool known = parameter == EVENARM_NONE ||
-                 (parameter >= 0 && (size_t)parameter < problem_input_count(inner)) ||
-                 error_set(&cause, STATUS_BAD_INPUT, "there is no parameter %d", parameter);
-    bool ok = known && check_finite(factor, &cause) &&
-              term_parse(inner, term, &gate.term, &cause) && problem_add_gate(inner, gate, &cause);
+    bool ok = check_angle(inner, gate, &cause) && term_parse(inner, term, &gate.term, &cause) &&
+              problem_add_gate(inner, gate, &cause);
+    return api_return(ok, &cause, error);
+}
+
+bool evenarm_problem_add_excitation(struct evenarm_problem *problem, const char *product,
+                                    int parameter, double factor, struct evenarm_error *error)
+{
+    struct error cause;
+    struct problem *inner = problem->inner;
+    struct circuit_gate gate = {.parameter = parameter, .factor = factor};
+    struct ladder_product ladders;
+    bool ok = check_angle(inner, gate, &cause) && ladders_parse(inner, product, &ladders, &cause) &&
+              problem_add_excitation(inner, &ladders, gate, &cause);
+    return api_return(ok, &cause, error);
+}
+
+bool evenarm_problem_add_fermion_gate(struct evenarm_problem *problem, const char *generator,
+                                      int parameter, double factor, struct evenarm_error *error)
+{
+    struct error cause;
+    struct problem *inner = problem->inner;
+    struct circuit_gate gate = {.parameter = parameter, .factor = factor};
+    SCOPED(fermion_sum_release) struct fermion_sum sum = {0};
+    bool ok = check_angle(inner, gate, &cause) &&
+              fermion_parse(inner, generator, 1, &sum, &cause) &&
+              problem_add_fermion_gate(inner, &sum, gate, &cause);
     return api_return(ok, &cause, error);
 }
 

@@ -1,8 +1,10 @@
 #include "engine/input/load.h"
 
+#include "engine/input/fermion_text.h"
 #include "engine/input/json_walk.h"
 #include "engine/problem/parameters.h"
 #include "engine/problem/problem.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 #include "schemas/util/json.h"
 #include "schemas/util/number.h"
@@ -107,16 +109,74 @@ static bool read_parameter(json_t *item, void *problem, struct error *error)
            problem_add_input(problem, NULL, value, error);
 }
 
-static bool read_observable_term(json_t *item, void *problem, struct error *error)
+/* Fermionic products are summed first, since only their sum is Hermitian. */
+struct observable_list {
+    struct problem *problem;
+    struct fermion_sum fermions;
+    size_t count;
+};
+
+static bool check_operators(const json_t *value, const char *key, struct error *error)
 {
-    static const char *const keys[] = {"term", "coeff"};
+    return json_is_string(value) ||
+           error_set(error, STATUS_BAD_INPUT, "\"%s\" must be a text, such as \"2^ 0\"", key);
+}
+
+static bool read_observable_term(json_t *item, void *context, struct error *error)
+{
+    enum {
+        TERM,
+        COEFF,
+        FERMION
+    };
+    static const char *const keys[] = {"term", "coeff", "fermion"};
+    struct observable_list *list = context;
     json_t *fields[ARRAY_COUNT(keys)] = {0};
     struct term term;
     double coeff = 1;
-    return read_fields(item, keys, ARRAY_COUNT(keys), fields, error) &&
-           read_term(problem, fields[0], &term, error) &&
-           (!json_object_get(item, "coeff") || read_real(fields[1], "\"coeff\"", &coeff, error)) &&
-           problem_add_observable(problem, term, coeff, error);
+    list->fermions.origin = list->count++;
+    if (!read_fields(item, keys, ARRAY_COUNT(keys), fields, error))
+        return false;
+    if (json_object_get(item, "coeff") && !read_real(fields[COEFF], "\"coeff\"", &coeff, error))
+        return false;
+    if (!fields[FERMION])
+        return read_term(list->problem, fields[TERM], &term, error) &&
+               problem_add_observable(list->problem, term, coeff, error);
+    if (fields[TERM])
+        return error_set(error, STATUS_BAD_INPUT, "has both \"term\" and \"fermion\"");
+    return check_operators(fields[FERMION], "fermion", error) &&
+           fermion_parse(list->problem, json_string_value(fields[FERMION]), coeff, &list->fermions,
+                         error);
+}
+
+static bool read_observable(const struct json_walk *walk, size_t offset, struct problem *problem)
+{
+    struct observable_list list = {.problem = problem};
+    bool ok = json_walk_list(walk, offset, "observable", read_observable_term, &list);
+    if (ok && !problem_add_fermion_observable(problem, &list.fermions, walk->error)) {
+        error_format_prefix(walk->error, "observable[%zu]", list.fermions.origin);
+        ok = error_locate(walk->error, walk->name, walk->text, offset);
+    }
+    fermion_sum_release(&list.fermions);
+    return ok;
+}
+
+static bool add_excitation(struct problem *problem, const json_t *value, struct circuit_gate gate,
+                           struct error *error)
+{
+    struct ladder_product product;
+    return check_operators(value, "excitation", error) &&
+           ladders_parse(problem, json_string_value(value), &product, error) &&
+           problem_add_excitation(problem, &product, gate, error);
+}
+
+static bool add_fermion_gate(struct problem *problem, const json_t *value, struct circuit_gate gate,
+                             struct error *error)
+{
+    SCOPED(fermion_sum_release) struct fermion_sum sum = {0};
+    return check_operators(value, "fermion", error) &&
+           fermion_parse(problem, json_string_value(value), 1, &sum, error) &&
+           problem_add_fermion_gate(problem, &sum, gate, error);
 }
 
 static bool read_channel(json_t *item, struct problem *problem, struct error *error)
@@ -144,15 +204,23 @@ static bool read_gate(json_t *item, void *context, struct error *error)
         ANGLE,
         PARAMETER,
         SCALE,
-        EXACT
+        EXACT,
+        EXCITATION,
+        FERMION
     };
-    static const char *const keys[] = {"term", "angle", "parameter", "scale", "exact"};
+    static const char *const keys[] = {"term",  "angle",      "parameter", "scale",
+                                       "exact", "excitation", "fermion"};
     struct problem *problem = context;
     if (json_object_get(item, "channel"))
         return read_channel(item, problem, error);
     json_t *fields[ARRAY_COUNT(keys)] = {0};
     struct circuit_gate gate = {.parameter = NO_PARAMETER, .factor = 1};
-    if (!read_fields(item, keys, ARRAY_COUNT(keys), fields, error) ||
+    if (!read_fields(item, keys, ARRAY_COUNT(keys), fields, error))
+        return false;
+    if (!!fields[TERM] + !!fields[EXCITATION] + !!fields[FERMION] > 1)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "a gate has one of \"term\", \"excitation\" and \"fermion\"");
+    if (!fields[EXCITATION] && !fields[FERMION] &&
         !read_term(problem, fields[TERM], &gate.term, error))
         return false;
     if (!fields[ANGLE] == !fields[PARAMETER])
@@ -164,12 +232,18 @@ static bool read_gate(json_t *item, void *context, struct error *error)
     if (fields[EXACT] && !json_is_boolean(fields[EXACT]))
         return error_set(error, STATUS_BAD_INPUT, "\"exact\" must be true or false");
     gate.exact = json_is_true(fields[EXACT]);
-    return (!fields[ANGLE] || read_real(fields[ANGLE], "\"angle\"", &gate.factor, error)) &&
-           (!fields[SCALE] || read_real(fields[SCALE], "\"scale\"", &gate.factor, error)) &&
-           (!fields[PARAMETER] ||
-            read_whole(fields[PARAMETER], "\"parameter\"", 0, (int)problem->parameter_count - 1,
-                       &gate.parameter, error)) &&
-           problem_add_gate(problem, gate, error);
+    if (fields[ANGLE] && !read_real(fields[ANGLE], "\"angle\"", &gate.factor, error))
+        return false;
+    if (fields[SCALE] && !read_real(fields[SCALE], "\"scale\"", &gate.factor, error))
+        return false;
+    if (fields[PARAMETER] && !read_whole(fields[PARAMETER], "\"parameter\"", 0,
+                                         (int)problem->parameter_count - 1, &gate.parameter, error))
+        return false;
+    if (fields[EXCITATION])
+        return add_excitation(problem, fields[EXCITATION], gate, error);
+    if (fields[FERMION])
+        return add_fermion_gate(problem, fields[FERMION], gate, error);
+    return problem_add_gate(problem, gate, error);
 }
 
 static bool read_truncation(json_t *value, void *context, struct error *error)
@@ -266,7 +340,7 @@ struct problem *problem_json_parse(const char *text, const char *name, struct er
         return NULL;
     struct problem *problem = problem_create(basis, sites, error);
     if (problem && read_list(&walk, offsets, STATE, read_site, problem) &&
-        read_list(&walk, offsets, OBSERVABLE, read_observable_term, problem) &&
+        (!offsets[OBSERVABLE] || read_observable(&walk, offsets[OBSERVABLE], problem)) &&
         read_list(&walk, offsets, PARAMETERS, read_parameter, problem) &&
         read_member(&walk, offsets[TRUNCATION], read_truncation, &problem->truncation) &&
         read_list(&walk, offsets, GATES, read_gate, problem))
@@ -287,5 +361,5 @@ bool problem_json_parse_observable(struct problem *problem, const char *text, co
         if (!offset)
             return error_at(error, (struct place){.file = name}, "has no key \"observable\"");
     }
-    return json_walk_list(&walk, offset, "observable", read_observable_term, problem);
+    return read_observable(&walk, offset, problem);
 }

@@ -54,7 +54,7 @@ Test(observable, what_could_be_misread_is_refused)
         {"Z0 0.5", "a coefficient goes before its term"},
         {"Z0 -0.5\nX1 -0.25", "sum:1:5: a coefficient goes before its term"},
         {"(0.5+0.1j) Z0", "must be real"},
-        {"2 (Z0 + Z1)", "expected a closing bracket"},
+        {"2 (Z0 + Z1", "expected a closing bracket"},
         {"1e999 Z0", "expected a finite number"},
         {"nan Z0", "\"nan\" is not a Pauli factor"},
         {"Z0 +", "ends with a sign"},
