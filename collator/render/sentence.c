@@ -21,12 +21,18 @@ struct sentence_parts {
 };
 
 /* The name of a metric in a sentence, such as "wall time" for wall_seconds. */
-static const char *spoken_name(const char *metric)
+static const char *spoken_name(const struct dataset *data, const char *metric)
 {
+    if (strcmp(metric, "peak_rss_bytes") == 0 && wording_has_ranks(data))
+        return "largest-rank peak memory";
     static const char *const names[][2] = {{"wall_seconds", "wall time"},
                                            {"user_seconds", "user time"},
                                            {"system_seconds", "system time"},
-                                           {"peak_rss_bytes", "peak memory"}};
+                                           {"peak_rss_bytes", "peak memory"},
+                                           {"total_peak_rss_bytes", "whole-job peak memory"},
+                                           {"node_peak_pss_bytes", "fullest-node memory"},
+                                           {"heap_peak_bytes", "largest-rank heap peak"},
+                                           {"total_heap_peak_bytes", "whole-job heap peak"}};
     for (size_t i = 0; i < ARRAY_COUNT(names); i++)
         if (strcmp(metric, names[i][0]) == 0)
             return names[i][1];
@@ -158,7 +164,7 @@ void sentence_put_comparison(struct buffer *out, const struct dataset *data,
     struct buffer text = {0};
     struct sentence_parts parts = {&text, comparison, data->arms[comparison->arm].name,
                                    data->arms[comparison->baseline].name,
-                                   spoken_name(comparison->metric_name)};
+                                   spoken_name(data, comparison->metric_name)};
     const struct tail *tail = &comparison->tail;
     const char *reps = data->paired ? "reps" : "samples";
     bool has_tail = tail->evidence != TAIL_NONE;
@@ -190,7 +196,7 @@ void sentence_put_cells(struct buffer *out, const struct dataset *data,
 {
     struct buffer text = {0};
     buffer_printf(&text, "%s against %s, %s:", data->arms[like->arm].name,
-                  data->arms[like->baseline].name, spoken_name(like->metric_name));
+                  data->arms[like->baseline].name, spoken_name(data, like->metric_name));
     size_t told = 0;
     for (size_t k = 0; k < ARRAY_COUNT(told_order); k++) {
         size_t count = 0;

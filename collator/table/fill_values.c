@@ -37,6 +37,8 @@ static void choose_metrics(struct arm_table *arms, const struct report *report)
     show_metric(arms, "user_seconds");
     show_metric(arms, "system_seconds");
     show_metric(arms, "peak_rss_bytes");
+    if (wording_has_ranks(arms->data))
+        show_metric(arms, "total_peak_rss_bytes");
     show_metric(arms, "heap_peak_bytes");
     show_metric(arms, "heap_unexplained_bytes");
     if (report->comparisons->count > 0)
@@ -49,10 +51,13 @@ static void choose_metrics(struct arm_table *arms, const struct report *report)
 
 static void add_metric_columns(const struct arm_table *arms)
 {
-    static const char *const titles[][2] = {
-        {"wall_seconds", "wall"},     {"user_seconds", "user"},
-        {"system_seconds", "system"}, {"peak_rss_bytes", "memory"},
-        {"heap_peak_bytes", "heap"},  {"heap_unexplained_bytes", "unexplained"}};
+    static const char *const titles[][2] = {{"wall_seconds", "wall"},
+                                            {"user_seconds", "user"},
+                                            {"system_seconds", "system"},
+                                            {"peak_rss_bytes", "memory"},
+                                            {"total_peak_rss_bytes", "job memory"},
+                                            {"heap_peak_bytes", "heap"},
+                                            {"heap_unexplained_bytes", "unexplained"}};
     for (size_t i = 0; i < arms->count; i++) {
         const char *title = arms->data->metrics[arms->metrics[i]].name;
         for (size_t k = 0; k < ARRAY_COUNT(titles) && !arms->table->for_programs; k++)

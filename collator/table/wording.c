@@ -80,6 +80,15 @@ bool wording_names_cells(const struct dataset *data)
     return data->cell_count != 1 || strcmp(data->cells[0].name, CAMPAIGN_DEFAULT_CELL) != 0;
 }
 
+bool wording_has_ranks(const struct dataset *data)
+{
+    for (size_t cell = 0; cell < data->cell_count; cell++)
+        for (size_t arm = 0; arm < data->arm_count; arm++)
+            if (data->cells[cell].series[arm].rank_count > 1)
+                return true;
+    return false;
+}
+
 const char *wording_star(const struct comparison *comparison)
 {
     return comparison->p < COMPARE_ALPHA ? "*" : "";

@@ -37,6 +37,9 @@ size_t wording_agreeing(const struct comparison *comparison);
 /* Whether tables need a cell column: false if the campaign declares no cells. */
 bool wording_names_cells(const struct dataset *data);
 
+/* Whether any launch had several ranks. */
+bool wording_has_ranks(const struct dataset *data);
+
 /* Whether any arm was built from a known commit. */
 bool wording_names_commits(const struct dataset *data);
 

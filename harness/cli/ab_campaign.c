@@ -271,7 +271,8 @@ static void put_defaults(const struct ab_request *request, struct buffer *text)
         buffer_puts(text, "directory: \"{tree}\"\n");
     if (has_suite(request) && !find_setting(request, "env"))
         put_environment(request, text);
-    if (find_setting(request, "compare") || !find_setting(request, "metrics"))
+    bool job_memory = find_setting(request, "ranks") && !request->omits_job_memory;
+    if (find_setting(request, "compare") || (!find_setting(request, "metrics") && !job_memory))
         return;
     buffer_puts(text, "compare: [");
     /* A benchmark program chooses its iterations to fill a time, so its wall time says little. */
@@ -280,6 +281,8 @@ static void put_defaults(const struct ab_request *request, struct buffer *text)
     } else {
         put_compared(request, "wall_seconds", text);
         put_compared(request, "peak_rss_bytes", text);
+        if (job_memory)
+            put_compared(request, "total_peak_rss_bytes", text);
     }
     if (find_setting(request, "heap")) {
         put_compared(request, "heap_peak_bytes", text);

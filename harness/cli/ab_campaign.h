@@ -27,6 +27,7 @@ struct ab_request {
     bool working_tree;      /* one more arm, after the refs */
     bool stack;             /* compare each arm with the one before it, too */
     bool null;              /* arms may be equal */
+    bool omits_job_memory;  /* with ranks, do not compare total_peak_rss_bytes */
     struct ab_setting *settings;
     size_t setting_count;
     size_t setting_capacity;

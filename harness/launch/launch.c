@@ -34,6 +34,8 @@ struct launch {
 static void merge(struct launch *launch, const struct record *reports, size_t count)
 {
     merge_reports(reports, count, launch->record, launch->arena);
+    if (launch->setting->campaign->per_rank && launch->record->status == LAUNCH_OK)
+        merge_add_rank_metrics(launch->record, launch->arena);
     if (launch->spec->probe)
         launch->spec->probe->merge(reports, count, launch->record, launch->arena);
 }

@@ -112,6 +112,9 @@ bool launch_invocation(const struct launch_spec *spec, const char *program, stru
 void merge_reports(const struct record *reports, size_t count, struct record *record,
                    struct arena *arena);
 
+/* Adds the figures of each of the first 1,024 ranks as metrics, such as rank0_wall_seconds. */
+void merge_add_rank_metrics(struct record *record, struct arena *arena);
+
 /* The number of different hosts among a record's ranks. */
 int merge_count_hosts(const struct record *record);
 

@@ -133,6 +133,7 @@ static bool fill_spec(const struct launch_setting *setting, const struct launch_
         .checks_world = spec->shape.ranks > 1,
         .timeout_seconds = cell->cell.timeout_seconds,
         .md5 = campaign->md5,
+        .dense_pss = campaign->uses_pss,
         .trace = traces_loading(campaign),
         .patterns = arm->identity,
     };

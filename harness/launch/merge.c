@@ -1,8 +1,10 @@
 #include "harness/launch/launch.h"
 
 #include "harness/meter/cpus.h"
+#include "schemas/util/array.h"
 #include "schemas/util/text.h"
 
+#include <math.h>
 #include <signal.h>
 #include <string.h>
 
@@ -118,6 +120,47 @@ static void note_shared_cpus(struct record *record, size_t first)
     record->oversubscribed |= ranks > cpus_count(&taken);
 }
 
+/* The largest of the ranks' figures over their mean. */
+static void add_imbalances(struct record *record, struct arena *arena)
+{
+    static const char *const names[] = {"peak_rss_imbalance", "cpu_imbalance"};
+    double largest[ARRAY_COUNT(names)] = {0};
+    double sums[ARRAY_COUNT(names)] = {0};
+    for (size_t i = 0; i < record->per_rank_count; i++) {
+        const struct record_rank *rank = &record->per_rank[i];
+        const double figures[] = {(double)rank->peak_rss_bytes,
+                                  rank->user_seconds + rank->system_seconds};
+        for (size_t j = 0; j < ARRAY_COUNT(names); j++) {
+            largest[j] = fmax(largest[j], figures[j]);
+            sums[j] += figures[j];
+        }
+    }
+    for (size_t j = 0; j < ARRAY_COUNT(names); j++) {
+        double imbalance = sums[j] > 0 ? largest[j] * (double)record->per_rank_count / sums[j] : 1;
+        metrics_set(&record->metrics, metric_real(names[j], imbalance, REDUCTION_MAX), arena);
+    }
+}
+
+void merge_add_rank_metrics(struct record *record, struct arena *arena)
+{
+    enum {
+        MOST_RANKS = 1024
+    };
+    for (size_t i = 0; i < record->per_rank_count && i < MOST_RANKS; i++) {
+        const struct record_rank *rank = &record->per_rank[i];
+        struct metric own[] = {
+            metric_real("wall_seconds", rank->wall_seconds, REDUCTION_MAX),
+            metric_real("user_seconds", rank->user_seconds, REDUCTION_MAX),
+            metric_real("system_seconds", rank->system_seconds, REDUCTION_MAX),
+            metric_integer("peak_rss_bytes", rank->peak_rss_bytes, REDUCTION_MAX),
+        };
+        for (size_t j = 0; j < ARRAY_COUNT(own); j++) {
+            own[j].name = arena_printf(arena, "rank%d_%s", rank->rank, own[j].name);
+            metrics_set(&record->metrics, own[j], arena);
+        }
+    }
+}
+
 void merge_reports(const struct record *reports, size_t count, struct record *record,
                    struct arena *arena)
 {
@@ -146,4 +189,6 @@ void merge_reports(const struct record *reports, size_t count, struct record *re
         if (reduce(reports, count, &metric))
             metrics_set(&record->metrics, metric, arena);
     }
+    if (record->ranks && metrics_find(&record->metrics, "wall_seconds"))
+        add_imbalances(record, arena);
 }

@@ -74,6 +74,7 @@ bool rank_files_write_spec(const struct rank_files *files, struct error *error)
         json_object_set_new(document, "turn_socket", json_string(spec->turn_socket));
     json_object_set_new(document, "gpus", json_integer(spec->gpus));
     json_object_set_new(document, "checks_world", json_boolean(spec->checks_world));
+    json_object_set_new(document, "dense_pss", json_boolean(spec->dense_pss));
     json_object_set_new(document, "keeps_path", json_boolean(files->keeps_path));
     if (files->probe)
         json_object_set_new(document, "probe", json_string(files->probe->name));
@@ -97,6 +98,7 @@ static bool unpack_spec(json_t *document, struct arena *arena, struct rank_files
     spec->trace = trace;
     spec->gpus = (int)json_integer_value(json_object_get(document, "gpus"));
     spec->checks_world = json_is_true(json_object_get(document, "checks_world"));
+    spec->dense_pss = json_is_true(json_object_get(document, "dense_pss"));
     files->keeps_path = json_is_true(json_object_get(document, "keeps_path"));
     files->probe = launch_probe_find(json_string_value(json_object_get(document, "probe")));
     spec->turn_socket = unpack_bytes(json_object_get(document, "turn_socket"), arena);

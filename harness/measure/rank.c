@@ -121,11 +121,17 @@ static void note_metrics(struct measurement *measurement, const struct record_ra
         metric_real("user_seconds", figures->user_seconds, REDUCTION_MAX),
         metric_real("system_seconds", figures->system_seconds, REDUCTION_MAX),
         metric_integer("peak_rss_bytes", figures->peak_rss_bytes, REDUCTION_MAX),
+        metric_integer("total_peak_rss_bytes", figures->peak_rss_bytes, REDUCTION_SUM),
     };
     struct metrics *metrics = &measurement->report->metrics;
     struct event_counters *counters = measurement->host->counters;
     for (size_t i = 0; i < ARRAY_COUNT(own); i++)
         metrics_set(metrics, own[i], measurement->arena);
+    if (measurement->reading.pss_bytes > 0)
+        metrics_set(
+            metrics,
+            metric_integer("node_peak_pss_bytes", measurement->reading.pss_bytes, REDUCTION_MAX),
+            measurement->arena);
     if (counters)
         counters_collect(counters, metrics, measurement->arena);
 }
@@ -151,6 +157,10 @@ static void note_figures(struct measurement *measurement)
     if (reading->peak_unwatched)
         words_add(&warnings, "a reset of the kernel's memory peak could have gone unseen, for want "
                              "of an inotify watch");
+    if (measurement->task->rank_spec->dense_pss &&
+        reading->sampled_bytes < reading->peak_bytes / 10 * 9 - (1 << 20))
+        words_add(&warnings, "node_peak_pss_bytes is only a lower bound: a peak of memory was too "
+                             "short for any sample to see it");
     if (reading->left_running && report->status == LAUNCH_OK)
         words_add(&warnings, RANK_LEFT_RUNNING);
     report->warnings = warnings.list;
@@ -176,6 +186,7 @@ static bool run(struct measurement *measurement, struct error *error)
                  .output_bytes = task->output.limit_bytes,
                  .cpus = measurement->placement.cpus,
                  .spares_inotify = task->place.local_rank >= RANKS_WITH_INOTIFY,
+                 .dense_pss = spec->dense_pss,
                  .observe = true},
         .program = measurement->programs.paths[0],
         .argv = shell_guard(spec->command.items, spec->exit_codes, measurement->arena),
@@ -187,6 +198,8 @@ static bool run(struct measurement *measurement, struct error *error)
         .before_exec = host->counters ? attach_counters : NULL,
         .context = host->counters,
     };
+    if (task->place.local_count > 1)
+        request.pss_file = arena_printf(measurement->arena, "%s/pss-%s", spec->folder, host->name);
     if (spec->turn_socket)
         snprintf(request.spec.turn_socket, sizeof request.spec.turn_socket, "%s",
                  spec->turn_socket);

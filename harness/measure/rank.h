@@ -26,6 +26,7 @@ struct rank_spec {
     bool checks_world; /* see world.h */
     double timeout_seconds;
     bool md5;
+    bool dense_pss;            /* the campaign uses node_peak_pss_bytes */
     bool trace;                /* have the loader log what it loads */
     struct text_list patterns; /* of the loaded files that are part of the identity */
     const char *turn_socket;   /* NULL unless interleaved; see harness/meter/turn_protocol.h */

@@ -91,6 +91,7 @@ static bool send_spec(struct meter *meter, const struct meter_request *request)
         [METER_FOLDER] = request->folder,
         [METER_OUT_LOG] = request->out_log ? request->out_log : "",
         [METER_ERR_LOG] = request->err_log ? request->err_log : "",
+        [METER_PSS_FILE] = request->pss_file ? request->pss_file : "",
     };
     struct meter_spec spec = request->spec;
     SCOPED(buffer_release) struct buffer message = {0};

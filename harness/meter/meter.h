@@ -21,6 +21,7 @@ struct meter_request {
     const char *folder;
     const char *out_log; /* both NULL: the program shares our input and outputs */
     const char *err_log;
+    const char *pss_file;        /* or NULL */
     struct text_list exit_codes; /* for the reader of the result; as in a campaign's arm */
     /* If set, called once the child exists, before it calls exec. */
     void (*before_exec)(void *context, pid_t child);

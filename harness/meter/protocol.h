@@ -26,6 +26,7 @@ enum meter_string {
     METER_FOLDER,
     METER_OUT_LOG, /* with both empty, the program gets the meter's own input and outputs */
     METER_ERR_LOG,
+    METER_PSS_FILE, /* where a host's ranks add up their PSS; empty for a rank that is alone */
     METER_STRING_COUNT,
 };
 
@@ -36,6 +37,7 @@ struct meter_spec {
     int64_t output_bytes;   /* a program that prints more is stopped */
     struct cpus cpus;       /* the CPUs to pin it to; empty for no pinning */
     bool observe;           /* watch its threads and its memory while it runs */
+    bool dense_pss;         /* sample PSS often, even if that slows the program */
     bool spares_inotify;    /* observe it without an inotify instance */
     bool hold;              /* wait before exec, so that counters can be attached */
     /* Where the program gets its turns; empty unless it is interleaved. Its wall time and its
@@ -69,14 +71,16 @@ struct meter_reading {
     int64_t wall_nanoseconds;
     int64_t user_microseconds;
     int64_t system_microseconds;
-    int64_t peak_bytes;  /* of the largest process */
-    bool peak_reset;     /* VmHWM was reset, so the peak is only a lower bound */
-    bool peak_unwatched; /* a reset could have gone unseen */
-    bool crowded;        /* most of the time, more threads wanted to run than had CPUs */
-    bool left_running;   /* it ended well before some process that it had started */
-    bool survivors;      /* some process outlived SIGKILL */
-    int64_t printed[2];  /* bytes of standard output and error */
-    int log_errno;       /* why a log could not be written */
+    int64_t peak_bytes; /* of the largest process */
+    int64_t pss_bytes;  /* the largest sum over the host's ranks that it saw; 0 if never sampled */
+    int64_t sampled_bytes; /* the largest resident size of one process in those samples */
+    bool peak_reset;       /* VmHWM was reset, so the peak is only a lower bound */
+    bool peak_unwatched;   /* a reset could have gone unseen */
+    bool crowded;          /* most of the time, more threads wanted to run than had CPUs */
+    bool left_running;     /* it ended well before some process that it had started */
+    bool survivors;        /* some process outlived SIGKILL */
+    int64_t printed[2];    /* bytes of standard output and error */
+    int log_errno;         /* why a log could not be written */
     size_t group_count;
 };
 

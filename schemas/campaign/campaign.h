@@ -218,6 +218,8 @@ struct campaign {
     bool allow_equal_arms;        /* arms that turn out equal are compared, with a warning */
 
     bool md5;
+    bool per_rank;             /* record each rank's figures as metrics */
+    bool uses_pss;             /* it names node_peak_pss_bytes */
     bool heap;                 /* take the heap ledger, in extra launches */
     bool count_events;         /* `counters` is true, or names some */
     struct text_list counters; /* PAPI event names; none means the usual set */

@@ -16,15 +16,49 @@ enum {
 };
 
 static const char *const top_keys[] = {
-    "$schema",    "schema",    "name",           "description",     "vars",
-    "env",        "arms",      ARM_DEFAULT_KEYS, "cells",           "matrix",
-    "sweep",      "exclude",   "cell_name",      CELL_DEFAULT_KEYS, "reps",
-    "max_reps",   "max_time",  "warmup",         "max_output",      "md5",
-    "heap",       "counters",  "metrics",        "expect",          "same_work",
-    "compare",    "show",      "exact",          "correction",      "pairing",
-    "margin",     "predictor", "assert",         "preconditions",   "reference",
-    "waivers",    "tables",    "plots",          "build_timeout",   "allow_equal_arms",
-    "interleave", NULL,
+    "$schema",
+    "schema",
+    "name",
+    "description",
+    "vars",
+    "env",
+    "arms",
+    ARM_DEFAULT_KEYS,
+    "cells",
+    "matrix",
+    "sweep",
+    "exclude",
+    "cell_name",
+    CELL_DEFAULT_KEYS,
+    "reps",
+    "max_reps",
+    "max_time",
+    "warmup",
+    "max_output",
+    "md5",
+    "heap",
+    "per_rank",
+    "counters",
+    "metrics",
+    "expect",
+    "same_work",
+    "compare",
+    "show",
+    "exact",
+    "correction",
+    "pairing",
+    "margin",
+    "predictor",
+    "assert",
+    "preconditions",
+    "reference",
+    "waivers",
+    "tables",
+    "plots",
+    "build_timeout",
+    "allow_equal_arms",
+    "interleave",
+    NULL,
 };
 
 static bool read_auto_reps(struct campaign *campaign, struct error *error)
@@ -127,6 +161,14 @@ static bool read_head(struct campaign *campaign, struct error *error)
            yaml_text(yaml_get(root, "description"), &campaign->description, error);
 }
 
+static bool mentions(const struct yaml_node *node, const char *word)
+{
+    bool found = strstr(node->text, word) != NULL;
+    for (size_t i = 0; !found && i < node->count; i++)
+        found = mentions(&node->items[i], word);
+    return found;
+}
+
 static bool read_top(struct campaign *campaign, struct error *error)
 {
     const struct yaml_node *root = campaign->root;
@@ -137,6 +179,7 @@ static bool read_top(struct campaign *campaign, struct error *error)
     campaign->tables = yaml_get(root, "tables");
     campaign->plots = yaml_get(root, "plots");
     campaign->max_output_bytes = DEFAULT_MAX_OUTPUT_BYTES;
+    campaign->uses_pss = mentions(root, "node_peak_pss_bytes");
     return campaign_value_read_settings(yaml_get(root, "vars"), &campaign->arena, &campaign->vars,
                                         error) &&
            campaign_value_read_settings(yaml_get(root, "env"), &campaign->arena, &campaign->env,
@@ -145,6 +188,7 @@ static bool read_top(struct campaign *campaign, struct error *error)
            yaml_bytes(yaml_get(root, "max_output"), &campaign->max_output_bytes, error) &&
            yaml_seconds(yaml_get(root, "build_timeout"), &campaign->build_timeout_seconds, error) &&
            yaml_boolean(yaml_get(root, "allow_equal_arms"), &campaign->allow_equal_arms, error) &&
+           yaml_boolean(yaml_get(root, "per_rank"), &campaign->per_rank, error) &&
            yaml_boolean(yaml_get(root, "heap"), &campaign->heap, error) &&
            yaml_boolean(yaml_get(root, "md5"), &campaign->md5, error) &&
            read_counters(yaml_get(root, "counters"), campaign, error) &&

@@ -127,10 +127,23 @@ static bool refs_expand(const char *text, bool stack, struct arena *arena, struc
     return refs->count || error_set(error, STATUS_BAD_INPUT, "--refs names no ref");
 }
 
+/* A run that began without the job's memory goes on without it, since version 0.1.0 recorded none.
+ */
+static bool began_without_job_memory(const char *folder)
+{
+    struct error ignored;
+    size_t length = 0;
+    SCOPED_FREE char *path = path_join(folder, "campaign.yaml");
+    SCOPED_FREE char *text = file_read(path, YAML_MAX_BYTES, &length, &ignored);
+    return text && !strstr(text, "total_peak_rss_bytes");
+}
+
 static struct campaign *make_campaign(struct ab_arguments *arguments, struct error *error)
 {
     struct ab_request *ab = &arguments->ab;
     ab->names = arguments->names.list;
+    const char *folder = arguments->request.run.folder;
+    ab->omits_job_memory = folder && began_without_job_memory(folder);
     const char *refs = !arguments->refs && ab->working_tree ? "HEAD" : arguments->refs;
     if (refs && !refs_expand(refs, ab->stack, &arguments->arena, &ab->refs, error))
         return NULL;

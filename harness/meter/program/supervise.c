@@ -1,5 +1,6 @@
 #include "harness/meter/program/internal.h"
 
+#include "harness/meter/program/pss.h"
 #include "harness/meter/program/turns.h"
 
 #include <errno.h>
@@ -23,6 +24,7 @@
 #define FIRST_SAMPLE (4 * MILLISECOND)
 #define STEADY_SAMPLE (20 * MILLISECOND)
 #define SAMPLE_DUTY 200
+#define DENSE_PSS_DUTY 5
 #define HELPER_WAIT SECOND
 #define LEFTOVER_WAIT (250 * MILLISECOND)
 #define LEFTOVER_SHARE 4
@@ -92,6 +94,7 @@ struct supervision {
     bool joined; /* the meter is pinned to the program's CPUs */
     int64_t next_sample;
     struct stopwatch stopwatch;
+    struct pss_sampler pss;
     struct turn_taker turns;
 };
 
@@ -258,6 +261,22 @@ static void sample(struct supervision *run)
     run->next_sample = run->started + age + (age < steady ? age : steady);
 }
 
+/* The kernel walks the page tables for this, so it has a period of its own. */
+static void sample_pss(struct supervision *run)
+{
+    int64_t before = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+    pss_sample(&run->pss, &run->supervisor->observer.tree.descendants);
+    int64_t affordable = (clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - before) * run->pss.duty;
+    int64_t age = now() - run->started;
+    int64_t wanted = age < STEADY_SAMPLE ? age : STEADY_SAMPLE;
+    pss_schedule(&run->pss, now(), affordable > wanted ? affordable : wanted);
+}
+
+static int64_t earlier(int64_t first, int64_t second)
+{
+    return first < second ? first : second;
+}
+
 static int64_t timeout_deadline(const struct supervision *run)
 {
     double allowed = run->program->spec.timeout_seconds * (double)SECOND;
@@ -269,10 +288,10 @@ static bool watch(struct supervision *run, enum meter_end *why)
 {
     const struct meter_spec *spec = &run->program->spec;
     run->next_sample = spec->observe ? run->started + FIRST_SAMPLE : INT64_MAX;
+    pss_schedule(&run->pss, run->started + FIRST_SAMPLE, FIRST_SAMPLE);
     for (;;) {
-        int64_t deadline = timeout_deadline(run);
-        bool stop =
-            handle_events(run, run->next_sample < deadline ? run->next_sample : deadline, true);
+        int64_t sampling = earlier(run->next_sample, run->pss.due);
+        bool stop = handle_events(run, earlier(sampling, timeout_deadline(run)), true);
         if (!run->child)
             return false;
         bool flooded = run->sinks[0].printed + run->sinks[1].printed > spec->output_bytes;
@@ -281,6 +300,8 @@ static bool watch(struct supervision *run, enum meter_end *why)
             return true;
         if (now() >= run->next_sample)
             sample(run);
+        if (now() >= run->pss.due)
+            sample_pss(run);
     }
 }
 
@@ -351,6 +372,8 @@ void supervise(struct supervisor *supervisor, const struct measured_program *pro
     observer_begin(&supervisor->observer, program->spec.spares_inotify);
     run.turns = (struct turn_taker){
         .socket = -1, .owner = supervisor->socket, .tree = &supervisor->observer.tree};
+    int duty = program->spec.dense_pss ? DENSE_PSS_DUTY : SAMPLE_DUTY;
+    pss_begin(&run.pss, program->strings[METER_PSS_FILE], program->spec.observe ? duty : 0);
     bool ready = true;
     for (size_t i = 0; i < 2; i++)
         ready &=
@@ -364,6 +387,9 @@ void supervise(struct supervisor *supervisor, const struct measured_program *pro
     else
         run_to_end(&run);
     turn_taker_leave(&run.turns);
+    pss_end(&run.pss);
+    reading->pss_bytes = run.pss.peak_bytes;
+    reading->sampled_bytes = run.pss.resident_bytes;
     if (run.failure)
         *reading = (struct meter_reading){.end = METER_NOT_STARTED, .code = run.failure};
     if (program->spec.hold && !run.announced)

@@ -19,6 +19,20 @@ static bool touch(long mebibytes)
     return memory != MAP_FAILED && munmap(memory, size) == 0;
 }
 
+/* Keeps the pages of the file "shared" mapped. */
+static bool share(long mebibytes)
+{
+    size_t size = (size_t)mebibytes << 20U;
+    int file = open("shared", O_RDONLY);
+    return mmap(NULL, size, PROT_READ, MAP_SHARED | MAP_POPULATE, file, 0) != MAP_FAILED;
+}
+
+static bool keep(long mebibytes)
+{
+    int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE;
+    return mmap(NULL, (size_t)mebibytes << 20U, PROT_READ | PROT_WRITE, flags, -1, 0) != MAP_FAILED;
+}
+
 static bool reset_peak(const char *code)
 {
     int file = open("/proc/self/clear_refs", O_WRONLY);
@@ -68,6 +82,10 @@ static bool obey(const char *verb, const char *value)
     long number = strtol(value, NULL, 10);
     if (strcmp(verb, "touch") == 0)
         return touch(number);
+    if (strcmp(verb, "keep") == 0)
+        return keep(number);
+    if (strcmp(verb, "share") == 0)
+        return share(number);
     if (strcmp(verb, "reset") == 0)
         return reset_peak(value);
     if (strcmp(verb, "spin") == 0)
