@@ -80,6 +80,8 @@ def monoprop_circuit(problem: Problem) -> Any:
         )
         for gate in problem["gates"]
     ]
+    if monoprop.__version__.startswith("0.8."):
+        return monoprop.Circuit(gates, parameters, problem.get("state", []))
     return monoprop.Circuit(gates, problem["sites"], parameters, problem.get("state", []))
 
 

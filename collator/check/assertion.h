@@ -44,6 +44,8 @@ struct assertion {
     size_t by_count;
     double within;
     struct assertion_gate gate;
+    const struct growth_request *growth; /* without its cells and reference */
+    const struct expr *limit;            /* `at_most`, or NULL */
 };
 
 /* State for parsing assertions. What is parsed is allocated in `arena`. */
@@ -112,5 +114,6 @@ extern const struct assertion_kind assertion_falls;
 extern const struct assertion_kind assertion_rises;
 extern const struct assertion_kind assertion_constant;
 extern const struct assertion_kind assertion_gate;
+extern const struct assertion_kind assertion_growth;
 
 #endif

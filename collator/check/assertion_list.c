@@ -9,8 +9,9 @@
 #include <string.h>
 #include <time.h>
 
-static const struct assertion_kind *const kinds[] = {
-    &assertion_holds, &assertion_falls, &assertion_rises, &assertion_constant, &assertion_gate};
+static const struct assertion_kind *const kinds[] = {&assertion_holds, &assertion_falls,
+                                                     &assertion_rises, &assertion_constant,
+                                                     &assertion_gate,  &assertion_growth};
 
 static bool fail_unknown(const struct yaml_node *node, const char *what, const char *near,
                          struct error *error)
@@ -85,8 +86,9 @@ static bool read_arms(const struct assertion_reader *reader, const struct yaml_n
 static bool read_kind(const struct yaml_node *node, const char *what, struct assertion *assertion,
                       struct error *error)
 {
-    static const char *const any_keys[] = {"name",  "holds", "falls", "rises", "constant", "gate",
-                                           "cells", "arms",  "when",  "over",  "by",       NULL};
+    static const char *const any_keys[] = {"name", "holds",  "falls", "rises", "constant",
+                                           "gate", "cells",  "arms",  "when",  "over",
+                                           "by",   "growth", "at",    NULL};
     for (size_t i = 0; i < ARRAY_COUNT(kinds); i++) {
         const struct yaml_node *found = yaml_get(node, kinds[i]->name);
         if (found && assertion->kind)
@@ -98,8 +100,8 @@ static bool read_kind(const struct yaml_node *node, const char *what, struct ass
     }
     return yaml_check_keys(node, what, assertion->kind ? assertion->kind->keys : any_keys, error) &&
            (assertion->kind ||
-            error_at(error, node->place, "%s needs one of holds, falls, rises, constant and gate",
-                     what));
+            error_at(error, node->place,
+                     "%s needs one of holds, falls, rises, constant, growth and gate", what));
 }
 
 static bool read_assertion(struct assertion_reader *reader, const struct yaml_node *node,

@@ -57,6 +57,10 @@ void check_expand_selectors(struct campaign *campaign, const struct dataset *dat
 /* Names the cases that only one arm has, and reports selectors that chose nothing. */
 void check_selectors(struct report *report);
 
+/* Fits the allocation sites of each arm, over the ladder of the first assertion on their growth, or
+ * else over the cells' ranks. A gap is reported only if there is such an assertion. */
+void check_growth(struct report *report, const struct assertion_list *list);
+
 void check_assertions(struct report *report, const struct assertion_list *list,
                       const struct reference *reference);
 

@@ -24,7 +24,9 @@ void check_report(struct report *report, const struct assertion_list *list,
     report->comparisons = comparison_set_create(report->data, report->campaign);
     check_comparisons(report);
     check_selectors(report);
-    if (list)
+    if (list) {
+        check_growth(report, list);
         check_assertions(report, list, reference);
+    }
     conclude(report);
 }

@@ -13,6 +13,7 @@
 struct campaign;
 struct comparison_set;
 struct evidence;
+struct growth;
 
 enum finding_kind {
     FINDING_INCOMPLETE, /* a failed launch, missing reps, a corrupt record: exit 3 */
@@ -37,7 +38,7 @@ enum assertion_outcome {
  *                     <each line of detail>                                                   */
 struct assertion_result {
     const char *name;
-    const char *kind; /* "holds", "falls", "rises", "constant" or "gate" */
+    const char *kind; /* "holds", "falls", "rises", "constant", "growth" or "gate" */
     bool is_precondition;
     const char *statement; /* the expression, or the gate in words */
     enum assertion_outcome outcome;
@@ -74,6 +75,8 @@ struct report {
     struct predictions predictions;
     struct prediction_outcome *outcomes;
     size_t outcome_count;
+    const struct growth *growths; /* of the sites of each arm whose ladder has no gap */
+    size_t growth_count;
     /* What a command concluded from several runs, such as `bisect`; or NULL. Its first line becomes
      * the headline. */
     const char *conclusion;

@@ -17,4 +17,7 @@ void plot_add_pairs(struct document *document, const struct report *report);
 void plot_add_curves(struct document *document, const struct dataset *data,
                      struct declarations declarations);
 
+/* For each arm whose sites were fitted: their sums, and those that do not fall. */
+void plot_add_growth(struct document *document, const struct report *report);
+
 #endif

@@ -23,11 +23,14 @@ enum built_in {
     BUILT_IN_PREDICTIONS,
     BUILT_IN_SHOWN,
     BUILT_IN_SITES,
+    BUILT_IN_GROWTH,
+    BUILT_IN_GROWING_SITES,
+    BUILT_IN_MPI_SITES,
 };
 
-static const char *const built_in_names[] = {"comparisons", "arms",     "checks",      "placement",
-                                             "identities",  "machines", "predictions", "shown",
-                                             "sites",       NULL};
+static const char *const built_in_names[] = {
+    "comparisons", "arms",  "checks", "placement",    "identities", "machines", "predictions",
+    "shown",       "sites", "growth", "growth-sites", "growth-mpi", NULL};
 
 struct composer {
     struct document *document;
@@ -140,6 +143,13 @@ static void add_built_in(const struct composer *composer, enum built_in which, c
     case BUILT_IN_SITES:
         table_fill_sites(&table, report->data);
         break;
+    case BUILT_IN_GROWTH:
+        table_fill_growth(&table, report);
+        break;
+    case BUILT_IN_GROWING_SITES:
+    case BUILT_IN_MPI_SITES:
+        table_fill_growth_sites(&table, report, which == BUILT_IN_MPI_SITES);
+        break;
     case BUILT_IN_SHOWN:
         table_fill_shown(&table, report);
         break;
@@ -203,11 +213,21 @@ static bool has_declared_tables(const struct composer *composer)
     return composer->declarations.count > 0 && composer->declarations.items[0].is_table;
 }
 
+static void add_growth(const struct composer *composer)
+{
+    add_built_in(composer, BUILT_IN_GROWING_SITES, "Sites that do not fall");
+    add_built_in(composer, BUILT_IN_GROWTH, "Heap per rank");
+    add_built_in(composer, BUILT_IN_MPI_SITES, "Sites in the MPI library that do not fall");
+}
+
 /* Every comparison is shown: those that no declared table has go into one more. */
 static void add_tables(struct composer *composer)
 {
     const struct report *report = composer->report;
     add_declared_tables(composer);
+    add_growth(composer);
+    if (report->growth_count > 0 && report->comparisons->count == 0)
+        return;
     if (changes_lead(report)) {
         if (!composer->changes_shown)
             add_changes(composer);
@@ -232,6 +252,7 @@ static void compose_for_programs(const struct composer *composer)
     add_built_in(composer, report->comparisons->count > 0 ? BUILT_IN_COMPARISONS : BUILT_IN_ARMS,
                  NULL);
     add_declared_tables(composer);
+    add_growth(composer);
     add_built_in(composer, BUILT_IN_SHOWN, "Shown");
     add_built_in(composer, BUILT_IN_PREDICTIONS, "Predictions");
     if (report->assertion_count > 0 || !report->complete)
@@ -249,6 +270,9 @@ static void add_plots(const struct composer *composer)
 {
     struct document *document = composer->document;
     size_t before = document->count;
+    plot_add_growth(document, composer->report);
+    document_head_since(document, before, "Growth");
+    before = document->count;
     plot_add_forests(document, composer->report);
     document_head_since(document, before, "Ratios");
     before = document->count;

@@ -35,4 +35,7 @@ bool render_document_plots(struct document *document, const char *folder, struct
 /* Returns the report as an evenarm.verdict/1 document. Release it with json_decref(). */
 json_t *report_verdict(const struct report *report);
 
+/* verdict_growth.c: the part of report_verdict() on the growth of allocation sites. */
+void verdict_add_growth(json_t *verdict, const struct report *report);
+
 #endif

@@ -257,5 +257,6 @@ json_t *report_verdict(const struct report *report)
     json_object_set_new(object, "notes", array_of(report, set->note_count, note_json));
     json_object_set_new(object, "predictions",
                         array_of(report, report->outcome_count, outcome_json));
+    verdict_add_growth(object, report);
     return object;
 }

@@ -1,6 +1,7 @@
 #include "collator/table/declared.h"
 
 #include "collator/data/comparison.h"
+#include "collator/stats/law.h"
 #include "schemas/campaign/metric_choice.h"
 #include "schemas/util/array.h"
 #include "schemas/util/text.h"
@@ -19,7 +20,7 @@ struct declared_reader {
 
 /* The first key of each kind is the one that names it. */
 static const char *const kinds[][12] = {
-    [DECLARED_LADDER] = {"ladder", COMMON_KEYS, LADDER_KEYS},
+    [DECLARED_LADDER] = {"ladder", COMMON_KEYS, LADDER_KEYS, "at"},
     [DECLARED_SCALING] = {"scaling", COMMON_KEYS, LADDER_KEYS, "mode", "memory"},
     [DECLARED_VALUES] = {"values", COMMON_KEYS},
     [DECLARED_COMPARE] = {"compare", COMMON_KEYS},
@@ -180,6 +181,7 @@ static bool read_ladder(const struct declared_reader *reader, const struct yaml_
     if (!over || !read_quantity(reader, over, &declared->over) ||
         !read_quantities(reader, yaml_get(node, "by"), &declared->by) ||
         !yaml_boolean(yaml_get(node, "plot"), &declared->is_plot, reader->error) ||
+        !yaml_int(yaml_get(node, "at"), 2, LAW_MOST_STEP, &declared->at, reader->error) ||
         !yaml_choice(yaml_get(node, "mode"), modes, &is_weak, reader->error) ||
         !yaml_choice(yaml_get(node, "axes"), axes, &is_linear, reader->error))
         return false;
@@ -199,8 +201,9 @@ static bool read_ladder(const struct declared_reader *reader, const struct yaml_
 static bool read_kind(const struct declared_reader *reader, const struct yaml_node *node,
                       const char *what, struct declared *declared)
 {
-    static const char *const keys[] = {"ladder",    "scaling",   "values", "compare", "matrix",
-                                       COMMON_KEYS, LADDER_KEYS, "mode",   "memory",  NULL};
+    static const char *const keys[] = {"ladder", "scaling",   "values",    "compare",
+                                       "matrix", COMMON_KEYS, LADDER_KEYS, "mode",
+                                       "memory", "at",        NULL};
     if (!yaml_check_keys(node, what, keys, reader->error))
         return false;
     size_t allowed = declared->is_table ? ARRAY_COUNT(kinds) : DECLARED_SCALING + 1;

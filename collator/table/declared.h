@@ -58,6 +58,7 @@ struct declared {
     struct quantity memory; /* its `expr` is NULL if there is none */
     bool is_weak;
     bool is_linear;
+    int at; /* of a ladder: the step to predict for, or 0 */
 };
 
 struct declarations {

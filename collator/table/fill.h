@@ -5,6 +5,7 @@
 
 #include "collator/data/comparison.h"
 #include "collator/data/report.h"
+#include "collator/stats/law.h"
 #include "collator/table/declared.h"
 #include "collator/table/table.h"
 
@@ -37,6 +38,15 @@ void table_fill_predictions(struct table *table, const struct report *report);
 
 /* Has no columns if no allocation site differs between an arm and its baseline. */
 void table_fill_sites(struct table *table, const struct dataset *data);
+
+/* These have no columns if no arm's sites were fitted, or if all of them fall. */
+void table_fill_growth(struct table *table, const struct report *report);
+void table_fill_growth_sites(struct table *table, const struct report *report, bool in_mpi);
+
+/* The cell of a law; and the columns and cells of a prediction with its range. */
+void table_add_law(struct table *table, const struct law *law);
+void table_add_prediction_columns(struct table *table, double at);
+void table_add_prediction(struct table *table, struct law_prediction predicted, enum unit unit);
 
 void table_fill_placement(struct table *table, const struct dataset *data);
 void table_fill_identities(struct table *table, const struct dataset *data);

@@ -59,6 +59,26 @@ static const struct ladder_point *point_at(const struct ladder_series *series, s
     return NULL;
 }
 
+static void add_law_columns(struct table *table, const struct declared *declared)
+{
+    if (!declared->at)
+        return;
+    table_add_column(table, "law", ALIGN_LEFT);
+    table_add_prediction_columns(table, declared->at);
+    table_add_note(table, "In a law, P is %s.", declared->over.name);
+}
+
+static void add_law(struct table *table, const struct declared *declared,
+                    const struct ladder_series *series)
+{
+    if (!declared->at)
+        return;
+    struct law law = ladder_fit(series);
+    table_add_law(table, &law);
+    table_add_prediction(table, law_predict(&law, declared->at),
+                         number_style_unit(series->quantity->style));
+}
+
 static void add_series_row(struct table *table, const struct ladder_series *series,
                            const struct step_columns *steps)
 {
@@ -92,7 +112,8 @@ static void add_reps_row(struct table *table, const struct ladder_series *group,
         else
             table_add_missing(table);
     }
-    table_add_text(table, NULL);
+    while (table->cell_count % table->column_count)
+        table_add_text(table, NULL);
 }
 
 static void fill_across(struct table *table, const struct declared *declared, struct ladder ladder,
@@ -110,16 +131,19 @@ static void fill_across(struct table *table, const struct declared *declared, st
     }
     buffer_release(&title);
     table_add_column(table, "per doubling", ALIGN_LEFT);
+    add_law_columns(table, declared);
 
     for (size_t first = 0, end = 0; first < ladder.count; first = end) {
         end = ladder_group_end(ladder, first);
         for (size_t i = first; i <= end; i++) {
             if (grouped)
                 table_add_text(table, i == first ? ladder.series[i].group : NULL);
-            if (i < end)
+            if (i < end) {
                 add_series_row(table, &ladder.series[i], steps);
-            else
+                add_law(table, declared, &ladder.series[i]);
+            } else {
                 add_reps_row(table, &ladder.series[first], end - first, steps);
+            }
         }
     }
 }
@@ -134,6 +158,7 @@ static void fill_down(struct table *table, const struct declared *declared, stru
     table_add_column(table, "value", ALIGN_RIGHT);
     table_add_column(table, "per doubling", ALIGN_RIGHT);
     table_add_column(table, "reps", ALIGN_RIGHT);
+    add_law_columns(table, declared);
     bool one_style = true;
     for (size_t i = 0; i < ladder.count; i++) {
         const struct ladder_series *series = &ladder.series[i];
@@ -146,10 +171,11 @@ static void fill_down(struct table *table, const struct declared *declared, stru
             quantity_add_cell(table, series->quantity, series->points[k].value);
             table_add_ratio(table, per_doubling(series, k));
             quantity_add_reps(table, series->points[k].obtained, series->points[k].planned);
+            add_law(table, declared, series);
         }
     }
-    if (!one_style)
-        table->columns[value_column].unit = UNIT_NONE;
+    for (size_t i = value_column; !one_style && i < table->column_count; i++)
+        table->columns[i].unit = UNIT_NONE;
 }
 
 void table_fill_ladder(struct table *table, const struct dataset *data,

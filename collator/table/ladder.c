@@ -212,6 +212,20 @@ struct ladder ladder_measure(const struct dataset *data, const struct declared *
     return ladder;
 }
 
+struct law ladder_fit(const struct ladder_series *series)
+{
+    SCOPED_FREE double *steps = xcalloc(series->count, sizeof *steps);
+    SCOPED_FREE double *values = xcalloc(series->count, sizeof *values);
+    for (size_t i = 0; i < series->count; i++) {
+        steps[i] = value_to_double(series->points[i].step);
+        values[i] = value_to_double(series->points[i].value);
+        if (!(steps[i] >= 1) || isnan(values[i]))
+            return (struct law){0};
+    }
+    return law_fit((struct law_rungs){steps, values, series->count,
+                                      series->quantity->style == NUMBER_STYLE_BYTES});
+}
+
 size_t ladder_group_end(struct ladder ladder, size_t first)
 {
     size_t end = first;

@@ -2,6 +2,7 @@
 #ifndef EVENARM_COLLATOR_TABLE_LADDER_H
 #define EVENARM_COLLATOR_TABLE_LADDER_H
 
+#include "collator/stats/law.h"
 #include "collator/table/declared.h"
 #include "collator/table/table.h"
 
@@ -34,6 +35,9 @@ struct ladder {
  * missing or pooled. */
 struct ladder ladder_measure(const struct dataset *data, const struct declared *declared,
                              struct table *table);
+
+/* The law of a series' values. There is none if a step is below 1. */
+struct law ladder_fit(const struct ladder_series *series);
 
 /* The end of the group that starts at series `first`. */
 size_t ladder_group_end(struct ladder ladder, size_t first);

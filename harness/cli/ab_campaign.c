@@ -5,11 +5,11 @@
 #include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define AB_NAME "ab"
 #define SUITE_METRIC "case_seconds"
 #define SUITE_FILE "{scratch}/suite.json"
 #define WORKING_TREE_NAME "working-tree"
@@ -73,9 +73,18 @@ static void put_name(const struct ab_request *request, size_t arm, struct buffer
     yaml_put_text(text, buffer_text(&name));
 }
 
-static void put_command(const char *command, struct buffer *text)
+/* Braces stay as they were typed, except those around the ladder's variable. */
+static void put_command(const struct ab_request *request, const char *command, struct buffer *text)
 {
     SCOPED(buffer_release) struct buffer literal = {0};
+    SCOPED_FREE char *variable =
+        request->ladder.variable ? string_format("{%s}", request->ladder.variable) : NULL;
+    for (const char *found; variable && (found = strstr(command, variable));) {
+        SCOPED_FREE char *before = xstrndup(command, (size_t)(found - command));
+        template_put_literal(&literal, before);
+        buffer_puts(&literal, variable);
+        command = found + strlen(variable);
+    }
     template_put_literal(&literal, command);
     yaml_put_text(text, buffer_text(&literal));
 }
@@ -105,7 +114,7 @@ static void put_arm(const struct ab_request *request, size_t arm, struct buffer 
     buffer_puts(text, "  - name: ");
     put_name(request, arm, text);
     buffer_puts(text, "\n    command: ");
-    put_command(command_of(request, arm), text);
+    put_command(request, command_of(request, arm), text);
     if (ref_of(request, arm)) {
         buffer_puts(text, "\n    ref: ");
         yaml_put_text(text, ref_of(request, arm));
@@ -116,8 +125,7 @@ static void put_arm(const struct ab_request *request, size_t arm, struct buffer 
     put_baseline(request, arm, text);
 }
 
-/* The last one with this key, or NULL. */
-static const struct ab_setting *find_setting(const struct ab_request *request, const char *key)
+const struct ab_setting *ab_find_setting(const struct ab_request *request, const char *key)
 {
     for (size_t i = request->setting_count; i-- > 0;)
         if (strcmp(request->settings[i].key, key) == 0)
@@ -205,7 +213,7 @@ static void put_environment(const struct ab_request *request, struct buffer *tex
         buffer_puts(text, "  ");
         yaml_put_text(text, name);
         buffer_puts(text, ": ");
-        put_command(setting->value + strlen(name) + 1, text);
+        put_command(request, setting->value + strlen(name) + 1, text);
         buffer_putc(text, '\n');
     }
 }
@@ -234,7 +242,7 @@ static void put_setting(const struct ab_request *request, const struct ab_settin
     if (scalar)
         yaml_put_text(text, setting->value);
     if (setting->kind == AB_COMMAND)
-        put_command(setting->value, text);
+        put_command(request, setting->value, text);
     for (size_t i = 0; !single && i < request->setting_count; i++)
         if (strcmp(request->settings[i].key, setting->key) == 0)
             put_items(&request->settings[i], text);
@@ -263,16 +271,37 @@ static void put_compared(const struct ab_request *request, const char *metric, s
     buffer_puts(text, ", ");
 }
 
+static const char *name_of(const struct ab_request *request)
+{
+    return request->ladder.variable ? "scale" : "ab";
+}
+
+/* Every arm is fitted, and the last is judged. */
+static void put_ladder(const struct ab_request *request, struct buffer *text)
+{
+    const struct ab_ladder *ladder = &request->ladder;
+    if (ladder->values)
+        put_axis(&(struct ab_setting){ladder->variable, ladder->values, AB_AXIS}, text);
+    if (!ab_find_setting(request, "compare"))
+        buffer_puts(text, "compare: []\n");
+    buffer_printf(text,
+                  "assert:\n  - growth: %s\n    over: cell.%s\n    at: %" PRId64 "\n    arms: ",
+                  ladder->values ? "total_sites" : "sites", ladder->variable, ladder->at);
+    put_name(request, count_arms(request) - 1, text);
+    buffer_putc(text, '\n');
+}
+
 static void put_defaults(const struct ab_request *request, struct buffer *text)
 {
-    if (!find_setting(request, "reps"))
+    if (!ab_find_setting(request, "reps"))
         buffer_puts(text, "reps: auto\n");
     if (count_sources(request))
         buffer_puts(text, "directory: \"{tree}\"\n");
-    if (has_suite(request) && !find_setting(request, "env"))
+    if (has_suite(request) && !ab_find_setting(request, "env"))
         put_environment(request, text);
-    bool job_memory = find_setting(request, "ranks") && !request->omits_job_memory;
-    if (find_setting(request, "compare") || (!find_setting(request, "metrics") && !job_memory))
+    bool job_memory = ab_find_setting(request, "ranks") && !request->omits_job_memory;
+    if (request->ladder.variable || ab_find_setting(request, "compare") ||
+        (!ab_find_setting(request, "metrics") && !job_memory))
         return;
     buffer_puts(text, "compare: [");
     /* A benchmark program chooses its iterations to fill a time, so its wall time says little. */
@@ -284,7 +313,7 @@ static void put_defaults(const struct ab_request *request, struct buffer *text)
         if (job_memory)
             put_compared(request, "total_peak_rss_bytes", text);
     }
-    if (find_setting(request, "heap")) {
+    if (ab_find_setting(request, "heap")) {
         put_compared(request, "heap_peak_bytes", text);
         put_compared(request, "total_heap_peak_bytes", text);
     }
@@ -301,18 +330,19 @@ static void put_defaults(const struct ab_request *request, struct buffer *text)
 static bool check_request(const struct ab_request *request, struct error *error)
 {
     size_t sources = count_sources(request);
+    size_t least_arms = request->ladder.variable ? 1 : 2;
     const char *fault = NULL;
     if (request->commands.count == 0)
         fault = "give the commands to compare, each in quotes: evenarm ab 'OLD' 'NEW'";
-    else if (count_arms(request) < 2 && sources)
+    else if (count_arms(request) < least_arms && sources)
         fault = "give two refs, as in --refs main..HEAD, or one and --working-tree";
-    else if (count_arms(request) < 2)
+    else if (count_arms(request) < least_arms)
         fault = "give two commands or more, each in quotes; or one, with --refs or --null";
     else if (sources && request->commands.count != 1 && request->commands.count != sources)
         fault = "give one command, in quotes, for all the refs; or one for each";
     else if (request->names.count > count_arms(request))
         fault = "there are more names than arms";
-    else if (!sources && find_setting(request, "build"))
+    else if (!sources && ab_find_setting(request, "build"))
         fault = "--build needs --refs; to run something once beforehand, use --setup";
     else if (count_arms(request) > CAMPAIGN_MAX_ARMS)
         return error_set(error, STATUS_BAD_INPUT, "%zu arms are more than the limit of %d",
@@ -323,20 +353,22 @@ static bool check_request(const struct ab_request *request, struct error *error)
 /* Of a scalar that was given twice, the last counts. */
 static void put_campaign(const struct ab_request *request, struct buffer *text)
 {
-    buffer_puts(text, "schema: " CAMPAIGN_SCHEMA "\nname: " AB_NAME "\n");
+    buffer_printf(text, "schema: " CAMPAIGN_SCHEMA "\nname: %s\n", name_of(request));
     put_defaults(request, text);
     for (size_t i = 0; i < request->setting_count; i++)
-        if (find_setting(request, request->settings[i].key) == &request->settings[i])
+        if (ab_find_setting(request, request->settings[i].key) == &request->settings[i])
             put_setting(request, &request->settings[i], text);
     buffer_puts(text, "arms:\n");
     for (size_t arm = 0; arm < count_arms(request); arm++)
         put_arm(request, arm, text);
+    if (request->ladder.variable)
+        put_ladder(request, text);
 }
 
-static void drop_place(struct error *error)
+static void drop_place(const char *name, struct error *error)
 {
-    size_t length = strlen(AB_NAME);
-    if (strncmp(error->message, AB_NAME ":", length + 1) != 0)
+    size_t length = strlen(name);
+    if (strncmp(error->message, name, length) != 0 || error->message[length] != ':')
         return;
     length += strspn(error->message + length, ":0123456789");
     length += error->message[length] == ' ';
@@ -350,12 +382,14 @@ struct campaign *ab_campaign(const struct ab_request *request, const char *folde
         return NULL;
     SCOPED(buffer_release) struct buffer text = {0};
     put_campaign(request, &text);
-    struct campaign *campaign = campaign_parse(text.data, text.length, AB_NAME, folder, error);
+    struct campaign *campaign =
+        campaign_parse(text.data, text.length, name_of(request), folder, error);
     if (!campaign)
-        drop_place(error);
+        drop_place(name_of(request), error);
     for (size_t i = 0; campaign && i < campaign->arm_count; i++) {
         struct campaign_arm *arm = &campaign->arms[i];
-        arm->place = arm->command.place = arm->build.place = (struct place){.file = AB_NAME};
+        arm->place = arm->command.place = arm->build.place =
+            (struct place){.file = name_of(request)};
     }
     return campaign;
 }

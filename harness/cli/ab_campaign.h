@@ -1,4 +1,4 @@
-/* The campaign that an `evenarm ab` command line stands for. */
+/* The campaign that an `evenarm ab`, `bisect` or `scale` command line stands for. */
 #ifndef EVENARM_HARNESS_CLI_AB_CAMPAIGN_H
 #define EVENARM_HARNESS_CLI_AB_CAMPAIGN_H
 
@@ -20,6 +20,13 @@ struct ab_setting {
     } kind;
 };
 
+/* What `scale` steps, and how far it predicts. */
+struct ab_ladder {
+    const char *variable; /* whose {NAME} commands may use; NULL for no ladder */
+    const char *values;   /* between commas; NULL if the setting "ranks" has them */
+    int64_t at;
+};
+
 struct ab_request {
     struct text_list commands; /* one for each arm, or one for all */
     struct text_list refs;
@@ -28,10 +35,14 @@ struct ab_request {
     bool stack;             /* compare each arm with the one before it, too */
     bool null;              /* arms may be equal */
     bool omits_job_memory;  /* with ranks, do not compare total_peak_rss_bytes */
+    struct ab_ladder ladder;
     struct ab_setting *settings;
     size_t setting_count;
     size_t setting_capacity;
 };
+
+/* The last one with this key, or NULL. */
+const struct ab_setting *ab_find_setting(const struct ab_request *request, const char *key);
 
 /* Writes the request as campaign YAML and loads it, with paths relative to `folder`. Returns NULL
  * and fills `error`, without a line or column, since the user wrote no file. Free the result with

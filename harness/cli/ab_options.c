@@ -1,8 +1,15 @@
 #include "harness/cli/ab_options.h"
 
+#include "harness/process/words.h"
 #include "schemas/util/array.h"
 
 #include <string.h>
+
+void ab_option_store_name(const struct option_row *row, const char *value, void *destination)
+{
+    (void)row;
+    words_add(destination, "%s", value);
+}
 
 static void store_setting(const struct option_row *row, const char *value, void *destination)
 {

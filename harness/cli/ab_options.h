@@ -8,4 +8,7 @@
 /* They add to the `settings` of a struct ab_request, which the caller frees. */
 extern const struct option_row ab_option_rows[];
 
+/* The `store` of --name, which adds to a struct words. */
+void ab_option_store_name(const struct option_row *row, const char *value, void *destination);
+
 #endif

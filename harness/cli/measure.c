@@ -4,9 +4,12 @@
 #include "harness/process/words.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
+#include "schemas/util/file.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 static void store_folder(const struct option_row *row, const char *value, void *destination)
 {
@@ -105,6 +108,44 @@ enum status measure_and_report(const struct measure_request *request, struct run
                 request->resumable ? "; run the same command to resume" : "");
     enum status status = report_run(request, stale_warnings.list);
     return cut_short ? status_worst(status, STATUS_INCOMPLETE) : status;
+}
+
+/* Keeps the folder if its report could not be written, or if a message names its logs. */
+static bool is_worth_keeping(const char *folder, enum status status,
+                             const struct run_outcome *outcome, struct arena *arena)
+{
+    if (status == STATUS_BAD_INPUT && outcome->launches)
+        return true;
+    bool stopped_early = status != STATUS_OK && !outcome->launches && outcome->end == RUN_FINISHED;
+    const char *logs = arena_printf(arena, "%s/logs", folder);
+    return (outcome->failed || outcome->given_up || stopped_early) && rmdir(logs) != 0 &&
+           errno != ENOENT;
+}
+
+enum status measure_anywhere(struct measure_request *request)
+{
+    struct run_outcome outcome;
+    request->resumable = request->run.folder != NULL;
+    if (request->resumable)
+        return measure_and_report(request, &outcome);
+    SCOPED(arena_release) struct arena arena = {0};
+    struct error error;
+    const char *parent = folder_temporary();
+    char *folder =
+        arena_printf(&arena, "%s/evenarm-%s-XXXXXX", parent, request->run.campaign->name);
+    if (!mkdtemp(folder)) {
+        error_format_errno(&error, STATUS_INCOMPLETE, "cannot make a folder in %s; give --out",
+                           parent);
+        return output_error(&error);
+    }
+    request->run.folder = folder;
+    enum status status = measure_and_report(request, &outcome);
+    if (is_worth_keeping(folder, status, &outcome, &arena))
+        fprintf(stderr, "evenarm: the records and logs are kept in %s\n", folder);
+    else
+        folder_remove(folder, &error);
+    request->run.folder = NULL;
+    return status;
 }
 
 const struct option_row measure_predict_rows[] = {

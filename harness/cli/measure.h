@@ -21,6 +21,9 @@ extern const struct option_row measure_option_rows[];
 /* Measures, collates and prints, errors included. Returns the exit status. */
 enum status measure_and_report(const struct measure_request *request, struct run_outcome *outcome);
 
+/* measure_and_report() in the folder of --out, or else in a temporary one. */
+enum status measure_anywhere(struct measure_request *request);
+
 /* --predict-from and --ignore-predictions, which fill a struct predict_options. */
 extern const struct option_row measure_predict_rows[];
 

@@ -1,19 +1,16 @@
 /* `evenarm ab`: a campaign written on the command line. */
-#include "harness/build/build.h"
 #include "harness/cli/ab_options.h"
 #include "harness/cli/commands/command.h"
 #include "harness/cli/measure.h"
+#include "harness/cli/refs.h"
 #include "harness/cli/stack.h"
-#include "harness/process/process.h"
 #include "harness/process/words.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 #include "schemas/util/file.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 struct ab_arguments {
     struct ab_request ab;
@@ -22,12 +19,6 @@ struct ab_arguments {
     struct measure_request request;
     struct arena arena;
 };
-
-static void store_name(const struct option_row *row, const char *value, void *destination)
-{
-    (void)row;
-    words_add(destination, "%s", value);
-}
 
 static void store_metric_setting(const struct option_row *row, const char *value, void *destination)
 {
@@ -49,8 +40,8 @@ static const struct option_row options[] = {
      OPTION_MEMBER(struct ab_arguments, ab.stack)},
     {"null", NULL, "Allow equal arms, to see the noise floor",
      OPTION_MEMBER(struct ab_arguments, ab.null)},
-    {"name", "NAME", "Name the next arm", OPTION_CALL(struct ab_arguments, names, store_name),
-     .letter = 'n'},
+    {"name", "NAME", "Name the next arm",
+     OPTION_CALL(struct ab_arguments, names, ab_option_store_name), .letter = 'n'},
     {.help = "Suites:"},
     {"suite", NULL, "Compare every case of a Google Benchmark or pytest-benchmark command",
      OPTION_CALL(struct ab_arguments, ab, store_metric_setting),
@@ -60,72 +51,6 @@ static const struct option_row options[] = {
      .data = &(const struct ab_setting){"show", NULL, AB_ITEMS}},
     {0},
 };
-
-#define SHORT_HASH_LENGTH 12
-
-/* Adds the commit on each line that git prints, but for the last `dropped`. */
-static bool add_commits(const char *const *argv, size_t dropped, struct words *refs,
-                        struct error *error)
-{
-    SCOPED_FREE char *output = NULL;
-    if (!process_check(&(struct process_request){.argv = argv}, STATUS_BAD_INPUT, &output, error))
-        return false;
-    size_t before = refs->list.count;
-    char *rest = NULL;
-    for (char *line = strtok_r(output, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
-        words_add(refs, "%.*s", SHORT_HASH_LENGTH, line);
-    while (dropped-- > 0 && refs->list.count > before)
-        refs->list.items[--refs->list.count] = NULL;
-    return true;
-}
-
-static bool check_ends(const char *first, const char *last, struct error *error)
-{
-    return builds_check_ref("./", first, error) && builds_check_ref("./", last, error);
-}
-
-static bool add_range(const char *text, bool stack, struct words *refs, struct error *error)
-{
-    const char *dots = strstr(text, "..");
-    bool from_fork = dots[2] == '.';
-    const char *first =
-        dots == text ? "HEAD" : arena_strndup(refs->arena, text, (size_t)(dots - text));
-    const char *last = dots[2 + from_fork] ? dots + 2 + from_fork : "HEAD";
-    const char *range = arena_printf(refs->arena, "%s..%s", first, last);
-    const char *find_fork[] = {"git", "merge-base", "--end-of-options", first, last, NULL};
-    const char *list[] = {"git", "rev-list", "--reverse", "--first-parent", "--end-of-options",
-                          range, "--",       NULL};
-    if (!from_fork)
-        words_add(refs, "%s", first);
-    if ((from_fork || stack) && !check_ends(first, last, error))
-        return false;
-    if (from_fork && !add_commits(find_fork, 0, refs, error))
-        return error_prefix(error,
-                            "no merge base was found; in a shallow clone, fetch more history");
-    if (stack && !add_commits(list, 1, refs, error))
-        return false;
-    words_add(refs, "%s", last);
-    return true;
-}
-
-/* Expands --refs: "A,B,C", "A..B", or "A...B", which starts at the merge base. As in git, an
- * omitted end is HEAD. With `stack`, a range also gives each commit between its ends, along first
- * parents. */
-static bool refs_expand(const char *text, bool stack, struct arena *arena, struct text_list *refs,
-                        struct error *error)
-{
-    struct words found = {.arena = arena};
-    char *copy = arena_strdup(arena, text);
-    char *rest = NULL;
-    for (char *item = strtok_r(copy, ",", &rest); item; item = strtok_r(NULL, ",", &rest)) {
-        if (!strstr(item, ".."))
-            words_add(&found, "%s", item);
-        else if (!add_range(item, stack, &found, error))
-            return error_prefix(error, "--refs %s", text);
-    }
-    *refs = found.list;
-    return refs->count || error_set(error, STATUS_BAD_INPUT, "--refs names no ref");
-}
 
 /* A run that began without the job's memory goes on without it, since version 0.1.0 recorded none.
  */
@@ -156,38 +81,6 @@ static struct campaign *make_campaign(struct ab_arguments *arguments, struct err
     return ab_campaign_here(ab, error);
 }
 
-/* Keeps the folder if its report could not be written, or if a message names its logs. */
-static bool is_worth_keeping(const char *folder, enum status status,
-                             const struct run_outcome *outcome, struct arena *arena)
-{
-    if (status == STATUS_BAD_INPUT && outcome->launches)
-        return true;
-    bool stopped_early = status != STATUS_OK && !outcome->launches && outcome->end == RUN_FINISHED;
-    const char *logs = arena_printf(arena, "%s/logs", folder);
-    return (outcome->failed || outcome->given_up || stopped_early) && rmdir(logs) != 0 &&
-           errno != ENOENT;
-}
-
-static enum status measure_in_temporary(struct ab_arguments *arguments)
-{
-    struct error error;
-    const char *parent = folder_temporary();
-    char *folder = arena_printf(&arguments->arena, "%s/evenarm-ab-XXXXXX", parent);
-    if (!mkdtemp(folder)) {
-        error_format_errno(&error, STATUS_INCOMPLETE, "cannot make a folder in %s; give --out",
-                           parent);
-        return output_error(&error);
-    }
-    struct run_outcome outcome;
-    arguments->request.run.folder = folder;
-    enum status status = measure_and_report(&arguments->request, &outcome);
-    if (is_worth_keeping(folder, status, &outcome, &arguments->arena))
-        fprintf(stderr, "evenarm: the records and logs are kept in %s\n", folder);
-    else
-        folder_remove(folder, &error);
-    return status;
-}
-
 static const char help[] =
     "Compares commands, or one command at several git refs, in paired and pinned reps. "
     "The first is the baseline. A command is split into words as a shell would split it, "
@@ -214,13 +107,8 @@ enum status command_ab_main(int argc, char **argv)
         groups);
     struct error error;
     struct campaign *campaign = make_campaign(&arguments, &error);
-    struct run_outcome outcome;
     arguments.request.run.campaign = campaign;
-    arguments.request.resumable = arguments.request.run.folder != NULL;
-    enum status status = !campaign ? output_error(&error)
-                         : arguments.request.resumable
-                             ? measure_and_report(&arguments.request, &outcome)
-                             : measure_in_temporary(&arguments);
+    enum status status = campaign ? measure_anywhere(&arguments.request) : output_error(&error);
     campaign_destroy(campaign);
     free(arguments.ab.settings);
     arena_release(&arguments.arena);

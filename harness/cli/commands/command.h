@@ -7,6 +7,7 @@
 
 enum status command_ab_main(int argc, char **argv);
 enum status command_bisect_main(int argc, char **argv);
+enum status command_scale_main(int argc, char **argv);
 enum status command_cache_main(int argc, char **argv);
 enum status command_init_main(int argc, char **argv);
 enum status command_plan_main(int argc, char **argv);

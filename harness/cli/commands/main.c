@@ -26,6 +26,8 @@ static const struct {
     enum status (*run)(int argc, char **argv);
 } commands[] = {
     {"ab", "Compare two or more commands, or git refs", COMMAND_MEASURE, command_ab_main},
+    {"scale", "Find the lines whose memory per rank grows with the ranks", COMMAND_MEASURE,
+     command_scale_main},
     {"init", "Write a commented campaign to start from", COMMAND_MEASURE, command_init_main},
     {"plan", "Predict a campaign's time and memory, or replay a miss", COMMAND_MEASURE,
      command_plan_main},

@@ -1,0 +1,250 @@
+#include "collator/stats/law.h"
+
+#include "schemas/util/array.h"
+
+#include <math.h>
+
+#define EXACT_ERROR 1e-12
+#define MOST_ERROR 0.03
+/* Some pair of terms comes near almost any four values, so with four rungs a pair must come much
+ * nearer than MOST_ERROR. Each further rung triples this. */
+#define MOST_PAIR_ERROR 0.003
+/* An array that does not divide evenly gives some ranks one more element. */
+#define ROUNDING_BYTES 64
+#define SECOND_TERM_GAIN 20 /* a second term must divide the error by this */
+#define RIVAL_MARGIN 4      /* laws of another growth must miss by this many times as much */
+
+/* P^power, times log2 P if `has_log`. In order of growth. */
+static const struct shape_of_term {
+    const char *name;
+    const char *after_coefficient;
+    double power;
+    bool has_log;
+} shapes[] = {
+    {"P^-2", "/P^2", -2, false},
+    {"1/P", "/P", -1, false},
+    {"P^-2/3", " P^-2/3", -2.0 / 3, false},
+    {"P^-1/2", " P^-1/2", -0.5, false},
+    {"P^-1/3", " P^-1/3", -1.0 / 3, false},
+    {"1", "", 0, false},
+    {"log P", " log P", 0, true},
+    {"P^1/2", " P^1/2", 0.5, false},
+    {"P", " P", 1, false},
+    {"P log P", " P log P", 1, true},
+    {"P^2", " P^2", 2, false},
+    {"P^3", " P^3", 3, false},
+};
+
+enum {
+    SHAPE_COUNT = ARRAY_COUNT(shapes)
+};
+
+static double shape_at(int shape, double step)
+{
+    return pow(step, shapes[shape].power) * (shapes[shape].has_log ? log2(step) : 1);
+}
+
+static int leading_shape(const struct law *law)
+{
+    return law->shapes[law->term_count - 1];
+}
+
+static double value_at(const struct law *law, double step)
+{
+    double sum = 0;
+    for (int i = 0; i < law->term_count; i++)
+        sum += law->coefficients[i] * shape_at(law->shapes[i], step);
+    return sum;
+}
+
+/* What a miss at this rung is a fraction of. For a value of 0 it is the largest value. */
+static double scale_of(struct law_rungs rungs, size_t rung)
+{
+    double scale = rungs.values[rung];
+    for (size_t i = 0; rungs.values[rung] == 0 && i < rungs.count; i++)
+        scale = fmax(scale, rungs.values[i]);
+    return scale;
+}
+
+/* Least squares on the relative misses of the first `count` rungs. The sums are long, since a term
+ * of a few bytes must be found beside one of gigabytes. */
+static void solve(struct law *law, struct law_rungs rungs, size_t count)
+{
+    long double products[2][2] = {{0}};
+    long double targets[2] = {0};
+    for (size_t i = 0; i < count; i++) {
+        long double scale = scale_of(rungs, i);
+        for (int row = 0; row < law->term_count; row++) {
+            long double term = shape_at(law->shapes[row], rungs.steps[i]) / scale;
+            targets[row] += term * (rungs.values[i] / scale);
+            for (int column = 0; column < law->term_count; column++)
+                products[row][column] +=
+                    term * (shape_at(law->shapes[column], rungs.steps[i]) / scale);
+        }
+    }
+    if (law->term_count == 1) {
+        law->coefficients[0] = (double)(targets[0] / products[0][0]);
+        return;
+    }
+    long double determinant = products[0][0] * products[1][1] - products[0][1] * products[1][0];
+    law->coefficients[0] =
+        (double)((targets[0] * products[1][1] - targets[1] * products[0][1]) / determinant);
+    law->coefficients[1] =
+        (double)((targets[1] * products[0][0] - targets[0] * products[1][0]) / determinant);
+}
+
+/* Sets the error, which is infinite for a law that is not allowed. Only an exact law may subtract,
+ * as 64 (P - 1) does. */
+static struct law judge(struct law law, struct law_rungs rungs)
+{
+    solve(&law, rungs, rungs.count - 1);
+    for (size_t i = 0; i < rungs.count; i++) {
+        double miss = fabs(value_at(&law, rungs.steps[i]) - rungs.values[i]) / scale_of(rungs, i);
+        law.error = isnan(miss) ? INFINITY : fmax(law.error, miss);
+    }
+    if (law.error <= EXACT_ERROR)
+        law.error = 0;
+    if (!(law.coefficients[law.term_count - 1] > 0) || (law.error > 0 && law.coefficients[0] < 0))
+        law.error = INFINITY;
+    return law;
+}
+
+static struct law best_single(struct law_rungs rungs)
+{
+    struct law best = {.error = INFINITY};
+    for (int shape = 0; shape < SHAPE_COUNT; shape++) {
+        struct law law = judge((struct law){.term_count = 1, .shapes = {shape}}, rungs);
+        if (law.error < best.error)
+            best = law;
+    }
+    return best;
+}
+
+static bool is_usual(int shape)
+{
+    return !shapes[shape].has_log && (shapes[shape].power == 0 || shapes[shape].power == -1);
+}
+
+/* `*rival_error` is that of the best pair with another growth. Three rungs leave only one to judge
+ * a pair by, so then one of its terms must be a constant or 1/P. */
+static struct law best_pair(struct law_rungs rungs, double *rival_error)
+{
+    struct law best = {.error = INFINITY};
+    *rival_error = INFINITY;
+    for (int leading = 1; leading < SHAPE_COUNT; leading++) {
+        struct law own = {.error = INFINITY};
+        for (int other = 0; other < leading; other++) {
+            if (rungs.count == LAW_LEAST_RUNGS && !is_usual(leading) && !is_usual(other))
+                continue;
+            struct law law =
+                judge((struct law){.term_count = 2, .shapes = {other, leading}}, rungs);
+            if (law.error < own.error)
+                own = law;
+        }
+        *rival_error = fmin(*rival_error, fmax(own.error, best.error));
+        if (own.error < best.error)
+            best = own;
+    }
+    return best;
+}
+
+static bool misses_by_rounding(const struct law *law, struct law_rungs rungs)
+{
+    struct law refitted = *law;
+    size_t largest = rungs.values[0] > rungs.values[rungs.count - 1] ? 0 : rungs.count - 1;
+    refitted.coefficients[0] =
+        rungs.values[largest] / shape_at(law->shapes[0], rungs.steps[largest]);
+    for (size_t i = 0; i < rungs.count; i++)
+        if (!(fabs(value_at(&refitted, rungs.steps[i]) - rungs.values[i]) <= ROUNDING_BYTES))
+            return false;
+    return true;
+}
+
+/* Whether the values gain on a one-term law that does not rise, at each of the last rungs. A term
+ * that rises may then be hidden in them. */
+static bool is_outgrown(const struct law *law, struct law_rungs rungs)
+{
+    size_t first = rungs.count > 4 ? rungs.count - 4 : 0;
+    for (size_t i = first + 1; i < rungs.count; i++)
+        if (rungs.values[i] / value_at(law, rungs.steps[i]) <=
+            rungs.values[i - 1] / value_at(law, rungs.steps[i - 1]))
+            return false;
+    return law_direction(law) <= 0;
+}
+
+static struct law choose(struct law_rungs rungs)
+{
+    struct law single = best_single(rungs);
+    if (single.error == 0)
+        return single;
+    double rival_error;
+    struct law pair = best_pair(rungs, &rival_error);
+    bool stands_out = rival_error > RIVAL_MARGIN * pair.error;
+    if (pair.error == 0)
+        return stands_out ? pair : (struct law){0};
+    bool single_fits = single.error <= MOST_ERROR;
+    if (single_fits && rungs.in_bytes && misses_by_rounding(&single, rungs))
+        return single;
+    double most_error = fmin(MOST_ERROR, MOST_PAIR_ERROR * pow(3, (double)rungs.count - 4));
+    if (rungs.count > LAW_LEAST_RUNGS && pair.error <= most_error &&
+        pair.error * SECOND_TERM_GAIN <= single.error)
+        return stands_out ? pair : (struct law){0};
+    return single_fits && !is_outgrown(&single, rungs) ? single : (struct law){0};
+}
+
+struct law law_fit(struct law_rungs rungs)
+{
+    bool has_value = false;
+    for (size_t i = 0; i < rungs.count; i++) {
+        if (rungs.values[i] < 0)
+            return (struct law){0};
+        has_value |= rungs.values[i] > 0;
+    }
+    if (!has_value || rungs.count < LAW_LEAST_RUNGS)
+        return (struct law){0};
+    struct law law = choose(rungs);
+    /* On a narrow ladder, only an exact fit tells neighbouring shapes apart. */
+    if (law.error > 0 && rungs.steps[rungs.count - 1] < 3 * rungs.steps[0])
+        return (struct law){0};
+    if (law.error > 0)
+        solve(&law, rungs, rungs.count);
+    law.top = rungs.steps[rungs.count - 1];
+    return law;
+}
+
+struct law_prediction law_predict(const struct law *law, double step)
+{
+    if (!law->term_count)
+        return (struct law_prediction){NAN, NAN, NAN};
+    double value = fmax(value_at(law, step), 0);
+    double factor = pow(1 + law->error, 1 + fmax(log2(step / law->top), 0));
+    return (struct law_prediction){value, value / factor, value * factor};
+}
+
+const char *law_growth(const struct law *law)
+{
+    return law->term_count ? shapes[leading_shape(law)].name : NULL;
+}
+
+int law_direction(const struct law *law)
+{
+    if (!law->term_count)
+        return 0;
+    const struct shape_of_term *shape = &shapes[leading_shape(law)];
+    return shape->power > 0 || shape->has_log ? 1 : shape->power < 0 ? -1 : 0;
+}
+
+void law_put(struct buffer *out, const struct law *law)
+{
+    buffer_puts(out, !law->term_count ? "no law" : law->error > 0 ? "about " : "");
+    for (int i = law->term_count; i-- > 0;) {
+        double size = fabs(law->coefficients[i]);
+        if (i < law->term_count - 1)
+            buffer_puts(out, law->coefficients[i] < 0 ? " - " : " + ");
+        if (size >= 1000)
+            buffer_printf(out, "%.0f", size);
+        else
+            buffer_printf(out, "%.4g", size);
+        buffer_puts(out, shapes[law->shapes[i]].after_coefficient);
+    }
+}
