@@ -283,6 +283,9 @@ void check_growth(struct report *report, const struct assertion_list *list)
         if (assertion && assertion->arms[arm] && has_own_site(&growth))
             leading = &growths[report->growth_count - 1];
     }
-    if (leading && asserted == 1 && list->count == 1 && !assertion->limit)
+    bool is_complete = true;
+    for (size_t i = 0; i < report->finding_count; i++)
+        is_complete &= report->findings[i].kind == FINDING_WARNING;
+    if (is_complete && leading && asserted == 1 && list->count == 1 && !assertion->limit)
         conclude_growth(report, leading);
 }

@@ -3,6 +3,7 @@
 #include "schemas/util/array.h"
 
 #include <math.h>
+#include <string.h>
 
 #define EXACT_ERROR 1e-12
 #define MOST_ERROR 0.03
@@ -14,6 +15,14 @@
 #define SECOND_TERM_GAIN 20 /* a second term must divide the error by this */
 #define RIVAL_MARGIN 4      /* laws of another growth must miss by this many times as much */
 
+enum {
+    SHAPE_INVERSE = 1,
+    SHAPE_CONSTANT = 5,
+    SHAPE_LOG,
+    SHAPE_LINEAR = 8,
+    SHAPE_SQUARE = 10,
+};
+
 /* P^power, times log2 P if `has_log`. In order of growth. */
 static const struct shape_of_term {
     const char *name;
@@ -22,16 +31,16 @@ static const struct shape_of_term {
     bool has_log;
 } shapes[] = {
     {"P^-2", "/P^2", -2, false},
-    {"1/P", "/P", -1, false},
+    [SHAPE_INVERSE] = {"1/P", "/P", -1, false},
     {"P^-2/3", " P^-2/3", -2.0 / 3, false},
     {"P^-1/2", " P^-1/2", -0.5, false},
     {"P^-1/3", " P^-1/3", -1.0 / 3, false},
-    {"1", "", 0, false},
-    {"log P", " log P", 0, true},
+    [SHAPE_CONSTANT] = {"1", "", 0, false},
+    [SHAPE_LOG] = {"log P", " log P", 0, true},
     {"P^1/2", " P^1/2", 0.5, false},
-    {"P", " P", 1, false},
+    [SHAPE_LINEAR] = {"P", " P", 1, false},
     {"P log P", " P log P", 1, true},
-    {"P^2", " P^2", 2, false},
+    [SHAPE_SQUARE] = {"P^2", " P^2", 2, false},
     {"P^3", " P^3", 3, false},
 };
 
@@ -70,27 +79,27 @@ static double scale_of(struct law_rungs rungs, size_t rung)
  * of a few bytes must be found beside one of gigabytes. */
 static void solve(struct law *law, struct law_rungs rungs, size_t count)
 {
-    long double products[2][2] = {{0}};
-    long double targets[2] = {0};
+    int terms = law->term_count;
+    long double rows[LAW_MOST_TERMS][LAW_MOST_TERMS + 1] = {{0}}; /* the normal equations */
     for (size_t i = 0; i < count; i++) {
         long double scale = scale_of(rungs, i);
-        for (int row = 0; row < law->term_count; row++) {
-            long double term = shape_at(law->shapes[row], rungs.steps[i]) / scale;
-            targets[row] += term * (rungs.values[i] / scale);
-            for (int column = 0; column < law->term_count; column++)
-                products[row][column] +=
-                    term * (shape_at(law->shapes[column], rungs.steps[i]) / scale);
+        long double sample[LAW_MOST_TERMS + 1];
+        for (int k = 0; k <= terms; k++)
+            sample[k] =
+                (k < terms ? shape_at(law->shapes[k], rungs.steps[i]) : rungs.values[i]) / scale;
+        for (int row = 0; row < terms; row++)
+            for (int k = 0; k <= terms; k++)
+                rows[row][k] += sample[row] * sample[k];
+    }
+    for (int pivot = 0; pivot < terms; pivot++) {
+        for (int row = 0; row < terms; row++) {
+            long double factor = row == pivot ? 0 : rows[row][pivot] / rows[pivot][pivot];
+            for (int k = 0; k <= terms; k++)
+                rows[row][k] -= factor * rows[pivot][k];
         }
     }
-    if (law->term_count == 1) {
-        law->coefficients[0] = (double)(targets[0] / products[0][0]);
-        return;
-    }
-    long double determinant = products[0][0] * products[1][1] - products[0][1] * products[1][0];
-    law->coefficients[0] =
-        (double)((targets[0] * products[1][1] - targets[1] * products[0][1]) / determinant);
-    law->coefficients[1] =
-        (double)((targets[1] * products[0][0] - targets[0] * products[1][0]) / determinant);
+    for (int row = 0; row < terms; row++)
+        law->coefficients[row] = (double)(rows[row][terms] / rows[row][row]);
 }
 
 /* Sets the error, which is infinite for a law that is not allowed. Only an exact law may subtract,
@@ -122,7 +131,7 @@ static struct law best_single(struct law_rungs rungs)
 
 static bool is_usual(int shape)
 {
-    return !shapes[shape].has_log && (shapes[shape].power == 0 || shapes[shape].power == -1);
+    return shape == SHAPE_CONSTANT || shape == SHAPE_INVERSE;
 }
 
 /* `*rival_error` is that of the best pair with another growth. Three rungs leave only one to judge
@@ -146,6 +155,26 @@ static struct law best_pair(struct law_rungs rungs, double *rival_error)
             best = own;
     }
     return best;
+}
+
+/* One block often holds a share of the data, a header and a table. Two terms can come near such
+ * values with the wrong growth, so these sums are tried before an inexact pair, and must be exact.
+ */
+static struct law exact_triple(struct law_rungs rungs)
+{
+    static const int triples[][LAW_MOST_TERMS] = {{SHAPE_INVERSE, SHAPE_CONSTANT, SHAPE_LOG},
+                                                  {SHAPE_INVERSE, SHAPE_CONSTANT, SHAPE_LINEAR},
+                                                  {SHAPE_INVERSE, SHAPE_CONSTANT, SHAPE_SQUARE},
+                                                  {SHAPE_INVERSE, SHAPE_LINEAR, SHAPE_SQUARE},
+                                                  {SHAPE_CONSTANT, SHAPE_LINEAR, SHAPE_SQUARE}};
+    for (size_t i = 0; rungs.count > LAW_MOST_TERMS && i < ARRAY_COUNT(triples); i++) {
+        struct law law = {.term_count = LAW_MOST_TERMS};
+        memcpy(law.shapes, triples[i], sizeof law.shapes);
+        law = judge(law, rungs);
+        if (law.error == 0 && law.coefficients[0] > 0)
+            return law;
+    }
+    return (struct law){0};
 }
 
 static bool misses_by_rounding(const struct law *law, struct law_rungs rungs)
@@ -185,6 +214,9 @@ static struct law choose(struct law_rungs rungs)
     bool single_fits = single.error <= MOST_ERROR;
     if (single_fits && rungs.in_bytes && misses_by_rounding(&single, rungs))
         return single;
+    struct law triple = exact_triple(rungs);
+    if (triple.term_count)
+        return triple;
     double most_error = fmin(MOST_ERROR, MOST_PAIR_ERROR * pow(3, (double)rungs.count - 4));
     if (rungs.count > LAW_LEAST_RUNGS && pair.error <= most_error &&
         pair.error * SECOND_TERM_GAIN <= single.error)

@@ -1,4 +1,4 @@
-/* Laws in P of one or two terms, such as "268435456/P + 64 P", fitted to the rungs of a ladder.
+/* Laws in P of a few terms, such as "268435456/P + 64 P", fitted to the rungs of a ladder.
  *
  * Each candidate is fitted without the top rung, and judged on all rungs. A law is given only if it
  * meets them exactly, or meets them closely and no law of another growth does about as well. */
@@ -10,6 +10,7 @@
 #include <stddef.h>
 
 enum {
+    LAW_MOST_TERMS = 3,
     LAW_LEAST_RUNGS = 3,
     LAW_MOST_STEP = 100000000, /* that a prediction may be asked for */
 };
@@ -22,9 +23,9 @@ struct law_rungs {
 };
 
 struct law {
-    int term_count; /* 0 if no law fits */
-    int shapes[2];  /* the one that grows fastest is last */
-    double coefficients[2];
+    int term_count;             /* 0 if no law fits */
+    int shapes[LAW_MOST_TERMS]; /* the one that grows fastest is last */
+    double coefficients[LAW_MOST_TERMS];
     double error; /* the largest miss, as a fraction of the value; 0 for an exact law */
     double top;   /* the step of the top rung */
 };

@@ -32,6 +32,9 @@ Test(law, exact_laws_are_named)
     expect_law(FIT(7, 7, 7, 7), "1", "7");
     expect_law(FIT(800, 400, 200, 100), "1/P", "1600/P");
     expect_law(FIT(1000008, 1000016, 1000032, 1000064), "P", "4 P + 1000000");
+    expect_law(FIT(0x1p27 + 4224, 0x1p26 + 4352, 0x1p25 + 4608, 0x1p24 + 5120), "P",
+               "64 P + 4096 + 268435456/P");
+    expect_law(FIT(152, 268, 692, 2308), "P^2", "8 P^2 + 10 P + 100");
 }
 
 Test(law, a_small_table_is_found_inside_a_large_block_and_predicted_to_the_byte)
