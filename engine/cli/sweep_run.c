@@ -47,6 +47,11 @@ bool sweep_prepare(struct run_state *run, struct error *error)
     if (!sweep_load(sweep, problem, run->sweep_path, error) ||
         !check_rows(sweep, problem, run->sweep_path, &widest, error))
         return false;
+    if (run->notes && sweep->first_row_counts)
+        fprintf(stderr,
+                "note: %s: the first row counts up from 0 and is read as values; if it is the "
+                "header that pandas writes, save with header=False\n",
+                run->sweep_path);
     size_t count = problem_input_count(problem);
     bool borrowed = false;
     for (size_t i = 0; i < count; i++) {

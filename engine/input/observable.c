@@ -2,6 +2,7 @@
 
 #include "engine/input/fermion_text.h"
 #include "engine/input/operator_text.h"
+#include "engine/input/printed_operator.h"
 #include "engine/input/sum_text.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/text.h"
@@ -21,10 +22,12 @@ static bool parse_any(struct problem *problem, const char *text, const char *nam
 {
     if (fcidump_is_text(text))
         return fcidump_parse(problem, text, name, error);
-    if (is_json(text))
+    bool printed = printed_operator_is_text(text);
+    if (!printed && is_json(text))
         return problem_json_parse_observable(problem, text, name, error);
     const char *at = text;
-    return sum_text_scan(problem, &at, error) ||
+    return (printed ? printed_operator_scan(problem, &at, error)
+                    : sum_text_scan(problem, &at, error)) ||
            error_locate(error, name, text, (size_t)(at - text));
 }
 

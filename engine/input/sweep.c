@@ -4,11 +4,13 @@
 #include "engine/problem/parameters.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
+#include "schemas/util/number.h"
 #include "schemas/util/text.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #define NO_COLUMN SIZE_MAX
 
@@ -22,6 +24,8 @@ struct sweep_reader {
     bool has_header;
     struct place title; /* the last line that was skipped as a title */
     const char *title_word;
+    struct place mistyped; /* the first skipped line that looks like a row of values */
+    const char *mistyped_word;
     size_t capacity;
     struct error *error;
 };
@@ -60,6 +64,40 @@ static bool holds_number(const struct csv *csv)
         if (csv->cells[i][0] == '(' || cell_parse(csv->cells[i], &value, &ignored))
             return true;
     return false;
+}
+
+/* Such as "O.5", "0.5rad", "pi//4" or "nan". */
+static bool resembles_value(const char *cell)
+{
+    static const char *const words[] = {"nan", "inf", "infinity", "na", "n/a", "none", "null"};
+    for (size_t i = 0; i < ARRAY_COUNT(words); i++)
+        if (strcasecmp(cell, words[i]) == 0)
+            return true;
+    const char *start = cell + strspn(cell, "+-.,#'~");
+    if (*start >= '0' && *start <= '9')
+        return true;
+    if (!*start || strchr(cell, ' '))
+        return false;
+    if (start > cell || strncasecmp(cell, "pi/", 3) == 0)
+        return true;
+    const char *mark = strpbrk(cell, ".,");
+    return mark &&
+           (strchr("0123456789", mark[1]) || cell[strspn(cell, "OolI.,0123456789")] == '\0');
+}
+
+/* Whether the cells from `first` on are 0, 1, 2 ..., one for each input, as pandas names columns.
+ */
+static bool counts_inputs(const struct sweep_reader *reader, size_t first)
+{
+    if (reader->csv.count != first + reader->input_count)
+        return false;
+    for (size_t input = 0; input < reader->input_count; input++) {
+        int64_t number = 0;
+        if (!number_parse_integer(reader->csv.cells[first + input], &number) ||
+            number != (int64_t)input)
+            return false;
+    }
+    return true;
 }
 
 static bool refuse_column(struct sweep_reader *reader, struct place place, const char *name)
@@ -142,11 +180,28 @@ static bool read_record(struct sweep_reader *reader, struct sweep *sweep)
         return read_header(reader);
     if (csv->comment)
         return true;
+    if (csv->cells[0][0] == '\0' && counts_inputs(reader, 1)) { /* after pandas' index */
+        for (size_t input = 0; input < reader->input_count; input++)
+            reader->columns[input] = input + 1;
+        reader->column_count = csv->count;
+        reader->has_header = true;
+        return true;
+    }
     if (!holds_number(csv)) {
+        if (!reader->mistyped_word && resembles_value(csv->cells[0])) {
+            reader->mistyped = csv->place;
+            reader->mistyped_word = csv->cells[0];
+        }
         reader->title = csv->place;
         reader->title_word = csv->cells[0];
         return true;
     }
+    if (reader->mistyped_word)
+        return error_at(
+            reader->error, reader->mistyped,
+            "\"%.60s\" is not a finite number; if the line is a title, start it with \"# \"",
+            reader->mistyped_word);
+    sweep->first_row_counts = counts_inputs(reader, 0);
     /* Where inputs have names, a header that misspells them must not pass for a title. */
     if (reader->title_word && reader->problem->input_names)
         return refuse_column(reader, reader->title, reader->title_word);

@@ -3,6 +3,7 @@
 #include "engine/problem/parameters.h"
 #include "engine/qasm/qasm.h"
 #include "schemas/util/alloc.h"
+#include "schemas/util/array.h"
 #include "schemas/util/buffer.h"
 #include "schemas/util/number.h"
 
@@ -10,9 +11,36 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define SPACES " \t\n"
+
+/* Also takes the minus sign U+2212, and NumPy's "np.float64(0.5)". */
+static bool parse_copied_value(const char *text, double *value)
+{
+    static const char *const spellings[][2] = {
+        {"\xE2\x88\x92", "-"}, {"np.float64", ""}, {"np.float32", ""}};
+    char plain[256];
+    size_t length = 0;
+    while (*text && length + 1 < sizeof plain) {
+        size_t i = 0;
+        while (i < ARRAY_COUNT(spellings) &&
+               strncmp(text, spellings[i][0], strlen(spellings[i][0])) != 0)
+            i++;
+        if (i == ARRAY_COUNT(spellings)) {
+            plain[length++] = *text++;
+            continue;
+        }
+        text += strlen(spellings[i][0]);
+        if (*spellings[i][1])
+            plain[length++] = *spellings[i][1];
+    }
+    plain[length] = '\0';
+    return *text == '\0' && qasm_parse_number(plain, value);
+}
+
 bool value_parse(const char *text, double *value, struct error *error)
 {
     return number_parse_real(text, value) || qasm_parse_number(text, value) ||
+           parse_copied_value(text, value) ||
            error_set(error, STATUS_BAD_INPUT, "\"%.60s\" is not a finite number", text);
 }
 
@@ -123,11 +151,60 @@ static bool assign_by_name(struct problem *problem, char *list, struct error *er
     return true;
 }
 
+/* Takes `opener` and `closer` off the ends of `*text`, if both are there. */
+static bool unwrap(char **text, const char *opener, const char *closer)
+{
+    char *start = *text + strspn(*text, SPACES);
+    size_t length = strlen(start);
+    while (length > 0 && strchr(SPACES, start[length - 1]))
+        length--;
+    if (length < strlen(opener) + strlen(closer) || strncmp(start, opener, strlen(opener)) != 0 ||
+        strncmp(start + length - strlen(closer), closer, strlen(closer)) != 0)
+        return false;
+    start[length - strlen(closer)] = '\0';
+    *text = start + strlen(opener);
+    return true;
+}
+
+/* Whether the first comma is inside the first bracket, as in "(0.1, 0.2)" but not "(1)/2, (3)". */
+static bool is_tuple(const char *text)
+{
+    int depth = 0;
+    for (; *text && *text != ','; text++)
+        depth += (*text == '(') - (*text == ')');
+    return *text == ',' && depth > 0;
+}
+
+/* Turns Python's list, tuple, array or dictionary into a plain list, in place. */
+static char *plain_list(char *list, size_t input_count)
+{
+    if (unwrap(&list, "{", "}")) {
+        for (char *at = list; (at = strpbrk(at, "'\":\n")); at++)
+            *at = *at == ':' ? '=' : ' ';
+        return list;
+    }
+    if (!unwrap(&list, "array([", "])") && !unwrap(&list, "[", "]") &&
+        !(is_tuple(list) && unwrap(&list, "(", ")")))
+        return list;
+    (void)unwrap(&list, "", ",");
+    if (input_count < 2 || strchr(list, ','))
+        return list;
+    /* NumPy prints an array with blanks alone. */
+    for (char *at = list + strspn(list, SPACES); *at;) {
+        char *end = at + strcspn(at, SPACES);
+        at = end + strspn(end, SPACES);
+        if (*at)
+            *end = ',';
+    }
+    return list;
+}
+
 bool values_assign(struct problem *problem, const char *text, const char *name, struct error *error)
 {
-    SCOPED_FREE char *list = xstrdup(text);
-    if (!list)
+    SCOPED_FREE char *copy = xstrdup(text);
+    if (!copy)
         return error_no_memory(error);
+    char *list = plain_list(copy, problem_input_count(problem));
     bool ok = strchr(list, '=') ? assign_by_name(problem, list, error)
                                 : assign_in_order(problem, list, error);
     return ok || error_prefix(error, "%s", name);

@@ -6,8 +6,8 @@
 #include "schemas/util/string_map.h"
 
 /* Sets inputs from "0.1, pi/4", which gives all of them in order, or from "theta=0.1, phi=pi/4",
- * which gives some. Call problem_set_inputs() afterwards to update the formulas. `name` stands for
- * the text in messages. */
+ * which gives some, or from Python's list or dictionary. Call problem_set_inputs() afterwards to
+ * update the formulas. `name` stands for the text in messages. */
 bool values_assign(struct problem *problem, const char *text, const char *name,
                    struct error *error);
 
@@ -45,6 +45,7 @@ enum {
 struct sweep {
     double *values; /* row after row, each with a value for every input; free() them */
     size_t row_count;
+    bool first_row_counts; /* it is 0, 1, 2 ..., and so may be the header that pandas writes */
 };
 
 /* `text` is UTF-8, and is split in place. On failure both fill `error` and leave `sweep` empty. */

@@ -1,5 +1,7 @@
 #include "engine/problem/problem.h"
 
+#include "schemas/util/array.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,15 +22,39 @@ static bool is_letter(char character)
     return (character >= 'A' && character <= 'Z') || (character >= 'a' && character <= 'z');
 }
 
+/* The length of `word` if `text` starts with it, else 0. */
+static size_t prefix_length(const char *text, const char *word)
+{
+    return strncmp(text, word, strlen(word)) == 0 ? strlen(word) : 0;
+}
+
 static struct factor factor_scan(const char *text)
 {
-    struct factor factor = {(char)(text[0] >= 'a' ? text[0] - 'a' + 'A' : text[0]), -1, 1};
-    const char *closer = text[1] == '(' ? ")" : text[1] == '[' ? "]" : "";
-    const char *digits = text + 1 + (*closer || text[1] == '_');
-    size_t length = strspn(digits, DIGITS);
-    if (length > 0 && (!*closer || digits[length] == *closer)) {
-        factor.index = strtol(digits, NULL, 10);
-        factor.width = (size_t)(digits - text) + length + strlen(closer);
+    /* The later forms are Cirq's, pytket's and PennyLane's. */
+    static const char *const brackets[][2] = {{"", ""},          {"_", ""},     {"(", ")"},
+                                              {"[", "]"},        {"(q(", "))"}, {"q[", "]"},
+                                              {"(wires=[", "])"}};
+    const char *letter = text + (*text == 'P' ? prefix_length(text, "Pauli") : 0);
+    letter = is_letter(*letter) ? letter : text;
+    const char *rest =
+        letter + (*text == 'I' && prefix_length(text, "Identity") ? strlen("Identity") : 1);
+    struct factor factor = {(char)(*letter >= 'a' ? *letter - 'a' + 'A' : *letter), -1, 1};
+    for (size_t i = 0; i < ARRAY_COUNT(brackets); i++) {
+        const char *closer = brackets[i][1];
+        const char *digits = rest + prefix_length(rest, brackets[i][0]);
+        size_t length = strspn(digits, DIGITS);
+        if (length > 0 && (!*closer || prefix_length(digits + length, closer))) {
+            factor.index = strtol(digits, NULL, 10);
+            factor.width = (size_t)(digits - text) + length + strlen(closer);
+            return factor;
+        }
+    }
+    /* PennyLane's identity names any number of wires: I(), I([0, 1]). */
+    if (factor.letter == 'I' && *rest == '(') {
+        const char *wires = rest + 1 + prefix_length(rest + 1, "wires=");
+        const char *end = wires + strspn(wires, DIGITS "[], ");
+        if (*end == ')')
+            factor.width = (size_t)(end + 1 - text);
     }
     return factor;
 }
@@ -43,10 +69,16 @@ static bool refuse_word(const struct problem *problem, const char *text, struct 
         return error_set(error, STATUS_BAD_INPUT,
                          "\"%.*s\" is not a Majorana factor; write a term as \"m0 m1\"", shown,
                          text);
-    if (length > 1 && strspn(text, "IXYZ") > 1)
+    if (strchr("IXYZ", *text) && text[1] == '(')
+        return error_set(error, STATUS_BAD_INPUT,
+                         "\"%.*s\" does not name its qubit by one number; replace labels and grid "
+                         "places with the circuit's qubit numbers, as in Z(0)",
+                         shown, text);
+    const char *label = text + strspn(text, "[('\"");
+    if (strspn(label, "IXYZ") > (label == text ? 1U : 0U))
         return error_set(error, STATUS_BAD_INPUT,
                          "\"%.*s\" names no sites, and programs disagree on which end is site 0; "
-                         "write a term as \"Z0 Z1\"",
+                         "write a term as \"Z0 Z1\", or give Qiskit's whole \"SparsePauliOp(...)\"",
                          shown, text);
     return error_set(error, STATUS_BAD_INPUT,
                      "\"%.*s\" is not a Pauli factor; write a term as \"X0 Y1 Z2\"", shown, text);
@@ -56,7 +88,8 @@ static bool factor_check(const struct problem *problem, struct factor factor, co
                          struct error *error)
 {
     bool pauli = problem->basis == BASIS_PAULI;
-    if (factor.letter == 'I' && factor.index < 0 && !is_letter(text[1]))
+    if (factor.letter == 'I' && factor.index < 0 && !is_letter(text[factor.width]) &&
+        text[factor.width] != '(')
         return true;
     if (factor.index < 0 || !strchr(pauli ? pauli_letters : "M", factor.letter))
         return refuse_word(problem, text, error);

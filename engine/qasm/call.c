@@ -7,6 +7,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static bool parse_controls(struct qasm_parser *parser, struct gate_call *call, bool open)
 {
@@ -80,11 +81,22 @@ static bool refuse_gate(struct qasm_parser *parser, struct qasm_token name)
     SCOPED_FREE const char **names = xcalloc(program->definitions.count, sizeof *names);
     if (!names)
         return error_no_memory(parser->error);
-    for (size_t i = 0; i < program->definitions.count; i++)
-        names[i] = program->definitions.items[i].name;
     char word[64];
     (void)snprintf(word, sizeof word, "%.*s", TOKEN_SHOWN(name));
-    const char *near = text_suggest(word, names, program->definitions.count);
+    size_t count = 0;
+    for (size_t i = 0; i < program->definitions.count; i++) {
+        const struct definition *gate = &program->definitions.items[i];
+        if (parser_sees_gate(parser, gate))
+            names[count++] = gate->name;
+        else if (gate->set != GATES_NOISE && strcmp(gate->name, word) == 0)
+            return parser_refuse(
+                parser, name, "unknown gate \"%s\"; %s", word,
+                gate->set == GATES_BRAKET
+                    ? "Braket's gate of this name is read in OpenQASM 3 only"
+                    : "Quantinuum's gate of this name needs include \"hqslib1.inc\"");
+    }
+    /* A short name is one letter away from many gates that do something else. */
+    const char *near = name.length > 2 ? text_suggest(word, names, count) : NULL;
     if (near)
         return parser_refuse(parser, name, "unknown gate \"%s\"; did you mean \"%s\"?", word, near);
     return parser_refuse(parser, name, "unknown gate \"%s\"; a gate is defined before its use",
@@ -103,6 +115,14 @@ static bool find_gate(struct qasm_parser *parser, struct qasm_token name, bool f
     if (gate->opaque)
         return parser_refuse(parser, name, "\"%.*s\" is opaque, so its effect is unknown",
                              TOKEN_SHOWN(name));
+    if (gate->reset_count > 0 && (call->controls > 0 || call->power != 1 || call->repeats != 1))
+        return parser_refuse(parser, name, "\"%.*s\" resets a qubit, so it takes no modifier",
+                             TOKEN_SHOWN(name));
+    if (call->controls > 0 && !gate->built_in && gate->qubit_count == 0 && gate->call_count == 0)
+        return parser_refuse(parser, name,
+                             "the definition of \"%.*s\" leaves out its phase, which matters under "
+                             "a control; write gphase",
+                             TOKEN_SHOWN(name));
     if (fraction && !definition_has_roots(gate))
         return parser_refuse(parser, name,
                              "only whole powers of \"%.*s\" are supported; scale its angle instead",
@@ -110,12 +130,31 @@ static bool find_gate(struct qasm_parser *parser, struct qasm_token name, bool f
     return true;
 }
 
-static bool parse_angles(struct qasm_parser *parser, struct qasm_token name, uint32_t wanted)
+/* Qiskit gives complex amplitudes and labels to gates whose bodies do not use them. */
+static bool skip_argument(struct qasm_parser *parser)
 {
+    const char *start = parser->token.text;
+    for (size_t depth = 0;; parser_advance(parser)) {
+        struct qasm_token token = parser->token;
+        bool closes = token_equals(token, ")") || token_equals(token, "]");
+        if (token.kind == TOKEN_END || token.kind == TOKEN_BROKEN || token_equals(token, ";"))
+            return parser_unexpected(parser, "')'");
+        if (depth == 0 && (closes || token_equals(token, ",")))
+            return token.text > start ? parser_add_number(parser, 0)
+                                      : parser_unexpected(parser, "a number");
+        depth += token_equals(token, "(") || token_equals(token, "[");
+        depth -= closes;
+    }
+}
+
+static bool parse_angles(struct qasm_parser *parser, struct qasm_token name,
+                         const struct definition *gate)
+{
+    uint32_t wanted = gate->argument_count;
     uint32_t count = 0;
     if (parser_take(parser, "(")) {
         while (!token_equals(parser->token, ")")) {
-            if (!parser_read_expression(parser))
+            if (gate->ignores_arguments ? !skip_argument(parser) : !parser_read_expression(parser))
                 return false;
             count++;
             if (!parser_take(parser, ","))
@@ -151,22 +190,34 @@ static bool parse_operand(struct qasm_parser *parser, struct gate_call *call, bo
            error_no_memory(parser->error);
 }
 
-static bool parse_operands(struct qasm_parser *parser, struct qasm_token name,
-                           struct gate_call *call, uint32_t wanted)
+bool parser_read_operands(struct qasm_parser *parser, struct gate_call *call, uint32_t *count)
 {
     bool broadcast = false;
-    uint32_t count = 0;
-    while (!token_equals(parser->token, ";")) {
+    for (*count = 0; !token_equals(parser->token, ";");) {
         if (!parse_operand(parser, call, &broadcast))
             return false;
-        count++;
+        ++*count;
         if (!parser_take(parser, ","))
             break;
     }
-    return parser_expect(parser, ";") &&
-           (count == wanted ||
-            parser_refuse(parser, name, "\"%.*s\" takes %u qubit%s here, not %u", TOKEN_SHOWN(name),
-                          wanted, text_plural(wanted), count));
+    return true;
+}
+
+static bool parse_operands(struct qasm_parser *parser, struct qasm_token name,
+                           struct gate_call *call, const struct definition *gate)
+{
+    uint32_t wanted = call->controls + gate->qubit_count;
+    uint32_t count = 0;
+    if (!parser_read_operands(parser, call, &count) || !parser_expect(parser, ";"))
+        return false;
+    /* PennyLane names the qubits that a global phase came from. */
+    if (gate->letters && wanted == 0) {
+        parser->program->operands.count = call->operand_first;
+        call->width = 1;
+        return true;
+    }
+    return count == wanted || parser_refuse(parser, name, "\"%.*s\" takes %u qubit%s here, not %u",
+                                            TOKEN_SHOWN(name), wanted, text_plural(wanted), count);
 }
 
 static bool refuse_after_measurement(struct qasm_parser *parser, struct qasm_token name,
@@ -181,17 +232,43 @@ static bool refuse_after_measurement(struct qasm_parser *parser, struct qasm_tok
                          text_place(source->name, source->text, at.offset).line);
 }
 
+bool parser_reset(struct qasm_parser *parser, struct qasm_token at, uint32_t qubit)
+{
+    struct qubit_use *use = &parser->uses[qubit];
+    if (parser->defining ? use->last_call > parser->body_start : use->touched || use->measured)
+        return parser_refuse(
+            parser, at, "qubit %u%s is reset after it was used; only leading resets are supported",
+            qubit, parser->defining ? " of the gate" : "");
+    if (!parser->defining || use->reset_in == parser->body_start)
+        return true;
+    use->reset_in = parser->body_start;
+    parser->defining->reset_count++;
+    return LIST_ADD(parser->program->resets, qubit) || error_no_memory(parser->error);
+}
+
+static uint32_t qubit_of(const struct qasm_parser *parser, size_t index, uint32_t application)
+{
+    const struct program *program = parser->program;
+    struct operand operand = program->operands.items[index];
+    return parser->defining
+               ? operand.first
+               : program->wires.items[operand.first + (operand.broadcast ? application : 0)];
+}
+
 /* Checks the qubits of one application. */
 static bool use_qubits(struct qasm_parser *parser, struct qasm_token name,
                        const struct gate_call *call, uint32_t application)
 {
     const struct program *program = parser->program;
+    const struct definition *gate = &program->definitions.items[call->definition];
+    for (size_t i = 0; i < gate->reset_count; i++) {
+        size_t operand = call->operand_first + program->resets.items[gate->reset_first + i];
+        if (!parser_reset(parser, name, qubit_of(parser, operand, application)))
+            return false;
+    }
     parser->call_number++;
     for (size_t i = call->operand_first; i < program->operands.count; i++) {
-        struct operand operand = program->operands.items[i];
-        uint32_t qubit = operand.first;
-        if (!parser->defining)
-            qubit = program->wires.items[qubit + (operand.broadcast ? application : 0)];
+        uint32_t qubit = qubit_of(parser, i, application);
         struct qubit_use *use = &parser->uses[qubit];
         if (use->last_call == parser->call_number)
             return parser_refuse(parser, name, "\"%.*s\" is given the same qubit twice",
@@ -241,7 +318,7 @@ bool parser_add_cost(struct qasm_parser *parser, struct qasm_token at, struct ga
     return true;
 }
 
-static bool add_call(struct qasm_parser *parser, struct qasm_token name,
+bool parser_add_call(struct qasm_parser *parser, struct qasm_token name,
                      const struct gate_call *call)
 {
     struct program *program = parser->program;
@@ -264,26 +341,30 @@ static bool add_call(struct qasm_parser *parser, struct qasm_token name,
     return LIST_ADD(program->bodies, *call) || error_no_memory(parser->error);
 }
 
-bool parser_read_call(struct qasm_parser *parser)
+struct gate_call parser_start_call(const struct qasm_parser *parser, struct qasm_token at)
 {
-    struct program *program = parser->program;
-    struct gate_call call = {
+    return (struct gate_call){
         .width = 1,
         .repeats = 1,
         .power = 1,
-        .code_first = program->code.count,
-        .operand_first = program->operands.count,
-        .position = parser_position(parser, parser->token),
+        .code_first = parser->program->code.count,
+        .operand_first = parser->program->operands.count,
+        .position = parser_position(parser, at),
     };
+}
+
+bool parser_read_call(struct qasm_parser *parser)
+{
+    struct program *program = parser->program;
+    struct gate_call call = parser_start_call(parser, parser->token);
     bool fraction = false;
     struct qasm_token name;
     if (!parse_modifiers(parser, &call, &fraction) || !parser_expect_name(parser, &name) ||
         !find_gate(parser, name, fraction, &call))
         return false;
     const struct definition *gate = &program->definitions.items[call.definition];
-    if (!parse_angles(parser, name, gate->argument_count))
+    if (!parse_angles(parser, name, gate))
         return false;
     call.code_count = (uint32_t)(program->code.count - call.code_first);
-    return parse_operands(parser, name, &call, call.controls + gate->qubit_count) &&
-           add_call(parser, name, &call);
+    return parse_operands(parser, name, &call, gate) && parser_add_call(parser, name, &call);
 }

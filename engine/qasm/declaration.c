@@ -46,17 +46,34 @@ static bool parse_signature(struct qasm_parser *parser, struct definition *gate)
           parser_expect(parser, ")")))
         return false;
     return parse_names(parser, &parser->qubit_names, &gate->qubit_count) &&
-           (gate->qubit_count > 0 || parser_unexpected(parser, "the names of the gate's qubits"));
+           (gate->qubit_count > 0 || token_equals(parser->token, "{") ||
+            parser_unexpected(parser, "the names of the gate's qubits"));
 }
 
 static bool parse_body(struct qasm_parser *parser, struct definition *gate)
 {
     bool ok = parser_expect(parser, "{");
+    const struct program *program = parser->program;
+    size_t code_first = program->code.count;
     parser->defining = gate;
+    parser->body_start = ++parser->call_number;
     while (ok && !parser_take(parser, "}"))
         ok = parser_read_statement(parser);
     parser->defining = NULL;
+    gate->ignores_arguments = !gate->built_in;
+    for (size_t i = code_first; i < program->code.count; i++)
+        if (program->code.items[i].kind == PUSH_ARGUMENT)
+            gate->ignores_arguments = false;
     return ok;
+}
+
+/* In OpenQASM 2, Qiskit declares a delay of each further length as "delay_" and a number. */
+static bool is_numbered_delay(const struct definition *gate)
+{
+    const size_t prefix = strlen("delay_");
+    return strncmp(gate->name, "delay_", prefix) == 0 && gate->argument_count == 1 &&
+           gate->qubit_count == 1 &&
+           gate->name[prefix + strspn(gate->name + prefix, "0123456789")] == '\0';
 }
 
 /* A file's own definition hides a built-in one, which the other built-in gates go on using. */
@@ -74,7 +91,9 @@ bool parser_read_gate(struct qasm_parser *parser, struct qasm_token keyword)
                              TOKEN_SHOWN(name));
     struct definition gate = {
         .name = arena_strndup(&program->arena, name.text, name.length),
-        .built_in = parser->source == 0,
+        .built_in = parser->source < GATE_SET_COUNT,
+        .set = parser->reading,
+        .reset_first = program->resets.count,
         .opaque = token_equals(keyword, "opaque"),
         .call_first = program->bodies.count,
     };
@@ -85,9 +104,11 @@ bool parser_read_gate(struct qasm_parser *parser, struct qasm_token keyword)
         return false;
     string_map_release(&parser->argument_names);
     string_map_release(&parser->qubit_names);
-    /* Exporters declare a machine's native gates as opaque. */
-    if (gate.opaque && earlier && earlier->argument_count == gate.argument_count &&
-        earlier->qubit_count == gate.qubit_count)
+    if (is_numbered_delay(&gate))
+        gate.opaque = false;
+    /* Exporters declare a machine's native gates as opaque. Braket declares none. */
+    if (gate.opaque && earlier && earlier->set != GATES_BRAKET &&
+        earlier->argument_count == gate.argument_count && earlier->qubit_count == gate.qubit_count)
         return true;
     return parser_add_definition(parser, &gate);
 }

@@ -54,16 +54,37 @@ static bool add_rotations(struct expander *expansion, const char *letters, struc
     return true;
 }
 
+static bool add_channel(struct expander *expansion, enum channel channel, struct frame frame)
+{
+    /* The pragma's own probabilities were checked, so only rounding can leave the range. */
+    double p = fmin(expansion->angles.items[frame.angles].factor, 1);
+    return p <= 0 ||
+           problem_add_channel(expansion->problem, channel, expansion->qubits.items[frame.qubits],
+                               p, expansion->error);
+}
+
+/* The rotations around a channel only change its axes, and are undone, so no limit applies. */
+static void mark_noise_exact(struct problem *problem, size_t first_gate)
+{
+    for (size_t i = first_gate; i < problem->gate_count; i++)
+        problem->gates[i].exact = problem->gates[i].channel == CHANNEL_NONE;
+}
+
 static bool expand_gate(struct expander *expansion, const struct definition *gate,
                         struct frame frame, double power)
 {
+    if (gate->channel != CHANNEL_NONE)
+        return add_channel(expansion, gate->channel, frame);
     size_t first = expansion->problem->gate_count;
     bool ok = !gate->letters || add_rotations(expansion, gate->letters, frame, power);
     for (size_t i = 0; ok && i < gate->call_count; i++) {
         size_t index = gate->call_first + (power < 0 ? gate->call_count - 1 - i : i);
         ok = expand_call(expansion, &expansion->program->bodies.items[index], &frame, 0, power);
     }
-    rotations_mark_exact(expansion->problem, first);
+    if (gate->set == GATES_NOISE)
+        mark_noise_exact(expansion->problem, first);
+    else
+        rotations_mark_exact(expansion->problem, first);
     return ok;
 }
 

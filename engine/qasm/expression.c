@@ -29,7 +29,7 @@ static bool emit(struct qasm_parser *parser, struct instruction instruction)
     return LIST_ADD(parser->program->code, instruction) || error_no_memory(parser->error);
 }
 
-static bool emit_number(struct qasm_parser *parser, double number)
+bool parser_add_number(struct qasm_parser *parser, double number)
 {
     return emit(parser, (struct instruction){.kind = PUSH_NUMBER, .number = number});
 }
@@ -48,7 +48,7 @@ static bool emit_operation(struct qasm_parser *parser, struct qasm_token at,
     if (!formula_simplify(formula, &folded) || !isfinite(folded.factor))
         return parser_refuse(parser, at, "\"%.*s\" gives no finite number here", TOKEN_SHOWN(at));
     program->code.count -= arity;
-    return emit_number(parser, folded.factor);
+    return parser_add_number(parser, folded.factor);
 }
 
 static bool parse_function(struct qasm_parser *parser, struct qasm_token name)
@@ -72,12 +72,12 @@ static bool parse_name(struct qasm_parser *parser, struct qasm_token name)
         return emit(parser, (struct instruction){.kind = PUSH_ARGUMENT, .index = index});
     const struct variable *variable = parser_find_variable(parser, name);
     if (variable && variable->kind == VARIABLE_CONSTANT)
-        return emit_number(parser, variable->constant);
+        return parser_add_number(parser, variable->constant);
     if (variable && variable->kind == VARIABLE_INPUT)
         return emit(parser, (struct instruction){.kind = PUSH_INPUT, .index = variable->input});
     for (size_t i = 0; i < ARRAY_COUNT(constants); i++)
         if (token_equals(name, constants[i].name))
-            return emit_number(parser, constants[i].value);
+            return parser_add_number(parser, constants[i].value);
     if (variable)
         return parser_refuse(parser, name, "\"%.*s\" is a register, not a number",
                              TOKEN_SHOWN(name));
@@ -95,7 +95,7 @@ static bool parse_primary(struct qasm_parser *parser)
         return parser_unexpected(parser, "a number");
     parser_advance(parser);
     if (token.kind == TOKEN_NUMBER)
-        return emit_number(parser, token.number);
+        return parser_add_number(parser, token.number);
     return parser_take(parser, "(") ? parse_function(parser, token) : parse_name(parser, token);
 }
 

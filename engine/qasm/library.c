@@ -87,11 +87,20 @@ bool parser_read_library(struct qasm_parser *parser)
     return parser_read_source(parser, (struct qasm_source){"built-in gates", definitions, NULL});
 }
 
+uint32_t program_built_in(const struct program *program, const char *name)
+{
+    uint32_t index = 0;
+    while (strcmp(program->definitions.items[index].name, name) != 0)
+        index++;
+    return index;
+}
+
 bool definition_has_roots(const struct definition *definition)
 {
     /* Their rotations commute, and their eigenvalues' phases lie in (-pi, pi] as written. */
-    static const char *const names[] = {"x",    "y",  "z",  "s",  "sdg", "t",   "tdg", "sx",
-                                        "sxdg", "cx", "cy", "cz", "ccx", "ccz", "swap"};
+    static const char *const names[] = {"x",    "y",    "z",     "s",  "sdg", "t",   "tdg",
+                                        "sx",   "sxdg", "cx",    "cy", "cz",  "ccx", "ccz",
+                                        "swap", "cnot", "ccnot", "si", "ti",  "v",   "vi"};
     for (size_t i = 0; definition->built_in && i < ARRAY_COUNT(names); i++)
         if (strcmp(definition->name, names[i]) == 0)
             return true;

@@ -116,12 +116,19 @@ bool parser_find_name(const struct string_map *names, struct qasm_token name, ui
     return true;
 }
 
+bool parser_sees_gate(const struct qasm_parser *parser, const struct definition *gate)
+{
+    return gate->set == parser->reading || gate->set == GATES_STANDARD ||
+           (gate->set == GATES_BRAKET && parser->version != 2) ||
+           (gate->set == GATES_QUANTINUUM && parser->quantinuum);
+}
+
 bool parser_find_gate(struct qasm_parser *parser, struct qasm_token name, uint32_t *definition)
 {
     if (!parser_find_name(&parser->gate_names, name, definition))
         return false;
     *definition = parser->named_gates.items[*definition];
-    return true;
+    return parser_sees_gate(parser, &parser->program->definitions.items[*definition]);
 }
 
 bool parser_add_name(struct qasm_parser *parser, struct string_map *names, struct qasm_token name)

@@ -61,13 +61,16 @@ struct qubit_use {
     bool measured;
     struct position measurement;
     uint64_t last_call; /* to find a qubit that one call names twice */
+    uint64_t reset_in;  /* the `body_start` of the last gate that resets its qubit of this number */
 };
 
 struct qasm_parser {
     struct program *program;
     struct error *error;
     enum qasm_includes includes;
-    int version; /* 0 until the file states one */
+    int version;           /* 0 until the file states one */
+    bool quantinuum;       /* the file included hqslib1.inc */
+    enum gate_set reading; /* the set that the source defines, while it is built in */
     uint32_t source;
     struct qasm_token token;
     const char *consumed; /* the end of the token before it */
@@ -83,7 +86,8 @@ struct qasm_parser {
 
     struct qubit_use *uses; /* PROBLEM_MAX_SITES of them */
     uint64_t call_number;
-    bool physical; /* the circuit names $0, $1, ... and declares no qubits */
+    uint64_t body_start; /* the call number at the start of the gate being defined */
+    bool physical;       /* the circuit names $0, $1, ... and declares no qubits */
     struct gate_cost cost;
 };
 
@@ -106,6 +110,8 @@ void parser_format_unexpected(struct qasm_parser *parser, const char *wanted);
 #define parser_refuse(...) (parser_format(__VA_ARGS__), error_false())
 #define parser_unexpected(...) (parser_format_unexpected(__VA_ARGS__), error_false())
 
+bool parser_sees_gate(const struct qasm_parser *parser, const struct definition *gate);
+
 /* These two return false, without an error, if the name is unknown. */
 bool parser_find_name(const struct string_map *names, struct qasm_token name, uint32_t *index);
 bool parser_find_gate(struct qasm_parser *parser, struct qasm_token name, uint32_t *definition);
@@ -116,6 +122,7 @@ const struct variable *parser_find_variable(struct qasm_parser *parser, struct q
 
 /* expression.c */
 bool parser_read_expression(struct qasm_parser *parser); /* appends to the code */
+bool parser_add_number(struct qasm_parser *parser, double number);
 bool parser_read_constant(struct qasm_parser *parser, double *value);
 bool parser_read_whole(struct qasm_parser *parser, const char *what, int64_t least, int64_t most,
                        int64_t *value);
@@ -127,6 +134,15 @@ bool parser_add_wire(struct qasm_parser *parser, uint16_t qubit);
 
 /* call.c */
 bool parser_read_call(struct qasm_parser *parser);
+
+/* A call without modifiers, whose angles and operands are those that are added next. */
+struct gate_call parser_start_call(const struct qasm_parser *parser, struct qasm_token at);
+bool parser_read_operands(struct qasm_parser *parser, struct gate_call *call, uint32_t *count);
+bool parser_add_call(struct qasm_parser *parser, struct qasm_token name,
+                     const struct gate_call *call);
+
+/* Accepts a reset that changes nothing. In a body, `qubit` is one of the gate's own. */
+bool parser_reset(struct qasm_parser *parser, struct qasm_token at, uint32_t qubit);
 
 /* Adds to the circuit's cost, and refuses it at `at` if that passes a limit. */
 bool parser_add_cost(struct qasm_parser *parser, struct qasm_token at, struct gate_cost cost);
@@ -146,8 +162,21 @@ bool parser_read_statement(struct qasm_parser *parser);
 /* Follows "measure". `target` is NULL unless the bits came before it. */
 bool parser_read_measurement(struct qasm_parser *parser, const struct wire_range *target);
 
+/* pragma.c: each follows its first token. */
+bool parser_read_pragma(struct qasm_parser *parser, struct qasm_token keyword);
+bool parser_read_annotation(struct qasm_parser *parser, struct qasm_token keyword);
+
+/* unitary.c: follows "unitary" in Braket's pragma. */
+bool parser_read_unitary(struct qasm_parser *parser, struct qasm_token name);
+
+/* vendor_gates.c */
+bool parser_read_vendor_gates(struct qasm_parser *parser);
+
 /* library.c */
 bool parser_read_library(struct qasm_parser *parser);
+
+/* The built-in gate of this name, which must exist, even if the file hides it. */
+uint32_t program_built_in(const struct program *program, const char *name);
 
 /* Whether scaling the gate's angles gives its principal powers. */
 bool definition_has_roots(const struct definition *definition);

@@ -78,6 +78,15 @@ struct gate_call {
     struct position position;
 };
 
+/* Sets of built-in gates. A file sees only those that its version and includes imply. */
+enum gate_set {
+    GATES_STANDARD,
+    GATES_BRAKET,     /* not in OpenQASM 2, where other tools give these names other angles */
+    GATES_QUANTINUUM, /* after hqslib1.inc */
+    GATES_NOISE,      /* only through pragmas */
+    GATE_SET_COUNT,
+};
+
 struct definition {
     const char *name;
     const char *letters; /* of a plain rotation, one for each qubit; else NULL */
@@ -86,6 +95,11 @@ struct definition {
     uint32_t depth;
     bool built_in;
     bool opaque;
+    bool ignores_arguments;
+    enum gate_set set;
+    enum channel channel; /* of a plain channel, whose argument is its probability */
+    size_t reset_first;   /* in `resets` */
+    size_t reset_count;
     size_t call_first; /* in `bodies` */
     size_t call_count;
     struct gate_cost cost;
@@ -98,7 +112,8 @@ struct program {
     LIST(struct gate_call) calls;
     LIST(struct instruction) code;
     LIST(struct operand) operands;
-    LIST(uint16_t) wires; /* the qubits of each register, alias and slice */
+    LIST(uint16_t) wires;  /* the qubits of each register, alias and slice */
+    LIST(uint32_t) resets; /* the qubits that a gate resets before it uses them */
     LIST(const char *) inputs;
     uint32_t qubit_count;
     struct arena arena;

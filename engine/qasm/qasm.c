@@ -17,6 +17,7 @@ void program_release(struct program *program)
     free(program->code.items);
     free(program->operands.items);
     free(program->wires.items);
+    free(program->resets.items);
     free(program->inputs.items);
     arena_release(&program->arena);
 }
@@ -29,6 +30,7 @@ static bool parse_program(struct program *program, const char *text, const char 
         return error_at(error, file, "larger than %d bytes", PROBLEM_MAX_FILE_BYTES);
     SCOPED(parser_release) struct qasm_parser parser = {0};
     if (!parser_start(&parser, program, includes, error) || !parser_read_library(&parser) ||
+        !parser_read_vendor_gates(&parser) ||
         !parser_read_source(&parser, (struct qasm_source){name, text, NULL}))
         return false;
     return program->qubit_count > 0 || error_at(error, file, "declares no qubit");

@@ -8,7 +8,7 @@
 #include "engine/problem/problem.h"
 
 enum qasm_includes {
-    QASM_STANDARD_INCLUDES, /* qelib1.inc and stdgates.inc, which are built in */
+    QASM_STANDARD_INCLUDES, /* qelib1.inc, stdgates.inc and hqslib1.inc, which are built in */
     QASM_FILE_INCLUDES,     /* and files, found from the folder of `name` */
 };
 

@@ -30,7 +30,7 @@ static bool read_include(struct qasm_parser *parser, const char *file, struct qa
     struct error *error = parser->error;
     if (parser->includes != QASM_FILE_INCLUDES)
         return error_set(error, STATUS_BAD_INPUT, "only a circuit in a file can include another");
-    if (program->sources.count >= QASM_MAX_INCLUDES + 2)
+    if (program->sources.count >= GATE_SET_COUNT + 1 + QASM_MAX_INCLUDES)
         return error_set(error, STATUS_BAD_INPUT,
                          "more than the limit of %d includes; does a file include itself?",
                          QASM_MAX_INCLUDES);
@@ -60,6 +60,10 @@ static bool parse_include(struct qasm_parser *parser, struct qasm_token keyword)
     const char *base = strrchr(file, '/') ? strrchr(file, '/') + 1 : file;
     if (strcmp(base, "qelib1.inc") == 0 || strcmp(base, "stdgates.inc") == 0)
         return true;
+    if (strcmp(base, "hqslib1.inc") == 0 || strcmp(base, "hqslib1_dev.inc") == 0) {
+        parser->quantinuum = true;
+        return true;
+    }
     struct qasm_source source = {0};
     if (!read_include(parser, file, &source))
         return program_locate(parser->program, parser_position(parser, keyword), parser->error);
@@ -122,16 +126,17 @@ static bool parse_assignment(struct qasm_parser *parser)
 static bool parse_reset(struct qasm_parser *parser, struct qasm_token keyword)
 {
     struct wire_range qubits;
+    if (parser->defining) {
+        if (!parser_find_name(&parser->qubit_names, parser->token, &qubits.first))
+            return parser_unexpected(parser, "one of the gate's own qubits");
+        parser_advance(parser);
+        return parser_reset(parser, keyword, qubits.first) && parser_expect(parser, ";");
+    }
     if (!parse_qubits(parser, &qubits))
         return false;
-    for (uint32_t i = 0; i < qubits.count; i++) {
-        uint16_t qubit = parser->program->wires.items[qubits.first + i];
-        if (parser->uses[qubit].touched || parser->uses[qubit].measured)
-            return parser_refuse(parser, keyword,
-                                 "qubit %d is reset after it was used; only leading resets are "
-                                 "supported",
-                                 qubit);
-    }
+    for (uint32_t i = 0; i < qubits.count; i++)
+        if (!parser_reset(parser, keyword, parser->program->wires.items[qubits.first + i]))
+            return false;
     return parser_expect(parser, ";");
 }
 
@@ -152,7 +157,7 @@ static bool parse_idle(struct qasm_parser *parser, struct qasm_token keyword)
     return parser_expect(parser, ";");
 }
 
-static bool parse_delay(struct qasm_parser *parser, struct qasm_token keyword)
+static bool skip_duration(struct qasm_parser *parser)
 {
     const char *closer = token_equals(parser->token, "(") ? ")" : "]";
     while (!parser_take(parser, closer)) {
@@ -161,22 +166,40 @@ static bool parse_delay(struct qasm_parser *parser, struct qasm_token keyword)
             return parser_unexpected(parser, "a duration in brackets");
         parser_advance(parser);
     }
-    return parse_idle(parser, keyword);
+    return true;
+}
+
+static bool parse_delay(struct qasm_parser *parser, struct qasm_token keyword)
+{
+    return skip_duration(parser) && parse_idle(parser, keyword);
+}
+
+/* Only delays and boxes can use a stretch. */
+static bool parse_stretch(struct qasm_parser *parser, struct qasm_token keyword)
+{
+    return parser_expect_name(parser, &keyword) && parser_expect(parser, ";");
+}
+
+/* A box only groups statements for a compiler. */
+static bool parse_box(struct qasm_parser *parser, struct qasm_token keyword)
+{
+    if (parser->nesting == QASM_MAX_DEPTH)
+        return parser_refuse(parser, keyword, "boxes are nested more than %d deep", QASM_MAX_DEPTH);
+    if (token_equals(parser->token, "[") && !skip_duration(parser))
+        return false;
+    bool ok = parser_expect(parser, "{");
+    parser->nesting++;
+    while (ok && !parser_take(parser, "}"))
+        ok = parser->token.kind == TOKEN_END ? parser_refuse(parser, keyword, "this box has no '}'")
+                                             : parser_read_statement(parser);
+    parser->nesting--;
+    return ok;
 }
 
 static bool parse_output(struct qasm_parser *parser, struct qasm_token keyword)
 {
     keyword = parser->token;
     return parser_expect(parser, "bit") && parser_read_register(parser, keyword);
-}
-
-/* Pragmas and annotations advise compilers, and end with their line. */
-static bool skip_line(struct qasm_parser *parser, struct qasm_token keyword)
-{
-    parser->token = keyword;
-    parser->token.length = strcspn(keyword.text, "\n");
-    parser_advance(parser);
-    return true;
 }
 
 static bool refuse_control_flow(struct qasm_parser *parser, struct qasm_token keyword)
@@ -216,12 +239,15 @@ static const struct statement {
     {"int", parser_read_named_number, false},
     {"uint", parser_read_named_number, false},
     {"measure", parse_measure, false},
-    {"reset", parse_reset, false},
+    {"reset", parse_reset, true},
     {"barrier", parse_idle, true},
     {"delay", parse_delay, true},
-    {"pragma", skip_line, false},
-    {"#", skip_line, false},
-    {"@", skip_line, true},
+    {"nop", parse_idle, true},
+    {"stretch", parse_stretch, false},
+    {"box", parse_box, true},
+    {"pragma", parser_read_pragma, false},
+    {"#", parser_read_pragma, false},
+    {"@", parser_read_annotation, true},
     {"if", refuse_control_flow, true},
     {"else", refuse_control_flow, true},
     {"for", refuse_control_flow, true},
@@ -232,7 +258,6 @@ static const struct statement {
     {"end", refuse_control_flow, true},
     {"def", refuse_feature, true},
     {"extern", refuse_feature, true},
-    {"box", refuse_feature, true},
     {"cal", refuse_feature, true},
     {"defcal", refuse_feature, true},
     {"defcalgrammar", refuse_feature, true},
@@ -240,7 +265,6 @@ static const struct statement {
     {"complex", refuse_feature, true},
     {"array", refuse_feature, true},
     {"duration", refuse_feature, true},
-    {"stretch", refuse_feature, true},
 };
 
 /* NULL for a gate's name. Gates come first: they are most of any file, and OpenQASM 2 may call one
