@@ -35,6 +35,13 @@ Test(observable, sums_as_people_and_programs_write_them)
         {"0.5 * (Z(0) @ Z(1)) \xE2\x88\x92 X_2", "0.5 Z0 Z1|-1 X2"},
         {"[{\"term\": \"Z0\", \"coeff\": 2}, {\"term\": \"X1\"}]", "2 Z0|1 X1"},
         {"{\"sites\": 2, \"observable\": [{\"term\": \"Z0\"}]}", "1 Z0"},
+        {"(\n    2.0 * I([0, 1])\n  + -0.25 * X(1)\n  + I()\n)\n", "2 I|-0.25 X1|1 I"},
+        {"(2 * (X(0) - 3 * Z(4))) @ Y(2)\n  @ (0.5 * X(1))", "1 X0 X1 Y2|-3 X1 Y2 Z4"},
+        {"PauliZ(wires=[3]) + Identity(wires=[0])", "1 Z3|1 I"},
+        {"2.000*I+0.500*Z(q(0))*Z(q(1))-0.250*X(q(1))", "2 I|0.5 Z0 Z1|-0.25 X1"},
+        {"{(Zq[0], Iq[1], Yq[2]): 0.5, (): -2}", "0.5 Z0 Y2|-2 I"},
+        {"SparsePauliOp(['XIIIIIIIIIYZ',\n 'IIIIIIIIIIIII'],\n coeffs=[ 2.  +0.j, -1.e-01-0.j])",
+         "2 Z0 Y1 X11|-0.1 I"},
     };
     for (size_t i = 0; i < ARRAY_COUNT(cases); i++)
         cr_expect_str_eq(read_sum(cases[i][0]), cases[i][1]);
@@ -58,6 +65,15 @@ Test(observable, what_could_be_misread_is_refused)
         {"1e999 Z0", "expected a finite number"},
         {"nan Z0", "\"nan\" is not a Pauli factor"},
         {"Z0 +", "ends with a sign"},
+        {"(X0 + Z1) @ Z0", "site 0 is on both sides"},
+        {"Z(q(0, 1))", "does not name its qubit by one number"},
+        {"Z('a')", "does not name its qubit by one number"},
+        {"[('ZI', (1+0j))]", "programs disagree on which end"},
+        {"SparsePauliOp(['ZI'], coeffs=[1.+0.j])", "the label has 2 qubits and the circuit 12"},
+        {"SparsePauliOp(['ZIIIIIIIIIIII'])", "the label has 13 qubits"},
+        {"SparsePauliOp(['IIIIIIIIIIIZ'], coeffs=[..., 1.+0.j])", "NumPy left coefficients out"},
+        {"SparsePauliOp(['IIIIIIIIIIIZ'], coeffs=[1.+1.j])", "must be real"},
+        {"{(Zq[0]): alpha}", "give symbols their values"},
     };
     for (size_t i = 0; i < ARRAY_COUNT(cases); i++)
         expect_contains(read_sum(cases[i][0]), cases[i][1]);

@@ -229,6 +229,30 @@ static void refuse_faults(int rank)
     evenarm_problem_destroy(problem);
 }
 
+/* An excitation and a hop, each by 0.3, between two pairs of sites. */
+static void move_fermions(void)
+{
+    struct evenarm_error error = {0};
+    struct evenarm_problem *problem = evenarm_problem_create(EVENARM_MAJORANA, 4, &error);
+    CHECK(problem && evenarm_problem_add_parameter(problem, 0.3, &error));
+    CHECK(evenarm_problem_set_site(problem, 0, true, &error));
+    CHECK(evenarm_problem_set_site(problem, 1, true, &error));
+    CHECK(!evenarm_problem_add_excitation(problem, "2^ 0", 1, 1, &error));
+    CHECK(!evenarm_problem_add_fermion_gate(problem, "3^ 1", 0, 2, &error));
+    CHECK(evenarm_problem_gate_count(problem) == 0);
+    CHECK(evenarm_problem_add_excitation(problem, "2^ 0", 0, 1, &error));
+    CHECK(evenarm_problem_add_fermion_gate(problem, "[3^ 1] + [1^ 3]", 0, 2, &error));
+    CHECK(evenarm_problem_set_observable(problem, "[2^ 2] + [3^ 3]", &error));
+    double energy = 0;
+    double slope = 0;
+    struct evenarm_engine *engine = evenarm_engine_create(problem, MPI_COMM_WORLD, NULL, &error);
+    CHECK(engine && evenarm_engine_build_graph(engine, NULL, &error));
+    CHECK(evenarm_engine_gradient(engine, NULL, &energy, &slope, &error));
+    CHECK(fabs(energy - (1 - cos(0.6))) < 1e-14 && fabs(slope - 2 * sin(0.6)) < 1e-14);
+    evenarm_engine_destroy(engine);
+    evenarm_problem_destroy(problem);
+}
+
 int main(void)
 {
     struct evenarm_error error = {0};
@@ -246,6 +270,7 @@ int main(void)
     refuse_faults(rank);
     read_series_and_continue(rank);
     append_a_gate();
+    move_fermions();
     follow_the_advice_on_memory();
     mpi_stop();
     puts("done");
