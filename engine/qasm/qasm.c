@@ -52,6 +52,8 @@ struct problem *qasm_parse(const char *text, const char *name, enum qasm_include
 
 bool qasm_parse_number(const char *text, double *value)
 {
+    if (strstr(text, "//")) /* a mistyped division, which would start a comment */
+        return false;
     SCOPED(program_release) struct program program = {0};
     struct error ignored;
     struct qasm_parser parser = {.program = &program, .error = &ignored};
