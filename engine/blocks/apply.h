@@ -5,220 +5,241 @@
 
 #include "engine/blocks/cells.h"
 
-/* A gate at work on a bucket. For narrow rows it has copies of the gate's rows, which no store to a
- * cell can change, so that they stay in registers. */
-struct turn {
-    const struct window *window;
-    uint32_t index;
-    struct window_gate gate;
-    uint32_t *passed;
-    struct cell_pair *pairs;
-};
-
-ALWAYS_INLINE void count_dropped(struct worker *worker, double lost)
+static inline void count_dropped(struct worker *worker, double lost)
 {
     exact_sum_add(&worker->sums[SUM_DROPPED_SQUARES], lost * lost);
     exact_sum_add(&worker->sums[SUM_DROPPED_MAGNITUDES], fabs(lost));
 }
 
-/* Multiplies the visited terms by the cosine, and lists those that pass min_coeff. */
-ALWAYS_INLINE uint32_t scale_visits(struct shape shape, struct cells cells, const struct turn *turn,
-                                    const uint32_t *visits, uint32_t count)
+/* Multiplies the visited terms by the cosine, and puts those that pass min_coeff in `passed`. */
+ALWAYS_INLINE uint32_t scale_visits(struct shape shape, struct turn *turn, uint32_t count,
+                                    uint64_t *row)
 {
-    const double min_coeff = turn->gate.mixes ? turn->gate.min_coeff : INFINITY;
+    const struct cells cells = cells_of(turn->worker);
+    const struct window_gate gate = *turn->gate;
+    const double min_coeff = gate.mixes ? gate.min_coeff : INFINITY;
     size_t passed = 0;
+    (void)row;
     for (size_t i = 0; i < count; i++) {
-        uint32_t index = visits[i];
+        uint32_t index = cells.visits[i];
         struct cell *cell = cell_at(shape, cells, index);
         double coeff = cell->coeff;
         cells.before[cell_place(cell)] = coeff;
-        cell->coeff = coeff * turn->gate.cos;
-        turn->passed[passed] = index;
-        passed += fabs(turn->gate.sin * coeff) > min_coeff;
+        cell->coeff = coeff * gate.cos;
+        cells.passed[passed] = index;
+        passed += fabs(gate.sin * coeff) > min_coeff;
     }
     return (uint32_t)passed;
 }
+LOOP(scale_visits)
 
-/* A transfer visits the terms with Z or Y on its site, and only those with Z give. */
-ALWAYS_INLINE uint32_t keep_givers(struct shape shape, struct cells cells, const struct turn *turn,
-                                   uint32_t *list, uint32_t count)
+/* Keeps in `passed` the terms whose partners are within max_weight. */
+ALWAYS_INLINE uint32_t keep_light(struct shape shape, struct turn *turn, uint32_t count,
+                                  uint64_t *row)
 {
+    const struct cells cells = cells_of(turn->worker);
+    const struct window_gate gate = *turn->gate;
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
-        const uint64_t *row = cell_row(shape, cell_at(shape, cells, list[i]));
-        list[kept] = list[i];
-        kept += !term_overlap(shape.format, row, turn->gate.generator.swaps);
+        uint32_t index = cells.passed[i];
+        term_xor(shape.format, cell_row(shape, cell_at(shape, cells, index)), gate.generator.term,
+                 row);
+        cells.passed[kept] = index;
+        kept += term_is_within(shape.format, row, gate.max_weight);
     }
     return (uint32_t)kept;
 }
-
-ALWAYS_INLINE uint32_t keep_light(struct shape shape, struct cells cells, const struct turn *turn,
-                                  uint32_t count, uint64_t *product)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t index = turn->passed[i];
-        term_xor(shape.format, cell_row(shape, cell_at(shape, cells, index)),
-                 turn->gate.generator.term, product);
-        turn->passed[kept] = index;
-        kept += term_is_within(shape.format, product, turn->gate.max_weight);
-    }
-    return (uint32_t)kept;
-}
+LOOP_BY_BASIS(keep_light)
 
 /* Pairs each cell in `passed` with the first cell of its partner's chain. */
-ALWAYS_INLINE void find_chains(struct shape shape, struct cells cells, const struct turn *turn,
-                               uint32_t count, uint64_t *key)
+ALWAYS_INLINE uint32_t find_chains(struct shape shape, struct turn *turn, uint32_t count,
+                                   uint64_t *row)
 {
+    const struct cells cells = cells_of(turn->worker);
+    const uint64_t *flip = turn->gate->key;
     for (size_t i = 0; i < count; i++) {
-        uint32_t index = turn->passed[i];
-        term_xor(shape.format, cell_at(shape, cells, index)->key, turn->gate.key, key);
-        uint32_t first = *cells_slot(shape, cells, key);
-        __builtin_prefetch(cell_at(shape, cells, first));
-        turn->pairs[i] = (struct cell_pair){index, first};
+        uint32_t index = cells.passed[i];
+        term_xor(shape.format, cell_at(shape, cells, index)->key, flip, row);
+        cells.pairs[i] = (struct cell_pair){index, *cells_slot(shape, cells, row)};
     }
+    return count;
 }
+LOOP(find_chains)
 
-ALWAYS_INLINE uint32_t find_partner(struct shape shape, struct cells cells, const struct turn *turn,
-                                    struct cell_pair chain, uint64_t *key)
+/* Follows the chains in `pairs` to the partners, or to cell 0. */
+ALWAYS_INLINE uint32_t find_partners(struct shape shape, struct turn *turn, uint32_t count,
+                                     uint64_t *row)
 {
-    term_xor(shape.format, cell_at(shape, cells, chain.own)->key, turn->gate.key, key);
-    return cells_find(shape, cells, chain.partner, key);
-}
-
-/* The terms that passed, by their partner: listed ones at the start of `pairs`, unlisted ones in
- * its second half, and those without a partner in `passed`. */
-struct partners {
-    size_t listed;
-    size_t unlisted;
-    size_t absent;
-};
-
-ALWAYS_INLINE struct partners sort_partners(struct shape shape, struct cells cells,
-                                            const struct turn *turn, uint32_t count, uint64_t *key)
-{
-    struct partners found = {0};
-    struct cell_pair *unlisted = turn->pairs + count;
+    const struct cells cells = cells_of(turn->worker);
+    const uint64_t *flip = turn->gate->key;
     for (size_t i = 0; i < count; i++) {
-        struct cell_pair pair = turn->pairs[i];
-        pair.partner = find_partner(shape, cells, turn, pair, key);
+        term_xor(shape.format, cell_at(shape, cells, cells.pairs[i].own)->key, flip, row);
+        cells.pairs[i].partner = cells_find(shape, cells, cells.pairs[i].partner, row);
+    }
+    return count;
+}
+LOOP(find_partners)
+
+/* Moves the pairs with a listed partner to the start of `pairs`, those with an unlisted one to
+ * `pairs + count`, and the terms without a partner to `passed`. */
+ALWAYS_INLINE uint32_t sort_partners(struct shape shape, struct turn *turn, uint32_t count,
+                                     uint64_t *row)
+{
+    const struct cells cells = cells_of(turn->worker);
+    struct cell_pair *later = cells.pairs + count;
+    size_t listed = 0;
+    size_t unlisted = 0;
+    (void)row;
+    for (size_t i = 0; i < count; i++) {
+        /* Copied as one word, or the compiler may reload two halves that it has just stored. */
+        uint64_t whole = 0;
+        memcpy(&whole, &cells.pairs[i], sizeof whole);
+        struct cell_pair pair = cells.pairs[i];
         uint32_t state = cell_at(shape, cells, pair.partner)->state;
-        turn->pairs[found.listed] = unlisted[found.unlisted] = pair;
-        turn->passed[found.absent] = pair.own;
-        found.listed += state / CELL_LISTED;
-        found.unlisted += state < CELL_DEAD;
-        found.absent = i + 1 - found.listed - found.unlisted;
+        memcpy(&cells.pairs[listed], &whole, sizeof whole);
+        memcpy(&later[unlisted], &whole, sizeof whole);
+        cells.passed[i - listed - unlisted] = pair.own;
+        listed += state / CELL_LISTED;
+        unlisted += state < CELL_DEAD;
     }
-    return found;
+    turn->found = (struct partners){(uint32_t)listed, (uint32_t)unlisted,
+                                    count - (uint32_t)(listed + unlisted)};
+    return count;
+}
+LOOP(sort_partners)
+
+/* The gate's sine, with the sign that it has in the partner of `own`. Writes that partner's row. */
+ALWAYS_INLINE double signed_sine(struct shape shape, const struct window_gate *gate,
+                                 struct cell *own, uint64_t *row)
+{
+    return gate
+        ->sines[generator_multiply(shape.format, &gate->generator, cell_row(shape, own), row)];
 }
 
 /* If both terms of a pair passed, the pair comes twice, and gives the same values both times. */
-ALWAYS_INLINE void rotate_listed(struct shape shape, struct cells cells, const struct turn *turn,
-                                 size_t count, uint64_t *product)
+ALWAYS_INLINE uint32_t rotate_listed(struct shape shape, struct turn *turn, uint32_t count,
+                                     uint64_t *row)
 {
-    const struct window_gate *gate = &turn->gate;
+    const struct cells cells = cells_of(turn->worker);
+    const struct window_gate gate = *turn->gate;
     for (size_t i = 0; i < count; i++) {
-        struct cell *own = cell_at(shape, cells, turn->pairs[i].own);
-        struct cell *partner = cell_at(shape, cells, turn->pairs[i].partner);
-        double sine = negated_if(
-            generator_multiply(shape.format, &gate->generator, cell_row(shape, own), product),
-            gate->sin);
+        struct cell *own = cell_at(shape, cells, cells.pairs[i].own);
+        struct cell *partner = cell_at(shape, cells, cells.pairs[i].partner);
+        double sine = signed_sine(shape, &gate, own, row);
         double first = cells.before[cell_place(own)];
         double second = cells.before[cell_place(partner)];
-        own->coeff = first * gate->cos - second * sine;
-        partner->coeff = second * gate->cos + first * sine;
+        own->coeff = first * gate.cos - second * sine;
+        partner->coeff = second * gate.cos + first * sine;
     }
+    return count;
 }
+LOOP_BY_BASIS(rotate_listed)
 
-ALWAYS_INLINE void transfer_to_listed(struct shape shape, struct cells cells,
-                                      const struct turn *turn, size_t count)
+/* Gives the unlisted partners the cosines that they lack. `count` is where their pairs start. */
+ALWAYS_INLINE uint32_t catch_up(struct shape shape, struct turn *turn, uint32_t count,
+                                uint64_t *row)
 {
-    for (size_t i = 0; i < count; i++)
-        cell_at(shape, cells, turn->pairs[i].partner)->coeff +=
-            cell_at(shape, cells, turn->pairs[i].own)->coeff * turn->gate.sin;
-}
-
-/* Stores the coefficient of an unlisted cell whose syndrome is at `place`, the end of the list.
- * Returns 1 if the cell joins the list. */
-ALWAYS_INLINE uint32_t settle(struct cells cells, const struct turn *turn, struct cell *cell,
-                              uint32_t index, double coeff, uint32_t place)
-{
-    uint32_t joins = is_listed(turn->window, coeff);
-    uint32_t state = turn->index + 1;
-    cell->coeff = coeff;
-    cell->state = state ^ ((state ^ (CELL_LISTED + place)) & (0 - joins));
-    cells.listed[place] = index;
-    return joins;
-}
-
-/* Both return the new length of the list. */
-ALWAYS_INLINE uint32_t rotate_unlisted(struct shape shape, struct cells cells,
-                                       const struct turn *turn, const struct cell_pair *pairs,
-                                       size_t count, uint32_t place, uint64_t *product)
-{
-    const struct window_gate *gate = &turn->gate;
-    const struct window *window = turn->window;
+    const struct cells cells = cells_of(turn->worker);
+    const struct window *window = turn->pass->window;
     const gate_set earlier = ~window->from[turn->index];
-    for (size_t i = 0; i < count; i++) {
-        struct cell *own = cell_at(shape, cells, pairs[i].own);
-        struct cell *partner = cell_at(shape, cells, pairs[i].partner);
-        double sine = negated_if(
-            generator_multiply(shape.format, &gate->generator, cell_row(shape, own), product),
-            gate->sin);
-        gate_set syndrome = cells.syndromes[cell_place(own)] ^ gate->syndrome;
-        gate_set missed = syndrome & earlier & window->from[partner->state];
+    const gate_set flip = turn->gate->syndrome;
+    (void)row;
+    for (size_t i = count, end = count + turn->found.unlisted; i < end; i++) {
+        struct cell *partner = cell_at(shape, cells, cells.pairs[i].partner);
+        gate_set syndrome =
+            cells.syndromes[cell_place(cell_at(shape, cells, cells.pairs[i].own))] ^ flip;
+        partner->coeff *= cosines_of(window, syndrome & earlier & window->from[partner->state]);
+    }
+    return count;
+}
+LOOP(catch_up)
+
+/* Moves the pairs whose partner has become large to the start of `pairs`, and returns their number.
+ */
+ALWAYS_INLINE uint32_t rotate_unlisted(struct shape shape, struct turn *turn, uint32_t count,
+                                       uint64_t *row)
+{
+    const struct cells cells = cells_of(turn->worker);
+    const struct window_gate gate = *turn->gate;
+    const double list_above = turn->pass->window->list_above;
+    const uint32_t next = turn->index + 1;
+    size_t large = 0;
+    for (size_t i = count, end = count + turn->found.unlisted; i < end; i++) {
+        struct cell_pair pair = cells.pairs[i];
+        struct cell *own = cell_at(shape, cells, pair.own);
+        struct cell *partner = cell_at(shape, cells, pair.partner);
+        double sine = signed_sine(shape, &gate, own, row);
         double first = cells.before[cell_place(own)];
-        double second = partner->coeff * cosines_of(window, &missed);
-        own->coeff = first * gate->cos - (second * gate->takes_back) * sine;
-        cells.syndromes[place] = syndrome;
-        place += settle(cells, turn, partner, pairs[i].partner, second * gate->cos + first * sine,
-                        place);
+        double second = partner->coeff;
+        double coeff = second * gate.cos + first * sine;
+        if (gate.kind != STEP_TRANSFER)
+            own->coeff -= second * sine;
+        partner->coeff = coeff;
+        partner->state = next;
+        cells.pairs[large] = pair;
+        large += is_above(coeff, list_above);
     }
-    return place;
+    return (uint32_t)large;
 }
+LOOP_BY_BASIS(rotate_unlisted)
 
-ALWAYS_INLINE uint32_t add_partners(struct shape shape, struct cells cells, const struct turn *turn,
-                                    size_t count, uint32_t index, uint32_t place)
+/* Makes the absent partners. Like rotate_unlisted(), it adds to the `count` large pairs. */
+ALWAYS_INLINE uint32_t add_partners(struct shape shape, struct turn *turn, uint32_t count,
+                                    uint64_t *row)
 {
-    const struct window_gate *gate = &turn->gate;
-    for (size_t i = 0; i < count; i++, index++) {
-        struct cell *own = cell_at(shape, cells, turn->passed[i]);
+    const struct cells cells = cells_of(turn->worker);
+    const struct window_gate gate = *turn->gate;
+    const double list_above = turn->pass->window->list_above;
+    const uint32_t next = turn->index + 1;
+    uint32_t index = turn->worker->cell_count;
+    size_t large = count;
+    (void)row;
+    for (size_t i = 0, end = turn->found.absent; i < end; i++, index++) {
+        struct cell *own = cell_at(shape, cells, cells.passed[i]);
         struct cell *partner = cell_at(shape, cells, index);
-        double sine = negated_if(generator_multiply(shape.format, &gate->generator,
-                                                    cell_row(shape, own), cell_row(shape, partner)),
-                                 gate->sin);
+        double coeff = cells.before[cell_place(own)] *
+                       signed_sine(shape, &gate, own, cell_row(shape, partner));
         if (shape.keyed)
-            term_xor(shape.format, own->key, gate->key, partner->key);
+            term_xor(shape.format, own->key, gate.key, partner->key);
         cells_link(shape, cells, index);
-        cells.syndromes[place] = cells.syndromes[cell_place(own)] ^ gate->syndrome;
-        place += settle(cells, turn, partner, index, cells.before[cell_place(own)] * sine, place);
+        partner->coeff = coeff;
+        partner->state = next;
+        cells.pairs[large] = (struct cell_pair){cells.passed[i], index};
+        large += is_above(coeff, list_above);
+    }
+    turn->worker->cell_count = index;
+    return (uint32_t)large;
+}
+LOOP_BY_BASIS(add_partners)
+
+ALWAYS_INLINE uint32_t list_partners(struct shape shape, struct turn *turn, uint32_t count,
+                                     uint64_t *row)
+{
+    const struct cells cells = cells_of(turn->worker);
+    const gate_set flip = turn->gate->syndrome;
+    const uint32_t gate = turn->index;
+    uint32_t place = turn->worker->listed_count;
+    (void)row;
+    for (size_t i = 0; i < count; i++, place++) {
+        struct cell_pair pair = cells.pairs[i];
+        cells.syndromes[place] =
+            cells.syndromes[cell_place(cell_at(shape, cells, pair.own))] ^ flip;
+        cells.plane[place] = plane_of(&cells.syndromes[place], gate);
+        cells.listed[place] = pair.partner;
+        cell_at(shape, cells, pair.partner)->state = CELL_LISTED + place;
     }
     return place;
 }
+LOOP(list_partners)
 
-/* Every term is listed here. The visited ones that are in no pair have lost their sine part. */
-ALWAYS_INLINE void count_unpaired(struct shape shape, struct worker *worker,
-                                  const struct turn *turn, struct partners found, uint32_t visited)
+/* Makes room for the new cells, in the list and the hash table too. */
+static inline bool make_room(const struct turn *turn)
 {
-    const struct cells cells = cells_of(worker);
-    const uint32_t *visits = worker->visits.data;
-    for (size_t i = 0; i < found.listed; i++) {
-        cells.before[cell_place(cell_at(shape, cells, turn->pairs[i].own))] = 0;
-        cells.before[cell_place(cell_at(shape, cells, turn->pairs[i].partner))] = 0;
-    }
-    for (size_t i = 0; i < found.absent; i++)
-        cells.before[cell_place(cell_at(shape, cells, turn->passed[i]))] = 0;
-    for (size_t i = 0; i < visited; i++)
-        count_dropped(worker,
-                      turn->gate.sin * cells.before[cell_place(cell_at(shape, cells, visits[i]))]);
-}
-
-/* Makes room for this many more cells, in the list and the hash table too. */
-ALWAYS_INLINE bool make_room(struct shape shape, struct worker *worker, struct partners found)
-{
-    size_t count = worker->cell_count + found.absent;
-    if (!worker_reserve_cells(worker, count, cell_bytes(shape)) ||
-        !worker_reserve_listed(worker, worker->listed_count + found.absent + found.unlisted))
+    struct worker *worker = turn->worker;
+    size_t count = (size_t)worker->cell_count + turn->found.absent;
+    if (!worker_reserve_cells(worker, count, cell_bytes(turn->shape)) ||
+        !worker_reserve_listed(worker, (size_t)worker->listed_count + turn->found.absent +
+                                           turn->found.unlisted))
         return false;
     if (!worker_slots_are_full(worker, count))
         return true;
@@ -226,131 +247,183 @@ ALWAYS_INLINE bool make_room(struct shape shape, struct worker *worker, struct p
         return false;
     const struct cells cells = cells_of(worker);
     for (uint32_t index = 1; index < worker->cell_count; index++)
-        cells_link(shape, cells, index);
+        cells_link(turn->shape, cells, index);
     return true;
 }
 
-/* In a keyed window every cell is listed, at the place before its index. */
-ALWAYS_INLINE void unlist_dead(struct shape shape, struct worker *worker, const struct pass *pass,
-                               const uint32_t *indices, size_t count)
+/* A transfer visits the terms with Z or Y on its site, and only those with Z give. */
+static inline uint32_t keep_givers(const struct turn *turn, uint32_t count)
 {
-    const struct cells cells = cells_of(worker);
-    const bool track_dropped = pass->track_dropped;
+    const struct cells cells = cells_of(turn->worker);
+    uint32_t kept = 0;
     for (size_t i = 0; i < count; i++) {
-        const struct cell *cell = cell_at(shape, cells, indices[i]);
-        uint64_t alive = 0 - (uint64_t)(cell->state != CELL_DEAD);
-        cells.syndromes[indices[i] - 1] &= alive;
-        cells.plane[indices[i] - 1] &= (uint32_t)alive;
-        if (track_dropped && !alive)
-            count_dropped(worker, cell->coeff);
+        const uint64_t *row = cell_row(turn->shape, cell_at(turn->shape, cells, cells.visits[i]));
+        cells.visits[kept] = cells.visits[i];
+        kept += !term_overlap(turn->shape.format, row, turn->gate->generator.swaps);
+    }
+    return kept;
+}
+
+static inline void transfer_to_listed(const struct turn *turn)
+{
+    const struct cells cells = cells_of(turn->worker);
+    for (size_t i = 0; i < turn->found.listed; i++)
+        cell_at(turn->shape, cells, cells.pairs[i].partner)->coeff +=
+            cell_at(turn->shape, cells, cells.pairs[i].own)->coeff * turn->gate->sin;
+}
+
+/* Every term is listed here. The visited ones that are in no pair lose their sine part.
+ * clear_paired() has set `before` to 0 for the pairs that were there. */
+static inline void count_unpaired(const struct turn *turn, uint32_t visited)
+{
+    const struct shape shape = turn->shape;
+    const struct cells cells = cells_of(turn->worker);
+    for (size_t i = 0; i < turn->found.absent; i++)
+        cells.before[cell_place(cell_at(shape, cells, cells.passed[i]))] = 0;
+    for (size_t i = 0; i < visited; i++)
+        count_dropped(turn->worker,
+                      turn->gate->sin *
+                          cells.before[cell_place(cell_at(shape, cells, cells.visits[i]))]);
+}
+
+static inline void clear_paired(const struct turn *turn)
+{
+    const struct cells cells = cells_of(turn->worker);
+    for (size_t i = 0; i < turn->found.listed; i++) {
+        cells.before[cell_place(cell_at(turn->shape, cells, cells.pairs[i].own))] = 0;
+        cells.before[cell_place(cell_at(turn->shape, cells, cells.pairs[i].partner))] = 0;
     }
 }
 
-/* Removes those of these living cells whose size is at most `limit`. Overwrites `indices`. */
-ALWAYS_INLINE void drop_small(struct shape shape, struct worker *worker, const struct pass *pass,
-                              uint32_t *indices, size_t count, double limit)
+/* Takes the dead cells in `visits` out of every later gate. In a keyed window every cell is listed,
+ * at the place before its index. */
+ALWAYS_INLINE uint32_t unlist_dead(struct shape shape, struct turn *turn, uint32_t count,
+                                   uint64_t *row)
 {
-    const struct cells cells = cells_of(worker);
-    size_t small = 0;
+    const struct cells cells = cells_of(turn->worker);
+    const bool track_dropped = turn->pass->track_dropped;
+    (void)row;
     for (size_t i = 0; i < count; i++) {
-        uint32_t index = indices[i];
-        indices[small] = index;
+        uint32_t index = cells.visits[i];
+        const struct cell *cell = cell_at(shape, cells, index);
+        uint64_t alive = 0 - (uint64_t)(cell->state != CELL_DEAD);
+        cells.syndromes[index - 1] &= alive;
+        cells.plane[index - 1] &= (uint32_t)alive;
+        if (track_dropped && !alive)
+            count_dropped(turn->worker, cell->coeff);
+    }
+    return count;
+}
+LOOP(unlist_dead)
+
+/* Removes those of the cells in `visits` whose size is at most `limit`. */
+static inline void drop_small(struct turn *turn, uint32_t count, double limit)
+{
+    const struct shape shape = turn->shape;
+    const struct cells cells = cells_of(turn->worker);
+    uint32_t small = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t index = cells.visits[i];
+        cells.visits[small] = index;
         small += fabs(cell_at(shape, cells, index)->coeff) <= limit;
     }
     for (size_t i = 0; i < small; i++)
-        cell_at(shape, cells, indices[i])->state = CELL_DEAD;
-    unlist_dead(shape, worker, pass, indices, small);
+        cell_at(shape, cells, cells.visits[i])->state = CELL_DEAD;
+    unlist_dead_loop(turn, small);
 }
 
-ALWAYS_INLINE bool apply_rotation(struct shape shape, struct worker *worker,
-                                  const struct pass *pass, const struct turn *turn,
-                                  uint32_t visited, uint64_t *row)
+static inline bool apply_rotation(struct turn *turn, uint32_t visited)
 {
-    struct cells cells = cells_of(worker);
-    bool transfer = turn->gate.kind == STEP_TRANSFER;
-    if (transfer)
-        visited = keep_givers(shape, cells, turn, worker->visits.data, visited);
-    uint32_t count = scale_visits(shape, cells, turn, worker->visits.data, visited);
-    if (turn->gate.max_weight != ANY_WEIGHT)
-        count = keep_light(shape, cells, turn, count, row);
-    find_chains(shape, cells, turn, count, row);
-    struct partners found = sort_partners(shape, cells, turn, count, row);
-    if (transfer)
-        transfer_to_listed(shape, cells, turn, found.listed);
+    const struct window_gate *gate = turn->gate;
+    if (gate->kind == STEP_TRANSFER)
+        visited = keep_givers(turn, visited);
+    uint32_t count = scale_visits_loop(turn, visited);
+    if (gate->max_weight != ANY_WEIGHT)
+        count = keep_light_loop(turn, count);
+    find_chains_loop(turn, count);
+    find_partners_loop(turn, count);
+    sort_partners_loop(turn, count);
+    if (gate->kind == STEP_TRANSFER)
+        transfer_to_listed(turn);
     else
-        rotate_listed(shape, cells, turn, found.listed, row);
-    if (found.listed < count) {
-        if (!make_room(shape, worker, found))
+        rotate_listed_loop(turn, turn->found.listed);
+    if (turn->pass->track_dropped)
+        clear_paired(turn);
+    if (turn->found.listed < count) {
+        if (!make_room(turn))
             return false;
-        cells = cells_of(worker);
-        uint32_t end = rotate_unlisted(shape, cells, turn, turn->pairs + count, found.unlisted,
-                                       worker->listed_count, row);
-        end = add_partners(shape, cells, turn, found.absent, worker->cell_count, end);
-        for (uint32_t place = worker->listed_count; place < end; place++)
-            cells.plane[place] = plane_of(&cells.syndromes[place], turn->index);
-        worker->listed_count = end;
-        worker->cell_count += (uint32_t)found.absent;
+        catch_up_loop(turn, count);
+        uint32_t large = add_partners_loop(turn, rotate_unlisted_loop(turn, count));
+        turn->worker->listed_count = list_partners_loop(turn, large);
     }
-    if (pass->track_dropped)
-        count_unpaired(shape, worker, turn, found, visited);
-    if (shape.keyed && turn->window->drop_small && step_scales(turn->gate.kind))
-        drop_small(shape, worker, pass, worker->visits.data, visited, turn->gate.min_coeff);
+    if (turn->pass->track_dropped)
+        count_unpaired(turn, visited);
+    if (turn->pass->window->drop_small && step_scales(gate->kind))
+        drop_small(turn, visited, gate->min_coeff);
     return true;
 }
 
 /* Multiplies the visited terms by a Clifford gate. Leaves those that fail the limits in `visits`,
  * and returns their number. */
-ALWAYS_INLINE uint32_t move_visits(struct shape shape, struct cells cells, const struct turn *turn,
-                                   uint32_t *visits, uint32_t count)
+ALWAYS_INLINE uint32_t move_visits(struct shape shape, struct turn *turn, uint32_t count,
+                                   uint64_t *row)
 {
-    const struct window_gate *gate = &turn->gate;
-    const uint32_t turned = gate->sin < 0;
+    const struct cells cells = cells_of(turn->worker);
+    const struct window_gate gate = *turn->gate;
     size_t failed = 0;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t index = visits[i];
+    for (size_t i = 0; shape.keyed && i < count; i++) {
+        uint32_t index = cells.visits[i];
         struct cell *cell = cell_at(shape, cells, index);
-        uint64_t *row = cell_row(shape, cell);
         double coeff = cell->coeff;
-        cell->coeff = negated_if(
-            generator_multiply(shape.format, &gate->generator, row, row) ^ turned, coeff);
-        visits[failed] = index;
-        failed += 1U ^ ((unsigned)(fabs(coeff) > gate->min_coeff) &
-                        (unsigned)term_is_within(shape.format, row, gate->max_weight));
+        row = cell_row(shape, cell);
+        cell->coeff = coeff * signed_sine(shape, &gate, cell, row);
+        cells.visits[failed] = index;
+        failed += 1U ^ ((unsigned)(fabs(coeff) > gate.min_coeff) &
+                        (unsigned)term_is_within(shape.format, row, gate.max_weight));
     }
     return (uint32_t)failed;
 }
+LOOP_BY_BASIS(move_visits)
 
-/* A term that fails is kept if its partner passed. While no term is overweight, one that has just
- * become so cannot have such a partner. */
-ALWAYS_INLINE void apply_clifford(struct shape shape, struct worker *worker,
-                                  const struct pass *pass, const struct turn *turn,
-                                  uint32_t visited, uint64_t *key)
+/* Marks the failed terms dead, and puts those in `passed` that a partner may rescue. While no term
+ * is overweight, one that has just become so cannot have a partner that passed. */
+ALWAYS_INLINE uint32_t mark_failed(struct shape shape, struct turn *turn, uint32_t count,
+                                   uint64_t *row)
 {
-    const struct cells cells = cells_of(worker);
-    uint32_t *failures = worker->visits.data;
-    uint32_t failed = move_visits(shape, cells, turn, failures, visited);
-    uint32_t most = turn->gate.overweight ? ANY_WEIGHT : turn->gate.max_weight;
-    uint32_t asking = 0;
-    for (size_t i = 0; i < failed; i++) {
-        struct cell *cell = cell_at(shape, cells, failures[i]);
+    const struct cells cells = cells_of(turn->worker);
+    const uint32_t most = turn->gate->overweight ? ANY_WEIGHT : turn->gate->max_weight;
+    size_t asking = 0;
+    (void)row;
+    for (size_t i = 0; shape.keyed && i < count; i++) {
+        struct cell *cell = cell_at(shape, cells, cells.visits[i]);
         cell->state = CELL_DEAD;
-        turn->passed[asking] = failures[i];
+        cells.passed[asking] = cells.visits[i];
         asking += term_is_within(shape.format, cell_row(shape, cell), most);
     }
-    find_chains(shape, cells, turn, asking, key);
+    return (uint32_t)asking;
+}
+LOOP_BY_BASIS(mark_failed)
+
+/* A term that fails is kept if its partner passed, which is if its partner is alive. */
+static inline void apply_clifford(struct turn *turn, uint32_t visited)
+{
+    const struct shape shape = turn->shape;
+    const struct cells cells = cells_of(turn->worker);
+    uint32_t failed = move_visits_loop(turn, visited);
+    uint32_t asking = mark_failed_loop(turn, failed);
+    find_chains_loop(turn, asking);
+    find_partners_loop(turn, asking);
     for (size_t i = 0; i < asking; i++) {
-        struct cell_pair chain = turn->pairs[i];
-        uint32_t rescued = find_partner(shape, cells, turn, chain, key) != 0;
-        cell_at(shape, cells, chain.own)->state = CELL_DEAD + (chain.own & (0 - rescued));
+        struct cell_pair pair = cells.pairs[i];
+        cell_at(shape, cells, pair.own)->state = CELL_DEAD + pair.own * (pair.partner != 0);
     }
-    unlist_dead(shape, worker, pass, failures, failed);
+    unlist_dead_loop(turn, failed);
 }
 
-ALWAYS_INLINE bool apply_gate(struct shape shape, struct worker *worker, const struct pass *pass,
-                              uint32_t index)
+static inline bool apply_gate(struct turn *turn, uint32_t index)
 {
-    uint32_t visited =
-        cells_select(cells_of(worker), worker->listed_count, index, worker->visits.data);
+    struct worker *worker = turn->worker;
+    uint32_t visited = cells_select(cells_of(worker), worker->listed_count, index);
     if (visited == 0)
         return true;
     worker->row_visits += visited;
@@ -358,19 +431,11 @@ ALWAYS_INLINE bool apply_gate(struct shape shape, struct worker *worker, const s
         !mem_block_reserve(worker->account, &worker->pairs,
                            2 * (size_t)visited * sizeof(struct cell_pair)))
         return false;
-    struct turn turn = {pass->window, index, pass->window->gates[index], worker->passed.data,
-                        worker->pairs.data};
-    uint64_t copies[4][WINDOW_TABLE_WORDS];
-    if (shape.narrow) {
-        size_t bytes = shape.format.words * sizeof(uint64_t);
-        turn.gate.generator.term = memcpy(copies[0], turn.gate.generator.term, bytes);
-        turn.gate.generator.swaps = memcpy(copies[1], turn.gate.generator.swaps, bytes);
-        turn.gate.key = memcpy(copies[2], turn.gate.key, bytes);
-    }
-    uint64_t *row = shape.narrow ? copies[3] : worker->row.data;
-    if (!shape.keyed || turn.gate.kind != STEP_CLIFFORD)
-        return apply_rotation(shape, worker, pass, &turn, visited, row);
-    apply_clifford(shape, worker, pass, &turn, visited, row);
+    turn->index = index;
+    turn->gate = &turn->pass->window->gates[index];
+    if (turn->gate->kind != STEP_CLIFFORD)
+        return apply_rotation(turn, visited);
+    apply_clifford(turn, visited);
     return true;
 }
 

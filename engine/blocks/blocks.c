@@ -2,11 +2,12 @@
 
 #include "engine/blocks/census.h"
 #include "engine/blocks/deal.h"
-#include <stdio.h>
-#include <stdlib.h>
-#define BUCKET_TERMS (getenv("BT") ? atof(getenv("BT")) : 2000.0)
 
 enum {
+    /* A bucket's cells should fit the first caches, and so should a line of every open chunk. */
+    BUCKET_TERMS = 1000,
+    MOST_BUCKET_TERMS = 4000,
+    CACHED_OUTLETS = 4096,
     LEAST_BUCKET_TERMS = 128,
     BUCKETS_FOR_WORKER = 8,
     /* Each worker leaves a chunk half empty for each bucket. A bucket has at least this many terms
@@ -60,8 +61,8 @@ static bool start(struct block_run *run)
     const struct problem *problem = share->problem;
     struct mem_account *scratch = &run->world->tracker.scratch;
     uint32_t threads = run->world->pool.threads;
-    if (!(run->what->resume || operator_reset(share)) ||
-        !operator_pack(share, (uint32_t)BUCKET_TERMS) || !reach_init(&run->reach, share) ||
+    if (!(run->what->resume || operator_reset(share)) || !operator_pack(share, BUCKET_TERMS) ||
+        !reach_init(&run->reach, share) ||
         !dealer_reserve(&run->dealer, &share->packed, share->packed.bucket_count) ||
         !mem_block_zeroed(scratch, &run->workers, threads * sizeof(struct worker)) ||
         !mem_block_resize(scratch, &run->window, sizeof(struct window)))
@@ -70,11 +71,13 @@ static bool start(struct block_run *run)
     for (uint32_t thread = 0; thread < threads; thread++)
         worker_of(run, thread)->account = scratch;
     dealer_keep(&run->dealer, &share->packed);
-    run->pass = (struct pass){.window = run->window.data,
-                              .pool = &share->packed.pool,
-                              .hot_sin = step_hot_sin(problem, (struct angle_floor){0}),
-                              .hot_limit = problem->truncation.min_coeff,
-                              .track_dropped = run->what->dropped != NULL};
+    run->pass =
+        (struct pass){.window = run->window.data,
+                      .pool = &share->packed.pool,
+                      .min_coeff = problem->truncation.min_coeff,
+                      .hot_above = size_that_fails(problem->truncation.min_coeff,
+                                                   step_hot_sin(problem, (struct angle_floor){0})),
+                      .track_dropped = run->what->dropped != NULL};
     return true;
 }
 
@@ -107,7 +110,8 @@ static uint32_t count_buckets(const struct block_run *run)
     double growth = fmin(fmax(fmax(run->growths[0], run->growths[1]), 1), MOST_GROWTH);
     double terms = growth * (double)run->census.sample.terms;
     double workers = (double)run->world->ranks * run->world->pool.threads;
-    double cached = terms / fmax(BUCKET_TERMS, TERMS_FOR_OUTLET * workers);
+    double size = fmin(fmax(terms / CACHED_OUTLETS, BUCKET_TERMS), MOST_BUCKET_TERMS);
+    double cached = terms / fmax(size, TERMS_FOR_OUTLET * workers);
     double shared = fmin(terms / LEAST_BUCKET_TERMS, BUCKETS_FOR_WORKER * (workers - 1));
     return (uint32_t)fmax(cached, shared) + 1;
 }
@@ -192,16 +196,6 @@ static void regroup(struct block_run *run)
     reach_measure(&run->reach, run->share, run->census.present, run->census.hot);
     run->growths[1] = run->growths[0];
     run->growths[0] = (double)run->census.sample.terms / before;
-    if (getenv("TRACE")) {
-        int64_t most = 0;
-        for (uint32_t i = 0; i < run->pass.next_buckets; i++)
-            if ((int64_t)packed_bucket(&run->share->packed, i)->terms > most)
-                most = (int64_t)packed_bucket(&run->share->packed, i)->terms;
-        fprintf(stderr, "gates %u terms %lu sites %u buckets %u most %ld rot %u visits %lu\n",
-                window->gate_count, run->census.sample.terms, run->share->site_map.count,
-                run->pass.next_buckets, most, run->cutter.most_rotations,
-                worker_of(run, 0)->row_visits);
-    }
     if (window->gate_count > 0)
         cutter_note_growth(&run->cutter, run->growths[0]);
     dealer_deal(&run->dealer, &run->share->packed, run->census.weights);

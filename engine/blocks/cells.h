@@ -5,12 +5,52 @@
 #include "engine/blocks/worker.h"
 #include "engine/terms/compress.h"
 
-/* The kernel is compiled for constant shapes, so that the loops over words are unrolled. */
 struct shape {
     struct row_format format;
     bool narrow; /* format.words is a constant, and at most WINDOW_TABLE_WORDS */
     bool keyed;
 };
+
+/* How many of the terms that passed have a listed partner, an unlisted one, and none. */
+struct partners {
+    uint32_t listed;
+    uint32_t unlisted;
+    uint32_t absent;
+};
+
+/* A bucket on its way through a window. */
+struct turn {
+    struct shape shape;
+    struct worker *worker;
+    const struct pass *pass;
+    const struct chunk_list *bucket;
+    uint32_t index; /* of the current gate */
+    const struct window_gate *gate;
+    struct partners found;
+};
+
+/* A *loop* is an inline function of a shape, a turn, a count and room for one row. LOOP(name) makes
+ * name_loop(turn, count), which calls it with a constant shape, so that the loops over words are
+ * unrolled. Inlining that too would cost the loop its registers. */
+#define WITH_SHAPE(name, basis, words, narrow, row)                                           \
+    (turn->shape.keyed ? name((struct shape){{basis, words}, narrow, true}, turn, count, row) \
+                       : name((struct shape){{basis, words}, narrow, false}, turn, count, row))
+
+#define WITH_WIDTH(name, basis)                                                         \
+    (turn->shape.format.words == 2 ? WITH_SHAPE(name, basis, 2, true, (uint64_t[2]){0}) \
+                                   : WITH_SHAPE(name, basis, 4, true, (uint64_t[4]){0}))
+
+#define DEFINE_LOOP(name, narrow_call)                                                       \
+    static __attribute__((noinline)) uint32_t name##_loop(struct turn *turn, uint32_t count) \
+    {                                                                                        \
+        return turn->shape.narrow ? (narrow_call)                                            \
+                                  : name(turn->shape, turn, count, turn->worker->row.data);  \
+    }
+
+#define LOOP(name) DEFINE_LOOP(name, WITH_WIDTH(name, turn->shape.format.basis))
+#define LOOP_BY_BASIS(name)                                                                   \
+    DEFINE_LOOP(name, turn->shape.format.basis == BASIS_PAULI ? WITH_WIDTH(name, BASIS_PAULI) \
+                                                              : WITH_WIDTH(name, BASIS_MAJORANA))
 
 /* A copy of a worker's pointers, which the compiler can keep in registers. */
 struct cells {
@@ -21,6 +61,9 @@ struct cells {
     gate_set *syndromes;
     uint32_t *plane;
     double *before;
+    uint32_t *visits;
+    uint32_t *passed;
+    struct cell_pair *pairs;
 };
 
 /* Valid until the worker's blocks grow. */
@@ -28,7 +71,8 @@ ALWAYS_INLINE struct cells cells_of(const struct worker *worker)
 {
     return (struct cells){worker->cells.data,  worker->slots.data,     64 - worker->slot_bits,
                           worker->listed.data, worker->syndromes.data, worker->plane.data,
-                          worker->before.data};
+                          worker->before.data, worker->visits.data,    worker->passed.data,
+                          worker->pairs.data};
 }
 
 ALWAYS_INLINE size_t cell_bytes(struct shape shape)
@@ -82,47 +126,66 @@ ALWAYS_INLINE uint32_t cells_find(struct shape shape, struct cells cells, uint32
     }
 }
 
-ALWAYS_INLINE void find_syndrome(struct shape shape, const struct window *window,
-                                 const uint64_t *key, gate_set *syndrome)
+/* XORs into `sum` the entries of `table` for the first `count` bytes of one word of `row`. */
+#define LOOK_UP_BYTES(sum, table, row, word, count)                                              \
+    do {                                                                                         \
+        const uint8_t *bytes = (const uint8_t *)((row) + (word));                                \
+        _Pragma("GCC unroll 4") for (size_t byte = 0; byte < 8; byte += 2)                       \
+        {                                                                                        \
+            if (byte >= (count))                                                                 \
+                break;                                                                           \
+            (sum) ^= ((table) + WINDOW_TABLE_STRIDE * (8 * (word) + byte))[bytes[byte]] ^        \
+                     ((table) + WINDOW_TABLE_STRIDE * (8 * (word) + byte + 1))[bytes[byte + 1]]; \
+        }                                                                                        \
+    } while (0)
+
+ALWAYS_INLINE gate_set find_syndrome(struct shape shape, const struct window *window,
+                                     const uint64_t *key)
 {
-    const struct row_format format = shape.format;
-    if (!shape.narrow || !window->byte_syndromes) {
-        window_syndrome_by_bits(format, window->bit_syndromes, key, syndrome);
-        return;
-    }
+    const gate_set *table = window->byte_syndromes;
     gate_set sum = {0};
-#pragma GCC unroll 4
-    for (size_t word = 0; word < format.words; word++) {
-        if (!(window->syndrome_words >> word & 1U))
-            continue;
-#pragma GCC unroll 8
-        for (size_t byte = 8 * word; byte < 8 * word + 8; byte++)
-            sum ^= (window->byte_syndromes + 256 * byte)[((const uint8_t *)key)[byte]];
+    if (!shape.narrow || !table) {
+        window_syndrome_by_bits(shape.format, window->bit_syndromes, key, &sum);
+        return sum;
     }
-    *syndrome = sum;
+#pragma GCC unroll 4
+    for (size_t word = 0; word < shape.format.words; word++)
+        LOOK_UP_BYTES(sum, table, key, word, window->syndrome_bytes[word]);
+    return sum;
+}
+
+ALWAYS_INLINE double group_cosines_of(const struct scale_group *group, uint64_t low, uint64_t high)
+{
+    return group->powers[ones(low & group->gates[0]) + ones(high & group->gates[1])];
 }
 
 /* The product of the cosines of these gates. */
-ALWAYS_INLINE double cosines_of(const struct window *window, const gate_set *gates)
+ALWAYS_INLINE double cosines_of(const struct window *window, gate_set gates)
 {
-    const uint64_t *words = (const uint64_t *)gates;
-    double product = 1;
+    const struct scale_group *groups = window->groups;
+    uint64_t low = gates[0];
+    uint64_t high = gates[1];
+    if (window->group_count == 1)
+        return groups[0].powers[ones(low) + ones(high)];
     if (window->group_count <= WINDOW_SCALE_GROUPS) {
-        for (uint32_t i = 0; i < window->group_count; i++) {
-            const struct scale_group *group = &window->groups[i];
-            product *= group->powers[ones(words[group->word] & group->gates)];
-        }
+        double product =
+            group_cosines_of(&groups[0], low, high) * group_cosines_of(&groups[1], low, high);
+        for (uint32_t i = 2; i < window->group_count; i++)
+            product *= group_cosines_of(&groups[i], low, high);
         return product;
     }
-    for (size_t i = 0; i < words_for(window->gate_count); i++)
-        for (uint64_t bits = words[i]; bits; bits &= bits - 1)
-            product *= window->gates[64 * i + lowest_one(bits)].cos;
+    double product = 1;
+    for (; low; low &= low - 1)
+        product *= window->gates[lowest_one(low)].cos;
+    for (; high; high &= high - 1)
+        product *= window->gates[64 + lowest_one(high)].cos;
     return product;
 }
 
-ALWAYS_INLINE bool is_listed(const struct window *window, double coeff)
+/* True for a coefficient that is not a number, too. */
+ALWAYS_INLINE bool is_above(double coeff, double limit)
 {
-    return !(fabs(window->list_sin * coeff) <= window->list_limit);
+    return !(fabs(coeff) <= limit);
 }
 
 ALWAYS_INLINE uint32_t plane_of(const gate_set *syndrome, uint32_t gate)
@@ -133,10 +196,9 @@ ALWAYS_INLINE uint32_t plane_of(const gate_set *syndrome, uint32_t gate)
 }
 
 /* Lists in `visits` the cells of the listed terms that anticommute with a gate, in order. */
-ALWAYS_INLINE uint32_t cells_select(struct cells cells, uint32_t listed_count, uint32_t gate,
-                                    uint32_t *visits)
+ALWAYS_INLINE uint32_t cells_select(struct cells cells, uint32_t listed_count, uint32_t gate)
 {
-    uint32_t *end = visits;
+    uint32_t *end = cells.visits;
     memset(cells.plane + listed_count, 0, LIST_PADDING * sizeof *cells.plane);
 #if defined(KERNELS_AVX512)
     const __m512i bit = _mm512_set1_epi32((int)(1U << gate % PLANE_GATES));
@@ -171,7 +233,7 @@ ALWAYS_INLINE uint32_t cells_select(struct cells cells, uint32_t listed_count, u
         end = copy_marked(marks, cells.listed + first, end);
     }
 #endif
-    return (uint32_t)(end - visits);
+    return (uint32_t)(end - cells.visits);
 }
 
 #endif

@@ -1,11 +1,9 @@
 #include "engine/blocks/cut.h"
 
-#include <stdlib.h>
-
 /* A window takes in one more run of commuting gates if the coset of a typical term then has at most
  * this many terms, or this share of all terms. */
-#define CACHED_TERMS (getenv("CT") ? atof(getenv("CT")) : 4096.0)
-#define COSET_SHARE (getenv("CS") ? atof(getenv("CS")) : 1.0 / 64)
+#define CACHED_TERMS 4096.0
+#define COSET_SHARE (1.0 / 64)
 
 enum {
     TERMS_FOR_SAMPLE = 128, /* a smaller operator needs a smaller sample */

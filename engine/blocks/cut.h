@@ -11,7 +11,7 @@
 #include "engine/blocks/reach.h"
 
 enum {
-    WINDOW_GATES = 256,
+    WINDOW_GATES = 128,
     SAMPLE_SLOTS = 256,
 };
 
@@ -57,13 +57,11 @@ void cutter_release(struct cutter *cutter);
 /* A hash of a whole row; its high bits are the best. */
 ALWAYS_INLINE uint64_t term_hash(struct row_format format, const uint64_t *term)
 {
-    __extension__ typedef unsigned __int128 wide;
-    uint64_t hash = UINT64_C(0x9E3779B97F4A7C15);
+    uint64_t hash = 0;
 #pragma GCC unroll 2
-    for (size_t i = 0; i < format.words; i += 2) {
-        wide product = (wide)(term[i] ^ hash) * (term[i + 1] ^ UINT64_C(0xD6E8FEB86659FD93));
-        hash = (uint64_t)product ^ (uint64_t)(product >> 64U);
-    }
+    for (size_t i = 0; i < format.words; i += 2)
+        hash = (term[i] + (hash >> 32U | hash << 32U)) * UINT64_C(0x9E3779B97F4A7C15) +
+               term[i + 1] * UINT64_C(0xD6E8FEB86659FD93);
     return hash;
 }
 

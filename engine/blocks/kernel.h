@@ -4,79 +4,108 @@
 
 #include "engine/blocks/apply.h"
 
-/* Unpacks the bucket into cells from 1 on, links them, and leaves those to list in `visits`. */
-ALWAYS_INLINE uint32_t unpack_cells(struct shape shape, struct worker *worker,
-                                    const struct pass *pass, const struct chunk_list *bucket,
-                                    struct packing packing)
+typedef uint64_t word_pair __attribute__((vector_size(16), aligned(8), may_alias));
+
+ALWAYS_INLINE void unpack_with(struct shape shape, const struct turn *turn, struct packing packing)
 {
-    const struct cells cells = cells_of(worker);
-    const double list_sin = pass->window->list_sin;
-    const double list_limit = pass->window->list_limit;
-    uint32_t *chosen = worker->visits.data;
-    size_t count = 0;
-    uint32_t index = 1;
-    for (const struct chunk *chunk = bucket->first; chunk; chunk = chunk->next) {
-        chunk_prefetch(pass->pool, chunk->next);
+    struct cell *cell = cell_at(shape, cells_of(turn->worker), 1);
+    for (const struct chunk *chunk = turn->bucket->first; chunk; chunk = chunk->next) {
         const unsigned char *packed = chunk->terms;
-        for (uint32_t end = index + chunk->count; index < end; index++, packed += packing.bytes) {
-            struct cell *cell = cell_at(shape, cells, index);
-            double coeff = term_unpack(packing, packed, cell->key);
+        /* The next chunk is fetched bit by bit, while this one is read. */
+        const unsigned char *ahead = chunk->next ? (const unsigned char *)chunk->next : packed;
+        for (size_t at = 0, end = (size_t)chunk->count * packing.bytes; at < end;
+             at += packing.bytes) {
+            __builtin_prefetch(ahead + at);
+            cell->coeff = term_unpack(packing, packed + at, cell->key);
+            cell->state = 0;
             for (size_t i = packing.words; i < shape.format.words; i++)
                 cell->key[i] = 0;
-            if (shape.keyed)
-                memcpy(cell_row(shape, cell), cell->key, shape.format.words * sizeof(uint64_t));
-            cells_link(shape, cells, index);
-            cell->coeff = coeff;
-            cell->state = 0;
-            chosen[count] = index;
-            count += !(fabs(list_sin * coeff) <= list_limit);
+            for (size_t i = 0; shape.keyed && i < shape.format.words; i++)
+                cell_row(shape, cell)[i] = cell->key[i];
+            cell = (struct cell *)((char *)cell + cell_bytes(shape));
         }
     }
-    return (uint32_t)count;
 }
 
-ALWAYS_INLINE bool load_bucket(struct shape shape, struct worker *worker, const struct pass *pass,
-                               struct chunk_list *bucket)
+/* Unpacks the bucket into the cells from 1 on. */
+ALWAYS_INLINE uint32_t unpack_cells(struct shape shape, struct turn *turn, uint32_t count,
+                                    uint64_t *row)
 {
+    struct packing same = turn->pass->from;
+    (void)row;
+    same.words = (uint32_t)shape.format.words;
+    if (turn->pass->from.words == same.words)
+        unpack_with(shape, turn, same);
+    else
+        unpack_with(shape, turn, turn->pass->from);
+    return count;
+}
+LOOP(unpack_cells)
+
+/* Links the cells below `count`, and puts those to list in `visits`. */
+ALWAYS_INLINE uint32_t link_cells(struct shape shape, struct turn *turn, uint32_t count,
+                                  uint64_t *row)
+{
+    const struct cells cells = cells_of(turn->worker);
+    const double list_above = turn->pass->window->list_above;
+    size_t large = 0;
+    (void)row;
+    for (uint32_t index = 1; index < count; index++) {
+        cells_link(shape, cells, index);
+        cells.visits[large] = index;
+        large += is_above(cell_at(shape, cells, index)->coeff, list_above);
+    }
+    return (uint32_t)large;
+}
+LOOP(link_cells)
+
+ALWAYS_INLINE uint32_t list_cells(struct shape shape, struct turn *turn, uint32_t count,
+                                  uint64_t *row)
+{
+    const struct cells cells = cells_of(turn->worker);
+    const struct window *window = turn->pass->window;
+    (void)row;
+    for (uint32_t place = 0; place < count; place++) {
+        struct cell *cell = cell_at(shape, cells, cells.visits[place]);
+        cells.listed[place] = cells.visits[place];
+        cell->state = CELL_LISTED + place;
+        cells.syndromes[place] = find_syndrome(shape, window, cell->key);
+    }
+    return count;
+}
+LOOP(list_cells)
+
+static inline bool load_bucket(struct turn *turn, struct chunk_list *bucket)
+{
+    struct worker *worker = turn->worker;
     size_t count = bucket->terms + 1;
-    if (!worker_reserve_cells(worker, count, cell_bytes(shape)) ||
+    if (!worker_reserve_cells(worker, count, cell_bytes(turn->shape)) ||
         !mem_block_reserve(worker->account, &worker->visits, count * sizeof(uint32_t)) ||
         !worker_clear_slots(worker, count))
         return false;
-    memset(worker->cells.data, 0, cell_bytes(shape));
+    memset(worker->cells.data, 0, cell_bytes(turn->shape));
     ((struct cell *)worker->cells.data)->state = CELL_DEAD;
-    worker->cell_count = (uint32_t)count;
     worker->row_visits += bucket->terms;
-    struct packing same = pass->from;
-    same.words = (uint32_t)shape.format.words;
-    worker->listed_count = pass->from.words == same.words
-                               ? unpack_cells(shape, worker, pass, bucket, same)
-                               : unpack_cells(shape, worker, pass, bucket, pass->from);
-    chunk_pool_give(pass->pool, &worker->spare, bucket);
+    worker->cell_count = unpack_cells_loop(turn, (uint32_t)count);
+    chunk_pool_give(turn->pass->pool, &worker->spare, bucket);
+    worker->listed_count = link_cells_loop(turn, worker->cell_count);
     if (!worker_reserve_listed(worker, worker->listed_count))
         return false;
-    const struct cells cells = cells_of(worker);
-    const uint32_t *chosen = worker->visits.data;
-    for (uint32_t place = 0, end = worker->listed_count; place < end; place++) {
-        struct cell *cell = cell_at(shape, cells, chosen[place]);
-        cells.listed[place] = chosen[place];
-        cell->state = CELL_LISTED + place;
-        find_syndrome(shape, pass->window, cell->key, &cells.syndromes[place]);
-    }
+    list_cells_loop(turn, worker->listed_count);
     return true;
 }
 
-ALWAYS_INLINE bool apply_gates(struct shape shape, struct worker *worker, const struct pass *pass)
+static inline bool apply_gates(struct turn *turn)
 {
-    const struct window *window = pass->window;
+    const struct window *window = turn->pass->window;
     for (uint32_t first = 0; first < window->gate_count; first += PLANE_GATES) {
-        const struct cells cells = cells_of(worker);
+        const struct cells cells = cells_of(turn->worker);
         uint32_t gates = 0; /* those that may anticommute with a listed term */
-        for (uint32_t place = 0, end = worker->listed_count; place < end; place++)
+        for (uint32_t place = 0, end = turn->worker->listed_count; place < end; place++)
             gates |= cells.plane[place] = plane_of(&cells.syndromes[place], first);
         while (gates) {
             uint32_t bit = lowest_one(gates);
-            if (!apply_gate(shape, worker, pass, first + bit))
+            if (!apply_gate(turn, first + bit))
                 return false;
             gates |= plane_of(&window->gates[first + bit].syndrome, first);
             gates &= ~UINT32_C(1) << bit;
@@ -85,187 +114,216 @@ ALWAYS_INLINE bool apply_gates(struct shape shape, struct worker *worker, const 
     return true;
 }
 
-/* Gives the unlisted cells the cosines that they lack. */
-ALWAYS_INLINE void scale_unlisted(struct shape shape, const struct worker *worker,
-                                  const struct window *window)
+/* Gives the unlisted cells below `count` the cosines that they lack. */
+ALWAYS_INLINE uint32_t scale_unlisted(struct shape shape, struct turn *turn, uint32_t count,
+                                      uint64_t *row)
 {
-    const struct cells cells = cells_of(worker);
-    for (size_t index = 1, end = worker->cell_count; index < end; index++) {
-        struct cell *cell = cell_at(shape, cells, index);
-        gate_set missed;
-        find_syndrome(shape, window, cell->key, &missed);
-        missed &= window->from[cell->state < WINDOW_GATES ? cell->state : WINDOW_GATES];
-        cell->coeff *= cosines_of(window, &missed);
+    const struct cells cells = cells_of(turn->worker);
+    const struct window *window = turn->pass->window;
+    (void)row;
+    for (uint32_t first = 1; !shape.keyed && first < count; first += GROUP) {
+        gate_set missed[GROUP];
+        size_t length = group_length(first, count);
+        for (size_t i = 0; i < length; i++) {
+            const struct cell *cell = cell_at(shape, cells, first + i);
+            missed[i] = find_syndrome(shape, window, cell->key) &
+                        window->from[cell->state < WINDOW_GATES ? cell->state : WINDOW_GATES];
+        }
+        for (size_t i = 0; i < length; i++)
+            cell_at(shape, cells, first + i)->coeff *= cosines_of(window, missed[i]);
     }
+    return count;
 }
+LOOP(scale_unlisted)
+
+/* Moves the living cells to the front, and returns the end of them. They keep no key. */
+ALWAYS_INLINE uint32_t remove_dead(struct shape shape, struct turn *turn, uint32_t count,
+                                   uint64_t *row)
+{
+    const struct cells cells = cells_of(turn->worker);
+    uint32_t kept = 1;
+    (void)row;
+    for (uint32_t index = 1; shape.keyed && index < count; index++) {
+        struct cell *from = cell_at(shape, cells, index);
+        struct cell *to = cell_at(shape, cells, kept);
+        kept += from->state != CELL_DEAD;
+        to->coeff = from->coeff;
+        for (size_t i = 0; i < shape.format.words; i++)
+            cell_row(shape, to)[i] = cell_row(shape, from)[i];
+    }
+    return kept;
+}
+LOOP(remove_dead)
 
 ALWAYS_INLINE uint32_t coset_tag(struct shape shape, const struct window *window,
                                  const uint64_t *row)
 {
+    const uint32_t *table = window->byte_tags;
     uint32_t tag = 0;
-    if (!window->bit_tags)
-        return tag;
-    if (!shape.narrow || !window->byte_tags) {
-        for (size_t i = 0; i < shape.format.words; i++)
+    if (!shape.narrow || !table) {
+        for (size_t i = 0; window->bit_tags && i < shape.format.words; i++)
             for (uint64_t bits = row[i]; bits; bits &= bits - 1)
                 tag ^= window->bit_tags[64 * i + lowest_one(bits)];
         return tag;
     }
 #pragma GCC unroll 4
-    for (size_t word = 0; word < shape.format.words; word++) {
-        if (!(window->tag_words >> word & 1U))
-            continue;
-#pragma GCC unroll 8
-        for (size_t byte = 8 * word; byte < 8 * word + 8; byte++)
-            tag ^= (window->byte_tags + 256 * byte)[((const uint8_t *)row)[byte]];
-    }
+    for (size_t word = 0; word < shape.format.words; word++)
+        LOOK_UP_BYTES(tag, table, row, word, window->tag_bytes[word]);
     return tag;
 }
 
 /* Each slot keeps its term of lowest hash, so the sample does not depend on the terms' order. */
-static inline void offer_to_sample(struct row_format format, struct worker *worker,
-                                   const uint64_t *row, uint64_t hash)
+static __attribute__((noinline)) void offer_to_sample(const struct turn *turn, const uint64_t *row)
 {
+    size_t words = turn->shape.format.words;
+    uint64_t hash = term_hash(turn->shape.format, row);
     uint64_t *slot =
-        (uint64_t *)worker->sample.data + random_mix(hash) % SAMPLE_SLOTS * (1 + format.words);
+        (uint64_t *)turn->worker->sample.data + random_mix(hash) % SAMPLE_SLOTS * (1 + words);
     if (~hash <= slot[0])
         return;
     slot[0] = ~hash;
-    memcpy(slot + 1, row, format.words * sizeof *row);
+    memcpy(slot + 1, row, words * sizeof *row);
 }
 
-/* Pairs each living cell of a group with its next bucket, and returns their number. */
-ALWAYS_INLINE size_t route_cells(struct shape shape, struct worker *worker, const struct pass *pass,
-                                 uint32_t first, uint32_t end, struct cell_pair *routes)
+/* Stores each cell's next bucket in its `next`. */
+ALWAYS_INLINE uint32_t route_cells(struct shape shape, struct turn *turn, uint32_t count,
+                                   uint64_t *row)
 {
-    const struct cells cells = cells_of(worker);
-    size_t count = 0;
-    for (uint32_t index = first; index < end; index++) {
-        routes[count].own = index;
-        count += !shape.keyed || cell_at(shape, cells, index)->state != CELL_DEAD;
-    }
-    const struct outlet *outlets = worker->outlets.data;
-    for (size_t i = 0; i < count; i++) {
-        const uint64_t *row = cell_row(shape, cell_at(shape, cells, routes[i].own));
-        uint32_t tag = coset_tag(shape, pass->window, row) * UINT32_C(0x9E3779B1);
-        uint32_t bucket = (uint32_t)((uint64_t)tag * pass->next_buckets >> 32U);
-        routes[i].partner = bucket;
-        __builtin_prefetch(outlets[bucket].at + pass->to.bytes, 1);
-        uint64_t hash = term_hash(shape.format, row);
-        if (__builtin_expect(hash <= pass->sample_below, 0))
-            offer_to_sample(shape.format, worker, row, hash);
+    const struct cells cells = cells_of(turn->worker);
+    const struct window *window = turn->pass->window;
+    const uint64_t buckets = turn->pass->next_buckets;
+    (void)row;
+    for (size_t index = 1; index < count; index++) {
+        struct cell *cell = cell_at(shape, cells, index);
+        uint32_t tag = coset_tag(shape, window, cell_row(shape, cell)) * UINT32_C(0x9E3779B1);
+        cell->next = (uint32_t)(tag * buckets >> 32U);
     }
     return count;
 }
+LOOP(route_cells)
 
-ALWAYS_INLINE bool write_cells(struct shape shape, struct worker *worker, const struct pass *pass,
-                               const struct cell_pair *routes, size_t count)
+/* Adds the cells to the worker's `seen` and `sample`, and stores 1 in the state of the hot ones. */
+ALWAYS_INLINE uint32_t survey_cells(struct shape shape, struct turn *turn, uint32_t count,
+                                    uint64_t *row)
 {
-    const struct cells cells = cells_of(worker);
+    const struct cells cells = cells_of(turn->worker);
     const size_t words = shape.format.words;
-    const double hot_sin = pass->hot_sin;
-    const double hot_limit = pass->hot_limit;
-    struct outlet *outlets = worker->outlets.data;
-    struct packing packing = pass->to;
-    packing.words = (uint32_t)words;
-    uint64_t copy[2 * WINDOW_TABLE_WORDS] = {0};
-    uint64_t *seen = shape.narrow ? copy : worker->seen.data;
-    for (size_t i = 0; i < count; i++) {
-        struct cell *cell = cell_at(shape, cells, routes[i].own);
-        const uint64_t *row = cell_row(shape, cell);
-        struct outlet *outlet = &outlets[routes[i].partner];
-        if (outlet->room == 0 && !worker_open_chunk(worker, pass, routes[i].partner))
-            return false;
-        double coeff = cell->coeff;
-        uint32_t hot = !(fabs(hot_sin * coeff) <= hot_limit);
-#pragma GCC unroll 4
-        for (size_t word = 0; word < words; word++) {
-            seen[word] |= row[word];
-            seen[words + word] |= row[word] & (0 - (uint64_t)hot);
+    const double hot_above = turn->pass->hot_above;
+    const uint64_t sample_below = turn->pass->sample_below;
+    uint64_t *seen = turn->worker->seen.data;
+    word_pair copy[WINDOW_TABLE_WORDS] = {{0}};
+    word_pair *pairs = shape.narrow ? copy : (word_pair *)seen;
+    for (size_t index = 1; index < count; index++) {
+        struct cell *cell = cell_at(shape, cells, index);
+        uint64_t hot = cell->state = is_above(cell->coeff, hot_above);
+        row = cell_row(shape, cell);
+#pragma GCC unroll 2
+        for (size_t i = 0; i < words / 2; i++) {
+            pairs[i] |= ((const word_pair *)row)[i];
+            pairs[words / 2 + i] |= ((const word_pair *)row)[i] & (0 - hot);
         }
+        if (__builtin_expect(term_hash(shape.format, row) <= sample_below, 0))
+            offer_to_sample(turn, row);
+    }
+    if (!shape.narrow)
+        return count;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < words; i++)
+        ((word_pair *)seen)[i] |= copy[i];
+    return count;
+}
+LOOP(survey_cells)
+
+/* Returns 0 if memory is short. */
+ALWAYS_INLINE uint32_t write_cells(struct shape shape, struct turn *turn, uint32_t count,
+                                   uint64_t *row)
+{
+    const struct cells cells = cells_of(turn->worker);
+    struct outlet *outlets = turn->worker->outlets.data;
+    struct packing packing = turn->pass->to;
+    packing.words = (uint32_t)shape.format.words;
+    for (size_t index = 1; index < count; index++) {
+        struct cell *cell = cell_at(shape, cells, index);
+        struct outlet *outlet = &outlets[cell->next];
+        if (outlet->room == 0 && !worker_open_chunk(turn->worker, turn->pass, cell->next))
+            return 0;
         unsigned char *packed = outlet->at;
         outlet->at = packed + packing.bytes;
         outlet->room--;
-        outlet->hot += hot;
-        term_pack(packing, row, coeff, packed);
+        outlet->hot += cell->state;
+        row = cell_row(shape, cell);
+        __builtin_prefetch(packed + 64, 1);
+        term_pack(packing, row, cell->coeff, packed);
     }
-    if (!shape.narrow)
-        return true;
-#pragma GCC unroll 8
-    for (size_t word = 0; word < 2 * words; word++)
-        ((uint64_t *)worker->seen.data)[word] |= copy[word];
-    return true;
+    return count;
 }
+LOOP(write_cells)
 
-ALWAYS_INLINE void read_value(struct shape shape, struct worker *worker, const uint64_t *negative)
+ALWAYS_INLINE uint32_t read_value(struct shape shape, struct turn *turn, uint32_t count,
+                                  uint64_t *row)
 {
-    const struct cells cells = cells_of(worker);
-    for (size_t index = 1; index < worker->cell_count; index++) {
+    const struct cells cells = cells_of(turn->worker);
+    for (size_t index = 1; index < count; index++) {
         struct cell *cell = cell_at(shape, cells, index);
-        const uint64_t *row = cell_row(shape, cell);
-        if (term_is_diagonal(shape.format, row) && cell->state != CELL_DEAD)
-            exact_sum_add(&worker->sums[SUM_VALUE],
-                          negated_if(term_overlap(shape.format, row, negative), cell->coeff));
+        row = cell_row(shape, cell);
+        if (term_is_diagonal(shape.format, row))
+            exact_sum_add(
+                &turn->worker->sums[SUM_VALUE],
+                negated_if(term_overlap(shape.format, row, turn->pass->negative), cell->coeff));
     }
+    return count;
 }
+LOOP(read_value)
 
-ALWAYS_INLINE void read_squares(struct shape shape, struct worker *worker)
+ALWAYS_INLINE uint32_t read_squares(struct shape shape, struct turn *turn, uint32_t count,
+                                    uint64_t *row)
 {
-    const struct cells cells = cells_of(worker);
-    for (size_t index = 1; index < worker->cell_count; index++) {
+    const struct cells cells = cells_of(turn->worker);
+    for (size_t index = 1; index < count; index++) {
         struct cell *cell = cell_at(shape, cells, index);
-        if (cell->state != CELL_DEAD && term_weight(shape.format, cell_row(shape, cell)) > 0)
-            exact_sum_add(&worker->sums[SUM_SQUARES], cell->coeff * cell->coeff);
+        row = cell_row(shape, cell);
+        if (term_weight(shape.format, row) > 0)
+            exact_sum_add(&turn->worker->sums[SUM_SQUARES], cell->coeff * cell->coeff);
     }
+    return count;
 }
+LOOP(read_squares)
 
-ALWAYS_INLINE void trim_cells(struct shape shape, struct worker *worker, const struct pass *pass)
+static inline void trim_cells(struct turn *turn)
 {
-    for (uint32_t index = 1; index < worker->cell_count; index++)
-        if (cell_at(shape, cells_of(worker), index)->state != CELL_DEAD)
-            drop_small(shape, worker, pass, &(uint32_t){index}, 1, pass->hot_limit);
+    const struct cells cells = cells_of(turn->worker);
+    uint32_t count = 0;
+    for (uint32_t index = 1; index < turn->worker->cell_count; index++)
+        if (cell_at(turn->shape, cells, index)->state != CELL_DEAD)
+            cells.visits[count++] = index;
+    drop_small(turn, count, turn->pass->min_coeff);
 }
 
-ALWAYS_INLINE bool run_shape(struct shape shape, struct worker *worker, const struct pass *pass,
-                             struct chunk_list *bucket)
-{
-    if (!load_bucket(shape, worker, pass, bucket) || !apply_gates(shape, worker, pass))
-        return false;
-    if (!shape.keyed && worker->listed_count + 1 < worker->cell_count)
-        scale_unlisted(shape, worker, pass->window);
-    if (shape.keyed && pass->trims)
-        trim_cells(shape, worker, pass);
-    if (pass->last)
-        read_squares(shape, worker);
-    if (pass->negative)
-        read_value(shape, worker, pass->negative);
-    for (uint32_t first = 1; first < worker->cell_count; first += GROUP) {
-        struct cell_pair routes[GROUP];
-        uint32_t end = first + (uint32_t)group_length(first, worker->cell_count);
-        size_t count = route_cells(shape, worker, pass, first, end, routes);
-        if (!write_cells(shape, worker, pass, routes, count))
-            return false;
-    }
-    return true;
-}
-
-ALWAYS_INLINE bool run_format(struct row_format format, bool narrow, struct worker *worker,
-                              const struct pass *pass, struct chunk_list *bucket)
-{
-    return pass->window->keyed
-               ? run_shape((struct shape){format, narrow, true}, worker, pass, bucket)
-               : run_shape((struct shape){format, narrow, false}, worker, pass, bucket);
-}
-
-ALWAYS_INLINE bool run_bucket(struct worker *worker, const struct pass *pass,
+static inline bool run_bucket(struct worker *worker, const struct pass *pass,
                               struct chunk_list *bucket)
 {
-    struct row_format format = pass->window->format;
-    if (format.words == 2)
-        return run_format((struct row_format){format.basis, 2}, true, worker, pass, bucket);
-    if (format.words == 4)
-        return run_format((struct row_format){format.basis, 4}, true, worker, pass, bucket);
-    return run_format(format, false, worker, pass, bucket);
+    const struct window *window = pass->window;
+    struct turn turn = {{window->format, window->format.words <= WINDOW_TABLE_WORDS, window->keyed},
+                        worker,
+                        pass,
+                        .bucket = bucket};
+    if (!load_bucket(&turn, bucket) || !apply_gates(&turn))
+        return false;
+    uint32_t count = worker->cell_count;
+    if (pass->trims)
+        trim_cells(&turn);
+    if (window->keyed)
+        count = remove_dead_loop(&turn, count);
+    else if (worker->listed_count + 1 < count)
+        scale_unlisted_loop(&turn, count);
+    if (pass->negative)
+        read_value_loop(&turn, count);
+    if (pass->last)
+        read_squares_loop(&turn, count);
+    else
+        survey_cells_loop(&turn, count);
+    route_cells_loop(&turn, count);
+    return write_cells_loop(&turn, count) > 0;
 }
 
 #endif

@@ -31,7 +31,9 @@ static void set_limits(struct window_gate *gate, uint32_t id, struct operator_sh
     bool whole = gate->kind == STEP_CLIFFORD || gate->kind == STEP_NEGATE;
     gate->cos = whole ? round(factors.cos) : gate->kind == STEP_TRANSFER ? 1 : factors.cos;
     gate->sin = whole ? round(factors.sin) : gate->kind == STEP_DAMP ? 0 : factors.sin;
-    gate->takes_back = gate->kind != STEP_TRANSFER;
+    gate->signed_sines[0] = gate->sin;
+    gate->signed_sines[1] = -gate->sin;
+    gate->sines = gate->signed_sines;
     gate->min_coeff = source->exact ? NO_MIN_COEFF : problem->truncation.min_coeff;
     gate->max_weight = source->exact ? ANY_WEIGHT : (uint32_t)problem->truncation.max_weight;
     gate->overweight = share->overweight;
@@ -112,35 +114,40 @@ static void set_rows(struct window *window, const struct site_map *map, const ui
 static void group_cosines(struct window *window)
 {
     window->group_count = 0;
+    for (uint32_t i = 0; i < WINDOW_SCALE_GROUPS; i++) {
+        window->groups[i].gates = (gate_set){0};
+        window->groups[i].powers[0] = 1;
+    }
     for (uint32_t i = 0; i < window->gate_count; i++) {
         struct scale_group *group = window->groups;
         const struct scale_group *end = group + window->group_count;
-        while (group < end && (group->word != i / 64 || group->cos != window->gates[i].cos))
+        while (group < end && group->cos != window->gates[i].cos)
             group++;
-        if (group == end) {
-            if (++window->group_count > WINDOW_SCALE_GROUPS)
-                return;
-            group->gates = 0;
-            group->word = i / 64;
-            group->cos = window->gates[i].cos;
-            group->powers[0] = 1;
-        }
-        uint32_t count = ones(group->gates);
+        if (group == end && ++window->group_count > WINDOW_SCALE_GROUPS)
+            return;
+        uint32_t count = ones(group->gates[0]) + ones(group->gates[1]);
+        group->cos = window->gates[i].cos;
         group->powers[count + 1] = group->powers[count] * group->cos;
-        group->gates |= UINT64_C(1) << i % 64;
+        group->gates[i / 64] |= UINT64_C(1) << i % 64;
     }
 }
 
-static void choose_listing(struct window *window, double min_coeff, bool list_all)
+/* The margin covers the rounding of the product with the sine. */
+double size_that_fails(double min_coeff, double sine)
 {
-    window->list_sin = 0;
-    window->list_limit = list_all || window->keyed ? NO_MIN_COEFF : fmax(min_coeff, 0);
+    if (min_coeff < 0)
+        return -1;
+    return sine == 0 ? INFINITY : min_coeff / fabs(sine) * (1 - 1e-12);
+}
+
+static void choose_listing(struct window *window, bool list_all)
+{
+    window->list_above = list_all || window->keyed ? -1 : INFINITY;
     for (uint32_t i = 0; i < window->gate_count; i++) {
         const struct window_gate *gate = &window->gates[i];
-        if (gate->mixes) {
-            window->list_sin = fmax(window->list_sin, fabs(gate->sin));
-            window->list_limit = fmin(window->list_limit, gate->min_coeff);
-        }
+        if (gate->mixes)
+            window->list_above =
+                fmin(window->list_above, size_that_fails(gate->min_coeff, gate->sin));
     }
 }
 
@@ -170,7 +177,7 @@ bool window_prepare(struct window *window, const struct cut *cut, struct operato
         return false;
     set_rows(window, &share->site_map, ids);
     group_cosines(window);
-    choose_listing(window, share->problem->truncation.min_coeff, list_all);
+    choose_listing(window, list_all);
     return true;
 }
 
@@ -178,8 +185,7 @@ bool window_prepare(struct window *window, const struct cut *cut, struct operato
 static void fill_byte(struct window *window, size_t byte, uint32_t bits, gate_set *syndromes,
                       uint32_t *tags)
 {
-    gate_set any = {0};
-    syndromes[0] = any;
+    syndromes[0] = (gate_set){0};
     tags[0] = 0;
     for (uint32_t bit = 0; bit < bits; bit++) {
         const gate_set syndrome = window->bit_syndromes[8 * byte + bit];
@@ -188,10 +194,11 @@ static void fill_byte(struct window *window, size_t byte, uint32_t bits, gate_se
             syndromes[value | 1U << bit] = syndromes[value] ^ syndrome;
             tags[value | 1U << bit] = tags[value] ^ tag;
         }
-        any |= syndrome;
-        window->tag_words |= (uint32_t)(tag != 0) << byte / 8;
+        if (syndrome[0] | syndrome[1])
+            window->syndrome_bytes[byte / 8] = (uint8_t)(byte % 8 + 1);
+        if (tag)
+            window->tag_bytes[byte / 8] = (uint8_t)(byte % 8 + 1);
     }
-    window->syndrome_words |= (uint32_t)((any[0] | any[1] | any[2] | any[3]) != 0) << byte / 8;
 }
 
 bool window_set_tags(struct window *window, const struct operator_share *share,
@@ -204,15 +211,17 @@ bool window_set_tags(struct window *window, const struct operator_share *share,
     if (terms < TERMS_FOR_TABLES || window->format.words > WINDOW_TABLE_WORDS)
         return true;
     if (!mem_block_resize(&share->world->tracker.scratch, &window->tables,
-                          256 * bytes * (sizeof(gate_set) + sizeof(uint32_t))))
+                          WINDOW_TABLE_STRIDE * bytes * (sizeof(gate_set) + sizeof(uint32_t))))
         return false;
     gate_set *syndromes = window->tables.data;
-    uint32_t *tags = (uint32_t *)(syndromes + 256 * bytes);
-    window->syndrome_words = window->tag_words = 0;
+    uint32_t *tags = (uint32_t *)(syndromes + WINDOW_TABLE_STRIDE * bytes);
+    memset(window->syndrome_bytes, 0, sizeof window->syndrome_bytes);
+    memset(window->tag_bytes, 0, sizeof window->tag_bytes);
     for (size_t byte = 0; byte < bytes; byte++) {
         uint32_t first = (uint32_t)(byte / 16 * 64 + byte % 8 * 8);
         uint32_t places = share->site_map.count > first ? share->site_map.count - first : 0;
-        fill_byte(window, byte, places < 8 ? places : 8, syndromes + 256 * byte, tags + 256 * byte);
+        fill_byte(window, byte, places < 8 ? places : 8, syndromes + WINDOW_TABLE_STRIDE * byte,
+                  tags + WINDOW_TABLE_STRIDE * byte);
     }
     window->byte_syndromes = syndromes;
     window->byte_tags = tags;

@@ -15,8 +15,11 @@
 typedef uint64_t gate_set __attribute__((vector_size(WINDOW_GATES / 8), aligned(8), may_alias));
 
 enum {
-    WINDOW_SCALE_GROUPS = 8,
+    WINDOW_SCALE_GROUPS = 4,
     WINDOW_TABLE_WORDS = 4, /* of the widest rows that are looked up by byte */
+    /* Entries for one byte. Most bytes are 0, and at a stride of 256 their entries would all
+     * compete for one cache set. */
+    WINDOW_TABLE_STRIDE = 256 + 16,
 };
 
 struct window_gate {
@@ -28,17 +31,17 @@ struct window_gate {
     double min_coeff;
     double cos;
     double sin;
-    double takes_back; /* 1 if a term that passes gets its partner's sine part, or else 0 */
+    const double *sines; /* `sin` and its negative */
+    double signed_sines[2];
     struct generator generator;
     uint64_t *key; /* a term's key XOR this is its partner's key */
 };
 
-/* Gates with one cosine, in one word of a gate_set. */
+/* The gates that have one cosine. */
 struct scale_group {
-    uint64_t gates;
-    uint32_t word;
+    gate_set gates;
     double cos;
-    double powers[65];
+    double powers[WINDOW_GATES + 1];
 };
 
 struct window {
@@ -46,23 +49,26 @@ struct window {
     uint32_t gate_count;
     bool drop_small;
     bool keyed; /* terms may move or die, so every term is listed, and has both a key and a row */
-    /* A term is *listed* if |list_sin * c| > list_limit. No other term can pass at any gate. */
-    double list_sin;
-    double list_limit;
+    double list_above;    /* a larger term is *listed*; no other can pass at any gate */
     uint32_t group_count; /* more than WINDOW_SCALE_GROUPS if the cosines are too many to group */
     const gate_set *bit_syndromes; /* for each bit of a row */
     const uint32_t *bit_tags;      /* of the next window, as in struct cutter */
     /* The same for each value of each byte of a row; NULL for few terms or wide rows. */
     const gate_set *byte_syndromes;
     const uint32_t *byte_tags;
-    uint32_t syndrome_words; /* a bit for each word of a row that has an entry other than 0 */
-    uint32_t tag_words;
+    /* For each word of a row, the bytes up to the last that has an entry other than 0. */
+    uint8_t syndrome_bytes[WINDOW_TABLE_WORDS];
+    uint8_t tag_bytes[WINDOW_TABLE_WORDS];
     struct scale_group groups[WINDOW_SCALE_GROUPS];
     struct window_gate gates[WINDOW_GATES];
     gate_set from[WINDOW_GATES + 1]; /* gate i and all later ones */
     struct mem_block rows;
     struct mem_block tables;
 };
+
+/* A size at or below which no term passes `min_coeff` at a gate with this sine, or a smaller one.
+ */
+double size_that_fails(double min_coeff, double sine);
 
 void window_init(struct window *window);
 void window_release(struct window *window, struct mem_account *account);

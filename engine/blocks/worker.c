@@ -28,6 +28,7 @@ bool worker_open_chunk(struct worker *worker, const struct pass *pass, uint32_t 
     if (!chunk)
         return false;
     struct outlet *outlet = (struct outlet *)worker->outlets.data + bucket;
+    __builtin_prefetch(worker->spare.first, 1);
     chunk->bucket = bucket;
     chunk->count = outlet->room = chunk_capacity(pass->pool, pass->to);
     outlet->at = chunk->terms;

@@ -51,12 +51,12 @@ struct pass {
     struct packing from;
     struct packing to;
     uint32_t next_buckets;
-    double hot_sin; /* a term is hot if |hot_sin * c| > hot_limit; see struct reach_bit */
-    double hot_limit;
+    double min_coeff;
+    double hot_above;         /* a larger term is hot; see struct reach_bit */
     uint64_t sample_below;    /* only a term with a lower hash can be in the sample */
     const uint64_t *negative; /* as in struct site_map, or NULL if the value is not wanted */
     bool track_dropped;
-    bool trims; /* removes every term at or below hot_limit, which is min_coeff */
+    bool trims; /* removes every term at or below min_coeff */
     bool last;
 };
 
