@@ -21,6 +21,9 @@ target_compile_definitions(evenarm-engine-core
 target_compile_options(evenarm-engine-core PRIVATE -ffp-contract=off)
 # Line tables let the heap ledger tell the graph's arrays apart.
 set_source_files_properties(graph/graph.c PROPERTIES COMPILE_OPTIONS -g1)
+# Packing the bucket kernel's pairs of words into vectors costs more than it saves.
+set_source_files_properties(blocks/portable.c blocks/avx2.c blocks/avx512.c
+                            PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 target_link_libraries(evenarm-engine-core PUBLIC evenarm-util ${mpi} OpenMP::OpenMP_C
                       $<TARGET_NAME_IF_EXISTS:PkgConfig::PAPI>)
 if(no_mpi)
