@@ -337,9 +337,10 @@ static inline bool apply_rotation(struct turn *turn, uint32_t visited)
     const struct window_gate *gate = turn->gate;
     if (gate->kind == STEP_TRANSFER)
         visited = keep_givers(turn, visited);
-    uint32_t count = scale_visits_loop(turn, visited);
-    if (gate->max_weight != ANY_WEIGHT)
-        count = keep_light_loop(turn, count);
+    uint32_t passed = scale_visits_loop(turn, visited);
+    uint32_t count = gate->max_weight == ANY_WEIGHT ? passed : keep_light_loop(turn, passed);
+    turn->worker->counts.offered += count;
+    turn->worker->counts.too_heavy += passed - count;
     find_chains_loop(turn, count);
     find_partners_loop(turn, count);
     sort_partners_loop(turn, count);
@@ -411,6 +412,8 @@ static inline void apply_clifford(struct turn *turn, uint32_t visited)
     const struct cells cells = cells_of(turn->worker);
     uint32_t failed = move_visits_loop(turn, visited);
     uint32_t asking = mark_failed_loop(turn, failed);
+    turn->worker->counts.offered += asking;
+    turn->worker->counts.too_heavy += failed - asking;
     find_chains_loop(turn, asking);
     find_partners_loop(turn, asking);
     for (size_t i = 0; i < asking; i++) {
@@ -426,7 +429,7 @@ static inline bool apply_gate(struct turn *turn, uint32_t index)
     uint32_t visited = cells_select(cells_of(worker), worker->listed_count, index);
     if (visited == 0)
         return true;
-    worker->row_visits += visited;
+    worker->counts.visits += visited;
     if (!mem_block_reserve(worker->account, &worker->passed, visited * sizeof(uint32_t)) ||
         !mem_block_reserve(worker->account, &worker->pairs,
                            2 * (size_t)visited * sizeof(struct cell_pair)))

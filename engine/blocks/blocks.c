@@ -50,11 +50,6 @@ static bucket_kernel *kernel_for(enum instruction_set set)
     return bucket_kernel_portable;
 }
 
-bool blocks_are_faster(const struct problem *problem)
-{
-    return problem->sites <= 256;
-}
-
 static bool start(struct block_run *run)
 {
     struct operator_share *share = run->share;
@@ -158,6 +153,21 @@ static void take_buckets(void *context, uint32_t item, uint32_t thread)
             return;
 }
 
+static void count_window(const struct block_run *run)
+{
+    struct packed_terms *packed = &run->share->packed;
+    for (uint32_t thread = 0; thread < run->world->pool.threads; thread++) {
+        struct worker_counts *counts = &worker_of(run, thread)->counts;
+        packed->visits += counts->visits;
+        packed->offered += counts->offered;
+        packed->too_heavy += counts->too_heavy;
+        *counts = (struct worker_counts){0};
+    }
+    uint64_t terms = operator_count(run->share);
+    packed->steps += run->pass.window->gate_count;
+    packed->most_terms = terms > packed->most_terms ? terms : packed->most_terms;
+}
+
 /* Takes this rank's buckets through the window, and lists what was written as the new buckets. */
 static bool run_buckets(struct block_run *run)
 {
@@ -172,8 +182,7 @@ static bool run_buckets(struct block_run *run)
     for (uint32_t thread = 0; thread < world->pool.threads; thread++)
         for (uint32_t i = 0; i < buckets; i++)
             worker_close_outlet(worker_of(run, thread), i, packed_bucket(packed, i));
-    uint64_t count = operator_count(run->share);
-    packed->most_terms = count > packed->most_terms ? count : packed->most_terms;
+    count_window(run);
     return census_reserve(&run->census, &world->tracker.scratch, &run->pass) &&
            dealer_reserve(&run->dealer, packed, buckets);
 }
@@ -206,8 +215,6 @@ static void finish(const struct block_run *run)
     struct packed_terms *packed = &run->share->packed;
     packed->value = take_sum(run, SUM_VALUE);
     packed->squares = take_sum(run, SUM_SQUARES);
-    for (uint32_t thread = 0; thread < run->world->pool.threads; thread++)
-        packed->visits += worker_of(run, thread)->row_visits;
     if (run->what->dropped)
         *run->what->dropped = (struct dropped_sums){take_sum(run, SUM_DROPPED_SQUARES),
                                                     take_sum(run, SUM_DROPPED_MAGNITUDES)};

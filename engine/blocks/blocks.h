@@ -6,7 +6,7 @@
 
 #include "engine/propagate/propagate.h"
 
-/* Whether blocks are likely to be faster than taking the operator through one gate at a time. */
+/* choice.c: whether blocks are likely to be faster than one gate at a time. */
 bool blocks_are_faster(const struct problem *problem);
 
 /* Collective. Like propagate(), but leaves the evolved operator packed. It takes no tapes, floor or

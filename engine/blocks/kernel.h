@@ -85,7 +85,7 @@ static inline bool load_bucket(struct turn *turn, struct chunk_list *bucket)
         return false;
     memset(worker->cells.data, 0, cell_bytes(turn->shape));
     ((struct cell *)worker->cells.data)->state = CELL_DEAD;
-    worker->row_visits += bucket->terms;
+    worker->counts.visits += bucket->terms;
     worker->cell_count = unpack_cells_loop(turn, (uint32_t)count);
     chunk_pool_give(turn->pass->pool, &worker->spare, bucket);
     worker->listed_count = link_cells_loop(turn, worker->cell_count);

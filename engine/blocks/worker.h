@@ -94,7 +94,11 @@ struct worker {
     struct mem_block seen;    /* two rows: the OR of all terms, and that of the hot ones */
     struct mem_block sample;  /* for each slot: the complement of its lowest hash, and that row */
     struct exact_sum sums[SUM_COUNT];
-    uint64_t row_visits;
+    struct worker_counts {
+        uint64_t visits; /* all as in struct term_table */
+        uint64_t offered;
+        uint64_t too_heavy;
+    } counts;
     char padding[64]; /* keeps two threads off one cache line */
 };
 

@@ -112,7 +112,11 @@ struct packed_terms {
     /* After a propagation, as operator_value() and operator_squares() would give them. */
     double value;
     double squares;
-    uint64_t visits; /* as in struct term_table */
+    /* Counts of the windows so far. The first four are as in struct term_table. */
+    uint64_t steps;
+    uint64_t offered;
+    uint64_t too_heavy;
+    uint64_t visits;
     uint64_t most_terms;
 };
 
