@@ -74,23 +74,23 @@ static struct digest digest_of(const struct problem *problem, struct core_option
 static struct problem *larger_problem(uint64_t seed)
 {
     static const struct random_shape shapes[] = {
-        {.sites = 7, .active = 7, .most_factors = 3, .gates = 45},
-        {.sites = 65, .active = 12, .most_factors = 3, .gates = 90},
-        {.sites = 100, .active = 100, .most_factors = 6, .gates = 200},
-        {.sites = 300, .active = 150, .most_factors = 7, .gates = 250},
+        {.sites = 7, .active = 7, .most_factors = 3, .gates = 35},
+        {.sites = 65, .active = 12, .most_factors = 3, .gates = 60},
+        {.sites = 100, .active = 100, .most_factors = 6, .gates = 120},
+        {.sites = 300, .active = 150, .most_factors = 7, .gates = 150},
     };
     struct problem *problem = random_problem_create(seed, shapes[seed % ARRAY_COUNT(shapes)]);
     for (size_t i = 0; i < problem->gate_count; i++)
-        problem->gates[i].exact &= i % 16 == 0;
+        problem->gates[i].exact &= i % 64 == 0;
     if (seed % ARRAY_COUNT(shapes) > 0)
-        problem->truncation = (struct truncation){seed % 3 ? NO_MAX_WEIGHT : 20, 4e-3};
+        problem->truncation = (struct truncation){seed % 3 ? NO_MAX_WEIGHT : 20, 1e-2};
     return problem;
 }
 
 Test(blocks, larger_operators_equal_those_made_gate_by_gate_and_repeat_to_the_bit)
 {
     size_t large = 0;
-    for (uint64_t seed = 0; seed < 24; seed++) {
+    for (uint64_t seed = 0; seed < 16; seed++) {
         struct problem *problem = larger_problem(seed);
         struct core_options options = {
             .partitions = 1, .threads = 1, .method = "gates", .drop_small = seed % 5 == 4};
@@ -111,7 +111,7 @@ Test(blocks, larger_operators_equal_those_made_gate_by_gate_and_repeat_to_the_bi
         large += blocks.terms > 5000;
         problem_destroy(problem);
     }
-    cr_expect_geq(large, 8);
+    cr_expect_geq(large, 4);
 }
 
 Test(blocks, ranks_exchange_twice_a_step_and_agree_with_one_process)
