@@ -1,13 +1,14 @@
 pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET GLOBAL hwloc)
 pkg_check_modules(CRYPTO REQUIRED IMPORTED_TARGET GLOBAL libcrypto)
-pkg_check_modules(DW REQUIRED IMPORTED_TARGET GLOBAL libdw)
+pkg_check_modules(DW REQUIRED IMPORTED_TARGET GLOBAL libdw libelf)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.c)
 file(GLOB meter_sources CONFIGURE_DEPENDS meter/program/*.c)
 file(GLOB heap_sources CONFIGURE_DEPENDS heap/library/*.c)
 file(GLOB reporter_sources CONFIGURE_DEPENDS measure/preload/*.c)
-list(REMOVE_ITEM sources ${reporter_sources})
+file(GLOB clock_sources CONFIGURE_DEPENDS profile/library/*.c)
+list(REMOVE_ITEM sources ${reporter_sources} ${clock_sources})
 list(REMOVE_ITEM sources ${cli_sources} ${meter_sources} ${heap_sources})
 add_library(evenarm-harness STATIC ${sources})
 # The C++ runtime demangles names. Only its versioned file is there without a C++ compiler.
@@ -48,6 +49,13 @@ target_link_options(evenarm-heap PRIVATE -fno-sanitize=all -static-libgcc LINKER
 target_link_libraries(evenarm-heap PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 add_dependencies(evenarm evenarm-heap)
 
+add_library(evenarm-mpi-clock MODULE ${clock_sources})
+set_target_properties(evenarm-mpi-clock PROPERTIES
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/evenarm)
+target_compile_options(evenarm-mpi-clock PRIVATE -fno-sanitize=all)
+target_link_options(evenarm-mpi-clock PRIVATE -fno-sanitize=all)
+add_dependencies(evenarm evenarm-mpi-clock)
+
 # The world reporter is preloaded into ranks, also in container images, so it links no library. It
 # is not installed: measure/world.c holds its bytes.
 add_library(evenarm-world MODULE ${reporter_sources})
@@ -59,4 +67,4 @@ set_source_files_properties(measure/world.c PROPERTIES OBJECT_DEPENDS ${reporter
 add_dependencies(evenarm-harness evenarm-world)
 
 install(TARGETS evenarm evenarm-meter)
-install(TARGETS evenarm-heap LIBRARY DESTINATION lib/evenarm)
+install(TARGETS evenarm-heap evenarm-mpi-clock LIBRARY DESTINATION lib/evenarm)

@@ -136,6 +136,27 @@ static struct heap_ledger copy_ledger(struct dataset_builder *builder, struct he
     return copy;
 }
 
+static struct profile copy_profile(struct dataset_builder *builder, struct profile profile)
+{
+    if (!profile.attempted)
+        return profile;
+    struct profile copy = profile;
+    copy.gap = dataset_intern(builder->data, profile.gap);
+    copy.stacks = allocate(builder, profile.stack_count, sizeof *copy.stacks);
+    for (size_t i = 0; i < profile.stack_count; i++) {
+        struct profile_stack stack = profile.stacks[i];
+        stack.function = dataset_intern(builder->data, stack.function);
+        stack.object = dataset_intern(builder->data, stack.object);
+        stack.callers = dataset_intern(builder->data, stack.callers);
+        stack.file = dataset_intern(builder->data, stack.file);
+        copy.stacks[i] = stack;
+    }
+    copy.ranks = allocate(builder, profile.rank_count, sizeof *copy.ranks);
+    for (size_t i = 0; i < profile.rank_count; i++)
+        copy.ranks[i] = profile.ranks[i];
+    return copy;
+}
+
 void dataset_builder_launch(struct dataset_builder *builder, const struct dataset_launch *launch,
                             bool counted)
 {
@@ -151,6 +172,7 @@ void dataset_builder_launch(struct dataset_builder *builder, const struct datase
     copy->values = copy_values(builder, launch->values, launch->value_count);
     copy->config = copy_settings(builder, launch->config, launch->config_count);
     copy->heap = copy_ledger(builder, launch->heap);
+    copy->profile = copy_profile(builder, launch->profile);
     ARRAY_PUSH(builder->entries, builder->entry_count, builder->entry_capacity,
                (struct added_launch){copy, counted});
 }

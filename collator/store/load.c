@@ -140,7 +140,8 @@ static void load_launches(struct loader *loader)
         store,
         "SELECT id, standing = 'counted', cell, arm, rep, position, status, pinned, overlap,"
         " oversubscribed, peak_reset, ranks, hosts, record, allocation, cause, log, identity,"
-        " git_commit, invocation, config, id IN (SELECT launch_id FROM stored_heap)"
+        " git_commit, invocation, config, id IN (SELECT launch_id FROM stored_heap),"
+        " id IN (SELECT launch_id FROM stored_profile)"
         " FROM stored_launch WHERE run_id = ? AND standing IN ('counted', 'incomplete')",
         sql_int(loader->run));
     while (sql_row(store, row)) {
@@ -170,9 +171,11 @@ static void load_launches(struct loader *loader)
         };
         launch.value_count = read_values(loader, launch.row);
         launch.values = loader->values;
-        SCOPED(arena_release) struct arena sites = {0};
+        SCOPED(arena_release) struct arena findings = {0};
         if (sqlite3_column_int(row, 21))
-            launch.heap = heap_rows_read(store, launch.row, &sites);
+            launch.heap = heap_rows_read(store, launch.row, &findings);
+        if (sqlite3_column_int(row, 22))
+            launch.profile = profile_rows_read(store, launch.row, &findings);
         if (require_valid(loader, launch.cell < loader->cell_count &&
                                       launch.arm < loader->arm_count && launch.rep >= 0))
             dataset_builder_launch(loader->builder, &launch, sqlite3_column_int(row, 1) != 0);

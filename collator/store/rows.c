@@ -104,6 +104,8 @@ static void remove_orphans(struct store *store)
                       "FROM stored_launch);"
                       "DELETE FROM stored_heap WHERE launch_id > (SELECT coalesce(max(id), 0) "
                       "FROM stored_launch);"
+                      "DELETE FROM stored_profile WHERE launch_id > (SELECT coalesce(max(id), 0) "
+                      "FROM stored_launch);"
                       "DELETE FROM stored_rank WHERE launch_id > (SELECT coalesce(max(id), 0) FROM "
                       "stored_launch)");
 }
@@ -304,6 +306,8 @@ int64_t run_rows_add_launch(struct run_rows *rows, struct launch_row row,
     put_ranks(&(struct sql_rows){.store = store, .insert = rank_table.insert}, launch, record);
     if (record->heap.attempted)
         heap_rows_set(store, launch, &record->heap);
+    if (record->profile.attempted)
+        profile_rows_set(store, launch, &record->profile);
     set_files(rows, row.arm, record);
     return launch;
 }
@@ -316,6 +320,7 @@ bool run_rows_restore_launch(struct run_rows *rows, int64_t id, struct launch_ro
     changed |= restore_values(rows, id, &record->metrics);
     changed |= sql_rows_set(rows->store, &rank_table, id, put_ranks, record);
     changed |= heap_rows_set(rows->store, id, &record->heap);
+    changed |= profile_rows_set(rows->store, id, &record->profile);
     set_files(rows, row.arm, record);
     return changed;
 }

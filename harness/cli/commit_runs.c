@@ -113,7 +113,8 @@ static bool inspect_record(void *context, const struct record *record, struct er
 bool commit_runs_inspect(struct commit_runs *runs, const char *ref, const char *metric,
                          const char **program, struct error *error)
 {
-    struct ab_request request = copy_request(runs, WORDS("reps", "max_reps", "max_time", "warmup"));
+    struct ab_request request =
+        copy_request(runs, WORDS("reps", "max_reps", "max_time", "warmup", "explain"));
     add_scalar(&request, "reps", "1");
     const char *name = arena_strndup(runs->arena, ref, COMMIT_NAME_LENGTH);
     request.refs = (struct text_list){&ref, 1};
@@ -155,7 +156,7 @@ struct campaign *commit_runs_campaign(const struct commit_runs *runs, struct tex
 {
     /* commit_runs_inspect() has run the test. */
     struct ab_request request =
-        reps ? copy_request(runs, WORDS("test", "reps", "max_reps", "max_time"))
+        reps ? copy_request(runs, WORDS("test", "reps", "max_reps", "max_time", "explain"))
              : copy_request(runs, WORDS("test"));
     if (reps) {
         add_scalar(&request, "reps", arena_printf(runs->arena, "%d", reps));

@@ -1,6 +1,7 @@
 #include "harness/heap/naming.h"
 
-#include "harness/heap/symbols.h"
+#include "harness/symbols/code_kind.h"
+#include "harness/symbols/symbols.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 #include "schemas/util/buffer.h"
@@ -11,21 +12,6 @@
 enum {
     MAX_CALLERS = 3
 };
-
-/* Libraries that allocate for their caller. Their frames are neither named nor kept as callers. */
-static const char *const runtime_objects[] = {
-    "libc.so*", "libc-2*",   "libpthread*",  "libdl[.-]*",       "ld-*",      "libstdc++*",
-    "libc++*",  "libgcc_s*", "libgfortran*", "libifcore*",       "libflang*", "libnvf.*",
-    "libgomp*", "libomp.*",  "libiomp5*",    "libevenarm-heap*", NULL};
-
-/* MPI libraries, and the process managers and transports below them. */
-static const char *const mpi_objects[] = {
-    "libmpi.*",       "libmpi-*",     "libmpi_*", "libmpich*",   "libmpifort*", "libmpicxx*",
-    "libopen-pal*",   "libopen-rte*", "libmca_*", "mca_*",       "libpmi*",     "libuc[cmpst].*",
-    "libuc[cmpst]_*", "libfabric*",   "libpsm*",  "libibverbs*", "libhcoll*",   NULL};
-
-/* A program that is linked with MPI's static libraries has these symbols itself. */
-static const char *const mpi_functions[] = {"PMPI_*", "MPIR_*", "MPID*", "ompi_*", "opal_*", NULL};
 
 static const char *const library_functions[] = {
     "std::*", "__gnu_cxx::*", "operator new*", "_start", "Eigen::*", "boost::container::*", NULL};
@@ -41,18 +27,10 @@ static const char *const pointer_wrapper_functions[] = {"*alloc*", NULL};
 
 struct code_object {
     const char *path;
-    bool is_runtime;
+    bool is_runtime; /* its frames are neither named nor kept as callers */
     bool is_mpi;
     struct symbols *symbols; /* NULL until a frame needs them */
 };
-
-static bool matches(const char *const *patterns, const char *name, int flags)
-{
-    for (; name && *patterns; patterns++)
-        if (fnmatch(*patterns, name, flags) == 0)
-            return true;
-    return false;
-}
 
 static size_t object_index(uint64_t frame)
 {
@@ -72,14 +50,14 @@ static struct code_object *object_of(struct site_namer *namer, const struct ledg
     if (index == known)
         ARRAY_PUSH(namer->objects, known, namer->capacity,
                    (struct code_object){.path = path,
-                                        .is_runtime = matches(runtime_objects, basename(path), 0),
-                                        .is_mpi = matches(mpi_objects, basename(path), 0)});
+                                        .is_runtime = code_is_runtime_object(basename(path)),
+                                        .is_mpi = code_is_mpi_object(basename(path))});
     return &namer->objects[index];
 }
 
 static bool is_library_code(const struct source_frame *source)
 {
-    return matches(library_functions, source->function, 0) ||
+    return code_name_matches(library_functions, source->function, 0) ||
            (source->path && strstr(source->path, "/include/c++/"));
 }
 
@@ -88,9 +66,9 @@ static bool is_wrapper(const struct source_frame *source)
     if (source->returns_void_pointer && source->takes_number)
         return true;
     if (source->returns_pointer &&
-        matches(pointer_wrapper_functions, source->function, FNM_CASEFOLD))
+        code_name_matches(pointer_wrapper_functions, source->function, FNM_CASEFOLD))
         return true;
-    return matches(wrapper_functions, source->function, FNM_CASEFOLD);
+    return code_name_matches(wrapper_functions, source->function, FNM_CASEFOLD);
 }
 
 /* The walk from a stack's innermost frame outwards. The texts belong to the namer. */
@@ -148,7 +126,7 @@ static bool is_in_mpi(struct site_namer *namer, const struct ledger_file *file,
         if (!object || object_index(stack->frames[i]) != 0)
             continue;
         const struct source_frame *source = source_of(object, stack->frames[i]);
-        if (matches(mpi_functions, source->function, 0))
+        if (code_is_mpi_function(source->function))
             return true;
         if (!is_library_code(source))
             return false;

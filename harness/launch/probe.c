@@ -1,7 +1,10 @@
 #include "harness/launch/probe.h"
 
 #include "harness/heap/heap.h"
+#include "harness/profile/profile.h"
 #include "schemas/util/file.h"
+
+#include <limits.h>
 
 static bool wants_heap(const struct campaign *campaign)
 {
@@ -25,8 +28,14 @@ static bool measure_heap(struct host_context *host, const struct rank_task *task
     return measured;
 }
 
+static bool wants_profile(const struct campaign *campaign)
+{
+    return campaign->explain;
+}
+
 const struct launch_probe launch_probes[] = {
-    {"heap", 10, wants_heap, measure_heap, heap_merge, heap_attach},
+    {"heap", 10, INT_MAX, wants_heap, measure_heap, heap_merge, heap_attach},
+    {"profile", 10, 10, wants_profile, profile_measure, profile_merge, profile_attach},
     {0},
 };
 

@@ -9,6 +9,7 @@
 struct launch_probe {
     const char *name; /* also ends the names of its launch's logs */
     double slowdown;  /* the launch's timeout is multiplied by this */
+    int reps;         /* it is used in this many of a cell's first reps */
     bool (*is_wanted)(const struct campaign *campaign);
     /* Takes the place of rank_measure(), and adds its findings to the rank's report. */
     bool (*measure)(struct host_context *host, const struct rank_task *task, struct record *report,
@@ -26,7 +27,7 @@ extern const struct launch_probe launch_probes[];
 /* NULL if there is none of that name, or if `name` is NULL. */
 const struct launch_probe *launch_probe_find(const char *name);
 
-/* How many extra launches follow each timed one. */
+/* How many extra launches follow a timed one, at most. */
 size_t launch_probes_wanted(const struct campaign *campaign);
 
 /* rank_measure(), under the probe unless that is NULL. */

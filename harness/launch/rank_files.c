@@ -76,8 +76,10 @@ bool rank_files_write_spec(const struct rank_files *files, struct error *error)
     json_object_set_new(document, "checks_world", json_boolean(spec->checks_world));
     json_object_set_new(document, "dense_pss", json_boolean(spec->dense_pss));
     json_object_set_new(document, "keeps_path", json_boolean(files->keeps_path));
-    if (files->probe)
+    if (files->probe) {
         json_object_set_new(document, "probe", json_string(files->probe->name));
+        json_object_set_new(document, "cpu_seconds", json_real(spec->cpu_seconds));
+    }
     if (spec->exit_codes.count)
         json_object_set_new(document, "exit_codes", pack_list(spec->exit_codes));
     SCOPED_FREE char *path = path_join(spec->folder, "order.json");
@@ -100,6 +102,7 @@ static bool unpack_spec(json_t *document, struct arena *arena, struct rank_files
     spec->checks_world = json_is_true(json_object_get(document, "checks_world"));
     spec->dense_pss = json_is_true(json_object_get(document, "dense_pss"));
     files->keeps_path = json_is_true(json_object_get(document, "keeps_path"));
+    spec->cpu_seconds = json_number_value(json_object_get(document, "cpu_seconds"));
     files->probe = launch_probe_find(json_string_value(json_object_get(document, "probe")));
     spec->turn_socket = unpack_bytes(json_object_get(document, "turn_socket"), arena);
     spec->directory = unpack_bytes(json_object_get(document, "directory"), arena);

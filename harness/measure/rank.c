@@ -203,7 +203,14 @@ static bool run(struct measurement *measurement, struct error *error)
     if (spec->turn_socket)
         snprintf(request.spec.turn_socket, sizeof request.spec.turn_socket, "%s",
                  spec->turn_socket);
-    if (!meter_run(host->meter, &request, &measurement->reading, error))
+    struct meter_request started = request;
+    if (task->profiler.path) {
+        struct words argv = {.list = task->profiler.words, .arena = measurement->arena};
+        words_add_all(&argv, request.argv);
+        started.program = task->profiler.path;
+        started.argv = argv.list.items;
+    }
+    if (!meter_run(host->meter, &started, &measurement->reading, error))
         return false;
     if (!rank_note_end(&measurement->reading, &request, spec->command.items[0], measurement->report,
                        measurement->arena, error))

@@ -25,6 +25,7 @@ struct rank_spec {
     int gpus;          /* to share among the ranks of each host; 0 leaves all visible */
     bool checks_world; /* see world.h */
     double timeout_seconds;
+    double cpu_seconds; /* in an extra launch, the most that a rank of the timed one used */
     bool md5;
     bool dense_pss;            /* the campaign uses node_peak_pss_bytes */
     bool trace;                /* have the loader log what it loads */
@@ -46,11 +47,18 @@ struct rank_output {
     int64_t limit_bytes;
 };
 
+/* A program that starts the measured one, and has no part in its identity. */
+struct rank_profiler {
+    const char *path;       /* absolute; NULL for none */
+    struct text_list words; /* its argv, which the command follows */
+};
+
 struct rank_task {
     const struct rank_spec *rank_spec;
     struct rank_place place;
     struct rank_output output;
     struct environment *environment; /* the program's whole environment; tracing adds to it */
+    struct rank_profiler profiler;
 };
 
 /* Fills `report`, in `arena`, as the record of a launch with this one rank, without the names of

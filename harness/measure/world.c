@@ -21,13 +21,6 @@ __asm__(".pushsection .rodata\n"
 extern const char world_reporter_bytes[];
 extern const char world_reporter_bytes_end[];
 
-static void append(struct environment *environment, const char *name, const char *item)
-{
-    const char *old = environment_get(environment, name);
-    SCOPED_FREE char *list = old && *old ? string_format("%s:%s", old, item) : xstrdup(item);
-    environment_set(environment, name, "%s", list);
-}
-
 bool world_reporter_begin(struct world_reporter *reporter, struct environment *environment,
                           struct error *error)
 {
@@ -39,9 +32,9 @@ bool world_reporter_begin(struct world_reporter *reporter, struct environment *e
         !file_write_all(reporter->library, world_reporter_bytes, length))
         return error_errno(error, STATUS_INCOMPLETE, "cannot prepare the check of the MPI world");
     SCOPED_FREE char *library = string_format("%s/fd/%d", own, reporter->library);
-    append(environment, "LD_PRELOAD", library);
+    environment_append(environment, "LD_PRELOAD", library);
     /* AddressSanitizer otherwise refuses to start behind any preloaded library. */
-    append(environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
+    environment_append(environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
     environment_set(environment, WORLD_REPORTER_VARIABLE, "%s/fd/%d", own, reporter->sizes);
     return true;
 }

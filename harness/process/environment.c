@@ -73,6 +73,13 @@ void environment_set(struct environment *environment, const char *name, const ch
     put(environment, buffer_take(&entry), index_of(environment, name));
 }
 
+void environment_append(struct environment *environment, const char *name, const char *item)
+{
+    const char *old = environment_get(environment, name);
+    SCOPED_FREE char *list = old && *old ? string_format("%s:%s", old, item) : xstrdup(item);
+    environment_set(environment, name, "%s", list);
+}
+
 const char *environment_get(const struct environment *environment, const char *name)
 {
     size_t index = index_of(environment, name);

@@ -22,6 +22,9 @@ void environment_inherit(struct environment *environment);
 void environment_set(struct environment *environment, const char *name, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
+/* Adds `item` to the end of a variable's list, whose items are separated by colons. */
+void environment_append(struct environment *environment, const char *name, const char *item);
+
 /* NULL if it is not set. */
 const char *environment_get(const struct environment *environment, const char *name);
 

@@ -220,6 +220,7 @@ struct campaign {
     bool md5;
     bool per_rank;             /* record each rank's figures as metrics */
     bool uses_pss;             /* it names node_peak_pss_bytes */
+    bool explain;              /* take profiles, in extra launches */
     bool heap;                 /* take the heap ledger, in extra launches */
     bool count_events;         /* `counters` is true, or names some */
     struct text_list counters; /* PAPI event names; none means the usual set */

@@ -106,6 +106,8 @@ json_t *record_to_json(const struct record *record)
                                              sizeof *record->per_rank));
     result_members_to_json(&(struct result){record->config, record->metrics}, document);
     heap_ledger_to_json(&record->heap, document);
+    if (record->profile.attempted)
+        json_object_set_new(document, "profile", profile_to_json(&record->profile));
     return document;
 }
 
@@ -143,7 +145,9 @@ bool record_from_json(const json_t *document, const char *name, struct arena *ar
     record->per_rank = json_struct_from_array(rank_members, json_object_get(document, "per_rank"),
                                               sizeof *record->per_rank, name, arena,
                                               &record->per_rank_count, error);
-    return record->per_rank && heap_ledger_from_json(document, name, arena, &record->heap, error);
+    return record->per_rank && heap_ledger_from_json(document, name, arena, &record->heap, error) &&
+           profile_from_json(json_object_get(document, "profile"), name, arena, &record->profile,
+                             error);
 }
 
 bool record_read(const char *path, struct arena *arena, struct record *record, struct error *error)

@@ -4,6 +4,7 @@
 #define EVENARM_SCHEMAS_RECORD_RECORD_H
 
 #include "schemas/record/heap.h"
+#include "schemas/record/profile.h"
 #include "schemas/util/arena.h"
 #include "schemas/util/metric.h"
 #include "schemas/util/text.h"
@@ -111,6 +112,7 @@ struct record {
     const char *config; /* the program's own: a JSON object as compact text */
     struct metrics metrics;
     struct heap_ledger heap;
+    struct profile profile;
     struct text_list warnings;
 };
 

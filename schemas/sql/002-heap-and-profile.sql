@@ -1,4 +1,4 @@
--- Version 2: the heap ledger.
+-- Version 2: the heap ledger and the profile.
 
 -- One row for each launch that attempted a ledger. `gap` says why it has no figures.
 CREATE TABLE stored_heap (
@@ -40,3 +40,9 @@ SELECT l.launch, l.run, l.campaign, l.cell, l.arm, l.rep, s.function, s.file, s.
 FROM stored_heap_site s
 JOIN launches l ON l.launch = s.launch_id
 WHERE l.standing = 'counted';
+
+-- `document` is the record's member "profile", as JSON.
+CREATE TABLE stored_profile (
+    launch_id INTEGER PRIMARY KEY REFERENCES stored_launch,
+    document TEXT NOT NULL
+);

@@ -1,7 +1,7 @@
 /* Names the code at an address of a program or library, with elfutils. Debugging information is
  * read from the file itself, or by its build ID from /usr/lib/debug. */
-#ifndef EVENARM_HARNESS_HEAP_SYMBOLS_H
-#define EVENARM_HARNESS_HEAP_SYMBOLS_H
+#ifndef EVENARM_HARNESS_SYMBOLS_SYMBOLS_H
+#define EVENARM_HARNESS_SYMBOLS_SYMBOLS_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -26,6 +26,9 @@ void symbols_destroy(struct symbols *symbols);
 
 /* The innermost frame at an address as the file gives it. It lives as long as `symbols`. */
 const struct source_frame *symbols_find(struct symbols *symbols, uint64_t address);
+
+/* symbols_find() for an offset in the file. */
+const struct source_frame *symbols_find_offset(struct symbols *symbols, uint64_t offset);
 
 /* A symbol as `function` above shows it. The caller frees it. */
 char *symbols_plain_name(const char *symbol);

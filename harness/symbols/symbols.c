@@ -1,4 +1,4 @@
-#include "harness/heap/symbols.h"
+#include "harness/symbols/symbols.h"
 
 #include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
@@ -34,6 +34,7 @@ struct code_ranges {
 
 struct symbols {
     Dwfl *session;
+    Elf *file; /* or NULL */
     struct code_ranges functions;
     struct code_ranges units;
     Dwarf_Addr bias; /* between the file's addresses and those of its debugging information */
@@ -112,6 +113,8 @@ struct symbols *symbols_create(const char *path)
     Dwfl_Module *module = dwfl_report_elf(symbols->session, path, path, -1, 0, true);
     dwfl_report_end(symbols->session, NULL, NULL);
     if (module) {
+        Dwarf_Addr ignored;
+        symbols->file = dwfl_module_getelf(module, &ignored);
         list_functions(&symbols->functions, module);
         list_units(symbols, module);
     }
@@ -316,4 +319,13 @@ const struct source_frame *symbols_find(struct symbols *symbols, uint64_t addres
     if (index == known)
         ARRAY_PUSH(symbols->found, known, symbols->found_capacity, look_up(symbols, address));
     return symbols->found[index];
+}
+
+const struct source_frame *symbols_find_offset(struct symbols *symbols, uint64_t offset)
+{
+    GElf_Phdr segment;
+    for (int i = 0; symbols->file && gelf_getphdr(symbols->file, i, &segment); i++)
+        if (segment.p_type == PT_LOAD && offset - segment.p_offset < segment.p_filesz)
+            return symbols_find(symbols, offset - segment.p_offset + segment.p_vaddr);
+    return symbols_find(symbols, offset);
 }

@@ -1,4 +1,4 @@
-#include "harness/heap/symbols.h"
+#include "harness/symbols/symbols.h"
 #include "tests/support/support.h"
 
 #include <stdlib.h>

@@ -1,0 +1,42 @@
+#include "harness/symbols/code_kind.h"
+
+#include <fnmatch.h>
+#include <stddef.h>
+
+/* Libraries that work for their caller. */
+static const char *const runtime_objects[] = {
+    "libc.so*", "libc-2*",   "libpthread*",  "libdl[.-]*",       "ld-*",      "libstdc++*",
+    "libc++*",  "libgcc_s*", "libgfortran*", "libifcore*",       "libflang*", "libnvf.*",
+    "libgomp*", "libomp.*",  "libiomp5*",    "libevenarm-heap*", "libm[.-]*", NULL};
+
+/* MPI libraries, the process managers and transports below them, and our wrappers above them. */
+static const char *const mpi_objects[] = {
+    "libmpi.*",    "libmpi-*",       "libmpi_*",        "libmpich*",  "libmpifort*",
+    "libmpicxx*",  "libopen-pal*",   "libopen-rte*",    "libmca_*",   "mca_*",
+    "libpmi*",     "libuc[cmpst].*", "libuc[cmpst]_*",  "libfabric*", "libpsm*",
+    "libibverbs*", "libhcoll*",      "libevenarm-mpi*", NULL};
+
+static const char *const mpi_functions[] = {"PMPI_*", "MPIR_*", "MPID*", "ompi_*", "opal_*", NULL};
+
+bool code_name_matches(const char *const *patterns, const char *name, int flags)
+{
+    for (; name && *patterns; patterns++)
+        if (fnmatch(*patterns, name, flags) == 0)
+            return true;
+    return false;
+}
+
+bool code_is_runtime_object(const char *name)
+{
+    return code_name_matches(runtime_objects, name, 0);
+}
+
+bool code_is_mpi_object(const char *name)
+{
+    return code_name_matches(mpi_objects, name, 0);
+}
+
+bool code_is_mpi_function(const char *name)
+{
+    return code_name_matches(mpi_functions, name, 0);
+}

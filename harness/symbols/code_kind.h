@@ -1,0 +1,18 @@
+/* Tells the code of runtimes and of MPI from a program's own, by its name. */
+#ifndef EVENARM_HARNESS_SYMBOLS_CODE_KIND_H
+#define EVENARM_HARNESS_SYMBOLS_CODE_KIND_H
+
+#include <stdbool.h>
+
+/* Whether `name` matches one of the globs, which end in NULL. `flags` are fnmatch()'s. A NULL name
+ * matches nothing, here and below. */
+bool code_name_matches(const char *const *patterns, const char *name, int flags);
+
+/* Each of these two takes the name of a file without its folder. */
+bool code_is_runtime_object(const char *name);
+bool code_is_mpi_object(const char *name);
+
+/* For a program that is linked with MPI's static libraries, and so has their symbols itself. */
+bool code_is_mpi_function(const char *name);
+
+#endif
