@@ -142,26 +142,11 @@ static bool set_settings(struct cell_draft *draft, struct settings *settings,
     return true;
 }
 
-bool cell_draft_apply(struct cell_draft *draft, const struct yaml_node *map, struct error *error)
-{
-    bool ok = yaml_check_keys(map, campaign_value_describe("cell", map).text, cell_keys, error);
-    for (size_t i = 0; ok && i < map->count; i++) {
-        const char *key = map->keys[i].text;
-        if (strcmp(key, "vars") == 0)
-            ok = set_settings(draft, &draft->cell.vars, &map->items[i], error);
-        else if (strcmp(key, "env") == 0)
-            ok = set_settings(draft, &draft->cell.env, &map->items[i], error);
-        else if (strcmp(key, "name") != 0)
-            ok = cell_draft_set_axis(draft, &map->keys[i], &map->items[i], error);
-    }
-    return ok;
-}
-
 static bool set_key(struct cell_draft *draft, const struct yaml_node *key,
                     const struct yaml_node *value, struct error *error)
 {
     struct campaign_cell *cell = &draft->cell;
-    size_t steps = cell->sbatch.count;
+    size_t steps = cell->sbatch.count + strlen(value->text) / BYTES_PER_STEP;
     struct yaml_items items = yaml_items(value);
     for (size_t i = 0; value->kind == YAML_LIST && i < items.count; i++) {
         add_label(draft, key->text, items.items[i].text);
@@ -178,13 +163,36 @@ static bool set_key(struct cell_draft *draft, const struct yaml_node *key,
            set_setting(draft, &cell->vars, key, value, error);
 }
 
+bool cell_draft_apply(struct cell_draft *draft, const struct yaml_node *map, struct error *error)
+{
+    bool ok = yaml_check_keys(map, campaign_value_describe("cell", map).text, cell_keys, error);
+    for (size_t i = 0; ok && i < map->count; i++) {
+        const char *key = map->keys[i].text;
+        if (strcmp(key, "vars") == 0)
+            ok = set_settings(draft, &draft->cell.vars, &map->items[i], error);
+        else if (strcmp(key, "env") == 0)
+            ok = set_settings(draft, &draft->cell.env, &map->items[i], error);
+        else if (strcmp(key, "name") != 0)
+            ok = set_key(draft, &map->keys[i], &map->items[i], error);
+    }
+    return ok;
+}
+
+bool cell_axis_is_key(const struct yaml_node *root, const char *axis)
+{
+    /* Campaigns that were written before these keys existed may use the names for variables. */
+    if (strcmp(axis, "gpus_per_node") == 0 || strcmp(axis, "sbatch") == 0)
+        return yaml_get(root, axis) != NULL;
+    return text_index(default_keys, axis) >= 0;
+}
+
 bool cell_draft_set_axis(struct cell_draft *draft, const struct yaml_node *axis,
                          const struct yaml_node *value, struct error *error)
 {
+    if (cell_axis_is_key(draft->root, axis->text))
+        return set_key(draft, axis, value, error);
     if (!cell_draft_count_steps(draft, strlen(value->text) / BYTES_PER_STEP, error))
         return false;
-    if (text_index(default_keys, axis->text) >= 0)
-        return set_key(draft, axis, value, error);
     if (value->kind != YAML_MAP) {
         add_label(draft, axis->text, value->text);
         return set_setting(draft, &draft->cell.vars, axis, value, error);

@@ -9,20 +9,24 @@ struct cell_draft {
     struct campaign_cell cell; /* its `vars` and `env` point into the two arrays below */
     struct setting vars[CAMPAIGN_MAX_SETTINGS];
     struct setting env[CAMPAIGN_MAX_SETTINGS];
-    struct buffer label; /* "nodes=2,weight=12": the name, if it is given no other */
-    struct arena *arena; /* the campaign's */
-    size_t steps;        /* work over all cells so far; limited by CAMPAIGN_MAX_CELL_STEPS */
+    struct buffer label;          /* "nodes=2,weight=12": the name, if it is given no other */
+    struct arena *arena;          /* the campaign's */
+    const struct yaml_node *root; /* of the campaign */
+    size_t steps; /* work over all cells so far; limited by CAMPAIGN_MAX_CELL_STEPS */
 };
 
-/* Resets the draft for a new cell. Set `arena` before the first, and release `label` after the
- * last. */
+/* Resets the draft for a new cell. Set `arena` and `root` before the first, and release `label`
+ * after the last. */
 void cell_draft_begin(struct cell_draft *draft, struct place place);
 
 /* Applies a map of cell keys to the draft, except "name". */
 bool cell_draft_apply(struct cell_draft *draft, const struct yaml_node *map, struct error *error);
 
-/* Sets one axis: a key of CELL_DEFAULT_KEYS, or else a variable. A value that is a map holds a
- * cell's keys, and its "name" becomes the variable's value. */
+/* Whether an axis of this name sets a key of CELL_DEFAULT_KEYS, rather than a variable. */
+bool cell_axis_is_key(const struct yaml_node *root, const char *axis);
+
+/* Sets one axis. A variable's value that is a map holds a cell's keys, and its "name" becomes the
+ * value. */
 bool cell_draft_set_axis(struct cell_draft *draft, const struct yaml_node *axis,
                          const struct yaml_node *value, struct error *error);
 

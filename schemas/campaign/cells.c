@@ -238,6 +238,7 @@ static bool check_spelling(const struct campaign *campaign, const struct yaml_no
         const char *key = axes->keys[i].text;
         const char *near = text_suggest(key, keys, ARRAY_COUNT(keys));
         if (near && strcmp(near, key) != 0 && strncmp(near, key, 2) == 0 && key[2] &&
+            cell_axis_is_key(campaign->root, near) &&
             yaml_items(&axes->items[i]).items->kind == YAML_SCALAR &&
             !campaign_mentions(campaign, key))
             return error_at(error, axes->keys[i].place,
@@ -312,6 +313,7 @@ bool campaign_read_cells(struct campaign *campaign, struct error *error)
         .campaign = campaign,
         .defaults.shape.pin = PIN_COMPACT,
         .draft.arena = &campaign->arena,
+        .draft.root = campaign->root,
         .cell_name = yaml_get(campaign->root, "cell_name"),
         .error = error,
     };

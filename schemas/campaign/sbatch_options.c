@@ -1,20 +1,20 @@
 #include "schemas/campaign/sbatch_options.h"
 
 #include "schemas/util/alloc.h"
-#include "schemas/util/array.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const struct {
+struct refused_option {
     const char *name;
     char letter;
     const char *advice;
-} refused[] = {
+};
+
+/* With these, a job would be lost, would not run, or would share its nodes. */
+static const struct refused_option breaking[] = {
     {"--job-name", 'J', "evenarm finds its jobs by their names"},
-    {"--output", 'o', "logs are kept in the run folder"},
-    {"--error", 'e', "logs are kept in the run folder"},
     {"--dependency", 'd', "evenarm chains the jobs itself"},
     {"--array", 'a', "each cell is one job"},
     {"--wait", 'W', "use 'evenarm submit --wait'"},
@@ -22,15 +22,27 @@ static const struct {
     {"--test-only", 0, "use 'evenarm submit --dry-run'"},
     {"--clusters", 'M', "set SLURM_CLUSTERS, which all of Slurm's commands heed"},
     {"--oversubscribe", 's', "a cell needs its nodes to itself"},
+    {NULL, 0, NULL},
+};
+
+/* These would override what evenarm requests. */
+static const struct refused_option overriding[] = {
+    {"--output", 'o', "logs are kept in the run folder"},
+    {"--error", 'e', "logs are kept in the run folder"},
     {"--nodes", 'N', "give \"nodes\" in the campaign"},
     {"--ntasks", 'n', "give \"ranks\" in the campaign, or \"cores\" for a stage"},
     {"--ntasks-per-node", 0, "give \"ranks_per_node\" in the campaign"},
-    {"--tasks-per-node", 0, "give \"ranks_per_node\" in the campaign"},
     {"--cpus-per-task", 'c', "give \"threads\" in the campaign, or \"cores\" for a stage"},
     {"--time", 't', "use the key \"time\""},
     {"--partition", 'p', "use the key \"partition\""},
     {"--mem", 0, "use the key \"memory\""},
     {"--mem-per-cpu", 0, "use the key \"memory_per_cpu\""},
+    {NULL, 0, NULL},
+};
+
+static const struct refused_option overriding_aliases[] = {
+    {"--tasks-per-node", 0, "give \"ranks_per_node\" in the campaign"},
+    {NULL, 0, NULL},
 };
 
 /* Returns the start of the word after the one at `at`, or the end of the line. */
@@ -48,19 +60,45 @@ static const char *next_word(const char *at)
     return at + strspn(at, " ");
 }
 
-/* sbatch also takes the beginning of a long option, and a short one with its value attached. */
-static bool option_is(const char *word, const char *name, char letter)
+enum option_spelling {
+    SPELLING_FULL,
+    SPELLING_ANY, /* sbatch also takes the beginning of a long option */
+};
+
+/* A short option may have its value attached. */
+static bool option_is(const char *word, const char *name, char letter,
+                      enum option_spelling spelling)
 {
     word += strspn(word, "\"'");
     size_t length = strcspn(word, " =\"'");
     if (length > 2 && strncmp(word, name, length) == 0)
-        return true;
+        return spelling == SPELLING_ANY || !name[length];
     return letter && word[0] == '-' && word[1] == letter;
 }
 
 static bool is_partition(const char *word)
 {
-    return option_is(word, "--partition", 'p');
+    return option_is(word, "--partition", 'p', SPELLING_ANY);
+}
+
+static bool check_word(const char *word, const struct refused_option *refused,
+                       enum option_spelling spelling, struct place place, struct error *error)
+{
+    for (; refused->name; refused++)
+        if (option_is(word, refused->name, refused->letter, spelling))
+            return error_at(error, place, "%s cannot be a raw option: %s", refused->name,
+                            refused->advice);
+    return true;
+}
+
+/* Site files could always override a request under another spelling, so they still may. */
+static bool check_override(const char *word, enum sbatch_owner owner, struct place place,
+                           struct error *error)
+{
+    if (owner == SBATCH_OF_SITE)
+        return check_word(word, overriding, SPELLING_FULL, place, error);
+    return is_partition(word) || (check_word(word, overriding, SPELLING_ANY, place, error) &&
+                                  check_word(word, overriding_aliases, SPELLING_ANY, place, error));
 }
 
 static bool check_line(const char *line, enum sbatch_owner owner, struct place place,
@@ -71,14 +109,10 @@ static bool check_line(const char *line, enum sbatch_owner owner, struct place p
             return error_at(error, place, "\"sbatch\" must be one line, without tabs");
     if (line[0] != '-')
         return error_at(error, place, "expected an option of sbatch, such as --constraint=ib");
-    for (const char *word = line; *word; word = next_word(word)) {
-        if (owner == SBATCH_OF_CELL && is_partition(word))
-            continue;
-        for (size_t i = 0; i < ARRAY_COUNT(refused); i++)
-            if (option_is(word, refused[i].name, refused[i].letter))
-                return error_at(error, place, "%s cannot be a raw option: %s", refused[i].name,
-                                refused[i].advice);
-    }
+    for (const char *word = line; *word; word = next_word(word))
+        if (!check_word(word, breaking, SPELLING_ANY, place, error) ||
+            !check_override(word, owner, place, error))
+            return false;
     return true;
 }
 

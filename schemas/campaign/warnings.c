@@ -1,7 +1,7 @@
 /* Finds what a campaign's author probably did not mean, but might have: shell syntax in `env`, bash
- * syntax in a command, and in the measured command an MPI launcher or a failure that nothing
- * checks. */
-#include "schemas/campaign/internal.h"
+ * syntax in a command, an axis that requests nothing, and in the measured command an MPI launcher
+ * or a failure that nothing checks. */
+#include "schemas/campaign/cell_draft.h"
 
 #include "schemas/campaign/shell_syntax.h"
 #include "schemas/util/alloc.h"
@@ -319,9 +319,26 @@ static void review_arm(struct campaign_review *review, const struct campaign_arm
     }
 }
 
+/* `nothing` is the value of the key that requests nothing. */
+static void review_axis(struct campaign_review *review, const char *axis, const char *nothing)
+{
+    const struct yaml_node *root = review->campaign->root;
+    const struct yaml_node *anchor = yaml_get(yaml_get(root, "sweep"), "anchor");
+    if (cell_axis_is_key(root, axis) ||
+        (!yaml_get(yaml_get(root, "matrix"), axis) && !yaml_get(anchor, axis)))
+        return;
+    SCOPED_FREE char *text =
+        string_format("the axis \"%s\" is only a variable, and requests nothing from Slurm; to "
+                      "make it the cell key, add \"%s: %s\" at the top level",
+                      axis, axis, nothing);
+    string_map_add(review->warnings, text);
+}
+
 void campaign_find_warnings(const struct campaign *campaign, struct string_map *warnings)
 {
     struct campaign_review review = {.campaign = campaign, .warnings = warnings};
+    review_axis(&review, "gpus_per_node", "0");
+    review_axis(&review, "sbatch", "[]");
     for (size_t i = 0; i < campaign->arm_count; i++) {
         review_arm(&review, &campaign->arms[i]);
         arena_release(&review.arena);

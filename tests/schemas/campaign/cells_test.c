@@ -74,13 +74,25 @@ Test(cells, express_the_shapes_of_cluster_jobs)
 Test(cells, gpus_and_raw_options_can_be_axes)
 {
     const struct campaign *campaign = fixture_campaign(
-        ONE_ARM "matrix: {gpus_per_node: [0, 2], sbatch: [-pa, '--comment=\"not -N 2\"']}");
+        ONE_ARM "gpus_per_node: 0\nsbatch: []\n"
+                "matrix: {gpus_per_node: [0, 2], sbatch: [-pa, '--comment=\"not -N 2\"']}");
     const struct campaign_cell *cells = campaign->cells;
     cr_assert_eq(campaign->cell_count, 4);
     cr_expect_str_eq(cells[2].name, "gpus_per_node=2,sbatch=-pa");
     cr_expect(cells[0].shape.gpus_per_node == 0 && cells[2].shape.gpus_per_node == 2);
     cr_expect_str_eq(settings_get(cells[2].vars, "gpus_per_node"), "2");
     cr_expect_str_eq(cells[3].sbatch.items[0], "--comment=\"not -N 2\"");
+}
+
+Test(cells, those_axes_are_variables_as_released_unless_the_top_has_their_keys)
+{
+    const struct campaign *campaign = fixture_campaign(
+        ONE_ARM "matrix: {gpus_per_node: [2, half], sbatch: fast, gpus_per_nodes: 1}");
+    const struct campaign_cell *cells = campaign->cells;
+    cr_expect_str_eq(cells[0].name, "gpus_per_node=2,sbatch=fast,gpus_per_nodes=1");
+    cr_expect(cells[0].shape.gpus_per_node == 0 && cells[0].sbatch.count == 0);
+    cr_expect_str_eq(settings_get(cells[1].vars, "gpus_per_node"), "half");
+    cr_expect_str_eq(settings_get(cells[1].vars, "sbatch"), "fast");
 }
 
 Test(cells, raw_options_may_be_edited_between_submissions_and_gpus_may_not)

@@ -114,3 +114,12 @@ Test(campaign_warnings, sound_campaigns_get_none)
     cr_expect_str_empty(warnings_of("command: a\nsetup: mpirun b &\ntest: a & b & wait\n"
                                     "env: {A: $ORIGIN/lib, B: 5$, C: a~, D: '^a$|b'}"));
 }
+
+Test(campaign_warnings, an_axis_that_requests_nothing_is_named)
+{
+    expect_contains(warnings_of("command: x\nmatrix: {gpus_per_node: [1, 2]}"),
+                    "add \"gpus_per_node: 0\" at the top level");
+    expect_contains(warnings_of("command: x\nsweep: {anchor: {sbatch: a}, vary: {sbatch: b}}"),
+                    "add \"sbatch: []\" at the top level");
+    cr_expect_str_empty(warnings_of("command: x\ngpus_per_node: 0\nmatrix: {gpus_per_node: 1}"));
+}

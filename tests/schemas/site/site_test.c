@@ -45,6 +45,14 @@ Test(site, stages_inherit_from_the_top_and_override_it)
     site_destroy(site);
 }
 
+Test(site, raw_options_that_the_release_ran_are_still_accepted)
+{
+    scratch_write("s.yaml", HEAD "sbatch: [--tasks-per-node=128, --part=gpu, --out=job.log]\n");
+    struct site *site = load("s.yaml");
+    cr_assert_eq(site->stages[STAGE_CELL].sbatch.count, 3);
+    site_destroy(site);
+}
+
 Test(site, words_are_a_list_or_one_line)
 {
     scratch_write("s.yaml",
@@ -72,6 +80,7 @@ Test(site, mistakes_are_named_with_their_place)
         {"sbatch: [\"--x\\nrm -r .\"]", "must be one line"},
         {"sbatch: [constraint=ib]", "expected an option of sbatch"},
         {"sbatch: [--constraint=ib -N4]", "--nodes cannot be a raw option"},
+        {"sbatch: [--cluster=other]", "set SLURM_CLUSTERS"},
         {"sbatch: [--job-name x]", "finds its jobs by their names"},
         {"sbatch:\n  - #SBATCH --qos=x", "leave #SBATCH out"},
         {"memory: 1G\nmemory_per_cpu: 1G", "s.yaml:4:17: Slurm takes either"},
