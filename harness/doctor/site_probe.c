@@ -244,7 +244,7 @@ bool site_probe_submit(const struct site *site, const char *parent, FILE *messag
         .site = site, .messages = messages, .results = results, .arena = &results->arena};
     struct job_listing queue;
     bool can_submit = false;
-    if (!slurm_check_one_cluster(error) || !slurm_list_queue(job.arena, &queue, error))
+    if (!slurm_list_queue(job.arena, &queue, error))
         return false;
     if (!check_requests(&job, &can_submit, error))
         return false;

@@ -1,6 +1,7 @@
 #include "harness/slurm/client.h"
 
 #include "harness/process/process.h"
+#include "harness/process/words.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 #include "schemas/util/file.h"
@@ -36,7 +37,14 @@ static const char *const unwanted[] = {
 static bool run_client(struct process_request request, enum status refusal, struct buffer *output,
                        struct error *error)
 {
-    request.env = unwanted;
+    SCOPED(arena_release) struct arena arena = {0};
+    struct words changes = {.arena = &arena};
+    words_add_all(&changes, unwanted);
+    /* Only sbatch heeds SBATCH_CLUSTERS, and the other commands must ask the same cluster. */
+    const char *cluster = getenv("SBATCH_CLUSTERS");
+    if (cluster && *cluster)
+        words_add(&changes, "SLURM_CLUSTERS=%s", cluster);
+    request.env = changes.list.items;
     request.timeout_seconds = COMMAND_TIMEOUT_SECONDS;
     SCOPED(process_result_release) struct process_result result = {0};
     if (!process_run(&request, &result, error))
@@ -67,19 +75,6 @@ static bool run_listing(const char *const *argv, struct arena *arena, struct job
         return false;
     job_listing_parse(output.data, arena, listing);
     return true;
-}
-
-bool slurm_check_one_cluster(struct error *error)
-{
-    const char *cluster = getenv("SBATCH_CLUSTERS");
-    if (!cluster || !*cluster || text_equal(cluster, getenv("SLURM_CLUSTERS")))
-        return true;
-    return error_set(
-        error, STATUS_BAD_INPUT,
-        "SBATCH_CLUSTERS would send the jobs to \"%s\", where 'evenarm status' would "
-        "not find them; unset it, or set SLURM_CLUSTERS, which all of Slurm's commands "
-        "heed",
-        cluster);
 }
 
 bool slurm_list_queue(struct arena *arena, struct job_listing *listing, struct error *error)

@@ -33,9 +33,6 @@ const struct listed_job *job_listing_find(const struct job_listing *listing, con
 
 /* client.c: the commands. */
 
-/* False (bad input) if sbatch would send jobs to a cluster that the other commands do not ask. */
-bool slurm_check_one_cluster(struct error *error);
-
 /* Every job of the user's that the controller still remembers, ended or not. */
 bool slurm_list_queue(struct arena *arena, struct job_listing *listing, struct error *error);
 

@@ -73,7 +73,7 @@ static bool ask_cluster(const struct submit_options *options, struct error *erro
 {
     SCOPED(arena_release) struct arena arena = {0};
     struct job_listing queue = {0};
-    if (!slurm_check_one_cluster(error) || !slurm_list_queue(&arena, &queue, error))
+    if (!slurm_list_queue(&arena, &queue, error))
         return error_prefix(error, "nothing is submitted");
     if (options->no_precheck)
         return true;

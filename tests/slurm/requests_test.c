@@ -49,11 +49,25 @@ Test(slurm_requests, a_refusal_names_the_key_and_nothing_is_submitted)
         expect_status(run, 2);
         expect_contains(run.err, cases[i][1]);
     }
-    write_campaign("", "");
-    struct outcome hidden = on_cluster("SBATCH_CLUSTERS=local " SUBMIT);
-    expect_status(hidden, 2);
-    expect_contains(hidden.err, "unset it, or set SLURM_CLUSTERS");
     cr_assert_str_empty(on_cluster("squeue --noheader --states=all").out);
+}
+
+/* Naming a cluster needs Slurm's accounting, so wrappers note the name and then drop it. */
+Test(slurm_requests, every_command_asks_the_cluster_that_sbatch_was_sent_to)
+{
+    cluster_start("sbatch: [--hold]");
+    scratch_write("bin/note", "#!/bin/sh\necho ${0##*/} $SLURM_CLUSTERS >>\"$ASKED\"\n"
+                              "unset SLURM_CLUSTERS SBATCH_CLUSTERS\n"
+                              "PATH=${PATH#*:} exec ${0##*/} \"$@\"\n");
+    write_campaign("", "");
+    expect_status(
+        on_cluster("chmod +x bin/note && for name in sbatch scancel sinfo squeue; do "
+                   "ln -s note bin/$name; done && "
+                   "export PATH=$PWD/bin:$PATH ASKED=$PWD/asked SBATCH_CLUSTERS=far && " SUBMIT
+                   " && evenarm cancel out"),
+        0);
+    cr_assert_str_eq(shell("sort -u asked").out,
+                     "sbatch far\nscancel far\nsinfo far\nsqueue far\n");
 }
 
 Test(slurm_requests, the_cluster_confines_a_step_to_its_cores)
