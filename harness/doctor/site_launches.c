@@ -3,6 +3,7 @@
 #include "harness/doctor/site_probe.h"
 
 #include "harness/launch/launch.h"
+#include "harness/launch/shape_check.h"
 #include "harness/process/process.h"
 #include "harness/process/words.h"
 #include "harness/run/run.h"
@@ -57,8 +58,10 @@ static bool judge_record(void *context, const struct record *record, struct erro
     else if (hosts != probe->nodes)
         trials->failure =
             arena_printf(probe->arena, "its ranks ran on %d of %d nodes", hosts, probe->nodes);
-    if (record->warnings.count)
-        trials->warning = arena_strdup(probe->arena, record->warnings.items[0]);
+    /* The plain command starts no MPI, and the MPI program checks its world itself. */
+    for (size_t i = 0; i < record->warnings.count && !trials->warning; i++)
+        if (!text_ends_with(record->warnings.items[i], SHAPE_WORLD_UNSEEN))
+            trials->warning = arena_strdup(probe->arena, record->warnings.items[i]);
     return true;
 }
 
@@ -151,8 +154,7 @@ static const char *suggest_launcher(struct launch_trials *trials)
                             more);
     }
     return "correct the \"kind\", \"program\" and \"arguments\" of \"launcher\", or load its MPI "
-           "in "
-           "\"modules\"";
+           "in \"modules\"";
 }
 
 static void add_failure(const struct site_probe *probe, const char *name, const char *finding,

@@ -14,13 +14,17 @@ struct host_share {
     int64_t memory_limit_bytes; /* the lowest; 0 for none */
 };
 
-static void add_warning(struct record *record, const char *text, struct arena *arena)
+static void warn_once(struct record *record, const char *text, struct arena *arena)
 {
     struct words warnings = {.list = record->warnings, .arena = arena};
-    const char *named = arena_printf(arena, "cell \"%s\" %s", record->cell, text);
-    if (!text_list_has(warnings.list, named))
-        words_add(&warnings, "%s", named);
+    if (!text_list_has(warnings.list, text))
+        words_add(&warnings, "%s", text);
     record->warnings = warnings.list;
+}
+
+static void add_warning(struct record *record, const char *text, struct arena *arena)
+{
+    warn_once(record, arena_printf(arena, "cell \"%s\" %s", record->cell, text), arena);
 }
 
 static void refuse(struct record *record, const char *cause)
@@ -33,18 +37,22 @@ static void refuse(struct record *record, const char *cause)
 
 static void check_world(struct record *record, struct arena *arena)
 {
+    bool seen = false;
     for (size_t i = 0; i < record->per_rank_count; i++) {
         const struct record_rank *rank = &record->per_rank[i];
+        seen |= rank->world_size > 0;
         if (rank->world_size && rank->world_size != record->ranks) {
-            refuse(record, arena_printf(
-                               arena,
-                               "rank %d on %s was in an MPI world of %d, not of %d ranks; use the "
-                               "launcher of the MPI "
-                               "library that the program was built with, or another --mpi for srun",
-                               rank->rank, rank->host, rank->world_size, record->ranks));
+            refuse(record, arena_printf(arena,
+                                        "rank %d on %s was in an MPI world of %d, not of %d ranks; "
+                                        "use the launcher of the MPI library that the program was "
+                                        "built with, or another --mpi for srun",
+                                        rank->rank, rank->host, rank->world_size, record->ranks));
             return;
         }
     }
+    if (!seen && record->ranks > 1)
+        warn_once(record, arena_printf(arena, "arm \"%s\" " SHAPE_WORLD_UNSEEN, record->arm),
+                  arena);
 }
 
 static void check_nodes(const struct shape_request *request, struct record *record,

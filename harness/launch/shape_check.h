@@ -5,6 +5,11 @@
 #include "harness/meter/cpus.h"
 #include "schemas/record/record.h"
 
+/* The end of the warning for a launch of several ranks, none of which was seen to start MPI. */
+#define SHAPE_WORLD_UNSEEN                                                                        \
+    "was not seen to start MPI, so each of its ranks may have done the whole work; a static MPI " \
+    "library cannot be seen, so check the program's own count of ranks"
+
 struct shape_request {
     int nodes;                    /* that the launcher was told to use; 0 for any number */
     bool nodes_strict;            /* the cell names that number, and a scheduler granted nodes */

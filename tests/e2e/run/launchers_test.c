@@ -80,6 +80,20 @@ Test(launchers, worlds_of_one_rank_are_refused)
     }
 }
 
+Test(launchers, a_world_that_was_not_seen_is_a_warning_that_names_the_arm)
+{
+    build_sum("mpich");
+    struct outcome outcome = launches_run(
+        "reps: 1\nranks: 2\narms: [{name: hidden, command: env -u LD_PRELOAD ./sum-mpich},\n"
+        "  {name: serial, command: 'true'}, {name: single, command: 'true', ranks: 1},\n"
+        "  {name: seen, command: ./sum-mpich, launcher: {program: mpirun.mpich}}]\n");
+    expect_status(outcome, 0);
+    expect_contains(outcome.out, "arm \"hidden\" was not seen to start MPI");
+    expect_contains(outcome.out, "arm \"serial\" was not seen to start MPI");
+    expect_lacks(outcome.out, "arm \"single\" was not");
+    expect_lacks(outcome.out, "arm \"seen\" was not");
+}
+
 Test(launchers, the_world_of_a_privately_opened_library_is_seen)
 {
     build_sum("mpich");

@@ -28,7 +28,8 @@ TestSuite(shape_check, .init = make_right_launch);
 static const char *findings(void)
 {
     struct arena arena = {0};
-    struct record record = {.cell = "c", .ranks = 4, .per_rank = ranks, .per_rank_count = 4};
+    struct record record = {
+        .cell = "c", .arm = "a", .ranks = 4, .per_rank = ranks, .per_rank_count = 4};
     shape_check(&request, &record, &arena);
     const char *text =
         record.status == LAUNCH_REFUSED ? test_format("refused: %s", record.cause) : "";
@@ -44,6 +45,13 @@ Test(shape_check, a_world_of_another_size_is_refused_and_an_unseen_one_is_not)
     cr_expect_str_eq(findings(), "");
     ranks[3].world_size = 2;
     expect_contains(findings(), "refused: rank 3 on n2 was in an MPI world of 2, not of 4 ranks");
+}
+
+Test(shape_check, a_world_that_no_rank_saw_is_noted)
+{
+    for (int i = 0; i < 4; i++)
+        ranks[i].world_size = 0;
+    cr_expect_str_eq(findings(), "[arm \"a\" " SHAPE_WORLD_UNSEEN "]");
 }
 
 Test(shape_check, an_empty_node_is_refused_in_a_job_and_noted_elsewhere)
