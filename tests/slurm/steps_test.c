@@ -34,12 +34,12 @@ Test(slurm_steps, a_launcher_that_confines_its_ranks_is_noted)
     expect_contains(run.out, "CPUs by its launcher or a wrapper");
 }
 
-/* The outer step holds all of the job's CPUs and memory, as the shell of `srun --pty` does. */
+/* The outer step holds all of the job's CPUs, so an inner step starts only if it may overlap. */
 Test(slurm_steps, a_run_inside_a_step_starts_steps_of_its_own)
 {
     cluster_start("");
     write_campaign("", "reps: 1\nranks: 2");
-    expect_status(on_cluster("timeout 120 srun --exclusive --mem=0 --ntasks=1 --pty " RUN), 0);
+    expect_status(on_cluster("salloc --exclusive srun --ntasks=1 --pty " RUN), 0);
     cr_assert_str_eq(placements("default"), "2 2 ");
 }
 
