@@ -260,7 +260,8 @@ static void finish_record(struct launch *launch, struct extraction *extraction)
     if (launch->spec->shape.nodes)
         record->nodes = merge_count_hosts(record);
     check_shape(launch);
-    suggest_exit_codes(launch);
+    if (!shape_explain_failure(record, launch->arena))
+        suggest_exit_codes(launch);
     name_arm_in_warnings(launch);
     struct error why;
     if (record->status != LAUNCH_OK ||

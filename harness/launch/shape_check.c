@@ -35,21 +35,29 @@ static void refuse(struct record *record, const char *cause)
     record->cause = cause;
 }
 
-static void check_world(struct record *record, struct arena *arena)
+/* NULL if every world that was seen has the right size. */
+static const char *describe_wrong_world(const struct record *record, struct arena *arena)
 {
-    bool seen = false;
     for (size_t i = 0; i < record->per_rank_count; i++) {
         const struct record_rank *rank = &record->per_rank[i];
-        seen |= rank->world_size > 0;
-        if (rank->world_size && rank->world_size != record->ranks) {
-            refuse(record, arena_printf(arena,
-                                        "rank %d on %s was in an MPI world of %d, not of %d ranks; "
-                                        "use the launcher of the MPI library that the program was "
-                                        "built with, or another --mpi for srun",
-                                        rank->rank, rank->host, rank->world_size, record->ranks));
-            return;
-        }
+        if (rank->world_size && rank->world_size != record->ranks)
+            return arena_printf(arena,
+                                "rank %d on %s was in an MPI world of %d, not of %d ranks; use the "
+                                "launcher of the MPI library that the program was built with, or "
+                                "another --mpi for srun",
+                                rank->rank, rank->host, rank->world_size, record->ranks);
     }
+    return NULL;
+}
+
+static void check_world(struct record *record, struct arena *arena)
+{
+    const char *wrong = describe_wrong_world(record, arena);
+    if (wrong)
+        refuse(record, wrong);
+    bool seen = false;
+    for (size_t i = 0; i < record->per_rank_count; i++)
+        seen |= record->per_rank[i].world_size > 0;
     if (!seen && record->ranks > 1)
         warn_once(record, arena_printf(arena, "arm \"%s\" " SHAPE_WORLD_UNSEEN, record->arm),
                   arena);
@@ -145,4 +153,13 @@ void shape_check(const struct shape_request *request, struct record *record, str
     for (size_t i = 0; i < record->per_rank_count; i++)
         if (sum_host(record, i, &share))
             check_host(request, &share, record, arena);
+}
+
+bool shape_explain_failure(struct record *record, struct arena *arena)
+{
+    const char *wrong =
+        record->status == LAUNCH_FAILED ? describe_wrong_world(record, arena) : NULL;
+    if (wrong)
+        record->cause = arena_printf(arena, "%s; %s", record->cause, wrong);
+    return wrong != NULL;
 }

@@ -27,4 +27,7 @@ struct shape_request {
  * Other differences become warnings of the record. Texts go into `arena`. */
 void shape_check(const struct shape_request *request, struct record *record, struct arena *arena);
 
+/* Adds to the cause of a failed launch that it was not one MPI world. False if that is not so. */
+bool shape_explain_failure(struct record *record, struct arena *arena);
+
 #endif

@@ -70,8 +70,9 @@ Test(launchers, worlds_of_one_rank_are_refused)
     build_sum("openmpi");
     build_sum("mpich");
     static const char *const arms[] = {"command: ./sum-openmpi, launcher: {program: mpirun.mpich}",
-                                       "command: './sum-mpich; true'"};
-    for (size_t i = 0; i < 2; i++) {
+                                       "command: './sum-mpich; true'",
+                                       "command: './sum-mpich; exit 1'"};
+    for (size_t i = 0; i < 3; i++) {
         shell("rm -rf out");
         struct outcome outcome =
             launches_run(test_format("reps: 1\nranks: 2\narms: [{name: a, %s}]\n", arms[i]));
