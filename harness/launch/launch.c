@@ -58,7 +58,7 @@ static bool run_launcher(struct launch *launch, const char *program, struct erro
 {
     const struct launch_spec *spec = launch->spec;
     struct words argv = {.list = spec->prefix, .arena = launch->arena};
-    if (!spec->wrapping->inside.count)
+    if (!spec->wrapping->inside.count || !own_copy_can_run(spec->work))
         words_add(&argv, "%s", launch->setting->own_program);
     else if (!own_copy_add_words(&launch->setting->own_files,
                                  arena_printf(launch->arena, "%s/bin", spec->work), &argv, error))

@@ -7,6 +7,7 @@
 #include <link.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/statvfs.h>
 
 #define FILE_LIMIT (1024 * MEBIBYTE)
 
@@ -72,6 +73,12 @@ static bool copy_all(const struct own_files *files, const char *folder, struct e
     SCOPED_FREE char *meter = path_join(own_folder, "evenarm-meter");
     return copy_preloads(own_folder, folder, error) && copy_into(folder, meter, error) &&
            copy_into(folder, files->program, error);
+}
+
+bool own_copy_can_run(const char *folder)
+{
+    struct statvfs mount;
+    return statvfs(folder, &mount) != 0 || !(mount.f_flag & ST_NOEXEC);
 }
 
 bool own_copy_add_words(const struct own_files *files, const char *folder, struct words *argv,

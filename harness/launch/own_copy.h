@@ -16,6 +16,9 @@ struct own_files {
 /* Call it before hwloc or PAPI load their plugins, which the copy can do without. */
 struct own_files own_copy_list(const char *program, struct arena *arena);
 
+/* False if the file system of `folder` forbids running programs. */
+bool own_copy_can_run(const char *folder);
+
 /* Copies the files into `folder`, a "bin", unless they are there. Adds the words that start the
  * copy. */
 bool own_copy_add_words(const struct own_files *files, const char *folder, struct words *argv,

@@ -248,6 +248,13 @@ Test(launchers, a_rank_needs_nothing_from_a_container_image)
     const struct record *record = launches_find(launches_read("out"), "a", 0);
     cr_expect_str_eq(record->files[0].path, "/opt/solver");
     expect_contains(shell("sha256sum image/opt/solver").out, record->files[0].sha256);
+
+    /* Where the copy of evenarm could not run, a wrapper gets evenarm itself. */
+    launches_write_campaign(
+        "reps: 1\narms: [{name: a, command: 'true', launcher: {inside: nice}}]\n");
+    expect_status(shell("mkdir disk && unshare -rm sh -c 'mount -t tmpfs -o noexec none disk && "
+                        "evenarm run c.yaml --out disk/out'"),
+                  0);
 }
 
 /* This launcher tells its one rank that it is the last of 130 on the host. */
