@@ -84,6 +84,9 @@ static void put_outlook(struct buffer *out, const struct growth *growth)
     else if (sum->turn == growth->steps[0])
         buffer_printf(out, "%s from %s = %g on", is_sure ? "rises" : "may rise", growth->over,
                       sum->turn);
+    else if (sum->earliest_turn < sum->turn)
+        buffer_printf(out, "turns upward between %s = %.0f and %.0f", growth->over,
+                      sum->earliest_turn, sum->turn);
     else
         buffer_printf(out, "%s upward near %s = %.0f", is_sure ? "turns" : "may turn", growth->over,
                       sum->turn);
@@ -97,7 +100,7 @@ static void put_part(struct buffer *out, const struct growth *growth,
     law_put(out, &part->law);
     bool has_law = part->law.term_count > 0;
     buffer_puts(out, has_law ? (part->site ? " bytes, so " : ", so ") : "; it rose to ");
-    put_value(out, growth, has_law ? part->size : part->values[growth->rung_count - 1]);
+    put_value(out, growth, part->size);
     buffer_printf(out, " at %.0f", has_law ? growth->at : growth->steps[growth->rung_count - 1]);
 }
 
@@ -108,9 +111,20 @@ static void put_causes(struct buffer *out, const struct growth *growth)
         if (!part->site || (part->trend == TREND_RISES && !part->site->in_mpi))
             put_part(out, growth, part);
     }
-    if (growth->own.lawless_count)
-        buffer_printf(out, "\nthe range depends on %zu site%s without a law",
-                      growth->own.lawless_count, text_plural(growth->own.lawless_count));
+    const struct heap_site *widest = NULL;
+    double most = 0;
+    for (size_t i = 0; i < growth->part_count; i++) {
+        const struct growth_part *part = &growth->parts[i];
+        struct growth_point end = growth_part_at(growth, part, growth->at);
+        if (!part->law.term_count && !growth_part_in_mpi(part) && end.high - end.low > most) {
+            most = end.high - end.low;
+            widest = part->site;
+        }
+    }
+    if (!widest)
+        return;
+    SCOPED_FREE char *name = heap_site_name(widest);
+    buffer_printf(out, "\nof the sites without a law, %s widens the range most", name);
 }
 
 static bool read_limit(const struct evaluation *evaluation, const struct growth *growth,

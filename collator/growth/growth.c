@@ -185,11 +185,8 @@ static void rank_lawless(const struct growth *growth, struct growth_part *part)
     if (values[top] == 0 || values[top] < values[top - 1] * (1 - LEVEL_FRACTION))
         part->trend = TREND_FALLS;
     if (values[top] > values[top - 1] && values[top - 1] >= values[top - 2] &&
-        values[top] > values[0]) {
+        values[top] > values[0])
         part->trend = TREND_RISES;
-        part->size += (values[top] - values[top - 1]) * fmax(growth->at - growth->steps[top], 0) /
-                      (growth->steps[top] - growth->steps[top - 1]);
-    }
 }
 
 static void fit_part(const struct growth *growth, struct growth_part *part)
@@ -218,6 +215,15 @@ static int compare_parts(const void *first, const void *second)
     SCOPED_FREE char *left_key = heap_site_key(left->site);
     SCOPED_FREE char *right_key = heap_site_key(right->site);
     return strcmp(left_key, right_key);
+}
+
+const char *growth_short_name(const char *name)
+{
+    const char *end = name + strcspn(name, "<( ");
+    const char *inner = name;
+    for (const char *found; (found = strstr(inner, "::")) && found < end; inner = found + 2)
+        name = inner;
+    return name;
 }
 
 struct growth growth_measure(const struct dataset *data, size_t arm,

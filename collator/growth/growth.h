@@ -32,7 +32,7 @@ struct growth_part {
         TREND_LEVEL,
         TREND_FALLS,
     } trend;     /* by its law, or else by its last rungs */
-    double size; /* at `at`, for ranking only; without a law it is no prediction */
+    double size; /* predicted for `at` or, without a law, measured at the top rung */
 };
 
 /* The sum of some parts at one step. A part without a law is in `value` at its last measured value,
@@ -55,7 +55,8 @@ struct growth_sum {
         OUTLOOK_MAY_RISE, /* it depends on parts without a law */
         OUTLOOK_RISES,
     } outlook;
-    double turn; /* the step after which it rises or may rise; otherwise NaN */
+    double turn;          /* the step after which it rises or may rise; otherwise NaN */
+    double earliest_turn; /* below `turn` if parts without a law could bring it forward */
 };
 
 struct growth {
@@ -82,6 +83,9 @@ static inline bool growth_part_in_mpi(const struct growth_part *part)
 {
     return part->site && part->site->in_mpi;
 }
+
+/* Of "a::b::c (c.cpp:4)", the end "b::c (c.cpp:4)", where there is little room. */
+const char *growth_short_name(const char *name);
 
 /* The point at `at`. */
 static inline struct growth_point growth_sum_end(const struct growth_sum *sum)

@@ -95,13 +95,13 @@ static void judge_outlook(struct growth_sum *sum, double *const curves[CURVE_COU
     bool law_rises = !isnan(find_turn(sum, curves[CURVE_LAWFUL], 0));
     double wide = fmax(within, LAWLESS_ALLOWANCE);
     double allowance = law_rises ? within : wide;
-    sum->outlook = OUTLOOK_RISES;
-    sum->turn = find_turn(sum, curves[CURVE_LOW], allowance);
-    if (!isnan(sum->turn))
-        return;
-    sum->turn = fmin(find_turn(sum, curves[CURVE_VALUE], allowance),
-                     find_turn(sum, curves[CURVE_HIGH], wide));
-    sum->outlook = isnan(sum->turn) ? OUTLOOK_NO_RISE : OUTLOOK_MAY_RISE;
+    double latest = find_turn(sum, curves[CURVE_LOW], allowance);
+    sum->earliest_turn = fmin(latest, fmin(find_turn(sum, curves[CURVE_VALUE], allowance),
+                                           find_turn(sum, curves[CURVE_HIGH], wide)));
+    sum->turn = isnan(latest) ? sum->earliest_turn : latest;
+    sum->outlook = isnan(sum->turn) ? OUTLOOK_NO_RISE
+                   : isnan(latest)  ? OUTLOOK_MAY_RISE
+                                    : OUTLOOK_RISES;
 }
 
 static void add_part(const struct growth *growth, const struct growth_part *part,

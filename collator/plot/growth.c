@@ -73,7 +73,7 @@ static const char *short_name(const struct heap_site *site, struct document *doc
     if (site->file)
         return arena_printf(&document->arena, "%s:%d", site->file, site->line);
     if (site->function)
-        return site->function;
+        return growth_short_name(site->function);
     SCOPED_FREE char *name = heap_site_name(site);
     return arena_strdup(&document->arena, name);
 }
@@ -93,14 +93,31 @@ static struct chart chart_of(const struct report *report, const struct growth *g
                           .y = {.style = NUMBER_STYLE_BYTES, .is_log = true}};
 }
 
+/* A vertical line across the program's curve. */
+static void add_turn(struct chart *chart, const struct growth_sum *sum, double step,
+                     struct document *document)
+{
+    struct chart_curve *line =
+        add_curve(chart, (struct chart_curve){.is_guide = true, .count = 2}, document);
+    size_t at = 0;
+    while (sum->points[at].step < step)
+        at++;
+    line->points[0] = point_at(step, sum->points[at].value / 1.5);
+    line->points[1] = point_at(step, sum->points[at].value * 1.5);
+}
+
 static void draw_sums(struct document *document, const struct report *report,
                       const struct growth *growth)
 {
     struct chart chart = chart_of(report, growth, "Heap per rank", document);
-    if (growth->own.outlook != OUTLOOK_NO_RISE)
-        chart.caption = arena_printf(&document->arena, "The program's heap %s after %s = %.0f.",
-                                     growth->own.outlook == OUTLOOK_RISES ? "rises" : "may rise",
-                                     growth->over, growth->own.turn);
+    const struct growth_sum *own = &growth->own;
+    if (own->outlook != OUTLOOK_NO_RISE) {
+        chart.caption =
+            arena_printf(&document->arena, "The program's heap %s after the mark at %s = %.0f%s.",
+                         own->outlook == OUTLOOK_RISES ? "rises" : "may rise", growth->over,
+                         own->turn, own->earliest_turn < own->turn ? ", or sooner" : "");
+        add_turn(&chart, own, own->turn, document);
+    }
     add_series(&chart, growth, &growth->mpi, NULL,
                (struct chart_curve){.name = "MPI library", .color = SIZE_MAX}, document);
     add_series(&chart, growth, &growth->own, NULL, (struct chart_curve){.name = "program"},

@@ -65,6 +65,7 @@ static json_t *sum_json(const char *arm, const struct growth *growth, bool in_mp
                             ? json_null()
                             : json_boolean(sum->outlook == OUTLOOK_RISES));
     json_object_set_new(object, "turn", json_figure(sum->turn));
+    json_object_set_new(object, "earliest_turn", json_figure(sum->earliest_turn));
     json_object_set_new(object, "sites_without_law", json_figure((double)sum->lawless_count));
     return object;
 }

@@ -92,6 +92,8 @@ static void add_sum(struct table *table, const struct report *report, const stru
     table_add_prediction(table, (struct law_prediction){end.value, end.low, end.high}, UNIT_BYTES);
     if (sum->outlook == OUTLOOK_NO_RISE)
         table_add_text(table, "no");
+    else if (sum->earliest_turn < sum->turn)
+        table_add_format(table, "after %.0f to %.0f", sum->earliest_turn, sum->turn);
     else
         table_add_format(table, "%safter %.0f", sum->outlook == OUTLOOK_RISES ? "" : "perhaps ",
                          sum->turn);
@@ -171,6 +173,7 @@ static void add_site(struct table *table, const struct report *report, const str
     if (site->in_mpi)
         return;
     const char *callers = site->callers ? site->callers : "";
+    callers = table->for_programs ? callers : growth_short_name(callers);
     const char *outer = table->for_programs ? NULL : strstr(callers, " < ");
     table_add_format(table, "%.*s", (int)(outer ? (size_t)(outer - callers) : strlen(callers)),
                      callers);
