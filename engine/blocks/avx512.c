@@ -1,4 +1,4 @@
-/* The bucket kernel for processors that have AVX-512. */
+/* The bucket kernel for processors that have AVX-512 with VBMI, and GFNI. */
 #include "engine/blocks/worker.h"
 
 #ifdef __x86_64__
@@ -7,10 +7,11 @@
 
 #define KERNELS_AVX512
 #ifdef __clang__
-#pragma clang attribute push(__attribute__((target("avx512f,avx512vl,bmi,bmi2,popcnt"))), \
-                             apply_to = function)
+#pragma clang attribute push(                                                             \
+    __attribute__((target("avx512f,avx512vl,avx512bw,avx512vbmi,gfni,bmi,bmi2,popcnt"))), \
+    apply_to = function)
 #else
-#pragma GCC target("avx512f,avx512vl,bmi,bmi2,popcnt")
+#pragma GCC target("avx512f,avx512vl,avx512bw,avx512vbmi,gfni,bmi,bmi2,popcnt")
 #endif
 
 #include "engine/blocks/kernel.h"

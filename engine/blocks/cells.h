@@ -126,34 +126,6 @@ ALWAYS_INLINE uint32_t cells_find(struct shape shape, struct cells cells, uint32
     }
 }
 
-/* XORs into `sum` the entries of `table` for the first `count` bytes of one word of `row`. */
-#define LOOK_UP_BYTES(sum, table, row, word, count)                                              \
-    do {                                                                                         \
-        const uint8_t *bytes = (const uint8_t *)((row) + (word));                                \
-        _Pragma("GCC unroll 4") for (size_t byte = 0; byte < 8; byte += 2)                       \
-        {                                                                                        \
-            if (byte >= (count))                                                                 \
-                break;                                                                           \
-            (sum) ^= ((table) + WINDOW_TABLE_STRIDE * (8 * (word) + byte))[bytes[byte]] ^        \
-                     ((table) + WINDOW_TABLE_STRIDE * (8 * (word) + byte + 1))[bytes[byte + 1]]; \
-        }                                                                                        \
-    } while (0)
-
-ALWAYS_INLINE gate_set find_syndrome(struct shape shape, const struct window *window,
-                                     const uint64_t *key)
-{
-    const gate_set *table = window->byte_syndromes;
-    gate_set sum = {0};
-    if (!shape.narrow || !table) {
-        window_syndrome_by_bits(shape.format, window->bit_syndromes, key, &sum);
-        return sum;
-    }
-#pragma GCC unroll 4
-    for (size_t word = 0; word < shape.format.words; word++)
-        LOOK_UP_BYTES(sum, table, key, word, window->syndrome_bytes[word]);
-    return sum;
-}
-
 ALWAYS_INLINE double group_cosines_of(const struct scale_group *group, uint64_t low, uint64_t high)
 {
     return group->powers[ones(low & group->gates[0]) + ones(high & group->gates[1])];

@@ -3,6 +3,7 @@
 #define EVENARM_ENGINE_BLOCKS_KERNEL_H
 
 #include "engine/blocks/apply.h"
+#include "engine/blocks/linear.h"
 
 typedef uint64_t word_pair __attribute__((vector_size(16), aligned(8), may_alias));
 
@@ -65,11 +66,15 @@ ALWAYS_INLINE uint32_t list_cells(struct shape shape, struct turn *turn, uint32_
     const struct cells cells = cells_of(turn->worker);
     const struct window *window = turn->pass->window;
     (void)row;
+    const bool all = count + 1 == turn->worker->cell_count;
+    if (all)
+        find_syndromes(shape, window, cells, 1, count, cells.syndromes);
     for (uint32_t place = 0; place < count; place++) {
         struct cell *cell = cell_at(shape, cells, cells.visits[place]);
         cells.listed[place] = cells.visits[place];
         cell->state = CELL_LISTED + place;
-        cells.syndromes[place] = find_syndrome(shape, window, cell->key);
+        if (!all)
+            cells.syndromes[place] = find_syndrome(shape, window, cell->key);
     }
     return count;
 }
@@ -124,13 +129,12 @@ ALWAYS_INLINE uint32_t scale_unlisted(struct shape shape, struct turn *turn, uin
     for (uint32_t first = 1; !shape.keyed && first < count; first += GROUP) {
         gate_set missed[GROUP];
         size_t length = group_length(first, count);
+        find_syndromes(shape, window, cells, first, length, missed);
         for (size_t i = 0; i < length; i++) {
-            const struct cell *cell = cell_at(shape, cells, first + i);
-            missed[i] = find_syndrome(shape, window, cell->key) &
-                        window->from[cell->state < WINDOW_GATES ? cell->state : WINDOW_GATES];
+            struct cell *cell = cell_at(shape, cells, first + i);
+            uint32_t from = cell->state < WINDOW_GATES ? cell->state : WINDOW_GATES;
+            cell->coeff *= cosines_of(window, missed[i] & window->from[from]);
         }
-        for (size_t i = 0; i < length; i++)
-            cell_at(shape, cells, first + i)->coeff *= cosines_of(window, missed[i]);
     }
     return count;
 }
@@ -155,23 +159,6 @@ ALWAYS_INLINE uint32_t remove_dead(struct shape shape, struct turn *turn, uint32
 }
 LOOP(remove_dead)
 
-ALWAYS_INLINE uint32_t coset_tag(struct shape shape, const struct window *window,
-                                 const uint64_t *row)
-{
-    const uint32_t *table = window->byte_tags;
-    uint32_t tag = 0;
-    if (!shape.narrow || !table) {
-        for (size_t i = 0; window->bit_tags && i < shape.format.words; i++)
-            for (uint64_t bits = row[i]; bits; bits &= bits - 1)
-                tag ^= window->bit_tags[64 * i + lowest_one(bits)];
-        return tag;
-    }
-#pragma GCC unroll 4
-    for (size_t word = 0; word < shape.format.words; word++)
-        LOOK_UP_BYTES(tag, table, row, word, window->tag_bytes[word]);
-    return tag;
-}
-
 /* Each slot keeps its term of lowest hash, so the sample does not depend on the terms' order. */
 static __attribute__((noinline)) void offer_to_sample(const struct turn *turn, const uint64_t *row)
 {
@@ -193,10 +180,14 @@ ALWAYS_INLINE uint32_t route_cells(struct shape shape, struct turn *turn, uint32
     const struct window *window = turn->pass->window;
     const uint64_t buckets = turn->pass->next_buckets;
     (void)row;
-    for (size_t index = 1; index < count; index++) {
-        struct cell *cell = cell_at(shape, cells, index);
-        uint32_t tag = coset_tag(shape, window, cell_row(shape, cell)) * UINT32_C(0x9E3779B1);
-        cell->next = (uint32_t)(tag * buckets >> 32U);
+    for (size_t first = 1; first < count; first += GROUP) {
+        uint32_t tags[GROUP];
+        size_t length = group_length(first, count);
+        find_tags(shape, window, cells, first, length, tags);
+        for (size_t i = 0; i < length; i++) {
+            uint32_t mixed = tags[i] * UINT32_C(0x9E3779B1);
+            cell_at(shape, cells, first + i)->next = (uint32_t)(mixed * buckets >> 32U);
+        }
     }
     return count;
 }

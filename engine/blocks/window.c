@@ -3,6 +3,7 @@
 enum {
     ROWS_OF_GATE = 5, /* term, swaps, key, and generator_against() of the term and of the key */
     TERMS_FOR_TABLES = 512,
+    TERMS_FOR_MATRICES = 2048,
 };
 
 void window_init(struct window *window)
@@ -201,6 +202,27 @@ static void fill_byte(struct window *window, size_t byte, uint32_t bits, gate_se
     }
 }
 
+/* Makes `image` what the map gives for this bit of a row. */
+static void set_image(struct byte_matrices *map, size_t bit, uint64_t image)
+{
+    for (; image; image &= image - 1) {
+        size_t out = lowest_one(image);
+        size_t turn = (bit / 8 + 8 - out / 8) % 8;
+        map->turns[bit / 64][turn][out / 8] |= UINT64_C(1) << (8 * (7 - out % 8) + bit % 8);
+    }
+}
+
+static void fill_matrices(struct window *window, struct byte_matrices *maps)
+{
+    memset(maps, 0, (MAP_TAG + 1) * sizeof *maps);
+    for (size_t bit = 0; bit < 64 * window->format.words; bit++) {
+        set_image(&maps[0], bit, window->bit_syndromes[bit][0]);
+        set_image(&maps[1], bit, window->bit_syndromes[bit][1]);
+        set_image(&maps[MAP_TAG], bit, window->bit_tags ? window->bit_tags[bit] : 0);
+    }
+    window->matrices = maps;
+}
+
 bool window_set_tags(struct window *window, const struct operator_share *share,
                      const uint32_t *bit_tags, uint64_t terms)
 {
@@ -208,10 +230,12 @@ bool window_set_tags(struct window *window, const struct operator_share *share,
     window->bit_tags = bit_tags;
     window->byte_syndromes = NULL;
     window->byte_tags = NULL;
+    window->matrices = NULL;
     if (terms < TERMS_FOR_TABLES || window->format.words > WINDOW_TABLE_WORDS)
         return true;
     if (!mem_block_resize(&share->world->tracker.scratch, &window->tables,
-                          WINDOW_TABLE_STRIDE * bytes * (sizeof(gate_set) + sizeof(uint32_t))))
+                          WINDOW_TABLE_STRIDE * bytes * (sizeof(gate_set) + sizeof(uint32_t)) +
+                              (MAP_TAG + 1) * sizeof(struct byte_matrices)))
         return false;
     gate_set *syndromes = window->tables.data;
     uint32_t *tags = (uint32_t *)(syndromes + WINDOW_TABLE_STRIDE * bytes);
@@ -225,5 +249,7 @@ bool window_set_tags(struct window *window, const struct operator_share *share,
     }
     window->byte_syndromes = syndromes;
     window->byte_tags = tags;
+    if (terms >= TERMS_FOR_MATRICES)
+        fill_matrices(window, (struct byte_matrices *)(tags + WINDOW_TABLE_STRIDE * bytes));
     return true;
 }

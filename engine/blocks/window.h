@@ -44,6 +44,17 @@ struct scale_group {
     double powers[WINDOW_GATES + 1];
 };
 
+/* A linear map from a row to one word, as 8 x 8 bit matrices in the form that GFNI takes.
+ * turns[word][turn][k] maps byte (k + turn) % 8 of that word of the row to byte k of the result. */
+struct byte_matrices {
+    uint64_t turns[WINDOW_TABLE_WORDS][8][8];
+};
+
+/* The maps before this one give the two words of the syndrome. */
+enum {
+    MAP_TAG = 2
+};
+
 struct window {
     struct row_format format;
     uint32_t gate_count;
@@ -56,6 +67,7 @@ struct window {
     /* The same for each value of each byte of a row; NULL for few terms or wide rows. */
     const gate_set *byte_syndromes;
     const uint32_t *byte_tags;
+    const struct byte_matrices *matrices; /* the same again, or NULL */
     /* For each word of a row, the bytes up to the last that has an entry other than 0. */
     uint8_t syndrome_bytes[WINDOW_TABLE_WORDS];
     uint8_t tag_bytes[WINDOW_TABLE_WORDS];

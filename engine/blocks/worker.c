@@ -2,6 +2,7 @@
 
 enum {
     MOST_CELLS = 1 << 30,
+    CELL_PADDING = 8, /* see find_syndromes() */
 };
 
 static bool clear(struct worker *worker, struct mem_block *block, size_t bytes)
@@ -51,7 +52,7 @@ bool worker_reserve_cells(struct worker *worker, uint64_t count, size_t cell_byt
 {
     if (count >= MOST_CELLS)
         return mem_tracker_refuse(worker->account->tracker, REFUSED_COSET, 0);
-    return mem_block_reserve(worker->account, &worker->cells, count * cell_bytes);
+    return mem_block_reserve(worker->account, &worker->cells, (count + CELL_PADDING) * cell_bytes);
 }
 
 bool worker_reserve_listed(struct worker *worker, size_t count)

@@ -15,7 +15,9 @@ static size_t list_supported(const struct kernels **list)
         !__builtin_cpu_supports("bmi2") || !__builtin_cpu_supports("popcnt"))
         return count;
     list[count++] = &kernels_avx2;
-    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl"))
+    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
+        __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi") &&
+        __builtin_cpu_supports("gfni"))
         list[count++] = &kernels_avx512;
 #endif
     return count;
