@@ -15,6 +15,8 @@
 
 /* A thread stops only when its system call returns, and freeing much memory takes seconds. */
 #define STOP_PATIENCE (30 * SECOND)
+/* A blocked thread may be waiting for a process that is stopped too, such as a FUSE server. */
+#define BLOCKED_PATIENCE SECOND
 #define STOP_POLL_NANOSECONDS 20000
 
 static int64_t now(void)
@@ -57,8 +59,21 @@ void turn_taker_leave(struct turn_taker *taker)
 
 struct thread_states {
     bool any_runnable;
-    bool any_blocked; /* in the kernel, as for a disk */
+    bool any_blocked;   /* in the kernel, as for a disk or a file's lock */
+    bool any_finishing; /* blocked in a call that it will finish before it stops */
 };
+
+static bool has_child(const struct tree *tree, pid_t process)
+{
+    for (size_t i = 0; i < tree->descendants.count; i++) {
+        char state = 0;
+        pid_t parent = 0;
+        tree_read_state(tree->descendants.items[i], tree->descendants.items[i], &state, &parent);
+        if (parent == process)
+            return true;
+    }
+    return false;
+}
 
 static struct thread_states read_states(const struct tree *tree)
 {
@@ -72,6 +87,9 @@ static struct thread_states read_states(const struct tree *tree)
             tree_read_state(tree->descendants.items[i], threads.items[j], &state, &parent);
             states.any_runnable |= state == 'R';
             states.any_blocked |= state == 'D';
+            /* The caller of vfork() stays blocked for as long as its child is stopped. */
+            if (state == 'D' && !has_child(tree, tree->descendants.items[i]))
+                states.any_finishing = true;
         }
     }
     free(threads.items);
@@ -100,11 +118,13 @@ static bool signal_all(const struct tree *tree, pid_t child, int signal)
     return permitted;
 }
 
-/* Returns once no thread runs. `*stopped` is the last time at which one was known to run. */
+/* Returns once no thread runs or has a system call to finish. `*stopped` is the last time at which
+ * one did. */
 static bool stop_all(struct tree *tree, pid_t child, int64_t *stopped)
 {
     signal_all(tree, child, SIGSTOP);
     *stopped = now();
+    int64_t busy = *stopped;
     for (int64_t deadline = *stopped + STOP_PATIENCE; now() < deadline;) {
         /* Sleeping lets threads on this CPU take their signal. */
         nanosleep(&(struct timespec){.tv_nsec = STOP_POLL_NANOSECONDS}, NULL);
@@ -112,9 +132,16 @@ static bool stop_all(struct tree *tree, pid_t child, int64_t *stopped)
         if (!signal_all(tree, child, SIGSTOP))
             return false;
         int64_t looked = now();
-        if (!read_states(tree).any_runnable)
+        struct thread_states states = read_states(tree);
+        if (!states.any_runnable && !states.any_finishing) {
+            *stopped = busy;
             return true;
-        *stopped = looked;
+        }
+        busy = looked;
+        if (states.any_runnable)
+            *stopped = looked;
+        else if (looked > *stopped + BLOCKED_PATIENCE)
+            return true;
     }
     return false;
 }
