@@ -3,6 +3,7 @@
 #include "collator/check/gate.h"
 #include "collator/compare/compare.h"
 #include "collator/compare/stopping.h"
+#include "collator/compare/turn_check.h"
 #include "collator/data/builder.h"
 #include "schemas/campaign/metric_choice.h"
 #include "schemas/util/alloc.h"
@@ -94,9 +95,9 @@ size_t gate_reps_needed(const struct assertion_gate *gate, const struct campaign
     if (test == TEST_EXACT)
         return 2;
     /* Only `equivalent` fails such a gate, and its interval is not corrected. */
-    if (gate_allows(gate, VERDICT_LOWER) && gate_allows(gate, VERDICT_HIGHER))
-        return family_reps_needed(test, COMPARE_ALPHA);
-    return family_reps_needed(test, failing_alpha(gate, campaign, metric, family));
+    bool allows_both = gate_allows(gate, VERDICT_LOWER) && gate_allows(gate, VERDICT_HIGHER);
+    double alpha = allows_both ? COMPARE_ALPHA : failing_alpha(gate, campaign, metric, family);
+    return turn_check_least_reps(campaign, metric, family_reps_needed(test, alpha));
 }
 
 /* Raises `*needed` to the reps that the gate needs. False if no number of reps would do. */

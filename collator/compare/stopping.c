@@ -35,6 +35,9 @@ void stopping_warn_too_few(const struct campaign *campaign, struct buffer *warni
             neediest = units[i];
         }
     }
+    size_t tested = needed;
+    for (size_t i = 0; i < campaign->compare.count; i++)
+        needed = turn_check_least_reps(campaign, campaign->compare.items[i], needed);
     if ((size_t)campaign->reps >= needed)
         return;
 
@@ -42,7 +45,9 @@ void stopping_warn_too_few(const struct campaign *campaign, struct buffer *warni
     buffer_printf(warnings, "%s%d rep%s can never show a direction",
                   campaign->auto_reps ? "a cap of " : "", campaign->reps,
                   campaign->reps == 1 ? "" : "s");
-    if (campaign->correction == CORRECTION_HOLM && size > 1)
+    if (needed > tested)
+        buffer_puts(warnings, " in time when interleaved");
+    else if (campaign->correction == CORRECTION_HOLM && size > 1)
         buffer_printf(warnings, " after Holm's correction for %zu %s", size, family_name(neediest));
     buffer_printf(warnings, "; that takes at least %zu reps\n", needed);
 }

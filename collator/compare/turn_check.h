@@ -24,6 +24,9 @@ struct turn_ratios {
 /* Whether the campaign is interleaved, and turns could change this metric. */
 bool turn_check_applies(const struct campaign *campaign, const char *metric);
 
+/* `reps`, or more if the metric's self-check needs more. */
+size_t turn_check_least_reps(const struct campaign *campaign, const char *metric, size_t reps);
+
 /* A ratio that is not finite and positive is left out. */
 void turn_ratios_add(struct turn_ratios *ratios, int rep, double ratio);
 void turn_ratios_release(struct turn_ratios *ratios);

@@ -74,7 +74,9 @@ static void announce(struct session *session, size_t launches)
     SCOPED(buffer_release) struct buffer text = {0};
     size_t cells = session->cells.end - session->cells.first;
     size_t planned = cells * (size_t)campaign->reps * campaign->arm_count;
-    stopping_warn_too_few(campaign, &text);
+    /* Selectors have no count yet; the first rep gives it, and then this warning. */
+    if (!campaign->needs_expansion)
+        stopping_warn_too_few(campaign, &text);
     buffer_printf(&text, "%s: %zu arm%s", campaign->name, campaign->arm_count,
                   text_plural(campaign->arm_count));
     if (cells > 1)

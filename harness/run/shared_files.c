@@ -134,10 +134,11 @@ static bool note_event(struct shared_files *files, const struct inotify_event *e
     if (!files->repeating)
         string_map_add(&files->suspects, path);
     return !files->repeating || string_map_find(&files->suspects, path) == STRING_MAP_NONE ||
-           error_set(why, STATUS_INCOMPLETE,
-                     "it writes %s, as arm \"%s\" does, so the two cannot be interleaved; give "
-                     "each arm a file or a directory of its own",
-                     path, files->writers[index]);
+           error_set(
+               why, STATUS_INCOMPLETE,
+               "it opens %s for writing, as arm \"%s\" does, so the two cannot be interleaved; "
+               "give each arm a file or a directory of its own, or open it read-only",
+               path, files->writers[index]);
 }
 
 bool shared_files_note(struct shared_files *files, const char *arm, struct error *why)

@@ -1,6 +1,7 @@
 /* The self-check of interleaving, on a simulated machine. */
 #include "collator/data/comparison.h"
 #include "schemas/campaign/interleave.h"
+#include "schemas/util/array.h"
 #include "schemas/util/random.h"
 #include "tests/collator/check/judged.h"
 #include "tests/collator/compare/bench.h"
@@ -39,6 +40,7 @@ struct turn_counts {
     int verdicts[VERDICT_EQUIVALENT + 1];
     int warned;
     int missed; /* the interval, which gates read, leaves out the true ratio */
+    int misled; /* missed, with no warning */
     const char *advice;
 };
 
@@ -51,7 +53,9 @@ static struct turn_counts run_trials(const char *keys, struct turn_world world)
         struct comparison_set *set = comparison_set_create(data, campaign);
         counts.verdicts[set->items[0].verdict]++;
         counts.warned += note_on(set, "turns", true)[0] != '\0';
-        counts.missed += set->items[0].low > world.ratio || set->items[0].high < world.ratio;
+        bool missed = set->items[0].low > world.ratio || set->items[0].high < world.ratio;
+        counts.missed += missed;
+        counts.misled += missed && !set->items[0].turns.depends;
         counts.advice = note_on(set, "advice", false);
         comparison_set_destroy(set);
         dataset_destroy(data);
@@ -69,6 +73,21 @@ Test(turn_check, a_bias_is_reported_and_gives_no_claim)
         cr_expect_eq(counts.verdicts[VERDICT_UNRESOLVED], TRIALS);
         cr_expect_eq(counts.warned, TRIALS);
         cr_expect_eq(counts.missed, 0);
+    }
+}
+
+/* The ratios are those of programs that use the cache differently. Each noise is about as large as
+ * the gap between the turns, so the gap is often not significant. */
+Test(turn_check, a_bias_that_noise_hides_seldom_misleads)
+{
+    static const struct turn_world worlds[] = {{1, 1.16, 1.04, 0.2, 8},
+                                               {0.82, 0.97, 0.857, 0.2, 9},
+                                               {0.82, 0.87, 0.832, 0.1, 10},
+                                               {1.03, 0.99, 1.02, 0.1, 11}};
+    for (size_t i = 0; i < ARRAY_COUNT(worlds); i++) {
+        cr_expect_leq(run_trials(INTERLEAVED "reps: 26\n", worlds[i]).misled, TRIALS / 20);
+        cr_expect_leq(run_trials(INTERLEAVED "reps: auto\nmax_reps: 60\n", worlds[i]).misled,
+                      TRIALS / 20);
     }
 }
 

@@ -18,8 +18,8 @@ static void write_writer(void)
                               ">> $log\n");
 }
 
-/* Two arms that ran at the same time would change places far more often than they had turns.
- * A turn gives one change, and two more for each of two writers that was stopped inside a write. */
+/* The log changes arms at most once from one turn to the next. A writer that waits for the file's
+ * lock when its turn ends must finish that write before the other arm continues. */
 static void expect_turns_in_log(void)
 {
     struct launches launches = launches_read("out");
@@ -28,7 +28,7 @@ static void expect_turns_in_log(void)
     for (const char *next = scratch_read(".seen/log-1"); next[1]; next++)
         changes += next[0] != next[1];
     cr_expect_geq(changes, 2);
-    cr_expect_lt(changes, 5 * turns);
+    cr_expect_lt(changes, turns);
 }
 
 Test(interleave, a_whole_tree_takes_turns_and_is_labelled)
@@ -130,6 +130,15 @@ Test(interleave, a_programs_own_timers_are_refused_or_left_out)
     const struct record *record = launches_find(launches_read("out"), "a", 0);
     cr_expect_eq(launches_metric(record, "n"), 3);
     cr_expect_null(metrics_find(&record->metrics, "solve_seconds"));
+}
+
+Test(interleave, a_gate_that_passes_in_doubt_needs_the_reps_of_the_self_check)
+{
+    struct outcome outcome = launches_run(
+        "interleave: true\nreps: 7\ncommand: [echo, '{arm}']\n" TWO_ARMS
+        "assert: [{name: g, gate: wall_seconds, verdict: [lower, equivalent, unresolved]}]\n");
+    expect_status(outcome, 2);
+    expect_contains(outcome.err, "at least 8 reps");
 }
 
 Test(interleave, a_failure_or_timeout_of_one_arm_is_recorded)
