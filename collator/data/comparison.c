@@ -72,12 +72,18 @@ bool comparison_has_direction(const struct comparison *comparison)
     return comparison->verdict == VERDICT_LOWER || comparison->verdict == VERDICT_HIGHER;
 }
 
+enum comparison_outcome outcome_of_change(enum better better, bool fell)
+{
+    if (better == BETTER_UNKNOWN)
+        return OUTCOME_NONE;
+    return fell == (better == BETTER_LOWER) ? OUTCOME_BETTER : OUTCOME_WORSE;
+}
+
 enum comparison_outcome comparison_outcome(const struct comparison *comparison)
 {
-    if (!comparison_has_direction(comparison) || comparison->style.better == BETTER_UNKNOWN)
+    if (!comparison_has_direction(comparison))
         return OUTCOME_NONE;
-    bool is_lower = comparison->verdict == VERDICT_LOWER;
-    return is_lower == (comparison->style.better == BETTER_LOWER) ? OUTCOME_BETTER : OUTCOME_WORSE;
+    return outcome_of_change(comparison->style.better, comparison->verdict == VERDICT_LOWER);
 }
 
 const char *comparison_outcome_name(enum comparison_outcome outcome)

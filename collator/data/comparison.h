@@ -192,6 +192,7 @@ bool comparison_change(const struct comparison *comparison, double *least, doubl
 /* Whether the verdict is `lower` or `higher`. */
 bool comparison_has_direction(const struct comparison *comparison);
 
+enum comparison_outcome outcome_of_change(enum better better, bool fell);
 enum comparison_outcome comparison_outcome(const struct comparison *comparison);
 
 /* "better", "worse" or NULL. */

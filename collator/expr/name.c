@@ -2,6 +2,7 @@
  * name. */
 #include "collator/expr/tree.h"
 
+#include "schemas/campaign/metric_choice.h"
 #include "schemas/record/prediction.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/text.h"
@@ -156,6 +157,24 @@ static bool predicted_value(const struct dataset *data, const struct dataset_lau
     return true;
 }
 
+/* Finds the case that `name` gives without its entry. Leaves `*found` alone if there is none. */
+static bool find_case(const struct dataset *data, const char *name, size_t *found,
+                      struct error *error)
+{
+    const char *first = NULL;
+    for (size_t i = 0; i < data->metric_count; i++) {
+        const char *metric = data->metric_names.texts[i];
+        if (!selectors_require((struct text_list){&name, 1}, metric))
+            continue;
+        if (first)
+            return error_set(error, STATUS_FAILED, "\"%s\" could be \"%s\" or \"%s\"; write one",
+                             name, first, metric);
+        first = metric;
+        *found = i;
+    }
+    return true;
+}
+
 static bool launch_value(const struct dataset *data, const struct dataset_launch *launch,
                          struct meaning meaning, struct value *value, struct error *error)
 {
@@ -179,6 +198,12 @@ static bool launch_value(const struct dataset *data, const struct dataset_launch
     if ((!reserved && dataset_launch_value(launch, metric, value)) ||
         launch_fact(launch, field, value))
         return true;
+    if (!reserved && metric == DATASET_NONE) {
+        if (!find_case(data, field, &metric, error))
+            return false;
+        if (dataset_launch_value(launch, metric, value))
+            return true;
+    }
     const char *near = metric != DATASET_NONE
                            ? NULL
                            : text_suggest(field, data->metric_names.texts, data->metric_count);

@@ -112,7 +112,7 @@ static void put_launch(struct command_writer *writer)
 }
 
 void history_advise(struct history *history, const struct history_series *series,
-                    struct history_point *step, const char *campaign_text, const char *folder)
+                    struct history_point *step, const struct campaign *campaign)
 {
     const char *good = step->before_step->commit;
     if (!*good || !*step->commit) {
@@ -123,11 +123,6 @@ void history_advise(struct history *history, const struct history_series *series
         step->advice = "Both runs are of one commit, so look at the inputs, libraries or campaign.";
         return;
     }
-    struct error unreadable;
-    struct campaign *campaign =
-        campaign_text && folder
-            ? campaign_parse(campaign_text, strlen(campaign_text), "", folder, &unreadable)
-            : NULL;
     /* `bisect` runs its commands at the top of each build. */
     struct command_writer writer = {.scope = {.campaign = campaign, .tree = "."},
                                     .arena = &history->arena};
@@ -151,5 +146,4 @@ void history_advise(struct history *history, const struct history_series *series
     if (writer.lack)
         step->advice = arena_printf(writer.arena, "This command leaves out %s.", writer.lack);
     buffer_release(&writer.text);
-    campaign_destroy(campaign);
 }

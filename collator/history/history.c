@@ -1,6 +1,7 @@
 #include "collator/history/history.h"
 
 #include "collator/stats/steps.h"
+#include "schemas/campaign/metric_choice.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/sort.h"
 #include "schemas/util/string_map.h"
@@ -161,8 +162,15 @@ static bool advise_steps(struct history *history, const struct history_series *s
         if (!answer)
             return false;
         const json_t *row = json_array_get(json_object_get(answer, "rows"), 0);
-        history_advise(history, series, point, json_string_value(json_array_get(row, 0)),
-                       json_string_value(json_array_get(row, 1)));
+        const char *text = json_string_value(json_array_get(row, 0));
+        const char *folder = json_string_value(json_array_get(row, 1));
+        struct error unreadable;
+        struct campaign *campaign =
+            text && folder ? campaign_parse(text, strlen(text), "", folder, &unreadable) : NULL;
+        point->outcome = outcome_of_change(campaign_better(campaign, history->metric),
+                                           point->level < point->before_step->level);
+        history_advise(history, series, point, campaign);
+        campaign_destroy(campaign);
     }
     return true;
 }

@@ -2,6 +2,7 @@
 #ifndef EVENARM_COLLATOR_HISTORY_HISTORY_H
 #define EVENARM_COLLATOR_HISTORY_HISTORY_H
 
+#include "collator/data/comparison.h"
 #include "collator/store/query.h"
 #include "collator/table/document.h"
 
@@ -21,9 +22,10 @@ struct history_point {
 
     /* If the run is the first after a step that no change of machine explains. */
     const struct history_point *before_step;
-    double ratio;       /* of the levels; NaN if there is none */
-    const char *bisect; /* the command that finds the commit, or NULL */
-    const char *advice; /* why there is no command, or what it lacks; or NULL */
+    double ratio;                    /* of the levels; NaN if there is none */
+    enum comparison_outcome outcome; /* by the `better` of this run's campaign */
+    const char *bisect;              /* the command that finds the commit, or NULL */
+    const char *advice;              /* why there is no command, or what it lacks; or NULL */
 
     const char *machine_change; /* what differs from the run before, or NULL */
 };
@@ -53,10 +55,9 @@ void history_release(struct history *history);
 /* Sets the levels, steps and changes of machine of a series, and clears hosts that tell nothing. */
 void history_mark(struct history_series *series, struct arena *arena);
 
-/* Sets the `bisect` and `advice` of a step. `campaign_text` and `folder` are those of its run, and
- * may be NULL. */
+/* Sets the `bisect` and `advice` of a step. `campaign` is that of its run, and may be NULL. */
 void history_advise(struct history *history, const struct history_series *series,
-                    struct history_point *step, const char *campaign_text, const char *folder);
+                    struct history_point *step, const struct campaign *campaign);
 
 /* Adds "steps" and "machine_changes" to a JSON object. */
 void history_add_json(const struct history *history, json_t *document);

@@ -28,6 +28,8 @@ void history_add_json(const struct history *history, json_t *document)
             if (point->before_step) {
                 json_t *step = point_to_json(series, point);
                 json_object_set_new(step, "ratio", json_real_or_null(point->ratio));
+                json_object_set_new(step, "outcome",
+                                    json_text_or_null(comparison_outcome_name(point->outcome)));
                 json_object_set_new(step, "bisect", json_text_or_null(point->bisect));
                 json_array_append_new(steps, step);
             }
@@ -52,12 +54,14 @@ static void add_step(const struct history *history, const struct history_series 
                      const struct history_point *step, struct document *document)
 {
     enum unit unit = unit_of_name(history->metric);
+    const char *outcome = comparison_outcome_name(step->outcome);
+    enum tone tone = step->outcome == OUTCOME_BETTER ? TONE_GOOD : TONE_WARN;
     const char *text = arena_printf(
-        &document->arena, "%s: from %s to %s (%s) at the run of %s", name_of(series, document),
+        &document->arena, "%s: from %s to %s (%s%s%s) at the run of %s", name_of(series, document),
         figure_scaled(step->before_step->level, unit).text, figure_scaled(step->level, unit).text,
-        figure_times(step->ratio).text, step->started);
+        figure_times(step->ratio).text, outcome ? ", " : "", outcome ? outcome : "", step->started);
     document_add(document, (struct block){.kind = BLOCK_ENTRY,
-                                          .tone = TONE_WARN,
+                                          .tone = tone,
                                           .label = "STEP",
                                           .text = text,
                                           .code = step->bisect,

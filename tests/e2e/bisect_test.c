@@ -242,6 +242,21 @@ Test(bisect, history_prints_a_command_that_finds_the_commit_and_marks_a_new_mach
     cr_expect_eq(json_array_size(result("machine_changes")), 1);
 }
 
+Test(bisect, history_calls_a_step_better_or_worse_by_the_campaign)
+{
+    scratch_write("c.yaml", "schema: evenarm.campaign/1\nname: rate\nreps: 1\n"
+                            "arms: [{name: a, command: cat rate}]\n"
+                            "metrics: {rate: {stdout: '[0-9]+', better: higher}}\n");
+    expect_status(shell("for run in 1 2 3 4 5 6 7 8; do echo $((run < 5 ? 200 : 50)) > rate; "
+                        "evenarm run c.yaml --out ../run$run --db ../all.db || exit; done"),
+                  0);
+    expect_contains(shell("evenarm history --db ../all.db rate --json ../result.json").out,
+                    "from 200 to 50 (0.25×, worse)");
+    json_t *step = json_array_get(result("steps"), 0);
+    cr_expect_str_eq(json_string_value(json_object_get(step, "outcome")), "worse");
+    expect_status(validate_formats("../result.json"), 0);
+}
+
 #define AB_REFS(refs) "evenarm ab -r 1 --allow-equal --refs " refs " --build true true"
 
 Test(bisect, the_cache_keeps_to_its_limit_and_spares_builds_in_use)

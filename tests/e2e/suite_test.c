@@ -71,6 +71,26 @@ Test(suite, the_report_leads_with_the_changes_and_folds_the_rest)
     expect_contains(shell("evenarm collate run --format html").out, "<summary>30 other");
 }
 
+Test(suite, an_expression_names_a_case_in_full_or_without_its_entry)
+{
+    const char *holds = "reps: 1\nassert: [{name: e, holds: 'new.BM_a == 2 * old.\"time/BM_a\"'}]";
+    expect_status(run_suite("BM_a=100", "BM_a=200", holds), 0);
+    expect_status(run_suite("BM_a=100", "BM_a=300", holds), 1);
+    struct outcome outcome = run_suite(
+        "BM_a=100", "BM_a=200",
+        test_format("  again: {google_benchmark: '{scratch}/b.json', benchmark: '*'}\n%s", holds));
+    expect_status(outcome, 1);
+    expect_contains(outcome.out, "\"BM_a\" could be ");
+}
+
+Test(suite, too_few_reps_are_announced_once_with_the_count_of_cases)
+{
+    const char *warning = strstr(run_suite("BM_a=1", "BM_a=2", "reps: 1").err, "can never show");
+    cr_assert_not_null(warning);
+    expect_contains(warning, "at least 11 reps");
+    expect_lacks(warning + 1, "can never show");
+}
+
 /* The two cases vary from rep to rep in opposite ways, so each pair's mean is the same. */
 Test(suite, the_interval_of_the_mean_is_paired)
 {

@@ -6,6 +6,7 @@
 #include "harness/cli/bisection.h"
 #include "harness/cli/commands/command.h"
 #include "harness/cli/measure.h"
+#include "schemas/campaign/metric_choice.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 #include "schemas/util/file.h"
@@ -60,8 +61,13 @@ static const char *default_folder(const struct campaign *ends, struct arena *are
 static bool check_request(const struct measure_request *request, const struct campaign *ends,
                           struct error *error)
 {
-    if (ends->compare.count != 1 || strpbrk(ends->compare.items[0], "*?["))
+    if (ends->compare.count != 1 || selector_is_glob(ends->compare.items[0]))
         return error_set(error, STATUS_BAD_INPUT, "give --compare one metric to bisect");
+    const char *metric = ends->compare.items[0];
+    const struct campaign_metric *entry = campaign_find_metric(ends, metric);
+    if (ends->has_cases && (!entry || (entry->source == METRIC_FROM_SUITE && !metric_case(metric))))
+        return error_set(error, STATUS_BAD_INPUT,
+                         "give --compare one case in full, such as case_seconds/BM_sort/8");
     if (ends->cell_count != 1)
         return error_set(error, STATUS_BAD_INPUT, "give --ranks one number to bisect with");
     if (request->run.folder && !request->dry_run && !folder_make(request->run.folder, error))
