@@ -1,50 +1,55 @@
 #!/bin/sh
 # Measures how often each tool finds a small change in launches of about half a second, and whether
 # interleaving reports its own bias. Writes a campaign for the chosen rows, runs it and prints the
-# rates. Every tool gets the same number of launches, and so about the same time. Everything runs on
-# the first CPU that it may use, so taskset can put two studies side by side.
+# rates. Every tool gets the same total time in each row. Everything runs on the first CPU that it
+# may use, so taskset can put two studies side by side.
 set -eu
 usage() {
     cat >&2 <<END
-usage: $0 [-n TRIALS] [-s SECONDS] [-t TOOL,...] FOLDER ROW...
+usage: $0 [-n TRIALS] [-s SECONDS] [-m MILLIS] [-t TOOL,...] FOLDER ROW...
   TRIALS   for each row and tool (default: 20)
-  SECONDS  for each trial, at least 12 (default: 30)
+  SECONDS  for each trial, at least the time of 20 launches (default: 30)
+  MILLIS   of CPU time in a launch (default: 450)
   TOOL     hyperfine, evenarm, interleaved (the default is these three), interleaved-auto
   ROW      load-CASE or idle-CASE, where CASE is same, 1, 3 (percent slower),
            or a pair of data sizes: 16K-700K, 64M-700K, 12M-6M
 END
     exit 2
 }
-trials=20 seconds=30 tools=hyperfine,evenarm,interleaved
-while getopts n:s:t: option; do
+trials=20 seconds=30 millis=450 tools=hyperfine,evenarm,interleaved
+while getopts n:s:m:t: option; do
     case $option in
     n) trials=$OPTARG ;;
     s) seconds=$OPTARG ;;
+    m) millis=$OPTARG ;;
     t) tools=$OPTARG ;;
     *) usage ;;
     esac
 done
 shift $((OPTIND - 1))
-if [ $# -lt 2 ] || [ "$seconds" -lt 12 ]; then usage; fi
+if [ $# -lt 2 ] || [ $((seconds * 1000)) -lt $((20 * millis)) ]; then usage; fi
 here=$(cd "$(dirname "$0")" && pwd)
 mkdir "$1"
 cd "$1"
 shift
-cp "$here/trial.sh" .
+cp "$here/trial.sh" "$here/timed-trial.sh" .
 cc -O2 "$here/drift.c" -o drift
 
-# A launch takes 450 ms alone and 530 ms under the mean load. One of each command is a warm-up.
-runs=$(((seconds * 10 / 11 - 1) / 2 * 2))
-steps=$(./drift steps 450)
+steps=$(./drift steps "$millis")
+
+# sized PERCENT KIB: the arguments for that share of a launch's time, spent on that much data.
+sized() {
+    echo "$(./drift steps $((millis * $1 / 100)) "$2") $2"
+}
 
 # arms CASE: the YAML for the arguments of its two commands.
 arms() {
     case $1 in
     same) echo "old: $steps, new: $steps" ;;
     1 | 3) echo "old: $steps, new: $((steps * (100 + $1) / 100))" ;;
-    16K-700K) echo "old: $(./drift steps 450 16) 16, new: $(./drift steps 450 700) 700" ;;
-    64M-700K) echo "old: $(./drift steps 450 65536) 65536, new: $(./drift steps 400 700) 700" ;;
-    12M-6M) echo "old: $(./drift steps 450 12288) 12288, new: $(./drift steps 370 6144) 6144" ;;
+    16K-700K) echo "old: $(sized 100 16), new: $(sized 100 700)" ;;
+    64M-700K) echo "old: $(sized 100 65536), new: $(sized 89 700)" ;;
+    12M-6M) echo "old: $(sized 100 12288), new: $(sized 82 6144)" ;;
     *) usage ;;
     esac
 }
@@ -56,8 +61,8 @@ name: small changes
 reps: $trials
 threads: 1
 env: {HYPERFINE_WARMUP: 1}
-command: [sh, trial.sh, "{arm}", ./drift, "{machine}", $runs, "{old}", "{new}", "{scratch}",
-          --margin, 0.1%, --warmup, 1, --compare, wall_seconds]
+command: [sh, timed-trial.sh, $seconds, $millis, "{arm}", ./drift, "{machine}", "{old}", "{new}",
+          "{scratch}", --margin, 0.1%, --warmup, 1, --compare, wall_seconds]
 arms: [$(echo "$tools" | sed 's/[^,]*/{name: &}/g')]
 metrics:
   call: {stdout: 'call (-?[01])'} # 1 for slower, -1 for faster, 0 for no claim
@@ -65,6 +70,7 @@ metrics:
   low: {stdout: 'low ([-+0-9.eE]+)'}
   high: {stdout: 'high ([-+0-9.eE]+)'}
   warned: {stdout: 'warned ([01])'}
+  runs: {stdout: 'runs ([0-9]+)'}
 compare: [wall_seconds]
 cells:
 END
@@ -74,23 +80,43 @@ for row; do
 done
 evenarm run campaign.yaml --out run >report.txt
 
-# The back-to-back ratio of a row is the mean over plain evenarm's trials. A trial is "misled" if it
-# gave no warning, and its interval leaves that ratio out or its call has the other direction.
-evenarm query --db run/results.db "
+# `truth` is the ratio of the two commands' work, and NULL for a cache-bound pair.
+trials="
     WITH trials AS (
         SELECT cell, arm,
+               CASE substr(cell, 6) WHEN 'same' THEN 1.0 WHEN '1' THEN 1.01 WHEN '3' THEN 1.03
+               END AS truth,
                max(CASE metric WHEN 'call' THEN value END) AS call,
                max(CASE metric WHEN 'ratio' THEN value END) AS ratio,
                max(CASE metric WHEN 'low' THEN value END) AS low,
                max(CASE metric WHEN 'high' THEN value END) AS high,
                max(CASE metric WHEN 'warned' THEN value END) AS warned,
+               max(CASE metric WHEN 'runs' THEN value END) AS runs,
                max(CASE metric WHEN 'wall_seconds' THEN value END) AS seconds
         FROM measurements GROUP BY cell, arm, rep),
-    plain AS (SELECT cell, avg(ratio) AS back_to_back FROM trials WHERE arm = 'evenarm' GROUP BY cell)
-    SELECT cell AS row, arm AS tool, count(*) AS trials,
+    plain AS (
+        SELECT cell, avg(ratio) AS back_to_back, avg(high - low) AS width
+        FROM trials WHERE arm = 'evenarm' GROUP BY cell)
+    SELECT cell AS row, arm AS tool, count(*) AS trials, round(sum(seconds)) AS total_seconds,
+           round(max(seconds), 1) AS longest, round(avg(runs)) AS runs,
            sum(call > 0) AS slower, sum(call < 0) AS faster, round(avg(ratio), 4) AS ratio,
-           round(100 * avg(high - low), 2) AS width_percent, sum(warned) AS warned,
-           sum((NOT warned) * ((low > back_to_back) + (high < back_to_back) +
-                               (call * (back_to_back - 1) < 0) > 0)) AS misled,
-           round(avg(seconds), 1) AS seconds
-    FROM trials LEFT JOIN plain USING (cell) GROUP BY cell, arm"
+           round(100 * avg(high - low), 2) AS width_percent, sum(warned) AS warned"
+
+# Scaling one command's times scales the interval with them. So each trial also shows what its noise
+# would have given for identical commands, and for changes of 1% and 3%.
+case $* in *-same* | *-[13] | *-[13]\ *)
+    evenarm query --db run/results.db "$trials,
+           round(avg(high - low) / width, 3) AS width_against_plain,
+           sum(low > truth OR high < truth) AS scaled_false_claims,
+           sum(low * 1.01 > truth) AS scaled_found_1, sum(low * 1.03 > truth) AS scaled_found_3
+    FROM trials LEFT JOIN plain USING (cell) WHERE truth NOT NULL GROUP BY cell, arm"
+    ;;
+esac
+
+# A wrong direction also leaves out the back-to-back ratio, so `misled` counts both.
+case $* in *[KM]*)
+    evenarm query --db run/results.db "$trials,
+           sum(NOT warned AND (low > back_to_back OR high < back_to_back)) AS misled
+    FROM trials LEFT JOIN plain USING (cell) WHERE truth IS NULL GROUP BY cell, arm"
+    ;;
+esac
