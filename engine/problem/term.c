@@ -69,6 +69,13 @@ static bool refuse_word(const struct problem *problem, const char *text, struct 
         return error_set(error, STATUS_BAD_INPUT,
                          "\"%.*s\" is not a Majorana factor; write a term as \"m0 m1\"", shown,
                          text);
+    if (prefix_length(text, "cirq."))
+        return error_set(error, STATUS_BAD_INPUT,
+                         "Cirq's repr() is not read; write format(operator, \".17g\") instead");
+    if (prefix_length(text, "<SparseObservable"))
+        return error_set(error, STATUS_BAD_INPUT,
+                         "Qiskit's SparseObservable is not read; print "
+                         "SparsePauliOp.from_sparse_observable(operator) instead");
     if (strchr("IXYZ", *text) && text[1] == '(')
         return error_set(error, STATUS_BAD_INPUT,
                          "\"%.*s\" does not name its qubit by one number; replace labels and grid "

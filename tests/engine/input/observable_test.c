@@ -67,6 +67,8 @@ Test(observable, what_could_be_misread_is_refused)
         {"Z0 +", "ends with a sign"},
         {"(X0 + Z1) @ Z0", "site 0 is on both sides"},
         {"Z(q(0, 1))", "does not name its qubit by one number"},
+        {"cirq.PauliSum(cirq.LinearDict({}))", "Cirq's repr() is not read"},
+        {"<SparseObservable with 0 terms on 1 qubit: 0.0>", "from_sparse_observable"},
         {"Z('a')", "does not name its qubit by one number"},
         {"[('ZI', (1+0j))]", "programs disagree on which end"},
         {"SparsePauliOp(['ZI'], coeffs=[1.+0.j])", "the label has 2 qubits and the circuit 12"},
