@@ -210,8 +210,9 @@ static bool parse_operands(struct qasm_parser *parser, struct qasm_token name,
     uint32_t count = 0;
     if (!parser_read_operands(parser, call, &count) || !parser_expect(parser, ";"))
         return false;
-    /* PennyLane names the qubits that a global phase came from. */
-    if (gate->letters && wanted == 0) {
+    /* PennyLane gives a global phase, and the identity, any number of qubits. */
+    if (count != wanted && call->controls == 0 && gate->built_in &&
+        (strcmp(gate->name, "gphase") == 0 || strcmp(gate->name, "id") == 0)) {
         parser->program->operands.count = call->operand_first;
         call->width = 1;
         return true;
