@@ -118,9 +118,11 @@ static bool take_number(struct sum_reader *reader, double complex *value)
     double real = 0;
     const char *end = number_scan_real(reader->at, &real);
     *value = real;
+    if (end && (bracketed || *end == 'j'))
+        end = complex_scan(reader->at, value);
     if (!end)
         return refuse(reader, "expected a finite number");
-    reader->at = bracketed || *end == 'j' ? complex_scan(reader->at, value) : end;
+    reader->at = end;
     return !bracketed || take(reader, ")") || refuse(reader, "expected a number such as (0.5+0j)");
 }
 
@@ -317,6 +319,8 @@ bool sum_text_scan(struct problem *problem, const char **text, struct error *err
     SCOPED(fermion_sum_release) struct fermion_sum fermions = {0};
     struct sum_reader reader = {
         .problem = problem, .at = *text, .error = error, .start = *text, .fermions = &fermions};
+    /* OpenFermion's save_operator() names the class on the first line. */
+    (void)(take(&reader, "FermionOperator:") || take(&reader, "QubitOperator:"));
     if (!take_sum(&reader, 1)) {
         *text = reader.at;
         return false;

@@ -37,6 +37,7 @@ Test(observable, sums_as_people_and_programs_write_them)
         {"{\"sites\": 2, \"observable\": [{\"term\": \"Z0\"}]}", "1 Z0"},
         {"(\n    2.0 * I([0, 1])\n  + -0.25 * X(1)\n  + I()\n)\n", "2 I|-0.25 X1|1 I"},
         {"(2 * (X(0) - 3 * Z(4))) @ Y(2)\n  @ (0.5 * X(1))", "1 X0 X1 Y2|-3 X1 Y2 Z4"},
+        {"QubitOperator:\n0.5 [Z0]", "0.5 Z0"},
         {"PauliZ(wires=[3]) + Identity(wires=[0])", "1 Z3|1 I"},
         {"2.000*I+0.500*Z(q(0))*Z(q(1))-0.250*X(q(1))", "2 I|0.5 Z0 Z1|-0.25 X1"},
         {"{(Zq[0], Iq[1], Yq[2]): 0.5, (): -2}", "0.5 Z0 Y2|-2 I"},
