@@ -13,6 +13,9 @@ void plot_add_forests(struct document *document, const struct report *report);
 /* For each tested metric: a line from the baseline to the arm for every rep. */
 void plot_add_pairs(struct document *document, const struct report *report);
 
+/* For each arm that has profiles, up to a dozen: a flame graph against its baseline. */
+void plot_add_flames(struct document *document, const struct dataset *data);
+
 /* For each group of each ladder or scaling that asks for a plot. */
 void plot_add_curves(struct document *document, const struct dataset *data,
                      struct declarations declarations);

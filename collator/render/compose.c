@@ -1,6 +1,7 @@
 #include "collator/render/compose.h"
 
 #include "collator/plot/plot.h"
+#include "collator/render/explanation.h"
 #include "collator/table/fill.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/text.h"
@@ -23,14 +24,17 @@ enum built_in {
     BUILT_IN_PREDICTIONS,
     BUILT_IN_SHOWN,
     BUILT_IN_SITES,
+    BUILT_IN_FUNCTIONS,
+    BUILT_IN_RANK_TIMES,
     BUILT_IN_GROWTH,
     BUILT_IN_GROWING_SITES,
     BUILT_IN_MPI_SITES,
 };
 
 static const char *const built_in_names[] = {
-    "comparisons", "arms",  "checks", "placement",    "identities", "machines", "predictions",
-    "shown",       "sites", "growth", "growth-sites", "growth-mpi", NULL};
+    "comparisons", "arms",        "checks",       "placement",  "identities",
+    "machines",    "predictions", "shown",        "sites",      "functions",
+    "rank-times",  "growth",      "growth-sites", "growth-mpi", NULL};
 
 struct composer {
     struct document *document;
@@ -150,6 +154,12 @@ static void add_built_in(const struct composer *composer, enum built_in which, c
     case BUILT_IN_MPI_SITES:
         table_fill_growth_sites(&table, report, which == BUILT_IN_MPI_SITES);
         break;
+    case BUILT_IN_FUNCTIONS:
+        table_fill_functions(&table, report->data);
+        break;
+    case BUILT_IN_RANK_TIMES:
+        table_fill_rank_times(&table, report->data);
+        break;
     case BUILT_IN_SHOWN:
         table_fill_shown(&table, report);
         break;
@@ -259,11 +269,18 @@ static void compose_for_programs(const struct composer *composer)
         add_built_in(composer, BUILT_IN_CHECKS, NULL);
 }
 
-/* With several cells the table would be long, so it is then given only on request. */
-static void add_sites(struct composer *composer)
+/* With several cells the tables would be long, so they are then given only on request. */
+static void add_explanation(const struct composer *composer, bool with_plots)
 {
-    if (composer->report->data->cell_count == 1)
-        add_built_in(composer, BUILT_IN_SITES, "Allocation sites");
+    const struct dataset *data = composer->report->data;
+    document_add_explanation(composer->document, data);
+    if (with_plots)
+        plot_add_flames(composer->document, data);
+    if (data->cell_count > 1)
+        return;
+    add_built_in(composer, BUILT_IN_FUNCTIONS, "Functions");
+    add_built_in(composer, BUILT_IN_RANK_TIMES, "Computing and MPI");
+    add_built_in(composer, BUILT_IN_SITES, "Allocation sites");
 }
 
 static void add_plots(const struct composer *composer)
@@ -294,14 +311,16 @@ static void compose_page(struct composer *composer)
     if (changes_lead(composer->report) && !has_declared_tables(composer))
         add_changes(composer);
     document_add_remarks(document, composer->report);
-    add_plots(composer);
     size_t before = document->count;
+    add_explanation(composer, true);
+    document_head_since(document, before, "Explanation");
+    add_plots(composer);
+    before = document->count;
     document_add_assertions(document, composer->report, true, true);
     document_head_since(document, before, "Assertions");
     add_heading(composer, "Tables");
     add_tables(composer);
     add_built_in(composer, BUILT_IN_SHOWN, "Shown");
-    add_sites(composer);
     add_built_in(composer, BUILT_IN_PREDICTIONS, "Predictions");
     if (!data->paired)
         return;
@@ -348,7 +367,7 @@ bool compose_report(struct document *document, const struct report *report,
     document_add_assertions(document, report, true, false);
     add_tables(&composer);
     add_built_in(&composer, BUILT_IN_SHOWN, "Shown");
-    add_sites(&composer);
+    add_explanation(&composer, false);
     add_built_in(&composer, BUILT_IN_PREDICTIONS, "Predictions");
     document_add_remarks(document, report);
     return true;
@@ -393,5 +412,6 @@ bool compose_plots(struct document *document, const struct report *report, struc
     if (!composer_begin(&composer, document, report, false, error))
         return false;
     add_plots(&composer);
+    plot_add_flames(document, report->data);
     return true;
 }

@@ -1,6 +1,7 @@
 /* A report as an evenarm.verdict/1. What is undefined is null. */
 #include "collator/data/comparison.h"
 #include "collator/data/report.h"
+#include "collator/render/explanation.h"
 #include "collator/render/render.h"
 #include "schemas/campaign/campaign.h"
 #include "schemas/util/json.h"
@@ -258,5 +259,6 @@ json_t *report_verdict(const struct report *report)
     json_object_set_new(object, "predictions",
                         array_of(report, report->outcome_count, outcome_json));
     verdict_add_growth(object, report);
+    explanation_to_json(data, object);
     return object;
 }

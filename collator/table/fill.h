@@ -48,6 +48,10 @@ void table_add_law(struct table *table, const struct law *law);
 void table_add_prediction_columns(struct table *table, double at);
 void table_add_prediction(struct table *table, struct law_prediction predicted, enum unit unit);
 
+/* Neither has columns if the run has no profiles. */
+void table_fill_functions(struct table *table, const struct dataset *data);
+void table_fill_rank_times(struct table *table, const struct dataset *data);
+
 void table_fill_placement(struct table *table, const struct dataset *data);
 void table_fill_identities(struct table *table, const struct dataset *data);
 void table_fill_machines(struct table *table, const struct dataset *data);

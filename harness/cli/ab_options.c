@@ -75,6 +75,8 @@ const struct option_row ab_option_rows[] = {
      CAMPAIGN_KEY("metrics", AB_METRIC)},
     {"heap", NULL, "Count requested bytes by allocation site, in extra launches",
      CAMPAIGN_KEY("heap", AB_SCALAR)},
+    {"explain", NULL, "Name the functions and the rank that take the time, in extra launches",
+     CAMPAIGN_KEY("explain", AB_SCALAR)},
     {"counters", "EVENTS", "Count these PAPI events, or the usual ones",
      CAMPAIGN_KEY("counters", AB_ITEMS), .value_optional = true},
     {"compare", "METRICS", "Compare these (default: wall_seconds,peak_rss_bytes)",

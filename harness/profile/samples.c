@@ -138,7 +138,7 @@ static void add_sample(struct sample_reader *reader, double seconds, struct stac
         stack.function = name_frames(reader, i);
         if (i == 0 || is_mpi(&reader->frames[i])) {
             stack.object =
-                is_mpi(&reader->frames[i]) ? "MPI" : basename(reader->frames[i].object.path);
+                is_mpi(&reader->frames[i]) ? PROFILE_MPI : basename(reader->frames[i].object.path);
             find_line(reader, i, &stack);
             break;
         }

@@ -10,11 +10,26 @@ static const char *const runtime_objects[] = {
     "libgomp*", "libomp.*",  "libiomp5*",    "libevenarm-heap*", "libm[.-]*", NULL};
 
 /* MPI libraries, the process managers and transports below them, and our wrappers above them. */
-static const char *const mpi_objects[] = {
-    "libmpi.*",    "libmpi-*",       "libmpi_*",        "libmpich*",  "libmpifort*",
-    "libmpicxx*",  "libopen-pal*",   "libopen-rte*",    "libmca_*",   "mca_*",
-    "libpmi*",     "libuc[cmpst].*", "libuc[cmpst]_*",  "libfabric*", "libpsm*",
-    "libibverbs*", "libhcoll*",      "libevenarm-mpi*", NULL};
+static const char *const mpi_objects[] = {"libmpi.*",
+                                          "libmpi-*",
+                                          "libmpi_*",
+                                          "libmpich*",
+                                          "libmpifort*",
+                                          "libmpicxx*",
+                                          "libopen-pal*",
+                                          "libopen-rte*",
+                                          "libmca_*",
+                                          "mca_*",
+                                          "libpmi*",
+                                          "libuc[cmpst].*",
+                                          "libuc[cmpst]_*",
+                                          "libfabric*",
+                                          "libpsm*",
+                                          "libibverbs*",
+                                          "libhcoll*",
+                                          "libevenarm-mpi*",
+                                          "memfd:evenarm-world*",
+                                          NULL};
 
 static const char *const mpi_functions[] = {"PMPI_*", "MPIR_*", "MPID*", "ompi_*", "opal_*", NULL};
 

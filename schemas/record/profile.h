@@ -11,6 +11,9 @@
 /* How the name of code without a symbol begins. */
 #define PROFILE_UNNAMED "(no symbol in "
 
+/* The object of every MPI function. */
+#define PROFILE_MPI "MPI"
+
 /* The time that one function spent itself, at one line and below one chain of callers. */
 struct profile_stack {
     const char *function;
