@@ -16,7 +16,7 @@ enum {
     MOST_GRAPHS = 12,
 };
 
-#define LEAST_BOX_WIDTH 1.5
+#define LEAST_BOX_WIDTH 3
 
 /* Times are by side: the baseline's, then the arm's. Box 0 is the root, and is no one's child. */
 struct flame_box {

@@ -97,12 +97,13 @@ Test(explain, timed_launches_carry_no_profiler_and_ten_reps_are_profiled)
     write_idle_perf();
     scratch_write("program", "#!/bin/sh\necho \"[$UNDER${LD_PRELOAD##*/}]\" >> seen\n");
     expect_status(shell("chmod +x program && PATH=$PWD/bin:$PATH evenarm ab --explain "
-                        "--reps 12 --warmup 0 ./program"),
+                        "--reps 12 --warmup 0 --null ./program"),
                   0);
-    const char *pair = "[]\n[perflibevenarm-mpi-clock.so]\n";
-    const char *expected = "[]\n[]\n";
+    static const char timed[] = "[]\n[]\n";
+    static const char profiled[] = "[perflibevenarm-mpi-clock.so]\n";
+    const char *expected = test_format("%s%s", timed, timed);
     for (int i = 0; i < 10; i++)
-        expected = test_format("%s%s", pair, expected);
+        expected = test_format("%s%s%s%s", timed, profiled, profiled, expected);
     cr_expect_str_eq(scratch_read("seen"), expected);
 }
 
@@ -111,7 +112,7 @@ static void expect_rank_1_awaited(const char *compiler, const char *launcher)
     build(test_format("%s -g -DWITH_MPI", compiler), "program", 0);
     struct outcome run =
         launches_run(test_format("reps: 1\nwarmup: 0\nexplain: true\nranks: 2\ncommand: "
-                                 "[./program]\narms: [{name: a}]\n%s\n",
+                                 "[./program]\narms: [{name: a%s}]\n",
                                  launcher));
     expect_status(run, 0);
     const json_t *waiting = verdict_item("rank_times", 0);
@@ -131,13 +132,14 @@ Test(explain, the_awaited_rank_is_named_under_openmpi)
 
 Test(explain, the_awaited_rank_is_named_under_mpich)
 {
-    expect_rank_1_awaited("mpicc.mpich", "launcher: {program: mpirun.mpich}");
+    expect_rank_1_awaited("mpicc.mpich", ", launcher: {program: mpirun.mpich}");
 }
 
 Test(explain, a_stripped_program_is_said_to_need_symbols)
 {
     build("cc -s", "program", 1);
-    struct outcome run = shell("evenarm ab --explain --reps 1 ./program");
+    struct outcome run =
+        launches_run("reps: 1\nexplain: true\ncommand: [./program]\narms: [{name: a}]\n");
     expect_status(run, 0);
     expect_contains(run.out, "(no symbol in the program)");
     expect_contains(run.out, "build it with -g");
