@@ -65,16 +65,31 @@ static void read_clock(const struct profiled_rank *rank, struct profile *profile
 }
 
 /* cpu-clock is the kernel's timer, which needs no hardware counter. Stacks are unwound from DWARF,
- * since most programs and libraries are built without frame pointers. perf puts the folder of its
+ * since most programs and libraries are built without frame pointers. Asking for the kernel's
+ * frames too may need privileges. perf puts the folder of its
  * argv[0] on the program's PATH, so it gets a bare name. */
 static struct text_list record_words(const struct profiled_rank *rank)
 {
     struct words words = {.arena = rank->arena};
     words_add_all(&words, WORDS("perf", "record", "--event=cpu-clock", "--call-graph=dwarf,8192",
-                                "--no-buildid", "--no-buildid-cache", "--no-bpf-event", "--quiet"));
+                                "--user-callchains", "--no-buildid", "--no-buildid-cache",
+                                "--no-bpf-event", "--quiet"));
     words_add(&words, "--count=%.0f", rank->period_seconds * 1e9);
     words_add_all(&words, WORDS("--output", rank->samples, "--"));
     return words.list;
+}
+
+/* perf states a cause in a line or two, and then gives pages of advice. The command is not quoted,
+ * since its temporary path would make the warning of each launch differ. */
+static void describe_failure(const struct process_result *result, struct error *error)
+{
+    static const char heading[] = "Error:\n";
+    const char *text = buffer_text(&result->err);
+    const char *cause = strstr(text, heading);
+    cause = cause ? cause + strlen(heading) : text;
+    error_format(error, STATUS_INCOMPLETE, "perf %s: %.*s",
+                 process_describe(result->end, result->code, PERF_TIMEOUT_SECONDS).text,
+                 (int)strcspn(cause, "\n"), cause);
 }
 
 /* Runs perf by itself. Returns its output for the caller to free, or NULL. */
@@ -85,8 +100,13 @@ static char *run_perf(const char *path, struct words argv, struct error *error)
                                             .env =
                                                 WORDS("DEBUGINFOD_URLS", "PERF_CONFIG=/dev/null"),
                                             .timeout_seconds = PERF_TIMEOUT_SECONDS};
-    char *output = NULL;
-    return process_check(&request, STATUS_INCOMPLETE, &output, error) ? output : NULL;
+    SCOPED(process_result_release) struct process_result result = {0};
+    if (!process_run(&request, &result, error))
+        return NULL;
+    if (process_succeeded(&result))
+        return buffer_take(&result.out);
+    describe_failure(&result, error);
+    return NULL;
 }
 
 /* Returns why perf cannot record here, or NULL if it can. */
@@ -108,7 +128,7 @@ static const char *try_perf(const struct profiled_rank *rank, const char *path)
     return arena_printf(rank->arena,
                         "perf cannot record here. It needs `sysctl kernel.perf_event_paranoid=2` "
                         "or lower, in a container `--cap-add PERFMON`, and with many ranks a "
-                        "higher `ulimit -l`. %s",
+                        "higher `ulimit -l`. Here, %s",
                         why.message);
 }
 
