@@ -20,7 +20,7 @@ static void store_setting(const struct option_row *row, const char *value, void 
     if (setting.kind == AB_ENV && !(value && strchr(value, '=')))
         options_fail("--env takes NAME=VALUE, such as OMP_PROC_BIND=close");
     setting.value = value ? value : "true";
-    if (!value)
+    if (!value && setting.kind != AB_SUITE)
         setting.kind = AB_SCALAR;
     ARRAY_PUSH(request->settings, request->setting_count, request->setting_capacity, setting);
 }
@@ -73,6 +73,8 @@ const struct option_row ab_option_rows[] = {
     {.help = "Metrics:"},
     {"metric", "NAME=REGEX", "Read a number from standard output, and compare it",
      CAMPAIGN_KEY("metrics", AB_METRIC)},
+    {"suite", NULL, "Compare every case of a Google Benchmark or pytest-benchmark command",
+     CAMPAIGN_KEY("metrics", AB_SUITE)},
     {"heap", NULL, "Count requested bytes by allocation site, in extra launches",
      CAMPAIGN_KEY("heap", AB_SCALAR)},
     {"explain", NULL, "Name the functions and the rank that take the time, in extra launches",
@@ -81,6 +83,8 @@ const struct option_row ab_option_rows[] = {
      CAMPAIGN_KEY("counters", AB_ITEMS), .value_optional = true},
     {"compare", "METRICS", "Compare these (default: wall_seconds,peak_rss_bytes)",
      CAMPAIGN_KEY("compare", AB_ITEMS)},
+    {"show", "METRICS", "Report these metrics or cases with no verdict",
+     CAMPAIGN_KEY("show", AB_ITEMS)},
     {"same-work", "METRICS", "Refuse to compare arms that differ in these",
      CAMPAIGN_KEY("same_work", AB_ITEMS)},
     {"margin", "PERCENT", "Call arms equivalent within this (default: 2%)",

@@ -242,6 +242,20 @@ Test(bisect, history_prints_a_command_that_finds_the_commit_and_marks_a_new_mach
     cr_expect_eq(json_array_size(result("machine_changes")), 1);
 }
 
+Test(bisect, finds_the_commit_that_changed_a_case_of_a_suite)
+{
+    commit("other", "b.h", "#define OTHER 1\n");
+    commit("slow", "a.h", "#define COST 120\n");
+    scratch_write("../bench.sh", "echo '{\"context\": {}, \"benchmarks\": [{\"name\": \"BM[1]\", "
+                                 "\"real_time\": '$(./prog)'}]}'\n");
+    const char *bisect =
+        "evenarm bisect good..HEAD --json ../result.json --suite " BUILD "\"sh $PWD/../bench.sh\"";
+    struct outcome outcome = shell("%s", bisect);
+    expect_status(outcome, 2);
+    expect_contains(outcome.err, "give --compare one case in full");
+    expect_culprit(shell("%s --compare 'case_seconds/BM[1]'", bisect), "slow");
+}
+
 Test(bisect, history_calls_a_step_better_or_worse_by_the_campaign)
 {
     scratch_write("c.yaml", "schema: evenarm.campaign/1\nname: rate\nreps: 1\n"

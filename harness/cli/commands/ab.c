@@ -6,7 +6,6 @@
 #include "harness/cli/stack.h"
 #include "harness/process/words.h"
 #include "schemas/util/alloc.h"
-#include "schemas/util/array.h"
 #include "schemas/util/file.h"
 
 #include <stdlib.h>
@@ -19,14 +18,6 @@ struct ab_arguments {
     struct measure_request request;
     struct arena arena;
 };
-
-static void store_metric_setting(const struct option_row *row, const char *value, void *destination)
-{
-    struct ab_request *request = destination;
-    struct ab_setting setting = *(const struct ab_setting *)row->data;
-    setting.value = value ? value : "";
-    ARRAY_PUSH(request->settings, request->setting_count, request->setting_capacity, setting);
-}
 
 static const struct option_row options[] = {
     {.help = "Arms:"},
@@ -42,13 +33,6 @@ static const struct option_row options[] = {
      OPTION_MEMBER(struct ab_arguments, ab.null)},
     {"name", "NAME", "Name the next arm",
      OPTION_CALL(struct ab_arguments, names, ab_option_store_name), .letter = 'n'},
-    {.help = "Suites:"},
-    {"suite", NULL, "Compare every case of a Google Benchmark or pytest-benchmark command",
-     OPTION_CALL(struct ab_arguments, ab, store_metric_setting),
-     .data = &(const struct ab_setting){"metrics", NULL, AB_SUITE}},
-    {"show", "METRICS", "Report these metrics or cases with no verdict",
-     OPTION_CALL(struct ab_arguments, ab, store_metric_setting),
-     .data = &(const struct ab_setting){"show", NULL, AB_ITEMS}},
     {0},
 };
 
