@@ -50,7 +50,7 @@ static void choose_owners(struct dealer *dealer, struct packed_terms *packed)
     uint32_t kept = 0;
     memset(peers, 0, world->ranks * sizeof *peers);
     for (uint32_t i = 0; i < dealer->count; i++) {
-        while (peers[owner].load > total / world->ranks)
+        while (peers[owner].load * world->ranks > total)
             owner = (owner + 1) % world->ranks;
         peers[owner].load += order[i].weight;
         total += order[i].weight;

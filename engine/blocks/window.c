@@ -155,7 +155,7 @@ static void choose_listing(struct window *window, bool list_all)
 bool window_prepare(struct window *window, const struct cut *cut, struct operator_share *share,
                     struct reach *reach, bool list_all, bool drop_small)
 {
-    uint32_t ids[WINDOW_GATES];
+    uint32_t ids[WINDOW_GATES] = {0};
     window->gate_count = 0;
     window->drop_small = drop_small;
     for (uint32_t i = 0; i < cut->count; i++) {
