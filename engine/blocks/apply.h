@@ -12,7 +12,7 @@ static inline void count_dropped(struct worker *worker, double lost)
 }
 
 /* Multiplies the visited terms by the cosine, and puts those that pass min_coeff in `passed`. */
-ALWAYS_INLINE uint32_t scale_visits(struct shape shape, struct turn *turn, uint32_t count,
+ALWAYS_INLINE uint32_t scale_visits(struct cell_shape shape, struct turn *turn, uint32_t count,
                                     uint64_t *row)
 {
     const struct cells cells = cells_of(turn->worker);
@@ -34,7 +34,7 @@ ALWAYS_INLINE uint32_t scale_visits(struct shape shape, struct turn *turn, uint3
 LOOP(scale_visits)
 
 /* Keeps in `passed` the terms whose partners are within max_weight. */
-ALWAYS_INLINE uint32_t keep_light(struct shape shape, struct turn *turn, uint32_t count,
+ALWAYS_INLINE uint32_t keep_light(struct cell_shape shape, struct turn *turn, uint32_t count,
                                   uint64_t *row)
 {
     const struct cells cells = cells_of(turn->worker);
@@ -52,7 +52,7 @@ ALWAYS_INLINE uint32_t keep_light(struct shape shape, struct turn *turn, uint32_
 LOOP_BY_BASIS(keep_light)
 
 /* Pairs each cell in `passed` with the first cell of its partner's chain. */
-ALWAYS_INLINE uint32_t find_chains(struct shape shape, struct turn *turn, uint32_t count,
+ALWAYS_INLINE uint32_t find_chains(struct cell_shape shape, struct turn *turn, uint32_t count,
                                    uint64_t *row)
 {
     const struct cells cells = cells_of(turn->worker);
@@ -67,7 +67,7 @@ ALWAYS_INLINE uint32_t find_chains(struct shape shape, struct turn *turn, uint32
 LOOP(find_chains)
 
 /* Follows the chains in `pairs` to the partners, or to cell 0. */
-ALWAYS_INLINE uint32_t find_partners(struct shape shape, struct turn *turn, uint32_t count,
+ALWAYS_INLINE uint32_t find_partners(struct cell_shape shape, struct turn *turn, uint32_t count,
                                      uint64_t *row)
 {
     const struct cells cells = cells_of(turn->worker);
@@ -82,7 +82,7 @@ LOOP(find_partners)
 
 /* Moves the pairs with a listed partner to the start of `pairs`, those with an unlisted one to
  * `pairs + count`, and the terms without a partner to `passed`. */
-ALWAYS_INLINE uint32_t sort_partners(struct shape shape, struct turn *turn, uint32_t count,
+ALWAYS_INLINE uint32_t sort_partners(struct cell_shape shape, struct turn *turn, uint32_t count,
                                      uint64_t *row)
 {
     const struct cells cells = cells_of(turn->worker);
@@ -109,7 +109,7 @@ ALWAYS_INLINE uint32_t sort_partners(struct shape shape, struct turn *turn, uint
 LOOP(sort_partners)
 
 /* The gate's sine, with the sign that it has in the partner of `own`. Writes that partner's row. */
-ALWAYS_INLINE double signed_sine(struct shape shape, const struct window_gate *gate,
+ALWAYS_INLINE double signed_sine(struct cell_shape shape, const struct window_gate *gate,
                                  struct cell *own, uint64_t *row)
 {
     return gate
@@ -117,7 +117,7 @@ ALWAYS_INLINE double signed_sine(struct shape shape, const struct window_gate *g
 }
 
 /* If both terms of a pair passed, the pair comes twice, and gives the same values both times. */
-ALWAYS_INLINE uint32_t rotate_listed(struct shape shape, struct turn *turn, uint32_t count,
+ALWAYS_INLINE uint32_t rotate_listed(struct cell_shape shape, struct turn *turn, uint32_t count,
                                      uint64_t *row)
 {
     const struct cells cells = cells_of(turn->worker);
@@ -136,11 +136,11 @@ ALWAYS_INLINE uint32_t rotate_listed(struct shape shape, struct turn *turn, uint
 LOOP_BY_BASIS(rotate_listed)
 
 /* Gives the unlisted partners the cosines that they lack. `count` is where their pairs start. */
-ALWAYS_INLINE uint32_t catch_up(struct shape shape, struct turn *turn, uint32_t count,
+ALWAYS_INLINE uint32_t catch_up(struct cell_shape shape, struct turn *turn, uint32_t count,
                                 uint64_t *row)
 {
     const struct cells cells = cells_of(turn->worker);
-    const struct window *window = turn->pass->window;
+    const struct gate_window *window = turn->pass->window;
     const gate_set earlier = ~window->from[turn->index];
     const gate_set flip = turn->gate->syndrome;
     (void)row;
@@ -156,7 +156,7 @@ LOOP(catch_up)
 
 /* Moves the pairs whose partner has become large to the start of `pairs`, and returns their number.
  */
-ALWAYS_INLINE uint32_t rotate_unlisted(struct shape shape, struct turn *turn, uint32_t count,
+ALWAYS_INLINE uint32_t rotate_unlisted(struct cell_shape shape, struct turn *turn, uint32_t count,
                                        uint64_t *row)
 {
     const struct cells cells = cells_of(turn->worker);
@@ -184,7 +184,7 @@ ALWAYS_INLINE uint32_t rotate_unlisted(struct shape shape, struct turn *turn, ui
 LOOP_BY_BASIS(rotate_unlisted)
 
 /* Makes the absent partners. Like rotate_unlisted(), it adds to the `count` large pairs. */
-ALWAYS_INLINE uint32_t add_partners(struct shape shape, struct turn *turn, uint32_t count,
+ALWAYS_INLINE uint32_t add_partners(struct cell_shape shape, struct turn *turn, uint32_t count,
                                     uint64_t *row)
 {
     const struct cells cells = cells_of(turn->worker);
@@ -212,7 +212,7 @@ ALWAYS_INLINE uint32_t add_partners(struct shape shape, struct turn *turn, uint3
 }
 LOOP_BY_BASIS(add_partners)
 
-ALWAYS_INLINE uint32_t list_partners(struct shape shape, struct turn *turn, uint32_t count,
+ALWAYS_INLINE uint32_t list_partners(struct cell_shape shape, struct turn *turn, uint32_t count,
                                      uint64_t *row)
 {
     const struct cells cells = cells_of(turn->worker);
@@ -276,7 +276,7 @@ static inline void transfer_to_listed(const struct turn *turn)
  * clear_paired() has set `before` to 0 for the pairs that were there. */
 static inline void count_unpaired(const struct turn *turn, uint32_t visited)
 {
-    const struct shape shape = turn->shape;
+    const struct cell_shape shape = turn->shape;
     const struct cells cells = cells_of(turn->worker);
     for (size_t i = 0; i < turn->found.absent; i++)
         cells.before[cell_place(cell_at(shape, cells, cells.passed[i]))] = 0;
@@ -297,7 +297,7 @@ static inline void clear_paired(const struct turn *turn)
 
 /* Takes the dead cells in `visits` out of every later gate. In a keyed window every cell is listed,
  * at the place before its index. */
-ALWAYS_INLINE uint32_t unlist_dead(struct shape shape, struct turn *turn, uint32_t count,
+ALWAYS_INLINE uint32_t unlist_dead(struct cell_shape shape, struct turn *turn, uint32_t count,
                                    uint64_t *row)
 {
     const struct cells cells = cells_of(turn->worker);
@@ -319,7 +319,7 @@ LOOP(unlist_dead)
 /* Removes those of the cells in `visits` whose size is at most `limit`. */
 static inline void drop_small(struct turn *turn, uint32_t count, double limit)
 {
-    const struct shape shape = turn->shape;
+    const struct cell_shape shape = turn->shape;
     const struct cells cells = cells_of(turn->worker);
     uint32_t small = 0;
     for (size_t i = 0; i < count; i++) {
@@ -366,7 +366,7 @@ static inline bool apply_rotation(struct turn *turn, uint32_t visited)
 
 /* Multiplies the visited terms by a Clifford gate. Leaves those that fail the limits in `visits`,
  * and returns their number. */
-ALWAYS_INLINE uint32_t move_visits(struct shape shape, struct turn *turn, uint32_t count,
+ALWAYS_INLINE uint32_t move_visits(struct cell_shape shape, struct turn *turn, uint32_t count,
                                    uint64_t *row)
 {
     const struct cells cells = cells_of(turn->worker);
@@ -388,7 +388,7 @@ LOOP_BY_BASIS(move_visits)
 
 /* Marks the failed terms dead, and puts those in `passed` that a partner may rescue. While no term
  * is overweight, one that has just become so cannot have a partner that passed. */
-ALWAYS_INLINE uint32_t mark_failed(struct shape shape, struct turn *turn, uint32_t count,
+ALWAYS_INLINE uint32_t mark_failed(struct cell_shape shape, struct turn *turn, uint32_t count,
                                    uint64_t *row)
 {
     const struct cells cells = cells_of(turn->worker);
@@ -408,7 +408,7 @@ LOOP_BY_BASIS(mark_failed)
 /* A term that fails is kept if its partner passed, which is if its partner is alive. */
 static inline void apply_clifford(struct turn *turn, uint32_t visited)
 {
-    const struct shape shape = turn->shape;
+    const struct cell_shape shape = turn->shape;
     const struct cells cells = cells_of(turn->worker);
     uint32_t failed = move_visits_loop(turn, visited);
     uint32_t asking = mark_failed_loop(turn, failed);

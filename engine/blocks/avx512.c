@@ -16,7 +16,8 @@
 
 #include "engine/blocks/kernel.h"
 
-bool bucket_kernel_avx512(struct worker *worker, const struct pass *pass, struct chunk_list *bucket)
+bool bucket_kernel_avx512(struct worker *worker, const struct window_pass *pass,
+                          struct chunk_list *bucket)
 {
     return run_bucket(worker, pass, bucket);
 }

@@ -27,7 +27,7 @@ struct block_run {
     struct cut cut;
     struct census census;
     struct dealer dealer;
-    struct pass pass;
+    struct window_pass pass;
     double growths[2]; /* of the number of terms, in the last two windows */
     struct mem_block window;
     struct mem_block workers;
@@ -60,19 +60,19 @@ static bool start(struct block_run *run)
         !reach_init(&run->reach, share) ||
         !dealer_reserve(&run->dealer, &share->packed, share->packed.bucket_count) ||
         !mem_block_zeroed(scratch, &run->workers, threads * sizeof(struct worker)) ||
-        !mem_block_resize(scratch, &run->window, sizeof(struct window)))
+        !mem_block_resize(scratch, &run->window, sizeof(struct gate_window)))
         return false;
     window_init(run->window.data);
     for (uint32_t thread = 0; thread < threads; thread++)
         worker_of(run, thread)->account = scratch;
     dealer_keep(&run->dealer, &share->packed);
-    run->pass =
-        (struct pass){.window = run->window.data,
-                      .pool = &share->packed.pool,
-                      .min_coeff = problem->truncation.min_coeff,
-                      .hot_above = size_that_fails(problem->truncation.min_coeff,
-                                                   step_hot_sin(problem, (struct angle_floor){0})),
-                      .track_dropped = run->what->dropped != NULL};
+    run->pass = (struct window_pass){
+        .window = run->window.data,
+        .pool = &share->packed.pool,
+        .min_coeff = problem->truncation.min_coeff,
+        .hot_above = size_that_fails(problem->truncation.min_coeff,
+                                     step_hot_sin(problem, (struct angle_floor){0})),
+        .track_dropped = run->what->dropped != NULL};
     return true;
 }
 
@@ -116,8 +116,8 @@ static bool prepare(struct block_run *run, bool reads)
 {
     struct operator_share *share = run->share;
     const struct propagation *what = run->what;
-    struct window *window = run->window.data;
-    struct pass *pass = &run->pass;
+    struct gate_window *window = run->window.data;
+    struct window_pass *pass = &run->pass;
     size_t done = run->cut.end;
     size_t step = what->step_gates ? what->step_gates : share->problem->gate_count;
     bool last = done == share->problem->gate_count;
@@ -199,7 +199,7 @@ static double take_sum(const struct block_run *run, enum worker_sum which)
 /* Collective. Gets ready for the next window. */
 static void regroup(struct block_run *run)
 {
-    const struct window *window = run->window.data;
+    const struct gate_window *window = run->window.data;
     double before = fmax((double)run->census.sample.terms, 1);
     census_take(&run->census, run->world, run->workers.data, &run->share->packed);
     reach_measure(&run->reach, run->share, run->census.present, run->census.hot);

@@ -5,7 +5,7 @@
 #include "engine/blocks/worker.h"
 #include "engine/terms/compress.h"
 
-struct shape {
+struct cell_shape {
     struct row_format format;
     bool narrow; /* format.words is a constant, and at most WINDOW_TABLE_WORDS */
     bool keyed;
@@ -20,9 +20,9 @@ struct partners {
 
 /* A bucket on its way through a window. */
 struct turn {
-    struct shape shape;
+    struct cell_shape shape;
     struct worker *worker;
-    const struct pass *pass;
+    const struct window_pass *pass;
     const struct chunk_list *bucket;
     uint32_t index; /* of the current gate */
     const struct window_gate *gate;
@@ -32,9 +32,10 @@ struct turn {
 /* A *loop* is an inline function of a shape, a turn, a count and room for one row. LOOP(name) makes
  * name_loop(turn, count), which calls it with a constant shape, so that the loops over words are
  * unrolled. Inlining that too would cost the loop its registers. */
-#define WITH_SHAPE(name, basis, words, narrow, row)                                           \
-    (turn->shape.keyed ? name((struct shape){{basis, words}, narrow, true}, turn, count, row) \
-                       : name((struct shape){{basis, words}, narrow, false}, turn, count, row))
+#define WITH_SHAPE(name, basis, words, narrow, row)                                  \
+    (turn->shape.keyed                                                               \
+         ? name((struct cell_shape){{basis, words}, narrow, true}, turn, count, row) \
+         : name((struct cell_shape){{basis, words}, narrow, false}, turn, count, row))
 
 #define WITH_WIDTH(name, basis)                                                         \
     (turn->shape.format.words == 2 ? WITH_SHAPE(name, basis, 2, true, (uint64_t[2]){0}) \
@@ -75,17 +76,17 @@ ALWAYS_INLINE struct cells cells_of(const struct worker *worker)
                           worker->pairs.data};
 }
 
-ALWAYS_INLINE size_t cell_bytes(struct shape shape)
+ALWAYS_INLINE size_t cell_bytes(struct cell_shape shape)
 {
     return sizeof(struct cell) + (shape.keyed ? 2 : 1) * shape.format.words * sizeof(uint64_t);
 }
 
-ALWAYS_INLINE struct cell *cell_at(struct shape shape, struct cells cells, size_t index)
+ALWAYS_INLINE struct cell *cell_at(struct cell_shape shape, struct cells cells, size_t index)
 {
     return (struct cell *)(cells.data + index * cell_bytes(shape));
 }
 
-ALWAYS_INLINE uint64_t *cell_row(struct shape shape, struct cell *cell)
+ALWAYS_INLINE uint64_t *cell_row(struct cell_shape shape, struct cell *cell)
 {
     return cell->key + (shape.keyed ? shape.format.words : 0);
 }
@@ -96,12 +97,12 @@ ALWAYS_INLINE uint32_t cell_place(const struct cell *cell)
     return cell->state - CELL_LISTED;
 }
 
-ALWAYS_INLINE uint32_t *cells_slot(struct shape shape, struct cells cells, const uint64_t *key)
+ALWAYS_INLINE uint32_t *cells_slot(struct cell_shape shape, struct cells cells, const uint64_t *key)
 {
     return &cells.slots[term_hash(shape.format, key) >> cells.shift];
 }
 
-ALWAYS_INLINE void cells_link(struct shape shape, struct cells cells, uint32_t index)
+ALWAYS_INLINE void cells_link(struct cell_shape shape, struct cells cells, uint32_t index)
 {
     struct cell *cell = cell_at(shape, cells, index);
     uint32_t *slot = cells_slot(shape, cells, cell->key);
@@ -111,7 +112,7 @@ ALWAYS_INLINE void cells_link(struct shape shape, struct cells cells, uint32_t i
 
 /* The living cell with this key in the chain that starts at `index`, or 0. Whether a term is there
  * cannot be predicted, so the only branch is for a collision. */
-ALWAYS_INLINE uint32_t cells_find(struct shape shape, struct cells cells, uint32_t index,
+ALWAYS_INLINE uint32_t cells_find(struct cell_shape shape, struct cells cells, uint32_t index,
                                   const uint64_t *key)
 {
     for (;;) {
@@ -132,7 +133,7 @@ ALWAYS_INLINE double group_cosines_of(const struct scale_group *group, uint64_t 
 }
 
 /* The product of the cosines of these gates. */
-ALWAYS_INLINE double cosines_of(const struct window *window, gate_set gates)
+ALWAYS_INLINE double cosines_of(const struct gate_window *window, gate_set gates)
 {
     const struct scale_group *groups = window->groups;
     uint64_t low = gates[0];

@@ -13,7 +13,8 @@ struct parts {
     uint64_t *seen; /* as in struct worker */
 };
 
-bool census_reserve(struct census *census, struct mem_account *account, const struct pass *pass)
+bool census_reserve(struct census *census, struct mem_account *account,
+                    const struct window_pass *pass)
 {
     size_t words = pass->to.words;
     size_t count = 1 + 128 * words + SAMPLE_SLOTS * (1 + words) + pass->next_buckets + 2 * words;

@@ -14,7 +14,8 @@ struct census {
     struct mem_block memory;
 };
 
-bool census_reserve(struct census *census, struct mem_account *account, const struct pass *pass);
+bool census_reserve(struct census *census, struct mem_account *account,
+                    const struct window_pass *pass);
 
 /* Collective. `packed` holds the chunks that this rank's workers wrote. */
 void census_take(struct census *census, const struct world *world, const struct worker *workers,

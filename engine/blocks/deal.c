@@ -8,7 +8,7 @@ enum {
     LEAST_ROUND_CHUNKS = 8,
 };
 
-struct peer {
+struct deal_peer {
     uint64_t load;
     struct chunk_list outgoing;
 };
@@ -23,7 +23,7 @@ bool dealer_reserve(struct dealer *dealer, const struct packed_terms *packed, ui
         chunks = (size_t)LEAST_ROUND_CHUNKS * buckets;
     dealer->round_chunks = LEAST_ROUND_CHUNKS + chunks / world->ranks;
     return mem_block_reserve(scratch, &dealer->order, buckets * sizeof(struct dealt_bucket)) &&
-           mem_block_resize(scratch, &dealer->peers, world->ranks * sizeof(struct peer)) &&
+           mem_block_resize(scratch, &dealer->peers, world->ranks * sizeof(struct deal_peer)) &&
            mem_block_resize(scratch, &dealer->sizes, 2 * sizeof(uint64_t) * world->ranks) &&
            mem_block_resize(scratch, &dealer->buffers,
                             2 * others * dealer->round_chunks * packed->pool.chunk_bytes) &&
@@ -44,7 +44,7 @@ static void choose_owners(struct dealer *dealer, struct packed_terms *packed)
 {
     const struct world *world = dealer->exchange.world;
     struct dealt_bucket *order = dealer->order.data;
-    struct peer *peers = dealer->peers.data;
+    struct deal_peer *peers = dealer->peers.data;
     uint64_t total = 0;
     uint32_t owner = 0;
     uint32_t kept = 0;
@@ -82,7 +82,7 @@ static bool start_round(struct dealer *dealer, struct chunk_pool *pool, const ui
             exchange_receive(&dealer->exchange, rank, buffer_of(dealer, pool, rank, true),
                              (expected[rank] < most ? expected[rank] : most) * pool->chunk_bytes);
     for (uint32_t rank = 0; rank < world->ranks; rank++) {
-        struct chunk_list *outgoing = &((struct peer *)dealer->peers.data)[rank].outgoing;
+        struct chunk_list *outgoing = &((struct deal_peer *)dealer->peers.data)[rank].outgoing;
         if (outgoing->chunks == 0)
             continue;
         char *buffer = buffer_of(dealer, pool, rank, false);
@@ -124,7 +124,7 @@ static void move_chunks(struct dealer *dealer, struct packed_terms *packed)
     uint64_t *sent = dealer->sizes.data;
     uint64_t *expected = sent + world->ranks;
     for (uint32_t rank = 0; rank < world->ranks; rank++)
-        sent[rank] = ((const struct peer *)dealer->peers.data)[rank].outgoing.chunks;
+        sent[rank] = ((const struct deal_peer *)dealer->peers.data)[rank].outgoing.chunks;
     exchange_sizes(&dealer->exchange, sent, expected, sizeof *sent);
     struct chunk_list spare = {0};
     while (start_round(dealer, &packed->pool, expected, &spare))

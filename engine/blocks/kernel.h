@@ -7,7 +7,8 @@
 
 typedef uint64_t word_pair __attribute__((vector_size(16), aligned(8), may_alias));
 
-ALWAYS_INLINE void unpack_with(struct shape shape, const struct turn *turn, struct packing packing)
+ALWAYS_INLINE void unpack_with(struct cell_shape shape, const struct turn *turn,
+                               struct packing packing)
 {
     struct cell *cell = cell_at(shape, cells_of(turn->worker), 1);
     for (const struct chunk *chunk = turn->bucket->first; chunk; chunk = chunk->next) {
@@ -29,7 +30,7 @@ ALWAYS_INLINE void unpack_with(struct shape shape, const struct turn *turn, stru
 }
 
 /* Unpacks the bucket into the cells from 1 on. */
-ALWAYS_INLINE uint32_t unpack_cells(struct shape shape, struct turn *turn, uint32_t count,
+ALWAYS_INLINE uint32_t unpack_cells(struct cell_shape shape, struct turn *turn, uint32_t count,
                                     uint64_t *row)
 {
     struct packing same = turn->pass->from;
@@ -44,7 +45,7 @@ ALWAYS_INLINE uint32_t unpack_cells(struct shape shape, struct turn *turn, uint3
 LOOP(unpack_cells)
 
 /* Links the cells below `count`, and puts those to list in `visits`. */
-ALWAYS_INLINE uint32_t link_cells(struct shape shape, struct turn *turn, uint32_t count,
+ALWAYS_INLINE uint32_t link_cells(struct cell_shape shape, struct turn *turn, uint32_t count,
                                   uint64_t *row)
 {
     const struct cells cells = cells_of(turn->worker);
@@ -60,11 +61,11 @@ ALWAYS_INLINE uint32_t link_cells(struct shape shape, struct turn *turn, uint32_
 }
 LOOP(link_cells)
 
-ALWAYS_INLINE uint32_t list_cells(struct shape shape, struct turn *turn, uint32_t count,
+ALWAYS_INLINE uint32_t list_cells(struct cell_shape shape, struct turn *turn, uint32_t count,
                                   uint64_t *row)
 {
     const struct cells cells = cells_of(turn->worker);
-    const struct window *window = turn->pass->window;
+    const struct gate_window *window = turn->pass->window;
     (void)row;
     const bool all = count + 1 == turn->worker->cell_count;
     if (all)
@@ -102,7 +103,7 @@ static inline bool load_bucket(struct turn *turn, struct chunk_list *bucket)
 
 static inline bool apply_gates(struct turn *turn)
 {
-    const struct window *window = turn->pass->window;
+    const struct gate_window *window = turn->pass->window;
     for (uint32_t first = 0; first < window->gate_count; first += PLANE_GATES) {
         const struct cells cells = cells_of(turn->worker);
         uint32_t gates = 0; /* those that may anticommute with a listed term */
@@ -120,11 +121,11 @@ static inline bool apply_gates(struct turn *turn)
 }
 
 /* Gives the unlisted cells below `count` the cosines that they lack. */
-ALWAYS_INLINE uint32_t scale_unlisted(struct shape shape, struct turn *turn, uint32_t count,
+ALWAYS_INLINE uint32_t scale_unlisted(struct cell_shape shape, struct turn *turn, uint32_t count,
                                       uint64_t *row)
 {
     const struct cells cells = cells_of(turn->worker);
-    const struct window *window = turn->pass->window;
+    const struct gate_window *window = turn->pass->window;
     (void)row;
     for (uint32_t first = 1; !shape.keyed && first < count; first += GROUP) {
         gate_set missed[GROUP];
@@ -141,7 +142,7 @@ ALWAYS_INLINE uint32_t scale_unlisted(struct shape shape, struct turn *turn, uin
 LOOP(scale_unlisted)
 
 /* Moves the living cells to the front, and returns the end of them. They keep no key. */
-ALWAYS_INLINE uint32_t remove_dead(struct shape shape, struct turn *turn, uint32_t count,
+ALWAYS_INLINE uint32_t remove_dead(struct cell_shape shape, struct turn *turn, uint32_t count,
                                    uint64_t *row)
 {
     const struct cells cells = cells_of(turn->worker);
@@ -173,11 +174,11 @@ static __attribute__((noinline)) void offer_to_sample(const struct turn *turn, c
 }
 
 /* Stores each cell's next bucket in its `next`. */
-ALWAYS_INLINE uint32_t route_cells(struct shape shape, struct turn *turn, uint32_t count,
+ALWAYS_INLINE uint32_t route_cells(struct cell_shape shape, struct turn *turn, uint32_t count,
                                    uint64_t *row)
 {
     const struct cells cells = cells_of(turn->worker);
-    const struct window *window = turn->pass->window;
+    const struct gate_window *window = turn->pass->window;
     const uint64_t buckets = turn->pass->next_buckets;
     (void)row;
     for (size_t first = 1; first < count; first += GROUP) {
@@ -194,7 +195,7 @@ ALWAYS_INLINE uint32_t route_cells(struct shape shape, struct turn *turn, uint32
 LOOP(route_cells)
 
 /* Adds the cells to the worker's `seen` and `sample`, and stores 1 in the state of the hot ones. */
-ALWAYS_INLINE uint32_t survey_cells(struct shape shape, struct turn *turn, uint32_t count,
+ALWAYS_INLINE uint32_t survey_cells(struct cell_shape shape, struct turn *turn, uint32_t count,
                                     uint64_t *row)
 {
     const struct cells cells = cells_of(turn->worker);
@@ -226,7 +227,7 @@ ALWAYS_INLINE uint32_t survey_cells(struct shape shape, struct turn *turn, uint3
 LOOP(survey_cells)
 
 /* Returns 0 if memory is short. */
-ALWAYS_INLINE uint32_t write_cells(struct shape shape, struct turn *turn, uint32_t count,
+ALWAYS_INLINE uint32_t write_cells(struct cell_shape shape, struct turn *turn, uint32_t count,
                                    uint64_t *row)
 {
     const struct cells cells = cells_of(turn->worker);
@@ -250,7 +251,7 @@ ALWAYS_INLINE uint32_t write_cells(struct shape shape, struct turn *turn, uint32
 }
 LOOP(write_cells)
 
-ALWAYS_INLINE uint32_t read_value(struct shape shape, struct turn *turn, uint32_t count,
+ALWAYS_INLINE uint32_t read_value(struct cell_shape shape, struct turn *turn, uint32_t count,
                                   uint64_t *row)
 {
     const struct cells cells = cells_of(turn->worker);
@@ -266,7 +267,7 @@ ALWAYS_INLINE uint32_t read_value(struct shape shape, struct turn *turn, uint32_
 }
 LOOP(read_value)
 
-ALWAYS_INLINE uint32_t read_squares(struct shape shape, struct turn *turn, uint32_t count,
+ALWAYS_INLINE uint32_t read_squares(struct cell_shape shape, struct turn *turn, uint32_t count,
                                     uint64_t *row)
 {
     const struct cells cells = cells_of(turn->worker);
@@ -290,10 +291,10 @@ static inline void trim_cells(struct turn *turn)
     drop_small(turn, count, turn->pass->min_coeff);
 }
 
-static inline bool run_bucket(struct worker *worker, const struct pass *pass,
+static inline bool run_bucket(struct worker *worker, const struct window_pass *pass,
                               struct chunk_list *bucket)
 {
-    const struct window *window = pass->window;
+    const struct gate_window *window = pass->window;
     struct turn turn = {{window->format, window->format.words <= WINDOW_TABLE_WORDS, window->keyed},
                         worker,
                         pass,

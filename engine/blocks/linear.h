@@ -18,7 +18,7 @@
         }                                                                                        \
     } while (0)
 
-ALWAYS_INLINE gate_set find_syndrome(struct shape shape, const struct window *window,
+ALWAYS_INLINE gate_set find_syndrome(struct cell_shape shape, const struct gate_window *window,
                                      const uint64_t *key)
 {
     const gate_set *table = window->byte_syndromes;
@@ -33,7 +33,7 @@ ALWAYS_INLINE gate_set find_syndrome(struct shape shape, const struct window *wi
     return sum;
 }
 
-ALWAYS_INLINE uint32_t coset_tag(struct shape shape, const struct window *window,
+ALWAYS_INLINE uint32_t coset_tag(struct cell_shape shape, const struct gate_window *window,
                                  const uint64_t *row)
 {
     const uint32_t *table = window->byte_tags;
@@ -63,8 +63,9 @@ ALWAYS_INLINE __m512i transpose_bytes(__m512i words, int turn)
 }
 
 /* Applies `count` of the window's maps to the rows of eight cells, of which `row` is the first. */
-ALWAYS_INLINE void map_eight(struct shape shape, const struct byte_matrices *maps, size_t count,
-                             const uint8_t *bytes_used, const uint64_t *row, __m512i *results)
+ALWAYS_INLINE void map_eight(struct cell_shape shape, const struct byte_matrices *maps,
+                             size_t count, const uint8_t *bytes_used, const uint64_t *row,
+                             __m512i *results)
 {
     const size_t stride = cell_bytes(shape) / sizeof *row;
     __m512i sums[2] = {_mm512_setzero_si512(), _mm512_setzero_si512()};
@@ -93,7 +94,7 @@ ALWAYS_INLINE void map_eight(struct shape shape, const struct byte_matrices *map
 
 /* Both are for `count` cells from `first` on. They may read seven cells more, and write as many
  * results more. */
-ALWAYS_INLINE void find_syndromes(struct shape shape, const struct window *window,
+ALWAYS_INLINE void find_syndromes(struct cell_shape shape, const struct gate_window *window,
                                   struct cells cells, size_t first, size_t count,
                                   gate_set *syndromes)
 {
@@ -119,8 +120,8 @@ ALWAYS_INLINE void find_syndromes(struct shape shape, const struct window *windo
         syndromes[i] = find_syndrome(shape, window, cell_at(shape, cells, first + i)->key);
 }
 
-ALWAYS_INLINE void find_tags(struct shape shape, const struct window *window, struct cells cells,
-                             size_t first, size_t count, uint32_t *tags)
+ALWAYS_INLINE void find_tags(struct cell_shape shape, const struct gate_window *window,
+                             struct cells cells, size_t first, size_t count, uint32_t *tags)
 {
 #ifdef KERNELS_AVX512
     if (shape.narrow && window->matrices) {

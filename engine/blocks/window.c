@@ -6,7 +6,7 @@ enum {
     TERMS_FOR_MATRICES = 2048,
 };
 
-void window_init(struct window *window)
+void window_init(struct gate_window *window)
 {
     window->rows = window->tables = (struct mem_block){0};
     gate_set gates = {0};
@@ -17,7 +17,7 @@ void window_init(struct window *window)
     }
 }
 
-void window_release(struct window *window, struct mem_account *account)
+void window_release(struct gate_window *window, struct mem_account *account)
 {
     mem_blocks_release(account, &window->rows, &window->tables);
 }
@@ -42,7 +42,7 @@ static void set_limits(struct window_gate *gate, uint32_t id, struct operator_sh
 }
 
 /* The window's Clifford gates so far. */
-struct frame {
+struct clifford_frame {
     struct row_format format;
     uint32_t count;
     const uint64_t *terms[WINDOW_GATES];
@@ -50,7 +50,7 @@ struct frame {
 };
 
 /* Takes a term, with its generator_against(), back to the window's start. */
-static void take_back(const struct frame *frame, uint64_t *term, uint64_t *against)
+static void take_back(const struct clifford_frame *frame, uint64_t *term, uint64_t *against)
 {
     for (uint32_t i = frame->count; i-- > 0;) {
         if (term_overlap(frame->format, frame->terms[i], against)) {
@@ -61,8 +61,8 @@ static void take_back(const struct frame *frame, uint64_t *term, uint64_t *again
 }
 
 /* Replaces `against` by that of the letter that selects the terms of a channel's step. */
-static void select_by_letter(const struct frame *frame, const struct site_map *map, uint32_t id,
-                             uint64_t *letter, uint64_t *against)
+static void select_by_letter(const struct clifford_frame *frame, const struct site_map *map,
+                             uint32_t id, uint64_t *letter, uint64_t *against)
 {
     const struct problem *problem = map->problem;
     unsigned bits = step_channel_letter(problem, id);
@@ -75,13 +75,13 @@ static void select_by_letter(const struct frame *frame, const struct site_map *m
     take_back(frame, letter, against);
 }
 
-static void set_rows(struct window *window, const struct site_map *map, const uint32_t *ids)
+static void set_rows(struct gate_window *window, const struct site_map *map, const uint32_t *ids)
 {
     const struct row_format format = window->format;
     const size_t words = format.words;
     gate_set *syndromes = window->rows.data;
     uint64_t *rows = (uint64_t *)(syndromes + 64 * words);
-    struct frame frame = {.format = format};
+    struct clifford_frame frame = {.format = format};
     memset(syndromes, 0, 64 * words * sizeof *syndromes);
     for (uint32_t i = 0; i < window->gate_count; i++, rows += ROWS_OF_GATE * words) {
         struct window_gate *gate = &window->gates[i];
@@ -112,7 +112,7 @@ static void set_rows(struct window *window, const struct site_map *map, const ui
     window->keyed = frame.count > 0 || window->drop_small;
 }
 
-static void group_cosines(struct window *window)
+static void group_cosines(struct gate_window *window)
 {
     window->group_count = 0;
     for (uint32_t i = 0; i < WINDOW_SCALE_GROUPS; i++) {
@@ -141,7 +141,7 @@ double size_that_fails(double min_coeff, double sine)
     return sine == 0 ? INFINITY : min_coeff / fabs(sine) * (1 - 1e-12);
 }
 
-static void choose_listing(struct window *window, bool list_all)
+static void choose_listing(struct gate_window *window, bool list_all)
 {
     window->list_above = list_all || window->keyed ? -1 : INFINITY;
     for (uint32_t i = 0; i < window->gate_count; i++) {
@@ -152,7 +152,7 @@ static void choose_listing(struct window *window, bool list_all)
     }
 }
 
-bool window_prepare(struct window *window, const struct cut *cut, struct operator_share *share,
+bool window_prepare(struct gate_window *window, const struct cut *cut, struct operator_share *share,
                     struct reach *reach, bool list_all, bool drop_small)
 {
     uint32_t ids[WINDOW_GATES] = {0};
@@ -183,7 +183,7 @@ bool window_prepare(struct window *window, const struct cut *cut, struct operato
 }
 
 /* Fills the 256 entries of one byte of a row, as far as its `bits` hold sites. */
-static void fill_byte(struct window *window, size_t byte, uint32_t bits, gate_set *syndromes,
+static void fill_byte(struct gate_window *window, size_t byte, uint32_t bits, gate_set *syndromes,
                       uint32_t *tags)
 {
     syndromes[0] = (gate_set){0};
@@ -212,7 +212,7 @@ static void set_image(struct byte_matrices *map, size_t bit, uint64_t image)
     }
 }
 
-static void fill_matrices(struct window *window, struct byte_matrices *maps)
+static void fill_matrices(struct gate_window *window, struct byte_matrices *maps)
 {
     memset(maps, 0, (MAP_TAG + 1) * sizeof *maps);
     for (size_t bit = 0; bit < 64 * window->format.words; bit++) {
@@ -223,7 +223,7 @@ static void fill_matrices(struct window *window, struct byte_matrices *maps)
     window->matrices = maps;
 }
 
-bool window_set_tags(struct window *window, const struct operator_share *share,
+bool window_set_tags(struct gate_window *window, const struct operator_share *share,
                      const uint32_t *bit_tags, uint64_t terms)
 {
     size_t bytes = 8 * window->format.words;

@@ -55,7 +55,7 @@ enum {
     MAP_TAG = 2
 };
 
-struct window {
+struct gate_window {
     struct row_format format;
     uint32_t gate_count;
     bool drop_small;
@@ -82,17 +82,17 @@ struct window {
  */
 double size_that_fails(double min_coeff, double sine);
 
-void window_init(struct window *window);
-void window_release(struct window *window, struct mem_account *account);
+void window_init(struct gate_window *window);
+void window_release(struct gate_window *window, struct mem_account *account);
 
 /* Works out the gates of `cut`, adds their sites to the site map, and moves `reach` past them. With
  * `list_all`, every term is listed. The share's term tables must be empty. */
-bool window_prepare(struct window *window, const struct cut *cut, struct operator_share *share,
+bool window_prepare(struct gate_window *window, const struct cut *cut, struct operator_share *share,
                     struct reach *reach, bool list_all, bool drop_small);
 
 /* Sets the tags, and makes the tables by byte if that pays for this many terms. After the last
  * window, `bit_tags` is NULL. */
-bool window_set_tags(struct window *window, const struct operator_share *share,
+bool window_set_tags(struct gate_window *window, const struct operator_share *share,
                      const uint32_t *bit_tags, uint64_t terms);
 
 ALWAYS_INLINE void window_syndrome_by_bits(struct row_format format, const gate_set *bit_syndromes,

@@ -13,7 +13,7 @@ static bool clear(struct worker *worker, struct mem_block *block, size_t bytes)
     return true;
 }
 
-bool worker_begin_window(struct worker *worker, const struct pass *pass)
+bool worker_begin_window(struct worker *worker, const struct window_pass *pass)
 {
     size_t words = pass->to.words;
     return clear(worker, &worker->outlets, pass->next_buckets * sizeof(struct outlet)) &&
@@ -23,7 +23,7 @@ bool worker_begin_window(struct worker *worker, const struct pass *pass)
            clear(worker, &worker->sample, SAMPLE_SLOTS * (1 + words) * sizeof(uint64_t));
 }
 
-bool worker_open_chunk(struct worker *worker, const struct pass *pass, uint32_t bucket)
+bool worker_open_chunk(struct worker *worker, const struct window_pass *pass, uint32_t bucket)
 {
     struct chunk *chunk = chunk_pool_take(pass->pool, &worker->spare);
     if (!chunk)

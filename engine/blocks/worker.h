@@ -45,8 +45,8 @@ struct outlet {
 };
 
 /* What all threads share during a window. */
-struct pass {
-    const struct window *window;
+struct window_pass {
+    const struct gate_window *window;
     struct chunk_pool *pool;
     struct packing from;
     struct packing to;
@@ -102,10 +102,10 @@ struct worker {
     char padding[64]; /* keeps two threads off one cache line */
 };
 
-bool worker_begin_window(struct worker *worker, const struct pass *pass);
+bool worker_begin_window(struct worker *worker, const struct window_pass *pass);
 
 /* Gives the outlet of this bucket a new chunk. */
-bool worker_open_chunk(struct worker *worker, const struct pass *pass, uint32_t bucket);
+bool worker_open_chunk(struct worker *worker, const struct window_pass *pass, uint32_t bucket);
 
 /* Moves the chunks written for a bucket to `list`. */
 void worker_close_outlet(struct worker *worker, uint32_t bucket, struct chunk_list *list);
@@ -126,7 +126,7 @@ void worker_release(struct worker *worker);
 
 /* Takes the terms of `bucket` through the window and into the outlets, and recycles its chunks.
  * There is one kernel for each instruction set, and all give the same bits. */
-typedef bool bucket_kernel(struct worker *worker, const struct pass *pass,
+typedef bool bucket_kernel(struct worker *worker, const struct window_pass *pass,
                            struct chunk_list *bucket);
 
 bucket_kernel bucket_kernel_portable;
