@@ -113,6 +113,13 @@ bool evenarm_problem_repeat(struct evenarm_problem *problem, size_t steps,
 bool evenarm_problem_set_site(struct evenarm_problem *problem, int site, bool occupied,
                               struct evenarm_error *error);
 
+/* Replaces the initial state with a list such as "0,2,8-11" or "odd", as `--state` does. */
+bool evenarm_problem_set_state(struct evenarm_problem *problem, const char *sites,
+                               struct evenarm_error *error);
+
+/* Whether a site starts as 1; false for one out of range. */
+bool evenarm_problem_site(const struct evenarm_problem *problem, int site);
+
 /* Replaces the observable with a sum such as "0.5 Z0 Z1 - X2", with OpenFermion's
  * "0.5 [0^ 1] + 0.5 [1^ 0]" or "0.5j (0, 1)", or with the text of an FCIDUMP file. */
 bool evenarm_problem_set_observable(struct evenarm_problem *problem, const char *sum,
@@ -133,6 +140,10 @@ bool evenarm_problem_visit_observable(const struct evenarm_problem *problem,
 
 /* A negative value, such as EVENARM_NONE, removes that limit. */
 void evenarm_problem_set_limits(struct evenarm_problem *problem, int max_weight, double min_coeff);
+
+/* Both give EVENARM_NONE for no limit. */
+int evenarm_problem_max_weight(const struct evenarm_problem *problem);
+double evenarm_problem_min_coeff(const struct evenarm_problem *problem);
 
 enum evenarm_basis evenarm_problem_basis(const struct evenarm_problem *problem);
 int evenarm_problem_site_count(const struct evenarm_problem *problem);

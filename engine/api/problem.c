@@ -3,6 +3,7 @@
 
 #include "engine/input/fermion_text.h"
 #include "engine/input/load.h"
+#include "engine/input/state_text.h"
 #include "engine/problem/parameters.h"
 #include "schemas/util/alloc.h"
 
@@ -141,6 +142,24 @@ bool evenarm_problem_set_site(struct evenarm_problem *problem, int site, bool oc
     return api_return(ok, &cause, error);
 }
 
+bool evenarm_problem_set_state(struct evenarm_problem *problem, const char *sites,
+                               struct evenarm_error *error)
+{
+    struct error cause;
+    struct problem *inner = problem->inner;
+    bool occupied[PROBLEM_MAX_SITES];
+    struct problem trial = {.sites = inner->sites, .occupied = occupied};
+    bool ok = state_text_assign(&trial, sites, &cause) || error_prefix(&cause, "state");
+    if (ok)
+        memcpy(inner->occupied, occupied, inner->sites * sizeof *occupied);
+    return api_return(ok, &cause, error);
+}
+
+bool evenarm_problem_site(const struct evenarm_problem *problem, int site)
+{
+    return site >= 0 && (uint32_t)site < problem->inner->sites && problem->inner->occupied[site];
+}
+
 static void remove_first_terms(struct problem *problem, size_t count)
 {
     problem->observable_count -= count;
@@ -164,6 +183,18 @@ void evenarm_problem_set_limits(struct evenarm_problem *problem, int max_weight,
 {
     problem->inner->truncation = (struct truncation){max_weight >= 0 ? max_weight : NO_MAX_WEIGHT,
                                                      min_coeff >= 0 ? min_coeff : NO_MIN_COEFF};
+}
+
+int evenarm_problem_max_weight(const struct evenarm_problem *problem)
+{
+    int weight = problem->inner->truncation.max_weight;
+    return weight >= 0 ? weight : EVENARM_NONE;
+}
+
+double evenarm_problem_min_coeff(const struct evenarm_problem *problem)
+{
+    double coeff = problem->inner->truncation.min_coeff;
+    return coeff >= 0 ? coeff : EVENARM_NONE;
 }
 
 size_t evenarm_problem_parameter_count(const struct evenarm_problem *problem)

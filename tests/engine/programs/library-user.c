@@ -209,6 +209,9 @@ static void refuse_faults(int rank)
     struct evenarm_problem *problem = evenarm_problem_create(EVENARM_MAJORANA, 2, &error);
     CHECK(problem && evenarm_problem_set_site(problem, 0, true, &error));
     CHECK(!evenarm_problem_set_site(problem, 2, true, &error));
+    CHECK(!evenarm_problem_set_state(problem, "1,2", &error));
+    CHECK(evenarm_problem_site(problem, 0) && !evenarm_problem_site(problem, 1));
+    CHECK(evenarm_problem_max_weight(problem) == EVENARM_NONE);
     CHECK(!evenarm_problem_add_gate(problem, "m0 m3", 0, 1, &error));
     CHECK(evenarm_problem_add_gate(problem, "m0 m3", EVENARM_NONE, rank, &error));
     CHECK(evenarm_problem_set_observable(problem, "m0 m1", &error));
