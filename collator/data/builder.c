@@ -136,11 +136,12 @@ static struct heap_ledger copy_ledger(struct dataset_builder *builder, struct he
     return copy;
 }
 
-static struct profile copy_profile(struct dataset_builder *builder, struct profile profile)
+static struct launch_profile copy_profile(struct dataset_builder *builder,
+                                          struct launch_profile profile)
 {
     if (!profile.attempted)
         return profile;
-    struct profile copy = profile;
+    struct launch_profile copy = profile;
     copy.gap = dataset_intern(builder->data, profile.gap);
     copy.stacks = allocate(builder, profile.stack_count, sizeof *copy.stacks);
     for (size_t i = 0; i < profile.stack_count; i++) {

@@ -54,7 +54,7 @@ struct dataset_launch {
     const struct dataset_setting *config;
     size_t config_count;
     struct heap_ledger heap;
-    struct profile profile;
+    struct launch_profile profile;
 };
 
 struct dataset_rep {

@@ -8,7 +8,7 @@
 /* The reps of a cell in which both an arm and its baseline have samples. An arm that is alone in
  * its run is compared with empty profiles. */
 struct profile_pairs {
-    const struct profile **sides[2]; /* the baseline's and the arm's, by rep */
+    const struct launch_profile **sides[2]; /* the baseline's and the arm's, by rep */
     size_t count;
 };
 

@@ -11,7 +11,7 @@
 
 #define NOISE_ERRORS 3
 
-static const struct profile *find_profile(const struct dataset_rep *rep, size_t arm)
+static const struct launch_profile *find_profile(const struct dataset_rep *rep, size_t arm)
 {
     const struct dataset_launch *launch = rep->counted ? rep->launches[arm] : NULL;
     return launch && profile_has_samples(&launch->profile) ? &launch->profile : NULL;
@@ -20,15 +20,15 @@ static const struct profile *find_profile(const struct dataset_rep *rep, size_t 
 struct profile_pairs profile_pairs_find(const struct dataset *data, size_t cell, size_t arm,
                                         struct arena *arena)
 {
-    static const struct profile empty = {0};
+    static const struct launch_profile empty = {0};
     const struct dataset_cell *reps = &data->cells[cell];
     size_t baseline = data->arms[arm].baseline;
     struct profile_pairs pairs = {0};
     if (baseline == DATASET_NONE && data->arm_count > 1)
         return pairs;
     for (size_t i = 0; i < reps->rep_count; i++) {
-        const struct profile *after = find_profile(&reps->reps[i], arm);
-        const struct profile *before =
+        const struct launch_profile *after = find_profile(&reps->reps[i], arm);
+        const struct launch_profile *before =
             baseline == DATASET_NONE ? &empty : find_profile(&reps->reps[i], baseline);
         if (!before || !after)
             continue;
@@ -143,7 +143,7 @@ struct function_changes function_changes_find(const struct dataset *data, size_t
     size_t count = 0;
     size_t capacity = 0;
     for (size_t i = 0; i < 2 * pairs.count; i++) {
-        const struct profile *profile = pairs.sides[i % 2][i / 2];
+        const struct launch_profile *profile = pairs.sides[i % 2][i / 2];
         for (size_t j = 0; j < profile->stack_count; j++)
             ARRAY_PUSH(found, count, capacity,
                        (struct found_stack){&profile->stacks[j], i % 2, i / 2});

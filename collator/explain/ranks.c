@@ -46,7 +46,7 @@ struct rank_times rank_times_find(const struct dataset_cell *cell, size_t arm, s
     for (const struct dataset_rep *rep = cell->reps; rep < cell->reps + cell->rep_count; rep++) {
         if (!rep->counted || !rep->launches[arm] || !rep->launches[arm]->profile.rank_count)
             continue;
-        const struct profile *profile = &rep->launches[arm]->profile;
+        const struct launch_profile *profile = &rep->launches[arm]->profile;
         if (!shares) {
             times.count = profile->rank_count;
             times.ranks = arena_alloc(arena, times.count, sizeof *times.ranks);

@@ -165,7 +165,7 @@ static void add_arm(struct document *document, const struct dataset *data, size_
     flame.changes = function_changes_find(data, cell, arm, &flame.arena);
     struct profile_pairs pairs = profile_pairs_find(data, cell, arm, &flame.arena);
     for (size_t i = 0; i < 2 * pairs.count; i++) {
-        const struct profile *profile = pairs.sides[i % 2][i / 2];
+        const struct launch_profile *profile = pairs.sides[i % 2][i / 2];
         for (size_t j = 0; j < profile->stack_count; j++)
             add_stack(&flame, &profile->stacks[j], i % 2,
                       profile->stacks[j].seconds / (double)pairs.count);

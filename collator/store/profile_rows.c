@@ -9,7 +9,7 @@ static const struct sql_table profile_table = {"SELECT * FROM stored_profile WHE
 
 static void put_profile(struct sql_rows *rows, int64_t launch, const void *source)
 {
-    const struct profile *profile = source;
+    const struct launch_profile *profile = source;
     if (!profile->attempted)
         return;
     json_auto_t *object = profile_to_json(profile);
@@ -17,21 +17,21 @@ static void put_profile(struct sql_rows *rows, int64_t launch, const void *sourc
     SQL_ROWS_PUT(rows, sql_int(launch), sql_text(document));
 }
 
-bool profile_rows_set(struct store *store, int64_t launch, const struct profile *profile)
+bool profile_rows_set(struct store *store, int64_t launch, const struct launch_profile *profile)
 {
     return sql_rows_set(store, &profile_table, launch, put_profile, profile);
 }
 
-struct profile profile_rows_read(struct store *store, int64_t launch, struct arena *arena)
+struct launch_profile profile_rows_read(struct store *store, int64_t launch, struct arena *arena)
 {
     sqlite3_stmt *row = SQL_START(store, profile_table.select, sql_int(launch));
     if (!sql_row(store, row))
-        return (struct profile){0};
+        return (struct launch_profile){0};
     json_auto_t *object = json_loads(sql_column(row, 1), 0, NULL);
-    struct profile profile;
+    struct launch_profile profile;
     struct error ignored;
     if (object && profile_from_json(object, "", arena, &profile, &ignored))
         return profile;
     sql_fail_damaged(store);
-    return (struct profile){0};
+    return (struct launch_profile){0};
 }

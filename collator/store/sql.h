@@ -186,8 +186,8 @@ size_t run_rows_add_metric(struct run_rows *rows, const char *name, const char *
 void run_rows_add_allocation(struct run_rows *rows, const char *id, const char *document);
 
 /* profile_rows.c: as the two functions of heap_rows.c, for a launch's profile. */
-bool profile_rows_set(struct store *store, int64_t launch, const struct profile *profile);
-struct profile profile_rows_read(struct store *store, int64_t launch, struct arena *arena);
+bool profile_rows_set(struct store *store, int64_t launch, const struct launch_profile *profile);
+struct launch_profile profile_rows_read(struct store *store, int64_t launch, struct arena *arena);
 
 /* heap_rows.c: makes a launch's rows say what `ledger` says. Returns true if they did not. */
 bool heap_rows_set(struct store *store, int64_t launch, const struct heap_ledger *ledger);

@@ -30,7 +30,7 @@ struct stack_table {
 void stack_table_add(struct stack_table *table, struct profile_stack stack);
 
 /* Releases the table, and gives its stacks to the profile. */
-void stack_table_finish(struct stack_table *table, struct profile *profile);
+void stack_table_finish(struct stack_table *table, struct launch_profile *profile);
 
 /* samples.c: adds the samples in the output of `perf script` to `table`, and changes `text`. A
  * source file with a relative path is looked for in `directory`. */

@@ -47,7 +47,7 @@ static bool preload_clock(const struct profiled_rank *rank, struct error *error)
     return true;
 }
 
-static void read_clock(const struct profiled_rank *rank, struct profile *profile)
+static void read_clock(const struct profiled_rank *rank, struct launch_profile *profile)
 {
     struct error absent;
     size_t length = 0;
@@ -133,7 +133,7 @@ static const char *try_perf(const struct profiled_rank *rank, const char *path)
 }
 
 static void read_samples(const struct profiled_rank *rank, const char *path,
-                         struct profile *profile)
+                         struct launch_profile *profile)
 {
     struct words argv = {.arena = rank->arena};
     words_add_all(&argv, WORDS("perf", "script", SAMPLES_SCRIPT_OPTIONS, "--input", rank->samples));
@@ -153,7 +153,7 @@ static bool measure(const struct profiled_rank *rank, struct host_context *host,
     struct rank_task task = *rank->task;
     struct error absent;
     SCOPED_FREE char *perf = environment_find_program(task.environment, "perf", NULL, &absent);
-    struct profile profile = {
+    struct launch_profile profile = {
         .attempted = true, .gap = try_perf(rank, perf), .period_seconds = rank->period_seconds};
     if (!profile.gap)
         task.profiler = (struct rank_profiler){perf, record_words(rank)};

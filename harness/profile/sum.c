@@ -46,7 +46,7 @@ void stack_table_add(struct stack_table *table, struct profile_stack stack)
     ARRAY_PUSH(table->stacks, known, table->capacity, stack);
 }
 
-void stack_table_finish(struct stack_table *table, struct profile *profile)
+void stack_table_finish(struct stack_table *table, struct launch_profile *profile)
 {
     profile->stack_count = table->keys.count;
     profile->stacks = arena_alloc(table->arena, profile->stack_count, sizeof *profile->stacks);
@@ -64,7 +64,7 @@ static int compare_ranks(const void *first, const void *second)
 }
 
 /* A rank that runs several MPI programs in turn has a reading of each, and they are summed. */
-static void merge_ranks(const struct record *reports, size_t count, struct profile *profile,
+static void merge_ranks(const struct record *reports, size_t count, struct launch_profile *profile,
                         struct arena *arena)
 {
     size_t total = 0;
@@ -92,7 +92,7 @@ static void merge_ranks(const struct record *reports, size_t count, struct profi
 void profile_merge(const struct record *reports, size_t count, struct record *record,
                    struct arena *arena)
 {
-    struct profile profile = {.attempted = count > 0};
+    struct launch_profile profile = {.attempted = count > 0};
     for (size_t i = 0; i < count; i++) {
         profile.attempted &= reports[i].profile.attempted;
         profile.period_seconds = reports[i].profile.period_seconds;
@@ -108,7 +108,7 @@ void profile_merge(const struct record *reports, size_t count, struct record *re
 }
 
 /* The file that has a notable share of the time in code without symbols, or NULL. */
-static const char *find_unnamed(const struct profile *profile)
+static const char *find_unnamed(const struct launch_profile *profile)
 {
     SCOPED(string_map_release) struct string_map objects = {0};
     SCOPED_FREE double *seconds = xcalloc(profile->stack_count, sizeof *seconds);
@@ -130,14 +130,14 @@ static const char *find_unnamed(const struct profile *profile)
 
 void profile_attach(const struct record *extra, struct record *record, struct arena *arena)
 {
-    struct profile *profile = &record->profile;
+    struct launch_profile *profile = &record->profile;
     *profile = extra->profile;
     if (extra->status != LAUNCH_OK)
-        *profile = (struct profile){
+        *profile = (struct launch_profile){
             .gap = arena_printf(arena, "its extra launch did not succeed: %s%s%s", extra->cause,
                                 extra->log ? "; see " : "", extra->log ? extra->log : "")};
     else if (!profile->attempted)
-        *profile = (struct profile){.gap = "a rank did not report its profile"};
+        *profile = (struct launch_profile){.gap = "a rank did not report its profile"};
     profile->attempted = true;
     struct words warnings = {.list = record->warnings, .arena = arena};
     if (profile->gap)

@@ -6,8 +6,8 @@
 #define MOST_SECONDS 1e15
 
 static const struct json_member profile_members[] = {
-    MEMBER(profile, gap, TEXT, OPTIONAL),
-    MEMBER(profile, period_seconds, REAL, OPTIONAL),
+    MEMBER(launch_profile, gap, TEXT, OPTIONAL),
+    MEMBER(launch_profile, period_seconds, REAL, OPTIONAL),
     {0},
 };
 
@@ -29,7 +29,7 @@ static const struct json_member rank_members[] = {
     {0},
 };
 
-json_t *profile_to_json(const struct profile *profile)
+json_t *profile_to_json(const struct launch_profile *profile)
 {
     json_t *object = json_struct_to_json(NULL, profile_members, profile);
     json_object_set_new(object, "stacks",
@@ -46,7 +46,7 @@ static bool is_time(double seconds)
     return seconds >= 0 && seconds < MOST_SECONDS;
 }
 
-static bool has_valid_times(const struct profile *profile)
+static bool has_valid_times(const struct launch_profile *profile)
 {
     bool valid = is_time(profile->period_seconds);
     for (size_t i = 0; i < profile->stack_count; i++)
@@ -58,9 +58,9 @@ static bool has_valid_times(const struct profile *profile)
 }
 
 bool profile_from_json(const json_t *object, const char *name, struct arena *arena,
-                       struct profile *profile, struct error *error)
+                       struct launch_profile *profile, struct error *error)
 {
-    *profile = (struct profile){.attempted = object != NULL};
+    *profile = (struct launch_profile){.attempted = object != NULL};
     if (!object)
         return true;
     if (!json_struct_from_json(profile_members, object, name, arena, profile, error))

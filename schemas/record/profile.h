@@ -35,7 +35,7 @@ struct profile_rank {
     double mpi_seconds;
 };
 
-struct profile {
+struct launch_profile {
     bool attempted;
     const char *gap;       /* why there are no stacks, or NULL; there may still be ranks */
     double period_seconds; /* the CPU time between two samples */
@@ -45,17 +45,17 @@ struct profile {
     size_t rank_count;
 };
 
-static inline bool profile_has_samples(const struct profile *profile)
+static inline bool profile_has_samples(const struct launch_profile *profile)
 {
     return profile->attempted && !profile->gap;
 }
 
 /* Returns a new object. */
-json_t *profile_to_json(const struct profile *profile);
+json_t *profile_to_json(const struct launch_profile *profile);
 
 /* A NULL `object` gives a profile that was not attempted. A damaged one is bad input, reported
  * under the file name `name`. */
 bool profile_from_json(const json_t *object, const char *name, struct arena *arena,
-                       struct profile *profile, struct error *error);
+                       struct launch_profile *profile, struct error *error);
 
 #endif

@@ -112,7 +112,7 @@ struct record {
     const char *config; /* the program's own: a JSON object as compact text */
     struct metrics metrics;
     struct heap_ledger heap;
-    struct profile profile;
+    struct launch_profile profile;
     struct text_list warnings;
 };
 

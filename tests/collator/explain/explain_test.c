@@ -22,11 +22,11 @@ static const struct dataset *make_data(void)
         reps[rep] = (struct dataset_rep){rep, true, pointers[rep]};
         for (int arm = 0; arm < 2; arm++) {
             pointers[rep][arm] = &launches[rep][arm];
-            launches[rep][arm].profile =
-                (struct profile){.attempted = true,
-                                 .period_seconds = 0.001,
-                                 .stacks = arena_alloc(&arena, 8, sizeof(struct profile_stack)),
-                                 .ranks = arena_alloc(&arena, 8, sizeof(struct profile_rank))};
+            launches[rep][arm].profile = (struct launch_profile){
+                .attempted = true,
+                .period_seconds = 0.001,
+                .stacks = arena_alloc(&arena, 8, sizeof(struct profile_stack)),
+                .ranks = arena_alloc(&arena, 8, sizeof(struct profile_rank))};
         }
     }
     return &data;
@@ -41,7 +41,7 @@ TestSuite(explanation, .fini = release);
 
 static void add(int rep, int arm, struct profile_stack stack)
 {
-    struct profile *profile = &launches[rep][arm].profile;
+    struct launch_profile *profile = &launches[rep][arm].profile;
     profile->stacks[profile->stack_count++] = stack;
 }
 
@@ -81,7 +81,7 @@ Test(explanation, a_rank_is_named_only_if_it_is_slow_in_most_reps)
     const struct dataset *data = make_data();
     for (int rep = 0; rep < REPS; rep++) {
         for (int arm = 0; arm < 2; arm++) {
-            struct profile *profile = &launches[rep][arm].profile;
+            struct launch_profile *profile = &launches[rep][arm].profile;
             profile->rank_count = 3;
             for (int rank = 0; rank < 3; rank++) {
                 bool slow = rank == (arm ? 2 : rep % 3);
