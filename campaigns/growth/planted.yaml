@@ -4,7 +4,7 @@
 schema: evenarm.campaign/1
 name: planted
 reps: 1
-timeout: 120s
+timeout: 10m
 heap: true
 compare: []
 

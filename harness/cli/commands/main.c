@@ -26,14 +26,14 @@ static const struct {
     enum status (*run)(int argc, char **argv);
 } commands[] = {
     {"ab", "Compare two or more commands, or git refs", COMMAND_MEASURE, command_ab_main},
-    {"scale", "Find the lines whose memory per rank grows with the ranks", COMMAND_MEASURE,
-     command_scale_main},
     {"init", "Write a commented campaign to start from", COMMAND_MEASURE, command_init_main},
     {"plan", "Predict a campaign's time and memory, or replay a miss", COMMAND_MEASURE,
      command_plan_main},
     {"run", "Measure a campaign here, or resume it, and report", COMMAND_MEASURE, command_run_main},
     {"doctor", "Say what this machine can measure, and what makes it noisy", COMMAND_MEASURE,
      command_doctor_main},
+    {"scale", "Find the lines whose memory per rank grows with the ranks", COMMAND_MEASURE,
+     command_scale_main},
     {"bisect", "Find the commit that changed a metric", COMMAND_MEASURE, command_bisect_main},
     {"cache", "Show, trim or clear the cache of builds", COMMAND_MEASURE, command_cache_main},
     {"submit", "Submit a campaign to Slurm, or what is missing of it", COMMAND_CLUSTER,
