@@ -1,5 +1,5 @@
 # The defect of the study, found in unmodified wheels: monoprop 0.8.0 keeps records for every pair
-# of partitions, and 0.9.2 does not. It installs both from PyPI into the run folder.
+# of partitions in every layer, and 0.9.2 does not. It installs both from PyPI into the run folder.
 #   evenarm run campaigns/growth/monoprop.yaml --html monoprop.html
 schema: evenarm.campaign/1
 name: monoprop-growth

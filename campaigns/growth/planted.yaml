@@ -7,6 +7,8 @@ reps: 1
 timeout: 10m
 heap: true
 compare: []
+# With many ranks on a busy core, OpenMPI can miss that a rank called MPI_Finalize.
+env: {OMPI_MCA_orte_allowed_exit_without_sync: "1"}
 
 setup: [mpicc, -g, halo.c, -o, "{out}/{arm}"]
 command: ["{out}/{arm}", "{arm}"]

@@ -35,8 +35,8 @@ static void expect_site(const json_t *site, const char *members)
 Test(scale, names_the_planted_table_from_2_to_16_ranks)
 {
     expect_status(shell("mpicc -g '%s' -o solver", test_source("campaigns/growth/halo.c")), 0);
-    struct outcome outcome =
-        shell("evenarm scale --ranks 2,4,8,16 --json v.json --html r.html './solver table'");
+    struct outcome outcome = shell("evenarm scale --env OMPI_MCA_orte_allowed_exit_without_sync=1 "
+                                   "--ranks 2,4,8,16 --json v.json --html r.html './solver table'");
     expect_status(outcome, 1);
     expect_contains(outcome.out, "turns upward near ranks = 2048");
     expect_site(worst_site("v.json", "A"),
