@@ -41,6 +41,15 @@ static bool read_count(const struct option_row *row, const char *text, void *cou
     return true;
 }
 
+static bool read_checkpoints(const struct option_row *row, const char *text, void *checkpoints,
+                             struct error *error)
+{
+    return core_parse_checkpoints(text, checkpoints) ||
+           error_set(error, STATUS_BAD_INPUT,
+                     "--%s takes auto or a whole number from 0 to %d, not \"%s\"", row->name,
+                     CORE_MAX_CHECKPOINTS, text);
+}
+
 /* For an option whose second use would silently throw the first away. */
 static bool read_once(const struct option_row *row, const char *text, void *destination,
                       struct error *error)
@@ -99,6 +108,8 @@ static const struct option_row options[] = {
      OPTION_MEMBER(struct request, core.portable)},
     {"memory-limit", "SIZE", "Stop if a rank needs more, such as 4GiB",
      OPTION_READ(struct request, core.memory_limit, option_read_size)},
+    {"checkpoints", "N", "Keep N operators in place of the graph; auto fits the memory limit",
+     OPTION_READ(struct request, core.checkpoints, read_checkpoints)},
     {0},
 };
 
@@ -130,7 +141,9 @@ void request_complete(struct request *request)
 
 struct task request_task(const struct request *request)
 {
-    struct task task = {.no_prune = request->core.no_prune, .portable = request->core.portable};
+    struct task task = {.no_prune = request->core.no_prune,
+                        .portable = request->core.portable,
+                        .checkpoints = request->core.checkpoints};
     memcpy(task.operations, request->operations, sizeof task.operations);
     return task;
 }

@@ -132,6 +132,7 @@ static bool start(struct run_state *run, struct error *error)
     run->result = result_create(&run->request, run->problem);
     run->gradient = xcalloc(run->problem->parameter_count, sizeof *run->gradient);
     run->progress = progress_start(run->notes, run->progress_interval, ranks->count);
+    run->request.core.graph_only = true;
     run->request.core.progress = progress_of_core;
     run->request.core.context = &run->progress;
     run->budget = budget_find(ranks->communicator, run->request.core.memory_limit);

@@ -128,12 +128,18 @@ struct core *core_create(const struct problem *problem, const struct core_option
     return NULL;
 }
 
+void core_release_graph(struct core *core)
+{
+    graph_release(&core->graph);
+    checkpoints_release(&core->checkpoints);
+}
+
 void core_destroy(struct core *core)
 {
     if (!core)
         return;
     operator_release(&core->share);
-    graph_release(&core->graph);
+    core_release_graph(core);
     world_release(&core->world);
     free(core);
 }
@@ -172,6 +178,16 @@ bool core_check_angles(const struct problem *problem, const double *parameters, 
     return true;
 }
 
+bool core_replay(struct core *core, const double *parameters, double *energy, double *gradient,
+                 struct error *error)
+{
+    if (core->checkpoints.count > 0)
+        return checkpoints_replay(&core->checkpoints, parameters, energy, gradient, error);
+    struct replay_request request = {&core->graph, core->problem, parameters,
+                                     core->options.check_symmetry, .gradient = gradient};
+    return graph_replay(&request, energy, error);
+}
+
 /* The arguments of a replay. */
 struct core_call {
     struct core *core;
@@ -184,9 +200,7 @@ static bool run_replay(void *context)
 {
     const struct core_call *call = context;
     struct core *core = call->core;
-    struct replay_request request = {&core->graph, core->problem, call->parameters,
-                                     core->options.check_symmetry, call->gradient};
-    return graph_replay(&request, &core->energy, call->error);
+    return core_replay(core, call->parameters, &core->energy, call->gradient, call->error);
 }
 
 static bool replay(struct core *core, enum core_operation operation, const double *parameters,

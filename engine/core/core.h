@@ -14,6 +14,8 @@
 enum {
     CORE_MAX_WORLD = 65536,
     CORE_MAX_THREADS = 1024,
+    CORE_MAX_CHECKPOINTS = 1000,
+    CORE_AUTO_CHECKPOINTS = -1, /* none if the whole graph fits, else the fewest that do */
 };
 
 enum core_operation {
@@ -54,6 +56,8 @@ struct core_options {
     const char *kernels; /* "portable", "avx2" or "avx512"; NULL gives the fastest */
     const char *method; /* of propagate: "blocks" or "gates"; NULL or "auto" lets the core choose */
     int64_t memory_limit; /* bytes that one rank may allocate; 0 for no limit */
+    int checkpoints;      /* operators that build_graph keeps in place of the graph; 0 for none */
+    bool graph_only;      /* build_graph leaves no evolved operator, which lowers its peak */
     /* Called after each gate or window, on the calling thread of each rank. May be NULL. If it
      * returns false, the operation fails with STATUS_INCOMPLETE; it must return the same on every
      * rank. */
@@ -64,6 +68,9 @@ struct core_options {
 /* Reads "key=value,key=value"; a switch takes 0 or 1. Splits `text` in place, and `options` then
  * points into it. core_create() checks the names of a layout and a routing. */
 bool core_options_parse(struct core_options *options, char *text, struct error *error);
+
+/* Reads a number of checkpoints, or "auto". Returns false for other text. */
+bool core_parse_checkpoints(const char *text, int *checkpoints);
 
 struct core;
 
@@ -114,7 +121,8 @@ const char *core_warning(const struct core *core, enum core_warning warning);
 /* Collective, also within `progress`. Whether `flag` is true on any rank. */
 bool core_on_any_rank(const struct core *core, bool flag);
 
-/* Both replay the graph of core_build_graph(). `parameters` and `gradient` hold
+/* Both replay the graph of core_build_graph(), or build and replay that of each segment between
+ * its checkpoints. `parameters` and `gradient` hold
  * problem.parameter_count values; `energy` may be NULL. */
 bool core_energy(struct core *core, const double *parameters, double *energy, struct error *error);
 bool core_gradient(struct core *core, const double *parameters, double *energy, double *gradient,

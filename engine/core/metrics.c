@@ -34,6 +34,8 @@ const struct core_metric_info core_metrics[CORE_METRIC_COUNT] = {
     [CORE_METRIC_ENDPOINTS] = {"endpoints", CORE_TYPE_COUNT, "sum"},
     [CORE_METRIC_SCALINGS] = {"scalings", CORE_TYPE_COUNT, "sum"},
     [CORE_METRIC_NODES] = {"nodes", CORE_TYPE_COUNT, "sum"},
+    [CORE_METRIC_CHECKPOINTS] = {"checkpoints", CORE_TYPE_COUNT, "one"},
+    [CORE_METRIC_CHECKPOINT_BYTES] = {"checkpoint_bytes", CORE_TYPE_BYTES, "sum"},
     [CORE_METRIC_LOAD_SECONDS] = {"load_seconds", CORE_TYPE_SECONDS, "max"},
     [CORE_METRIC_WALL_SECONDS] = {"wall_seconds", CORE_TYPE_SECONDS, "max"},
     [CORE_METRIC_PEAK_RSS_BYTES] = {"peak_rss_bytes", CORE_TYPE_BYTES, "sum"},
@@ -145,7 +147,8 @@ static void put_operator(struct metric_output *writer, const struct core *core)
     put_sum(writer, CORE_METRIC_TERMS, counts.terms);
     put_sum(writer, CORE_METRIC_PEAK_TERMS, counts.most_rows);
     put_sum(writer, CORE_METRIC_ROW_VISITS, counts.visits);
-    put_sum(writer, CORE_METRIC_OPERATOR_BYTES, core->world.tracker.terms.live);
+    put_sum(writer, CORE_METRIC_OPERATOR_BYTES,
+            counts.bytes + core->world.tracker.terms.live - core->checkpoints.operator_bytes);
 }
 
 static void put_metrics(struct metric_output *writer, const struct core *core)
@@ -169,7 +172,13 @@ static void put_metrics(struct metric_output *writer, const struct core *core)
     for (writer->operation = 0; writer->operation < CORE_OPERATION_COUNT; writer->operation++)
         if (costs[writer->operation].measured)
             put_cost(writer, &costs[writer->operation]);
-    if (costs[CORE_BUILD_GRAPH].measured)
+    if (!costs[CORE_BUILD_GRAPH].measured)
+        return;
+    if (core->options.checkpoints) {
+        put(writer, CORE_METRIC_CHECKPOINTS, json_integer((json_int_t)core->checkpoints.count));
+        put_sum(writer, CORE_METRIC_CHECKPOINT_BYTES, core->checkpoints.bytes);
+    }
+    if (core->checkpoints.count == 0)
         put_graph(writer, &core->graph);
 }
 

@@ -31,6 +31,8 @@ enum core_metric {
     CORE_METRIC_ENDPOINTS,
     CORE_METRIC_SCALINGS,
     CORE_METRIC_NODES,
+    CORE_METRIC_CHECKPOINTS,
+    CORE_METRIC_CHECKPOINT_BYTES,
     CORE_METRIC_LOAD_SECONDS,
     /* The harness measures these two; the engine only predicts them. */
     CORE_METRIC_WALL_SECONDS,

@@ -6,24 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-/* The angle floor follows min_coeff, relative to the largest coefficient, within these bounds. */
-#define LEAST_MIN_COEFF 1e-30
-#define BUDGET_MIN_COEFF 1e-6 /* the least under max_terms, which raises min_coeff later */
-#define MOST_MIN_COEFF 0.1
-
-struct pass {
-    struct core *core;
-    const struct problem *problem;
-    const struct core_readings *readings;
-    bool resume;
-    struct error *error;
-
-    size_t term;   /* of the observable, if its terms are read one by one */
-    double weight; /* that term's coefficient, or else 1 */
-    size_t step;   /* the next to be read */
-    bool valid;    /* no value so far has failed its check */
-};
-
 static size_t pass_count(const struct pass *pass)
 {
     return pass->readings && pass->readings->each ? pass->problem->observable_count : 1;
@@ -58,7 +40,7 @@ static void take_reading(void *context, double value, uint64_t terms)
         readings->after_step(step, readings->context);
 }
 
-static struct propagation propagation_of(struct pass *pass)
+struct propagation pass_propagation(struct pass *pass)
 {
     struct core *core = pass->core;
     return (struct propagation){
@@ -81,8 +63,7 @@ static bool goes_in_blocks(const struct pass *pass)
     return operator_is_packed(&core->share) || blocks_are_faster(pass->problem);
 }
 
-/* Collective. Propagates, adds what was dropped to the core's sums, and checks what is left. */
-static bool evolve(struct pass *pass, struct propagation *propagation)
+bool pass_evolve(struct pass *pass, struct propagation *propagation)
 {
     struct core *core = pass->core;
     struct world *world = &core->world;
@@ -124,12 +105,12 @@ static bool evolve(struct pass *pass, struct propagation *propagation)
 static bool read_sum(struct pass *pass)
 {
     struct core *core = pass->core;
-    struct propagation propagation = propagation_of(pass);
+    struct propagation propagation = pass_propagation(pass);
     if (pass->readings->steps > 1)
         propagation.step_gates = pass->problem->gate_count / pass->readings->steps;
     propagation.after_step = take_reading;
     pass->step = 0;
-    if (!evolve(pass, &propagation))
+    if (!pass_evolve(pass, &propagation))
         return false;
     double sums[] = {operator_value(&core->share), (double)operator_count(&core->share)};
     world_sum_reals(&core->world, sums, 2);
@@ -174,8 +155,7 @@ static bool run_propagate(void *context)
     return true;
 }
 
-static struct pass pass_begin(struct core *core, const struct core_readings *readings,
-                              struct error *error)
+struct pass pass_begin(struct core *core, const struct core_readings *readings, struct error *error)
 {
     operator_release(&core->share);
     core->has_operator = false;
@@ -237,89 +217,4 @@ bool core_continue(struct core *core, const struct problem *circuit, double *exp
     if (ok)
         *expectation = value;
     return ok;
-}
-
-/* With r as min_coeff over the largest coefficient, the floor raises what is below sqrt(r) to
- * cbrt(r). The terms that took the small part at one or two gates then pass, and the rest fail. */
-struct angle_floor core_angle_floor(const struct problem *problem, bool has_max_terms)
-{
-    double largest = 0;
-    for (size_t i = 0; i < problem->observable_count; i++)
-        if (problem->observable[i].term.count > 0)
-            largest = fmax(largest, fabs(problem->observable[i].coeff));
-    if (largest == 0 || (problem->truncation.min_coeff < 0 && !has_max_terms))
-        return (struct angle_floor){0};
-    double ratio = fmax(problem->truncation.min_coeff / largest,
-                        has_max_terms ? BUDGET_MIN_COEFF : LEAST_MIN_COEFF);
-    ratio = fmin(ratio, MOST_MIN_COEFF);
-    return (struct angle_floor){sqrt(ratio), cbrt(ratio)};
-}
-
-static bool raises_any(const struct problem *problem, struct angle_floor floor)
-{
-    for (uint32_t i = 0; floor.below > 0 && i < problem->gate_count; i++)
-        if (step_factors_at(problem, i, problem->parameters, floor).raised)
-            return true;
-    return false;
-}
-
-static bool record(struct pass *pass, struct angle_floor floor)
-{
-    struct core *core = pass->core;
-    struct world *world = &core->world;
-    struct mem_account *scratch = &world->tracker.scratch;
-    struct mem_block tapes = {0};
-    bool room = mem_block_zeroed(scratch, &tapes, world->partitions * sizeof(struct tape));
-    struct propagation propagation = propagation_of(pass);
-    propagation.tapes = tapes.data;
-    propagation.floor = floor;
-    bool ok = world_agree(world, room, pass->error) && evolve(pass, &propagation) &&
-              graph_build(&core->graph, &propagation, core->options.no_prune, pass->error);
-    for (uint32_t local = 0; room && local < world->partitions; local++)
-        tape_release(&propagation.tapes[local], scratch);
-    mem_block_release(scratch, &tapes);
-    return ok;
-}
-
-/* After a graph was recorded with raised angles, propagates at the true ones. That leaves the true
- * operator, and the constant that makes the graph's energy equal its value. */
-static bool anchor_graph(struct pass *pass)
-{
-    struct core *core = pass->core;
-    *pass = pass_begin(core, NULL, pass->error);
-    struct propagation propagation = propagation_of(pass);
-    struct replay_request request = {&core->graph, core->problem, core->problem->parameters,
-                                     core->options.check_symmetry, NULL};
-    double energy = 0;
-    if (!graph_replay(&request, &energy, pass->error) || !evolve(pass, &propagation))
-        return false;
-    double value = operator_value(&core->share);
-    world_sum_reals(&core->world, &value, 1);
-    core->graph_offset = value - energy;
-    return true;
-}
-
-static bool run_build_graph(void *context)
-{
-    struct pass *pass = context;
-    struct core *core = pass->core;
-    struct angle_floor floor = core_angle_floor(core->problem, core->options.max_terms > 0);
-    if (core->options.floor_below > 0)
-        floor.below = core->options.floor_below;
-    core->graph_offset = 0;
-    if (!record(pass, floor) || (raises_any(core->problem, floor) && !anchor_graph(pass)))
-        return false;
-    core->has_operator = true;
-    core->graph_size = core->share.start;
-    memcpy(core->graph_warning, core->warnings[CORE_WARNING_LOST], sizeof core->graph_warning);
-    return true;
-}
-
-bool core_build_graph(struct core *core, struct error *error)
-{
-    if (!core_check_angles(core->problem, core->problem->parameters, error))
-        return false;
-    struct pass pass = pass_begin(core, NULL, error);
-    graph_release(&core->graph);
-    return core_measure(core, CORE_BUILD_GRAPH, run_build_graph, &pass, error);
 }

@@ -19,6 +19,15 @@ static bool read_switch(const char *value, bool inverted, bool *state)
     return strcmp(value, "0") == 0 || strcmp(value, "1") == 0;
 }
 
+bool core_parse_checkpoints(const char *text, int *checkpoints)
+{
+    int64_t number = CORE_AUTO_CHECKPOINTS;
+    bool ok = strcmp(text, "auto") == 0 || (number_parse_integer(text, &number) && number >= 0 &&
+                                            number <= CORE_MAX_CHECKPOINTS);
+    *checkpoints = (int)number;
+    return ok;
+}
+
 static bool read_setting(struct core_options *options, const char *key, const char *value,
                          struct error *error)
 {
@@ -37,6 +46,8 @@ static bool read_setting(struct core_options *options, const char *key, const ch
         options->kernels = value;
     else if (strcmp(key, "memory_limit") == 0)
         valid = number_parse_bytes(value, &options->memory_limit);
+    else if (strcmp(key, "checkpoints") == 0)
+        valid = core_parse_checkpoints(value, &options->checkpoints);
     else if (strcmp(key, "prune") == 0)
         valid = read_switch(value, true, &options->no_prune);
     else if (strcmp(key, "check_symmetry") == 0)
@@ -51,8 +62,8 @@ static bool read_setting(struct core_options *options, const char *key, const ch
         return error_set(
             error, STATUS_BAD_INPUT,
             "unknown setting \"%s\"; there are threads, partitions, layout, routing, method, "
-            "kernels, "
-            "memory_limit, max_terms, drop_small, prune, check_symmetry and dropped_norm",
+            "kernels, checkpoints, memory_limit, max_terms, drop_small, prune, check_symmetry and "
+            "dropped_norm",
             key);
     return valid ||
            error_set(error, STATUS_BAD_INPUT, "the setting %s cannot be \"%s\"", key, value);

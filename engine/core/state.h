@@ -5,7 +5,7 @@
 
 #include "engine/core/core.h"
 #include "engine/core/metrics.h"
-#include "engine/graph/graph.h"
+#include "engine/graph/checkpoints.h"
 #include "engine/propagate/propagate.h"
 
 /* counters.c: PAPI's counts for one operation, summed over the threads of a rank. */
@@ -49,6 +49,7 @@ struct term_counts {
     int64_t terms;
     int64_t most_rows;
     int64_t visits;
+    int64_t bytes; /* of an operator that build_graph released */
 };
 
 enum {
@@ -67,6 +68,7 @@ struct core {
     struct world world;
     struct operator_share share;
     struct graph graph;
+    struct checkpoints checkpoints; /* if it has any, there is no graph */
     const struct kernels *kernels;
     enum core_method method;
     bool in_blocks; /* the last propagate was */
@@ -83,7 +85,7 @@ struct core {
     struct observable_size graph_size; /* of the graph's observable */
     double graph_offset;               /* is added to the energy of every replay */
     char graph_warning[WARNING_BYTES]; /* its CORE_WARNING_LOST */
-    struct term_counts released; /* on this rank, of the operators that core_read() has released */
+    struct term_counts released; /* on this rank, of the operators that the last pass released */
     char warnings[CORE_WARNING_COUNT][WARNING_BYTES];
 };
 
@@ -96,13 +98,46 @@ bool core_measure(struct core *core, enum core_operation operation, bool (*run)(
 bool core_check_angles(const struct problem *problem, const double *parameters,
                        struct error *error);
 
+/* Releases the graph or the checkpoints. */
+void core_release_graph(struct core *core);
+
+/* Collective. Replays the graph or the checkpoints. `gradient` may be NULL. */
+bool core_replay(struct core *core, const double *parameters, double *energy, double *gradient,
+                 struct error *error);
+
 /* pass.c */
 
-/* The floor with which a graph of this problem is recorded. */
-struct angle_floor core_angle_floor(const struct problem *problem, bool has_max_terms);
+/* One passage of the operator through the circuit. */
+struct pass {
+    struct core *core;
+    const struct problem *problem;
+    const struct core_readings *readings;
+    bool resume;
+    struct error *error;
+
+    size_t term;   /* of the observable, if its terms are read one by one */
+    double weight; /* that term's coefficient, or else 1 */
+    size_t step;   /* the next to be read */
+    bool valid;    /* no value so far has failed its check */
+};
+
+/* Releases the core's operator. `readings` is NULL for build_graph. */
+struct pass pass_begin(struct core *core, const struct core_readings *readings,
+                       struct error *error);
+
+/* The propagation that the core's options ask for. */
+struct propagation pass_propagation(struct pass *pass);
+
+/* Collective. Propagates, adds what was dropped to the core's sums, and checks what is left. */
+bool pass_evolve(struct pass *pass, struct propagation *propagation);
 
 /* Fails unless the last pass left its evolved operator. */
 bool core_need_operator(const struct core *core, struct error *error);
+
+/* record.c */
+
+/* The floor with which a graph of this problem is recorded. */
+struct angle_floor core_angle_floor(const struct problem *problem, bool has_max_terms);
 
 /* metrics.c: adds the counts of this rank's tables. */
 void term_counts_add(struct term_counts *counts, const struct operator_share *share);

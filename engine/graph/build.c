@@ -14,7 +14,9 @@ enum {
 
 struct build {
     struct graph *graph;
-    const struct operator_share *share;
+    struct operator_share *share;
+    uint32_t first_gate; /* the graph is of gates [first_gate, end_gate) */
+    uint32_t end_gate;
     struct world *world;
     struct comm_plan comm;
     struct mem_block pruners;
@@ -138,8 +140,9 @@ static bool add_layer(struct build *build, struct error *error)
     return true;
 }
 
-static bool start(struct build *build, const struct propagation *propagation, bool keep_all)
+static bool start(struct build *build, struct build_request request)
 {
+    const struct propagation *propagation = request.propagation;
     struct world *world = build->world;
     struct mem_account *scratch = &world->tracker.scratch;
     if (!comm_plan_init(&build->comm, world) ||
@@ -148,48 +151,46 @@ static bool start(struct build *build, const struct propagation *propagation, bo
         !mem_block_zeroed(scratch, &build->pruners, world->partitions * sizeof(struct pruner)))
         return false;
     for (uint32_t local = 0; local < world->partitions; local++)
-        *pruner_of(build, local) = (struct pruner){&world->tracker, &propagation->tapes[local],
+        *pruner_of(build, local) = (struct pruner){&world->tracker,
+                                                   &propagation->tapes[local],
                                                    graph_shard(build->graph, local),
-                                                   propagation->kernels, .keep_all = keep_all};
+                                                   propagation->kernels,
+                                                   .keep_all = request.keep_all,
+                                                   .open_start = propagation->gates_before > 0,
+                                                   .open_end = propagation->gates_after > 0};
     build->work = operator_count(build->share);
     each_partition(build, start_task);
+    if (request.release_operator)
+        operator_release(build->share);
     return true;
 }
 
 /* The first layer of the gates from `gate` on. Layers are in circuit order, so that is the last
  * step of its gate. */
-static uint32_t first_layer_from(const struct problem *problem, uint32_t gate)
+static uint32_t first_layer_from(const struct build *build, uint32_t gate)
 {
-    for (; gate < problem->gate_count; gate++)
+    const struct problem *problem = build->share->problem;
+    for (; gate < build->end_gate; gate++)
         if (gate_layer_count(&problem->gates[gate]) > 0)
             return step_id(gate, gate_layer_count(&problem->gates[gate]) - 1);
     return NO_STEP;
 }
 
-static uint32_t layer_after(const struct problem *problem, uint32_t id)
+static uint32_t layer_after(const struct build *build, uint32_t id)
 {
-    return id == step_id_gate(id) ? first_layer_from(problem, id + 1) : id - step_id(0, 1);
-}
-
-static bool same_cosine(const struct problem *problem, uint32_t first, uint32_t second)
-{
-    const struct circuit_gate *one = &problem->gates[step_id_gate(first)];
-    const struct circuit_gate *other = &problem->gates[step_id_gate(second)];
-    return step_kind_at(problem, first) == step_kind_at(problem, second) &&
-           one->channel == other->channel && one->parameter == other->parameter &&
-           fabs(one->factor) == fabs(other->factor);
+    return id == step_id_gate(id) ? first_layer_from(build, id + 1) : id - step_id(0, 1);
 }
 
 static bool add_layers(struct build *build, struct error *error)
 {
     const struct problem *problem = build->share->problem;
-    uint32_t next = first_layer_from(problem, 0);
+    uint32_t next = first_layer_from(build, build->first_gate);
     for (uint32_t count = 1; next != NO_STEP; count++) {
         build->gate = next;
         build->kind = step_kind_at(problem, next);
-        next = layer_after(problem, next);
+        next = layer_after(build, next);
         build->flush_at = count % (MANY_PENDING_SCALES - 1) == 0 ? MANY_PENDING_SCALES : 0;
-        if (next == NO_STEP || !same_cosine(problem, build->gate, next))
+        if (next == NO_STEP || !step_same_cosine(problem, build->gate, next))
             build->flush_at = 1;
         if (!add_layer(build, error))
             return false;
@@ -197,13 +198,14 @@ static bool add_layers(struct build *build, struct error *error)
     return world_agree(build->world, true, error);
 }
 
-bool graph_build(struct graph *graph, const struct propagation *propagation, bool keep_all,
-                 struct error *error)
+bool graph_build(struct graph *graph, struct build_request request, struct error *error)
 {
     struct world *world = graph->world;
-    struct build build = {.graph = graph, .share = propagation->share, .world = world};
-    bool ok = world_agree(world, start(&build, propagation, keep_all), error) &&
-              add_layers(&build, error);
+    const struct propagation *propagation = request.propagation;
+    size_t end_gate = propagation->share->problem->gate_count - propagation->gates_before;
+    struct build build = {graph, propagation->share, (uint32_t)propagation->gates_after,
+                          (uint32_t)end_gate, .world = world};
+    bool ok = world_agree(world, start(&build, request), error) && add_layers(&build, error);
     if (ok)
         each_partition(&build, finish_task);
     for (uint32_t local = 0; local < build.pruners.bytes / sizeof(struct pruner); local++)

@@ -134,10 +134,23 @@ struct graph_counts {
 /* For this rank. */
 struct graph_counts graph_count(const struct graph *graph);
 
+struct build_request {
+    const struct propagation *propagation;
+    bool keep_all;         /* prune nothing */
+    bool release_operator; /* as soon as the sinks are known */
+};
+
 /* Collective. Builds an empty `graph` from the tapes of a finished propagation, and empties them.
- * With `keep_all` nothing is pruned. */
-bool graph_build(struct graph *graph, const struct propagation *propagation, bool keep_all,
-                 struct error *error);
+ * If that was of one segment, then each row at a cut is a source or a sink, in the order of the
+ * rows. Its node holds the row's coefficient, negated if the row has TAG_FLIPPED. */
+bool graph_build(struct graph *graph, struct build_request request, struct error *error);
+
+/* The numbers at a cut between two segments: one for each row on this rank, partition after
+ * partition. */
+struct cut_numbers {
+    double *values;
+    double *slopes; /* of the energy, by those values */
+};
 
 struct replay_request {
     const struct graph *graph;
@@ -145,10 +158,18 @@ struct replay_request {
     const double *parameters;
     bool check_symmetry;
     double *gradient; /* one for each parameter, or NULL for the value alone */
+    /* For a segment; NULL where there is no cut. A replay reads the values at the start. Then it
+     * either writes the values at the end, or for a gradient reads the slopes at the end and writes
+     * those at the start. Only the last segment has an energy. */
+    const struct cut_numbers *start;
+    const struct cut_numbers *end;
 };
 
 /* Collective. Computes the graph's value for the request's parameters, and its gradient if
  * asked. */
 bool graph_replay(const struct replay_request *request, double *energy, struct error *error);
+
+/* Collective. Allocates and frees the working memory of a gradient, to learn whether it fits. */
+bool graph_gradient_fits(const struct graph *graph, struct error *error);
 
 #endif

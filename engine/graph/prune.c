@@ -24,6 +24,19 @@ static bool make_room(struct pruner *pruner, uint32_t rows)
            mem_block_extend(scratch, &pruner->nodes, 64 * words * sizeof(uint32_t));
 }
 
+/* Frees the room of forgotten rows, and the lists that were sized for the steps on them. */
+static void free_room(struct pruner *pruner)
+{
+    struct mem_account *scratch = &pruner->tracker->scratch;
+    size_t words = words_for(pruner->rows + 1);
+    if ((words + words / 4) * sizeof(uint64_t) >= pruner->needed.bytes)
+        return;
+    mem_block_resize(scratch, &pruner->needed, words * sizeof(uint64_t));
+    mem_block_resize(scratch, &pruner->pending_scales, 64 * words);
+    mem_block_resize(scratch, &pruner->nodes, 64 * words * sizeof(uint32_t));
+    mem_blocks_release(scratch, &pruner->ours, &pruner->theirs);
+}
+
 static bool has_nodes_for(const struct pruner *pruner, size_t count)
 {
     return pruner->shard->node_count + count <= MOST_NODES ||
@@ -45,7 +58,9 @@ bool pruner_start(struct pruner *pruner, const struct operator_share *share,
     if (!make_room(pruner, table->count))
         return false;
     for (size_t row = 0; row < table->count; row++) {
-        int reading = operator_reading(share, term_table_row(table, table->format, row));
+        int reading = pruner->open_end
+                          ? 1
+                          : operator_reading(share, term_table_row(table, table->format, row));
         if (reading == 0 && !pruner->keep_all)
             continue;
         uint32_t node = need(pruner, row);
@@ -55,7 +70,7 @@ bool pruner_start(struct pruner *pruner, const struct operator_share *share,
                                (shard->sink_count + 1) * sizeof(uint32_t)))
             return false;
         ((uint32_t *)shard->sinks.data)[shard->sink_count++] =
-            node << 1U | ((reading < 0) ^ (heads[row].tag & TAG_FLIPPED));
+            node << 1U | ((reading < 0) ^ (!pruner->open_end && heads[row].tag & TAG_FLIPPED));
     }
     return true;
 }
@@ -99,7 +114,8 @@ static bool reach_rotation(struct pruner *pruner)
 {
     while ((pruner->has_entry = tape_top(pruner->tape, &pruner->entry)) &&
            pruner->entry.gate == TAPE_COMPACTION) {
-        if (!undo_compaction(pruner, &pruner->entry))
+        if (!tape_read(pruner->tape, &pruner->tracker->scratch, &pruner->entry) ||
+            !undo_compaction(pruner, &pruner->entry))
             return false;
         tape_pop(pruner->tape, &pruner->tracker->scratch, &pruner->entry);
     }
@@ -114,6 +130,8 @@ bool pruner_open(struct pruner *pruner, uint32_t gate, enum step_kind kind)
     pruner->has_entry = pruner->has_entry && pruner->entry.gate == gate;
     if (!pruner->has_entry)
         return true;
+    if (!tape_read(pruner->tape, scratch, &pruner->entry))
+        return false;
     const struct tape_entry entry = pruner->entry;
     if (!mem_block_reserve(scratch, &pruner->ours, entry.endpoint_count) ||
         !mem_block_reserve(scratch, &pruner->theirs, entry.endpoint_count) ||
@@ -168,8 +186,9 @@ static bool room_for_scalings(const struct pruner *pruner, size_t more)
 {
     struct shard *shard = pruner->shard;
     size_t count = shard->scaled_count + more + 1;
-    return mem_block_reserve(&pruner->tracker->graph, &shard->scaled, count * sizeof(uint32_t)) &&
-           mem_block_reserve(&pruner->tracker->graph, &shard->powers, count);
+    return mem_block_reserve_closely(&pruner->tracker->graph, &shard->scaled,
+                                     count * sizeof(uint32_t)) &&
+           mem_block_reserve_closely(&pruner->tracker->graph, &shard->powers, count);
 }
 
 /* `flush_at` is 1 or a higher power of two. */
@@ -263,8 +282,9 @@ static bool keep_entry(struct pruner *pruner)
     struct shard *shard = pruner->shard;
     const struct tape_entry *entry = &pruner->entry;
     if (!has_nodes_for(pruner, entry->endpoint_count) ||
-        !mem_block_reserve(&pruner->tracker->graph, &shard->endpoints,
-                           (shard->endpoint_count + entry->endpoint_count + 1) * sizeof(uint32_t)))
+        !mem_block_reserve_closely(&pruner->tracker->graph, &shard->endpoints,
+                                   (shard->endpoint_count + entry->endpoint_count + 1) *
+                                       sizeof(uint32_t)))
         return false;
     pruner->kernels->count(entry->rows, pruner->needed.data, entry->rows_before,
                            pruner->pending_scales.data);
@@ -289,6 +309,7 @@ static void leave_entry(struct pruner *pruner)
     for (size_t word = before / 64 + 1; word < words_for(pruner->rows); word++)
         needed[word] = 0;
     pruner->rows = before;
+    free_room(pruner);
     tape_pop(pruner->tape, &pruner->tracker->scratch, &pruner->entry);
 }
 
@@ -313,6 +334,11 @@ bool pruner_finish(struct pruner *pruner)
     if (!reach_rotation(pruner) || !mem_block_resize(&pruner->tracker->graph, &shard->sources,
                                                      pruner->rows * sizeof(struct graph_source)))
         return false;
+    if (pruner->open_start && !has_nodes_for(pruner, pruner->rows))
+        return false;
+    for (size_t row = 0; pruner->open_start && row < pruner->rows; row++)
+        if (!bit_test(pruner->needed.data, row))
+            need(pruner, row);
     const struct row_head *heads = pruner->tape->first_heads.data;
     for (size_t row = 0; row < pruner->rows; row++)
         if (bit_test(pruner->needed.data, row))

@@ -23,6 +23,8 @@ struct pruner {
     struct shard *shard;
     const struct kernels *kernels;
     bool keep_all;
+    bool open_start; /* every row at the start of the tape is a source */
+    bool open_end;   /* every row at its end is a sink, with a plus sign */
     bool has_pending_scales;
     uint32_t rows; /* in the term table at this point of the tape */
 

@@ -268,7 +268,7 @@ static bool make_room(struct replay_state *replay)
         most_endpoints += widest;
         most_slots += widest < world->size ? widest : world->size;
         numbers += replay->stride * shard->node_count;
-        numbers += replay->request.gradient ? shard->scaled_count : 0;
+        numbers += replay->stride == 2 ? shard->scaled_count : 0;
     }
     struct mem_account *scratch = &world->tracker.scratch;
     return comm_plan_init(&replay->comm, world) &&
@@ -285,12 +285,14 @@ static bool make_room(struct replay_state *replay)
 static void load_sources(const struct replay_state *replay)
 {
     double *next = replay->numbers.data;
+    const struct cut_numbers *cut = replay->request.start;
+    size_t row = 0;
     for (uint32_t local = 0; local < replay->world->partitions; local++) {
         const struct shard *shard = graph_shard(replay->request.graph, local);
         const struct graph_source *sources = shard->sources.data;
         part_of(replay, local)->nodes = next;
         for (size_t i = 0; i < shard->source_count; i++)
-            next[sources[i].node * replay->stride] = sources[i].coeff;
+            next[sources[i].node * replay->stride] = cut ? cut->values[row++] : sources[i].coeff;
         next += shard->node_count * replay->stride;
     }
     for (uint32_t local = 0; replay->request.gradient && local < replay->world->partitions;
@@ -318,6 +320,36 @@ static double read_sinks(const struct replay_state *replay)
     return energy;
 }
 
+/* Takes the place of read_sinks() at a cut. */
+static void cross_end(const struct replay_state *replay)
+{
+    const struct cut_numbers *cut = replay->request.end;
+    size_t row = 0;
+    for (uint32_t local = 0; local < replay->world->partitions; local++) {
+        const struct shard *shard = graph_shard(replay->request.graph, local);
+        const uint32_t *sinks = shard->sinks.data;
+        for (size_t i = 0; i < shard->sink_count; i++, row++) {
+            double *node = part_of(replay, local)->nodes + (sinks[i] >> 1U) * replay->stride;
+            if (replay->request.gradient)
+                node[1] = cut->slopes[row];
+            else
+                cut->values[row] = node[0];
+        }
+    }
+}
+
+static void write_start_slopes(const struct replay_state *replay)
+{
+    size_t row = 0;
+    for (uint32_t local = 0; local < replay->world->partitions; local++) {
+        const struct shard *shard = graph_shard(replay->request.graph, local);
+        const struct graph_source *sources = shard->sources.data;
+        for (size_t i = 0; i < shard->source_count; i++)
+            replay->request.start->slopes[row++] =
+                part_of(replay, local)->nodes[sources[i].node * replay->stride + 1];
+    }
+}
+
 static bool run_layers(struct replay_state *replay, double *energy, struct error *error)
 {
     const struct replay_request *request = &replay->request;
@@ -326,7 +358,10 @@ static bool run_layers(struct replay_state *replay, double *energy, struct error
     for (size_t layer = layer_count; layer-- > 0;)
         if (!run_layer(replay, layer, error))
             return false;
-    *energy = read_sinks(replay);
+    if (request->end)
+        cross_end(replay);
+    else
+        *energy = read_sinks(replay);
     if (!request->gradient)
         return true;
     replay->back = true;
@@ -334,8 +369,17 @@ static bool run_layers(struct replay_state *replay, double *energy, struct error
     for (size_t layer = 0; layer < layer_count; layer++)
         if (!run_layer(replay, layer, error))
             return false;
+    if (request->start)
+        write_start_slopes(replay);
     world_sum_reals(replay->world, request->gradient, request->problem->parameter_count);
     return true;
+}
+
+static void release(struct replay_state *replay)
+{
+    mem_blocks_release(&replay->world->tracker.scratch, &replay->parts, &replay->numbers,
+                       &replay->slots, &replay->slopes);
+    comm_plan_release(&replay->comm);
 }
 
 bool graph_replay(const struct replay_request *request, double *energy, struct error *error)
@@ -343,8 +387,14 @@ bool graph_replay(const struct replay_request *request, double *energy, struct e
     struct world *world = request->graph->world;
     struct replay_state replay = {*request, world, .stride = request->gradient ? 2 : 1};
     bool ok = world_agree(world, make_room(&replay), error) && run_layers(&replay, energy, error);
-    mem_blocks_release(&world->tracker.scratch, &replay.parts, &replay.numbers, &replay.slots,
-                       &replay.slopes);
-    comm_plan_release(&replay.comm);
+    release(&replay);
+    return ok;
+}
+
+bool graph_gradient_fits(const struct graph *graph, struct error *error)
+{
+    struct replay_state replay = {{.graph = graph}, graph->world, .stride = 2};
+    bool ok = world_agree(graph->world, make_room(&replay), error);
+    release(&replay);
     return ok;
 }

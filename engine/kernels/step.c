@@ -63,6 +63,15 @@ enum step_kind step_kind_at(const struct problem *problem, uint32_t id)
     return kind == STEP_TRANSFER && id >> STEP_PART_SHIFT > 0 ? STEP_DAMP : kind;
 }
 
+bool step_same_cosine(const struct problem *problem, uint32_t first, uint32_t second)
+{
+    const struct circuit_gate *one = &problem->gates[step_id_gate(first)];
+    const struct circuit_gate *other = &problem->gates[step_id_gate(second)];
+    return step_kind_at(problem, first) == step_kind_at(problem, second) &&
+           one->channel == other->channel && one->parameter == other->parameter &&
+           fabs(one->factor) == fabs(other->factor);
+}
+
 /* The size varies with the parameter and its factor, so that the terms of gates with unrelated
  * angles do not cancel. The sign follows the factor, so that those of related gates still do. */
 static double raised_size(const struct circuit_gate *gate, struct angle_floor floor)

@@ -86,6 +86,9 @@ enum step_kind step_kind_at(const struct problem *problem, uint32_t id);
 struct step_factors step_factors_at(const struct problem *problem, uint32_t id,
                                     const double *parameters, struct angle_floor floor);
 
+/* Whether the steps with these ids have the same cosine for all parameters. */
+bool step_same_cosine(const struct problem *problem, uint32_t first, uint32_t second);
+
 /* The factor with which the terms that a channel's step acts on anticommute: bit 0 is its X bit,
  * and bit 1 its Z bit. */
 unsigned step_channel_letter(const struct problem *problem, uint32_t id);

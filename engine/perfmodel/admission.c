@@ -244,7 +244,7 @@ static double release_if_exceeded(struct core *core)
         world_max(&core->world, tracker->refusal == REFUSED_BY_LIMIT ? (double)tracker->wanted : 0);
     if (wanted > 0) {
         operator_release(&core->share);
-        graph_release(&core->graph);
+        core_release_graph(core);
     }
     return wanted;
 }

@@ -108,6 +108,7 @@ struct task {
     bool operations[CORE_OPERATION_COUNT];
     bool no_prune;
     bool portable;
+    int checkpoints; /* as in struct core_options */
 };
 
 struct geometry {

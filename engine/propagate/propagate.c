@@ -15,6 +15,8 @@ struct propagator {
     bool paired; /* each partition has one partner: itself XOR `offset` */
     uint32_t offset;
     uint64_t work;
+    uint32_t last_layer; /* the id of the last step that a graph has a layer for */
+    uint32_t run_count;  /* changes of the cosine so far; see graph.h */
     struct offer_exchange transfer;
     struct mem_block scratches;        /* one for each local partition */
     struct mem_block thread_scratches; /* one for each thread */
@@ -148,8 +150,8 @@ static void apply_replies(const struct propagator *run, uint32_t local,
     if (run->what.dropped && scratch->touched)
         count_dropped(table, &run->step, scratch, &run->what.dropped[local]);
     if (run->what.tapes && step_is_recorded(run->step.kind))
-        tape_add_step(&run->what.tapes[local], scratch, &run->step, run->world->first + local,
-                      table->format);
+        tape_add_step(&run->what.tapes[local], scratch, &run->step, table,
+                      run->world->first + local, run->run_count);
     if (run->what.drop_small && scratch->touched && step_scales(run->step.kind))
         trim_rows(table, scratch->mask.data, scratch->rows_before, run->step.powers,
                   run->step.min_coeff, dropped_of(run, local));
@@ -224,8 +226,11 @@ static void finish_task(void *context, uint32_t local, uint32_t thread)
     const struct propagator *run = context;
     struct term_table *table = operator_term_table(run->what.share, local);
     term_table_apply_scales(table, run->step.powers);
-    if (table->dead_count == 0 || compact(run, local))
-        term_table_freeze(table);
+    if (table->dead_count > 0 && !compact(run, local))
+        return;
+    if (run->what.tapes)
+        tape_end(&run->what.tapes[local], &run->world->tracker.scratch, table);
+    term_table_freeze(table);
 }
 
 static void each_partition(struct propagator *run, thread_pool_task *task)
@@ -283,11 +288,22 @@ static void trim_all(struct propagator *run)
     keep_within_max_terms(run);
 }
 
+static void count_runs(struct propagator *run, uint32_t id)
+{
+    const struct problem *problem = run->what.share->problem;
+    if (!step_is_recorded(step_kind_at(problem, id)))
+        return;
+    run->run_count += !step_same_cosine(problem, run->last_layer, id);
+    run->last_layer = id;
+}
+
 static bool apply_gate(struct propagator *run, uint32_t index, struct error *error)
 {
     struct operator_share *share = run->what.share;
     const struct circuit_gate *gate = &share->problem->gates[index];
     for (uint32_t part = 0; part < gate_step_count(gate); part++) {
+        if (run->what.tapes)
+            count_runs(run, step_id(index, part));
         step_advance(&run->step, share, step_id(index, part));
         if (run->step.kind == STEP_NOTHING)
             return true;
@@ -315,6 +331,17 @@ static bool end_time_step(struct propagator *run, struct error *error)
     return true;
 }
 
+/* Whether every row keeps its term and stays alive. */
+static bool has_fixed_rows(const struct propagation *propagation)
+{
+    const struct problem *problem = propagation->share->problem;
+    for (size_t i = propagation->gates_after; i < problem->gate_count - propagation->gates_before;
+         i++)
+        if (step_kind_of(&problem->gates[i]) == STEP_CLIFFORD)
+            return false;
+    return !propagation->drop_small && !propagation->max_terms;
+}
+
 static bool start(struct propagator *run)
 {
     struct world *world = run->world;
@@ -331,6 +358,9 @@ static bool start(struct propagator *run)
         !mem_block_zeroed(scratch, &run->thread_scratches,
                           world->pool.threads * sizeof(struct thread_scratch)))
         return false;
+    if (run->what.max_terms)
+        run->step.hot_limit = *run->what.raised_min_coeff;
+    bool fixed_rows = run->what.tapes && has_fixed_rows(&run->what);
     for (uint32_t thread = 0; thread < world->pool.threads; thread++)
         thread_scratch_of(run, thread)->scratches[0].account =
             thread_scratch_of(run, thread)->scratches[1].account = scratch;
@@ -338,7 +368,7 @@ static bool start(struct propagator *run)
         partition_scratch_of(run, local)->account = scratch;
         struct term_table *table = operator_term_table(share, local);
         if (!run->what.kernels->index(table, &run->step) ||
-            (run->what.tapes && !tape_begin(&run->what.tapes[local], scratch, table)))
+            (run->what.tapes && !tape_begin(&run->what.tapes[local], scratch, table, fixed_rows)))
             return false;
     }
     return true;
@@ -359,6 +389,24 @@ static void release(struct propagator *run)
     step_release(&run->step, run->what.share);
 }
 
+bool propagation_add_tapes(struct propagation *propagation, struct mem_block *memory)
+{
+    struct world *world = propagation->share->world;
+    bool made =
+        mem_block_zeroed(&world->tracker.scratch, memory, world->partitions * sizeof(struct tape));
+    propagation->tapes = memory->data;
+    return made;
+}
+
+void propagation_release_tapes(struct propagation *propagation, struct mem_block *memory)
+{
+    struct mem_account *scratch = &propagation->share->world->tracker.scratch;
+    for (size_t local = 0; local < memory->bytes / sizeof(struct tape); local++)
+        tape_release(&propagation->tapes[local], scratch);
+    mem_block_release(scratch, memory);
+    propagation->tapes = NULL;
+}
+
 bool propagate(const struct propagation *propagation, struct error *error)
 {
     struct operator_share *share = propagation->share;
@@ -367,9 +415,10 @@ bool propagate(const struct propagation *propagation, struct error *error)
                              .transfer = {.world = world, .exchange.world = world}};
     size_t gate_count = share->problem->gate_count;
     bool ok = world_agree(world, start(&run), error);
-    if (ok)
+    if (ok && propagation->gates_before == 0)
         trim_all(&run);
-    for (size_t done = 0; ok && done < gate_count; done++) {
+    size_t end = gate_count - propagation->gates_after;
+    for (size_t done = propagation->gates_before; ok && done < end; done++) {
         if (propagation->step_gates && done > 0 && done % propagation->step_gates == 0)
             ok = end_time_step(&run, error);
         ok = ok && apply_gate(&run, (uint32_t)(gate_count - 1 - done), error);
@@ -378,7 +427,7 @@ bool propagate(const struct propagation *propagation, struct error *error)
             ok = error_set(error, STATUS_INCOMPLETE,
                            "the propagation was stopped at gate %zu of %zu", done + 1, gate_count);
     }
-    if (ok)
+    if (ok && propagation->gates_after == 0)
         trim_all(&run);
     if (ok && !mem_tracker_failed(&world->tracker))
         each_partition(&run, finish_task);

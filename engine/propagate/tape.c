@@ -1,23 +1,26 @@
 #include "engine/propagate/tape.h"
 
+#include "engine/propagate/endpoint_code.h"
 #include "engine/terms/compress.h"
 
 #include <string.h>
 
-/* An entry is its endpoints, padded to 8 bytes, its slots, its set of rows, and then this. */
+/* An entry is the code of its endpoints, its slots, its set of rows, and then this. Each part is
+ * padded to 8 bytes. The set is a struct row_set, or a uint16_t for each of its columns. */
 struct trailer {
     uint32_t gate;
     uint32_t rows_before;
     uint32_t endpoint_count;
     uint32_t slot_count;
-    uint64_t word_count;
+    uint32_t code_words;
+    uint32_t set_count; /* the set's words, without its summary, or its columns */
 };
 
 _Static_assert(TAPE_ENTRY_BYTES == sizeof(struct trailer) + 2 * sizeof(uint64_t), "see tape.h");
 
-static size_t endpoint_bytes(size_t count)
+static size_t padded(size_t bytes)
 {
-    return (count + count % 2) * sizeof(uint32_t);
+    return (bytes + 7) / 8 * 8;
 }
 
 static size_t summary_words(uint32_t rows)
@@ -25,36 +28,69 @@ static size_t summary_words(uint32_t rows)
     return words_for(words_for(rows));
 }
 
-static bool make_room(struct tape *tape, struct mem_account *account, size_t endpoints,
-                      size_t slots, uint32_t rows)
+static size_t most_code_bytes(size_t endpoints)
 {
-    size_t bytes = endpoint_bytes(endpoints) + slots * sizeof(struct slot) +
-                   (summary_words(rows) + words_for(rows)) * sizeof(uint64_t) +
-                   sizeof(struct trailer);
-    return mem_block_reserve(account, &tape->memory, tape->length + bytes);
+    return padded(endpoint_code_head_bytes(endpoints) + endpoints * sizeof(uint32_t));
 }
 
-/* Appends the set of rows and the trailer. `mask` may be NULL for no rows. */
-static void close_entry(struct tape *tape, struct trailer trailer, const uint64_t *mask)
+static size_t set_bytes(const struct tape *tape, uint32_t rows, size_t count)
 {
-    uint64_t *summary = (uint64_t *)((char *)tape->memory.data + tape->length);
-    uint64_t *words = summary + summary_words(trailer.rows_before);
-    size_t count = 0;
-    for (size_t i = 0; i < summary_words(trailer.rows_before); i++) {
+    return tape->names_columns ? padded(count * sizeof(uint16_t))
+                               : (summary_words(rows) + count) * sizeof(uint64_t);
+}
+
+/* The most that an entry takes. */
+static size_t entry_bytes(const struct tape *tape, size_t endpoints, size_t slots, uint32_t rows,
+                          size_t columns)
+{
+    return most_code_bytes(endpoints) + slots * sizeof(struct slot) + sizeof(struct trailer) +
+           set_bytes(tape, rows, tape->names_columns ? columns : words_for(rows));
+}
+
+/* Both write a set of rows and return its `set_count`. `mask` may be NULL for no rows. */
+static uint32_t put_rows(uint64_t *summary, const uint64_t *mask, uint32_t rows)
+{
+    uint64_t *words = summary + summary_words(rows);
+    uint32_t count = 0;
+    for (size_t i = 0; i < summary_words(rows); i++) {
         uint64_t marks = 0;
-        for (size_t at = 0; mask && at < group_length(GROUP * i, words_for(trailer.rows_before));
-             at++)
+        for (size_t at = 0; mask && at < group_length(GROUP * i, words_for(rows)); at++)
             marks |= (uint64_t)(mask[GROUP * i + at] != 0) << at;
         for (summary[i] = marks; marks; marks &= marks - 1)
             words[count++] = mask[GROUP * i + lowest_one(marks)];
     }
-    trailer.word_count = count;
-    memcpy(words + count, &trailer, sizeof trailer);
-    tape->length = (size_t)((char *)(words + count) - (char *)tape->memory.data) + sizeof trailer;
+    return count;
 }
 
-bool tape_begin(struct tape *tape, struct mem_account *account, const struct term_table *table)
+static uint32_t put_columns(uint16_t *columns, const uint64_t *mask, const struct step *step,
+                            const struct term_table *table)
 {
+    uint32_t count = 0;
+    for (uint32_t i = 0; mask && i < step->against_count; i++) {
+        uint16_t place = ((const uint16_t *)table->places.data)[step->against[i]];
+        if (place)
+            columns[count++] = place;
+    }
+    return count;
+}
+
+static void *tape_at(const struct tape *tape, size_t offset)
+{
+    return (char *)tape->memory.data + offset;
+}
+
+/* Call once the set of rows is at the end of the tape. */
+static void close_entry(struct tape *tape, struct trailer trailer)
+{
+    tape->length += set_bytes(tape, trailer.rows_before, trailer.set_count);
+    memcpy(tape_at(tape, tape->length), &trailer, sizeof trailer);
+    tape->length += sizeof trailer;
+}
+
+bool tape_begin(struct tape *tape, struct mem_account *account, const struct term_table *table,
+                bool fixed_rows)
+{
+    tape->names_columns = fixed_rows;
     if (table->count == 0)
         return true;
     if (!mem_block_resize(account, &tape->first_heads, table->count * sizeof(struct row_head)))
@@ -114,71 +150,173 @@ static void put_pairs(const struct partition_scratch *scratch, uint32_t id,
 }
 
 bool tape_add_step(struct tape *tape, const struct partition_scratch *scratch,
-                   const struct step *step, uint32_t id, struct row_format format)
+                   const struct step *step, const struct term_table *table, uint32_t id,
+                   uint32_t run)
 {
     if (!scratch->touched && scratch->received_count == 0)
         return true;
     size_t most = scratch->offer_count;
     for (uint32_t i = 0; i < scratch->received_count; i++)
         most += scratch->received[i].count;
-    if (!make_room(tape, scratch->account, most,
-                   (size_t)scratch->sent_count + scratch->received_count, scratch->rows_before))
+    uint32_t rows = scratch->rows_before;
+    size_t room = entry_bytes(tape, most, (size_t)scratch->sent_count + scratch->received_count,
+                              rows, step->against_count);
+    if (!mem_block_reserve_closely(scratch->account, &tape->memory, tape->length + room))
         return false;
-    char *start = (char *)tape->memory.data + tape->length;
-    struct slot *slots = (struct slot *)(start + endpoint_bytes(most));
-    struct trailer trailer = {.gate = step->id, .rows_before = scratch->rows_before};
-    put_pairs(scratch, id, format, (uint32_t *)start, slots, &trailer);
-    memmove(start + endpoint_bytes(trailer.endpoint_count), slots,
-            trailer.slot_count * sizeof *slots);
-    tape->length += endpoint_bytes(trailer.endpoint_count) + trailer.slot_count * sizeof *slots;
-    close_entry(tape, trailer,
-                scratch->touched && step_scales(step->kind) ? scratch->mask.data : NULL);
+    uint8_t *code = tape_at(tape, tape->length);
+    uint32_t *endpoints = tape_at(tape, tape->length + endpoint_code_head_bytes(most));
+    struct slot *slots = tape_at(tape, tape->length + most_code_bytes(most));
+    const uint64_t *mask = scratch->touched && step_scales(step->kind) ? scratch->mask.data : NULL;
+    struct trailer trailer = {.gate = step->id, .rows_before = rows};
+    put_pairs(scratch, id, table->format, endpoints, slots, &trailer);
+    if (tape->tallies) {
+        tape->tally.counts.slots += trailer.slot_count;
+        tape->tally.counts.tape_bytes += entry_bytes(tape, trailer.endpoint_count,
+                                                     trailer.slot_count, rows, step->against_count);
+        struct tallied_step tallied = {run, rows, trailer.endpoint_count, endpoints, mask};
+        if (!tally_step(&tape->tally, scratch->account, tallied))
+            return false;
+    }
+    if (tape->discards)
+        return true;
+    size_t code_bytes = padded(endpoint_code_write(endpoints, trailer.endpoint_count, rows, code));
+    trailer.code_words = (uint32_t)(code_bytes / sizeof(uint64_t));
+    memmove(code + code_bytes, slots, trailer.slot_count * sizeof *slots);
+    tape->length += code_bytes + trailer.slot_count * sizeof *slots;
+    void *set = tape_at(tape, tape->length);
+    trailer.set_count =
+        tape->names_columns ? put_columns(set, mask, step, table) : put_rows(set, mask, rows);
+    close_entry(tape, trailer);
     return true;
 }
 
 bool tape_add_compaction(struct tape *tape, struct mem_account *account,
                          const struct term_table *table)
 {
-    if (!make_room(tape, account, 0, 0, table->count))
+    size_t room = entry_bytes(tape, 0, 0, table->count, 0);
+    tape->tally.counts.tape_bytes += room;
+    tally_forget_rows(&tape->tally);
+    if (tape->discards)
+        return true;
+    if (!mem_block_reserve_closely(account, &tape->memory, tape->length + room))
         return false;
-    close_entry(tape, (struct trailer){.gate = TAPE_COMPACTION, .rows_before = table->count},
-                term_table_dead(table));
+    uint32_t count = put_rows(tape_at(tape, tape->length), term_table_dead(table), table->count);
+    close_entry(tape, (struct trailer){TAPE_COMPACTION, table->count, .set_count = count});
     return true;
+}
+
+void tape_end(struct tape *tape, struct mem_account *account, struct term_table *table)
+{
+    mem_block_release(account, &tape->tally.pending);
+    if (!tape->names_columns || tape->discards)
+        return;
+    tape->columns = mem_block_take(table->account, &table->columns, account);
+    tape->column_count = table->column_count;
+    tape->stride = table->stride;
+}
+
+void tape_discard(struct tape *tape, struct mem_account *account)
+{
+    mem_block_release(account, &tape->memory);
+    tape->length = 0;
+    tape->discards = true;
+}
+
+/* The newest entry's trailer, and where its set of rows starts. */
+static struct trailer last_trailer(const struct tape *tape, size_t *set_start)
+{
+    struct trailer trailer;
+    memcpy(&trailer, tape_at(tape, tape->length - sizeof trailer), sizeof trailer);
+    *set_start =
+        tape->length - sizeof trailer - set_bytes(tape, trailer.rows_before, trailer.set_count);
+    return trailer;
 }
 
 bool tape_top(const struct tape *tape, struct tape_entry *entry)
 {
     if (tape->length == 0)
         return false;
-    struct trailer trailer;
-    const char *end = (const char *)tape->memory.data + tape->length - sizeof trailer;
-    memcpy(&trailer, end, sizeof trailer);
-    const uint64_t *words = (const uint64_t *)end - trailer.word_count;
-    const uint64_t *summary = words - summary_words(trailer.rows_before);
-    const struct slot *slots = (const struct slot *)summary - trailer.slot_count;
-    const char *start = (const char *)slots - endpoint_bytes(trailer.endpoint_count);
+    size_t set_start = 0;
+    struct trailer trailer = last_trailer(tape, &set_start);
+    size_t slots_start = set_start - trailer.slot_count * sizeof(struct slot);
     *entry = (struct tape_entry){
         .gate = trailer.gate,
         .rows_before = trailer.rows_before,
         .endpoint_count = trailer.endpoint_count,
         .slot_count = trailer.slot_count,
-        .endpoints = (const uint32_t *)start,
-        .slots = slots,
-        .rows = {summary, words},
-        .start = (size_t)(start - (const char *)tape->memory.data),
+        .slots = tape_at(tape, slots_start),
+        .start = slots_start - trailer.code_words * sizeof(uint64_t),
     };
     return true;
+}
+
+/* Writes a set that lists every word, unless it has no columns. */
+static void combine_columns(const struct tape *tape, const uint16_t *places, uint32_t count,
+                            uint32_t rows, uint64_t *summary)
+{
+    size_t length = count > 0 ? words_for(rows) : 0;
+    for (size_t i = 0; i < summary_words(rows); i++)
+        summary[i] = length > 0 ? group_marks(length - GROUP * i) : 0;
+    if (length == 0)
+        return;
+    uint64_t *words = summary + summary_words(rows);
+    const uint64_t *columns = tape->columns.data;
+    memcpy(words, columns + places[0] * tape->stride, length * sizeof *words);
+    for (uint32_t i = 1; i < count; i++) {
+        const uint64_t *column = columns + places[i] * tape->stride;
+        for (size_t word = 0; word < length; word++)
+            words[word] ^= column[word];
+    }
+    words[length - 1] &= group_marks(rows - 64 * (length - 1));
+}
+
+bool tape_read(struct tape *tape, struct mem_account *account, struct tape_entry *entry)
+{
+    size_t set_start = 0;
+    struct trailer trailer = last_trailer(tape, &set_start);
+    uint32_t rows = trailer.rows_before;
+    if (!mem_block_reserve(account, &tape->endpoints, trailer.endpoint_count * sizeof(uint32_t)))
+        return false;
+    endpoint_code_read(tape_at(tape, entry->start), trailer.endpoint_count, rows,
+                       tape->endpoints.data);
+    entry->endpoints = tape->endpoints.data;
+    const uint64_t *summary = tape_at(tape, set_start);
+    if (tape->names_columns) {
+        if (!mem_block_reserve(account, &tape->rows,
+                               (summary_words(rows) + words_for(rows) + 1) * sizeof(uint64_t)))
+            return false;
+        combine_columns(tape, tape_at(tape, set_start), trailer.set_count, rows, tape->rows.data);
+        summary = tape->rows.data;
+    }
+    entry->rows = (struct row_set){summary, summary + summary_words(rows)};
+    return true;
+}
+
+/* Earlier entries need only the first `rows` rows of each column. */
+static void shorten_columns(struct tape *tape, struct mem_account *account, uint32_t rows)
+{
+    size_t stride = words_for(rows);
+    if (stride + stride / 8 >= tape->stride)
+        return;
+    uint64_t *columns = tape->columns.data;
+    for (size_t i = 1; i < tape->column_count; i++)
+        memmove(columns + i * stride, columns + i * tape->stride, stride * sizeof *columns);
+    tape->stride = stride;
+    mem_block_resize(account, &tape->columns, tape->column_count * stride * sizeof *columns);
+    mem_blocks_release(account, &tape->endpoints, &tape->rows);
 }
 
 void tape_pop(struct tape *tape, struct mem_account *account, const struct tape_entry *entry)
 {
     tape->length = entry->start;
-    if (tape->memory.bytes - tape->length > TAPE_SHRINK_BYTES + tape->length / 4)
+    if (tape->memory.bytes - tape->length > TAPE_SHRINK_BYTES + tape->length / TAPE_SHRINK_SHARE)
         mem_block_resize(account, &tape->memory, tape->length);
+    shorten_columns(tape, account, entry->rows_before);
 }
 
 void tape_release(struct tape *tape, struct mem_account *account)
 {
-    mem_blocks_release(account, &tape->memory, &tape->first_heads);
+    mem_blocks_release(account, &tape->memory, &tape->first_heads, &tape->columns, &tape->endpoints,
+                       &tape->rows, &tape->tally.pending);
     tape->length = 0;
 }

@@ -117,6 +117,22 @@ bool mem_block_grow(struct mem_account *account, struct mem_block *block, size_t
     return mem_block_resize(account, block, mem_block_room(bytes));
 }
 
+bool mem_block_reserve_closely(struct mem_account *account, struct mem_block *block, size_t bytes)
+{
+    return bytes <= block->bytes ||
+           mem_block_resize(account, block, bytes + bytes / MEM_CLOSE_SHARE);
+}
+
+struct mem_block mem_block_take(struct mem_account *from, struct mem_block *block,
+                                struct mem_account *to)
+{
+    struct mem_block taken = *block;
+    from->live -= (int64_t)taken.bytes;
+    to->live += (int64_t)taken.bytes;
+    *block = (struct mem_block){0};
+    return taken;
+}
+
 void mem_block_release(struct mem_account *account, struct mem_block *block)
 {
     if (!block->data)

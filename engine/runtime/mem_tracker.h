@@ -12,6 +12,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+enum {
+    MEM_CLOSE_SHARE = 32 /* mem_block_reserve_closely() adds one byte to this many */
+};
+
 enum mem_refusal {
     REFUSED_NOTHING,
     REFUSED_BY_LIMIT,
@@ -53,6 +57,12 @@ static inline bool mem_tracker_failed(const struct mem_tracker *tracker)
     return atomic_load_explicit(&tracker->refusal, memory_order_relaxed) != REFUSED_NOTHING;
 }
 
+/* Forgets the failure, for a caller that has released what the failed work left. */
+static inline void mem_tracker_recover(struct mem_tracker *tracker)
+{
+    tracker->refusal = REFUSED_NOTHING;
+}
+
 /* Gives the block exactly `bytes`, keeping its contents. On failure it stays as it was. */
 bool mem_block_resize(struct mem_account *account, struct mem_block *block, size_t bytes);
 
@@ -73,6 +83,13 @@ static inline bool mem_block_reserve(struct mem_account *account, struct mem_blo
 {
     return bytes <= block->bytes || mem_block_grow(account, block, bytes);
 }
+
+/* Like mem_block_reserve(), with less room to spare, for the blocks that make a peak of memory. */
+bool mem_block_reserve_closely(struct mem_account *account, struct mem_block *block, size_t bytes);
+
+/* Takes the block from its owner, who is left with none, and charges it to another account. */
+struct mem_block mem_block_take(struct mem_account *from, struct mem_block *block,
+                                struct mem_account *to);
 
 void mem_block_release(struct mem_account *account, struct mem_block *block);
 

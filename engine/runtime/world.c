@@ -111,6 +111,11 @@ void world_sum_reals(const struct world *world, double *values, size_t count)
     reduce(world, values, count, MPI_DOUBLE, MPI_SUM);
 }
 
+void world_max_integers(const struct world *world, int64_t *values, size_t count)
+{
+    reduce(world, values, count, MPI_INT64_T, MPI_MAX);
+}
+
 double world_max(const struct world *world, double value)
 {
     reduce(world, &value, 1, MPI_DOUBLE, MPI_MAX);

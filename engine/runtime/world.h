@@ -43,6 +43,7 @@ void world_wait(MPI_Request *requests, int count);
 /* Collective, and in place. */
 void world_sum_integers(const struct world *world, int64_t *values, size_t count);
 void world_sum_reals(const struct world *world, double *values, size_t count);
+void world_max_integers(const struct world *world, int64_t *values, size_t count);
 double world_max(const struct world *world, double value);
 
 /* Which partition owns a term.

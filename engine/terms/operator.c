@@ -143,6 +143,43 @@ bool operator_thaw(struct operator_share *share)
     return true;
 }
 
+static bool copy_block(struct mem_account *account, struct mem_block *block,
+                       const struct mem_block *from)
+{
+    if (!mem_block_resize(account, block, from->bytes))
+        return false;
+    if (from->bytes > 0)
+        memcpy(block->data, from->data, from->bytes);
+    return true;
+}
+
+bool operator_copy(struct operator_share *share, const struct operator_share *from)
+{
+    struct mem_tracker *tracker = &from->world->tracker;
+    operator_release(share);
+    *share = (struct operator_share){from->world,
+                                     from->problem,
+                                     from->routing,
+                                     .format = from->format,
+                                     .overweight = from->overweight,
+                                     .start = from->start};
+    if (!site_map_copy(&share->site_map, &from->site_map, &tracker->scratch) ||
+        !copy_block(&tracker->scratch, &share->bit_tags, &from->bit_tags) ||
+        !mem_block_zeroed(&tracker->terms, &share->term_tables, from->term_tables.bytes))
+        return false;
+    for (uint32_t local = 0; local < share->world->partitions; local++)
+        *operator_term_table(share, local) = (struct term_table){
+            &tracker->terms, from->format, .count = operator_term_table(from, local)->count};
+    for (uint32_t local = 0; local < share->world->partitions; local++) {
+        struct term_table *table = operator_term_table(share, local);
+        const struct term_table *source = operator_term_table(from, local);
+        if (!copy_block(&tracker->terms, &table->heads, &source->heads) ||
+            !copy_block(&tracker->terms, &table->rows, &source->rows))
+            return false;
+    }
+    return true;
+}
+
 static bool pack_table(struct packed_terms *packed, struct term_table *table,
                        struct chunk_list *chunks)
 {

@@ -35,6 +35,9 @@ bool operator_reset(struct operator_share *share);
 /* Lets gates be applied again to the operator that a propagation left. It is not yet indexed. */
 bool operator_thaw(struct operator_share *share);
 
+/* Replaces `share` with a copy of the term tables that a propagation left in `from`. */
+bool operator_copy(struct operator_share *share, const struct operator_share *from);
+
 /* Packs the terms, if they are not yet packed, into buckets of about this many, in no set order. */
 bool operator_pack(struct operator_share *share, uint32_t bucket_terms);
 

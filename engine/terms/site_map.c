@@ -16,6 +16,15 @@ bool site_map_init(struct site_map *map, const struct problem *problem, struct m
     return true;
 }
 
+bool site_map_copy(struct site_map *map, const struct site_map *from, struct mem_account *account)
+{
+    if (!site_map_init(map, from->problem, account))
+        return false;
+    memcpy(map->memory.data, from->memory.data, from->memory.bytes);
+    map->count = from->count;
+    return true;
+}
+
 void site_map_release(struct site_map *map, struct mem_account *account)
 {
     mem_block_release(account, &map->memory);

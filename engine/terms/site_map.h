@@ -17,6 +17,8 @@ struct site_map {
 
 bool site_map_init(struct site_map *map, const struct problem *problem,
                    struct mem_account *account);
+/* Makes a new `map` equal to `from`. */
+bool site_map_copy(struct site_map *map, const struct site_map *from, struct mem_account *account);
 void site_map_release(struct site_map *map, struct mem_account *account);
 
 /* The length of a row with this many places. */

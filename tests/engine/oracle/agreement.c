@@ -141,6 +141,7 @@ bool agreement_on_seed(uint64_t seed, MPI_Comm communicator, struct error *error
     struct core_options options = agreement_options(random_next(&state), count, seed % 16 ? 1 : 2);
     options.track_dropped = random_below(&state, 2);
     options.drop_small = random_below(&state, 3) == 0;
+    options.checkpoints = seed % 4 == 1 ? 1 + (int)random_below(&state, 4) : 0;
     bool ok = agreement_with_literal(problem, &options, LITERAL_SOUND, communicator, error) ||
               error_prefix(error, "seed %" PRIu64 " (%s, %u sites, %u gates, limits %d and %g)",
                            seed, basis_name(problem->basis), format.sites, format.gates,

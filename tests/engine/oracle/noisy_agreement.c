@@ -158,6 +158,7 @@ bool agreement_with_density_matrix(uint64_t seed, MPI_Comm communicator, struct 
     uint32_t partitions = 1 + (uint32_t)random_below(&state, 4);
     struct core_options options =
         agreement_options(random_next(&state), partitions, seed % 16 ? 1 : 2);
+    options.checkpoints = seed % 4 == 1 ? 1 + (int)(seed / 4 % 3) : 0;
     options.portable = random_below(&state, 2);
     struct core *core = core_create(problem, &options, communicator, error);
     bool ok = core && check_readings(core, problem, error) &&
