@@ -143,7 +143,8 @@ struct task request_task(const struct request *request)
 {
     struct task task = {.no_prune = request->core.no_prune,
                         .portable = request->core.portable,
-                        .checkpoints = request->core.checkpoints};
+                        .checkpoints = request->core.checkpoints,
+                        .memory_limit = request->core.memory_limit};
     memcpy(task.operations, request->operations, sizeof task.operations);
     return task;
 }

@@ -125,11 +125,14 @@ static bool choose_count(const struct recording *recording, size_t *count)
                          "the gradient would not fit a budget of %s, and one gate has no place for "
                          "a checkpoint",
                          number_format_bytes((double)tracker->limit).text);
+    /* Rounded up, and in a form that the limit's option takes. */
+    bool large = least > 16 << 20;
     return error_set(recording->pass.error, STATUS_INCOMPLETE,
                      "no number of checkpoints fits a budget of %s; the least that would do is "
-                     "%.0fMiB for each rank, with %zu checkpoint%s",
-                     number_format_bytes((double)tracker->limit).text, ceil(least / (1 << 20)),
-                     best, text_plural(best));
+                     "%.0f%s for each rank, with %zu checkpoint%s",
+                     number_format_bytes((double)tracker->limit).text,
+                     ceil(least / (large ? 1 << 20 : 1 << 10)), large ? "MiB" : "KiB", best,
+                     text_plural(best));
 }
 
 /* Collective. Call after a survey. */

@@ -12,11 +12,6 @@
 #include "engine/graph/graph.h"
 #include "engine/kernels/kernels.h"
 
-enum {
-    /* What a pruner holds for a row in `nodes`, `pending_scales` and `needed`, rounded up. */
-    PRUNER_ROW_BYTES = sizeof(uint32_t) + 2,
-};
-
 struct pruner {
     struct mem_tracker *tracker;
     struct tape *tape;

@@ -207,6 +207,8 @@ static void refuse(const struct admission *run, const struct pilot_series *serie
     if (min_coeff > 0)
         buffer_printf(&text, "--min-coeff %g should fit as it is, and ", min_coeff);
     buffer_puts(&text, "--max-terms N finds a min_coeff that keeps N terms");
+    if (run->task.operations[CORE_BUILD_GRAPH] && run->task.checkpoints != CORE_AUTO_CHECKPOINTS)
+        buffer_puts(&text, ". --checkpoints auto needs no whole graph");
     buffer_puts(&text, advice);
     error_format(error, STATUS_INCOMPLETE, "%s", buffer_text(&text));
 }
@@ -217,6 +219,11 @@ bool admission_check(struct core *core, struct task task, struct budget budget, 
     struct truncation limits = core->problem->truncation;
     if (budget.bytes == 0 || (limits.max_weight < 0 && limits.min_coeff <= 0))
         return true;
+    /* build_graph then measures what it needs, and refuses with an exact figure. */
+    if (task.checkpoints == CORE_AUTO_CHECKPOINTS && !task.operations[CORE_PROPAGATE])
+        return true;
+    if (task.checkpoints == CORE_AUTO_CHECKPOINTS)
+        task = (struct task){.operations[CORE_PROPAGATE] = true, .portable = task.portable};
     struct admission run = admission_of(core, task, budget);
     SCOPED_FREE struct pilot_series *series = core->world.rank == 0 ? run_pilots(&run, true) : NULL;
     bool admitted = !series || need_of(&run, series, BOUND_LOW) <= (double)budget.bytes;
@@ -268,7 +275,11 @@ void admission_add_min_coeff(struct core *core, struct error *error)
     double wanted = release_if_exceeded(core);
     double min_coeff = 0;
     if (wanted > 0 && core->world.rank == 0) {
-        struct task task = {.no_prune = options->no_prune, .portable = options->portable};
+        struct task task = {.no_prune = options->no_prune,
+                            .portable = options->portable,
+                            .keeps_operator = true,
+                            .checkpoints = options->checkpoints,
+                            .memory_limit = options->memory_limit};
         task.operations[core->running] = true;
         task.operations[CORE_BUILD_GRAPH] = core->running != CORE_PROPAGATE;
         struct admission run =

@@ -15,6 +15,7 @@ struct metric_writer {
     const struct pilot_series *series;
     const struct geometry *geometry;
     bool slots_counted;
+    bool whole_graph; /* the run is likely to have no checkpoints */
 };
 
 static void put_named(const struct metric_writer *writer, const char *stem, const char *ending,
@@ -83,7 +84,11 @@ static void put_all(const struct metric_writer *writer, const struct memory_use 
         put_named(writer, name, "_seconds", time_factor * time->operations[i], false);
         put_named(writer, name, "_peak_bytes", memory->peak_bytes[i], false);
     }
-    if (wanted[CORE_BUILD_GRAPH])
+    if (wanted[CORE_BUILD_GRAPH] && series->options.task.checkpoints) {
+        put(writer, "checkpoints", memory->checkpoints, series->options.task.checkpoints > 0);
+        put(writer, "checkpoint_bytes", memory->checkpoint_bytes, false);
+    }
+    if (wanted[CORE_BUILD_GRAPH] && writer->whole_graph)
         put_graph(writer, memory);
     put(writer, "wall_seconds", time_factor * time->total, false);
     process_bytes *= bound_factor(writer->bound, series->coef->process_range);
@@ -120,12 +125,15 @@ void estimate_make(struct speeds *speeds, const struct geometry *geometry, doubl
 {
     const struct pilot_series *series = speeds->series;
     double occupied = count_occupied_slots(speeds, geometry);
+    bool whole_graph =
+        memory_model_predict(series, BOUND_LIKELY, geometry, occupied).checkpoints == 0;
     for (enum bound bound = 0; bound < BOUND_COUNT; bound++) {
         struct memory_use memory = memory_model_predict(series, bound, geometry, occupied);
         struct time_parts time = time_model_predict(speeds, &series->workloads[bound], geometry);
         if (bound == BOUND_LIKELY)
             estimate->time = time;
-        struct metric_writer writer = {estimate, bound, series, geometry, occupied >= 0};
+        struct metric_writer writer = {estimate, bound,         series,
+                                       geometry, occupied >= 0, whole_graph};
         put_all(&writer, &memory, &time, process_bytes);
     }
     for (size_t i = 0; i < estimate->count; i++) {

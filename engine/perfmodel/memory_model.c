@@ -5,7 +5,6 @@
 
 #include "engine/blocks/blocks.h"
 #include "engine/graph/comm_plan.h"
-#include "engine/graph/prune.h"
 
 #include <math.h>
 
@@ -49,6 +48,9 @@ static double in_blocks(const struct placed_workload *run, double bytes)
 {
     return bytes * slack(bytes / run->world);
 }
+
+/* The mean capacity of a block that grows by mem_block_reserve_closely(), over its contents. */
+#define CLOSE_SLACK (1 + 0.5 / MEM_CLOSE_SHARE)
 
 static double growth(const struct placed_workload *from, const struct placed_workload *to,
                      enum count kind)
@@ -102,10 +104,12 @@ static double tape_bytes(const struct pilot *pilot, const struct placed_workload
                          const struct placed_workload *to)
 {
     double held = fmax(pilot->scratch_bytes - offer_buffer_bytes(from), 0);
-    double contents = fmax(held / slack(held / from->world) - tape_frame_bytes(from), 0);
-    /* The contents are partly endpoints, which grow with the offers, and partly sets of rows. */
-    double scale = sqrt(growth(from, to, COUNT_OFFERS) * growth(from, to, COUNT_ROW_STEPS));
-    return in_blocks(to, contents * scale + tape_frame_bytes(to));
+    double contents = fmax(held / CLOSE_SLACK - tape_frame_bytes(from), 0);
+    /* The endpoints grow with the offers. With Clifford gates, there are sets of rows too. */
+    double scale = growth(from, to, COUNT_OFFERS);
+    if (from->counts[COUNT_ROTATIONS] < from->counts[COUNT_STEPS])
+        scale = sqrt(scale * growth(from, to, COUNT_ROW_STEPS));
+    return CLOSE_SLACK * (contents * scale + tape_frame_bytes(to));
 }
 
 /* One rank's communication plan and buffers for the largest layer of a replay. */
@@ -144,6 +148,87 @@ static void add_graph(struct memory_use *use, const struct placed_workload *run)
                        use->slot_record_bytes + use->exchange_layout_bytes;
 }
 
+/* What a run with checkpoints holds on the fullest rank, besides the operator that it keeps. */
+struct segment_sizes {
+    double share;      /* of that rank in the sums over all ranks that follow */
+    double checkpoint; /* one */
+    double forward;    /* the term tables and offer buffers */
+    double tape;       /* of all segments */
+    double graph;      /* of all segments, with the values that a gradient saves */
+    double spare;      /* that the tapes can keep while a graph is built */
+    double nodes;      /* the sources, sinks, nodes and slopes of one segment */
+};
+
+static struct segment_sizes size_segments(const struct memory_use *use,
+                                          const struct placed_workload *run)
+{
+    /* The cuts are densest where the operator is largest. */
+    const struct profile *rows = &run->work->rows;
+    double sum = 0;
+    double squares = 0;
+    for (size_t i = 0; i < PROFILE_BINS; i++) {
+        sum += rows->items[i];
+        squares += rows->items[i] * rows->items[i] / fmax(rows->gates[i], 1);
+    }
+    /* Every row at a cut is a sink, so little is pruned. An offer gives at least one endpoint. */
+    double unpruned = fmax(run->counts[COUNT_OFFERS] * run->counts[COUNT_ROTATIONS] /
+                               fmax(run->counts[COUNT_STEPS] * run->counts[COUNT_ENDPOINTS], 1),
+                           1);
+    double saved = run->counts[COUNT_SCALINGS] * sizeof(double);
+    size_t node = sizeof(struct graph_source) + sizeof(uint32_t) + 2 * graph_node_bytes(true);
+    return (struct segment_sizes){
+        .checkpoint = fmin(squares / fmax(sum, 1), run->rows) * (run->row_bytes + sizeof(double)) +
+                      run->world * sizeof(struct term_table),
+        .graph = unpruned * (use->graph_bytes + saved),
+        .spare = run->world * 0.75 * TAPE_SHRINK_BYTES,
+        .nodes = run->rows * (double)node,
+    };
+}
+
+static double segment_peak(struct segment_sizes sizes, double checkpoints)
+{
+    double segments = checkpoints + 1;
+    double tape = sizes.tape / segments;
+    double backward = sizes.nodes + sizes.graph / segments + fmin(tape, sizes.spare);
+    return sizes.share * fmax(sizes.forward + tape, backward);
+}
+
+/* The fewest checkpoints that fit `limit`, or else the number that needs the least. */
+static double choose_checkpoints(struct segment_sizes sizes, double limit)
+{
+    double least = INFINITY;
+    for (int count = 1; count <= CORE_MAX_CHECKPOINTS; count++) {
+        double need = count * sizes.share * sizes.checkpoint + segment_peak(sizes, count);
+        if (need <= limit)
+            return count;
+        if (need > least)
+            return count - 1;
+        least = need;
+    }
+    return CORE_MAX_CHECKPOINTS;
+}
+
+/* Replaces the peaks of a whole graph, if the task will have checkpoints. */
+static void add_checkpoints(struct memory_use *use, const struct pilot_series *series,
+                            struct segment_sizes sizes)
+{
+    const struct task *task = &series->options.task;
+    double limit = (double)task->memory_limit;
+    double count = fmax(task->checkpoints, 0);
+    if (task->checkpoints == CORE_AUTO_CHECKPOINTS && limit > 0 && use->most_bytes > limit)
+        count = choose_checkpoints(sizes, limit);
+    use->checkpoints = fmin(count, fmax((double)series->problem->gate_count - 1, 0));
+    if (use->checkpoints == 0)
+        return;
+    use->checkpoint_bytes = use->checkpoints * sizes.checkpoint;
+    double held =
+        sizes.share * (use->checkpoint_bytes + task->keeps_operator * use->operator_bytes);
+    use->peak_bytes[CORE_BUILD_GRAPH] = held + sizes.share * sizes.forward;
+    use->peak_bytes[CORE_ENERGY] = use->peak_bytes[CORE_GRADIENT] =
+        segment_peak(sizes, use->checkpoints);
+    use->most_bytes = held + use->peak_bytes[CORE_GRADIENT];
+}
+
 static void add_peaks(struct memory_use *use, const struct pilot_series *series,
                       const struct placed_workload *to)
 {
@@ -161,13 +246,13 @@ static void add_peaks(struct memory_use *use, const struct pilot_series *series,
     /* The tape is longest at the last gate. While the graph grows, each partition's tape shrinks,
      * on average to three quarters of TAPE_SHRINK_BYTES. */
     double tape = tape_bytes(pilot, &from, to);
-    double backward = fmin(tape, to->world * 0.75 * TAPE_SHRINK_BYTES) + use->operator_bytes +
-                      in_blocks(to, to->rows * PRUNER_ROW_BYTES) +
-                      in_blocks(to, to->counts[COUNT_PAYLOAD_BYTES]) +
+    double kept = series->options.task.keeps_operator ? use->operator_bytes : 0;
+    double backward = fmin(tape, to->world * 0.75 * TAPE_SHRINK_BYTES) + kept +
+                      CLOSE_SLACK * to->counts[COUNT_PAYLOAD_BYTES] +
                       in_blocks(to, use->layer_core_bytes) + in_blocks(to, use->slot_record_bytes) +
                       in_blocks(to, use->exchange_layout_bytes);
     use->most_bytes = use->peak_bytes[CORE_BUILD_GRAPH] = share * fmax(forward + tape, backward);
-    double held = share * (use->operator_bytes + use->graph_bytes);
+    double held = share * (kept + use->graph_bytes);
     for (enum core_operation i = CORE_ENERGY; i < CORE_OPERATION_COUNT; i++) {
         if (!wanted[i])
             continue;
@@ -176,6 +261,11 @@ static void add_peaks(struct memory_use *use, const struct pilot_series *series,
         use->peak_bytes[i] = share * values + comm_plan_bytes(to, i);
         use->most_bytes = fmax(use->most_bytes, held + use->peak_bytes[i]);
     }
+    struct segment_sizes sizes = size_segments(use, to);
+    sizes.share = share;
+    sizes.forward = forward;
+    sizes.tape = tape;
+    add_checkpoints(use, series, sizes);
 }
 
 struct memory_use memory_model_predict(const struct pilot_series *series, enum bound bound,

@@ -16,6 +16,8 @@ struct memory_use {
     double exchange_layout_bytes;
     double graph_bytes;
     double operator_bytes;
+    double checkpoints; /* if there are any, the graph above is never held whole */
+    double checkpoint_bytes;
     /* On the fullest rank. An operation's peak counts from what was allocated at its start. */
     double peak_bytes[CORE_OPERATION_COUNT];
     double most_bytes; /* allocated at any one time */

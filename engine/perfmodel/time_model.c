@@ -124,19 +124,45 @@ static double startup_seconds(const struct speeds *speeds, const struct geometry
     return speeds->load_seconds + (geometry->ranks > 1 ? speeds->network.startup_seconds : 0);
 }
 
+/* Turns the operations' times with a whole graph into those with checkpoints. build_graph then
+ * propagates twice, the second time without the last segment. An energy builds and replays the last
+ * segment, and a gradient all of them. */
+static void use_checkpoints(const struct pilot_series *series, double checkpoints, double *seconds)
+{
+    const struct pilot *last = pilot_series_last(series);
+    double build = seconds[CORE_BUILD_GRAPH];
+    double forward =
+        build * last->seconds[CORE_PROPAGATE] / fmax(last->seconds[CORE_BUILD_GRAPH], 1e-9);
+    seconds[CORE_BUILD_GRAPH] =
+        forward * (1 + series->coef->untaped_share * checkpoints / (checkpoints + 1));
+    seconds[CORE_ENERGY] = (build + seconds[CORE_ENERGY]) / (checkpoints + 1);
+    seconds[CORE_GRADIENT] += build;
+}
+
 struct time_parts time_model_predict(const struct speeds *speeds, const struct workload *work,
                                      const struct geometry *geometry)
 {
     double communication[CORE_OPERATION_COUNT] = {0};
     if (geometry->ranks > 1)
         find_communication(speeds, work, geometry, communication);
+    const struct pilot_series *series = speeds->series;
+    double compute[CORE_OPERATION_COUNT] = {0};
+    for (enum core_operation i = 0; i < CORE_OPERATION_COUNT; i++)
+        if (series->options.task.operations[i])
+            compute[i] = compute_seconds(speeds, work, geometry, i);
+    double checkpoints = series->options.task.checkpoints
+                             ? memory_model_predict(series, BOUND_LIKELY, geometry, -1).checkpoints
+                             : 0;
+    if (checkpoints > 0) {
+        use_checkpoints(series, checkpoints, compute);
+        use_checkpoints(series, checkpoints, communication);
+    }
     struct time_parts time = {.startup = startup_seconds(speeds, geometry)};
     for (enum core_operation i = 0; i < CORE_OPERATION_COUNT; i++) {
         if (!speeds->series->options.task.operations[i])
             continue;
-        double compute = compute_seconds(speeds, work, geometry, i);
-        time.operations[i] = compute + communication[i];
-        time.compute += compute;
+        time.operations[i] = compute[i] + communication[i];
+        time.compute += compute[i];
         time.communication += communication[i];
     }
     time.total = time.compute + time.communication + time.startup;

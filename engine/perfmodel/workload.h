@@ -108,7 +108,9 @@ struct task {
     bool operations[CORE_OPERATION_COUNT];
     bool no_prune;
     bool portable;
-    int checkpoints; /* as in struct core_options */
+    bool keeps_operator;  /* through build_graph, as the library does */
+    int checkpoints;      /* as in struct core_options */
+    int64_t memory_limit; /* which CORE_AUTO_CHECKPOINTS fits */
 };
 
 struct geometry {

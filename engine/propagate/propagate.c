@@ -42,6 +42,9 @@ static bool compact(const struct propagator *run, uint32_t local)
         !tape_add_compaction(&run->what.tapes[local], &run->world->tracker.scratch, table))
         return false;
     term_table_compact(table);
+    /* A tape goes on growing when the operator has passed its peak. */
+    if (run->what.tapes && table->count < table->most_rows - table->most_rows / 3)
+        term_table_shrink(table);
     return true;
 }
 

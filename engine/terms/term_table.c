@@ -128,6 +128,17 @@ void term_table_compact(struct term_table *table)
     table->dead_count = table->indexed = table->hashed_rows = 0;
 }
 
+void term_table_shrink(struct term_table *table)
+{
+    size_t room =
+        mem_block_room(table->count * sizeof(struct row_head)) / sizeof(struct row_head) + 1;
+    size_t row_bytes = table->format.words * sizeof(uint64_t);
+    if (room * sizeof(struct row_head) < table->heads.bytes)
+        mem_block_resize(table->account, &table->heads, room * sizeof(struct row_head));
+    if (room * row_bytes < table->rows.bytes)
+        mem_block_resize(table->account, &table->rows, room * row_bytes);
+}
+
 bool term_table_freeze(struct term_table *table)
 {
     mem_blocks_release(table->account, &table->columns, &table->places, &table->pending_scales,

@@ -94,6 +94,9 @@ void term_table_apply_scales(struct term_table *table, const double *powers);
  * hash index. */
 void term_table_compact(struct term_table *table);
 
+/* Frees the room of the rows beyond what growing to their present number would have left. */
+void term_table_shrink(struct term_table *table);
+
 /* Frees the columns, the hash index and all spare room. No gate can be applied afterwards. */
 bool term_table_freeze(struct term_table *table);
 
