@@ -167,8 +167,91 @@ def run_pauli_prop(problem: Problem, options: argparse.Namespace) -> dict[str, A
     return {"metrics": metrics}
 
 
+def need_pauli_propagate(problem: Problem, options: argparse.Namespace) -> None:
+    if problem["basis"] != "pauli" or options.ops != ["propagate"]:
+        raise SystemExit(f"{options.peer} is run only on Pauli problems, with --ops propagate")
+
+
+def run_propaq(problem: Problem, options: argparse.Namespace) -> dict[str, Any]:
+    from propaq.circuits import PauliCircuit
+    from propaq.datatypes import PauliString, PauliTermSum
+    from propaq.propagators import PauliPropagator
+    from propaq.truncation import TruncationPolicy
+    from qiskit.quantum_info import SparsePauliOp
+
+    need_pauli_propagate(problem, options)
+
+    def string(term: str) -> Any:
+        pairs = list(zip(*factors(term), strict=True))
+        x_bits = sum(1 << site for letter, site in pairs if letter != "Z")
+        z_bits = sum(1 << site for letter, site in pairs if letter != "X")
+        return PauliString(x_bits, z_bits, problem["sites"])
+
+    circuit = PauliCircuit.from_generators_and_angles(
+        [string(gate["term"]) for gate in problem["gates"]],
+        [angle(problem, gate) for gate in problem["gates"]],
+    )
+    terms = [(*factors(term["term"]), term["coeff"]) for term in problem["observable"]]
+    observable = PauliTermSum.from_sparse_pauli_op(
+        SparsePauliOp.from_sparse_list(terms, problem["sites"])
+    )
+    limits = problem["truncation"]
+    propagator = PauliPropagator(
+        truncation=TruncationPolicy(limits.get("max_weight"), limits.get("min_coeff", 0.0)),
+        n_threads=options.threads,
+        pin_threads=False,
+    )
+    state = sum(1 << site for site in problem.get("state", []))
+    metrics: Metrics = {}
+    result = measure(
+        metrics, "propagate", lambda: propagator.expectation_value(observable, circuit, state)
+    )
+    metrics["expectation"] = result.expectation_value
+    metrics["terms"] = result.n_terms[-1]
+    return {"metrics": metrics}
+
+
+def run_paulistrings(problem: Problem, options: argparse.Namespace) -> dict[str, Any]:
+    """paulistrings-rs drops every term that is small after a gate, where our rule keeps it.
+
+    The same min_coeff therefore gives another value and another error.
+    """
+    os.environ["RAYON_NUM_THREADS"] = str(options.threads)
+    from paulistrings import Circuit, PauliSum, truncation
+
+    need_pauli_propagate(problem, options)
+
+    def label(letters: str, sites: list[int], elsewhere: str) -> str:
+        placed = dict(zip(sites, letters, strict=True))
+        return "".join(placed.get(site, elsewhere) for site in range(problem["sites"]))
+
+    circuit = Circuit(problem["sites"])
+    for gate in problem["gates"]:
+        circuit.pauli_rotation(*factors(gate["term"]), angle(problem, gate))
+    observable = PauliSum.from_strings(
+        [label(*factors(term["term"]), "I") for term in problem["observable"]],
+        [term["coeff"] for term in problem["observable"]],
+    )
+    policy = truncation.coeff(problem["truncation"].get("min_coeff", 0.0))
+    if "max_weight" in problem["truncation"]:
+        policy = policy & truncation.weight(problem["truncation"]["max_weight"])
+    metrics: Metrics = {}
+    evolved = measure(
+        metrics, "propagate", lambda: observable.propagate(circuit, policy, "heisenberg")
+    )
+    state = problem.get("state", [])
+    metrics["expectation"] = evolved.expectation(label("1" * len(state), state, "0")).real
+    metrics["terms"] = len(evolved)
+    return {"metrics": metrics}
+
+
 def main() -> None:
-    peers = {"monoprop": run_monoprop, "pauli-prop": run_pauli_prop}
+    peers = {
+        "monoprop": run_monoprop,
+        "pauli-prop": run_pauli_prop,
+        "propaq": run_propaq,
+        "paulistrings-rs": run_paulistrings,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("peer", choices=peers)
     parser.add_argument("problem", type=Path)

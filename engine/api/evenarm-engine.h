@@ -168,8 +168,8 @@ const char *evenarm_problem_parameter_name(const struct evenarm_problem *problem
  * communicator is duplicated, and needs MPI_THREAD_FUNNELED or more.
  *
  * `settings` is NULL, or a list such as "threads=4,partitions=8". The keys are threads, partitions,
- * layout, routing, memory_limit (such as 4GiB), max_terms, and drop_small, prune, check_symmetry
- * and dropped_norm (0 or 1). */
+ * layout, routing, memory_limit (such as 4GiB), checkpoints (a number, or auto), max_terms, and
+ * drop_small, prune, check_symmetry and dropped_norm (0 or 1). */
 struct evenarm_engine *evenarm_engine_create(const struct evenarm_problem *problem,
                                              MPI_Comm communicator, const char *settings,
                                              struct evenarm_error *error);
