@@ -123,12 +123,12 @@ struct rank_test unpaired_test(struct sample baseline, struct sample arm)
 }
 
 /* The interval runs from the rank-th smallest ratio to the rank-th largest. */
-struct cut {
+struct interval_rank {
     size_t rank; /* 0 if the samples are too small */
     double miss; /* 1 - coverage */
 };
 
-static struct cut exact_cut(size_t first, size_t second, double alpha)
+static struct interval_rank exact_cut(size_t first, size_t second, double alpha)
 {
     size_t scores[UNPAIRED_EXACT_WORK] = {0};
     for (size_t i = 0; i < first + second; i++)
@@ -136,14 +136,14 @@ static struct cut exact_cut(size_t first, size_t second, double alpha)
     size_t picks = least(first, second);
     double *shares = sum_distribution(scores, first + second, picks);
     const double *share_of_u = shares + picks * (picks + 1) / 2;
-    struct cut cut = {0};
+    struct interval_rank cut = {0};
     while (cut.miss + 2 * share_of_u[cut.rank] < alpha)
         cut.miss += 2 * share_of_u[cut.rank++];
     free(shares);
     return cut;
 }
 
-static struct cut normal_cut(size_t first, size_t second, double alpha)
+static struct interval_rank normal_cut(size_t first, size_t second, double alpha)
 {
     double mean = (double)first * (double)second / 2;
     size_t low = 0;
@@ -155,7 +155,7 @@ static struct cut normal_cut(size_t first, size_t second, double alpha)
         else
             high = u;
     }
-    return (struct cut){low, normal_p(mean - (double)low + 1, first, second, 0)};
+    return (struct interval_rank){low, normal_p(mean - (double)low + 1, first, second, 0)};
 }
 
 static size_t ratios_at_most(struct sample baseline, struct sample arm, double limit)
@@ -195,9 +195,9 @@ static double ratio_of_rank(struct sample baseline, struct sample arm, size_t ra
 
 struct interval unpaired_ratio(struct sample baseline, struct sample arm, double alpha)
 {
-    struct cut cut = is_exact(baseline.count, arm.count)
-                         ? exact_cut(baseline.count, arm.count, alpha)
-                         : normal_cut(baseline.count, arm.count, alpha);
+    struct interval_rank cut = is_exact(baseline.count, arm.count)
+                                   ? exact_cut(baseline.count, arm.count, alpha)
+                                   : normal_cut(baseline.count, arm.count, alpha);
 
     size_t count = baseline.count * arm.count;
     struct interval interval = {NAN, NAN, NAN, NAN};

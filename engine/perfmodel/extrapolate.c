@@ -18,7 +18,7 @@ struct growth_curve {
 };
 
 /* How a group of counts grows. */
-struct growth_trend {
+struct count_trend {
     double fade;
     double least_high_slope;
 };
@@ -96,7 +96,7 @@ static double growth_along(struct growth_curve curve, double distance)
 }
 
 static void extend_count(const struct pilot_series *series, enum count kind, double distance,
-                         struct growth_trend trend, struct workload *workloads)
+                         struct count_trend trend, struct workload *workloads)
 {
     const struct coefficients *coef = series->coef;
     /* Single intervals are uneven, so the slope is a mean over two, faded up to the last pilot. */
@@ -155,9 +155,9 @@ void pilot_series_extrapolate(const struct pilot_series *series, struct truncati
     const struct coefficients *coef = series->coef;
     double distance = position_of(series, limits) - position_at(series, 0);
     double interval = series->by_weight ? position_at(series, 0) - position_at(series, 1) : M_LN2;
-    struct growth_trend open = {find_fade(series),
-                                coef->catch_up * steepest_slope(series, COUNT_OFFERS)};
-    struct growth_trend bounded = {open.fade + coef->fade_bounded / interval, 0};
+    struct count_trend open = {find_fade(series),
+                               coef->catch_up * steepest_slope(series, COUNT_OFFERS)};
+    struct count_trend bounded = {open.fade + coef->fade_bounded / interval, 0};
     for (enum count kind = 0; kind < COUNT_KINDS; kind++) {
         extend_count(series, kind, distance, kind < COUNT_SITES ? open : bounded, workloads);
         if (kind >= COUNT_SITES)

@@ -155,14 +155,14 @@ struct environment launch_environment(const struct launch_spec *spec)
 }
 
 /* How much a spec's variables enlarge evenarm's environment; negative if they shrink it. */
-struct growth {
+struct environment_growth {
     long variables;
     long bytes;
 };
 
-static struct growth measure_growth(const struct launch_spec *spec, struct arena *arena)
+static struct environment_growth measure_growth(const struct launch_spec *spec, struct arena *arena)
 {
-    struct growth growth = {0};
+    struct environment_growth growth = {0};
     for (size_t i = 0; i < spec->variables.list.count; i++) {
         const char *entry = spec->variables.list.items[i];
         const char *name = arena_strndup(arena, entry, strcspn(entry, "="));
@@ -177,7 +177,7 @@ static struct growth measure_growth(const struct launch_spec *spec, struct arena
 
 static void pad_environments(struct launch_spec *specs, size_t count, struct arena *arena)
 {
-    struct growth most = {LONG_MIN, LONG_MIN};
+    struct environment_growth most = {LONG_MIN, LONG_MIN};
     for (size_t i = 0; i < count; i++) {
         long variables = measure_growth(&specs[i], arena).variables;
         most.variables = variables > most.variables ? variables : most.variables;
