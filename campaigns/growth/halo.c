@@ -38,7 +38,7 @@ int main(int argc, char **argv)
     struct peer *halo = NULL;
     if (strcmp(variant, "table") == 0)
         halo = halo_create((size_t)ranks);
-    if (strcmp(variant, "wrapped") == 0)
+    else if (strcmp(variant, "wrapped") == 0)
         halo = halo_create_wrapped((size_t)ranks);
     free(halo);
     free(field);
