@@ -27,7 +27,7 @@ struct growth_part {
     const struct heap_site *site; /* in the data set; NULL for the metric */
     double *values;               /* by rung */
     struct law law;
-    enum growth_trend {
+    enum part_trend {
         TREND_RISES,
         TREND_LEVEL,
         TREND_FALLS,
