@@ -75,6 +75,16 @@ def test_a_graph_follows_the_parameters_until_it_is_fixed():
     assert abs(engine.energy([0.9]) - value) > 1e-4
 
 
+@pytest.mark.parametrize("checkpoints", [3, "auto"])
+def test_checkpoints_give_the_same_gradient(checkpoints):
+    problem = repeated(chain(), 3)
+    energy, gradient = ee.Engine(problem).gradient([0.3])
+    engine = ee.Engine(problem, checkpoints=checkpoints, memory_limit="1GiB")
+    engine.gradient([0.1])
+    again, slopes = engine.gradient([0.3])
+    assert (again, *slopes) == approx((energy, *gradient))
+
+
 def test_series_and_each():
     problem = chain()
     result = ee.series(problem, steps=3, each=True)
