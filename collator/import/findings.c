@@ -4,12 +4,12 @@
 #include <string.h>
 
 /* How many benchmarks share a fault, and the first of them. */
-struct tally {
+struct finding_count {
     size_t count;
     const struct imported_benchmark *first;
 };
 
-static void tally_add(struct tally *tally, const struct imported_benchmark *benchmark,
+static void tally_add(struct finding_count *tally, const struct imported_benchmark *benchmark,
                       bool has_fault)
 {
     if (has_fault && tally->count++ == 0)
@@ -23,10 +23,10 @@ static const char *and_others(struct report *report, size_t count)
 
 static void add_file_findings(struct report *report, const struct import_file *file)
 {
-    struct tally failed = {0};
-    struct tally errors = {0};
-    struct tally skipped = {0};
-    struct tally summarised = {0};
+    struct finding_count failed = {0};
+    struct finding_count errors = {0};
+    struct finding_count skipped = {0};
+    struct finding_count summarised = {0};
     for (size_t i = 0; i < file->contents->benchmark_count; i++) {
         const struct imported_benchmark *benchmark = &file->contents->benchmarks[i];
         tally_add(&failed, benchmark, benchmark->failed > 0);
