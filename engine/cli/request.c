@@ -145,6 +145,9 @@ struct task request_task(const struct request *request)
                         .portable = request->core.portable,
                         .checkpoints = request->core.checkpoints,
                         .memory_limit = request->core.memory_limit};
+    task.method = request->core.max_terms ? "gates"
+                  : request->core.method  ? request->core.method
+                                          : "auto";
     memcpy(task.operations, request->operations, sizeof task.operations);
     return task;
 }

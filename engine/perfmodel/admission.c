@@ -280,6 +280,7 @@ void admission_add_min_coeff(struct core *core, struct error *error)
                             .keeps_operator = true,
                             .checkpoints = options->checkpoints,
                             .memory_limit = options->memory_limit};
+        task.method = options->method ? options->method : "auto";
         task.operations[core->running] = true;
         task.operations[CORE_BUILD_GRAPH] = core->running != CORE_PROPAGATE;
         struct admission run =

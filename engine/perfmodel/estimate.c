@@ -76,7 +76,8 @@ static void put_all(const struct metric_writer *writer, const struct memory_use 
     writer->estimate->count = 0;
     put(writer, "world", geometry_world(writer->geometry), true);
     put(writer, "terms", series->workloads[writer->bound].counts[COUNT_TERMS], series->exact);
-    put(writer, "operator_bytes", memory->operator_bytes, series->exact);
+    put(writer, "operator_bytes", memory->operator_bytes,
+        series->exact && !pilot_series_ends_packed(series));
     for (enum core_operation i = 0; i < CORE_OPERATION_COUNT; i++) {
         if (!wanted[i])
             continue;

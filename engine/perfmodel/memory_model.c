@@ -3,8 +3,8 @@
  * added from the sizes of the engine's structures. */
 #include "engine/perfmodel/model.h"
 
-#include "engine/blocks/blocks.h"
 #include "engine/graph/comm_plan.h"
+#include "engine/perfmodel/block_model.h"
 
 #include <math.h>
 
@@ -237,10 +237,9 @@ static void add_peaks(struct memory_use *use, const struct pilot_series *series,
     const bool *wanted = series->options.task.operations;
     double share = profile_fullest_cell(to->rows, to->geometry->ranks) / to->rows;
     double forward = term_table_bytes(series, &from, to) + offer_buffer_bytes(to);
-    double packed = to->rows * packing_for((uint32_t)to->counts[COUNT_PEAK_SITES]).bytes;
     use->most_bytes = use->peak_bytes[CORE_PROPAGATE] =
-        blocks_are_faster(series->problem) ? share * packed + 3e5 + fmin(200 * to->rows, 1e6)
-                                           : share * forward;
+        series->options.task.in_blocks ? block_model_peak_bytes(series, to->work, to->geometry)
+                                       : share * forward;
     if (!wanted[CORE_BUILD_GRAPH])
         return;
     /* The tape is longest at the last gate. While the graph grows, each partition's tape shrinks,
@@ -251,7 +250,9 @@ static void add_peaks(struct memory_use *use, const struct pilot_series *series,
                       CLOSE_SLACK * to->counts[COUNT_PAYLOAD_BYTES] +
                       in_blocks(to, use->layer_core_bytes) + in_blocks(to, use->slot_record_bytes) +
                       in_blocks(to, use->exchange_layout_bytes);
-    use->most_bytes = use->peak_bytes[CORE_BUILD_GRAPH] = share * fmax(forward + tape, backward);
+    use->peak_bytes[CORE_BUILD_GRAPH] = share * fmax(forward + tape, backward);
+    use->most_bytes =
+        fmax(use->most_bytes * wanted[CORE_PROPAGATE], use->peak_bytes[CORE_BUILD_GRAPH]);
     double held = share * (kept + use->graph_bytes);
     for (enum core_operation i = CORE_ENERGY; i < CORE_OPERATION_COUNT; i++) {
         if (!wanted[i])
@@ -284,6 +285,8 @@ struct memory_use memory_model_predict(const struct pilot_series *series, enum b
         .operator_bytes =
             run.counts[COUNT_TERMS] * final_row_bytes + run.world * sizeof(struct term_table),
     };
+    if (pilot_series_ends_packed(series))
+        use.operator_bytes = block_model_term_bytes(series, run.work);
     add_graph(&use, &run);
     add_peaks(&use, series, &run);
     double unmodelled = bound == BOUND_HIGH ? UNMODELLED_BYTES : 0;

@@ -11,7 +11,8 @@
 #define NEAR_PEAK 0.7
 
 enum {
-    SAMPLED_ROWS = 2048 /* of a partition, to measure the crowding */
+    SAMPLED_ROWS = 2048, /* of a partition, to measure the crowding */
+    SAMPLE_STRIDE = 4,   /* in packed terms, for the same purpose */
 };
 
 struct running_pilot {
@@ -19,6 +20,7 @@ struct running_pilot {
     struct pilot *pilot;
     double (*clock)(void);
     double last_gate_seconds;
+    bool counts_work; /* a run in blocks is the pilot's only one, so its counts are the workload */
 };
 
 double pilot_thread_seconds(void)
@@ -72,6 +74,66 @@ static bool after_gate(const struct core_progress *progress, void *context)
     return work_in_cache(&coefficients_shipped, &pilot->work) <= pilot->spec.most_work;
 }
 
+/* Counts the gates of a window as if each had an equal part of its offers. */
+static void count_window(const struct operator_share *share, struct workload *work)
+{
+    double steps = (double)share->packed.steps - work->counts[COUNT_STEPS];
+    double offers = (double)share->packed.offered - work->counts[COUNT_OFFERS];
+    double rows = (double)operator_count(share);
+    work->counts[COUNT_STEPS] += steps;
+    work->counts[COUNT_ROTATIONS] += steps;
+    work->counts[COUNT_ROW_STEPS] += steps * rows;
+    work->counts[COUNT_OFFERS] += offers;
+    raise_to(&work->counts[COUNT_MOST_ROWS], rows);
+    if (rows >= NEAR_PEAK * work->counts[COUNT_MOST_ROWS])
+        work->counts[COUNT_PEAK_SITES] = share->site_map.count;
+    for (size_t i = 0; i < (size_t)steps; i++) {
+        raise_to(&work->counts[COUNT_MOST_OFFERS], offers / steps);
+        profile_add(&work->rows, rows);
+        profile_add(&work->offers, offers / steps);
+    }
+}
+
+/* The progress callback of a core that propagates in blocks. */
+static bool after_window(const struct core_progress *progress, void *context)
+{
+    const struct running_pilot *running = context;
+    const struct core *core = running->core;
+    const struct packed_terms *packed = &core->share.packed;
+    struct pilot *pilot = running->pilot;
+    double largest = 0;
+    for (uint32_t i = 0; progress->gates_done < progress->gate_count && i < packed->bucket_count;
+         i++)
+        raise_to(&largest, (double)packed_bucket(packed, i)->terms);
+    pilot->blocks.windows++;
+    pilot->blocks.most_terms = (double)packed->most_terms;
+    pilot->blocks.moved_terms += (double)progress->terms;
+    pilot->blocks.largest_terms += largest;
+    raise_to(&pilot->blocks.scratch_bytes, (double)core->world.tracker.scratch.live);
+    if (!running->counts_work)
+        return true;
+    count_window(&core->share, &pilot->work);
+    pilot->term_table_bytes = (double)core->world.tracker.terms.live;
+    return work_in_cache(&coefficients_shipped, &pilot->work) <= pilot->spec.most_work;
+}
+
+static void sample_packed(const struct operator_share *share, uint32_t light, double *sampled,
+                          double *heavy)
+{
+    const struct packed_terms *packed = &share->packed;
+    uint64_t row[PROBLEM_MAX_SITES / 32];
+    for (uint32_t i = 0; i < packed->bucket_count; i++) {
+        for (const struct chunk *chunk = packed_bucket(packed, i)->first; chunk;
+             chunk = chunk->next) {
+            for (size_t at = 0; at < chunk->count; at += SAMPLE_STRIDE) {
+                term_unpack(packed->packing, chunk->terms + at * packed->packing.bytes, row);
+                *sampled += 1;
+                *heavy += !term_is_within(share->format, row, light);
+            }
+        }
+    }
+}
+
 static void count_operator(const struct core *core, struct pilot *pilot)
 {
     double *counts = pilot->work.counts;
@@ -82,7 +144,7 @@ static void count_operator(const struct core *core, struct pilot *pilot)
 
     int limit = core->problem->truncation.max_weight;
     uint32_t light = (uint32_t)fmax(limit - 2 * pilot_weight_step(core->problem), 0);
-    double refused = 0;
+    double refused = (double)core->share.packed.too_heavy;
     double sampled = 0;
     double heavy = 0;
     for (uint32_t local = 0; limit != NO_MAX_WEIGHT && local < core->world.partitions; local++) {
@@ -94,6 +156,8 @@ static void count_operator(const struct core *core, struct pilot *pilot)
                 !term_is_within(table->format, term_table_row(table, table->format, row), light);
         }
     }
+    if (limit != NO_MAX_WEIGHT)
+        sample_packed(&core->share, light, &sampled, &heavy);
     pilot->refusals = refused / fmax(refused + counts[COUNT_OFFERS], 1);
     pilot->crowding = heavy / fmax(sampled, 1);
 }
@@ -163,6 +227,36 @@ static bool replay(struct running_pilot *running, enum core_operation operation,
     return ok;
 }
 
+static bool run_by_gates(struct running_pilot *running, const struct problem *problem,
+                         struct task task, struct core_options options, struct error *error)
+{
+    options.method = "gates";
+    options.progress = after_gate;
+    running->core = core_create(problem, &options, MPI_COMM_NULL, error);
+    bool ok = running->core && evolve(running, task.operations[CORE_BUILD_GRAPH], error);
+    for (enum core_operation i = CORE_ENERGY; ok && i < CORE_OPERATION_COUNT; i++)
+        if (task.operations[i])
+            ok = replay(running, i, error);
+    core_destroy(running->core);
+    return ok;
+}
+
+static bool run_in_blocks(struct running_pilot *running, const struct problem *problem,
+                          struct core_options options, struct error *error)
+{
+    options.method = "blocks";
+    options.progress = after_window;
+    running->core = core_create(problem, &options, MPI_COMM_NULL, error);
+    double value = 0;
+    double start = running->clock();
+    bool ok = running->core && core_propagate(running->core, &value, error);
+    running->pilot->blocks.seconds = running->clock() - start;
+    if (ok && running->counts_work)
+        count_operator(running->core, running->pilot);
+    core_destroy(running->core);
+    return ok;
+}
+
 bool pilot_run(const struct problem *problem, struct task task, struct pilot_spec spec,
                struct pilot *pilot, struct error *error)
 {
@@ -180,17 +274,12 @@ bool pilot_run(const struct problem *problem, struct task task, struct pilot_spe
         .no_prune = task.no_prune,
         .floor_below = core_angle_floor(problem, false).below, /* raises the run's angles only */
         .portable = task.portable,
-        .method = "gates",
         .memory_limit = spec.most_bytes,
-        .progress = after_gate,
         .context = &running,
     };
-    running.core = core_create(&truncated, &options, MPI_COMM_NULL, error);
-    bool ok = running.core && evolve(&running, task.operations[CORE_BUILD_GRAPH], error);
-    for (enum core_operation i = CORE_ENERGY; ok && i < CORE_OPERATION_COUNT; i++)
-        if (task.operations[i])
-            ok = replay(&running, i, error);
-    core_destroy(running.core);
+    running.counts_work = task.in_blocks && !task.operations[CORE_BUILD_GRAPH];
+    bool ok = running.counts_work || run_by_gates(&running, &truncated, task, options, error);
+    ok = ok && (!task.in_blocks || run_in_blocks(&running, &truncated, options, error));
     pilot->spent_seconds = running.clock() - start;
     return ok;
 }

@@ -14,9 +14,20 @@ struct pilot_spec {
     int64_t most_bytes;       /* or when it allocates more than this; 0 for no limit */
 };
 
+/* What a pilot measures if its task propagates in blocks. */
+struct block_pilot {
+    double seconds;
+    double windows;
+    double most_terms;
+    double moved_terms;   /* summed over the windows */
+    double largest_terms; /* in the largest bucket, summed over the windows */
+    double scratch_bytes; /* the peak of all memory but the chunks */
+};
+
 struct pilot {
     struct pilot_spec spec;
     struct workload work;
+    struct block_pilot blocks;
     double term_table_bytes; /* the peak of the rows and their indices */
     double scratch_bytes;    /* all other memory at the last gate, the tape included */
     double columns;          /* of one partition's term table */

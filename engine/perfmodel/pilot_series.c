@@ -3,11 +3,12 @@
  * harsher. At angles of pi/4 coefficients are powers of sqrt(2), so finer levels would be equal. */
 #include "engine/perfmodel/pilot_series.h"
 
-#include "engine/kernels/step.h"
+#include "engine/blocks/blocks.h"
 #include "schemas/util/number.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     USABLE_OFFERS = 500, /* a pilot with fewer does not show the growth */
@@ -269,6 +270,10 @@ struct pilot_series *pilot_series_create(const struct problem *problem,
     series->problem = problem;
     series->coef = &coefficients_shipped;
     series->options = *options;
+    struct task *task = &series->options.task;
+    task->in_blocks = task->operations[CORE_PROPAGATE] && task->method &&
+                      (strcmp(task->method, "blocks") == 0 ||
+                       (strcmp(task->method, "auto") == 0 && blocks_are_faster(problem)));
     for (size_t i = 0; i < problem->gate_count; i++)
         series->rotations += gate_layer_count(&problem->gates[i]);
     if (run_ladder(series, error))

@@ -1,6 +1,8 @@
 /* The time of a run: its work at the speed of the last pilot, plus messages and start-up. */
 #include "engine/perfmodel/model.h"
 
+#include "engine/perfmodel/block_model.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -67,6 +69,8 @@ static double compute_seconds(const struct speeds *speeds, const struct workload
                               const struct geometry *geometry, enum core_operation operation)
 {
     const struct coefficients *coef = speeds->series->coef;
+    if (operation == CORE_PROPAGATE && speeds->series->options.task.in_blocks)
+        return block_model_seconds(speeds->series, work, geometry);
     struct work_units units = work_of_operation(coef, work, geometry, operation);
     const struct profile *items = core_is_replay(operation) ? &work->endpoints : &work->offers;
     double shared = units.shared * thread_share(coef, work, geometry, operation) *
@@ -112,6 +116,12 @@ static void find_communication(const struct speeds *speeds, const struct workloa
     /* Pruning a rotation has three collectives, and sends a byte for each end of an offer. */
     seconds[CORE_BUILD_GRAPH] = seconds[CORE_PROPAGATE] + counts[COUNT_ROTATIONS] * 3 * collective +
                                 offers + 2 * counts[COUNT_OFFERS] * byte;
+    if (speeds->series->options.task.in_blocks) {
+        /* A window has three collectives, and each byte is copied once more on arrival. */
+        struct block_traffic blocks = block_model_traffic(speeds->series, work);
+        seconds[CORE_PROPAGATE] = blocks.windows * (3 * collective + (ranks - 1) * message) +
+                                  blocks.bytes * (byte + speeds->read_seconds * remote / ranks);
+    }
     /* A gradient is the replay of an energy, then a backward one with wider nodes. */
     double endpoints = counts[COUNT_ENDPOINTS] * byte;
     seconds[CORE_ENERGY] = layers + endpoints * (double)graph_node_bytes(false);
@@ -177,6 +187,10 @@ double time_model_lower_bound(const struct speeds *speeds, const struct geometry
     for (enum core_operation i = 0; i < CORE_OPERATION_COUNT; i++) {
         if (!series->options.task.operations[i])
             continue;
+        if (i == CORE_PROPAGATE && series->options.task.in_blocks) {
+            seconds += geometry->ranks * block_model_seconds(series, work, geometry);
+            continue;
+        }
         struct work_units least = work_lower_bound(series->coef, work, geometry, i);
         seconds += (least.shared * thread_share(series->coef, work, geometry, i) + least.serial) *
                    speeds->unit_seconds[i];

@@ -126,6 +126,10 @@ double work_of_run(const struct coefficients *coef, const struct workload *work,
     for (enum core_operation i = 0; i < CORE_OPERATION_COUNT; i++) {
         if (!task.operations[i])
             continue;
+        if (i == CORE_PROPAGATE && task.in_blocks) {
+            total += coef->block_work * work_in_cache(coef, work);
+            continue;
+        }
         struct work_units units = work_of_operation(coef, work, geometry, i);
         total += units.shared + units.serial + units.record_bytes * coef->record_byte;
     }
@@ -135,6 +139,6 @@ double work_of_run(const struct coefficients *coef, const struct workload *work,
 double work_of_pilot(const struct coefficients *coef, const struct workload *work,
                      const struct geometry *geometry, struct task task)
 {
-    task.operations[CORE_PROPAGATE] = !task.operations[CORE_BUILD_GRAPH];
+    task.operations[CORE_PROPAGATE] = task.in_blocks || !task.operations[CORE_BUILD_GRAPH];
     return work_of_run(coef, work, geometry, task);
 }

@@ -108,6 +108,8 @@ struct task {
     bool operations[CORE_OPERATION_COUNT];
     bool no_prune;
     bool portable;
+    const char *method; /* as in struct core_options, except that NULL means "gates" */
+    bool in_blocks; /* whether it propagates in blocks; a pilot series sets this from `method` */
     bool keeps_operator;  /* through build_graph, as the library does */
     int checkpoints;      /* as in struct core_options */
     int64_t memory_limit; /* which CORE_AUTO_CHECKPOINTS fits */
@@ -157,7 +159,7 @@ struct work_units work_of_operation(const struct coefficients *coef, const struc
 struct work_units work_lower_bound(const struct coefficients *coef, const struct workload *work,
                                    const struct geometry *geometry, enum core_operation operation);
 
-/* The work of all operations of a run. A pilot that builds a graph does not propagate first. */
+/* The work of all operations of a run. A pilot that builds a graph propagates only in blocks. */
 double work_of_run(const struct coefficients *coef, const struct workload *work,
                    const struct geometry *geometry, struct task task);
 double work_of_pilot(const struct coefficients *coef, const struct workload *work,
