@@ -19,7 +19,7 @@ command: >-
 cells:
   - {name: exact, vars: {sites: 9, gates: 250, span: 9, angle: 1.5, cliffords: 0, coeff: none}}
   - {name: chain, vars: {sites: 30, gates: 2000, span: 1, angle: 1.5, cliffords: 0, coeff: 2e-3}}
-  - {name: Cliffords, vars: {sites: 30, gates: 900, span: 1, angle: 1.5, cliffords: 0.4, coeff: 1e-3}}
+  - {name: Cliffords, vars: {sites: 30, gates: 450, span: 1, angle: 1.5, cliffords: 0.4, coeff: 3e-4}}
   - {name: all to all, vars: {sites: 40, gates: 500, span: 40, angle: 0.3, cliffords: 0, coeff: 1e-5}}
 same_work: [terms, {metric: expectation, absolute: 1e-10}]
 compare: [propagate_seconds, propagate_peak_bytes]
