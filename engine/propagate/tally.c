@@ -1,6 +1,6 @@
 #include "engine/propagate/tally.h"
 
-void tally_forget_rows(struct tally *tally)
+void tally_forget_rows(struct shard_tally *tally)
 {
     if (tally->pending.data)
         memset(tally->pending.data, 0, tally->pending.bytes);
@@ -8,7 +8,7 @@ void tally_forget_rows(struct tally *tally)
 }
 
 /* A row has one scaling for each stretch of a run in which it is scaled but not rotated. */
-bool tally_step(struct tally *tally, struct mem_account *account, struct tallied_step step)
+bool tally_step(struct shard_tally *tally, struct mem_account *account, struct tallied_step step)
 {
     tally->counts.endpoints += step.endpoint_count;
     /* A shard splits a scaling only after this many steps, to keep its power within a byte. */

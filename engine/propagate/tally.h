@@ -13,7 +13,7 @@ struct tally_counts {
 };
 
 /* Starts as {0}. */
-struct tally {
+struct shard_tally {
     struct tally_counts counts;
     uint32_t run;
     uint32_t scaling_steps;   /* since `pending` was cleared */
@@ -30,9 +30,9 @@ struct tallied_step {
 };
 
 /* Counts the endpoints and the scalings. On failure, the memory tracker has the cause. */
-bool tally_step(struct tally *tally, struct mem_account *account, struct tallied_step step);
+bool tally_step(struct shard_tally *tally, struct mem_account *account, struct tallied_step step);
 
 /* Call when the rows are renumbered. Scalings that span that moment are counted twice. */
-void tally_forget_rows(struct tally *tally);
+void tally_forget_rows(struct shard_tally *tally);
 
 #endif

@@ -45,7 +45,7 @@ struct tape_entry {
 struct tape {
     bool tallies;  /* it fills `tally` */
     bool discards; /* it stores no entry */
-    struct tally tally;
+    struct shard_tally tally;
 
     struct mem_block memory;
     size_t length;

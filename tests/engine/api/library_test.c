@@ -59,6 +59,12 @@ Test(library, each_failed_allocation_for_an_openqasm_circuit_is_a_clean_error)
                           "threads=1,partitions=3,max_terms=12,drop_small=1");
 }
 
+Test(library, checkpoints_survive_every_failed_allocation)
+{
+    scratch_write("turns.qasm", "OPENQASM 3; input float a; qubit q; rx(a) q; ry(a) q; rx(a) q;");
+    expect_clean_failures("turns.qasm", "Z0", "threads=1,partitions=1,checkpoints=2");
+}
+
 Test(library, only_the_header_is_exported)
 {
     struct outcome outcome = shell("nm -D --defined-only '" TEST_BINARY_DIR
