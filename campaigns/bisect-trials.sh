@@ -1,10 +1,12 @@
 #!/bin/sh
-# bisect-trials.sh [TRIALS [STEPS [METRIC]]]: how often, and with how many builds, `evenarm bisect`
-# finds a 10% step in time among 64 commits. Every commit changes the binary, and each trial plants
-# the step in another commit. A launch does STEPS rounds of arithmetic. It needs evenarm, git and cc
-# on PATH, and fails unless 19 in 20 trials are right and none takes more than 10 builds.
+# bisect-trials.sh [TRIALS [STEPS [OPTION...]]]: how often, and with how many builds, `evenarm
+# bisect` with those options finds a 10% step in time among 64 commits. Every commit changes the
+# binary, and each trial plants the step in another commit. A launch does STEPS rounds of arithmetic.
+# It needs evenarm, git and cc on PATH, and fails unless 19 in 20 trials are right and none takes
+# more than 10 builds.
 set -eu
-trials=${1:-20} steps=${2:-6000000} metric=${3:-wall_seconds}
+trials=${1:-20} steps=${2:-6000000}
+shift $(($# < 2 ? $# : 2))
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 export EVENARM_CACHE="$scratch/cache"
@@ -31,12 +33,14 @@ for trial in $(seq "$trials"); do
     culprit=$((trial * 29 % 64 + 1))
     make_history "$scratch/$trial" "$culprit"
     (cd "$scratch/$trial" && evenarm bisect trial~64..trial --build 'cc -O2 -o work work.c' \
-        --compare "$metric" --json result.json ./work > report 2> progress) ||
+        "$@" --json result.json ./work > report 2> progress) ||
         [ -s "$scratch/$trial/result.json" ] ||
         { cat "$scratch/$trial/progress" >&2 && exit 3; }
     named=$(sed -n 's/^Subject: //p' "$scratch/$trial/report")
     builds=$(sed -n 's/^The search took \([0-9]*\) builds.*/\1/p' "$scratch/$trial/report")
-    echo "trial $trial: planted in commit $culprit, named ${named:-none}, $builds builds"
+    reps=$(sed -n 's/.*(\([0-9]*\) reps)$/\1/p' "$scratch/$trial/progress" | paste -sd ' ' -)
+    echo "trial $trial: planted in commit $culprit, named ${named:-none}, $builds builds," \
+        "steps of $reps reps"
     right=$((right + (${named:-0} == culprit)))
     wrong=$((wrong + (${named:-$culprit} != culprit)))
     most=$((builds > most ? builds : most))

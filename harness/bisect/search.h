@@ -11,6 +11,10 @@
 #include "harness/bisect/split.h"
 #include "harness/process/words.h"
 
+/* Of each step and comparison. One that stays undecided wastes all the others, so this is above
+ * the limit of a lone comparison. */
+#define SEARCH_DEFAULT_MAX_REPS 800
+
 /* A direct comparison of two commits. */
 struct commit_change {
     const char *base;

@@ -27,6 +27,9 @@ struct split_question {
     double share;  /* the least part of the change that keeps a side in the search */
 };
 
+/* How many blocks a step should have when it is next asked, if `count` did not decide it. */
+size_t split_next_count(size_t count, size_t most);
+
 /* It may be asked after every block. `is_last` says that no more blocks will come. */
 enum split_side split_decide(const struct split_block *blocks, size_t count,
                              struct split_question question, bool is_last);

@@ -1,7 +1,6 @@
 #include "harness/cli/bisection.h"
 
 #include "collator/render/compose.h"
-#include "collator/stats/stats.h"
 #include "harness/bisect/commits.h"
 #include "schemas/run/run_folder.h"
 #include "schemas/util/alloc.h"
@@ -76,16 +75,13 @@ static size_t read_blocks(const struct dataset *data, const char *name, struct s
     return count;
 }
 
-/* The earliest decision counts, so that more reps in the folder never change it. */
+/* A step ends at its first decision, so a resumed search finds the reps that gave it. */
 static enum split_side decide(const struct dataset *data, const char *metric,
                               struct split_question question, bool is_last)
 {
     SCOPED_FREE struct split_block *blocks = xcalloc(data->cells[0].rep_count / 2, sizeof *blocks);
     size_t count = read_blocks(data, metric, blocks);
-    enum split_side split = SPLIT_UNDECIDED;
-    for (size_t seen = 1; seen <= count && split == SPLIT_UNDECIDED; seen++)
-        split = split_decide(blocks, seen, question, is_last && seen == count);
-    return split;
+    return count ? split_decide(blocks, count, question, is_last) : SPLIT_UNDECIDED;
 }
 
 /* The reps that an earlier bisection planned in this folder, or else the fewest that can decide. */
@@ -111,7 +107,6 @@ static bool split_at(void *context, const char *const commits[3], struct split_q
     struct text_list list = {(const char *[]){commits[0], commits[1], commits[2]}, 3};
     fprintf(stderr, "measuring %.*s between %.*s and %.*s\n", COMMIT_NAME_LENGTH, commits[1],
             COMMIT_NAME_LENGTH, commits[0], COMMIT_NAME_LENGTH, commits[2]);
-    int needed = 2 * (int)sign_pairs_needed(SIGN_ANYTIME, question.alpha);
     double began = clock_seconds();
     for (int reps = first_reps(commit_runs_folder(&bisection->runs, list));;) {
         struct report *report = commit_runs_measure(&bisection->runs, list, reps, error);
@@ -126,9 +121,7 @@ static bool split_at(void *context, const char *const commits[3], struct split_q
             fprintf(stderr, "  %s (%d reps)\n", answers[*split], reps);
             return true;
         }
-        /* Each round starts a run, so the reps grow by a third at a time. */
-        reps = reps < needed ? needed : reps + 2 * (reps / 6);
-        reps = reps < bisection->max_reps ? reps : bisection->max_reps;
+        reps = 2 * (int)split_next_count((size_t)reps / 2, (size_t)bisection->max_reps / 2);
     }
 }
 

@@ -28,17 +28,29 @@ static void add_setting(struct ab_request *ab, const char *key, const char *valu
                (struct ab_setting){.key = key, .value = value, .kind = kind});
 }
 
+static const char *find_setting(const struct ab_request *ab, const char *key)
+{
+    for (size_t i = ab->setting_count; i-- > 0;)
+        if (strcmp(ab->settings[i].key, key) == 0)
+            return ab->settings[i].value;
+    return NULL;
+}
+
 /* Without --compare, the metric is that of --metric, or else the time. */
 static void complete_settings(struct bisect_arguments *arguments)
 {
     struct ab_request *ab = &arguments->ab;
     /* Equal binaries may still differ through a data file, which only measuring shows. */
     add_setting(ab, "allow_equal_arms", "true", AB_SCALAR);
+    const char *reps = find_setting(ab, "reps");
+    if (!find_setting(ab, "max_reps") && (!reps || strcmp(reps, "auto") == 0))
+        add_setting(ab, "max_reps", arena_printf(&arguments->arena, "%d", SEARCH_DEFAULT_MAX_REPS),
+                    AB_SCALAR);
+    if (find_setting(ab, "compare"))
+        return;
     struct words own = {.arena = &arguments->arena};
     for (size_t i = 0; i < ab->setting_count; i++) {
         const struct ab_setting *setting = &ab->settings[i];
-        if (strcmp(setting->key, "compare") == 0)
-            return;
         if (setting->kind == AB_METRIC)
             words_add(&own, "%.*s", (int)strcspn(setting->value, "="), setting->value);
     }
@@ -79,15 +91,6 @@ static bool check_request(const struct measure_request *request, const struct ca
         if (files[i] && !file_check_output(files[i], error))
             return false;
     return true;
-}
-
-/* A step must resolve half of the change, which takes four times the reps that the ends need. */
-static int find_step_reps(const struct ab_request *ab, const struct campaign *ends)
-{
-    for (size_t i = 0; i < ab->setting_count; i++)
-        if (strcmp(ab->settings[i].key, "max_reps") == 0)
-            return ends->reps;
-    return 4 * CAMPAIGN_DEFAULT_MAX_REPS;
 }
 
 static enum status bisect(struct bisection *bisection, struct text_list path,
@@ -134,7 +137,7 @@ static enum status bisect_path(struct bisect_arguments *arguments, struct text_l
     } else {
         bisection.metric = ends->compare.items[0];
         bisection.margin = ends->margin;
-        bisection.max_reps = find_step_reps(&arguments->ab, ends);
+        bisection.max_reps = ends->auto_reps ? ends->reps : SEARCH_DEFAULT_MAX_REPS;
         bisection.max_seconds = ends->max_seconds;
         status = bisect(&bisection, path, request);
     }

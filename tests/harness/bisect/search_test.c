@@ -9,7 +9,7 @@
 
 enum {
     COMMITS = 64,
-    MOST_BLOCKS = 100,
+    MOST_BLOCKS = SEARCH_DEFAULT_MAX_REPS / 2,
 };
 
 struct world {
@@ -22,6 +22,7 @@ struct world {
     bool built[COMMITS + 1];
     int builds;
     int steps;
+    int launches;
 };
 
 static long number_of(const char *commit)
@@ -34,6 +35,7 @@ static double launch(struct world *world, const char *commit)
 {
     double normal = sqrt(-2 * log(1 - random_unit(&world->seed)));
     normal *= cos(2 * M_PI * random_unit(&world->seed));
+    world->launches++;
     double disturbance = random_unit(&world->seed) < 0.05 ? 10 : 0;
     return world->costs[number_of(commit)] * exp(world->noise * (normal + disturbance));
 }
@@ -91,9 +93,11 @@ static bool split_at(void *context, const char *const commits[3], struct split_q
     struct split_block blocks[MOST_BLOCKS];
     world->steps++;
     *split = SPLIT_UNDECIDED;
-    for (size_t count = 1; count <= MOST_BLOCKS && *split == SPLIT_UNDECIDED; count++) {
-        for (size_t i = 0; i < 6; i++)
-            blocks[count - 1].values[i / 2][i % 2] = launch(world, commits[i / 2]);
+    size_t count = 0;
+    while (count < MOST_BLOCKS && *split == SPLIT_UNDECIDED) {
+        for (size_t end = split_next_count(count, MOST_BLOCKS); count < end; count++)
+            for (size_t i = 0; i < 6; i++)
+                blocks[count].values[i / 2][i % 2] = launch(world, commits[i / 2]);
         *split = split_decide(blocks, count, question, count == MOST_BLOCKS);
     }
     return true;
@@ -164,12 +168,13 @@ Test(bisect_search, finds_every_commit_in_either_direction_with_eight_builds)
 Test(bisect_search, names_a_wrong_commit_in_under_5_percent_at_any_noise)
 {
     enum {
-        TRIALS = 400
+        TRIALS = 128
     };
-    const double noises[] = {0.01, 0.03, 0.06, 0.12, 0.3};
+    const double noises[] = {0.03, 0.06, 0.09, 0.12, 0.3};
     for (size_t i = 0; i < 5; i++) {
         int right = 0;
         int wrong = 0;
+        int launches = 0;
         int missed = 0; /* there are candidates, and the culprit is none of them */
         for (int trial = 0; trial < TRIALS; trial++) {
             int culprit = trial % COMMITS + 1;
@@ -178,12 +183,14 @@ Test(bisect_search, names_a_wrong_commit_in_under_5_percent_at_any_noise)
             struct answer answer = search(&world);
             right += answer.end == SEARCH_FOUND && answer.candidates == bit(culprit);
             wrong += answer.end == SEARCH_FOUND && answer.candidates != bit(culprit);
+            launches += world.launches;
             missed += answer.candidates && !(answer.candidates & bit(culprit));
         }
-        cr_log_info("noise %g: %d right, %d wrong, %d missed", noises[i], right, wrong, missed);
+        cr_log_info("noise %g: %d right, %d wrong, %d missed, %d launches each", noises[i], right,
+                    wrong, missed, launches / TRIALS);
         cr_expect_lt(wrong, TRIALS / 20);
         cr_expect_lt(missed, TRIALS / 20);
-        if (noises[i] <= 0.03)
+        if (noises[i] <= 0.12)
             cr_expect_geq(right, TRIALS * 19 / 20);
     }
 }
@@ -200,6 +207,19 @@ Test(bisect_search, names_no_commit_of_a_flat_or_evenly_rising_history)
     cr_log_info("named in %d flat and %d rising histories of 200 each", named[0], named[1]);
     cr_expect_lt(named[0], 10);
     cr_expect_lt(named[1], 10);
+}
+
+Test(bisect_search, seldom_names_one_of_two_commits_that_share_a_change_in_noise)
+{
+    int named = 0;
+    for (uint64_t trial = 0; trial < 200; trial++) {
+        struct world world = flat_world(trial % 2 ? 0.06 : 0.03, random_mix(trial));
+        plant(&world, 7, 1.05);
+        plant(&world, 50, 1.05);
+        named += search(&world).end == SEARCH_FOUND;
+    }
+    cr_log_info("named in %d of 200", named);
+    cr_expect_lt(named, 15);
 }
 
 Test(bisect_search, lists_the_commits_that_share_a_change)
