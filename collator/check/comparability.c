@@ -121,7 +121,8 @@ static void check_distinct(struct report *report, struct dataset_cell *cell, siz
         if (report->campaign->allow_equal_arms) {
             report_add_finding(report, FINDING_WARNING, "identity",
                                "cell %s: arms %s and %s are the same program (%.12s), run "
-                               "alike, so any difference between them is noise",
+                               "alike, so any difference between them is noise, or comes from a "
+                               "file that they read",
                                cell->name, arms[other].name, arms[arm].name, launch->identity);
             return;
         }

@@ -126,7 +126,8 @@ void builds_destroy(struct builds *builds)
 
 struct arm_build builds_arm(const struct builds *builds, size_t arm)
 {
-    return (struct arm_build){builds->sources[arm].commit, builds->trees[arm]};
+    const struct resolved_source *source = &builds->sources[arm];
+    return (struct arm_build){source->commit, builds->trees[arm], source->folder};
 }
 
 bool builds_check(struct builds *builds, struct error *error)

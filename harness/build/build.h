@@ -26,10 +26,11 @@ struct build_options {
     bool reserves;          /* later jobs need the builds, so the cache must keep them */
 };
 
-/* Both are NULL for an arm that is not built from git. The texts belong to `struct builds`. */
+/* All are NULL for an arm that is not built from git. The texts belong to `struct builds`. */
 struct arm_build {
     const char *commit;
-    const char *tree; /* for struct scope; final after builds_make() or builds_check() */
+    const char *tree;   /* for struct scope; final after builds_make() or builds_check() */
+    const char *folder; /* in the cache; it holds the tree, and is NULL until that is built */
 };
 
 struct builds;

@@ -1,6 +1,7 @@
 #include "harness/cli/commit_runs.h"
 
 #include "collator/collate.h"
+#include "harness/bisect/fingerprint.h"
 #include "harness/build/build.h"
 #include "harness/measure/programs.h"
 #include "harness/run/run.h"
@@ -30,14 +31,11 @@ static void add_scalar(struct ab_request *request, const char *key, const char *
         (struct ab_setting){.key = key, .value = value, .kind = AB_SCALAR};
 }
 
-static bool run_quietly(struct commit_runs *runs, const struct campaign *campaign,
-                        const char *folder, struct error *error)
+static bool run_quietly(struct commit_runs *runs, struct run_options options, struct error *error)
 {
     SCOPED_FREE char *text = NULL;
     size_t length = 0;
-    struct run_options options = {.campaign = campaign,
-                                  .folder = folder,
-                                  .messages = alloc_check(open_memstream(&text, &length))};
+    options.messages = alloc_check(open_memstream(&text, &length));
     struct run_outcome outcome;
     bool ran = run_campaign(&options, &outcome, error);
     fclose(options.messages);
@@ -54,9 +52,14 @@ static bool run_quietly(struct commit_runs *runs, const struct campaign *campaig
     return error_set(error, STATUS_INCOMPLETE, "%.*s", (int)kept, cause);
 }
 
+/* In an inspection's run folder. A resumed inspection launches nothing, and reads it instead. */
+#define FINGERPRINT_FILE "fingerprint"
+
 struct inspection {
     const char *metric;
-    const char *cache; /* its real path, and a slash */
+    char *build; /* its real path, and a slash */
+    struct fingerprint *watch;
+    char *fingerprint; /* NULL if the reads are not known */
     bool has_metric;
     struct buffer program;
 };
@@ -74,72 +77,103 @@ static bool runs_only_binaries(const struct record *record)
     return record->file_count > 0;
 }
 
-static bool has_built_file(struct record_files files, const char *cache)
+/* Appends the hashes of the files that lie outside `build`, and returns how many lie inside. */
+static size_t put_hashes(struct buffer *text, struct record_files files, const char *build)
 {
+    size_t built = 0;
     for (size_t i = 0; i < files.count; i++) {
-        SCOPED_FREE char *path = realpath(files.items[i].path, NULL);
-        if (path && strncmp(path, cache, strlen(cache)) == 0)
-            return true;
+        SCOPED_FREE char *path = build ? realpath(files.items[i].path, NULL) : NULL;
+        if (path && strncmp(path, build, strlen(build)) == 0)
+            built++;
+        else
+            buffer_printf(text, " %s", files.items[i].sha256 ? files.items[i].sha256 : "");
     }
-    return false;
-}
-
-static void put_hashes(struct buffer *text, struct record_files files)
-{
-    for (size_t i = 0; i < files.count; i++)
-        buffer_printf(text, " %s", files.items[i].sha256 ? files.items[i].sha256 : "");
+    return built;
 }
 
 static bool inspect_record(void *context, const struct record *record, struct error *error)
 {
     (void)error;
     struct inspection *inspection = context;
-    if (record->status != LAUNCH_OK || inspection->program.length > 0)
+    struct buffer *program = &inspection->program;
+    if (record->status != LAUNCH_OK || program->length > 0)
         return true;
     inspection->has_metric =
         !inspection->metric || metrics_find(&record->metrics, inspection->metric);
-    /* If no program comes from the commit, all that the commit can change is data. */
-    bool is_built = has_built_file((struct record_files){record->files, record->file_count},
-                                   inspection->cache) ||
-                    has_built_file(record->loaded, inspection->cache);
-    buffer_printf(&inspection->program, "%s %s",
-                  is_built && runs_only_binaries(record) ? record->identity : record->commit,
-                  record->loaded_hash ? record->loaded_hash : "");
-    put_hashes(&inspection->program, record->inputs);
-    put_hashes(&inspection->program, record->unlisted_inputs);
+    struct record_files files = {record->files, record->file_count};
+    size_t built = put_hashes(program, files, inspection->build);
+    built += put_hashes(program, record->loaded, inspection->build);
+    put_hashes(program, record->unlisted_inputs, inspection->build);
+    put_hashes(program, record->inputs, NULL);
+    /* Another node's reads are not seen. */
+    bool is_known =
+        inspection->fingerprint && built > 0 && record->nodes <= 1 && runs_only_binaries(record);
+    buffer_printf(program, " %s", is_known ? inspection->fingerprint : record->commit);
     return true;
+}
+
+static void watch_build(void *context, const struct builds *builds)
+{
+    struct inspection *inspection = context;
+    const char *folder = builds_arm(builds, 0).folder;
+    SCOPED_FREE char *real = realpath(folder, NULL);
+    inspection->build = string_format("%s/", real ? real : folder);
+    inspection->watch = fingerprint_create(folder);
+}
+
+/* Only the run that began the folder has watched its first launch. */
+static bool find_fingerprint(struct inspection *inspection, const char *folder, bool is_new,
+                             struct error *error)
+{
+    SCOPED_FREE char *path = path_join(folder, FINGERPRINT_FILE);
+    struct digest digest;
+    if (is_new && inspection->watch && fingerprint_take(inspection->watch, &digest) &&
+        !file_write(path, digest.sha256, strlen(digest.sha256), 0, error))
+        return false;
+    struct error absent;
+    size_t length = 0;
+    inspection->fingerprint = file_read(path, sizeof digest.sha256, &length, &absent);
+    return true;
+}
+
+static bool read_inspection(struct inspection *inspection, const char *path, struct error *error)
+{
+    struct run_folder *folder = run_folder_open(path, error);
+    struct record_visitor visitor = {.record = inspect_record, .context = inspection};
+    bool read = folder && run_folder_visit_records(folder, NULL, visitor, error);
+    run_folder_destroy(folder);
+    if (read && !inspection->has_metric)
+        return error_set(error, STATUS_BAD_INPUT, "its launch has no metric \"%s\"",
+                         inspection->metric ? inspection->metric : "wall_seconds");
+    return read;
 }
 
 bool commit_runs_inspect(struct commit_runs *runs, const char *ref, const char *metric,
                          const char **program, struct error *error)
 {
-    struct ab_request request =
-        copy_request(runs, WORDS("reps", "max_reps", "max_time", "warmup", "explain"));
+    struct ab_request request = copy_request(
+        runs, WORDS("reps", "max_reps", "max_time", "warmup", "explain", "interleave"));
     add_scalar(&request, "reps", "1");
     const char *name = arena_strndup(runs->arena, ref, COMMIT_NAME_LENGTH);
     request.refs = (struct text_list){&ref, 1};
     request.names = (struct text_list){&name, 1};
     request.null = true;
     const char *path = commit_runs_folder(runs, request.refs);
+    bool is_new = !file_exists(path);
     struct campaign *campaign = ab_campaign_here(&request, error);
-    bool ran = campaign && run_quietly(runs, campaign, path, error);
-    campaign_destroy(campaign);
-    const char *cache = ran ? cache_locate(NULL, runs->arena, error) : NULL;
-    if (!cache)
-        return false;
-    SCOPED_FREE char *real = realpath(cache, NULL);
-    struct run_folder *folder = run_folder_open(path, error);
-    struct inspection inspection = {.metric = metric,
-                                    .cache = arena_printf(runs->arena, "%s/", real ? real : cache)};
-    struct record_visitor visitor = {.record = inspect_record, .context = &inspection};
-    bool read = folder && run_folder_visit_records(folder, NULL, visitor, error);
-    run_folder_destroy(folder);
+    struct inspection inspection = {.metric = metric};
+    struct run_options options = {
+        .campaign = campaign, .folder = path, .on_built = watch_build, .context = &inspection};
+    bool ok = campaign && run_quietly(runs, options, error) &&
+              find_fingerprint(&inspection, path, is_new, error) &&
+              read_inspection(&inspection, path, error);
     *program = arena_strdup(runs->arena, buffer_text(&inspection.program));
+    campaign_destroy(campaign);
+    fingerprint_destroy(inspection.watch);
+    free(inspection.build);
+    free(inspection.fingerprint);
     buffer_release(&inspection.program);
-    if (read && !inspection.has_metric)
-        return error_set(error, STATUS_BAD_INPUT, "its launch has no metric \"%s\"",
-                         metric ? metric : "wall_seconds");
-    return read;
+    return ok;
 }
 
 const char *commit_runs_folder(const struct commit_runs *runs, struct text_list commits)
@@ -176,7 +210,8 @@ struct report *commit_runs_measure(struct commit_runs *runs, struct text_list co
     struct collate_options collate = {.folder = commit_runs_folder(runs, commits),
                                       .transient = true};
     struct campaign *campaign = commit_runs_campaign(runs, commits, reps, error);
-    bool ran = campaign && run_quietly(runs, campaign, collate.folder, error);
+    struct run_options options = {.campaign = campaign, .folder = collate.folder};
+    bool ran = campaign && run_quietly(runs, options, error);
     campaign_destroy(campaign);
     struct report *report = ran ? collate_folder(&collate, error) : NULL;
     if (!report || report->complete)

@@ -16,7 +16,7 @@ struct commit_runs {
 };
 
 /* Builds and tests a ref, and launches it. `*program` is equal for two refs only if they ran the
- * same binaries on the same named inputs. Fails if the ref cannot be measured, or if `metric` is
+ * same code on the same data. Fails if the ref cannot be measured, or if `metric` is
  * given and the launch lacks it. */
 bool commit_runs_inspect(struct commit_runs *runs, const char *ref, const char *metric,
                          const char **program, struct error *error);

@@ -42,9 +42,8 @@ static const char *keep_changes(struct ab_request *request, struct text_list pro
 {
     struct text_list refs = request->refs;
     struct words kept = {.arena = arena};
-    struct words seen = {.arena = arena};
     SCOPED(buffer_release) struct buffer merged = {0};
-    bool repeats = false;
+    bool differ = false;
     for (size_t i = 0; i < refs.count; i++) {
         /* A lone arm would be compared with nothing. */
         bool is_needed = i + 1 == refs.count && kept.list.count == 1 && !request->working_tree;
@@ -52,19 +51,19 @@ static const char *keep_changes(struct ab_request *request, struct text_list pro
             buffer_printf(&merged, "%s%s", merged.length ? ", " : "", refs.items[i]);
             continue;
         }
-        repeats |= kept.list.count > 1 && text_list_has(seen.list, programs.items[i]);
+        differ |= strcmp(programs.items[i], programs.items[0]) != 0;
         words_add(&kept, "%s", refs.items[i]);
-        words_add(&seen, "%s", programs.items[i]);
     }
     request->refs = kept.list;
-    if (repeats)
+    /* Two arms may share their binaries and differ in data, or one may revert a change. */
+    if (differ)
         ARRAY_PUSH(request->settings, request->setting_count, request->setting_capacity,
                    (struct ab_setting){.key = "allow_equal_arms", .value = "true"});
     if (merged.length == 0)
         return NULL;
     return arena_printf(arena,
-                        "commits with the binaries of the one before have no arm: %s. If one "
-                        "changed a data file, name that with --input, or give --allow-equal",
+                        "commits that run the same code on the same data as the one before have no "
+                        "arm: %s. To measure them too, give --allow-equal",
                         buffer_text(&merged));
 }
 

@@ -65,7 +65,11 @@ static bool build(struct session *session, struct error *error)
         return false;
     if (session->options->prebuilt)
         return builds_check(session->builds, error);
-    return builds_make(session->builds, error) && builds_test(session->builds, error);
+    if (!builds_make(session->builds, error) || !builds_test(session->builds, error))
+        return false;
+    if (session->options->on_built)
+        session->options->on_built(session->options->context, session->builds);
+    return true;
 }
 
 static void announce(struct session *session, size_t launches)

@@ -8,6 +8,7 @@
 
 #include <stdio.h>
 
+struct builds;
 struct campaign;
 struct site;
 struct words;
@@ -30,6 +31,9 @@ struct run_options {
     /* Also receives the warnings about files that have changed since they were measured, which no
      * record holds. */
     struct words *stale_warnings;
+    /* Called with `context` once the arms are built and tested, before any launch. */
+    void (*on_built)(void *context, const struct builds *builds);
+    void *context;
 };
 
 enum run_end {

@@ -196,6 +196,24 @@ Test(bisect, a_stack_merges_equal_binaries_and_leads_with_the_change)
     expect_contains(outcome.out, test_format("have no arm: %.12s, HEAD.", hash_of("notes")));
 }
 
+Test(bisect, a_stack_ignores_debug_information_and_keeps_a_change_of_data)
+{
+    const char *program = "#include <stdio.h>\nconst char *source = __FILE__;\n"
+                          "int main(void) { printf(\"%d\", getc(fopen(\"data\", \"r\"))); }\n";
+    scratch_write("main.c", program);
+    commit("reads", "data", "A");
+    commit("comment", "main.c", test_format("/* A comment. */\n%s", program));
+    commit("slow", "data", "z");
+    commit("notes", "README", "notes");
+    struct outcome outcome =
+        shell("evenarm ab --stack --refs reads..HEAD --build 'cc -g -o prog $PWD/main.c' " COST
+              "--compare cost ./prog");
+    expect_status(outcome, 0);
+    expect_contains(outcome.out, test_format("have no arm: %.12s, HEAD.", hash_of("comment")));
+    expect_contains(outcome.out,
+                    test_format("%.12s has 88%% more cost than reads", hash_of("slow")));
+}
+
 Test(bisect, a_stack_keeps_every_commit_if_no_program_is_built)
 {
     commit("notes", "README", "notes");
