@@ -244,3 +244,16 @@ def test_several_ranks():
     command = ["mpirun", "--oversubscribe", "-n", "2", sys.executable, "-m", "mpi4py", script]
     as_root = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
     subprocess.run(command, env=os.environ | as_root, check=True, timeout=120)
+
+
+def test_a_key_must_be_one_term():
+    with pytest.raises(ee.InputError, match="must be one term"):
+        ee.expectation(ee.Problem(2), {"Z0 + Z1": 2})
+
+
+def test_the_name_of_an_observable_file_must_be_a_path(tmp_path):
+    path = tmp_path / "sum.txt"
+    path.write_text("2 Z0")
+    with pytest.raises(ee.InputError, match=r"give a pathlib\.Path"):
+        ee.expectation(ee.Problem(1), str(path))
+    assert ee.expectation(ee.Problem(1), path) == 2

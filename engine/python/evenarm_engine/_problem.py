@@ -183,8 +183,13 @@ class Problem:
         evolved Operator, or an operator of Qiskit or OpenFermion."""
         if isinstance(observable, os.PathLike):
             self.load_observable(observable)
-        else:
+            return
+        try:
             self._call("set_observable", encode(sum_text(observable, self.sites)))
+        except InputError as error:
+            if isinstance(observable, str) and os.path.isfile(observable):
+                raise InputError(f"{error}. To read that file, give a pathlib.Path") from None
+            raise
 
     def load_observable(self, path: str | os.PathLike[str]) -> None:
         """Reads the observable from a file, such as an FCIDUMP."""

@@ -71,6 +71,10 @@ class Translation:
     def __init__(self, circuit: Any, noise: Noise) -> None:
         from qiskit.circuit import Parameter
 
+        if not isinstance(noise, Mapping) or not all(
+            isinstance(channels, Mapping) for channels in noise.values()
+        ):
+            raise TypeError('noise names gates and their channels: {"cx": {"depolarizing": 0.01}}')
         self._noise = noise
         self._seen = set(_BUILT_IN)
         self._inputs = {old: Parameter(_input_name(old.name)) for old in circuit.parameters}

@@ -12,6 +12,9 @@ from ._errors import InputError
 from ._library import real
 from ._operator import Operator
 
+# The largest imaginary part that the C library accepts in a coefficient.
+_ROUNDING = 1e-12
+
 
 def is_instance(value: object, module: str, *classes: str) -> bool:
     found = (getattr(sys.modules.get(module), name, None) for name in classes)
@@ -40,13 +43,23 @@ def _from_qiskit(operator: Any, sites: int) -> str:
             f"the operator has {operator.num_qubits} qubits and the circuit {sites}; "
             "for a transpiled circuit, pass operator.apply_layout(circuit.layout)"
         )
-    # The imaginary parts of a product may cancel only once equal terms are added up.
+    # The imaginary parts of a product may cancel only once equal terms are added up. If they do,
+    # the terms keep their places, which are the columns of Engine.each().
     if operator.coeffs.dtype == complex and operator.coeffs.imag.any():
-        operator = operator.simplify(atol=0, rtol=0)
+        summed = operator.simplify(atol=0, rtol=0)
+        hermitian = (abs(summed.coeffs.imag) <= _ROUNDING).all()
+        operator = sparse(operator.paulis, operator.coeffs.real) if hermitian else summed
     return _bracketed(
         ("[" + " ".join(f"{p}{q}" for q, p in enumerate(label[::-1]) if p != "I") + "]", coeff)
         for label, coeff in operator.to_list()
     )
+
+
+def _weighted(term: str, coeff: Any) -> str:
+    """The coefficient would apply to only the first term of a sum."""
+    if any(mark in str(term) for mark in "+-\n"):
+        raise InputError(f'the key "{term}" must be one term, such as "Z0 Z1"')
+    return f"{real(coeff, f'the coefficient of {term}')!r} {term}"
 
 
 def sum_text(operator: Any, sites: int) -> str:
@@ -54,10 +67,7 @@ def sum_text(operator: Any, sites: int) -> str:
     if isinstance(operator, str):
         return operator
     if isinstance(operator, Mapping | Operator):
-        return "\n".join(
-            f"{real(coeff, f'the coefficient of {term}')!r} {term}"
-            for term, coeff in operator.items()
-        )
+        return "\n".join(_weighted(term, coeff) for term, coeff in operator.items())
     if is_instance(operator, "qiskit.quantum_info", "SparsePauliOp", "Pauli", "SparseObservable"):
         return _from_qiskit(operator, sites)
     if is_instance(operator, "openfermion", "PolynomialTensor", "DiagonalCoulombHamiltonian"):
