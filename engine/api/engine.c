@@ -75,11 +75,8 @@ static double fingerprint(const struct problem *problem, const char *settings)
     return (double)(hash >> 12U);
 }
 
-static bool report_progress(const struct core_progress *progress, void *context)
+static bool ask_monitor(struct evenarm_engine *engine, const struct core_progress *progress)
 {
-    struct evenarm_engine *engine = context;
-    if (engine->report)
-        engine->report(progress->gates_done, progress->gate_count, engine->report_context);
     struct engine_monitor *monitor = &engine->monitor;
     if (!monitor->on_any_rank)
         return true;
@@ -93,6 +90,19 @@ static bool report_progress(const struct core_progress *progress, void *context)
     return !monitor->stopped;
 }
 
+static bool report_progress(const struct core_progress *progress, void *context)
+{
+    struct evenarm_engine *engine = context;
+    if (engine->report)
+        engine->report(progress->gates_done, progress->gate_count, engine->report_context);
+    return ask_monitor(engine, progress);
+}
+
+static bool keep_replaying(void *engine)
+{
+    return ask_monitor(engine, &(struct core_progress){0});
+}
+
 static bool prepare(struct evenarm_engine *engine, const struct problem *problem,
                     const char *settings, struct core_options *options, struct error *error)
 {
@@ -104,7 +114,8 @@ static bool prepare(struct evenarm_engine *engine, const struct problem *problem
     engine->gradient = calloc(problem->parameter_count + 1, sizeof *engine->gradient);
     if (!engine->problem || !engine->settings || !engine->gradient)
         return error_no_memory(error);
-    *options = (struct core_options){.progress = report_progress, .context = engine};
+    *options = (struct core_options){
+        .progress = report_progress, .keep_replaying = keep_replaying, .context = engine};
     return core_options_parse(options, engine->settings, error);
 }
 

@@ -244,8 +244,9 @@ void evenarm_engine_set_progress(struct evenarm_engine *engine, evenarm_progress
 
 /* `monitor`, unless NULL, is called on the calling thread after a gate, once `seconds` have passed
  * since its last call. `terms` are this rank's. If it returns false on any rank, the pass fails on
- * all with EVENARM_STOPPED and leaves no operator; the engine stays usable. Replays do not call it.
- * The ranks may give different arguments here. */
+ * all with EVENARM_STOPPED and leaves no operator; the engine stays usable. A replay calls it with
+ * three zeros, and keeps its graph if it is stopped. The ranks may give different arguments here.
+ */
 typedef bool evenarm_monitor(size_t gates_done, size_t gate_count, uint64_t terms, void *context);
 void evenarm_engine_set_monitor(struct evenarm_engine *engine, evenarm_monitor *monitor,
                                 double seconds, void *context);

@@ -148,7 +148,7 @@ bool evenarm_problem_set_state(struct evenarm_problem *problem, const char *site
     struct error cause;
     struct problem *inner = problem->inner;
     bool occupied[PROBLEM_MAX_SITES];
-    struct problem trial = {.sites = inner->sites, .occupied = occupied};
+    struct problem trial = {.sites = inner->sites, .occupied = occupied, .resets = inner->resets};
     bool ok = state_text_assign(&trial, sites, &cause) || error_prefix(&cause, "state");
     if (ok)
         memcpy(inner->occupied, occupied, inner->sites * sizeof *occupied);

@@ -68,6 +68,10 @@ static bool check_options(const struct run_state *run, struct error *error)
     if (run->sweep_path && (run->wants_ladder || operator_shown))
         return error_set(error, STATUS_BAD_INPUT, "--sweep cannot go with %s",
                          run->wants_ladder ? "--ladder" : "--operator -");
+    if (run->wants_ladder && run->request.core.max_terms)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "--ladder cannot go with --max-terms, which would make the rungs agree "
+                         "whether or not the value has converged; compare several budgets instead");
     if (run->wants_each && (run->sweep_path || run->wants_ladder || run->operator_path))
         return error_set(error, STATUS_BAD_INPUT, "--each cannot go with %s",
                          run->sweep_path     ? "--sweep"

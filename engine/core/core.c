@@ -178,13 +178,22 @@ bool core_check_angles(const struct problem *problem, const double *parameters, 
     return true;
 }
 
+bool core_keep_replaying(void *core, size_t done)
+{
+    (void)done;
+    const struct core_options *options = &((const struct core *)core)->options;
+    return !options->keep_replaying || options->keep_replaying(options->context);
+}
+
 bool core_replay(struct core *core, const double *parameters, double *energy, double *gradient,
                  struct error *error)
 {
     if (core->checkpoints.count > 0)
         return checkpoints_replay(&core->checkpoints, parameters, energy, gradient, error);
-    struct replay_request request = {&core->graph, core->problem, parameters,
-                                     core->options.check_symmetry, .gradient = gradient};
+    struct replay_request request = {&core->graph,         core->problem,
+                                     parameters,           core->options.check_symmetry,
+                                     .gradient = gradient, .go_on = core_keep_replaying,
+                                     .context = core};
     return graph_replay(&request, energy, error);
 }
 
@@ -215,7 +224,9 @@ static bool replay(struct core *core, enum core_operation operation, const doubl
         return false;
     core->energy += core->graph_offset;
     memcpy(core->warnings[CORE_WARNING_LOST], core->graph_warning, sizeof core->graph_warning);
-    core->warnings[CORE_WARNING_RANGE][0] = '\0';
+    core->warnings[CORE_WARNING_RANGE][0] = core->warnings[CORE_WARNING_GRADIENT][0] = '\0';
+    if (gradient)
+        memcpy(core->warnings[CORE_WARNING_GRADIENT], core->gradient_warning, WARNING_BYTES);
     if (!core_check_value(core, core->graph_size, core->energy, error))
         return false;
     if (energy)

@@ -2,7 +2,7 @@
  *
  * Every function that takes a core and an error is collective: all ranks call it with equal
  * arguments, and all get the same result or the same error. After an error other than bad input,
- * or a stop by `progress`, the core can only be destroyed. */
+ * or a stop by a callback, the core can only be destroyed. */
 #ifndef EVENARM_ENGINE_CORE_CORE_H
 #define EVENARM_ENGINE_CORE_CORE_H
 
@@ -62,6 +62,8 @@ struct core_options {
      * returns false, the operation fails with STATUS_INCOMPLETE; it must return the same on every
      * rank. */
     bool (*progress)(const struct core_progress *progress, void *context);
+    /* Called now and then during a replay. Otherwise like `progress`. */
+    bool (*keep_replaying)(void *context);
     void *context;
 };
 
@@ -110,8 +112,9 @@ bool core_continue(struct core *core, const struct problem *circuit, double *exp
 
 /* Reasons to distrust the last value. */
 enum core_warning {
-    CORE_WARNING_LOST,  /* truncation left almost nothing of the operator */
-    CORE_WARNING_RANGE, /* no state gives the observable this value */
+    CORE_WARNING_LOST,     /* truncation left almost nothing of the operator */
+    CORE_WARNING_RANGE,    /* no state gives the observable this value */
+    CORE_WARNING_GRADIENT, /* derivatives at multiples of pi / 2 lack terms that matter */
     CORE_WARNING_COUNT,
 };
 

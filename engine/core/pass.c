@@ -92,7 +92,9 @@ bool pass_evolve(struct pass *pass, struct propagation *propagation)
             core->dropped.squares += pass->weight * pass->weight * sums[1];
             core->dropped.magnitudes += fabs(pass->weight) * sums[2];
         }
-        core->min_coeff = fmax(core->min_coeff, min_coeff);
+        /* max_terms removes zeros with a subnormal threshold. */
+        core->min_coeff =
+            fmax(core->min_coeff, fpclassify(min_coeff) == FP_SUBNORMAL ? 0 : min_coeff);
         core_check_loss(core, sums[0], sums[1], noisy);
     }
     core->has_dropped |= ok && reported;
@@ -199,7 +201,11 @@ bool core_continue(struct core *core, const struct problem *circuit, double *exp
 {
     struct problem problem = *core->problem;
     if (!problem_check_circuit(&problem, circuit, error) ||
+        !problem_check_no_reset(&problem, "follow another", error) ||
         !core_check_angles(circuit, circuit->parameters, error) || !core_need_operator(core, error))
+        return false;
+    /* A reset in `circuit` would change nothing now, but would once it is continued in turn. */
+    if (!problem_check_no_reset(circuit, "continue an operator", error))
         return false;
     problem.bits = circuit->bits;
     problem.gates = circuit->gates;
@@ -209,7 +215,7 @@ bool core_continue(struct core *core, const struct problem *circuit, double *exp
     double value = 0;
     const struct core_readings readings = {.steps = 1, .values = &value};
     struct pass pass = {core, &problem, &readings, true, error, .weight = 1, .valid = true};
-    core->warnings[CORE_WARNING_RANGE][0] = '\0';
+    core->warnings[CORE_WARNING_RANGE][0] = core->warnings[CORE_WARNING_GRADIENT][0] = '\0';
     core->has_operator = false;
     core->share.problem = core->share.site_map.problem = &problem;
     bool ok = core_measure(core, CORE_PROPAGATE, run_propagate, &pass, error);

@@ -153,6 +153,8 @@ static bool keep_checkpoints(struct recording *recording)
         .layout = core->graph.layout,
         .keep_all = core->options.no_prune,
         .check_symmetry = core->options.check_symmetry,
+        .keep_replaying = core_keep_replaying,
+        .context = core,
         .true_angles = !raises_any(core->problem, recording->floor),
     };
     request.propagation.floor = recording->floor;
@@ -172,9 +174,10 @@ static bool record_graph_or_checkpoints(struct recording *recording)
 
 /* Collective. After a graph was recorded with raised angles, propagates at the true ones. That
  * leaves the true operator, and the constant that makes the graph's energy equal its value. */
-static bool anchor_graph(struct pass *pass)
+static bool anchor_graph(struct pass *pass, struct angle_floor floor)
 {
     struct core *core = pass->core;
+    double recorded_min_coeff = core->min_coeff;
     *pass = pass_begin(core, NULL, pass->error);
     struct propagation propagation = pass_propagation(pass);
     double energy = 0;
@@ -184,6 +187,7 @@ static bool anchor_graph(struct pass *pass)
     double value = operator_value(&core->share);
     world_sum_reals(&core->world, &value, 1);
     core->graph_offset = value - energy;
+    core_check_gradient(core, recorded_min_coeff / floor.to);
     if (core->options.graph_only) {
         count_operator(core);
         operator_release(&core->share);
@@ -199,9 +203,11 @@ static bool run_build_graph(void *context)
     if (core->options.floor_below > 0)
         recording->floor.below = core->options.floor_below;
     core->graph_offset = 0;
+    core->gradient_warning[0] = '\0';
     bool ok = record_graph_or_checkpoints(recording);
     survey_release(&recording->survey);
-    if (!ok || (raises_any(core->problem, recording->floor) && !anchor_graph(&recording->pass)))
+    if (!ok || (raises_any(core->problem, recording->floor) &&
+                !anchor_graph(&recording->pass, recording->floor)))
         return false;
     core->has_operator = !core->options.graph_only;
     core->graph_size = core->share.start;

@@ -82,9 +82,10 @@ struct core {
     bool has_dropped; /* the last pass was to report `dropped` */
     double min_coeff; /* at the end of the last pass */
     bool has_operator;
-    struct observable_size graph_size; /* of the graph's observable */
-    double graph_offset;               /* is added to the energy of every replay */
-    char graph_warning[WARNING_BYTES]; /* its CORE_WARNING_LOST */
+    struct observable_size graph_size;    /* of the graph's observable */
+    double graph_offset;                  /* is added to the energy of every replay */
+    char graph_warning[WARNING_BYTES];    /* its CORE_WARNING_LOST */
+    char gradient_warning[WARNING_BYTES]; /* its CORE_WARNING_GRADIENT */
     struct term_counts released; /* on this rank, of the operators that the last pass released */
     char warnings[CORE_WARNING_COUNT][WARNING_BYTES];
 };
@@ -95,6 +96,8 @@ struct core {
  * counters. */
 bool core_measure(struct core *core, enum core_operation operation, bool (*run)(void *context),
                   void *context, struct error *error);
+/* The options' keep_replaying(), in the form of a propagation's after_gate(). */
+bool core_keep_replaying(void *core, size_t done);
 bool core_check_angles(const struct problem *problem, const double *parameters,
                        struct error *error);
 
@@ -147,6 +150,10 @@ void term_counts_add(struct term_counts *counts, const struct operator_share *sh
 /* `kept` and `dropped` are sums of squared coefficients. Noise shrinks the operator too, so only if
  * there is none does the loss follow from `kept`, and `dropped` is not used. */
 void core_check_loss(struct core *core, double kept, double dropped, bool noisy);
+
+/* Collective. For a graph whose derivatives at raised angles lack the terms of up to this size.
+ * Reads the evolved operator, and sets `gradient_warning`. */
+void core_check_gradient(struct core *core, double size);
 
 /* Also fails, as bad input, for a value that is not finite. */
 bool core_check_value(struct core *core, struct observable_size size, double value,

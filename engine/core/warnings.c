@@ -7,6 +7,9 @@
 /* Of a norm: an operator is lost if what is left is less than this share of what was dropped. */
 #define LITTLE 0.1
 
+/* The share of the operator's norm that derivatives may lack without a warning. */
+#define GRADIENT_LOSS 0.01
+
 /* The rounding that a value may have, relative to the observable's size. */
 #define ROUNDING 1e-9
 
@@ -30,6 +33,18 @@ void core_check_loss(struct core *core, double kept, double dropped, bool noisy)
                    "truncation left %s, so the value may be far from the true one even if it does "
                    "not change with the limits; loosen them until more is left",
                    amount);
+}
+
+void core_check_gradient(struct core *core, double size)
+{
+    double sums[] = {operator_squares_up_to(&core->share, size), operator_squares(&core->share)};
+    world_sum_reals(&core->world, sums, 2);
+    if (sqrt(sums[0]) > GRADIENT_LOSS * sqrt(sums[1]))
+        (void)snprintf(core->gradient_warning, sizeof core->gradient_warning,
+                       "the derivatives by angles near a multiple of pi/2, such as 0, lack the "
+                       "terms below about %.1g, which hold over %g%% of the operator's norm; "
+                       "loosen the limits until the gradient converges",
+                       size, 100 * GRADIENT_LOSS);
 }
 
 /* Every term's value is from -1 to 1. */

@@ -108,7 +108,8 @@ bool checkpoints_create(struct checkpoints *checkpoints, struct checkpoint_reque
              world_agree(world, save(end, &checkpoints->share), error);
     }
     operator_release(&checkpoints->share);
-    checkpoints->request.propagation.after_gate = NULL; /* a replay reports no progress */
+    checkpoints->request.propagation.after_gate = request.keep_replaying;
+    checkpoints->request.propagation.context = request.context;
     checkpoints->bytes = world->tracker.live - live;
     checkpoints->operator_bytes = world->tracker.terms.live - live_terms;
     return ok;
@@ -166,6 +167,8 @@ static bool replay_segment(struct checkpoints *checkpoints, size_t segment,
     request.graph = &graph;
     request.problem = &checkpoints->problem;
     request.check_symmetry = checkpoints->request.check_symmetry;
+    request.go_on = checkpoints->request.keep_replaying;
+    request.context = checkpoints->request.context;
     request.start = start_of(checkpoints, segment) ? &start : NULL;
     request.end = end_of(checkpoints, segment) ? &end : NULL;
     bool ok =

@@ -18,6 +18,9 @@ struct checkpoint_request {
     bool keep_all;
     bool check_symmetry;
     bool true_angles; /* the propagation's floor raises none */
+    /* During replays, takes the place of the propagation's after_gate(), and of go_on(). */
+    bool (*keep_replaying)(void *context, size_t done);
+    void *context;
 };
 
 /* Starts as {0}, and must not move. */

@@ -163,6 +163,10 @@ struct replay_request {
      * those at the start. Only the last segment has an energy. */
     const struct cut_numbers *start;
     const struct cut_numbers *end;
+    /* Called before every few layers, unless NULL. False, which it must then return on every rank,
+     * ends the replay with STATUS_INCOMPLETE. */
+    bool (*go_on)(void *context, size_t layer);
+    void *context;
 };
 
 /* Collective. Computes the graph's value for the request's parameters, and its gradient if

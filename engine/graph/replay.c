@@ -7,6 +7,10 @@
 
 #define NEGLIGIBLE 1e-200
 
+enum {
+    LAYERS_PER_CHECK = 16 /* for a stop, which may cost a message among all ranks */
+};
+
 /* One local partition's state, and its part of the present layer. */
 struct partition_state {
     double *nodes;
@@ -228,6 +232,8 @@ static double rotate_pairs(struct replay_state *replay, uint64_t endpoints)
 static bool run_layer(struct replay_state *replay, size_t layer, struct error *error)
 {
     const struct replay_request *request = &replay->request;
+    if (layer % LAYERS_PER_CHECK == 0 && request->go_on && !request->go_on(request->context, layer))
+        return error_set(error, STATUS_INCOMPLETE, "the replay was stopped");
     uint32_t partitions = replay->world->partitions;
     uint32_t id = graph_core(request->graph, 0, layer)->gate;
     uint32_t index = step_id_gate(id);

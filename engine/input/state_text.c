@@ -74,6 +74,8 @@ bool state_text_assign(struct problem *problem, const char *text, struct error *
                 return error_set(error, STATUS_BAD_INPUT,
                                  "site %ld comes twice; list the sites that are 1, not the bits",
                                  site);
+            if (!problem_check_no_reset(problem, "start from this state", error))
+                return false;
             problem->occupied[site] = true;
         }
         text += length;

@@ -7,8 +7,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+bool problem_check_no_reset(const struct problem *circuit, const char *use, struct error *error)
+{
+    return !circuit->resets ||
+           error_set(error, STATUS_BAD_INPUT,
+                     "the circuit cannot %s, since it resets a qubit, and only a qubit that is "
+                     "still 0 may be reset; remove the reset",
+                     use);
+}
+
 bool problem_repeat(struct problem *problem, size_t times, struct error *error)
 {
+    if (times > 1 && !problem_check_no_reset(problem, "be repeated", error))
+        return false;
     size_t count = problem->gate_count;
     if (count == 0)
         return true;
@@ -89,6 +100,7 @@ static bool join(struct problem *joined, struct circuit_part first, struct circu
     memcpy(joined->occupied, problem->occupied, problem->sites * sizeof *problem->occupied);
     joined->truncation = problem->truncation;
     joined->any_size = problem->any_size;
+    joined->resets = problem->resets;
     struct string_map map = {0};
     struct string_map *names = problem->input_names || second.problem->input_names ? &map : NULL;
     bool ok = join_inputs(joined, first, names, error) &&
@@ -105,7 +117,8 @@ static bool join(struct problem *joined, struct circuit_part first, struct circu
 
 bool problem_append(struct problem *problem, const struct problem *circuit, struct error *error)
 {
-    if (!problem_check_circuit(problem, circuit, error))
+    if (!problem_check_circuit(problem, circuit, error) ||
+        !problem_check_no_reset(circuit, "follow another", error))
         return false;
     struct problem *joined = problem_create(problem->basis, problem->sites, error);
     int32_t *places =

@@ -36,6 +36,7 @@ static bool copy_contents(struct problem *copy, const struct problem *problem, s
     memcpy(copy->occupied, problem->occupied, problem->sites * sizeof *copy->occupied);
     copy->truncation = problem->truncation;
     copy->any_size = problem->any_size;
+    copy->resets = problem->resets;
     if (!problem_reserve_bits(copy, problem->bit_count, error))
         return false;
     memcpy(copy->bits, problem->bits, problem->bit_count * sizeof *copy->bits);

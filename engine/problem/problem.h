@@ -85,6 +85,7 @@ struct problem {
     struct truncation truncation;
     bool
         any_size; /* PROBLEM_MAX_BITS does not apply, since the observable is an evolved operator */
+    bool resets; /* the circuit's file resets qubits before their first gate, which needs no gate */
     struct problem_capacity {
         size_t bits, gates, observable, parameters, formulas, input_names;
     } capacity;
@@ -119,6 +120,10 @@ bool channel_find(const char *name, enum channel *channel, struct error *error);
 /* Refuses a circuit whose gates may not fit the problem's basis or sites. */
 bool problem_check_circuit(const struct problem *problem, const struct problem *circuit,
                            struct error *error);
+
+/* Refuses a circuit that `resets`, for a use in which its qubits would not start as 0. `use` ends
+ * the sentence "the circuit cannot ...". */
+bool problem_check_no_reset(const struct problem *circuit, const char *use, struct error *error);
 
 /* The next two leave the problem as it was if they fail. */
 

@@ -240,6 +240,7 @@ bool parser_reset(struct qasm_parser *parser, struct qasm_token at, uint32_t qub
         return parser_refuse(
             parser, at, "qubit %u%s is reset after it was used; only leading resets are supported",
             qubit, parser->defining ? " of the gate" : "");
+    parser->program->has_reset |= !parser->defining;
     if (!parser->defining || use->reset_in == parser->body_start)
         return true;
     use->reset_in = parser->body_start;

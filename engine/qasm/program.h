@@ -116,6 +116,7 @@ struct program {
     LIST(uint32_t) resets; /* the qubits that a gate resets before it uses them */
     LIST(const char *) inputs;
     uint32_t qubit_count;
+    bool has_reset; /* outside definitions, or in a gate that is called there */
     struct arena arena;
 };
 

@@ -47,6 +47,8 @@ struct problem *qasm_parse(const char *text, const char *name, enum qasm_include
         problem_destroy(problem);
         return NULL;
     }
+    if (problem)
+        problem->resets = program.has_reset;
     return problem;
 }
 

@@ -286,13 +286,19 @@ double operator_partition_value(const struct operator_share *share, uint32_t loc
 
 double operator_squares(const struct operator_share *share)
 {
-    double squares = share->packed.squares;
+    return share->packed.squares + operator_squares_up_to(share, INFINITY);
+}
+
+double operator_squares_up_to(const struct operator_share *share, double size)
+{
+    double squares = 0;
     for (uint32_t local = 0; local < share->world->partitions; local++) {
         const struct term_table *table = operator_term_table(share, local);
         const struct row_head *heads = table->heads.data;
         for (size_t row = 0; row < table->count; row++)
-            if (heads[row].tag > TAG_FLIPPED || /* the identity's hash is 0 */
-                term_weight(share->format, term_table_row(table, share->format, row)) > 0)
+            if (!(fabs(heads[row].coeff) > size) &&
+                (heads[row].tag > TAG_FLIPPED || /* the identity's hash is 0 */
+                 term_weight(share->format, term_table_row(table, share->format, row)) > 0))
                 squares += heads[row].coeff * heads[row].coeff;
     }
     return squares;

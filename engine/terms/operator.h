@@ -76,4 +76,7 @@ double operator_partition_value(const struct operator_share *share, uint32_t loc
 /* This rank's sum of squared coefficients, without the identity's. No row may be dead. */
 double operator_squares(const struct operator_share *share);
 
+/* The same for the terms of at most this size, in an operator that is not packed. */
+double operator_squares_up_to(const struct operator_share *share, double size);
+
 #endif

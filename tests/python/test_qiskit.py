@@ -177,3 +177,32 @@ def test_what_cannot_be_run_is_refused(message, add):
 def test_misspelt_noise_is_refused(noise):
     with pytest.raises(ee.InputError):
         ee.Problem.from_qiskit(prepared(), noise)
+
+
+def test_each_keeps_the_places_of_terms_whose_imaginary_parts_cancel():
+    circuit = QuantumCircuit(2)
+    circuit.ry(0.3, 0)
+    operator = SparsePauliOp(["ZI", "IZ", "IX", "IZ"], [0, 1 + 1j, 2, 3 - 1j])
+    engine = ee.Engine(circuit, operator)
+    assert engine.each() == approx([1, np.cos(0.3), np.sin(0.3), np.cos(0.3)])
+    assert engine.expectation() == approx(4 * np.cos(0.3) + 2 * np.sin(0.3))
+
+
+def test_a_circuit_that_resets_must_come_first():
+    circuit = QuantumCircuit(1)
+    circuit.initialize([0, 1])
+    engine = ee.Engine(circuit, "Z0")
+    assert engine.expectation() == approx(-1)
+    for use in (
+        lambda: engine.series(2),
+        lambda: engine.continue_with(QuantumCircuit(1)),
+        lambda: ee.expectation(circuit, "Z0", state=[0]),
+    ):
+        with pytest.raises(ee.InputError, match="resets a qubit"):
+            use()
+
+
+def test_noise_without_a_gate_or_a_channel_shows_the_form():
+    for noise in ({"cx": 0.1}, {"depolarizing": 0.1}, 0.1):
+        with pytest.raises(TypeError, match="gates and their channels"):
+            ee.expectation(QuantumCircuit(1), "Z0", noise=noise)

@@ -68,7 +68,8 @@ class Monitor:
             self._raised.append(exception)
 
     def _poll(self, gates_done: int, gate_count: int, terms: int, _: object) -> bool:
-        if self._report:
+        # A replay has no progress to report, and gives a count of 0.
+        if self._report and gate_count:
             self._keep_exception(self._report, Progress(gates_done, gate_count, terms))
         return not self._raised
 

@@ -121,3 +121,20 @@ Test(series, bad_options_name_their_cause)
         expect_contains(outcome.err, cases[i][1]);
     }
 }
+
+Test(series, a_reset_is_refused_wherever_its_qubit_may_not_be_0)
+{
+    scratch_write("reset.qasm", "qubit[2] q; reset q[0]; rx(0.3) q[0];");
+    scratch_write("inner.qasm", "gate g a { reset a; rx(0.3) a; } qubit[2] q; g q[0];");
+    static const char *const refused[] = {"reset.qasm --repeat 2", "inner.qasm --repeat 2",
+                                          "reset.qasm --state 0", "turn.qasm --append reset.qasm",
+                                          "reset.qasm --append turn.qasm --repeat 2"};
+    for (size_t i = 0; i < ARRAY_COUNT(refused); i++) {
+        struct outcome outcome = shell("evenarm-engine run %s --observable Z0", refused[i]);
+        expect_status(outcome, 2);
+        expect_contains(outcome.err, "resets a qubit");
+    }
+    const json_t *result =
+        engine_result("reset.qasm --append turn.qasm --repeat 1 --state none --observable Z0");
+    cr_expect_float_eq(metric_of(result, "expectation"), cos(0.6), 1e-15);
+}

@@ -147,3 +147,37 @@ Test(truncation, an_angle_that_is_nearly_a_cliffords_gets_a_note)
                     "1.5707963267948966");
     cr_expect_str_empty(shell("evenarm-engine run exact.qasm --observable Z0").err);
 }
+
+Test(truncation, a_gradient_that_lacks_terms_at_angle_0_gets_a_warning)
+{
+    scratch_write("p.qasm", "input float a; qubit[2] q; ry(a) q[0]; ry(a) q[1];");
+    const char *run = "p.qasm --observable 'X0 + 0.05 X1' --parameters 0";
+    static const struct {
+        const char *limit;
+        double gradient;
+    } cases[] = {{"--min-coeff 1e-4", 1.05},
+                 {"--max-terms 8", 1.05},
+                 {"--min-coeff 0.03", 1},
+                 {"--max-terms 2", 0}};
+    for (size_t i = 0; i < ARRAY_COUNT(cases); i++) {
+        const json_t *result = engine_result("%s %s --ops gradient", run, cases[i].limit);
+        cr_expect_float_eq(
+            json_number_value(json_array_get(json_object_get(result, "gradient"), 0)),
+            cases[i].gradient, 1e-12, "%s", cases[i].limit);
+        const json_t *warnings = json_object_get(result, "warnings");
+        cr_assert_eq(json_array_size(warnings), cases[i].gradient < 1.05, "%s", cases[i].limit);
+        if (warnings)
+            expect_contains(json_string_value(json_array_get(warnings, 0)), "derivatives");
+    }
+    const json_t *energy = engine_result("%s --max-terms 2 --ops energy", run);
+    cr_expect_null(json_object_get(energy, "warnings"));
+    cr_expect_eq(metric_of(energy, "final_min_coeff"), 0);
+}
+
+Test(truncation, a_ladder_refuses_a_budget_that_would_make_its_rungs_agree)
+{
+    generate("tilted-ising --lattice 3x3 --steps 2");
+    struct outcome outcome = shell("evenarm-engine run p.json --ladder --max-terms 50");
+    expect_status(outcome, 2);
+    expect_contains(outcome.err, "--ladder cannot go with --max-terms");
+}

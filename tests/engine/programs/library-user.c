@@ -97,6 +97,29 @@ static struct evenarm_problem *noisy_step(void)
     return problem;
 }
 
+static void stop_a_replay(int rank, const char *settings)
+{
+    struct evenarm_error error = {0};
+    struct evenarm_problem *problem =
+        evenarm_problem_parse("input float t; qubit q; ry(t) q; ry(t) q; ry(t) q;", &error);
+    CHECK(problem && evenarm_problem_set_observable(problem, "Z0", &error));
+    struct evenarm_engine *engine =
+        evenarm_engine_create(problem, MPI_COMM_WORLD, settings, &error);
+    const double angles[] = {0.3, 0.4};
+    double energy = 0;
+    double slope = 0;
+    CHECK(engine && evenarm_engine_build_graph(engine, &angles[0], &error));
+    bool stop = rank == 1;
+    evenarm_engine_set_monitor(engine, rank == 1 ? go_on : NULL, 0, &stop);
+    CHECK(!evenarm_engine_gradient(engine, &angles[1], &energy, &slope, &error) &&
+          error.status == EVENARM_STOPPED);
+    stop = false;
+    CHECK(evenarm_engine_gradient(engine, &angles[1], &energy, &slope, &error));
+    CHECK(near(energy, cos(1.2)) && near(slope, -3 * sin(1.2)));
+    evenarm_engine_destroy(engine);
+    evenarm_problem_destroy(problem);
+}
+
 static void read_series_and_continue(int rank)
 {
     struct evenarm_error error = {0};
@@ -272,6 +295,8 @@ int main(void)
     MPI_Comm_free(&group);
     refuse_faults(rank);
     read_series_and_continue(rank);
+    stop_a_replay(rank, NULL);
+    stop_a_replay(rank, "checkpoints=1");
     append_a_gate();
     move_fermions();
     follow_the_advice_on_memory();
