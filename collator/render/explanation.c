@@ -104,6 +104,40 @@ static void add_rank(const struct explained_arm *subject, struct arena *arena)
                            seconds_text(times.others_mpi_seconds).text));
 }
 
+/* Adds `bytes` to the sum for `key`, which it frees, and returns that sum. */
+static int64_t add_bytes(struct string_map *keys, int64_t *sums, char *key, int64_t bytes)
+{
+    size_t index = string_map_add(keys, key);
+    free(key);
+    return sums[index] += bytes;
+}
+
+/* Finds the program's line that grew most over all its callers, and returns its largest change. A
+ * line grows no more than its function does, since the bytes may only have moved within that. */
+static size_t find_grown_line(const struct heap_change *changes, size_t count, int64_t *growth)
+{
+    SCOPED(string_map_release) struct string_map keys = {0};
+    SCOPED_FREE int64_t *sums = xcalloc(2 * count, sizeof *sums);
+    size_t found = 0;
+    /* The first pass adds up, and the second reads the sums. */
+    for (size_t i = 0; i < 2 * count; i++) {
+        const struct heap_change *change = &changes[i % count];
+        const struct heap_site *site = change->site;
+        if (site->in_mpi)
+            continue;
+        int64_t bytes = i < count ? change->after - change->before : 0;
+        int64_t line = add_bytes(&keys, sums, heap_site_name(site), bytes);
+        int64_t function = add_bytes(
+            &keys, sums, string_format("in %s", site->function ? site->function : ""), bytes);
+        int64_t grown = line < function ? line : function;
+        if (i >= count && change->after > change->before && grown > *growth) {
+            *growth = grown;
+            found = i - count;
+        }
+    }
+    return found;
+}
+
 static void add_site(const struct explained_arm *subject, struct arena *arena)
 {
     const struct dataset_cell *cell = &subject->data->cells[subject->cell];
@@ -117,19 +151,18 @@ static void add_site(const struct explained_arm *subject, struct arena *arena)
     size_t count;
     SCOPED_FREE struct heap_change *changes =
         heap_ledger_changes(&before->heap, &after->heap, &count);
-    size_t i = 0;
-    while (i < count && (changes[i].after < changes[i].before || changes[i].site->in_mpi))
-        i++;
-    if (i == count)
+    int64_t growth = 0;
+    size_t i = find_grown_line(changes, count, &growth);
+    if (growth <= 0)
         return;
     SCOPED_FREE char *site = heap_site_name(changes[i].site);
     struct buffer text = {0};
     buffer_printf(&text, "%s holds %s more from %s than %s.", subject->name,
-                  figure_scaled((double)(changes[i].after - changes[i].before), UNIT_BYTES).text,
-                  site, subject->data->arms[baseline].name);
+                  figure_scaled((double)growth, UNIT_BYTES).text, site,
+                  subject->data->arms[baseline].name);
     const char *callers = changes[i].site->callers;
     add_entry(subject, "HEAP", &text,
-              callers ? arena_printf(arena, "It is called from %s.", callers) : NULL);
+              callers ? arena_printf(arena, "It grew most when called from %s.", callers) : NULL);
 }
 
 void document_add_explanation(struct document *document, const struct dataset *data)

@@ -3,7 +3,6 @@
 #include "schemas/util/alloc.h"
 #include "schemas/util/buffer.h"
 #include "schemas/util/json_struct.h"
-#include "schemas/util/string_map.h"
 
 #include <inttypes.h>
 
@@ -59,41 +58,6 @@ char *heap_site_key(const struct heap_site *site)
         keyed.object = NULL;
     SCOPED_FREE char *name = heap_site_name(&keyed);
     return string_format("%d %s < %s", site->in_mpi, name, site->callers ? site->callers : "");
-}
-
-static struct heap_change *find_change(struct string_map *keys, struct heap_change *changes,
-                                       const struct heap_site *site)
-{
-    SCOPED_FREE char *key = heap_site_key(site);
-    struct heap_change *change = &changes[string_map_add(keys, key)];
-    change->site = site;
-    return change;
-}
-
-static int compare_changes(const void *first, const void *second)
-{
-    const struct heap_change *left = first;
-    const struct heap_change *right = second;
-    intmax_t left_size = imaxabs(left->after - left->before);
-    intmax_t right_size = imaxabs(right->after - right->before);
-    return (left_size < right_size) - (left_size > right_size);
-}
-
-struct heap_change *heap_ledger_changes(const struct heap_ledger *before,
-                                        const struct heap_ledger *after, size_t *count)
-{
-    SCOPED(string_map_release) struct string_map keys = {0};
-    struct heap_change *changes = xcalloc(before->site_count + after->site_count, sizeof *changes);
-    for (size_t i = 0; i < before->site_count; i++)
-        find_change(&keys, changes, &before->sites[i])->before = before->sites[i].total_bytes;
-    for (size_t i = 0; i < after->site_count; i++)
-        find_change(&keys, changes, &after->sites[i])->after = after->sites[i].total_bytes;
-    *count = 0;
-    for (size_t i = 0; i < keys.count; i++)
-        if (changes[i].before != changes[i].after)
-            changes[(*count)++] = changes[i];
-    qsort(changes, *count, sizeof *changes, compare_changes);
-    return changes;
 }
 
 void heap_ledger_to_json(const struct heap_ledger *ledger, json_t *record)

@@ -64,6 +64,23 @@ Test(explain, the_function_its_line_and_the_site_are_named_and_shown_again)
     expect_status(validate_formats("verdict.json out"), 0);
 }
 
+Test(explain, blames_the_line_that_grew_over_all_its_callers_and_not_one_that_moved)
+{
+    const char *program = "#include <stdlib.h>\n"
+                          "void *volatile kept;\n"
+                          "static void large(void) { kept = malloc(8 << 20); }\n"
+                          "static void small(void) { kept = malloc(SIZE); }\n"
+                          "int main(void) { large();\nsmall();\nsmall(); }\n";
+    scratch_write("moved.c", test_format("#define SIZE 1024\n%s", program));
+    expect_status(shell("cc -g -o old moved.c"), 0);
+    scratch_write("moved.c", test_format("#define SIZE 2048\n\n%s", program));
+    struct outcome run =
+        shell("cc -g -o new moved.c && evenarm ab --explain --heap --reps 1 ./old ./new");
+    expect_status(run, 0);
+    expect_contains(run.out, "2.00 KiB more from small (moved.c:6)");
+    expect_lacks(run.out, "large (moved.c");
+}
+
 /* This perf starts the program and finds no samples, which keeps a test of many launches short. */
 static void write_idle_perf(void)
 {
