@@ -242,8 +242,8 @@ static bool search_path(struct search *search, struct text_list path,
     return true;
 }
 
-bool search_run(const struct search_source *source, struct text_list path, struct arena *arena,
-                struct bisect_result *result, struct error *error)
+bool search_commits(const struct search_source *source, struct text_list path, struct arena *arena,
+                    struct bisect_result *result, struct error *error)
 {
     struct search search = {source, result, arena, error, .trusts_binaries = true};
     *result = (struct bisect_result){.end = SEARCH_UNCHANGED};

@@ -58,7 +58,7 @@ struct bisect_result {
 };
 
 /* `path` has at least two commits, and neither end is skipped. The result lives in `arena`. */
-bool search_run(const struct search_source *source, struct text_list path, struct arena *arena,
-                struct bisect_result *result, struct error *error);
+bool search_commits(const struct search_source *source, struct text_list path, struct arena *arena,
+                    struct bisect_result *result, struct error *error);
 
 #endif

@@ -21,8 +21,9 @@
 static double weigh(const double *values, size_t count, double level, int sign)
 {
     static const double stakes[] = {0.2, 0.5, 0.95};
+    const size_t stake_count = ARRAY_COUNT(stakes);
     double mean = 0;
-    for (size_t j = 0; j < ARRAY_COUNT(stakes); j++) {
+    for (size_t j = 0; j < stake_count; j++) {
         double wealth = 1;
         double typical = 0;
         for (size_t i = 0; i < count && wealth < OVERWHELMING; i++) {
@@ -33,7 +34,7 @@ static double weigh(const double *values, size_t count, double level, int sign)
                 typical > 0 ? (fmin(size, 2 * typical) - typical) / sqrt((double)i + 1) : size;
             wealth *= 1 + stakes[j] * sign * (values[i] - level) / fmax(size, typical);
         }
-        mean += wealth / (double)ARRAY_COUNT(stakes);
+        mean += wealth / (double)stake_count;
     }
     return mean;
 }

@@ -147,5 +147,5 @@ bool bisection_run(struct bisection *bisection, struct text_list path, struct er
     }
     bisection->began = true;
     const struct search_source source = {inspect, compare, split_at, find_branch, bisection};
-    return search_run(&source, path, bisection->runs.arena, &bisection->result, error);
+    return search_commits(&source, path, bisection->runs.arena, &bisection->result, error);
 }

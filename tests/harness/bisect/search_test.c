@@ -144,7 +144,7 @@ static struct answer search(struct world *world)
     struct search_source source = {inspect, compare, split_at, no_branch, world};
     struct bisect_result result;
     struct error error;
-    if (!search_run(&source, path.list, &arena, &result, &error))
+    if (!search_commits(&source, path.list, &arena, &result, &error))
         cr_assert_fail();
     struct answer answer = {.end = result.end};
     for (size_t i = 0; i < result.candidates.count; i++)
