@@ -205,7 +205,7 @@ static bool end(struct evenarm_engine *engine, bool ok, const struct error *caus
 static bool advised(const struct evenarm_engine *engine, bool ok, struct error *cause)
 {
     if (!ok)
-        admission_add_min_coeff(engine->core, cause);
+        admission_add_limit(engine->core, cause);
     return ok;
 }
 
@@ -321,8 +321,7 @@ bool evenarm_engine_series(struct evenarm_engine *engine, const double *paramete
     size_t gate_count = engine->problem->gate_count;
     bool ok = begin(engine, parameters, &cause) &&
               on_all_ranks(engine, api_repeat(engine->problem, steps, &cause), &cause) &&
-              (each ? core_read(engine->core, &readings, &cause)
-                    : advised(engine, core_read(engine->core, &readings, &cause), &cause));
+              advised(engine, core_read(engine->core, &readings, &cause), &cause);
     engine->problem->gate_count = gate_count;
     return end(engine, ok, &cause, error);
 }

@@ -234,6 +234,8 @@ bool command_run(const struct ranks *ranks, int argc, char **argv, struct error 
     progress_line_clear(&run.progress.line);
     if (started && !ok && is_predictable(&run))
         admission_explain(run.core, request_task(&run.request), run.budget, error);
+    else if (started && !ok)
+        admission_add_limit(run.core, error);
     ok = ok && report(&run, error);
     core_destroy(run.core);
     json_decref(run.result);

@@ -97,6 +97,8 @@ bool pass_evolve(struct pass *pass, struct propagation *propagation)
             fmax(core->min_coeff, fpclassify(min_coeff) == FP_SUBNORMAL ? 0 : min_coeff);
         core_check_loss(core, sums[0], sums[1], noisy);
     }
+    if (!ok)
+        core->terms_at_failure = operator_count(&core->share);
     core->has_dropped |= ok && reported;
     propagation->dropped = NULL;
     propagation->raised_min_coeff = NULL;
@@ -135,6 +137,8 @@ static bool read_each(struct pass *pass)
         one.term = pass->problem->observable[pass->term].term;
         pass->weight = pass->problem->observable[pass->term].coeff;
         ok = read_sum(pass);
+        if (!ok)
+            core->term_at_failure = &pass->problem->observable[pass->term].term;
         term_counts_add(&core->released, &core->share);
         operator_release(&core->share);
     }
@@ -161,6 +165,7 @@ struct pass pass_begin(struct core *core, const struct core_readings *readings, 
 {
     operator_release(&core->share);
     core->has_operator = false;
+    core->term_at_failure = NULL;
     core->released = (struct term_counts){0};
     core->min_coeff = core->problem->truncation.min_coeff;
     /* Unless it has a budget, build_graph leaves the sums of the last propagate. */

@@ -82,6 +82,8 @@ struct core {
     bool has_dropped; /* the last pass was to report `dropped` */
     double min_coeff; /* at the end of the last pass */
     bool has_operator;
+    uint64_t terms_at_failure;            /* on this rank, if the last pass failed */
+    const struct term *term_at_failure;   /* of the observable, if that pass was for one term */
     struct observable_size graph_size;    /* of the graph's observable */
     double graph_offset;                  /* is added to the energy of every replay */
     char graph_warning[WARNING_BYTES];    /* its CORE_WARNING_LOST */

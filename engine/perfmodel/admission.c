@@ -21,6 +21,10 @@
 /* The least min_coeff that a refusal advises, relative to the largest coefficient. */
 #define LEAST_ADVISED 1e-12
 
+/* The max_terms that a refusal advises, relative to the terms that did not fit. One gate can double
+ * the operator, and later gates can widen its rows. */
+#define ADVISED_TERM_SHARE 0.25
+
 struct budget budget_find(MPI_Comm communicator, int64_t limit)
 {
     struct memory_limit found = limit ? (struct memory_limit){0} : memory_limit_find("");
@@ -267,31 +271,61 @@ void admission_explain(struct core *core, struct task task, struct budget budget
     refuse(&run, series, wanted, "", error);
 }
 
-void admission_add_min_coeff(struct core *core, struct error *error)
+/* Pilots keep small terms, so their answer also holds under drop_small. */
+static double min_coeff_after_failure(const struct core *core, double wanted)
 {
     const struct core_options *options = &core->options;
-    if (options->max_terms || options->drop_small)
-        return;
-    double wanted = release_if_exceeded(core);
-    double min_coeff = 0;
-    if (wanted > 0 && core->world.rank == 0) {
-        struct task task = {.no_prune = options->no_prune,
-                            .portable = options->portable,
-                            .keeps_operator = true,
-                            .checkpoints = options->checkpoints,
-                            .memory_limit = options->memory_limit};
-        task.method = options->method ? options->method : "auto";
-        task.operations[core->running] = true;
-        task.operations[CORE_BUILD_GRAPH] = core->running != CORE_PROPAGATE;
-        struct admission run =
-            admission_of(core, task, (struct budget){.bytes = options->memory_limit, .nodes = 1});
-        SCOPED_FREE struct pilot_series *series =
-            run.problem->truncation.min_coeff > 0 ? run_pilots(&run, false) : NULL;
-        min_coeff = fitting_min_coeff(&run, series, wanted);
+    struct task task = {.no_prune = options->no_prune,
+                        .portable = options->portable,
+                        .keeps_operator = true,
+                        .checkpoints = options->checkpoints,
+                        .memory_limit = options->memory_limit};
+    task.method = options->method ? options->method : "auto";
+    task.operations[core->running] = true;
+    task.operations[CORE_BUILD_GRAPH] = core->running != CORE_PROPAGATE;
+    struct admission run =
+        admission_of(core, task, (struct budget){.bytes = options->memory_limit, .nodes = 1});
+    struct problem single = *core->problem;
+    struct observable_term one = {.coeff = 1};
+    if (core->running == CORE_PROPAGATE && core->term_at_failure) {
+        one.term = *core->term_at_failure;
+        single.observable = &one;
+        single.observable_count = 1;
+        run.problem = &single;
     }
-    min_coeff = world_max(&core->world, min_coeff);
-    if (min_coeff == 0)
+    SCOPED_FREE struct pilot_series *series =
+        run.problem->truncation.min_coeff > 0 ? run_pilots(&run, false) : NULL;
+    return fitting_min_coeff(&run, series, wanted);
+}
+
+/* Collective. A budget of terms that should fit, to one digit, or 0. None limits a graph's size. */
+static double max_terms_after_failure(const struct core *core)
+{
+    double terms = (double)core->terms_at_failure;
+    world_sum_reals(&core->world, &terms, 1);
+    terms *= ADVISED_TERM_SHARE;
+    if (core->running != CORE_PROPAGATE || terms < 1)
+        return 0;
+    double unit = pow(10, floor(log10(terms)));
+    return unit * floor(terms / unit);
+}
+
+void admission_add_limit(struct core *core, struct error *error)
+{
+    double wanted = release_if_exceeded(core);
+    if (wanted == 0)
         return;
     const struct error cause = *error;
-    error_format(error, cause.status, "%s. A min_coeff of %g should fit", cause.message, min_coeff);
+    if (core->options.max_terms) {
+        double max_terms = max_terms_after_failure(core);
+        if (max_terms > 0)
+            error_format(error, cause.status, "%s. A max_terms of %.0f should fit", cause.message,
+                         max_terms);
+        return;
+    }
+    double min_coeff =
+        world_max(&core->world, core->world.rank == 0 ? min_coeff_after_failure(core, wanted) : 0);
+    if (min_coeff > 0)
+        error_format(error, cause.status, "%s. A min_coeff of %g should fit", cause.message,
+                     min_coeff);
 }

@@ -29,8 +29,9 @@ bool admission_check_planned(const struct pilot_series *series, const struct geo
 void admission_explain(struct core *core, struct task task, struct budget budget,
                        struct error *error);
 
-/* The library's admission_explain(). If the last operation exceeded the core's memory limit, this
- * adds a min_coeff that should fit to `error` on every rank. It checks its allocations. */
-void admission_add_min_coeff(struct core *core, struct error *error);
+/* Takes the place of admission_explain() in the library, and for runs that pilots cannot predict.
+ * If the last operation exceeded the core's memory limit, this adds a min_coeff or max_terms that
+ * should fit to `error` on every rank. It checks its allocations. */
+void admission_add_limit(struct core *core, struct error *error);
 
 #endif

@@ -51,6 +51,29 @@ Test(truncation, a_refusal_for_memory_names_a_min_coeff_that_fits)
     }
 }
 
+Test(truncation, a_run_without_admission_also_names_a_limit_that_fits)
+{
+    generate("tilted-ising --steps 40 --min-coeff 1e-7");
+    static const struct {
+        const char *options, *advice, *option;
+    } cases[] = {
+        {"--drop-small", "A min_coeff of ", "--drop-small --min-coeff"},
+        {"--observable '1e-6 Z24' --each", "A min_coeff of ",
+         "--observable '1e-6 Z24' --each --min-coeff"},
+        {"--max-terms 1000000", "A max_terms of ", "--max-terms"},
+    };
+    for (size_t i = 0; i < ARRAY_COUNT(cases); i++) {
+        const char *run = "evenarm-engine run p.json --memory-limit 2MiB";
+        struct outcome outcome = shell("%s %s", run, cases[i].options);
+        expect_status(outcome, 3);
+        const char *limit = strstr(outcome.err, cases[i].advice);
+        cr_assert(limit, "%s", outcome.err);
+        limit += strlen(cases[i].advice);
+        expect_status(shell("%s %s %.*s", run, cases[i].option, (int)strcspn(limit, " "), limit),
+                      0);
+    }
+}
+
 Test(truncation, a_ladder_gives_the_rungs_that_fit)
 {
     generate("tilted-ising --steps 40");
