@@ -28,6 +28,7 @@ struct evenarm_engine {
     bool broken;
     evenarm_progress_reporter *report;
     void *report_context;
+    size_t gates_reported; /* in the pass that is running */
     struct engine_monitor monitor;
 };
 
@@ -93,8 +94,13 @@ static bool ask_monitor(struct evenarm_engine *engine, const struct core_progres
 static bool report_progress(const struct core_progress *progress, void *context)
 {
     struct evenarm_engine *engine = context;
-    if (engine->report)
-        engine->report(progress->gates_done, progress->gate_count, engine->report_context);
+    size_t done = progress->gates_done;
+    /* A propagation in blocks comes here once for each window, and an operation may make several
+     * passes. */
+    size_t gate = done > engine->gates_reported ? engine->gates_reported : 0;
+    while (engine->report && gate < done)
+        engine->report(++gate, progress->gate_count, engine->report_context);
+    engine->gates_reported = done;
     return ask_monitor(engine, progress);
 }
 
@@ -194,6 +200,7 @@ static bool end(struct evenarm_engine *engine, bool ok, const struct error *caus
 {
     bool stopped = engine->monitor.stopped;
     engine->monitor.stopped = false;
+    engine->gates_reported = 0;
     engine->broken |= !ok && !stopped && cause->status != STATUS_BAD_INPUT;
     api_return(ok, cause, error);
     if (stopped && error)

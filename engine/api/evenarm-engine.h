@@ -237,7 +237,8 @@ const char *evenarm_engine_warning(const struct evenarm_engine *engine, size_t i
 bool evenarm_engine_metric(struct evenarm_engine *engine, const char *name, double *value,
                            struct evenarm_error *error);
 
-/* `report`, unless NULL, is called after each gate on the calling thread. */
+/* `report`, unless NULL, is called after each gate on the calling thread. In the method blocks, the
+ * calls for a window's gates come together at its end. */
 typedef void evenarm_progress_reporter(size_t gates_done, size_t gate_count, void *context);
 void evenarm_engine_set_progress(struct evenarm_engine *engine, evenarm_progress_reporter *report,
                                  void *context);

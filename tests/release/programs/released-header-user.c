@@ -39,6 +39,12 @@ static void keep_progress(size_t gates_done, size_t gate_count, void *context)
     *(bool *)context = gates_done == 1 && gate_count == 1;
 }
 
+static void count_progress(size_t gates_done, size_t gate_count, void *context)
+{
+    size_t *calls = context;
+    CHECK(gates_done == (*calls)++ % gate_count + 1);
+}
+
 static void check_readers(struct evenarm_error *error)
 {
     CHECK(!evenarm_problem_load("missing.json", error));
@@ -93,6 +99,24 @@ static void check_engine(struct evenarm_engine *engine, struct evenarm_error *er
     CHECK(is_near(gradient, 2 * sin(1)));
 }
 
+static void check_progress_after_each_gate(struct evenarm_error *error)
+{
+    const size_t gates = 300;
+    struct evenarm_problem *problem = create_problem(error);
+    for (size_t i = 1; i < gates; i++)
+        CHECK(evenarm_problem_add_gate(problem, "X0", EVENARM_NONE, 0.01, error));
+    struct evenarm_engine *engine = evenarm_engine_create(problem, MPI_COMM_NULL, NULL, error);
+    CHECK(engine != NULL);
+    size_t calls = 0;
+    double value = 0;
+    evenarm_engine_set_progress(engine, count_progress, &calls);
+    CHECK(evenarm_engine_propagate(engine, NULL, &value, error) && calls == gates);
+    CHECK(evenarm_engine_propagate(engine, NULL, &value, error) && calls == 2 * gates);
+    CHECK(evenarm_engine_build_graph(engine, NULL, error) && calls == 3 * gates);
+    evenarm_engine_destroy(engine);
+    evenarm_problem_destroy(problem);
+}
+
 int main(void)
 {
     struct evenarm_error *error = &guarded.error;
@@ -109,6 +133,7 @@ int main(void)
     evenarm_problem_destroy(problem);
     check_engine(engine, error);
     evenarm_engine_destroy(engine);
+    check_progress_after_each_gate(error);
     CHECK(strspn(guarded.after, "!") == sizeof guarded.after - 1);
     puts("done");
     return 0;
