@@ -8,12 +8,14 @@ timeout: 8m
 time: 4h
 correction: none
 command: [evenarm-engine, run, problems/kicked-ising.json, --max-weight, "14", --min-coeff, "5e-5",
-          --ops, "propagate,build_graph,energy", --routing, "{arm}",
+          --ops, "propagate,build_graph,energy",
           --partitions, "{threads}", --threads, "{threads}"]
 
+# A routing applies to `propagate` only in the method `gates`.
 arms:
-  - {name: scatter}
-  - {name: linear}
+  - {name: scatter, args: [--method, gates, --routing, scatter]}
+  - {name: linear, args: [--method, gates, --routing, linear]}
+  - {name: blocks, args: [--method, blocks, --routing, linear], baseline: linear}
 
 matrix:
   split:
@@ -32,7 +34,7 @@ assert:
     falls: linear.graph_bytes / linear.world
     over: linear.world
   - name: every launch was pinned
-    holds: scatter.pinned and linear.pinned
+    holds: scatter.pinned and linear.pinned and blocks.pinned
 
 tables:
   - name: Strong scaling of propagate

@@ -13,12 +13,14 @@ vars: {steps: 14}
 setup: >-
   evenarm-engine generate tilted-ising --lattice 16x32 --steps {steps} --observable {observable}
   > {out}/problem-{cell}.json
-command: [evenarm-engine, run, "{out}/problem-{cell}.json", --routing, "{arm}"]
+command: [evenarm-engine, run, "{out}/problem-{cell}.json"]
 cleanup: rm -f {out}/problem-{cell}.json
 
+# A routing applies only to the method `gates`.
 arms:
-  - {name: scatter}
-  - {name: linear}
+  - {name: scatter, args: [--method, gates, --routing, scatter]}
+  - {name: linear, args: [--method, gates, --routing, linear]}
+  - {name: blocks, args: [--method, blocks], baseline: linear}
 
 cells:
   - {name: x1, ranks: 1, vars: {observable: Z132}}

@@ -201,6 +201,7 @@ static bool report(struct run_state *run, struct error *error)
     json_t *metrics = json_object_get(run->result, "metrics");
     if (!core_describe(run->core, json_object_get(run->result, "config"), metrics, error))
         return false;
+    warnings_note_routing(run);
     if (run->notes && run->request.core.counters && !core_has_hardware_counters(run->core))
         fputs("note: this machine gives no hardware counters, so their metrics are absent\n",
               stderr);

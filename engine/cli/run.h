@@ -99,6 +99,9 @@ void warnings_take(struct run_state *run);
 /* Not collective. Notes a fixed angle that is a Clifford gate's only to the digits typed. */
 void warnings_note_angles(const struct run_state *run);
 
+/* Not collective. Notes a routing other than the default that the result's `propagate` ignored. */
+void warnings_note_routing(const struct run_state *run);
+
 /* Collective. Whether the run fits its budget at the problem's present limits, as far as that can
  * be predicted. */
 bool run_admit(struct run_state *run, struct error *error);

@@ -3,6 +3,8 @@
 #include "engine/kernels/step.h"
 #include "schemas/util/number.h"
 
+#include <string.h>
+
 /* How far from a multiple of pi / 2 an angle of five digits or more can be. */
 #define TYPED_ROUNDING 5e-5
 
@@ -36,4 +38,17 @@ void warnings_note_angles(const struct run_state *run)
                 number_format_real(gate->factor).text, number_format_real(multiple).text);
         return;
     }
+}
+
+void warnings_note_routing(const struct run_state *run)
+{
+    const char *routing = run->request.core.routing;
+    const json_t *config = json_object_get(run->result, "config");
+    const char *method = json_string_value(json_object_get(config, "method"));
+    if (run->notes && routing && strcmp(routing, "linear") != 0 && method &&
+        strcmp(method, "blocks") == 0)
+        fprintf(stderr,
+                "note: propagate ran in blocks, where --routing %s has no effect; to measure the "
+                "routing, add --method gates\n",
+                routing);
 }

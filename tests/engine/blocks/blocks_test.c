@@ -171,6 +171,16 @@ Test(blocks, the_engine_chooses_the_method_and_names_it)
     expect_contains(outcome.err, "no kernels \"sse\"");
 }
 
+Test(blocks, a_routing_that_has_no_effect_gets_a_note)
+{
+    scratch_write("layer.qasm", "qreg q[2]; rx(0.1) q;");
+    const char *run = "evenarm-engine run layer.qasm --observable Z0 --routing";
+    expect_contains(shell("%s scatter", run).err, "--routing scatter has no effect");
+    cr_expect_str_empty(shell("%s scatter --method gates", run).err);
+    cr_expect_str_empty(shell("%s scatter --ops energy", run).err);
+    cr_expect_str_empty(shell("%s linear", run).err);
+}
+
 Test(blocks, an_exact_sum_loses_no_small_part)
 {
     const double parts[] = {1e300, 1, 5e-324, -1e300, 0x1p-60, -1, -0x1p-60, 0.0};
