@@ -43,12 +43,13 @@ static struct propagation segment_propagation(struct checkpoints *checkpoints, s
     const struct checkpoint *start = start_of(checkpoints, segment);
     const struct checkpoint *end = end_of(checkpoints, segment);
     struct propagation propagation = checkpoints->request.propagation;
-    *min_coeff = start ? start->min_coeff : checkpoints->problem.truncation.min_coeff;
+    *min_coeff = segment > 0 ? start->min_coeff : checkpoints->problem.truncation.min_coeff;
     propagation.share = &checkpoints->share;
     propagation.raised_min_coeff = min_coeff;
     propagation.resume = segment > 0;
-    propagation.gates_before = start ? start->gates_before : 0;
-    propagation.gates_after = end ? checkpoints->problem.gate_count - end->gates_before : 0;
+    propagation.gates_before = segment > 0 ? start->gates_before : 0;
+    propagation.gates_after =
+        segment < checkpoints->count ? checkpoints->problem.gate_count - end->gates_before : 0;
     return propagation;
 }
 
