@@ -3,13 +3,11 @@
 #include "collator/check/assertion.h"
 #include "collator/check/check.h"
 #include "schemas/util/alloc.h"
-#include "schemas/util/number.h"
 
 #include <math.h>
 #include <string.h>
 
 #define DEFAULT_OVER "cell.ranks"
-#define NOTABLE_RISE_BYTES (4 << 20)
 
 enum {
     MOST_SITES_NAMED = 3
@@ -98,6 +96,10 @@ static void put_part(struct buffer *out, const struct growth *growth,
     SCOPED_FREE char *name = part->site ? heap_site_name(part->site) : xstrdup("the law");
     buffer_printf(out, "\n%s: ", name);
     law_put(out, &part->law);
+    if (part->hidden_slope > 0) {
+        buffer_printf(out, "; it may include %.3g P bytes", part->hidden_slope);
+        return;
+    }
     bool has_law = part->law.term_count > 0;
     buffer_puts(out, has_law ? (part->site ? " bytes, so " : ", so ") : "; it rose to ");
     put_value(out, growth, part->size);
@@ -111,6 +113,8 @@ static void put_causes(struct buffer *out, const struct growth *growth)
         if (!part->site || (part->trend == TREND_RISES && !part->site->in_mpi))
             put_part(out, growth, part);
     }
+    if (growth->own.rises_when_apart)
+        buffer_puts(out, "\nthe sum hides this rise, since its other sites are not live together");
     const struct heap_site *widest = NULL;
     double most = 0;
     for (size_t i = 0; i < growth->part_count; i++) {
@@ -170,11 +174,18 @@ static bool judge_growth(struct evaluation *evaluation, const struct growth *gro
     struct growth_point end = growth_sum_end(&growth->own);
     /* A law's coefficients are rounded, which must not break a limit that is met exactly. */
     limit += 1e-9 * fabs(limit);
-    if (isnan(limit) ? growth->own.outlook == OUTLOOK_NO_RISE : end.high <= limit) {
+    bool holds = isnan(limit) ? growth->own.outlook == OUTLOOK_NO_RISE : end.high <= limit;
+    if (holds && !growth->unexplained_rises) {
         buffer_printf(held, "%s%s", held->length ? "\n" : "", buffer_text(&text));
         return false;
     }
-    put_causes(&text, growth);
+    if (!holds)
+        put_causes(&text, growth);
+    if (growth->unexplained_rises)
+        buffer_printf(&text,
+                      "\nresident memory that has no site rises with %s, and is in no "
+                      "prediction; it may be static arrays, stacks, shared memory or mapped files",
+                      growth->over);
     evaluation_fault(evaluation, "%s", buffer_text(&text));
     return isnan(limit) ? growth->own.outlook == OUTLOOK_RISES : end.low > limit;
 }
@@ -236,22 +247,9 @@ static void report_gaps(struct report *report, const struct growth *growth, bool
                            "the sites of arm %s have no laws; %s", arm, growth->gap);
     else if (!has_own_site(growth))
         report_add_finding(report, is_asserted ? FINDING_INCOMPLETE : FINDING_WARNING, "growth",
-                           "the heap ledger saw no request by arm %s itself; static arrays, stacks "
-                           "and memory from sbrk have no sites",
+                           "the heap ledger saw no request by arm %s itself; static arrays and "
+                           "stacks have no sites",
                            arm);
-}
-
-/* Such memory has no law, and so cannot fail the assertion. */
-static void warn_of_unexplained(struct report *report, const struct growth *growth)
-{
-    const double *top = &growth->unexplained[growth->rung_count - 1];
-    if (top[0] > top[-1] && top[0] - top[-2] > NOTABLE_RISE_BYTES)
-        report_add_finding(report, FINDING_WARNING, "growth",
-                           "the resident memory of arm %s that has no site rose from %s to %s; "
-                           "that is in no prediction, and may be shared memory, stacks, mapped "
-                           "files or memory from sbrk",
-                           report->data->arms[growth->arm].name, number_format_bytes(top[-2]).text,
-                           number_format_bytes(top[0]).text);
 }
 
 /* The headline of a campaign that asserts nothing but the growth of one arm. */
@@ -263,7 +261,7 @@ static void conclude_growth(struct report *report, const struct growth *growth)
         buffer_printf(&text, " of %s", report->data->arms[growth->arm].name);
     buffer_putc(&text, ' ');
     put_outlook(&text, growth);
-    buffer_putc(&text, '.');
+    buffer_puts(&text, growth->unexplained_rises ? "; memory outside the heap rises." : ".");
     report->conclusion = arena_strdup(&report->arena, buffer_text(&text));
 }
 
@@ -292,7 +290,11 @@ void check_growth(struct report *report, const struct assertion_list *list)
         asserted += assertion && assertion->arms[arm];
         if (growth.gap)
             continue;
-        warn_of_unexplained(report, &growth);
+        if (growth.unexplained_rises && !(assertion && assertion->arms[arm]))
+            report_add_finding(report, FINDING_WARNING, "growth",
+                               "the resident memory of arm %s that has no site rises with %s, and "
+                               "is in no prediction",
+                               data->arms[arm].name, growth.over);
         growths[report->growth_count++] = growth;
         if (assertion && assertion->arms[arm] && has_own_site(&growth))
             leading = &growths[report->growth_count - 1];

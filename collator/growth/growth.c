@@ -10,6 +10,9 @@
 /* A site without a law falls if its last step drops by more than this. */
 #define LEVEL_FRACTION 0.03
 
+/* Resident memory varies between launches by less than this. */
+#define NOTABLE_RISE_BYTES (4 << 20)
+
 struct growth_reader {
     const struct dataset *data;
     const struct growth_request *request;
@@ -132,6 +135,11 @@ static void add_ledger(const struct growth_reader *reader, const struct heap_led
         if (index == known)
             ARRAY_PUSH(table->parts, known, table->capacity, new_part(reader, site));
         double *value = &table->parts[index].values[rung];
+        if (bytes >= *value && rung == reader->growth->rung_count - 1)
+            table->parts[index].at_peak =
+                reader->request->subject == GROWTH_OF_SITES
+                    ? (double)site->bytes
+                    : (double)site->total_bytes / reader->growth->steps[rung];
         *value = fmax(*value, bytes);
     }
 }
@@ -141,9 +149,6 @@ static bool read_ledgers(const struct growth_reader *reader, size_t rung, struct
 {
     size_t index = reader->growth->cells[rung];
     const struct dataset_cell *cell = &reader->data->cells[index];
-    size_t unexplained = dataset_find_metric(reader->data, "heap_unexplained_bytes");
-    double *most = &reader->growth->unexplained[rung];
-    *most = NAN;
     for (size_t i = 0; i < cell->rep_count; i++) {
         if (!cell->reps[i].counted)
             continue;
@@ -153,21 +158,57 @@ static bool read_ledgers(const struct growth_reader *reader, size_t rung, struct
             return fail_at(reader, index, "no heap ledger: %s",
                            ledger->gap ? ledger->gap : "none was taken");
         add_ledger(reader, ledger, rung, table);
-        struct value value;
-        if (dataset_launch_value(launch, unexplained, &value))
-            *most = fmax(*most, value_to_double(value));
     }
     return true;
+}
+
+/* The metric's largest value in the rung's reps, or NaN. */
+static double read_most(const struct growth_reader *reader, const char *name, size_t rung)
+{
+    const struct dataset_cell *cell = &reader->data->cells[reader->growth->cells[rung]];
+    size_t metric = dataset_find_metric(reader->data, name);
+    double most = NAN;
+    struct value value;
+    for (size_t i = 0; i < cell->rep_count; i++)
+        if (cell->reps[i].counted &&
+            dataset_launch_value(cell->reps[i].launches[reader->growth->arm], metric, &value))
+            most = fmax(most, value_to_double(value));
+    return most;
+}
+
+/* The resident peak less the heap peak also rises when requests that are never touched shrink. But
+ * then each rise is smaller than the one before, and the resident peak itself does not rise. */
+static void read_unexplained(const struct growth_reader *reader)
+{
+    struct growth *growth = reader->growth;
+    growth->unexplained = arena_alloc(reader->arena, growth->rung_count, sizeof(double));
+    for (size_t rung = 0; rung < growth->rung_count; rung++)
+        growth->unexplained[rung] = read_most(reader, "heap_unexplained_bytes", rung);
+    size_t first = growth->rung_count - 3;
+    const double *steps = &growth->steps[first];
+    double resident[3];
+    double unseen[3];
+    for (size_t i = 0; i < 3; i++) {
+        double share = reader->request->subject == GROWTH_OF_SITES ? 1 : 1 / steps[i];
+        resident[i] = share * read_most(reader, "peak_rss_bytes", first + i);
+        unseen[i] = resident[i] - share * read_most(reader, "heap_peak_bytes", first + i);
+    }
+    double rise = unseen[2] - unseen[1];
+    bool speeds_up =
+        rise / log(steps[2] / steps[1]) >= (unseen[1] - unseen[0]) / log(steps[1] / steps[0]);
+    growth->unexplained_rises =
+        rise > NOTABLE_RISE_BYTES && (speeds_up || resident[2] - resident[1] > NOTABLE_RISE_BYTES);
 }
 
 static bool read_sites(const struct growth_reader *reader)
 {
     struct growth *growth = reader->growth;
     struct part_table table = {0};
-    growth->unexplained = arena_alloc(reader->arena, growth->rung_count, sizeof(double));
     bool ok = true;
     for (size_t rung = 0; ok && rung < growth->rung_count; rung++)
         ok = read_ledgers(reader, rung, &table);
+    if (ok)
+        read_unexplained(reader);
     growth->parts = arena_alloc(reader->arena, table.keys.count, sizeof *growth->parts);
     for (; ok && growth->part_count < table.keys.count; growth->part_count++)
         growth->parts[growth->part_count] = table.parts[growth->part_count];
@@ -184,15 +225,20 @@ static void rank_lawless(const struct growth *growth, struct growth_part *part)
     part->trend = TREND_LEVEL;
     if (values[top] == 0 || values[top] < values[top - 1] * (1 - LEVEL_FRACTION))
         part->trend = TREND_FALLS;
-    if (values[top] > values[top - 1] && values[top - 1] >= values[top - 2] &&
-        values[top] > values[0])
+    if (part->hidden_slope > 0 || (values[top] > values[top - 1] &&
+                                   values[top - 1] >= values[top - 2] && values[top] > values[0]))
         part->trend = TREND_RISES;
 }
 
 static void fit_part(const struct growth *growth, struct growth_part *part)
 {
-    part->law = law_fit((struct law_rungs){growth->steps, part->values, growth->rung_count,
-                                           growth->unit == UNIT_BYTES});
+    struct law_rungs rungs = {growth->steps, part->values, growth->rung_count,
+                              growth->unit == UNIT_BYTES};
+    part->law = law_fit(rungs);
+    if (!part->law.term_count || (part->law.error > 0 && law_direction(&part->law) <= 0))
+        part->hidden_slope = law_hidden_slope(rungs);
+    if (part->hidden_slope > 0)
+        part->law = (struct law){0};
     if (!part->law.term_count) {
         rank_lawless(growth, part);
         return;

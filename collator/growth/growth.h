@@ -26,6 +26,8 @@ struct growth_request {
 struct growth_part {
     const struct heap_site *site; /* in the data set; NULL for the metric */
     double *values;               /* by rung */
+    double at_peak;               /* of the top rung's value, what is live at the heap's peak */
+    double hidden_slope;          /* law_hidden_slope(), for a part without a law */
     struct law law;
     enum part_trend {
         TREND_RISES,
@@ -52,11 +54,12 @@ struct growth_sum {
     double lawless_value; /* what they hold there */
     enum growth_outlook {
         OUTLOOK_NO_RISE,
-        OUTLOOK_MAY_RISE, /* it depends on parts without a law */
+        OUTLOOK_MAY_RISE, /* it depends on parts without a law, or on when parts are live */
         OUTLOOK_RISES,
     } outlook;
-    double turn;          /* the step after which it rises or may rise; otherwise NaN */
-    double earliest_turn; /* below `turn` if parts without a law could bring it forward */
+    double turn;           /* the step after which it rises or may rise; otherwise NaN */
+    double earliest_turn;  /* below `turn` if parts without a law could bring it forward */
+    bool rises_when_apart; /* only because the parts that do not rise are not live together */
 };
 
 struct growth {
@@ -69,6 +72,7 @@ struct growth {
     size_t *cells; /* by rung */
     size_t rung_count;
     double *unexplained;       /* by rung, for sites: heap_unexplained_bytes, or NaN */
+    bool unexplained_rises;    /* as a term in P would */
     struct growth_part *parts; /* the program's before MPI's; then by trend, the largest first */
     size_t part_count;
     struct growth_sum own; /* of the program's sites, or of the metric */

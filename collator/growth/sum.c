@@ -40,6 +40,7 @@ static struct growth_point lawless_at(const struct growth *growth, const struct 
         point.high = value + rise * (step - steps[top]) / (steps[top] - steps[top - 1]);
     if (rise > 0 && values[top - 1] > values[top - 2] && values[top - 2] > 0)
         point.high = fmax(point.high, value * pow(step / steps[top], fmin(power, MOST_POWER)));
+    point.high = fmax(point.high, value + part->hidden_slope * (step - steps[top]));
     return point;
 }
 
@@ -72,6 +73,9 @@ enum sum_curve {
     CURVE_VALUE,
     CURVE_LOW,
     CURVE_HIGH,
+    CURVE_RISING,  /* the parts that rise */
+    CURVE_AT_PEAK, /* the others, by their share that is live at the heap's peak */
+    CURVE_LARGEST, /* the largest of the others */
     CURVE_COUNT,
 };
 
@@ -88,6 +92,17 @@ static double find_turn(const struct growth_sum *sum, const double *curve, doubl
     return NAN;
 }
 
+/* Sites that are live one after another make the sum fall further than the heap does, which can
+ * hide a rise. So the sites that rise are also added to only those that are live together. */
+static double find_turn_when_apart(const struct growth_sum *sum, double *const curves[CURVE_COUNT],
+                                   double allowance)
+{
+    double *together = curves[CURVE_AT_PEAK];
+    for (size_t i = 0; i < sum->point_count; i++)
+        together[i] = fmax(together[i], curves[CURVE_LARGEST][i]) + curves[CURVE_RISING][i];
+    return find_turn(sum, together, allowance);
+}
+
 /* The sum rises if it does so even where the parts without a law go on falling. It may rise if it
  * does so where they stay level or go on rising. */
 static void judge_outlook(struct growth_sum *sum, double *const curves[CURVE_COUNT], double within)
@@ -98,6 +113,9 @@ static void judge_outlook(struct growth_sum *sum, double *const curves[CURVE_COU
     double latest = find_turn(sum, curves[CURVE_LOW], allowance);
     sum->earliest_turn = fmin(latest, fmin(find_turn(sum, curves[CURVE_VALUE], allowance),
                                            find_turn(sum, curves[CURVE_HIGH], wide)));
+    double apart = find_turn_when_apart(sum, curves, allowance);
+    sum->rises_when_apart = isnan(sum->earliest_turn) && !isnan(apart);
+    sum->earliest_turn = fmin(sum->earliest_turn, apart);
     sum->turn = isnan(latest) ? sum->earliest_turn : latest;
     sum->outlook = isnan(sum->turn) ? OUTLOOK_NO_RISE
                    : isnan(latest)  ? OUTLOOK_MAY_RISE
@@ -124,6 +142,12 @@ static void add_part(const struct growth *growth, const struct growth_part *part
         curves[CURVE_VALUE][i] += point.value;
         curves[CURVE_LOW][i] += has_law ? point.value : point.low;
         curves[CURVE_HIGH][i] += has_law ? point.value : point.high;
+        if (part->trend == TREND_RISES) {
+            curves[CURVE_RISING][i] += point.value;
+            continue;
+        }
+        curves[CURVE_AT_PEAK][i] += last > 0 ? point.value * part->at_peak / last : 0;
+        curves[CURVE_LARGEST][i] = fmax(curves[CURVE_LARGEST][i], point.value);
     }
 }
 

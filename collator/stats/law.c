@@ -244,6 +244,26 @@ struct law law_fit(struct law_rungs rungs)
     return law;
 }
 
+/* The c of the a/P + b + c P that meets the three rungs from `first`. */
+static double slope_through(struct law_rungs rungs, size_t first)
+{
+    struct law law = {.term_count = 3, .shapes = {SHAPE_INVERSE, SHAPE_CONSTANT, SHAPE_LINEAR}};
+    solve(&law, (struct law_rungs){rungs.steps + first, rungs.values + first, 3, true}, 3);
+    return law.coefficients[2];
+}
+
+double law_hidden_slope(struct law_rungs rungs)
+{
+    if (!rungs.in_bytes || rungs.count <= LAW_LEAST_RUNGS)
+        return 0;
+    size_t first = rungs.count - 4;
+    double earlier = slope_through(rungs, first);
+    double later = slope_through(rungs, first + 1);
+    double rounding = 2 * ROUNDING_BYTES / rungs.steps[first];
+    bool agree = earlier > later / 2 && fabs(later - earlier) <= fmax(rounding, MOST_ERROR * later);
+    return agree && later * rungs.steps[rungs.count - 1] > 4 * ROUNDING_BYTES ? later : 0;
+}
+
 struct law_prediction law_predict(const struct law *law, double step)
 {
     if (!law->term_count)

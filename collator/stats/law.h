@@ -39,6 +39,10 @@ struct law_prediction {
 /* Negative values, and fewer than LAW_LEAST_RUNGS rungs, give no law. */
 struct law law_fit(struct law_rungs rungs);
 
+/* For bytes that follow a/P + b + c P but for rounding, with c P too small for law_fit() to be sure
+ * of it: c. Otherwise 0. */
+double law_hidden_slope(struct law_rungs rungs);
+
 /* The range is the law's error, once more for each doubling beyond the top rung. So an exact law
  * has none. All three are NaN without a law. */
 struct law_prediction law_predict(const struct law *law, double step);

@@ -10,7 +10,8 @@
 #include <string.h>
 
 enum {
-    MAX_CALLERS = 3
+    MAX_CALLERS = 3,
+    MOST_ALLOC_MEM_FRAMES = 8, /* from the allocator to the caller of MPI_Alloc_mem */
 };
 
 static const char *const library_functions[] = {
@@ -24,6 +25,9 @@ static const char *const wrapper_functions[] = {
 
 /* These are wrappers only if they return a pointer. */
 static const char *const pointer_wrapper_functions[] = {"*alloc*", NULL};
+
+/* In any case, so that the Fortran names match. */
+static const char *const alloc_mem_functions[] = {"*mpi_alloc_mem*", NULL};
 
 struct code_object {
     const char *path;
@@ -115,11 +119,26 @@ static const struct source_frame *source_of(struct code_object *object, uint64_t
     return symbols_find(object->symbols, call_offset(frame));
 }
 
+/* MPI_Alloc_mem allocates for its caller. Returns the index of that frame, or else 0. */
+static uint32_t skip_alloc_mem(struct site_namer *namer, const struct ledger_file *file,
+                               const struct ledger_stack *stack)
+{
+    uint32_t first = 0;
+    for (uint32_t i = 0; i + 1 < stack->depth && i < MOST_ALLOC_MEM_FRAMES; i++) {
+        struct code_object *object = object_of(namer, file, stack->frames[i]);
+        if (object && object->is_mpi &&
+            code_name_matches(alloc_mem_functions, source_of(object, stack->frames[i])->function,
+                              FNM_CASEFOLD))
+            first = i + 1;
+    }
+    return first;
+}
+
 /* A function of the program that MPI calls back allocates for the program. */
 static bool is_in_mpi(struct site_namer *namer, const struct ledger_file *file,
-                      const struct ledger_stack *stack)
+                      const struct ledger_stack *stack, uint32_t first)
 {
-    for (uint32_t i = 0; i < stack->depth; i++) {
+    for (uint32_t i = first; i < stack->depth; i++) {
         struct code_object *object = object_of(namer, file, stack->frames[i]);
         if (object && object->is_mpi)
             return true;
@@ -144,10 +163,11 @@ static const char *keep(const char *text, struct arena *arena)
 struct heap_site site_namer_name(struct site_namer *namer, const struct ledger_file *file,
                                  const struct ledger_stack *stack, struct arena *arena)
 {
-    struct stack_walk walk = {.in_mpi = is_in_mpi(namer, file, stack)};
+    uint32_t first = skip_alloc_mem(namer, file, stack);
+    struct stack_walk walk = {.in_mpi = is_in_mpi(namer, file, stack, first)};
     int wanted_callers = walk.in_mpi ? 0 : MAX_CALLERS;
-    for (uint32_t i = 0; i < stack->depth && (!walk.named || walk.caller_count < wanted_callers);
-         i++) {
+    for (uint32_t i = first;
+         i < stack->depth && (!walk.named || walk.caller_count < wanted_callers); i++) {
         uint64_t frame = stack->frames[i];
         struct code_object *object = object_of(namer, file, frame);
         if (object && object->is_runtime && !walk.site.object)

@@ -133,8 +133,7 @@ void heap_attach(const struct record *extra, struct record *record, struct arena
     else if (add_metrics(extra, record, arena))
         words_add(&warnings,
                   "most of the resident peak of arm \"%s\" is not in its heap ledger (see "
-                  "heap_unexplained_bytes); static arrays, stacks, mapped files and memory from "
-                  "sbrk have no sites",
+                  "heap_unexplained_bytes); static arrays, stacks and mapped files have no sites",
                   record->arm);
     for (size_t i = 0; !gap && i < extra->warnings.count; i++)
         if (strncmp(extra->warnings.items[i], HEAP_WARNING, strlen(HEAP_WARNING)) == 0)

@@ -144,4 +144,7 @@ void mappings_add(const void *address, struct charge charge);
  * with the stack of the last. */
 struct charge mappings_remove(const void *address, size_t bytes);
 
+/* The same for a range that is not rounded to pages. */
+struct charge mappings_cut(uintptr_t begin, uintptr_t end);
+
 #endif

@@ -19,7 +19,7 @@
 #define FORWARDED(X)                                                                         \
     X(malloc) X(calloc) X(realloc) X(free) X(posix_memalign) X(aligned_alloc) X(memalign)    \
     X(valloc) X(pvalloc) X(mmap) X(munmap) X(mremap) X(dlclose) X(execve) X(execv) X(execvp) \
-    X(posix_spawn) X(posix_spawnp)
+    X(posix_spawn) X(posix_spawnp) X(sbrk) X(brk)
 // clang-format on
 
 #define DECLARE(name) __typeof__(name) *(name);
@@ -191,6 +191,35 @@ EXPORTED void *mremap(void *address, size_t old_bytes, size_t bytes, int flags, 
         tally_leave();
     }
     return moved;
+}
+
+static void count_break(const void *before, intptr_t change, struct call_origin origin)
+{
+    if (change > 0) {
+        count_mapping(before, (size_t)change, origin);
+    } else if (change < 0 && tally_enter()) {
+        mappings_cut((uintptr_t)before + (uintptr_t)change, (uintptr_t)before);
+        tally_leave();
+    }
+}
+
+/* The C library's malloc moves the break without these two, so nothing is counted twice. */
+EXPORTED void *sbrk(intptr_t change)
+{
+    void *before = ready() ? next.sbrk(change) : MAP_FAILED;
+    if (before != MAP_FAILED)
+        count_break(before, change, CALL_ORIGIN);
+    return before;
+}
+
+EXPORTED int brk(void *end)
+{
+    if (!ready())
+        return -1;
+    void *before = next.sbrk(0);
+    int failure = next.brk(end);
+    count_break(before, (intptr_t)next.sbrk(0) - (intptr_t)before, CALL_ORIGIN);
+    return failure;
 }
 
 EXPORTED int dlclose(void *library)

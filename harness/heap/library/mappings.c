@@ -1,5 +1,5 @@
-/* The live anonymous mappings, as a sorted array. Each has the length that was requested, which is
- * not rounded up to pages. */
+/* The live anonymous mappings and the ranges from sbrk(), as a sorted array. Each has the length
+ * that was requested, which is not rounded up to pages. */
 #include "harness/heap/library/internal.h"
 
 #include <string.h>
@@ -54,10 +54,13 @@ struct charge mappings_remove(const void *address, size_t bytes)
     size_t page = (size_t)getpagesize();
     uintptr_t begin = (uintptr_t)address;
     uintptr_t end = begin + (bytes + page - 1) / page * page;
-    struct charge removed = {0};
     /* The kernel refuses such a range. */
-    if (begin % page || end <= begin)
-        return removed;
+    return begin % page || end <= begin ? (struct charge){0} : mappings_cut(begin, end);
+}
+
+struct charge mappings_cut(uintptr_t begin, uintptr_t end)
+{
+    struct charge removed = {0};
     for (size_t place = first_ending_after(begin);
          place < tally.mapping_count && tally.mappings[place].begin < end;
          place = first_ending_after(begin)) {

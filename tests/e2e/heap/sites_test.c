@@ -22,6 +22,8 @@ static void expect_halo(const struct record *record)
     expect_contains(table->callers, "main (halo.c:");
     cr_expect(table->bytes == 128 && table->total_bytes == 256 && !table->in_mpi);
     cr_expect_eq(ledgers_marked(record, "halo.c", "data")->total_bytes, 256 << 20);
+    const struct heap_site *window = ledgers_marked(record, "halo.c", "window");
+    cr_expect(window->most_bytes >= 1000 && !window->in_mpi);
     int64_t in_mpi = 0;
     for (size_t i = 0; i < record->heap.site_count; i++)
         in_mpi += record->heap.sites[i].in_mpi ? record->heap.sites[i].total_bytes : 0;
@@ -68,11 +70,12 @@ Test(heap_sites, every_form_of_request_is_counted_to_the_byte)
     cr_expect_eq(ledgers_bytes(record, "aligned"), 1111640);
     cr_expect_eq(ledgers_bytes(record, "resized"), 5077);
     cr_expect_eq(ledgers_bytes(record, "mapped"), 5 * page + 1);
+    cr_expect_eq(ledgers_bytes(record, "pooled"), 5003);
     cr_expect_eq(ledgers_bytes(record, "tree"), 8 * 2047);
     cr_expect(find(record, "passing")->bytes == 0 &&
               find(record, "passing")->most_bytes == 1 << 20);
     cr_expect_eq(record->per_rank->heap_peak_bytes,
-                 1111640 + 5077 + 5 * page + 1 + 8 * 2047 + (3 << 20));
+                 1111640 + 5077 + 5 * page + 1 + 5003 + 8 * 2047 + (3 << 20));
     cr_expect_lt(record->heap.site_count, 40);
 
     cr_expect_eq(ledgers_bytes(ledgers_take("command: [./program, threads]"), "churn"), 4000);
