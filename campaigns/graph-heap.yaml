@@ -14,13 +14,11 @@ matrix: {partitions: [4, 8, 16, 32]}
 compare: [graph_bytes]
 exact: [graph_bytes]
 
-# resize_shard() gives each array of a finished graph its exact size, on a line of its own. An array
-# that had that size already stays with its earlier site; here that is one source and a few sinks.
+# resize_shard() gives each array of a finished graph its exact size, on a line of its own. Without
+# pruning, the sources have that size already from pruner_finish(), which so remains their site.
 assert:
-  - name: the ledger agrees with the engine, but for those few bytes
-    holds: >-
-      total_site_most_bytes.resize_shard <= graph_bytes and
-      total_site_most_bytes.resize_shard >= graph_bytes - 64 B
+  - name: the ledger agrees with the engine, to the byte
+    holds: total_site_most_bytes.resize_shard + total_site_most_bytes.pruner_finish == graph_bytes
   - name: drop is slots freed less core growth
     holds: >-
       dense.total_site_most_bytes.resize_shard - sparse.total_site_most_bytes.resize_shard ==
@@ -41,6 +39,6 @@ tables:
   - name: The graph, from inside and from outside
     values:
       - {name: engine, value: graph_bytes}
-      - {name: ledger, value: total_site_most_bytes.resize_shard}
+      - {name: ledger, value: total_site_most_bytes.resize_shard + total_site_most_bytes.pruner_finish}
       - {name: slot records, value: slot_record_bytes}
       - {name: whole heap, value: total_heap_peak_bytes}

@@ -19,8 +19,9 @@ target_compile_definitions(evenarm-engine-core
                            PRIVATE EVENARM_DEFAULT_LAYOUT="${EVENARM_DEFAULT_LAYOUT}")
 # A fused multiply-add on one machine and not on another could move a term across min_coeff.
 target_compile_options(evenarm-engine-core PRIVATE -ffp-contract=off)
-# Line tables let the heap ledger tell the graph's arrays apart.
-set_source_files_properties(graph/graph.c PROPERTIES COMPILE_OPTIONS -g1)
+# With line tables and no tail calls, the heap ledger can name each of the graph's arrays.
+set_source_files_properties(graph/graph.c
+                            PROPERTIES COMPILE_OPTIONS "-g1;-fno-optimize-sibling-calls")
 # Packing the bucket kernel's pairs of words into vectors costs more than it saves.
 set_source_files_properties(blocks/portable.c blocks/avx2.c blocks/avx512.c
                             PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)

@@ -7,8 +7,12 @@ reps: 1
 timeout: 10m
 heap: true
 compare: []
-# With many ranks on a busy core, OpenMPI can miss that a rank called MPI_Finalize.
-env: {OMPI_MCA_orte_allowed_exit_without_sync: "1"}
+env:
+  # With many ranks on a busy core, OpenMPI can miss that a rank called MPI_Finalize.
+  OMPI_MCA_orte_allowed_exit_without_sync: "1"
+  # These programs send nothing, and start sooner if OpenMPI looks for no network.
+  OMPI_MCA_pml: ob1
+  OMPI_MCA_btl: self,vader
 
 setup: [mpicc, -g, halo.c, -o, "{out}/{arm}"]
 command: ["{out}/{arm}", "{arm}"]

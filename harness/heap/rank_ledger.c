@@ -58,6 +58,11 @@ const char *heap_ask(struct environment *environment, struct arena *arena, struc
     environment_set(environment, "LD_PRELOAD", "%s",
                     others ? arena_printf(arena, "%s:%s", library, others) : library);
     environment_set(environment, LEDGER_FOLDER_VARIABLE, "%s", folder);
+    /* Python's own pool would hide a table of small objects. */
+    if (!environment_get(environment, "PYTHONMALLOC"))
+        environment_set(environment, "PYTHONMALLOC", "malloc");
+    /* A sanitized program then starts, so that its allocator is given as the cause of the gap. */
+    environment_append(environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
     return folder;
 }
 

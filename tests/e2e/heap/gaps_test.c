@@ -38,6 +38,11 @@ Test(heap_gaps, an_allocator_of_the_programs_own_gives_no_figures)
                   0);
     expect_gap("[./inside]", "inside brings its own allocator, in inside");
     expect_gap("[./linked]", "linked brings its own allocator, in pool.so");
+#ifdef __SANITIZE_ADDRESS__
+    expect_status(shell("cc -fsanitize=address user.c -o sanitized"), 0);
+    expect_gap("[env, LSAN_OPTIONS=detect_leaks=0, ./sanitized]",
+               "sanitized brings its own allocator");
+#endif
     cr_expect_eq(ledgers_bytes(ledgers_take("command: [./plain]"), "main"), 96);
 }
 

@@ -36,6 +36,7 @@ Test(scale, names_the_planted_table_from_2_to_16_ranks)
 {
     expect_status(shell("mpicc -g '%s' -o solver", test_source("campaigns/growth/halo.c")), 0);
     struct outcome outcome = shell("evenarm scale --env OMPI_MCA_orte_allowed_exit_without_sync=1 "
+                                   "--env OMPI_MCA_pml=ob1 --env OMPI_MCA_btl=self,vader "
                                    "--ranks 2,4,8,16 --json v.json --html r.html './solver table'");
     expect_status(outcome, 1);
     expect_contains(outcome.out, "turns upward near ranks = 2048");

@@ -1,6 +1,7 @@
 /* What the heap ledger counts, and how it names it. */
 #include "tests/e2e/heap/ledgers.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 TestSuite(heap_sites, .init = scratch_enter, .fini = scratch_leave);
@@ -99,9 +100,15 @@ Test(heap_sites, libraries_that_are_loaded_later_keep_their_names)
     cr_expect(ledgers_bytes(record, "one") == 100 && ledgers_bytes(record, "two") == 200);
     cr_expect_str_eq(find(record, "two")->object, "two.so");
 
-    scratch_write("user.py", "import ctypes\nctypes.CDLL('./two.so').two()\n");
-    cr_expect_eq(find(ledgers_take("command: [/usr/bin/python3, -S, user.py]"), "two")->most_bytes,
-                 200);
+    scratch_write("user.py", "import ctypes\nctypes.CDLL('./two.so').two()\n"
+                             "small = [i + 0.5 for i in range(54321)]\n");
+    record = ledgers_take("command: [/usr/bin/python3, -S, user.py]");
+    cr_expect_eq(find(record, "two")->most_bytes, 200);
+    /* A float takes 24 bytes, and the interpreter has up to 100 of them to use again. */
+    bool has_floats = false;
+    for (size_t i = 0; i < record->heap.site_count; i++)
+        has_floats |= llabs(record->heap.sites[i].most_bytes - 24LL * 54321) <= 24LL * 100;
+    cr_expect(has_floats);
 }
 
 Test(heap_sites, two_builds_share_their_sites_and_no_timed_launch_has_the_library)
