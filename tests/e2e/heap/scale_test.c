@@ -11,7 +11,8 @@ static const json_t *worst_site(const char *path, const char *arm)
 {
     size_t index;
     const json_t *site;
-    json_array_foreach (json_object_get(scratch_read_json(path), "memory_sites"), index, site) {
+    const json_t *sites = json_object_get(scratch_read_json(path), "memory_sites");
+    json_array_foreach (sites, index, site) {
         if (strcmp(json_string_value(json_object_get(site, "arm")), arm) == 0)
             return site;
     }
