@@ -1,5 +1,6 @@
 #include "harness/heap/naming.h"
 
+#include "harness/measure/world.h"
 #include "harness/symbols/code_kind.h"
 #include "harness/symbols/symbols.h"
 #include "schemas/util/alloc.h"
@@ -55,7 +56,8 @@ static struct code_object *object_of(struct site_namer *namer, const struct ledg
         ARRAY_PUSH(namer->objects, known, namer->capacity,
                    (struct code_object){.path = path,
                                         .is_runtime = code_is_runtime_object(basename(path)),
-                                        .is_mpi = code_is_mpi_object(basename(path))});
+                                        .is_mpi = code_is_mpi_object(basename(path)) ||
+                                                  world_reporter_is_library(path)});
     return &namer->objects[index];
 }
 

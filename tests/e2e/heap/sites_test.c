@@ -1,6 +1,7 @@
 /* What the heap ledger counts, and how it names it. */
 #include "tests/e2e/heap/ledgers.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -37,6 +38,19 @@ Test(heap_sites, a_table_behind_a_wrapper_is_named_under_openmpi)
 {
     ledgers_build("mpicc -g -O2", "halo.c");
     expect_halo(ledgers_take("command: [./program]\nranks: 2"));
+}
+
+/* Under MPICH, evenarm's own check of the MPI world makes requests, which are not the program's. */
+Test(heap_sites, a_table_behind_a_wrapper_is_named_under_mpich)
+{
+    ledgers_build("mpicc.mpich -g -O2", "halo.c");
+    const struct record *record =
+        ledgers_take("command: [./program]\nranks: 2\nlauncher: {program: mpirun.mpich}");
+    expect_halo(record);
+    for (size_t i = 0; i < record->heap.site_count; i++) {
+        const struct heap_site *site = &record->heap.sites[i];
+        cr_expect(site->in_mpi || !site->object || !isdigit(*site->object), "%s", site->object);
+    }
 }
 
 Test(heap_sites, cpp_containers_and_new_are_named_by_their_user)
