@@ -244,24 +244,29 @@ struct law law_fit(struct law_rungs rungs)
     return law;
 }
 
-/* The c of the a/P + b + c P that meets the three rungs from `first`. */
-static double slope_through(struct law_rungs rungs, size_t first)
+/* The last coefficient of the law that meets as many rungs from `first` as it has terms. */
+static double slope_through(struct law law, struct law_rungs rungs, size_t first)
 {
-    struct law law = {.term_count = 3, .shapes = {SHAPE_INVERSE, SHAPE_CONSTANT, SHAPE_LINEAR}};
-    solve(&law, (struct law_rungs){rungs.steps + first, rungs.values + first, 3, true}, 3);
-    return law.coefficients[2];
+    size_t count = (size_t)law.term_count;
+    solve(&law, (struct law_rungs){rungs.steps + first, rungs.values + first, count, true}, count);
+    return law.coefficients[count - 1];
 }
 
+/* Two overlapping sets of rungs must agree on the slope. Three rungs leave no room for a constant.
+ */
 double law_hidden_slope(struct law_rungs rungs)
 {
-    if (!rungs.in_bytes || rungs.count <= LAW_LEAST_RUNGS)
+    if (!rungs.in_bytes || rungs.count < LAW_LEAST_RUNGS)
         return 0;
-    size_t first = rungs.count - 4;
-    double earlier = slope_through(rungs, first);
-    double later = slope_through(rungs, first + 1);
+    struct law law = {.term_count = 3, .shapes = {SHAPE_INVERSE, SHAPE_CONSTANT, SHAPE_LINEAR}};
+    if (rungs.count == LAW_LEAST_RUNGS)
+        law = (struct law){.term_count = 2, .shapes = {SHAPE_INVERSE, SHAPE_LINEAR}};
+    size_t first = rungs.count - (size_t)law.term_count - 1;
+    double slope = slope_through(law, rungs, first + 1);
+    double miss = fabs(slope_through(law, rungs, first) - slope);
     double rounding = 2 * ROUNDING_BYTES / rungs.steps[first];
-    bool agree = earlier > later / 2 && fabs(later - earlier) <= fmax(rounding, MOST_ERROR * later);
-    return agree && later * rungs.steps[rungs.count - 1] > 4 * ROUNDING_BYTES ? later : 0;
+    bool agree = miss < slope / 2 && miss <= fmax(rounding, MOST_ERROR * slope);
+    return agree && slope * rungs.steps[rungs.count - 1] > 4 * ROUNDING_BYTES ? slope : 0;
 }
 
 struct law_prediction law_predict(const struct law *law, double step)

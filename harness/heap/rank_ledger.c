@@ -61,6 +61,9 @@ const char *heap_ask(struct environment *environment, struct arena *arena, struc
     /* Python's own pool would hide a table of small objects. */
     if (!environment_get(environment, "PYTHONMALLOC"))
         environment_set(environment, "PYTHONMALLOC", "malloc");
+    /* UCX, below many MPI libraries, would overwrite the ledger's mmap() and sbrk() with its own.
+     */
+    environment_set(environment, "UCX_MEM_EVENTS", "no");
     /* A sanitized program then starts, so that its allocator is given as the cause of the gap. */
     environment_append(environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
     return folder;

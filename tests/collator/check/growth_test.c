@@ -121,6 +121,9 @@ Test(growth, a_table_in_one_block_with_data_that_divides_unevenly_is_not_missed)
             expect_judged("growth: sites", peer_bytes > 0, peer_bytes ? "block: " : "not to rise");
         }
     }
+    write_run("short", (struct made_site[]){{"block", {8000601, 4001206, 2002421}, false}, {0}},
+              -1);
+    expect_judged("growth: sites, cells: [p2, p4, p8]", 1, "it may include 303 P bytes");
 }
 
 static void write_resident(const char *folder, const int mebibytes[RUNGS])

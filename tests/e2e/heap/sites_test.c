@@ -26,6 +26,7 @@ static void expect_halo(const struct record *record)
     cr_expect_eq(ledgers_marked(record, "halo.c", "data")->total_bytes, 256 << 20);
     const struct heap_site *window = ledgers_marked(record, "halo.c", "window");
     cr_expect(window->most_bytes >= 1000 && !window->in_mpi);
+    cr_expect_eq(ledgers_marked(record, "halo.c", "mapped")->most_bytes, 3000);
     int64_t in_mpi = 0;
     for (size_t i = 0; i < record->heap.site_count; i++)
         in_mpi += record->heap.sites[i].in_mpi ? record->heap.sites[i].total_bytes : 0;
@@ -44,8 +45,13 @@ Test(heap_sites, a_table_behind_a_wrapper_is_named_under_openmpi)
 Test(heap_sites, a_table_behind_a_wrapper_is_named_under_mpich)
 {
     ledgers_build("mpicc.mpich -g -O2", "halo.c");
-    const struct record *record =
-        ledgers_take("command: [./program]\nranks: 2\nlauncher: {program: mpirun.mpich}");
+    scratch_write("mpirun", "#!/bin/sh\nexec mpirun.mpich \"$@\"\n");
+    expect_status(shell("mkdir bin && chmod +x mpirun && mv mpirun bin"), 0);
+    cr_assert_eq(setenv("PATH",
+                        test_format("%s/bin:%s", shell("printf %%s \"$PWD\"").out, getenv("PATH")),
+                        1),
+                 0);
+    const struct record *record = ledgers_take("command: [./program]\nranks: 2");
     expect_halo(record);
     for (size_t i = 0; i < record->heap.site_count; i++) {
         const struct heap_site *site = &record->heap.sites[i];
