@@ -232,14 +232,13 @@ ALWAYS_INLINE uint32_t list_partners(struct cell_shape shape, struct turn *turn,
 }
 LOOP(list_partners)
 
-/* Makes room for the new cells, in the list and the hash table too. */
-static inline bool make_room(const struct turn *turn)
+/* Makes room for the absent partners, and for this many more listed terms. */
+static inline bool make_room(const struct turn *turn, uint32_t listed)
 {
     struct worker *worker = turn->worker;
     size_t count = (size_t)worker->cell_count + turn->found.absent;
     if (!worker_reserve_cells(worker, count, cell_bytes(turn->shape)) ||
-        !worker_reserve_listed(worker, (size_t)worker->listed_count + turn->found.absent +
-                                           turn->found.unlisted))
+        !worker_reserve_listed(worker, (size_t)worker->listed_count + listed))
         return false;
     if (!worker_slots_are_full(worker, count))
         return true;
@@ -332,9 +331,18 @@ static inline void drop_small(struct turn *turn, uint32_t count, double limit)
     unlist_dead_loop(turn, small);
 }
 
-static inline bool apply_rotation(struct turn *turn, uint32_t visited)
+static inline bool reserve_pairs(struct worker *worker, size_t count)
+{
+    return mem_block_reserve(worker->account, &worker->passed, count * sizeof(uint32_t)) &&
+           mem_block_reserve(worker->account, &worker->pairs, 2 * count * sizeof(struct cell_pair));
+}
+
+static inline bool apply_rotation(struct turn *turn)
 {
     const struct window_gate *gate = turn->gate;
+    uint32_t visited = turn->visited;
+    if (!reserve_pairs(turn->worker, visited))
+        return false;
     if (gate->kind == STEP_TRANSFER)
         visited = keep_givers(turn, visited);
     uint32_t passed = scale_visits_loop(turn, visited);
@@ -351,7 +359,7 @@ static inline bool apply_rotation(struct turn *turn, uint32_t visited)
     if (turn->pass->track_dropped)
         clear_paired(turn);
     if (turn->found.listed < count) {
-        if (!make_room(turn))
+        if (!make_room(turn, count - turn->found.listed))
             return false;
         catch_up_loop(turn, count);
         uint32_t large = add_partners_loop(turn, rotate_unlisted_loop(turn, count));
@@ -406,11 +414,12 @@ ALWAYS_INLINE uint32_t mark_failed(struct cell_shape shape, struct turn *turn, u
 LOOP_BY_BASIS(mark_failed)
 
 /* A term that fails is kept if its partner passed, which is if its partner is alive. */
-static inline void apply_clifford(struct turn *turn, uint32_t visited)
+static inline bool remove_failed(struct turn *turn, uint32_t failed)
 {
+    if (!reserve_pairs(turn->worker, failed))
+        return false;
     const struct cell_shape shape = turn->shape;
     const struct cells cells = cells_of(turn->worker);
-    uint32_t failed = move_visits_loop(turn, visited);
     uint32_t asking = mark_failed_loop(turn, failed);
     turn->worker->counts.offered += asking;
     turn->worker->counts.too_heavy += failed - asking;
@@ -421,24 +430,6 @@ static inline void apply_clifford(struct turn *turn, uint32_t visited)
         cell_at(shape, cells, pair.own)->state = CELL_DEAD + pair.own * (pair.partner != 0);
     }
     unlist_dead_loop(turn, failed);
-}
-
-static inline bool apply_gate(struct turn *turn, uint32_t index)
-{
-    struct worker *worker = turn->worker;
-    uint32_t visited = cells_select(cells_of(worker), worker->listed_count, index);
-    if (visited == 0)
-        return true;
-    worker->counts.visits += visited;
-    if (!mem_block_reserve(worker->account, &worker->passed, visited * sizeof(uint32_t)) ||
-        !mem_block_reserve(worker->account, &worker->pairs,
-                           2 * (size_t)visited * sizeof(struct cell_pair)))
-        return false;
-    turn->index = index;
-    turn->gate = &turn->pass->window->gates[index];
-    if (turn->gate->kind != STEP_CLIFFORD)
-        return apply_rotation(turn, visited);
-    apply_clifford(turn, visited);
     return true;
 }
 

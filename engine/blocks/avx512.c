@@ -1,4 +1,4 @@
-/* The bucket kernel for processors that have AVX-512 with VBMI, and GFNI. */
+/* The bucket kernel for processors that have AVX-512 with VBMI and VPOPCNTDQ, and GFNI. */
 #include "engine/blocks/worker.h"
 
 #ifdef __x86_64__
@@ -7,11 +7,13 @@
 
 #define KERNELS_AVX512
 #ifdef __clang__
-#pragma clang attribute push(                                                             \
-    __attribute__((target("avx512f,avx512vl,avx512bw,avx512vbmi,gfni,bmi,bmi2,popcnt"))), \
+#pragma clang attribute push(                                                                    \
+    __attribute__((target(                                                                       \
+        "avx512f,avx512vl,avx512bw,avx512dq,avx512vbmi,avx512vpopcntdq,gfni,bmi,bmi2,popcnt"))), \
     apply_to = function)
 #else
-#pragma GCC target("avx512f,avx512vl,avx512bw,avx512vbmi,gfni,bmi,bmi2,popcnt")
+#pragma GCC target( \
+    "avx512f,avx512vl,avx512bw,avx512dq,avx512vbmi,avx512vpopcntdq,gfni,bmi,bmi2,popcnt")
 #endif
 
 #include "engine/blocks/kernel.h"

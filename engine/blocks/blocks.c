@@ -5,14 +5,15 @@
 
 enum {
     /* A bucket's cells should fit the first caches, and so should a line of every open chunk. */
-    BUCKET_TERMS = 1000,
+    BUCKET_TERMS = 2000,
     MOST_BUCKET_TERMS = 4000,
     CACHED_OUTLETS = 4096,
     LEAST_BUCKET_TERMS = 128,
     BUCKETS_FOR_WORKER = 8,
     /* Each worker leaves a chunk half empty for each bucket. A bucket has at least this many terms
      * for each worker, which bounds that waste. */
-    TERMS_FOR_OUTLET = 128,
+    TERMS_FOR_OUTLET = 256,
+    PREFETCHING_TERMS = 2 * MOST_BUCKET_TERMS,
     MOST_GROWTH = 8, /* that is expected of one window */
     SAMPLE_CANDIDATES = 4 * SAMPLE_SLOTS,
 };
@@ -103,7 +104,10 @@ static void release(struct block_run *run)
 static uint32_t count_buckets(const struct block_run *run)
 {
     double growth = fmin(fmax(fmax(run->growths[0], run->growths[1]), 1), MOST_GROWTH);
-    double terms = growth * (double)run->census.sample.terms;
+    /* An operator that grows and shrinks in turn is sized by its peaks. */
+    double peak = 1 / fmin(fmax(run->growths[0], 1.0 / MOST_GROWTH), 1) *
+                  fmax(run->growths[0] * run->growths[1], 1);
+    double terms = fmin(growth, peak) * (double)run->census.sample.terms;
     double workers = (double)run->world->ranks * run->world->pool.threads;
     double size = fmin(fmax(terms / CACHED_OUTLETS, BUCKET_TERMS), MOST_BUCKET_TERMS);
     double cached = terms / fmax(size, TERMS_FOR_OUTLET * workers);
@@ -141,16 +145,29 @@ static bool prepare(struct block_run *run, bool reads)
     return true;
 }
 
+static struct chunk_list *dealt(const struct block_run *run, uint32_t position)
+{
+    const struct dealt_bucket *order = run->dealer.order.data;
+    return packed_bucket(&run->share->packed, order[position].index);
+}
+
 static void take_buckets(void *context, uint32_t item, uint32_t thread)
 {
     (void)item;
     struct block_run *run = context;
-    const struct dealt_bucket *order = run->dealer.order.data;
-    for (uint32_t i = run->taken++; i < run->dealer.count; i = run->taken++)
-        if (mem_tracker_failed(&run->world->tracker) ||
-            !run->kernel(worker_of(run, thread), &run->pass,
-                         packed_bucket(&run->share->packed, order[i].index)))
+    struct worker *worker = worker_of(run, thread);
+    for (uint32_t i = run->taken++; i < run->dealer.count;) {
+        struct chunk_list *bucket = dealt(run, i);
+        /* Only a thread with a small bucket takes its next one early, so that none waits long. */
+        bool early = bucket->terms <= PREFETCHING_TERMS &&
+                     i + 2 * run->world->pool.threads < run->dealer.count;
+        uint32_t next = early ? run->taken++ : run->dealer.count;
+        bool known = next < run->dealer.count && dealt(run, next)->chunks > 0;
+        worker->ahead = (struct chunk_cursor){known ? dealt(run, next)->first : NULL, 0};
+        if (mem_tracker_failed(&run->world->tracker) || !run->kernel(worker, &run->pass, bucket))
             return;
+        i = early ? next : run->taken++;
+    }
 }
 
 static void count_window(const struct block_run *run)

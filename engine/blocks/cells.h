@@ -26,6 +26,7 @@ struct turn {
     const struct chunk_list *bucket;
     uint32_t index; /* of the current gate */
     const struct window_gate *gate;
+    uint32_t visited; /* terms, by the current gate */
     struct partners found;
 };
 
@@ -49,6 +50,12 @@ struct turn {
     }
 
 #define LOOP(name) DEFINE_LOOP(name, WITH_WIDTH(name, turn->shape.format.basis))
+/* For a loop that is never called with wide rows. */
+#define NARROW_LOOP(name)                                                                    \
+    static __attribute__((noinline)) uint32_t name##_loop(struct turn *turn, uint32_t count) \
+    {                                                                                        \
+        return WITH_WIDTH(name, turn->shape.format.basis);                                   \
+    }
 #define LOOP_BY_BASIS(name)                                                                   \
     DEFINE_LOOP(name, turn->shape.format.basis == BASIS_PAULI ? WITH_WIDTH(name, BASIS_PAULI) \
                                                               : WITH_WIDTH(name, BASIS_MAJORANA))

@@ -54,14 +54,17 @@ void cutter_note_growth(struct cutter *cutter, double growth);
 
 void cutter_release(struct cutter *cutter);
 
+#define TERM_HASH_FIRST UINT64_C(0x9E3779B97F4A7C15)
+#define TERM_HASH_SECOND UINT64_C(0xD6E8FEB86659FD93)
+
 /* A hash of a whole row; its high bits are the best. */
 ALWAYS_INLINE uint64_t term_hash(struct row_format format, const uint64_t *term)
 {
     uint64_t hash = 0;
 #pragma GCC unroll 2
     for (size_t i = 0; i < format.words; i += 2)
-        hash = (term[i] + (hash >> 32U | hash << 32U)) * UINT64_C(0x9E3779B97F4A7C15) +
-               term[i + 1] * UINT64_C(0xD6E8FEB86659FD93);
+        hash = (term[i] + (hash >> 32U | hash << 32U)) * TERM_HASH_FIRST +
+               term[i + 1] * TERM_HASH_SECOND;
     return hash;
 }
 

@@ -4,6 +4,18 @@
 
 #include "engine/blocks/apply.h"
 #include "engine/blocks/linear.h"
+#ifdef KERNELS_AVX512
+#include "engine/blocks/lanes_apply.h"
+#include "engine/blocks/lanes_bucket.h"
+/* Takes the code for eight cells at once, where the kernel has it. */
+#define IN_LANES(condition, in_lanes, otherwise) ((condition) ? (in_lanes) : (otherwise))
+#else
+#define IN_LANES(condition, in_lanes, otherwise) (otherwise)
+#endif
+
+enum {
+    WRITE_GROUP = 64 /* terms whose places in chunks are fetched before any is written */
+};
 
 typedef uint64_t word_pair __attribute__((vector_size(16), aligned(8), may_alias));
 
@@ -61,32 +73,37 @@ ALWAYS_INLINE uint32_t link_cells(struct cell_shape shape, struct turn *turn, ui
 }
 LOOP(link_cells)
 
-ALWAYS_INLINE uint32_t list_cells(struct cell_shape shape, struct turn *turn, uint32_t count,
-                                  uint64_t *row)
+ALWAYS_INLINE uint32_t list_syndromes(struct cell_shape shape, struct turn *turn, uint32_t count,
+                                      uint64_t *row)
 {
     const struct cells cells = cells_of(turn->worker);
     const struct gate_window *window = turn->pass->window;
     (void)row;
-    const bool all = count + 1 == turn->worker->cell_count;
-    if (all)
-        find_syndromes(shape, window, cells, 1, count, cells.syndromes);
-    for (uint32_t place = 0; place < count; place++) {
-        struct cell *cell = cell_at(shape, cells, cells.visits[place]);
-        cells.listed[place] = cells.visits[place];
-        cell->state = CELL_LISTED + place;
-        if (!all)
-            cells.syndromes[place] = find_syndrome(shape, window, cell->key);
-    }
+    for (size_t place = 0; place < count; place++)
+        cells.syndromes[place] =
+            find_syndrome(shape, window, cell_at(shape, cells, cells.listed[place])->key);
     return count;
 }
-LOOP(list_cells)
+LOOP(list_syndromes)
+
+static inline void list_cells(struct turn *turn, uint32_t count)
+{
+    const struct cell_shape shape = turn->shape;
+    const struct cells cells = cells_of(turn->worker);
+    for (uint32_t place = 0; place < count; place++) {
+        cells.listed[place] = cells.visits[place];
+        cell_at(shape, cells, cells.visits[place])->state = CELL_LISTED + place;
+    }
+    IN_LANES(turn->pass->window->matrices, list_syndrome_lanes_loop(turn, count),
+             list_syndromes_loop(turn, count));
+}
 
 static inline bool load_bucket(struct turn *turn, struct chunk_list *bucket)
 {
     struct worker *worker = turn->worker;
     size_t count = bucket->terms + 1;
     if (!worker_reserve_cells(worker, count, cell_bytes(turn->shape)) ||
-        !mem_block_reserve(worker->account, &worker->visits, count * sizeof(uint32_t)) ||
+        !mem_block_reserve(worker->account, &worker->visits, (count + LANES) * sizeof(uint32_t)) ||
         !worker_clear_slots(worker, count))
         return false;
     memset(worker->cells.data, 0, cell_bytes(turn->shape));
@@ -94,11 +111,28 @@ static inline bool load_bucket(struct turn *turn, struct chunk_list *bucket)
     worker->counts.visits += bucket->terms;
     worker->cell_count = unpack_cells_loop(turn, (uint32_t)count);
     chunk_pool_give(turn->pass->pool, &worker->spare, bucket);
-    worker->listed_count = link_cells_loop(turn, worker->cell_count);
+    worker->listed_count = IN_LANES(turn->shape.narrow, link_lanes_loop(turn, worker->cell_count),
+                                    link_cells_loop(turn, worker->cell_count));
     if (!worker_reserve_listed(worker, worker->listed_count))
         return false;
-    list_cells_loop(turn, worker->listed_count);
+    list_cells(turn, worker->listed_count);
     return true;
+}
+
+static inline bool visit_gate(struct turn *turn, uint32_t index)
+{
+    struct worker *worker = turn->worker;
+    turn->visited = cells_select(cells_of(worker), worker->listed_count, index);
+    if (turn->visited == 0)
+        return true;
+    worker->counts.visits += turn->visited;
+    turn->index = index;
+    turn->gate = &turn->pass->window->gates[index];
+    if (turn->gate->kind == STEP_CLIFFORD)
+        return remove_failed(turn,
+                             IN_LANES(turn->shape.narrow, move_lanes_loop(turn, turn->visited),
+                                      move_visits_loop(turn, turn->visited)));
+    return IN_LANES(rotates_in_lanes(turn), rotate_in_lanes(turn), apply_rotation(turn));
 }
 
 static inline bool apply_gates(struct turn *turn)
@@ -111,7 +145,7 @@ static inline bool apply_gates(struct turn *turn)
             gates |= cells.plane[place] = plane_of(&cells.syndromes[place], first);
         while (gates) {
             uint32_t bit = lowest_one(gates);
-            if (!apply_gate(turn, first + bit))
+            if (!visit_gate(turn, first + bit))
                 return false;
             gates |= plane_of(&window->gates[first + bit].syndrome, first);
             gates &= ~UINT32_C(1) << bit;
@@ -127,15 +161,11 @@ ALWAYS_INLINE uint32_t scale_unlisted(struct cell_shape shape, struct turn *turn
     const struct cells cells = cells_of(turn->worker);
     const struct gate_window *window = turn->pass->window;
     (void)row;
-    for (uint32_t first = 1; !shape.keyed && first < count; first += GROUP) {
-        gate_set missed[GROUP];
-        size_t length = group_length(first, count);
-        find_syndromes(shape, window, cells, first, length, missed);
-        for (size_t i = 0; i < length; i++) {
-            struct cell *cell = cell_at(shape, cells, first + i);
-            uint32_t from = cell->state < WINDOW_GATES ? cell->state : WINDOW_GATES;
-            cell->coeff *= cosines_of(window, missed[i] & window->from[from]);
-        }
+    for (size_t index = 1; !shape.keyed && index < count; index++) {
+        struct cell *cell = cell_at(shape, cells, index);
+        uint32_t from = cell->state < WINDOW_GATES ? cell->state : WINDOW_GATES;
+        cell->coeff *=
+            cosines_of(window, find_syndrome(shape, window, cell->key) & window->from[from]);
     }
     return count;
 }
@@ -160,19 +190,6 @@ ALWAYS_INLINE uint32_t remove_dead(struct cell_shape shape, struct turn *turn, u
 }
 LOOP(remove_dead)
 
-/* Each slot keeps its term of lowest hash, so the sample does not depend on the terms' order. */
-static __attribute__((noinline)) void offer_to_sample(const struct turn *turn, const uint64_t *row)
-{
-    size_t words = turn->shape.format.words;
-    uint64_t hash = term_hash(turn->shape.format, row);
-    uint64_t *slot =
-        (uint64_t *)turn->worker->sample.data + random_mix(hash) % SAMPLE_SLOTS * (1 + words);
-    if (~hash <= slot[0])
-        return;
-    slot[0] = ~hash;
-    memcpy(slot + 1, row, words * sizeof *row);
-}
-
 /* Stores each cell's next bucket in its `next`. */
 ALWAYS_INLINE uint32_t route_cells(struct cell_shape shape, struct turn *turn, uint32_t count,
                                    uint64_t *row)
@@ -181,14 +198,12 @@ ALWAYS_INLINE uint32_t route_cells(struct cell_shape shape, struct turn *turn, u
     const struct gate_window *window = turn->pass->window;
     const uint64_t buckets = turn->pass->next_buckets;
     (void)row;
-    for (size_t first = 1; first < count; first += GROUP) {
-        uint32_t tags[GROUP];
-        size_t length = group_length(first, count);
-        find_tags(shape, window, cells, first, length, tags);
-        for (size_t i = 0; i < length; i++) {
-            uint32_t mixed = tags[i] * UINT32_C(0x9E3779B1);
-            cell_at(shape, cells, first + i)->next = (uint32_t)(mixed * buckets >> 32U);
-        }
+    for (size_t index = 1; index < count; index++) {
+        struct cell *cell = cell_at(shape, cells, index);
+        if (index % LANES == 0)
+            chunk_cursor_prefetch(&turn->worker->ahead, turn->pass->pool);
+        uint32_t mixed = coset_tag(shape, window, cell_row(shape, cell)) * TAG_MIX;
+        cell->next = (uint32_t)(mixed * buckets >> 32U);
     }
     return count;
 }
@@ -215,7 +230,7 @@ ALWAYS_INLINE uint32_t survey_cells(struct cell_shape shape, struct turn *turn, 
             pairs[words / 2 + i] |= ((const word_pair *)row)[i] & (0 - hot);
         }
         if (__builtin_expect(term_hash(shape.format, row) <= sample_below, 0))
-            offer_to_sample(turn, row);
+            worker_offer_to_sample(turn->worker, words, row);
     }
     if (!shape.narrow)
         return count;
@@ -234,18 +249,26 @@ ALWAYS_INLINE uint32_t write_cells(struct cell_shape shape, struct turn *turn, u
     struct outlet *outlets = turn->worker->outlets.data;
     struct packing packing = turn->pass->to;
     packing.words = (uint32_t)shape.format.words;
-    for (size_t index = 1; index < count; index++) {
-        struct cell *cell = cell_at(shape, cells, index);
-        struct outlet *outlet = &outlets[cell->next];
-        if (outlet->room == 0 && !worker_open_chunk(turn->worker, turn->pass, cell->next))
-            return 0;
-        unsigned char *packed = outlet->at;
-        outlet->at = packed + packing.bytes;
-        outlet->room--;
-        outlet->hot += cell->state;
-        row = cell_row(shape, cell);
-        __builtin_prefetch(packed + 64, 1);
-        term_pack(packing, row, cell->coeff, packed);
+    for (size_t first = 1; first < count; first += WRITE_GROUP) {
+        unsigned char *places[WRITE_GROUP];
+        size_t length = count - first < WRITE_GROUP ? count - first : WRITE_GROUP;
+        for (size_t i = 0; i < length; i++) {
+            const struct cell *cell = cell_at(shape, cells, first + i);
+            struct outlet *outlet = &outlets[cell->next];
+            if (outlet->room == 0 && !worker_open_chunk(turn->worker, turn->pass, cell->next))
+                return 0;
+            places[i] = outlet->at;
+            outlet->at = places[i] + packing.bytes;
+            outlet->room--;
+            outlet->hot += cell->state;
+            __builtin_prefetch(places[i], 1);
+            __builtin_prefetch(places[i] + 64, 1);
+        }
+        for (size_t i = 0; i < length; i++) {
+            struct cell *cell = cell_at(shape, cells, first + i);
+            row = cell_row(shape, cell);
+            term_pack(packing, row, cell->coeff, places[i]);
+        }
     }
     return count;
 }
@@ -291,6 +314,17 @@ static inline void trim_cells(struct turn *turn)
     drop_small(turn, count, turn->pass->min_coeff);
 }
 
+/* Gives each cell its last cosines and its next bucket, and adds it to the census. */
+static inline uint32_t settle_cells(struct turn *turn, uint32_t count)
+{
+    const struct gate_window *window = turn->pass->window;
+    if (!window->keyed && turn->worker->listed_count + 1 < count)
+        scale_unlisted_loop(turn, count);
+    if (!turn->pass->last)
+        survey_cells_loop(turn, count);
+    return route_cells_loop(turn, count);
+}
+
 static inline bool run_bucket(struct worker *worker, const struct window_pass *pass,
                               struct chunk_list *bucket)
 {
@@ -306,15 +340,12 @@ static inline bool run_bucket(struct worker *worker, const struct window_pass *p
         trim_cells(&turn);
     if (window->keyed)
         count = remove_dead_loop(&turn, count);
-    else if (worker->listed_count + 1 < count)
-        scale_unlisted_loop(&turn, count);
+    IN_LANES(window->matrices && (window->keyed || window->group_count <= WINDOW_SCALE_GROUPS),
+             settle_lanes_loop(&turn, count), settle_cells(&turn, count));
     if (pass->negative)
         read_value_loop(&turn, count);
     if (pass->last)
         read_squares_loop(&turn, count);
-    else
-        survey_cells_loop(&turn, count);
-    route_cells_loop(&turn, count);
     return write_cells_loop(&turn, count) > 0;
 }
 

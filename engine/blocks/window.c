@@ -4,6 +4,7 @@ enum {
     ROWS_OF_GATE = 5, /* term, swaps, key, and generator_against() of the term and of the key */
     TERMS_FOR_TABLES = 512,
     TERMS_FOR_MATRICES = 2048,
+    LINE_BYTES = 64,
 };
 
 void window_init(struct gate_window *window)
@@ -203,12 +204,13 @@ static void fill_byte(struct gate_window *window, size_t byte, uint32_t bits, ga
 }
 
 /* Makes `image` what the map gives for this bit of a row. */
-static void set_image(struct byte_matrices *map, size_t bit, uint64_t image)
+static void set_image(struct byte_matrices *map, size_t turns, size_t bit, uint64_t image)
 {
     for (; image; image &= image - 1) {
         size_t out = lowest_one(image);
-        size_t turn = (bit / 8 + 8 - out / 8) % 8;
-        map->turns[bit / 64][turn][out / 8] |= UINT64_C(1) << (8 * (7 - out % 8) + bit % 8);
+        size_t turn = (bit / 8 + 8 - out / 8) % turns;
+        map->turns[bit / 64][turn][(bit / 8 + 8 - turn) % 8] |= UINT64_C(1)
+                                                                << (8 * (7 - out % 8) + bit % 8);
     }
 }
 
@@ -216,9 +218,9 @@ static void fill_matrices(struct gate_window *window, struct byte_matrices *maps
 {
     memset(maps, 0, (MAP_TAG + 1) * sizeof *maps);
     for (size_t bit = 0; bit < 64 * window->format.words; bit++) {
-        set_image(&maps[0], bit, window->bit_syndromes[bit][0]);
-        set_image(&maps[1], bit, window->bit_syndromes[bit][1]);
-        set_image(&maps[MAP_TAG], bit, window->bit_tags ? window->bit_tags[bit] : 0);
+        set_image(&maps[0], 8, bit, window->bit_syndromes[bit][0]);
+        set_image(&maps[1], 8, bit, window->bit_syndromes[bit][1]);
+        set_image(&maps[MAP_TAG], TAG_BYTES, bit, window->bit_tags ? window->bit_tags[bit] : 0);
     }
     window->matrices = maps;
 }
@@ -235,7 +237,7 @@ bool window_set_tags(struct gate_window *window, const struct operator_share *sh
         return true;
     if (!mem_block_resize(&share->world->tracker.scratch, &window->tables,
                           WINDOW_TABLE_STRIDE * bytes * (sizeof(gate_set) + sizeof(uint32_t)) +
-                              (MAP_TAG + 1) * sizeof(struct byte_matrices)))
+                              (MAP_TAG + 1) * sizeof(struct byte_matrices) + LINE_BYTES))
         return false;
     gate_set *syndromes = window->tables.data;
     uint32_t *tags = (uint32_t *)(syndromes + WINDOW_TABLE_STRIDE * bytes);
@@ -249,7 +251,8 @@ bool window_set_tags(struct gate_window *window, const struct operator_share *sh
     }
     window->byte_syndromes = syndromes;
     window->byte_tags = tags;
+    char *end = (char *)(tags + WINDOW_TABLE_STRIDE * bytes);
     if (terms >= TERMS_FOR_MATRICES)
-        fill_matrices(window, (struct byte_matrices *)(tags + WINDOW_TABLE_STRIDE * bytes));
+        fill_matrices(window, (struct byte_matrices *)(end + -(uintptr_t)end % LINE_BYTES));
     return true;
 }

@@ -50,9 +50,11 @@ struct byte_matrices {
     uint64_t turns[WINDOW_TABLE_WORDS][8][8];
 };
 
-/* The maps before this one give the two words of the syndrome. */
 enum {
-    MAP_TAG = 2
+    MAP_TAG = 2, /* the maps before this one give the two words of the syndrome */
+    /* The tag is the XOR of the two halves of its map's result, so it needs only this many turns.
+     */
+    TAG_BYTES = 4,
 };
 
 struct gate_window {

@@ -1,8 +1,7 @@
 #include "engine/blocks/worker.h"
 
 enum {
-    MOST_CELLS = 1 << 30,
-    CELL_PADDING = 8, /* see find_syndromes() */
+    MOST_CELLS = 1 << 30
 };
 
 static bool clear(struct worker *worker, struct mem_block *block, size_t bytes)
@@ -48,11 +47,22 @@ void worker_close_outlet(struct worker *worker, uint32_t bucket, struct chunk_li
     chunk_list_join(list, written);
 }
 
+void worker_offer_to_sample(struct worker *worker, size_t words, const uint64_t *row)
+{
+    uint64_t hash = term_hash((struct row_format){.words = words}, row);
+    uint64_t *slot =
+        (uint64_t *)worker->sample.data + random_mix(hash) % SAMPLE_SLOTS * (1 + words);
+    if (~hash <= slot[0])
+        return;
+    slot[0] = ~hash;
+    memcpy(slot + 1, row, words * sizeof *row);
+}
+
 bool worker_reserve_cells(struct worker *worker, uint64_t count, size_t cell_bytes)
 {
     if (count >= MOST_CELLS)
         return mem_tracker_refuse(worker->account->tracker, REFUSED_COSET, 0);
-    return mem_block_reserve(worker->account, &worker->cells, (count + CELL_PADDING) * cell_bytes);
+    return mem_block_reserve(worker->account, &worker->cells, (count + LANES) * cell_bytes);
 }
 
 bool worker_reserve_listed(struct worker *worker, size_t count)

@@ -34,8 +34,12 @@ enum {
     /* A smaller hash table starts with 4 to 8 slots for each cell, a larger one with 1 to 2. */
     SPARSE_SLOT_BITS = 17,
     PLANE_GATES = 32,
+    LANES = 8,         /* cells that vector code takes at once; it may touch seven past the last */
     LIST_PADDING = 64, /* items by which a list may be read or written past its end */
 };
+
+/* Spreads the coset tags over the buckets. */
+#define TAG_MIX UINT32_C(0x9E3779B1)
 
 /* The open chunk of one of the next window's buckets. */
 struct outlet {
@@ -72,6 +76,7 @@ enum worker_sum {
 struct worker {
     struct mem_account *account;
     struct chunk_list spare;
+    struct chunk_cursor ahead; /* the start of the worker's next bucket, if that is known */
     uint32_t cell_count;
     uint32_t listed_count;
     uint32_t slot_bits;
@@ -109,6 +114,9 @@ bool worker_open_chunk(struct worker *worker, const struct window_pass *pass, ui
 
 /* Moves the chunks written for a bucket to `list`. */
 void worker_close_outlet(struct worker *worker, uint32_t bucket, struct chunk_list *list);
+
+/* Each slot keeps its term of lowest hash, so the sample does not depend on the terms' order. */
+void worker_offer_to_sample(struct worker *worker, size_t words, const uint64_t *row);
 
 /* Makes room for this many cells of `cell_bytes`, and this many listed terms. */
 bool worker_reserve_cells(struct worker *worker, uint64_t count, size_t cell_bytes);

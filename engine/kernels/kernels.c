@@ -17,6 +17,7 @@ static size_t list_supported(const struct kernels **list)
     list[count++] = &kernels_avx2;
     if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
         __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi") &&
+        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vpopcntdq") &&
         __builtin_cpu_supports("gfni"))
         list[count++] = &kernels_avx512;
 #endif

@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 
 enum {
-    LEAST_CHUNK_BYTES = 1024,
+    LEAST_CHUNK_BYTES = 1984,
     LINE_BYTES = 64,
     BATCH_CHUNKS = 32, /* move between a thread and the pool at once */
     MOST_SPARE_CHUNKS = 512,

@@ -103,6 +103,24 @@ ALWAYS_INLINE void chunk_prefetch(const struct chunk_pool *pool, const struct ch
         __builtin_prefetch((const char *)chunk + at);
 }
 
+/* A place in a list of chunks. At the list's end, `chunk` is NULL. */
+struct chunk_cursor {
+    const struct chunk *chunk;
+    size_t at;
+};
+
+/* Prefetches about eight terms, and moves past them. */
+ALWAYS_INLINE void chunk_cursor_prefetch(struct chunk_cursor *cursor, const struct chunk_pool *pool)
+{
+    if (!cursor->chunk)
+        return;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < 4; i++, cursor->at += 64)
+        __builtin_prefetch((const char *)cursor->chunk + cursor->at, 0, 2);
+    if (cursor->at >= pool->chunk_bytes)
+        *cursor = (struct chunk_cursor){cursor->chunk->next, 0};
+}
+
 /* A rank's terms while they are in chunks. Starts as {0}. */
 struct packed_terms {
     struct chunk_pool pool;
