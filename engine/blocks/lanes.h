@@ -166,13 +166,21 @@ ALWAYS_INLINE lanes lanes_hash(struct cell_shape shape, struct lane_rows rows)
     return hash;
 }
 
+/* In a table of 16, by the low four bits. */
+ALWAYS_INLINE __m512d look_up(const double *table, lanes indices)
+{
+    return _mm512_permutex2var_pd(_mm512_loadu_pd(table), (__m512i)indices,
+                                  _mm512_loadu_pd(table + LANES));
+}
+
 ALWAYS_INLINE __m512d lanes_group_cosines(const struct scale_group *group, struct lane_pair gates)
 {
     lanes counts =
         lanes_ones(gates.first & group->gates[0]) + lanes_ones(gates.second & group->gates[1]);
-    if (lanes_below(counts, UINT64_C(2) * LANES) == UINT8_MAX)
-        return _mm512_permutex2var_pd(_mm512_loadu_pd(group->powers), (__m512i)counts,
-                                      _mm512_loadu_pd(group->powers + LANES));
+    if (lanes_below(counts, UINT64_C(4) * LANES) == UINT8_MAX)
+        return _mm512_mask_blend_pd(lanes_below(counts, UINT64_C(2) * LANES),
+                                    look_up(group->powers + (size_t)2 * LANES, counts),
+                                    look_up(group->powers, counts));
     __m512d powers = {0};
     for (size_t i = 0; i < LANES; i++)
         powers[i] = group->powers[counts[i]];

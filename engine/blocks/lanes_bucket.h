@@ -18,26 +18,32 @@ ALWAYS_INLINE __m512i transpose_bytes(__m512i words, int turn)
     return _mm512_permutexvar_epi8(byte | _mm512_set1_epi64(0x3830282018100800), words);
 }
 
-/* Applies the first `turns` turns of a map. */
-ALWAYS_INLINE lanes map_rows(struct cell_shape shape, const struct byte_matrices *map, int turns,
+/* Applies one of the window's maps. Rows of two words skip none, so that the maps can share their
+ * transposed bytes. */
+ALWAYS_INLINE lanes map_rows(struct cell_shape shape, const struct gate_window *window, size_t map,
                              struct lane_rows rows)
 {
+    const int turns = map == MAP_TAG ? TAG_BYTES : 8;
     __m512i sum = _mm512_setzero_si512();
 #pragma GCC unroll 4
-    for (size_t word = 0; word < shape.format.words; word++)
+    for (size_t word = 0; word < shape.format.words; word++) {
+        if (shape.format.words > 2 && !(window->map_words[map] >> word & 1U))
+            continue;
 #pragma GCC unroll 8
         for (int turn = 0; turn < turns; turn++)
-            sum ^= _mm512_gf2p8affine_epi64_epi8(transpose_bytes((__m512i)rows.words[word], turn),
-                                                 _mm512_loadu_si512(map->turns[word][turn]), 0);
+            sum ^= _mm512_gf2p8affine_epi64_epi8(
+                transpose_bytes((__m512i)rows.words[word], turn),
+                _mm512_loadu_si512(window->matrices[map].turns[word][turn]), 0);
+    }
     return (lanes)transpose_bytes(sum, 0);
 }
 
 ALWAYS_INLINE struct lane_pair
 lanes_syndromes(struct cell_shape shape, const struct gate_window *window, struct lane_rows keys)
 {
-    struct lane_pair gates = {map_rows(shape, &window->matrices[0], 8, keys), {0}};
+    struct lane_pair gates = {map_rows(shape, window, 0, keys), {0}};
     if (window->gate_count > 64)
-        gates.second = map_rows(shape, &window->matrices[1], 8, keys);
+        gates.second = map_rows(shape, window, 1, keys);
     return gates;
 }
 
@@ -109,7 +115,7 @@ ALWAYS_INLINE uint32_t settle_lanes(struct cell_shape shape, struct turn *turn, 
         const struct lane_pair head = load_pair(items, 0);
         __m512d coeffs = (__m512d)head.first;
         chunk_cursor_prefetch(&ahead, pass->pool);
-        lanes tags = map_rows(shape, &window->matrices[MAP_TAG], TAG_BYTES, rows);
+        lanes tags = map_rows(shape, window, MAP_TAG, rows);
         if (scales)
             coeffs *=
                 lanes_cosines(window, lanes_syndromes(shape, window, rows), head.second >> 32U);

@@ -217,10 +217,15 @@ static void set_image(struct byte_matrices *map, size_t turns, size_t bit, uint6
 static void fill_matrices(struct gate_window *window, struct byte_matrices *maps)
 {
     memset(maps, 0, (MAP_TAG + 1) * sizeof *maps);
+    memset(window->map_words, 0, sizeof window->map_words);
     for (size_t bit = 0; bit < 64 * window->format.words; bit++) {
-        set_image(&maps[0], 8, bit, window->bit_syndromes[bit][0]);
-        set_image(&maps[1], 8, bit, window->bit_syndromes[bit][1]);
-        set_image(&maps[MAP_TAG], TAG_BYTES, bit, window->bit_tags ? window->bit_tags[bit] : 0);
+        const uint64_t images[] = {window->bit_syndromes[bit][0], window->bit_syndromes[bit][1],
+                                   window->bit_tags ? window->bit_tags[bit] : 0};
+        for (size_t map = 0; map <= MAP_TAG; map++) {
+            set_image(&maps[map], map == MAP_TAG ? TAG_BYTES : 8, bit, images[map]);
+            if (images[map])
+                window->map_words[map] |= (uint8_t)(1U << bit / 64);
+        }
     }
     window->matrices = maps;
 }

@@ -70,6 +70,7 @@ struct gate_window {
     const gate_set *byte_syndromes;
     const uint32_t *byte_tags;
     const struct byte_matrices *matrices; /* the same again, or NULL */
+    uint8_t map_words[MAP_TAG + 1];       /* a bit for each word of a row that the map depends on */
     /* For each word of a row, the bytes up to the last that has an entry other than 0. */
     uint8_t syndrome_bytes[WINDOW_TABLE_WORDS];
     uint8_t tag_bytes[WINDOW_TABLE_WORDS];

@@ -114,6 +114,32 @@ Test(blocks, larger_operators_equal_those_made_gate_by_gate_and_repeat_to_the_bi
     cr_expect_geq(large, 4);
 }
 
+/* Unlike the random problems, these have few distinct angles, as the vector code needs. */
+Test(blocks, every_kernel_gives_the_same_bits_on_the_models)
+{
+    static const char *const models[] = {
+        "tilted-ising --steps 11",
+        "tilted-ising --lattice 12x12 --steps 12",
+        "kicked-ising --steps 14 --max-weight 7",
+        "kicked-ising --steps 12 --zz-angle 1.2 --max-weight 6",
+        "hubbard --lattice 40 --steps 12 --min-coeff 3e-4",
+    };
+    for (size_t i = 0; i < ARRAY_COUNT(models); i++) {
+        expect_status(shell("evenarm-engine generate %s > p.json", models[i]), 0);
+        const json_t *first = engine_result("p.json --method blocks --portable");
+        cr_expect_gt(metric_of(first, "peak_terms"), 5000, "%s", models[i]);
+        for (size_t kernel = 1; kernel < kernel_count(); kernel++) {
+            const json_t *other =
+                engine_result("p.json --method blocks --kernels %s", kernel_names[kernel]);
+            cr_expect_eq(metric_of(other, "terms"), metric_of(first, "terms"), "%s", models[i]);
+            cr_expect_eq(metric_of(other, "row_visits"), metric_of(first, "row_visits"), "%s",
+                         models[i]);
+            cr_expect_eq(metric_of(other, "expectation"), metric_of(first, "expectation"), "%s",
+                         models[i]);
+        }
+    }
+}
+
 Test(blocks, ranks_exchange_twice_a_step_and_agree_with_one_process)
 {
     static const char *const models[] = {"tilted-ising --steps 12",
