@@ -134,6 +134,16 @@ ALWAYS_INLINE uint32_t cells_find(struct cell_shape shape, struct cells cells, u
     }
 }
 
+ALWAYS_INLINE bool has_unlisted(const struct turn *turn)
+{
+    return !turn->shape.keyed && turn->worker->listed_count + 1 < turn->worker->cell_count;
+}
+
+ALWAYS_INLINE bool cosines_are_grouped(const struct gate_window *window)
+{
+    return window->group_count <= WINDOW_SCALE_GROUPS;
+}
+
 ALWAYS_INLINE double group_cosines_of(const struct scale_group *group, uint64_t low, uint64_t high)
 {
     return group->powers[ones(low & group->gates[0]) + ones(high & group->gates[1])];
@@ -147,7 +157,7 @@ ALWAYS_INLINE double cosines_of(const struct gate_window *window, gate_set gates
     uint64_t high = gates[1];
     if (window->group_count == 1)
         return groups[0].powers[ones(low) + ones(high)];
-    if (window->group_count <= WINDOW_SCALE_GROUPS) {
+    if (cosines_are_grouped(window)) {
         double product =
             group_cosines_of(&groups[0], low, high) * group_cosines_of(&groups[1], low, high);
         for (uint32_t i = 2; i < window->group_count; i++)

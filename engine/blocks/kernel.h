@@ -315,14 +315,22 @@ static inline void trim_cells(struct turn *turn)
 }
 
 /* Gives each cell its last cosines and its next bucket, and adds it to the census. */
-static inline uint32_t settle_cells(struct turn *turn, uint32_t count)
+static inline void settle_cells(struct turn *turn, uint32_t count)
 {
+#ifdef KERNELS_AVX512
     const struct gate_window *window = turn->pass->window;
-    if (!window->keyed && turn->worker->listed_count + 1 < count)
+    if (window->matrices) {
+        if (has_unlisted(turn) && !cosines_are_grouped(window))
+            scale_unlisted_loop(turn, count);
+        settle_lanes_loop(turn, count);
+        return;
+    }
+#endif
+    if (has_unlisted(turn))
         scale_unlisted_loop(turn, count);
     if (!turn->pass->last)
         survey_cells_loop(turn, count);
-    return route_cells_loop(turn, count);
+    route_cells_loop(turn, count);
 }
 
 static inline bool run_bucket(struct worker *worker, const struct window_pass *pass,
@@ -340,8 +348,7 @@ static inline bool run_bucket(struct worker *worker, const struct window_pass *p
         trim_cells(&turn);
     if (window->keyed)
         count = remove_dead_loop(&turn, count);
-    IN_LANES(window->matrices && (window->keyed || window->group_count <= WINDOW_SCALE_GROUPS),
-             settle_lanes_loop(&turn, count), settle_cells(&turn, count));
+    settle_cells(&turn, count);
     if (pass->negative)
         read_value_loop(&turn, count);
     if (pass->last)
