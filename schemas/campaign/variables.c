@@ -38,7 +38,7 @@ static const char *const built_in[] = {
 static size_t cells_setting(const struct variable_checker *checker, const char *name)
 {
     size_t index = string_map_find(&checker->cell_variables, name);
-    return index == STRING_MAP_NONE ? 0 : checker->cell_counts[index];
+    return checker->cell_counts && index != STRING_MAP_NONE ? checker->cell_counts[index] : 0;
 }
 
 static bool has_value(const struct variable_checker *checker, const struct campaign_cell *cell,
