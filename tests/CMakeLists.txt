@@ -8,6 +8,16 @@ target_link_libraries(test-support PUBLIC evenarm-formats PkgConfig::CRITERION)
 
 set(engine $<TARGET_NAME_IF_EXISTS:evenarm-engine-core>)
 
+# Simulations and tests of many launches repeat the same code for minutes under the sanitizers, so
+# they run in the plain build only. .ci/allowed-skips lists them too.
+if(EVENARM_SANITIZE)
+  set(repetitive simulation/* gate_simulation/* turn_check/*_bias_* damage/a_failing_run_*
+      gate/passes_on_sparse_* heap_engine/* scale/*planted* */a_hundred_kills_* agreement/two_ranks
+      plan_refit/planted_*)
+  list(JOIN repetitive "|" repetitive)
+  set(filter "--filter=!(${repetitive})")
+endif()
+
 # One Criterion program for each folder. A file in its programs/ is a program that its tests run.
 # .ci/skips reads the TAP file.
 function(add_suite folder)
@@ -18,8 +28,10 @@ function(add_suite folder)
     return()
   endif()
   add_executable(test-${folder} ${sources})
+  # Criterion's macros are slow to optimise, and the work is done in the libraries.
+  target_compile_options(test-${folder} PRIVATE -O0)
   target_link_libraries(test-${folder} PRIVATE test-support ${ARGN})
-  add_test(NAME ${folder} COMMAND test-${folder} --output=tap:${folder}.tap)
+  add_test(NAME ${folder} COMMAND test-${folder} --output=tap:${folder}.tap ${filter})
   foreach(source ${programs})
     get_filename_component(name ${source} NAME_WE)
     add_executable(${name} ${source})
