@@ -27,7 +27,7 @@ ALWAYS_INLINE lanes map_rows(struct cell_shape shape, const struct gate_window *
     __m512i sum = _mm512_setzero_si512();
 #pragma GCC unroll 4
     for (size_t word = 0; word < shape.format.words; word++) {
-        if (shape.format.words > 2 && !(window->map_words[map] >> word & 1U))
+        if (shape.format.words > 2 && !((unsigned)window->map_words[map] >> word & 1U))
             continue;
 #pragma GCC unroll 8
         for (int turn = 0; turn < turns; turn++)

@@ -70,7 +70,8 @@ bool pruner_start(struct pruner *pruner, const struct operator_share *share,
                                (shard->sink_count + 1) * sizeof(uint32_t)))
             return false;
         ((uint32_t *)shard->sinks.data)[shard->sink_count++] =
-            node << 1U | ((reading < 0) ^ (!pruner->open_end && heads[row].tag & TAG_FLIPPED));
+            node << 1U |
+            (uint32_t)((reading < 0) ^ (!pruner->open_end && heads[row].tag & TAG_FLIPPED));
     }
     return true;
 }
@@ -147,7 +148,7 @@ bool pruner_open(struct pruner *pruner, uint32_t gate, enum step_kind kind)
     /* The receiving end of a transfer brings nothing to the other. */
     pruner->transfers = kind == STEP_TRANSFER;
     for (uint32_t i = 0; pruner->transfers && i < entry.endpoint_count; i++)
-        states[i] |= entry.endpoints[i] & ENDPOINT_GIVES ? 0 : STATE_FRESH;
+        states[i] = (uint8_t)(states[i] | (entry.endpoints[i] & ENDPOINT_GIVES ? 0 : STATE_FRESH));
     return true;
 }
 
