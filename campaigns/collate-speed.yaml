@@ -20,9 +20,9 @@ matrix:
   records: [10000, 100000]
 
 assert:
-  - name: within three times the parse
+  - name: within 2.5 times the parse
     gate: wall_seconds
-    not_higher_by: 200%
+    not_higher_by: 150%
   - name: under 300 MiB
     holds: collate.peak_rss_bytes < 300 MiB
   - name: the cost of a record does not grow

@@ -21,4 +21,4 @@ compare: [reported_seconds, wall_seconds]
 
 assert:
   - {name: the time reported is at most 1.1 times hyperfine's, gate: reported_seconds, not_higher_by: 10%}
-  - {name: the total is at most twice hyperfine's, gate: wall_seconds, not_higher_by: 100%}
+  - {name: the total is at most 1.6 times hyperfine's, gate: wall_seconds, not_higher_by: 60%}

@@ -13,7 +13,8 @@ set(engine $<TARGET_NAME_IF_EXISTS:evenarm-engine-core>)
 if(EVENARM_SANITIZE)
   set(repetitive simulation/* gate_simulation/* turn_check/*_bias_* damage/a_failing_run_*
       gate/passes_on_sparse_* heap_engine/* scale/*planted* */a_hundred_kills_* agreement/two_ranks
-      plan_refit/planted_*)
+      plan_refit/planted_* plan_series/pilots_use_* plan/fitted_terms_*
+      agreement/stored_values_on_one_rank)
   list(JOIN repetitive "|" repetitive)
   set(filter "--filter=!(${repetitive})")
 endif()
