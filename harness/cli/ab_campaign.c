@@ -125,6 +125,13 @@ static void put_arm(const struct ab_request *request, size_t arm, struct buffer 
     put_baseline(request, arm, text);
 }
 
+void ab_add_setting(struct ab_request *request, const char *key, const char *value,
+                    enum ab_kind kind)
+{
+    ARRAY_PUSH(request->settings, request->setting_count, request->setting_capacity,
+               (struct ab_setting){key, value, kind});
+}
+
 const struct ab_setting *ab_find_setting(const struct ab_request *request, const char *key)
 {
     for (size_t i = request->setting_count; i-- > 0;)

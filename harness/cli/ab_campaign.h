@@ -41,6 +41,10 @@ struct ab_request {
     size_t setting_capacity;
 };
 
+/* Keeps the two strings, without copying them. */
+void ab_add_setting(struct ab_request *request, const char *key, const char *value,
+                    enum ab_kind kind);
+
 /* The last one with this key, or NULL. */
 const struct ab_setting *ab_find_setting(const struct ab_request *request, const char *key);
 

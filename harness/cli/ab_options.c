@@ -1,7 +1,6 @@
 #include "harness/cli/ab_options.h"
 
 #include "harness/process/words.h"
-#include "schemas/util/array.h"
 
 #include <string.h>
 
@@ -22,7 +21,7 @@ static void store_setting(const struct option_row *row, const char *value, void 
     setting.value = value ? value : "true";
     if (!value && setting.kind != AB_SUITE)
         setting.kind = AB_SCALAR;
-    ARRAY_PUSH(request->settings, request->setting_count, request->setting_capacity, setting);
+    ab_add_setting(request, setting.key, setting.value, setting.kind);
 }
 
 /* An option that sets a top-level key of the campaign, whose loader checks the value. */

@@ -4,7 +4,6 @@
 #include "harness/cli/commit_runs.h"
 #include "harness/process/words.h"
 #include "schemas/util/alloc.h"
-#include "schemas/util/array.h"
 #include "schemas/util/file.h"
 
 #include <stdio.h>
@@ -57,8 +56,7 @@ static const char *keep_changes(struct ab_request *request, struct text_list pro
     request->refs = kept.list;
     /* Two arms may share their binaries and differ in data, or one may revert a change. */
     if (differ)
-        ARRAY_PUSH(request->settings, request->setting_count, request->setting_capacity,
-                   (struct ab_setting){.key = "allow_equal_arms", .value = "true"});
+        ab_add_setting(request, "allow_equal_arms", "true", AB_SCALAR);
     if (merged.length == 0)
         return NULL;
     return arena_printf(arena,

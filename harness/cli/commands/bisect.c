@@ -21,32 +21,17 @@ struct bisect_arguments {
     struct arena arena;
 };
 
-static void add_setting(struct ab_request *ab, const char *key, const char *value,
-                        enum ab_kind kind)
-{
-    ARRAY_PUSH(ab->settings, ab->setting_count, ab->setting_capacity,
-               (struct ab_setting){.key = key, .value = value, .kind = kind});
-}
-
-static const char *find_setting(const struct ab_request *ab, const char *key)
-{
-    for (size_t i = ab->setting_count; i-- > 0;)
-        if (strcmp(ab->settings[i].key, key) == 0)
-            return ab->settings[i].value;
-    return NULL;
-}
-
 /* Without --compare, the metric is that of --metric, or else the time. */
 static void complete_settings(struct bisect_arguments *arguments)
 {
     struct ab_request *ab = &arguments->ab;
     /* Equal binaries may still differ through a data file, which only measuring shows. */
-    add_setting(ab, "allow_equal_arms", "true", AB_SCALAR);
-    const char *reps = find_setting(ab, "reps");
-    if (!find_setting(ab, "max_reps") && (!reps || strcmp(reps, "auto") == 0))
-        add_setting(ab, "max_reps", arena_printf(&arguments->arena, "%d", SEARCH_DEFAULT_MAX_REPS),
-                    AB_SCALAR);
-    if (find_setting(ab, "compare"))
+    ab_add_setting(ab, "allow_equal_arms", "true", AB_SCALAR);
+    const struct ab_setting *reps = ab_find_setting(ab, "reps");
+    if (!ab_find_setting(ab, "max_reps") && (!reps || strcmp(reps->value, "auto") == 0))
+        ab_add_setting(ab, "max_reps",
+                       arena_printf(&arguments->arena, "%d", SEARCH_DEFAULT_MAX_REPS), AB_SCALAR);
+    if (ab_find_setting(ab, "compare"))
         return;
     struct words own = {.arena = &arguments->arena};
     for (size_t i = 0; i < ab->setting_count; i++) {
@@ -56,7 +41,7 @@ static void complete_settings(struct bisect_arguments *arguments)
     }
     if (own.list.count > 1)
         options_fail("choose one of the metrics with --compare");
-    add_setting(ab, "compare", own.list.count ? own.list.items[0] : "wall_seconds", AB_ITEM);
+    ab_add_setting(ab, "compare", own.list.count ? own.list.items[0] : "wall_seconds", AB_ITEM);
 }
 
 /* Without --out, the same command in the same place finds the same folder, and so resumes. */

@@ -6,7 +6,6 @@
 #include "harness/cli/refs.h"
 #include "harness/process/words.h"
 #include "schemas/util/alloc.h"
-#include "schemas/util/array.h"
 
 #include <string.h>
 
@@ -38,11 +37,6 @@ static const struct option_row options[] = {
      OPTION_CALL(struct scale_arguments, names, ab_option_store_name), .letter = 'n'},
     {0},
 };
-
-static void add_setting(struct ab_request *ab, struct ab_setting setting)
-{
-    ARRAY_PUSH(ab->settings, ab->setting_count, ab->setting_capacity, setting);
-}
 
 static bool read_count(const char *option, const char *text, int64_t *count, struct error *error)
 {
@@ -132,7 +126,7 @@ static bool read_ladder(struct scale_arguments *arguments, struct error *error)
     if (arguments->over)
         return read_over(arguments, error);
     if (!ab_find_setting(ab, "ranks"))
-        add_setting(ab, (struct ab_setting){"ranks", DEFAULT_RANKS, AB_AXIS});
+        ab_add_setting(ab, "ranks", DEFAULT_RANKS, AB_AXIS);
     return check_steps("--ranks", ab_find_setting(ab, "ranks")->value, ab->ladder.at, error);
 }
 
@@ -150,9 +144,9 @@ static struct campaign *make_campaign(struct scale_arguments *arguments, struct 
     if (arguments->refs &&
         !refs_expand(arguments->refs, false, &arguments->arena, &ab->refs, error))
         return NULL;
-    add_setting(ab, (struct ab_setting){"heap", "true", AB_SCALAR});
+    ab_add_setting(ab, "heap", "true", AB_SCALAR);
     if (!ab_find_setting(ab, "reps"))
-        add_setting(ab, (struct ab_setting){"reps", "1", AB_SCALAR});
+        ab_add_setting(ab, "reps", "1", AB_SCALAR);
     return ab_campaign_here(ab, error);
 }
 
