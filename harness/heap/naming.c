@@ -6,6 +6,7 @@
 #include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 #include "schemas/util/buffer.h"
+#include "schemas/util/text.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -63,7 +64,7 @@ static struct code_object *object_of(struct site_namer *namer, const struct ledg
 
 static bool is_library_code(const struct source_frame *source)
 {
-    return code_name_matches(library_functions, source->function, 0) ||
+    return text_matches_any(library_functions, source->function, 0) ||
            (source->path && strstr(source->path, "/include/c++/"));
 }
 
@@ -72,9 +73,9 @@ static bool is_wrapper(const struct source_frame *source)
     if (source->returns_void_pointer && source->takes_number)
         return true;
     if (source->returns_pointer &&
-        code_name_matches(pointer_wrapper_functions, source->function, FNM_CASEFOLD))
+        text_matches_any(pointer_wrapper_functions, source->function, FNM_CASEFOLD))
         return true;
-    return code_name_matches(wrapper_functions, source->function, FNM_CASEFOLD);
+    return text_matches_any(wrapper_functions, source->function, FNM_CASEFOLD);
 }
 
 /* The walk from a stack's innermost frame outwards. The texts belong to the namer. */
@@ -129,8 +130,8 @@ static uint32_t skip_alloc_mem(struct site_namer *namer, const struct ledger_fil
     for (uint32_t i = 0; i + 1 < stack->depth && i < MOST_ALLOC_MEM_FRAMES; i++) {
         struct code_object *object = object_of(namer, file, stack->frames[i]);
         if (object && object->is_mpi &&
-            code_name_matches(alloc_mem_functions, source_of(object, stack->frames[i])->function,
-                              FNM_CASEFOLD))
+            text_matches_any(alloc_mem_functions, source_of(object, stack->frames[i])->function,
+                             FNM_CASEFOLD))
             first = i + 1;
     }
     return first;

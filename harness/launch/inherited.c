@@ -8,14 +8,6 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool matches_any(const char *name, const char *const *patterns, int flags)
-{
-    for (; *patterns; patterns++)
-        if (fnmatch(*patterns, name, flags) == 0)
-            return true;
-    return false;
-}
-
 /* Settings of the user's, such as PMIX_MCA_*, are not among these. */
 static const char *const rank_names[] = {
     "PMIX_RANK",
@@ -51,7 +43,7 @@ void inherited_leave_step(void)
     for (char **entry = environ; *entry; entry++)
         words_add(&names, "%.*s", (int)strcspn(*entry, "="), *entry);
     for (size_t i = 0; i < names.list.count; i++)
-        if (matches_any(names.list.items[i], rank_names, 0))
+        if (text_matches_any(rank_names, names.list.items[i], 0))
             unsetenv(names.list.items[i]);
 }
 
@@ -96,7 +88,7 @@ struct text_list inherited_settings(const struct environment *environment, struc
         const char *entry = environment->items[i];
         if (!is_setting(entry))
             continue;
-        if (matches_any(entry, secret_entries, FNM_CASEFOLD))
+        if (text_matches_any(secret_entries, entry, FNM_CASEFOLD))
             words_add(&settings, "%.*s=(hidden)", (int)strcspn(entry, "="), entry);
         else
             words_add(&settings, "%s", entry);

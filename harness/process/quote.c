@@ -5,7 +5,6 @@
 #include "schemas/util/text.h"
 
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -73,14 +72,6 @@ static const char *const launcher_lines[] = {
     NULL,
 };
 
-static bool is_launcher_line(const char *line)
-{
-    for (size_t i = 0; launcher_lines[i]; i++)
-        if (fnmatch(launcher_lines[i], line, 0) == 0)
-            return true;
-    return false;
-}
-
 /* The length of `text` without the launcher's messages at its end. */
 static size_t own_length(const char *text)
 {
@@ -92,7 +83,7 @@ static size_t own_length(const char *text)
         const char *line = newline ? newline + 1 : lines;
         if (strcmp(line, NOTICE_RULE) == 0)
             in_notice = !in_notice;
-        else if (!in_notice && !is_launcher_line(line))
+        else if (!in_notice && !text_matches_any(launcher_lines, line, 0))
             break;
         if (!in_notice)
             length = newline ? (size_t)(newline - lines) : 0;

@@ -8,6 +8,7 @@
 #include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 #include "schemas/util/buffer.h"
+#include "schemas/util/text.h"
 
 #include <string.h>
 
@@ -75,7 +76,7 @@ static void add_frame(struct sample_reader *reader, char *line)
     struct sampled_object object = find_object(reader, rest + 2);
     const struct source_frame *source = symbols_find_offset(object.symbols, offset);
     for (; source && reader->depth < MAX_FRAMES; source = source->inlined_in)
-        if (!source->inlined_in || !code_name_matches(system_sources, source->path, 0))
+        if (!source->inlined_in || !text_matches_any(system_sources, source->path, 0))
             reader->frames[reader->depth++] = (struct sampled_frame){object, source};
 }
 
@@ -92,8 +93,8 @@ static const char *name_frames(const struct sample_reader *reader, size_t index)
         return frame->source->function ? frame->source->function : frame->object.unnamed;
     for (size_t i = index + 1; i-- > 0;) {
         const char *name = reader->frames[i].source->function;
-        if (code_name_matches((const char *[]){"MPI_[A-Z][a-z]*", "PMPI_[A-Z][a-z]*", NULL}, name,
-                              0))
+        if (text_matches_any((const char *[]){"MPI_[A-Z][a-z]*", "PMPI_[A-Z][a-z]*", NULL}, name,
+                             0))
             return name + (*name == 'P');
     }
     return "(inside MPI)";
@@ -105,7 +106,7 @@ static void find_line(struct sample_reader *reader, size_t leaf, struct profile_
         const struct sampled_frame *frame = &reader->frames[i];
         const struct source_frame *source = frame->source;
         if (frame->object.is_runtime || is_mpi(frame) ||
-            code_name_matches(system_sources, source->path, 0))
+            text_matches_any(system_sources, source->path, 0))
             continue;
         if (source->path && source->line > 0) {
             stack->file = basename(source->path);

@@ -1,7 +1,6 @@
 #include "harness/symbols/code_kind.h"
 
-#include <fnmatch.h>
-#include <stddef.h>
+#include "schemas/util/text.h"
 
 /* Libraries that work for their caller. */
 static const char *const runtime_objects[] = {
@@ -33,25 +32,17 @@ static const char *const mpi_objects[] = {"libmpi.*",
 
 static const char *const mpi_functions[] = {"PMPI_*", "MPIR_*", "MPID*", "ompi_*", "opal_*", NULL};
 
-bool code_name_matches(const char *const *patterns, const char *name, int flags)
-{
-    for (; name && *patterns; patterns++)
-        if (fnmatch(*patterns, name, flags) == 0)
-            return true;
-    return false;
-}
-
 bool code_is_runtime_object(const char *name)
 {
-    return code_name_matches(runtime_objects, name, 0);
+    return text_matches_any(runtime_objects, name, 0);
 }
 
 bool code_is_mpi_object(const char *name)
 {
-    return code_name_matches(mpi_objects, name, 0);
+    return text_matches_any(mpi_objects, name, 0);
 }
 
 bool code_is_mpi_function(const char *name)
 {
-    return code_name_matches(mpi_functions, name, 0);
+    return text_matches_any(mpi_functions, name, 0);
 }

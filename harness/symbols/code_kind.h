@@ -1,12 +1,8 @@
-/* Tells the code of runtimes and of MPI from a program's own, by its name. */
+/* Tells the code of runtimes and of MPI from a program's own, by its name. NULL is neither. */
 #ifndef EVENARM_HARNESS_SYMBOLS_CODE_KIND_H
 #define EVENARM_HARNESS_SYMBOLS_CODE_KIND_H
 
 #include <stdbool.h>
-
-/* Whether `name` matches one of the globs, which end in NULL. `flags` are fnmatch()'s. A NULL name
- * matches nothing, here and below. */
-bool code_name_matches(const char *const *patterns, const char *name, int flags);
 
 /* Each of these two takes the name of a file without its folder. */
 bool code_is_runtime_object(const char *name);

@@ -19,14 +19,6 @@ bool campaign_has_long_turns(int rep)
     return rep / 2 % 2 == 0;
 }
 
-static bool matches_any(const char *const *patterns, const char *name)
-{
-    for (; *patterns; patterns++)
-        if (fnmatch(*patterns, name, FNM_CASEFOLD) == 0)
-            return true;
-    return false;
-}
-
 bool campaign_is_metered(const char *metric)
 {
     static const char *const patterns[] = {"wall_seconds",   "user_seconds",
@@ -34,7 +26,7 @@ bool campaign_is_metered(const char *metric)
                                            "cycles",         "instructions",
                                            "branch_misses",  "page_faults",
                                            "papi_*",         NULL};
-    return matches_any(patterns, metric);
+    return text_matches_any(patterns, metric, FNM_CASEFOLD);
 }
 
 bool campaign_is_program_timer(const char *metric)
@@ -42,7 +34,7 @@ bool campaign_is_program_timer(const char *metric)
     static const char *const patterns[] = {"*seconds", "*_second", "*_sec",    "*_per_s",
                                            "*_[mun]s", "*time",    "elapsed*", "*_per_day",
                                            "*flops",   NULL};
-    return !campaign_is_metered(metric) && matches_any(patterns, metric);
+    return !campaign_is_metered(metric) && text_matches_any(patterns, metric, FNM_CASEFOLD);
 }
 
 static bool read_turn(const struct yaml_node *node, double *seconds, struct error *error)

@@ -4,6 +4,7 @@
 #include "schemas/util/file.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <iconv.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -182,6 +183,14 @@ int text_index(const char *const *words, const char *text)
         if (strcmp(words[i], text) == 0)
             return i;
     return -1;
+}
+
+bool text_matches_any(const char *const *patterns, const char *text, int flags)
+{
+    for (; text && *patterns; patterns++)
+        if (fnmatch(*patterns, text, flags) == 0)
+            return true;
+    return false;
 }
 
 const char *settings_get(struct settings settings, const char *name)

@@ -62,6 +62,10 @@ bool text_list_has(struct text_list list, const char *text);
 /* Returns the index of `text` in `words`, which ends with NULL; -1 if it is absent or NULL. */
 int text_index(const char *const *words, const char *text);
 
+/* Whether `text` matches one of the globs, which end with NULL. `flags` are fnmatch()'s. A NULL
+ * text matches nothing. */
+bool text_matches_any(const char *const *patterns, const char *text, int flags);
+
 /* A campaign's variable, or one entry of an environment. */
 struct setting {
     const char *name;
