@@ -148,15 +148,10 @@ void merge_add_rank_metrics(struct record *record, struct arena *arena)
     };
     for (size_t i = 0; i < record->per_rank_count && i < MOST_RANKS; i++) {
         const struct record_rank *rank = &record->per_rank[i];
-        struct metric own[] = {
-            metric_real("wall_seconds", rank->wall_seconds, REDUCTION_MAX),
-            metric_real("user_seconds", rank->user_seconds, REDUCTION_MAX),
-            metric_real("system_seconds", rank->system_seconds, REDUCTION_MAX),
-            metric_integer("peak_rss_bytes", rank->peak_rss_bytes, REDUCTION_MAX),
-        };
-        for (size_t j = 0; j < ARRAY_COUNT(own); j++) {
-            own[j].name = arena_printf(arena, "rank%d_%s", rank->rank, own[j].name);
-            metrics_set(&record->metrics, own[j], arena);
+        struct rank_metrics own = record_rank_metrics(rank);
+        for (size_t j = 0; j < RANK_METRIC_COUNT; j++) {
+            own.items[j].name = arena_printf(arena, "rank%d_%s", rank->rank, own.items[j].name);
+            metrics_set(&record->metrics, own.items[j], arena);
         }
     }
 }

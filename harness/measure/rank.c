@@ -7,7 +7,6 @@
 #include "harness/process/process.h"
 #include "harness/process/shell_guard.h"
 #include "harness/process/words.h"
-#include "schemas/util/array.h"
 #include "schemas/util/number.h"
 
 #include <errno.h>
@@ -116,17 +115,14 @@ static void note_affinity(struct measurement *measurement, struct record_rank *f
 
 static void note_metrics(struct measurement *measurement, const struct record_rank *figures)
 {
-    const struct metric own[] = {
-        metric_real("wall_seconds", figures->wall_seconds, REDUCTION_MAX),
-        metric_real("user_seconds", figures->user_seconds, REDUCTION_MAX),
-        metric_real("system_seconds", figures->system_seconds, REDUCTION_MAX),
-        metric_integer("peak_rss_bytes", figures->peak_rss_bytes, REDUCTION_MAX),
-        metric_integer("total_peak_rss_bytes", figures->peak_rss_bytes, REDUCTION_SUM),
-    };
+    struct rank_metrics own = record_rank_metrics(figures);
     struct metrics *metrics = &measurement->report->metrics;
     struct event_counters *counters = measurement->host->counters;
-    for (size_t i = 0; i < ARRAY_COUNT(own); i++)
-        metrics_set(metrics, own[i], measurement->arena);
+    for (size_t i = 0; i < RANK_METRIC_COUNT; i++)
+        metrics_set(metrics, own.items[i], measurement->arena);
+    metrics_set(metrics,
+                metric_integer("total_peak_rss_bytes", figures->peak_rss_bytes, REDUCTION_SUM),
+                measurement->arena);
     if (measurement->reading.pss_bytes > 0)
         metrics_set(
             metrics,

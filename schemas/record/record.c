@@ -150,6 +150,16 @@ bool record_from_json(const json_t *document, const char *name, struct arena *ar
                              error);
 }
 
+struct rank_metrics record_rank_metrics(const struct record_rank *rank)
+{
+    return (struct rank_metrics){{
+        metric_real("wall_seconds", rank->wall_seconds, REDUCTION_MAX),
+        metric_real("user_seconds", rank->user_seconds, REDUCTION_MAX),
+        metric_real("system_seconds", rank->system_seconds, REDUCTION_MAX),
+        metric_integer("peak_rss_bytes", rank->peak_rss_bytes, REDUCTION_MAX),
+    }};
+}
+
 bool record_read(const char *path, struct arena *arena, struct record *record, struct error *error)
 {
     json_auto_t *document = json_read_file(path, RECORD_MAX_BYTES, error);

@@ -116,6 +116,14 @@ struct record {
     struct text_list warnings;
 };
 
+#define RANK_METRIC_COUNT 4
+
+/* A rank's times and its peak. The record's metric of each name is the largest of its ranks'. */
+struct rank_metrics {
+    struct metric items[RANK_METRIC_COUNT];
+};
+struct rank_metrics record_rank_metrics(const struct record_rank *rank);
+
 /* Returns a new JSON object. Bytes that are not UTF-8 become '?'. */
 json_t *record_to_json(const struct record *record);
 

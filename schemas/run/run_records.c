@@ -143,23 +143,21 @@ static bool check_name(const char *path, const char *stem, struct error *error)
 /* Each of these metrics is the largest of the ranks' figures. */
 static bool check_ranks_agree(const struct record *record, struct place place, struct error *error)
 {
-    static const char *const names[] = {"wall_seconds", "user_seconds", "system_seconds",
-                                        "peak_rss_bytes"};
-    double largest[ARRAY_COUNT(names)] = {0};
+    struct rank_metrics own = {0};
+    double largest[RANK_METRIC_COUNT] = {0};
     for (size_t i = 0; i < record->per_rank_count; i++) {
         const struct record_rank *rank = &record->per_rank[i];
-        const double figures[] = {rank->wall_seconds, rank->user_seconds, rank->system_seconds,
-                                  (double)rank->peak_rss_bytes};
+        own = record_rank_metrics(rank);
         if (rank->exit_code || rank->signal)
             return error_at(error, place, "its status is ok, but rank %d failed", rank->rank);
-        for (size_t j = 0; j < ARRAY_COUNT(names); j++)
-            largest[j] = fmax(largest[j], figures[j]);
+        for (size_t j = 0; j < RANK_METRIC_COUNT; j++)
+            largest[j] = fmax(largest[j], own.items[j].real);
     }
-    for (size_t i = 0; record->per_rank_count && i < ARRAY_COUNT(names); i++) {
-        const struct metric *metric = metrics_find(&record->metrics, names[i]);
+    for (size_t i = 0; record->per_rank_count && i < RANK_METRIC_COUNT; i++) {
+        const struct metric *metric = metrics_find(&record->metrics, own.items[i].name);
         if (metric && metric->real != largest[i])
-            return error_at(error, place, "its %s is %.9g, but \"per_rank\" gives %.9g", names[i],
-                            metric->real, largest[i]);
+            return error_at(error, place, "its %s is %.9g, but \"per_rank\" gives %.9g",
+                            own.items[i].name, metric->real, largest[i]);
     }
     return true;
 }
