@@ -64,6 +64,12 @@ bool tree_read_file(pid_t process, const char *name, char *text, size_t size)
     return got >= 0;
 }
 
+int64_t tree_find_kibibytes(const char *text, const char *label)
+{
+    const char *line = strstr(text, label);
+    return line ? strtoll(line + strlen(label), NULL, 10) : 0;
+}
+
 bool tree_read_state(pid_t process, pid_t thread, char *state, pid_t *parent)
 {
     char name[48];

@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 /* Ascending. Start from `{0}`; free `items` with free(). */
@@ -33,6 +34,9 @@ void tree_list_threads(pid_t process, struct pid_list *threads);
 
 /* Reads the head of /proc/PROCESS/NAME into `text`, with a final NUL. */
 bool tree_read_file(pid_t process, const char *name, char *text, size_t size);
+
+/* The KiB after a label such as "\nVmHWM:" in such a text; 0 if the label is absent. */
+int64_t tree_find_kibibytes(const char *text, const char *label);
 
 /* A thread's state letter, such as 'R', and the parent of its process. */
 bool tree_read_state(pid_t process, pid_t thread, char *state, pid_t *parent);

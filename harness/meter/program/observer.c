@@ -94,11 +94,10 @@ void observer_note_thread(struct observer *observer, pid_t thread, struct cpus *
 
 static void note_peak(struct observer *observer, pid_t process)
 {
-    static const char label[] = "\nVmHWM:";
     char text[4096];
-    const char *line =
-        tree_read_file(process, "status", text, sizeof text) ? strstr(text, label) : NULL;
-    int64_t bytes = line ? strtoll(line + strlen(label), NULL, 10) * 1024 : 0;
+    if (!tree_read_file(process, "status", text, sizeof text))
+        return;
+    int64_t bytes = tree_find_kibibytes(text, "\nVmHWM:") * 1024;
     if (bytes > observer->peak_bytes)
         observer->peak_bytes = bytes;
 }

@@ -1,8 +1,6 @@
 #include "harness/meter/program/pss.h"
 
 #include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -59,12 +57,6 @@ static uint64_t add_to_tick(_Atomic uint64_t *sums, uint64_t tick, uint64_t kibi
     return after & sum_mask;
 }
 
-static int64_t read_kibibytes(const char *text, const char *label)
-{
-    const char *line = strstr(text, label);
-    return line ? strtoll(line + strlen(label), NULL, 10) : 0;
-}
-
 void pss_sample(struct pss_sampler *sampler, const struct pid_list *processes)
 {
     int64_t sum = 0;
@@ -72,8 +64,8 @@ void pss_sample(struct pss_sampler *sampler, const struct pid_list *processes)
         char text[512];
         if (!tree_read_file(processes->items[i], "smaps_rollup", text, sizeof text))
             continue;
-        sum += read_kibibytes(text, "\nPss:");
-        int64_t resident = read_kibibytes(text, "\nRss:") * 1024;
+        sum += tree_find_kibibytes(text, "\nPss:");
+        int64_t resident = tree_find_kibibytes(text, "\nRss:") * 1024;
         if (resident > sampler->resident_bytes)
             sampler->resident_bytes = resident;
     }

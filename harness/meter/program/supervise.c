@@ -9,6 +9,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
@@ -272,11 +273,6 @@ static void sample_pss(struct supervision *run)
     pss_schedule(&run->pss, now(), affordable > wanted ? affordable : wanted);
 }
 
-static int64_t earlier(int64_t first, int64_t second)
-{
-    return first < second ? first : second;
-}
-
 static int64_t timeout_deadline(const struct supervision *run)
 {
     double allowed = run->program->spec.timeout_seconds * (double)SECOND;
@@ -290,8 +286,8 @@ static bool watch(struct supervision *run, enum meter_end *why)
     run->next_sample = spec->observe ? run->started + FIRST_SAMPLE : INT64_MAX;
     pss_schedule(&run->pss, run->started + FIRST_SAMPLE, FIRST_SAMPLE);
     for (;;) {
-        int64_t sampling = earlier(run->next_sample, run->pss.due);
-        bool stop = handle_events(run, earlier(sampling, timeout_deadline(run)), true);
+        int64_t sampling = MIN(run->next_sample, run->pss.due);
+        bool stop = handle_events(run, MIN(sampling, timeout_deadline(run)), true);
         if (!run->child)
             return false;
         bool flooded = run->sinks[0].printed + run->sinks[1].printed > spec->output_bytes;
