@@ -227,7 +227,8 @@ bool admission_check(struct core *core, struct task task, struct budget budget, 
     if (task.checkpoints == CORE_AUTO_CHECKPOINTS && !task.operations[CORE_PROPAGATE])
         return true;
     if (task.checkpoints == CORE_AUTO_CHECKPOINTS)
-        task = (struct task){.operations[CORE_PROPAGATE] = true, .portable = task.portable};
+        task = (struct task){
+            .operations[CORE_PROPAGATE] = true, .portable = task.portable, .method = task.method};
     struct admission run = admission_of(core, task, budget);
     SCOPED_FREE struct pilot_series *series = core->world.rank == 0 ? run_pilots(&run, true) : NULL;
     bool admitted = !series || need_of(&run, series, BOUND_LOW) <= (double)budget.bytes;

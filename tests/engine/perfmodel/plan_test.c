@@ -155,6 +155,18 @@ Test(plan, a_run_that_outgrows_its_budget_names_a_geometry_that_fits)
     check_advice(outcome.err, options);
 }
 
+Test(plan, a_budget_that_only_blocks_fit_is_admitted_with_any_checkpoints)
+{
+    const char *command =
+        test_format("evenarm-engine run '%s' --min-coeff 1e-5 --threads 1 --memory-limit 14M",
+                    test_source("campaigns/problems/tilted-ising.json"));
+    expect_status(shell("%s --method blocks", command), 0);
+    expect_status(shell("%s --method blocks --checkpoints auto", command), 0);
+    struct outcome outcome = shell("%s --method gates --checkpoints auto", command);
+    expect_status(outcome, 3);
+    expect_contains(outcome.err, "the run would not fit");
+}
+
 Test(plan, the_budget_is_slurms_limit_unless_a_flag_gives_one)
 {
     const char *command =
