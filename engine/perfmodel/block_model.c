@@ -7,7 +7,7 @@
 static double growth_of(const struct pilot_series *series, const struct workload *work,
                         enum count kind)
 {
-    return fmax(work->counts[kind], 1) / fmax(pilot_series_last(series)->work.counts[kind], 1);
+    return fmax(work->counts[kind], 1) / fmax(pilot_series_in_blocks(series)->work.counts[kind], 1);
 }
 
 static double term_bytes(const struct workload *work)
@@ -18,8 +18,8 @@ static double term_bytes(const struct workload *work)
 double block_model_term_bytes(const struct pilot_series *series, const struct workload *work)
 {
     const struct coefficients *coef = series->coef;
-    double terms =
-        pilot_series_last(series)->blocks.most_terms * growth_of(series, work, COUNT_MOST_ROWS);
+    double terms = pilot_series_in_blocks(series)->blocks.most_terms *
+                   growth_of(series, work, COUNT_MOST_ROWS);
     double bytes = terms * term_bytes(work) * (1 + coef->chunk_slack);
     return bytes + fmin(bytes / 4, coef->slab_slack_bytes);
 }
@@ -32,7 +32,7 @@ double block_model_peak_bytes(const struct pilot_series *series, const struct wo
     double terms = block_model_term_bytes(series, work) / ranks *
                    (1 + coef->outlet_slack * log2(ranks * geometry->threads));
     /* A thread's cells grow to the largest bucket that it takes, and only one takes the largest. */
-    double measured = pilot_series_last(series)->blocks.scratch_bytes;
+    double measured = pilot_series_in_blocks(series)->blocks.scratch_bytes;
     double cells = fmax(measured - coef->window_bytes, 0) *
                    pow(growth_of(series, work, COUNT_MOST_ROWS), coef->coset_power);
     double buffers = ranks > 1 ? fmin(2 * terms, coef->round_bytes) : 0;
@@ -43,7 +43,7 @@ double block_model_seconds(const struct pilot_series *series, const struct workl
                            const struct geometry *geometry)
 {
     const struct coefficients *coef = series->coef;
-    const struct pilot *pilot = pilot_series_last(series);
+    const struct pilot *pilot = pilot_series_in_blocks(series);
     double seconds = pilot->blocks.seconds * fmax(work_in_cache(coef, work), 1) /
                      fmax(work_in_cache(coef, &pilot->work), 1);
     double cores = (double)geometry_ranks_per_node(geometry) * geometry->threads;
@@ -59,7 +59,7 @@ double block_model_seconds(const struct pilot_series *series, const struct workl
 struct block_traffic block_model_traffic(const struct pilot_series *series,
                                          const struct workload *work)
 {
-    const struct block_pilot *blocks = &pilot_series_last(series)->blocks;
+    const struct block_pilot *blocks = &pilot_series_in_blocks(series)->blocks;
     double steps = growth_of(series, work, COUNT_STEPS);
     double moved = blocks->moved_terms * growth_of(series, work, COUNT_ROW_STEPS) / steps;
     return (struct block_traffic){blocks->windows * steps, moved * term_bytes(work)};

@@ -1,4 +1,4 @@
-/* The memory and time of a propagation in blocks, from what the last pilot measured in blocks.
+/* The memory and time of a propagation in blocks, from what the largest pilot in blocks measured.
  * Partitions and routing do not affect them. */
 #ifndef EVENARM_ENGINE_PERFMODEL_BLOCK_MODEL_H
 #define EVENARM_ENGINE_PERFMODEL_BLOCK_MODEL_H

@@ -77,7 +77,7 @@ static void put_all(const struct metric_writer *writer, const struct memory_use 
     put(writer, "world", geometry_world(writer->geometry), true);
     put(writer, "terms", series->workloads[writer->bound].counts[COUNT_TERMS], series->exact);
     put(writer, "operator_bytes", memory->operator_bytes,
-        series->exact && !pilot_series_ends_packed(series));
+        series->exact && !task_ends_packed(series->options.task));
     for (enum core_operation i = 0; i < CORE_OPERATION_COUNT; i++) {
         if (!wanted[i])
             continue;

@@ -285,7 +285,7 @@ struct memory_use memory_model_predict(const struct pilot_series *series, enum b
         .operator_bytes =
             run.counts[COUNT_TERMS] * final_row_bytes + run.world * sizeof(struct term_table),
     };
-    if (pilot_series_ends_packed(series))
+    if (task_ends_packed(series->options.task))
         use.operator_bytes = block_model_term_bytes(series, run.work);
     add_graph(&use, &run);
     add_peaks(&use, series, &run);

@@ -16,6 +16,7 @@ enum {
 };
 
 struct running_pilot {
+    struct problem truncated;
     struct core *core;
     struct pilot *pilot;
     double (*clock)(void);
@@ -227,59 +228,73 @@ static bool replay(struct running_pilot *running, enum core_operation operation,
     return ok;
 }
 
-static bool run_by_gates(struct running_pilot *running, const struct problem *problem,
-                         struct task task, struct core_options options, struct error *error)
+static struct core *create_core(struct running_pilot *running, const struct problem *problem,
+                                struct task task, bool in_blocks, struct error *error)
 {
-    options.method = "gates";
-    options.progress = after_gate;
-    running->core = core_create(problem, &options, MPI_COMM_NULL, error);
-    bool ok = running->core && evolve(running, task.operations[CORE_BUILD_GRAPH], error);
+    const struct pilot_spec *spec = &running->pilot->spec;
+    running->truncated = *problem;
+    running->truncated.truncation = spec->limits;
+    const struct core_options options = {
+        .partitions = spec->geometry.partitions,
+        .threads = spec->geometry.threads,
+        .layout = spec->geometry.layout->name,
+        .routing = geometry_routing_name(&spec->geometry),
+        .method = in_blocks ? "blocks" : "gates",
+        .no_prune = task.no_prune,
+        .floor_below = core_angle_floor(problem, false).below, /* raises the run's angles only */
+        .portable = task.portable,
+        .memory_limit = spec->most_bytes,
+        .progress = in_blocks ? after_window : after_gate,
+        .context = running,
+    };
+    return running->core = core_create(&running->truncated, &options, MPI_COMM_NULL, error);
+}
+
+static struct running_pilot begin(struct pilot *pilot)
+{
+    bool threaded = pilot->spec.geometry.threads > 1;
+    return (struct running_pilot){.pilot = pilot,
+                                  .clock = threaded ? clock_seconds : pilot_thread_seconds};
+}
+
+static bool run_by_gates(const struct problem *problem, struct task task, struct pilot *pilot,
+                         struct error *error)
+{
+    struct running_pilot running = begin(pilot);
+    double start = running.clock();
+    bool ok = create_core(&running, problem, task, false, error) &&
+              evolve(&running, task.operations[CORE_BUILD_GRAPH], error);
     for (enum core_operation i = CORE_ENERGY; ok && i < CORE_OPERATION_COUNT; i++)
         if (task.operations[i])
-            ok = replay(running, i, error);
-    core_destroy(running->core);
+            ok = replay(&running, i, error);
+    core_destroy(running.core);
+    pilot->spent_seconds += running.clock() - start;
     return ok;
 }
 
-static bool run_in_blocks(struct running_pilot *running, const struct problem *problem,
-                          struct core_options options, struct error *error)
+bool pilot_run_in_blocks(const struct problem *problem, struct task task, struct pilot *pilot,
+                         struct error *error)
 {
-    options.method = "blocks";
-    options.progress = after_window;
-    running->core = core_create(problem, &options, MPI_COMM_NULL, error);
+    struct running_pilot running = begin(pilot);
+    running.counts_work = task_ends_packed(task);
+    double start = running.clock();
+    bool ok = create_core(&running, problem, task, true, error);
+    double created = running.clock();
     double value = 0;
-    double start = running->clock();
-    bool ok = running->core && core_propagate(running->core, &value, error);
-    running->pilot->blocks.seconds = running->clock() - start;
-    if (ok && running->counts_work)
-        count_operator(running->core, running->pilot);
-    core_destroy(running->core);
+    ok = ok && core_propagate(running.core, &value, error);
+    pilot->blocks.seconds = running.clock() - created;
+    pilot->blocks.finished = ok;
+    if (ok && running.counts_work)
+        count_operator(running.core, pilot);
+    core_destroy(running.core);
+    pilot->spent_seconds += running.clock() - start;
     return ok;
 }
 
 bool pilot_run(const struct problem *problem, struct task task, struct pilot_spec spec,
                struct pilot *pilot, struct error *error)
 {
-    struct running_pilot running = {
-        .pilot = pilot, .clock = spec.geometry.threads > 1 ? clock_seconds : pilot_thread_seconds};
-    double start = running.clock();
     *pilot = (struct pilot){.spec = spec};
-    struct problem truncated = *problem;
-    truncated.truncation = spec.limits;
-    const struct core_options options = {
-        .partitions = spec.geometry.partitions,
-        .threads = spec.geometry.threads,
-        .layout = spec.geometry.layout->name,
-        .routing = geometry_routing_name(&spec.geometry),
-        .no_prune = task.no_prune,
-        .floor_below = core_angle_floor(problem, false).below, /* raises the run's angles only */
-        .portable = task.portable,
-        .memory_limit = spec.most_bytes,
-        .context = &running,
-    };
-    running.counts_work = task.in_blocks && !task.operations[CORE_BUILD_GRAPH];
-    bool ok = running.counts_work || run_by_gates(&running, &truncated, task, options, error);
-    ok = ok && (!task.in_blocks || run_in_blocks(&running, &truncated, options, error));
-    pilot->spent_seconds = running.clock() - start;
-    return ok;
+    return (task_ends_packed(task) ? pilot_run_in_blocks : run_by_gates)(problem, task, pilot,
+                                                                         error);
 }

@@ -14,8 +14,9 @@ struct pilot_spec {
     int64_t most_bytes;       /* or when it allocates more than this; 0 for no limit */
 };
 
-/* What a pilot measures if its task propagates in blocks. */
+/* What a pilot measures if it propagates in blocks. */
 struct block_pilot {
+    bool finished;
     double seconds;
     double windows;
     double most_terms;
@@ -42,9 +43,13 @@ struct pilot {
 };
 
 /* A pilot that is stopped fails with STATUS_INCOMPLETE. Its `work` so far and its `spent_seconds`
- * are set even then. */
+ * are set even then. It goes gate by gate unless the task ends packed. */
 bool pilot_run(const struct problem *problem, struct task task, struct pilot_spec spec,
                struct pilot *pilot, struct error *error);
+
+/* Adds `blocks` to a pilot that has built a graph, by a propagation with the same limits. */
+bool pilot_run_in_blocks(const struct problem *problem, struct task task, struct pilot *pilot,
+                         struct error *error);
 
 /* The processor time of the calling thread. */
 double pilot_thread_seconds(void);

@@ -26,6 +26,9 @@ enum {
 #define MOST_LEAP 24
 #define LEAST_LEAP 1.4
 
+/* The work that a last pilot in blocks may always do, over that of the ladder before it. */
+#define BLOCK_SHARE 0.1
+
 static const struct geometry pilot_geometry = {1, 1, 1, 4, ROUTING_LINEAR, &layout_sparse};
 
 struct pilot_ladder {
@@ -208,6 +211,35 @@ static double work_to_stop_at(const struct pilot_ladder *ladder)
     return fmin(ladder->most_work, work_in_time_left(series, fmax(last, USABLE_OFFERS)));
 }
 
+static bool lacks_blocks(const struct pilot_series *series, const struct pilot *pilot)
+{
+    return series->options.task.in_blocks && !pilot->blocks.finished;
+}
+
+static bool add_blocks(struct pilot_series *series, struct pilot *pilot, struct error *error)
+{
+    double before = pilot->spent_seconds;
+    bool ok = pilot_run_in_blocks(series->problem, series->options.task, pilot, error);
+    series->spent_work += work_in_blocks(series->coef, &pilot->work);
+    series->spent_seconds += pilot->spent_seconds - before;
+    return ok;
+}
+
+/* If the pilots build graphs, those give the counts, and a propagation in blocks only gives its own
+ * speed and sizes. So it is left out once there is a prediction, and then gets what the ladder has
+ * left over. If it fails, a smaller one still serves. */
+static void end_in_blocks(struct pilot_series *series)
+{
+    double left = fmax(pilot_series_work_left(series), BLOCK_SHARE * series->spent_work);
+    struct pilot *pilot = &series->pilots[series->pilot_count - 1];
+    left = fmin(left, work_in_time_left(series, pilot_work(series, &pilot->work)));
+    while (lacks_blocks(series, pilot) && work_in_blocks(series->coef, &pilot->work) > left)
+        pilot--;
+    struct error ignored;
+    if (lacks_blocks(series, pilot))
+        (void)add_blocks(series, pilot, &ignored);
+}
+
 static bool run_level(struct pilot_ladder *ladder, struct error *error)
 {
     struct pilot_series *series = ladder->series;
@@ -219,6 +251,8 @@ static bool run_level(struct pilot_ladder *ladder, struct error *error)
     bool ok = pilot_run(series->problem, series->options.task, spec, pilot, error);
     series->spent_work += pilot_work(series, &pilot->work);
     series->spent_seconds += pilot->spent_seconds;
+    if (ok && series->usable_count < USABLE_PILOTS && lacks_blocks(series, pilot))
+        ok = add_blocks(series, pilot, error);
     if (!ok)
         return false;
     series->pilot_count++;
@@ -276,8 +310,10 @@ struct pilot_series *pilot_series_create(const struct problem *problem,
                        (strcmp(task->method, "auto") == 0 && blocks_are_faster(problem)));
     for (size_t i = 0; i < problem->gate_count; i++)
         series->rotations += gate_layer_count(&problem->gates[i]);
-    if (run_ladder(series, error))
-        return series;
-    free(series);
-    return NULL;
+    if (!run_ladder(series, error)) {
+        free(series);
+        return NULL;
+    }
+    end_in_blocks(series);
+    return series;
 }

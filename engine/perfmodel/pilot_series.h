@@ -62,10 +62,13 @@ static inline const struct pilot *pilot_series_last(const struct pilot_series *s
 void pilot_series_extrapolate(const struct pilot_series *series, struct truncation limits,
                               struct workload *workloads);
 
-/* Whether the run leaves its operator in chunks, whose bytes cannot be predicted exactly. */
-static inline bool pilot_series_ends_packed(const struct pilot_series *series)
+/* The largest pilot that has run in blocks. The task must propagate in blocks. */
+static inline const struct pilot *pilot_series_in_blocks(const struct pilot_series *series)
 {
-    return series->options.task.in_blocks && !series->options.task.operations[CORE_BUILD_GRAPH];
+    const struct pilot *pilot = pilot_series_last(series);
+    while (!pilot->blocks.finished)
+        pilot--;
+    return pilot;
 }
 
 #endif

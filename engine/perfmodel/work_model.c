@@ -32,6 +32,11 @@ double work_in_cache(const struct coefficients *coef, const struct workload *wor
            work->counts[COUNT_STEPS] * coef->step_work;
 }
 
+double work_in_blocks(const struct coefficients *coef, const struct workload *work)
+{
+    return coef->block_work * work_in_cache(coef, work);
+}
+
 struct work_units work_lower_bound(const struct coefficients *coef, const struct workload *work,
                                    const struct geometry *geometry, enum core_operation operation)
 {
@@ -127,7 +132,7 @@ double work_of_run(const struct coefficients *coef, const struct workload *work,
         if (!task.operations[i])
             continue;
         if (i == CORE_PROPAGATE && task.in_blocks) {
-            total += coef->block_work * work_in_cache(coef, work);
+            total += work_in_blocks(coef, work);
             continue;
         }
         struct work_units units = work_of_operation(coef, work, geometry, i);
@@ -139,6 +144,6 @@ double work_of_run(const struct coefficients *coef, const struct workload *work,
 double work_of_pilot(const struct coefficients *coef, const struct workload *work,
                      const struct geometry *geometry, struct task task)
 {
-    task.operations[CORE_PROPAGATE] = task.in_blocks || !task.operations[CORE_BUILD_GRAPH];
+    task.operations[CORE_PROPAGATE] = !task.operations[CORE_BUILD_GRAPH];
     return work_of_run(coef, work, geometry, task);
 }

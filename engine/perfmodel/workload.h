@@ -115,6 +115,12 @@ struct task {
     int64_t memory_limit; /* which CORE_AUTO_CHECKPOINTS fits */
 };
 
+/* Whether the run leaves its operator in chunks, whose bytes cannot be predicted exactly. */
+static inline bool task_ends_packed(struct task task)
+{
+    return task.in_blocks && !task.operations[CORE_BUILD_GRAPH];
+}
+
 struct geometry {
     uint32_t nodes;
     uint32_t ranks;      /* in all */
@@ -152,6 +158,10 @@ struct work_units {
 /* The work of a propagation on a few partitions that fit the caches. */
 double work_in_cache(const struct coefficients *coef, const struct workload *work);
 
+/* The work of a propagation in blocks, which partitions and routing do not affect. */
+double work_in_blocks(const struct coefficients *coef, const struct workload *work);
+
+/* For propagate, this is the work gate by gate. */
 struct work_units work_of_operation(const struct coefficients *coef, const struct workload *work,
                                     const struct geometry *geometry, enum core_operation operation);
 
@@ -159,7 +169,7 @@ struct work_units work_of_operation(const struct coefficients *coef, const struc
 struct work_units work_lower_bound(const struct coefficients *coef, const struct workload *work,
                                    const struct geometry *geometry, enum core_operation operation);
 
-/* The work of all operations of a run. A pilot that builds a graph propagates only in blocks. */
+/* The work of all operations of a run. A pilot that builds a graph runs no propagate. */
 double work_of_run(const struct coefficients *coef, const struct workload *work,
                    const struct geometry *geometry, struct task task);
 double work_of_pilot(const struct coefficients *coef, const struct workload *work,

@@ -1,6 +1,6 @@
 /* What the ladder of pilots spends, and what it learns for that. Work is computed from counts, not
  * times. */
-#include "engine/perfmodel/pilot_series.h"
+#include "engine/perfmodel/block_model.h"
 #include "engine/problem/model.h"
 #include "schemas/util/array.h"
 #include "tests/engine/helpers.h"
@@ -81,6 +81,37 @@ Test(plan_series, a_run_that_its_geometry_makes_costly_is_counted_exactly)
     check_rows_in_range(cheap, costly);
     free(cheap);
     free(costly);
+    problem_destroy(problem);
+}
+
+Test(plan_series, a_propagation_in_blocks_does_not_shorten_a_ladder_of_graphs)
+{
+    struct problem *problem = generated(&model_kicked_ising, "heavy-hex", 20,
+                                        (double[]){0.7, M_PI_2, 0}, (struct truncation){7, 5e-5});
+    struct pilot_series *exact = series_of(
+        problem, (struct pilot_series_options){.task.method = "blocks", .least_work = INFINITY});
+    cr_assert_eq(pilot_series_in_blocks(exact), pilot_series_last(exact));
+    size_t smaller = 0;
+    for (double work = exact->spent_work / 2; work > exact->spent_work / 6; work /= 1.25) {
+        struct pilot_series *gates =
+            series_of(problem, (struct pilot_series_options){.least_work = 0.93 * work});
+        struct pilot_series *blocks = series_of(
+            problem, (struct pilot_series_options){.task.method = "blocks", .least_work = work});
+        const struct pilot *last = pilot_series_last(blocks);
+        const struct pilot *in_blocks = pilot_series_in_blocks(blocks);
+        cr_expect_leq(last->spec.limits.min_coeff, pilot_series_last(gates)->spec.limits.min_coeff);
+        cr_expect_lt(blocks->spent_work, 1.15 * work);
+        cr_expect_gt(in_blocks->work.counts[COUNT_OFFERS], last->work.counts[COUNT_OFFERS] / 25);
+        smaller += in_blocks < last;
+        /* The sizes are scaled from the pilot that measured them. */
+        const struct workload *run = &exact->workloads[BOUND_LIKELY];
+        cr_expect_float_eq(block_model_term_bytes(blocks, run) / block_model_term_bytes(exact, run),
+                           1, 0.1);
+        free(gates);
+        free(blocks);
+    }
+    cr_expect_gt(smaller, 0);
+    free(exact);
     problem_destroy(problem);
 }
 
