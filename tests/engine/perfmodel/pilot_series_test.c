@@ -92,7 +92,8 @@ Test(plan_series, a_propagation_in_blocks_does_not_shorten_a_ladder_of_graphs)
         problem, (struct pilot_series_options){.task.method = "blocks", .least_work = INFINITY});
     cr_assert_eq(pilot_series_in_blocks(exact), pilot_series_last(exact));
     size_t smaller = 0;
-    for (double work = exact->spent_work / 2; work > exact->spent_work / 6; work /= 1.25) {
+    for (int i = 0; i < 5; i++) {
+        double work = exact->spent_work / 2 / pow(1.25, i);
         struct pilot_series *gates =
             series_of(problem, (struct pilot_series_options){.least_work = 0.93 * work});
         struct pilot_series *blocks = series_of(
