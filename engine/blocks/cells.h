@@ -139,14 +139,21 @@ ALWAYS_INLINE bool has_unlisted(const struct turn *turn)
     return !turn->shape.keyed && turn->worker->listed_count + 1 < turn->worker->cell_count;
 }
 
-ALWAYS_INLINE bool cosines_are_grouped(const struct gate_window *window)
-{
-    return window->group_count <= WINDOW_SCALE_GROUPS;
-}
-
 ALWAYS_INLINE double group_cosines_of(const struct scale_group *group, uint64_t low, uint64_t high)
 {
     return group->powers[ones(low & group->gates[0]) + ones(high & group->gates[1])];
+}
+
+/* Bit 0 of `gates` stands for gate `first`. */
+ALWAYS_INLINE double nibble_cosines_of(const struct gate_window *window, uint32_t first,
+                                       uint64_t gates)
+{
+    double product = 1;
+    for (uint32_t at = first; at < first + 64 && at < window->gate_count; at += NIBBLE_GATES) {
+        product *= window->nibble_cosines[at / NIBBLE_GATES][gates % NIBBLE_VALUES];
+        gates /= NIBBLE_VALUES;
+    }
+    return product;
 }
 
 /* The product of the cosines of these gates. */
@@ -164,12 +171,7 @@ ALWAYS_INLINE double cosines_of(const struct gate_window *window, gate_set gates
             product *= group_cosines_of(&groups[i], low, high);
         return product;
     }
-    double product = 1;
-    for (; low; low &= low - 1)
-        product *= window->gates[lowest_one(low)].cos;
-    for (; high; high &= high - 1)
-        product *= window->gates[64 + lowest_one(high)].cos;
-    return product;
+    return nibble_cosines_of(window, 0, low) * nibble_cosines_of(window, 64, high);
 }
 
 /* True for a coefficient that is not a number, too. */

@@ -1,8 +1,10 @@
 /* A window moves every term, whereas a single gate reads only the large terms that anticommute with
- * it. So blocks lose where rows are wide, and where windows are short and most terms small. */
+ * it. So blocks lose where rows are wide, where windows are short and most terms small, and on tiny
+ * problems. */
 #include "engine/blocks/blocks.h"
 
 enum {
+    LEAST_VISITS = 1 << 18, /* possible terms times gates; fewer do not repay the set-up */
     MOST_OBSERVED_SITES = 256,
     SAMPLED_PAIRS = 1024,
 };
@@ -56,6 +58,8 @@ static double anticommuting_share(const struct problem *problem)
 
 bool blocks_are_faster(const struct problem *problem)
 {
+    if (ldexp((double)problem->gate_count, 2 * (int)problem->sites) < LEAST_VISITS)
+        return false;
     if (problem->sites > MOST_OBSERVED_SITES && count_observed_sites(problem) > MOST_OBSERVED_SITES)
         return false;
     return problem->truncation.min_coeff <= 0 || problem->gate_count < 2 ||

@@ -318,10 +318,7 @@ static inline void trim_cells(struct turn *turn)
 static inline void settle_cells(struct turn *turn, uint32_t count)
 {
 #ifdef KERNELS_AVX512
-    const struct gate_window *window = turn->pass->window;
-    if (window->matrices) {
-        if (has_unlisted(turn) && !cosines_are_grouped(window))
-            scale_unlisted_loop(turn, count);
+    if (turn->pass->window->matrices) {
         settle_lanes_loop(turn, count);
         return;
     }

@@ -187,8 +187,19 @@ ALWAYS_INLINE __m512d lanes_group_cosines(const struct scale_group *group, struc
     return powers;
 }
 
-/* As cosines_of() for the gates from each state on, in a window whose cosines are grouped. That is
- * 1 for a listed or dead cell. */
+/* As nibble_cosines_of(). */
+ALWAYS_INLINE __m512d lanes_nibble_cosines(const struct gate_window *window, uint32_t first,
+                                           lanes gates)
+{
+    __m512d product = _mm512_set1_pd(1);
+    for (uint32_t at = first; at < first + 64 && at < window->gate_count; at += NIBBLE_GATES) {
+        product *= look_up(window->nibble_cosines[at / NIBBLE_GATES], gates);
+        gates /= NIBBLE_VALUES;
+    }
+    return product;
+}
+
+/* As cosines_of() for the gates from each state on. That is 1 for a listed or dead cell. */
 ALWAYS_INLINE __m512d lanes_cosines(const struct gate_window *window, struct lane_pair gates,
                                     lanes states)
 {
@@ -196,6 +207,9 @@ ALWAYS_INLINE __m512d lanes_cosines(const struct gate_window *window, struct lan
     const __m512i half = _mm512_set1_epi64(64);
     gates.first &= (lanes)_mm512_sllv_epi64(all, (__m512i)states);
     gates.second &= (lanes)_mm512_sllv_epi64(all, _mm512_max_epu64((__m512i)states, half) - half);
+    if (!cosines_are_grouped(window))
+        return lanes_nibble_cosines(window, 0, gates.first) *
+               lanes_nibble_cosines(window, 64, gates.second);
     __m512d product = lanes_group_cosines(&window->groups[0], gates);
     for (uint32_t i = 1; i < window->group_count; i++)
         product *= lanes_group_cosines(&window->groups[i], gates);

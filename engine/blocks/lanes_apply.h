@@ -269,7 +269,7 @@ static inline bool rotates_in_lanes(const struct turn *turn)
 {
     const struct gate_window *window = turn->pass->window;
     return turn->shape.narrow && turn->gate->kind == STEP_ROTATE && turn->gate->mixes &&
-           cosines_are_grouped(window) && !window->drop_small && !turn->pass->track_dropped;
+           !window->drop_small && !turn->pass->track_dropped;
 }
 
 static inline bool rotate_in_lanes(struct turn *turn)

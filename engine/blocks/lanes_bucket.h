@@ -94,15 +94,14 @@ ALWAYS_INLINE uint32_t list_syndrome_lanes(struct cell_shape shape, struct turn 
 }
 NARROW_LOOP(list_syndrome_lanes)
 
-/* Does the work of survey_cells() and route_cells() in one pass, and that of scale_unlisted() too
- * if the cosines are grouped. */
+/* Does the work of scale_unlisted(), survey_cells() and route_cells() in one pass. */
 ALWAYS_INLINE uint32_t settle_lanes(struct cell_shape shape, struct turn *turn, uint32_t count,
                                     uint64_t *row)
 {
     const struct cells cells = cells_of(turn->worker);
     const struct window_pass *pass = turn->pass;
     const struct gate_window *window = pass->window;
-    const bool scales = !shape.keyed && has_unlisted(turn) && cosines_are_grouped(window);
+    const bool scales = !shape.keyed && has_unlisted(turn);
     const __m512i sample_below = _mm512_set1_epi64((int64_t)pass->sample_below);
     struct chunk_cursor ahead = turn->worker->ahead;
     struct lane_rows present = {{{0}}};

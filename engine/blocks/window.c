@@ -113,6 +113,17 @@ static void set_rows(struct gate_window *window, const struct site_map *map, con
     window->keyed = frame.count > 0 || window->drop_small;
 }
 
+static void multiply_nibbles(struct gate_window *window)
+{
+    for (uint32_t i = 0; i < window->gate_count; i++) {
+        double *products = window->nibble_cosines[i / NIBBLE_GATES];
+        uint32_t bit = 1U << i % NIBBLE_GATES;
+        products[0] = 1;
+        for (uint32_t value = 0; value < bit; value++)
+            products[value | bit] = products[value] * window->gates[i].cos;
+    }
+}
+
 static void group_cosines(struct gate_window *window)
 {
     window->group_count = 0;
@@ -179,6 +190,8 @@ bool window_prepare(struct gate_window *window, const struct cut *cut, struct op
         return false;
     set_rows(window, &share->site_map, ids);
     group_cosines(window);
+    if (!cosines_are_grouped(window))
+        multiply_nibbles(window);
     choose_listing(window, list_all);
     return true;
 }

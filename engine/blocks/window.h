@@ -16,6 +16,8 @@ typedef uint64_t gate_set __attribute__((vector_size(WINDOW_GATES / 8), aligned(
 
 enum {
     WINDOW_SCALE_GROUPS = 4,
+    NIBBLE_GATES = 4,
+    NIBBLE_VALUES = 1 << NIBBLE_GATES,
     WINDOW_TABLE_WORDS = 4, /* of the widest rows that are looked up by byte */
     /* Entries for one byte. Most bytes are 0, and at a stride of 256 their entries would all
      * compete for one cache set. */
@@ -74,7 +76,11 @@ struct gate_window {
     /* For each word of a row, the bytes up to the last that has an entry other than 0. */
     uint8_t syndrome_bytes[WINDOW_TABLE_WORDS];
     uint8_t tag_bytes[WINDOW_TABLE_WORDS];
-    struct scale_group groups[WINDOW_SCALE_GROUPS];
+    union {
+        struct scale_group groups[WINDOW_SCALE_GROUPS];
+        /* Without groups: the product of the cosines for each value of each nibble of a set. */
+        double nibble_cosines[WINDOW_GATES / NIBBLE_GATES][NIBBLE_VALUES];
+    };
     struct window_gate gates[WINDOW_GATES];
     gate_set from[WINDOW_GATES + 1]; /* gate i and all later ones */
     struct mem_block rows;
@@ -97,6 +103,11 @@ bool window_prepare(struct gate_window *window, const struct cut *cut, struct op
  * window, `bit_tags` is NULL. */
 bool window_set_tags(struct gate_window *window, const struct operator_share *share,
                      const uint32_t *bit_tags, uint64_t terms);
+
+ALWAYS_INLINE bool cosines_are_grouped(const struct gate_window *window)
+{
+    return window->group_count <= WINDOW_SCALE_GROUPS;
+}
 
 ALWAYS_INLINE void window_syndrome_by_bits(struct row_format format, const gate_set *bit_syndromes,
                                            const uint64_t *key, gate_set *syndrome)

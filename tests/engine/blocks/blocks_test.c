@@ -114,7 +114,7 @@ Test(blocks, larger_operators_equal_those_made_gate_by_gate_and_repeat_to_the_bi
     cr_expect_geq(large, 4);
 }
 
-/* Unlike the random problems, these have few distinct angles, as the vector code needs. */
+/* Unlike the random problems, these have few distinct angles, so their cosines are grouped. */
 Test(blocks, every_kernel_gives_the_same_bits_on_the_models)
 {
     static const char *const models[] = {
@@ -179,13 +179,15 @@ static const char *method_of(const char *arguments)
 Test(blocks, the_engine_chooses_the_method_and_names_it)
 {
     scratch_write("layers.qasm", "qreg q[9]; rx(0.1) q; rz(0.2) q;");
-    scratch_write("mixed.qasm", "qreg q[1]; rx(0.1) q; rz(0.2) q; ry(0.3) q;");
+    scratch_write("mixed.qasm", "qreg q[9]; rx(0.1) q[0]; rz(0.2) q[0]; ry(0.3) q[0];");
+    scratch_write("tiny.qasm", "qreg q[5]; rx(0.1) q; rz(0.2) q;");
     scratch_write("wide.qasm", "qreg q[300]; rx(0.1) q;");
     expect_status(shell("seq -f '1 Z%%g' 0 299 > all.txt"), 0);
     cr_expect_str_eq(method_of("layers.qasm --observable Z0 --min-coeff 1e-3"), "blocks");
     cr_expect_str_eq(method_of("layers.qasm --observable Z0 --max-terms 9"), "gates");
     cr_expect_str_eq(method_of("mixed.qasm --observable Z0"), "blocks");
     cr_expect_str_eq(method_of("mixed.qasm --observable Z0 --min-coeff 1e-3"), "gates");
+    cr_expect_str_eq(method_of("tiny.qasm --observable Z0"), "gates");
     cr_expect_str_eq(method_of("wide.qasm --observable Z0"), "blocks");
     cr_expect_str_eq(method_of("wide.qasm --observable-file all.txt"), "gates");
     cr_expect_str_eq(method_of("wide.qasm --observable-file all.txt --method blocks"), "blocks");
@@ -199,7 +201,7 @@ Test(blocks, the_engine_chooses_the_method_and_names_it)
 
 Test(blocks, a_routing_that_has_no_effect_gets_a_note)
 {
-    scratch_write("layer.qasm", "qreg q[2]; rx(0.1) q;");
+    scratch_write("layer.qasm", "qreg q[9]; rx(0.1) q;");
     const char *run = "evenarm-engine run layer.qasm --observable Z0 --routing";
     expect_contains(shell("%s scatter", run).err, "--routing scatter has no effect");
     cr_expect_str_empty(shell("%s scatter --method gates", run).err);
