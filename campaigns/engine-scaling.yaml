@@ -1,4 +1,5 @@
-# Two threads, and two ranks, against one.
+# Two threads, and two ranks, against one. `beside a copy` shows what the machine allows: if a
+# separate run on the other core slows one thread by 1.2, two cores can give about 2 / 1.2.
 schema: evenarm.campaign/1
 name: engine-scaling
 reps: 6
@@ -10,6 +11,12 @@ arms:
   - {name: one}
   - {name: two threads, threads: 2}
   - {name: two ranks, ranks: 2}
+  - name: beside a copy
+    threads: 2
+    command: >-
+      evenarm-engine run problems/{problem}.json --max-weight {weight} --threads 1
+      --json {scratch}/copy.json &
+      evenarm-engine run problems/{problem}.json --max-weight {weight} --threads 1; wait
 cells:
   - {name: hubbard, vars: {problem: hubbard, weight: 6}}
   - {name: kicked 10, vars: {problem: kicked-ising, weight: 10}}

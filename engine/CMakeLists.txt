@@ -19,6 +19,10 @@ target_compile_definitions(evenarm-engine-core
                            PRIVATE EVENARM_DEFAULT_LAYOUT="${EVENARM_DEFAULT_LAYOUT}")
 # A fused multiply-add on one machine and not on another could move a term across min_coeff.
 target_compile_options(evenarm-engine-core PRIVATE -ffp-contract=off)
+# Lets a prefetch for writing take the line from another core. Processors without it ignore it.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  target_compile_options(evenarm-engine-core PRIVATE -mprfchw)
+endif()
 # With line tables and no tail calls, the heap ledger can name each of the graph's arrays.
 set_source_files_properties(graph/graph.c
                             PROPERTIES COMPILE_OPTIONS "-g1;-fno-optimize-sibling-calls")

@@ -1,10 +1,12 @@
 #include "engine/blocks/deal.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 /* Chunks travel through buffers of bounded size, so that an exchange needs little memory. */
 enum {
-    ROUND_BYTES = 1 << 20, /* to all ranks together */
+    ROUND_BYTES = 1 << 20,     /* to all ranks together */
+    MESSAGE_BYTES = 128 << 10, /* a longer one leaves the cache between its copies */
     LEAST_ROUND_CHUNKS = 8,
 };
 
@@ -18,7 +20,8 @@ bool dealer_reserve(struct dealer *dealer, const struct packed_terms *packed, ui
     struct world *world = dealer->exchange.world;
     struct mem_account *scratch = &world->tracker.scratch;
     size_t others = world->ranks - 1;
-    size_t chunks = ROUND_BYTES / packed->pool.chunk_bytes;
+    size_t chunks =
+        MIN(ROUND_BYTES, (size_t)MESSAGE_BYTES * world->ranks) / packed->pool.chunk_bytes;
     if (chunks > (size_t)LEAST_ROUND_CHUNKS * buckets)
         chunks = (size_t)LEAST_ROUND_CHUNKS * buckets;
     dealer->round_chunks = LEAST_ROUND_CHUNKS + chunks / world->ranks;
