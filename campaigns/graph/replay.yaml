@@ -1,15 +1,16 @@
-# A replay on two threads, and on two ranks, against one.
+# A replay on two threads, and on two ranks, against one. Every arm has a world of 16
+# partitions, so that all replay the same graph.
 schema: evenarm.campaign/1
 name: graph-replay
 reps: 6
 timeout: 10m
 correction: none
 command: [evenarm-engine, run, "../problems/{model}.json", --max-weight, "{weight}",
-          --ops, "energy,gradient", --threads, "{threads}", --quiet]
+          --ops, "energy,gradient", --threads, "{threads}", --partitions, "{partitions}", --quiet]
 arms:
-  - {name: one}
-  - {name: two threads, threads: 2}
-  - {name: two ranks, ranks: 2}
+  - {name: one, partitions: 16}
+  - {name: two threads, threads: 2, partitions: 16}
+  - {name: two ranks, ranks: 2, partitions: 8}
 cells:
   - {name: hubbard, vars: {model: hubbard, weight: 6}}
   - {name: kicked 10, vars: {model: kicked-ising, weight: 10}}

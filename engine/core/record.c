@@ -99,7 +99,8 @@ static bool record_if_it_fits(struct recording *recording)
 {
     struct core *core = recording->pass.core;
     if (record(recording, RECORD_GRAPH | RECORD_SURVEY) &&
-        (!core->graph.shards.data || graph_gradient_fits(&core->graph, recording->pass.error)))
+        (!core->graph.shards.data ||
+         graph_gradient_fits(&core->graph, core->problem, recording->pass.error)))
         return true;
     return recover(core) && (recording->survey.finished || record(recording, RECORD_SURVEY));
 }

@@ -212,5 +212,9 @@ bool graph_build(struct graph *graph, struct build_request request, struct error
         pruner_release(pruner_of(&build, local));
     mem_block_release(&world->tracker.scratch, &build.pruners);
     comm_plan_release(&build.comm);
-    return ok && world_agree(world, true, error);
+    ok = ok && world_agree(world, true, error);
+    /* Only one thread of a rank may send messages. */
+    if (ok && world->ranks == 1 && propagation->gates_before + propagation->gates_after == 0)
+        graph_find_middle(graph);
+    return ok;
 }

@@ -51,6 +51,41 @@ static bool resize_shard(const struct graph *graph, struct shard *shard, const s
            mem_block_resize(account, &shard->sinks, sizes->sink_count * sizeof(uint32_t));
 }
 
+static uint64_t work_below(const struct graph *graph, size_t layer)
+{
+    uint64_t work = 0;
+    for (uint32_t local = 0; local < graph->world->partitions; local++)
+        work += graph_core(graph, local, layer)->first_endpoint +
+                graph_core(graph, local, layer)->first_scaled;
+    return work;
+}
+
+/* The entries of `list` hold a node above `shift` bits. */
+static uint32_t count_nodes(uint32_t count, const uint32_t *list, size_t length, unsigned shift)
+{
+    for (size_t i = 0; i < length; i++)
+        count = list[i] >> shift < count ? count : (list[i] >> shift) + 1;
+    return count;
+}
+
+void graph_find_middle(struct graph *graph)
+{
+    struct graph_counts counts = graph_count(graph);
+    uint64_t half = (uint64_t)(counts.endpoints + counts.scalings) / 2;
+    while (graph->middle + 1 < graph_shard(graph, 0)->layer_count &&
+           work_below(graph, graph->middle) < half)
+        graph->middle++;
+    for (uint32_t local = 0; graph->middle > 0 && local < graph->world->partitions; local++) {
+        struct shard *shard = graph_shard(graph, local);
+        const struct layer_core *core = graph_core(graph, local, graph->middle);
+        uint32_t count = count_nodes(0, shard->sinks.data, shard->sink_count, 1);
+        count = count_nodes(count, shard->scaled.data, core->first_scaled, 0);
+        /* The endpoints of a transfer have one more flag, so they count too many. */
+        count = count_nodes(count, shard->endpoints.data, core->first_endpoint, 1);
+        shard->middle_node_count = count < shard->node_count ? count : shard->node_count;
+    }
+}
+
 bool graph_trim(const struct graph *graph, uint32_t local)
 {
     return resize_shard(graph, graph_shard(graph, local), graph_shard(graph, local));
@@ -61,6 +96,7 @@ void graph_release(struct graph *graph)
     for (uint32_t local = 0; local < graph->shards.bytes / sizeof(struct shard); local++)
         resize_shard(graph, graph_shard(graph, local), &(struct shard){0});
     mem_block_release(&graph->world->tracker.scratch, &graph->shards);
+    graph->middle = 0;
 }
 
 struct graph_counts graph_count(const struct graph *graph)
@@ -82,6 +118,7 @@ struct graph_counts graph_count(const struct graph *graph)
         counts.endpoints += (int64_t)shard->endpoint_count;
         counts.scalings += (int64_t)shard->scaled_count;
         counts.nodes += shard->node_count;
+        counts.middle_nodes += shard->middle_node_count;
     }
     return counts;
 }

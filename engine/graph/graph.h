@@ -42,6 +42,7 @@ struct layer_core {
 
 struct shard {
     uint32_t node_count;
+    uint32_t middle_node_count; /* the sinks and the layers below the middle use only these nodes */
     size_t layer_count;
     size_t record_count;
     size_t occupied_count;
@@ -89,6 +90,7 @@ struct graph {
     struct world *world;
     const struct layout *layout;
     struct mem_block shards; /* none until it is built */
+    size_t middle;           /* the layers below it are replayed from the sinks; see replay.c */
 };
 
 static inline struct shard *graph_shard(const struct graph *graph, uint32_t local)
@@ -105,6 +107,10 @@ static inline const struct layer_core *graph_core(const struct graph *graph, uin
 
 bool graph_add_layer(const struct graph *graph, uint32_t local, struct layer_core core,
                      const struct slot *slots, uint32_t count);
+
+/* Sets the middle so that the layers on its two sides are about equal work. For a graph of a whole
+ * circuit on one rank. */
+void graph_find_middle(struct graph *graph);
 
 /* Frees a shard's spare room. */
 bool graph_trim(const struct graph *graph, uint32_t local);
@@ -129,6 +135,7 @@ struct graph_counts {
     int64_t endpoints;
     int64_t scalings;
     int64_t nodes;
+    int64_t middle_nodes;
 };
 
 /* For this rank. */
@@ -174,6 +181,7 @@ struct replay_request {
 bool graph_replay(const struct replay_request *request, double *energy, struct error *error);
 
 /* Collective. Allocates and frees the working memory of a gradient, to learn whether it fits. */
-bool graph_gradient_fits(const struct graph *graph, struct error *error);
+bool graph_gradient_fits(const struct graph *graph, const struct problem *problem,
+                         struct error *error);
 
 #endif

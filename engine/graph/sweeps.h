@@ -29,7 +29,7 @@ struct ends {
 };
 
 enum {
-    NODES_AHEAD = 24
+    NODES_AHEAD = 64
 };
 
 /* `shift` is the number of flag bits below the node in an entry of the list. */
@@ -48,6 +48,7 @@ ALWAYS_INLINE void scale_forward(const struct powers *powers, struct ends ends,
                                  double *saved)
 {
     for (size_t i = 0; i < count; i++) {
+        prefetch_node(ends, i, count, 0, stride);
         double *node = ends.nodes + ends.list[i] * stride;
         if (stride == 2)
             saved[i] = *node;
@@ -71,6 +72,26 @@ ALWAYS_INLINE void rotate_forward(struct rotation_terms rotation, struct ends on
     }
 }
 
+/* Copies the endpoints' nodes into a message. */
+ALWAYS_INLINE void pack_forward(struct ends ends, unsigned shift, size_t count, size_t stride,
+                                double *message)
+{
+    for (size_t i = 0; i < count; i++) {
+        prefetch_node(ends, i, count, shift, stride);
+        __builtin_prefetch(message + i + NODES_AHEAD, 1);
+        message[i] = ends.nodes[(ends.list[i] >> shift) * stride];
+    }
+}
+
+ALWAYS_INLINE void pack_back(struct ends ends, unsigned shift, size_t count, dual *message)
+{
+    for (size_t i = 0; i < count; i++) {
+        prefetch_node(ends, i, count, shift, 2);
+        __builtin_prefetch(message + i + NODES_AHEAD, 1);
+        message[i] = ((const dual *)ends.nodes)[ends.list[i] >> shift];
+    }
+}
+
 /* One end of pairs whose other ends came from another rank. */
 ALWAYS_INLINE void rotate_half_forward(struct rotation_terms rotation, struct ends ends,
                                        const double *facing, size_t count, size_t stride)
@@ -88,6 +109,7 @@ ALWAYS_INLINE double scale_back(const struct powers *powers, struct ends ends,
 {
     double sum = 0;
     for (size_t i = 0; i < count; i++) {
+        prefetch_node(ends, i, count, 0, 2);
         dual *node = (dual *)ends.nodes + ends.list[i];
         sum += powers->slopes[exponents[i]] * saved[i] * (*node)[1];
         *node = (dual){saved[i], powers->values[exponents[i]] * (*node)[1]};

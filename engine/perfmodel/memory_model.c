@@ -124,14 +124,17 @@ static double comm_plan_bytes(const struct placed_workload *run, enum core_opera
         bytes +=
             2 * slots * sizeof(struct remote_slot) + 2 * geometry->partitions * endpoints * width;
     /* These blocks are reserved in one call, so they have the most spare capacity, not the mean. */
-    return bytes * (2 * slack(bytes) - 1) + slots * sizeof(double) +
-           run->world * (sizeof(struct slot) + sizeof(size_t));
+    bytes = bytes * (2 * slack(bytes) - 1) + slots * sizeof(double) +
+            run->world * (sizeof(struct slot) + sizeof(size_t));
+    return geometry->ranks == 1 ? 2 * bytes : bytes; /* one rank replays two halves */
 }
 
 /* The doubles that a replay holds. */
 static double replay_values(const struct placed_workload *run, enum core_operation operation)
 {
     double nodes = run->counts[COUNT_NODES];
+    if (run->geometry->ranks == 1)
+        nodes += run->counts[COUNT_MIDDLE_NODES];
     return fmax(operation == CORE_ENERGY ? nodes : 2 * nodes + run->counts[COUNT_SCALINGS], 1);
 }
 

@@ -172,6 +172,7 @@ static bool count_graph(const struct graph *graph, struct pilot *pilot, struct e
     counts[COUNT_ENDPOINTS] = (double)totals.endpoints;
     counts[COUNT_SCALINGS] = (double)totals.scalings;
     counts[COUNT_NODES] = (double)totals.nodes;
+    counts[COUNT_MIDDLE_NODES] = (double)totals.middle_nodes;
     counts[COUNT_PAYLOAD_BYTES] = (double)totals.payload_bytes;
     counts[COUNT_LAYERS] = (double)layers;
     pilot->occupied_slots = (double)totals.occupied_slots;

@@ -83,6 +83,7 @@ enum count {
     COUNT_MOST_ENDPOINTS, /* in one layer */
     COUNT_SCALINGS,
     COUNT_NODES,
+    COUNT_MIDDLE_NODES, /* that a replay on one rank holds twice */
     COUNT_PAYLOAD_BYTES,
     COUNT_SITES,      /* that the operator reaches */
     COUNT_PEAK_SITES, /* that it has reached while it is near its largest */

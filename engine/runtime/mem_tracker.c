@@ -107,6 +107,12 @@ bool mem_block_extend(struct mem_account *account, struct mem_block *block, size
     return true;
 }
 
+void mem_block_use_huge_pages(const struct mem_block *block)
+{
+    if (block->bytes >= MEM_HUGE_PAGE_BYTES)
+        madvise(block->data, block->bytes, MADV_HUGEPAGE);
+}
+
 size_t mem_block_room(size_t bytes)
 {
     return bytes + (bytes < MAPPED_BYTES ? bytes / 2 : bytes / 8);

@@ -13,7 +13,8 @@
 #include <stdint.h>
 
 enum {
-    MEM_CLOSE_SHARE = 32 /* mem_block_reserve_closely() adds one byte to this many */
+    MEM_CLOSE_SHARE = 32, /* mem_block_reserve_closely() adds one byte to this many */
+    MEM_HUGE_PAGE_BYTES = 2 << 20,
 };
 
 enum mem_refusal {
@@ -71,6 +72,9 @@ bool mem_block_zeroed(struct mem_account *account, struct mem_block *block, size
 
 /* Lengthens the block to `bytes` with zeros, unless it is that long already. */
 bool mem_block_extend(struct mem_account *account, struct mem_block *block, size_t bytes);
+
+/* For a block that is used in no order, and would otherwise miss the TLB. */
+void mem_block_use_huge_pages(const struct mem_block *block);
 
 /* The size, with spare room, that mem_block_grow() gives a block that needs `bytes`. */
 size_t mem_block_room(size_t bytes);

@@ -77,10 +77,41 @@ void thread_pool_each(struct thread_pool *pool, uint64_t work, uint32_t count,
     }
     pool->task = task;
     pool->context = context;
-    pool->done = 0;
-    pool->items = (uint64_t)count << 32U;
+    pool->done = 1;
+    pool->items = (uint64_t)count << 32U | 1U;
+    task(context, 0, 0);
     while (take_share(pool, 0))
         continue;
     for (double polls = 0; pool->done < count;)
         backoff_wait(&idle_backoff, ++polls);
+}
+
+struct team_work {
+    struct thread_pool *teams;
+    thread_pool_task *task;
+    void *context;
+};
+
+/* Items are claimed in order, so a team has its leader before any worker. */
+static void join_team(void *context, uint32_t item, uint32_t thread)
+{
+    const struct team_work *work = context;
+    struct thread_pool *team = &work->teams[item % 2];
+    if (item >= 2) {
+        run_worker(team, thread);
+        return;
+    }
+    work->task(work->context, item, thread);
+    team->working = false;
+}
+
+void thread_pool_split(struct thread_pool *pool, uint64_t work, struct thread_pool teams[2],
+                       thread_pool_task *task, void *context)
+{
+    uint32_t count = pool->threads > 2 ? pool->threads : 2;
+    for (uint32_t i = 0; i < 2; i++) {
+        teams[i].threads = (count + 1 - i) / 2;
+        teams[i].working = teams[i].threads > 1;
+    }
+    thread_pool_each(pool, work, count, join_team, &(struct team_work){teams, task, context});
 }

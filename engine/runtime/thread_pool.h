@@ -44,10 +44,15 @@ struct thread_pool {
 /* Calls `lead` on this thread while the other threads wait for tasks, and returns its result. */
 bool thread_pool_run(struct thread_pool *pool, bool (*lead)(void *context), void *context);
 
-/* Calls `task` for each item in [0, count). Other threads take part if this is within
- * thread_pool_run() and `work`, in terms touched, is at least THREAD_POOL_WORK_TO_SHARE, which pays
- * for sharing it. */
+/* Calls `task` for each item in [0, count), and for item 0 on this thread. Other threads take part
+ * if this is within thread_pool_run() and `work`, in terms touched, is at least
+ * THREAD_POOL_WORK_TO_SHARE, which pays for sharing it. */
 void thread_pool_each(struct thread_pool *pool, uint64_t work, uint32_t count,
                       thread_pool_task *task, void *context);
+
+/* As thread_pool_each() for two items. Each may share its own tasks through its pool in `teams`,
+ * which has half of the threads. */
+void thread_pool_split(struct thread_pool *pool, uint64_t work, struct thread_pool teams[2],
+                       thread_pool_task *task, void *context);
 
 #endif

@@ -2,15 +2,12 @@
 
 #include "engine/runtime/thread_pool.h"
 
-#include <sys/mman.h>
-
 enum {
     LEAST_CHUNK_BYTES = 1984,
     LINE_BYTES = 64,
     BATCH_CHUNKS = 32, /* move between a thread and the pool at once */
     MOST_SPARE_CHUNKS = 512,
     SLAB_SHARE = 32, /* a new slab adds one part in this many */
-    HUGE_PAGE_BYTES = 2 << 20,
 };
 
 struct packing packing_for(uint32_t places)
@@ -71,16 +68,15 @@ static void lock(struct chunk_pool *pool)
 static bool add_slab(struct chunk_pool *pool)
 {
     size_t bytes = pool->bytes / SLAB_SHARE;
-    if (bytes < 4 * pool->chunk_bytes + pool->bytes / 2 && pool->bytes < HUGE_PAGE_BYTES)
+    if (bytes < 4 * pool->chunk_bytes + pool->bytes / 2 && pool->bytes < MEM_HUGE_PAGE_BYTES)
         bytes = 4 * pool->chunk_bytes + pool->bytes / 2;
     else
-        bytes = (bytes / HUGE_PAGE_BYTES + 1) * HUGE_PAGE_BYTES;
+        bytes = (bytes / MEM_HUGE_PAGE_BYTES + 1) * MEM_HUGE_PAGE_BYTES;
     struct mem_block slab = {0};
     if (!mem_block_reserve(pool->account, &pool->slabs, (pool->slab_count + 1) * sizeof slab) ||
         !mem_block_resize(pool->account, &slab, bytes))
         return false;
-    if (bytes >= HUGE_PAGE_BYTES)
-        madvise(slab.data, bytes, MADV_HUGEPAGE);
+    mem_block_use_huge_pages(&slab);
     ((struct mem_block *)pool->slabs.data)[pool->slab_count++] = slab;
     pool->slab_used = 0;
     pool->bytes += bytes;

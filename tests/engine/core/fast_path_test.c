@@ -81,7 +81,7 @@ Test(fast_path, pending_scales_outlast_a_byte)
 
 Test(fast_path, threads_and_kernels_change_no_bit)
 {
-    const char *settings[] = {"--threads 1", "--threads 1 --portable", "--threads 3"};
+    const char *settings[] = {"--threads 2", "--threads 1 --portable", "--threads 5"};
     for (int scatter = 0; scatter < 2; scatter++) {
         json_t *results[3];
         for (size_t i = 0; i < 3; i++)
