@@ -8,9 +8,9 @@ correction: none
 command: [evenarm-engine, run, "../problems/{model}.json", --max-weight, "{weight}",
           --ops, "energy,gradient", --threads, "{threads}", --partitions, "{partitions}", --quiet]
 arms:
-  - {name: one, partitions: 16}
-  - {name: two threads, threads: 2, partitions: 16}
-  - {name: two ranks, ranks: 2, partitions: 8}
+  - {name: one, vars: {partitions: 16}}
+  - {name: two threads, threads: 2, vars: {partitions: 16}}
+  - {name: two ranks, ranks: 2, vars: {partitions: 8}}
 cells:
   - {name: hubbard, vars: {model: hubbard, weight: 6}}
   - {name: kicked 10, vars: {model: kicked-ising, weight: 10}}
