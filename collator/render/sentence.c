@@ -26,6 +26,7 @@ static const char *spoken_name(const struct dataset *data, const char *metric)
     if (strcmp(metric, "peak_rss_bytes") == 0 && wording_has_ranks(data))
         return "largest-rank peak memory";
     static const char *const names[][2] = {{"wall_seconds", "wall time"},
+                                           {"cpu_seconds", "CPU time"},
                                            {"user_seconds", "user time"},
                                            {"system_seconds", "system time"},
                                            {"peak_rss_bytes", "peak memory"},

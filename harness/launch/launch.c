@@ -6,6 +6,7 @@
 #include "harness/launch/shape_check.h"
 #include "harness/process/process.h"
 #include "harness/process/shell_guard.h"
+#include "schemas/campaign/metric_choice.h"
 #include "schemas/record/result.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/file.h"
@@ -247,6 +248,19 @@ static void check_shape(struct launch *launch)
     shape_check(&request, launch->record, launch->arena);
 }
 
+/* A program may report a metric of this name, which stands unless the launch is interleaved. */
+static void add_cpu_seconds(struct launch *launch)
+{
+    const struct campaign *campaign = launch->setting->campaign;
+    struct record *record = launch->record;
+    const char *name = "cpu_seconds";
+    bool is_programs = campaign_find_metric(campaign, name) || metrics_find(&record->metrics, name);
+    if (launch->spec->rank_spec.turn_socket ||
+        (text_list_has(campaign->compare, name) && !is_programs))
+        metrics_set(&record->metrics, metric_real(name, merge_cpu_seconds(record), REDUCTION_MAX),
+                    launch->arena);
+}
+
 static void finish_record(struct launch *launch, struct extraction *extraction)
 {
     struct record *record = launch->record;
@@ -264,9 +278,12 @@ static void finish_record(struct launch *launch, struct extraction *extraction)
         suggest_exit_codes(launch);
     name_arm_in_warnings(launch);
     struct error why;
-    if (record->status != LAUNCH_OK ||
-        extraction_collect(extraction, logs, record, launch->arena, &why))
+    if (record->status != LAUNCH_OK)
         return;
+    if (extraction_collect(extraction, logs, record, launch->arena, &why)) {
+        add_cpu_seconds(launch);
+        return;
+    }
     record->status = LAUNCH_REFUSED;
     const char *kept = keep_result(launch);
     record->cause =

@@ -115,6 +115,9 @@ void merge_reports(const struct record *reports, size_t count, struct record *re
 /* Adds the figures of each of the first 1,024 ranks as metrics, such as rank0_wall_seconds. */
 void merge_add_rank_metrics(struct record *record, struct arena *arena);
 
+/* The most user plus system time that one of a record's ranks used. */
+double merge_cpu_seconds(const struct record *record);
+
 /* The number of different hosts among a record's ranks. */
 int merge_count_hosts(const struct record *record);
 

@@ -120,6 +120,14 @@ static void note_shared_cpus(struct record *record, size_t first)
     record->oversubscribed |= ranks > cpus_count(&taken);
 }
 
+double merge_cpu_seconds(const struct record *record)
+{
+    double most = 0;
+    for (size_t i = 0; i < record->per_rank_count; i++)
+        most = fmax(most, record->per_rank[i].user_seconds + record->per_rank[i].system_seconds);
+    return most;
+}
+
 /* The largest of the ranks' figures over their mean. */
 static void add_imbalances(struct record *record, struct arena *arena)
 {

@@ -206,16 +206,6 @@ const struct launch_spec *session_attempt_interleaved(struct session *session,
     return recorded ? NULL : launches[begun - 1].spec;
 }
 
-static double most_cpu_seconds(const struct record *record)
-{
-    double most = 0;
-    for (size_t i = 0; i < record->per_rank_count; i++) {
-        double seconds = record->per_rank[i].user_seconds + record->per_rank[i].system_seconds;
-        most = seconds > most ? seconds : most;
-    }
-    return most;
-}
-
 bool session_attempt_probes(struct session *session, const struct launch_spec *spec,
                             struct record *record, struct arena *arena,
                             struct attempt_error *failure)
@@ -227,7 +217,7 @@ bool session_attempt_probes(struct session *session, const struct launch_spec *s
         probed.probe = probe;
         probed.log = arena_printf(arena, "%s-%s", spec->log, probe->name);
         probed.rank_spec.timeout_seconds *= probe->slowdown;
-        probed.rank_spec.cpu_seconds = most_cpu_seconds(record);
+        probed.rank_spec.cpu_seconds = merge_cpu_seconds(record);
         struct record extra;
         if (!session_attempt(session, &probed, &extra, arena, failure))
             return false;

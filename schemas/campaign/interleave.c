@@ -5,6 +5,7 @@
 #include "schemas/util/text.h"
 
 #include <fnmatch.h>
+#include <string.h>
 
 #define DEFAULT_TURN_SECONDS 0.01
 #define SHORTEST_TURN_SECONDS 0.001
@@ -21,7 +22,7 @@ bool campaign_has_long_turns(int rep)
 
 bool campaign_is_metered(const char *metric)
 {
-    static const char *const patterns[] = {"wall_seconds",   "user_seconds",
+    static const char *const patterns[] = {"wall_seconds", "cpu_seconds",  "user_seconds",
                                            "system_seconds", "task_clock_seconds",
                                            "cycles",         "instructions",
                                            "branch_misses",  "page_faults",
@@ -90,7 +91,8 @@ static bool check_metrics(const struct campaign *campaign, struct place place, s
         bool is_benchmark = metric->source == METRIC_FROM_GOOGLE_BENCHMARK ||
                             metric->source == METRIC_FROM_PYTEST_BENCHMARK ||
                             metric->source == METRIC_FROM_SUITE;
-        if (is_benchmark || campaign_is_program_timer(metric->name))
+        if (is_benchmark || campaign_is_program_timer(metric->name) ||
+            strcmp(metric->name, "cpu_seconds") == 0)
             return refuse_timer(metric->name, metric->place, error);
     }
     const struct text_list named[] = {campaign->expected_metrics, campaign->exact, campaign->show};
