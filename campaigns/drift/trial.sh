@@ -1,7 +1,8 @@
 #!/bin/sh
-# trial.sh TOOL PROGRAM load|idle RUNS BASELINE ARM SCRATCH [OPTION...]: asks one tool once whether
-# "PROGRAM work ARM" takes longer than "PROGRAM work BASELINE", and prints what it concluded. With
-# "load", a load wanders on the same CPU. The options go to evenarm ab.
+# trial.sh TOOL PROGRAM MACHINE RUNS BASELINE ARM SCRATCH [OPTION...]: asks one tool once whether
+# "PROGRAM work ARM" takes longer than "PROGRAM work BASELINE", and prints what it concluded. MACHINE
+# is "idle", "load" for a load that wanders on the same CPU, or "busy" for one that never sleeps.
+# The options go to evenarm ab.
 set -eu
 tool=$1 program=$2 machine=$3 runs=$4 scratch=$7
 baseline="'$program' work $5"
@@ -9,8 +10,11 @@ arm="'$program' work $6"
 shift 7
 
 # Each tool meets the same course of the load in a given rep.
-if [ "$machine" = load ]; then
-    "$program" load "$EVENARM_REP" &
+case $machine in
+load) "$program" load "$EVENARM_REP" & ;;
+busy) "$program" work 1000000000000000 & ;;
+esac
+if [ "$machine" != idle ]; then
     load=$!
     trap 'kill "$load"' EXIT
 fi
@@ -36,15 +40,24 @@ ask_hyperfine() {
         }' "$scratch/times.csv"
 }
 
+# report METRIC SUFFIX: evenarm's conclusion on that metric, with the suffix after each name.
+report() {
+    evenarm query --db "$scratch/ab/results.db" --format csv "
+        SELECT 'call$2 ' || ((verdict = 'higher') - (verdict = 'lower')) || ' ratio$2 ' || ratio ||
+               ' low$2 ' || ifnull(low, 0) || ' high$2 ' || ifnull(high, 9) ||
+               ' runs$2 ' || (SELECT count(*) / 2 FROM launches) AS trial
+        FROM comparisons WHERE metric = '$1'"
+    awk -v metric="\"$1\"" -v suffix="$2" '
+        /"metric":/ { wanted = index($0, metric) }
+        wanted && /"depends": *true/ { warned = 1 }
+        END { print "warned" suffix, warned + 0 }' "$scratch/verdict.json"
+}
+
 ask_evenarm() {
     [ "$arm" != "$baseline" ] || set -- "$@" --null
     evenarm ab "$@" --out "$scratch/ab" --json "$scratch/verdict.json" "$baseline" "$arm" >&2
-    evenarm query --db "$scratch/ab/results.db" --format csv "
-        SELECT 'call ' || ((verdict = 'higher') - (verdict = 'lower')) || ' ratio ' || ratio ||
-               ' low ' || ifnull(low, 0) || ' high ' || ifnull(high, 9) ||
-               ' runs ' || (SELECT count(*) / 2 FROM launches) AS trial
-        FROM comparisons WHERE metric = 'wall_seconds'"
-    echo "warned $(grep -c '"depends": *true' "$scratch/verdict.json")"
+    report wall_seconds ''
+    report cpu_seconds _cpu
 }
 
 case $tool in

@@ -187,10 +187,11 @@ static void write_turns(struct buffer *text, const struct comparison *comparison
     put_subject(text, comparison, data, cases);
     buffer_printf(text, " is %.3f with short turns and %.3f with long ones. ", turns->short_ratio,
                   turns->long_ratio);
-    buffer_puts(text, turns->depends
-                          ? "Interleaving biases it, as when the arms use the cache differently, "
-                            "so its interval was widened. Use longer turns, or no `interleave`."
-                          : "The long turns do not support a direction; more reps would tell.");
+    buffer_puts(text,
+                turns->depends
+                    ? "Interleaving biases it, as when the arms use the cache differently, "
+                      "so its interval was widened. Use longer turns, or no `interleave`."
+                    : "A bias of the turns could explain the difference; more reps would tell.");
 }
 
 static void write_advice(struct buffer *text, const struct comparison *comparison,

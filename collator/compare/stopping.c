@@ -362,10 +362,13 @@ static bool turns_agree(const struct stopping_tally *tally, const struct turn_ch
 
 static bool is_settled_with_turns(const struct stopping_tally *tally, double margin)
 {
-    struct turn_check check = turn_check_run(&tally->turn_ratios);
+    struct turn_check check = turn_check_test(&tally->turn_ratios);
     if (check.depends && check.p < TURNS_BEYOND_DOUBT)
         return true;
-    return is_settled(tally) && (isnan(check.low) || turns_agree(tally, &check, margin));
+    if (!is_settled(tally))
+        return false;
+    check = turn_check_run(&tally->turn_ratios, SIGN_ANYTIME);
+    return isnan(check.low) || turns_agree(tally, &check, margin);
 }
 
 bool stopping_reached(const struct stopping *stopping)

@@ -1,18 +1,28 @@
 #include "collator/compare/turn_check.h"
 
-#include "collator/stats/stats.h"
 #include "schemas/campaign/interleave.h"
+#include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
 #include "schemas/util/sort.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-/* A smaller gap between the two lengths of turn is not reported. */
+/* The gap is the logarithm of the ratio with long turns over the ratio with short ones. It is not
+ * reported below LEAST_GAP plus a share of the change itself: each change of turn adds the same
+ * time to both arms, which moves the ratio of unequal arms towards 1. */
 #define LEAST_GAP 0.003
+#define LEAST_GAP_OF_CHANGE 0.05
 
-/* Unless the data rule out a gap this large, only the long turns are trusted. */
-#define LARGEST_UNSEEN_GAP 0.03
+/* The bias that is allowed for at long turns, in gaps. It would be 1/9 if it were proportional to
+ * the number of turns, but it is more if a cache fills or empties slowly. So the allowance grows
+ * with the largest gap that the data leave possible, by one for each GAP_PER_ALLOWANCE. */
+#define LEAST_ALLOWANCE 0.5
+#define MOST_ALLOWANCE 2
+#define GAP_PER_ALLOWANCE 0.03
+
+/* `reps: auto` looks at the range after every block, which gives chance many tries. */
+#define ANYTIME_ALPHA 0.005
 
 bool turn_check_applies(const struct campaign *campaign, const char *metric)
 {
@@ -39,42 +49,64 @@ void turn_ratios_release(struct turn_ratios *ratios)
     free(ratios->of_long.items);
 }
 
-/* How much further the ratio moves from long turns to endless ones, if the bias is proportional to
- * the number of turns. `gap` is how it moves from short turns to long ones. */
-static double beyond_long_turns(double gap)
+static double *powers_of(struct sample sample, double exponent)
 {
-    return pow(gap, 1.0 / (CAMPAIGN_LONG_TURN - 1));
+    double *powers = xcalloc(sample.count, sizeof *powers);
+    for (size_t i = 0; i < sample.count; i++)
+        powers[i] = pow(sample.values[i], exponent);
+    return powers;
 }
 
-struct turn_check turn_check_run(const struct turn_ratios *ratios)
+/* The interval of long * (long / short)^gaps: the ratio without turns, if the long turns have a
+ * bias of that many gaps. */
+static struct interval extrapolate(struct sample shorter, struct sample longer, double gaps,
+                                   double alpha)
+{
+    SCOPED_FREE double *divisors = powers_of(shorter, gaps);
+    SCOPED_FREE double *dividends = powers_of(longer, 1 + gaps);
+    return unpaired_ratio((struct sample){divisors, shorter.count},
+                          (struct sample){dividends, longer.count}, alpha);
+}
+
+static double allowance_for(struct sample shorter, struct sample longer)
+{
+    struct interval gaps = unpaired_ratio(shorter, longer, COMPARE_ALPHA);
+    double largest = fmax(-log(gaps.low), log(gaps.high));
+    return fmax(LEAST_ALLOWANCE, fmin(MOST_ALLOWANCE, largest / GAP_PER_ALLOWANCE));
+}
+
+struct turn_check turn_check_test(const struct turn_ratios *ratios)
 {
     struct turn_sample of_short = ratios->of_short;
     struct turn_sample of_long = ratios->of_long;
     struct turn_check check = {true, false, NAN, NAN, NAN, NAN, NAN};
     if (of_short.count < TURN_CHECK_REPS / 2 || of_long.count < TURN_CHECK_REPS / 2)
         return check;
-    struct interval supported =
-        sign_interval(SIGN_FIXED, of_long.items, of_long.count, COMPARE_ALPHA);
-    check.long_ratio = supported.estimate;
+    check.long_ratio = sort_median(of_long.items, of_long.count);
     check.short_ratio = sort_median(of_short.items, of_short.count);
     struct sample shorter = {of_short.items, of_short.count};
     struct sample longer = {of_long.items, of_long.count};
     check.p = unpaired_test(shorter, longer).p;
-    double gap = check.long_ratio / check.short_ratio;
-    check.depends = check.p < COMPARE_ALPHA && fabs(gap - 1) > LEAST_GAP;
+    double gap = log(check.long_ratio / check.short_ratio);
+    check.depends = check.p < COMPARE_ALPHA &&
+                    fabs(gap) > LEAST_GAP + LEAST_GAP_OF_CHANGE * fabs(log(check.long_ratio));
+    return check;
+}
 
-    struct interval gaps = unpaired_ratio(shorter, longer, COMPARE_ALPHA);
-    if (!check.depends && gaps.low > 1 - LARGEST_UNSEEN_GAP && gaps.high < 1 + LARGEST_UNSEEN_GAP) {
-        check.low = check.high = check.long_ratio * beyond_long_turns(gap);
+struct turn_check turn_check_run(const struct turn_ratios *ratios, enum sign_rule rule)
+{
+    struct turn_check check = turn_check_test(ratios);
+    if (isnan(check.p))
         return check;
+    struct sample shorter = {ratios->of_short.items, ratios->of_short.count};
+    struct sample longer = {ratios->of_long.items, ratios->of_long.count};
+    double allowance = check.depends ? MOST_ALLOWANCE : allowance_for(shorter, longer);
+    struct interval unbiased = extrapolate(shorter, longer, allowance,
+                                           rule == SIGN_ANYTIME ? ANYTIME_ALPHA : COMPARE_ALPHA);
+    if (!isnan(unbiased.low)) {
+        check.low = fmin(unbiased.low, check.long_ratio);
+        check.high = fmax(unbiased.high, check.long_ratio);
     }
-    /* A cache that takes longer than a short turn to fill leaves more bias at the long turns, so
-     * once a bias is shown, as much again as the whole gap is allowed for. */
-    double shown = check.depends ? gap : 1;
-    double low = isnan(supported.low) ? of_long.items[0] : supported.low;
-    double high = isnan(supported.high) ? of_long.items[of_long.count - 1] : supported.high;
-    check.low = low * fmin(fmin(1, shown), beyond_long_turns(gaps.low));
-    check.high = high * fmax(fmax(1, shown), beyond_long_turns(gaps.high));
     return check;
 }
 

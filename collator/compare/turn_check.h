@@ -1,11 +1,12 @@
 /* The self-check of an interleaved comparison. An arm that lives in cache refills it at each turn,
- * which biases the ratio by an amount that falls as the turns grow. So the reps with short turns
- * are compared with those with long turns, and the interval is widened by what that shows. It is
+ * which biases the ratio by an amount that falls as the turns grow. So a third of the reps have
+ * short turns, which magnify the bias, and the interval is widened by what they show. It is
  * never narrowed, so interleaving makes no claim that the sign test does not make. */
 #ifndef EVENARM_COLLATOR_COMPARE_TURN_CHECK_H
 #define EVENARM_COLLATOR_COMPARE_TURN_CHECK_H
 
 #include "collator/data/comparison.h"
+#include "collator/stats/stats.h"
 
 struct campaign;
 
@@ -31,8 +32,12 @@ size_t turn_check_least_reps(const struct campaign *campaign, const char *metric
 void turn_ratios_add(struct turn_ratios *ratios, int rep, double ratio);
 void turn_ratios_release(struct turn_ratios *ratios);
 
-/* Sorts the ratios. With too few, the result's reals are NaN. */
-struct turn_check turn_check_run(const struct turn_ratios *ratios);
+/* Sorts the ratios and tests whether they depend on the turn. With too few, the result's reals are
+ * NaN. Its range always is. */
+struct turn_check turn_check_test(const struct turn_ratios *ratios);
+
+/* The same, with the range, which takes longer. */
+struct turn_check turn_check_run(const struct turn_ratios *ratios, enum sign_rule rule);
 
 /* Widens an interval to hold the check's range. A NaN in either makes it NaN. */
 void turn_check_widen(const struct turn_check *check, double *low, double *high);

@@ -43,7 +43,7 @@ const struct option_row ab_option_rows[] = {
     {"max-time", "TIME", "Under auto, start no reps after this time",
      CAMPAIGN_KEY("max_time", AB_SCALAR)},
     {"interleave", "TIME",
-     "Let the arms take turns on the same cores, against noise (default turn: 10ms)",
+     "Let the arms take turns on the same cores, against noise (default turn: 20ms)",
      CAMPAIGN_KEY("interleave", AB_SCALAR), .value_optional = true},
     {"warmup", "N", "First launch each arm N times, unrecorded", CAMPAIGN_KEY("warmup", AB_SCALAR),
      .letter = 'w'},

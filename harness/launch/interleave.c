@@ -23,7 +23,7 @@ double interleave_turn_seconds(const struct campaign *campaign, int rep, const d
                                size_t arm)
 {
     double turn =
-        campaign_turn_seconds(campaign) * (campaign_has_long_turns(rep) ? CAMPAIGN_LONG_TURN : 1);
+        campaign_turn_seconds(campaign) / (campaign_has_long_turns(rep) ? 1 : CAMPAIGN_LONG_TURN);
     double shortest = lengths[0];
     for (size_t i = 1; i < campaign->arm_count; i++)
         shortest = fmin(shortest, lengths[i]);

@@ -7,7 +7,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#define DEFAULT_TURN_SECONDS 0.01
+#define DEFAULT_TURN_SECONDS 0.02
 #define SHORTEST_TURN_SECONDS 0.001
 #define LONGEST_TURN_SECONDS 10
 
@@ -17,16 +17,26 @@
 
 bool campaign_has_long_turns(int rep)
 {
-    return rep / 2 % 2 == 0;
+    int block = rep / 2;
+    return block < 3 ? block != 1 : block % 3 != 0;
 }
 
 bool campaign_is_metered(const char *metric)
 {
-    static const char *const patterns[] = {"wall_seconds", "cpu_seconds",  "user_seconds",
-                                           "system_seconds", "task_clock_seconds",
-                                           "cycles",         "instructions",
-                                           "branch_misses",  "page_faults",
-                                           "papi_*",         NULL};
+    static const char *const patterns[] = {"wall_seconds",
+                                           "cpu_seconds",
+                                           "user_seconds",
+                                           "system_seconds",
+                                           "task_clock_seconds",
+                                           "cycles",
+                                           "instructions",
+                                           "branch_misses",
+                                           "page_faults",
+                                           "papi_*",
+                                           "rank[0-9]*_wall_seconds",
+                                           "rank[0-9]*_user_seconds",
+                                           "rank[0-9]*_system_seconds",
+                                           NULL};
     return text_matches_any(patterns, metric, FNM_CASEFOLD);
 }
 
@@ -50,7 +60,7 @@ static bool read_turn(const struct yaml_node *node, double *seconds, struct erro
         *seconds > LONGEST_TURN_SECONDS)
         return error_at(error, node->place,
                         "\"interleave\" must be true, false, or a turn from 1ms to 10s, such as "
-                        "10ms");
+                        "20ms");
     return true;
 }
 

@@ -5,13 +5,13 @@
 
 #include "schemas/campaign/campaign.h"
 
-/* The short turn; 0 if the campaign is not interleaved. */
+/* The long turn; 0 if the campaign is not interleaved. */
 double campaign_turn_seconds(const struct campaign *campaign);
 
 /* A long turn is this many short ones. */
-#define CAMPAIGN_LONG_TURN 4
+#define CAMPAIGN_LONG_TURN 10
 
-/* Blocks have long and short turns alternately, and the first has long ones. */
+/* Of the first four blocks, the second and the fourth have short turns; then every third has. */
 bool campaign_has_long_turns(int rep);
 
 /* Whether evenarm itself measures this time or count, so that it leaves out other arms' turns. */

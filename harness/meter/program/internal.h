@@ -85,8 +85,9 @@ void observer_watch_self(struct observer *observer);
 /* Without inotify the child cannot watch itself, so call this as soon as it has started. */
 void observer_watch_child(struct observer *observer, pid_t child);
 
-/* Takes one sample, which counts for all the time since the last. `age` is the time since exec. */
-void observer_sample(struct observer *observer, int64_t age);
+/* Takes one sample, which counts for all the time since the last. `age` is the time since exec.
+ * `stopped_runnable` counts the threads that were runnable when a turn's end stopped them. */
+void observer_sample(struct observer *observer, int64_t age, int stopped_runnable);
 
 void observer_take_events(struct observer *observer);
 

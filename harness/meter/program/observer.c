@@ -180,10 +180,10 @@ static int note_process(struct observer *observer, pid_t process, struct cpus *a
     return runnable;
 }
 
-void observer_sample(struct observer *observer, int64_t age)
+void observer_sample(struct observer *observer, int64_t age, int stopped_runnable)
 {
     struct cpus all = {0};
-    int runnable = 0;
+    int runnable = stopped_runnable;
     observer->samples++;
     tree_update(&observer->tree);
     for (size_t i = 0; i < observer->tree.descendants.count; i++)

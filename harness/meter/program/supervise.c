@@ -26,6 +26,9 @@
 #define STEADY_SAMPLE (20 * MILLISECOND)
 #define SAMPLE_DUTY 200
 #define DENSE_PSS_DUTY 5
+/* In an interleaved launch, samples wait this long for the end of the turn, when they take no time
+ * from any arm. */
+#define SAMPLE_DEFERRAL (50 * MILLISECOND)
 #define HELPER_WAIT SECOND
 #define LEFTOVER_WAIT (250 * MILLISECOND)
 #define LEFTOVER_SHARE 4
@@ -94,6 +97,7 @@ struct supervision {
     volatile bool announced;
     bool joined; /* the meter is pinned to the program's CPUs */
     int64_t next_sample;
+    int64_t samples_deferred_until;
     struct stopwatch stopwatch;
     struct pss_sampler pss;
     struct turn_taker turns;
@@ -207,15 +211,50 @@ static bool reap(struct supervision *run)
     }
 }
 
+static void sample(struct supervision *run, int stopped_runnable)
+{
+    leave_program(run);
+    int64_t before = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+    observer_sample(&run->supervisor->observer, now() - run->started, stopped_runnable);
+    int64_t affordable = (clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - before) * SAMPLE_DUTY;
+    int64_t steady = affordable > STEADY_SAMPLE ? affordable : STEADY_SAMPLE;
+    int64_t age = now() - run->started;
+    run->next_sample = run->started + age + (age < steady ? age : steady);
+}
+
+/* The kernel walks the page tables for this, so it has a period of its own. */
+static void sample_pss(struct supervision *run)
+{
+    int64_t before = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+    pss_sample(&run->pss, &run->supervisor->observer.tree.descendants);
+    int64_t affordable = (clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - before) * run->pss.duty;
+    int64_t age = now() - run->started;
+    int64_t wanted = age < STEADY_SAMPLE ? age : STEADY_SAMPLE;
+    pss_schedule(&run->pss, now(), affordable > wanted ? affordable : wanted);
+}
+
+static void take_due_samples(struct supervision *run, int stopped_runnable)
+{
+    if (now() >= run->next_sample)
+        sample(run, stopped_runnable);
+    if (now() >= run->pss.due)
+        sample_pss(run);
+}
+
 /* A pause moves the start forward, so that every time since the start leaves it out. False if the
  * meter must stop. */
 static bool serve_turn(struct supervision *run)
 {
     leave_program(run);
-    int64_t paused = turn_taker_serve(&run->turns, run->child);
+    enum turn_event event = turn_taker_serve(&run->turns, run->child);
+    if (event != TURN_ENDED)
+        return event != TURN_HUNG_UP;
+    take_due_samples(run, run->turns.runnable);
+    int64_t paused = turn_taker_resume(&run->turns, run->child);
     if (paused < 0)
         return false;
     run->started += paused;
+    run->samples_deferred_until = now() + SAMPLE_DEFERRAL;
     if (run->program->spec.observe)
         run->next_sample += paused;
     return true;
@@ -251,28 +290,6 @@ static bool handle_events(struct supervision *run, int64_t until, bool heed_sock
     return taken.ssi_signo != SIGCHLD || polled[4].revents;
 }
 
-static void sample(struct supervision *run)
-{
-    leave_program(run);
-    int64_t before = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
-    observer_sample(&run->supervisor->observer, now() - run->started);
-    int64_t affordable = (clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - before) * SAMPLE_DUTY;
-    int64_t steady = affordable > STEADY_SAMPLE ? affordable : STEADY_SAMPLE;
-    int64_t age = now() - run->started;
-    run->next_sample = run->started + age + (age < steady ? age : steady);
-}
-
-/* The kernel walks the page tables for this, so it has a period of its own. */
-static void sample_pss(struct supervision *run)
-{
-    int64_t before = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
-    pss_sample(&run->pss, &run->supervisor->observer.tree.descendants);
-    int64_t affordable = (clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - before) * run->pss.duty;
-    int64_t age = now() - run->started;
-    int64_t wanted = age < STEADY_SAMPLE ? age : STEADY_SAMPLE;
-    pss_schedule(&run->pss, now(), affordable > wanted ? affordable : wanted);
-}
-
 static int64_t timeout_deadline(const struct supervision *run)
 {
     double allowed = run->program->spec.timeout_seconds * (double)SECOND;
@@ -285,8 +302,10 @@ static bool watch(struct supervision *run, enum meter_end *why)
     const struct meter_spec *spec = &run->program->spec;
     run->next_sample = spec->observe ? run->started + FIRST_SAMPLE : INT64_MAX;
     pss_schedule(&run->pss, run->started + FIRST_SAMPLE, FIRST_SAMPLE);
+    if (run->turns.socket >= 0)
+        run->samples_deferred_until = run->started + SAMPLE_DEFERRAL;
     for (;;) {
-        int64_t sampling = MIN(run->next_sample, run->pss.due);
+        int64_t sampling = MAX(MIN(run->next_sample, run->pss.due), run->samples_deferred_until);
         bool stop = handle_events(run, MIN(sampling, timeout_deadline(run)), true);
         if (!run->child)
             return false;
@@ -294,10 +313,8 @@ static bool watch(struct supervision *run, enum meter_end *why)
         *why = stop ? METER_STOPPED : flooded ? METER_FLOODED : METER_TIMED_OUT;
         if (stop || flooded || now() >= timeout_deadline(run))
             return true;
-        if (now() >= run->next_sample)
-            sample(run);
-        if (now() >= run->pss.due)
-            sample_pss(run);
+        if (now() >= run->samples_deferred_until)
+            take_due_samples(run, 0);
     }
 }
 

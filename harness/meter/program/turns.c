@@ -58,7 +58,7 @@ void turn_taker_leave(struct turn_taker *taker)
 }
 
 struct thread_states {
-    bool any_runnable;
+    int runnable;
     bool any_blocked;   /* in the kernel, as for a disk or a file's lock */
     bool any_finishing; /* blocked in a call that it will finish before it stops */
 };
@@ -85,7 +85,7 @@ static struct thread_states read_states(const struct tree *tree)
             char state = 0;
             pid_t parent = 0;
             tree_read_state(tree->descendants.items[i], threads.items[j], &state, &parent);
-            states.any_runnable |= state == 'R';
+            states.runnable += state == 'R';
             states.any_blocked |= state == 'D';
             /* The caller of vfork() stays blocked for as long as its child is stopped. */
             if (state == 'D' && !has_child(tree, tree->descendants.items[i]))
@@ -97,14 +97,14 @@ static struct thread_states read_states(const struct tree *tree)
 }
 
 /* The program is running meanwhile, so /proc is searched for new processes only if necessary. */
-static bool is_waiting(struct tree *tree)
+static struct thread_states probe(struct tree *tree)
 {
     struct thread_states states = read_states(tree);
-    if (!states.any_runnable) {
+    if (!states.runnable) {
         tree_update(tree);
         states = read_states(tree);
     }
-    return !states.any_runnable || states.any_blocked;
+    return states;
 }
 
 /* The signal to the group also reaches processes that the tree does not list yet, and the others
@@ -133,12 +133,12 @@ static bool stop_all(struct tree *tree, pid_t child, int64_t *stopped)
             return false;
         int64_t looked = now();
         struct thread_states states = read_states(tree);
-        if (!states.any_runnable && !states.any_finishing) {
+        if (!states.runnable && !states.any_finishing) {
             *stopped = busy;
             return true;
         }
         busy = looked;
-        if (states.any_runnable)
+        if (states.runnable)
             *stopped = looked;
         else if (looked > *stopped + BLOCKED_PATIENCE)
             return true;
@@ -152,27 +152,29 @@ static bool has_ended(pid_t child)
     return waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid;
 }
 
-static int64_t pause_program(struct turn_taker *taker, pid_t child)
+int64_t turn_taker_resume(struct turn_taker *taker, pid_t child)
 {
-    int64_t stopped = 0;
-    char answer = stop_all(taker->tree, child, &stopped) ? 0 : TURN_UNSTOPPABLE;
-    if (!meter_send(taker->socket, &answer, 1) || !await_turn(taker))
+    if (!meter_send(taker->socket, &taker->stop_answer, 1) || !await_turn(taker))
         return -1;
     /* A program that was already exiting did not stop, so its time needs no correction. */
-    int64_t paused = now() - stopped;
+    int64_t paused = now() - taker->stopped;
     if (has_ended(child))
         paused = 0;
     signal_all(taker->tree, child, SIGCONT);
     return paused;
 }
 
-int64_t turn_taker_serve(struct turn_taker *taker, pid_t child)
+enum turn_event turn_taker_serve(struct turn_taker *taker, pid_t child)
 {
     char request = 0;
     if (!meter_receive(taker->socket, &request, 1))
-        return -1;
-    if (request == TURN_STOP)
-        return pause_program(taker, child);
-    char answer = is_waiting(taker->tree) ? TURN_WAITING : 0;
-    return meter_send(taker->socket, &answer, 1) ? 0 : -1;
+        return TURN_HUNG_UP;
+    if (request == TURN_STOP) {
+        taker->stop_answer = stop_all(taker->tree, child, &taker->stopped) ? 0 : TURN_UNSTOPPABLE;
+        return TURN_ENDED;
+    }
+    struct thread_states states = probe(taker->tree);
+    taker->runnable = states.runnable;
+    char answer = !states.runnable || states.any_blocked ? TURN_WAITING : 0;
+    return meter_send(taker->socket, &answer, 1) ? TURN_GOES_ON : TURN_HUNG_UP;
 }

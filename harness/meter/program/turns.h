@@ -11,6 +11,9 @@ struct turn_taker {
     int socket;        /* -1 unless the launch is interleaved */
     int owner;         /* the meter's own socket, which is readable once its owner has hung up */
     struct tree *tree; /* of the meter's descendants */
+    int runnable;      /* threads, at the last probe */
+    int64_t stopped;   /* when the last turn ended */
+    char stop_answer;
 };
 
 /* Connects to the socket called `name`, and waits for the first turn. Does nothing for an empty
@@ -18,9 +21,17 @@ struct turn_taker {
 bool turn_taker_join(struct turn_taker *taker, const char *name);
 void turn_taker_leave(struct turn_taker *taker);
 
-/* Serves one request; after a stop, it returns only at the next turn. `child` leads the program's
- * process group. Returns the nanoseconds that do not count as the program's time, or -1 if evenarm
- * has hung up, and the program must be killed. */
-int64_t turn_taker_serve(struct turn_taker *taker, pid_t child);
+enum turn_event {
+    TURN_GOES_ON,
+    TURN_ENDED,   /* the program is stopped; call turn_taker_resume() */
+    TURN_HUNG_UP, /* the program must be killed */
+};
+
+/* Serves one request. `child` leads the program's process group. */
+enum turn_event turn_taker_serve(struct turn_taker *taker, pid_t child);
+
+/* Lets the next arm run, and continues the program at its own next turn. Returns the nanoseconds
+ * that do not count as the program's time, or -1 if evenarm has hung up. */
+int64_t turn_taker_resume(struct turn_taker *taker, pid_t child);
 
 #endif

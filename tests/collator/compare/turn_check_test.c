@@ -1,5 +1,5 @@
 /* The self-check of interleaving, on a simulated machine. */
-#include "collator/data/comparison.h"
+#include "collator/compare/turn_check.h"
 #include "schemas/campaign/interleave.h"
 #include "schemas/util/array.h"
 #include "schemas/util/random.h"
@@ -91,6 +91,43 @@ Test(turn_check, a_bias_that_noise_hides_seldom_misleads)
     }
 }
 
+/* Each gap is near the limit of detection. The bias of the long turns is that of a cache which
+ * fills at once (1/9 of the gap), or so slowly that short turns add little to it. */
+Test(turn_check, a_bias_that_saturates_or_is_barely_detected_seldom_misleads)
+{
+    static const struct turn_world worlds[] = {{1, 1.0044, 1.0004, 0.01, 12},
+                                               {1, 1.003, 1.001, 0.01, 13},
+                                               {1, 1.006, 1.002, 0.01, 14},
+                                               {0.94, 0.98, 0.96, 0.1, 15},
+                                               {0.83, 1.02, 0.95, 0.25, 16}};
+    for (size_t i = 0; i < ARRAY_COUNT(worlds); i++) {
+        cr_expect_leq(run_trials(INTERLEAVED "reps: 26\n", worlds[i]).misled, TRIALS / 20);
+        cr_expect_leq(
+            run_trials(INTERLEAVED "reps: auto\nmax_reps: 40\nmargin: 0.01%\n", worlds[i]).misled,
+            TRIALS / 20);
+    }
+}
+
+Test(turn_check, a_gap_that_is_small_beside_the_change_is_not_reported)
+{
+    struct turn_counts counts =
+        run_trials(INTERLEAVED "reps: 20\n", (struct turn_world){3, 2.95, 2.995, 0.01, 17});
+    cr_expect_eq(counts.verdicts[VERDICT_HIGHER], TRIALS);
+    cr_expect_eq(counts.warned, 0);
+    cr_expect_leq(counts.missed, TRIALS / 20);
+}
+
+Test(turn_check, both_lengths_of_turn_have_both_orders_and_two_blocks_in_the_least_reps)
+{
+    int shorts = 0;
+    for (int rep = 0; rep < 62; rep += 2) {
+        cr_expect_eq(campaign_has_long_turns(rep), campaign_has_long_turns(rep + 1));
+        shorts += campaign_has_long_turns(rep) ? 0 : 2;
+        cr_expect(rep + 2 != TURN_CHECK_REPS || shorts == TURN_CHECK_REPS / 2);
+    }
+    cr_expect_eq(shorts, 22);
+}
+
 Test(turn_check, a_regression_that_turns_hide_is_within_the_interval)
 {
     struct turn_counts counts =
@@ -110,7 +147,7 @@ Test(turn_check, a_claim_that_long_turns_support_stands)
 Test(turn_check, without_a_bias_changes_are_found_and_equal_arms_are_not_called_different)
 {
     const char *keys = INTERLEAVED "reps: auto\nmargin: 0.2%\n";
-    struct turn_counts counts = run_trials(keys, (struct turn_world){1.01, 1.01, 1.01, 0.02, 4});
+    struct turn_counts counts = run_trials(keys, (struct turn_world){1.01, 1.01, 1.01, 0.014, 4});
     cr_expect_geq(counts.verdicts[VERDICT_HIGHER], TRIALS * 95 / 100);
     counts = run_trials(keys, (struct turn_world){1, 1, 1, 0.02, 5});
     cr_expect_leq(counts.verdicts[VERDICT_HIGHER] + counts.verdicts[VERDICT_LOWER], TRIALS / 20);

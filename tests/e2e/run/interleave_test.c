@@ -35,7 +35,7 @@ Test(interleave, a_whole_tree_takes_turns_and_is_labelled)
 {
     write_writer();
     struct outcome outcome =
-        launches_run("interleave: 2ms\nreps: 2\npin: observe\n" TWO_ARMS
+        launches_run("interleave: 8ms\nreps: 2\npin: observe\n" TWO_ARMS
                      "command: [sh, -c, 'setsid sh write.sh & sh write.sh; wait', '{arm}']\n");
     expect_status(outcome, 0);
     expect_turns_in_log();
@@ -48,7 +48,7 @@ Test(interleave, a_whole_tree_takes_turns_and_is_labelled)
 Test(interleave, all_ranks_take_turns_together)
 {
     write_writer();
-    expect_status(launches_run("interleave: 2ms\nreps: 2\nranks: 2\n" TWO_ARMS
+    expect_status(launches_run("interleave: 8ms\nreps: 2\nranks: 2\n" TWO_ARMS
                                "command: [sh, write.sh, '{arm}']\n"),
                   0);
     expect_turns_in_log();
@@ -64,7 +64,7 @@ static double started_at(const struct record *record)
 
 Test(interleave, wall_time_leaves_out_the_other_arm_and_turns_follow_length)
 {
-    expect_status(launches_run("interleave: 2ms\nreps: 2\n"
+    expect_status(launches_run("interleave: 8ms\nreps: 2\n"
                                "arms: [{name: a, command: subject threads 1 spin 40},\n"
                                "       {name: b, command: subject threads 1 spin 400}]\n"),
                   0);
@@ -82,7 +82,7 @@ Test(interleave, wall_time_leaves_out_the_other_arm_and_turns_follow_length)
 
 Test(interleave, a_sleep_is_counted_whole_and_reported)
 {
-    struct outcome outcome = launches_run("interleave: 2ms\nreps: 1\n"
+    struct outcome outcome = launches_run("interleave: 8ms\nreps: 1\n"
                                           "arms: [{name: a, command: subject spin 200},\n"
                                           "       {name: b, command: sleep 0.4}]\n");
     expect_status(outcome, 0);
@@ -130,6 +130,39 @@ Test(interleave, a_programs_own_timers_are_refused_or_left_out)
     const struct record *record = launches_find(launches_read("out"), "a", 0);
     cr_expect_eq(launches_metric(record, "n"), 3);
     cr_expect_null(metrics_find(&record->metrics, "solve_seconds"));
+}
+
+Test(interleave, cpu_seconds_is_measured_when_interleaved_or_compared)
+{
+    static const char *const keys[] = {"interleave: true", "compare: [cpu_seconds]"};
+    for (size_t i = 0; i < 2; i++) {
+        expect_status(launches_run(test_format(
+                          "reps: 1\ncommand: [echo, '{arm}']\n" TWO_ARMS "%s\n", keys[i])),
+                      0);
+        const struct record *record = launches_find(launches_read("out"), "a", 0);
+        cr_expect_float_eq(launches_metric(record, "cpu_seconds"),
+                           launches_metric(record, "user_seconds") +
+                               launches_metric(record, "system_seconds"),
+                           1e-9);
+        shell("rm -r out");
+    }
+    scratch_write("own.sh", "echo '{\"metrics\": {\"cpu_seconds\": 77}}' > $EVENARM_RESULT\n");
+    expect_status(
+        launches_run("compare: [cpu_seconds]\nreps: 1\ncommand: [sh, own.sh, '{arm}']\n" TWO_ARMS),
+        0);
+    cr_expect_eq(launches_metric(launches_find(launches_read("out"), "a", 0), "cpu_seconds"), 77);
+}
+
+Test(interleave, samples_between_turns_see_memory_and_too_many_threads)
+{
+    expect_status(launches_run("interleave: 8ms\nreps: 1\nthreads: 1\n"
+                               "arms: [{name: a, command: subject spin 100},\n"
+                               "       {name: b, command: subject threads 4 spin 100}]\n"),
+                  0);
+    struct launches launches = launches_read("out");
+    cr_expect_gt(launches_metric(launches_find(launches, "a", 0), "node_peak_pss_bytes"), 0);
+    cr_expect_not(launches_find(launches, "a", 0)->oversubscribed);
+    cr_expect(launches_find(launches, "b", 0)->oversubscribed);
 }
 
 Test(interleave, a_gate_that_passes_in_doubt_needs_the_reps_of_the_self_check)
