@@ -14,8 +14,8 @@ arms:
   - name: beside a copy
     threads: 2
     command: >-
-      evenarm-engine run problems/{problem}.json --max-weight {weight} --threads 1
-      --json {scratch}/copy.json &
+      EVENARM_RESULT={scratch}/copy.json
+      evenarm-engine run problems/{problem}.json --max-weight {weight} --threads 1 &
       evenarm-engine run problems/{problem}.json --max-weight {weight} --threads 1; wait
 cells:
   - {name: hubbard, vars: {problem: hubbard, weight: 6}}

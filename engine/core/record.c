@@ -129,11 +129,11 @@ static bool choose_count(const struct recording *recording, size_t *count)
     /* Rounded up, and in a form that the limit's option takes. */
     bool large = least > 16 << 20;
     return error_set(recording->pass.error, STATUS_INCOMPLETE,
-                     "no number of checkpoints fits a budget of %s; the least that would do is "
-                     "%.0f%s for each rank, with %zu checkpoint%s",
+                     "neither the whole graph nor any number of checkpoints fits a budget of %s; "
+                     "with checkpoints, the least that would do is "
+                     "%.0f%s for each rank, with %zu of them",
                      number_format_bytes((double)tracker->limit).text,
-                     ceil(least / (large ? 1 << 20 : 1 << 10)), large ? "MiB" : "KiB", best,
-                     text_plural(best));
+                     ceil(least / (large ? 1 << 20 : 1 << 10)), large ? "MiB" : "KiB", best);
 }
 
 /* Collective. Call after a survey. */

@@ -213,7 +213,8 @@ bool graph_build(struct graph *graph, struct build_request request, struct error
     mem_block_release(&world->tracker.scratch, &build.pruners);
     comm_plan_release(&build.comm);
     ok = ok && world_agree(world, true, error);
-    /* Only one thread of a rank may send messages. */
+    /* Two halves would both send messages, which only one thread may do. A segment's values must
+     * reach its end. */
     if (ok && world->ranks == 1 && propagation->gates_before + propagation->gates_after == 0)
         graph_find_middle(graph);
     return ok;

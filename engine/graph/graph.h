@@ -172,7 +172,7 @@ struct replay_request {
     const struct cut_numbers *end;
     /* Called before every few layers, unless NULL. False, which it must then return on every rank,
      * ends the replay with STATUS_INCOMPLETE. */
-    bool (*go_on)(void *context, size_t layer);
+    bool (*go_on)(void *context, size_t done);
     void *context;
 };
 

@@ -69,8 +69,9 @@ static bool make_room(struct replay_state *replay, size_t stride)
     const struct graph *graph = replay->request->graph;
     struct mem_account *scratch = &replay->world->tracker.scratch;
     describe_halves(replay, stride);
-    size_t count =
-        1 + (stride == 2 && graph->middle > 0 ? replay->request->problem->parameter_count : 0);
+    size_t count = 1; /* so that an empty graph has a block too */
+    if (stride == 2 && graph->middle > 0)
+        count += replay->request->problem->parameter_count;
     for (uint32_t local = 0; local < replay->world->partitions; local++) {
         const struct shard *shard = graph_shard(graph, local);
         count += stride * ((size_t)shard->node_count + shard->middle_node_count);
@@ -214,7 +215,7 @@ static double meet(struct replay_state *replay)
     return energy;
 }
 
-/* Only the calling thread, which is thread 0, may ask whether to go on. */
+/* Only the calling thread, which is thread 0, may ask whether to go on. It takes the first half. */
 static void half_task(void *context, uint32_t item, uint32_t thread)
 {
     struct replay_state *replay = context;
@@ -223,8 +224,8 @@ static void half_task(void *context, uint32_t item, uint32_t thread)
     bool ascends = half->replayer.back != half->replayer.transposed;
     for (size_t i = 0; i < half->layer_count && !replay->stopped; i++) {
         size_t layer = half->first_layer + (ascends ? i : half->layer_count - 1 - i);
-        if (thread == 0 && layer % LAYERS_PER_CHECK == 0 && request->go_on &&
-            !request->go_on(request->context, layer))
+        if (thread == 0 && i % LAYERS_PER_CHECK == 0 && request->go_on &&
+            !request->go_on(request->context, i))
             half->failed = !error_set(&half->error, STATUS_INCOMPLETE, "the replay was stopped");
         else
             half->failed = !replayer_run_layer(&half->replayer, layer, &half->error);

@@ -35,16 +35,16 @@ struct replayer {
 };
 
 /* Sizes everything for the widest layer, so that nothing can fail once messages are under way. */
-bool replayer_reserve(struct replayer *replay);
+bool replayer_reserve(struct replayer *replayer);
 
-static inline struct partition_state *replayer_part(const struct replayer *replay, uint32_t local)
+static inline struct partition_state *replayer_part(const struct replayer *replayer, uint32_t local)
 {
-    return (struct partition_state *)replay->parts.data + local;
+    return (struct partition_state *)replayer->parts.data + local;
 }
 
 /* Collective. */
-bool replayer_run_layer(struct replayer *replay, size_t layer, struct error *error);
+bool replayer_run_layer(struct replayer *replayer, size_t layer, struct error *error);
 
-void replayer_release(struct replayer *replay);
+void replayer_release(struct replayer *replayer);
 
 #endif

@@ -5,8 +5,11 @@
 #include "engine/input/load.h"
 #include "tests/support/support.h"
 
-/* Ranks outnumber the cores, and a wait must not be able to hang the suite. */
-#define MPIRUN "mpirun --oversubscribe --bind-to none --mca mpi_yield_when_idle 1 --timeout 300"
+/* Ranks outnumber the cores, and a wait must not be able to hang the suite. With ob1, OpenMPI
+ * starts without looking for a network. */
+#define MPIRUN                                                                                   \
+    "mpirun --oversubscribe --bind-to none --mca mpi_yield_when_idle 1 --mca pml ob1 --timeout " \
+    "300"
 
 /* scratch_enter(), and one thread for the programs that a test starts. */
 void engine_scratch_enter(void);

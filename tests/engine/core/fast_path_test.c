@@ -100,6 +100,32 @@ Test(fast_path, threads_and_kernels_change_no_bit)
     }
 }
 
+static bool count_and_stop(void *calls)
+{
+    ++*(int *)calls;
+    return false;
+}
+
+/* The graph has thousands of nodes, so the threads share it, and too few layers for a second
+ * question. */
+Test(fast_path, a_short_replay_on_two_threads_can_be_stopped)
+{
+    struct problem *problem =
+        problem_of("qreg q[12]; rx(0.3) q;", "Z0 Z1 Z2 Z3 Z4 Z5 Z6 Z7 Z8 Z9 Z10 Z11");
+    int calls = 0;
+    const struct core_options options = {
+        .threads = 2, .no_prune = true, .keep_replaying = count_and_stop, .context = &calls};
+    struct error error;
+    struct core *core = core_create(problem, &options, MPI_COMM_NULL, &error);
+    cr_assert(core && core_build_graph(core, &error), "%s", error.message);
+    for (int i = 1; i <= 20; i++) {
+        cr_expect_not(core_energy(core, problem->parameters, NULL, &error));
+        cr_expect_eq(calls, i);
+    }
+    core_destroy(core);
+    problem_destroy(problem);
+}
+
 Test(fast_path, linear_routing_gives_a_layer_few_partners)
 {
     const char *path = test_source("campaigns/problems/kicked-ising.json");
