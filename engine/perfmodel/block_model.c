@@ -24,19 +24,20 @@ double block_model_term_bytes(const struct pilot_series *series, const struct wo
     return bytes + fmin(bytes / 4, coef->slab_slack_bytes);
 }
 
-double block_model_peak_bytes(const struct pilot_series *series, const struct workload *work,
+double block_model_peak_bytes(const struct pilot_series *series, enum bound bound,
                               const struct geometry *geometry)
 {
     const struct coefficients *coef = series->coef;
+    const struct workload *work = &series->workloads[bound];
     double ranks = geometry->ranks;
     double terms = block_model_term_bytes(series, work) / ranks *
                    (1 + coef->outlet_slack * log2(ranks * geometry->threads));
     /* A thread's cells grow to the largest bucket that it takes, and only one takes the largest. */
-    double measured = pilot_series_in_blocks(series)->blocks.scratch_bytes;
-    double cells = fmax(measured - coef->window_bytes, 0) *
-                   pow(growth_of(series, work, COUNT_MOST_ROWS), coef->coset_power);
+    const double powers[BOUND_COUNT] = {0, coef->bucket_power, coef->bucket_power_high};
+    double scratch = pilot_series_in_blocks(series)->blocks.scratch_bytes *
+                     pow(fmax(growth_of(series, work, COUNT_MOST_ROWS), 1), powers[bound]);
     double buffers = ranks > 1 ? fmin(2 * terms, coef->round_bytes) : 0;
-    return terms + fmin(measured, coef->window_bytes) + cells * sqrt(geometry->threads) + buffers;
+    return terms + scratch * sqrt(geometry->threads) + buffers;
 }
 
 double block_model_seconds(const struct pilot_series *series, const struct workload *work,
@@ -44,13 +45,13 @@ double block_model_seconds(const struct pilot_series *series, const struct workl
 {
     const struct coefficients *coef = series->coef;
     const struct pilot *pilot = pilot_series_in_blocks(series);
-    double seconds = pilot->blocks.seconds * fmax(work_in_cache(coef, work), 1) /
-                     fmax(work_in_cache(coef, &pilot->work), 1);
+    double seconds = pilot->blocks.seconds * fmax(work_in_blocks(coef, work), 1) /
+                     fmax(work_in_blocks(coef, &pilot->work), 1);
     double cores = (double)geometry_ranks_per_node(geometry) * geometry->threads;
     double workers = (double)geometry->ranks * geometry->threads;
     /* A window is not done before its largest bucket is. */
     double largest = pilot->blocks.largest_terms / fmax(pilot->blocks.moved_terms, 1) *
-                     pow(growth_of(series, work, COUNT_MOST_ROWS), coef->coset_power - 1);
+                     pow(growth_of(series, work, COUNT_MOST_ROWS), coef->bucket_power - 1);
     double unshared = profile_share_below(&work->rows, THREAD_POOL_WORK_TO_SHARE);
     double share = unshared + (1 - unshared) * fmax(1 / workers, fmin(largest, 1));
     return seconds * share * (1 + coef->core_loss * log2(cores));

@@ -9,7 +9,7 @@
 double block_model_term_bytes(const struct pilot_series *series, const struct workload *work);
 
 /* On the fullest rank. */
-double block_model_peak_bytes(const struct pilot_series *series, const struct workload *work,
+double block_model_peak_bytes(const struct pilot_series *series, enum bound bound,
                               const struct geometry *geometry);
 
 /* Without communication. */

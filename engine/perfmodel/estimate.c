@@ -56,7 +56,7 @@ static void put_graph(const struct metric_writer *writer, const struct memory_us
 }
 
 /* Spare capacity that is never touched is not resident. The heap's gaps are, and they come with
- * small partitions, whose blocks do not get memory mappings of their own. */
+ * small partitions, whose blocks do not get memory mappings of their own. Chunks leave none. */
 static double resident_bytes(const struct metric_writer *writer, double allocated)
 {
     const struct coefficients *coef = writer->series->coef;
@@ -64,6 +64,9 @@ static double resident_bytes(const struct metric_writer *writer, double allocate
                                          coef->resident_high};
     const double gaps[BOUND_COUNT] = {0, coef->heap_gaps, coef->heap_gaps_high};
     double small = 1 - saturation(allocated / writer->geometry->partitions, coef->heap_gap_bytes);
+    struct task task = writer->series->options.task;
+    if (!task.operations[CORE_BUILD_GRAPH])
+        small *= task.in_blocks ? 0 : coef->untaped_gaps;
     return allocated * (touched[writer->bound] + gaps[writer->bound] * small);
 }
 

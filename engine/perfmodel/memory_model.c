@@ -232,16 +232,17 @@ static void add_checkpoints(struct memory_use *use, const struct pilot_series *s
     use->most_bytes = held + use->peak_bytes[CORE_GRADIENT];
 }
 
-static void add_peaks(struct memory_use *use, const struct pilot_series *series,
+static void add_peaks(struct memory_use *use, const struct pilot_series *series, enum bound bound,
                       const struct placed_workload *to)
 {
     const struct pilot *pilot = pilot_series_last(series);
     const struct placed_workload from = place(&pilot->work, &pilot->spec.geometry);
     const bool *wanted = series->options.task.operations;
     double share = profile_fullest_cell(to->rows, to->geometry->ranks) / to->rows;
-    double forward = term_table_bytes(series, &from, to) + offer_buffer_bytes(to);
+    double tables = term_table_bytes(series, &from, to);
+    double forward = tables + offer_buffer_bytes(to);
     use->most_bytes = use->peak_bytes[CORE_PROPAGATE] =
-        series->options.task.in_blocks ? block_model_peak_bytes(series, to->work, to->geometry)
+        series->options.task.in_blocks ? block_model_peak_bytes(series, bound, to->geometry)
                                        : share * forward;
     if (!wanted[CORE_BUILD_GRAPH])
         return;
@@ -253,7 +254,10 @@ static void add_peaks(struct memory_use *use, const struct pilot_series *series,
                       CLOSE_SLACK * to->counts[COUNT_PAYLOAD_BYTES] +
                       in_blocks(to, use->layer_core_bytes) + in_blocks(to, use->slot_record_bytes) +
                       in_blocks(to, use->exchange_layout_bytes);
-    use->peak_bytes[CORE_BUILD_GRAPH] = share * fmax(forward + tape, backward);
+    double recording = offer_buffer_bytes(to) +
+                       tables * pilot->fullest_table_bytes / fmax(pilot->term_table_bytes, 1) +
+                       tape * fmin(pilot->fullest_scratch_bytes / fmax(pilot->scratch_bytes, 1), 1);
+    use->peak_bytes[CORE_BUILD_GRAPH] = share * fmax(fmax(forward, recording), backward);
     use->most_bytes =
         fmax(use->most_bytes * wanted[CORE_PROPAGATE], use->peak_bytes[CORE_BUILD_GRAPH]);
     double held = share * (kept + use->graph_bytes);
@@ -291,7 +295,7 @@ struct memory_use memory_model_predict(const struct pilot_series *series, enum b
     if (task_ends_packed(series->options.task))
         use.operator_bytes = block_model_term_bytes(series, run.work);
     add_graph(&use, &run);
-    add_peaks(&use, series, &run);
+    add_peaks(&use, series, bound, &run);
     double unmodelled = bound == BOUND_HIGH ? UNMODELLED_BYTES : 0;
     for (size_t i = 0; i < CORE_OPERATION_COUNT; i++)
         use.peak_bytes[i] = use.peak_bytes[i] * factor + unmodelled;

@@ -67,8 +67,13 @@ static bool after_gate(const struct core_progress *progress, void *context)
     if ((double)first->steps > pilot->work.counts[COUNT_STEPS])
         count_step(core, &core->problem->gates[progress->gate_count - progress->gates_done],
                    &pilot->work);
-    raise_to(&pilot->term_table_bytes, (double)core->world.tracker.terms.live);
+    double tables = (double)core->world.tracker.terms.live;
+    raise_to(&pilot->term_table_bytes, tables);
     pilot->scratch_bytes = (double)core->world.tracker.scratch.live;
+    if (tables + pilot->scratch_bytes > pilot->fullest_table_bytes + pilot->fullest_scratch_bytes) {
+        pilot->fullest_table_bytes = tables;
+        pilot->fullest_scratch_bytes = pilot->scratch_bytes;
+    }
     pilot->columns = first->column_count;
     if (progress->gates_done == progress->gate_count)
         running->last_gate_seconds = running->clock();

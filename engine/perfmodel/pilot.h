@@ -31,7 +31,10 @@ struct pilot {
     struct block_pilot blocks;
     double term_table_bytes; /* the peak of the rows and their indices */
     double scratch_bytes;    /* all other memory at the last gate, the tape included */
-    double columns;          /* of one partition's term table */
+    /* Those two at the gate where their sum is largest. Tables shrink while a tape grows. */
+    double fullest_table_bytes;
+    double fullest_scratch_bytes;
+    double columns; /* of one partition's term table */
     double occupied_slots;
     double refusals; /* the share of all new terms that max_weight refused */
     double crowding; /* the share of the final terms within two weight steps of max_weight */

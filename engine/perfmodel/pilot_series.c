@@ -226,8 +226,8 @@ static bool add_blocks(struct pilot_series *series, struct pilot *pilot, struct 
 }
 
 /* If the pilots build graphs, those give the counts, and a propagation in blocks only gives its own
- * speed and sizes. So it is left out once there is a prediction, and then gets what the ladder has
- * left over. If it fails, a smaller one still serves. */
+ * speed and sizes. So one is run for the first prediction, and one here with what the ladder
+ * has left over. If this one fails, the first still serves. */
 static void end_in_blocks(struct pilot_series *series)
 {
     double left = fmax(pilot_series_work_left(series), BLOCK_SHARE * series->spent_work);
@@ -251,13 +251,15 @@ static bool run_level(struct pilot_ladder *ladder, struct error *error)
     bool ok = pilot_run(series->problem, series->options.task, spec, pilot, error);
     series->spent_work += pilot_work(series, &pilot->work);
     series->spent_seconds += pilot->spent_seconds;
-    if (ok && series->usable_count < USABLE_PILOTS && lacks_blocks(series, pilot))
+    size_t usable =
+        pilot->work.counts[COUNT_OFFERS] >= USABLE_OFFERS ? series->usable_count + 1 : 0;
+    bool first_prediction = usable == USABLE_PILOTS || (exact && usable < USABLE_PILOTS);
+    if (ok && first_prediction && lacks_blocks(series, pilot))
         ok = add_blocks(series, pilot, error);
     if (!ok)
         return false;
     series->pilot_count++;
-    series->usable_count =
-        pilot->work.counts[COUNT_OFFERS] >= USABLE_OFFERS ? series->usable_count + 1 : 0;
+    series->usable_count = usable;
     series->exact = exact;
     for (size_t i = 0; exact && i < BOUND_COUNT; i++)
         series->workloads[i] = pilot->work;

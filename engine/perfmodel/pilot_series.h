@@ -62,12 +62,15 @@ static inline const struct pilot *pilot_series_last(const struct pilot_series *s
 void pilot_series_extrapolate(const struct pilot_series *series, struct truncation limits,
                               struct workload *workloads);
 
-/* The largest pilot that has run in blocks. The task must propagate in blocks. */
+/* The largest pilot that has run in blocks. The task must propagate in blocks. In a copy of a
+ * series with a lower `pilot_count`, it may be a later one. */
 static inline const struct pilot *pilot_series_in_blocks(const struct pilot_series *series)
 {
     const struct pilot *pilot = pilot_series_last(series);
-    while (!pilot->blocks.finished)
+    while (!pilot->blocks.finished && pilot > series->pilots)
         pilot--;
+    while (!pilot->blocks.finished)
+        pilot++;
     return pilot;
 }
 

@@ -3,6 +3,7 @@
  * which one that the runs say nothing about therefore keeps. */
 #include "engine/perfmodel/refit.h"
 
+#include "engine/perfmodel/block_model.h"
 #include "engine/problem/model.h"
 #include "schemas/util/alloc.h"
 #include "schemas/util/array.h"
@@ -11,7 +12,8 @@
 #include <stdlib.h>
 
 enum {
-    RESIDUALS = 2 * CORE_OPERATION_COUNT, /* of a sample; the first half are its predictions' */
+    TIMES = CORE_OPERATION_COUNT + 1, /* of a sample: each operation, then propagate in blocks */
+    RESIDUALS = 2 * TIMES,            /* of a sample; the first half are its predictions' */
     FIT_STEPS = 16,
     SOLVER_SWEEPS = 300,
     MOST_HALF_OCTAVES = 8, /* of min_coeff, between the last pilot and the run */
@@ -104,7 +106,9 @@ static bool run_sample(struct refit_sample *sample, struct geometry geometry, do
     if (!pilot_run(sample->problem, all_operations, spec, &sample->run, error))
         return false;
     sample->run.seconds[CORE_PROPAGATE] = propagate_seconds;
-    return true;
+    struct pilot *last = &sample->series->pilots[sample->series->pilot_count - 1];
+    return pilot_run_in_blocks(sample->problem, all_operations, last, error) &&
+           pilot_run_in_blocks(sample->problem, all_operations, &sample->run, error);
 }
 
 bool refit_sample_measure(struct refit_sample *sample, size_t index, double seconds,
@@ -146,16 +150,23 @@ static void time_residuals(const struct refit_sample *sample, double *residuals)
     struct time_parts assumed = time_model_predict(&speeds, &run->work, &run->spec.geometry);
     for (size_t i = 0; i < CORE_OPERATION_COUNT; i++) {
         residuals[i] = log(calibrated.operations[i] / run->seconds[i]);
-        residuals[CORE_OPERATION_COUNT + i] =
-            ALLOWANCE_WEIGHT * log(assumed.operations[i] / run->seconds[i]);
+        residuals[TIMES + i] = ALLOWANCE_WEIGHT * log(assumed.operations[i] / run->seconds[i]);
     }
+    const struct coefficients *coef = sample->series->coef;
+    const struct pilot *last = pilot_series_last(sample->series);
+    double in_blocks = block_model_seconds(sample->series, &run->work, &run->spec.geometry);
+    double assumed_share =
+        work_in_blocks(coef, &last->work) / coef->work_per_second / last->blocks.seconds;
+    residuals[TIMES - 1] = log(in_blocks / run->blocks.seconds);
+    residuals[RESIDUALS - 1] =
+        ALLOWANCE_WEIGHT * log(assumed_share * in_blocks / run->blocks.seconds);
 }
 
 static void growth_residuals(const struct refit_sample *sample, double *residuals)
 {
-    const enum count kinds[RESIDUALS] = {COUNT_MOST_ROWS, COUNT_OFFERS, COUNT_ROW_STEPS,
-                                         COUNT_ENDPOINTS, COUNT_SITES,  COUNT_PEAK_SITES,
-                                         COUNT_STEPS,     COUNT_LAYERS};
+    const enum count kinds[RESIDUALS] = {
+        COUNT_MOST_ROWS, COUNT_OFFERS,     COUNT_ROW_STEPS, COUNT_ENDPOINTS, COUNT_NODES,
+        COUNT_SITES,     COUNT_PEAK_SITES, COUNT_STEPS,     COUNT_ROTATIONS, COUNT_LAYERS};
     struct workload workloads[BOUND_COUNT];
     pilot_series_extrapolate(sample->series, sample->run.spec.limits, workloads);
     for (size_t i = 0; i < RESIDUALS; i++)

@@ -11,7 +11,7 @@ enum refit_kind {
     REFIT_SET,    /* not fitted */
 };
 
-/* A run of all four operations, and the pilots that predict it. */
+/* A run of all four operations and of a propagation in blocks, and the pilots that predict it. */
 struct refit_sample {
     struct problem *problem;
     struct pilot_series *series;

@@ -48,21 +48,36 @@ bool speeds_measure(struct speeds *speeds, struct error *error)
     return true;
 }
 
-/* The time of a rank's busiest thread, over the time that one thread on an idle node would need. */
+/* The time of a rank's busiest team, over the time that one team would need. */
+static double team_share(const struct coefficients *coef, const struct geometry *geometry,
+                         enum core_operation operation)
+{
+    return geometry_teams(geometry, operation) > 1 ? (1 + coef->team_loss) / 2 : 1;
+}
+
+/* The time of a team's busiest thread, over the time that one thread on an idle node would need. */
 static double thread_share(const struct coefficients *coef, const struct workload *work,
                            const struct geometry *geometry, enum core_operation operation)
 {
     double tasks = fmax(geometry->partitions / (geometry_is_paired(geometry) ? 2.0 : 1.0), 1);
-    double threads = fmin(geometry->threads, tasks);
+    uint32_t teams = geometry_teams(geometry, operation);
+    double threads = fmin(floor((double)geometry->threads / teams), tasks);
     double ranks = geometry->ranks;
     double unshared = core_is_replay(operation)
                           ? profile_share_below(&work->endpoints, THREAD_POOL_WORK_TO_SHARE * ranks)
                           : profile_share_below(&work->rows, coef->threaded_rows * ranks);
     double loss = core_is_replay(operation) ? coef->replay_thread_loss : coef->thread_loss;
     double busiest = ceil(tasks / threads) / tasks * (1 + loss * log2(threads));
-    double cores = geometry_ranks_per_node(geometry);
+    double cores = (double)geometry_ranks_per_node(geometry) * teams;
     return unshared * (1 + coef->core_loss * log2(cores)) +
            (1 - unshared) * busiest * (1 + coef->core_loss * log2(cores * threads));
+}
+
+/* The time of a unit of serial work. In a replay that is finding each layer's slots, of which a
+ * pilot's short replay does too little to show the speed. */
+static double serial_seconds(const struct speeds *speeds, enum core_operation operation)
+{
+    return speeds->unit_seconds[core_is_replay(operation) ? CORE_BUILD_GRAPH : operation];
 }
 
 static double compute_seconds(const struct speeds *speeds, const struct workload *work,
@@ -75,7 +90,9 @@ static double compute_seconds(const struct speeds *speeds, const struct workload
     const struct profile *items = core_is_replay(operation) ? &work->endpoints : &work->offers;
     double shared = units.shared * thread_share(coef, work, geometry, operation) *
                     profile_imbalance(items, geometry->ranks);
-    return ((shared + units.serial) * speeds->unit_seconds[operation] +
+    double seconds =
+        shared * speeds->unit_seconds[operation] + units.serial * serial_seconds(speeds, operation);
+    return (seconds * team_share(coef, geometry, operation) +
             units.record_bytes * speeds->write_seconds * coef->record_factor) /
            geometry->ranks;
 }
@@ -192,8 +209,9 @@ double time_model_lower_bound(const struct speeds *speeds, const struct geometry
             continue;
         }
         struct work_units least = work_lower_bound(series->coef, work, geometry, i);
-        seconds += (least.shared * thread_share(series->coef, work, geometry, i) + least.serial) *
-                   speeds->unit_seconds[i];
+        double shared = least.shared * thread_share(series->coef, work, geometry, i);
+        seconds += (shared * speeds->unit_seconds[i] + least.serial * serial_seconds(speeds, i)) *
+                   team_share(series->coef, geometry, i);
     }
     return seconds / geometry->ranks + startup_seconds(speeds, geometry);
 }

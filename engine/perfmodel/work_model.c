@@ -26,6 +26,12 @@ static double endpoint_work(const struct coefficients *coef, enum core_operation
     return operation == CORE_ENERGY ? coef->energy_endpoint : coef->gradient_endpoint;
 }
 
+/* The unit for finding a layer's endpoints, which costs the same in each pass over the graph. */
+static double pass_work(const struct coefficients *coef, enum core_operation operation)
+{
+    return (operation == CORE_ENERGY ? 1 : 2) * coef->energy_endpoint;
+}
+
 double work_in_cache(const struct coefficients *coef, const struct workload *work)
 {
     return work->counts[COUNT_OFFERS] + work->counts[COUNT_ROW_STEPS] * coef->row_work +
@@ -34,7 +40,9 @@ double work_in_cache(const struct coefficients *coef, const struct workload *wor
 
 double work_in_blocks(const struct coefficients *coef, const struct workload *work)
 {
-    return coef->block_work * work_in_cache(coef, work);
+    return work->counts[COUNT_OFFERS] * coef->block_offer +
+           work->counts[COUNT_ROW_STEPS] * coef->block_row +
+           work->counts[COUNT_STEPS] * coef->block_step;
 }
 
 struct work_units work_lower_bound(const struct coefficients *coef, const struct workload *work,
@@ -47,8 +55,8 @@ struct work_units work_lower_bound(const struct coefficients *coef, const struct
         double shared =
             indices * (1 + coef->cold_endpoint * cold) + counts[COUNT_NODES] * coef->node;
         double serial = geometry->ranks * (counts[COUNT_LAYERS] * coef->layer + coef->replay_start);
-        double unit = endpoint_work(coef, operation);
-        return (struct work_units){.shared = unit * shared, .serial = unit * serial};
+        return (struct work_units){.shared = endpoint_work(coef, operation) * shared,
+                                   .serial = pass_work(coef, operation) * serial};
     }
     double steps = counts[COUNT_STEPS] * coef->step_work;
     double shared = (work_in_cache(coef, work) - steps) *
@@ -107,10 +115,10 @@ static void add_layer_traffic(struct work_units *units, const struct coefficient
         serial += (geometry->layout->exchange_width > 0 ? visits * world : traffic.slots) *
                   coef->scanned_slot;
     double layers = work->counts[COUNT_LAYERS] * geometry->ranks;
-    if (geometry->threads > 1 && layers > 0)
+    if (geometry->threads / geometry_teams(geometry, operation) > 1 && layers > 0)
         serial += layers * saturation(endpoints / layers, THREAD_POOL_WORK_TO_SHARE) *
                   coef->threaded_layer;
-    units->serial += unit * serial;
+    units->serial += pass_work(coef, operation) * serial;
 }
 
 struct work_units work_of_operation(const struct coefficients *coef, const struct workload *work,

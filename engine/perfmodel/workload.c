@@ -100,6 +100,11 @@ const char *geometry_routing_name(const struct geometry *geometry)
     return routing_name(&(struct routing){.kind = geometry->routing});
 }
 
+uint32_t geometry_teams(const struct geometry *geometry, enum core_operation operation)
+{
+    return core_is_replay(operation) && geometry->ranks == 1 && geometry->threads > 1 ? 2 : 1;
+}
+
 bool geometry_is_paired(const struct geometry *geometry)
 {
     struct routing routing;

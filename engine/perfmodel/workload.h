@@ -135,6 +135,10 @@ uint32_t geometry_world(const struct geometry *geometry);
 uint32_t geometry_ranks_per_node(const struct geometry *geometry);
 const char *geometry_routing_name(const struct geometry *geometry);
 
+/* The teams into which a rank's threads are divided. On one rank, two teams replay a graph from its
+ * two ends. */
+uint32_t geometry_teams(const struct geometry *geometry, enum core_operation operation);
+
 /* Whether at every gate each partition exchanges offers with just one other. */
 bool geometry_is_paired(const struct geometry *geometry);
 
@@ -152,7 +156,7 @@ struct traffic workload_traffic(const struct workload *work, const struct geomet
 /* The cost of one operation, summed over the ranks, in the unit of coefficients.def. */
 struct work_units {
     double shared;       /* divided among a rank's threads */
-    double serial;       /* done by one thread of a rank */
+    double serial;       /* done by one thread of a team */
     double record_bytes; /* of slot records, which are written to new pages */
 };
 

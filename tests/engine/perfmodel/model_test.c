@@ -113,6 +113,21 @@ Test(plan_model, the_lazy_search_finds_what_costing_everything_finds)
     problem_destroy(problem);
 }
 
+Test(plan_model, a_replay_reads_its_slots_at_one_speed_in_each_pass_and_in_two_teams)
+{
+    static struct pilot_series series = {.coef = &coefficients_shipped,
+                                         .options.task.operations = {false, true, true, true}};
+    const struct workload empty_layers = {.counts[COUNT_LAYERS] = 1000};
+    const struct speeds speeds = {&series, .unit_seconds = {1e-8, 1e-8, 5e-8, 7e-8}};
+    struct geometry geometry = {1, 1, 1, 256, ROUTING_LINEAR, &layout_dense};
+    struct time_parts one = time_model_predict(&speeds, &empty_layers, &geometry);
+    cr_assert_float_eq(one.operations[CORE_GRADIENT] / one.operations[CORE_ENERGY], 2, 1e-9);
+    geometry.threads = 2;
+    struct time_parts two = time_model_predict(&speeds, &empty_layers, &geometry);
+    cr_assert_float_eq(two.operations[CORE_ENERGY] / one.operations[CORE_ENERGY],
+                       (1 + coefficients_shipped.team_loss) / 2, 1e-9);
+}
+
 Test(plan_model, few_partitions_are_offered_only_while_they_stay_small)
 {
     struct error error;

@@ -69,6 +69,17 @@ Test(plan, fitted_terms_lie_in_their_ranges_and_repeat)
     cr_assert(metric_of(again, "graph_bytes") == metric_of(plans[0], "graph_bytes"));
 }
 
+Test(plan, the_peak_of_build_graph_allows_for_tables_that_shrink_while_the_tape_grows)
+{
+    expect_status(shell("evenarm-engine generate kicked-ising --steps 15 --x-angle 0.79 "
+                        "--max-weight 11 --min-coeff 4e-4 --observable 'Z84 Z85' >p.json"),
+                  0);
+    json_t *plan = planned("p.json", "--ops energy --threads 1 --partitions 4 --exact");
+    json_t *run = engine_result("p.json --ops energy --threads 1 --partitions 4");
+    const char *name = "build_graph_peak_bytes";
+    cr_expect_float_eq(metric_of(plan, name) / metric_of(run, name), 1, 0.08);
+}
+
 Test(plan, answers_for_the_largest_world_without_its_memory)
 {
     json_t *plan = planned(kicked(), "--max-weight 6 --ops energy --layout retained --ranks 4096 "

@@ -1,4 +1,5 @@
 /* The refit, on real counts. Measured times are replaced or not judged. */
+#include "engine/perfmodel/block_model.h"
 #include "engine/perfmodel/refit.h"
 #include "schemas/util/file.h"
 #include "tests/engine/helpers.h"
@@ -38,6 +39,9 @@ static void plant_times(struct refit_sample *sample, const struct coefficients *
     struct time_parts time =
         time_model_predict(&sample->speeds, &sample->run.work, &sample->run.spec.geometry);
     memcpy(sample->run.seconds, time.operations, sizeof time.operations);
+    last->blocks.seconds = work_in_blocks(truth, &last->work) / truth->work_per_second;
+    sample->run.blocks.seconds =
+        block_model_seconds(series, &sample->run.work, &sample->run.spec.geometry);
 }
 
 static void plant_counts(struct refit_sample *sample, const struct coefficients *truth)
@@ -61,7 +65,8 @@ Test(plan_refit, planted_coefficients_are_recovered_and_the_others_stay)
     truth.record_factor *= 2;
     truth.scanned_slot /= 2;
     truth.gradient_endpoint *= 2;
-    truth.untaped_share = 0.5;
+    truth.untaped_share = 0.4;
+    truth.block_offer *= 2;
     for (size_t i = 0; i < count; i++)
         plant_times(&samples[i], &truth);
     struct coefficients fitted = refit_solve(samples, count, REFIT_TIME);
@@ -72,6 +77,7 @@ Test(plan_refit, planted_coefficients_are_recovered_and_the_others_stay)
     expect_recovered(scanned_slot);
     expect_recovered(gradient_endpoint);
     expect_recovered(untaped_share);
+    expect_recovered(block_offer);
     cr_expect(fitted.thread_loss == coefficients_shipped.thread_loss, "no run had two threads");
     cr_expect(fitted.core_loss == coefficients_shipped.core_loss);
     cr_expect(fitted.fade_last == coefficients_shipped.fade_last);
