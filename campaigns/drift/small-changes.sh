@@ -12,7 +12,7 @@ usage: $0 [-n TRIALS] [-s SECONDS] [-m MILLIS] [-t TOOL,...] FOLDER ROW...
   MILLIS   of CPU time in a launch (default: 450)
   TOOL     hyperfine, evenarm, interleaved (the default is these three), interleaved-auto
   ROW      idle-CASE, load-CASE or busy-CASE, where CASE is same, 1, 3 (percent slower),
-           or a pair of data sizes: 16K-700K, 16K-1400K, 64M-700K, 12M-6M
+           or a pair of data sizes: 16K-350K, 16K-700K, 16K-1400K, 64M-700K, 12M-6M
 END
     exit 2
 }
@@ -47,8 +47,9 @@ arms() {
     case $1 in
     same) echo "old: $steps, new: $steps" ;;
     1 | 3) echo "old: $steps, new: $((steps * (100 + $1) / 100))" ;;
-    16K-700K) echo "old: $(sized 100 16), new: $(sized 100 700)" ;;
-    16K-1400K) echo "old: $(sized 100 16), new: $(sized 100 1400)" ;;
+    16K-350K | 16K-700K | 16K-1400K)
+        echo "old: $(sized 100 16), new: $(sized 100 "$(echo "${1#16K-}" | tr -d K)")"
+        ;;
     64M-700K) echo "old: $(sized 100 65536), new: $(sized 89 700)" ;;
     12M-6M) echo "old: $(sized 100 12288), new: $(sized 82 6144)" ;;
     *) usage ;;
