@@ -14,6 +14,7 @@
 
 /* Stricter than the warning of a bias, since equal arms can fail a gate this often by chance. */
 #define BIAS_ALPHA 0.01
+#define BIAS_ALPHA_REPS 10 /* fewer cannot give that p, so any warning counts */
 
 /* What one comparison says about a gate, in the order in which they are reported. */
 enum gate_case {
@@ -21,6 +22,7 @@ enum gate_case {
     GATE_UNMEASURED, /* no range or no verdict */
     GATE_POWERLESS,  /* in doubt, and with too few reps to break it */
     GATE_BIASED,     /* in doubt, since interleaving biases the ratio */
+    GATE_WIDENED,    /* the sign test breaks it, and only the self-check's range leaves doubt */
     GATE_TAIL_SHOWN, /* a minority of reps breaks it, though the median may not */
     GATE_LIKELY,     /* it breaks the gate, but only before the correction */
     GATE_TAIL_SUSPECTED,
@@ -147,6 +149,15 @@ static size_t reps_needed(const struct evaluation *evaluation, const struct comp
                             comparison->metric_name, evaluation->correction.family);
 }
 
+static bool sign_test_breaks(const struct evaluation *evaluation,
+                             const struct comparison *comparison)
+{
+    const struct assertion_gate *gate = &evaluation->assertion->gate;
+    enum verdict side = comparison->higher > comparison->lower ? VERDICT_HIGHER : VERDICT_LOWER;
+    return (gate->limit || !gate_allows(gate, side)) &&
+           p_against(gate, comparison) < evaluation->correction.alpha;
+}
+
 static enum gate_case case_of(const struct evaluation *evaluation,
                               const struct comparison *comparison)
 {
@@ -155,9 +166,11 @@ static enum gate_case case_of(const struct evaluation *evaluation,
                                        : case_of_verdict(evaluation, comparison);
     if (found != GATE_LIKELY && found != GATE_OPEN)
         return found;
-    if (comparison->turns.depends && comparison->turns.p < BIAS_ALPHA)
-        return GATE_BIASED;
     size_t reps = comparison->pairs * family_reps_per_pair(comparison->test);
+    if (comparison->turns.depends && (comparison->turns.p < BIAS_ALPHA || reps < BIAS_ALPHA_REPS))
+        return GATE_BIASED;
+    if (comparison->turns.applies && sign_test_breaks(evaluation, comparison))
+        return GATE_WIDENED;
     if (gate_passes_doubt(gate) && reps < reps_needed(evaluation, comparison))
         return GATE_POWERLESS;
     return case_of_tail(gate, comparison) == GATE_TAIL_SHOWN ? GATE_TAIL_SHOWN : found;
@@ -214,6 +227,11 @@ static void put_case(struct buffer *out, const struct evaluation *evaluation,
     else if (found == GATE_BIASED)
         buffer_puts(out, "; this doubt does not pass, since the ratio depends on the turn; measure "
                          "without interleave");
+    else if (found == GATE_WIDENED)
+        buffer_printf(out,
+                      "; this doubt does not pass, since the measured x%.3f breaks the gate unless "
+                      "it is a bias of the turns; use more reps, or measure without interleave",
+                      comparison->ratio);
     else if (found == GATE_OPEN)
         buffer_puts(out, ", which leaves it in doubt; more reps would narrow that");
 }
@@ -222,7 +240,7 @@ static void put_case(struct buffer *out, const struct evaluation *evaluation,
 static bool fails(const struct assertion_gate *gate, enum gate_case found)
 {
     if (found == GATE_BROKEN || found == GATE_UNMEASURED || found == GATE_POWERLESS ||
-        found == GATE_BIASED)
+        found == GATE_BIASED || found == GATE_WIDENED)
         return true;
     return found != GATE_TAIL_SUSPECTED && !gate_passes_doubt(gate);
 }

@@ -191,7 +191,8 @@ static void write_turns(struct buffer *text, const struct comparison *comparison
                 turns->depends
                     ? "Interleaving biases it, as when the arms use the cache differently, "
                       "so its interval was widened. Use longer turns, or no `interleave`."
-                    : "A bias of the turns could explain the difference; more reps would tell.");
+                    : "These reps are too noisy to rule out a bias of the turns as large as the "
+                      "change; more reps would tell.");
 }
 
 static void write_advice(struct buffer *text, const struct comparison *comparison,

@@ -14,9 +14,10 @@
 #define LEAST_GAP 0.003
 #define LEAST_GAP_OF_CHANGE 0.05
 
-/* The bias that is allowed for at long turns, in gaps. It would be 1/9 if it were proportional to
- * the number of turns, but it is more if a cache fills or empties slowly. So the allowance grows
- * with the largest gap that the data leave possible, by one for each GAP_PER_ALLOWANCE. */
+/* The allowance is the bias that long turns may have, as a multiple of the gap. A bias in
+ * proportion to the number of turns would be 1/9 of the gap, but a cache that fills slowly has
+ * more. So it is the largest gap that the data leave possible, over GAP_PER_ALLOWANCE, kept within
+ * these limits. */
 #define LEAST_ALLOWANCE 0.5
 #define MOST_ALLOWANCE 2
 #define GAP_PER_ALLOWANCE 0.03

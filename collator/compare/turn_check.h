@@ -33,7 +33,7 @@ void turn_ratios_add(struct turn_ratios *ratios, int rep, double ratio);
 void turn_ratios_release(struct turn_ratios *ratios);
 
 /* Sorts the ratios and tests whether they depend on the turn. With too few, the result's reals are
- * NaN. Its range always is. */
+ * NaN. `low` and `high` are always NaN. */
 struct turn_check turn_check_test(const struct turn_ratios *ratios);
 
 /* The same, with the range, which takes longer. */

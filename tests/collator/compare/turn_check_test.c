@@ -169,14 +169,19 @@ Test(turn_check, a_noisy_plain_run_gets_advice_with_a_count_of_reps)
     expect_lacks(run_trials(INTERLEAVED "reps: 20\n", world).advice, "--interleave");
 }
 
-static enum status gate_status(const char *path, double of_short, double of_long)
+#define LIMIT "not_higher_by: 2%, in_doubt: pass"
+
+/* Each rep's ratio is that of its turn, plus one of five steps of `noise`. */
+static enum status gate_status(const char *path, const char *rule, int reps,
+                               struct turn_world world)
 {
-    struct made_run *run = judged_start(
-        path,
-        INTERLEAVED "reps: 20\narms: [{name: a}, {name: b}]\n"
-                    "assert: [{name: g, gate: wall_seconds, not_higher_by: 2%, in_doubt: pass}]\n");
-    for (int rep = 0; rep < 20; rep++) {
-        double ratio = (campaign_has_long_turns(rep) ? of_long : of_short) + 1e-5 * rep;
+    struct made_run *run =
+        judged_start(path, test_format(INTERLEAVED "reps: %d\narms: [{name: a}, {name: b}]\n"
+                                                   "assert: [{name: g, gate: wall_seconds, %s}]\n",
+                                       reps, rule));
+    for (int rep = 0; rep < reps; rep++) {
+        double ratio = (campaign_has_long_turns(rep) ? world.of_long : world.of_short) +
+                       world.noise * (rep * 2 % 5 - 2) + 1e-5 * rep;
         made_run_add(run, "default", "a", rep, "wall_seconds=1.0");
         made_run_add(run, "default", "b", rep, test_format("wall_seconds=%f", ratio));
     }
@@ -186,6 +191,27 @@ static enum status gate_status(const char *path, double of_short, double of_long
 Test(turn_check, a_gate_does_not_pass_doubt_that_a_bias_causes, .init = scratch_enter,
      .fini = judged_leave)
 {
-    cr_expect_eq(gate_status("even", 1.01, 1.01), STATUS_OK);
-    cr_expect_eq(gate_status("biased", 0.95, 1.01), STATUS_FAILED);
+    struct turn_world biased = {.of_short = 0.95, .of_long = 1.01};
+    cr_expect_eq(
+        gate_status("even", LIMIT, 20, (struct turn_world){.of_short = 1.01, .of_long = 1.01}),
+        STATUS_OK);
+    cr_expect_eq(gate_status("biased", LIMIT, 20, biased), STATUS_FAILED);
+    cr_expect_eq(gate_status("few", LIMIT, 8, biased), STATUS_FAILED);
+}
+
+Test(turn_check, a_gate_does_not_pass_doubt_if_every_rep_breaks_it, .init = scratch_enter,
+     .fini = judged_leave)
+{
+    static const char *const rules[] = {LIMIT, "verdict: [lower, equivalent, unresolved]"};
+    for (size_t i = 0; i < ARRAY_COUNT(rules); i++) {
+        struct turn_world world = {.of_short = 1.2, .of_long = 1.2, .noise = 0.05};
+        cr_expect_eq(gate_status(test_format("slower%zu", i), rules[i], 10, world), STATUS_FAILED);
+        const struct report *report = judged();
+        cr_expect_lt(report->comparisons->items[0].low, 1);
+        cr_expect(report->assertions->in_doubt);
+        world.of_short = world.of_long = 1;
+        cr_expect_eq(gate_status(test_format("equal%zu", i), rules[i], 10, world), STATUS_OK);
+        world.of_short = world.of_long = 0.8;
+        cr_expect_eq(gate_status(test_format("faster%zu", i), rules[i], 10, world), STATUS_OK);
+    }
 }
