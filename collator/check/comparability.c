@@ -2,6 +2,7 @@
  * the same work. */
 #include "collator/check/check.h"
 #include "schemas/campaign/campaign.h"
+#include "schemas/record/record.h"
 #include "schemas/util/text.h"
 
 #include <math.h>
@@ -188,6 +189,32 @@ static void check_same_work(struct report *report, struct dataset_cell *cell, si
     buffer_release(&why);
 }
 
+/* `cpu_seconds` must be the program's own in both arms of a rep, or evenarm's in both. */
+static void check_cpu_source(struct report *report, struct dataset_cell *cell, size_t arm)
+{
+    const struct dataset *data = report->data;
+    const struct campaign_arm *declared = &report->campaign->arms[arm];
+    size_t metric = dataset_find_metric(data, RECORD_MEASURED_CPU);
+    for (size_t i = 0; metric != DATASET_NONE && i < declared->baseline_count; i++) {
+        size_t baseline = declared->baselines[i];
+        for (const struct dataset_rep *rep = cell->reps; rep < cell->reps + cell->rep_count;
+             rep++) {
+            struct value ignored;
+            bool reports = dataset_launch_value(rep->launches[arm], metric, &ignored);
+            if (!rep->counted ||
+                reports == dataset_launch_value(rep->launches[baseline], metric, &ignored))
+                continue;
+            refuse(cell, arm, "only one arm reports cpu_seconds");
+            report_add_finding(report, FINDING_REFUSED, "work",
+                               "cell %s, rep %d: %s reports its own cpu_seconds, but %s does not, "
+                               "so evenarm measured it; the two cannot be compared",
+                               cell->name, rep->number, data->arms[reports ? arm : baseline].name,
+                               data->arms[reports ? baseline : arm].name);
+            return;
+        }
+    }
+}
+
 void check_comparability(struct report *report)
 {
     struct dataset *data = report->data;
@@ -196,6 +223,7 @@ void check_comparability(struct report *report)
         for (size_t i = 0; i < data->cell_count; i++) {
             check_distinct(report, &data->cells[i], arm);
             check_same_work(report, &data->cells[i], arm);
+            check_cpu_source(report, &data->cells[i], arm);
         }
     }
 }

@@ -22,8 +22,8 @@
 double interleave_turn_seconds(const struct campaign *campaign, int rep, const double *lengths,
                                size_t arm)
 {
-    double turn =
-        campaign_turn_seconds(campaign) / (campaign_has_long_turns(rep) ? 1 : CAMPAIGN_LONG_TURN);
+    double turn = campaign_turn_seconds(campaign) /
+                  (campaign_has_long_turns(rep) ? 1 : CAMPAIGN_SHORT_TURNS_IN_LONG);
     double shortest = lengths[0];
     for (size_t i = 1; i < campaign->arm_count; i++)
         shortest = fmin(shortest, lengths[i]);
@@ -109,11 +109,11 @@ static json_t *end_worker(struct launch_worker *worker)
     return document;
 }
 
-static void drop_program_timers(struct metrics *metrics)
+static void drop_program_timers(const struct campaign *campaign, struct metrics *metrics)
 {
     size_t kept = 0;
     for (size_t i = 0; i < metrics->count; i++)
-        if (!campaign_is_program_timer(metrics->items[i].name))
+        if (!campaign_is_program_timer(campaign, metrics->items[i].name))
             metrics->items[kept++] = metrics->items[i];
     metrics->count = kept;
 }
@@ -122,7 +122,6 @@ static void note_turns(const struct turn_arm *arm, struct record *record, struct
 {
     record->turn_seconds = arm->turn_seconds;
     record->turns = arm->turns;
-    drop_program_timers(&record->metrics);
     if (!arm->all_joined && record->ranks && record->status == LAUNCH_FAILED)
         record->cause = arena_printf(
             arena, "%s (interleaved ranks must all start on the host that evenarm runs on)",
@@ -157,6 +156,7 @@ static bool collect(struct interleaved_rep *rep, size_t index, struct error *err
         return error_set(error, (enum status)status, "%s", message);
     if (!record_from_json(document, "an interleaved launch", rep->arena, record, error))
         return false;
+    drop_program_timers(rep->setting->campaign, &record->metrics);
     note_turns(&rep->arms[index], record, rep->arena);
     return true;
 }

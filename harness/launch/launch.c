@@ -248,17 +248,22 @@ static void check_shape(struct launch *launch)
     shape_check(&request, launch->record, launch->arena);
 }
 
-/* A program may report a metric of this name, which stands unless the launch is interleaved. */
+/* A program may report a metric of this name, which stands unless the launch is interleaved. The
+ * measured figure then gets another name, by which the collator tells the two kinds apart. */
 static void add_cpu_seconds(struct launch *launch)
 {
     const struct campaign *campaign = launch->setting->campaign;
     struct record *record = launch->record;
     const char *name = "cpu_seconds";
-    bool is_programs = campaign_find_metric(campaign, name) || metrics_find(&record->metrics, name);
-    if (launch->spec->rank_spec.turn_socket ||
-        (text_list_has(campaign->compare, name) && !is_programs))
-        metrics_set(&record->metrics, metric_real(name, merge_cpu_seconds(record), REDUCTION_MAX),
-                    launch->arena);
+    if (!launch->spec->rank_spec.turn_socket) {
+        if (campaign_find_metric(campaign, name) ||
+            !(text_list_has(campaign->compare, name) || text_list_has(campaign->show, name)))
+            return;
+        if (metrics_find(&record->metrics, name))
+            name = RECORD_MEASURED_CPU;
+    }
+    metrics_set(&record->metrics, metric_real(name, merge_cpu_seconds(record), REDUCTION_MAX),
+                launch->arena);
 }
 
 static void finish_record(struct launch *launch, struct extraction *extraction)

@@ -33,19 +33,19 @@ bool campaign_is_metered(const char *metric)
                                            "branch_misses",
                                            "page_faults",
                                            "papi_*",
-                                           "rank[0-9]*_wall_seconds",
-                                           "rank[0-9]*_user_seconds",
-                                           "rank[0-9]*_system_seconds",
+                                           "rank+([0-9])_@(wall|user|system)_seconds",
                                            NULL};
-    return text_matches_any(patterns, metric, FNM_CASEFOLD);
+    return text_matches_any(patterns, metric, FNM_EXTMATCH);
 }
 
-bool campaign_is_program_timer(const char *metric)
+bool campaign_is_program_timer(const struct campaign *campaign, const char *metric)
 {
     static const char *const patterns[] = {"*seconds", "*_second", "*_sec",    "*_per_s",
                                            "*_[mun]s", "*time",    "elapsed*", "*_per_day",
                                            "*flops",   NULL};
-    return !campaign_is_metered(metric) && text_matches_any(patterns, metric, FNM_CASEFOLD);
+    bool is_measured =
+        campaign_is_metered(metric) && (campaign->per_rank || strncmp(metric, "rank", 4) != 0);
+    return !is_measured && text_matches_any(patterns, metric, FNM_CASEFOLD);
 }
 
 static bool read_turn(const struct yaml_node *node, double *seconds, struct error *error)
@@ -82,7 +82,7 @@ static bool refuse_timer(const char *metric, struct place place, struct error *e
 static bool check_compared(const struct campaign *campaign, const char *metric, struct place place,
                            struct error *error)
 {
-    if (campaign_is_program_timer(metric))
+    if (campaign_is_program_timer(campaign, metric))
         return refuse_timer(metric, place, error);
     bool is_own = !campaign_find_metric(campaign, metric) && !selector_is_glob(metric);
     if ((is_own && campaign_is_metered(metric)) || fnmatch("*_bytes", metric, 0) == 0 ||
@@ -101,14 +101,14 @@ static bool check_metrics(const struct campaign *campaign, struct place place, s
         bool is_benchmark = metric->source == METRIC_FROM_GOOGLE_BENCHMARK ||
                             metric->source == METRIC_FROM_PYTEST_BENCHMARK ||
                             metric->source == METRIC_FROM_SUITE;
-        if (is_benchmark || campaign_is_program_timer(metric->name) ||
+        if (is_benchmark || campaign_is_program_timer(campaign, metric->name) ||
             strcmp(metric->name, "cpu_seconds") == 0)
             return refuse_timer(metric->name, metric->place, error);
     }
     const struct text_list named[] = {campaign->expected_metrics, campaign->exact, campaign->show};
     for (size_t i = 0; i < ARRAY_COUNT(named); i++)
         for (size_t j = 0; j < named[i].count; j++)
-            if (campaign_is_program_timer(named[i].items[j]))
+            if (campaign_is_program_timer(campaign, named[i].items[j]))
                 return refuse_timer(named[i].items[j], place, error);
     for (size_t i = 0; i < campaign->compare.count; i++)
         if (!check_compared(campaign, campaign->compare.items[i], place, error))

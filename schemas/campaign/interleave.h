@@ -8,8 +8,7 @@
 /* The long turn; 0 if the campaign is not interleaved. */
 double campaign_turn_seconds(const struct campaign *campaign);
 
-/* A long turn is this many short ones. */
-#define CAMPAIGN_LONG_TURN 10
+#define CAMPAIGN_SHORT_TURNS_IN_LONG 10
 
 /* Of the first four blocks, the second and the fourth have short turns; then every third has. */
 bool campaign_has_long_turns(int rep);
@@ -18,7 +17,7 @@ bool campaign_has_long_turns(int rep);
 bool campaign_is_metered(const char *metric);
 
 /* Whether a metric's name shows it to be a time or a rate from the program's own clock. */
-bool campaign_is_program_timer(const char *metric);
+bool campaign_is_program_timer(const struct campaign *campaign, const char *metric);
 
 /* For load.c, after the arms, cells and measures are read. */
 bool campaign_read_interleave(struct campaign *campaign, struct error *error);

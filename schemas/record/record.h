@@ -116,6 +116,9 @@ struct record {
     struct text_list warnings;
 };
 
+/* evenarm's CPU time, in a record whose `cpu_seconds` is the program's own. */
+#define RECORD_MEASURED_CPU "measured_cpu_seconds"
+
 #define RANK_METRIC_COUNT 4
 
 /* A rank's times and its peak. The record's metric of each name is the largest of its ranks'. */

@@ -1,4 +1,5 @@
 /* Interleaved launches. The checks are on order and on bounds that hold under any load. */
+#include "schemas/util/array.h"
 #include "tests/e2e/run/launches.h"
 #include "tests/support/validate.h"
 
@@ -115,9 +116,13 @@ Test(interleave, arms_that_write_one_file_are_refused_before_they_run_together)
 
 Test(interleave, a_programs_own_timers_are_refused_or_left_out)
 {
-    static const char *const keys[] = {"compare: [solve_seconds]", "compare: [speed]",
+    static const char *const keys[] = {"compare: [solve_seconds]",
+                                       "compare: [speed]",
+                                       "compare: [CPU_seconds]",
+                                       "compare: [rank0_wall_seconds]",
+                                       "per_rank: true\ncompare: [rank0_solve_wall_seconds]",
                                        "metrics: {loop_ms: {stdout: '[0-9]+'}}"};
-    for (size_t i = 0; i < 3; i++) {
+    for (size_t i = 0; i < ARRAY_COUNT(keys); i++) {
         struct outcome outcome = launches_run(
             test_format("interleave: true\ncommand: [echo, '{arm}']\n" TWO_ARMS "%s\n", keys[i]));
         expect_status(outcome, 2);
@@ -134,8 +139,9 @@ Test(interleave, a_programs_own_timers_are_refused_or_left_out)
 
 Test(interleave, cpu_seconds_is_measured_when_interleaved_or_compared)
 {
-    static const char *const keys[] = {"interleave: true", "compare: [cpu_seconds]"};
-    for (size_t i = 0; i < 2; i++) {
+    static const char *const keys[] = {"interleave: true", "compare: [cpu_seconds]",
+                                       "show: [cpu_seconds]"};
+    for (size_t i = 0; i < 3; i++) {
         expect_status(launches_run(test_format(
                           "reps: 1\ncommand: [echo, '{arm}']\n" TWO_ARMS "%s\n", keys[i])),
                       0);
@@ -151,6 +157,17 @@ Test(interleave, cpu_seconds_is_measured_when_interleaved_or_compared)
         launches_run("compare: [cpu_seconds]\nreps: 1\ncommand: [sh, own.sh, '{arm}']\n" TWO_ARMS),
         0);
     cr_expect_eq(launches_metric(launches_find(launches_read("out"), "a", 0), "cpu_seconds"), 77);
+}
+
+Test(interleave, a_programs_own_cpu_seconds_is_not_compared_with_a_measured_one)
+{
+    scratch_write("own.sh", "[ $1 = b ] || echo '{\"metrics\": {\"cpu_seconds\": 77}}' "
+                            "> $EVENARM_RESULT\n");
+    struct outcome outcome =
+        launches_run("compare: [cpu_seconds]\nreps: 6\ncommand: [sh, own.sh, '{arm}']\n" TWO_ARMS
+                     "assert: [{name: g, gate: cpu_seconds, not_higher_by: 1%}]\n");
+    expect_status(outcome, 3);
+    expect_contains(outcome.out, "a reports its own cpu_seconds");
 }
 
 Test(interleave, samples_between_turns_see_memory_and_too_many_threads)
