@@ -1,5 +1,6 @@
 # How the planner's errors spread over problems drawn at random, each with min_coeff lowered until
-# the prediction was a few seconds. docs/performance/planning.md has the results.
+# the prediction was a few seconds. They were drawn after the model and its coefficients were fixed,
+# so draw new ones if you tune the planner on them. docs/performance/planning.md has the results.
 schema: evenarm.campaign/1
 name: planning-spread
 reps: 2
@@ -21,190 +22,66 @@ arms:
   - {name: engine}
 
 cells:
-  # The first 36 cells were used to design the model, so they are no evidence for its accuracy.
   - name: kicked-plain
-    vars: {model: kicked-ising, lattice: 5x12, steps: 21, angles: 0.42, weight: 15, observable: Z24,
-           coeff: 1e-4}
+    vars: {model: kicked-ising, lattice: 9x9, steps: 18, angles: 1.06,
+           weight: 11, observable: Z37 + X28, coeff: 5e-6}
   - name: kicked-large
-    vars: {model: kicked-ising, lattice: heavy-hex, steps: 15, angles: 0.79, weight: 11,
-           observable: Z84 Z85, coeff: 5e-5}
+    vars: {model: kicked-ising, lattice: 5x12, steps: 12, angles: 0.58,
+           weight: 12, observable: Z16 + X7, coeff: 7e-5}
   - name: kicked-propagate
-    vars: {model: kicked-ising, lattice: 5x12, steps: 11, angles: 0.53, weight: 15, observable: Z34,
-           ops: propagate, coeff: 1e-4}
+    vars: {model: kicked-ising, lattice: 9x9, steps: 16, angles: 1.04,
+           weight: 12, observable: Z43 + X34, ops: propagate, coeff: 1e-5}
   - name: kicked-threads
     threads: 2
-    vars: {model: kicked-ising, lattice: 9x9, steps: 16, angles: 0.88, weight: 18, observable: Z48,
-           partitions: 32, coeff: 2e-4}
+    vars: {model: kicked-ising, lattice: heavy-hex, steps: 13, angles: 0.94,
+           weight: 12, observable: Z49, partitions: 32, coeff: 1e-4}
   - name: kicked-ranks
     ranks: 2
-    vars: {model: kicked-ising, lattice: 5x12, steps: 22, angles: 1.07, weight: 15, observable: Z33,
-           partitions: 8, coeff: 5e-5}
+    vars: {model: kicked-ising, lattice: heavy-hex, steps: 16, angles: 0.97,
+           weight: 15, observable: Z83, partitions: 8, coeff: 2e-4}
   - name: kicked-wide
-    vars: {model: kicked-ising, lattice: 5x12, steps: 13, angles: 1.06, weight: 18,
-           observable: Z37 Z38, routing: scatter, partitions: 96, coeff: 3e-4}
+    vars: {model: kicked-ising, lattice: heavy-hex, steps: 21, angles: 0.50,
+           weight: 11, observable: Z68, routing: scatter, partitions: 128, coeff: 3e-5}
   - name: tilted-plain
-    vars: {model: tilted-ising, lattice: 100, steps: 14, angles: "0.49,0.15,0.25", weight: 10,
-           observable: Z58, coeff: 7e-6}
+    vars: {model: tilted-ising, lattice: 9x9, steps: 21, angles: "0.40,0.13,0.27",
+           weight: none, observable: Z38, coeff: 3e-4}
   - name: tilted-large
-    vars: {model: tilted-ising, lattice: 5x12, steps: 21, angles: "0.12,0.17,0.34", weight: none,
-           observable: Z40 Z41, coeff: 1e-4}
+    vars: {model: tilted-ising, lattice: heavy-hex, steps: 26, angles: "0.43,0.07,0.17",
+           weight: none, observable: Z42 + X33, coeff: 7e-5}
   - name: tilted-propagate
-    vars: {model: tilted-ising, lattice: 9x9, steps: 16, angles: "0.46,0.17,0.30", weight: none,
-           observable: Z52, ops: propagate, coeff: 1e-4}
+    vars: {model: tilted-ising, lattice: 5x12, steps: 20, angles: "0.29,0.09,0.20",
+           weight: none, observable: Z31, ops: propagate, coeff: 1e-4}
   - name: tilted-threads
     threads: 2
-    vars: {model: tilted-ising, lattice: 5x12, steps: 26, angles: "0.31,0.16,0.36", weight: none,
-           observable: Z42 Z43, partitions: 32, coeff: 2e-4}
+    vars: {model: tilted-ising, lattice: 5x12, steps: 17, angles: "0.17,0.12,0.13",
+           weight: 10, observable: Z41 Z42, partitions: 32, coeff: 7e-5}
   - name: tilted-ranks
     ranks: 2
-    vars: {model: tilted-ising, lattice: 9x9, steps: 25, angles: "0.17,0.07,0.31", weight: 10,
-           observable: Z56 + X47, partitions: 8, coeff: 2e-4}
+    vars: {model: tilted-ising, lattice: 5x12, steps: 26, angles: "0.10,0.03,0.20",
+           weight: 10, observable: Z29 + X20, partitions: 8, coeff: 2e-4}
   - name: tilted-wide
-    vars: {model: tilted-ising, lattice: heavy-hex, steps: 25, angles: "0.17,0.20,0.36", weight: 10,
-           observable: Z79 Z80, partitions: 160, coeff: 2e-4}
+    vars: {model: tilted-ising, lattice: heavy-hex, steps: 25, angles: "0.41,0.16,0.14",
+           weight: none, observable: Z83, routing: scatter, partitions: 128, coeff: 7e-5}
   - name: hubbard-plain
-    vars: {model: hubbard, lattice: 40, steps: 22, angles: 0.12, weight: 6, observable: m52 m53,
-           coeff: 1e-4}
+    vars: {model: hubbard, lattice: 3x8, steps: 11, angles: 0.14,
+           weight: 6, observable: m32 m33, coeff: 3e-5}
   - name: hubbard-large
-    vars: {model: hubbard, lattice: 4x6, steps: 19, angles: 0.19, weight: 6, observable: m56 m57,
-           coeff: 1e-4}
+    vars: {model: hubbard, lattice: 3x8, steps: 19, angles: 0.12,
+           weight: 10, observable: m44 m45, coeff: 1e-4}
   - name: hubbard-propagate
-    vars: {model: hubbard, lattice: 4x6, steps: 24, angles: 0.11, weight: 10, observable: m24 m25,
-           ops: propagate, coeff: 7e-5}
+    vars: {model: hubbard, lattice: 40, steps: 14, angles: 0.17,
+           weight: 6, observable: m44 m45, ops: propagate, coeff: 5e-6}
   - name: hubbard-threads
     threads: 2
-    vars: {model: hubbard, lattice: 3x8, steps: 20, angles: 0.14, weight: 8, observable: m48 m49,
-           partitions: 32, coeff: 1e-4}
+    vars: {model: hubbard, lattice: 4x6, steps: 23, angles: 0.12,
+           weight: 10, observable: m60 m61, partitions: 32, coeff: 1.4e-4}
   - name: hubbard-ranks
     ranks: 2
-    vars: {model: hubbard, lattice: 4x6, steps: 27, angles: 0.19, weight: 6, observable: m36 m37,
-           partitions: 8, coeff: 2e-4}
+    vars: {model: hubbard, lattice: 24, steps: 24, angles: 0.18,
+           weight: 6, observable: m52 m53, partitions: 8, coeff: 1.4e-4}
   - name: hubbard-wide
-    vars: {model: hubbard, lattice: 24, steps: 22, angles: 0.14, weight: 8, observable: m68 m69,
-           routing: scatter, partitions: 128, coeff: 2e-4}
-
-  - name: kicked-plain-2
-    vars: {model: kicked-ising, lattice: 5x12, steps: 16, angles: 0.98, weight: 15, observable: Z22,
-           coeff: 3e-4}
-  - name: kicked-large-2
-    vars: {model: kicked-ising, lattice: 9x9, steps: 13, angles: 1.00, weight: 18,
-           observable: Z22 Z23, coeff: 1e-4}
-  - name: kicked-propagate-2
-    vars: {model: kicked-ising, lattice: heavy-hex, steps: 14, angles: 0.92, weight: 12,
-           observable: Z32, ops: propagate, coeff: 5e-5}
-  - name: kicked-threads-2
-    threads: 2
-    vars: {model: kicked-ising, lattice: 9x9, steps: 17, angles: 1.05, weight: 15,
-           observable: Z31 Z32, partitions: 32, coeff: 3e-5}
-  - name: kicked-ranks-2
-    ranks: 2
-    vars: {model: kicked-ising, lattice: 9x9, steps: 16, angles: 0.85, weight: 15, observable: Z54,
-           partitions: 8, coeff: 2e-4}
-  - name: kicked-wide-2
-    vars: {model: kicked-ising, lattice: 5x12, steps: 15, angles: 0.78, weight: 15,
-           observable: Z43 + X34, partitions: 128, coeff: 3e-4}
-  - name: tilted-plain-2
-    vars: {model: tilted-ising, lattice: 100, steps: 16, angles: "0.33,0.20,0.18", weight: 10,
-           observable: Z31 Z32, coeff: 3e-6}
-  - name: tilted-large-2
-    vars: {model: tilted-ising, lattice: 9x9, steps: 12, angles: "0.25,0.16,0.35", weight: none,
-           observable: Z58 Z59, coeff: 1e-4}
-  - name: tilted-propagate-2
-    vars: {model: tilted-ising, lattice: heavy-hex, steps: 21, angles: "0.38,0.03,0.20",
-           weight: none, observable: Z44 Z45, ops: propagate, coeff: 7e-5}
-  - name: tilted-threads-2
-    threads: 2
-    vars: {model: tilted-ising, lattice: heavy-hex, steps: 25, angles: "0.09,0.06,0.13", weight: 10,
-           observable: Z94 Z95, partitions: 32, coeff: 1e-6}
-  - name: tilted-ranks-2
-    ranks: 2
-    vars: {model: tilted-ising, lattice: heavy-hex, steps: 18, angles: "0.44,0.12,0.33", weight: 10,
-           observable: Z51 Z52, partitions: 8, coeff: 1e-4}
-  - name: tilted-wide-2
-    vars: {model: tilted-ising, lattice: 100, steps: 27, angles: "0.44,0.15,0.11", weight: 10,
-           observable: Z35 + X26, layout: dense, partitions: 160, coeff: 1e-5}
-  - name: hubbard-plain-2
-    vars: {model: hubbard, lattice: 24, steps: 25, angles: 0.18, weight: 8, observable: m52 m53,
-           coeff: 2e-4}
-  - name: hubbard-large-2
-    vars: {model: hubbard, lattice: 3x8, steps: 24, angles: 0.19, weight: 6, observable: m44 m45,
-           coeff: 1e-4}
-  - name: hubbard-propagate-2
-    vars: {model: hubbard, lattice: 3x8, steps: 22, angles: 0.16, weight: 10, observable: m36 m37,
-           ops: propagate, coeff: 1e-4}
-  - name: hubbard-threads-2
-    threads: 2
-    vars: {model: hubbard, lattice: 3x8, steps: 13, angles: 0.17, weight: 10, observable: m68 m69,
-           partitions: 32, coeff: 1e-4}
-  - name: hubbard-ranks-2
-    ranks: 2
-    vars: {model: hubbard, lattice: 3x8, steps: 22, angles: 0.14, weight: 10, observable: m44 m45,
-           partitions: 8, coeff: 1e-4}
-  - name: hubbard-wide-2
-    vars: {model: hubbard, lattice: 24, steps: 14, angles: 0.10, weight: 8, observable: m64 m65,
-           partitions: 128, coeff: 3e-6}
-
-  # These 18 were drawn after the model was fixed.
-  - name: kicked-plain-3
-    vars: {model: kicked-ising, lattice: heavy-hex, steps: 22, angles: 1.06, weight: 12,
-           observable: Z94 + X85, coeff: 1e-4}
-  - name: kicked-large-3
-    vars: {model: kicked-ising, lattice: 9x9, steps: 12, angles: 0.35, weight: 18,
-           observable: Z22 Z23, coeff: 1e-4}
-  - name: kicked-propagate-3
-    vars: {model: kicked-ising, lattice: heavy-hex, steps: 22, angles: 0.96, weight: 12,
-           observable: Z37, ops: propagate, coeff: 3e-5}
-  - name: kicked-threads-3
-    threads: 2
-    vars: {model: kicked-ising, lattice: 9x9, steps: 20, angles: 0.98, weight: 15, observable: Z35,
-           partitions: 32, coeff: 1e-4}
-  - name: kicked-ranks-3
-    ranks: 2
-    vars: {model: kicked-ising, lattice: 9x9, steps: 20, angles: 0.92, weight: 15,
-           observable: Z45 Z46, partitions: 8, coeff: 1e-4}
-  - name: kicked-wide-3
-    vars: {model: kicked-ising, lattice: 9x9, steps: 20, angles: 1.05, weight: 15,
-           observable: Z59 Z60, layout: dense, routing: scatter, partitions: 160, coeff: 1e-4}
-  - name: tilted-plain-3
-    vars: {model: tilted-ising, lattice: heavy-hex, steps: 27, angles: "0.24,0.05,0.27",
-           weight: none, observable: Z72 + X63, coeff: 3e-4}
-  - name: tilted-large-3
-    vars: {model: tilted-ising, lattice: 9x9, steps: 17, angles: "0.44,0.06,0.26", weight: none,
-           observable: Z25 + X16, coeff: 2e-4}
-  - name: tilted-propagate-3
-    vars: {model: tilted-ising, lattice: 5x12, steps: 28, angles: "0.26,0.15,0.23", weight: none,
-           observable: Z41, ops: propagate, coeff: 1e-4}
-  - name: tilted-threads-3
-    threads: 2
-    vars: {model: tilted-ising, lattice: heavy-hex, steps: 17, angles: "0.13,0.05,0.33",
-           weight: none, observable: Z63 Z64, partitions: 32, coeff: 2e-5}
-  - name: tilted-ranks-3
-    ranks: 2
-    vars: {model: tilted-ising, lattice: 9x9, steps: 24, angles: "0.50,0.17,0.33", weight: none,
-           observable: Z52 Z53, partitions: 8, coeff: 2e-4}
-  - name: tilted-wide-3
-    vars: {model: tilted-ising, lattice: heavy-hex, steps: 12, angles: "0.25,0.14,0.35",
-           weight: none, observable: Z71 + X62, routing: scatter, partitions: 160, coeff: 1e-4}
-  - name: hubbard-plain-3
-    vars: {model: hubbard, lattice: 24, steps: 26, angles: 0.21, weight: 10, observable: m60 m61,
-           coeff: 2e-4}
-  - name: hubbard-large-3
-    vars: {model: hubbard, lattice: 4x6, steps: 19, angles: 0.12, weight: 10, observable: m28 m29,
-           coeff: 7e-5}
-  - name: hubbard-propagate-3
-    vars: {model: hubbard, lattice: 24, steps: 29, angles: 0.17, weight: 6, observable: m40 m41,
-           ops: propagate, coeff: 7e-5}
-  - name: hubbard-threads-3
-    threads: 2
-    vars: {model: hubbard, lattice: 4x6, steps: 15, angles: 0.14, weight: 6, observable: m68 m69,
-           partitions: 32, coeff: 1e-4}
-  - name: hubbard-ranks-3
-    ranks: 2
-    vars: {model: hubbard, lattice: 40, steps: 15, angles: 0.21, weight: 8, observable: m104 m105,
-           partitions: 8, coeff: 1e-4}
-  - name: hubbard-wide-3
-    vars: {model: hubbard, lattice: 3x8, steps: 11, angles: 0.18, weight: 6, observable: m44 m45,
-           routing: scatter, partitions: 160, coeff: 2e-4}
+    vars: {model: hubbard, lattice: 24, steps: 12, angles: 0.11,
+           weight: 10, observable: m40 m41, routing: scatter, partitions: 160, coeff: 1e-5}
 
 assert:
   - name: peak memory is within 25%
