@@ -153,7 +153,8 @@ static void measure_turns(struct comparison *comparison, const struct workspace 
     for (size_t i = 0; i < count; i++)
         turn_ratios_add(&ratios, space->reps[i]->number,
                         pair_of_rep(space->baseline[i], space->arm[i]).ratio);
-    comparison->turns = turn_check_run(&ratios, family_sign_rule(comparison->test));
+    comparison->turns = turn_check_test(&ratios);
+    turn_check_set_range(&comparison->turns, &ratios, family_sign_rule(comparison->test));
     turn_check_widen(&comparison->turns, &comparison->low, &comparison->high);
     turn_ratios_release(&ratios);
 }

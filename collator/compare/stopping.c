@@ -367,7 +367,7 @@ static bool is_settled_with_turns(const struct stopping_tally *tally, double mar
         return true;
     if (!is_settled(tally))
         return false;
-    check = turn_check_run(&tally->turn_ratios, SIGN_ANYTIME);
+    turn_check_set_range(&check, &tally->turn_ratios, SIGN_ANYTIME);
     return isnan(check.low) || turns_agree(tally, &check, margin);
 }
 

@@ -94,21 +94,20 @@ struct turn_check turn_check_test(const struct turn_ratios *ratios)
     return check;
 }
 
-struct turn_check turn_check_run(const struct turn_ratios *ratios, enum sign_rule rule)
+void turn_check_set_range(struct turn_check *check, const struct turn_ratios *ratios,
+                          enum sign_rule rule)
 {
-    struct turn_check check = turn_check_test(ratios);
-    if (isnan(check.p))
-        return check;
+    if (isnan(check->p))
+        return;
     struct sample shorter = {ratios->of_short.items, ratios->of_short.count};
     struct sample longer = {ratios->of_long.items, ratios->of_long.count};
-    double allowance = check.depends ? MOST_ALLOWANCE : allowance_for(shorter, longer);
+    double allowance = check->depends ? MOST_ALLOWANCE : allowance_for(shorter, longer);
     struct interval unbiased = extrapolate(shorter, longer, allowance,
                                            rule == SIGN_ANYTIME ? ANYTIME_ALPHA : COMPARE_ALPHA);
     if (!isnan(unbiased.low)) {
-        check.low = fmin(unbiased.low, check.long_ratio);
-        check.high = fmax(unbiased.high, check.long_ratio);
+        check->low = fmin(unbiased.low, check->long_ratio);
+        check->high = fmax(unbiased.high, check->long_ratio);
     }
-    return check;
 }
 
 void turn_check_widen(const struct turn_check *check, double *low, double *high)

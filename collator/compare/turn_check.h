@@ -36,8 +36,9 @@ void turn_ratios_release(struct turn_ratios *ratios);
  * NaN. `low` and `high` are always NaN. */
 struct turn_check turn_check_test(const struct turn_ratios *ratios);
 
-/* The same, with the range, which takes longer. */
-struct turn_check turn_check_run(const struct turn_ratios *ratios, enum sign_rule rule);
+/* Sets `low` and `high` in the result of turn_check_test(). It takes longer than the test. */
+void turn_check_set_range(struct turn_check *check, const struct turn_ratios *ratios,
+                          enum sign_rule rule);
 
 /* Widens an interval to hold the check's range. A NaN in either makes it NaN. */
 void turn_check_widen(const struct turn_check *check, double *low, double *high);
