@@ -73,11 +73,18 @@ static double thread_share(const struct coefficients *coef, const struct workloa
            (1 - unshared) * busiest * (1 + coef->core_loss * log2(cores * threads));
 }
 
-/* The time of a unit of serial work. In a replay that is finding each layer's slots, of which a
- * pilot's short replay does too little to show the speed. */
-static double serial_seconds(const struct speeds *speeds, enum core_operation operation)
+/* The time of the shared and serial units, summed over the ranks. A replay's serial work is finding
+ * each layer's slots, of which a pilot's short replay does too little to show the speed. */
+static double work_seconds(const struct speeds *speeds, const struct workload *work,
+                           const struct geometry *geometry, enum core_operation operation,
+                           struct work_units units, double imbalance)
 {
-    return speeds->unit_seconds[core_is_replay(operation) ? CORE_BUILD_GRAPH : operation];
+    const struct coefficients *coef = speeds->series->coef;
+    enum core_operation serial = core_is_replay(operation) ? CORE_BUILD_GRAPH : operation;
+    double shared = units.shared * thread_share(coef, work, geometry, operation) * imbalance;
+    double seconds =
+        shared * speeds->unit_seconds[operation] + units.serial * speeds->unit_seconds[serial];
+    return seconds * team_share(coef, geometry, operation);
 }
 
 static double compute_seconds(const struct speeds *speeds, const struct workload *work,
@@ -88,11 +95,8 @@ static double compute_seconds(const struct speeds *speeds, const struct workload
         return block_model_seconds(speeds->series, work, geometry);
     struct work_units units = work_of_operation(coef, work, geometry, operation);
     const struct profile *items = core_is_replay(operation) ? &work->endpoints : &work->offers;
-    double shared = units.shared * thread_share(coef, work, geometry, operation) *
-                    profile_imbalance(items, geometry->ranks);
-    double seconds =
-        shared * speeds->unit_seconds[operation] + units.serial * serial_seconds(speeds, operation);
-    return (seconds * team_share(coef, geometry, operation) +
+    double imbalance = profile_imbalance(items, geometry->ranks);
+    return (work_seconds(speeds, work, geometry, operation, units, imbalance) +
             units.record_bytes * speeds->write_seconds * coef->record_factor) /
            geometry->ranks;
 }
@@ -209,9 +213,7 @@ double time_model_lower_bound(const struct speeds *speeds, const struct geometry
             continue;
         }
         struct work_units least = work_lower_bound(series->coef, work, geometry, i);
-        double shared = least.shared * thread_share(series->coef, work, geometry, i);
-        seconds += (shared * speeds->unit_seconds[i] + least.serial * serial_seconds(speeds, i)) *
-                   team_share(series->coef, geometry, i);
+        seconds += work_seconds(speeds, work, geometry, i, least, 1);
     }
     return seconds / geometry->ranks + startup_seconds(speeds, geometry);
 }
