@@ -92,7 +92,7 @@ Test(plan_series, a_propagation_in_blocks_does_not_shorten_a_ladder_of_graphs)
         problem, (struct pilot_series_options){.task.method = "blocks", .least_work = INFINITY});
     cr_assert_eq(pilot_series_in_blocks(exact), pilot_series_last(exact));
     size_t smaller = 0;
-    for (int i = 0; i < 4; i++) {
+    for (int i = 0; i < 5; i++) {
         double work = exact->spent_work / 2 / pow(1.25, i);
         struct pilot_series *gates =
             series_of(problem, (struct pilot_series_options){.least_work = 0.93 * work});
@@ -105,7 +105,10 @@ Test(plan_series, a_propagation_in_blocks_does_not_shorten_a_ladder_of_graphs)
         cr_expect_gt(in_blocks->work.counts[COUNT_OFFERS], last->work.counts[COUNT_OFFERS] / 25);
         smaller += in_blocks < last;
         /* The sizes are scaled from the pilot that measured them. */
-        blocks->workloads[BOUND_LIKELY] = exact->workloads[BOUND_LIKELY];
+        const struct workload *run = &exact->workloads[BOUND_LIKELY];
+        cr_expect_float_eq(block_model_term_bytes(blocks, run) / block_model_term_bytes(exact, run),
+                           1, 0.1);
+        blocks->workloads[BOUND_LIKELY] = *run;
         double ratio = block_model_peak_bytes(blocks, BOUND_LIKELY, &usual) /
                        block_model_peak_bytes(exact, BOUND_LIKELY, &usual);
         cr_expect(ratio > 0.75 && ratio < 1.6, "%g", ratio);
