@@ -269,13 +269,17 @@ static struct outcome run_last_rank(const char *command)
                                     command));
 }
 
+/* Fails if the meter closes a file during the listing, so it is repeated until it succeeds. */
+#define LIST_METER_FILES "ls -l /proc/$PPID/fd > meter.txt"
+
 Test(launchers, a_rank_past_the_inotify_limit_takes_no_instance_and_is_still_watched)
 {
-    expect_status(run_last_rank("ls -l /proc/$PPID/fd > meter.txt"), 0);
+    expect_status(run_last_rank("until " LIST_METER_FILES "; do :; done"), 0);
     expect_contains(scratch_read("meter.txt"), "signalfd");
     expect_lacks(scratch_read("meter.txt"), "inotify");
     cr_expect_eq(launches_find(launches_read("out"), "a", 0)->warnings.count, 0);
-    struct outcome outcome = run_last_rank("until ls -l /proc/$PPID/fd | grep -q /proc/$$; do :; "
-                                           "done; sleep 0.1; echo 5 > /proc/$$/clear_refs");
+    struct outcome outcome =
+        run_last_rank("until " LIST_METER_FILES " && grep -q /proc/$$ meter.txt; do :; done; "
+                      "sleep 0.1; echo 5 > /proc/$$/clear_refs");
     expect_contains(outcome.out, "could have gone unseen");
 }
