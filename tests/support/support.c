@@ -72,6 +72,9 @@ void scratch_enter(void)
            test_format("%s/bin:%s/tests:%s", TEST_BINARY_DIR, TEST_BINARY_DIR, path ? path : ""),
            1);
     setenv("XDG_CACHE_HOME", test_format("%s/.cache", current.folder), 1);
+    /* OpenMPI 4 jobs on one host share a session folder, which each removes when it is empty. A job
+     * that is starting at that moment fails. */
+    setenv("OMPI_MCA_orte_tmpdir_base", test_format("%s/.openmpi", current.folder), 1);
     setenv("OMPI_ALLOW_RUN_AS_ROOT", "1", 1);
     setenv("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1", 1);
     /* GCC 12's leak checker at times misjudges the thread-local storage of a plugin, and crashes.

@@ -11,7 +11,8 @@
 
 /* For `.init` and `.fini`: makes an empty folder the working directory, and removes it.
  * scratch_enter() also puts the built programs first on PATH, lets mpirun work as root, and points
- * XDG_CACHE_HOME into the folder. Set EVENARM_KEEP_SCRATCH to look at it afterwards. */
+ * XDG_CACHE_HOME and OpenMPI's session folder into the folder. Set EVENARM_KEEP_SCRATCH to look at
+ * it afterwards. */
 void scratch_enter(void);
 void scratch_leave(void);
 

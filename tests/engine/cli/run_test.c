@@ -100,7 +100,10 @@ Test(run, a_shortage_exits_3_and_keeps_the_old_files)
 
 Test(run, the_launcher_of_another_mpi_is_refused)
 {
-    struct outcome outcome = shell("mpirun.mpich -n 2 evenarm-engine run small.json");
+    /* Each rank becomes an OpenMPI job, so each needs a session folder; see scratch_enter(). */
+    struct outcome outcome =
+        shell("mpirun.mpich -n 2 sh -c 'OMPI_MCA_orte_tmpdir_base=$PWD/rank$PMI_RANK "
+              "exec evenarm-engine run small.json'");
     expect_status(outcome, 2);
     expect_contains(outcome.err, "each is alone in its MPI world");
     cr_expect_str_empty(outcome.out);
